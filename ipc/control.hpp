@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+#include "ipc/futex.hpp"
+#include "ipc/tally.hpp"
+
+namespace cotenant {
+
+/// Two lines, since CPUs fetch them in pairs.
+constexpr std::size_t cache_line_bytes = 128;
+
+/// What the workers are to do. It only ever moves forward.
+enum class directive : std::uint8_t { prepare, run, finish, abandon };
+
+/// The start barrier and the common window. The launcher writes it a few times in a trial and
+/// workers only read it, except to abandon the trial.
+class alignas(cache_line_bytes) control {
+ public:
+  [[nodiscard]] directive current() const {
+    return static_cast<directive>(directive_.load(std::memory_order_acquire));
+  }
+
+  void advance(directive next);
+
+  /// Sleeps while the directive is `seen`, and returns the one that follows.
+  [[nodiscard]] directive await_change(directive seen) const;
+
+  void publish(const window& counted);
+
+  [[nodiscard]] std::optional<window> published_window() const {
+    const std::int64_t closes = closes_ns_.load(std::memory_order_acquire);
+    if (closes == 0) {
+      return std::nullopt;
+    }
+    return window{.opens = instant{nanoseconds{opens_ns_.load(std::memory_order_relaxed)}},
+                  .closes = instant{nanoseconds{closes}}};
+  }
+
+ private:
+  futex_word directive_{0};
+  std::atomic<std::int64_t> opens_ns_{0};
+  std::atomic<std::int64_t> closes_ns_{0};
+};
+
+}  // namespace cotenant

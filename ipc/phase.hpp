@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "model/names.hpp"
+
+namespace cotenant {
+
+/// A worker's way through a trial, in order. The names complete "the worker crashed while ...".
+enum class phase : std::uint8_t {
+  starting,
+  allocating,
+  verifying,
+  ready,
+  first_query,
+  running,
+  measured,
+  checking,
+  done
+};
+constexpr auto names_of(phase) {
+  return names("starting", "allocating", "verifying", "waiting at the barrier",
+               "running its first query", "running", "keeping up the load after the window",
+               "checking its output", "finishing");
+}
+
+}  // namespace cotenant

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <boost/interprocess/mapped_region.hpp>
+
+#include "ipc/control.hpp"
+#include "ipc/descriptor.hpp"
+#include "ipc/slot.hpp"
+
+namespace cotenant {
+
+/// How a worker finds the segment, and which of its slots (a comma list) are its own.
+constexpr const char* segment_variable = "COTENANT_SEGMENT";
+constexpr const char* slots_variable = "COTENANT_SLOTS";
+
+/// The memory in which the launcher and the workers of one trial meet:
+///
+///     header | control | job text | slot 0: state, text | slot 1: state, text | ...
+///
+/// It is a memfd, reached through /proc/PID/fd/N. So it has no name to leak, needs no /dev/shm, is
+/// private to the user, and survives wrappers that close descriptors.
+class segment {
+ public:
+  static segment create(std::string_view job_text, std::size_t workers, std::size_t text_bytes);
+
+  /// Throws std::runtime_error if the path is not a segment of this layout version.
+  static segment attach(const std::string& path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] int creator_pid() const { return static_cast<int>(header_.creator_pid); }
+  [[nodiscard]] std::size_t worker_count() const { return header_.workers; }
+  [[nodiscard]] std::string_view job_text() const;
+  [[nodiscard]] control& controls() const;
+  [[nodiscard]] slot slot_of(std::size_t worker) const;
+
+ private:
+  struct header {
+    std::uint64_t magic = 0;
+    std::uint64_t layout_version = 0;
+    std::uint64_t creator_pid = 0;
+    std::uint64_t workers = 0;
+    std::uint64_t job_bytes = 0;
+    std::uint64_t text_bytes = 0;
+
+    [[nodiscard]] std::size_t slot_offset(std::size_t worker) const;
+  };
+
+  explicit segment(std::string path);
+  [[nodiscard]] char* at(std::size_t offset) const;
+
+  std::string path_;
+  boost::interprocess::mapped_region region_;
+  descriptor memory_;
+  header header_;  ///< A private copy: a worker could overwrite the shared one.
+};
+
+}  // namespace cotenant

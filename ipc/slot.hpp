@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ipc/control.hpp"
+#include "ipc/phase.hpp"
+#include "ipc/tally.hpp"
+
+namespace cotenant {
+
+/// The fixed part of one worker's share of the segment. Its text follows it.
+struct alignas(cache_line_bytes) slot_state {
+  std::atomic<std::uint32_t> reached{0};
+  std::atomic<std::uint32_t> failed{0};
+  std::atomic<std::uint64_t> heartbeat{0};
+  std::atomic<std::uint64_t> text_bytes{0};
+  alignas(cache_line_bytes) tally counters;
+};
+
+/// A view of one worker's share. The worker writes it; the launcher reads it and trusts nothing.
+class slot {
+ public:
+  slot(slot_state& state, std::span<char> text) : state_(&state), text_(text) {}
+
+  void enter(phase next) const {
+    state_->reached.store(static_cast<std::uint32_t>(next), std::memory_order_release);
+  }
+
+  /// Shows that the worker is not hung. It has one writer, so it needs no locked instruction.
+  void beat() const { state_->heartbeat.store(heartbeat() + 1, std::memory_order_relaxed); }
+
+  /// Leaves the report and enters `done`. Throws std::length_error if it does not fit.
+  void finish(std::string_view report) const;
+
+  /// Leaves the cause, and keeps the phase so that it can be named.
+  void fail(std::string_view cause) const;
+
+  [[nodiscard]] phase reached() const;
+  [[nodiscard]] std::uint64_t heartbeat() const {
+    return state_->heartbeat.load(std::memory_order_relaxed);
+  }
+  [[nodiscard]] std::optional<std::string> failure() const;
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] tally& counters() const { return state_->counters; }
+
+ private:
+  void write(std::string_view text) const;
+
+  slot_state* state_;
+  std::span<char> text_;
+};
+
+}  // namespace cotenant

@@ -1,0 +1,26 @@
+#include "ipc/tally.hpp"
+
+#include <algorithm>
+
+namespace cotenant {
+
+nanoseconds window::overlap(instant begin, instant end) const {
+  return std::max<nanoseconds>(std::min(end, closes) - std::max(begin, opens), {});
+}
+
+void tally::count(const query_times& query, const window& counted) {
+  const nanoseconds took = query.completed - query.started;
+  const bool completed_inside =
+      query.completed > counted.opens && query.completed <= counted.closes;
+  if (completed_inside && query.started >= counted.opens) {
+    queries += 1;
+  } else if (took.count() > 0) {
+    queries += to_seconds(counted.overlap(query.started, query.completed)) / to_seconds(took);
+  }
+  if (completed_inside) {
+    latency.record(took);
+  }
+  submitting += counted.overlap(query.started, query.submitted);
+}
+
+}  // namespace cotenant

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ipc/clock.hpp"
+#include "model/histogram.hpp"
+
+namespace cotenant {
+
+/// The stretch of time in which all workers' queries count.
+struct window {
+  instant opens;
+  instant closes;
+
+  /// How much of the span from `begin` to `end` lies inside.
+  [[nodiscard]] nanoseconds overlap(instant begin, instant end) const;
+};
+
+struct query_times {
+  instant started;
+  instant submitted;
+  instant completed;
+};
+
+/// One worker's counters. Only that worker writes them, and they are read after it is done.
+struct tally {
+  double queries = 0;
+  nanoseconds submitting{};
+  nanoseconds cpu_time{};  ///< The whole process's, over `cpu_span`.
+  nanoseconds cpu_span{};
+  latency_recorder latency;
+
+  void count(const query_times& query, const window& counted);
+};
+
+}  // namespace cotenant

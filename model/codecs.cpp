@@ -1,0 +1,65 @@
+#include "model/codecs.hpp"
+
+#include <algorithm>
+
+namespace cotenant::codec {
+
+bool truth::parse(std::string_view text) {
+  const std::string word = canonical_name(text);
+  if (word == "true" || word == "yes" || word == "on" || word == "1") {
+    return true;
+  }
+  if (word == "false" || word == "no" || word == "off" || word == "0") {
+    return false;
+  }
+  throw input_error("is neither true nor false");
+}
+
+stream_priority priority::parse(std::string_view text) {
+  if (const auto level = enum_named<priority_level>(canonical_name(text))) {
+    return {.level = *level};
+  }
+  return {.level = priority_level::number, .number = integer{-100, 100}.parse(text)};
+}
+
+std::string priority::text(stream_priority value) {
+  return value.level == priority_level::number ? integer::text(value.number)
+                                               : std::string{name_of(value.level)};
+}
+
+unit_request unit_count::parse(std::string_view text) {
+  if (const auto rule = enum_named<unit_rule>(canonical_name(text))) {
+    return {.rule = *rule};
+  }
+  if (trimmed(text).ends_with('%')) {
+    return {.rule = unit_rule::percent, .amount = percentage{0.01, 100}.parse(text)};
+  }
+  return {.rule = unit_rule::count,
+          .amount = static_cast<double>(integer{1, max_units}.parse(text))};
+}
+
+std::string unit_count::text(unit_request value) {
+  switch (value.rule) {
+    case unit_rule::count:
+      return integer::text(static_cast<int>(value.amount));
+    case unit_rule::percent:
+      return percentage::text(value.amount);
+    default:
+      return std::string{name_of(value.rule)};
+  }
+}
+
+std::string variable::parse(std::string_view text) {
+  const auto equals = text.find('=');
+  const auto name = text.substr(0, equals);
+  const auto in_a_name = [](char c) {
+    return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
+  };
+  if (equals == std::string_view::npos || name.empty() || !std::ranges::all_of(name, in_a_name) ||
+      text.find('\0') != std::string_view::npos) {
+    throw input_error("is not an environment variable with a value");
+  }
+  return std::string{text};
+}
+
+}  // namespace cotenant::codec

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace cotenant {
+
+/// Keeps keys in the order they were written, so that files read like their documentation.
+using json = nlohmann::ordered_json;
+
+}  // namespace cotenant

@@ -1,0 +1,134 @@
+#include "model/records.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/json.hpp"
+
+namespace cotenant {
+namespace {
+
+json typed(json head, const json& body) {
+  head.update(body);
+  return head;
+}
+
+void expect(bool holds, const char* otherwise) {
+  if (!holds) {
+    throw input_error(otherwise);
+  }
+}
+
+point& point_of(results& file, const json& record) {
+  const auto index = record.at("point").get<std::size_t>();
+  expect(index < file.points.size(), "it names a point that the file does not have");
+  return file.points[index];
+}
+
+void apply_header(results& file, const json& record) {
+  expect(record.is_object() && record.contains("schema"), "this is not a cotenant results file");
+  if (const json& schema = record.at("schema"); schema != results_schema) {
+    throw input_error(fmt::format(
+        "it has schema {}, written by cotenant {}; this version reads schema {}, so use a newer "
+        "one",
+        dump_json(schema), dump_json(record.value("version", json{"?"})), results_schema));
+  }
+  expect(record.value("type", "") == "header",
+         "this is a printed report; give the .jsonl results file");
+  file.runs.push_back(record.get<run_header>());
+}
+
+void apply_point(results& file, const json& record) {
+  expect(record.at("point") == file.points.size(), "a point is out of order");
+  point planned{.whole = record.at("tenants").get<scenario>()};
+  read_field(record, "role", planned.role);
+  read_field(record, "case", planned.case_name);
+  read_field(record, "refusal", planned.refusal);
+  read_field(record, "repeats", planned.repeats);
+  file.points.push_back(std::move(planned));
+}
+
+void apply_trial(results& file, const json& record) {
+  point& owner = point_of(file, record);
+  auto measured = record.get<trial>();
+  if (!measured.error) {
+    expect(measured.window_s > 0 &&
+               std::cmp_equal(measured.workers.size(), owner.whole.worker_count()),
+           "a trial lacks its window or some of its workers");
+    auto worker = measured.workers.cbegin();
+    for (int index = 0; const auto& each : owner.whole.tenants) {
+      for (int rank = 0; rank < each.values.procs; ++rank, ++worker) {
+        expect(worker->tenant == index && worker->queries >= 0 &&
+                   std::isfinite(worker->queries / measured.window_s),
+               "a worker's figures are impossible");
+      }
+      ++index;
+    }
+    expect(!owner.has_measured(measured.repeat), "a trial is there twice");
+  }
+  owner.trials.push_back(std::move(measured));
+}
+
+void apply_typed(results& file, const json& record) {
+  const auto& type = record.at("type").get_ref<const std::string&>();
+  if (type == "trial") {
+    apply_trial(file, record);
+  } else if (type == "point") {
+    apply_point(file, record);
+  } else if (type == "repeats") {
+    point& owner = point_of(file, record);
+    record.at("repeats").get_to(owner.repeats);
+    record.at("piloted").get_to(owner.piloted);
+  } else if (type == "comparison") {
+    const auto& added = file.comparisons.emplace_back(record.get<comparison_request>());
+    expect(std::max(added.baseline, added.candidate) < file.points.size(),
+           "it compares a point that the file does not have");
+  } else {
+    // Types that a later release adds to this schema can be skipped.
+    expect(type != "header", "a second header: give `report` the files one by one, not joined");
+  }
+}
+
+}  // namespace
+
+json header_record(const run_header& header) {
+  return typed({{"type", "header"}, {"schema", results_schema}}, header);
+}
+
+json point_record(std::size_t index, const point& planned) {
+  return {{"type", "point"},
+          {"point", index},
+          {"role", as_json(planned.role)},
+          {"case", planned.case_name},
+          {"repeats", planned.repeats},
+          {"refusal", as_json(planned.refusal)},
+          {"tenants", planned.whole}};
+}
+
+json comparison_record(const comparison_request& request) {
+  return typed({{"type", "comparison"}}, request);
+}
+
+json repeats_record(std::size_t point, int repeats, bool piloted) {
+  return {{"type", "repeats"}, {"point", point}, {"repeats", repeats}, {"piloted", piloted}};
+}
+
+json trial_record(std::size_t point, const trial& measured) {
+  return typed({{"type", "trial"}, {"point", point}}, measured);
+}
+
+void apply_record(results& file, const json& record) {
+  try {
+    if (file.runs.empty()) {
+      apply_header(file, record);
+    } else {
+      apply_typed(file, record);
+    }
+  } catch (const json::exception& error) {
+    throw input_error(fmt::format("a record is damaged ({})", error.what()));
+  }
+}
+
+}  // namespace cotenant

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+
+#include "model/results.hpp"
+
+// The lines of a results file, which docs/results.md describes. A running command applies each
+// record that it writes, so what it prints is what `report` will print.
+namespace cotenant {
+
+constexpr int results_schema = 1;
+
+json header_record(const run_header& header);
+json point_record(std::size_t index, const point& planned);
+json comparison_record(const comparison_request& request);
+json repeats_record(std::size_t point, int repeats, bool piloted);
+json trial_record(std::size_t point, const trial& measured);
+
+/// Adds the next record of one file. Throws input_error if it is damaged or of a newer schema.
+void apply_record(results& file, const json& record);
+
+}  // namespace cotenant

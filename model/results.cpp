@@ -1,0 +1,27 @@
+#include "model/results.hpp"
+
+#include <algorithm>
+
+#include "model/json.hpp"
+
+namespace cotenant {
+
+const device_info* machine_info::device_of(const settings& values, std::size_t rank) const {
+  const int index = values.devices.at(rank % values.devices.size());
+  const auto found = std::ranges::find_if(devices, [&](const device_info& each) {
+    return each.backend == values.backend && each.index == index;
+  });
+  return found == devices.end() ? nullptr : &*found;
+}
+
+bool point::has_measured(int repeat) const {
+  return std::ranges::any_of(
+      trials, [&](const trial& each) { return each.repeat == repeat && !each.error; });
+}
+
+COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,
+                     environment)
+COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine)
+COTENANT_JSON_FIELDS(comparison_request, baseline, candidate, by, metric, margin)
+
+}  // namespace cotenant

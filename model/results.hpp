@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/device_info.hpp"
+#include "model/scenario.hpp"
+#include "model/trial.hpp"
+
+namespace cotenant {
+
+struct machine_info {
+  std::string hostname;
+  std::string system;
+  int cpus = 0;                     ///< Those that the launcher was allowed to use.
+  std::optional<double> cpu_quota;  ///< In CPUs, where a cgroup sets one.
+  std::int64_t memory_bytes = 0;
+  std::vector<device_info> devices;                ///< Those that the run uses.
+  std::map<std::string, std::string> environment;  ///< The GPU runtimes' own variables only.
+
+  /// Null if the run did not use it.
+  [[nodiscard]] const device_info* device_of(const settings& values, std::size_t rank = 0) const;
+};
+
+/// One measuring command.
+struct run_header {
+  std::string id;
+  std::string version;
+  std::string started;
+  std::vector<std::string> command;
+  std::string title;
+  std::string description;
+  std::vector<std::string> axes;
+  machine_info machine;
+  std::string source;  ///< The file that it was read from. Not stored.
+};
+
+/// Why a point was measured. Only `main` points were asked for; the others serve one of them.
+enum class point_role : std::uint8_t { main, experiment };
+constexpr auto names_of(point_role) { return names("main", "experiment"); }
+
+/// A scenario and its trials.
+struct point {
+  point_role role = point_role::main;
+  std::string case_name;
+  scenario whole;
+  std::optional<std::string> refusal;  ///< Why it cannot be run.
+  int repeats = 0;                     ///< Trials wanted.
+  bool piloted = false;                ///< `repeats` came from a pilot.
+  std::vector<trial> trials;
+  std::size_t run = 0;
+
+  /// Whether a trial of this repeat succeeded.
+  [[nodiscard]] bool has_measured(int repeat) const;
+};
+
+enum class metric_kind : std::uint8_t { qps, p50, p99 };
+constexpr auto names_of(metric_kind) { return names("qps", "p50", "p99"); }
+
+constexpr double default_margin = 0.02;
+
+/// Two points, by index, that are to be compared.
+struct comparison_request {
+  std::size_t baseline = 0;
+  std::size_t candidate = 0;
+  std::string by;  ///< The setting that they differ in, or "case" or "run".
+  metric_kind metric = metric_kind::qps;
+  double margin = default_margin;
+};
+
+/// All that one or more results files hold.
+struct results {
+  std::vector<run_header> runs;
+  std::vector<point> points;
+  std::vector<comparison_request> comparisons;
+
+  [[nodiscard]] const machine_info& machine_of(const point& measured) const {
+    return runs.at(measured.run).machine;
+  }
+};
+
+void to_json(json& object, const machine_info& value);
+void from_json(const json& object, machine_info& value);
+void to_json(json& object, const run_header& value);
+void from_json(const json& object, run_header& value);
+void to_json(json& object, const comparison_request& value);
+void from_json(const json& object, comparison_request& value);
+
+}  // namespace cotenant

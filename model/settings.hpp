@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/names.hpp"
+#include "model/unit_set.hpp"
+#include "model/units.hpp"
+
+namespace cotenant {
+
+enum class stream_kind : std::uint8_t { custom, null_stream, priority, non_blocking, per_thread };
+constexpr auto names_of(stream_kind) {
+  return names("custom", "default", "priority", "non-blocking", "per-thread");
+}
+
+enum class sharing_mode : std::uint8_t { processes, mps, mps_existing, threads };
+constexpr auto names_of(sharing_mode) {
+  return names("processes", "mps", "mps-existing", "threads");
+}
+
+enum class mps_level : std::uint8_t { normal, low };
+constexpr auto names_of(mps_level) { return names("normal", "low"); }
+
+enum class backend_kind : std::uint8_t { automatic, cuda, hip, host };
+constexpr auto names_of(backend_kind) { return names("auto", "cuda", "hip", "host"); }
+
+enum class issue_order : std::uint8_t { depth_first, breadth_first, by_engine };
+constexpr auto names_of(issue_order) { return names("depth-first", "breadth-first", "by-engine"); }
+
+enum class null_stream_op : std::uint8_t { none, copy, kernel };
+constexpr auto names_of(null_stream_op) { return names("none", "copy", "kernel"); }
+
+enum class memory_kind : std::uint8_t { pinned, pageable, mapped, resident };
+constexpr auto names_of(memory_kind) { return names("pinned", "pageable", "mapped", "resident"); }
+
+enum class wait_mode : std::uint8_t { spin, block };
+constexpr auto names_of(wait_mode) { return names("spin", "block"); }
+
+enum class priority_level : std::uint8_t { high, normal, low, number };
+constexpr auto names_of(priority_level) { return names("high", "normal", "low"); }
+
+/// A named level, which each device maps onto its own range, or the runtime's own number.
+struct stream_priority {
+  priority_level level = priority_level::normal;
+  int number = 0;
+};
+
+enum class unit_rule : std::uint8_t { all, split, count, percent };
+constexpr auto names_of(unit_rule) { return names("all", "split"); }
+
+/// How many compute units each worker asks for.
+struct unit_request {
+  unit_rule rule = unit_rule::all;
+  double amount = 0;
+};
+
+/// Everything that one tenant is run with. setting_table.cpp gives each member its name, default,
+/// limits and help; start from default_settings().
+struct settings {
+  int procs{};
+  int streams{};
+  stream_kind kind{};
+  std::vector<std::vector<stream_priority>> priorities;  ///< Lists, dealt over the workers.
+  unit_request cus;
+  std::vector<unit_set> cu_masks;  ///< Dealt over the workers.
+  std::optional<int> hw_queues;
+  sharing_mode sharing{};
+  int mps_percent{};
+  mps_level mps_priority{};
+  backend_kind backend{};
+  std::vector<int> devices;
+  std::vector<std::string> env;
+  std::int64_t size{};
+  std::optional<int> slices;
+  int kernels{};
+  int intensity{};
+  issue_order order{};
+  null_stream_op null_op{};
+  memory_kind memory{};
+  int inflight{};
+  bool refill{};
+  wait_mode wait{};
+  nanoseconds duration{};
+  nanoseconds warmup{};
+  int repeats{};
+  std::optional<double> target_ci_percent;
+  std::int64_t seed{};
+  std::optional<nanoseconds> timeout;
+
+  [[nodiscard]] int slice_count() const { return slices.value_or(streams); }
+  [[nodiscard]] bool masked() const { return cus.rule != unit_rule::all || !cu_masks.empty(); }
+  [[nodiscard]] bool under_mps() const {
+    return sharing == sharing_mode::mps || sharing == sharing_mode::mps_existing;
+  }
+
+  /// Whether the worker creates its streams, rather than using one that the runtime provides.
+  [[nodiscard]] bool creates_streams() const {
+    return kind != stream_kind::null_stream && kind != stream_kind::per_thread;
+  }
+
+  /// The distinct streams that carry one query.
+  [[nodiscard]] int streams_in_use() const {
+    if (!creates_streams()) {
+      return 1;
+    }
+    return order == issue_order::by_engine ? 3 : std::min(streams, slice_count());
+  }
+};
+
+}  // namespace cotenant

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cotenant {
+
+/// Without leading and trailing white space, no-break spaces included.
+std::string_view trimmed(std::string_view text);
+
+/// The trimmed pieces between separators; empty pieces are kept so that callers can refuse them.
+std::vector<std::string> split(std::string_view text, char separator);
+
+std::string joined(const std::vector<std::string>& pieces, std::string_view separator);
+
+/// The spelling that names are compared in: lower case, with `-` for `_` and for spaces.
+std::string canonical_name(std::string_view text);
+
+/// The candidate that `word` is most likely a misspelling of, if any is close.
+std::optional<std::string> nearest_name(std::string_view word,
+                                        const std::vector<std::string>& candidates);
+
+/// One line of valid UTF-8 that cannot steer a terminal: control characters become spaces.
+std::string printable(std::string_view text);
+
+/// Printable, in quotes, and cut short if long: a user's text inside a message.
+std::string in_quotes(std::string_view text);
+
+/// "1 worker", "4 workers".
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// The words as a line that a POSIX shell reads back as the same words.
+std::string shell_line(const std::vector<std::string>& words);
+
+}  // namespace cotenant
