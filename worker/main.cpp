@@ -1,0 +1,5 @@
+#include "worker/roles.hpp"
+
+int main(int argc, char** argv) {
+  return cotenant::worker_main({argv, static_cast<std::size_t>(argc)}, *cotenant::make_backend());
+}

@@ -1,0 +1,87 @@
+#include "worker/pipeline.hpp"
+
+#include <random>
+
+#include "model/codecs.hpp"
+
+namespace cotenant {
+namespace {
+
+int priority_number(stream_priority asked, const device_facts& facts) {
+  switch (asked.level) {
+    case priority_level::high:
+      return facts.highest_priority;
+    case priority_level::low:
+      return facts.lowest_priority;
+    case priority_level::number:
+      return asked.number;
+    default:
+      return 0;
+  }
+}
+
+}  // namespace
+
+pipeline::pipeline(device& on, const settings& values, int rank, std::uint64_t seed)
+    : work_(make_add_workload(values)), times_(static_cast<std::size_t>(values.inflight)) {
+  const auto& asked =
+      values.priorities.at(static_cast<std::size_t>(rank) % values.priorities.size());
+  const auto streams = static_cast<std::size_t>(values.streams_in_use());
+  std::mt19937_64 seeds{seed};
+  for (std::size_t index = 0; index < times_.size(); ++index) {
+    std::vector<int> numbers(streams);
+    for (std::size_t i = 0; i < streams; ++i) {
+      numbers[i] = priority_number(asked[((index * streams) + i) % asked.size()], on.facts());
+    }
+    lanes_.push_back(std::make_unique<lane>(on, *work_, values, numbers, seeds()));
+  }
+  if (values.kind == stream_kind::priority) {
+    for (std::size_t i = 0; i < std::min(asked.size(), streams * lanes_.size()); ++i) {
+      priorities_.push_back({.asked = codec::priority::text(asked[i]),
+                             .granted = lanes_[i / streams]->streams()[i % streams]->priority()});
+    }
+  }
+}
+
+void pipeline::verify() {
+  for (const auto& each : lanes_) {
+    each->verify();
+  }
+}
+
+void pipeline::start(std::size_t index) {
+  times_[index].started = now();
+  lanes_[index]->prepare();
+  lanes_[index]->submit();
+  times_[index].submitted = now();
+}
+
+void pipeline::complete(std::size_t index) {
+  lanes_[index]->await();
+  times_[index].completed = now();
+  lanes_[index]->check();
+}
+
+void pipeline::run(meter& counter) {
+  for (std::size_t index = 0; index < lanes_.size(); ++index) {
+    start(index);
+  }
+  for (std::size_t oldest = 0; counter.keep_running();
+       oldest = oldest + 1 == lanes_.size() ? 0 : oldest + 1) {
+    complete(oldest);
+    const query_times finished = times_[oldest];
+    start(oldest);
+    counter.count(finished);  // while the device works on the next query
+  }
+  for (std::size_t index = 0; index < lanes_.size(); ++index) {
+    complete(index);
+  }
+}
+
+void pipeline::check_everything() {
+  for (const auto& each : lanes_) {
+    each->check_everything();
+  }
+}
+
+}  // namespace cotenant

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "ipc/meter.hpp"
+#include "model/job.hpp"
+#include "model/trial.hpp"
+#include "worker/lane.hpp"
+
+namespace cotenant {
+
+/// One worker's queries in flight, and the measured loop over them.
+class pipeline {
+ public:
+  pipeline(device& on, const settings& values, int rank, std::uint64_t seed);
+
+  /// Runs and checks one query in each lane, which also loads every kernel.
+  void verify();
+
+  /// Keeps every lane busy until the meter says to stop, then lets them drain.
+  void run(meter& counter);
+
+  /// Checks the whole output of each lane's last query.
+  void check_everything();
+
+  [[nodiscard]] stream& first_stream() const { return *lanes_.front()->streams().front(); }
+  [[nodiscard]] std::span<const std::unique_ptr<lane>> lanes() const { return lanes_; }
+  [[nodiscard]] const std::vector<priority_record>& priorities() const { return priorities_; }
+
+ private:
+  void start(std::size_t index);
+  void complete(std::size_t index);
+
+  std::unique_ptr<workload> work_;
+  std::vector<std::unique_ptr<lane>> lanes_;
+  std::vector<query_times> times_;
+  std::vector<priority_record> priorities_;
+};
+
+}  // namespace cotenant

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace cotenant {
+
+/// A run of elements within a query's vectors.
+struct slice {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// Cuts `elements` into `pieces` slices, none empty, as even as alignment allows.
+std::vector<slice> cut_into_slices(std::size_t elements, std::size_t pieces);
+
+}  // namespace cotenant
