@@ -1,0 +1,127 @@
+#include "analysis/cautions.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "model/codecs.hpp"
+
+namespace cotenant {
+namespace {
+
+// With fewer, the queries counted pro rata at the window's edges are a large part of the figure.
+constexpr std::uint64_t fewest_completions = 10;
+// With fewer, p99 is just the maximum.
+constexpr std::uint64_t fewest_for_p99 = 100;
+
+class caution_list {
+ public:
+  template <class... Arguments>
+  void add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    auto text = fmt::format(format, std::forward<Arguments>(arguments)...);
+    if (std::ranges::find(all_, text) == all_.end()) {
+      all_.push_back(std::move(text));
+    }
+  }
+  [[nodiscard]] const std::vector<std::string>& all() const { return all_; }
+
+ private:
+  std::vector<std::string> all_;
+};
+
+void about_samples(caution_list& cautions, const point_summary& summary) {
+  const bool thin = std::ranges::any_of(summary.trials, [](const trial* each) {
+    return std::ranges::any_of(each->workers, [](const worker_result& worker) {
+      return worker.latency.count() < fewest_completions;
+    });
+  });
+  if (thin) {
+    cautions.add(
+        "A worker completed fewer than {} queries in a window, too few to trust. Raise --duration.",
+        fewest_completions);
+  }
+  if (std::ranges::any_of(summary.tenants, [](const group_summary& each) {
+        return each.latency.count() < fewest_for_p99;
+      })) {
+    cautions.add(
+        "Fewer than {} latency samples: p99 is no more than the maximum. Raise --duration.",
+        fewest_for_p99);
+  }
+  if (summary.trials.size() == 1) {
+    cautions.add("One trial gives no interval. Use --repeats 3 or more.");
+  }
+  for (const trial& each : summary.source->trials) {
+    if (each.error) {
+      cautions.add("An earlier attempt failed and was run again: {}", *each.error);
+    }
+  }
+  const auto target = summary.values().target_ci_percent;
+  for (const auto& group : summary.tenants) {
+    const auto range = group.qps ? group.qps->ci95() : std::nullopt;
+    if (target && range && range->half_width() > *target / 100 * group.qps->mean) {
+      cautions.add("The interval is wider than the target of {}%. Raise --duration or --repeats.",
+                   *target);
+    }
+  }
+}
+
+void about_units(caution_list& cautions, const units_record& units, const settings& values) {
+  if (units.asked != units.granted) {
+    cautions.add("Asked for {} compute units per worker; granted {}.", units.asked, units.granted);
+  }
+  if (!values.masked()) {
+    return;
+  }
+  if (units.observed && units.observed != units.granted) {
+    cautions.add("Of {} compute units granted, a probe kernel ran on {}.", units.granted,
+                 *units.observed);
+  }
+  if (units.shared) {
+    cautions.add("Workers share some of their compute units.");
+  }
+}
+
+void about_streams(caution_list& cautions, const worker_result& worker, const settings& values) {
+  if (values.creates_streams() && worker.streams.granted != worker.streams.asked) {
+    cautions.add("Asked for {}; {} the work, because {}.", counted(worker.streams.asked, "stream"),
+                 fmt::format("{} {}", worker.streams.granted,
+                             worker.streams.granted == 1 ? "carries" : "carry"),
+                 values.order == issue_order::by_engine ? "by-engine uses one per engine"
+                                                        : "there are no more slices");
+  }
+  if (values.creates_streams() && values.kind != stream_kind::non_blocking &&
+      !worker.streams.blocking) {
+    cautions.add("The mask makes these streams non-blocking.");
+  }
+  for (const auto& priority : worker.priorities) {
+    const auto level = enum_named<priority_level>(priority.asked);
+    if (level && level != priority_level::normal && priority.granted == 0) {
+      cautions.add("This device has no priority {} normal, so {} equals normal.",
+                   level == priority_level::low ? "below" : "above", priority.asked);
+    } else if (!level && priority.asked != std::to_string(priority.granted)) {
+      cautions.add("Asked for priority {}; granted {}.", priority.asked, priority.granted);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> cautions_for(const point_summary& summary) {
+  if (!summary.measured()) {
+    return {};
+  }
+  caution_list cautions;
+  about_samples(cautions, summary);
+  for (const auto& worker : summary.workers) {
+    const settings& values =
+        summary.source->whole.tenants.at(static_cast<std::size_t>(worker.sample->tenant)).values;
+    about_units(cautions, worker.sample->cus, values);
+    about_streams(cautions, *worker.sample, values);
+    if (values.under_mps() && !worker.sample->mps_client) {
+      cautions.add("This driver cannot confirm that the workers were MPS clients.");
+    }
+  }
+  return cautions.all();
+}
+
+}  // namespace cotenant

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/report.hpp"
+
+namespace cotenant {
+
+/// What the measurements show, in a few sentences.
+std::vector<std::string> conclusions_of(const report& analysed);
+
+/// Points without figures, with their reasons, and the cautions, each with where it applies.
+std::vector<std::string> remarks_on(const report& analysed);
+
+}  // namespace cotenant

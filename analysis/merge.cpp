@@ -1,0 +1,180 @@
+#include "analysis/merge.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "model/json.hpp"
+#include "model/text.hpp"
+
+namespace cotenant {
+namespace {
+
+/// What each point of one file measures. A setting compared with itself gives twins, which are
+/// numbered so that they stay apart.
+std::vector<std::string> keys_of(const results& file, bool with_case) {
+  std::map<std::string, int> seen;
+  std::vector<std::string> keys;
+  for (const point& each : file.points) {
+    const auto key = fmt::format("{}{}{}", name_of(each.role), identity_of(each.whole),
+                                 with_case ? each.case_name : "");
+    keys.push_back(fmt::format("{}#{}", key, seen[key]++));
+  }
+  return keys;
+}
+
+std::string setup_of(const run_header& run) {
+  return dump_json({run.version, run.machine.hostname, run.machine.cpus, run.machine.devices,
+                    run.machine.environment});
+}
+
+std::size_t trial_count(const results& file) {
+  std::size_t count = 0;
+  for (const point& each : file.points) {
+    count += each.trials.size();
+  }
+  return count;
+}
+
+void pool_into(point& pooled, point more) {
+  // Repeats are renumbered, or one run's success would seem to mend another's failure.
+  int offset = pooled.repeats;
+  for (const trial& each : pooled.trials) {
+    offset = std::max(offset, each.repeat + 1);
+  }
+  for (trial& each : more.trials) {
+    each.repeat += offset;
+    pooled.trials.push_back(std::move(each));
+  }
+  pooled.repeats += more.repeats;
+}
+
+/// Moves a file's points into `all`; one whose key is in `known` joins the point already there.
+void absorb(results& all, results file, std::map<std::string, std::size_t>& known) {
+  const auto keys = keys_of(file, true);
+  const std::string setup = setup_of(file.runs.front());
+  std::vector<std::size_t> moved_to;
+  for (std::size_t index = 0; point & each : file.points) {
+    const auto [entry, is_new] = known.emplace(
+        fmt::format("{}{}{}", setup, each.refusal.has_value(), keys[index++]), all.points.size());
+    moved_to.push_back(entry->second);
+    each.run = all.runs.size();
+    if (is_new) {
+      all.points.push_back(std::move(each));
+    } else {
+      pool_into(all.points[entry->second], std::move(each));
+    }
+  }
+  for (comparison_request request : file.comparisons) {
+    request.baseline = moved_to[request.baseline];
+    request.candidate = moved_to[request.candidate];
+    const auto same = [&](const comparison_request& other) {
+      return other.baseline == request.baseline && other.candidate == request.candidate &&
+             other.metric == request.metric;
+    };
+    if (all.runs.empty() || std::ranges::none_of(all.comparisons, same)) {
+      all.comparisons.push_back(request);
+    }
+  }
+  all.runs.push_back(std::move(file.runs.front()));
+}
+
+std::map<std::string, std::string> facts_of(const run_header& run) {
+  const machine_info& machine = run.machine;
+  std::map<std::string, std::string> facts = machine.environment;
+  facts["cotenant"] = run.version;
+  facts["host"] = machine.hostname;
+  facts["system"] = machine.system;
+  facts["CPUs"] = machine.cpu_quota ? fmt::format("{} (quota {})", machine.cpus, *machine.cpu_quota)
+                                    : std::to_string(machine.cpus);
+  for (const device_info& device : machine.devices) {
+    facts[device.label()] = device.name;
+    facts[device.label() + " driver"] = device.driver;
+    facts[device.label() + " runtime"] = device.runtime;
+    facts[device.label() + " id"] = device.uuid.value_or(device.pci_address.value_or("none"));
+  }
+  return facts;
+}
+
+}  // namespace
+
+results merge_results(std::vector<results> files) {
+  // Of two copies of a run, the one that was resumed further has all that the other has.
+  std::vector<results> distinct;
+  for (results& file : files) {
+    const auto twin = std::ranges::find(distinct, file.runs.front().id,
+                                        [](const results& each) { return each.runs.front().id; });
+    if (twin == distinct.end()) {
+      distinct.push_back(std::move(file));
+    } else if (trial_count(file) > trial_count(*twin)) {
+      *twin = std::move(file);
+    }
+  }
+  results all;
+  std::map<std::string, std::size_t> known;
+  for (results& file : distinct) {
+    absorb(all, std::move(file), known);
+  }
+  return all;
+}
+
+results pair_results(results before, results after, metric_kind metric, double margin) {
+  std::map<std::string, std::size_t> baselines;
+  for (const auto& key : keys_of(before, false)) {
+    baselines.emplace(key, baselines.size());
+  }
+  const auto candidates = keys_of(after, false);
+
+  results all;
+  for (results* file : {&before, &after}) {
+    std::map<std::string, std::size_t> none_known;
+    file->comparisons.clear();
+    absorb(all, std::move(*file), none_known);
+  }
+  for (std::size_t index = baselines.size(); const auto& key : candidates) {
+    const auto match = baselines.find(key);
+    if (match != baselines.end() && all.points[index].role == point_role::main) {
+      all.comparisons.push_back({.baseline = match->second,
+                                 .candidate = index,
+                                 .by = "run",
+                                 .metric = metric,
+                                 .margin = margin});
+    }
+    ++index;
+  }
+  return all;
+}
+
+std::vector<std::size_t> unmatched_points(const results& paired) {
+  std::set<std::size_t> matched;
+  for (const auto& request : paired.comparisons) {
+    matched.insert({request.baseline, request.candidate});
+  }
+  std::vector<std::size_t> unmatched;
+  for (std::size_t index = 0; index < paired.points.size(); ++index) {
+    if (paired.points[index].role == point_role::main && !matched.contains(index)) {
+      unmatched.push_back(index);
+    }
+  }
+  return unmatched;
+}
+
+std::vector<std::string> differences_between(const run_header& before, const run_header& after) {
+  auto old_facts = facts_of(before);
+  auto new_facts = facts_of(after);
+  for (const auto& fact : old_facts) {
+    new_facts.emplace(fact.first, "(none)");
+  }
+  std::vector<std::string> differences;
+  for (const auto& [name, value] : new_facts) {
+    if (const auto& old_value = old_facts.emplace(name, "(none)").first->second;
+        old_value != value) {
+      differences.push_back(fmt::format("{}: {} → {}", name, old_value, value));
+    }
+  }
+  return differences;
+}
+
+}  // namespace cotenant

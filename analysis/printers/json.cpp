@@ -1,0 +1,139 @@
+#include "model/json.hpp"
+
+#include <ostream>
+#include <utility>
+
+#include "analysis/printers/printers.hpp"
+#include "model/records.hpp"
+
+namespace cotenant {
+namespace {
+
+json interval_json(const std::optional<interval>& range) {
+  return range ? json{range->low, range->high} : json();
+}
+
+json latency_json(const latency_histogram& latency) {
+  const auto at = [&](double share) { return as_json(latency.quantile_ms(share)); };
+  return {{"min", at(0)},
+          {"p50", at(0.5)},
+          {"p90", at(0.9)},
+          {"p99", at(0.99)},
+          {"p999", at(0.999)},
+          {"max", at(1)},
+          {"mean", as_json(latency.mean_ms())},
+          {"samples", latency.count()}};
+}
+
+json group_json(const group_summary& group) {
+  return {{"qps", group.qps ? json(group.qps->mean) : json()},
+          {"qps_ci95", interval_json(group.qps ? group.qps->ci95() : std::nullopt)},
+          {"latency_ms", latency_json(group.latency)},
+          {"gb_per_s", as_json(group.gb_per_s)},
+          {"fairness", as_json(group.fairness)},
+          {"cpu_cores_used", as_json(group.cpu_cores_used)}};
+}
+
+json trial_json(const trial& each) {
+  json object = each;
+  object["queries"] = each.error ? json() : json(each.queries());
+  object["qps"] = each.error ? json() : json(each.queries() / each.window_s);
+  for (std::size_t index = 0; index < each.workers.size(); ++index) {
+    json& worker = object["workers"][index];
+    worker.erase("latency");
+    worker["qps"] = each.workers[index].queries / each.window_s;
+    worker["latency_ms"] = latency_json(each.workers[index].latency);
+  }
+  return object;
+}
+
+/// Those that the tenants differ in are null.
+json common_settings(const scenario& whole) {
+  json common = whole.common();
+  for (const tenant& each : whole.tenants) {
+    const json own = each.values;
+    for (const auto& [name, value] : own.get_ref<const json::object_t&>()) {
+      if (common[name] != value) {
+        common[name] = nullptr;
+      }
+    }
+  }
+  return common;
+}
+
+json point_json(const report& analysed, std::size_t index) {
+  const point_summary& summary = analysed.points[index];
+  const point& source = *summary.source;
+  json object = {{"settings", common_settings(source.whole)},
+                 {"case", source.case_name.empty() ? json() : json(source.case_name)},
+                 {"run", source.run},
+                 {"status", as_json(summary.status)},
+                 {"reason", as_json(summary.reason)}};
+  object.update(group_json(summary.total));
+  for (std::size_t number = 0; const tenant& each : source.whole.tenants) {
+    json& added = object["tenants"].emplace_back(each);
+    added.update(group_json(summary.tenants[number++]));
+    added.update({{"qps_slowdown", nullptr}, {"p99_slowdown", nullptr}});
+  }
+  object["warnings"] = analysed.cautions[index];
+  object["findings"] = json::array();
+  object["trials"] = json::array();
+  for (const trial& each : source.trials) {
+    json& added = object["trials"].emplace_back(trial_json(each));
+    if (source.whole.tenants.size() > 1) {
+      added["qps"] = nullptr;
+    }
+  }
+  return object;
+}
+
+json comparison_json(const report& analysed, const comparison& each) {
+  // `points` lists the main ones only.
+  const auto place = [&](std::size_t index) {
+    return std::ranges::lower_bound(analysed.shape.points, index) - analysed.shape.points.begin();
+  };
+  json object = {
+      {"baseline", place(each.request.baseline)},
+      {"candidate", place(each.request.candidate)},
+      {"by", each.request.by},
+      {"tenant", analysed.points[each.request.candidate].source->whole.tenants[each.tenant].name},
+      {"metric", as_json(each.request.metric)},
+      {"ratio", as_json(each.ratio)},
+      {"ratio_ci95", interval_json(each.ratio_ci95)},
+      {"margin", each.request.margin},
+      {"verdict", as_json(each.outcome)},
+      {"repeats_needed", as_json(each.repeats_needed)},
+      {"also_changed", json::array()},
+      {"also_changed_details", json::array()}};
+  for (const side_effect& effect : each.also_changed) {
+    object["also_changed"].push_back(effect.name);
+    object["also_changed_details"].push_back(effect.detail);
+  }
+  return object;
+}
+
+/// Writes `"name": [...]` with one element a line.
+template <class Items, class Convert>
+void write_array(std::ostream& out, std::string_view name, const Items& items, Convert convert) {
+  out << ",\n  \"" << name << "\": [";
+  for (std::string_view separator = "\n    "; const auto& item : items) {
+    out << std::exchange(separator, ",\n    ") << dump_json(convert(item));
+  }
+  out << (items.empty() ? "]" : "\n  ]");
+}
+
+}  // namespace
+
+void write_json(std::ostream& out, const report& analysed) {
+  const run_header& first = analysed.source->runs.front();
+  out << "{\n  \"schema\": " << results_schema << ",\n  \"title\": " << dump_json(first.title)
+      << ",\n  \"machine\": " << dump_json(first.machine);
+  write_array(out, "runs", analysed.source->runs, [](const run_header& run) { return json(run); });
+  write_array(out, "points", analysed.shape.points,
+              [&](std::size_t index) { return point_json(analysed, index); });
+  write_array(out, "comparisons", analysed.comparisons,
+              [&](const comparison& each) { return comparison_json(analysed, each); });
+  out << "\n}\n";
+}
+
+}  // namespace cotenant

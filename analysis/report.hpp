@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/comparison.hpp"
+#include "analysis/dimensions.hpp"
+#include "analysis/summary.hpp"
+
+namespace cotenant {
+
+/// Everything that can be concluded from some results, which it refers to. Printers only format it.
+struct report {
+  const results* source = nullptr;
+  design shape;
+  std::vector<point_summary> points;               ///< One for each of the source's.
+  std::vector<std::vector<std::string>> cautions;  ///< Likewise.
+  std::vector<comparison> comparisons;
+};
+
+report analyse(const results& all);
+
+}  // namespace cotenant

@@ -1,0 +1,137 @@
+#include "analysis/summary.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/work.hpp"
+
+namespace cotenant {
+namespace {
+
+std::optional<double> mean_of(const std::vector<double>& samples) {
+  const auto value = estimate_of(samples);
+  return value ? std::optional{value->mean} : std::nullopt;
+}
+
+void keep(std::vector<double>& samples, std::optional<double> sample) {
+  if (sample) {
+    samples.push_back(*sample);
+  }
+}
+
+group_summary summarise_group(const std::vector<const trial*>& trials, std::size_t first,
+                              std::size_t count, const settings& values) {
+  group_summary group;
+  std::vector<double> qps, fairness, submit, cores, p50,
+      p99;  // NOLINT(readability-isolate-declaration)
+  for (const trial* each : trials) {
+    latency_histogram latency;
+    std::vector<double> shares;
+    std::optional<double> cores_used = 0;
+    double queries = 0;
+    for (const worker_result& worker : std::span{each->workers}.subspan(first, count)) {
+      latency.merge(worker.latency);
+      shares.push_back(worker.queries);
+      queries += worker.queries;
+      keep(submit, worker.submit_share);
+      cores_used = cores_used && worker.cpu_cores_used
+                       ? std::optional{*cores_used + *worker.cpu_cores_used}
+                       : std::nullopt;
+    }
+    qps.push_back(queries / each->window_s);
+    keep(fairness, fairness_of(shares));
+    keep(cores, cores_used);
+    keep(p50, latency.quantile_ms(0.5));
+    keep(p99, latency.quantile_ms(0.99));
+    group.latency.merge(latency);
+  }
+  group.qps = estimate_of(qps);
+  if (group.qps) {
+    group.gb_per_s = group.qps->mean * work_of(values).reported_bytes() / 1e9;
+  }
+  group.fairness = mean_of(fairness);
+  group.submit_share = mean_of(submit);
+  group.cpu_cores_used = mean_of(cores);
+  group.p50_ms = estimate_of(p50);
+  group.p99_ms = estimate_of(p99);
+  return group;
+}
+
+worker_summary summarise_worker(const std::vector<const trial*>& trials, std::size_t index) {
+  latency_histogram latency;
+  std::vector<double> qps;
+  for (const trial* each : trials) {
+    latency.merge(each->workers[index].latency);
+    qps.push_back(each->workers[index].queries / each->window_s);
+  }
+  return {.sample = &trials.front()->workers[index],
+          .qps = estimate_of(qps).value_or(estimate{}),
+          .p50_ms = latency.quantile_ms(0.5),
+          .p99_ms = latency.quantile_ms(0.99),
+          .max_ms = latency.quantile_ms(1)};
+}
+
+void set_status(point_summary& summary) {
+  const point& source = *summary.source;
+  const auto failed = std::ranges::find_if(source.trials, [&](const trial& each) {
+    return each.error && !source.has_measured(each.repeat);
+  });
+  if (source.refusal) {
+    summary.status = point_status::refused;
+    summary.reason = source.refusal;
+    return;
+  }
+  if (failed != source.trials.end()) {
+    summary.status = point_status::failed;
+    summary.reason = failed->error;
+    return;
+  }
+  for (const trial& each : source.trials) {
+    if (!each.error) {
+      summary.trials.push_back(&each);
+    }
+  }
+  summary.status = point_status::ok;
+  if (summary.trials.empty() || std::cmp_less(summary.trials.size(), source.repeats)) {
+    summary.status = summary.measured() ? point_status::incomplete : point_status::not_run;
+    summary.reason =
+        fmt::format("{} of {} trials ran; the same command with --resume runs the rest",
+                    summary.trials.size(), source.repeats);
+  }
+}
+
+}  // namespace
+
+const std::optional<estimate>& group_summary::metric(metric_kind kind) const {
+  if (kind == metric_kind::qps) {
+    return qps;
+  }
+  return kind == metric_kind::p50 ? p50_ms : p99_ms;
+}
+
+point_summary summarise(const point& measured, const machine_info& machine) {
+  point_summary summary{.source = &measured, .machine = &machine};
+  set_status(summary);
+  summary.tenants.resize(measured.whole.tenants.size());
+  if (!summary.measured()) {
+    return summary;
+  }
+
+  for (std::size_t index = 0; const auto& each : measured.whole.tenants) {
+    const std::size_t first = summary.workers.size();
+    const auto count = static_cast<std::size_t>(each.values.procs);
+    summary.tenants[index++] = summarise_group(summary.trials, first, count, each.values);
+    for (std::size_t worker = first; worker < first + count; ++worker) {
+      summary.workers.push_back(summarise_worker(summary.trials, worker));
+    }
+  }
+  if (summary.tenants.size() == 1) {
+    summary.total = summary.tenants.front();
+  }
+  return summary;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/statistics.hpp"
+#include "model/results.hpp"
+
+namespace cotenant {
+
+enum class point_status : std::uint8_t { ok, incomplete, failed, refused, not_run };
+constexpr auto names_of(point_status) {
+  return names("ok", "incomplete", "failed", "refused", "not-run");
+}
+
+/// One worker, over all of a point's trials.
+struct worker_summary {
+  const worker_result* sample = nullptr;  ///< From the first trial, for what it was granted.
+  estimate qps;
+  std::optional<double> p50_ms;
+  std::optional<double> p99_ms;
+  std::optional<double> max_ms;
+};
+
+/// The figures of a group of workers that do the same work.
+struct group_summary {
+  std::optional<estimate> qps;
+  std::optional<double> gb_per_s;
+  std::optional<double> fairness;
+  std::optional<double> submit_share;    ///< Per worker.
+  std::optional<double> cpu_cores_used;  ///< In all.
+  latency_histogram latency;             ///< Merged over workers and trials.
+  std::optional<estimate> p50_ms;        ///< Over the trials' own percentiles.
+  std::optional<estimate> p99_ms;
+
+  [[nodiscard]] const std::optional<estimate>& metric(metric_kind kind) const;
+};
+
+/// A point's statistics. A point with a failed trial has no figures: its others cannot be trusted.
+struct point_summary {
+  const point* source = nullptr;
+  const machine_info* machine = nullptr;
+  point_status status = point_status::not_run;
+  std::optional<std::string> reason;
+  std::vector<const trial*> trials;  ///< Those that count.
+  group_summary total;               ///< Empty for unlike tenants, whose queries do not add up.
+  std::vector<group_summary> tenants;
+  std::vector<worker_summary> workers;
+
+  [[nodiscard]] bool measured() const { return !trials.empty(); }
+  [[nodiscard]] const settings& values() const { return source->whole.common(); }
+};
+
+/// The summary refers to both arguments.
+point_summary summarise(const point& measured, const machine_info& machine);
+
+}  // namespace cotenant

@@ -1,0 +1,21 @@
+include(generated.cmake)
+
+file(GLOB sources CONFIGURE_DEPENDS
+  cli/*.cpp commands/*.cpp mps/*.cpp planning/*.cpp running/*.cpp storage/*.cpp system/*.cpp)
+cotenant_library(cotenant_launcher
+  SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
+  USES cotenant_ipc cotenant_analysis)
+target_link_libraries(cotenant_launcher PRIVATE CLI11::CLI11)
+target_include_directories(cotenant_launcher SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
+set_source_files_properties(${COTENANT_GENERATED_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(launcher main.cpp)
+target_link_libraries(launcher PRIVATE cotenant_launcher)
+set_target_properties(launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+add_executable(cotenant-mps-keeper keeper_main.cpp)
+target_link_libraries(cotenant-mps-keeper PRIVATE cotenant_launcher)
+set_target_properties(cotenant-mps-keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COTENANT_LIBEXEC}")
+
+list(TRANSFORM COTENANT_BACKENDS PREPEND cotenant-worker- OUTPUT_VARIABLE workers)
+add_dependencies(launcher ${workers} cotenant-mps-keeper)

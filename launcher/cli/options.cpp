@@ -1,0 +1,204 @@
+#include "launcher/cli/options.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <CLI/CLI.hpp>
+
+#include "launcher/built_in.hpp"
+#include "model/codecs.hpp"
+
+namespace cotenant {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  launcher --procs 4 --streams 2                      one scenario
+  launcher --procs 1,2,4,8 --streams 1,2              a comma list is an axis: 8 points
+  launcher compare --procs 4 --size 16Ki              custom streams against the default stream
+  launcher compare --by sharing --sharing processes,mps --procs 4
+  launcher compare old.jsonl new.jsonl --fail-if-slower 5%
+  launcher study --list                               the ready studies
+  launcher study queue-sharing --out report.html
+  launcher report cotenant-results/*.jsonl --format latex
+
+Exit status: 0 done, 1 a trial failed, 2 bad input, 3 a gate was missed, 128+N signal N.)";
+
+template <class Store>
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type,
+                      const std::string& help, Store store) {
+  return command.add_option_function<std::string>("--" + name, store, help)->type_name(type);
+}
+
+void add_settings(CLI::App& command, options& parsed) {
+  for (const setting_spec& spec : setting_table()) {
+    const auto store = [&spec, &parsed](const CLI::results_t& arguments) {
+      const bool bare_flag = spec.shape == setting_shape::flag && arguments == CLI::results_t{""};
+      parsed.choices.set(choice_from_flag(spec, bare_flag ? CLI::results_t{"true"} : arguments));
+      return true;
+    };
+    command
+        .add_option(fmt::format("--{}", spec.name), store,
+                    fmt::format("{} [{}]", spec.help, spec.allowed))
+        ->type_name(fmt::format("[{}]", spec.default_text))
+        ->type_size(spec.shape == setting_shape::flag ? 0 : 1, 1)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->group("Settings [default]");
+  }
+}
+
+void add_output(CLI::App& command, options& parsed, bool with_figures) {
+  output_options& output = parsed.output;
+  add_text(command, "out", "FILE", "Write to a file, in the format of its extension.",
+           [&](const std::string& text) { output.file = text; });
+  add_text(command, "format", "NAME", codec::choice<output_format>::allowed() + '.',
+           [&](const std::string& text) {
+             output.format = codec::parse_as("format", codec::choice<output_format>{}, text);
+           });
+  if (with_figures) {
+    add_text(command, "figures", "DIR", "Also write each figure as SVG and PDF, with its data.",
+             [&](const std::string& text) { output.figures_folder = text; });
+  }
+  command.add_flag("--overwrite", output.overwrite, "Replace files that exist.");
+}
+
+void add_measuring(CLI::App& command, options& parsed) {
+  add_settings(command, parsed);
+  add_output(command, parsed, true);
+  saving_options& saving = parsed.saving;
+  auto* const results =
+      add_text(command, "results", "FILE",
+               "Save the trials here, instead of in a new file under cotenant-results/.",
+               [&](const std::string& text) { saving.path = text; });
+  auto* const resume = command.add_flag("--resume", saving.resume,
+                                        "Run only the trials that the results file lacks.");
+  command.add_flag("--no-save", saving.no_save, "Keep no results file.")
+      ->excludes(results)
+      ->excludes(resume);
+  command.add_flag("--dry-run", parsed.dry_run, "List the points and the expected time.");
+  command.add_flag("--quiet", parsed.quiet, "Show no progress.");
+}
+
+void add_comparing(CLI::App& command, options& parsed) {
+  add_text(command, "by", "SETTING", "Compare along this axis; its first value is the baseline.",
+           [&](const std::string& text) { parsed.by = &setting_named(text); });
+  add_text(command, "metric", "NAME", "qps, p50 or p99.", [&](const std::string& text) {
+    parsed.metric = codec::parse_as("metric", codec::choice<metric_kind>{}, text);
+  });
+  add_text(command, "margin", "P%", "Ratios this close to 1 are the same [2%].",
+           [&](const std::string& text) { parsed.margin = parse_margin("margin", text); });
+  add_text(command, "fail-if-slower", "P%", "Exit with 3 unless every interval excludes this loss.",
+           [&](const std::string& text) {
+             parsed.tolerated_loss = parse_margin("fail-if-slower", text);
+           });
+}
+
+void add_commands(CLI::App& app, options& parsed) {
+  const auto add = [&](command_kind kind, const std::string& help) -> CLI::App& {
+    return *app.add_subcommand(std::string{name_of(kind)}, help)->callback([&parsed, kind] {
+      parsed.command = kind;
+    });
+  };
+  add_measuring(app, parsed);
+  add_measuring(add(command_kind::run, "Measure a scenario, or a sweep. The default command."),
+                parsed);
+
+  CLI::App& compare =
+      add(command_kind::compare, "Compare stream kinds, any other setting, or two results files.");
+  compare.add_option("results-files", parsed.files,
+                     "Two saved results, old then new, instead of measuring.");
+  add_measuring(compare, parsed);
+  add_comparing(compare, parsed);
+
+  CLI::App& study =
+      add(command_kind::study, "Run a ready study or a study file. Settings override it.");
+  study.add_option("name-or-file", parsed.files, "A ready study's name, or a TOML file.");
+  study.add_flag("--list", parsed.list_studies, "List the ready studies.");
+  study.add_flag("--show", parsed.show_study, "Print the study's file, to copy and edit.");
+  add_measuring(study, parsed);
+  add_comparing(study, parsed);
+
+  CLI::App& report = add(command_kind::report, "Tables, a page and figures from saved results.");
+  report.add_option("results-files", parsed.files, "One or more results files.")->required();
+  add_output(report, parsed, true);
+
+  add_output(add(command_kind::devices, "List the devices, and why a back end has none."), parsed,
+             false);
+  add_output(add(command_kind::settings, "List the settings, with their defaults and limits."),
+             parsed, false);
+}
+
+[[noreturn]] void refuse_unknown(const CLI::App& app, const std::string& word) {
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  const bool is_flag = word.starts_with('-');
+  std::vector<std::string> known;
+  if (is_flag) {
+    for (const CLI::Option* option : command.get_options()) {
+      std::ranges::copy(option->get_lnames(), std::back_inserter(known));
+    }
+  } else if (&command == &app) {
+    for (const auto name : names_of(command_kind{})) {
+      known.emplace_back(name);
+    }
+  }
+  const std::string typed = word.substr(0, word.find('='));
+  const auto nearest =
+      nearest_name(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())), known);
+  throw input_error(
+      fmt::format("{} {}; {}", is_flag ? "unknown option" : "unexpected word", in_quotes(typed),
+                  nearest ? fmt::format("did you mean {}{}?", is_flag ? "--" : "", *nearest)
+                          : fmt::format("see `launcher {}--help`",
+                                        &command == &app ? "" : command.get_name() + ' ')));
+}
+
+void check_files_differ(const options& parsed) {
+  std::vector<std::string> kept = parsed.files;
+  if (parsed.saving.path) {
+    kept.push_back(*parsed.saving.path);
+  }
+  const auto same = [&](const std::string& other) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(other)) ==
+           std::filesystem::weakly_canonical(
+               std::filesystem::absolute(parsed.output.file.value_or("")));
+  };
+  if (parsed.output.file && !parsed.output.file->empty() && std::ranges::any_of(kept, same)) {
+    throw input_error(
+        fmt::format("out: {} is also this command's study or results file; name another",
+                    in_quotes(*parsed.output.file)));
+  }
+}
+
+}  // namespace
+
+std::string version_text() {
+  return fmt::format("{}{}{}", release_number(), source_commit().empty() ? "" : "+",
+                     source_commit());
+}
+
+std::optional<options> parse_command_line(const std::vector<std::string>& arguments) {
+  options parsed{.words = {"launcher"}};
+  parsed.words.insert(parsed.words.end(), arguments.begin(), arguments.end());
+  CLI::App app{"cotenant: what happens when several processes share one GPU, and why.", "launcher"};
+  app.allow_extras()->ignore_case()->require_subcommand(0, 1)->footer(examples);
+  app.set_version_flag(
+      "--version", fmt::format("cotenant {} (back ends: {})", version_text(), built_backends()));
+  add_commands(app, parsed);
+  try {
+    app.parse(std::vector<std::string>{arguments.rbegin(), arguments.rend()});
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    if (app.remaining(true).empty()) {
+      throw input_error(printable(error.what()));
+    }
+  }
+  if (const auto unknown = app.remaining(true); !unknown.empty()) {
+    refuse_unknown(app, unknown.front());
+  }
+  parsed.saving.overwrite = parsed.output.overwrite;
+  parsed.output.overwrite |= parsed.saving.resume;  // the same command, so the same output
+  check_files_differ(parsed);
+  return parsed;
+}
+
+}  // namespace cotenant

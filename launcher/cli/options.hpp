@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "launcher/planning/study.hpp"
+#include "launcher/storage/journal.hpp"
+#include "launcher/storage/output.hpp"
+
+namespace cotenant {
+
+enum class command_kind : std::uint8_t { run, compare, study, report, devices, settings };
+constexpr auto names_of(command_kind) {
+  return names("run", "compare", "study", "report", "devices", "settings");
+}
+
+/// A command line, read and checked.
+struct options {
+  command_kind command = command_kind::run;
+  std::vector<std::string> words;  ///< As typed, for the results' header.
+  std::vector<std::string> files;
+  choice_list choices;
+
+  const setting_spec* by = nullptr;
+  std::optional<metric_kind> metric;
+  std::optional<double> margin;
+  std::optional<double> tolerated_loss;  ///< --fail-if-slower
+
+  saving_options saving;
+  output_options output;
+  bool dry_run = false;
+  bool quiet = false;
+  bool list_studies = false;
+  bool show_study = false;
+};
+
+/// Null if it asked for help or the version, which has then been printed. Throws input_error.
+std::optional<options> parse_command_line(const std::vector<std::string>& arguments);
+
+/// "0.1.0+1a2b3c4d5e".
+std::string version_text();
+
+}  // namespace cotenant

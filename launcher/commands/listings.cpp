@@ -1,0 +1,67 @@
+// The commands that only list things.
+
+#include "analysis/layout/setup.hpp"
+#include "launcher/built_in.hpp"
+#include "launcher/commands/commands.hpp"
+#include "launcher/endings.hpp"
+#include "launcher/planning/study_file.hpp"
+#include "launcher/running/rig.hpp"
+#include "model/json.hpp"
+
+namespace cotenant {
+
+int devices_command(const options& given) {
+  check_output(given.output);
+  rig machine;
+  std::vector<backend_status> backends;
+  for (const auto backend : {backend_kind::cuda, backend_kind::hip, backend_kind::host}) {
+    backends.push_back(machine.devices().status_of(backend));
+  }
+  print_document(devices_document(backends), {{"backends", backends}}, given.output);
+  return exit_done;
+}
+
+int settings_command(const options& given) {
+  check_output(given.output);
+  table grid{
+      .columns = {{"Setting", false}, {"Default", false}, {"Allowed", false}, {"Meaning", false}}};
+  fact_list facts;
+  json listed = json::array();
+  for (const setting_spec& spec : setting_table()) {
+    const std::string name = std::string{spec.name} + (spec.is_list() ? " †" : "");
+    const std::string help = std::string{spec.help} +
+                             (spec.needs.empty() ? "" : " Needs " + std::string{spec.needs} + '.');
+    grid.rows.push_back({name, std::string{spec.default_text}, spec.allowed, help});
+    facts.items.emplace_back(name, help + " Default: " + std::string{spec.default_text} +
+                                       ". Allowed: " + spec.allowed + '.');
+    listed.push_back({{"name", spec.name},
+                      {"default", spec.default_text},
+                      {"allowed", spec.allowed},
+                      {"list", spec.is_list()},
+                      {"help", help}});
+  }
+  // The table is too wide for a terminal.
+  const bool as_text = given.output.chosen_format() == output_format::table;
+  print_document(
+      {.blocks = {as_text ? block{facts} : block{grid},
+                  paragraph{"† A list: for these a comma list is one value, not an axis."}}},
+      {{"settings", listed}}, given.output);
+  return exit_done;
+}
+
+int list_studies_command(const options& given) {
+  check_output(given.output);
+  table grid{.columns = {{"study", false}, {"question", false}}};
+  json listed = json::array();
+  for (const ready_study& each : ready_studies()) {
+    const std::string name{each.name};
+    const study parsed = parse_study(each.text, name);
+    grid.rows.push_back({name, parsed.title});
+    listed.push_back(
+        {{"name", name}, {"title", parsed.title}, {"description", parsed.description}});
+  }
+  print_document({.blocks = {grid}}, {{"studies", listed}}, given.output);
+  return exit_done;
+}
+
+}  // namespace cotenant

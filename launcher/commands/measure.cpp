@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+
+#include "analysis/layout/setup.hpp"
+#include "launcher/commands/commands.hpp"
+#include "launcher/commands/planning.hpp"
+#include "launcher/endings.hpp"
+#include "launcher/running/campaign.hpp"
+#include "launcher/running/progress.hpp"
+#include "launcher/running/worker_setup.hpp"
+#include "model/json.hpp"
+#include "model/text.hpp"
+
+namespace cotenant {
+namespace {
+
+void print_plan(const results& planned, const options& given) {
+  const report analysed = analyse(planned);
+  table points{.columns = {{"point"}}};
+  for (const dimension& each : analysed.shape.varying) {
+    points.columns.push_back({each.name, false});
+  }
+  points.columns.insert(points.columns.end(), {{"trials"}, {"expected time", false}});
+
+  json listed = json::array();
+  nanoseconds total{};
+  std::int64_t trials = 0;
+  bool piloted = false;
+  for (std::size_t index = 0; const point& each : planned.points) {
+    const bool has_pilot = each.whole.common().target_ci_percent.has_value();
+    const int count = each.refusal ? 0 : each.repeats + (has_pilot ? pilot_trials : 0);
+    const nanoseconds time = count * expected_trial_time(each.whole);
+    auto& cells = points.rows.emplace_back(std::vector{std::to_string(index)});
+    for (const dimension& axis : analysed.shape.varying) {
+      cells.push_back(axis.values[index]);
+    }
+    cells.insert(cells.end(), {std::to_string(count),
+                               each.refusal ? "refused: " + *each.refusal : rough_time_text(time)});
+    listed.push_back({{"case", each.case_name},
+                      {"settings", each.whole.common()},
+                      {"trials", count},
+                      {"refusal", as_json(each.refusal)}});
+    total += time;
+    trials += count;
+    piloted |= has_pilot;
+    ++index;
+  }
+  fact_list facts = setup_facts(analysed);
+  facts.items.back() = {
+      "Plan",
+      fmt::format("{}, {}{}, about {}", counted(std::ssize(planned.points), "point"),
+                  piloted ? "at least " : "", counted(trials, "trial"), rough_time_text(total))};
+  print_document({.title = planned.runs.front().title, .blocks = {facts, points}},
+                 {{"points", listed}, {"expected_s", to_seconds(total)}}, given.output);
+}
+
+/// Null unless it was cut short. What was measured is reported either way.
+std::optional<int> measure_all(rig& machine, journal& record, const options& given) {
+  try {
+    measure_points(machine, record, design_of(record.contents()).points, given.quiet);
+    return std::nullopt;
+  } catch (const interrupted& stop) {
+    tell(fmt::format("launcher: stopped by {}", signal_name(stop.signal())));
+    return exit_signal_base + stop.signal();
+  } catch (const std::system_error& error) {
+    tell(fmt::format("launcher: {}", error.what()));
+    return exit_failed;
+  }
+}
+
+}  // namespace
+
+int measure_command(const options& given) {
+  check_output(given.output);
+  std::optional<journal> record;
+  std::optional<int> cut_short;
+  {
+    rig machine;
+    const results planned = plan_command(machine, given);
+    if (given.dry_run) {
+      print_plan(planned, given);
+      return exit_done;
+    }
+    record.emplace(planned, given.saving);
+    if (!record->path().empty()) {
+      tell(fmt::format("Saving results to {}", record->path()));
+    }
+    cut_short = measure_all(machine, *record, given);
+  }
+  const report analysed = analyse(record->contents());
+  if (cut_short && !record->path().empty()) {
+    tell(fmt::format("Finished trials are in {}; the same command with --resume runs the rest.",
+                     record->path()));
+  }
+  if (!cut_short || std::ranges::any_of(analysed.points, &point_summary::measured)) {
+    print_report(analysed, given.output);
+  }
+  if (cut_short) {
+    return *cut_short;
+  }
+  const auto failed = [&](std::size_t index) {
+    return analysed.points[index].status == point_status::failed;
+  };
+  if (std::ranges::any_of(analysed.shape.points, failed)) {
+    return exit_failed;
+  }
+  return passes_gate(analysed, given) ? exit_done : exit_gate_missed;
+}
+
+}  // namespace cotenant

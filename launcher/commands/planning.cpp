@@ -1,0 +1,103 @@
+#include "launcher/commands/planning.hpp"
+
+#include <ctime>
+#include <random>
+#include <utility>
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include "launcher/planning/expansion.hpp"
+#include "launcher/planning/study_file.hpp"
+#include "launcher/system/host_machine.hpp"
+#include "model/error.hpp"
+
+namespace cotenant {
+namespace {
+
+/// A study scales itself to one back end: the first, if several are given.
+void scale_to_backend(study& plan, const choice_list& given, inventory& devices) {
+  if (plan.per_backend.empty()) {
+    return;
+  }
+  settings values = default_settings();
+  for (const choice_list* list : {&std::as_const(plan.choices), &given}) {
+    if (const setting_choice* backend = list->find("backend")) {
+      backend->spec->set(values, backend->values.front());
+    }
+  }
+  plan.choices.set_all(plan.per_backend[devices.resolve(values.backend)]);
+}
+
+study study_of(const options& given, inventory& devices) {
+  study plan;
+  if (given.command == command_kind::study) {
+    plan = parse_study(study_text(given.files.front()), given.files.front());
+  }
+  scale_to_backend(plan, given.choices, devices);
+  override_choices(plan, given.choices);
+  if (given.by != nullptr) {
+    plan.by = given.by;
+  }
+  if (given.metric) {
+    plan.metric = given.metric;
+  }
+  plan.margin = given.margin.value_or(plan.margin);
+  if (given.command == command_kind::compare) {
+    set_up_comparison(plan);
+  }
+  return plan;
+}
+
+void note_devices(machine_info& machine, const scenario& whole, inventory& devices) {
+  for (const tenant& each : whole.tenants) {
+    for (std::size_t rank = 0; rank < each.values.devices.size(); ++rank) {
+      if (machine.device_of(each.values, rank) == nullptr) {
+        machine.devices.push_back(devices.device(each.values.backend, each.values.devices[rank]));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void stamp_header(run_header& header, const options& given) {
+  std::random_device entropy;
+  header.id = fmt::format("{:08x}{:08x}", entropy(), entropy());
+  header.version = version_text();
+  header.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+  header.command = given.words;
+  header.machine = describe_host();
+}
+
+results plan_command(rig& machine, const options& given) {
+  results planned = expand(study_of(given, machine.devices()));
+  if (given.tolerated_loss && planned.comparisons.empty()) {
+    throw input_error(
+        "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");
+  }
+  run_header& header = planned.runs.front();
+  stamp_header(header, given);
+  for (point& each : planned.points) {
+    try {
+      machine.admit(each.whole);
+      note_devices(header.machine, each.whole, machine.devices());
+    } catch (const input_error& error) {
+      each.refusal = error.what();
+    }
+  }
+  if (header.machine.devices.empty()) {
+    throw input_error(planned.points.front().refusal.value_or(""));
+  }
+  // A point refused before any device was asked for must not seem to differ in its back end.
+  for (point& each : planned.points) {
+    for (tenant& one : each.whole.tenants) {
+      if (one.values.backend == backend_kind::automatic) {
+        one.values.backend = header.machine.devices.front().backend;
+      }
+    }
+  }
+  return planned;
+}
+
+}  // namespace cotenant

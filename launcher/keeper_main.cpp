@@ -1,0 +1,3 @@
+#include "launcher/mps/keeper.hpp"
+
+int main() { return cotenant::keeper_main(); }

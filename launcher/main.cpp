@@ -1,0 +1,94 @@
+#include <csignal>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include <fcntl.h>
+
+#include "launcher/commands/commands.hpp"
+#include "launcher/endings.hpp"
+#include "launcher/planning/study_file.hpp"
+#include "launcher/running/progress.hpp"
+#include "launcher/storage/output_file.hpp"
+#include "model/error.hpp"
+
+namespace cotenant {
+namespace {
+
+int study_command(const options& given) {
+  if (given.list_studies) {
+    return list_studies_command(given);
+  }
+  if (given.files.size() != 1) {
+    throw input_error(
+        "study: give one ready study's name or one file; `launcher study --list` shows the ready "
+        "ones");
+  }
+  if (!given.show_study) {
+    return measure_command(given);
+  }
+  if (given.output.file) {
+    check_writable("out", *given.output.file, given.output.overwrite);
+  }
+  write_output(given.output.file,
+               [text = study_text(given.files.front())](std::ostream& out) { out << text; });
+  return exit_done;
+}
+
+int dispatch(const options& given) {
+  switch (given.command) {
+    case command_kind::run:
+      return measure_command(given);
+    case command_kind::compare:
+      return given.files.empty() ? measure_command(given) : compare_files_command(given);
+    case command_kind::study:
+      return study_command(given);
+    case command_kind::report:
+      return report_command(given);
+    case command_kind::devices:
+      return devices_command(given);
+    case command_kind::settings:
+      return settings_command(given);
+  }
+  return exit_bad_input;
+}
+
+void prepare_process() {
+  // A closed pipe or a file size limit must come back as an error, so that workers are stopped in
+  // order; and an inherited SIG_IGN for SIGCHLD would hide how they ended.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  // With a standard stream closed, the results file would take its number and get the progress.
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) {
+      open("/dev/null", O_RDWR);  // NOLINT(android-cloexec-open)
+    }
+  }
+}
+
+int complain(const std::exception& error, int status) {
+  tell(std::string{"launcher: "} + error.what());
+  return status;
+}
+
+}  // namespace
+}  // namespace cotenant
+
+int main(int argc, char** argv) {
+  using namespace cotenant;
+  prepare_process();
+  try {
+    const auto given = parse_command_line({argv + 1, argv + argc});
+    return given ? dispatch(*given) : exit_done;
+  } catch (const input_error& error) {
+    return complain(error, exit_bad_input);
+  } catch (const interrupted& stop) {
+    return exit_signal_base + stop.signal();
+  } catch (const std::system_error& error) {
+    return error.code() == std::errc::broken_pipe ? exit_signal_base + SIGPIPE
+                                                  : complain(error, exit_failed);
+  } catch (const std::exception& error) {
+    return complain(error, exit_failed);
+  }
+}

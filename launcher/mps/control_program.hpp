@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "launcher/system/child_process.hpp"
+
+namespace cotenant {
+
+/// nvidia-cuda-mps-control, talking to the daemon that an environment leads to.
+class mps_control {
+ public:
+  /// Throws input_error if the program is not on the PATH.
+  explicit mps_control(environment variables);
+
+  [[nodiscard]] command daemon_command() const { return {{program_, "-f"}, variables_}; }
+  [[nodiscard]] bool answers() const { return ask("get_server_list").succeeded; }
+  [[nodiscard]] std::vector<int> servers() const;
+  [[nodiscard]] std::vector<int> clients() const;
+
+  /// Ends a client's work on the GPU. Killing it without this can corrupt the server.
+  void terminate_client(int pid) const;
+
+  void quit() const { static_cast<void>(ask("quit")); }
+
+ private:
+  [[nodiscard]] program_result ask(const std::string& request) const;
+  [[nodiscard]] std::vector<int> clients_of(int server) const;
+
+  environment variables_;
+  std::filesystem::path program_;
+};
+
+}  // namespace cotenant

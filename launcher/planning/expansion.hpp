@@ -1,0 +1,14 @@
+#pragma once
+
+#include "launcher/planning/study.hpp"
+
+namespace cotenant {
+
+/// A day of one-second trials.
+constexpr std::size_t max_points = 10'000;
+
+/// A study's points, without trials, and its comparisons, in a results with one bare header. Throws
+/// input_error for too many points, or for a setting that could act at none of them.
+results expand(const study& plan);
+
+}  // namespace cotenant

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "model/device_info.hpp"
+#include "model/job.hpp"
+
+namespace cotenant {
+
+/// The machine that a scenario has to fit.
+struct capacity {
+  /// Throws input_error for a device that is not there.
+  std::function<const device_info&(backend_kind, int index)> device;
+  std::optional<std::int64_t> host_memory_bytes;
+};
+
+/// Deals the workers over their devices and compute units. Throws input_error, with the setting and
+/// the cause, if the machine cannot run the scenario.
+std::vector<placement> place_workers(const scenario& whole, const capacity& machine);
+
+}  // namespace cotenant

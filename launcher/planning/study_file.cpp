@@ -1,0 +1,213 @@
+#include "launcher/planning/study_file.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include "model/codecs.hpp"
+
+namespace cotenant {
+namespace {
+
+/// An error that knows its line. parse_study adds the file's name.
+class located_error : public std::runtime_error {
+ public:
+  located_error(const toml::node& at, std::string_view cause)
+      : std::runtime_error(fmt::format("{}: {}", at.source().begin.line, cause)) {}
+};
+
+/// Calls `visit(name, value)` for each key in the order of the file, and puts the line on errors.
+template <class Visit>
+void for_each_key(const toml::node& node, Visit visit) {
+  if (!node.is_table()) {
+    throw located_error(node, "a table of settings belongs here");
+  }
+  std::vector<std::pair<std::string, const toml::node*>> entries;
+  for (const auto& [key, value] : *node.as_table()) {
+    entries.emplace_back(key.str(), &value);
+  }
+  std::ranges::stable_sort(entries, {},
+                           [](const auto& entry) { return entry.second->source().begin.line; });
+  std::set<std::string> seen;
+  for (const auto& [key, value] : entries) {
+    try {
+      if (!seen.insert(canonical_name(key)).second) {
+        throw input_error(in_quotes(key) + " is given twice");
+      }
+      visit(canonical_name(key), *value);
+    } catch (const input_error& error) {
+      throw located_error(*value, error.what());
+    }
+  }
+}
+
+std::string text_of(const toml::node& node) {
+  if (const auto* text = node.as_string()) {
+    return text->get();
+  }
+  if (const auto* whole = node.as_integer()) {
+    return fmt::format("{}", whole->get());
+  }
+  if (const auto* real = node.as_floating_point()) {
+    return fmt::format("{}", real->get());
+  }
+  if (const auto* truth = node.as_boolean()) {
+    return codec::truth::text(truth->get());
+  }
+  throw input_error("a number, a word in quotes or true/false belongs here");
+}
+
+/// One value of a list setting. Strings are repeats of the flag; numbers make one comma list.
+setting_text list_value(const setting_spec& spec, const toml::node& node) {
+  if (!node.is_array()) {
+    return {text_of(node)};
+  }
+  setting_text pieces;
+  bool all_strings = true;
+  for (const toml::node& each : *node.as_array()) {
+    pieces.push_back(text_of(each));
+    all_strings &= each.is_string();
+  }
+  return all_strings && spec.shape == setting_shape::repeated ? pieces
+                                                              : setting_text{joined(pieces, ",")};
+}
+
+setting_choice read_choice(const setting_spec& spec, const toml::node& node) {
+  // TOML would read 0xffff as 65535, which as a mask would name that one unit.
+  if (const auto* whole = node.as_integer();
+      spec.name == "cu-mask" && whole != nullptr &&
+      whole->flags() == toml::value_flags::format_as_hexadecimal) {
+    return make_choice(spec, {{fmt::format("{:#x}", whole->get())}});
+  }
+  const toml::array* const array = node.as_array();
+  const bool is_axis = array != nullptr &&
+                       (!spec.is_list() || std::ranges::any_of(*array, [](const toml::node& each) {
+                         return each.is_array();
+                       }));
+  if (!is_axis) {
+    return spec.is_list() ? make_choice(spec, {list_value(spec, node)})
+                          : choice_from_flag(spec, {text_of(node)});
+  }
+  if (array->empty()) {
+    throw input_error(fmt::format("{}: the array is empty; allowed: {}", spec.name, spec.allowed));
+  }
+  std::vector<setting_text> values;
+  for (const toml::node& each : *array) {
+    values.push_back(spec.is_list() ? list_value(spec, each) : setting_text{text_of(each)});
+  }
+  return make_choice(spec, std::move(values));
+}
+
+/// `others` are the keys that are no settings but would be right here, for suggestions.
+void read_setting(choice_list& into, const std::string& key, const toml::node& value,
+                  std::vector<std::string> others) {
+  const setting_spec* const spec = find_setting(key);
+  if (spec == nullptr) {
+    std::ranges::copy(setting_names(), std::back_inserter(others));
+    const auto nearest = nearest_name(key, others);
+    throw input_error(fmt::format(
+        "unknown key {}; {}", in_quotes(key),
+        nearest ? "did you mean " + *nearest + "?" : "`launcher settings` lists the settings"));
+  }
+  into.set(read_choice(*spec, value));
+}
+
+study_case read_case(const toml::node& node, const study& so_far) {
+  study_case result{.baseline = so_far.cases.empty()};
+  for_each_key(node, [&](const std::string& key, const toml::node& value) {
+    if (key == "name") {
+      result.name = trimmed(text_of(value));
+    } else if (key == "baseline") {
+      result.baseline |= codec::parse_as(key, codec::truth{}, text_of(value));
+    } else {
+      read_setting(result.fixed, key, value, {"name", "baseline"});
+      const setting_choice* const outer = so_far.choices.find(key);
+      if (result.fixed.find(key)->values.size() > 1) {
+        throw input_error(key + ": a case fixes one value; put an axis above the first [[case]]");
+      }
+      if (outer != nullptr && outer->values.size() > 1) {
+        throw input_error(key + ": it is an axis of the study, so a case cannot fix it");
+      }
+    }
+  });
+  if (result.name.empty()) {
+    throw located_error(node, "this case has no name");
+  }
+  if (std::ranges::count(so_far.cases, result.name, &study_case::name) != 0) {
+    throw located_error(node, "two cases are named " + in_quotes(result.name));
+  }
+  return result;
+}
+
+study read_study(const toml::table& file) {
+  study result;
+  const toml::array* cases = nullptr;
+  for_each_key(file, [&](const std::string& key, const toml::node& value) {
+    if (key == "title") {
+      result.title = text_of(value);
+    } else if (key == "description") {
+      result.description = trimmed(text_of(value));
+    } else if (key == "by") {
+      result.by = &setting_named(text_of(value));
+    } else if (key == "compare") {
+      result.compare_cases = codec::parse_as(key, codec::truth{}, text_of(value));
+    } else if (key == "metric") {
+      result.metric = codec::parse_as(key, codec::choice<metric_kind>{}, text_of(value));
+    } else if (key == "margin") {
+      result.margin = parse_margin(key, text_of(value));
+    } else if (key == "case") {
+      cases = value.as_array();
+      if (cases == nullptr) {
+        throw input_error("each case starts with [[case]], in double brackets");
+      }
+    } else if (key == "on") {
+      for_each_key(value, [&](const std::string& backend, const toml::node& table) {
+        choice_list& own =
+            result.per_backend[codec::parse_as(key, codec::choice<backend_kind>{}, backend)];
+        for_each_key(table, [&](const std::string& name, const toml::node& setting) {
+          read_setting(own, name, setting, {});
+        });
+      });
+    } else {
+      read_setting(result.choices, key, value,
+                   {"title", "description", "by", "compare", "metric", "margin", "case", "on"});
+    }
+  });
+  if (cases != nullptr) {
+    for (const toml::node& each : *cases) {
+      result.cases.push_back(read_case(each, result));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+study parse_study(std::string_view text, const std::string& name) {
+  // The parser bounds the nesting of values but not of dotted keys, which it frees by recursion.
+  constexpr std::ptrdiff_t most_dots_in_a_line = 1000;
+  const auto lines = split(text, '\n');
+  if (std::ranges::any_of(lines, [](const std::string& line) {
+        return std::ranges::count(line, '.') > most_dots_in_a_line;
+      })) {
+    throw input_error(printable(name) + ": keys are nested too deeply");
+  }
+  try {
+    return read_study(toml::parse(text));
+  } catch (const toml::parse_error& error) {
+    const std::size_t line = error.source().begin.line;
+    const std::string shown = line >= 1 && line <= lines.size() ? lines[line - 1] : "";
+    const bool bare_word =
+        shown.find('=') != std::string::npos && shown.find_first_of("\"'") == std::string::npos;
+    throw input_error(
+        fmt::format("{}:{}: {} in {}{}", printable(name), line, printable(error.description()),
+                    in_quotes(shown),
+                    bare_word ? "; words, and numbers with units, need straight quotes" : ""));
+  } catch (const located_error& error) {
+    throw input_error(fmt::format("{}:{}", printable(name), error.what()));
+  }
+}
+
+}  // namespace cotenant

@@ -1,0 +1,170 @@
+#include "launcher/planning/unit_assignment.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/codecs.hpp"
+
+namespace cotenant {
+namespace {
+
+void check_maskable(const settings& values, const device_info& device) {
+  const auto refuse = [&](std::string_view cause, std::string_view allowed) {
+    throw input_error(fmt::format("{}: {} {}; allowed: {}",
+                                  values.cu_masks.empty() ? "cus" : "cu-mask", device.label(),
+                                  cause, allowed));
+  };
+  if (!device.mask_granularity) {
+    refuse(
+        "has no CU masks (they need CUDA 12.5 or later, or an AMD GPU; on RDNA, ROCm 5.7 or later)",
+        "cus all");
+  }
+  if (!values.creates_streams() && !device.masks_null_stream) {
+    refuse(fmt::format("cannot mask the {} stream", name_of(values.kind)), "stream-kind custom");
+  }
+  if (values.kind != stream_kind::custom && values.creates_streams() &&
+      !device.masks_with_stream_options) {
+    refuse(
+        fmt::format("makes every masked stream blocking and of normal priority, so it cannot be {}",
+                    name_of(values.kind)),
+        "stream-kind custom");
+  }
+  if (values.null_op == null_stream_op::kernel && !device.masks_null_stream) {
+    refuse("cannot mask the kernel on the null stream", "null-stream-op none or copy");
+  }
+}
+
+/// The smallest change that the device can honour: whole groups that exist, with a unit on each
+/// die.
+unit_set nearest_mask(const unit_set& asked, const device_info& device) {
+  const int step = device.mask_granularity.value_or(1);
+  unit_set nearest;
+  for (const int unit : asked) {
+    if (unit < device.maskable_units) {
+      nearest.merge(unit_range(unit / step * step, step));
+    }
+  }
+  if (nearest.empty()) {
+    nearest = unit_range(device.maskable_units - step, step);
+  }
+  const int dies = device.mask_dies;
+  const int first =
+      std::max(std::min(*nearest.begin() / dies * dies, device.maskable_units - dies), 0);
+  for (int unit = first; unit < std::min(first + dies, device.maskable_units); ++unit) {
+    if (std::ranges::none_of(nearest, [&](int other) { return other % dies == unit % dies; })) {
+      nearest.insert(unit);
+    }
+  }
+  return nearest;
+}
+
+unit_set honoured_mask(const unit_set& asked, const device_info& device) {
+  const unit_set nearest = nearest_mask(asked, device);
+  if (nearest == asked) {
+    return asked;
+  }
+  throw input_error(fmt::format(
+      "cu-mask: {} cannot honour {}: its masks take units 0-{}{}{}; the nearest allowed is {}",
+      device.label(), unit_set_text(asked), device.maskable_units - 1,
+      device.mask_granularity > 1
+          ? fmt::format(" in aligned groups of {}", device.mask_granularity.value_or(1))
+          : "",
+      device.mask_dies > 1
+          ? fmt::format(" and need a unit on each of its {} dies", device.mask_dies)
+          : "",
+      unit_set_text(nearest)));
+}
+
+struct unit_count {
+  int asked;
+  int granted;
+};
+
+unit_count count_for(const unit_request& request, int sharers, const device_info& device) {
+  const int step = std::max(device.mask_granularity.value_or(1), device.mask_dies);
+  int asked = static_cast<int>(request.amount);
+  int usable = asked + step - 1;
+  if (request.rule == unit_rule::percent) {
+    usable = asked = static_cast<int>(std::floor((device.units * request.amount / 100) + 1e-9));
+  } else if (request.rule == unit_rule::split) {
+    asked = device.units / sharers;
+    usable = device.maskable_units / sharers;
+  }
+  const int granted = std::min(usable, device.maskable_units) / step * step;
+  if (asked > device.units || granted == 0) {
+    throw input_error(
+        fmt::format("cus: {} comes to {} of {} units for each of {} on {}; allowed: {} to {} each",
+                    codec::unit_count::text(request), asked, device.units,
+                    counted(sharers, "worker"), device.label(), step, device.units));
+  }
+  return {.asked = asked, .granted = granted};
+}
+
+/// The lowest `count` free units. When too few are left, dealing starts again from the first.
+unit_set take_units(unit_set& free, int count, const device_info& device) {
+  if (std::cmp_less(free.size(), count)) {
+    free = unit_range(0, device.maskable_units);
+  }
+  const auto end = std::next(free.begin(), count);
+  unit_set taken{free.begin(), end};
+  free.erase(free.begin(), end);
+  return taken;
+}
+
+void mark_sharing(std::span<placement* const> workers, const device_info& device) {
+  std::vector<int> users(static_cast<std::size_t>(device.units));
+  const unit_set everything = unit_range(0, device.units);
+  const auto units_of = [&](const placement* worker) -> const unit_set& {
+    return worker->units.empty() ? everything : worker->units;
+  };
+  for (const placement* worker : workers) {
+    for (const int unit : units_of(worker)) {
+      ++users.at(static_cast<std::size_t>(unit));
+    }
+  }
+  for (placement* worker : workers) {
+    worker->units_shared = std::ranges::any_of(
+        units_of(worker), [&](int unit) { return users[static_cast<std::size_t>(unit)] > 1; });
+  }
+}
+
+}  // namespace
+
+void assign_units(const scenario& whole, std::span<placement* const> workers,
+                  const device_info& device) {
+  const auto values_of = [&](const placement* worker) -> const settings& {
+    return whole.tenants.at(static_cast<std::size_t>(worker->tenant)).values;
+  };
+  unit_set free = unit_range(0, device.maskable_units);
+  for (placement* worker : workers) {
+    const settings& values = values_of(worker);
+    worker->units_asked = device.units * values.mps_percent / 100;
+    if (values.masked()) {
+      check_maskable(values, device);
+    }
+    if (values.cu_masks.empty()) {
+      continue;
+    }
+    worker->units = honoured_mask(
+        values.cu_masks[static_cast<std::size_t>(worker->rank) % values.cu_masks.size()], device);
+    worker->units_asked = static_cast<int>(worker->units.size());
+    for (const int unit : worker->units) {
+      free.erase(unit);
+    }
+  }
+  for (placement* worker : workers) {
+    if (values_of(worker).cus.rule == unit_rule::all) {
+      continue;
+    }
+    const auto [asked, granted] =
+        count_for(values_of(worker).cus, static_cast<int>(workers.size()), device);
+    worker->units_asked = asked;
+    worker->units = take_units(free, granted, device);
+  }
+  mark_sharing(workers, device);
+}
+
+}  // namespace cotenant

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "model/device_info.hpp"
+#include "model/job.hpp"
+
+namespace cotenant {
+
+/// Gives each of the workers on one device its compute units: different ones while there are
+/// enough. Throws input_error for a request that the device cannot honour.
+void assign_units(const scenario& whole, std::span<placement* const> workers,
+                  const device_info& device);
+
+}  // namespace cotenant

@@ -1,0 +1,184 @@
+#include "launcher/storage/journal.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <fmt/format.h>
+
+#include "analysis/merge.hpp"
+#include "launcher/storage/results_reader.hpp"
+#include "launcher/system/files.hpp"
+#include "model/json.hpp"
+#include "model/records.hpp"
+#include "model/text.hpp"
+
+namespace cotenant {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view default_folder = "cotenant-results";
+
+/// Why trials of this plan may not join those in the file, if there is a reason.
+std::optional<std::string> obstacle_to_resuming(const results& stored, const results& planned) {
+  if (stored.runs.empty()) {
+    return std::nullopt;
+  }
+  const auto same_point = [](const point& one, const point& other) {
+    return one.case_name == other.case_name && identity_of(one.whole) == identity_of(other.whole) &&
+           one.whole.common().seed == other.whole.common().seed;
+  };
+  const auto same_request = [](const comparison_request& one, const comparison_request& other) {
+    return json(one) == json(other);
+  };
+  const auto [point_left, point_due] =
+      std::ranges::mismatch(stored.points, planned.points, same_point);
+  const auto [request_left, request_due] =
+      std::ranges::mismatch(stored.comparisons, planned.comparisons, same_request);
+  // A plan can be cut short only before its first trial.
+  const bool plan_is_whole =
+      std::ranges::any_of(stored.points, [](const point& each) { return !each.trials.empty(); });
+  if ((point_left != stored.points.end() && point_left->role == point_role::main) ||
+      request_left != stored.comparisons.end() ||
+      (plan_is_whole &&
+       (point_due != planned.points.end() || request_due != planned.comparisons.end()))) {
+    return "it holds other points or comparisons than this command's";
+  }
+  const auto differences = differences_between(stored.runs.front(), planned.runs.front());
+  if (differences.empty()) {
+    return std::nullopt;
+  }
+  return "it was measured under other conditions (" + joined(differences, "; ") + ")";
+}
+
+std::optional<std::string> latest_resumable(const results& planned) {
+  auto files = entries_of(default_folder);
+  std::erase_if(files, [](const fs::path& each) {
+    return each.extension() != ".jsonl" || !fs::is_regular_file(each);
+  });
+  std::ranges::stable_sort(files, std::greater{},
+                           [](const fs::path& each) { return fs::last_write_time(each); });
+  for (const fs::path& each : files) {
+    try {
+      if (const results stored = read_results(each).contents;
+          !stored.points.empty() && !obstacle_to_resuming(stored, planned)) {
+        return each;
+      }
+    } catch (const input_error&) {  // NOLINT(bugprone-empty-catch): it is some other run's file
+    }
+  }
+  return std::nullopt;
+}
+
+std::string new_default_path(const run_header& run) {
+  std::error_code opening_will_tell;
+  fs::create_directory(default_folder, opening_will_tell);
+  std::string stamp = run.started;
+  std::erase_if(stamp, [](char c) { return c == ':' || c == 'Z'; });
+  return fmt::format("{}/{}-{}.jsonl", default_folder, stamp, run.id.substr(0, 6));
+}
+
+}  // namespace
+
+journal::journal(const results& planned, const saving_options& saving) {
+  if (!saving.no_save) {
+    open_file(planned, saving);
+  }
+  add_plan(planned);
+}
+
+void journal::open_file(const results& planned, const saving_options& saving) {
+  auto chosen = saving.path;
+  if (!chosen && saving.resume) {
+    chosen = latest_resumable(planned);
+  }
+  path_ = chosen ? *chosen : new_default_path(planned.runs.front());
+  const auto refuse = [&](const std::string& cause) {
+    throw input_error(fmt::format("results: cannot {} {}: {}", saving.resume ? "resume" : "write",
+                                  printable(path_), cause));
+  };
+
+  file_ = descriptor{open(
+      path_.c_str(),
+      O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | (saving.overwrite || saving.resume ? 0 : O_EXCL),
+      0666)};
+  if (file_.get() < 0) {
+    refuse(errno == EEXIST ? "it exists; add --resume to continue it or --overwrite to replace it"
+                           : std::generic_category().message(errno) +
+                                 "; name another file with --results, or use --no-save");
+  }
+  // The lock ends with its process, however that dies. Some cluster file systems have none.
+  if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    refuse("another launcher is writing it");
+  }
+
+  stored_results stored = saving.resume ? read_results(path_) : stored_results{};
+  if (const auto obstacle = obstacle_to_resuming(stored.contents, planned)) {
+    refuse(*obstacle);
+  }
+  contents_ = std::move(stored.contents);
+  whole_bytes_ = stored.whole_bytes;
+  if (fs::is_regular_file(path_)) {
+    checked(ftruncate(file_.get(), static_cast<off_t>(whole_bytes_)), "cannot write " + path_);
+  }
+  if (!stored.ends_line) {
+    append("\n");
+  }
+
+  // The file's name has to survive a crash too.
+  const descriptor folder{
+      open(fs::absolute(path_).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+  fsync(folder.get());
+}
+
+void journal::add_plan(const results& planned) {
+  std::vector<json> records;
+  if (contents_.runs.empty()) {
+    records.push_back(header_record(planned.runs.front()));
+  }
+  for (std::size_t index = 0; index < planned.points.size(); ++index) {
+    const point& wanted = planned.points[index];
+    if (index >= contents_.points.size()) {
+      records.push_back(point_record(index, wanted));
+    } else if (wanted.repeats > contents_.points[index].repeats) {
+      records.push_back(repeats_record(index, wanted.repeats, contents_.points[index].piloted));
+    }
+  }
+  for (std::size_t index = contents_.comparisons.size(); index < planned.comparisons.size();
+       ++index) {
+    records.push_back(comparison_record(planned.comparisons[index]));
+  }
+  std::string lines;
+  for (const json& record : records) {
+    apply_record(contents_, record);
+    lines += dump_json(record) + '\n';
+  }
+  append(lines);
+}
+
+void journal::add(const json& record) {
+  apply_record(contents_, record);
+  append(dump_json(record) + '\n');
+}
+
+void journal::append(const std::string& lines) {
+  if (path_.empty()) {
+    return;
+  }
+  try {
+    write_all(file_.get(), lines, path_);
+    if (fdatasync(file_.get()) != 0 && errno != EINVAL) {
+      checked(-1, "cannot write " + path_);
+    }
+    whole_bytes_ += lines.size();
+  } catch (const std::system_error&) {
+    // If even this fails, readers skip the torn record.
+    [[maybe_unused]] const int failed = ftruncate(file_.get(), static_cast<off_t>(whole_bytes_));
+    throw;
+  }
+}
+
+}  // namespace cotenant

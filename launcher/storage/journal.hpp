@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ipc/descriptor.hpp"
+#include "model/results.hpp"
+
+namespace cotenant {
+
+struct saving_options {
+  std::optional<std::string> path;
+  bool no_save = false;
+  bool overwrite = false;
+  bool resume = false;
+};
+
+/// The results of the running command, in memory and, record by record, on disk.
+class journal {
+ public:
+  /// Starts or resumes the file for a plan. Throws input_error rather than lose or mix results.
+  journal(const results& planned, const saving_options& saving);
+
+  /// Returns once the record is on disk. If it cannot be, the file keeps its whole records, the
+  /// record is still added in memory, and std::system_error is thrown.
+  void add(const json& record);
+
+  [[nodiscard]] const results& contents() const { return contents_; }
+
+  /// Empty with --no-save.
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  void open_file(const results& planned, const saving_options& saving);
+  void add_plan(const results& planned);
+  void append(const std::string& lines);
+
+  results contents_;
+  std::string path_;
+  descriptor file_;
+  std::uint64_t whole_bytes_ = 0;
+};
+
+}  // namespace cotenant

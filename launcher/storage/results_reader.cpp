@@ -1,0 +1,77 @@
+#include "launcher/storage/results_reader.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <memory>
+
+#include <fmt/format.h>
+
+#include "model/json.hpp"
+#include "model/records.hpp"
+#include "model/text.hpp"
+
+namespace cotenant {
+namespace {
+
+// A trial of 1,024 workers with every latency bucket in use would take half of this.
+constexpr std::size_t most_record_bytes = 128 << 20;
+constexpr std::string_view header_start = R"({"type":"header")";
+
+/// False if the line is the torn end of the file.
+bool read_record(results& contents, std::string_view line, bool is_last) {
+  json record;
+  try {
+    record = parse_json(line);
+  } catch (const input_error&) {
+    const bool torn_header = header_start.starts_with(line) || line.starts_with(header_start);
+    if (is_last && (torn_header || !contents.runs.empty())) {
+      return false;
+    }
+    if (contents.runs.empty()) {
+      throw input_error("this is not a cotenant results file (one that ends in .jsonl)");
+    }
+    throw;
+  }
+  apply_record(contents, record);
+  return true;
+}
+
+}  // namespace
+
+stored_results read_results(const std::string& path) {
+  std::ifstream file{path, std::ios::binary};
+  if (std::error_code ignored; !file || std::filesystem::is_directory(path, ignored)) {
+    throw input_error(fmt::format("cannot read {}: {}", printable(path),
+                                  std::generic_category().message(file ? EISDIR : errno)));
+  }
+  stored_results stored;
+  // Only the pages that a line reaches are ever touched.
+  const auto buffer = std::make_unique_for_overwrite<std::array<char, most_record_bytes>>();
+  for (std::size_t number = 1; !file.eof(); ++number) {
+    try {
+      file.getline(buffer->data(), most_record_bytes);
+      const auto consumed = static_cast<std::size_t>(file.gcount());
+      if (file.bad() || (file.fail() && !file.eof())) {
+        throw input_error("the line cannot be read, or is too long for a record");
+      }
+      std::string_view line = trimmed({buffer->data(), file.eof() ? consumed : consumed - 1});
+      if (line.starts_with("\xef\xbb\xbf")) {
+        line.remove_prefix(3);
+      }
+      stored.cut_short = !line.empty() && !read_record(stored.contents, line, file.eof());
+      if (stored.cut_short || consumed == 0) {
+        break;
+      }
+      stored.whole_bytes += consumed;
+      stored.ends_line = !file.eof();
+    } catch (const input_error& error) {
+      throw input_error(fmt::format("{}:{}: {}", printable(path), number, printable(error.what())));
+    }
+  }
+  if (!stored.contents.runs.empty()) {
+    stored.contents.runs.front().source = path;
+  }
+  return stored;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "model/results.hpp"
+
+namespace cotenant {
+
+struct stored_results {
+  results contents;               ///< Without a run if not even the header is whole.
+  std::uint64_t whole_bytes = 0;  ///< Up to the end of the last whole record.
+  bool cut_short = false;         ///< A torn record follows, as a kill or a full disk leaves.
+  bool ends_line = true;
+};
+
+/// Throws input_error with the file, the line and the cause.
+stored_results read_results(const std::string& path);
+
+}  // namespace cotenant

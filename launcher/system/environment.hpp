@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace cotenant {
+
+using environment = std::map<std::string, std::string>;
+
+environment inherited_environment();
+
+/// The variables that steer a GPU runtime. People share results, so nothing else is recorded.
+environment gpu_variables(const environment& all);
+
+/// Where a program is on the PATH.
+std::optional<std::filesystem::path> find_program(const std::string& name,
+                                                  const environment& variables);
+
+/// One of the launcher's own helper programs, if it was built.
+std::optional<std::filesystem::path> find_helper(const std::string& name);
+
+}  // namespace cotenant

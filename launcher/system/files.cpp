@@ -1,0 +1,78 @@
+#include "launcher/system/files.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "model/text.hpp"
+
+namespace cotenant {
+
+void write_all(int file, std::string_view bytes, const std::string& what) {
+  while (!bytes.empty()) {
+    const auto written = write(file, bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) {
+      continue;
+    }
+    bytes.remove_prefix(static_cast<std::size_t>(checked(written, "cannot write " + what)));
+  }
+}
+
+scratch_file::scratch_file(std::string_view contents)
+    : file_(checked(memfd_create("cotenant-scratch", MFD_CLOEXEC), "cannot open a scratch file")) {
+  write_all(get(), contents, "a scratch file");
+  checked(lseek(get(), 0, SEEK_SET), "cannot rewind a scratch file");
+  checked(fcntl(get(), F_SETFL, O_APPEND), "cannot set up a scratch file");
+}
+
+std::string scratch_file::read(std::size_t most) const {
+  struct stat status{};
+  checked(fstat(get(), &status), "cannot read a scratch file");
+  std::string text(std::min(static_cast<std::size_t>(status.st_size), most), '\0');
+  const auto got = checked(
+      pread(get(), text.data(), text.size(), status.st_size - static_cast<off_t>(text.size())),
+      "cannot read a scratch file");
+  text.resize(static_cast<std::size_t>(got));
+  return text;
+}
+
+std::optional<std::string> read_small_file(const std::filesystem::path& path) {
+  const descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  std::string text;
+  std::array<char, 4096> piece{};
+  while (true) {
+    const auto got = ::read(file.get(), piece.data(), piece.size());
+    if (got < 0) {
+      return std::nullopt;
+    }
+    if (got == 0) {
+      return text;
+    }
+    text.append(piece.data(), static_cast<std::size_t>(got));
+  }
+}
+
+std::optional<std::int64_t> read_number_file(const std::filesystem::path& path) {
+  const std::string text{trimmed(read_small_file(path).value_or(""))};
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional{number}
+                                                                  : std::nullopt;
+}
+
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> entries;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry{folder, error}; !error && entry != end(entry);
+       entry.increment(error)) {
+    entries.push_back(entry->path());
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ipc/descriptor.hpp"
+
+namespace cotenant {
+
+/// Throws std::system_error, which says that it could not write `what`.
+void write_all(int file, std::string_view bytes, const std::string& what);
+
+/// A nameless file in memory. Several processes can append to it, and none can block on it.
+class scratch_file {
+ public:
+  explicit scratch_file(std::string_view contents = "");
+
+  [[nodiscard]] int get() const { return file_.get(); }
+
+  /// All of it, or its last `most` bytes.
+  [[nodiscard]] std::string read(std::size_t most = std::string::npos) const;
+
+ private:
+  descriptor file_;
+};
+
+/// A small file from /proc or /sys, where entries vanish and may be forbidden.
+std::optional<std::string> read_small_file(const std::filesystem::path& path);
+
+/// The same, holding one whole number.
+std::optional<std::int64_t> read_number_file(const std::filesystem::path& path);
+
+/// The entries of a folder, sorted; none if it cannot be read.
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
+
+}  // namespace cotenant

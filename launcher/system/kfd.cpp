@@ -1,0 +1,149 @@
+#include "launcher/system/kfd.hpp"
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "launcher/system/files.hpp"
+
+namespace cotenant {
+namespace {
+
+namespace fs = std::filesystem;
+
+// From gfx11 on the firmware's MES schedules, to which the runlist's limits do not apply.
+constexpr int first_mes_version = 110000;
+
+// The numbering in sysfs, which is not the ioctl's.
+constexpr std::int64_t compute_queue = 0;
+constexpr std::int64_t sdma_queue = 1;
+
+struct queue_counts {
+  int compute = 0;
+  int sdma = 0;
+};
+
+void count_queues(queue_counts& counts, const fs::path& folder, std::int64_t gpu_id) {
+  for (const auto& queue : entries_of(folder / "queues")) {
+    if (read_number_file(queue / "gpuid") != gpu_id) {
+      continue;
+    }
+    const auto type = read_number_file(queue / "type");
+    counts.compute += type == compute_queue ? 1 : 0;
+    counts.sdma += type == sdma_queue ? 1 : 0;
+  }
+}
+
+queue_counts queues_of_process(const fs::path& folder, std::int64_t gpu_id) {
+  queue_counts counts;
+  count_queues(counts, folder, gpu_id);
+  for (const auto& entry : entries_of(folder)) {
+    if (entry.filename().string().starts_with("context_")) {
+      count_queues(counts, entry, gpu_id);
+    }
+  }
+  return counts;
+}
+
+/// sysfs does not show the number of VMIDs; these are the driver's, for Instinct and for the rest.
+int process_limit_of(const kfd_node& node, const fs::path& root) {
+  const bool mi300 = node.gfx_version >= 90400 && node.gfx_version < 100000;
+  const bool instinct = mi300 || node.gfx_version == 90008 || node.gfx_version == 90010;
+  int vmids = instinct ? 13 : 8;
+  if (mi300 && node.dies == 1) {
+    vmids = 6;  // one die to a partition
+  }
+  const auto configured =
+      read_number_file(root / "sys/module/amdgpu/parameters/hws_max_conc_proc").value_or(-1);
+  return configured < 0 ? vmids : static_cast<int>(std::clamp<std::int64_t>(configured, 1, vmids));
+}
+
+/// KFD names processes by the host's PIDs. In a namespace of our own a match would be a stranger.
+bool pids_are_the_hosts(const fs::path& root) {
+  std::error_code unreadable;
+  const auto name = fs::read_symlink(root / "proc/self/ns/pid", unreadable);
+  return unreadable || name == "pid:[4026531836]";  // the kernel's fixed number for the first one
+}
+
+}  // namespace
+
+std::optional<kfd_node> find_kfd_node(const std::string& pci_address, const fs::path& root) {
+  for (const auto& folder : entries_of(root / "sys/class/kfd/kfd/topology/nodes")) {
+    std::map<std::string, std::uint64_t> properties;
+    std::istringstream lines{read_small_file(folder / "properties").value_or("")};
+    for (std::string key; lines >> key;) {
+      lines >> properties[key];
+    }
+    const std::uint64_t location = properties["location_id"];
+    const auto gpu_id = read_number_file(folder / "gpu_id").value_or(0);
+    if (gpu_id == 0 ||
+        pci_address != fmt::format("{:04x}:{:02x}:{:02x}.{:x}", properties["domain"],
+                                   location / 256, location % 256 / 8, location % 8)) {
+      continue;
+    }
+    const auto known = [](std::uint64_t count) {
+      return count != 0 ? std::optional{static_cast<int>(count)} : std::nullopt;
+    };
+    return kfd_node{.gpu_id = gpu_id,
+                    .dies = known(properties["num_xcc"]).value_or(1),
+                    .gfx_version = static_cast<int>(properties["gfx_target_version"]),
+                    .compute_queue_limit = known(properties["num_cp_queues"]),
+                    .sdma_queue_limit = known(properties["num_sdma_engines"] *
+                                              properties["num_sdma_queues_per_engine"])};
+  }
+  return std::nullopt;
+}
+
+kfd_record read_kfd_queues(const kfd_node& node, std::span<const int> worker_pids,
+                           const fs::path& root) {
+  kfd_record record{.compute_queue_limit = node.compute_queue_limit,
+                    .sdma_queue_limit = node.sdma_queue_limit,
+                    .scheduler = "hws"};
+  if (node.gfx_version >= first_mes_version) {
+    record.scheduler = "mes";
+  } else if (read_number_file(root / "sys/module/amdgpu/parameters/sched_policy") == 2) {
+    record.scheduler = "none";
+  } else {
+    record.process_limit = process_limit_of(node, root);
+  }
+
+  queue_counts all;
+  int processes = 0;
+  int own_queues = 0;
+  std::size_t matched = 0;
+  std::optional<double> evicted_ms = 0;
+  for (const auto& folder : entries_of(root / "sys/class/kfd/kfd/proc")) {
+    const queue_counts counts = queues_of_process(folder, node.gpu_id);
+    if (counts.compute + counts.sdma == 0) {
+      continue;
+    }
+    ++processes;
+    all = {.compute = all.compute + counts.compute, .sdma = all.sdma + counts.sdma};
+    if (std::ranges::none_of(worker_pids,
+                             [&](int pid) { return folder.filename() == std::to_string(pid); })) {
+      continue;
+    }
+    ++matched;
+    own_queues += counts.compute;
+    const auto evicted =
+        read_number_file(folder / fmt::format("stats_{}", node.gpu_id) / "evicted_ms");
+    evicted_ms = evicted && evicted_ms ? std::optional{*evicted_ms + static_cast<double>(*evicted)}
+                                       : std::nullopt;
+  }
+  // Running workers hold queues, so seeing none means that the list is hidden.
+  if (processes == 0 && !worker_pids.empty()) {
+    return record;
+  }
+  record.compute_queues = all.compute;
+  record.sdma_queues = all.sdma;
+  record.processes = processes;
+  if (matched == worker_pids.size() && pids_are_the_hosts(root)) {
+    record.own_compute_queues = own_queues;
+    record.evicted_ms = evicted_ms;
+  }
+  return record;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "model/trial.hpp"
+
+// AMD's kernel driver, KFD, as sysfs shows it. `root` is / except in tests.
+namespace cotenant {
+
+/// One GPU or partition in the driver's topology.
+struct kfd_node {
+  std::int64_t gpu_id = 0;
+  int dies = 1;
+  int gfx_version = 0;  ///< 90402 is gfx942.
+  std::optional<int> compute_queue_limit;
+  std::optional<int> sdma_queue_limit;
+};
+
+/// By PCI address, such as "0000:c1:00.0": node numbers do not follow HIP's device numbers.
+std::optional<kfd_node> find_kfd_node(const std::string& pci_address,
+                                      const std::filesystem::path& root = "/");
+
+/// The queues that all processes hold on the node just now. `evicted_ms` is the workers' total.
+kfd_record read_kfd_queues(const kfd_node& node, std::span<const int> worker_pids,
+                           const std::filesystem::path& root = "/");
+
+}  // namespace cotenant
