@@ -26,7 +26,7 @@ add_subdirectory(model)
 add_subdirectory(ipc)
 add_subdirectory(worker)
 add_subdirectory(analysis)
-add_subdirectory(launcher)
+add_subdirectory(launcher launcher-parts) # build/launcher is the program
 if(COTENANT_TESTS)
   enable_testing()
   add_subdirectory(tests)

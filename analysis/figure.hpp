@@ -14,6 +14,7 @@ enum class figure_style : std::uint8_t {
   bars,     ///< Side by side, with their intervals.
   curves,   ///< Unmarked.
   stacked,  ///< Bars on top of each other, from each mark's range.
+  spans,    ///< Horizontal: each mark's range is along x, in the row y.
 };
 
 struct mark {

@@ -49,6 +49,11 @@ void pool_into(point& pooled, point more) {
     pooled.trials.push_back(std::move(each));
   }
   pooled.repeats += more.repeats;
+  pooled.queues.merge(more.queues);
+  std::ranges::move(more.experiments, std::back_inserter(pooled.experiments));
+  if (!pooled.trace) {
+    pooled.trace = std::move(more.trace);
+  }
 }
 
 /// Moves a file's points into `all`; one whose key is in `known` joins the point already there.
@@ -56,16 +61,26 @@ void absorb(results& all, results file, std::map<std::string, std::size_t>& know
   const auto keys = keys_of(file, true);
   const std::string setup = setup_of(file.runs.front());
   std::vector<std::size_t> moved_to;
-  for (std::size_t index = 0; point & each : file.points) {
+  for (std::size_t next = all.points.size(); const point& each : file.points) {
+    // An experiment's arms were interleaved with each other, and with no other run's.
+    const std::string& scope = each.role == point_role::experiment ? file.runs.front().id : setup;
     const auto [entry, is_new] = known.emplace(
-        fmt::format("{}{}{}", setup, each.refusal.has_value(), keys[index++]), all.points.size());
+        fmt::format("{}{}{}", scope, each.refusal.has_value(), keys[moved_to.size()]), next);
     moved_to.push_back(entry->second);
+    next += is_new ? 1 : 0;
+  }
+  for (auto place = moved_to.cbegin(); point & each : file.points) {
     each.run = all.runs.size();
-    if (is_new) {
+    for (experiment& test : each.experiments) {
+      test.control = moved_to[test.control];
+      test.treated = moved_to[test.treated];
+    }
+    if (*place == all.points.size()) {
       all.points.push_back(std::move(each));
     } else {
-      pool_into(all.points[entry->second], std::move(each));
+      pool_into(all.points[*place], std::move(each));
     }
+    ++place;
   }
   for (comparison_request request : file.comparisons) {
     request.baseline = moved_to[request.baseline];

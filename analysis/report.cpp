@@ -1,6 +1,7 @@
 #include "analysis/report.hpp"
 
 #include "analysis/cautions.hpp"
+#include "analysis/findings/diagnosis.hpp"
 
 namespace cotenant {
 
@@ -9,6 +10,11 @@ report analyse(const results& all) {
   for (const point& each : all.points) {
     result.cautions.push_back(
         cautions_for(result.points.emplace_back(summarise(each, all.machine_of(each)))));
+  }
+  for (const point_summary& each : result.points) {
+    result.findings.push_back(each.source->role == point_role::main
+                                  ? diagnose(each, all.runs[each.source->run], result.points)
+                                  : std::vector<finding>{});
   }
   result.comparisons = compare_points(all.comparisons, result.points);
   return result;

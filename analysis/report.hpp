@@ -5,6 +5,7 @@
 
 #include "analysis/comparison.hpp"
 #include "analysis/dimensions.hpp"
+#include "analysis/findings/finding.hpp"
 #include "analysis/summary.hpp"
 
 namespace cotenant {
@@ -15,6 +16,7 @@ struct report {
   design shape;
   std::vector<point_summary> points;               ///< One for each of the source's.
   std::vector<std::vector<std::string>> cautions;  ///< Likewise.
+  std::vector<std::vector<finding>> findings;      ///< Likewise.
   std::vector<comparison> comparisons;
 };
 

@@ -1,0 +1,12 @@
+cotenant_library(cotenant_bench_support SOURCES support.cpp USES cotenant_launcher)
+
+foreach(name overhead footprint report_speed)
+  add_executable(bench-${name} ${name}.cpp)
+  target_link_libraries(bench-${name} PRIVATE cotenant_bench_support)
+  add_dependencies(bench-${name} launcher)
+endforeach()
+
+if(cuda IN_LIST COTENANT_BACKENDS)
+  add_executable(bare-loop bare_loop.cu)
+  target_link_libraries(bare-loop PRIVATE cotenant_options)
+endif()

@@ -45,6 +45,8 @@ int dispatch(const options& given) {
       return study_command(given);
     case command_kind::report:
       return report_command(given);
+    case command_kind::probe:
+      return probe_command(given);
     case command_kind::devices:
       return devices_command(given);
     case command_kind::settings:

@@ -71,6 +71,15 @@ void apply_trial(results& file, const json& record) {
   owner.trials.push_back(std::move(measured));
 }
 
+void apply_experiment(results& file, const json& record) {
+  const auto test = record.get<experiment>();
+  for (const std::size_t arm : {test.control, test.treated}) {
+    expect(arm < file.points.size() && test.tenant < file.points[arm].whole.tenants.size(),
+           "an experiment names a point that the file does not have");
+  }
+  point_of(file, record).experiments.push_back(test);
+}
+
 void apply_typed(results& file, const json& record) {
   const auto& type = record.at("type").get_ref<const std::string&>();
   if (type == "trial") {
@@ -81,6 +90,15 @@ void apply_typed(results& file, const json& record) {
     point& owner = point_of(file, record);
     record.at("repeats").get_to(owner.repeats);
     record.at("piloted").get_to(owner.piloted);
+  } else if (type == "probe") {
+    file.runs.front().probes.push_back(record.get<device_probe>());
+  } else if (type == "queues") {
+    expect(record.at("observed") >= 1, "a count of queues is impossible");
+    point_of(file, record).queues[record.at("tenant")] = record.at("observed");
+  } else if (type == "experiment") {
+    apply_experiment(file, record);
+  } else if (type == "trace") {
+    point_of(file, record).trace = record.get<timeline>();
   } else if (type == "comparison") {
     const auto& added = file.comparisons.emplace_back(record.get<comparison_request>());
     expect(std::max(added.baseline, added.candidate) < file.points.size(),
@@ -117,6 +135,20 @@ json repeats_record(std::size_t point, int repeats, bool piloted) {
 
 json trial_record(std::size_t point, const trial& measured) {
   return typed({{"type", "trial"}, {"point", point}}, measured);
+}
+
+json probe_record(const device_probe& measured) { return typed({{"type", "probe"}}, measured); }
+
+json queues_record(std::size_t point, std::size_t tenant, int observed) {
+  return {{"type", "queues"}, {"point", point}, {"tenant", tenant}, {"observed", observed}};
+}
+
+json experiment_record(std::size_t point, const experiment& test) {
+  return typed({{"type", "experiment"}, {"point", point}}, test);
+}
+
+json trace_record(std::size_t point, const timeline& traced) {
+  return typed({{"type", "trace"}, {"point", point}}, traced);
 }
 
 void apply_record(results& file, const json& record) {

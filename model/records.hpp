@@ -15,6 +15,10 @@ json point_record(std::size_t index, const point& planned);
 json comparison_record(const comparison_request& request);
 json repeats_record(std::size_t point, int repeats, bool piloted);
 json trial_record(std::size_t point, const trial& measured);
+json probe_record(const device_probe& measured);
+json queues_record(std::size_t point, std::size_t tenant, int observed);
+json experiment_record(std::size_t point, const experiment& test);
+json trace_record(std::size_t point, const timeline& traced);
 
 /// Adds the next record of one file. Throws input_error if it is damaged or of a newer schema.
 void apply_record(results& file, const json& record);

@@ -14,6 +14,11 @@ const device_info* machine_info::device_of(const settings& values, std::size_t r
   return found == devices.end() ? nullptr : &*found;
 }
 
+std::optional<int> point::queues_of(std::size_t tenant) const {
+  const auto found = queues.find(tenant);
+  return found == queues.end() ? std::nullopt : std::optional{found->second};
+}
+
 bool point::has_measured(int repeat) const {
   return std::ranges::any_of(
       trials, [&](const trial& each) { return each.repeat == repeat && !each.error; });
@@ -22,6 +27,7 @@ bool point::has_measured(int repeat) const {
 COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,
                      environment)
 COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine)
+COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio)
 COTENANT_JSON_FIELDS(comparison_request, baseline, candidate, by, metric, margin)
 
 }  // namespace cotenant

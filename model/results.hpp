@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "model/device_info.hpp"
+#include "model/probe.hpp"
 #include "model/scenario.hpp"
+#include "model/timeline.hpp"
 #include "model/trial.hpp"
 
 namespace cotenant {
@@ -35,12 +37,23 @@ struct run_header {
   std::string description;
   std::vector<std::string> axes;
   machine_info machine;
-  std::string source;  ///< The file that it was read from. Not stored.
+  std::vector<device_probe> probes;  ///< From records of their own.
+  std::string source;                ///< The file that it was read from. Not stored.
 };
 
 /// Why a point was measured. Only `main` points were asked for; the others serve one of them.
 enum class point_role : std::uint8_t { main, experiment };
 constexpr auto names_of(point_role) { return names("main", "experiment"); }
+
+/// A test of one finding: two further points, by index, that differ by `change`.
+struct experiment {
+  std::string kind;
+  std::size_t tenant = 0;
+  std::size_t control = 0;
+  std::size_t treated = 0;
+  std::string change;
+  double expected_ratio = 1;  ///< Of QPS, at least, or if under 1 at most, for the finding to hold.
+};
 
 /// A scenario and its trials.
 struct point {
@@ -51,7 +64,12 @@ struct point {
   int repeats = 0;                     ///< Trials wanted.
   bool piloted = false;                ///< `repeats` came from a pilot.
   std::vector<trial> trials;
+  std::map<std::size_t, int> queues;  ///< The hardware queues that a probe counted, by tenant.
+  std::vector<experiment> experiments;
+  std::optional<timeline> trace;
   std::size_t run = 0;
+
+  [[nodiscard]] std::optional<int> queues_of(std::size_t tenant) const;
 
   /// Whether a trial of this repeat succeeded.
   [[nodiscard]] bool has_measured(int repeat) const;
@@ -86,6 +104,8 @@ void to_json(json& object, const machine_info& value);
 void from_json(const json& object, machine_info& value);
 void to_json(json& object, const run_header& value);
 void from_json(const json& object, run_header& value);
+void to_json(json& object, const experiment& value);
+void from_json(const json& object, experiment& value);
 void to_json(json& object, const comparison_request& value);
 void from_json(const json& object, comparison_request& value);
 

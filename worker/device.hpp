@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,19 +12,11 @@
 #include "model/settings.hpp"
 #include "worker/buffer.hpp"
 #include "worker/kernel_call.hpp"
+#include "worker/observers.hpp"
 
 // All that the pipeline and the probes may ask of a back end. Failures are exceptions that name the
-// failed call. tests/worker/conformance_test.cpp holds every back end to it.
+// failed call. tests/conformance holds every back end to it.
 namespace cotenant {
-
-/// Back ends' objects own runtime handles, so they stay where they were made.
-class immovable {
- public:
-  immovable() = default;
-  immovable(const immovable&) = delete;
-  immovable& operator=(const immovable&) = delete;
-  virtual ~immovable() = default;
-};
 
 enum class copy_direction : std::uint8_t { upload, download, within_device };
 
@@ -63,6 +56,7 @@ class stream : public immovable {
 
 /// What an opened device turned out to be.
 struct device_facts {
+  bool is_host = false;
   std::optional<std::string> id;
   int units = 0;  ///< Within the mask, if there is one.
   bool unit_ids_distinct = true;
@@ -70,6 +64,7 @@ struct device_facts {
   int lowest_priority = 0;
   std::optional<bool> mps_client;
   std::optional<double> clock_ticks_per_s;  ///< Of the clock that kernels read.
+  profiler_ranges profiler;
 };
 
 /// One worker's use of a device, from the thread that opened it. It outlives what it creates.
@@ -79,6 +74,12 @@ class device : public immovable {
   virtual buffer allocate(std::size_t bytes, memory_place place) = 0;
   virtual std::unique_ptr<stream> create_stream(stream_kind kind, int priority) = 0;
   virtual std::unique_ptr<event> create_event(event_use use) = 0;
+
+  /// Null where the vendor's tools are not installed, or there are none.
+  virtual std::unique_ptr<condition_sensor> open_sensor() { return nullptr; }
+  virtual std::unique_ptr<activity_recorder> record_activity(std::span<stream* const> /*streams*/) {
+    return nullptr;
+  }
 };
 
 struct device_request {

@@ -43,7 +43,6 @@ class lane : public immovable {
   void check_everything();
 
   [[nodiscard]] std::span<const std::unique_ptr<stream>> streams() const { return streams_; }
-  [[nodiscard]] std::span<const operation> operations() const { return operations_; }
 
  private:
   vectors allocate(device& on, memory_place place, std::size_t count);

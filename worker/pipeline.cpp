@@ -23,7 +23,10 @@ int priority_number(stream_priority asked, const device_facts& facts) {
 }  // namespace
 
 pipeline::pipeline(device& on, const settings& values, int rank, std::uint64_t seed)
-    : work_(make_add_workload(values)), times_(static_cast<std::size_t>(values.inflight)) {
+    : work_(make_add_workload(values)),
+      times_(static_cast<std::size_t>(values.inflight)),
+      profiler_(on.facts().profiler),
+      ranges_(times_.size()) {
   const auto& asked =
       values.priorities.at(static_cast<std::size_t>(rank) % values.priorities.size());
   const auto streams = static_cast<std::size_t>(values.streams_in_use());
@@ -50,6 +53,7 @@ void pipeline::verify() {
 }
 
 void pipeline::start(std::size_t index) {
+  ranges_[index] = profiler_.begin("query");
   times_[index].started = now();
   lanes_[index]->prepare();
   lanes_[index]->submit();
@@ -59,6 +63,7 @@ void pipeline::start(std::size_t index) {
 void pipeline::complete(std::size_t index) {
   lanes_[index]->await();
   times_[index].completed = now();
+  profiler_.end(ranges_[index]);
   lanes_[index]->check();
 }
 

@@ -26,7 +26,6 @@ class pipeline {
   void check_everything();
 
   [[nodiscard]] stream& first_stream() const { return *lanes_.front()->streams().front(); }
-  [[nodiscard]] std::span<const std::unique_ptr<lane>> lanes() const { return lanes_; }
   [[nodiscard]] const std::vector<priority_record>& priorities() const { return priorities_; }
 
  private:
@@ -37,6 +36,8 @@ class pipeline {
   std::vector<std::unique_ptr<lane>> lanes_;
   std::vector<query_times> times_;
   std::vector<priority_record> priorities_;
+  profiler_ranges profiler_;
+  std::vector<std::uint64_t> ranges_;
 };
 
 }  // namespace cotenant

@@ -27,6 +27,10 @@ json play(worker_role role, const assignment& task) {
   switch (role) {
     case worker_role::describe:
       return describe_role(task);
+    case worker_role::probe:
+      return probe_role(task);
+    case worker_role::trace:
+      return trace_role(task);
     default:
       return measure_role(task);
   }

@@ -6,8 +6,10 @@
 
 #include "model/json.hpp"
 #include "model/work.hpp"
+#include "worker/condition_watch.hpp"
 #include "worker/pipeline.hpp"
 #include "worker/probes/unit_census.hpp"
+#include "worker/tracing_device.hpp"
 
 namespace cotenant {
 namespace {
@@ -26,6 +28,75 @@ units_record count_units(const placement& place, device& on, stream& queue) {
   }
   units.observed = observed;
   return units;
+}
+
+/// Tells the launcher, and a profiler if one is attached, which phase the worker is in.
+class phase_marker {
+ public:
+  phase_marker(slot own, const profiler_ranges& profiler)
+      : own_(own), profiler_(profiler), range_(profiler.begin("allocating")) {
+    own.enter(phase::allocating);
+  }
+  phase_marker(const phase_marker&) = delete;
+  phase_marker& operator=(const phase_marker&) = delete;
+  ~phase_marker() { profiler_.end(range_); }
+
+  /// For the phases that the meter tells the launcher of.
+  void show(phase next) {
+    profiler_.end(range_);
+    range_ = profiler_.begin(std::string{name_of(next)}.c_str());
+  }
+
+  void enter(phase next) {
+    own_.enter(next);
+    show(next);
+  }
+
+ private:
+  slot own_;
+  profiler_ranges profiler_;
+  std::uint64_t range_;
+};
+
+/// From the barrier to the last check. False if the trial was abandoned.
+bool run_through_window(const assignment& task, pipeline& queries, phase_marker& phases) {
+  meter counter{task.controls, task.own};
+  phases.show(phase::ready);
+  if (!counter.await_start()) {
+    return false;
+  }
+  phases.show(phase::running);
+  queries.run(counter);
+  if (counter.abandoned()) {
+    return false;
+  }
+  phases.enter(phase::checking);
+  queries.check_everything();
+  return true;
+}
+
+/// The first worker on each device watches it.
+std::unique_ptr<condition_watch> watch_conditions(const assignment& task, device& on) {
+  int neighbours = 0;
+  for (std::size_t other = 0; other < task.order.workers.size(); ++other) {
+    if (task.order.workers[other].device != task.place().device ||
+        task.order.settings_of(other).backend != task.values().backend) {
+      continue;
+    }
+    if (other < task.worker) {
+      return nullptr;
+    }
+    ++neighbours;
+  }
+  auto sensor = on.open_sensor();
+  if (!sensor) {
+    return nullptr;
+  }
+  const int processes = task.values().sharing == sharing_mode::threads ? 1 : neighbours;
+  // Depending on the driver, the list has an MPS server, its clients, or both.
+  return std::make_unique<condition_watch>(
+      std::move(sensor), task.controls,
+      task.values().under_mps() ? std::pair{1, processes + 1} : std::pair{processes, processes});
 }
 
 }  // namespace
@@ -58,9 +129,9 @@ json describe_role(const assignment& task) {
 json measure_role(const assignment& task) {
   const settings& values = task.values();
   const auto on = task.open_device();
-  task.own.enter(phase::allocating);
+  phase_marker phases{task.own, on->facts().profiler};
   pipeline queries{*on, values, task.place().rank, task.seed()};
-  task.own.enter(phase::verifying);
+  phases.enter(phase::verifying);
   queries.verify();
   const worker_result result{
       .pid = getpid(),
@@ -74,17 +145,31 @@ json measure_role(const assignment& task) {
       .device_memory_bytes = static_cast<std::int64_t>(footprint_of(values).device_bytes),
   };
 
-  meter counter{task.controls, task.own};
-  if (!counter.await_start()) {
+  const auto conditions = watch_conditions(task, *on);
+  if (!run_through_window(task, queries, phases)) {
     return nullptr;
   }
-  queries.run(counter);
-  if (counter.abandoned()) {
+  json report = {{"worker", result}};
+  if (conditions) {
+    report["conditions"] = conditions->finish();
+  }
+  return report;
+}
+
+json trace_role(const assignment& task) {
+  const auto opened = task.open_device();
+  tracing_device on{*opened, task.controls};
+  phase_marker phases{task.own, on.facts().profiler};
+  pipeline queries{on, task.values(), task.place().rank, task.seed()};
+  phases.enter(phase::verifying);
+  queries.verify();
+  // Enough for a viewer, and little enough to be kept in the results.
+  on.start(std::clamp<std::size_t>(16'000 / task.order.workers.size(), 200, 4000));
+  if (!run_through_window(task, queries, phases)) {
     return nullptr;
   }
-  task.own.enter(phase::checking);
-  queries.check_everything();
-  return {{"worker", result}};
+  // A host queue runs one thing at a time, so events around an operation hold no waiting.
+  return timeline{.exact = on.has_recorder() || on.facts().is_host, .activities = on.finish()};
 }
 
 }  // namespace cotenant

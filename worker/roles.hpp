@@ -28,6 +28,8 @@ struct assignment {
 // Each role returns its report, which is null if the trial was abandoned.
 json describe_role(const assignment& task);
 json measure_role(const assignment& task);
+json probe_role(const assignment& task);
+json trace_role(const assignment& task);
 
 /// The worker executable's main function, for a process that the launcher started.
 int worker_main(std::span<char*> arguments, backend& runtime);

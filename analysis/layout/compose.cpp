@@ -1,6 +1,7 @@
 #include "analysis/layout/compose.hpp"
 
 #include "analysis/layout/conclusions.hpp"
+#include "analysis/layout/explanations.hpp"
 #include "analysis/layout/setup.hpp"
 #include "analysis/layout/tables.hpp"
 
@@ -34,6 +35,21 @@ void add_tables(document& to, const report& analysed) {
   if (!analysed.comparisons.empty()) {
     to.blocks.emplace_back(comparison_table(analysed));
   }
+  if (table timelines = occupancy_table(analysed); !timelines.rows.empty()) {
+    to.blocks.emplace_back(std::move(timelines));
+  }
+}
+
+void add_probes(document& to, const results& all) {
+  for (const run_header& run : all.runs) {
+    for (const device_probe& probe : run.probes) {
+      table measured = probe_table(probe);
+      if (all.runs.size() > 1) {
+        measured.caption += " (" + run.source + ")";
+      }
+      to.blocks.emplace_back(std::move(measured));
+    }
+  }
 }
 
 }  // namespace
@@ -44,6 +60,10 @@ document compose_tables(const report& analysed) {
   if (analysed.shape.points.size() > 1) {
     add_list(result, "Conclusions", conclusions_of(analysed));
   }
+  if (analysed.shape.points.empty()) {
+    add_probes(result, *analysed.source);
+  }
+  add_list(result, "Findings", finding_sentences(analysed));
   add_list(result, "Notes", remarks_on(analysed));
   return result;
 }
@@ -56,11 +76,13 @@ document compose_page(const report& analysed, const block& figures) {
   }
   result.blocks.emplace_back(setup_facts(analysed));
   add_list(result, "Conclusions", conclusions_of(analysed));
+  add_list(result, "Findings", finding_sentences(analysed));
   add_list(result, "Notes", remarks_on(analysed));
   result.blocks.emplace_back(heading{"Figures"});
   result.blocks.push_back(figures);
   result.blocks.emplace_back(heading{"Tables"});
   add_tables(result, analysed);
+  add_probes(result, *analysed.source);
   result.blocks.emplace_back(heading{"Machine, and the command that reproduces this"});
   for (block& each : provenance_of(*analysed.source)) {
     result.blocks.push_back(std::move(each));

@@ -18,10 +18,6 @@ namespace {
 // More sentences of one kind than this are a table, which the report has already.
 constexpr std::size_t most_sentences = 6;
 
-std::string prefixed(const std::string& where, const std::string& sentence) {
-  return where.empty() ? sentence : fmt::format("At {}: {}", where, sentence);
-}
-
 std::string comparison_sentence(const report& analysed, const comparison& compared, double ratio) {
   const arm_names arms = arms_of(analysed, compared);
   const std::string metric = compared.request.metric == metric_kind::qps
@@ -29,14 +25,14 @@ std::string comparison_sentence(const report& analysed, const comparison& compar
                                  : fmt::format("{} latency", name_of(compared.request.metric));
   switch (compared.outcome) {
     case verdict::same:
-      return prefixed(arms.where,
+      return at_place(arms.where,
                       fmt::format("{} is level with {}: their {} is within {:g}%.", arms.candidate,
                                   arms.baseline, metric, compared.request.margin * 100));
     case verdict::inconclusive:
-      return prefixed(arms.where, fmt::format("these trials cannot tell {} from {}.",
+      return at_place(arms.where, fmt::format("these trials cannot tell {} from {}.",
                                               arms.candidate, arms.baseline));
     default:
-      return prefixed(arms.where,
+      return at_place(arms.where,
                       fmt::format("{} is {} than {}, with {} times its {}.", arms.candidate,
                                   name_of(compared.outcome), arms.baseline,
                                   bare_ratio_text(ratio, compared.ratio_ci95), metric));
@@ -94,7 +90,7 @@ void conclude_scaling(std::vector<std::string>& sentences, const report& analyse
             ? *knee
             : std::ranges::max(group, {}, [&](std::size_t index) { return steps[index].speed_up; });
     sentences.push_back(
-        prefixed(analysed.shape.label(at, {axis.name}),
+        at_place(analysed.shape.label(at, {axis.name}),
                  fmt::format("QPS {} {}, where it is {}.",
                              knee != group.end() ? "stops rising at" : "is still rising at",
                              named_value(axis, at), estimate_text(analysed.points[at].total.qps))));
@@ -151,6 +147,10 @@ std::string places_text(const design& shape, const std::vector<std::size_t>& poi
 
 }  // namespace
 
+std::string at_place(const std::string& where, const std::string& sentence) {
+  return where.empty() ? sentence : fmt::format("At {}: {}", where, sentence);
+}
+
 std::vector<std::string> conclusions_of(const report& analysed) {
   std::vector<std::string> sentences;
   if (analysed.shape.points.empty()) {
@@ -187,7 +187,7 @@ std::vector<std::string> remarks_on(const report& analysed) {
     }
   }
   for (auto& text : texts) {
-    text = prefixed(places_text(analysed.shape, places[text]), text);
+    text = at_place(places_text(analysed.shape, places[text]), text);
   }
   return texts;
 }

@@ -7,6 +7,9 @@
 
 namespace cotenant {
 
+/// "At procs 4: sentence", or just the sentence if it holds everywhere.
+std::string at_place(const std::string& where, const std::string& sentence);
+
 /// What the measurements show, in a few sentences.
 std::vector<std::string> conclusions_of(const report& analysed);
 

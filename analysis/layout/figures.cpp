@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/occupancy.hpp"
 #include "analysis/scaling.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
@@ -186,6 +187,45 @@ figure shares(const report& analysed, const panel& at) {
   return result;
 }
 
+figure timeline_figure(const timeline& traced, const scenario& whole, const std::string& where) {
+  constexpr std::size_t most_rows = 16;
+  // About three queries of each worker.
+  const double query_us = occupancy_of(traced, whole).measured_us.value_or(HUGE_VAL);
+  const double shown_us = std::min(3 * query_us * whole.worker_count() * whole.common().inflight,
+                                   static_cast<double>(traced.length_ns) / 1e3);
+  figure result{.name = "timeline",
+                .caption = caption_at(traced.exact ? "Timeline of each stream"
+                                                   : "Timeline of each stream, waiting included",
+                                      {.where = where}),
+                .style = figure_style::spans,
+                .x = {.label = "µs"}};
+  std::map<std::pair<int, int>, double> rows;
+  for (const activity& each : traced.activities) {
+    rows[{each.worker, each.stream}] = 0;
+  }
+  for (auto& [place, y] : rows) {
+    if (result.y.ticks.size() == most_rows) {
+      break;
+    }
+    y = -1 - static_cast<double>(result.y.ticks.size());
+    result.y.ticks.emplace_back(y, fmt::format("worker {} s{}", place.first, place.second));
+  }
+  for (const auto name : names_of(engine{})) {
+    result.data.push_back({.name = std::string{name}});
+  }
+  for (const activity& each : traced.activities) {
+    const interval span{.low = static_cast<double>(each.start_ns) / 1e3,
+                        .high = std::min(static_cast<double>(each.end_ns) / 1e3, shown_us)};
+    const double y = rows[{each.worker, each.stream}];
+    if (y < 0 && span.low < shown_us) {
+      result.data[static_cast<std::size_t>(each.on)].marks.push_back(
+          {.x = span.low, .y = y, .range = span});
+    }
+  }
+  std::erase_if(result.data, [](const series& each) { return each.marks.empty(); });
+  return result;
+}
+
 std::vector<panel> panels_of(const report& analysed) {
   const auto name = [](const dimension* axis) {
     return axis != nullptr ? std::string_view{axis->name} : "";
@@ -231,6 +271,19 @@ std::vector<figure> figures_of(const report& analysed) {
       }
     }
     ++number;
+  }
+  for (const std::size_t index : analysed.shape.points) {
+    const point& each = *analysed.points[index].source;
+    if (!each.trace) {
+      continue;
+    }
+    figure drawn = timeline_figure(*each.trace, each.whole, analysed.shape.label(index));
+    if (analysed.shape.points.size() > 1) {
+      drawn.name += fmt::format("-{}", index + 1);
+    }
+    if (!drawn.data.empty()) {
+      all.push_back(std::move(drawn));
+    }
   }
   return all;
 }

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/layout/explanations.hpp"
 #include "analysis/numbers.hpp"
 #include "analysis/scaling.hpp"
 #include "model/text.hpp"
@@ -172,6 +173,11 @@ table point_table(const report& analysed) {
     scaling.add_notes(result);
   }
   extend(result.columns, {{"p50 ms"}, {"p99 ms"}, {"max ms"}, {"GB/s"}, {"fairness"}});
+  const bool with_limits = std::ranges::any_of(
+      analysed.source->runs, [](const run_header& run) { return !run.probes.empty(); });
+  if (with_limits) {
+    result.columns.push_back({"limit, and its share", false});
+  }
 
   for (const std::size_t index : shape.points) {
     const point_summary& summary = analysed.points[index];
@@ -189,6 +195,9 @@ table point_table(const report& analysed) {
       }
       std::ranges::move(latency_cells(group.latency), std::back_inserter(cells));
       extend(cells, {rounded_text(group.gb_per_s), rounded_text(group.fairness)});
+      if (with_limits) {
+        cells.push_back(limit_text(analysed.findings[index]));
+      }
     }
   }
   return result;

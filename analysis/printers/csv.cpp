@@ -72,6 +72,9 @@ json csv_row(const report& analysed, std::size_t index, std::size_t tenant) {
               {"gb_per_s", as_json(group.gb_per_s)},
               {"fairness", as_json(group.fairness)},
               {"warnings", joined(analysed.cautions[index], " ")}});
+  const auto& findings = analysed.findings[index];
+  row["limit"] = findings.empty() ? json() : as_json(findings.front().kind);
+  row["limit_share"] = findings.empty() ? json() : as_json(findings.front().share);
   return row;
 }
 
@@ -114,8 +117,8 @@ std::string to_csv(const figure& drawn) {
                       {"x", each.x},
                       {"x_label", tick != drawn.x.ticks.end() ? tick->second : ""},
                       {"y", each.y},
-                      {"y_low", each.range.low},
-                      {"y_high", each.range.high}});
+                      {"low", each.range.low},
+                      {"high", each.range.high}});
     }
   }
   return csv_table(rows);

@@ -56,6 +56,11 @@ std::string axis_commands(char name, const figure_axis& axis) {
 }
 
 std::string range_commands(const figure& drawn) {
+  if (drawn.style == figure_style::spans) {
+    return fmt::format(
+        "set yrange [{}:-0.4]\nset xrange [0:*] noextend\nset style fill solid 0.9 noborder\n",
+        drawn.y.ticks.back().first - 0.6);
+  }
   std::string text;
   if (drawn.style == figure_style::stacked) {
     text = "set yrange [0:100]\n";
@@ -87,6 +92,9 @@ std::string plot_clause(const figure& drawn, std::size_t index) {
                          point_shapes.at(index % point_shapes.size()), colour, title);
     case figure_style::curves:
       return fmt::format("$s{} using 1:2 with lines lw 2 {} {}", index, colour, title);
+    case figure_style::spans:
+      return fmt::format("$s{} using 1:2:3:4:($2-0.35):($2+0.35) with boxxyerror {} {}", index,
+                         colour, title);
     case figure_style::stacked:
       return fmt::format("$s{} using 1:2:($1-0.35):($1+0.35):3:4 with boxxyerror {} {}", index,
                          colour, title);

@@ -3,6 +3,7 @@
 #include <ostream>
 #include <utility>
 
+#include "analysis/occupancy.hpp"
 #include "analysis/printers/printers.hpp"
 #include "model/records.hpp"
 
@@ -61,6 +62,35 @@ json common_settings(const scenario& whole) {
   return common;
 }
 
+json finding_json(const finding& found, const scenario& whole) {
+  json object = {{"kind", as_json(found.kind)},   {"tenant", whole.tenants[found.tenant].name},
+                 {"share", as_json(found.share)}, {"statement", found.statement},
+                 {"evidence", json::object()},    {"advice", found.advice},
+                 {"confirmed", nullptr},          {"experiment", nullptr}};
+  for (const auto& [name, value] : found.evidence) {
+    object["evidence"][name] = value;
+  }
+  if (found.proved) {
+    object["confirmed"] = found.proved->confirmed;
+    object["experiment"] = {{"change", found.proved->change},
+                            {"ratio", found.proved->ratio},
+                            {"ratio_ci95", interval_json(found.proved->ratio_ci95)}};
+  }
+  return object;
+}
+
+json timeline_json(const point& source) {
+  if (!source.trace) {
+    return nullptr;
+  }
+  const occupancy used = occupancy_of(*source.trace, source.whole);
+  const bool exact = source.trace->exact;
+  return {{"exact", exact},
+          {"engines_busy", exact ? json(used.engines_busy) : json()},
+          {"measured_us", as_json(used.measured_us)},
+          {"ideal_us", exact ? as_json(used.ideal_us) : json()}};
+}
+
 json point_json(const report& analysed, std::size_t index) {
   const point_summary& summary = analysed.points[index];
   const point& source = *summary.source;
@@ -72,11 +102,17 @@ json point_json(const report& analysed, std::size_t index) {
   object.update(group_json(summary.total));
   for (std::size_t number = 0; const tenant& each : source.whole.tenants) {
     json& added = object["tenants"].emplace_back(each);
+    added["hw_queues"] = {{"asked", as_json(each.values.hw_queues)},
+                          {"observed", as_json(source.queues_of(number))}};
     added.update(group_json(summary.tenants[number++]));
     added.update({{"qps_slowdown", nullptr}, {"p99_slowdown", nullptr}});
   }
   object["warnings"] = analysed.cautions[index];
   object["findings"] = json::array();
+  for (const finding& each : analysed.findings[index]) {
+    object["findings"].push_back(finding_json(each, source.whole));
+  }
+  object["timeline"] = timeline_json(source);
   object["trials"] = json::array();
   for (const trial& each : source.trials) {
     json& added = object["trials"].emplace_back(trial_json(each));
@@ -128,7 +164,11 @@ void write_json(std::ostream& out, const report& analysed) {
   const run_header& first = analysed.source->runs.front();
   out << "{\n  \"schema\": " << results_schema << ",\n  \"title\": " << dump_json(first.title)
       << ",\n  \"machine\": " << dump_json(first.machine);
-  write_array(out, "runs", analysed.source->runs, [](const run_header& run) { return json(run); });
+  write_array(out, "runs", analysed.source->runs, [](const run_header& run) {
+    json object = run;
+    object["probes"] = run.probes;
+    return object;
+  });
   write_array(out, "points", analysed.shape.points,
               [&](std::size_t index) { return point_json(analysed, index); });
   write_array(out, "comparisons", analysed.comparisons,

@@ -32,6 +32,9 @@ std::string to_csv(const figure& drawn);
 /// Point by point, so that a large report is never in memory whole.
 void write_json(std::ostream& out, const report& analysed);
 
+/// The timelines in Chrome's trace format, which Perfetto opens.
+void write_chrome_trace(std::ostream& out, const report& analysed);
+
 enum class image_format : std::uint8_t { svg, pdf };
 
 /// A gnuplot script, with its data, that writes the image to standard output.

@@ -17,6 +17,7 @@ constexpr const char* examples = R"(Examples:
   launcher compare --procs 4 --size 16Ki              custom streams against the default stream
   launcher compare --by sharing --sharing processes,mps --procs 4
   launcher compare old.jsonl new.jsonl --fail-if-slower 5%
+  launcher --procs 4 --size 16Ki --explain            find the cause, and prove it
   launcher study --list                               the ready studies
   launcher study queue-sharing --out report.html
   launcher report cotenant-results/*.jsonl --format latex
@@ -29,8 +30,13 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, const std::str
   return command.add_option_function<std::string>("--" + name, store, help)->type_name(type);
 }
 
-void add_settings(CLI::App& command, options& parsed) {
+/// All of them, unless `only` names some.
+void add_settings(CLI::App& command, options& parsed,
+                  std::initializer_list<std::string_view> only = {}) {
   for (const setting_spec& spec : setting_table()) {
+    if (only.size() != 0 && std::ranges::count(only, spec.name) == 0) {
+      continue;
+    }
     const auto store = [&spec, &parsed](const CLI::results_t& arguments) {
       const bool bare_flag = spec.shape == setting_shape::flag && arguments == CLI::results_t{""};
       parsed.choices.set(choice_from_flag(spec, bare_flag ? CLI::results_t{"true"} : arguments));
@@ -61,19 +67,31 @@ void add_output(CLI::App& command, options& parsed, bool with_figures) {
   command.add_flag("--overwrite", output.overwrite, "Replace files that exist.");
 }
 
+CLI::Option* add_saving(CLI::App& command, saving_options& saving) {
+  auto* const results =
+      add_text(command, "results", "FILE",
+               "Save the measurements here, instead of in a new file under cotenant-results/.",
+               [&](const std::string& text) { saving.path = text; });
+  return command.add_flag("--no-save", saving.no_save, "Keep no results file.")->excludes(results);
+}
+
 void add_measuring(CLI::App& command, options& parsed) {
   add_settings(command, parsed);
   add_output(command, parsed, true);
-  saving_options& saving = parsed.saving;
-  auto* const results =
-      add_text(command, "results", "FILE",
-               "Save the trials here, instead of in a new file under cotenant-results/.",
-               [&](const std::string& text) { saving.path = text; });
-  auto* const resume = command.add_flag("--resume", saving.resume,
-                                        "Run only the trials that the results file lacks.");
-  command.add_flag("--no-save", saving.no_save, "Keep no results file.")
-      ->excludes(results)
-      ->excludes(resume);
+  auto* const no_save = add_saving(command, parsed.saving);
+  command
+      .add_flag("--resume", parsed.saving.resume,
+                "Run only the trials that the results file lacks.")
+      ->excludes(no_save);
+  auto* const explain = command.add_flag(
+      "--explain", parsed.explain,
+      "Put each finding to the test, by running the point again without its cause.");
+  command
+      .add_flag("--no-probe", parsed.no_probe,
+                "Do not measure the device's ceilings, on which most findings rest.")
+      ->excludes(explain);
+  add_text(command, "trace", "FILE", "Write a timeline of one extra trial, which Perfetto opens.",
+           [&](const std::string& text) { parsed.trace_file = text; });
   command.add_flag("--dry-run", parsed.dry_run, "List the points and the expected time.");
   command.add_flag("--quiet", parsed.quiet, "Show no progress.");
 }
@@ -121,6 +139,11 @@ void add_commands(CLI::App& app, options& parsed) {
   report.add_option("results-files", parsed.files, "One or more results files.")->required();
   add_output(report, parsed, true);
 
+  CLI::App& probe = add(command_kind::probe, "Measure what the device can do.");
+  add_settings(probe, parsed, {"backend", "devices", "hw-queues", "sharing", "env", "timeout"});
+  add_output(probe, parsed, false);
+  add_saving(probe, parsed.saving);
+
   add_output(add(command_kind::devices, "List the devices, and why a back end has none."), parsed,
              false);
   add_output(add(command_kind::settings, "List the settings, with their defaults and limits."),
@@ -151,19 +174,22 @@ void add_commands(CLI::App& app, options& parsed) {
 }
 
 void check_files_differ(const options& parsed) {
-  std::vector<std::string> kept = parsed.files;
-  if (parsed.saving.path) {
-    kept.push_back(*parsed.saving.path);
-  }
-  const auto same = [&](const std::string& other) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(other)) ==
-           std::filesystem::weakly_canonical(
-               std::filesystem::absolute(parsed.output.file.value_or("")));
+  const auto real = [](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::current_path() / path);
   };
-  if (parsed.output.file && !parsed.output.file->empty() && std::ranges::any_of(kept, same)) {
-    throw input_error(
-        fmt::format("out: {} is also this command's study or results file; name another",
-                    in_quotes(*parsed.output.file)));
+  std::vector<std::string> in_use = parsed.files;
+  for (const auto& [flag, path] : {std::pair{"results", parsed.saving.path},
+                                   {"trace", parsed.trace_file},
+                                   {"out", parsed.output.file}}) {
+    if (!path) {
+      continue;
+    }
+    if (std::ranges::count(in_use, real(*path), real) != 0) {
+      throw input_error(
+          fmt::format("{}: this command uses {} for something else too; name another file", flag,
+                      in_quotes(*path)));
+    }
+    in_use.push_back(*path);
   }
 }
 

@@ -11,9 +11,9 @@
 
 namespace cotenant {
 
-enum class command_kind : std::uint8_t { run, compare, study, report, devices, settings };
+enum class command_kind : std::uint8_t { run, compare, study, report, probe, devices, settings };
 constexpr auto names_of(command_kind) {
-  return names("run", "compare", "study", "report", "devices", "settings");
+  return names("run", "compare", "study", "report", "probe", "devices", "settings");
 }
 
 /// A command line, read and checked.
@@ -30,6 +30,9 @@ struct options {
 
   saving_options saving;
   output_options output;
+  std::optional<std::string> trace_file;
+  bool explain = false;
+  bool no_probe = false;
   bool dry_run = false;
   bool quiet = false;
   bool list_studies = false;

@@ -9,6 +9,8 @@ namespace cotenant {
 /// `run`, `compare` and `study`, which differ only in how they choose scenarios.
 int measure_command(const options& given);
 
+int probe_command(const options& given);
+
 int report_command(const options& given);
 int compare_files_command(const options& given);
 

@@ -1,12 +1,17 @@
 #include <fmt/format.h>
 
 #include "analysis/layout/setup.hpp"
+#include "analysis/printers/printers.hpp"
 #include "launcher/commands/commands.hpp"
 #include "launcher/commands/planning.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/running/campaign.hpp"
+#include "launcher/running/experiments.hpp"
+#include "launcher/running/probing.hpp"
 #include "launcher/running/progress.hpp"
+#include "launcher/running/tracing.hpp"
 #include "launcher/running/worker_setup.hpp"
+#include "launcher/storage/output_file.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
 
@@ -56,8 +61,16 @@ void print_plan(const results& planned, const options& given) {
 /// Null unless it was cut short. What was measured is reported either way.
 std::optional<int> measure_all(rig& machine, journal& record, const options& given) {
   try {
-    measure_points(machine, record, design_of(record.contents()).points, given.quiet);
-    return std::nullopt;
+    const auto points = design_of(record.contents()).points;
+    if (!given.no_probe) {
+      probe_for_points(machine, record, points);
+    }
+    measure_points(machine, record, points, given.quiet);
+    if (given.explain) {
+      explain_points(machine, record, given.quiet);
+    }
+    return given.trace_file && !trace_points(machine, record) ? std::optional<int>{exit_failed}
+                                                              : std::nullopt;
   } catch (const interrupted& stop) {
     tell(fmt::format("launcher: stopped by {}", signal_name(stop.signal())));
     return exit_signal_base + stop.signal();
@@ -71,11 +84,18 @@ std::optional<int> measure_all(rig& machine, journal& record, const options& giv
 
 int measure_command(const options& given) {
   check_output(given.output);
+  if (given.trace_file) {
+    check_writable("trace", *given.trace_file, given.output.overwrite);
+  }
   std::optional<journal> record;
   std::optional<int> cut_short;
   {
     rig machine;
     const results planned = plan_command(machine, given);
+    if (given.trace_file && planned.points.size() > most_traced_points) {
+      throw input_error(fmt::format("trace: this command has {} points; allowed: up to {}",
+                                    planned.points.size(), most_traced_points));
+    }
     if (given.dry_run) {
       print_plan(planned, given);
       return exit_done;
@@ -97,10 +117,10 @@ int measure_command(const options& given) {
   if (cut_short) {
     return *cut_short;
   }
-  const auto failed = [&](std::size_t index) {
-    return analysed.points[index].status == point_status::failed;
-  };
-  if (std::ranges::any_of(analysed.shape.points, failed)) {
+  if (given.trace_file) {
+    write_output(given.trace_file, [&](std::ostream& out) { write_chrome_trace(out, analysed); });
+  }
+  if (std::ranges::count(analysed.points, point_status::failed, &point_summary::status) != 0) {
     return exit_failed;
   }
   return passes_gate(analysed, given) ? exit_done : exit_gate_missed;

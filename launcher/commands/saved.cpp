@@ -77,7 +77,7 @@ int compare_files_command(const options& given) {
                                   given.files.size()));
   }
   if (given.by != nullptr || given.choices.begin() != given.choices.end() || given.saving.path ||
-      given.saving.resume || given.dry_run) {
+      given.saving.resume || given.dry_run || given.explain || given.trace_file) {
     throw input_error(
         "compare: saved results are compared point by point, as they are; settings, --by and the "
         "flags for measuring do not apply");

@@ -1,5 +1,6 @@
 // Finding a study's text, as editors really save it.
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 

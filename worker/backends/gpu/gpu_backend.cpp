@@ -81,6 +81,8 @@ class gpu_stream final : public stream {
     return (flags & vendor::non_blocking_stream) == 0;
   }
 
+  [[nodiscard]] vendor::stream_handle handle() const { return handle_; }
+
  private:
   vendor::stream_handle handle_;
   bool owned_;
@@ -96,6 +98,7 @@ class gpu_device final : public device {
           "choosing how to wait");
     check(vendor::free_device(nullptr), "creating a context");
     facts_ = vendor::facts_of(request.index);
+    facts_.profiler = vendor::attached_profiler();
     check(vendor::priority_range(&facts_.lowest_priority, &facts_.highest_priority),
           "reading the priority range");
     if (!request.units.empty()) {
@@ -153,6 +156,16 @@ class gpu_device final : public device {
 
   std::unique_ptr<event> create_event(event_use use) override {
     return std::make_unique<gpu_event>(use, wait_);
+  }
+
+  std::unique_ptr<condition_sensor> open_sensor() override { return vendor::open_sensor(facts_); }
+
+  std::unique_ptr<activity_recorder> record_activity(std::span<stream* const> streams) override {
+    std::vector<vendor::stream_handle> handles;
+    for (const stream* each : streams) {
+      handles.push_back(dynamic_cast<const gpu_stream&>(*each).handle());
+    }
+    return vendor::record_activity(handles);
   }
 
  private:

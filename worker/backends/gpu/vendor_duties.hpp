@@ -27,4 +27,8 @@ class unit_mask : public immovable {
 
 std::unique_ptr<unit_mask> apply_mask(int index, const unit_set& units);
 
+std::unique_ptr<condition_sensor> open_sensor(const device_facts& facts);
+std::unique_ptr<activity_recorder> record_activity(std::span<const stream_handle> streams);
+profiler_ranges attached_profiler();
+
 }  // namespace cotenant::vendor

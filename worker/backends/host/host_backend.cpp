@@ -86,7 +86,8 @@ class host_device final : public device {
  public:
   host_device(const device_request& request, const std::vector<int>& cpus, queue_pool& shared_pool)
       : wait_(request.wait), cpus_before_(allowed_cpus()), pool_(&shared_pool) {
-    facts_ = {.units = static_cast<int>(request.units.empty() ? cpus.size() : request.units.size()),
+    facts_ = {.is_host = true,
+              .units = static_cast<int>(request.units.empty() ? cpus.size() : request.units.size()),
               .clock_ticks_per_s = 1e9};
     if (request.units.empty()) {
       return;

@@ -1,0 +1,97 @@
+#include "analysis/findings/situation.hpp"
+
+#include <algorithm>
+
+namespace cotenant {
+
+int situation::workers() const {
+  int count = 0;
+  for (const tenant_load& load : loads) {
+    count += load.workers;
+  }
+  return count;
+}
+
+bool situation::time_sliced() const {
+  if (on_host() || workers() < 2 || summary->values().sharing != sharing_mode::processes) {
+    return false;
+  }
+  // NVIDIA documents that contexts take turns; for any other device it has to be seen.
+  return !ceilings.side_by_side.value_or(!device->architecture.starts_with("sm_"));
+}
+
+double situation::demand(double query_work::* part) const {
+  double sum = 0;
+  for (const tenant_load& load : loads) {
+    sum += load.qps * (load.work.*part);
+  }
+  return sum;
+}
+
+const tenant_load& situation::heaviest(double query_work::* part) const {
+  return *std::ranges::max_element(
+      loads, {}, [&](const tenant_load& load) { return load.qps * (load.work.*part); });
+}
+
+double situation::own_seconds_per_query(const tenant_load& load) const {
+  return (time_sliced() ? 1 : load.workers) / load.qps;
+}
+
+std::vector<situation> situations_of(const point_summary& summary, const run_header& run) {
+  std::vector<situation> all;
+  for (const device_info& device : run.machine.devices) {
+    const std::string label = device.label();
+    situation at{.summary = &summary, .device = &device};
+    if (const auto probe = std::ranges::find(run.probes, label, &device_probe::device);
+        probe != run.probes.end()) {
+      at.ceilings = *probe;
+    }
+    for (const worker_summary& worker : summary.workers) {
+      if (worker.sample->device != label) {
+        continue;
+      }
+      const auto index = static_cast<std::size_t>(worker.sample->tenant);
+      if (at.loads.empty() || at.loads.back().index != index) {
+        const settings& values = summary.source->whole.tenants[index].values;
+        at.loads.push_back({.index = index,
+                            .values = &values,
+                            .figures = &summary.tenants[index],
+                            .worker = worker.sample,
+                            .work = work_of(values),
+                            .queues = summary.source->queues_of(index)});
+      }
+      ++at.loads.back().workers;
+      at.loads.back().qps += worker.qps.mean;
+    }
+    std::erase_if(at.loads, [](const tenant_load& load) { return load.qps <= 0; });
+    if (!at.loads.empty()) {
+      all.push_back(std::move(at));
+    }
+  }
+  return all;
+}
+
+std::optional<stage_times> stage_times_of(const situation& at, const tenant_load& load) {
+  const device_probe& most = at.ceilings;
+  if (!most.h2d_gb_per_s || !most.d2h_gb_per_s || !most.pipeline_gb_per_s ||
+      !most.memory_gb_per_s || !most.multiply_adds_per_s || !most.dependent_step_ns) {
+    return std::nullopt;
+  }
+  const settings& values = *load.values;
+  stage_times times{.upload = load.work.upload_bytes / 1e9 / *most.h2d_gb_per_s,
+                    .download = load.work.download_bytes / 1e9 / *most.d2h_gb_per_s};
+  times.link = std::max(
+      {times.upload, times.download, load.work.link_bytes() / 1e9 / *most.pipeline_gb_per_s});
+
+  const int units = std::max(load.worker->cus.granted, 1);
+  times.all_kernels =
+      std::max(load.work.operations / *most.multiply_adds_per_s * at.device->units / units,
+               load.work.kernel_bytes / 1e9 / *most.memory_gb_per_s);
+  // On the host a kernel has one CPU; on a GPU it has all, but cannot beat its own chain of steps.
+  const double spread =
+      times.all_kernels / values.slice_count() / values.kernels * (at.on_host() ? units : 1);
+  times.one_kernel = std::max(spread, values.intensity * *most.dependent_step_ns / 1e9);
+  return times;
+}
+
+}  // namespace cotenant

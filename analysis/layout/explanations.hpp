@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/document.hpp"
+#include "analysis/report.hpp"
+
+namespace cotenant {
+
+/// What limits the points, in words: every finding for a few points, and one example of each for
+/// many.
+std::vector<std::string> finding_sentences(const report& analysed);
+
+/// "link-saturated 94%": the main finding, and its share of the time or of its ceiling.
+std::string limit_text(const std::vector<finding>& findings);
+
+table probe_table(const device_probe& probe);
+
+/// How busy the engines were in each timeline. It has no rows if there is none.
+table occupancy_table(const report& analysed);
+
+}  // namespace cotenant

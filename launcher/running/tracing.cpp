@@ -1,0 +1,71 @@
+#include "launcher/running/tracing.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/occupancy.hpp"
+#include "analysis/summary.hpp"
+#include "launcher/running/measurement.hpp"
+#include "launcher/running/progress.hpp"
+#include "model/json.hpp"
+#include "model/records.hpp"
+
+namespace cotenant {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Long enough for some dozens of the slowest tenant's queries.
+scenario shortened(const point_summary& summary) {
+  double slowest_ms = 0;
+  for (const group_summary& each : summary.tenants) {
+    slowest_ms = std::max(slowest_ms, each.latency.mean_ms().value_or(1e3));
+  }
+  scenario whole = summary.source->whole;
+  for (tenant& each : whole.tenants) {
+    each.values.duration = std::clamp<nanoseconds>(from_seconds(40 * slowest_ms / 1e3), 5ms, 5s);
+    each.values.warmup = std::min<nanoseconds>(each.values.warmup, 100ms);
+  }
+  return whole;
+}
+
+timeline trace_trial(rig& machine, const scenario& whole) {
+  const job order = machine.job_for(whole, 0);
+  std::vector<std::vector<activity>> recorded;
+  bool exact = true;
+  machine.run(order, worker_role::trace, [&](crew& workers) {
+    close_window(workers, open_window(workers, whole.common()));
+    for (std::size_t index = 0; index < order.workers.size(); ++index) {
+      auto own = workers.report_of(index).get<timeline>();
+      exact &= own.exact;
+      recorded.push_back(std::move(own.activities));
+    }
+  });
+  return common_stretch(recorded, exact);
+}
+
+}  // namespace
+
+bool trace_points(rig& machine, journal& record) {
+  const results& so_far = record.contents();
+  bool all_traced = true;
+  for (std::size_t index = 0; index < so_far.points.size(); ++index) {
+    const point& each = so_far.points[index];
+    const point_summary summary = summarise(each, so_far.machine_of(each));
+    if (each.role != point_role::main || each.trace || !summary.measured()) {
+      continue;
+    }
+    std::optional<timeline> traced;
+    try {
+      traced = trace_trial(machine, shortened(summary));
+    } catch (const std::runtime_error& error) {
+      tell(fmt::format("launcher: the traced trial failed: {}", error.what()));
+      all_traced = false;
+    }
+    if (traced) {
+      record.add(trace_record(index, *traced));
+    }
+  }
+  return all_traced;
+}
+
+}  // namespace cotenant

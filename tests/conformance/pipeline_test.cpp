@@ -1,0 +1,135 @@
+// The whole pipeline gives right answers on this back end, and a wrong device does not get past it.
+
+#include "worker/pipeline.hpp"
+
+#include <thread>
+
+#include "ipc/segment.hpp"
+#include "tests/conformance/subject.hpp"
+#include "tests/faulty/faulty_device.hpp"
+#include "tests/support/builders.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+/// Runs the measured loop until it has completed some queries, and returns how many.
+std::uint64_t run_for(pipeline& queries, std::uint64_t at_least) {
+  const segment shared = segment::create("", 1, 0);
+  const slot own = shared.slot_of(0);
+  shared.controls().advance(directive::run);
+  const std::jthread launcher{[&](const std::stop_token& failed) {
+    while (own.heartbeat() < at_least && !failed.stop_requested()) {
+      std::this_thread::sleep_for(std::chrono::microseconds{200});
+    }
+    shared.controls().advance(directive::finish);
+  }};
+  meter counter{shared.controls(), own};
+  REQUIRE(counter.await_start());
+  queries.run(counter);
+  return own.heartbeat();
+}
+
+void check_pipeline(const subject& tested, const std::string& assignments,
+                    const unit_set& units = {}) {
+  INFO(assignments);
+  const settings values = settings_from(assignments);
+  const auto on = tested.open(units, values.wait);
+  pipeline queries{*on, values, 0, 42};
+  REQUIRE_NOTHROW(queries.verify());
+  CHECK(run_for(queries, 6) >= 6);
+  CHECK_NOTHROW(queries.check_everything());
+}
+
+TEST_CASE_METHOD(subject, "odd sizes are right however they are sliced", "[odd]") {
+  const auto* const size = GENERATE(
+      "size=1 slices=1", "size=3 slices=3", "size=7 slices=2", "size=129 slices=5",
+      "size=1001 slices=7", "size=4097 slices=64", "size=300007 slices=1", "size=100003 slices=3");
+  const auto* const memory =
+      GENERATE(" memory=pinned", " memory=pageable", " memory=mapped", " memory=resident");
+  check_pipeline(*this, std::string{size} + memory + " streams=3 kernels=2 intensity=19");
+}
+
+TEST_CASE_METHOD(subject, "every stream kind is right in every order") {
+  const auto* const kind = GENERATE("custom", "default", "priority", "non-blocking", "per-thread");
+  const auto* const order = GENERATE("depth-first", "breadth-first", "by-engine");
+  const auto* const rest = GENERATE("", "inflight=3 refill=true wait=block",
+                                    "null-stream-op=copy inflight=2", "null-stream-op=kernel");
+  check_pipeline(*this, std::string{"size=20011 streams=3 slices=7 kernels=3 stream-kind="} + kind +
+                            " order=" + order + " " + rest);
+}
+
+TEST_CASE_METHOD(subject, "the arithmetic stays exact at its limits") {
+  check_pipeline(*this, GENERATE("size=5 slices=1 intensity=10M kernels=2",
+                                 "size=64 kernels=1024 intensity=17000", "size=4096 streams=1024"));
+}
+
+TEST_CASE_METHOD(subject, "the pipeline is right under a mask") {
+  if (!info.mask_granularity) {
+    return;
+  }
+  const auto* const rest = GENERATE("", "order=by-engine", "memory=mapped inflight=2");
+  check_pipeline(*this, std::string{"size=20011 "} + rest,
+                 unit_range(0, std::max(*info.mask_granularity, info.mask_dies)));
+}
+
+TEST_CASE_METHOD(subject, "a device that is wrong from the start fails verification") {
+  faulty_device on{open()};
+  int launches = 0;
+  SECTION("it skips one kernel of a chain") {
+    on.faults.on_launch = [&] { return ++launches != 2; };
+  }
+  SECTION("it drops the last element of a download") {
+    on.faults.on_copy = [](transfer& what) {
+      what.bytes -= what.direction == copy_direction::download ? sizeof(float) : 0;
+      return true;
+    };
+  }
+  SECTION("it downloads from the wrong place") {
+    on.faults.on_copy = [](transfer& what) {
+      if (what.direction == copy_direction::download) {
+        what = {what.to, static_cast<const float*>(what.from) + 1, what.bytes - sizeof(float),
+                what.direction};
+      }
+      return true;
+    };
+  }
+  pipeline queries{on, settings_from("size=5000 kernels=3 intensity=100000"), 0, 1};
+  CHECK_THROWS_AS(queries.verify(), wrong_result);
+}
+
+TEST_CASE_METHOD(subject, "a device that starts to skip work in the window is caught at once") {
+  faulty_device on{open()};
+  pipeline queries{on, settings_from("size=5000"), 0, 1};
+  queries.verify();
+  run_for(queries, 3);
+  int uploads = 0;
+  SECTION("kernels") {
+    on.faults.on_launch = [] { return false; };
+  }
+  SECTION("downloads") {
+    on.faults.on_copy = [](transfer& what) { return what.direction != copy_direction::download; };
+  }
+  SECTION("uploads of a") {
+    on.faults.on_copy = [&](transfer& what) {
+      return what.direction != copy_direction::upload || ++uploads % 2 == 0;
+    };
+  }
+  SECTION("uploads of b") {
+    on.faults.on_copy = [&](transfer& what) {
+      return what.direction != copy_direction::upload || ++uploads % 2 == 1;
+    };
+  }
+  CHECK_THROWS_AS(run_for(queries, 2), wrong_result);
+}
+
+TEST_CASE_METHOD(subject, "resident data that nothing computed in the window is caught after it") {
+  faulty_device on{open()};
+  pipeline queries{on, settings_from("size=5000 memory=resident"), 0, 1};
+  queries.verify();
+  on.faults.on_launch = [] { return false; };
+  run_for(queries, 3);
+  CHECK_THROWS_AS(queries.check_everything(), wrong_result);
+}
+
+}  // namespace
+}  // namespace cotenant::testing

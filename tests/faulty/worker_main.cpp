@@ -1,0 +1,93 @@
+// Stands in for a worker in end-to-end tests. It is the host back end, but goes wrong as FAULT says
+// ("crash@500": at its 500th launch), and poses as a GPU if it is named as CUDA's worker.
+
+#include <csignal>
+#include <cstdlib>
+#include <fstream>
+#include <thread>
+
+#include "model/text.hpp"
+#include "model/variables.hpp"
+#include "tests/faulty/faulty_device.hpp"
+#include "worker/roles.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+std::string variable(const char* name) {
+  const char* const value = secure_getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool misbehave(const std::string& fault) {
+  if (fault == "crash") {
+    std::abort();
+  }
+  if (fault == "exit") {
+    std::_Exit(0);
+  }
+  if (fault == "oom") {
+    throw std::bad_alloc{};
+  }
+  if (fault == "hang") {
+    std::this_thread::sleep_for(std::chrono::minutes{2});
+  }
+  return fault != "wrong";
+}
+
+class faulty_backend final : public backend {
+ public:
+  explicit faulty_backend(bool poses_as_cuda) : poses_as_cuda_(poses_as_cuda) {}
+
+  [[nodiscard]] backend_kind kind() const override {
+    return poses_as_cuda_ ? backend_kind::cuda : backend_kind::host;
+  }
+
+  std::vector<device_info> describe() override {
+    auto devices = real_->describe();
+    if (!poses_as_cuda_) {
+      return devices;
+    }
+    devices.resize(2, devices.front());
+    for (int index = 0; device_info & each : devices) {
+      each.backend = kind();
+      each.uuid = "GPU-" + std::to_string(index);
+      each.index = index++;
+      each.exclusive = !variable("EXCLUSIVE").empty();
+    }
+    return devices;
+  }
+
+  std::unique_ptr<device> open(const device_request& request) override {
+    auto opened = std::make_unique<faulty_device>(real_->open(request));
+    const auto fault = split(variable("FAULT"), '@');
+    // Only the last of two workers fails, so that a message has to name the right one.
+    if (fault.size() == 2 && variable(slots_variable) != "0") {
+      opened->faults.on_launch = [fault, launches = 0]() mutable {
+        return ++launches < parse_count(fault[1]) || misbehave(fault[0]);
+      };
+    }
+    if (poses_as_cuda_) {
+      const std::string pipe = variable(mps_pipe_variable);
+      opened->claimed.id = "GPU-" + std::to_string(request.index);
+      opened->claimed.mps_client = !pipe.empty() && fault[0] != "no-daemon";
+      if (!pipe.empty()) {
+        std::ofstream{pipe + "/client-" + std::to_string(getpid())}
+            << variable(cuda_visibility_variable);
+      }
+    }
+    return opened;
+  }
+
+ private:
+  std::unique_ptr<backend> real_ = make_backend();
+  bool poses_as_cuda_;
+};
+
+}  // namespace
+}  // namespace cotenant::testing
+
+int main(int argc, char** argv) {
+  cotenant::testing::faulty_backend runtime{std::string_view{argv[0]}.ends_with("cuda")};
+  return cotenant::worker_main({argv, static_cast<std::size_t>(argc)}, runtime);
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "launcher/cli/options.hpp"
+#include "model/results.hpp"
+
+// Settings and results for tests, from as few words as possible.
+namespace cotenant::testing {
+
+std::vector<std::string> words_of(const std::string& line);
+
+/// From "size=16Ki streams=4".
+settings settings_from(const std::string& assignments);
+
+/// The plan of a command line, such as "compare --procs 1,2", before any device is asked.
+results plan_from(const std::string& command_line);
+
+/// A device with 132 units in pairs and 80 GiB.
+device_info gpu_like_h100();
+
+/// A trial of one second, in which the workers share `qps` equally.
+trial trial_of(const scenario& whole, int repeat, double qps);
+
+/// Gives a point one trial for each figure.
+void add_trials(point& to, const std::vector<double>& qps);
+
+}  // namespace cotenant::testing

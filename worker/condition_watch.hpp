@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <thread>
+
+#include "ipc/control.hpp"
+#include "model/trial.hpp"
+#include "worker/observers.hpp"
+
+namespace cotenant {
+
+/// Samples a device's conditions from a thread of its own, a few times in the window.
+class condition_watch {
+ public:
+  /// `own_processes` is how many of the device's processes belong to this trial, at least and at
+  /// most.
+  condition_watch(std::unique_ptr<condition_sensor> sensor, const control& controls,
+                  std::pair<int, int> own_processes);
+
+  device_conditions finish();
+
+ private:
+  void watch(const std::stop_token& stop, const control& controls,
+             std::pair<int, int> own_processes);
+
+  std::unique_ptr<condition_sensor> sensor_;
+  device_conditions seen_;
+  std::jthread thread_;
+};
+
+}  // namespace cotenant

@@ -1,0 +1,178 @@
+#include "worker/probes/ceilings.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+
+#include "ipc/clock.hpp"
+#include "model/setting_table.hpp"
+#include "worker/kernels/instruments.hpp"
+#include "worker/workload.hpp"
+
+namespace cotenant {
+namespace {
+
+/// Two sets of streams, so that two things can go on at once, and a stopwatch over them.
+class ceiling_bench {
+ public:
+  ceiling_bench(device& on, const probe_effort& effort) : effort_(effort) {
+    for (std::size_t i = 0; i < 2 * effort.streams; ++i) {
+      streams_.push_back(on.create_stream(stream_kind::non_blocking, 0));
+    }
+  }
+
+  [[nodiscard]] stream& queue(std::size_t index) const { return *streams_.at(index); }
+
+  /// The times of issuing some work and waiting for it, in ascending order, after one untimed go.
+  [[nodiscard]] std::vector<double> seconds(const std::function<void()>& issue,
+                                            std::size_t streams_used) const {
+    std::vector<double> times;
+    for (const instant end = now() + effort_.time_each; times.size() < 3 || now() < end;) {
+      const instant start = now();
+      issue();
+      for (std::size_t i = 0; i < streams_used; ++i) {
+        queue(i).synchronize();
+      }
+      times.push_back(to_seconds(now() - start));
+    }
+    times.erase(times.begin());
+    std::ranges::sort(times);
+    return times;
+  }
+
+  [[nodiscard]] double best_seconds(const std::function<void()>& issue) const {
+    return seconds(issue, streams_.size()).front();
+  }
+
+  [[nodiscard]] double typical_us(const std::function<void()>& issue) const {
+    const auto times = seconds(issue, 1);
+    return times[times.size() / 2] * 1e6;
+  }
+
+  /// Each copy is spread over a set of streams of its own, and made several times in a row so that
+  /// the wait at the end is a small part.
+  [[nodiscard]] double gb_per_s(std::initializer_list<transfer> copies, int passes) const {
+    double bytes = 0;
+    const double time = best_seconds([&] {
+      bytes = 0;
+      for (int pass = 0; pass < passes; ++pass) {
+        for (std::size_t next = 0; const transfer& whole : copies) {
+          const std::size_t piece = whole.bytes / effort_.streams;
+          for (std::size_t at = 0; at < piece * effort_.streams; at += piece) {
+            queue(next++).copy({static_cast<char*>(whole.to) + at,
+                                static_cast<const char*>(whole.from) + at, piece, whole.direction});
+            bytes += static_cast<double>(piece);
+          }
+        }
+      }
+    });
+    return bytes / time / 1e9;
+  }
+
+ private:
+  probe_effort effort_;
+  std::vector<std::unique_ptr<stream>> streams_;
+};
+
+buffer filled(device& on, std::size_t bytes, memory_place place) {
+  buffer memory = on.allocate(bytes, place);
+  // Bytes that make ordinary floats: some links and memories move zeros faster.
+  std::memset(memory.on_host<char>(), 0x3d, bytes);
+  return memory;
+}
+
+void measure_link(device& on, const ceiling_bench& bench, std::size_t bytes,
+                  std::array<void*, 2> there, device_probe& into) {
+  const buffer source = filled(on, bytes, memory_place::pinned);
+  const buffer target = filled(on, bytes, memory_place::pinned);
+  const buffer pageable = filled(on, bytes, memory_place::pageable);
+  const transfer up{there[0], source.on_host<void>(), bytes, copy_direction::upload};
+  const transfer down{target.on_host<void>(), there[1], bytes, copy_direction::download};
+  const int passes = on.facts().is_host ? 1 : 2;
+  into.h2d_gb_per_s = bench.gb_per_s({up}, passes);
+  into.d2h_gb_per_s = bench.gb_per_s({down}, passes);
+  into.duplex_gb_per_s = bench.gb_per_s({up, down}, passes);
+  into.pipeline_gb_per_s =
+      bench.gb_per_s({up, {down.to, down.from, bytes / 2, down.direction}}, passes);
+  into.pageable_h2d_gb_per_s =
+      bench.gb_per_s({{up.to, pageable.on_host<void>(), bytes, up.direction}}, 1);
+  into.pageable_d2h_gb_per_s =
+      bench.gb_per_s({{pageable.on_host<void>(), down.from, bytes, down.direction}}, 1);
+}
+
+kernel_call add_kernel_of(const vectors& on, int intensity) {
+  settings values = default_settings();
+  values.intensity = intensity;
+  return make_add_workload(values)->kernel(on, 0);
+}
+
+void measure_arithmetic(const ceiling_bench& bench, const probe_effort& effort,
+                        const vectors& there, device_probe& into) {
+  constexpr int wide_intensity = 4096;
+  const std::size_t each = std::min(effort.elements_to_fill, there.count / effort.streams);
+  const double wide = bench.best_seconds([&] {
+    for (std::size_t i = 0; i < effort.streams; ++i) {
+      bench.queue(i).launch(add_kernel_of(there.part(i * each, each), wide_intensity));
+    }
+  });
+  into.multiply_adds_per_s =
+      static_cast<double>(each * effort.streams) * (wide_intensity + 1) / wide;
+
+  constexpr int long_intensity = 500'000;
+  const kernel_call narrow = add_kernel_of(there.part(0, 4), long_intensity);
+  into.dependent_step_ns =
+      bench.seconds([&] { bench.queue(0).launch(narrow); }, 1).front() * 1e9 / long_intensity;
+}
+
+void measure_fixed_costs(device& on, const ceiling_bench& bench, const vectors& there,
+                         device_probe& into) {
+  stream& queue = bench.queue(0);
+  into.kernel_round_trip_us = bench.typical_us([&] { queue.launch(empty_kernel()); });
+
+  constexpr std::size_t bytes = 4 * sizeof(float);
+  const buffer here = filled(on, 2 * bytes, memory_place::pinned);
+  const kernel_call add = add_kernel_of(there.part(0, 4), 0);
+  std::vector<double> issuing_us;
+  into.query_round_trip_us = bench.typical_us([&] {
+    const instant start = now();
+    queue.copy({there.a, here.on_host<char>(), bytes, copy_direction::upload});
+    queue.copy({there.b, here.on_host<char>(), bytes, copy_direction::upload});
+    queue.launch(add);
+    queue.copy({here.on_host<char>() + bytes, there.c, bytes, copy_direction::download});
+    issuing_us.push_back(to_seconds(now() - start) * 1e6);
+  });
+  std::ranges::sort(issuing_us);
+  into.launch_us = issuing_us[issuing_us.size() / 2] / 4;
+}
+
+}  // namespace
+
+void measure_ceilings(device& on, const probe_effort& effort, device_probe& into) {
+  const std::size_t bytes = std::max(effort.memory_bytes, effort.link_bytes);
+  const buffer first = on.allocate(bytes, memory_place::device);
+  const buffer second = on.allocate(bytes, memory_place::device);
+  const ceiling_bench bench{on, effort};
+  {
+    const buffer pattern = filled(on, std::size_t{1} << 20, memory_place::pinned);
+    for (std::size_t at = 0; at < bytes; at += 1 << 20) {
+      bench.queue(0).copy({first.on_device<char>() + at, pattern.on_host<char>(),
+                           std::min<std::size_t>(bytes - at, 1 << 20), copy_direction::upload});
+    }
+    bench.queue(0).synchronize();
+  }
+  const transfer within{second.on_device<void>(), first.on_device<void>(), bytes,
+                        copy_direction::within_device};
+  into.memory_gb_per_s = 2 * bench.gb_per_s({within}, on.facts().is_host ? 1 : 8);
+  measure_link(on, bench, effort.link_bytes, {first.on_device<void>(), second.on_device<void>()},
+               into);
+
+  const std::size_t half = bytes / sizeof(float) / 2;
+  const vectors there{.a = first.on_device<float>(),
+                      .b = first.on_device<float>() + half,
+                      .c = second.on_device<float>(),
+                      .count = half};
+  measure_arithmetic(bench, effort, there, into);
+  measure_fixed_costs(on, bench, there, into);
+}
+
+}  // namespace cotenant

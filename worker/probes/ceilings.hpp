@@ -1,0 +1,20 @@
+#pragma once
+
+#include "model/probe.hpp"
+#include "worker/device.hpp"
+
+namespace cotenant {
+
+struct probe_effort {
+  std::size_t link_bytes = 0;        ///< Of each buffer that crosses the link.
+  std::size_t memory_bytes = 0;      ///< Of each buffer in device memory; well beyond its caches.
+  nanoseconds time_each{};           ///< Spent on one figure.
+  std::size_t streams = 1;           ///< That it takes to fill the device.
+  std::size_t elements_to_fill = 0;  ///< That one kernel needs to keep its units busy.
+};
+
+/// Fills in the link's, the memory's and the arithmetic's best sustained rates, and the fixed
+/// costs.
+void measure_ceilings(device& on, const probe_effort& effort, device_probe& into);
+
+}  // namespace cotenant
