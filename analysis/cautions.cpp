@@ -57,8 +57,10 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
   }
   const auto target = summary.values().target_ci_percent;
   for (const auto& group : summary.tenants) {
-    const auto range = group.qps ? group.qps->ci95() : std::nullopt;
-    if (target && range && range->half_width() > *target / 100 * group.qps->mean) {
+    if (group.qps && group.qps->wider_than(rough_interval)) {
+      cautions.add(
+          "The trials differ widely. Raise --duration or --repeats, or use a quieter machine.");
+    } else if (target && group.qps && group.qps->wider_than(*target / 100)) {
       cautions.add("The interval is wider than the target of {}%. Raise --duration or --repeats.",
                    *target);
     }

@@ -28,6 +28,7 @@ struct rung {
   double amount;
   double qps;
   std::size_t point;
+  bool rough;
 };
 
 void scale_series(std::vector<scaling_step>& steps, std::vector<rung> series,
@@ -43,11 +44,16 @@ void scale_series(std::vector<scaling_step>& steps, std::vector<rung> series,
       steps[each.point].efficiency = speed_up * series.front().amount / each.amount;
     }
   }
+  if (std::ranges::any_of(series, &rung::rough)) {
+    return;
+  }
+  steps[series.back().point].still_rising = true;
   for (auto each = series.begin(); each->amount < series.back().amount; ++each) {
     if (std::none_of(each + 1, series.end(), [&](const rung& later) {
           return later.qps > each->qps * (1 + worthwhile_gain);
         })) {
       steps[each->point].levels_off = true;
+      steps[series.back().point].still_rising = false;
       return;
     }
   }
@@ -101,7 +107,8 @@ std::vector<scaling_step> scaling_of(const report& analysed) {
     for (const std::size_t index : group) {
       const point_summary& summary = analysed.points[index];
       if (const auto amount = amount_of(*axis, summary, index); amount && summary.total.qps) {
-        series.push_back({*amount, summary.total.qps->mean, index});
+        series.push_back({*amount, summary.total.qps->mean, index,
+                          summary.total.qps->wider_than(rough_interval)});
       }
     }
     scale_series(steps, std::move(series), axis->name == "procs" || axis->name == "cus");

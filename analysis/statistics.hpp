@@ -25,7 +25,16 @@ struct estimate {
 
   /// Student's 95% interval; one sample has none.
   [[nodiscard]] std::optional<interval> ci95() const;
+
+  /// Whether the interval reaches further than this share of the mean.
+  [[nodiscard]] bool wider_than(double share) const {
+    const auto range = ci95();
+    return range && range->half_width() > share * mean;
+  }
 };
+
+/// A figure whose interval is wider than this is too rough to conclude anything from by itself.
+constexpr double rough_interval = 0.25;
 
 /// Null for no samples.
 std::optional<estimate> estimate_of(std::span<const double> samples);

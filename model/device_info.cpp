@@ -10,7 +10,8 @@ std::string device_info::label() const { return fmt::format("{}:{}", name_of(bac
 
 COTENANT_JSON_FIELDS(device_info, backend, index, name, architecture, uuid, pci_address, driver,
                      runtime, memory_bytes, units, exclusive, mask_granularity, maskable_units,
-                     mask_dies, masks_null_stream, masks_with_stream_options, max_hw_queues)
+                     mask_dies, masks_null_stream, masks_per_thread_stream,
+                     masks_with_stream_options, max_hw_queues)
 COTENANT_JSON_FIELDS(backend_status, backend, devices, problem)
 
 }  // namespace cotenant

@@ -30,6 +30,7 @@ struct device_info {
   /// A mask needs a unit of each residue modulo this, or one of the device's dies has none.
   int mask_dies = 1;
   bool masks_null_stream = false;
+  bool masks_per_thread_stream = false;
   bool masks_with_stream_options = false;  ///< A masked stream may have a priority or not block.
   int max_hw_queues = 0;
 

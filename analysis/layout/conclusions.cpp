@@ -78,22 +78,17 @@ void conclude_scaling(std::vector<std::string>& sentences, const report& analyse
   if (groups.size() > most_sentences) {
     return;
   }
-  for (auto group : groups) {
-    std::erase_if(group, [&](std::size_t index) { return !steps[index].speed_up; });
-    if (group.empty()) {
-      continue;
+  for (const auto& group : groups) {
+    for (const std::size_t at : group) {
+      if (!steps[at].levels_off && !steps[at].still_rising) {
+        continue;
+      }
+      sentences.push_back(at_place(
+          analysed.shape.label(at, {axis.name}),
+          fmt::format("QPS {} {}, where it is {}.",
+                      steps[at].levels_off ? "stops rising at" : "is still rising at",
+                      named_value(axis, at), estimate_text(analysed.points[at].total.qps))));
     }
-    const auto knee =
-        std::ranges::find_if(group, [&](std::size_t index) { return steps[index].levels_off; });
-    const std::size_t at =
-        knee != group.end()
-            ? *knee
-            : std::ranges::max(group, {}, [&](std::size_t index) { return steps[index].speed_up; });
-    sentences.push_back(
-        at_place(analysed.shape.label(at, {axis.name}),
-                 fmt::format("QPS {} {}, where it is {}.",
-                             knee != group.end() ? "stops rising at" : "is still rising at",
-                             named_value(axis, at), estimate_text(analysed.points[at].total.qps))));
   }
 }
 
@@ -148,7 +143,7 @@ std::string places_text(const design& shape, const std::vector<std::size_t>& poi
 }  // namespace
 
 std::string at_place(const std::string& where, const std::string& sentence) {
-  return where.empty() ? sentence : fmt::format("At {}: {}", where, sentence);
+  return where.empty() ? sentence : fmt::format("[{}] {}", where, sentence);
 }
 
 std::vector<std::string> conclusions_of(const report& analysed) {

@@ -7,7 +7,7 @@
 
 namespace cotenant {
 
-/// "At procs 4: sentence", or just the sentence if it holds everywhere.
+/// "[procs 4] sentence", or just the sentence if it holds everywhere.
 std::string at_place(const std::string& where, const std::string& sentence);
 
 /// What the measurements show, in a few sentences.

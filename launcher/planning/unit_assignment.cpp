@@ -22,7 +22,9 @@ void check_maskable(const settings& values, const device_info& device) {
         "has no CU masks (they need CUDA 12.5 or later, or an AMD GPU; on RDNA, ROCm 5.7 or later)",
         "cus all");
   }
-  if (!values.creates_streams() && !device.masks_null_stream) {
+  if (!values.creates_streams() &&
+      !(values.kind == stream_kind::null_stream ? device.masks_null_stream
+                                                : device.masks_per_thread_stream)) {
     refuse(fmt::format("cannot mask the {} stream", name_of(values.kind)), "stream-kind custom");
   }
   if (values.kind != stream_kind::custom && values.creates_streams() &&

@@ -195,6 +195,8 @@ TEST_CASE_METHOD(subject,
     CHECK_FALSE(overlap(lower, census(unit_range(half, half), stream_kind::custom)));
     if (info.masks_null_stream) {
       CHECK(census(unit_range(0, half), stream_kind::null_stream) == lower);
+    }
+    if (info.masks_per_thread_stream) {
       CHECK(census(unit_range(0, half), stream_kind::per_thread) == lower);
     }
     census({}, stream_kind::custom);

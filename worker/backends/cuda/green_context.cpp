@@ -90,7 +90,7 @@ class green_context final : public unit_mask {
         context_, &granted, CU_DEV_RESOURCE_TYPE_SM);
     units_ = static_cast<int>(granted.sm.smCount);
 
-    // Making it current puts the null and per-thread streams inside it too.
+    // Making it current puts the null stream inside it too.
     CUcontext as_context{};
     driver_call<PFN_cuCtxFromGreenCtx_v12040>{"cuCtxFromGreenCtx"}(&as_context, context_);
     driver_call<PFN_cuCtxSetCurrent_v4000>{"cuCtxSetCurrent"}(as_context);

@@ -173,6 +173,7 @@ class host_backend final : public backend {
              .mask_granularity = 1,
              .maskable_units = units,
              .masks_null_stream = true,
+             .masks_per_thread_stream = true,
              .masks_with_stream_options = true,
              .max_hw_queues = most_host_queues}};
   }
