@@ -25,7 +25,7 @@ struct device_probe {
 
   std::optional<double> launch_us;             ///< The host's time in one call.
   std::optional<double> kernel_round_trip_us;  ///< Launching an empty kernel and waiting for it.
-  std::optional<double> query_round_trip_us;   ///< The same for a whole query of a few bytes.
+  std::optional<double> query_round_trip_us;  ///< The same for a whole query, less its bytes' time.
 
   std::optional<int> hw_queues;
   std::optional<int> highest_priority;

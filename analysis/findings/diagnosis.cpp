@@ -13,20 +13,22 @@ namespace {
 // The main cause has to account for at least half of the time.
 constexpr double least_main_share = 0.5;
 
+// With a resource this full, removing any other cause would gain next to nothing.
+constexpr double full_share = 0.9;
+
+bool is_saturation(finding_kind kind) {
+  return kind == finding_kind::link_saturated || kind == finding_kind::memory_saturated ||
+         kind == finding_kind::compute_saturated;
+}
+
 /// Below this a cause is not listed. A resource is not called saturated while a good part of it is
 /// free, but waste that a setting would remove is worth knowing much sooner.
 double least_listed_share(finding_kind kind) {
-  switch (kind) {
-    case finding_kind::link_saturated:
-    case finding_kind::memory_saturated:
-    case finding_kind::compute_saturated:
-      return 0.6;
-    case finding_kind::context_switching:
-    case finding_kind::pageable_memory:
-      return 0.15;
-    default:
-      return 0.4;
+  if (is_saturation(kind)) {
+    return 0.6;
   }
+  return kind == finding_kind::context_switching || kind == finding_kind::pageable_memory ? 0.15
+                                                                                          : 0.4;
 }
 
 std::vector<finding> apply_rules(const situation& at) {
@@ -112,7 +114,10 @@ std::vector<finding> diagnose(const point_summary& summary, const run_header& ru
     const bool repeated = std::ranges::any_of(found, [&](const finding& other) {
       return other.kind == each.kind && other.tenant == each.tenant;
     });
-    if (!repeated && each.share.value_or(1) >= least_listed_share(each.kind)) {
+    const bool moot = each.share && !is_saturation(each.kind) && summary.tenants.size() == 1 &&
+                      is_saturation(candidates.front().kind) &&
+                      candidates.front().share >= full_share;
+    if (!repeated && !moot && each.share.value_or(1) >= least_listed_share(each.kind)) {
       found.push_back(each);
     }
   }

@@ -113,7 +113,7 @@ table probe_table(const device_probe& probe) {
   add("One dependent multiply-add", probe.dependent_step_ns, "ns");
   add("One call, on the host", probe.launch_us, "µs");
   add("An empty kernel, there and back", probe.kernel_round_trip_us, "µs");
-  add("A query of 16 bytes, there and back", probe.query_round_trip_us, "µs");
+  add("A query, less the time of its bytes", probe.query_round_trip_us, "µs");
   result.rows.push_back({"Hardware queues that streams get", count_cell(probe.hw_queues), ""});
   if (probe.side_by_side) {
     result.rows.push_back(

@@ -59,28 +59,30 @@ std::string text_of(const toml::node& node) {
   throw input_error("a number, a word in quotes or true/false belongs here");
 }
 
+/// As text_of, but a mask written 0xffff stays one: as 65535 it would name that one unit.
+std::string list_piece(const setting_spec& spec, const toml::node& node) {
+  const auto* const whole = node.as_integer();
+  const bool is_mask =
+      spec.name == "cu-mask" && whole != nullptr && whole->flags() != toml::value_flags::none;
+  return is_mask ? fmt::format("{:#x}", whole->get()) : text_of(node);
+}
+
 /// One value of a list setting. Strings are repeats of the flag; numbers make one comma list.
 setting_text list_value(const setting_spec& spec, const toml::node& node) {
   if (!node.is_array()) {
-    return {text_of(node)};
+    return {list_piece(spec, node)};
   }
   setting_text pieces;
   bool all_strings = true;
   for (const toml::node& each : *node.as_array()) {
-    pieces.push_back(text_of(each));
-    all_strings &= each.is_string();
+    pieces.push_back(list_piece(spec, each));
+    all_strings &= each.is_string() || pieces.back().starts_with("0x");
   }
   return all_strings && spec.shape == setting_shape::repeated ? pieces
                                                               : setting_text{joined(pieces, ",")};
 }
 
 setting_choice read_choice(const setting_spec& spec, const toml::node& node) {
-  // TOML would read 0xffff as 65535, which as a mask would name that one unit.
-  if (const auto* whole = node.as_integer();
-      spec.name == "cu-mask" && whole != nullptr &&
-      whole->flags() == toml::value_flags::format_as_hexadecimal) {
-    return make_choice(spec, {{fmt::format("{:#x}", whole->get())}});
-  }
   const toml::array* const array = node.as_array();
   const bool is_axis = array != nullptr &&
                        (!spec.is_list() || std::ranges::any_of(*array, [](const toml::node& each) {

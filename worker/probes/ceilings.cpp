@@ -1,6 +1,7 @@
 #include "worker/probes/ceilings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <functional>
 
@@ -129,11 +130,16 @@ void measure_fixed_costs(device& on, const ceiling_bench& bench, const vectors& 
   stream& queue = bench.queue(0);
   into.kernel_round_trip_us = bench.typical_us([&] { queue.launch(empty_kernel()); });
 
-  constexpr std::size_t bytes = 4 * sizeof(float);
+  // Copies of a few bytes take a short cut that real ones do not, so these are longer, and their
+  // time on the link is taken off.
+  constexpr std::size_t bytes = 64 << 10;
   const buffer here = filled(on, 2 * bytes, memory_place::pinned);
   const kernel_call add = add_kernel_of(there.part(0, 4), 0);
+  const double link_us =
+      ((2 / into.h2d_gb_per_s.value_or(HUGE_VAL)) + (1 / into.d2h_gb_per_s.value_or(HUGE_VAL))) *
+      bytes / 1e3;
   std::vector<double> issuing_us;
-  into.query_round_trip_us = bench.typical_us([&] {
+  const double query_us = bench.typical_us([&] {
     const instant start = now();
     queue.copy({there.a, here.on_host<char>(), bytes, copy_direction::upload});
     queue.copy({there.b, here.on_host<char>(), bytes, copy_direction::upload});
@@ -141,6 +147,7 @@ void measure_fixed_costs(device& on, const ceiling_bench& bench, const vectors& 
     queue.copy({here.on_host<char>() + bytes, there.c, bytes, copy_direction::download});
     issuing_us.push_back(to_seconds(now() - start) * 1e6);
   });
+  into.query_round_trip_us = std::max(query_us - link_us, *into.kernel_round_trip_us);
   std::ranges::sort(issuing_us);
   into.launch_us = issuing_us[issuing_us.size() / 2] / 4;
 }

@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Shared by the scripts: installing what is missing, and building. Messages go to standard error,
+# so that a script's output is the launcher's alone.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { echo "$*" >&2; }
+
+# have_header HEADER: whether the compiler finds it, in a conda environment too.
+have_header() {
+  echo "#if !__has_include(<$1>)
+#error
+#endif" | "${CXX:-c++}" ${CONDA_PREFIX:+-I "$CONDA_PREFIX/include"} -E -x c++ - >/dev/null 2>&1
+}
+
+# missing_packages PACKAGE=NEED...: prints the Debian packages whose need, a program or a header
+# (alternatives between |), is not met.
+missing_packages() {
+  local entry need needs
+  for entry in "$@"; do
+    IFS='|' read -ra needs <<<"${entry#*=}"
+    for need in "${needs[@]}"; do
+      if [[ $need == */* ]]; then have_header "$need"; else command -v "$need" >/dev/null; fi && continue 2
+    done
+    echo "${entry%%=*}"
+  done
+}
+
+# install_missing PACKAGE=NEED...: fails if something is missing and apt cannot be used.
+install_missing() {
+  local packages as_root=()
+  mapfile -t packages < <(missing_packages "$@")
+  ((${#packages[@]} > 0)) || return 0
+  if ((EUID != 0)) && command -v sudo >/dev/null && { sudo -n true 2>/dev/null || [[ -t 0 ]]; }; then
+    as_root=(sudo)
+  fi
+  if command -v apt-get >/dev/null && ((EUID == 0 || ${#as_root[@]} > 0)); then
+    say "Installing with apt: ${packages[*]}"
+    "${as_root[@]}" apt-get update -qq >&2 &&
+      "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${packages[@]}" >&2 && return 0
+  fi
+  say "Missing, by their Debian names: ${packages[*]}"
+  say "Without root: conda env create -f '$root/environment.yml' && conda activate cotenant"
+  return 1
+}
+
+install_build_tools() {
+  install_missing "g++=${CXX:-c++}" cmake=cmake ninja-build=ninja
+  install_missing libboost-dev=boost/interprocess/mapped_region.hpp libcli11-dev=CLI/CLI.hpp \
+    libfmt-dev=fmt/format.h nlohmann-json3-dev=nlohmann/json.hpp libtomlplusplus-dev=toml++/toml.h \
+    'catch2=catch2/catch.hpp|catch2/catch_all.hpp'
+}
+
+# configure PRESET: quietly, unless it fails.
+configure() {
+  local log
+  log=$(cmake -S "$root" --preset "$1" 2>&1) || { say "$log"; return 1; }
+  grep -E 'back end|Back ends' <<<"$log" >&2
+}

@@ -1,0 +1,119 @@
+#include "analysis/report.hpp"
+
+#include "analysis/layout/conclusions.hpp"
+#include "analysis/layout/tables.hpp"
+#include "analysis/merge.hpp"
+#include "model/text.hpp"
+#include "tests/support/builders.hpp"
+#include "tests/support/catch.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+using texts = std::vector<std::string>;
+
+/// Each point gets three trials within 0.1% of its figure.
+results measured_as(const std::string& command_line, const std::vector<double>& qps,
+                    const std::string& id = "a") {
+  results made = plan_from(command_line);
+  made.runs.front().id = made.runs.front().source = id;
+  for (std::size_t index = 0; index < qps.size(); ++index) {
+    add_trials(made.points.at(index), {qps[index] * 0.999, qps[index], qps[index] * 1.001});
+  }
+  return made;
+}
+
+texts varying_in(const results& all) {
+  texts named;
+  for (const dimension& each : design_of(all).varying) {
+    named.push_back(each.name);
+  }
+  return named;
+}
+
+texts also_changed_in(const std::string& command_line) {
+  const results planned = plan_from(command_line);
+  const report analysed = analyse(planned);
+  texts named;
+  for (const side_effect& each : analysed.comparisons.back().also_changed) {
+    named.push_back(each.name);
+  }
+  return named;
+}
+
+TEST_CASE("tables show the settings that vary, and only those") {
+  CHECK(varying_in(plan_from("--streams 1,2 --size 16Ki")) == texts{"streams"});
+  CHECK(varying_in(plan_from("--slices 1,2 --procs 1,2")) == texts{"procs", "slices"});
+  CHECK(varying_in(plan_from("compare --streams 2,4")) == texts{"streams", "case"});
+  CHECK(varying_in(plan_from("--stream-kind custom,priority --priorities high")) ==
+        texts{"stream-kind"});
+  CHECK(varying_in(plan_from("--streams 2,2")) == texts{"arm"});
+  CHECK(varying_in(merge_results({measured_as("--procs 1 --size 16Ki", {1}),
+                                  measured_as("--procs 2", {1}, "b")})) == texts{"procs", "size"});
+}
+
+TEST_CASE("two axes make a pivot with speed-up, efficiency and the point where it levels off") {
+  const results all = measured_as("--procs 1,2,4 --stream-kind default,custom",
+                                  {1000, 1000, 1020, 1900, 1030, 3000});
+  const report analysed = analyse(all);
+  const auto pivot = pivot_table(analysed).value_or(cotenant::table{});
+  REQUIRE(pivot.rows.size() == 3);
+  CHECK(pivot.rows[0] ==
+        texts{"1", "1,000.0 ± 2.5", "† 1.00", "100%", "1,000.0 ± 2.5", "1.00", "100%"});
+  CHECK(pivot.rows[2] == texts{"4", "1,030.0 ± 2.6", "1.03", "26%", "3,000 ± 8", "3.00", "75%"});
+  CHECK_THAT(joined(conclusions_of(analysed), " "),
+             contains("QPS stops rising at procs 1") && contains("QPS is still rising at procs 4"));
+}
+
+TEST_CASE("a failed trial takes away its point's figures until it has been run again") {
+  results all = measured_as("", {1000});
+  point& only = all.points.front();
+  only.trials.push_back({.repeat = 3, .error = "wrong result"});
+  CHECK(analyse(all).points[0].status == point_status::failed);
+  CHECK_FALSE(analyse(all).points[0].total.qps);
+  only.trials.push_back(trial_of(only.whole, 3, 1000));
+  CHECK(analyse(all).points[0].status == point_status::ok);
+  CHECK_THAT(joined(analyse(all).cautions[0], " "), contains("wrong result"));
+}
+
+TEST_CASE("a second difference between arms is named") {
+  CHECK(also_changed_in("compare") == texts{"slices"});
+  CHECK(also_changed_in("compare --by streams --streams 1,4").empty());
+  CHECK(also_changed_in("compare --by sharing --sharing processes,mps") == texts{"hw-queues"});
+  CHECK(also_changed_in("compare --by sharing --sharing processes,mps --hw-queues 8").empty());
+  CHECK(also_changed_in("compare --by sharing --sharing threads --procs 2 --hw-queues 8") ==
+        texts{"hw-queues"});
+}
+
+TEST_CASE("merging pools trials of the same device and driver only") {
+  results other = measured_as("--procs 2", {1000}, "b");
+  std::size_t points = 2;
+  SECTION("the same") { points = 1; }
+  SECTION("another driver") { other.runs[0].machine.devices[0].driver = "590"; }
+  SECTION("another card of the same name") { other.runs[0].machine.devices[0].uuid = "GPU-2"; }
+  SECTION("another environment") {
+    other.runs[0].machine.environment["CUDA_LAUNCH_BLOCKING"] = "1";
+  }
+  const results merged = merge_results({measured_as("--procs 2", {1000}), other, other});
+  REQUIRE(merged.points.size() == points);
+  CHECK(merged.points[0].trials.size() == 6 / points);
+  CHECK(varying_in(merged) == (points == 1 ? texts{} : texts{"run"}));
+}
+
+TEST_CASE("saved results are paired by their settings, in any order") {
+  results after = measured_as("--procs 4,2", {1, 900}, "b");
+  after.runs[0].machine.devices[0].driver = "590";
+  const results paired =
+      pair_results(measured_as("--procs 1,2", {1, 1000}), after, metric_kind::qps, 0.02);
+  const report analysed = analyse(paired);
+  REQUIRE(analysed.comparisons.size() == 1);
+  CHECK(analysed.comparisons[0].ratio.value_or(0) == Approx(0.9));
+  CHECK(analysed.comparisons[0].outcome == verdict::slower);
+  CHECK_FALSE(analysed.comparisons[0].excludes_loss(0.05));
+  CHECK(analysed.comparisons[0].excludes_loss(0.11));
+  CHECK(unmatched_points(paired) == std::vector<std::size_t>{0, 2});
+  CHECK(differences_between(paired.runs[0], paired.runs[1]) == texts{"cuda:0 driver: 580 → 590"});
+}
+
+}  // namespace
+}  // namespace cotenant::testing

@@ -1,0 +1,112 @@
+// The hard endings of an MPS run, against a stand-in for the control program.
+
+#include <csignal>
+
+#include "model/text.hpp"
+#include "tests/support/builders.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+constexpr const char* under_mps =
+    " --backend cuda --size 4Ki --warmup 0 --wait block --no-probe --no-save --procs 2 ";
+
+struct mps_stand_in : workspace {
+  mps_stand_in() {
+    use_faulty_worker("cuda");
+    variables["PATH"] = source_file("tests/faulty").string() + ':' + variables["PATH"];
+    variables["MPS_JOURNAL"] = path("journal");
+    variables["CUDA_VISIBLE_DEVICES"] = "3,5";
+  }
+
+  /// The first word of each line that the stand-in noted.
+  [[nodiscard]] std::string requests() const {
+    std::string words;
+    for (const auto& line : split(trimmed(read("journal")), '\n')) {
+      words += split(line, ' ').front() + ' ';
+    }
+    return words;
+  }
+
+  [[nodiscard]] bool nothing_is_left() const {
+    return std::ranges::none_of(split(read("journal"), '\n'), [](const std::string& line) {
+      const auto words = words_of(line);
+      return line.starts_with("start") &&
+             (is_running(std::stoi(words[1])) || is_running(std::stoi(words[2])) ||
+              std::filesystem::exists(std::filesystem::path{words[5]}.parent_path()));
+    });
+  }
+
+  void await_clients() const {
+    REQUIRE(eventually([&] {
+      const auto words = words_of(read("journal"));
+      return words.size() >= 6 && entries_of(words[5]).size() == 3;
+    }));
+  }
+};
+
+TEST_CASE_METHOD(mps_stand_in,
+                 "a private daemon gets the UUIDs, and its clients no visibility variable") {
+  const json only =
+      run_json(std::string{"--sharing mps --duration 20ms --devices 0,1"} + under_mps)["points"][0];
+  CHECK(only["trials"][0]["workers"][1]["mps_client"] == true);
+  CHECK(only["trials"][0]["workers"][1]["device_id"] == "GPU-1");
+  CHECK_THAT(read("journal"), contains(" 700 GPU-0,GPU-1 "));
+  CHECK(requests() == "start quit ");
+  CHECK(nothing_is_left());
+}
+
+TEST_CASE_METHOD(mps_stand_in, "a silent fallback, either way, fails the trial") {
+  CHECK_THAT(run(std::string{"--sharing mps --env FAULT=no-daemon"} + under_mps).errors,
+             contains("it is not an MPS client"));
+  variables["CUDA_MPS_PIPE_DIRECTORY"] = path();
+  CHECK_THAT(run(under_mps).errors, contains("--sharing mps-existing"));
+  CHECK(run(std::string{"--sharing mps-existing --duration 20ms"} + under_mps).status == 0);
+}
+
+TEST_CASE_METHOD(mps_stand_in, "clients drain before the daemon quits, however the launcher ends") {
+  const auto launcher = start(std::string{"--sharing mps --duration 10min"} + under_mps);
+  const auto workers = launcher->await_workers(2);
+  await_clients();
+  const int signal = GENERATE(SIGINT, SIGKILL);
+  kill(-launcher->pid(), signal);
+  CHECK(launcher->finish().status == 128 + signal);
+  if (signal == SIGINT) {
+    CHECK(nothing_is_left());
+  }
+  CHECK(eventually([&] { return nothing_is_left(); }));
+  CHECK(requests() == "start quit ");
+  CHECK(std::ranges::none_of(workers, is_running));
+}
+
+TEST_CASE_METHOD(
+    mps_stand_in,
+    "a hung client is terminated before it is killed, and the daemon is started afresh") {
+  CHECK(run(std::string{"--sharing mps --env FAULT=hang@1 --timeout 3s --streams 1,2"} + under_mps)
+            .status == 1);
+  CHECK(requests() == "start terminate quit start terminate quit ");
+  CHECK(nothing_is_left());
+}
+
+TEST_CASE_METHOD(mps_stand_in, "the keeper does the same for a launcher that was killed") {
+  const auto launcher = start(std::string{"--sharing mps --env FAULT=hang@1"} + under_mps);
+  const auto workers = launcher->await_workers(2);
+  await_clients();
+  kill(launcher->pid(), SIGKILL);
+  CHECK(eventually([&] { return nothing_is_left() && std::ranges::none_of(workers, is_running); }));
+  CHECK(requests() == "start terminate quit ");
+}
+
+TEST_CASE_METHOD(mps_stand_in, "a daemon that will not quit, or will not start, leaves nothing") {
+  variables["MPS_FAULT"] = "deaf";
+  CHECK(run(std::string{"--sharing mps --duration 20ms"} + under_mps).status == 0);
+  CHECK(nothing_is_left());
+  variables["MPS_FAULT"] = "dead";
+  CHECK_THAT(run(std::string{"--sharing mps"} + under_mps).errors,
+             contains("no room for a socket"));
+}
+
+}  // namespace
+}  // namespace cotenant::testing

@@ -1,0 +1,79 @@
+#include "launcher/planning/study_file.hpp"
+
+#include "launcher/planning/expansion.hpp"
+#include "model/json.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+results expanded(const std::string& text) { return expand(parse_study(text, "s.toml")); }
+
+TEST_CASE("cases cross with axes, and the first is the baseline") {
+  const results planned = expanded(
+      "procs = [1, 2]\nstreams = 4\n[[case]]\nname = 'a'\n[[case]]\nname = 'b'\nstreams = 8\n");
+  REQUIRE(planned.points.size() == 4);
+  CHECK(planned.points[2].whole.common().streams == 4);
+  CHECK(planned.points[3].case_name == "b");
+  CHECK(planned.points[3].whole.common().procs == 2);
+  CHECK(planned.points[3].whole.common().streams == 8);
+  CHECK(planned.comparisons.at(1).baseline == 2);
+}
+
+TEST_CASE("a flat array is one value of a list setting, and an array of arrays an axis") {
+  const auto value_at = [](const std::string& text, std::size_t index, const char* name) {
+    return json(expanded(text).points.at(index).whole.common())[name];
+  };
+  CHECK(value_at("priorities = ['high', 'low,low']", 0, "priorities") == json{"high", "low,low"});
+  CHECK(value_at("priorities = [-1, 0]", 0, "priorities") == json{"-1,0"});
+  CHECK(value_at("devices = [[0], [0, 1]]", 1, "devices") == json{0, 1});
+  CHECK(value_at("cu-mask = 0xff", 0, "cu-mask") == json{"0-7"});
+  CHECK(value_at("cu-mask = [0x0f, 0xf0]", 0, "cu-mask") == json{"0-3", "4-7"});
+}
+
+TEST_CASE("a file reads as its author meant it") {
+  const workspace here;
+  std::string text =
+      "\xef\xbb\xbftitle = \"Größe 日本\"\r\nStream_Kind = \"Non Blocking\"\r\nsize = \"16 "
+      "Ki\"\r\nintensity = 1e3\r\n";
+  here.write("s.toml", text);
+  if (GENERATE(false, true)) {
+    REQUIRE(here.shell("iconv -f UTF-8 -t UTF-16LE s.toml >wide && mv wide s.toml").status == 0);
+  }
+  const results planned = expanded(study_text(here.path("s.toml")));
+  CHECK(planned.runs[0].title == "Größe 日本");
+  CHECK(planned.points[0].whole.common().kind == stream_kind::non_blocking);
+  CHECK(planned.points[0].whole.common().size == 16384);
+  CHECK(planned.points[0].whole.common().intensity == 1000);
+}
+
+TEST_CASE("a mistake gets its file, its line and its cause") {
+  const auto [text, message] = GENERATE(Catch::Generators::table<std::string, const char*>(
+      {{"\nstraems = 2", "s.toml:2: unknown key \"straems\"; did you mean streams?"},
+       {"titel = 'x'", "did you mean title?"},
+       {"[[case]]\nname = 'a'\nprocs = 0", "s.toml:3: procs: \"0\" is out of range"},
+       {"duration = 5s", "need straight quotes"},
+       {"hw-queues = 1\nhw_queues = 2", "s.toml:2: \"hw_queues\" is given twice"},
+       {"procs = []", "the array is empty"},
+       {"[case]\nname = 'a'", "double brackets"},
+       {"[[case]]\nprocs = 2", "s.toml:1: this case has no name"},
+       {"[[case]]\nname = 'a'\nprocs = [1, 2]", "a case fixes one value"},
+       {"procs = [1, 2]\n[[case]]\nname = 'a'\nprocs = 2", "it is an axis"},
+       {"a = " + std::string(5000, '['), "s.toml:1:"},
+       {std::string(5000, '.'), "nested too deeply"}}));
+  CHECK_THROWS_WITH(expanded(text), contains(message));
+}
+
+TEST_CASE("the command line overrides a study, but not what a case fixes") {
+  study plan = parse_study("procs = [1, 2]\n[[case]]\nname = 'a'\nstreams = 8", "s.toml");
+  choice_list given;
+  given.set(fixed_choice("procs", "3"));
+  override_choices(plan, given);
+  CHECK(expand(plan).points.size() == 1);
+  given.set(fixed_choice("streams", "3"));
+  CHECK_THROWS_WITH(override_choices(plan, given), contains("the case \"a\" fixes it"));
+}
+
+}  // namespace
+}  // namespace cotenant::testing

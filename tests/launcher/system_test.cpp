@@ -1,0 +1,118 @@
+// Reading /proc and /sys, on trees laid out as Linux lays them out.
+
+#include "launcher/system/host_machine.hpp"
+#include "launcher/system/kfd.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+struct kfd_tree : workspace {
+  kfd_tree() {
+    write("sys/class/kfd/kfd/topology/nodes/0/gpu_id", "0\n");
+    write("sys/class/kfd/kfd/topology/nodes/0/properties",
+          "simd_count 0\nlocation_id 0\ndomain 0\n");
+    write("sys/class/kfd/kfd/topology/nodes/1/gpu_id", "999\n");  // its properties are forbidden
+    write("sys/class/kfd/kfd/topology/nodes/2/gpu_id", "4242\n");
+    describe_gpu(90402, 6);
+  }
+
+  void describe_gpu(int version, int dies) const {
+    write("sys/class/kfd/kfd/topology/nodes/2/properties",
+          "unique_id 18446744073709551615\nnum_xcc " + std::to_string(dies) +
+              "\nnum_cp_queues 24\nnum_sdma_engines 2\nnum_sdma_queues_per_engine "
+              "8\ngfx_target_version " +
+              std::to_string(version) + "\ndomain 0\nlocation_id 512\n");
+  }
+
+  /// One queue for each digit, which is its type. Every process numbers its queues from 0.
+  void add_queues(const std::string& process, const std::string& types,
+                  const std::string& gpu = "4242") const {
+    const std::string folder = "sys/class/kfd/kfd/proc/" + process;
+    for (std::size_t id = 0; id < types.size(); ++id) {
+      write(folder + "/queues/" + std::to_string(id) + "/type", types.substr(id, 1));
+      write(folder + "/queues/" + std::to_string(id) + "/gpuid", gpu);
+    }
+    write(folder + "/stats_4242/evicted_ms", "7\n");
+  }
+
+  [[nodiscard]] kfd_record queues(const std::vector<int>& workers) const {
+    return read_kfd_queues(find_kfd_node("0000:02:00.0", path()).value_or(kfd_node{}), workers,
+                           path());
+  }
+};
+
+TEST_CASE_METHOD(kfd_tree, "all processes' queues on one GPU are counted against its limits") {
+  add_queues("100", "000011");
+  add_queues("101", "0001");
+  add_queues("101/context_1", "0");
+  add_queues("200", "00");
+  add_queues("300", "0000", "999");
+  write("sys/class/kfd/kfd/proc/400/queues/0/size", "4096");  // it is vanishing
+  CHECK(json(queues({100, 101})) == json{{"compute_queues", 10},
+                                         {"sdma_queues", 3},
+                                         {"processes", 3},
+                                         {"own_compute_queues", 8},
+                                         {"evicted_ms", 14.0},
+                                         {"compute_queue_limit", 24},
+                                         {"sdma_queue_limit", 16},
+                                         {"process_limit", 13},
+                                         {"scheduler", "hws"}});
+  CHECK_FALSE(find_kfd_node("0000:00:00.0", path()));
+}
+
+TEST_CASE_METHOD(kfd_tree, "where PIDs cannot be matched the count is unknown, not 0") {
+  CHECK_FALSE(queues({100}).compute_queues);
+  add_queues("100", "00");
+  CHECK(queues({7}).compute_queues == 2);
+  CHECK_FALSE(queues({7}).own_compute_queues);
+  std::filesystem::create_directories(path("proc/self/ns"));
+  std::filesystem::create_symlink("pid:[4026532555]", path("proc/self/ns/pid"));
+  CHECK_FALSE(queues({100}).own_compute_queues);
+}
+
+TEST_CASE_METHOD(kfd_tree, "the scheduler and the process limit follow the gfx version") {
+  describe_gpu(90402, 1);
+  CHECK(queues({}).process_limit == 6);
+  describe_gpu(100300, 1);
+  CHECK(queues({}).process_limit == 8);
+  write("sys/module/amdgpu/parameters/hws_max_conc_proc", "0\n");
+  CHECK(queues({}).process_limit == 1);
+  describe_gpu(110000, 1);
+  CHECK(queues({}).scheduler == "mes");
+}
+
+TEST_CASE_METHOD(workspace, "the tightest limit of any enclosing cgroup holds") {
+  write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable: 8000 kB\n");
+  CHECK(available_memory(path()) == 8000 * 1024);
+  CHECK_FALSE(cpu_quota(path()));
+  write("proc/self/cgroup", "3:cpu,cpuacct:/old\n0::/job/step\n");
+  write("sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+  write("sys/fs/cgroup/job/cpu.max", "250000 100000\n");
+  write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  write("sys/fs/cgroup/job/memory.max", "4096\n");
+  CHECK(cpu_quota(path()) == 2.5);
+  CHECK(available_memory(path()) == 4096);
+  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "50000\n");
+  write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_period_us", "100000\n");
+  CHECK(cpu_quota(path()) == 0.5);
+}
+
+TEST_CASE_METHOD(workspace,
+                 "a GPU without a driver is still seen, and its vendor's other chips are not") {
+  write("sys/bus/pci/devices/a/vendor", "0x10de\n");
+  write("sys/bus/pci/devices/a/class", "0x040300\n");
+  CHECK_FALSE(has_gpu_for(backend_kind::cuda, path()));
+  write("sys/bus/pci/devices/a/class", "0x030200\n");
+  CHECK(has_gpu_for(backend_kind::cuda, path()));
+  CHECK_FALSE(has_gpu_for(backend_kind::hip, path()));
+}
+
+TEST_CASE("only the GPU runtimes' own variables are recorded") {
+  CHECK(gpu_variables({{"HOME", "/h"}, {"CUDA_API_TOKEN", "s"}, {"HSA_CU_MASK", "0:1"}}) ==
+        environment{{"HSA_CU_MASK", "0:1"}});
+}
+
+}  // namespace
+}  // namespace cotenant::testing

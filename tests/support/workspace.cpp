@@ -1,0 +1,143 @@
+#include "tests/support/workspace.hpp"
+
+#include <fstream>
+#include <thread>
+
+#include <sys/wait.h>
+
+#include "ipc/clock.hpp"
+#include "model/text.hpp"
+#include "tests/support/builders.hpp"
+#include "tests/support/catch.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The fields of /proc/PID/stat after the program's name: its state, its parent, and so on.
+std::vector<std::string> status_fields(const fs::path& process) {
+  const std::string line = read_small_file(process / "stat").value_or("");
+  return words_of(line.substr(line.rfind(')') + 1));
+}
+
+}  // namespace
+
+bool eventually(const std::function<bool()>& condition) {
+  for (const instant end = now() + std::chrono::minutes{1}; !condition();
+       std::this_thread::sleep_for(std::chrono::milliseconds{5})) {
+    if (now() > end) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::vector<int> children_of(int pid) {
+  std::vector<int> children;
+  for (const fs::path& process : entries_of("/proc")) {
+    const std::string name = process.filename();
+    if (name.find_first_not_of("0123456789") != std::string::npos) {
+      continue;
+    }
+    if (const auto fields = status_fields(process);
+        fields.size() > 1 && fields[1] == std::to_string(pid)) {
+      children.push_back(std::stoi(name));
+    }
+  }
+  return children;
+}
+
+bool is_running(int pid) {
+  const auto fields = status_fields("/proc/" + std::to_string(pid));
+  return !fields.empty() && fields[0] != "Z" && fields[0] != "X";
+}
+
+fs::path source_file(const std::string& path) { return fs::path{COTENANT_SOURCE_DIR} / path; }
+
+std::vector<int> running_program::await_workers(std::size_t count, const std::string& role) const {
+  std::vector<int> workers;
+  const bool started = eventually([&] {
+    workers = children_of(pid());
+    std::erase_if(workers, [&](int child) {
+      return !read_small_file("/proc/" + std::to_string(child) + "/cmdline")
+                  .value_or("")
+                  .ends_with('\0' + role + '\0');
+    });
+    return workers.size() == count || process_.ended();
+  });
+  INFO(errors());
+  REQUIRE((started && workers.size() == count));
+  return workers;
+}
+
+outcome running_program::finish() const {
+  REQUIRE(process_.await_end(std::chrono::minutes{5}));
+  siginfo_t info{};
+  waitid(P_PID, static_cast<id_t>(pid()), &info, WEXITED | WNOWAIT);
+  return {.status = info.si_status + (info.si_code == CLD_EXITED ? 0 : 128),
+          .output = output_.read(),
+          .errors = errors_.read()};
+}
+
+workspace::workspace() : launcher_(fs::path{COTENANT_BUILD_DIR} / "launcher") {
+  std::string name = "/tmp/cotenant test XXXXXX";  // with spaces, as users' folders have
+  REQUIRE(mkdtemp(name.data()) != nullptr);
+  folder_ = name;
+}
+
+workspace::~workspace() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+void workspace::write(const std::string& name, const std::string& text) const {
+  fs::create_directories(path(name).parent_path());
+  std::ofstream{path(name), std::ios::binary} << text;
+}
+
+std::string workspace::read(const std::string& name) const {
+  return read_small_file(path(name)).value_or("");
+}
+
+void workspace::use_faulty_worker(const std::string& backend) {
+  const fs::path build{COTENANT_BUILD_DIR};
+  fs::create_directories(path("bin/libexec"));
+  fs::copy_file(launcher_, path("bin/launcher"));
+  launcher_ = path("bin/launcher");
+  fs::create_symlink(build / "tests/cotenant-faulty-worker",
+                     path("bin/libexec/cotenant-worker-" + backend));
+  for (const fs::path& helper : entries_of(build / "libexec")) {
+    if (std::error_code taken; !helper.string().ends_with("hip")) {
+      fs::create_symlink(helper, path("bin/libexec") / helper.filename(), taken);
+    }
+  }
+}
+
+command workspace::inside(std::vector<std::string> words) const {
+  words.insert(words.begin(), {"/usr/bin/env", "-C", folder_});
+  command program{.arguments = std::move(words), .variables = variables};
+  program.variables["launcher"] = launcher_;
+  return program;
+}
+
+std::unique_ptr<running_program> workspace::start(const std::string& arguments) const {
+  auto words = words_of(arguments);
+  words.insert(words.begin(), launcher_);
+  return std::make_unique<running_program>(inside(words));
+}
+
+json workspace::run_json(const std::string& arguments) const {
+  const auto program = arguments.find(" -- ");
+  const outcome result =
+      run(std::string{arguments}.insert(std::min(program, arguments.size()), " --format json"));
+  INFO(arguments << '\n' << result.errors);
+  REQUIRE(result.status == 0);
+  return result.printed();
+}
+
+outcome workspace::shell(const std::string& script) const {
+  return running_program{inside({"/bin/bash", "-c", script})}.finish();
+}
+
+}  // namespace cotenant::testing

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "launcher/system/child_process.hpp"
+#include "launcher/system/files.hpp"
+#include "model/json.hpp"
+
+namespace cotenant::testing {
+
+/// Flags for a trial on the host that is over in a moment.
+constexpr const char* quick =
+    " --backend host --size 4Ki --duration 30ms --warmup 0 --no-probe --quiet ";
+
+/// Polls for up to a minute.
+bool eventually(const std::function<bool()>& condition);
+
+std::vector<int> children_of(int pid);
+
+/// False for a zombie too.
+bool is_running(int pid);
+
+std::filesystem::path source_file(const std::string& path);
+
+struct outcome {
+  int status = -1;  ///< Or 128 plus the signal that killed it.
+  std::string output;
+  std::string errors;
+
+  [[nodiscard]] json printed() const { return parse_json(output); }
+};
+
+/// A real process, with what it prints.
+class running_program {
+ public:
+  explicit running_program(const command& program)
+      : process_(program, {.output = output_.get(), .errors = errors_.get()}) {}
+
+  [[nodiscard]] int pid() const { return process_.pid(); }
+  [[nodiscard]] std::string errors() const { return errors_.read(); }
+
+  /// Its children that were started in this role, once there are `count` of them.
+  [[nodiscard]] std::vector<int> await_workers(std::size_t count,
+                                               const std::string& role = "measure") const;
+
+  [[nodiscard]] outcome finish() const;
+
+ private:
+  scratch_file output_;
+  scratch_file errors_;
+  child_process process_;
+};
+
+/// A scratch folder in which the launcher runs.
+class workspace {
+ public:
+  workspace();
+  workspace(const workspace&) = delete;
+  workspace& operator=(const workspace&) = delete;
+  ~workspace();
+
+  [[nodiscard]] std::filesystem::path path(const std::string& name = "") const {
+    return folder_ / name;
+  }
+  void write(const std::string& name, const std::string& text) const;
+  [[nodiscard]] std::string read(const std::string& name) const;
+
+  /// From now on runs a copy of the launcher, whose worker for that back end is the faulty one.
+  void use_faulty_worker(const std::string& backend);
+
+  [[nodiscard]] std::unique_ptr<running_program> start(const std::string& arguments) const;
+  [[nodiscard]] outcome run(const std::string& arguments) const {
+    return start(arguments)->finish();
+  }
+
+  /// Runs it, requires success, and parses what it prints.
+  [[nodiscard]] json run_json(const std::string& arguments) const;
+
+  /// A bash script, in which "$launcher" is the launcher.
+  [[nodiscard]] outcome shell(const std::string& script) const;
+
+  environment variables = inherited_environment();
+
+ private:
+  [[nodiscard]] command inside(std::vector<std::string> words) const;
+
+  std::filesystem::path folder_;
+  std::filesystem::path launcher_;
+};
+
+}  // namespace cotenant::testing
