@@ -76,6 +76,9 @@ std::optional<kfd_node> find_kfd_node(const std::string& pci_address, const fs::
     for (std::string key; lines >> key;) {
       lines >> properties[key];
     }
+    if (!properties.contains("location_id")) {
+      continue;  // a cgroup hides this GPU from us
+    }
     const std::uint64_t location = properties["location_id"];
     const auto gpu_id = read_number_file(folder / "gpu_id").value_or(0);
     if (gpu_id == 0 ||

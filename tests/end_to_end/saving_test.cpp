@@ -55,10 +55,10 @@ TEST_CASE_METHOD(workspace, "a file cut anywhere resumes to the whole") {
 
 TEST_CASE_METHOD(workspace, "a full disk stops the run, and what was written stays readable") {
   const std::string command_line = std::string{"--repeats 40 --results r.jsonl"} + quick;
-  // The segment is a file too, so the limit is put on the launcher once it has written its plan.
+  // The segment is a file too, so the results are padded until a size limit hits them first.
   const outcome result =
       shell("\"$launcher\" --repeats 1 --results r.jsonl" + std::string{quick} +
-            ">/dev/null; head -c 200000 /dev/zero | tr '\\0' ' ' >>r.jsonl; echo >>r.jsonl;"
+            ">/dev/null; head -c 2000000 /dev/zero | tr '\\0' ' ' >>r.jsonl; echo >>r.jsonl;"
             "ulimit -f $(($(stat -c %s r.jsonl) / 1024 + 6)); exec \"$launcher\" --resume " +
             command_line);
   CHECK(result.status == 1);

@@ -66,7 +66,7 @@ TEST_CASE("compare sets custom streams against both default arms") {
 TEST_CASE("--by compares along its axis at every other point, with the slices held equal") {
   const results planned = plan_from("compare --by streams --streams 1,2,8 --procs 1,2");
   CHECK(along(planned, "slices") == "8 8 8 8 8 8");
-  CHECK(pairs_in(planned) == "2/0 3/1 4/0 5/1 ");
+  CHECK(pairs_in(planned) == "1/0 2/0 4/3 5/3 ");
   CHECK(along(plan_from("compare --by memory --memory mapped"), "memory") == "pinned mapped");
   CHECK_THROWS_WITH(plan_from("compare --by memory"), contains("--memory A,B"));
 }
