@@ -11,8 +11,6 @@ namespace {
 
 // With fewer, the queries counted pro rata at the window's edges are a large part of the figure.
 constexpr std::uint64_t fewest_completions = 10;
-// With fewer, p99 is just the maximum.
-constexpr std::uint64_t fewest_for_p99 = 100;
 
 class caution_list {
  public:
@@ -67,6 +65,30 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
   }
 }
 
+void about_load(caution_list& cautions, const group_summary& group, const settings& values) {
+  if (values.own_program()) {
+    cautions.add(
+        "Unverified: cotenant cannot check a program's results, or that its queries wait for the "
+        "device.");
+  }
+  if (group.overloaded) {
+    cautions.add(
+        "Overload: queries arrive faster than they are served, so latencies grow with the window's "
+        "length and are only lower bounds.");
+  }
+  // One in a hundred is enough to decide the p99.
+  if (group.late_starts * fewest_for_p99 > group.latency.count()) {
+    cautions.add(
+        "The load generator issued over 1% of the queries late, which is in their latency. Leave "
+        "it a free CPU.");
+  }
+  if (values.rate.rule == rate_rule::most && group.target_met != true) {
+    cautions.add(
+        "No rate that was tried could be shown to meet the target; these figures are from the "
+        "lowest.");
+  }
+}
+
 void about_units(caution_list& cautions, const units_record& units, const settings& values) {
   if (units.asked != units.granted) {
     cautions.add("Asked for {} compute units per worker; granted {}.", units.asked, units.granted);
@@ -114,13 +136,16 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
   }
   caution_list cautions;
   about_samples(cautions, summary);
+  for (std::size_t index = 0; const tenant& each : summary.source->whole.tenants) {
+    about_load(cautions, summary.tenants[index++], each.values);
+  }
   for (const auto& worker : summary.workers) {
     const settings& values =
         summary.source->whole.tenants.at(static_cast<std::size_t>(worker.sample->tenant)).values;
     about_units(cautions, worker.sample->cus, values);
     about_streams(cautions, *worker.sample, values);
-    if (values.under_mps() && !worker.sample->mps_client) {
-      cautions.add("This driver cannot confirm that the workers were MPS clients.");
+    if (values.under_mps() && values.backend == backend_kind::cuda && !worker.sample->mps_client) {
+      cautions.add("It could not be confirmed that the workers were MPS clients.");
     }
   }
   return cautions.all();

@@ -67,21 +67,23 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
 comparison compare_tenant(const comparison_request& request, const arm& from, const arm& to,
                           std::size_t family) {
   comparison result{.request = request, .tenant = to.tenant};
+  const bool fixed_rates =
+      from.values().rate.rule == rate_rule::fixed && to.values().rate.rule == rate_rule::fixed;
+  result.metric = request.metric.value_or(fixed_rates ? metric_kind::p99 : metric_kind::qps);
   // Cases are defined by their differences, which the table lists.
   if (request.by != "case") {
     add_other_settings(result.also_changed, from, to, request.by);
   }
   add_consequences(result.also_changed, from, to);
 
-  const auto& baseline = from.summary->tenants.at(from.tenant).metric(request.metric);
-  const auto& candidate = to.summary->tenants.at(to.tenant).metric(request.metric);
+  const auto& baseline = from.summary->tenants.at(from.tenant).metric(result.metric);
+  const auto& candidate = to.summary->tenants.at(to.tenant).metric(result.metric);
   if (!baseline || !candidate || baseline->mean <= 0) {
     return result;
   }
   result.ratio = candidate->mean / baseline->mean;
   result.ratio_ci95 = ratio_interval(*baseline, *candidate, family);
-  result.outcome =
-      verdict_of(result.ratio_ci95, request.margin, request.metric == metric_kind::qps);
+  result.outcome = verdict_of(result.ratio_ci95, request.margin, result.metric == metric_kind::qps);
   if (result.outcome == verdict::inconclusive) {
     result.repeats_needed = repeats_to_decide(*baseline, *candidate, request.margin, family);
   }
@@ -91,8 +93,8 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
 }  // namespace
 
 bool comparison::excludes_loss(double loss) const {
-  return ratio_ci95 && (request.metric == metric_kind::qps ? ratio_ci95->low > 1 - loss
-                                                           : ratio_ci95->high < 1 + loss);
+  return ratio_ci95 &&
+         (metric == metric_kind::qps ? ratio_ci95->low > 1 - loss : ratio_ci95->high < 1 + loss);
 }
 
 std::vector<comparison> compare_points(std::span<const comparison_request> requests,

@@ -18,6 +18,7 @@ struct side_effect {
 struct comparison {
   comparison_request request;
   std::size_t tenant = 0;
+  metric_kind metric = metric_kind::qps;
   std::optional<double> ratio;  ///< Of the metric, candidate / baseline.
   std::optional<interval> ratio_ci95;
   verdict outcome = verdict::inconclusive;

@@ -31,7 +31,7 @@ struct command_line {
 struct column {
   std::string heading;
   bool numeric = true;
-  std::string group{};  ///< A heading over this and its neighbours of the same group.
+  std::string group;  ///< A heading over this and its neighbours of the same group.
 };
 
 struct table {

@@ -31,7 +31,7 @@ struct series {
 struct figure_axis {
   std::string label;
   bool logarithmic = false;
-  std::vector<std::pair<double, std::string>> ticks{};  ///< Empty to let the plotter choose.
+  std::vector<std::pair<double, std::string>> ticks;  ///< Empty to let the plotter choose.
 };
 
 /// A figure as data. Its text is plain.

@@ -25,11 +25,6 @@ std::vector<std::string> keys_of(const results& file, bool with_case) {
   return keys;
 }
 
-std::string setup_of(const run_header& run) {
-  return dump_json({run.version, run.machine.hostname, run.machine.cpus, run.machine.devices,
-                    run.machine.environment});
-}
-
 std::size_t trial_count(const results& file) {
   std::size_t count = 0;
   for (const point& each : file.points) {
@@ -62,8 +57,10 @@ void absorb(results& all, results file, std::map<std::string, std::size_t>& know
   const std::string setup = setup_of(file.runs.front());
   std::vector<std::size_t> moved_to;
   for (std::size_t next = all.points.size(); const point& each : file.points) {
-    // An experiment's arms were interleaved with each other, and with no other run's.
-    const std::string& scope = each.role == point_role::experiment ? file.runs.front().id : setup;
+    // An experiment's arms were interleaved with each other, and with no other run's. And each
+    // search finds its own rate.
+    const std::string& scope =
+        each.role == point_role::experiment || each.found_rate ? file.runs.front().id : setup;
     const auto [entry, is_new] = known.emplace(
         fmt::format("{}{}{}", scope, each.refusal.has_value(), keys[moved_to.size()]), next);
     moved_to.push_back(entry->second);
@@ -115,6 +112,11 @@ std::map<std::string, std::string> facts_of(const run_header& run) {
 
 }  // namespace
 
+std::string setup_of(const run_header& run) {
+  return dump_json({run.version, run.machine.hostname, run.machine.cpus, run.machine.devices,
+                    run.machine.environment});
+}
+
 results merge_results(std::vector<results> files) {
   // Of two copies of a run, the one that was resumed further has all that the other has.
   std::vector<results> distinct;
@@ -135,7 +137,8 @@ results merge_results(std::vector<results> files) {
   return all;
 }
 
-results pair_results(results before, results after, metric_kind metric, double margin) {
+results pair_results(results before, results after, std::optional<metric_kind> metric,
+                     double margin) {
   std::map<std::string, std::size_t> baselines;
   for (const auto& key : keys_of(before, false)) {
     baselines.emplace(key, baselines.size());

@@ -7,12 +7,16 @@
 
 namespace cotenant {
 
+/// Equal for two runs exactly when their trials may be pooled.
+std::string setup_of(const run_header& run);
+
 /// Several files as one. Trials are pooled only where the scenario, the devices, their drivers, the
 /// GPU environment and cotenant's version are all the same. A run given twice counts once.
 results merge_results(std::vector<results> files);
 
 /// Two files side by side, with a comparison for each point that both have.
-results pair_results(results before, results after, metric_kind metric, double margin);
+results pair_results(results before, results after, std::optional<metric_kind> metric,
+                     double margin);
 
 /// The main points that are in no comparison.
 std::vector<std::size_t> unmatched_points(const results& paired);

@@ -16,6 +16,7 @@ report analyse(const results& all) {
                                   ? diagnose(each, all.runs[each.source->run], result.points)
                                   : std::vector<finding>{});
   }
+  result.interferences = interference_of(all, result.points);
   result.comparisons = compare_points(all.comparisons, result.points);
   return result;
 }

@@ -6,6 +6,7 @@
 #include "analysis/comparison.hpp"
 #include "analysis/dimensions.hpp"
 #include "analysis/findings/finding.hpp"
+#include "analysis/slowdown.hpp"
 #include "analysis/summary.hpp"
 
 namespace cotenant {
@@ -17,6 +18,7 @@ struct report {
   std::vector<point_summary> points;               ///< One for each of the source's.
   std::vector<std::vector<std::string>> cautions;  ///< Likewise.
   std::vector<std::vector<finding>> findings;      ///< Likewise.
+  std::vector<interference> interferences;         ///< Likewise.
   std::vector<comparison> comparisons;
 };
 

@@ -22,11 +22,56 @@ void keep(std::vector<double>& samples, std::optional<double> sample) {
   }
 }
 
+void judge_load(group_summary& group, const settings& values, double seconds) {
+  const auto arrived = static_cast<double>(group.latency.count());
+  if (values.paced() && group.qps) {
+    group.offered_qps = arrived / seconds;
+    // A few queries always straddle the edges; a backlog that grows by more than that is overload.
+    constexpr double edge_queries = 5;
+    group.overloaded =
+        group.unfinished > 0 ||
+        group.qps->mean * seconds <
+            (0.97 * arrived) - (edge_queries * static_cast<double>(group.qps->samples));
+  }
+  const auto p99_ms = group.latency.quantile_ms(0.99);
+  if (!values.slo_p99 || !p99_ms) {
+    return;
+  }
+  const bool met = !group.overloaded && *p99_ms <= to_seconds(*values.slo_p99) * 1e3;
+  if (!met || group.latency.count() >= fewest_for_p99) {
+    group.target_met = met;
+  }
+}
+
+void add_devices(group_summary& group, const std::vector<const trial*>& trials, std::size_t first,
+                 std::size_t count) {
+  std::map<std::string, std::vector<double>> qps;
+  for (std::size_t number = 0; const trial* each : trials) {
+    group.device_memory_bytes = 0;
+    for (const worker_result& worker : std::span{each->workers}.subspan(first, count)) {
+      qps.try_emplace(worker.device, trials.size()).first->second[number] +=
+          worker.queries / each->window_s;
+      group.device_memory_bytes =
+          group.device_memory_bytes && worker.device_memory_bytes
+              ? std::optional{*group.device_memory_bytes + *worker.device_memory_bytes}
+              : std::nullopt;
+    }
+    ++number;
+  }
+  for (const auto& [device, samples] : qps) {
+    group.qps_by_device[device] = estimate_of(samples).value_or(estimate{});
+  }
+}
+
 group_summary summarise_group(const std::vector<const trial*>& trials, std::size_t first,
                               std::size_t count, const settings& values) {
   group_summary group;
-  std::vector<double> qps, fairness, submit, cores, p50,
-      p99;  // NOLINT(readability-isolate-declaration)
+  std::vector<double> qps;
+  std::vector<double> fairness;
+  std::vector<double> submit;
+  std::vector<double> cores;
+  std::vector<double> p50;
+  std::vector<double> p99;
   for (const trial* each : trials) {
     latency_histogram latency;
     std::vector<double> shares;
@@ -36,6 +81,8 @@ group_summary summarise_group(const std::vector<const trial*>& trials, std::size
       latency.merge(worker.latency);
       shares.push_back(worker.queries);
       queries += worker.queries;
+      group.unfinished += worker.unfinished;
+      group.late_starts += worker.late_starts;
       keep(submit, worker.submit_share);
       cores_used = cores_used && worker.cpu_cores_used
                        ? std::optional{*cores_used + *worker.cpu_cores_used}
@@ -49,7 +96,7 @@ group_summary summarise_group(const std::vector<const trial*>& trials, std::size
     group.latency.merge(latency);
   }
   group.qps = estimate_of(qps);
-  if (group.qps) {
+  if (group.qps && !values.own_program()) {
     group.gb_per_s = group.qps->mean * work_of(values).reported_bytes() / 1e9;
   }
   group.fairness = mean_of(fairness);
@@ -57,6 +104,7 @@ group_summary summarise_group(const std::vector<const trial*>& trials, std::size
   group.cpu_cores_used = mean_of(cores);
   group.p50_ms = estimate_of(p50);
   group.p99_ms = estimate_of(p99);
+  add_devices(group, trials, first, count);
   return group;
 }
 
@@ -123,13 +171,18 @@ point_summary summarise(const point& measured, const machine_info& machine) {
   for (std::size_t index = 0; const auto& each : measured.whole.tenants) {
     const std::size_t first = summary.workers.size();
     const auto count = static_cast<std::size_t>(each.values.procs);
-    summary.tenants[index++] = summarise_group(summary.trials, first, count, each.values);
+    summary.tenants[index] = summarise_group(summary.trials, first, count, each.values);
+    judge_load(summary.tenants[index++], each.values,
+               to_seconds(each.values.duration) * static_cast<double>(summary.trials.size()));
     for (std::size_t worker = first; worker < first + count; ++worker) {
       summary.workers.push_back(summarise_worker(summary.trials, worker));
     }
   }
   if (summary.tenants.size() == 1) {
     summary.total = summary.tenants.front();
+  } else if (measured.whole.tenants_alike()) {
+    summary.total =
+        summarise_group(summary.trials, 0, summary.workers.size(), measured.whole.common());
   }
   return summary;
 }

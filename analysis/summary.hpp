@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,9 @@ enum class point_status : std::uint8_t { ok, incomplete, failed, refused, not_ru
 constexpr auto names_of(point_status) {
   return names("ok", "incomplete", "failed", "refused", "not-run");
 }
+
+/// With fewer samples, p99 is just the maximum.
+constexpr std::uint64_t fewest_for_p99 = 100;
 
 /// One worker, over all of a point's trials.
 struct worker_summary {
@@ -34,6 +38,14 @@ struct group_summary {
   latency_histogram latency;             ///< Merged over workers and trials.
   std::optional<estimate> p50_ms;        ///< Over the trials' own percentiles.
   std::optional<estimate> p99_ms;
+  std::map<std::string, estimate> qps_by_device;
+  std::optional<std::int64_t> device_memory_bytes;
+
+  std::optional<double> offered_qps;  ///< What arrived, under a rate.
+  std::uint64_t unfinished = 0;
+  std::uint64_t late_starts = 0;
+  bool overloaded = false;
+  std::optional<bool> target_met;  ///< Null without a target, or with too few samples to tell.
 
   [[nodiscard]] const std::optional<estimate>& metric(metric_kind kind) const;
 };

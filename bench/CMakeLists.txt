@@ -1,10 +1,11 @@
 cotenant_library(cotenant_bench_support SOURCES support.cpp USES cotenant_launcher)
 
-foreach(name overhead footprint report_speed)
+foreach(name client_cost overhead footprint report_speed)
   add_executable(bench-${name} ${name}.cpp)
   target_link_libraries(bench-${name} PRIVATE cotenant_bench_support)
   add_dependencies(bench-${name} launcher)
 endforeach()
+target_link_libraries(bench-client_cost PRIVATE cotenant::client)
 
 if(cuda IN_LIST COTENANT_BACKENDS)
   add_executable(bare-loop bare_loop.cu)

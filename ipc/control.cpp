@@ -19,6 +19,7 @@ directive control::await_change(directive seen) const {
 }
 
 void control::publish(const window& counted) {
+  warm_up_ns_.store(counted.warm_up_begins.time_since_epoch().count(), std::memory_order_relaxed);
   opens_ns_.store(counted.opens.time_since_epoch().count(), std::memory_order_relaxed);
   closes_ns_.store(counted.closes.time_since_epoch().count(), std::memory_order_seq_cst);
 }

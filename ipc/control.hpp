@@ -35,12 +35,15 @@ class alignas(cache_line_bytes) control {
     if (closes == 0) {
       return std::nullopt;
     }
-    return window{.opens = instant{nanoseconds{opens_ns_.load(std::memory_order_relaxed)}},
-                  .closes = instant{nanoseconds{closes}}};
+    return window{
+        .opens = instant{nanoseconds{opens_ns_.load(std::memory_order_relaxed)}},
+        .closes = instant{nanoseconds{closes}},
+        .warm_up_begins = instant{nanoseconds{warm_up_ns_.load(std::memory_order_relaxed)}}};
   }
 
  private:
   futex_word directive_{0};
+  std::atomic<std::int64_t> warm_up_ns_{0};
   std::atomic<std::int64_t> opens_ns_{0};
   std::atomic<std::int64_t> closes_ns_{0};
 };

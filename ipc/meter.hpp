@@ -2,20 +2,35 @@
 
 #include <optional>
 
+#include "ipc/arrivals.hpp"
 #include "ipc/control.hpp"
 #include "ipc/slot.hpp"
+#include "model/job.hpp"
 
 namespace cotenant {
 
-/// A worker's side of the barrier and the window. Counting neither allocates nor locks.
+/// A worker's side of the barrier, the window and the pacing. It neither allocates nor locks.
 class meter {
  public:
+  /// A closed loop.
   meter(const control& controls, slot own) : controls_(&controls), own_(own) {}
+
+  /// Paced, and warmed up, as the job says.
+  meter(const control& controls, slot own, const job& order, std::size_t worker);
 
   /// Waits at the barrier. False if the trial was abandoned.
   [[nodiscard]] bool await_start();
 
-  /// Counts a completed query. Queries must be counted in the order they started.
+  /// Whether the next query may start. In a closed loop it always may.
+  [[nodiscard]] bool query_due() { return !schedule_ || arrival_due(); }
+
+  /// With nothing in flight: waits until a query is due. False if the run ends first.
+  [[nodiscard]] bool await_query();
+
+  /// Takes the query that is due.
+  [[nodiscard]] query_times begin_query();
+
+  /// Counts a completed query. Queries must be counted in the order they began.
   void count(const query_times& query);
 
   /// Stays true past the window, so that the slowest worker's last query still meets the full load.
@@ -30,11 +45,19 @@ class meter {
   };
 
   static cpu_sample sample_cpu();
+  bool arrival_due();
+  void give_up_backlog(const query_times& last, const window& counted, double per_second);
+  void finish_counting();
   void enter(phase next);
 
   const control* controls_;
   slot own_;
   phase phase_ = phase::ready;
+  int warm_up_queries_ = 1;
+  std::optional<arrivals> schedule_;
+  wait_mode wait_ = wait_mode::spin;
+  bool anchored_ = false;  ///< The schedule has been tied to the window.
+  bool waited_ = false;    ///< There was room for the next query before it was due.
   std::optional<cpu_sample> cpu_at_opening_;
 };
 

@@ -14,9 +14,11 @@
 namespace cotenant {
 
 /// The fixed part of one worker's share of the segment. Its text follows it.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the launcher polls the first line only
 struct alignas(cache_line_bytes) slot_state {
   std::atomic<std::uint32_t> reached{0};
   std::atomic<std::uint32_t> failed{0};
+  std::atomic<std::uint32_t> claims{0};
   std::atomic<std::uint64_t> heartbeat{0};
   std::atomic<std::uint64_t> text_bytes{0};
   alignas(cache_line_bytes) tally counters;
@@ -30,6 +32,9 @@ class slot {
   void enter(phase next) const {
     state_->reached.store(static_cast<std::uint32_t>(next), std::memory_order_release);
   }
+
+  /// True for the first caller only: a program's children inherit the way to its slot.
+  [[nodiscard]] bool claim() const { return state_->claims.fetch_add(1) == 0; }
 
   /// Shows that the worker is not hung. It has one writer, so it needs no locked instruction.
   void beat() const { state_->heartbeat.store(heartbeat() + 1, std::memory_order_relaxed); }

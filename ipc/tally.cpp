@@ -17,8 +17,10 @@ void tally::count(const query_times& query, const window& counted) {
   } else if (took.count() > 0) {
     queries += to_seconds(counted.overlap(query.started, query.completed)) / to_seconds(took);
   }
-  if (completed_inside) {
-    latency.record(took);
+  if (query.scheduled ? *query.scheduled >= counted.opens && *query.scheduled < counted.closes
+                      : completed_inside) {
+    latency.record(query.completed - query.scheduled.value_or(query.started));
+    late_starts += query.started_late ? 1 : 0;
   }
   submitting += counted.overlap(query.started, query.submitted);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "ipc/clock.hpp"
 #include "model/histogram.hpp"
 
@@ -9,6 +11,7 @@ namespace cotenant {
 struct window {
   instant opens;
   instant closes;
+  instant warm_up_begins;
 
   /// How much of the span from `begin` to `end` lies inside.
   [[nodiscard]] nanoseconds overlap(instant begin, instant end) const;
@@ -18,11 +21,15 @@ struct query_times {
   instant started;
   instant submitted;
   instant completed;
+  std::optional<instant> scheduled;  ///< Its arrival, in an open loop.
+  bool started_late = false;
 };
 
 /// One worker's counters. Only that worker writes them, and they are read after it is done.
 struct tally {
   double queries = 0;
+  std::uint64_t unfinished = 0;
+  std::uint64_t late_starts = 0;
   nanoseconds submitting{};
   nanoseconds cpu_time{};  ///< The whole process's, over `cpu_span`.
   nanoseconds cpu_span{};

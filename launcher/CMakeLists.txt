@@ -1,7 +1,8 @@
 include(generated.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  cli/*.cpp commands/*.cpp mps/*.cpp planning/*.cpp running/*.cpp storage/*.cpp system/*.cpp)
+  cli/*.cpp commands/*.cpp mps/*.cpp planning/*.cpp programs/*.cpp running/*.cpp
+  storage/*.cpp system/*.cpp)
 cotenant_library(cotenant_launcher
   SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
   USES cotenant_ipc cotenant_analysis)
@@ -14,8 +15,11 @@ target_link_libraries(launcher PRIVATE cotenant_launcher)
 set_target_properties(launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_executable(cotenant-mps-keeper keeper_main.cpp)
-target_link_libraries(cotenant-mps-keeper PRIVATE cotenant_launcher)
-set_target_properties(cotenant-mps-keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COTENANT_LIBEXEC}")
+add_executable(cotenant-shepherd shepherd_main.cpp)
+foreach(helper cotenant-mps-keeper cotenant-shepherd)
+  target_link_libraries(${helper} PRIVATE cotenant_launcher)
+  set_target_properties(${helper} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COTENANT_LIBEXEC}")
+endforeach()
 
 list(TRANSFORM COTENANT_BACKENDS PREPEND cotenant-worker- OUTPUT_VARIABLE workers)
-add_dependencies(launcher ${workers} cotenant-mps-keeper)
+add_dependencies(launcher ${workers} cotenant-mps-keeper cotenant-shepherd cotenant_client)

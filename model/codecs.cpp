@@ -49,6 +49,25 @@ std::string unit_count::text(unit_request value) {
   }
 }
 
+std::string argument::parse(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    throw input_error("holds a null character");
+  }
+  return std::string{text};
+}
+
+load_rate query_rate::parse(std::string_view text) {
+  if (const auto rule = enum_named<rate_rule>(canonical_name(text))) {
+    return {.rule = *rule};
+  }
+  return {.rule = rate_rule::fixed, .qps = within(parse_number(text), 0.01, 1e8)};
+}
+
+std::string query_rate::text(load_rate value) {
+  return value.rule == rate_rule::fixed ? fmt::format("{}", value.qps)
+                                        : std::string{name_of(value.rule)};
+}
+
 std::string variable::parse(std::string_view text) {
   const auto equals = text.find('=');
   const auto name = text.substr(0, equals);
@@ -57,7 +76,7 @@ std::string variable::parse(std::string_view text) {
   };
   if (equals == std::string_view::npos || name.empty() || !std::ranges::all_of(name, in_a_name) ||
       text.find('\0') != std::string_view::npos) {
-    throw input_error("is not an environment variable with a value");
+    throw input_error("is not a name with a value");
   }
   return std::string{text};
 }

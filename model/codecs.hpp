@@ -113,7 +113,7 @@ struct priority {
 struct unit_count {
   static unit_request parse(std::string_view text);
   static std::string text(unit_request value);
-  static std::string allowed() { return "all, split, a count, or a percentage such as 25%"; }
+  static std::string allowed() { return "all, split, rest, a count, or a percentage such as 25%"; }
 };
 
 struct unit_mask {
@@ -126,6 +126,18 @@ struct variable {
   static std::string parse(std::string_view text);
   static std::string text(const std::string& value) { return value; }
   static std::string allowed() { return "NAME=VALUE"; }
+};
+
+struct argument {
+  static std::string parse(std::string_view text);
+  static std::string text(const std::string& value) { return value; }
+  static std::string allowed() { return "a program and its arguments"; }
+};
+
+struct query_rate {
+  static load_rate parse(std::string_view text);
+  static std::string text(load_rate value);
+  static std::string allowed() { return "closed, max, 0.01 to 100M"; }
 };
 
 /// A value, or a word that stands for leaving it open.

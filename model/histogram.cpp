@@ -26,13 +26,13 @@ const auto& latency_axis() {
 
 }  // namespace
 
-void latency_recorder::record(nanoseconds latency) {
+void latency_recorder::record(nanoseconds latency, std::uint64_t times) {
   const std::int64_t ns = std::max<std::int64_t>(latency.count(), 1);
   const auto index = static_cast<std::size_t>(latency_axis().index(static_cast<double>(ns)));
-  ++counts[std::min(index, latency_buckets - 1)];
+  counts[std::min(index, latency_buckets - 1)] += times;
   min_ns = max_ns == 0 ? ns : std::min(min_ns, ns);
   max_ns = std::max(max_ns, ns);
-  sum_ns += static_cast<double>(ns);
+  sum_ns += static_cast<double>(ns) * static_cast<double>(times);
 }
 
 latency_histogram::latency_histogram(const latency_recorder& recorder)

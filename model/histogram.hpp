@@ -24,7 +24,7 @@ struct latency_recorder {
   double sum_ns = 0;
   std::array<std::uint64_t, latency_buckets> counts{};
 
-  void record(nanoseconds latency);
+  void record(nanoseconds latency, std::uint64_t times = 1);
 };
 
 /// The form that is stored and merged: only the buckets in use.

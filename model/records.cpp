@@ -90,6 +90,8 @@ void apply_typed(results& file, const json& record) {
     point& owner = point_of(file, record);
     record.at("repeats").get_to(owner.repeats);
     record.at("piloted").get_to(owner.piloted);
+  } else if (type == "rate") {
+    point_of(file, record).found_rate = record.at("qps").get<double>();
   } else if (type == "probe") {
     file.runs.front().probes.push_back(record.get<device_probe>());
   } else if (type == "queues") {
@@ -135,6 +137,10 @@ json repeats_record(std::size_t point, int repeats, bool piloted) {
 
 json trial_record(std::size_t point, const trial& measured) {
   return typed({{"type", "trial"}, {"point", point}}, measured);
+}
+
+json rate_record(std::size_t point, double qps) {
+  return {{"type", "rate"}, {"point", point}, {"qps", qps}};
 }
 
 json probe_record(const device_probe& measured) { return typed({{"type", "probe"}}, measured); }

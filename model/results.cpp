@@ -19,6 +19,14 @@ std::optional<int> point::queues_of(std::size_t tenant) const {
   return found == queues.end() ? std::nullopt : std::optional{found->second};
 }
 
+scenario point::as_run() const {
+  scenario settled = whole;
+  if (const auto tenant = whole.tenant_seeking_rate(); tenant && found_rate) {
+    settled.tenants[*tenant].values.rate = {.rule = rate_rule::fixed, .qps = *found_rate};
+  }
+  return settled;
+}
+
 bool point::has_measured(int repeat) const {
   return std::ranges::any_of(
       trials, [&](const trial& each) { return each.repeat == repeat && !each.error; });

@@ -42,8 +42,8 @@ struct run_header {
 };
 
 /// Why a point was measured. Only `main` points were asked for; the others serve one of them.
-enum class point_role : std::uint8_t { main, experiment };
-constexpr auto names_of(point_role) { return names("main", "experiment"); }
+enum class point_role : std::uint8_t { main, experiment, alone };
+constexpr auto names_of(point_role) { return names("main", "experiment", "alone"); }
 
 /// A test of one finding: two further points, by index, that differ by `change`.
 struct experiment {
@@ -63,11 +63,15 @@ struct point {
   std::optional<std::string> refusal;  ///< Why it cannot be run.
   int repeats = 0;                     ///< Trials wanted.
   bool piloted = false;                ///< `repeats` came from a pilot.
+  std::optional<double> found_rate;    ///< What `rate max` came to.
   std::vector<trial> trials;
   std::map<std::size_t, int> queues;  ///< The hardware queues that a probe counted, by tenant.
   std::vector<experiment> experiments;
   std::optional<timeline> trace;
   std::size_t run = 0;
+
+  /// The scenario as its trials run it: at the rate that was found.
+  [[nodiscard]] scenario as_run() const;
 
   [[nodiscard]] std::optional<int> queues_of(std::size_t tenant) const;
 
@@ -84,8 +88,8 @@ constexpr double default_margin = 0.02;
 struct comparison_request {
   std::size_t baseline = 0;
   std::size_t candidate = 0;
-  std::string by;  ///< The setting that they differ in, or "case" or "run".
-  metric_kind metric = metric_kind::qps;
+  std::string by;                     ///< The setting that they differ in, or "case" or "run".
+  std::optional<metric_kind> metric;  ///< By default p99 under a fixed rate, and otherwise QPS.
   double margin = default_margin;
 };
 

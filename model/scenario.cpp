@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/json.hpp"
+#include "model/text.hpp"
 
 namespace cotenant {
 namespace {
@@ -34,8 +35,7 @@ void check_pipeline(const settings& values) {
   require(!values.refill || values.memory != memory_kind::resident,
           "refill: with memory resident the inputs never leave the device; allowed with memory "
           "pinned, pageable or mapped");
-  require(values.order != issue_order::by_engine || values.memory == memory_kind::pinned ||
-              values.memory == memory_kind::pageable,
+  require(values.order != issue_order::by_engine || values.makes_copies(),
           fmt::format("order: by-engine needs copies, and memory {} makes none; allowed: "
                       "depth-first, breadth-first",
                       name_of(values.memory)));
@@ -56,7 +56,86 @@ void check_units(const settings& values) {
           "stream-kind custom or sharing processes");
 }
 
+void check_matrices(const settings& values) {
+  const std::int64_t area = std::int64_t{values.matrix} * values.matrix;
+  require(
+      values.size % area == 0,
+      fmt::format(
+          "size: {} elements are not a whole number of {} x {} matrices; allowed: a multiple of {}",
+          values.size, values.matrix, values.matrix, count_text(area)));
+  require(values.slice_count() <= values.size / area,
+          fmt::format("slices: {} slices are more than the matrices in size; allowed: 1 to {}",
+                      values.slice_count(), values.size / area));
+}
+
+void check_program(const settings& values) {
+  require(values.sharing != sharing_mode::threads,
+          "sharing: a program of your own cannot be made a thread; allowed: processes, mps, "
+          "mps-existing");
+  for (const auto& param : variables_of(values.params)) {
+    const std::string placeholder = '{' + param.first + '}';
+    require(std::ranges::any_of(values.command,
+                                [&](const std::string& each) {
+                                  return each.find(placeholder) != std::string::npos;
+                                }),
+            fmt::format("param: the command has no {} to fill", placeholder));
+  }
+}
+
+void check_company(const scenario& whole) {
+  constexpr int most_workers = 4096;
+  require(whole.worker_count() <= most_workers,
+          fmt::format("procs: the tenants have {} workers in all; allowed: up to {}",
+                      whole.worker_count(), most_workers));
+  require(std::ranges::count(whole.tenants, rate_rule::most,
+                             [](const tenant& each) { return each.values.rate.rule; }) <= 1,
+          "rate: max is allowed for one tenant at a time");
+  for (const char* name : {"backend", "hw-queues", "env", "wait"}) {
+    const auto as_the_first = [&](const tenant& each) {
+      return setting_named(name).get(each.values) == setting_named(name).get(whole.common());
+    };
+    require(whole.common().sharing != sharing_mode::threads ||
+                std::ranges::all_of(whole.tenants, as_the_first),
+            fmt::format("{}: threads share one process, so tenants cannot differ in it; allowed "
+                        "with sharing processes",
+                        name));
+  }
+}
+
 }  // namespace
+
+std::optional<std::size_t> scenario::tenant_seeking_rate() const {
+  const auto found = std::ranges::find(tenants, rate_rule::most,
+                                       [](const tenant& each) { return each.values.rate.rule; });
+  return found == tenants.end() ? std::nullopt
+                                : std::optional{static_cast<std::size_t>(found - tenants.begin())};
+}
+
+bool scenario::has_program() const {
+  return std::ranges::any_of(tenants, [](const tenant& each) { return each.values.own_program(); });
+}
+
+bool scenario::tenants_alike() const {
+  const auto work = [](const settings& each) {
+    return std::tuple{each.command, each.params,    each.workload, each.matrix, each.size,
+                      each.kernels, each.intensity, each.memory,   each.backend};
+  };
+  return std::ranges::all_of(
+      tenants, [&](const tenant& each) { return work(each.values) == work(common()); });
+}
+
+scenario alone_of(const scenario& whole, std::size_t tenant) {
+  scenario alone{.tenants = {whole.tenants.at(tenant)}};
+  settings& values = alone.tenants.front().values;
+  values.cus = {};
+  values.cu_masks.clear();
+  values.mps_percent = default_settings().mps_percent;
+  values.mps_priority = default_settings().mps_priority;
+  if (values.under_mps() && values.backend != backend_kind::cuda) {
+    values.sharing = sharing_mode::processes;
+  }
+  return alone;
+}
 
 int scenario::worker_count() const {
   int count = 0;
@@ -67,12 +146,23 @@ int scenario::worker_count() const {
 }
 
 scenario single_tenant(const settings& values) {
-  return {.tenants = {{.name = "main", .values = values}}};
+  return {.tenants = {{.name = std::string{only_tenant}, .values = values}}};
 }
 
 void check_consistency(const scenario& whole) {
+  check_company(whole);
   for (const auto& each : whole.tenants) {
-    check_pipeline(each.values);
+    const settings& values = each.values;
+    if (values.own_program()) {
+      check_program(values);
+    } else {
+      check_pipeline(values);
+    }
+    if (values.workload == workload_kind::matmul) {
+      check_matrices(values);
+    }
+    require(values.rate.rule != rate_rule::most || values.slo_p99,
+            "rate: max seeks the highest rate that meets a target; give one, as in --slo-p99 2ms");
     check_units(each.values);
   }
 }

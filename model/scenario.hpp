@@ -20,9 +20,23 @@ struct scenario {
   /// For the settings that all tenants share, such as the window.
   [[nodiscard]] const settings& common() const { return tenants.front().values; }
   [[nodiscard]] int worker_count() const;
+
+  [[nodiscard]] bool has_program() const;
+
+  /// The one with `rate max`, if any.
+  [[nodiscard]] std::optional<std::size_t> tenant_seeking_rate() const;
+
+  /// Whether all tenants' queries are the same work, so that they add up.
+  [[nodiscard]] bool tenants_alike() const;
 };
 
+/// The name of a plain run's tenant.
+constexpr std::string_view only_tenant = "main";
+
 scenario single_tenant(const settings& values);
+
+/// One tenant with the whole device to itself.
+scenario alone_of(const scenario& whole, std::size_t tenant);
 
 /// Throws input_error if the settings contradict each other, whatever the device.
 void check_consistency(const scenario& whole);

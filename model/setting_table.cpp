@@ -17,6 +17,8 @@ json typed_json(const T& value, const std::string& text) {
     return value;
   } else if constexpr (std::is_same_v<T, std::optional<int>>) {
     return value ? json(*value) : json(text);
+  } else if constexpr (std::is_same_v<T, load_rate>) {
+    return value.rule == rate_rule::fixed ? json(value.qps) : json(text);
   } else if constexpr (std::is_same_v<T, unit_request>) {
     return value.rule == unit_rule::count ? json(static_cast<int>(value.amount)) : json(text);
   } else {
@@ -68,16 +70,27 @@ std::vector<setting_spec> declare_settings() {
   constexpr auto scenario = setting_scope::scenario;
   constexpr auto method = setting_scope::method;
   const auto under_mps = [](const settings& values) { return values.under_mps(); };
+  constexpr std::string_view built_in = "a built-in workload";
+  const auto pipelined = [](const settings& values) { return !values.own_program(); };
+  const auto adds = [](const settings& values) {
+    return !values.own_program() && values.workload == workload_kind::add;
+  };
   return {
       declare(&settings::procs, integer{1, 1024},
               {.name = "procs", .default_text = "1", .help = "Workers."}),
       declare(&settings::streams, integer{1, 4096},
-              {.name = "streams", .default_text = "2", .help = "Streams per query in flight."}),
+              {.name = "streams",
+               .default_text = "2",
+               .help = "Streams per query in flight.",
+               .needs = built_in,
+               .applies = pipelined}),
       declare(&settings::kind, choice<stream_kind>{},
               {.name = "stream-kind",
                .default_text = "custom",
                .help = "Which streams carry the work. default is the null stream; custom streams "
-                       "are created with no flags."}),
+                       "are created with no flags.",
+               .needs = built_in,
+               .applies = pipelined}),
       declare_repeated(
           &settings::priorities, comma_list<priority>{},
           {.name = "priorities",
@@ -85,12 +98,16 @@ std::vector<setting_spec> declare_settings() {
            .help = "Dealt over a worker's streams in turn; implies stream-kind priority. Repeat it "
                    "to deal different lists over the workers. On CUDA low equals normal.",
            .needs = "stream-kind priority",
-           .applies = [](const settings& values) { return values.kind == stream_kind::priority; }}),
+           .applies =
+               [](const settings& values) {
+                 return !values.own_program() && values.kind == stream_kind::priority;
+               }}),
       declare(&settings::cus, unit_count{},
               {.name = "cus",
                .default_text = "all",
                .help = "Compute units per worker. Workers get different units while the device has "
-                       "enough. A count rounds up; split and percentages round down."}),
+                       "enough. A count rounds up; split and percentages round down; rest divides "
+                       "what other tenants leave."}),
       declare_repeated(
           &settings::cu_masks, unit_mask{},
           {.name = "cu-mask",
@@ -132,60 +149,121 @@ std::vector<setting_spec> declare_settings() {
                        {.name = "env",
                         .default_text = "none",
                         .help = "An environment variable for the workers. Repeatable."}),
+      declare_repeated(&settings::command, argument{},
+                       {.name = "command",
+                        .default_text = "none",
+                        .help = "Your own program as the worker; on the command line, put it last, "
+                                "after --. It never passes through a shell."}),
+      declare_repeated(
+          &settings::params, variable{},
+          {.name = "param",
+           .default_text = "none",
+           .help =
+               "Fills {NAME} in the command. Repeatable; here a comma list of values is an axis.",
+           .needs = "a command",
+           .applies = [](const settings& values) { return values.own_program(); }}),
+      declare(&settings::workload, choice<workload_kind>{},
+              {.name = "workload",
+               .default_text = "add",
+               .help = "c = a + b, or a batch of matrix products c = a x b, on float32.",
+               .needs = built_in,
+               .applies = pipelined}),
+      declare(&settings::matrix, integer{4, 16384},
+              {.name = "matrix",
+               .default_text = "256",
+               .help = "The side of each matrix; size must be a multiple of its square.",
+               .needs = "workload matmul",
+               .applies =
+                   [](const settings& values) {
+                     return !values.own_program() && values.workload == workload_kind::matmul;
+                   }}),
       declare(&settings::size, vector_size{64LL << 30},
               {.name = "size",
                .default_text = "1Mi",
-               .help = "Length of each of the float32 vectors in c = a + b."}),
+               .help = "Length of each of a query's three vectors.",
+               .needs = built_in,
+               .applies = pipelined}),
       declare(&settings::slices, or_word<integer>{"streams", {1, 65536}},
               {.name = "slices",
                .default_text = "streams",
                .help = "Pieces of a query, dealt over the streams. The default holds for every "
-                       "stream kind; when comparing by streams it is the largest of them."}),
+                       "stream kind; when comparing by streams it is the largest of them.",
+               .needs = built_in,
+               .applies = pipelined}),
       declare(&settings::kernels, integer{1, 1024},
               {.name = "kernels",
                .default_text = "1",
-               .help = "Dependent kernels per slice, back to back."}),
+               .help = "Dependent kernels per slice, back to back.",
+               .needs = "workload add",
+               .applies = adds}),
       declare(&settings::intensity, integer{0, 10'000'000},
               {.name = "intensity",
                .default_text = "0",
-               .help = "Extra dependent multiply-adds per element in each kernel."}),
+               .help = "Extra dependent multiply-adds per element in each kernel.",
+               .needs = "workload add",
+               .applies = adds}),
       declare(&settings::order, choice<issue_order>{},
               {.name = "order",
                .default_text = "depth-first",
                .help = "Issue slice by slice, or stage by stage; by-engine uses one stream each "
-                       "for upload, compute and download, chained by events."}),
+                       "for upload, compute and download, chained by events.",
+               .needs = built_in,
+               .applies = pipelined}),
       declare(&settings::null_op, choice<null_stream_op>{},
               {.name = "null-stream-op",
                .default_text = "none",
                .help = "One small operation on the null stream between slices: the default-stream "
-                       "trap, which non-blocking streams escape."}),
+                       "trap, which non-blocking streams escape.",
+               .needs = built_in,
+               .applies = pipelined}),
       declare(&settings::memory, choice<memory_kind>{},
               {.name = "memory",
                .default_text = "pinned",
                .help = "Where the vectors live. mapped: kernels use host memory directly. "
-                       "resident: no transfers."}),
+                       "resident: no transfers.",
+               .needs = built_in,
+               .applies = pipelined}),
       declare(&settings::inflight, integer{1, 256},
               {.name = "inflight",
                .default_text = "1",
-               .help = "Queries in flight per worker, each with its own buffers and streams."}),
+               .help = "Queries in flight per worker, each with its own buffers and streams.",
+               .needs = built_in,
+               .applies = pipelined}),
       declare(&settings::refill, truth{},
               {.name = "refill",
                .default_text = "false",
                .help = "The host rewrites all inputs for each query. With inflight 2 this is "
                        "double buffering.",
-               .shape = setting_shape::flag}),
+               .shape = setting_shape::flag,
+               .needs = built_in,
+               .applies = pipelined}),
       declare(
           &settings::wait, choice<wait_mode>{},
           {.name = "wait", .default_text = "spin", .help = "How the host waits for the device."}),
+      declare(&settings::rate, query_rate{},
+              {.name = "rate",
+               .default_text = "closed",
+               .help = "The tenant's queries per second, divided evenly over its workers. closed "
+                       "starts each as the last ends; max seeks the highest that meets slo-p99."}),
+      declare(&settings::arrival, choice<arrival_kind>{},
+              {.name = "arrival",
+               .default_text = "poisson",
+               .help = "How arrivals are spaced.",
+               .needs = "a rate",
+               .applies = [](const settings& values) { return values.paced(); }}),
+      declare(&settings::slo_p99, or_word<time_span>{"none", {1us, 1h}},
+              {.name = "slo-p99",
+               .default_text = "none",
+               .help = "A target for the p99 latency. If it is missed, the exit status is 3."}),
       declare(&settings::duration, time_span{1ms, 24h},
               {.name = "duration",
                .default_text = "1s",
-               .help = "Length of the measured window.",
+               .help = "Length of the measured window; 10s with a command.",
                .scope = scenario}),
       declare(&settings::warmup, time_span{0s, 1h},
               {.name = "warmup",
                .default_text = "200ms",
-               .help = "Uncounted running before the window.",
+               .help = "Uncounted running before the window; with a command, 2s and 20 queries.",
                .scope = scenario}),
       declare(&settings::repeats, integer{1, 10'000},
               {.name = "repeats",
@@ -221,7 +299,7 @@ std::string scalar_text(const json& value) {
 
 std::string setting_spec::display(const settings& values) const {
   const setting_text text = get(values);
-  return text.empty() ? "none" : joined(text, " / ");
+  return text.empty() ? "none" : joined(text, name == "command" ? " " : " / ");
 }
 
 const std::vector<setting_spec>& setting_table() {

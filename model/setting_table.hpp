@@ -35,14 +35,14 @@ struct setting_spec {
   setting_scope scope = setting_scope::tenant;
   setting_shape shape = setting_shape::single;
   /// For a setting that acts only together with another: what it needs, in words and as a test.
-  std::string_view needs{};
+  std::string_view needs;
   bool (*applies)(const settings&) = [](const settings&) { return true; };
 
-  std::string allowed{};
+  std::string allowed;
   /// Throws input_error with the setting, the cause and what is allowed.
-  std::function<void(settings&, const setting_text&)> set{};
-  std::function<setting_text(const settings&)> get{};
-  std::function<json(const settings&)> get_json{};
+  std::function<void(settings&, const setting_text&)> set;
+  std::function<setting_text(const settings&)> get;
+  std::function<json(const settings&)> get_json;
 
   [[nodiscard]] bool is_list() const {
     return shape == setting_shape::list || shape == setting_shape::repeated;

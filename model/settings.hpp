@@ -48,14 +48,34 @@ struct stream_priority {
   int number = 0;
 };
 
-enum class unit_rule : std::uint8_t { all, split, count, percent };
-constexpr auto names_of(unit_rule) { return names("all", "split"); }
+enum class unit_rule : std::uint8_t { all, split, rest, count, percent };
+constexpr auto names_of(unit_rule) { return names("all", "split", "rest"); }
 
 /// How many compute units each worker asks for.
 struct unit_request {
   unit_rule rule = unit_rule::all;
   double amount = 0;
 };
+
+enum class workload_kind : std::uint8_t { add, matmul };
+constexpr auto names_of(workload_kind) { return names("add", "matmul"); }
+
+enum class arrival_kind : std::uint8_t { poisson, uniform };
+constexpr auto names_of(arrival_kind) { return names("poisson", "uniform"); }
+
+enum class rate_rule : std::uint8_t { closed, most, fixed };
+constexpr auto names_of(rate_rule) { return names("closed", "max"); }
+
+/// When a tenant's queries arrive.
+struct load_rate {
+  rate_rule rule = rate_rule::closed;
+  double qps = 0;
+};
+
+/// What a user's own program gets unless `warmup` and `duration` are given.
+constexpr std::chrono::seconds program_warmup{2};
+constexpr int program_warmup_queries = 20;
+constexpr std::chrono::seconds program_duration{10};
 
 /// Everything that one tenant is run with. setting_table.cpp gives each member its name, default,
 /// limits and help; start from default_settings().
@@ -73,6 +93,10 @@ struct settings {
   backend_kind backend{};
   std::vector<int> devices;
   std::vector<std::string> env;
+  std::vector<std::string> command;
+  std::vector<std::string> params;
+  workload_kind workload{};
+  int matrix{};
   std::int64_t size{};
   std::optional<int> slices;
   int kernels{};
@@ -83,6 +107,9 @@ struct settings {
   int inflight{};
   bool refill{};
   wait_mode wait{};
+  load_rate rate;
+  arrival_kind arrival{};
+  std::optional<nanoseconds> slo_p99;
   nanoseconds duration{};
   nanoseconds warmup{};
   int repeats{};
@@ -90,6 +117,11 @@ struct settings {
   std::int64_t seed{};
   std::optional<nanoseconds> timeout;
 
+  [[nodiscard]] bool own_program() const { return !command.empty(); }
+  [[nodiscard]] bool paced() const { return rate.rule != rate_rule::closed; }
+  [[nodiscard]] bool makes_copies() const {
+    return memory == memory_kind::pinned || memory == memory_kind::pageable;
+  }
   [[nodiscard]] int slice_count() const { return slices.value_or(streams); }
   [[nodiscard]] bool masked() const { return cus.rule != unit_rule::all || !cu_masks.empty(); }
   [[nodiscard]] bool under_mps() const {

@@ -59,6 +59,14 @@ std::string joined(const std::vector<std::string>& pieces, std::string_view sepa
   return fmt::format("{}", fmt::join(pieces, separator));
 }
 
+std::map<std::string, std::string> variables_of(const std::vector<std::string>& entries) {
+  std::map<std::string, std::string> variables;
+  for (const auto& entry : entries) {
+    variables[entry.substr(0, entry.find('='))] = entry.substr(entry.find('=') + 1);
+  }
+  return variables;
+}
+
 std::string canonical_name(std::string_view text) {
   std::string name{trimmed(text)};
   for (char& c : name) {

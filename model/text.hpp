@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,9 @@ std::string_view trimmed(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 
 std::string joined(const std::vector<std::string>& pieces, std::string_view separator);
+
+/// From entries such as "NAME=VALUE".
+std::map<std::string, std::string> variables_of(const std::vector<std::string>& entries);
 
 /// The spelling that names are compared in: lower case, with `-` for `_` and for spaces.
 std::string canonical_name(std::string_view text);

@@ -39,10 +39,13 @@ struct worker_result {
   streams_record streams;
   std::vector<priority_record> priorities;
   std::optional<bool> mps_client;
-  std::int64_t device_memory_bytes = 0;
+  std::optional<std::int64_t> device_memory_bytes;
   std::optional<double> cpu_cores_used;
   std::optional<double> submit_share;  ///< Of the window, spent preparing and issuing work.
-  latency_histogram latency;           ///< Of the queries that completed inside the window.
+  /// Of the queries that completed inside the window; at a rate, of those that arrived inside it.
+  latency_histogram latency;
+  std::uint64_t unfinished = 0;   ///< Of those arrivals; their latency is a lower bound.
+  std::uint64_t late_starts = 0;  ///< Arrivals that the worker was free for, but issued late.
 };
 
 /// AMD's kernel driver's view of one GPU's queues, over all processes.

@@ -75,7 +75,7 @@ std::string unit_set_text(const unit_set& units) {
   for (auto unit = units.begin(); unit != units.end();) {
     const int first = *unit;
     int last = first;
-    while (++unit != units.end() && *unit == last + 1) {
+    for (++unit; unit != units.end() && *unit == last + 1; ++unit) {
       ++last;
     }
     ranges.push_back(first == last ? fmt::format("{}", first) : fmt::format("{}-{}", first, last));

@@ -3,6 +3,9 @@
 namespace cotenant {
 
 query_work work_of(const settings& values) {
+  if (values.own_program()) {
+    return {};
+  }
   const auto elements = static_cast<double>(values.size);
   const double vector_bytes = elements * element_bytes;
   double crossings = 1;
@@ -14,10 +17,15 @@ query_work work_of(const settings& values) {
   return {.upload_bytes = 2 * vector_bytes * crossings,
           .download_bytes = vector_bytes * crossings,
           .kernel_bytes = 3 * vector_bytes * values.kernels,
-          .operations = elements * values.kernels * (values.intensity + 1.0)};
+          .operations =
+              elements * values.kernels *
+              (values.workload == workload_kind::matmul ? values.matrix : values.intensity + 1.0)};
 }
 
 footprint footprint_of(const settings& values) {
+  if (values.own_program()) {
+    return {};
+  }
   const double per_vector = static_cast<double>(values.size) * element_bytes * values.inflight;
   // A refill copies from a master of both inputs.
   return {.host_bytes = per_vector * (values.refill ? 5 : 3),

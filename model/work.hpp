@@ -4,7 +4,8 @@
 
 namespace cotenant {
 
-/// What one query asks of each resource, by arithmetic on its settings.
+/// What one query asks of each resource, by arithmetic on its settings. Nothing is known of
+/// a user's own program.
 struct query_work {
   double upload_bytes = 0;
   double download_bytes = 0;

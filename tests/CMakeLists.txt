@@ -11,6 +11,9 @@ target_link_libraries(cotenant-faulty-worker PRIVATE cotenant_on_host)
 
 file(GLOB sources CONFIGURE_DEPENDS
   model/*.cpp ipc/*.cpp worker/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp)
+if(COTENANT_SANITIZE) # Python, and programs built without the sanitizer, cannot load the client
+  list(FILTER sources EXCLUDE REGEX programs_test)
+endif()
 add_executable(cotenant-tests ${sources})
 target_link_libraries(cotenant-tests PRIVATE
   cotenant_test_support cotenant_on_host Catch2::Catch2WithMain)

@@ -33,6 +33,7 @@ enum class event_use : std::uint8_t { ordering, timing };
 class event : public immovable {
  public:
   virtual void synchronize() = 0;
+  [[nodiscard]] virtual bool reached() const = 0;
 
   /// Both must be timing events that have been reached.
   [[nodiscard]] virtual nanoseconds since(const event& earlier) const = 0;
@@ -48,6 +49,7 @@ class stream : public immovable {
   /// Holds later operations until the marker's latest recording, as of this call, is reached.
   virtual void wait_for(const event& marker) = 0;
   virtual void synchronize() = 0;
+  [[nodiscard]] virtual bool idle() const = 0;
 
   /// As granted, which need not be as asked.
   [[nodiscard]] virtual int priority() const = 0;

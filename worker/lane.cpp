@@ -32,7 +32,7 @@ lane::lane(device& on, const workload& work, const settings& values,
            std::span<const int> priorities, std::uint64_t seed)
     : memory_(values.memory),
       slices_(cut_into_slices(static_cast<std::size_t>(values.size),
-                              static_cast<std::size_t>(values.slice_count()))),
+                              static_cast<std::size_t>(values.slice_count()), work.grain())),
       host_(allocate(on, host_place(memory_), static_cast<std::size_t>(values.size))),
       device_(memory_ == memory_kind::mapped
                   ? view_of(buffers_, host_.count, &buffer::on_device<float>)
@@ -169,6 +169,11 @@ void lane::await() {
   for (event* each : final_events_) {
     each->synchronize();
   }
+}
+
+bool lane::finished() const {
+  return std::ranges::all_of(final_streams_, &stream::idle) &&
+         std::ranges::all_of(final_events_, &event::reached);
 }
 
 void lane::check_everything() {

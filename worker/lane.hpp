@@ -36,6 +36,9 @@ class lane : public immovable {
   /// Returns when the query's results are in host memory.
   void await();
 
+  /// Whether `await` would return at once.
+  [[nodiscard]] bool finished() const;
+
   /// Checks the results whose inputs `prepare` changed.
   void check() const { verifier_.check_query(); }
 

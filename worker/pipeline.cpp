@@ -23,7 +23,7 @@ int priority_number(stream_priority asked, const device_facts& facts) {
 }  // namespace
 
 pipeline::pipeline(device& on, const settings& values, int rank, std::uint64_t seed)
-    : work_(make_add_workload(values)),
+    : work_(make_workload(values)),
       times_(static_cast<std::size_t>(values.inflight)),
       profiler_(on.facts().profiler),
       ranges_(times_.size()) {
@@ -52,9 +52,9 @@ void pipeline::verify() {
   }
 }
 
-void pipeline::start(std::size_t index) {
+void pipeline::start(std::size_t index, meter& counter) {
   ranges_[index] = profiler_.begin("query");
-  times_[index].started = now();
+  times_[index] = counter.begin_query();
   lanes_[index]->prepare();
   lanes_[index]->submit();
   times_[index].submitted = now();
@@ -68,18 +68,22 @@ void pipeline::complete(std::size_t index) {
 }
 
 void pipeline::run(meter& counter) {
-  for (std::size_t index = 0; index < lanes_.size(); ++index) {
-    start(index);
+  const std::size_t lanes = lanes_.size();
+  std::size_t oldest = 0;
+  std::size_t in_flight = 0;
+  while (in_flight > 0 ? counter.keep_running() : counter.await_query()) {
+    if (in_flight < lanes && counter.query_due()) {
+      start((oldest + in_flight++) % lanes, counter);
+    } else if (in_flight == lanes || (in_flight > 0 && lanes_[oldest]->finished())) {
+      // It waits only with every lane in use: otherwise the next arrival would be kept waiting.
+      complete(oldest);
+      counter.count(times_[oldest]);
+      oldest = (oldest + 1) % lanes;
+      --in_flight;
+    }
   }
-  for (std::size_t oldest = 0; counter.keep_running();
-       oldest = oldest + 1 == lanes_.size() ? 0 : oldest + 1) {
-    complete(oldest);
-    const query_times finished = times_[oldest];
-    start(oldest);
-    counter.count(finished);  // while the device works on the next query
-  }
-  for (std::size_t index = 0; index < lanes_.size(); ++index) {
-    complete(index);
+  for (; in_flight > 0; --in_flight) {
+    complete(oldest++ % lanes);
   }
 }
 

@@ -19,7 +19,8 @@ class pipeline {
   /// Runs and checks one query in each lane, which also loads every kernel.
   void verify();
 
-  /// Keeps every lane busy until the meter says to stop, then lets them drain.
+  /// Starts each query as it falls due and a lane is free, until the meter says to stop, then lets
+  /// them drain.
   void run(meter& counter);
 
   /// Checks the whole output of each lane's last query.
@@ -29,7 +30,7 @@ class pipeline {
   [[nodiscard]] const std::vector<priority_record>& priorities() const { return priorities_; }
 
  private:
-  void start(std::size_t index);
+  void start(std::size_t index, meter& counter);
   void complete(std::size_t index);
 
   std::unique_ptr<workload> work_;

@@ -60,7 +60,7 @@ class phase_marker {
 
 /// From the barrier to the last check. False if the trial was abandoned.
 bool run_through_window(const assignment& task, pipeline& queries, phase_marker& phases) {
-  meter counter{task.controls, task.own};
+  meter counter{task.controls, task.own, task.order, task.worker};
   phases.show(phase::ready);
   if (!counter.await_start()) {
     return false;

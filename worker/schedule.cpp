@@ -6,8 +6,7 @@ namespace cotenant {
 namespace {
 
 void add_slice(std::vector<step>& steps, const settings& values, int slice) {
-  const bool copies =
-      values.memory == memory_kind::pinned || values.memory == memory_kind::pageable;
+  const bool copies = values.makes_copies();
   const bool by_engine = values.order == issue_order::by_engine && values.creates_streams();
   int stream = by_engine ? 0 : slice % values.streams_in_use();
   const auto next_engine = [&] {

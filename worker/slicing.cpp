@@ -14,8 +14,8 @@ std::size_t alignment_for(std::size_t per_slice) {
 
 }  // namespace
 
-std::vector<slice> cut_into_slices(std::size_t elements, std::size_t pieces) {
-  const std::size_t alignment = alignment_for(elements / pieces);
+std::vector<slice> cut_into_slices(std::size_t elements, std::size_t pieces, std::size_t grain) {
+  const std::size_t alignment = grain > 1 ? grain : alignment_for(elements / pieces);
   const std::size_t blocks = elements / alignment;
   std::vector<slice> slices;
   std::size_t first = 0;

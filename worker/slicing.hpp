@@ -12,6 +12,7 @@ struct slice {
 };
 
 /// Cuts `elements` into `pieces` slices, none empty, as even as alignment allows.
-std::vector<slice> cut_into_slices(std::size_t elements, std::size_t pieces);
+/// `elements` is a multiple of `grain`, and so is every slice.
+std::vector<slice> cut_into_slices(std::size_t elements, std::size_t pieces, std::size_t grain = 1);
 
 }  // namespace cotenant

@@ -19,6 +19,7 @@ class tracing_device::tracing_stream final : public stream {
   void record(event& marker) override { traced_->record(marker); }
   void wait_for(const event& marker) override { traced_->wait_for(marker); }
   void synchronize() override { traced_->synchronize(); }
+  [[nodiscard]] bool idle() const override { return traced_->idle(); }
   [[nodiscard]] int priority() const override { return traced_->priority(); }
   [[nodiscard]] bool blocking() const override { return traced_->blocking(); }
 

@@ -1,6 +1,7 @@
 #include "worker/verifier.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <random>
 
@@ -83,7 +84,18 @@ void verifier::check_query() const {
 }
 
 void verifier::check_everything() const {
+  constexpr std::size_t steps_in_a_second = 300'000'000;
+  const std::size_t affordable = steps_in_a_second / work_->steps_per_answer();
+  const bool sampled = work_->steps_per_answer() > 1 && host_.count > affordable;
   for (std::size_t index = 0; index < host_.count; ++index) {
+    if (!sampled || std::isnan(host_.c[index])) {
+      check(index, work_->answer(host_, index));
+    }
+  }
+  std::mt19937_64 random{spots_[next_round_].index};
+  // Answers taken at random miss the cache, and cost several times as much.
+  for (std::size_t taken = 0; sampled && taken < affordable / 4; ++taken) {
+    const std::size_t index = random() % host_.count;
     check(index, work_->answer(host_, index));
   }
 }

@@ -30,7 +30,8 @@ class verifier {
   /// Throws wrong_result unless the results that prepare_query poisoned are right.
   void check_query() const;
 
-  /// Throws wrong_result unless every result is right.
+  /// Throws wrong_result unless every result is right or, where working them all out would take
+  /// over a second, written, with a random sample right.
   void check_everything() const;
 
  private:

@@ -28,6 +28,12 @@ struct input_pair {
 /// The arithmetic of a query. Its results must be exact, so that any difference is an error.
 class workload : public immovable {
  public:
+  /// Elements that must stay in one slice.
+  [[nodiscard]] virtual std::size_t grain() const { return 1; }
+
+  /// Roughly what `answer` costs, in multiply-adds.
+  [[nodiscard]] virtual std::size_t steps_per_answer() const { return 1; }
+
   /// One element of each input, made from 64 random bits.
   [[nodiscard]] virtual input_pair inputs_from(std::uint64_t bits) const = 0;
 
@@ -40,5 +46,11 @@ class workload : public immovable {
 };
 
 std::unique_ptr<workload> make_add_workload(const settings& values);
+std::unique_ptr<workload> make_matmul_workload(const settings& values);
+
+inline std::unique_ptr<workload> make_workload(const settings& values) {
+  return values.workload == workload_kind::matmul ? make_matmul_workload(values)
+                                                  : make_add_workload(values);
+}
 
 }  // namespace cotenant

@@ -45,15 +45,16 @@ std::vector<finding> apply_rules(const situation& at) {
     keep(rule(at));
   }
   for (const tenant_load& load : at.loads) {
-    for (const auto rule : {rules::pageable_memory, rules::queue_sharing, rules::no_overlap,
-                            rules::dependency_bound, rules::call_bound, rules::no_effect}) {
+    for (const auto rule : {rules::waiting_for_a_turn, rules::rate_limited, rules::pageable_memory,
+                            rules::queue_sharing, rules::no_overlap, rules::dependency_bound,
+                            rules::call_bound, rules::no_effect}) {
       keep(rule(at, load));
     }
   }
   return all;
 }
 
-finding unexplained(const std::vector<finding>& candidates, bool probed) {
+finding unexplained(const std::vector<finding>& candidates, bool probed, bool own_program) {
   finding found{.kind = finding_kind::unexplained,
                 .statement = "The device's ceilings were not measured.",
                 .advice = "Run without --no-probe."};
@@ -61,10 +62,12 @@ finding unexplained(const std::vector<finding>& candidates, bool probed) {
     return found;
   }
   found.statement = "No one cause accounts for most of the time.";
-  found.advice = "See where it goes with --trace FILE.";
+  found.advice = own_program
+                     ? "cotenant cannot see inside a program; compare --procs and --sharing."
+                     : "See where it goes with --trace FILE.";
   for (const finding& each : candidates) {
     const std::string name = fmt::format("{}_share", name_of(each.kind));
-    if (each.share &&
+    if (each.share > 0.0 &&
         std::ranges::count(found.evidence, name, &std::pair<std::string, double>::first) == 0) {
       found.evidence.emplace_back(name, *each.share);
     }
@@ -122,7 +125,8 @@ std::vector<finding> diagnose(const point_summary& summary, const run_header& ru
     }
   }
   if (found.empty() || rank(found.front()) < least_main_share) {
-    found.insert(found.begin(), unexplained(candidates, !run.probes.empty()));
+    found.insert(found.begin(),
+                 unexplained(candidates, !run.probes.empty(), summary.values().own_program()));
   }
 
   for (finding& each : found) {

@@ -22,6 +22,7 @@ enum class finding_kind : std::uint8_t {
   no_overlap,
   dependency_bound,
   queue_oversubscribed,
+  rate_limited,
   no_effect,
   throttled,
   foreign_process,
@@ -30,7 +31,7 @@ enum class finding_kind : std::uint8_t {
 constexpr auto names_of(finding_kind) {
   return names("queue-sharing", "context-switching", "link-saturated", "compute-saturated",
                "memory-saturated", "host-bound", "pageable-memory", "no-overlap",
-               "dependency-bound", "queue-oversubscribed", "no-effect", "throttled",
+               "dependency-bound", "queue-oversubscribed", "rate-limited", "no-effect", "throttled",
                "foreign-process", "unexplained");
 }
 
@@ -57,9 +58,9 @@ struct finding {
   std::string statement;
   std::vector<std::pair<std::string, double>> evidence;
   std::string advice;
-  std::size_t tenant = 0;          ///< Whose settings the remedies change, and whose QPS tells.
-  std::vector<remedy> remedies{};  ///< The first that the machine can run is used.
-  std::optional<proof> proved{};
+  std::size_t tenant = 0;        ///< Whose settings the remedies change, and whose QPS tells.
+  std::vector<remedy> remedies;  ///< The first that the machine can run is used.
+  std::optional<proof> proved;
 };
 
 }  // namespace cotenant

@@ -10,17 +10,13 @@
 namespace cotenant::rules {
 namespace {
 
-bool makes_copies(const settings& values) {
-  return values.memory == memory_kind::pinned || values.memory == memory_kind::pageable;
-}
-
 /// The one change that takes most calls, or waits, out of a query.
 std::pair<remedy, std::string> fewer_calls(const settings& values) {
   if (values.slice_count() > 1) {
     return {{{{"slices", "1"}}},
             "Make fewer calls: try --slices 1, --memory mapped, or larger queries."};
   }
-  if (makes_copies(values) && values.kernels == 1) {
+  if (values.makes_copies() && values.kernels == 1) {
     return {{{{"memory", "mapped"}}},
             "Make fewer calls: try --memory mapped or larger queries; or hide the wait with "
             "--inflight 4."};
@@ -67,13 +63,13 @@ std::optional<finding> pageable_memory(const situation& at, const tenant_load& l
 std::optional<finding> call_bound(const situation& at, const tenant_load& load) {
   const settings& values = *load.values;
   const device_probe& most = at.ceilings;
-  if (!load.figures->submit_share || !most.launch_us || !most.kernel_round_trip_us ||
-      !most.query_round_trip_us) {
+  if (values.own_program() || !load.figures->submit_share || !most.launch_us ||
+      !most.kernel_round_trip_us || !most.query_round_trip_us) {
     return std::nullopt;
   }
   const double period_us = load.workers / load.qps * 1e6;
   const double seen_us = *load.figures->submit_share * period_us;
-  const double calls = values.slice_count() * (values.kernels + (makes_copies(values) ? 3.0 : 0));
+  const double calls = values.slice_count() * (values.kernels + (values.makes_copies() ? 3.0 : 0));
   // Calls also block, on pageable copies or a full queue; that time is the device's, not the
   // host's.
   constexpr double slowest_call = 3;
@@ -94,9 +90,9 @@ std::optional<finding> call_bound(const situation& at, const tenant_load& load) 
   }
   // A query cannot end before its last slice, issued after all the others, has made a round trip.
   const double round_trip_us =
-      makes_copies(values) ? *most.query_round_trip_us : *most.kernel_round_trip_us;
+      values.makes_copies() ? *most.query_round_trip_us : *most.kernel_round_trip_us;
   const double rounds =
-      makes_copies(values) && values.order == issue_order::depth_first
+      values.makes_copies() && values.order == issue_order::depth_first
           ? std::ceil(static_cast<double>(values.slice_count()) / values.streams_in_use())
           : 1;
   const double waiting_us = std::max(

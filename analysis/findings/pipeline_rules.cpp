@@ -80,6 +80,7 @@ std::optional<finding> queue_sharing(const situation& at, const tenant_load& loa
   if (stalls_only) {
     found.remedies.push_back({{{"order", "breadth-first"}}});
   }
+  cures.reserve(found.remedies.size());
   for (const remedy& each : found.remedies) {
     cures.push_back(fmt::format("--{} {}", each.changes[0].first, each.changes[0].second));
   }

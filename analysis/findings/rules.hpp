@@ -26,6 +26,8 @@ std::optional<finding> too_few_cpus(const situation& at);
 
 // sharing_rules.cpp: what workers, and strangers, do to each other.
 std::optional<finding> context_switching(const situation& at);
+std::optional<finding> waiting_for_a_turn(const situation& at, const tenant_load& load);
+std::optional<finding> rate_limited(const situation& at, const tenant_load& load);
 std::optional<finding> queue_oversubscribed(const situation& at);
 std::optional<finding> no_effect(const situation& at, const tenant_load& load);
 std::optional<finding> throttled(const situation& at);

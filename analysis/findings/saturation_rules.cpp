@@ -98,8 +98,10 @@ std::optional<finding> compute_saturated(const situation& at) {
                     ? "Give the workers more units."
                     : "Sharing cannot add throughput: it takes less arithmetic or another device.",
       .tenant = load.index,
-      .remedies = {
-          {{{"intensity", std::to_string(load.values->intensity / 2)}}, gain_from_half_the_load}}};
+      .remedies = {{{load.values->workload == workload_kind::matmul
+                         ? std::pair{"matrix", std::to_string(load.values->matrix / 2)}
+                         : std::pair{"intensity", std::to_string(load.values->intensity / 2)}},
+                    gain_from_half_the_load}}};
 }
 
 }  // namespace cotenant::rules

@@ -15,8 +15,10 @@ namespace {
 /// A process gives the device up whenever its kernels run dry: once per query, and also while the
 /// next slice of a stream is being copied. Queries in flight on other streams share those turns.
 double turns_per_query(const settings& values) {
-  const bool copies =
-      values.memory == memory_kind::pinned || values.memory == memory_kind::pageable;
+  if (values.own_program()) {
+    return 1;
+  }
+  const bool copies = values.makes_copies();
   const bool runs_dry_between_slices = copies && values.order == issue_order::depth_first;
   const double turns =
       runs_dry_between_slices
@@ -77,6 +79,45 @@ std::optional<finding> context_switching(const situation& at) {
                    {{{"sharing", "threads"},
                      {"hw-queues", std::to_string(std::min(queues * at.workers(),
                                                            at.device->max_hw_queues))}}}}};
+}
+
+std::optional<finding> waiting_for_a_turn(const situation& at, const tenant_load& load) {
+  const auto p99_ms = load.figures->latency.quantile_ms(0.99);
+  const bool others_fill_their_turns = std::ranges::any_of(at.loads, [&](const tenant_load& other) {
+    return &other != &load && !other.values->paced();
+  });
+  if (!load.values->paced() || load.figures->overloaded || !at.time_sliced() ||
+      !others_fill_their_turns || !at.ceilings.timeslice_us || !p99_ms) {
+    return std::nullopt;
+  }
+  const double turns_ms = (at.workers() - load.workers) *
+                          (*at.ceilings.timeslice_us + at.ceilings.switch_us.value_or(0)) / 1e3;
+  if (turns_ms > 2 * *p99_ms) {
+    return std::nullopt;  // the others give the device up early
+  }
+  return finding{.kind = finding_kind::context_switching,
+                 .share = std::min(turns_ms / *p99_ms, 1.0),
+                 .statement = fmt::format(
+                     "A query can wait {} ms for the other tenants' turns; its p99 is {} ms.",
+                     rounded_text(turns_ms), rounded_text(p99_ms)),
+                 .evidence = {{"others_turns_ms", turns_ms}, {"p99_ms", *p99_ms}},
+                 .advice = "Try --sharing mps, with a high priority or units of its own.",
+                 .tenant = load.index};
+}
+
+std::optional<finding> rate_limited(const situation& at, const tenant_load& load) {
+  if (!load.values->paced() || load.figures->overloaded ||
+      std::ranges::any_of(at.loads,
+                          [](const tenant_load& each) { return !each.values->paced(); })) {
+    return std::nullopt;
+  }
+  return finding{.kind = finding_kind::rate_limited,
+                 .share = 1,
+                 .statement = fmt::format("The workers keep up with the {} QPS that arrive.",
+                                          rounded_text(load.figures->offered_qps)),
+                 .evidence = {{"offered_qps", load.figures->offered_qps.value_or(0)}},
+                 .advice = "To see what would limit them, use --rate closed.",
+                 .tenant = load.index};
 }
 
 std::optional<finding> queue_oversubscribed(const situation& at) {

@@ -73,8 +73,9 @@ std::vector<situation> situations_of(const point_summary& summary, const run_hea
 
 std::optional<stage_times> stage_times_of(const situation& at, const tenant_load& load) {
   const device_probe& most = at.ceilings;
-  if (!most.h2d_gb_per_s || !most.d2h_gb_per_s || !most.pipeline_gb_per_s ||
-      !most.memory_gb_per_s || !most.multiply_adds_per_s || !most.dependent_step_ns) {
+  if (load.values->own_program() || !most.h2d_gb_per_s || !most.d2h_gb_per_s ||
+      !most.pipeline_gb_per_s || !most.memory_gb_per_s || !most.multiply_adds_per_s ||
+      !most.dependent_step_ns) {
     return std::nullopt;
   }
   const settings& values = *load.values;

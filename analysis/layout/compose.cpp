@@ -4,6 +4,7 @@
 #include "analysis/layout/explanations.hpp"
 #include "analysis/layout/setup.hpp"
 #include "analysis/layout/tables.hpp"
+#include "analysis/layout/tenant_tables.hpp"
 
 namespace cotenant {
 namespace {
@@ -31,6 +32,11 @@ void add_tables(document& to, const report& analysed) {
       to.blocks.emplace_back(std::move(*pivot));
     }
     to.blocks.emplace_back(point_table(analysed));
+  }
+  for (const auto make : {device_table, slowdown_table, load_table}) {
+    if (table made = make(analysed); !made.rows.empty()) {
+      to.blocks.emplace_back(std::move(made));
+    }
   }
   if (!analysed.comparisons.empty()) {
     to.blocks.emplace_back(comparison_table(analysed));

@@ -20,9 +20,9 @@ constexpr std::size_t most_sentences = 6;
 
 std::string comparison_sentence(const report& analysed, const comparison& compared, double ratio) {
   const arm_names arms = arms_of(analysed, compared);
-  const std::string metric = compared.request.metric == metric_kind::qps
+  const std::string metric = compared.metric == metric_kind::qps
                                  ? "QPS"
-                                 : fmt::format("{} latency", name_of(compared.request.metric));
+                                 : fmt::format("{} latency", name_of(compared.metric));
   switch (compared.outcome) {
     case verdict::same:
       return at_place(arms.where,
@@ -95,7 +95,8 @@ void conclude_scaling(std::vector<std::string>& sentences, const report& analyse
 void conclude_best(std::vector<std::string>& sentences, const report& analysed) {
   const design& shape = analysed.shape;
   // More QPS of smaller queries is no better.
-  for (const auto* name : {"size", "intensity", "kernels"}) {
+  for (const auto* name :
+       {"size", "intensity", "kernels", "workload", "matrix", "param", "command"}) {
     if (shape.find(name) != nullptr ||
         std::ranges::count(shape.by_case, name, &dimension::name) != 0) {
       return;

@@ -28,6 +28,7 @@ std::string settings_text(const std::vector<dimension>& settings, std::size_t po
 }
 
 std::string method_text(const report& analysed) {
+  bool verified = true;
   std::set<std::size_t> trials;
   std::set<nanoseconds> durations;
   std::set<nanoseconds> warmups;
@@ -36,6 +37,7 @@ std::string method_text(const report& analysed) {
     if (!summary.measured()) {
       continue;
     }
+    verified &= summary.trials.front()->verified;
     trials.insert(summary.trials.size());
     durations.insert(summary.values().duration);
     warmups.insert(summary.values().warmup);
@@ -47,10 +49,11 @@ std::string method_text(const report& analysed) {
     return values.size() == 1 ? text(*values.begin())
                               : text(*values.begin()) + " to " + text(*values.rbegin());
   };
-  return fmt::format("{}{}, each a window of {} after {} of warm-up; results verified",
+  return fmt::format("{}{}, each a window of {} after {} of warm-up; results {}",
                      span(trials, [](std::size_t count) { return std::to_string(count); }),
                      analysed.shape.points.size() > 1 ? " per point" : "",
-                     span(durations, duration_text), span(warmups, duration_text));
+                     span(durations, duration_text), span(warmups, duration_text),
+                     verified ? "verified" : "unverified");
 }
 
 /// The command without the flags that chose its files, which would make it refuse to run again.

@@ -98,6 +98,19 @@ class scaling_columns {
   bool efficiency_ = false;
 };
 
+/// A number needs its setting's name, and a word does not.
+std::string arm_heading(const dimension& across, const std::string& arm) {
+  const bool is_number = arm.find_first_of("0123456789") == 0 && across.name != case_dimension &&
+                         across.name != run_dimension;
+  return is_number ? across.name + " " + arm : arm;
+}
+
+void add_pivot_cells(row& cells, const report& analysed, const scaling_columns& scaling,
+                     std::optional<std::size_t> point) {
+  cells.push_back(point ? qps_cell(analysed.points[*point], analysed.points[*point].total) : "-");
+  scaling.add_cells(cells, point);
+}
+
 }  // namespace
 
 table worker_table(const point_summary& summary) {
@@ -128,7 +141,9 @@ table worker_table(const point_summary& summary) {
         row{tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
             estimate_text(worker.qps), rounded_text(worker.p50_ms), rounded_text(worker.p99_ms),
             rounded_text(worker.max_ms),
-            rounded_text(worker.qps.mean * work_of(owner.values).reported_bytes() / 1e9),
+            owner.values.own_program()
+                ? "-"
+                : rounded_text(worker.qps.mean * work_of(owner.values).reported_bytes() / 1e9),
             units_text(worker.sample->cus)});
     if (with_priorities) {
       cells.push_back(priorities_text(*worker.sample));
@@ -144,11 +159,13 @@ table worker_table(const point_summary& summary) {
     cells.push_back(rounded_text(summary.total.gb_per_s));
     cells.resize(result.columns.size());
     result.last_row_is_total = true;
-    result.notes.push_back(fmt::format(
-        "Fairness {} (1 is an equal share each). GB/s counts bytes {}.",
-        rounded_text(summary.total.fairness),
-        work_of(summary.values()).link_bytes() > 0 ? "up plus down"
-                                                   : "read plus written in device memory"));
+    result.notes.push_back(fmt::format("Fairness {} (1 is an equal share each). ",
+                                       rounded_text(summary.total.fairness)));
+    if (summary.total.gb_per_s) {
+      result.notes.back() += work_of(summary.values()).link_bytes() > 0
+                                 ? "GB/s counts bytes up plus down."
+                                 : "GB/s counts bytes read plus written in device memory.";
+    }
   }
   return result;
 }
@@ -231,9 +248,7 @@ std::optional<table> pivot_table(const report& analysed) {
     result.columns.push_back({each->name, false});
   }
   for (const auto& arm : arms) {
-    const bool is_number = arm.find_first_of("0123456789") == 0 && across->name != case_dimension &&
-                           across->name != run_dimension;
-    const std::string group = is_number ? across->name + " " + arm : arm;
+    const std::string group = arm_heading(*across, arm);
     result.columns.push_back({.heading = "QPS ± 95%", .group = group});
     scaling.add_headings(result, group);
   }
@@ -243,16 +258,15 @@ std::optional<table> pivot_table(const report& analysed) {
     for (const auto& step : down->distinct(panel)) {
       row& cells = result.rows.emplace_back();
       for (const dimension* each : labels) {
-        cells.push_back(each == down ? step : each->values[panel.front()]);
+        cells.push_back(each->values[panel.front()]);
       }
+      cells.back() = step;
       for (const auto& arm : arms) {
         const auto found = std::ranges::find_if(panel, [&](std::size_t index) {
           return down->values[index] == step && across->values[index] == arm;
         });
-        cells.push_back(found == panel.end()
-                            ? "-"
-                            : qps_cell(analysed.points[*found], analysed.points[*found].total));
-        scaling.add_cells(cells, found == panel.end() ? std::nullopt : std::optional{*found});
+        add_pivot_cells(cells, analysed, scaling,
+                        found == panel.end() ? std::nullopt : std::optional{*found});
       }
     }
   }
@@ -262,7 +276,9 @@ std::optional<table> pivot_table(const report& analysed) {
 arm_names arms_of(const report& analysed, const comparison& compared) {
   const auto [baseline, candidate] =
       std::pair{compared.request.baseline, compared.request.candidate};
-  std::vector<std::string> from, to, where;  // NOLINT(readability-isolate-declaration)
+  std::vector<std::string> from;
+  std::vector<std::string> to;
+  std::vector<std::string> where;
   for (const dimension& each : analysed.shape.varying) {
     if (each.values[baseline] == each.values[candidate]) {
       where.push_back(named_value(each, candidate));
@@ -303,7 +319,7 @@ table comparison_table(const report& analysed) {
       }
     }
     result.rows.push_back(
-        {arms.where, arms.candidate, arms.baseline, std::string{name_of(each.request.metric)},
+        {arms.where, arms.candidate, arms.baseline, std::string{name_of(each.metric)},
          ratio_text(each.ratio, each.ratio_ci95), outcome, joined(changed, ", ")});
   }
   for (const std::size_t index : {result.columns.size() - 1, std::size_t{0}}) {

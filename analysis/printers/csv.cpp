@@ -72,6 +72,12 @@ json csv_row(const report& analysed, std::size_t index, std::size_t tenant) {
               {"gb_per_s", as_json(group.gb_per_s)},
               {"fairness", as_json(group.fairness)},
               {"warnings", joined(analysed.cautions[index], " ")}});
+  const tenant_slowdown& slowdown = analysed.interferences[index].tenants[tenant];
+  row.update({{"offered_qps", as_json(group.offered_qps)},
+              {"overloaded", group.overloaded},
+              {"slo_met", as_json(group.target_met)},
+              {"qps_slowdown", as_json(slowdown.qps)},
+              {"p99_slowdown", as_json(slowdown.p99)}});
   const auto& findings = analysed.findings[index];
   row["limit"] = findings.empty() ? json() : as_json(findings.front().kind);
   row["limit_share"] = findings.empty() ? json() : as_json(findings.front().share);

@@ -27,12 +27,24 @@ json latency_json(const latency_histogram& latency) {
 }
 
 json group_json(const group_summary& group) {
+  json devices = json::array();
+  for (const auto& [name, qps] : group.qps_by_device) {
+    devices.push_back(
+        {{"device", name}, {"qps", qps.mean}, {"qps_ci95", interval_json(qps.ci95())}});
+  }
   return {{"qps", group.qps ? json(group.qps->mean) : json()},
           {"qps_ci95", interval_json(group.qps ? group.qps->ci95() : std::nullopt)},
           {"latency_ms", latency_json(group.latency)},
           {"gb_per_s", as_json(group.gb_per_s)},
           {"fairness", as_json(group.fairness)},
-          {"cpu_cores_used", as_json(group.cpu_cores_used)}};
+          {"cpu_cores_used", as_json(group.cpu_cores_used)},
+          {"device_memory_bytes", as_json(group.device_memory_bytes)},
+          {"devices", devices},
+          {"offered_qps", as_json(group.offered_qps)},
+          {"overloaded", group.overloaded},
+          {"unfinished", group.unfinished},
+          {"late_starts", group.late_starts},
+          {"slo_met", as_json(group.target_met)}};
 }
 
 json trial_json(const trial& each) {
@@ -100,12 +112,26 @@ json point_json(const report& analysed, std::size_t index) {
                  {"status", as_json(summary.status)},
                  {"reason", as_json(summary.reason)}};
   object.update(group_json(summary.total));
+  const interference& effects = analysed.interferences[index];
+  if (summary.tenants.size() > 1) {
+    object["fairness"] = as_json(effects.fairness);
+  }
+  object["weighted_speedup"] = as_json(effects.weighted_speedup);
+  object["max_rate"] = summary.measured() && std::ranges::none_of(summary.tenants,
+                                                                  [](const group_summary& each) {
+                                                                    return each.target_met == false;
+                                                                  })
+                           ? as_json(source.found_rate)
+                           : json();
   for (std::size_t number = 0; const tenant& each : source.whole.tenants) {
     json& added = object["tenants"].emplace_back(each);
     added["hw_queues"] = {{"asked", as_json(each.values.hw_queues)},
                           {"observed", as_json(source.queues_of(number))}};
-    added.update(group_json(summary.tenants[number++]));
-    added.update({{"qps_slowdown", nullptr}, {"p99_slowdown", nullptr}});
+    added.update(group_json(summary.tenants[number]));
+    const tenant_slowdown& slowdown = effects.tenants[number++];
+    added.update({{"alone", slowdown.alone != nullptr ? group_json(*slowdown.alone) : json()},
+                  {"qps_slowdown", as_json(slowdown.qps)},
+                  {"p99_slowdown", as_json(slowdown.p99)}});
   }
   object["warnings"] = analysed.cautions[index];
   object["findings"] = json::array();
@@ -116,8 +142,8 @@ json point_json(const report& analysed, std::size_t index) {
   object["trials"] = json::array();
   for (const trial& each : source.trials) {
     json& added = object["trials"].emplace_back(trial_json(each));
-    if (source.whole.tenants.size() > 1) {
-      added["qps"] = nullptr;
+    if (!source.whole.tenants_alike()) {
+      added["qps"] = added["queries"] = nullptr;
     }
   }
   return object;
@@ -133,7 +159,7 @@ json comparison_json(const report& analysed, const comparison& each) {
       {"candidate", place(each.request.candidate)},
       {"by", each.request.by},
       {"tenant", analysed.points[each.request.candidate].source->whole.tenants[each.tenant].name},
-      {"metric", as_json(each.request.metric)},
+      {"metric", as_json(each.metric)},
       {"ratio", as_json(each.ratio)},
       {"ratio_ci95", interval_json(each.ratio_ci95)},
       {"margin", each.request.margin},

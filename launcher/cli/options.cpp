@@ -18,11 +18,13 @@ constexpr const char* examples = R"(Examples:
   launcher compare --by sharing --sharing processes,mps --procs 4
   launcher compare old.jsonl new.jsonl --fail-if-slower 5%
   launcher --procs 4 --size 16Ki --explain            find the cause, and prove it
+  launcher --procs 4 --sharing mps -- python3 serve.py
+  launcher --tenant name=serving,size=16Ki,rate=100 --tenant name=batch,intensity=8000
   launcher study --list                               the ready studies
   launcher study queue-sharing --out report.html
   launcher report cotenant-results/*.jsonl --format latex
 
-Exit status: 0 done, 1 a trial failed, 2 bad input, 3 a gate was missed, 128+N signal N.)";
+Exit status: 0 done, 1 a trial failed, 2 bad input, 3 a gate or target was missed, 128+N signal N.)";
 
 template <class Store>
 CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type,
@@ -39,7 +41,9 @@ void add_settings(CLI::App& command, options& parsed,
     }
     const auto store = [&spec, &parsed](const CLI::results_t& arguments) {
       const bool bare_flag = spec.shape == setting_shape::flag && arguments == CLI::results_t{""};
-      parsed.choices.set(choice_from_flag(spec, bare_flag ? CLI::results_t{"true"} : arguments));
+      for (auto& each : choices_from_flag(spec, bare_flag ? CLI::results_t{"true"} : arguments)) {
+        parsed.choices.set(std::move(each));
+      }
       return true;
     };
     command
@@ -77,6 +81,21 @@ CLI::Option* add_saving(CLI::App& command, saving_options& saving) {
 
 void add_measuring(CLI::App& command, options& parsed) {
   add_settings(command, parsed);
+  const auto add_tenants = [&parsed](const CLI::results_t& flags) {
+    for (const auto& text : flags) {
+      const std::string name = read_tenant_flag(text, parsed.choices);
+      if (std::ranges::count(parsed.tenants, name) != 0) {
+        throw input_error("tenant: two are named " + in_quotes(name));
+      }
+      parsed.tenants.push_back(name);
+    }
+    return true;
+  };
+  command
+      .add_option("--tenant", add_tenants,
+                  "A group of workers with settings of its own. Repeatable.")
+      ->type_name("name=NAME,SETTING=VALUE,...")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   add_output(command, parsed, true);
   auto* const no_save = add_saving(command, parsed.saving);
   command
@@ -98,10 +117,11 @@ void add_measuring(CLI::App& command, options& parsed) {
 
 void add_comparing(CLI::App& command, options& parsed) {
   add_text(command, "by", "SETTING", "Compare along this axis; its first value is the baseline.",
-           [&](const std::string& text) { parsed.by = &setting_named(text); });
-  add_text(command, "metric", "NAME", "qps, p50 or p99.", [&](const std::string& text) {
-    parsed.metric = codec::parse_as("metric", codec::choice<metric_kind>{}, text);
-  });
+           [&](const std::string& text) { parsed.by = axis_label(text); });
+  add_text(command, "metric", "NAME", "qps, p50 or p99 [p99 under a fixed rate, else qps].",
+           [&](const std::string& text) {
+             parsed.metric = codec::parse_as("metric", codec::choice<metric_kind>{}, text);
+           });
   add_text(command, "margin", "P%", "Ratios this close to 1 are the same [2%].",
            [&](const std::string& text) { parsed.margin = parse_margin("margin", text); });
   add_text(command, "fail-if-slower", "P%", "Exit with 3 unless every interval excludes this loss.",
@@ -208,8 +228,9 @@ std::optional<options> parse_command_line(const std::vector<std::string>& argume
   app.set_version_flag(
       "--version", fmt::format("cotenant {} (back ends: {})", version_text(), built_backends()));
   add_commands(app, parsed);
+  const auto program = std::ranges::find(arguments, "--");
   try {
-    app.parse(std::vector<std::string>{arguments.rbegin(), arguments.rend()});
+    app.parse(std::vector<std::string>{std::make_reverse_iterator(program), arguments.rend()});
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
@@ -220,6 +241,13 @@ std::optional<options> parse_command_line(const std::vector<std::string>& argume
   }
   if (const auto unknown = app.remaining(true); !unknown.empty()) {
     refuse_unknown(app, unknown.front());
+  }
+  if (program != arguments.end()) {
+    if (program + 1 == arguments.end() || parsed.command > command_kind::study) {
+      throw input_error(
+          "command: after -- comes the program that run, compare or study is to measure");
+    }
+    parsed.choices.set(make_choice(setting_named("command"), {{program + 1, arguments.end()}}));
   }
   parsed.saving.overwrite = parsed.output.overwrite;
   parsed.output.overwrite |= parsed.saving.resume;  // the same command, so the same output

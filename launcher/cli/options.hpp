@@ -21,9 +21,10 @@ struct options {
   command_kind command = command_kind::run;
   std::vector<std::string> words;  ///< As typed, for the results' header.
   std::vector<std::string> files;
+  std::vector<std::string> tenants;
   choice_list choices;
 
-  const setting_spec* by = nullptr;
+  std::string by;
   std::optional<metric_kind> metric;
   std::optional<double> margin;
   std::optional<double> tolerated_loss;  ///< --fail-if-slower

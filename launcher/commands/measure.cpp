@@ -34,9 +34,11 @@ void print_plan(const results& planned, const options& given) {
     const bool has_pilot = each.whole.common().target_ci_percent.has_value();
     const int count = each.refusal ? 0 : each.repeats + (has_pilot ? pilot_trials : 0);
     const nanoseconds time = count * expected_trial_time(each.whole);
-    auto& cells = points.rows.emplace_back(std::vector{std::to_string(index)});
+    auto& cells = points.rows.emplace_back(
+        std::vector{each.role == point_role::main ? std::to_string(index)
+                                                  : each.whole.tenants.front().name + " alone"});
     for (const dimension& axis : analysed.shape.varying) {
-      cells.push_back(axis.values[index]);
+      cells.push_back(each.role == point_role::main ? axis.values[index] : "-");
     }
     cells.insert(cells.end(), {std::to_string(count),
                                each.refusal ? "refused: " + *each.refusal : rough_time_text(time)});
@@ -65,7 +67,14 @@ std::optional<int> measure_all(rig& machine, journal& record, const options& giv
     if (!given.no_probe) {
       probe_for_points(machine, record, points);
     }
-    measure_points(machine, record, points, given.quiet);
+    std::vector<std::size_t> with_baselines = points;
+    for (std::size_t index = 0; const point& each : record.contents().points) {
+      if (each.role == point_role::alone) {
+        with_baselines.push_back(index);
+      }
+      ++index;
+    }
+    measure_points(machine, record, with_baselines, given.quiet);
     if (given.explain) {
       explain_points(machine, record, given.quiet);
     }
@@ -92,9 +101,8 @@ int measure_command(const options& given) {
   {
     rig machine;
     const results planned = plan_command(machine, given);
-    if (given.trace_file && planned.points.size() > most_traced_points) {
-      throw input_error(fmt::format("trace: this command has {} points; allowed: up to {}",
-                                    planned.points.size(), most_traced_points));
+    if (given.trace_file) {
+      check_traceable(planned);
     }
     if (given.dry_run) {
       print_plan(planned, given);
@@ -103,6 +111,12 @@ int measure_command(const options& given) {
     record.emplace(planned, given.saving);
     if (!record->path().empty()) {
       tell(fmt::format("Saving results to {}", record->path()));
+    }
+    const bool has_programs = std::ranges::any_of(
+        planned.points, [](const point& each) { return each.whole.has_program(); });
+    if (has_programs && !record->path().empty()) {
+      machine.log_to(record->path() + ".log");
+      tell(fmt::format("The programs' output goes to {}.log", record->path()));
     }
     cut_short = measure_all(machine, *record, given);
   }
@@ -123,7 +137,19 @@ int measure_command(const options& given) {
   if (std::ranges::count(analysed.points, point_status::failed, &point_summary::status) != 0) {
     return exit_failed;
   }
-  return passes_gate(analysed, given) ? exit_done : exit_gate_missed;
+  const auto misses_target = [&](std::size_t index) {
+    const point_summary& summary = analysed.points[index];
+    for (std::size_t tenant = 0; summary.measured() && tenant < summary.tenants.size(); ++tenant) {
+      if (summary.source->whole.tenants[tenant].values.slo_p99 &&
+          summary.tenants[tenant].target_met != true) {
+        return true;
+      }
+    }
+    return false;
+  };
+  return passes_gate(analysed, given) && std::ranges::none_of(analysed.shape.points, misses_target)
+             ? exit_done
+             : exit_gate_missed;
 }
 
 }  // namespace cotenant

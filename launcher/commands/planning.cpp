@@ -2,6 +2,7 @@
 
 #include <ctime>
 #include <random>
+#include <set>
 #include <utility>
 
 #include <fmt/chrono.h>
@@ -11,6 +12,7 @@
 #include "launcher/planning/study_file.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "model/error.hpp"
+#include "model/text.hpp"
 
 namespace cotenant {
 namespace {
@@ -36,7 +38,12 @@ study study_of(const options& given, inventory& devices) {
   }
   scale_to_backend(plan, given.choices, devices);
   override_choices(plan, given.choices);
-  if (given.by != nullptr) {
+  for (const auto& name : given.tenants) {
+    if (std::ranges::count(plan.tenants, name) == 0) {
+      plan.tenants.push_back(name);
+    }
+  }
+  if (!given.by.empty()) {
     plan.by = given.by;
   }
   if (given.metric) {
@@ -47,6 +54,24 @@ study study_of(const options& given, inventory& devices) {
     set_up_comparison(plan);
   }
   return plan;
+}
+
+/// Each tenant of a shared point also runs alone, once for all the points that it is the same in.
+void add_alone_points(results& planned) {
+  std::set<std::string> seen;
+  std::vector<point> added;
+  for (const point& each : planned.points) {
+    for (std::size_t tenant = 0;
+         !each.refusal && each.whole.tenants.size() > 1 && tenant < each.whole.tenants.size();
+         ++tenant) {
+      scenario alone = alone_of(each.whole, tenant);
+      if (seen.insert(identity_of(alone)).second) {
+        added.push_back(
+            {.role = point_role::alone, .whole = std::move(alone), .repeats = each.repeats});
+      }
+    }
+  }
+  std::ranges::move(added, std::back_inserter(planned.points));
 }
 
 void note_devices(machine_info& machine, const scenario& whole, inventory& devices) {
@@ -76,6 +101,10 @@ results plan_command(rig& machine, const options& given) {
     throw input_error(
         "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");
   }
+  if (!given.by.empty() && planned.comparisons.empty()) {
+    throw input_error(
+        fmt::format("by: {} is not an axis here; give it two or more values", printable(given.by)));
+  }
   run_header& header = planned.runs.front();
   stamp_header(header, given);
   for (point& each : planned.points) {
@@ -97,6 +126,7 @@ results plan_command(rig& machine, const options& given) {
       }
     }
   }
+  add_alone_points(planned);
   return planned;
 }
 

@@ -76,7 +76,7 @@ int compare_files_command(const options& given) {
     throw input_error(fmt::format("compare: it takes two results files, old then new, but got {}",
                                   given.files.size()));
   }
-  if (given.by != nullptr || given.choices.begin() != given.choices.end() || given.saving.path ||
+  if (!given.by.empty() || given.choices.begin() != given.choices.end() || given.saving.path ||
       given.saving.resume || given.dry_run || given.explain || given.trace_file) {
     throw input_error(
         "compare: saved results are compared point by point, as they are; settings, --by and the "
@@ -84,9 +84,8 @@ int compare_files_command(const options& given) {
   }
   check_output(given.output);
   results before = load_results(given.files[0]);
-  const results paired =
-      pair_results(std::move(before), load_results(given.files[1]),
-                   given.metric.value_or(metric_kind::qps), given.margin.value_or(default_margin));
+  const results paired = pair_results(std::move(before), load_results(given.files[1]), given.metric,
+                                      given.margin.value_or(default_margin));
   const report analysed = analyse(paired);
   print_report(analysed, given.output);
   return passes_gate(analysed, given) ? exit_done : exit_gate_missed;

@@ -26,67 +26,120 @@ class grid {
     size_ = static_cast<std::size_t>(count);
     std::size_t stride = size_;
     for (const setting_choice& each : plan.choices) {
-      strides_[each.spec] = stride /= each.values.size();
+      strides_[&each] = stride /= each.values.size();
     }
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t case_at(std::size_t point) const { return point % cases_; }
   [[nodiscard]] std::size_t value_at(std::size_t point, const setting_choice& axis) const {
-    return point / strides_.at(axis.spec) % axis.values.size();
+    return point / strides_.at(&axis) % axis.values.size();
   }
   [[nodiscard]] std::size_t first_along(std::size_t point, const setting_choice& axis) const {
-    return point - (value_at(point, axis) * strides_.at(axis.spec));
+    return point - (value_at(point, axis) * strides_.at(&axis));
   }
 
  private:
   std::size_t cases_;
   std::size_t size_ = 0;
-  std::map<const setting_spec*, std::size_t> strides_;
+  std::map<const setting_choice*, std::size_t> strides_;
 };
 
 /// Whether each setting that the user gave acts at any point.
-using usage = std::map<const setting_spec*, bool>;
+using usage = std::map<const setting_choice*, bool>;
 
-settings settings_at(const study& plan, const grid& points, std::size_t index, usage& acts) {
-  settings values = default_settings();
-  std::set<const setting_spec*> given;
-  const auto apply = [&](const setting_choice& choice, std::size_t value) {
-    choice.spec->set(values, choice.values[value]);
-    given.insert(choice.spec);
+/// The choices in force at one point, each with its value there, the weakest first.
+using picks = std::vector<std::pair<const setting_choice*, const setting_text*>>;
+
+picks picks_at(const study& plan, const grid& points, std::size_t index) {
+  picks all;
+  const auto add = [&](const choice_list& choices, bool from_axes) {
+    for (const bool for_one_tenant : {false, true}) {
+      for (const setting_choice& each : choices) {
+        if (each.tenant.empty() != for_one_tenant) {
+          all.emplace_back(&each, &each.values[from_axes ? points.value_at(index, each) : 0]);
+        }
+      }
+    }
   };
-  for (const setting_choice& each : plan.choices) {
-    apply(each, points.value_at(index, each));
-  }
+  add(plan.choices, true);
   if (!plan.cases.empty()) {
-    for (const setting_choice& each : plan.cases[points.case_at(index)].fixed) {
-      apply(each, 0);
+    add(plan.cases[points.case_at(index)].fixed, false);
+  }
+  return all;
+}
+
+bool is_given(const picks& all, std::string_view name) {
+  return std::ranges::any_of(all, [&](const auto& pick) { return pick.first->spec->name == name; });
+}
+
+settings settings_of_tenant(const std::string& name, picks own, usage& acts) {
+  std::erase_if(own, [&](const auto& pick) {
+    return !pick.first->tenant.empty() && pick.first->tenant != name;
+  });
+  settings values = default_settings();
+  std::map<std::string, std::string> params;
+  for (const auto& [choice, value] : own) {
+    if (choice->param.empty()) {
+      choice->spec->set(values, *value);
+    } else {
+      params[choice->param] = value->front();
     }
   }
-  if (given.contains(&setting_named("priorities")) &&
-      !given.contains(&setting_named("stream-kind"))) {
+  for (const auto& param : params) {
+    values.params.push_back(param.second);
+  }
+  if (is_given(own, "priorities") && !is_given(own, "stream-kind") && !values.own_program()) {
     values.kind = stream_kind::priority;
   }
-  for (const setting_spec* spec : given) {
-    acts[spec] |= spec->applies(values);
-    if (!spec->applies(values)) {
-      spec->set(values, {std::string{spec->default_text}});
+  for (const auto& pick : own) {
+    acts[pick.first] |= pick.first->spec->applies(values);
+  }
+  for (const auto& pick : own) {
+    if (const setting_spec& spec = *pick.first->spec; !spec.applies(values)) {
+      spec.set(values, {std::string{spec.default_text}});
     }
   }
   return values;
 }
 
+scenario scenario_of(const study& plan, const picks& all, usage& acts) {
+  scenario whole;
+  for (const auto& name :
+       plan.tenants.empty() ? std::vector{std::string{only_tenant}} : plan.tenants) {
+    whole.tenants.push_back({name, settings_of_tenant(name, all, acts)});
+  }
+  for (const auto& pick : all) {
+    if (!acts.contains(pick.first)) {
+      throw input_error(fmt::format("{}: there is no tenant {}", printable(pick.first->label()),
+                                    in_quotes(pick.first->tenant)));
+    }
+  }
+  if (whole.has_program()) {
+    for (tenant& each : whole.tenants) {
+      if (!is_given(all, "warmup")) {
+        each.values.warmup = program_warmup;
+      }
+      if (!is_given(all, "duration")) {
+        each.values.duration = program_duration;
+      }
+    }
+  }
+  return whole;
+}
+
 /// Arms that differ in streams keep the same slices, or they would differ in two things.
 void settle_slices(const study& plan, std::vector<point>& points) {
-  const bool by_streams = plan.by != nullptr && plan.by->name == "streams";
-  int most_streams = 0;
-  for (const point& each : points) {
-    most_streams = std::max(most_streams, each.whole.common().streams);
-  }
-  for (point& each : points) {
-    for (tenant& one : each.whole.tenants) {
-      one.values.slices =
-          one.values.slices.value_or(by_streams ? most_streams : one.values.streams);
+  for (std::size_t tenant = 0; tenant < points.front().whole.tenants.size(); ++tenant) {
+    const bool by_streams =
+        plan.by == "streams" || plan.by == points.front().whole.tenants[tenant].name + ".streams";
+    int most_streams = 0;
+    for (const point& each : points) {
+      most_streams = std::max(most_streams, each.whole.tenants[tenant].values.streams);
+    }
+    for (point& each : points) {
+      settings& values = each.whole.tenants[tenant].values;
+      values.slices = values.slices.value_or(by_streams ? most_streams : values.streams);
     }
   }
 }
@@ -96,12 +149,11 @@ std::vector<comparison_request> comparisons_of(const study& plan, const grid& po
   const auto add = [&](std::size_t baseline, std::size_t candidate) {
     requests.push_back({.baseline = baseline,
                         .candidate = candidate,
-                        .by = plan.by != nullptr ? std::string{plan.by->name} : "case",
-                        .metric = plan.metric.value_or(metric_kind::qps),
+                        .by = plan.by.empty() ? "case" : plan.by,
+                        .metric = plan.metric,
                         .margin = plan.margin});
   };
-  const setting_choice* const axis =
-      plan.by != nullptr ? plan.choices.find(plan.by->name) : nullptr;
+  const setting_choice* const axis = plan.choices.find(plan.by);
   for (std::size_t index = 0; index < points.size(); ++index) {
     if (axis != nullptr) {
       if (points.value_at(index, *axis) != 0) {
@@ -125,27 +177,23 @@ results expand(const study& plan) {
   const grid points{plan};
   results planned{.runs = {{.title = plan.title, .description = plan.description}},
                   .comparisons = comparisons_of(plan, points)};
-  if (plan.by != nullptr && planned.comparisons.empty()) {
-    throw input_error(
-        fmt::format("by: {} has only one value, so there is nothing to compare", plan.by->name));
-  }
   for (const setting_choice& each : plan.choices) {
     if (each.values.size() > 1) {
-      planned.runs.front().axes.emplace_back(each.spec->name);
+      planned.runs.front().axes.push_back(each.label());
     }
   }
   usage acts;
   for (std::size_t index = 0; index < points.size(); ++index) {
-    const settings values = settings_at(plan, points, index, acts);
+    const scenario whole = scenario_of(plan, picks_at(plan, points, index), acts);
     planned.points.push_back(
         {.case_name = plan.cases.empty() ? "" : plan.cases[points.case_at(index)].name,
-         .whole = single_tenant(values),
-         .repeats = values.repeats});
+         .whole = whole,
+         .repeats = whole.common().repeats});
   }
-  for (const auto& [spec, acted] : acts) {
+  for (const auto& [choice, acted] : acts) {
     if (!acted) {
       throw input_error(fmt::format("{}: it has no effect with the other settings; allowed with {}",
-                                    spec->name, spec->needs));
+                                    printable(choice->label()), choice->spec->needs));
     }
   }
   settle_slices(plan, planned.points);

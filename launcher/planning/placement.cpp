@@ -1,5 +1,6 @@
 #include "launcher/planning/placement.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
@@ -39,11 +40,6 @@ void check_runtime(const settings& values, const device_info& device) {
     throw input_error(fmt::format("hw-queues: {} cannot have {}; allowed: 1 to {}", device.label(),
                                   *values.hw_queues, device.max_hw_queues));
   }
-  if (values.under_mps() && device.backend != backend_kind::cuda) {
-    throw input_error(fmt::format(
-        "sharing: MPS exists only on CUDA, and the back end is {}; allowed: processes, threads",
-        name_of(device.backend)));
-  }
 }
 
 void check_fits(double needed, double available, const std::string& where) {
@@ -64,6 +60,13 @@ struct device_load {
 }  // namespace
 
 std::vector<placement> place_workers(const scenario& whole, const capacity& machine) {
+  if (whole.common().under_mps() && std::ranges::none_of(whole.tenants, [](const tenant& each) {
+        return each.values.backend == backend_kind::cuda;
+      })) {
+    throw input_error(fmt::format(
+        "sharing: MPS exists only on CUDA, and the back end is {}; allowed: processes, threads",
+        name_of(whole.common().backend)));
+  }
   std::vector<placement> workers;
   workers.reserve(static_cast<std::size_t>(whole.worker_count()));  // the loads point into it
   std::map<std::string, device_load> loads;

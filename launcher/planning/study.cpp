@@ -39,13 +39,16 @@ void compare_stream_kinds(study& base) {
     add_case("default unsliced", "default").set(fixed_choice("slices", "1"));
   }
   add_case(candidate, candidate);
-  base.by = &setting_named("stream-kind");
+  base.by = "stream-kind";
 }
 
 /// One value is compared with the setting's default.
 void complete_axis(study& base) {
-  const setting_spec& by = *base.by;
-  const setting_choice* const given = base.choices.find(by.name);
+  const setting_choice* const given = base.choices.find(base.by);
+  if (base.by.find('.') != std::string::npos) {
+    return;
+  }
+  const setting_spec& by = setting_named(base.by);
   if (given != nullptr && given->values.size() > 1) {
     return;
   }
@@ -71,10 +74,25 @@ setting_choice make_choice(const setting_spec& spec, std::vector<setting_text> v
   return {.spec = &spec, .values = std::move(values)};
 }
 
-setting_choice choice_from_flag(const setting_spec& spec,
-                                const std::vector<std::string>& arguments) {
+std::string setting_choice::label() const {
+  return fmt::format("{}{}{}{}{}", tenant, tenant.empty() ? "" : ".", spec->name,
+                     param.empty() ? "" : ".", param);
+}
+
+std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
+                                              const std::vector<std::string>& arguments) {
+  if (spec.name == "param" && arguments != setting_text{"none"}) {
+    std::vector<setting_choice> params;
+    for (const auto& [name, list] : variables_of(make_choice(spec, {arguments}).values.front())) {
+      setting_choice& added = params.emplace_back(setting_choice{.spec = &spec, .param = name});
+      for (const auto& value : split(list, ',')) {
+        added.values.push_back({fmt::format("{}={}", name, value)});
+      }
+    }
+    return params;
+  }
   if (spec.is_list()) {
-    return make_choice(spec, {arguments});
+    return {make_choice(spec, {arguments})};
   }
   if (arguments.size() > 1) {
     throw input_error(fmt::format(
@@ -85,22 +103,32 @@ setting_choice choice_from_flag(const setting_spec& spec,
   for (auto& piece : split(arguments.front(), ',')) {
     values.push_back({std::move(piece)});
   }
-  return make_choice(spec, std::move(values));
+  return {make_choice(spec, std::move(values))};
 }
 
 setting_choice fixed_choice(std::string_view name, const std::string& value) {
   return make_choice(setting_named(name), {{value}});
 }
 
-const setting_choice* choice_list::find(std::string_view name) const {
-  const auto found = std::ranges::find_if(
-      choices_, [&](const setting_choice& each) { return each.spec->name == name; });
+const setting_choice* choice_list::find(std::string_view label) const {
+  const auto found = std::ranges::find(choices_, label, &setting_choice::label);
   return found == choices_.end() ? nullptr : &*found;
 }
 
 void choice_list::set(setting_choice choice) {
-  const auto found = std::ranges::find(choices_, choice.spec, &setting_choice::spec);
+  const auto found = std::ranges::find(choices_, choice.label(), &setting_choice::label);
   (found == choices_.end() ? choices_.emplace_back() : *found) = std::move(choice);
+}
+
+void choice_list::set_for(const std::string& tenant, const choice_list& own) {
+  for (setting_choice each : own) {
+    if (each.spec->scope != setting_scope::tenant) {
+      throw input_error(fmt::format("{}: all tenants share it; give it outside the tenant {}",
+                                    each.spec->name, in_quotes(tenant)));
+    }
+    each.tenant = tenant;
+    set(std::move(each));
+  }
 }
 
 void choice_list::set_all(const choice_list& more) {
@@ -109,8 +137,57 @@ void choice_list::set_all(const choice_list& more) {
   }
 }
 
-void choice_list::erase(std::string_view name) {
-  std::erase_if(choices_, [&](const setting_choice& each) { return each.spec->name == name; });
+void choice_list::erase(std::string_view name, bool tenants_only) {
+  std::erase_if(choices_, [&](const setting_choice& each) {
+    return each.spec->name == name && (!tenants_only || !each.tenant.empty());
+  });
+}
+
+std::string read_tenant_flag(const std::string& text, choice_list& into) {
+  std::string name;
+  std::map<const setting_spec*, setting_text> arguments;
+  setting_text* last = nullptr;
+  for (const auto& piece : split(text, ',')) {
+    const auto equals = piece.find('=');
+    const std::string key = canonical_name(piece.substr(0, equals));
+    const bool in_command = last != nullptr && arguments.contains(&setting_named("command")) &&
+                            last == &arguments[&setting_named("command")];
+    if (equals != std::string::npos && key == "name") {
+      name = trimmed(piece.substr(equals + 1));
+      last = nullptr;
+    } else if (equals != std::string::npos && !(in_command && piece.starts_with('-'))) {
+      last = &arguments[&setting_named(key)];
+      last->push_back(piece.substr(equals + 1));
+    } else if (last == nullptr) {
+      throw input_error(
+          fmt::format("tenant: {} belongs to no setting; write as in name=serving,size=16Ki",
+                      in_quotes(piece)));
+    } else if (in_command) {
+      last->push_back(piece);
+    } else {
+      last->back() += ',' + piece;
+    }
+  }
+  if (name.empty()) {
+    throw input_error(
+        fmt::format("tenant: {} has no name; write as in name=serving,size=16Ki", in_quotes(text)));
+  }
+  choice_list own;
+  for (const auto& [spec, given] : arguments) {
+    for (auto& each : choices_from_flag(*spec, given)) {
+      own.set(std::move(each));
+    }
+  }
+  into.set_for(name, own);
+  return name;
+}
+
+std::string axis_label(const std::string& text) {
+  if (text.starts_with("param.") || text.find(".param.") != std::string::npos) {
+    return text;
+  }
+  const std::size_t setting = text.rfind('.') + 1;
+  return text.substr(0, setting) + std::string{setting_named(text.substr(setting)).name};
 }
 
 double parse_margin(std::string_view name, std::string_view text) {
@@ -120,11 +197,20 @@ double parse_margin(std::string_view name, std::string_view text) {
 void override_choices(study& base, const choice_list& given) {
   for (const study_case& each : base.cases) {
     for (const setting_choice& choice : given) {
-      if (each.fixed.find(choice.spec->name) != nullptr) {
+      const auto clashes = [&](const setting_choice& fixed) {
+        return fixed.spec == choice.spec && fixed.param == choice.param &&
+               (fixed.tenant.empty() || choice.tenant.empty() || fixed.tenant == choice.tenant);
+      };
+      if (std::ranges::any_of(each.fixed, clashes)) {
         throw input_error(fmt::format(
             "{}: the case {} fixes it, so it cannot be overridden; copy the study and edit it",
             choice.spec->name, in_quotes(each.name)));
       }
+    }
+  }
+  for (const setting_choice& choice : given) {
+    if (choice.tenant.empty() && choice.param.empty()) {
+      base.choices.erase(choice.spec->name, true);
     }
   }
   base.choices.set_all(given);
@@ -135,10 +221,10 @@ void set_up_comparison(study& base) {
     base.choices.set(fixed_choice("repeats", "5"));
   }
   const setting_choice* const kinds = base.choices.find("stream-kind");
-  if (base.by == nullptr && kinds != nullptr && kinds->values.size() > 1) {
-    base.by = kinds->spec;
+  if (base.by.empty() && kinds != nullptr && kinds->values.size() > 1) {
+    base.by = kinds->label();
   }
-  if (base.by == nullptr || (base.by->name == "stream-kind" && kinds == nullptr)) {
+  if (base.by.empty() || (base.by == "stream-kind" && kinds == nullptr)) {
     compare_stream_kinds(base);
   } else {
     complete_axis(base);

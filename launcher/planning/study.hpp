@@ -13,26 +13,36 @@ namespace cotenant {
 struct setting_choice {
   const setting_spec* spec = nullptr;
   std::vector<setting_text> values;
+  std::string tenant;  ///< Empty for all.
+  std::string param;   ///< Each of a command's params is a choice of its own.
+
+  /// "size", "serving.size", "param.batch".
+  [[nodiscard]] std::string label() const;
 };
 
 /// Throws input_error if a value is not allowed.
 setting_choice make_choice(const setting_spec& spec, std::vector<setting_text> values);
 
-/// From one flag's arguments, one for each time that it was given.
-setting_choice choice_from_flag(const setting_spec& spec,
-                                const std::vector<std::string>& arguments);
+/// From one flag's arguments, one for each time that it was given. Only `param` gives several.
+std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
+                                              const std::vector<std::string>& arguments);
 
 setting_choice fixed_choice(std::string_view name, const std::string& value);
 
 /// Settings in the order given, each at most once.
 class choice_list {
  public:
-  [[nodiscard]] const setting_choice* find(std::string_view name) const;
+  [[nodiscard]] const setting_choice* find(std::string_view label) const;
 
   /// Replaces an earlier choice for the same setting.
   void set(setting_choice choice);
   void set_all(const choice_list& more);
-  void erase(std::string_view name);
+
+  /// For one tenant. Throws input_error for a setting that all must share.
+  void set_for(const std::string& tenant, const choice_list& own);
+
+  /// For all tenants, or for those named only.
+  void erase(std::string_view name, bool tenants_only = false);
 
   [[nodiscard]] auto begin() const { return choices_.begin(); }
   [[nodiscard]] auto end() const { return choices_.end(); }
@@ -51,14 +61,21 @@ struct study_case {
 struct study {
   std::string title;
   std::string description;
+  std::vector<std::string> tenants;  ///< Empty for a plain run.
   choice_list choices;
   std::vector<study_case> cases;
   std::map<backend_kind, choice_list> per_backend;  ///< Replace `choices` on that back end.
-  const setting_spec* by = nullptr;                 ///< Compare along this axis instead of by case.
+  std::string by;                                   ///< Compare along this axis instead of by case.
   bool compare_cases = true;
   std::optional<metric_kind> metric;
   double margin = default_margin;
 };
+
+/// From "name=serving,size=16Ki,priorities=high,low": adds its settings and returns its name.
+std::string read_tenant_flag(const std::string& text, choice_list& into);
+
+/// The label of the axis that `--by` names. Throws input_error if there is no such setting.
+std::string axis_label(const std::string& text);
 
 /// A margin or a tolerated loss, such as "2%", as a share.
 double parse_margin(std::string_view name, std::string_view text);

@@ -20,7 +20,7 @@ class located_error : public std::runtime_error {
 
 /// Calls `visit(name, value)` for each key in the order of the file, and puts the line on errors.
 template <class Visit>
-void for_each_key(const toml::node& node, Visit visit) {
+void for_each_key(const toml::node& node, Visit visit, bool exact_keys = false) {
   if (!node.is_table()) {
     throw located_error(node, "a table of settings belongs here");
   }
@@ -36,7 +36,7 @@ void for_each_key(const toml::node& node, Visit visit) {
       if (!seen.insert(canonical_name(key)).second) {
         throw input_error(in_quotes(key) + " is given twice");
       }
-      visit(canonical_name(key), *value);
+      visit(exact_keys ? key : canonical_name(key), *value);
     } catch (const input_error& error) {
       throw located_error(*value, error.what());
     }
@@ -76,7 +76,7 @@ setting_text list_value(const setting_spec& spec, const toml::node& node) {
   bool all_strings = true;
   for (const toml::node& each : *node.as_array()) {
     pieces.push_back(list_piece(spec, each));
-    all_strings &= each.is_string() || pieces.back().starts_with("0x");
+    all_strings &= each.is_string() || spec.name == "command" || pieces.back().starts_with("0x");
   }
   return all_strings && spec.shape == setting_shape::repeated ? pieces
                                                               : setting_text{joined(pieces, ",")};
@@ -90,7 +90,7 @@ setting_choice read_choice(const setting_spec& spec, const toml::node& node) {
                        }));
   if (!is_axis) {
     return spec.is_list() ? make_choice(spec, {list_value(spec, node)})
-                          : choice_from_flag(spec, {text_of(node)});
+                          : choices_from_flag(spec, {text_of(node)}).front();
   }
   if (array->empty()) {
     throw input_error(fmt::format("{}: the array is empty; allowed: {}", spec.name, spec.allowed));
@@ -100,6 +100,35 @@ setting_choice read_choice(const setting_spec& spec, const toml::node& node) {
     values.push_back(spec.is_list() ? list_value(spec, each) : setting_text{text_of(each)});
   }
   return make_choice(spec, std::move(values));
+}
+
+/// `param.batch = [1, 8]`, or the flag's own text.
+void read_params(choice_list& into, const setting_spec& spec, const toml::node& node) {
+  if (!node.is_table()) {
+    for (auto& each : choices_from_flag(spec, list_value(spec, node))) {
+      into.set(std::move(each));
+    }
+    return;
+  }
+  for_each_key(
+      node,
+      [&](const std::string& name, const toml::node& list) {
+        std::vector<setting_text> values;
+        if (!list.is_array()) {
+          values.push_back({name + '=' + text_of(list)});
+        } else {
+          for (const toml::node& each : *list.as_array()) {
+            values.push_back({name + '=' + text_of(each)});
+          }
+        }
+        if (values.empty()) {
+          throw input_error("param: the array is empty");
+        }
+        setting_choice choice = make_choice(spec, std::move(values));
+        choice.param = name;
+        into.set(std::move(choice));
+      },
+      true);
 }
 
 /// `others` are the keys that are no settings but would be right here, for suggestions.
@@ -113,7 +142,60 @@ void read_setting(choice_list& into, const std::string& key, const toml::node& v
         "unknown key {}; {}", in_quotes(key),
         nearest ? "did you mean " + *nearest + "?" : "`launcher settings` lists the settings"));
   }
-  into.set(read_choice(*spec, value));
+  if (spec->name == "param") {
+    read_params(into, *spec, value);
+  } else {
+    into.set(read_choice(*spec, value));
+  }
+}
+
+/// A setting for all tenants, or `tenant.NAME.setting` for one.
+void read_override(choice_list& into, const std::string& key, const toml::node& value,
+                   std::vector<std::string> others) {
+  if (key != "tenant") {
+    read_setting(into, key, value, std::move(others));
+    return;
+  }
+  for_each_key(
+      value,
+      [&](const std::string& tenant, const toml::node& table) {
+        choice_list own;
+        for_each_key(table, [&](const std::string& name, const toml::node& setting) {
+          read_setting(own, name, setting, {});
+        });
+        into.set_for(tenant, own);
+      },
+      true);
+}
+
+void read_tenant(const toml::node& node, study& into) {
+  std::string name;
+  choice_list own;
+  for_each_key(node, [&](const std::string& key, const toml::node& value) {
+    if (key == "name") {
+      name = trimmed(text_of(value));
+    } else {
+      read_setting(own, key, value, {"name"});
+    }
+  });
+  if (name.empty() || std::ranges::count(into.tenants, name) != 0) {
+    throw located_error(node, "each tenant needs a name of its own");
+  }
+  into.tenants.push_back(name);
+  into.choices.set_for(name, own);
+}
+
+void check_fixed(const choice_list& fixed, const study& so_far) {
+  for (const setting_choice& each : fixed) {
+    if (each.values.size() > 1) {
+      throw input_error(each.label() +
+                        ": a case fixes one value; put an axis above the first [[case]]");
+    }
+    const setting_choice* const outer = so_far.choices.find(each.label());
+    if (outer != nullptr && outer->values.size() > 1) {
+      throw input_error(each.label() + ": it is an axis of the study, so a case cannot fix it");
+    }
+  }
 }
 
 study_case read_case(const toml::node& node, const study& so_far) {
@@ -124,14 +206,8 @@ study_case read_case(const toml::node& node, const study& so_far) {
     } else if (key == "baseline") {
       result.baseline |= codec::parse_as(key, codec::truth{}, text_of(value));
     } else {
-      read_setting(result.fixed, key, value, {"name", "baseline"});
-      const setting_choice* const outer = so_far.choices.find(key);
-      if (result.fixed.find(key)->values.size() > 1) {
-        throw input_error(key + ": a case fixes one value; put an axis above the first [[case]]");
-      }
-      if (outer != nullptr && outer->values.size() > 1) {
-        throw input_error(key + ": it is an axis of the study, so a case cannot fix it");
-      }
+      read_override(result.fixed, key, value, {"name", "baseline", "tenant"});
+      check_fixed(result.fixed, so_far);
     }
   });
   if (result.name.empty()) {
@@ -152,7 +228,7 @@ study read_study(const toml::table& file) {
     } else if (key == "description") {
       result.description = trimmed(text_of(value));
     } else if (key == "by") {
-      result.by = &setting_named(text_of(value));
+      result.by = axis_label(text_of(value));
     } else if (key == "compare") {
       result.compare_cases = codec::parse_as(key, codec::truth{}, text_of(value));
     } else if (key == "metric") {
@@ -164,17 +240,25 @@ study read_study(const toml::table& file) {
       if (cases == nullptr) {
         throw input_error("each case starts with [[case]], in double brackets");
       }
+    } else if (key == "tenant") {
+      if (!value.is_array()) {
+        throw input_error("each tenant starts with [[tenant]], in double brackets");
+      }
+      for (const toml::node& each : *value.as_array()) {
+        read_tenant(each, result);
+      }
     } else if (key == "on") {
       for_each_key(value, [&](const std::string& backend, const toml::node& table) {
         choice_list& own =
             result.per_backend[codec::parse_as(key, codec::choice<backend_kind>{}, backend)];
         for_each_key(table, [&](const std::string& name, const toml::node& setting) {
-          read_setting(own, name, setting, {});
+          read_override(own, name, setting, {});
         });
       });
     } else {
-      read_setting(result.choices, key, value,
-                   {"title", "description", "by", "compare", "metric", "margin", "case", "on"});
+      read_setting(
+          result.choices, key, value,
+          {"title", "description", "by", "compare", "metric", "margin", "case", "tenant", "on"});
     }
   });
   if (cases != nullptr) {

@@ -17,6 +17,9 @@ void check_maskable(const settings& values, const device_info& device) {
                                   values.cu_masks.empty() ? "cus" : "cu-mask", device.label(),
                                   cause, allowed));
   };
+  if (values.own_program() && device.backend == backend_kind::cuda) {
+    refuse("cannot put a mask on a program from outside", "mps-percent under sharing mps");
+  }
   if (!device.mask_granularity) {
     refuse(
         "has no CU masks (they need CUDA 12.5 or later, or an AMD GPU; on RDNA, ROCm 5.7 or later)",
@@ -85,12 +88,16 @@ struct unit_count {
   int granted;
 };
 
-unit_count count_for(const unit_request& request, int sharers, const device_info& device) {
+/// `sharers` divide the device for `split`, and the `left` units for `rest`.
+unit_count count_for(const unit_request& request, int sharers, int left,
+                     const device_info& device) {
   const int step = std::max(device.mask_granularity.value_or(1), device.mask_dies);
   int asked = static_cast<int>(request.amount);
   int usable = asked + step - 1;
   if (request.rule == unit_rule::percent) {
     usable = asked = static_cast<int>(std::floor((device.units * request.amount / 100) + 1e-9));
+  } else if (request.rule == unit_rule::rest) {
+    usable = asked = left / sharers;
   } else if (request.rule == unit_rule::split) {
     asked = device.units / sharers;
     usable = device.maskable_units / sharers;
@@ -143,7 +150,9 @@ void assign_units(const scenario& whole, std::span<placement* const> workers,
   unit_set free = unit_range(0, device.maskable_units);
   for (placement* worker : workers) {
     const settings& values = values_of(worker);
-    worker->units_asked = device.units * values.mps_percent / 100;
+    worker->units_asked = device.backend == backend_kind::cuda
+                              ? device.units * values.mps_percent / 100
+                              : device.units;
     if (values.masked()) {
       check_maskable(values, device);
     }
@@ -157,14 +166,19 @@ void assign_units(const scenario& whole, std::span<placement* const> workers,
       free.erase(unit);
     }
   }
-  for (placement* worker : workers) {
-    if (values_of(worker).cus.rule == unit_rule::all) {
-      continue;
+  const auto rule_of = [&](const placement* worker) { return values_of(worker).cus.rule; };
+  for (const bool the_rest : {false, true}) {
+    const auto left = static_cast<int>(free.size());
+    const auto sharers = static_cast<int>(
+        the_rest ? std::ranges::count(workers, unit_rule::rest, rule_of) : std::ssize(workers));
+    for (placement* worker : workers) {
+      if (rule_of(worker) == unit_rule::all || (rule_of(worker) == unit_rule::rest) != the_rest) {
+        continue;
+      }
+      const auto [asked, granted] = count_for(values_of(worker).cus, sharers, left, device);
+      worker->units_asked = asked;
+      worker->units = take_units(free, granted, device);
     }
-    const auto [asked, granted] =
-        count_for(values_of(worker).cus, static_cast<int>(workers.size()), device);
-    worker->units_asked = asked;
-    worker->units = take_units(free, granted, device);
   }
   mark_sharing(workers, device);
 }

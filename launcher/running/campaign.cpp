@@ -9,6 +9,7 @@
 #include "analysis/summary.hpp"
 #include "launcher/running/measurement.hpp"
 #include "launcher/running/progress.hpp"
+#include "launcher/running/rate_search.hpp"
 #include "launcher/running/worker_setup.hpp"
 #include "model/json.hpp"
 #include "model/records.hpp"
@@ -37,11 +38,14 @@ class trial_series {
       const std::string label = planned.role == point_role::main
                                     ? shape_.label(slot.point)
                                     : std::string{name_of(planned.role)};
+      if (planned.whole.tenant_seeking_rate() && !planned.found_rate) {
+        failed_.insert(slot.point);  // its search did
+      }
       if (failed_.contains(slot.point)) {
         continue;
       }
       shown.begin_step(label, expected_trial_time(planned.whole));
-      trial measured = measure_trial(*machine_, planned.whole, slot.repeat);
+      trial measured = measure_trial(*machine_, planned.as_run(), slot.repeat);
       if (!measured.error) {
         keep(slot.point, std::move(measured));
         continue;
@@ -125,6 +129,7 @@ std::vector<trial_slot> missing_trials(const results& so_far,
 
 void measure_points(rig& machine, journal& record, const std::vector<std::size_t>& points,
                     bool quiet) {
+  search_rates(machine, record, points, quiet);
   trial_series series{machine, record, quiet};
   run_pilots(series, record, points);
   series.run(

@@ -19,12 +19,14 @@ constexpr std::chrono::milliseconds brisk_interval{2};
 constexpr std::chrono::milliseconds quiet_interval{50};
 
 constexpr std::chrono::seconds longest_drain{10};
+constexpr std::size_t shown_log_bytes = 600;
 
 }  // namespace
 
 crew::crew(std::string_view job_text, std::size_t workers, supervision rules)
     : rules_(std::move(rules)),
       shared_(segment::create(job_text, workers, rules_.report_bytes)),
+      log_(rules_.log_path.empty() ? scratch_file{} : scratch_file::appending_to(rules_.log_path)),
       workers_(workers) {}
 
 crew::~crew() {
@@ -42,8 +44,8 @@ void crew::drain() const {
   for (const child_process& process : processes_) {
     process.signal_group(SIGCONT);
   }
-  const auto settled = [](const watched& each) {
-    return each.process == nullptr || each.hung || each.process->ended();
+  const auto settled = [&](const watched& each) {
+    return each.process == nullptr || (each.hung && !rules_.has_programs) || each.process->ended();
   };
   const instant deadline =
       now() + std::clamp<nanoseconds>(rules_.patience, std::chrono::seconds{2}, longest_drain);
@@ -84,19 +86,24 @@ void crew::fail(std::size_t worker, const std::string& what, const std::string& 
                                   detail.empty() ? "" : ": " + printable(trimmed(detail))));
 }
 
+std::string crew::with_log(const std::string& cause) const {
+  const std::string end = rules_.has_programs ? log_.read(shown_log_bytes) : "";
+  return trimmed(end).empty() ? cause : cause + ". The log ends: " + end;
+}
+
 void crew::inspect(std::size_t worker) {
   watched& seen = workers_[worker];
   const slot own = shared_.slot_of(worker);
   // Read before the slot, so that what a process wrote just before it exited is not missed.
   const auto state = seen.process->check();
   if (const auto cause = own.failure()) {
-    fail(worker, "failed", *cause);
+    fail(worker, "failed", with_log(*cause));
   }
   const phase reached = own.reached();
   // A worker that was told to stop takes the others with it, and it is the one to name.
   const bool followed = state && state->succeeded && controls().current() == directive::abandon;
-  if (state && !followed && !(state->succeeded && reached == phase::done)) {
-    fail(worker, state->description, log_.read(600));
+  if (state && !followed && (!state->succeeded || reached != phase::done)) {
+    fail(worker, state->description, log_.read(shown_log_bytes));
   }
 
   const bool waits_for_others =
@@ -110,9 +117,11 @@ void crew::inspect(std::size_t worker) {
             .last_progress = now()};
   } else if (now() - seen.last_progress > rules_.patience) {
     seen.hung = true;
+    const bool never_joined = rules_.has_programs && reached == phase::starting;
     fail(worker, "hung",
-         fmt::format("no progress for {:.3g} s; if the work is just slow, raise --timeout",
-                     to_seconds(rules_.patience)));
+         with_log(fmt::format("{} for {:.3g} s; if the work is just slow, raise --timeout",
+                              never_joined ? "it has not joined the run" : "no progress",
+                              to_seconds(rules_.patience))));
   }
 }
 

@@ -17,7 +17,9 @@ struct supervision {
   const signal_inbox& signals;  ///< Holding SIGCHLD and the signals that interrupt.
   nanoseconds patience;         ///< How long a worker may show no progress.
   std::size_t report_bytes = 16 << 10;
-  std::function<void(int pid)> before_killing{};
+  bool has_programs = false;  ///< Their shepherds clean up even after a hung one.
+  std::string log_path;       ///< Empty to keep the workers' output in memory.
+  std::function<void(int process_group)> before_killing;
 };
 
 /// The worker processes of one trial, and their segment. Every wait throws trial_failure if a
@@ -60,6 +62,7 @@ class crew {
   void inspect(std::size_t worker);
   [[noreturn]] void fail(std::size_t worker, const std::string& what,
                          const std::string& detail) const;
+  [[nodiscard]] std::string with_log(const std::string& cause) const;
   void drain() const;
 
   supervision rules_;

@@ -62,11 +62,13 @@ std::vector<treatment> treatments_for(rig& machine, const point& measured,
     const auto planned_before = [&](const experiment& test) {
       return test.kind == name_of(suspect.kind) && test.tenant == suspect.tenant;
     };
-    if (std::ranges::any_of(measured.experiments, planned_before)) {
+    // At a rate that is kept up with, QPS cannot show a gain.
+    if (std::ranges::any_of(measured.experiments, planned_before) ||
+        measured.whole.tenants[suspect.tenant].values.paced()) {
       continue;
     }
     for (const remedy& cure : suspect.remedies) {
-      if (auto treated = apply_remedy(machine, measured.whole, suspect, cure)) {
+      if (auto treated = apply_remedy(machine, measured.as_run(), suspect, cure)) {
         all.push_back(std::move(*treated));
         break;
       }
@@ -100,8 +102,8 @@ void explain_points(rig& machine, journal& record, bool quiet) {
   for (auto& [index, treatments] : plans) {
     for (treatment& each : treatments) {
       const auto& earlier = so_far.points[index].experiments;
-      each.test.control =
-          earlier.empty() ? add_arm(record, so_far.points[index].whole) : earlier.front().control;
+      each.test.control = earlier.empty() ? add_arm(record, so_far.points[index].as_run())
+                                          : earlier.front().control;
       each.test.treated = add_arm(record, std::move(each.whole));
       record.add(experiment_record(index, each.test));
     }

@@ -72,8 +72,19 @@ worker_result collect_worker(rig& machine, const job& order, const crew& workers
   const device_info& device = machine.device_of(order, index);
   const tally& counters = workers.counters_of(index);
   auto result = report.at("worker").get<worker_result>();
-  if (const auto expected = device.uuid ? device.uuid : device.pci_address;
-      result.device_id != expected) {
+  const auto expected = device.uuid ? device.uuid : device.pci_address;
+  const placement& place = order.workers[index];
+  const bool own_program = order.settings_of(index).own_program();
+  if (own_program) {
+    // It cannot say where it ran, so this is what its environment led it to.
+    result = {.pid = result.pid,
+              .device_id = expected,
+              .cus = {.asked = place.units_asked,
+                      .granted = place.units.empty() ? place.units_asked
+                                                     : static_cast<int>(place.units.size()),
+                      .shared = place.units_shared}};
+  }
+  if (result.device_id != expected) {
     throw input_error(fmt::format("it ran on {} instead of {}",
                                   result.device_id.value_or("an unknown device"),
                                   expected.value_or("the host")));
@@ -85,7 +96,12 @@ worker_result collect_worker(rig& machine, const job& order, const crew& workers
   result.device = device.label();
   result.queries = counters.queries;
   result.latency = latency_histogram{counters.latency};
-  result.submit_share = to_seconds(counters.submitting) / to_seconds(order.whole.common().duration);
+  result.unfinished = counters.unfinished;
+  result.late_starts = counters.late_starts;
+  if (!own_program) {
+    result.submit_share =
+        to_seconds(counters.submitting) / to_seconds(order.whole.common().duration);
+  }
   // Threads are charged equal parts of their process, whose runtime's threads belong to none.
   const double sharers = order.whole.common().sharing == sharing_mode::threads
                              ? static_cast<double>(order.workers.size())
@@ -96,8 +112,32 @@ worker_result collect_worker(rig& machine, const job& order, const crew& workers
   return result;
 }
 
+/// A program cannot be made to ask the driver, so the private daemon is asked instead.
+std::set<std::size_t> programs_under_mps(rig& machine, const job& order, const crew& workers) {
+  std::set<std::size_t> confirmed;
+  if (order.whole.common().sharing != sharing_mode::mps || !order.whole.has_program()) {
+    return confirmed;
+  }
+  const auto clients = machine.mps_daemon_of(order).clients();
+  for (std::size_t index = 0; index < order.workers.size(); ++index) {
+    if (!order.settings_of(index).own_program() ||
+        order.settings_of(index).backend != backend_kind::cuda) {
+      continue;
+    }
+    if (std::ranges::count(clients, workers.pid_of(index), getpgid) == 0) {
+      throw trial_failure(
+          fmt::format("worker {} (pid {}) is not an MPS client while running: it uses no CUDA, or "
+                      "CUDA did not reach the daemon",
+                      index, workers.pid_of(index)));
+    }
+    confirmed.insert(index);
+  }
+  return confirmed;
+}
+
 void conduct_trial(rig& machine, const job& order, crew& workers, trial& measured) {
   const window counted = open_window(workers, order.whole.common());
+  const auto mps_clients = programs_under_mps(machine, order, workers);
   std::map<std::string, device_conditions> conditions;
   const kfd_watch kfd{machine, order, workers};
   workers.await(counted.closes);
@@ -107,8 +147,11 @@ void conduct_trial(rig& machine, const job& order, crew& workers, trial& measure
   for (std::size_t index = 0; index < order.workers.size(); ++index) {
     try {
       const json report = workers.report_of(index);
-      const worker_result& added =
+      worker_result& added =
           measured.workers.emplace_back(collect_worker(machine, order, workers, index, report));
+      if (mps_clients.contains(index)) {
+        added.mps_client = true;
+      }
       if (report.contains("conditions")) {
         report.at("conditions").get_to(conditions[added.device]);
       }
@@ -121,7 +164,7 @@ void conduct_trial(rig& machine, const job& order, crew& workers, trial& measure
     measured.conditions.emplace_back(std::move(each)).device = label;
   }
   measured.window_s = to_seconds(counted.closes - counted.opens);
-  measured.verified = true;
+  measured.verified = !order.whole.has_program();
 }
 
 }  // namespace
@@ -130,8 +173,10 @@ window open_window(crew& workers, const settings& common) {
   workers.await(phase::ready);
   workers.controls().advance(directive::run);
   workers.await(phase::running);
-  const instant opens = now() + std::max<nanoseconds>(common.warmup, least_notice);
-  const window counted{.opens = opens, .closes = opens + common.duration};
+  const instant warm_up_begins = now();
+  const instant opens = warm_up_begins + std::max<nanoseconds>(common.warmup, least_notice);
+  const window counted{
+      .opens = opens, .closes = opens + common.duration, .warm_up_begins = warm_up_begins};
   workers.controls().publish(counted);
   if (now() >= opens) {
     throw trial_failure("the launcher was held up past the opening of the window; raise --warmup");

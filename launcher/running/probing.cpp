@@ -21,6 +21,9 @@ settings probe_settings(const settings& from, std::size_t rank = 0) {
   values.devices = {from.devices.at(rank)};
   values.hw_queues = from.hw_queues;
   values.sharing = from.sharing;
+  if (from.under_mps() && from.backend != backend_kind::cuda) {
+    values.sharing = sharing_mode::processes;
+  }
   values.env = from.env;
   values.timeout = from.timeout;
   values.size = values.streams;

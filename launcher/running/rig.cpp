@@ -5,9 +5,11 @@
 #include "launcher/endings.hpp"
 #include "launcher/mps/control_program.hpp"
 #include "launcher/planning/placement.hpp"
+#include "launcher/programs/program_command.hpp"
 #include "launcher/running/worker_setup.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "model/json.hpp"
+#include "model/text.hpp"
 
 namespace cotenant {
 
@@ -33,6 +35,11 @@ void rig::admit(scenario& whole) {
     each.values.backend = devices_.resolve(each.values.backend);
   }
   static_cast<void>(place(whole));
+  for (const tenant& each : whole.tenants) {
+    if (each.values.own_program()) {
+      static_cast<void>(program_command(each.values));
+    }
+  }
   if (whole.common().sharing == sharing_mode::mps) {
     static_cast<void>(mps_control{inherited_environment()});
   }
@@ -58,24 +65,48 @@ void rig::set_up_mps(sharing_mode sharing) {
 }
 
 command rig::command_for(const job& order, std::size_t worker, worker_role role) {
-  command program = worker_command(order.settings_of(worker).backend, role);
-  apply_settings(program.variables, order.settings_of(worker), device_of(order, worker));
+  const settings& values = order.settings_of(worker);
+  const device_info& device = device_of(order, worker);
+  command program =
+      values.own_program() ? program_command(values) : worker_command(values.backend, role);
+  if (!values.own_program()) {
+    for (const auto& [name, value] : variables_of(values.env)) {
+      program.variables[name] = value;
+    }
+  }
+  apply_settings(program.variables, values, device);
   if (mps_) {
     mps_->admit(program.variables);
   }
+  if (values.own_program()) {
+    place_program(program.variables, order.workers[worker], device,
+                  devices_.status_of(values.backend).devices.size());
+  }
   return program;
+}
+
+mps_control rig::mps_daemon_of(const job& order) {
+  return mps_control{command_for(order, 0, worker_role::measure).variables};
 }
 
 void rig::run(const job& order, worker_role role, const std::function<void(crew&)>& conduct) {
   const settings& common = order.whole.common();
   set_up_mps(common.sharing);
-  supervision rules{.signals = signals_, .patience = patience_for(order.whole)};
+  supervision rules{.signals = signals_,
+                    .patience = patience_for(order.whole),
+                    .has_programs = order.whole.has_program(),
+                    .log_path = order.whole.has_program() ? log_path_ : ""};
   if (role == worker_role::trace) {
     rules.report_bytes = 1 << 20;
   }
   if (common.under_mps()) {
-    rules.before_killing = [variables = command_for(order, 0, role).variables](int pid) {
-      mps_control{variables}.terminate_client(pid);
+    rules.before_killing = [&](int group) {
+      const mps_control daemon = mps_daemon_of(order);
+      for (const int client : daemon.clients()) {
+        if (getpgid(client) == group) {
+          daemon.terminate_client(client);
+        }
+      }
     };
   }
   try {

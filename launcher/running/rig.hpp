@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "launcher/mps/control_program.hpp"
 #include "launcher/mps/private_daemon.hpp"
 #include "launcher/running/crew.hpp"
 #include "launcher/running/inventory.hpp"
@@ -27,6 +28,12 @@ class rig {
   /// Starts the job's workers in a role, lets `conduct` lead them through it, and stops them.
   void run(const job& order, worker_role role, const std::function<void(crew&)>& conduct);
 
+  /// The daemon that this job's workers use. Throws input_error if it cannot be asked.
+  [[nodiscard]] mps_control mps_daemon_of(const job& order);
+
+  /// Where users' programs' output is appended.
+  void log_to(std::string path) { log_path_ = std::move(path); }
+
  private:
   [[nodiscard]] std::vector<placement> place(const scenario& whole);
   void set_up_mps(sharing_mode sharing);
@@ -36,6 +43,7 @@ class rig {
   inventory devices_;
   std::optional<std::int64_t> host_memory_bytes_;
   std::optional<private_mps_daemon> mps_;
+  std::string log_path_;
 };
 
 }  // namespace cotenant

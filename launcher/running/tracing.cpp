@@ -18,9 +18,11 @@ using namespace std::chrono_literals;
 scenario shortened(const point_summary& summary) {
   double slowest_ms = 0;
   for (const group_summary& each : summary.tenants) {
-    slowest_ms = std::max(slowest_ms, each.latency.mean_ms().value_or(1e3));
+    slowest_ms = std::max(
+        slowest_ms, std::max(each.latency.mean_ms().value_or(1e3),
+                             each.offered_qps > 0.0 ? 1e3 / each.offered_qps.value_or(1) : 0));
   }
-  scenario whole = summary.source->whole;
+  scenario whole = summary.source->as_run();
   for (tenant& each : whole.tenants) {
     each.values.duration = std::clamp<nanoseconds>(from_seconds(40 * slowest_ms / 1e3), 5ms, 5s);
     each.values.warmup = std::min<nanoseconds>(each.values.warmup, 100ms);
@@ -44,6 +46,21 @@ timeline trace_trial(rig& machine, const scenario& whole) {
 }
 
 }  // namespace
+
+void check_traceable(const results& planned) {
+  // More timelines than this are of no use in one viewer.
+  constexpr std::ptrdiff_t most_points = 16;
+  if (const auto count = std::ranges::count(planned.points, point_role::main, &point::role);
+      count > most_points) {
+    throw input_error(
+        fmt::format("trace: this command has {} points; allowed: up to {}", count, most_points));
+  }
+  if (std::ranges::any_of(planned.points,
+                          [](const point& each) { return each.whole.has_program(); })) {
+    throw input_error(
+        "trace: cotenant cannot see inside a program of your own; use the vendor's profiler");
+  }
+}
 
 bool trace_points(rig& machine, journal& record) {
   const results& so_far = record.contents();

@@ -5,8 +5,8 @@
 
 namespace cotenant {
 
-/// More timelines than this are of no use in one viewer.
-constexpr std::size_t most_traced_points = 16;
+/// Throws input_error for a plan that cannot be traced.
+void check_traceable(const results& planned);
 
 /// --trace: records one short, uncounted trial of each measured point. False if one failed.
 bool trace_points(rig& machine, journal& record);

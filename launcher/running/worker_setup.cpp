@@ -8,10 +8,6 @@
 namespace cotenant {
 
 void apply_settings(environment& variables, const settings& values, const device_info& device) {
-  for (const auto& entry : values.env) {
-    const auto equals = entry.find('=');
-    variables[entry.substr(0, equals)] = entry.substr(equals + 1);
-  }
   if (values.hw_queues) {
     // By the hardware, since HIP over CUDA listens to CUDA's variable.
     const char* const gpu_variable =
@@ -34,12 +30,12 @@ nanoseconds patience_for(const scenario& whole) {
   constexpr double bytes_per_s = 50e6;
   constexpr double launch_s = 1e-3;
   constexpr double dependent_step_s = 20e-9;
-  double seconds = 30;
+  double seconds = whole.has_program() ? 600 : 30;  // loading a model may take minutes
   for (const tenant& each : whole.tenants) {
     const settings& values = each.values;
     const double speed = values.backend == backend_kind::host ? 1 : 100;
     const query_work work = work_of(values);
-    const double query_s = ((work.operations / 2e8) + (work.kernel_bytes / 2e8)) / speed +
+    const double query_s = ((work.operations + work.kernel_bytes) / 2e8 / speed) +
                            (work.link_bytes() / 2e8) +
                            (static_cast<double>(values.slice_count()) * values.kernels *
                             (launch_s + (values.intensity * dependent_step_s)));

@@ -16,6 +16,10 @@ bool is_program(const std::filesystem::path& path) {
   return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
 }
 
+std::filesystem::path own_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
 }  // namespace
 
 environment inherited_environment() {
@@ -63,8 +67,12 @@ std::optional<std::filesystem::path> find_program(const std::string& name,
   return std::nullopt;
 }
 
+std::filesystem::path library_folder() {
+  return (exists(own_folder() / "lib") ? own_folder() : own_folder().parent_path()) / "lib";
+}
+
 std::optional<std::filesystem::path> find_helper(const std::string& name) {
-  const auto home = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const auto home = own_folder();
   // In a build tree, and in an installed one.
   for (const auto& folder : {home / "libexec", home.parent_path() / "libexec" / "cotenant"}) {
     if (is_program(folder / name)) {

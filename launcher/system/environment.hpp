@@ -18,6 +18,9 @@ environment gpu_variables(const environment& all);
 std::optional<std::filesystem::path> find_program(const std::string& name,
                                                   const environment& variables);
 
+/// Where the client library and its Python module are.
+std::filesystem::path library_folder();
+
 /// One of the launcher's own helper programs, if it was built.
 std::optional<std::filesystem::path> find_helper(const std::string& name);
 

@@ -29,10 +29,19 @@ scratch_file::scratch_file(std::string_view contents)
   checked(fcntl(get(), F_SETFL, O_APPEND), "cannot set up a scratch file");
 }
 
+scratch_file scratch_file::appending_to(const std::string& path) {
+  scratch_file named;
+  named.file_ = descriptor{checked(
+      open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666), "cannot write " + path)};
+  named.start_ = lseek(named.get(), 0, SEEK_END);
+  return named;
+}
+
 std::string scratch_file::read(std::size_t most) const {
   struct stat status{};
   checked(fstat(get(), &status), "cannot read a scratch file");
-  std::string text(std::min(static_cast<std::size_t>(status.st_size), most), '\0');
+  std::string text(
+      std::min(static_cast<std::size_t>(std::max<off_t>(status.st_size - start_, 0)), most), '\0');
   const auto got = checked(
       pread(get(), text.data(), text.size(), status.st_size - static_cast<off_t>(text.size())),
       "cannot read a scratch file");

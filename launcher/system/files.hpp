@@ -19,6 +19,9 @@ class scratch_file {
  public:
   explicit scratch_file(std::string_view contents = "");
 
+  /// The same, but kept at the end of a named file. Reading sees only what is added.
+  static scratch_file appending_to(const std::string& path);
+
   [[nodiscard]] int get() const { return file_.get(); }
 
   /// All of it, or its last `most` bytes.
@@ -26,6 +29,7 @@ class scratch_file {
 
  private:
   descriptor file_;
+  off_t start_ = 0;
 };
 
 /// A small file from /proc or /sys, where entries vanish and may be forbidden.

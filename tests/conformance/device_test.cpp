@@ -144,8 +144,11 @@ TEST_CASE_METHOD(subject, "an event chains two streams and times what lies betwe
   second->wait_for(*after);
   board.mark(*second);
   CHECK_FALSE(board.marks_while_held());
+  CHECK_FALSE(second->idle());
+  CHECK_FALSE(after->reached());
   board.release();
   second->synchronize();
+  CHECK(second->idle());
   CHECK(board.has_marked());
   after->synchronize();
   CHECK(after->since(*before) >= std::chrono::milliseconds{49});  // it was held for 50

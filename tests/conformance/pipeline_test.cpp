@@ -58,6 +58,22 @@ TEST_CASE_METHOD(subject, "every stream kind is right in every order") {
                             " order=" + order + " " + rest);
 }
 
+TEST_CASE_METHOD(subject, "matrix products are right at any side", "[odd]") {
+  const auto* const shape = GENERATE("matrix=5 size=175 slices=3", "matrix=64 size=8Ki",
+                                     "matrix=131 size=51483 slices=2");
+  check_pipeline(*this, std::string{"workload=matmul "} + shape +
+                            GENERATE(" memory=pinned", " memory=mapped"));
+}
+
+TEST_CASE_METHOD(subject, "matrices that are not uploaded in the window are caught") {
+  faulty_device on{open()};
+  pipeline queries{on, settings_from("workload=matmul matrix=16 size=1Ki"), 0, 1};
+  queries.verify();
+  run_for(queries, 3);
+  on.faults.on_copy = [](transfer& what) { return what.direction != copy_direction::upload; };
+  CHECK_THROWS_AS(run_for(queries, 2), wrong_result);
+}
+
 TEST_CASE_METHOD(subject, "the arithmetic stays exact at its limits") {
   check_pipeline(*this, GENERATE("size=5 slices=1 intensity=10M kernels=2",
                                  "size=64 kernels=1024 intensity=17000", "size=4096 streams=1024"));

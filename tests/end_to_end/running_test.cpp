@@ -130,9 +130,8 @@ TEST_CASE_METHOD(workspace, "every ready study runs") {
         "study " + name +
         " --backend host --duration 2ms --warmup 0 --repeats 1 --no-probe --no-save")["points"];
     INFO(name);
-    CHECK(std::ranges::count(points, json("ok"), [](const json& one) { return one["status"]; }) *
-              2 >=
-          std::ssize(points));
+    CHECK(points[0]["status"] ==
+          (name == "cu-scaling" && describe_host().cpus < 2 ? "refused" : "ok"));
   }
 }
 

@@ -33,6 +33,7 @@ class faulty_stream final : public stream {
   void record(event& marker) override { real_->record(marker); }
   void wait_for(const event& marker) override { real_->wait_for(marker); }
   void synchronize() override { real_->synchronize(); }
+  [[nodiscard]] bool idle() const override { return real_->idle(); }
   [[nodiscard]] int priority() const override { return real_->priority(); }
   [[nodiscard]] bool blocking() const override { return real_->blocking(); }
 

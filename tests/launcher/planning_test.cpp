@@ -111,6 +111,26 @@ TEST_CASE("workers get different units while there are enough") {
   CHECK(placed("--procs 3 --devices 1,0")[2].device == 1);
 }
 
+TEST_CASE("units by count are disjoint across tenants, and rest takes what is left") {
+  CHECK(masks_of(
+            "--tenant name=b,procs=2,cus=rest --tenant name=a,cus=8 --tenant name=c,cu-mask=0-3") ==
+        "12-71 72-131 4-11 0-3 ");
+}
+
+TEST_CASE("in --tenant a piece without = continues the value before it") {
+  const results planned = plan_from(
+      "--size 4Ki --tenant name=a,priorities=high,low,rate=5,10 --tenant "
+      "name=b,command=serve,--n=1");
+  REQUIRE(planned.points.size() == 2);
+  const auto& tenants = planned.points[1].whole.tenants;
+  CHECK(tenants[0].values.priorities.at(0).size() == 2);
+  CHECK(tenants[0].values.rate.qps == 10);
+  CHECK(tenants[0].values.size == 4096);
+  CHECK(tenants[1].values.command == std::vector<std::string>{"serve", "--n=1"});
+  CHECK(tenants[1].values.duration == program_duration);
+  CHECK_THROWS_WITH(plan_from("--tenant name=a,duration=1s"), contains("all tenants share it"));
+}
+
 TEST_CASE("what a device cannot honour is refused, with what it can") {
   CHECK_THROWS_WITH(placed("--cu-mask 1-4"), contains("the nearest allowed is 0-5"));
   CHECK_THROWS_WITH(placed("--cu-mask 128-140"), contains("the nearest allowed is 128-131"));
@@ -138,7 +158,6 @@ TEST_CASE("an AMD device with several dies gets units on each") {
   CHECK_THROWS_WITH(placed("--cus 12 --stream-kind default", amd),
                     contains("cannot mask the default stream"));
   CHECK_THROWS_WITH(placed("--cus 12 --priorities high", amd), contains("normal priority"));
-  CHECK_THROWS_WITH(placed("--sharing mps", amd), contains("only on CUDA"));
 }
 
 }  // namespace

@@ -32,9 +32,24 @@ TEST_CASE("a flat array is one value of a list setting, and an array of arrays a
   CHECK(value_at("cu-mask = [0x0f, 0xf0]", 0, "cu-mask") == json{"0-3", "4-7"});
 }
 
+TEST_CASE("tenants have their own axes, and cases can change one tenant") {
+  const results planned = expanded(
+      "[[tenant]]\nname = 'A b'\nrate = [5, 10]\n[[tenant]]\nname = 'c'\ncommand = ['p', '{N}', "
+      "3]\nparam.N = [1, 2]\n"
+      "[[case]]\nname = 'x'\n[[case]]\nname = 'y'\ntenant.'A b'.priorities = 'high'\n");
+  REQUIRE(planned.points.size() == 8);
+  const auto& tenants = planned.points[7].whole.tenants;
+  CHECK(tenants[0].values.kind == stream_kind::priority);
+  CHECK(tenants[0].values.rate.qps == 10);
+  CHECK(json(tenants[1].values)["param"] == json{"N=2"});
+  CHECK(tenants[1].values.command.size() == 3);
+  CHECK_THROWS_WITH(expanded("[[case]]\nname = 'x'\ntenant.z.procs = 2"),
+                    contains("there is no tenant"));
+}
+
 TEST_CASE("a file reads as its author meant it") {
   const workspace here;
-  std::string text =
+  const std::string text =
       "\xef\xbb\xbftitle = \"Größe 日本\"\r\nStream_Kind = \"Non Blocking\"\r\nsize = \"16 "
       "Ki\"\r\nintensity = 1e3\r\n";
   here.write("s.toml", text);

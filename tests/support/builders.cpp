@@ -32,7 +32,8 @@ settings settings_from(const std::string& assignments) {
 
 results plan_from(const std::string& command_line) {
   const options given = parse_command_line(words_of(command_line)).value_or(options{});
-  study plan{.choices = given.choices, .by = given.by, .metric = given.metric};
+  study plan{
+      .tenants = given.tenants, .choices = given.choices, .by = given.by, .metric = given.metric};
   if (given.command == command_kind::compare) {
     set_up_comparison(plan);
   }

@@ -15,12 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The fields of /proc/PID/stat after the program's name: its state, its parent, and so on.
-std::vector<std::string> status_fields(const fs::path& process) {
-  const std::string line = read_small_file(process / "stat").value_or("");
-  return words_of(line.substr(line.rfind(')') + 1));
-}
-
 }  // namespace
 
 bool eventually(const std::function<bool()>& condition) {
@@ -31,26 +25,6 @@ bool eventually(const std::function<bool()>& condition) {
     }
   }
   return true;
-}
-
-std::vector<int> children_of(int pid) {
-  std::vector<int> children;
-  for (const fs::path& process : entries_of("/proc")) {
-    const std::string name = process.filename();
-    if (name.find_first_not_of("0123456789") != std::string::npos) {
-      continue;
-    }
-    if (const auto fields = status_fields(process);
-        fields.size() > 1 && fields[1] == std::to_string(pid)) {
-      children.push_back(std::stoi(name));
-    }
-  }
-  return children;
-}
-
-bool is_running(int pid) {
-  const auto fields = status_fields("/proc/" + std::to_string(pid));
-  return !fields.empty() && fields[0] != "Z" && fields[0] != "X";
 }
 
 fs::path source_file(const std::string& path) { return fs::path{COTENANT_SOURCE_DIR} / path; }

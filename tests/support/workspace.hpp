@@ -8,6 +8,7 @@
 
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
+#include "launcher/system/process_table.hpp"
 #include "model/json.hpp"
 
 namespace cotenant::testing {
@@ -18,11 +19,6 @@ constexpr const char* quick =
 
 /// Polls for up to a minute.
 bool eventually(const std::function<bool()>& condition);
-
-std::vector<int> children_of(int pid);
-
-/// False for a zombie too.
-bool is_running(int pid);
 
 std::filesystem::path source_file(const std::string& path);
 

@@ -7,8 +7,8 @@
 #include <atomic>
 #include <thread>
 
+#include "ipc/affinity.hpp"
 #include "ipc/clock.hpp"
-#include "worker/backends/host/affinity.hpp"
 #endif
 
 namespace cotenant {
@@ -135,6 +135,7 @@ void run_watch(const watch_arguments& call, void* /*stream*/) { watch_clock(call
 
 kernel_call empty_kernel() { return kernel_call::of<run_empty>(no_arguments{}); }
 
+// NOLINTBEGIN(readability-non-const-parameter): the kernels write through them
 kernel_call unit_census_kernel(std::uint32_t* seen, int units, std::uint64_t dwell_ticks) {
   return kernel_call::of<run_census>(
       census_arguments{.seen = seen, .units = units, .dwell_ticks = dwell_ticks});
@@ -145,6 +146,8 @@ kernel_call latch_kernel(std::uint32_t* started, const std::uint32_t* latch,
   return kernel_call::of<run_latch>(
       latch_arguments{.started = started, .latch = latch, .limit_ticks = limit_ticks});
 }
+
+// NOLINTEND(readability-non-const-parameter)
 
 kernel_call clock_watch_kernel(clock_log* log, std::uint64_t span_ticks, std::uint64_t gap_ticks) {
   return kernel_call::of<run_watch>(

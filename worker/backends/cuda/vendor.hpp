@@ -16,6 +16,7 @@ using stream_handle = cudaStream_t;
 using event_handle = cudaEvent_t;
 
 constexpr status success = cudaSuccess;
+constexpr status not_ready = cudaErrorNotReady;
 constexpr auto host_to_device = cudaMemcpyHostToDevice;
 constexpr auto device_to_host = cudaMemcpyDeviceToHost;
 constexpr auto device_to_device = cudaMemcpyDeviceToDevice;
@@ -38,6 +39,8 @@ constexpr auto destroy_stream = cudaStreamDestroy;
 constexpr auto stream_priority = cudaStreamGetPriority;
 constexpr auto stream_flags = cudaStreamGetFlags;
 constexpr auto synchronize_stream = cudaStreamSynchronize;
+constexpr auto query_stream = cudaStreamQuery;
+constexpr auto query_event = cudaEventQuery;
 constexpr auto copy_async = cudaMemcpyAsync;
 constexpr auto create_event = cudaEventCreateWithFlags;
 constexpr auto destroy_event = cudaEventDestroy;

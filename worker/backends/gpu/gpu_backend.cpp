@@ -8,6 +8,15 @@
 namespace cotenant {
 namespace {
 
+bool is_ready(vendor::status code) {
+  if (code != vendor::not_ready) {
+    check(code, "asking whether work has finished");
+    return true;
+  }
+  static_cast<void>(vendor::take_last_error());  // some HIP versions keep it as an error
+  return false;
+}
+
 class gpu_event final : public event {
  public:
   gpu_event(event_use use, wait_mode wait) {
@@ -18,6 +27,8 @@ class gpu_event final : public event {
   ~gpu_event() override { static_cast<void>(vendor::destroy_event(handle_)); }
 
   void synchronize() override { check(vendor::synchronize_event(handle_), "waiting for an event"); }
+
+  [[nodiscard]] bool reached() const override { return is_ready(vendor::query_event(handle_)); }
 
   [[nodiscard]] nanoseconds since(const event& earlier) const override {
     float milliseconds = 0;
@@ -64,6 +75,8 @@ class gpu_stream final : public stream {
   void synchronize() override {
     check(vendor::synchronize_stream(handle_), "waiting for a stream");
   }
+
+  [[nodiscard]] bool idle() const override { return is_ready(vendor::query_stream(handle_)); }
 
   [[nodiscard]] int priority() const override {
     int granted = 0;

@@ -19,6 +19,7 @@ using stream_handle = hipStream_t;
 using event_handle = hipEvent_t;
 
 constexpr status success = hipSuccess;
+constexpr status not_ready = hipErrorNotReady;
 constexpr auto host_to_device = hipMemcpyHostToDevice;
 constexpr auto device_to_host = hipMemcpyDeviceToHost;
 constexpr auto device_to_device = hipMemcpyDeviceToDevice;
@@ -41,6 +42,8 @@ constexpr auto destroy_stream = hipStreamDestroy;
 constexpr auto stream_priority = hipStreamGetPriority;
 constexpr auto stream_flags = hipStreamGetFlags;
 constexpr auto synchronize_stream = hipStreamSynchronize;
+constexpr auto query_stream = hipStreamQuery;
+constexpr auto query_event = hipEventQuery;
 constexpr auto copy_async = hipMemcpyAsync;
 constexpr auto create_event = hipEventCreateWithFlags;
 constexpr auto destroy_event = hipEventDestroy;

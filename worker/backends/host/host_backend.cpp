@@ -6,9 +6,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "ipc/affinity.hpp"
 #include "model/text.hpp"
 #include "model/variables.hpp"
-#include "worker/backends/host/affinity.hpp"
 #include "worker/backends/host/queue_pool.hpp"
 
 namespace cotenant {
@@ -22,6 +22,7 @@ class host_event final : public event {
   ~host_event() override { recorded_.await(wait_); }
 
   void synchronize() override { recorded_.await(wait_); }
+  [[nodiscard]] bool reached() const override { return recorded_.reached(); }
 
   [[nodiscard]] nanoseconds since(const event& earlier) const override {
     return reached_at_.load() - dynamic_cast<const host_event&>(earlier).reached_at_.load();
@@ -56,6 +57,7 @@ class host_stream final : public stream {
   }
 
   void synchronize() override { last_.await(wait_); }
+  [[nodiscard]] bool idle() const override { return last_.reached(); }
   [[nodiscard]] int priority() const override { return 0; }
   [[nodiscard]] bool blocking() const override { return kind_ != stream_kind::non_blocking; }
 
@@ -92,12 +94,8 @@ class host_device final : public device {
     if (request.units.empty()) {
       return;
     }
-    std::vector<int> chosen;
-    for (const int unit : request.units) {
-      chosen.push_back(cpus.at(static_cast<std::size_t>(unit)));
-    }
     // Queues of its own, since they inherit the affinity and other workers' must not.
-    confine_this_thread(chosen);
+    confine_this_thread(cpus_for(request.units, cpus));
     own_pool_ = std::make_unique<queue_pool>(queue_limit(cpus.size()));
     pool_ = own_pool_.get();
   }
@@ -105,8 +103,8 @@ class host_device final : public device {
   ~host_device() override {
     try {
       confine_this_thread(cpus_before_);
-    } catch (
-        const std::system_error&) {  // NOLINT(bugprone-empty-catch): those CPUs were taken away
+    } catch (const std::system_error&) {
+      return;  // those CPUs have been taken away since
     }
   }
 

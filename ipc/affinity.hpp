@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "model/unit_set.hpp"
+
 namespace cotenant {
 
 /// The CPUs that the calling thread may run on, in ascending order.
@@ -9,6 +11,9 @@ std::vector<int> allowed_cpus();
 
 /// Threads that it starts afterwards inherit the confinement.
 void confine_this_thread(const std::vector<int>& cpus);
+
+/// On the host, unit i of a mask is the i-th of the CPUs allowed.
+std::vector<int> cpus_for(const unit_set& units, const std::vector<int>& allowed);
 
 int current_cpu();
 

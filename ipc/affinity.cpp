@@ -1,4 +1,4 @@
-#include "worker/backends/host/affinity.hpp"
+#include "ipc/affinity.hpp"
 
 #include <array>
 
@@ -32,6 +32,14 @@ void confine_this_thread(const std::vector<int>& cpus) {
     CPU_SET_S(static_cast<std::size_t>(cpu), sizeof set, set.data());
   }
   checked(sched_setaffinity(0, sizeof set, set.data()), "sched_setaffinity");
+}
+
+std::vector<int> cpus_for(const unit_set& units, const std::vector<int>& allowed) {
+  std::vector<int> cpus;
+  for (const int unit : units) {
+    cpus.push_back(allowed.at(static_cast<std::size_t>(unit)));
+  }
+  return cpus;
 }
 
 int current_cpu() { return checked(sched_getcpu(), "sched_getcpu"); }

@@ -1,0 +1,108 @@
+#include "client/session.hpp"
+
+#include <cstdlib>
+
+#include <fmt/format.h>
+
+#include "model/json.hpp"
+#include "model/text.hpp"
+#include "model/trial.hpp"
+
+namespace cotenant {
+namespace {
+
+std::string variable_text(const char* name) {
+  const char* const value = secure_getenv(name);
+  return value != nullptr ? value : "";
+}
+
+segment own_segment() {
+  segment created = segment::create(
+      dump_json(job{.whole = single_tenant(default_settings()), .workers = {{}}}), 1, 0);
+  created.controls().advance(directive::run);
+  return created;
+}
+
+}  // namespace
+
+client_session::client_session()
+    : alone_(variable_text(segment_variable).empty()),
+      shared_(alone_ ? own_segment() : segment::attach(variable_text(segment_variable))),
+      worker_(alone_ ? 0 : static_cast<std::size_t>(parse_count(variable_text(slots_variable)))),
+      order_(parse_json(shared_.job_text()).get<job>()),
+      own_(shared_.slot_of(worker_)),
+      meter_(shared_.controls(), own_, order_, worker_) {
+  if (!own_.claim()) {
+    const std::string cause =
+        "it joined twice; only one process or thread of each worker may join, and once";
+    own_.fail(cause);
+    throw std::runtime_error(cause);
+  }
+  const settings& values = order_.settings_of(worker_);
+  for (const setting_spec& spec : setting_table()) {
+    if (spec.applies(values)) {
+      settings_[std::string{spec.name}] = spec.display(values);
+    }
+  }
+  for (const auto& [name, value] : variables_of(values.params)) {
+    settings_[name] = value;
+  }
+}
+
+const char* client_session::setting(const std::string& name) const {
+  const auto found = settings_.find(name);
+  return found != settings_.end() ? found->second.c_str() : nullptr;
+}
+
+bool client_session::next() {
+  if (over_) {
+    return false;
+  }
+  if (current_) {
+    current_->completed = now();
+    meter_.count(*current_);
+    if (alone_) {
+      conduct_alone();
+    }
+  }
+  if ((current_ || meter_.await_start()) && meter_.await_query()) {
+    current_ = meter_.begin_query();
+    return true;
+  }
+  over_ = true;
+  finish();
+  return false;
+}
+
+void client_session::conduct_alone() {
+  control& controls = shared_.controls();
+  if (own_.reached() == phase::measured) {
+    controls.advance(directive::finish);
+  } else if (!controls.published_window()) {
+    const settings& values = order_.whole.common();
+    const instant opens = now() + values.warmup;
+    controls.publish({.opens = opens, .closes = opens + values.duration});
+  }
+}
+
+void client_session::finish() {
+  if (meter_.abandoned()) {
+    return;
+  }
+  if (!alone_) {
+    own_.finish(dump_json({{"worker", worker_result{.pid = getpid()}}}));
+    return;
+  }
+  const double seconds = to_seconds(order_.whole.common().duration);
+  const latency_histogram latency{own_.counters().latency};
+  const auto ms = [&](double share) {
+    return latency.count() > 0 ? fmt::format("{:.3g} ms", latency.quantile_ms(share).value_or(0))
+                               : "unknown";
+  };
+  fmt::print(stderr,
+             "cotenant: {:.4g} QPS, p50 {}, p99 {}, alone for {} s. To share the device: launcher "
+             "--procs 4 -- PROGRAM\n",
+             own_.counters().queries / seconds, ms(0.5), ms(0.99), seconds);
+}
+
+}  // namespace cotenant

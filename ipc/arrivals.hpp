@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+
+#include "ipc/clock.hpp"
+#include "model/settings.hpp"
+
+namespace cotenant {
+
+/// One worker's open-loop schedule. It is drawn as it is used, so a backlog takes no memory.
+class arrivals {
+ public:
+  /// For a tenant with a fixed rate.
+  arrivals(const settings& values, int rank, std::uint64_t seed);
+
+  [[nodiscard]] instant next() const { return origin_ + from_seconds(offset_s_); }
+  [[nodiscard]] double per_second() const { return 1 / mean_gap_s_; }
+  void advance();
+
+  /// Starts the schedule afresh, dropping any backlog.
+  void restart(instant origin);
+
+ private:
+  arrival_kind kind_;
+  double mean_gap_s_;
+  double phase_;  ///< Uniform workers take turns instead of arriving together.
+  std::mt19937_64 random_;
+  instant origin_ = now();
+  double offset_s_ = 0;
+};
+
+}  // namespace cotenant

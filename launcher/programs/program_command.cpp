@@ -1,0 +1,95 @@
+#include "launcher/programs/program_command.hpp"
+
+#include <fmt/format.h>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "model/variables.hpp"
+
+namespace cotenant {
+namespace {
+
+/// In one pass, so that a value is never read as a placeholder itself.
+std::string filled_in(const std::string& argument,
+                      const std::map<std::string, std::string>& params) {
+  std::string text;
+  for (std::size_t at = 0; at < argument.size(); ++at) {
+    const auto close = argument[at] == '{' ? argument.find('}', at) : std::string::npos;
+    const auto param = close == std::string::npos
+                           ? params.end()
+                           : params.find(argument.substr(at + 1, close - at - 1));
+    text += param == params.end() ? std::string(1, argument[at]) : param->second;
+    at = param == params.end() ? at : close;
+  }
+  return text;
+}
+
+void prepend_path(environment& variables, const std::string& name,
+                  const std::filesystem::path& folder) {
+  std::string& path = variables[name];
+  path = folder.string() + (path.empty() ? "" : ":" + path);
+}
+
+/// The device's number among those that ROCr shows, which HIP's own list then picks from.
+std::string rocr_number(const environment& variables, int index) {
+  for (const char* name : {"HIP_VISIBLE_DEVICES", cuda_visibility_variable}) {
+    if (const auto list = variables.find(name); list != variables.end() && !list->second.empty()) {
+      return split(list->second, ',').at(static_cast<std::size_t>(index));
+    }
+  }
+  return std::to_string(index);
+}
+
+}  // namespace
+
+command program_command(const settings& values) {
+  const auto shepherd = find_helper("cotenant-shepherd");
+  if (!shepherd) {
+    throw input_error("command: cotenant-shepherd is missing from the libexec folder");
+  }
+  command program{.arguments = {*shepherd}, .variables = inherited_environment()};
+  for (const auto& [name, value] : variables_of(values.env)) {
+    program.variables[name] = value;
+  }
+  for (const auto& argument : values.command) {
+    program.arguments.push_back(filled_in(argument, variables_of(values.params)));
+  }
+  const auto found = find_program(program.arguments[1], program.variables);
+  if (!found) {
+    throw input_error(
+        fmt::format("command: {} is not a program that can be run, here or on the PATH; it never "
+                    "passes through a shell, so give each argument apart",
+                    in_quotes(program.arguments[1])));
+  }
+  program.arguments[1] = *found;
+  prepend_path(program.variables, "PYTHONPATH", library_folder() / "python");
+  program.variables.emplace("PYTHONUNBUFFERED", "1");  // or the log would lack a crash's last words
+  return program;
+}
+
+void place_program(environment& variables, const placement& place, const device_info& device,
+                   std::size_t visible_devices) {
+  variables["COTENANT_RANK"] = std::to_string(place.rank);
+  if (device.backend == backend_kind::cuda && visible_devices > 1) {
+    variables[cuda_visibility_variable] = device.uuid.value_or(std::to_string(device.index));
+  }
+  if (device.backend != backend_kind::hip) {
+    return;
+  }
+  const std::string number = rocr_number(variables, device.index);
+  if (visible_devices > 1) {
+    variables["HIP_VISIBLE_DEVICES"] = number;
+  }
+  if (place.units.empty()) {
+    return;
+  }
+  // This variable counts CUs, and on RDNA a unit is two.
+  const int per_unit = device.architecture.starts_with("gfx1") ? 2 : 1;
+  unit_set cus;
+  for (const int unit : place.units) {
+    cus.merge(unit_range(unit * per_unit, per_unit));
+  }
+  variables["HSA_CU_MASK"] = number + ':' + unit_set_text(cus);
+}
+
+}  // namespace cotenant
