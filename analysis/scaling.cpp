@@ -54,6 +54,10 @@ void scale_series(std::vector<scaling_step>& steps, std::vector<rung> series,
         })) {
       steps[each->point].levels_off = true;
       steps[series.back().point].still_rising = false;
+      const rung& worst = *std::ranges::min_element(each, series.end(), {}, &rung::qps);
+      if (worst.qps < each->qps * (1 - (2 * worthwhile_gain))) {
+        steps[each->point].falls_to = worst.point;
+      }
       return;
     }
   }

@@ -16,7 +16,8 @@ struct scaling_step {
   std::optional<double> speed_up;    ///< Over the series' point with the least.
   std::optional<double> efficiency;  ///< Speed-up per added worker or unit.
   bool levels_off = false;
-  bool still_rising = false;  ///< The last point of a series that does not level off.
+  std::optional<std::size_t> falls_to;  ///< The worst later point, if it is clearly worse.
+  bool still_rising = false;            ///< The last point of a series that does not level off.
 };
 
 /// Whether more of this dimension is meant to give more QPS.

@@ -79,7 +79,7 @@ constexpr std::chrono::seconds program_duration{10};
 
 /// Everything that one tenant is run with. setting_table.cpp gives each member its name, default,
 /// limits and help; start from default_settings().
-struct settings {
+struct settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the table's order
   int procs{};
   int streams{};
   stream_kind kind{};

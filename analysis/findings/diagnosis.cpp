@@ -13,9 +13,6 @@ namespace {
 // The main cause has to account for at least half of the time.
 constexpr double least_main_share = 0.5;
 
-// With a resource this full, removing any other cause would gain next to nothing.
-constexpr double full_share = 0.9;
-
 bool is_saturation(finding_kind kind) {
   return kind == finding_kind::link_saturated || kind == finding_kind::memory_saturated ||
          kind == finding_kind::compute_saturated;

@@ -35,6 +35,9 @@ constexpr auto names_of(finding_kind) {
                "foreign-process", "unexplained");
 }
 
+/// With a resource this full, removing any other cause would gain next to nothing.
+constexpr double full_share = 0.9;
+
 /// A change of settings that puts a finding to the test.
 struct remedy {
   std::vector<std::pair<std::string, std::string>> changes;

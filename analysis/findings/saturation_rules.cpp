@@ -48,7 +48,10 @@ std::optional<finding> link_saturated(const situation& at) {
                       percent_text(moved / ceiling), rounded_text(ceiling)),
       .evidence = {{"gb_per_s", moved}, {"ceiling_gb_per_s", ceiling}},
       .advice =
-          "More workers or streams only add latency: move fewer bytes, or keep them on the device.",
+          moved < full_share * ceiling
+              ? "Fewer slices, or more in flight, may fill the rest; beyond that, move fewer bytes."
+              : "More workers or streams only add latency: move fewer bytes, or keep them on the "
+                "device.",
       .tenant = load.index,
       .remedies = {{{{"memory", "resident"}}, gain_from_half_the_load},
                    half_the_size(*load.values)}};

@@ -83,11 +83,16 @@ void conclude_scaling(std::vector<std::string>& sentences, const report& analyse
       if (!steps[at].levels_off && !steps[at].still_rising) {
         continue;
       }
-      sentences.push_back(at_place(
-          analysed.shape.label(at, {axis.name}),
+      std::string sentence =
           fmt::format("QPS {} {}, where it is {}.",
                       steps[at].levels_off ? "stops rising at" : "is still rising at",
-                      named_value(axis, at), estimate_text(analysed.points[at].total.qps))));
+                      named_value(axis, at), estimate_text(analysed.points[at].total.qps));
+      if (const auto worst = steps[at].falls_to) {
+        sentence +=
+            fmt::format(" It falls to {} at {}.", estimate_text(analysed.points[*worst].total.qps),
+                        named_value(axis, *worst));
+      }
+      sentences.push_back(at_place(analysed.shape.label(at, {axis.name}), sentence));
     }
   }
 }

@@ -42,13 +42,18 @@ std::string axis_commands(char name, const figure_axis& axis) {
   }
   std::vector<std::string> ticks;
   std::size_t longest = 0;
+  std::size_t lines = 1;
   for (const auto& [at, label] : axis.ticks) {
     // A tick's label is also a format.
     ticks.push_back(
         fmt::format("{} {}", gnuplot_text(boost::replace_all_copy(label, "%", "%%"), true), at));
+    lines = std::max(lines, split(label, ',').size());
     for (const auto& part : split(label, ',')) {
       longest = std::max(longest, part.size());
     }
+  }
+  if (name == 'x' && lines > 1 && longest * ticks.size() <= 70) {
+    text += fmt::format("set bmargin {}\n", lines + 2);  // gnuplot leaves room for one
   }
   const bool crowded = name == 'x' && longest * ticks.size() > 70;
   return text + fmt::format("set {}tics ({}){}\n", name, joined(ticks, ", "),
@@ -86,12 +91,14 @@ std::string plot_clause(const figure& drawn, std::size_t index) {
   const std::string colour = fmt::format("lc rgb '{}'", palette.at(index % palette.size()));
   const bool keyed = !drawn.data[index].name.empty() && drawn.data.size() <= 2 * palette.size();
   const std::string title = keyed ? "title " + gnuplot_text(drawn.data[index].name) : "notitle";
+  // Later lines are thinner, so that one does not hide another that it coincides with.
+  const double width = 3.2 - (2 * static_cast<double>(index) / std::max(count - 1, 1.0));
   switch (drawn.style) {
     case figure_style::lines:
-      return fmt::format("$s{} using 1:2:3:4 with yerrorlines lw 2 pt {} ps 0.6 {} {}", index,
-                         point_shapes.at(index % point_shapes.size()), colour, title);
+      return fmt::format("$s{} using 1:2:3:4 with yerrorlines lw {} pt {} ps 0.6 {} {}", index,
+                         width, point_shapes.at(index % point_shapes.size()), colour, title);
     case figure_style::curves:
-      return fmt::format("$s{} using 1:2 with lines lw 2 {} {}", index, colour, title);
+      return fmt::format("$s{} using 1:2 with lines lw {} {} {}", index, width, colour, title);
     case figure_style::spans:
       return fmt::format("$s{} using 1:2:3:4:($2-0.35):($2+0.35) with boxxyerror {} {}", index,
                          colour, title);

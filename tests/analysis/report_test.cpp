@@ -65,6 +65,11 @@ TEST_CASE("two axes make a pivot with speed-up, efficiency and the point where i
              contains("QPS stops rising at procs 1") && contains("QPS is still rising at procs 4"));
 }
 
+TEST_CASE("a collapse is called one") {
+  const results all = measured_as("--procs 1,2,4", {1000, 300, 250});
+  CHECK_THAT(conclusions_of(analyse(all)).at(0), contains("It falls to 250.0 ± 0.7 at procs 4."));
+}
+
 TEST_CASE("a failed trial takes away its point's figures until it has been run again") {
   results all = measured_as("", {1000});
   point& only = all.points.front();
