@@ -1,6 +1,7 @@
 #include "analysis/cautions.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -55,6 +56,9 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
   }
   const auto target = summary.values().target_ci_percent;
   for (const auto& group : summary.tenants) {
+    if (group.offered_qps && !group.overloaded) {
+      continue;  // its QPS is only that of its arrivals
+    }
     if (group.qps && group.qps->wider_than(rough_interval)) {
       cautions.add(
           "The trials differ widely. Raise --duration or --repeats, or use a quieter machine.");
@@ -82,9 +86,9 @@ void about_load(caution_list& cautions, const group_summary& group, const settin
         "The load generator issued over 1% of the queries late, which is in their latency. Leave "
         "it a free CPU.");
   }
-  if (values.rate.rule == rate_rule::most && group.target_met != true) {
+  if (values.rate.rule == rate_rule::most && group.target_met == false) {
     cautions.add(
-        "No rate that was tried could be shown to meet the target; these figures are from the "
+        "No rate that was tried met the target; these figures are from the "
         "lowest.");
   }
 }
@@ -99,6 +103,9 @@ void about_units(caution_list& cautions, const units_record& units, const settin
   if (units.observed && units.observed != units.granted) {
     cautions.add("Of {} compute units granted, a probe kernel ran on {}.", units.granted,
                  *units.observed);
+  }
+  if (std::cmp_greater(values.cu_masks.size(), values.procs)) {
+    cautions.add("There are more masks than workers, so the last go unused.");
   }
   if (units.shared) {
     cautions.add("Workers share some of their compute units.");

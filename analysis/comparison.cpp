@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "model/text.hpp"
+
 namespace cotenant {
 namespace {
 
@@ -27,7 +29,7 @@ struct arm {
 void add_other_settings(std::vector<side_effect>& effects, const arm& from, const arm& to,
                         std::string_view by) {
   for (const auto& spec : setting_table()) {
-    const bool compared = by == spec.name || by.ends_with(fmt::format(".{}", spec.name));
+    const bool compared = std::ranges::count(split(by, '.'), spec.name) != 0;
     if (!compared && spec.scope != setting_scope::method && spec.applies(from.values()) &&
         spec.applies(to.values()) && spec.get(from.values()) != spec.get(to.values())) {
       effects.push_back({std::string{spec.name},

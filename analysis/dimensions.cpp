@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include <boost/algorithm/string/finder.hpp>
+#include <boost/algorithm/string/iter_find.hpp>
 #include <fmt/format.h>
 
 #include "model/text.hpp"
@@ -39,6 +41,29 @@ std::vector<dimension> setting_dimensions(const results& all, const design& so_f
   return {{.name = std::string{spec.name}, .values = each_tenant.front().values}};
 }
 
+/// "batch=1 / n=2" becomes a dimension for each param.
+std::vector<dimension> split_params(const dimension& params) {
+  std::map<std::string, dimension> by_name;
+  for (std::size_t index = 0; index < params.values.size(); ++index) {
+    std::vector<std::string> entries;
+    boost::iter_split(entries, params.values[index], boost::first_finder(" / "));
+    std::erase_if(entries,
+                  [](const std::string& entry) { return entry.find('=') == std::string::npos; });
+    for (const auto& [name, value] : variables_of(entries)) {
+      dimension& own = by_name[name];
+      own.name = params.name + '.' + name;
+      own.values.resize(params.values.size(), std::string{not_applicable});
+      own.values[index] = value;
+    }
+  }
+  std::vector<dimension> each;
+  each.reserve(by_name.size());
+  for (auto& entry : by_name) {
+    each.push_back(std::move(entry.second));
+  }
+  return each;
+}
+
 bool worth_naming(const setting_spec& spec, const std::string& value) {
   const bool always = spec.name == "procs" || spec.name == "streams" ||
                       spec.name == "stream-kind" || spec.name == "size" || spec.name == "memory" ||
@@ -56,8 +81,9 @@ bool slices_follow_streams(const point& each) {
 }
 
 void classify(design& result, const results& all, const setting_spec& spec, dimension setting) {
-  const auto& axes = all.runs.front().axes;
-  const bool is_axis = std::ranges::find(axes, setting.name) != axes.end();
+  const bool is_axis = std::ranges::any_of(all.runs, [&](const run_header& run) {
+    return std::ranges::count(run.axes, setting.name) != 0;
+  });
   if (spec.scope == setting_scope::method && !is_axis) {
     return;
   }
@@ -114,8 +140,9 @@ void add_runs(design& result, const results& all) {
     }
     return text;
   };
-  bool needed = std::ranges::any_of(
-      all.runs, [&](const run_header& run) { return setup(run) != setup(all.runs.front()); });
+  bool needed = all.paired || std::ranges::any_of(all.runs, [&](const run_header& run) {
+                  return setup(run) != setup(all.runs.front());
+                });
   for (const auto& group : result.groups({})) {
     needed |= all.points[group.front()].run != all.points[group.back()].run;
   }
@@ -194,7 +221,7 @@ design design_of(const results& all) {
   std::vector<std::string> tenants;
   for (std::size_t index = 0; index < all.points.size(); ++index) {
     const point& each = all.points[index];
-    cases.values.push_back(each.case_name.empty() ? std::string{not_applicable} : each.case_name);
+    cases.values.push_back(each.case_name.empty() ? "no case" : each.case_name);
     if (each.role != point_role::main) {
       continue;
     }
@@ -210,7 +237,9 @@ design design_of(const results& all) {
   }
   for (const auto& spec : setting_table()) {
     for (auto& setting : setting_dimensions(all, result, spec, tenants)) {
-      classify(result, all, spec, std::move(setting));
+      for (auto& part : spec.name == "param" ? split_params(setting) : std::vector{setting}) {
+        classify(result, all, spec, std::move(part));
+      }
     }
   }
   add_if_varying(result, std::move(cases));

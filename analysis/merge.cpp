@@ -18,8 +18,15 @@ std::vector<std::string> keys_of(const results& file, bool with_case) {
   std::map<std::string, int> seen;
   std::vector<std::string> keys;
   for (const point& each : file.points) {
-    const auto key = fmt::format("{}{}{}", name_of(each.role), identity_of(each.whole),
-                                 with_case ? each.case_name : "");
+    auto key = fmt::format("{}{}{}", name_of(each.role), identity_of(each.whole),
+                           with_case ? each.case_name : "");
+    // A seed that labels a point cannot be pooled with another.
+    for (const auto& axis : file.runs.front().axes) {
+      if (const auto* spec = find_setting(axis);
+          spec != nullptr && spec->scope == setting_scope::method) {
+        key += axis + spec->display(each.whole.common());
+      }
+    }
     keys.push_back(fmt::format("{}#{}", key, seen[key]++));
   }
   return keys;
@@ -145,7 +152,7 @@ results pair_results(results before, results after, std::optional<metric_kind> m
   }
   const auto candidates = keys_of(after, false);
 
-  results all;
+  results all{.paired = true};
   for (results* file : {&before, &after}) {
     std::map<std::string, std::size_t> none_known;
     file->comparisons.clear();

@@ -92,6 +92,9 @@ std::string ratio_text(std::optional<double> ratio, const std::optional<interval
   if (!range) {
     return bare_ratio_text(*ratio, range);
   }
+  if (range->high > 100 * range->low) {
+    return rounded_text(ratio, 2) + " [very wide]";
+  }
   const int place = supported_place(*ratio, range->half_width(), 4);
   return fmt::format("{} [{}, {}]", text_to_place(*ratio, place),
                      text_to_place(range->low, place, rounding::down),

@@ -26,18 +26,16 @@ void judge_load(group_summary& group, const settings& values, double seconds) {
   const auto arrived = static_cast<double>(group.latency.count());
   if (values.paced() && group.qps) {
     group.offered_qps = arrived / seconds;
-    // A few queries always straddle the edges; a backlog that grows by more than that is overload.
-    constexpr double edge_queries = 5;
-    group.overloaded =
-        group.unfinished > 0 ||
-        group.qps->mean * seconds <
-            (0.97 * arrived) - (edge_queries * static_cast<double>(group.qps->samples));
+    // A stall leaves a backlog too, but only overload leaves one all the time.
+    group.overloaded &= group.qps->mean < *group.offered_qps;
   }
   const auto p99_ms = group.latency.quantile_ms(0.99);
   if (!values.slo_p99 || !p99_ms) {
     return;
   }
-  const bool met = !group.overloaded && *p99_ms <= to_seconds(*values.slo_p99) * 1e3;
+  const bool met = !group.overloaded &&
+                   group.unfinished * fewest_for_p99 <= group.latency.count() &&
+                   *p99_ms <= to_seconds(*values.slo_p99) * 1e3;
   if (!met || group.latency.count() >= fewest_for_p99) {
     group.target_met = met;
   }
@@ -83,6 +81,7 @@ group_summary summarise_group(const std::vector<const trial*>& trials, std::size
       queries += worker.queries;
       group.unfinished += worker.unfinished;
       group.late_starts += worker.late_starts;
+      group.overloaded |= worker.backlogged;
       keep(submit, worker.submit_share);
       cores_used = cores_used && worker.cpu_cores_used
                        ? std::optional{*cores_used + *worker.cpu_cores_used}

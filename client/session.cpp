@@ -16,6 +16,14 @@ std::string variable_text(const char* name) {
   return value != nullptr ? value : "";
 }
 
+/// How many forks lie between this process and the first that asked. getpid() is too slow to ask
+/// for every query.
+int forks_so_far() {
+  static std::atomic<int> forks{0};
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+  return forks.load(std::memory_order_relaxed);
+}
+
 segment own_segment() {
   segment created = segment::create(
       dump_json(job{.whole = single_tenant(default_settings()), .workers = {{}}}), 1, 0);
@@ -31,12 +39,10 @@ client_session::client_session()
       worker_(alone_ ? 0 : static_cast<std::size_t>(parse_count(variable_text(slots_variable)))),
       order_(parse_json(shared_.job_text()).get<job>()),
       own_(shared_.slot_of(worker_)),
-      meter_(shared_.controls(), own_, order_, worker_) {
+      meter_(shared_.controls(), own_, order_, worker_),
+      forks_at_joining_(forks_so_far()) {
   if (!own_.claim()) {
-    const std::string cause =
-        "it joined twice; only one process or thread of each worker may join, and once";
-    own_.fail(cause);
-    throw std::runtime_error(cause);
+    refuse("it joined twice; only one process of each worker may join, and once");
   }
   const settings& values = order_.settings_of(worker_);
   for (const setting_spec& spec : setting_table()) {
@@ -54,7 +60,25 @@ const char* client_session::setting(const std::string& name) const {
   return found != settings_.end() ? found->second.c_str() : nullptr;
 }
 
+void client_session::refuse(const std::string& cause) const {
+  own_.fail(cause);
+  throw std::runtime_error(cause);
+}
+
+/// A second caller would end the first one's queries, and the latencies would be wrong.
+void client_session::check_caller() {
+  std::thread::id first{};
+  const bool same_thread = caller_.load() == std::this_thread::get_id() ||
+                           caller_.compare_exchange_strong(first, std::this_thread::get_id());
+  if (!same_thread || forks_so_far() != forks_at_joining_) {
+    refuse(
+        "a second thread or process took queries; each worker has one loop, so use --procs for "
+        "more");
+  }
+}
+
 bool client_session::next() {
+  check_caller();
   if (over_) {
     return false;
   }

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <thread>
 
 #include "ipc/meter.hpp"
 #include "ipc/segment.hpp"
@@ -23,6 +24,8 @@ class client_session {
   [[nodiscard]] const char* setting(const std::string& name) const;
 
  private:
+  void check_caller();
+  [[noreturn]] void refuse(const std::string& cause) const;
   void conduct_alone();
   void finish();
 
@@ -35,6 +38,8 @@ class client_session {
   std::map<std::string, std::string> settings_;
   std::optional<query_times> current_;
   bool over_ = false;
+  std::atomic<std::thread::id> caller_;
+  int forks_at_joining_;
 };
 
 }  // namespace cotenant

@@ -67,8 +67,12 @@ bool meter::arrival_due() {
     schedule_->restart(counted->warm_up_begins);
     anchored_ = true;
   }
-  const bool due = now() >= schedule_->next();
+  const instant time = now();
+  const bool due = time >= schedule_->next();
   waited_ |= !due;
+  if (!due && phase_ == phase::running) {
+    own_.counters().last_caught_up = time;
+  }
   return due;
 }
 
@@ -92,6 +96,12 @@ bool meter::await_query() {
     }
   }
   return keep_running();
+}
+
+void meter::pause() const {
+  if (wait_ == wait_mode::block) {
+    std::this_thread::sleep_for(1us);
+  }
 }
 
 query_times meter::begin_query() {

@@ -24,6 +24,11 @@ class meter {
   /// Whether the next query may start. In a closed loop it always may.
   [[nodiscard]] bool query_due() { return !schedule_ || arrival_due(); }
 
+  [[nodiscard]] bool paced() const { return schedule_.has_value(); }
+
+  /// Between two looks at work in flight. A worker that is to block takes the shortest nap.
+  void pause() const;
+
   /// With nothing in flight: waits until a query is due. False if the run ends first.
   [[nodiscard]] bool await_query();
 

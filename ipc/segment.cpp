@@ -15,7 +15,8 @@ namespace cotenant {
 namespace {
 
 constexpr std::uint64_t segment_magic = 0x746e616e65746f63;  // "cotenant"
-constexpr std::uint64_t segment_layout_version = 1;
+// Raise the 1 for any change of layout; the size catches most of those that forget to.
+constexpr std::uint64_t segment_layout_version = 1 + (sizeof(slot_state) << 8U);
 constexpr std::size_t control_offset = cache_line_bytes;
 constexpr std::size_t job_offset = control_offset + sizeof(control);
 

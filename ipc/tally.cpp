@@ -17,9 +17,10 @@ void tally::count(const query_times& query, const window& counted) {
   } else if (took.count() > 0) {
     queries += to_seconds(counted.overlap(query.started, query.completed)) / to_seconds(took);
   }
-  if (query.scheduled ? *query.scheduled >= counted.opens && *query.scheduled < counted.closes
-                      : completed_inside) {
-    latency.record(query.completed - query.scheduled.value_or(query.started));
+  // By when it began, not when it ended: a stall across the close must not escape the tail.
+  if (const instant began = query.scheduled.value_or(query.started);
+      began >= counted.opens && began < counted.closes) {
+    latency.record(query.completed - began);
     late_starts += query.started_late ? 1 : 0;
   }
   submitting += counted.overlap(query.started, query.submitted);

@@ -30,6 +30,7 @@ struct tally {
   double queries = 0;
   std::uint64_t unfinished = 0;
   std::uint64_t late_starts = 0;
+  instant last_caught_up;  ///< When there was last room for a query and none was due.
   nanoseconds submitting{};
   nanoseconds cpu_time{};  ///< The whole process's, over `cpu_span`.
   nanoseconds cpu_span{};

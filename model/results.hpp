@@ -98,6 +98,7 @@ struct results {
   std::vector<run_header> runs;
   std::vector<point> points;
   std::vector<comparison_request> comparisons;
+  bool paired = false;  ///< Two runs, set against each other point by point.
 
   [[nodiscard]] const machine_info& machine_of(const point& measured) const {
     return runs.at(measured.run).machine;

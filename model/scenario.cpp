@@ -117,8 +117,8 @@ bool scenario::has_program() const {
 
 bool scenario::tenants_alike() const {
   const auto work = [](const settings& each) {
-    return std::tuple{each.command, each.params,    each.workload, each.matrix, each.size,
-                      each.kernels, each.intensity, each.memory,   each.backend};
+    return std::tuple{each.command, each.params,    each.workload, each.matrix,  each.size,
+                      each.kernels, each.intensity, each.memory,   each.backend, each.paced()};
   };
   return std::ranges::all_of(
       tenants, [&](const tenant& each) { return work(each.values) == work(common()); });

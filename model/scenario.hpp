@@ -26,7 +26,8 @@ struct scenario {
   /// The one with `rate max`, if any.
   [[nodiscard]] std::optional<std::size_t> tenant_seeking_rate() const;
 
-  /// Whether all tenants' queries are the same work, so that they add up.
+  /// Whether all tenants' queries are the same work under the same kind of load, so that they add
+  /// up.
   [[nodiscard]] bool tenants_alike() const;
 };
 

@@ -83,8 +83,8 @@ std::optional<std::string> nearest_name(std::string_view word,
                                         const std::vector<std::string>& candidates) {
   const std::string wanted = canonical_name(word.substr(0, 64));
   std::optional<std::string> nearest;
-  // With more than about half the letters changed, a suggestion is only a guess.
-  std::size_t best = (wanted.size() / 2) + 2;
+  // With more than about a third of the letters changed, a suggestion is only a guess.
+  std::size_t best = ((wanted.size() + 1) / 3) + 1;
   for (const auto& candidate : candidates) {
     if (const auto distance = edit_distance(wanted, candidate); distance < best) {
       best = distance;

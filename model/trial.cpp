@@ -17,7 +17,7 @@ COTENANT_JSON_FIELDS(priority_record, asked, granted)
 COTENANT_JSON_FIELDS(streams_record, asked, granted, blocking)
 COTENANT_JSON_FIELDS(worker_result, pid, tenant, device, device_id, queries, cus, streams,
                      priorities, mps_client, device_memory_bytes, cpu_cores_used, submit_share,
-                     latency, unfinished, late_starts)
+                     latency, unfinished, late_starts, backlogged)
 COTENANT_JSON_FIELDS(kfd_record, compute_queues, sdma_queues, processes, own_compute_queues,
                      evicted_ms, compute_queue_limit, sdma_queue_limit, process_limit, scheduler)
 COTENANT_JSON_FIELDS(device_conditions, device, throttle_reasons, foreign_processes, kfd)

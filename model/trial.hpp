@@ -42,10 +42,11 @@ struct worker_result {
   std::optional<std::int64_t> device_memory_bytes;
   std::optional<double> cpu_cores_used;
   std::optional<double> submit_share;  ///< Of the window, spent preparing and issuing work.
-  /// Of the queries that completed inside the window; at a rate, of those that arrived inside it.
+  /// Of the queries that began inside the window; at a rate, of those that arrived inside it.
   latency_histogram latency;
   std::uint64_t unfinished = 0;   ///< Of those arrivals; their latency is a lower bound.
   std::uint64_t late_starts = 0;  ///< Arrivals that the worker was free for, but issued late.
+  bool backlogged = false;  ///< It never caught up with them after the window's first quarter.
 };
 
 /// AMD's kernel driver's view of one GPU's queues, over all processes.

@@ -72,14 +72,17 @@ void pipeline::run(meter& counter) {
   std::size_t oldest = 0;
   std::size_t in_flight = 0;
   while (in_flight > 0 ? counter.keep_running() : counter.await_query()) {
-    if (in_flight < lanes && counter.query_due()) {
-      start((oldest + in_flight++) % lanes, counter);
-    } else if (in_flight == lanes || (in_flight > 0 && lanes_[oldest]->finished())) {
-      // It waits only with every lane in use: otherwise the next arrival would be kept waiting.
+    // It waits only with every lane in use, or the next arrival would be kept waiting. And what has
+    // finished comes before what is due, or issuing that would count in its latency.
+    if (in_flight == lanes || (in_flight > 0 && counter.paced() && lanes_[oldest]->finished())) {
       complete(oldest);
       counter.count(times_[oldest]);
       oldest = (oldest + 1) % lanes;
       --in_flight;
+    } else if (counter.query_due()) {
+      start((oldest + in_flight++) % lanes, counter);
+    } else {
+      counter.pause();
     }
   }
   for (; in_flight > 0; --in_flight) {

@@ -66,7 +66,7 @@ finding unexplained(const std::vector<finding>& candidates, bool probed, bool ow
     const std::string name = fmt::format("{}_share", name_of(each.kind));
     if (each.share > 0.0 &&
         std::ranges::count(found.evidence, name, &std::pair<std::string, double>::first) == 0) {
-      found.evidence.emplace_back(name, *each.share);
+      found.evidence.emplace_back(name, each.share.value_or(0));
     }
   }
   if (!found.evidence.empty()) {

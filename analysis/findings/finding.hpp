@@ -66,4 +66,12 @@ struct finding {
   std::optional<proof> proved;
 };
 
+/// The first that explains this tenant's figures, or null.
+inline const finding* main_finding(const std::vector<finding>& findings, std::size_t tenant) {
+  const auto found = std::ranges::find_if(findings, [&](const finding& each) {
+    return each.kind == finding_kind::unexplained || (each.tenant == tenant && each.share);
+  });
+  return found == findings.end() ? nullptr : &*found;
+}
+
 }  // namespace cotenant

@@ -1,5 +1,7 @@
 #include "analysis/layout/compose.hpp"
 
+#include <algorithm>
+
 #include "analysis/layout/conclusions.hpp"
 #include "analysis/layout/explanations.hpp"
 #include "analysis/layout/setup.hpp"
@@ -8,6 +10,12 @@
 
 namespace cotenant {
 namespace {
+
+/// Merged files may come from different studies, and none of their titles fits the whole.
+bool one_study(const results& all) {
+  return std::ranges::all_of(
+      all.runs, [&](const run_header& run) { return run.title == all.runs.front().title; });
+}
 
 void add_list(document& to, const std::string& title, std::vector<std::string> items) {
   if (items.empty()) {
@@ -61,7 +69,8 @@ void add_probes(document& to, const results& all) {
 }  // namespace
 
 document compose_tables(const report& analysed) {
-  document result{.title = analysed.source->runs.front().title, .blocks = {setup_facts(analysed)}};
+  document result{.title = one_study(*analysed.source) ? analysed.source->runs.front().title : "",
+                  .blocks = {setup_facts(analysed)}};
   add_tables(result, analysed);
   if (analysed.shape.points.size() > 1) {
     add_list(result, "Conclusions", conclusions_of(analysed));
@@ -75,7 +84,8 @@ document compose_tables(const report& analysed) {
 }
 
 document compose_page(const report& analysed, const block& figures) {
-  const run_header& first = analysed.source->runs.front();
+  const run_header first =
+      one_study(*analysed.source) ? analysed.source->runs.front() : run_header{};
   document result{.title = first.title.empty() ? "Sharing a device: measurements" : first.title};
   if (!first.description.empty()) {
     result.blocks.emplace_back(paragraph{first.description});

@@ -100,12 +100,16 @@ void conclude_scaling(std::vector<std::string>& sentences, const report& analyse
 void conclude_best(std::vector<std::string>& sentences, const report& analysed) {
   const design& shape = analysed.shape;
   // More QPS of smaller queries is no better.
-  for (const auto* name :
-       {"size", "intensity", "kernels", "workload", "matrix", "param", "command"}) {
+  for (const auto* name : {"size", "intensity", "kernels", "workload", "matrix", "command"}) {
     if (shape.find(name) != nullptr ||
         std::ranges::count(shape.by_case, name, &dimension::name) != 0) {
       return;
     }
+  }
+  if (std::ranges::any_of(shape.varying, [](const dimension& each) {
+        return each.name.find('.') != std::string::npos;
+      })) {
+    return;
   }
   const auto qps_of = [&](std::size_t index) {
     return analysed.points[index].total.qps.value_or(estimate{}).mean;
@@ -181,8 +185,7 @@ std::vector<std::string> remarks_on(const report& analysed) {
       add(caution, index);
     }
   }
-  const auto& requests = analysed.source->comparisons;
-  if (!requests.empty() && requests.front().by == run_dimension) {
+  if (analysed.source->paired) {
     for (const std::size_t index : unmatched_points(*analysed.source)) {
       add("The other file has no point with these settings.", index);
     }

@@ -56,7 +56,7 @@ std::vector<std::string> finding_sentences(const report& analysed) {
       if (shape.points.size() == 1 || each.proved) {
         sentences.push_back(
             at_place(shape.label(index), finding_text(each, analysed.points[index].source->whole)));
-      } else if (&each == findings.data() || !each.share) {
+      } else if (&each == main_finding(findings, each.tenant) || !each.share) {
         if (places[each.kind].empty()) {
           kinds.push_back(each.kind);
         }
@@ -82,13 +82,13 @@ std::vector<std::string> finding_sentences(const report& analysed) {
   return sentences;
 }
 
-std::string limit_text(const std::vector<finding>& findings) {
-  if (findings.empty()) {
+std::string limit_text(const std::vector<finding>& findings, std::size_t tenant) {
+  const finding* const main = main_finding(findings, tenant);
+  if (main == nullptr) {
     return "-";
   }
-  const finding& main = findings.front();
-  return main.share ? fmt::format("{} {}", name_of(main.kind), percent_text(main.share))
-                    : std::string{name_of(main.kind)};
+  return main->share ? fmt::format("{} {}", name_of(main->kind), percent_text(main->share))
+                     : std::string{name_of(main->kind)};
 }
 
 table probe_table(const device_probe& probe) {

@@ -12,8 +12,8 @@ namespace cotenant {
 /// many.
 std::vector<std::string> finding_sentences(const report& analysed);
 
-/// "link-saturated 94%": the main finding, and its share of the time or of its ceiling.
-std::string limit_text(const std::vector<finding>& findings);
+/// "link-saturated 94%": a tenant's main finding, and its share of the time or of its ceiling.
+std::string limit_text(const std::vector<finding>& findings, std::size_t tenant);
 
 table probe_table(const device_probe& probe);
 

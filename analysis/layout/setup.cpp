@@ -18,7 +18,8 @@ std::string settings_text(const std::vector<dimension>& settings, std::size_t po
       continue;
     }
     parts.push_back(named_value(each, point));
-    if (each.name == "size" || each.name.ends_with(".size")) {
+    if ((each.name == "size" || each.name.ends_with(".size")) &&
+        !each.name.ends_with("param.size")) {
       parts.back() += fmt::format(
           " ({} per vector)",
           bytes_text(static_cast<double>(parse_size(each.values[point]) * element_bytes)));

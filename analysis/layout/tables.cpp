@@ -204,7 +204,7 @@ table point_table(const report& analysed) {
         cells.push_back(each.values[index]);
       }
       if (with_tenants) {
-        cells.push_back(summary.source->whole.tenants[tenant++].name);
+        cells.push_back(summary.source->whole.tenants[tenant].name);
       }
       cells.push_back(qps_cell(summary, group));
       if (with_scaling) {
@@ -213,8 +213,9 @@ table point_table(const report& analysed) {
       std::ranges::move(latency_cells(group.latency), std::back_inserter(cells));
       extend(cells, {rounded_text(group.gb_per_s), rounded_text(group.fairness)});
       if (with_limits) {
-        cells.push_back(limit_text(analysed.findings[index]));
+        cells.push_back(limit_text(analysed.findings[index], tenant));
       }
+      ++tenant;
     }
   }
   return result;

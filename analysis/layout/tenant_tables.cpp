@@ -95,9 +95,10 @@ table load_table(const report& analysed) {
     if (!values.paced() && !values.slo_p99) {
       return {};
     }
-    const std::string rate = values.rate.rule == rate_rule::most
-                                 ? "max: " + rounded_text(source.found_rate)
-                                 : setting_named("rate").display(values);
+    const std::string rate =
+        values.rate.rule == rate_rule::most
+            ? (group.target_met == true ? "max: " : "tried: ") + rounded_text(source.found_rate)
+            : setting_named("rate").display(values);
     return {{rate, rounded_text(group.offered_qps),
              rounded_text(group.qps.value_or(estimate{}).mean) +
                  (group.overloaded ? " (overload)" : ""),

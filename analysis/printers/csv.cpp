@@ -42,6 +42,26 @@ std::string csv_table(const std::vector<json>& rows) {
   return text;
 }
 
+/// Against the point's first baseline, if it has one.
+json comparison_cells(const report& analysed, std::size_t index, std::size_t tenant) {
+  const auto found = std::ranges::find_if(analysed.comparisons, [&](const comparison& each) {
+    return each.request.candidate == index && each.tenant == tenant;
+  });
+  json cells = {{"baseline", nullptr},       {"metric", nullptr},          {"ratio", nullptr},
+                {"ratio_ci95_low", nullptr}, {"ratio_ci95_high", nullptr}, {"verdict", nullptr}};
+  if (found == analysed.comparisons.end()) {
+    return cells;
+  }
+  cells.update({{"baseline", found->request.baseline},
+                {"metric", as_json(found->metric)},
+                {"ratio", as_json(found->ratio)},
+                {"verdict", as_json(found->outcome)}});
+  if (const auto& range = found->ratio_ci95) {
+    cells.update({{"ratio_ci95_low", range->low}, {"ratio_ci95_high", range->high}});
+  }
+  return cells;
+}
+
 json csv_row(const report& analysed, std::size_t index, std::size_t tenant) {
   const point_summary& summary = analysed.points[index];
   const auto& [name, values] = summary.source->whole.tenants[tenant];
@@ -56,14 +76,15 @@ json csv_row(const report& analysed, std::size_t index, std::size_t tenant) {
       cell = spec.is_list() ? json(spec.display(values)) : spec.get_json(values);
     }
   }
-  row.update({{"host", summary.machine->hostname},
+  row.update({{"run", analysed.source->runs[summary.source->run].source},
+              {"host", summary.machine->hostname},
               {"device", device != nullptr ? device->name : ""},
               {"driver", device != nullptr ? device->driver : ""},
               {"status", as_json(summary.status)},
               {"reason", as_json(summary.reason)},
               {"trials", summary.trials.size()},
               {"qps", group.qps ? json(group.qps->mean) : json()},
-              {"qps_ci95_low", range ? json(range->low) : json()},
+              {"qps_ci95_low", range ? json(std::max(range->low, 0.0)) : json()},
               {"qps_ci95_high", range ? json(range->high) : json()},
               {"qps_per_worker", group.qps ? json(group.qps->mean / values.procs) : json()},
               {"p50_ms", as_json(group.latency.quantile_ms(0.5))},
@@ -78,9 +99,10 @@ json csv_row(const report& analysed, std::size_t index, std::size_t tenant) {
               {"slo_met", as_json(group.target_met)},
               {"qps_slowdown", as_json(slowdown.qps)},
               {"p99_slowdown", as_json(slowdown.p99)}});
-  const auto& findings = analysed.findings[index];
-  row["limit"] = findings.empty() ? json() : as_json(findings.front().kind);
-  row["limit_share"] = findings.empty() ? json() : as_json(findings.front().share);
+  row.update(comparison_cells(analysed, index, tenant));
+  const finding* const limit = main_finding(analysed.findings[index], tenant);
+  row["limit"] = limit != nullptr ? as_json(limit->kind) : json();
+  row["limit_share"] = limit != nullptr ? as_json(limit->share) : json();
   return row;
 }
 

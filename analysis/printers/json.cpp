@@ -11,7 +11,7 @@ namespace cotenant {
 namespace {
 
 json interval_json(const std::optional<interval>& range) {
-  return range ? json{range->low, range->high} : json();
+  return range ? json{std::max(range->low, 0.0), range->high} : json();
 }
 
 json latency_json(const latency_histogram& latency) {
@@ -117,12 +117,10 @@ json point_json(const report& analysed, std::size_t index) {
     object["fairness"] = as_json(effects.fairness);
   }
   object["weighted_speedup"] = as_json(effects.weighted_speedup);
-  object["max_rate"] = summary.measured() && std::ranges::none_of(summary.tenants,
-                                                                  [](const group_summary& each) {
-                                                                    return each.target_met == false;
-                                                                  })
-                           ? as_json(source.found_rate)
-                           : json();
+  const auto seeker = source.whole.tenant_seeking_rate();
+  object["max_rate"] =
+      seeker && summary.tenants[*seeker].target_met == true ? as_json(source.found_rate) : json();
+  object["overloaded"] = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
   for (std::size_t number = 0; const tenant& each : source.whole.tenants) {
     json& added = object["tenants"].emplace_back(each);
     added["hw_queues"] = {{"asked", as_json(each.values.hw_queues)},

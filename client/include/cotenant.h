@@ -8,7 +8,8 @@
  *     cotenant_leave(session);
  *
  * The barrier, the window, the pacing and the latencies are cotenant's. Run without the launcher,
- * the loop lasts a moment and prints its own figures. A session belongs to one thread at a time.
+ * the loop lasts a moment and prints its own figures. One thread of the process that joined takes
+ * all the queries.
  */
 #ifndef COTENANT_H
 #define COTENANT_H

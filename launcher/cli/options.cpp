@@ -249,6 +249,11 @@ std::optional<options> parse_command_line(const std::vector<std::string>& argume
     }
     parsed.choices.set(make_choice(setting_named("command"), {{program + 1, arguments.end()}}));
   }
+  if (parsed.saving.resume && (parsed.output.overwrite || parsed.dry_run)) {
+    throw input_error(
+        "resume: it goes with neither --overwrite nor --dry-run; `launcher report` shows what a "
+        "file lacks");
+  }
   parsed.saving.overwrite = parsed.output.overwrite;
   parsed.output.overwrite |= parsed.saving.resume;  // the same command, so the same output
   check_files_differ(parsed);

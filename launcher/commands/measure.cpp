@@ -110,7 +110,11 @@ int measure_command(const options& given) {
     }
     record.emplace(planned, given.saving);
     if (!record->path().empty()) {
-      tell(fmt::format("Saving results to {}", record->path()));
+      const bool has_trials = std::ranges::any_of(
+          record->contents().points, [](const point& each) { return !each.trials.empty(); });
+      tell(fmt::format("{}Saving results to {}",
+                       given.saving.resume && !has_trials ? "There is nothing to resume. " : "",
+                       record->path()));
     }
     const bool has_programs = std::ranges::any_of(
         planned.points, [](const point& each) { return each.whole.has_program(); });

@@ -38,9 +38,13 @@ study study_of(const options& given, inventory& devices) {
   }
   scale_to_backend(plan, given.choices, devices);
   override_choices(plan, given.choices);
+  if (plan.tenants.empty()) {
+    plan.tenants = given.tenants;
+  }
   for (const auto& name : given.tenants) {
     if (std::ranges::count(plan.tenants, name) == 0) {
-      plan.tenants.push_back(name);
+      throw input_error(fmt::format("tenant: the study has none named {}; allowed: {}",
+                                    in_quotes(name), joined(plan.tenants, ", ")));
     }
   }
   if (!given.by.empty()) {
@@ -107,8 +111,13 @@ results plan_command(rig& machine, const options& given) {
   }
   run_header& header = planned.runs.front();
   stamp_header(header, given);
+  const bool by_backend = std::ranges::count(header.axes, "backend") != 0;
   for (point& each : planned.points) {
     try {
+      if (by_backend && each.whole.common().backend == backend_kind::automatic &&
+          machine.devices().resolve(backend_kind::automatic) == backend_kind::host) {
+        throw input_error("backend: as an arm, auto stands for the GPU, and this machine has none");
+      }
       machine.admit(each.whole);
       note_devices(header.machine, each.whole, machine.devices());
     } catch (const input_error& error) {
@@ -121,7 +130,7 @@ results plan_command(rig& machine, const options& given) {
   // A point refused before any device was asked for must not seem to differ in its back end.
   for (point& each : planned.points) {
     for (tenant& one : each.whole.tenants) {
-      if (one.values.backend == backend_kind::automatic) {
+      if (one.values.backend == backend_kind::automatic && !by_backend) {
         one.values.backend = header.machine.devices.front().backend;
       }
     }

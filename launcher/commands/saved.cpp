@@ -17,7 +17,8 @@ namespace {
 
 results load_results(const std::string& path) {
   stored_results stored = read_results(path);
-  if (stored.contents.runs.empty()) {
+  if (stored.contents.runs.empty() ||
+      (stored.contents.points.empty() && stored.contents.runs.front().probes.empty())) {
     throw input_error(fmt::format("{}: the file holds no results", printable(path)));
   }
   if (stored.cut_short) {
@@ -36,7 +37,7 @@ bool passes_gate(const report& analysed, const options& given) {
   if (analysed.comparisons.empty()) {
     misses.emplace_back("nothing could be compared");
   }
-  if (!given.files.empty() && given.command == command_kind::compare) {
+  if (analysed.source->paired) {
     for (const std::size_t index : unmatched_points(*analysed.source)) {
       misses.push_back(analysed.shape.label(index) + " has no match");
     }

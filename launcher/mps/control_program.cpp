@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/system/process_table.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 
@@ -53,6 +54,15 @@ std::vector<int> mps_control::clients() const {
     std::ranges::copy(clients_of(server), std::back_inserter(all));
   }
   return all;
+}
+
+bool mps_control::terminate_clients_under(int pid) const {
+  auto own = clients();
+  std::erase_if(own, [&](int client) { return !descends_from(client, pid); });
+  for (const int client : own) {
+    terminate_client(client);
+  }
+  return !own.empty();
 }
 
 void mps_control::terminate_client(int pid) const {

@@ -21,6 +21,9 @@ class mps_control {
   /// Ends a client's work on the GPU. Killing it without this can corrupt the server.
   void terminate_client(int pid) const;
 
+  /// The same for every client at or under a process. False if there was none.
+  [[nodiscard]] bool terminate_clients_under(int pid) const;
+
   void quit() const { static_cast<void>(ask("quit")); }
 
  private:

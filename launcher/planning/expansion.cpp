@@ -93,7 +93,13 @@ settings settings_of_tenant(const std::string& name, picks own, usage& acts) {
     values.kind = stream_kind::priority;
   }
   for (const auto& pick : own) {
-    acts[pick.first] |= pick.first->spec->applies(values);
+    // A default may be overridden everywhere, but an axis that is would only repeat its points.
+    const auto overrides = [&](const auto& later) {
+      return &later > &pick && later.first->spec == pick.first->spec &&
+             later.first->param == pick.first->param;
+    };
+    acts[pick.first] |= pick.first->spec->applies(values) &&
+                        (pick.first->values.size() == 1 || std::ranges::none_of(own, overrides));
   }
   for (const auto& pick : own) {
     if (const setting_spec& spec = *pick.first->spec; !spec.applies(values)) {
@@ -192,8 +198,13 @@ results expand(const study& plan) {
   }
   for (const auto& [choice, acted] : acts) {
     if (!acted) {
-      throw input_error(fmt::format("{}: it has no effect with the other settings; allowed with {}",
-                                    printable(choice->label()), choice->spec->needs));
+      throw input_error(
+          fmt::format("{}: it has no effect with the other settings; allowed with {}",
+                      printable(choice->label()),
+                      choice->values.size() > 1
+                          ? fmt::format("{}{}no tenant or case overriding it", choice->spec->needs,
+                                        choice->spec->needs.empty() ? "" : ", and ")
+                          : std::string{choice->spec->needs}));
     }
   }
   settle_slices(plan, planned.points);

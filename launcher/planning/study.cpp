@@ -10,6 +10,11 @@ namespace cotenant {
 namespace {
 
 void compare_stream_kinds(study& base) {
+  if (base.choices.find("command") != nullptr) {
+    throw input_error(
+        "compare: a program of your own chooses its streams; say what to compare, as in --by "
+        "sharing --sharing mps");
+  }
   const setting_choice* const kind = base.choices.find("stream-kind");
   std::string candidate = base.choices.find("priorities") != nullptr ? "priority" : "custom";
   if (kind != nullptr) {

@@ -104,10 +104,9 @@ unit_count count_for(const unit_request& request, int sharers, int left,
   }
   const int granted = std::min(usable, device.maskable_units) / step * step;
   if (asked > device.units || granted == 0) {
-    throw input_error(
-        fmt::format("cus: {} comes to {} of {} units for each of {} on {}; allowed: {} to {} each",
-                    codec::unit_count::text(request), asked, device.units,
-                    counted(sharers, "worker"), device.label(), step, device.units));
+    throw input_error(fmt::format(
+        "cus: {} gives a worker {} units, and {} has {}; allowed: {} to {} each",
+        codec::unit_count::text(request), asked, device.label(), device.units, step, device.units));
   }
   return {.asked = asked, .granted = granted};
 }

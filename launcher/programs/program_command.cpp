@@ -83,8 +83,16 @@ void place_program(environment& variables, const placement& place, const device_
   if (place.units.empty()) {
     return;
   }
-  // This variable counts CUs, and on RDNA a unit is two.
-  const int per_unit = device.architecture.starts_with("gfx1") ? 2 : 1;
+  // The runtime drops a mask that it cannot parse, in silence.
+  if (number.find_first_not_of("0123456789") != std::string::npos) {
+    throw input_error("cus: to mask a program, HIP_VISIBLE_DEVICES must list devices by number");
+  }
+  // This variable counts CUs, and on RDNA a unit is two unless that has been turned off.
+  const auto paired = variables.find("GPU_ENABLE_WGP_MODE");
+  const int per_unit = device.architecture.starts_with("gfx1") &&
+                               (paired == variables.end() || paired->second != "0")
+                           ? 2
+                           : 1;
   unit_set cus;
   for (const int unit : place.units) {
     cus.merge(unit_range(unit * per_unit, per_unit));

@@ -10,6 +10,7 @@
 #include "ipc/affinity.hpp"
 #include "ipc/segment.hpp"
 #include "ipc/signals.hpp"
+#include "launcher/mps/control_program.hpp"
 #include "launcher/system/environment.hpp"
 #include "launcher/system/process_table.hpp"
 #include "model/job.hpp"
@@ -44,8 +45,8 @@ void kill_descendants() {
 }
 
 /// Null if the trial was abandoned and the program would not end.
-std::optional<int> await_program(int pid, const segment& shared, const signal_inbox& signals,
-                                 nanoseconds grace) {
+std::optional<int> await_program(int pid, const segment& shared, const signal_inbox& signals) {
+  constexpr nanoseconds grace = 1500ms;
   for (instant give_up = instant::max(); now() < give_up;) {
     if (int status = 0; waitpid(pid, &status, WNOHANG | WUNTRACED) == pid) {
       return status;
@@ -93,10 +94,7 @@ void look_after(std::span<char*> program) {
     confine_this_thread(cpus_for(units, allowed_cpus()));
   }
 
-  // An MPS client must first be taken off the server, which the launcher or the keeper does in 10
-  // s.
-  const auto status =
-      await_program(start_program(program), shared, signals, values.under_mps() ? 20s : 1500ms);
+  const auto status = await_program(start_program(program), shared, signals);
   const slot own = shared.slot_of(worker);
   const auto complaint = shared.controls().current() == directive::abandon
                              ? "it was told to stop"
@@ -104,9 +102,10 @@ void look_after(std::span<char*> program) {
   if (complaint && !own.failure()) {
     own.fail(*complaint);
   }
-  // A program that is only stopped may have work in flight, and is the launcher's to end.
-  if (status && WIFSTOPPED(*status) && values.under_mps()) {
-    std::this_thread::sleep_for(20s);
+  // Killing a client with work in flight can corrupt the server. Failing gets it a fresh one.
+  const bool has_daemon = values.under_mps() && find_program("nvidia-cuda-mps-control", variables);
+  if (has_daemon && mps_control{variables}.terminate_clients_under(getpid()) && !own.failure()) {
+    own.fail("the program left an MPS client running");
   }
   kill_descendants();
 }

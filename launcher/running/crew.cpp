@@ -48,10 +48,13 @@ void crew::drain() const {
     return each.process == nullptr || (each.hung && !rules_.has_programs) || each.process->ended();
   };
   const instant deadline =
-      now() + std::clamp<nanoseconds>(rules_.patience, std::chrono::seconds{2}, longest_drain);
+      now() + std::clamp<nanoseconds>(rules_.patience,
+                                      rules_.has_programs ? longest_drain : std::chrono::seconds{2},
+                                      longest_drain);
   std::optional<int> interruption;
-  while (!std::ranges::all_of(workers_, settled) && now() < deadline && !interruption) {
-    if (const auto signal = rules_.signals.take(brisk_interval); signal != SIGCHLD) {
+  while (!std::ranges::all_of(workers_, settled) && now() < deadline &&
+         (!interruption || rules_.has_programs)) {
+    if (const auto signal = rules_.signals.take(brisk_interval); signal && signal != SIGCHLD) {
       interruption = signal;
     }
   }

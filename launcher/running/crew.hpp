@@ -19,7 +19,7 @@ struct supervision {
   std::size_t report_bytes = 16 << 10;
   bool has_programs = false;  ///< Their shepherds clean up even after a hung one.
   std::string log_path;       ///< Empty to keep the workers' output in memory.
-  std::function<void(int process_group)> before_killing;
+  std::function<void(int pid)> before_killing;
 };
 
 /// The worker processes of one trial, and their segment. Every wait throws trial_failure if a

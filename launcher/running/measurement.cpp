@@ -8,6 +8,7 @@
 
 #include "launcher/endings.hpp"
 #include "launcher/system/kfd.hpp"
+#include "launcher/system/process_table.hpp"
 #include "model/json.hpp"
 
 namespace cotenant {
@@ -124,7 +125,8 @@ std::set<std::size_t> programs_under_mps(rig& machine, const job& order, const c
         order.settings_of(index).backend != backend_kind::cuda) {
       continue;
     }
-    if (std::ranges::count(clients, workers.pid_of(index), getpgid) == 0) {
+    if (std::ranges::none_of(
+            clients, [&](int client) { return descends_from(client, workers.pid_of(index)); })) {
       throw trial_failure(
           fmt::format("worker {} (pid {}) is not an MPS client while running: it uses no CUDA, or "
                       "CUDA did not reach the daemon",
@@ -149,6 +151,9 @@ void conduct_trial(rig& machine, const job& order, crew& workers, trial& measure
       const json report = workers.report_of(index);
       worker_result& added =
           measured.workers.emplace_back(collect_worker(machine, order, workers, index, report));
+      added.backlogged = order.settings_of(index).paced() &&
+                         workers.counters_of(index).last_caught_up <
+                             counted.opens + ((counted.closes - counted.opens) / 4);
       if (mps_clients.contains(index)) {
         added.mps_client = true;
       }

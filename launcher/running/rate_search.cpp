@@ -56,10 +56,12 @@ class rate_searcher {
 double confirmed_rate(rate_searcher& search, int repeats) {
   constexpr int most_retreats = 4;
   const double capacity = search.measure(std::nullopt, 1).qps.value_or(estimate{}).mean;
-  double rate = highest_passing_rate(
-      capacity * 1.05, [&](double tried) { return search.measure(tried, 1).target_met == true; });
-  for (int retreat = 0; search.measure(rate, repeats).target_met != true && retreat < most_retreats;
-       ++retreat) {
+  // Too few samples to be sure are no miss: a lower rate would only give fewer.
+  const auto passes = [&](double tried, int trials) {
+    return search.measure(tried, trials).target_met != false;
+  };
+  double rate = highest_passing_rate(capacity, [&](double tried) { return passes(tried, 1); });
+  for (int retreat = 0; !passes(rate, repeats) && retreat < most_retreats; ++retreat) {
     rate *= 0.9;
   }
   return rate;

@@ -10,6 +10,7 @@
 #include "launcher/system/host_machine.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
+#include "model/variables.hpp"
 
 namespace cotenant {
 
@@ -75,6 +76,10 @@ command rig::command_for(const job& order, std::size_t worker, worker_role role)
     }
   }
   apply_settings(program.variables, values, device);
+  // A daemon that happens to run would take a program in, unseen; this leads CUDA to none.
+  if (values.own_program() && !values.under_mps()) {
+    program.variables[mps_pipe_variable] = "/nonexistent";
+  }
   if (mps_) {
     mps_->admit(program.variables);
   }
@@ -100,13 +105,8 @@ void rig::run(const job& order, worker_role role, const std::function<void(crew&
     rules.report_bytes = 1 << 20;
   }
   if (common.under_mps()) {
-    rules.before_killing = [&](int group) {
-      const mps_control daemon = mps_daemon_of(order);
-      for (const int client : daemon.clients()) {
-        if (getpgid(client) == group) {
-          daemon.terminate_client(client);
-        }
-      }
+    rules.before_killing = [&](int pid) {
+      static_cast<void>(mps_daemon_of(order).terminate_clients_under(pid));
     };
   }
   try {

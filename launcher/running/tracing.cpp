@@ -18,9 +18,8 @@ using namespace std::chrono_literals;
 scenario shortened(const point_summary& summary) {
   double slowest_ms = 0;
   for (const group_summary& each : summary.tenants) {
-    slowest_ms = std::max(
-        slowest_ms, std::max(each.latency.mean_ms().value_or(1e3),
-                             each.offered_qps > 0.0 ? 1e3 / each.offered_qps.value_or(1) : 0));
+    const double gap_ms = each.offered_qps > 0.0 ? 1e3 / each.offered_qps.value_or(1) : 0;
+    slowest_ms = std::max({slowest_ms, each.latency.mean_ms().value_or(1e3), gap_ms});
   }
   scenario whole = summary.source->as_run();
   for (tenant& each : whole.tenants) {

@@ -29,6 +29,14 @@ std::vector<int> children_of(int pid) {
   return children;
 }
 
+bool descends_from(int pid, int ancestor) {
+  while (pid > 1 && pid != ancestor) {
+    const auto fields = status_fields(std::to_string(pid));
+    pid = fields.size() > 1 ? std::stoi(fields[1]) : 0;
+  }
+  return pid == ancestor;
+}
+
 bool is_running(int pid) {
   const std::string state = status_fields(std::to_string(pid)).front();
   return !state.empty() && state != "Z" && state != "X";

@@ -70,6 +70,41 @@ TEST_CASE("a collapse is called one") {
   CHECK_THAT(conclusions_of(analyse(all)).at(0), contains("It falls to 250.0 ± 0.7 at procs 4."));
 }
 
+TEST_CASE("overload is a backlog that never clears, not a stall") {
+  results all = plan_from("--rate 200 --slo-p99 1h");
+  add_trials(all.points[0], {181});  // of 200 arrivals
+  worker_result& worker = all.points[0].trials[0].workers[0];
+  CHECK_FALSE(analyse(all).points[0].total.overloaded);
+  CHECK(analyse(all).points[0].total.target_met == true);
+  worker.unfinished = 3;
+  CHECK(analyse(all).points[0].total.target_met == false);
+  worker.backlogged = true;
+  CHECK(analyse(all).points[0].total.overloaded);
+}
+
+TEST_CASE("only tenants with the same work and the same kind of load add up") {
+  CHECK(analyse(measured_as("--tenant name=a --tenant name=b,streams=4", {1000}))
+            .points[0]
+            .total.qps);
+  CHECK_FALSE(
+      analyse(measured_as("--tenant name=a --tenant name=b,rate=5", {1000})).points[0].total.qps);
+}
+
+TEST_CASE("each param is an axis of its own") {
+  const std::string command_line = "compare --by param.a --param a=1,2 --param b=3,4 -- p {a} {b}";
+  CHECK(varying_in(plan_from(command_line)) == texts{"param.a", "param.b"});
+  CHECK(also_changed_in(command_line).empty());
+}
+
+TEST_CASE("seeds that are an axis are not pooled, and files with nothing in common say so") {
+  CHECK(merge_results({measured_as("--seed 1,2", {1, 1}), measured_as("--seed 3,4", {1, 1}, "b")})
+            .points.size() == 4);
+  const results paired =
+      pair_results(measured_as("", {1}), measured_as("--procs 2", {1}, "b"), std::nullopt, 0.02);
+  CHECK_THAT(joined(remarks_on(analyse(paired)), " "), contains("The other file has no point"));
+  CHECK(varying_in(paired) == texts{"procs", "run"});
+}
+
 TEST_CASE("a failed trial takes away its point's figures until it has been run again") {
   results all = measured_as("", {1000});
   point& only = all.points.front();

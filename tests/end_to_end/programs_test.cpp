@@ -64,7 +64,12 @@ TEST_CASE_METHOD(python_program,
        {"for n in cotenant.queries():\n  if n == 3: break",
         "left its loop before the run was over"},
        {"for n in cotenant.queries(): os.abort()", "killed by SIGABRT"},
-       {"os.fork()\nfor n in cotenant.queries(): pass", "joined twice"}}));
+       {"os.fork()\nfor n in cotenant.queries(): pass", "joined twice"},
+       {"cotenant.rank()\nos.fork()\nfor n in cotenant.queries(): pass",
+        "a second thread or process"},
+       {"import threading\nnext(cotenant.queries())\nthreading.Thread(target=lambda: "
+        "list(cotenant.queries())).start()\ntime.sleep(100)",
+        "a second thread or process"}}));
   write_program(
       "open('child', 'w').write(str(subprocess.Popen(['sleep', '100'], "
       "start_new_session=True).pid))\n" +

@@ -88,6 +88,7 @@ TEST_CASE("queries across the window's edges count pro rata, and the load goes o
   CHECK(counter.keep_running());
   CHECK(own.counters().queries == Approx(0.75 + 1 + 0.2));
   CHECK(latency_histogram{own.counters().latency}.count() == 2);
+  CHECK(latency_histogram{own.counters().latency}.quantile_ms(1) == 100);  // it crossed the close
   CHECK(own.counters().submitting == std::chrono::milliseconds{2});
 }
 

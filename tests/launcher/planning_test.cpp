@@ -74,6 +74,8 @@ TEST_CASE("--by compares along its axis at every other point, with the slices he
 TEST_CASE("a setting that could act nowhere is refused") {
   CHECK_THROWS_WITH(plan_from("--stream-kind custom --priorities high"),
                     contains("allowed with stream-kind priority"));
+  CHECK_THROWS_WITH(plan_from("--hw-queues 1,2 --tenant name=a,hw-queues=2"),
+                    contains("overriding it"));
   CHECK_THROWS_WITH(plan_from("--mps-percent 50"), contains("allowed with sharing mps"));
   CHECK(along(plan_from("--mps-percent 50 --sharing processes,mps"), "mps-percent") == "100 50");
 }
