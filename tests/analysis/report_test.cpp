@@ -76,6 +76,7 @@ TEST_CASE("overload is a backlog that never clears, not a stall") {
   worker_result& worker = all.points[0].trials[0].workers[0];
   CHECK_FALSE(analyse(all).points[0].total.overloaded);
   CHECK(analyse(all).points[0].total.target_met == true);
+  CHECK(analyse(all).findings[0].at(0).kind == finding_kind::rate_limited);
   worker.unfinished = 3;
   CHECK(analyse(all).points[0].total.target_met == false);
   worker.backlogged = true;

@@ -41,7 +41,8 @@ TEST_CASE_METHOD(workspace,
 
 TEST_CASE_METHOD(workspace, "a trace has every worker's operations, in order on each stream") {
   const json printed =
-      run_json(std::string{"--procs 2 --wait block --repeats 1 --trace t.json"} + quick);
+      run_json(std::string{"--procs 2 --rate 100 --arrival uniform --wait block --repeats 1 "
+                           "--trace t.json --backend host --size 4Ki --duration 300ms --no-probe"});
   CHECK(printed["points"][0]["trials"].size() == 1);
   CHECK(printed["points"][0]["timeline"]["exact"] == true);
   std::map<int, double> stream_free_at;

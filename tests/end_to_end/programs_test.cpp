@@ -30,7 +30,7 @@ TEST_CASE_METHOD(python_program,
   write_program(
       "print('I am', cotenant.rank(), 'of', cotenant.setting('procs'), sys.argv[1:], "
       "len(os.sched_getaffinity(0)))\nfor _ in cotenant.queries(): time.sleep(0.001)");
-  const json points = run_json(std::string{"--procs 2 --cus 1 --duration 50ms --param batch=1,8"} +
+  const json points = run_json(std::string{"--procs 2 --cus 1 --duration 500ms --param batch=1,8"} +
                                for_programs + "-- python3 p.py -n={batch} $HOME;{x}")["points"];
   REQUIRE(points.size() == 2);
   CHECK(points[1]["settings"]["param"] == json{"batch=8"});

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "worker/kernel_language.hpp"
@@ -87,9 +88,23 @@ void run_add(const add_arguments& call, void* stream) {
 
 #else
 
+// Enough independent chains to fill the vector units, few enough to stay in registers.
+constexpr std::size_t chains = 64;
+
+// It touches only its own copy, and a sanitizer would make it a hundred times slower.
+__attribute__((no_sanitize("address", "undefined", "thread"))) COTENANT_CPU_KERNEL void step_chains(
+    float* values, const add_arguments& call) {
+  float sums[chains];  // NOLINT(*-avoid-c-arrays): std::array's members would be instrumented
+  std::memcpy(sums, values, sizeof sums);
+  for (int round = 0; round < call.intensity; ++round) {
+    for (float& sum : sums) {
+      sum = (sum * call.factor) + call.increment;
+    }
+  }
+  std::memcpy(values, sums, sizeof sums);
+}
+
 COTENANT_CPU_KERNEL void add_on_cpu(const add_arguments& call) {
-  // Enough independent chains to fill the vector units, few enough to stay in registers.
-  constexpr std::size_t chains = 64;
   if (call.intensity == 0) {
     for (std::size_t i = 0; i < call.count; ++i) {
       call.c[i] = call.x[i] + call.b[i];
@@ -102,11 +117,7 @@ COTENANT_CPU_KERNEL void add_on_cpu(const add_arguments& call) {
     for (std::size_t i = 0; i < length; ++i) {
       sums[i] = call.x[first + i] + call.b[first + i];
     }
-    for (int round = 0; round < call.intensity; ++round) {
-      for (float& sum : sums) {
-        sum = (sum * call.factor) + call.increment;
-      }
-    }
+    step_chains(sums.data(), call);
     std::copy_n(sums.begin(), length, call.c + first);
   }
 }
