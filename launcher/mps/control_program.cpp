@@ -56,9 +56,9 @@ std::vector<int> mps_control::clients() const {
   return all;
 }
 
-bool mps_control::terminate_clients_under(int pid) const {
+bool mps_control::terminate_clients_under(int ancestor) const {
   auto own = clients();
-  std::erase_if(own, [&](int client) { return !descends_from(client, pid); });
+  std::erase_if(own, [&](int client) { return !descends_from(client, ancestor); });
   for (const int client : own) {
     terminate_client(client);
   }

@@ -22,7 +22,7 @@ class mps_control {
   void terminate_client(int pid) const;
 
   /// The same for every client at or under a process. False if there was none.
-  [[nodiscard]] bool terminate_clients_under(int pid) const;
+  [[nodiscard]] bool terminate_clients_under(int ancestor) const;
 
   void quit() const { static_cast<void>(ask("quit")); }
 
