@@ -112,13 +112,24 @@ void about_units(caution_list& cautions, const units_record& units, const settin
   }
 }
 
+std::string_view why_other_streams(const settings& values) {
+  if (values.submit == submit_mode::ring) {
+    return "the ring has one resident kernel";
+  }
+  return values.order == issue_order::by_engine ? "by-engine uses one per engine"
+                                                : "there are no more slices";
+}
+
 void about_streams(caution_list& cautions, const worker_result& worker, const settings& values) {
+  if (values.slices_itself()) {
+    cautions.add("slices auto chose --slices {}{}.", values.slice_count(),
+                 values.taper == 100 ? "" : fmt::format(" --taper {}", values.taper));
+  }
   if (values.creates_streams() && worker.streams.granted != worker.streams.asked) {
     cautions.add("Asked for {}; {} the work, because {}.", counted(worker.streams.asked, "stream"),
                  fmt::format("{} {}", worker.streams.granted,
                              worker.streams.granted == 1 ? "carries" : "carry"),
-                 values.order == issue_order::by_engine ? "by-engine uses one per engine"
-                                                        : "there are no more slices");
+                 why_other_streams(values));
   }
   if (values.creates_streams() && values.kind != stream_kind::non_blocking &&
       !worker.streams.blocking) {

@@ -73,7 +73,7 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
       from.values().rate.rule == rate_rule::fixed && to.values().rate.rule == rate_rule::fixed;
   result.metric = request.metric.value_or(fixed_rates ? metric_kind::p99 : metric_kind::qps);
   // Cases are defined by their differences, which the table lists.
-  if (request.by != "case") {
+  if (request.by != "case" && request.by != by_tuning) {
     add_other_settings(result.also_changed, from, to, request.by);
   }
   add_consequences(result.also_changed, from, to);

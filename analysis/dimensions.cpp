@@ -76,7 +76,7 @@ bool worth_naming(const setting_spec& spec, const std::string& value) {
 
 bool slices_follow_streams(const point& each) {
   return std::ranges::all_of(each.whole.tenants, [](const tenant& one) {
-    return one.values.slice_count() == one.values.streams;
+    return !one.values.slices_itself() && one.values.slice_count() == one.values.streams;
   });
 }
 

@@ -67,9 +67,13 @@ void absorb(results& all, results file, std::map<std::string, std::size_t>& know
     // An experiment's arms were interleaved with each other, and with no other run's. And each
     // search finds its own rate.
     const std::string& scope =
-        each.role == point_role::experiment || each.found_rate ? file.runs.front().id : setup;
-    const auto [entry, is_new] = known.emplace(
-        fmt::format("{}{}{}", scope, each.refusal.has_value(), keys[moved_to.size()]), next);
+        each.role == point_role::experiment || each.role == point_role::candidate || each.found_rate
+            ? file.runs.front().id
+            : setup;
+    const auto [entry, is_new] =
+        known.emplace(fmt::format("{}{}{}{}", scope, each.refusal.has_value(),
+                                  keys[moved_to.size()], identity_of(each.as_run())),
+                      next);
     moved_to.push_back(entry->second);
     next += is_new ? 1 : 0;
   }

@@ -8,6 +8,7 @@
 #include "analysis/findings/finding.hpp"
 #include "analysis/slowdown.hpp"
 #include "analysis/summary.hpp"
+#include "analysis/tuning.hpp"
 
 namespace cotenant {
 
@@ -20,6 +21,7 @@ struct report {
   std::vector<std::vector<finding>> findings;      ///< Likewise.
   std::vector<interference> interferences;         ///< Likewise.
   std::vector<comparison> comparisons;
+  std::vector<tuning_outcome> tunings;
 };
 
 report analyse(const results& all);

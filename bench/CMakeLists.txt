@@ -1,6 +1,6 @@
-cotenant_library(cotenant_bench_support SOURCES support.cpp USES cotenant_launcher)
+cotenant_library(cotenant_bench_support SOURCES contest.cpp support.cpp USES cotenant_launcher)
 
-foreach(name client_cost overhead footprint report_speed)
+foreach(name client_cost footprint report_speed targets)
   add_executable(bench-${name} ${name}.cpp)
   target_link_libraries(bench-${name} PRIVATE cotenant_bench_support)
   add_dependencies(bench-${name} launcher)

@@ -43,6 +43,8 @@ int dispatch(const options& given) {
       return given.files.empty() ? measure_command(given) : compare_files_command(given);
     case command_kind::study:
       return study_command(given);
+    case command_kind::tune:
+      return tune_command(given);
     case command_kind::report:
       return report_command(given);
     case command_kind::probe:

@@ -68,6 +68,18 @@ std::string query_rate::text(load_rate value) {
                                         : std::string{name_of(value.rule)};
 }
 
+slice_request slice_choice::parse(std::string_view text) {
+  if (const auto rule = enum_named<slice_rule>(canonical_name(text))) {
+    return {.rule = *rule};
+  }
+  return {.rule = slice_rule::count, .count = integer{1, 65536}.parse(text)};
+}
+
+std::string slice_choice::text(const slice_request& value) {
+  return value.rule == slice_rule::count ? std::to_string(value.count.value_or(0))
+                                         : std::string{name_of(value.rule)};
+}
+
 std::string variable::parse(std::string_view text) {
   const auto equals = text.find('=');
   const auto name = text.substr(0, equals);

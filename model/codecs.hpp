@@ -116,6 +116,12 @@ struct unit_count {
   static std::string allowed() { return "all, split, rest, a count, or a percentage such as 25%"; }
 };
 
+struct slice_choice {
+  static slice_request parse(std::string_view text);
+  static std::string text(const slice_request& value);
+  static std::string allowed() { return "streams, auto, 1 to 65536"; }
+};
+
 struct unit_mask {
   static unit_set parse(std::string_view text) { return parse_unit_set(text); }
   static std::string text(const unit_set& value) { return unit_set_text(value); }

@@ -71,6 +71,18 @@ void apply_trial(results& file, const json& record) {
   owner.trials.push_back(std::move(measured));
 }
 
+void apply_slices(results& file, const json& record) {
+  auto& tenants = point_of(file, record).whole.tenants;
+  const auto tenant = record.at("tenant").get<std::size_t>();
+  expect(tenant < tenants.size() && tenants[tenant].values.slices_itself(),
+         "slices are chosen for a tenant that did not ask for that");
+  settings& values = tenants[tenant].values;
+  setting_named("slices").set(values, {dump_json(record.at("slices"))});
+  setting_named("taper").set(values, {dump_json(record.at("taper"))});
+  values.slices.rule = slice_rule::automatic;
+  expect(values.slice_count() <= most_slices(values), "more slices are chosen than there can be");
+}
+
 void apply_experiment(results& file, const json& record) {
   const auto test = record.get<experiment>();
   for (const std::size_t arm : {test.control, test.treated}) {
@@ -92,8 +104,12 @@ void apply_typed(results& file, const json& record) {
     record.at("piloted").get_to(owner.piloted);
   } else if (type == "rate") {
     point_of(file, record).found_rate = record.at("qps").get<double>();
+  } else if (type == "slices") {
+    apply_slices(file, record);
   } else if (type == "probe") {
     file.runs.front().probes.push_back(record.get<device_probe>());
+  } else if (type == "search") {
+    file.runs.front().search = record.get<search_account>();
   } else if (type == "queues") {
     expect(record.at("observed") >= 1, "a count of queues is impossible");
     point_of(file, record).queues[record.at("tenant")] = record.at("observed");
@@ -143,6 +159,14 @@ json rate_record(std::size_t point, double qps) {
   return {{"type", "rate"}, {"point", point}, {"qps", qps}};
 }
 
+json slices_record(std::size_t point, std::size_t tenant, int count, int taper) {
+  return {{"type", "slices"},
+          {"point", point},
+          {"tenant", tenant},
+          {"slices", count},
+          {"taper", taper}};
+}
+
 json probe_record(const device_probe& measured) { return typed({{"type", "probe"}}, measured); }
 
 json queues_record(std::size_t point, std::size_t tenant, int observed) {
@@ -152,6 +176,8 @@ json queues_record(std::size_t point, std::size_t tenant, int observed) {
 json experiment_record(std::size_t point, const experiment& test) {
   return typed({{"type", "experiment"}, {"point", point}}, test);
 }
+
+json search_record(const search_account& account) { return typed({{"type", "search"}}, account); }
 
 json trace_record(std::size_t point, const timeline& traced) {
   return typed({{"type", "trace"}, {"point", point}}, traced);

@@ -15,10 +15,12 @@ json point_record(std::size_t index, const point& planned);
 json comparison_record(const comparison_request& request);
 json repeats_record(std::size_t point, int repeats, bool piloted);
 json rate_record(std::size_t point, double qps);
+json slices_record(std::size_t point, std::size_t tenant, int count, int taper);
 json trial_record(std::size_t point, const trial& measured);
 json probe_record(const device_probe& measured);
 json queues_record(std::size_t point, std::size_t tenant, int observed);
 json experiment_record(std::size_t point, const experiment& test);
+json search_record(const search_account& account);
 json trace_record(std::size_t point, const timeline& traced);
 
 /// Adds the next record of one file. Throws input_error if it is damaged or of a newer schema.

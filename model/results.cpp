@@ -14,6 +14,11 @@ const device_info* machine_info::device_of(const settings& values, std::size_t r
   return found == devices.end() ? nullptr : &*found;
 }
 
+device_probe run_header::probe_of(const device_info& device) const {
+  const auto found = std::ranges::find(probes, device.label(), &device_probe::device);
+  return found == probes.end() ? device_probe{} : *found;
+}
+
 std::optional<int> point::queues_of(std::size_t tenant) const {
   const auto found = queues.find(tenant);
   return found == queues.end() ? std::nullopt : std::optional{found->second};
@@ -23,6 +28,11 @@ scenario point::as_run() const {
   scenario settled = whole;
   if (const auto tenant = whole.tenant_seeking_rate(); tenant && found_rate) {
     settled.tenants[*tenant].values.rate = {.rule = rate_rule::fixed, .qps = *found_rate};
+  }
+  for (tenant& each : settled.tenants) {
+    if (each.values.slices.count) {
+      each.values.slices.rule = slice_rule::count;
+    }
   }
   return settled;
 }
@@ -34,6 +44,7 @@ bool point::has_measured(int repeat) const {
 
 COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,
                      environment)
+COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive)
 COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine)
 COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio)
 COTENANT_JSON_FIELDS(comparison_request, baseline, candidate, by, metric, margin)

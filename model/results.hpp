@@ -27,6 +27,14 @@ struct machine_info {
   [[nodiscard]] const device_info* device_of(const settings& values, std::size_t rank = 0) const;
 };
 
+/// What a search of `launcher tune` covered.
+struct search_account {
+  std::vector<std::string> settings;
+  double budget_s = 0;
+  double spent_s = 0;
+  bool exhaustive = false;  ///< Nothing was left untried for lack of time.
+};
+
 /// One measuring command.
 struct run_header {
   std::string id;
@@ -37,13 +45,17 @@ struct run_header {
   std::string description;
   std::vector<std::string> axes;
   machine_info machine;
-  std::vector<device_probe> probes;  ///< From records of their own.
-  std::string source;                ///< The file that it was read from. Not stored.
+  std::vector<device_probe> probes;      ///< From records of their own.
+  std::optional<search_account> search;  ///< Likewise.
+  std::string source;                    ///< The file that it was read from. Not stored.
+
+  /// Empty if the device was not probed.
+  [[nodiscard]] device_probe probe_of(const device_info& device) const;
 };
 
 /// Why a point was measured. Only `main` points were asked for; the others serve one of them.
-enum class point_role : std::uint8_t { main, experiment, alone };
-constexpr auto names_of(point_role) { return names("main", "experiment", "alone"); }
+enum class point_role : std::uint8_t { main, experiment, alone, candidate };
+constexpr auto names_of(point_role) { return names("main", "experiment", "alone", "candidate"); }
 
 /// A test of one finding: two further points, by index, that differ by `change`.
 struct experiment {
@@ -70,7 +82,7 @@ struct point {
   std::optional<timeline> trace;
   std::size_t run = 0;
 
-  /// The scenario as its trials run it: at the rate that was found.
+  /// The scenario as its trials run it: at the rate and in the slices that were found.
   [[nodiscard]] scenario as_run() const;
 
   [[nodiscard]] std::optional<int> queues_of(std::size_t tenant) const;
@@ -84,11 +96,14 @@ constexpr auto names_of(metric_kind) { return names("qps", "p50", "p99"); }
 
 constexpr double default_margin = 0.02;
 
+/// In `by`: the start of a search, and its winner.
+constexpr std::string_view by_tuning = "tune";
+
 /// Two points, by index, that are to be compared.
 struct comparison_request {
   std::size_t baseline = 0;
   std::size_t candidate = 0;
-  std::string by;                     ///< The setting that they differ in, or "case" or "run".
+  std::string by;                     ///< The setting that they differ in, "case", "run" or "tune".
   std::optional<metric_kind> metric;  ///< By default p99 under a fixed rate, and otherwise QPS.
   double margin = default_margin;
 };
@@ -107,6 +122,8 @@ struct results {
 
 void to_json(json& object, const machine_info& value);
 void from_json(const json& object, machine_info& value);
+void to_json(json& object, const search_account& value);
+void from_json(const json& object, search_account& value);
 void to_json(json& object, const run_header& value);
 void from_json(const json& object, run_header& value);
 void to_json(json& object, const experiment& value);

@@ -19,7 +19,7 @@ void require(bool holds, const std::string& otherwise) {
 }
 
 void check_pipeline(const settings& values) {
-  require(values.slice_count() <= values.size,
+  require(values.slices_itself() || values.slice_count() <= values.size,
           fmt::format("slices: {} slices (one per stream, unless set) are more than the {} "
                       "elements of size; allowed: 1 to {}",
                       values.slice_count(), values.size, values.size));
@@ -39,10 +39,38 @@ void check_pipeline(const settings& values) {
           fmt::format("order: by-engine needs copies, and memory {} makes none; allowed: "
                       "depth-first, breadth-first",
                       name_of(values.memory)));
-  require(values.null_op == null_stream_op::none || values.slice_count() > 1 ||
-              !values.creates_streams(),
+  require(values.null_op == null_stream_op::none || !values.creates_streams() ||
+              (values.slices_itself() ? most_slices(values) : values.slice_count()) > 1,
           "null-stream-op: it goes between slices, and there is only one; allowed with slices 2 or "
           "more");
+}
+
+void check_submission(const settings& values) {
+  const auto needs = [&](bool holds, std::string_view what) {
+    require(holds, fmt::format("submit: {} {}", name_of(values.submit), what));
+  };
+  if (values.submit == submit_mode::streams) {
+    return;
+  }
+  needs(values.null_op == null_stream_op::none,
+        "leaves no room for an operation on the null stream; allowed with null-stream-op none");
+  if (values.submit == submit_mode::ring) {
+    needs(values.memory == memory_kind::mapped,
+          "feeds a kernel that works in host memory; allowed with memory mapped");
+    needs(values.workload == workload_kind::add && values.kernels == 1,
+          "has one resident kernel, which adds; allowed with workload add and kernels 1");
+    needs(values.creates_streams(),
+          "keeps its stream busy, so it needs one of its own; allowed with stream-kind custom, "
+          "non-blocking or priority");
+    return;
+  }
+  needs(values.kind != stream_kind::null_stream,
+        "cannot capture the null stream; allowed with any stream-kind but default");
+  needs(values.memory != memory_kind::pageable,
+        "cannot capture copies of pageable memory; allowed with memory pinned, mapped or resident");
+  needs(values.streams_in_use() == 1 || (values.kind != stream_kind::priority && !values.masked()),
+        "runs its branches on streams of the runtime's choice, without their priorities or masks; "
+        "allowed with streams 1 and an order other than by-engine");
 }
 
 void check_units(const settings& values) {
@@ -63,7 +91,7 @@ void check_matrices(const settings& values) {
       fmt::format(
           "size: {} elements are not a whole number of {} x {} matrices; allowed: a multiple of {}",
           values.size, values.matrix, values.matrix, count_text(area)));
-  require(values.slice_count() <= values.size / area,
+  require(values.slices_itself() || values.slice_count() <= values.size / area,
           fmt::format("slices: {} slices are more than the matrices in size; allowed: 1 to {}",
                       values.slice_count(), values.size / area));
 }
@@ -90,6 +118,18 @@ void check_company(const scenario& whole) {
   require(std::ranges::count(whole.tenants, rate_rule::most,
                              [](const tenant& each) { return each.values.rate.rule; }) <= 1,
           "rate: max is allowed for one tenant at a time");
+  const auto any_tenant = [&](auto holds) {
+    return std::ranges::any_of(whole.tenants, holds, &tenant::values);
+  };
+  require(
+      whole.common().sharing != sharing_mode::threads ||
+          !any_tenant([](const settings& each) { return each.submit != submit_mode::streams; }) ||
+          !any_tenant([](const settings& each) {
+            return each.submit == submit_mode::streams &&
+                   (each.kind == stream_kind::null_stream || each.null_op != null_stream_op::none);
+          }),
+      "submit: one thread's work on the null stream would break another's capture, or wait for its "
+      "resident kernel; allowed with sharing processes or mps");
   for (const char* name : {"backend", "hw-queues", "env", "wait"}) {
     const auto as_the_first = [&](const tenant& each) {
       return setting_named(name).get(each.values) == setting_named(name).get(whole.common());
@@ -149,6 +189,13 @@ scenario single_tenant(const settings& values) {
   return {.tenants = {{.name = std::string{only_tenant}, .values = values}}};
 }
 
+int most_slices(const settings& values) {
+  const std::int64_t grain =
+      values.workload == workload_kind::matmul ? std::int64_t{values.matrix} * values.matrix : 1;
+  return static_cast<int>(
+      std::min(values.size / grain, max_kernels_in_flight / values.kernels / values.inflight));
+}
+
 void check_consistency(const scenario& whole) {
   check_company(whole);
   for (const auto& each : whole.tenants) {
@@ -157,6 +204,7 @@ void check_consistency(const scenario& whole) {
       check_program(values);
     } else {
       check_pipeline(values);
+      check_submission(values);
     }
     if (values.workload == workload_kind::matmul) {
       check_matrices(values);

@@ -39,6 +39,9 @@ scenario single_tenant(const settings& values);
 /// One tenant with the whole device to itself.
 scenario alone_of(const scenario& whole, std::size_t tenant);
 
+/// The most slices that the other settings allow.
+int most_slices(const settings& values);
+
 /// Throws input_error if the settings contradict each other, whatever the device.
 void check_consistency(const scenario& whole);
 

@@ -19,6 +19,8 @@ json typed_json(const T& value, const std::string& text) {
     return value ? json(*value) : json(text);
   } else if constexpr (std::is_same_v<T, load_rate>) {
     return value.rule == rate_rule::fixed ? json(value.qps) : json(text);
+  } else if constexpr (std::is_same_v<T, slice_request>) {
+    return value.rule == slice_rule::count ? as_json(value.count) : json(text);
   } else if constexpr (std::is_same_v<T, unit_request>) {
     return value.rule == unit_rule::count ? json(static_cast<int>(value.amount)) : json(text);
   } else {
@@ -183,13 +185,24 @@ std::vector<setting_spec> declare_settings() {
                .help = "Length of each of a query's three vectors.",
                .needs = built_in,
                .applies = pipelined}),
-      declare(&settings::slices, or_word<integer>{"streams", {1, 65536}},
+      declare(&settings::slices, slice_choice{},
               {.name = "slices",
                .default_text = "streams",
                .help = "Pieces of a query, dealt over the streams. The default holds for every "
-                       "stream kind; when comparing by streams it is the largest of them.",
+                       "stream kind; when comparing by streams it is the largest of them. auto "
+                       "chooses them, and their taper, from the measured link and cost of a call.",
                .needs = built_in,
                .applies = pipelined}),
+      declare(&settings::taper, whole_percentage{{10, 100}},
+              {.name = "taper",
+               .default_text = "100",
+               .help = "Each slice's length in percent of the one before. A short last slice "
+                       "leaves less to download when nothing is left to upload.",
+               .needs = "a built-in workload, and slices other than auto",
+               .applies =
+                   [](const settings& values) {
+                     return !values.own_program() && !values.slices_itself();
+                   }}),
       declare(&settings::kernels, integer{1, 1024},
               {.name = "kernels",
                .default_text = "1",
@@ -235,6 +248,13 @@ std::vector<setting_spec> declare_settings() {
                .help = "The host rewrites all inputs for each query. With inflight 2 this is "
                        "double buffering.",
                .shape = setting_shape::flag,
+               .needs = built_in,
+               .applies = pipelined}),
+      declare(&settings::submit, choice<submit_mode>{},
+              {.name = "submit",
+               .default_text = "streams",
+               .help = "How a query is issued: call by call; as one captured graph; or through a "
+                       "ring in mapped memory to a kernel that stays on the device.",
                .needs = built_in,
                .applies = pipelined}),
       declare(

@@ -36,6 +36,18 @@ constexpr auto names_of(null_stream_op) { return names("none", "copy", "kernel")
 enum class memory_kind : std::uint8_t { pinned, pageable, mapped, resident };
 constexpr auto names_of(memory_kind) { return names("pinned", "pageable", "mapped", "resident"); }
 
+enum class submit_mode : std::uint8_t { streams, graph, ring };
+constexpr auto names_of(submit_mode) { return names("streams", "graph", "ring"); }
+
+enum class slice_rule : std::uint8_t { streams, automatic, count };
+constexpr auto names_of(slice_rule) { return names("streams", "auto"); }
+
+/// How many pieces a query is cut into.
+struct slice_request {
+  slice_rule rule = slice_rule::streams;
+  std::optional<int> count;  ///< For `auto`, once it has been chosen.
+};
+
 enum class wait_mode : std::uint8_t { spin, block };
 constexpr auto names_of(wait_mode) { return names("spin", "block"); }
 
@@ -98,7 +110,8 @@ struct settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the t
   workload_kind workload{};
   int matrix{};
   std::int64_t size{};
-  std::optional<int> slices;
+  slice_request slices;
+  int taper{};
   int kernels{};
   int intensity{};
   issue_order order{};
@@ -106,6 +119,7 @@ struct settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the t
   memory_kind memory{};
   int inflight{};
   bool refill{};
+  submit_mode submit{};
   wait_mode wait{};
   load_rate rate;
   arrival_kind arrival{};
@@ -122,7 +136,8 @@ struct settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the t
   [[nodiscard]] bool makes_copies() const {
     return memory == memory_kind::pinned || memory == memory_kind::pageable;
   }
-  [[nodiscard]] int slice_count() const { return slices.value_or(streams); }
+  [[nodiscard]] int slice_count() const { return slices.count.value_or(streams); }
+  [[nodiscard]] bool slices_itself() const { return slices.rule == slice_rule::automatic; }
   [[nodiscard]] bool masked() const { return cus.rule != unit_rule::all || !cu_masks.empty(); }
   [[nodiscard]] bool under_mps() const {
     return sharing == sharing_mode::mps || sharing == sharing_mode::mps_existing;
@@ -135,7 +150,7 @@ struct settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the t
 
   /// The distinct streams that carry one query.
   [[nodiscard]] int streams_in_use() const {
-    if (!creates_streams()) {
+    if (!creates_streams() || submit == submit_mode::ring) {
       return 1;
     }
     return order == issue_order::by_engine ? 3 : std::min(streams, slice_count());

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -39,6 +40,13 @@ class event : public immovable {
   [[nodiscard]] virtual nanoseconds since(const event& earlier) const = 0;
 };
 
+/// Operations that were recorded once, to be issued again and again.
+class graph : public immovable {
+ public:
+  /// On the stream that captured it.
+  virtual void launch() = 0;
+};
+
 /// Runs its operations in order, and returns from each call without waiting for it.
 class stream : public immovable {
  public:
@@ -50,6 +58,10 @@ class stream : public immovable {
   virtual void wait_for(const event& marker) = 0;
   virtual void synchronize() = 0;
   [[nodiscard]] virtual bool idle() const = 0;
+
+  /// Records what `issue` does, without running it. Other streams join in by waiting for an event
+  /// of this one, and it has to wait for them at the end. All that `issue` uses outlives the graph.
+  virtual std::unique_ptr<graph> capture(std::function<void()> issue) = 0;
 
   /// As granted, which need not be as asked.
   [[nodiscard]] virtual int priority() const = 0;
@@ -67,6 +79,12 @@ struct device_facts {
   std::optional<bool> mps_client;
   std::optional<double> clock_ticks_per_s;  ///< Of the clock that kernels read.
   profiler_ranges profiler;
+
+  /// For kernels' time limits. AMD's clock runs at 25 or 100 MHz, and old runtimes do not say
+  /// which.
+  [[nodiscard]] std::uint64_t ticks_in(nanoseconds time) const {
+    return static_cast<std::uint64_t>(to_seconds(time) * clock_ticks_per_s.value_or(100e6));
+  }
 };
 
 /// One worker's use of a device, from the thread that opened it. It outlives what it creates.

@@ -24,6 +24,15 @@ __device__ inline unsigned device_unit_id() {
   return id;
 }
 
+/// Reads host memory that has changed since this kernel began, past any copy in a cache.
+template <class T>
+__device__ T load_fresh(const T* address) {
+  return __ldcv(address);
+}
+
+/// Between seeing a flag of the host's and reading what it stands for. load_fresh needs no more.
+__device__ inline void acquire_from_host() {}
+
 }  // namespace cotenant
 
 #elif defined(__HIP__)
@@ -45,12 +54,35 @@ __device__ inline unsigned long long device_clock() {
 
 __device__ inline unsigned device_unit_id() { return __smid(); }
 
+/// Mapped memory is coherent, so it is never cached.
+template <class T>
+__device__ T load_fresh(const T* address) {
+  return *address;
+}
+
+__device__ inline void acquire_from_host() { __threadfence_system(); }
+
 }  // namespace cotenant
 
-#elif defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__) && \
-    !defined(__SANITIZE_THREAD__)
+#else
+
+#include <cstdint>
+
+#include "ipc/clock.hpp"
+
+namespace cotenant {
+
+inline std::uint64_t device_clock() {
+  return static_cast<std::uint64_t>(now().time_since_epoch().count());
+}
+
+}  // namespace cotenant
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 // The loader picks the widest version that the CPU has, before ThreadSanitizer would be ready.
 #define COTENANT_CPU_KERNEL __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define COTENANT_CPU_KERNEL
+#endif
+
 #endif

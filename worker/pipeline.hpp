@@ -8,6 +8,7 @@
 #include "model/job.hpp"
 #include "model/trial.hpp"
 #include "worker/lane.hpp"
+#include "worker/query_ring.hpp"
 
 namespace cotenant {
 
@@ -26,14 +27,16 @@ class pipeline {
   /// Checks the whole output of each lane's last query.
   void check_everything();
 
-  [[nodiscard]] stream& first_stream() const { return *lanes_.front()->streams().front(); }
+  [[nodiscard]] stream& first_stream() const { return lanes_.front()->query().stream_at(0); }
   [[nodiscard]] const std::vector<priority_record>& priorities() const { return priorities_; }
 
  private:
   void start(std::size_t index, meter& counter);
   void complete(std::size_t index);
+  void rest();
 
   std::unique_ptr<workload> work_;
+  std::unique_ptr<query_ring> ring_;  ///< With submit ring.
   std::vector<std::unique_ptr<lane>> lanes_;
   std::vector<query_times> times_;
   std::vector<priority_record> priorities_;

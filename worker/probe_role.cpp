@@ -5,7 +5,6 @@
 #include "worker/kernels/instruments.hpp"
 #include "worker/probes/ceilings.hpp"
 #include "worker/probes/queue_count.hpp"
-#include "worker/probes/unit_census.hpp"
 #include "worker/roles.hpp"
 
 namespace cotenant {
@@ -39,8 +38,8 @@ json watch_turns(const assignment& task, device& on) {
   const auto queue = on.create_stream(stream_kind::non_blocking, 0);
   const buffer memory = on.allocate(sizeof(clock_log), memory_place::mapped);
   const auto watch = [&](nanoseconds span) {
-    queue->launch(clock_watch_kernel(memory.on_device<clock_log>(), device_ticks(on, span),
-                                     device_ticks(on, 50us)));
+    queue->launch(clock_watch_kernel(memory.on_device<clock_log>(), on.facts().ticks_in(span),
+                                     on.facts().ticks_in(50us)));
     queue->synchronize();
   };
   watch({});  // loads the kernel

@@ -1,6 +1,7 @@
 #include "worker/tracing_device.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace cotenant {
 
@@ -20,6 +21,9 @@ class tracing_device::tracing_stream final : public stream {
   void wait_for(const event& marker) override { traced_->wait_for(marker); }
   void synchronize() override { traced_->synchronize(); }
   [[nodiscard]] bool idle() const override { return traced_->idle(); }
+  std::unique_ptr<graph> capture(std::function<void()> /*issue*/) override {
+    throw std::logic_error("the operations of a graph cannot be traced");
+  }
   [[nodiscard]] int priority() const override { return traced_->priority(); }
   [[nodiscard]] bool blocking() const override { return traced_->blocking(); }
 

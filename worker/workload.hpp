@@ -3,22 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 
 #include "worker/device.hpp"
+#include "worker/ring_view.hpp"
+#include "worker/vectors.hpp"
 
 namespace cotenant {
-
-/// A query's two inputs and its output, or one slice of them.
-struct vectors {
-  float* a = nullptr;
-  float* b = nullptr;
-  float* c = nullptr;
-  std::size_t count = 0;
-
-  [[nodiscard]] vectors part(std::size_t first, std::size_t length) const {
-    return {.a = a + first, .b = b + first, .c = c + first, .count = length};
-  }
-};
 
 struct input_pair {
   float a = 0;
@@ -43,6 +34,11 @@ class workload : public immovable {
 
   /// Kernel number `pass` of one slice, given by its device addresses.
   [[nodiscard]] virtual kernel_call kernel(const vectors& slice, int pass) const = 0;
+
+  /// A kernel that stays on the device and serves a ring. Throws if the workload has none.
+  [[nodiscard]] virtual kernel_call resident_kernel(const ring_view& /*ring*/) const {
+    throw std::logic_error("this workload has no resident kernel");
+  }
 };
 
 std::unique_ptr<workload> make_add_workload(const settings& values);

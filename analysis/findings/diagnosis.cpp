@@ -51,7 +51,16 @@ std::vector<finding> apply_rules(const situation& at) {
   return all;
 }
 
-finding unexplained(const std::vector<finding>& candidates, bool probed, bool own_program) {
+std::string where_to_look(const settings& values) {
+  if (values.own_program()) {
+    return "cotenant cannot see inside a program; compare --procs and --sharing.";
+  }
+  return values.submit == submit_mode::streams
+             ? "See where it goes with --trace FILE."
+             : "Try more --inflight, or let `launcher tune` search.";
+}
+
+finding unexplained(const std::vector<finding>& candidates, bool probed, const settings& values) {
   finding found{.kind = finding_kind::unexplained,
                 .statement = "The device's ceilings were not measured.",
                 .advice = "Run without --no-probe."};
@@ -59,9 +68,7 @@ finding unexplained(const std::vector<finding>& candidates, bool probed, bool ow
     return found;
   }
   found.statement = "No one cause accounts for most of the time.";
-  found.advice = own_program
-                     ? "cotenant cannot see inside a program; compare --procs and --sharing."
-                     : "See where it goes with --trace FILE.";
+  found.advice = where_to_look(values);
   for (const finding& each : candidates) {
     const std::string name = fmt::format("{}_share", name_of(each.kind));
     if (each.share > 0.0 &&
@@ -122,8 +129,7 @@ std::vector<finding> diagnose(const point_summary& summary, const run_header& ru
     }
   }
   if (found.empty() || rank(found.front()) < least_main_share) {
-    found.insert(found.begin(),
-                 unexplained(candidates, !run.probes.empty(), summary.values().own_program()));
+    found.insert(found.begin(), unexplained(candidates, !run.probes.empty(), summary.values()));
   }
 
   for (finding& each : found) {

@@ -10,6 +10,13 @@
 namespace cotenant::rules {
 namespace {
 
+double calls_per_query(const settings& values) {
+  if (values.submit != submit_mode::streams) {
+    return values.submit == submit_mode::graph ? 1 : 0;
+  }
+  return values.slice_count() * (values.kernels + (values.makes_copies() ? 3.0 : 0));
+}
+
 /// The one change that takes most calls, or waits, out of a query.
 std::pair<remedy, std::string> fewer_calls(const settings& values) {
   if (values.slice_count() > 1) {
@@ -26,6 +33,11 @@ std::pair<remedy, std::string> fewer_calls(const settings& values) {
   }
   if (values.inflight == 1) {
     return {{{{"inflight", "4"}}}, "Hide the wait with --inflight 4, or use larger queries."};
+  }
+  if (values.memory == memory_kind::mapped && values.workload == workload_kind::add &&
+      values.creates_streams()) {
+    return {{{{"submit", "ring"}}},
+            "Make no calls at all: try --submit ring; or use larger queries."};
   }
   // Nothing is left to remove, so the test is that twice the calls for the same data are slower.
   return {{{{"slices", "2"}}, 1 / 1.25}, "Use larger queries, or more workers with --sharing mps."};
@@ -69,7 +81,7 @@ std::optional<finding> call_bound(const situation& at, const tenant_load& load) 
   }
   const double period_us = load.workers / load.qps * 1e6;
   const double seen_us = *load.figures->submit_share * period_us;
-  const double calls = values.slice_count() * (values.kernels + (values.makes_copies() ? 3.0 : 0));
+  const double calls = calls_per_query(values);
   // Calls also block, on pageable copies or a full queue; that time is the device's, not the
   // host's.
   constexpr double slowest_call = 3;
@@ -87,6 +99,9 @@ std::optional<finding> call_bound(const situation& at, const tenant_load& load) 
                                  : "Use more workers, so that more CPUs share the writing.",
                    .tenant = load.index,
                    .remedies = {{{{"refill", "false"}}}}};
+  }
+  if (values.submit == submit_mode::ring) {
+    return std::nullopt;  // the probe has timed none of its fixed costs
   }
   // A query cannot end before its last slice, issued after all the others, has made a round trip.
   const double round_trip_us =

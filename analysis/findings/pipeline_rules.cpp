@@ -37,7 +37,7 @@ std::optional<finding> queue_sharing(const situation& at, const tenant_load& loa
       values.inflight * (values.sharing == sharing_mode::threads ? load.workers : 1);
   const int streams = values.streams_in_use() * queries;
   if (!times || !load.queues || !values.creates_streams() || streams <= *load.queues ||
-      trapped(load)) {
+      trapped(load) || values.submit != submit_mode::streams) {
     return std::nullopt;
   }
 
@@ -94,7 +94,7 @@ std::optional<finding> no_overlap(const situation& at, const tenant_load& load) 
   const auto times = stage_times_of(at, load);
   const bool one_stream =
       values.streams_in_use() == 1 && (values.inflight == 1 || !values.creates_streams());
-  if (!times || (!one_stream && !trapped(load))) {
+  if (!times || (!one_stream && !trapped(load)) || values.submit == submit_mode::ring) {
     return std::nullopt;
   }
 
@@ -145,7 +145,7 @@ std::optional<finding> no_overlap(const situation& at, const tenant_load& load) 
 std::optional<finding> dependency_bound(const situation& at, const tenant_load& load) {
   const settings& values = *load.values;
   const auto times = stage_times_of(at, load);
-  if (!times || at.on_host() || trapped(load) ||
+  if (!times || at.on_host() || trapped(load) || values.submit == submit_mode::ring ||
       (values.streams_in_use() == 1 && values.slice_count() > 1)) {
     return std::nullopt;
   }

@@ -18,6 +18,9 @@ double turns_per_query(const settings& values) {
   if (values.own_program()) {
     return 1;
   }
+  if (values.submit == submit_mode::ring) {
+    return 0;
+  }
   const bool copies = values.makes_copies();
   const bool runs_dry_between_slices = copies && values.order == issue_order::depth_first;
   const double turns =
@@ -55,7 +58,13 @@ std::optional<finding> context_switching(const situation& at) {
     yielded += load.qps * turns_per_query(*load.values);
     busy += load.qps * stage_times_of(at, load).value_or(stage_times{}).all_kernels;
   }
-  const double per_second = std::max(yielded, busy * 1e6 / *most.timeslice_us);
+  // A resident kernel keeps the device for the whole of each turn, with or without work.
+  const bool resident =
+      std::ranges::count(at.loads, submit_mode::ring,
+                         [](const tenant_load& load) { return load.values->submit; }) != 0;
+  const double per_second =
+      std::max(yielded, resident ? 1e6 / (*most.timeslice_us + *most.switch_us)
+                                 : busy * 1e6 / *most.timeslice_us);
   // The count is an estimate, and switches cannot take time that the kernels are known to fill.
   const double share = std::min(per_second * *most.switch_us / 1e6, std::max(1 - busy, 0.0));
 
@@ -84,7 +93,7 @@ std::optional<finding> context_switching(const situation& at) {
 std::optional<finding> waiting_for_a_turn(const situation& at, const tenant_load& load) {
   const auto p99_ms = load.figures->latency.quantile_ms(0.99);
   const bool others_fill_their_turns = std::ranges::any_of(at.loads, [&](const tenant_load& other) {
-    return &other != &load && !other.values->paced();
+    return &other != &load && (!other.values->paced() || other.values->submit == submit_mode::ring);
   });
   if (!load.values->paced() || load.figures->overloaded || !at.time_sliced() ||
       !others_fill_their_turns || !at.ceilings.timeslice_us || !p99_ms) {

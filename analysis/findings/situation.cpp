@@ -41,11 +41,7 @@ std::vector<situation> situations_of(const point_summary& summary, const run_hea
   std::vector<situation> all;
   for (const device_info& device : run.machine.devices) {
     const std::string label = device.label();
-    situation at{.summary = &summary, .device = &device};
-    if (const auto probe = std::ranges::find(run.probes, label, &device_probe::device);
-        probe != run.probes.end()) {
-      at.ceilings = *probe;
-    }
+    situation at{.summary = &summary, .device = &device, .ceilings = run.probe_of(device)};
     for (const worker_summary& worker : summary.workers) {
       if (worker.sample->device != label) {
         continue;
@@ -72,27 +68,7 @@ std::vector<situation> situations_of(const point_summary& summary, const run_hea
 }
 
 std::optional<stage_times> stage_times_of(const situation& at, const tenant_load& load) {
-  const device_probe& most = at.ceilings;
-  if (load.values->own_program() || !most.h2d_gb_per_s || !most.d2h_gb_per_s ||
-      !most.pipeline_gb_per_s || !most.memory_gb_per_s || !most.multiply_adds_per_s ||
-      !most.dependent_step_ns) {
-    return std::nullopt;
-  }
-  const settings& values = *load.values;
-  stage_times times{.upload = load.work.upload_bytes / 1e9 / *most.h2d_gb_per_s,
-                    .download = load.work.download_bytes / 1e9 / *most.d2h_gb_per_s};
-  times.link = std::max(
-      {times.upload, times.download, load.work.link_bytes() / 1e9 / *most.pipeline_gb_per_s});
-
-  const int units = std::max(load.worker->cus.granted, 1);
-  times.all_kernels =
-      std::max(load.work.operations / *most.multiply_adds_per_s * at.device->units / units,
-               load.work.kernel_bytes / 1e9 / *most.memory_gb_per_s);
-  // On the host a kernel has one CPU; on a GPU it has all, but cannot beat its own chain of steps.
-  const double spread =
-      times.all_kernels / values.slice_count() / values.kernels * (at.on_host() ? units : 1);
-  times.one_kernel = std::max(spread, values.intensity * *most.dependent_step_ns / 1e9);
-  return times;
+  return stage_times_of(*load.values, *at.device, at.ceilings, load.worker->cus.granted);
 }
 
 }  // namespace cotenant

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/stage_times.hpp"
 #include "analysis/summary.hpp"
 #include "model/work.hpp"
 
@@ -46,15 +47,6 @@ struct situation {
 
 /// One for each device that the point's workers used.
 std::vector<situation> situations_of(const point_summary& summary, const run_header& run);
-
-/// Lower bounds on the time of a query's parts, from the ceilings.
-struct stage_times {
-  double upload = 0;
-  double download = 0;
-  double link = 0;         ///< Both, overlapped as far as the link allows.
-  double one_kernel = 0;   ///< With the device to itself.
-  double all_kernels = 0;  ///< Packed perfectly.
-};
 
 /// Null if the ceilings were not measured.
 std::optional<stage_times> stage_times_of(const situation& at, const tenant_load& load);

@@ -7,6 +7,7 @@
 #include "analysis/layout/setup.hpp"
 #include "analysis/layout/tables.hpp"
 #include "analysis/layout/tenant_tables.hpp"
+#include "analysis/layout/tuning_section.hpp"
 
 namespace cotenant {
 namespace {
@@ -25,7 +26,12 @@ void add_list(document& to, const std::string& title, std::vector<std::string> i
   to.blocks.emplace_back(bullet_list{std::move(items)});
 }
 
+void add_blocks(document& to, std::vector<block> blocks) {
+  std::ranges::move(blocks, std::back_inserter(to.blocks));
+}
+
 void add_tables(document& to, const report& analysed) {
+  add_blocks(to, search_tables(analysed));
   const auto& points = analysed.shape.points;
   if (points.size() == 1) {
     const point_summary& only = analysed.points[points.front()];
@@ -72,7 +78,7 @@ document compose_tables(const report& analysed) {
   document result{.title = one_study(*analysed.source) ? analysed.source->runs.front().title : "",
                   .blocks = {setup_facts(analysed)}};
   add_tables(result, analysed);
-  if (analysed.shape.points.size() > 1) {
+  if (analysed.shape.points.size() > 1 && analysed.tunings.empty()) {
     add_list(result, "Conclusions", conclusions_of(analysed));
   }
   if (analysed.shape.points.empty()) {
@@ -80,6 +86,7 @@ document compose_tables(const report& analysed) {
   }
   add_list(result, "Findings", finding_sentences(analysed));
   add_list(result, "Notes", remarks_on(analysed));
+  add_blocks(result, tuning_advice(analysed));
   return result;
 }
 
@@ -91,6 +98,7 @@ document compose_page(const report& analysed, const block& figures) {
     result.blocks.emplace_back(paragraph{first.description});
   }
   result.blocks.emplace_back(setup_facts(analysed));
+  add_blocks(result, tuning_advice(analysed));
   add_list(result, "Conclusions", conclusions_of(analysed));
   add_list(result, "Findings", finding_sentences(analysed));
   add_list(result, "Notes", remarks_on(analysed));
@@ -100,9 +108,7 @@ document compose_page(const report& analysed, const block& figures) {
   add_tables(result, analysed);
   add_probes(result, *analysed.source);
   result.blocks.emplace_back(heading{"Machine, and the command that reproduces this"});
-  for (block& each : provenance_of(*analysed.source)) {
-    result.blocks.push_back(std::move(each));
-  }
+  add_blocks(result, provenance_of(*analysed.source));
   return result;
 }
 

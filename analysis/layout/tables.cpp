@@ -111,6 +111,15 @@ void add_pivot_cells(row& cells, const report& analysed, const scaling_columns& 
   scaling.add_cells(cells, point);
 }
 
+bool has_pivot(const report& analysed) {
+  const design& shape = analysed.shape;
+  const dimension* const across = cross_axis(shape);
+  return across != nullptr && across->distinct(shape.points).size() <= most_pivot_columns &&
+         std::ranges::all_of(shape.points, [&](std::size_t index) {
+           return analysed.points[index].tenants.size() == 1;
+         });
+}
+
 }  // namespace
 
 table worker_table(const point_summary& summary) {
@@ -174,7 +183,7 @@ table point_table(const report& analysed) {
   const design& shape = analysed.shape;
   const bool with_tenants = std::ranges::any_of(
       shape.points, [&](std::size_t index) { return analysed.points[index].tenants.size() > 1; });
-  const bool with_scaling = !pivot_table(analysed);
+  const bool with_scaling = !has_pivot(analysed);
   const scaling_columns scaling{analysed};
 
   table result{.caption = "Every point"};
@@ -223,17 +232,12 @@ table point_table(const report& analysed) {
 
 std::optional<table> pivot_table(const report& analysed) {
   const design& shape = analysed.shape;
-  const dimension* const across = cross_axis(shape);
-  if (across == nullptr || std::ranges::any_of(shape.points, [&](std::size_t index) {
-        return analysed.points[index].tenants.size() > 1;
-      })) {
+  if (!has_pivot(analysed)) {
     return std::nullopt;
   }
+  const dimension* const across = cross_axis(shape);
   const dimension* const down = main_axis(shape);
   const auto arms = across->distinct(shape.points);
-  if (arms.size() > most_pivot_columns) {
-    return std::nullopt;
-  }
 
   std::vector<const dimension*> labels;
   for (const dimension& each : shape.varying) {

@@ -125,6 +125,10 @@ json point_json(const report& analysed, std::size_t index) {
     json& added = object["tenants"].emplace_back(each);
     added["hw_queues"] = {{"asked", as_json(each.values.hw_queues)},
                           {"observed", as_json(source.queues_of(number))}};
+    if (!each.values.own_program()) {
+      added["slices"] = {{"count", as_json(each.values.slices.count)},
+                         {"taper", each.values.taper}};
+    }
     added.update(group_json(summary.tenants[number]));
     const tenant_slowdown& slowdown = effects.tenants[number++];
     added.update({{"alone", slowdown.alone != nullptr ? group_json(*slowdown.alone) : json()},
@@ -147,14 +151,34 @@ json point_json(const report& analysed, std::size_t index) {
   return object;
 }
 
+/// A point's index in `points`, which lists the main ones only.
+std::ptrdiff_t place_of(const report& analysed, std::size_t index) {
+  return std::ranges::lower_bound(analysed.shape.points, index) - analysed.shape.points.begin();
+}
+
+json tuning_json(const report& analysed, const tuning_outcome& outcome) {
+  const std::size_t run = analysed.points[outcome.recommended].source->run;
+  json candidates = json::array();
+  for (const std::size_t index : ranked_candidates(analysed.points, run)) {
+    const point_summary& summary = analysed.points[index];
+    json& added = candidates.emplace_back(json{{"settings", summary.values()},
+                                               {"status", as_json(summary.status)},
+                                               {"reason", as_json(summary.reason)},
+                                               {"trials", summary.trials.size()}});
+    added.update(group_json(summary.total));
+  }
+  return {{"recommended", place_of(analysed, outcome.recommended)},
+          {"slo_met", as_json(outcome.target_met)},
+          {"command", outcome.command},
+          {"environment", outcome.environment},
+          {"search", as_json(analysed.source->runs[run].search)},
+          {"candidates", candidates}};
+}
+
 json comparison_json(const report& analysed, const comparison& each) {
-  // `points` lists the main ones only.
-  const auto place = [&](std::size_t index) {
-    return std::ranges::lower_bound(analysed.shape.points, index) - analysed.shape.points.begin();
-  };
   json object = {
-      {"baseline", place(each.request.baseline)},
-      {"candidate", place(each.request.candidate)},
+      {"baseline", place_of(analysed, each.request.baseline)},
+      {"candidate", place_of(analysed, each.request.candidate)},
       {"by", each.request.by},
       {"tenant", analysed.points[each.request.candidate].source->whole.tenants[each.tenant].name},
       {"metric", as_json(each.metric)},
@@ -197,6 +221,8 @@ void write_json(std::ostream& out, const report& analysed) {
               [&](std::size_t index) { return point_json(analysed, index); });
   write_array(out, "comparisons", analysed.comparisons,
               [&](const comparison& each) { return comparison_json(analysed, each); });
+  write_array(out, "tunings", analysed.tunings,
+              [&](const tuning_outcome& each) { return tuning_json(analysed, each); });
   out << "\n}\n";
 }
 

@@ -20,6 +20,7 @@ constexpr const char* examples = R"(Examples:
   launcher --procs 4 --size 16Ki --explain            find the cause, and prove it
   launcher --procs 4 --sharing mps -- python3 serve.py
   launcher --tenant name=serving,size=16Ki,rate=100 --tenant name=batch,intensity=8000
+  launcher tune --procs 4 --size 16Ki                 search for the best settings
   launcher study --list                               the ready studies
   launcher study queue-sharing --out report.html
   launcher report cotenant-results/*.jsonl --format latex
@@ -79,6 +80,13 @@ CLI::Option* add_saving(CLI::App& command, saving_options& saving) {
   return command.add_flag("--no-save", saving.no_save, "Keep no results file.")->excludes(results);
 }
 
+/// Returns --no-probe.
+CLI::Option* add_quiet_and_no_probe(CLI::App& command, options& parsed) {
+  command.add_flag("--quiet", parsed.quiet, "Show no progress.");
+  return command.add_flag("--no-probe", parsed.no_probe,
+                          "Do not measure the device's ceilings, on which most findings rest.");
+}
+
 void add_measuring(CLI::App& command, options& parsed) {
   add_settings(command, parsed);
   const auto add_tenants = [&parsed](const CLI::results_t& flags) {
@@ -105,14 +113,10 @@ void add_measuring(CLI::App& command, options& parsed) {
   auto* const explain = command.add_flag(
       "--explain", parsed.explain,
       "Put each finding to the test, by running the point again without its cause.");
-  command
-      .add_flag("--no-probe", parsed.no_probe,
-                "Do not measure the device's ceilings, on which most findings rest.")
-      ->excludes(explain);
+  add_quiet_and_no_probe(command, parsed)->excludes(explain);
   add_text(command, "trace", "FILE", "Write a timeline of one extra trial, which Perfetto opens.",
            [&](const std::string& text) { parsed.trace_file = text; });
   command.add_flag("--dry-run", parsed.dry_run, "List the points and the expected time.");
-  command.add_flag("--quiet", parsed.quiet, "Show no progress.");
 }
 
 void add_comparing(CLI::App& command, options& parsed) {
@@ -154,6 +158,19 @@ void add_commands(CLI::App& app, options& parsed) {
   study.add_flag("--show", parsed.show_study, "Print the study's file, to copy and edit.");
   add_measuring(study, parsed);
   add_comparing(study, parsed);
+
+  CLI::App& tune =
+      add(command_kind::tune,
+          "Search for the best way to run the work. Settings that you give are fixed.");
+  add_settings(tune, parsed);
+  add_text(tune, "budget", "TIME", "For all of it, apart from loading a program of your own [60s].",
+           [&](const std::string& text) {
+             parsed.budget = codec::parse_as(
+                 "budget", codec::time_span{std::chrono::seconds{1}, std::chrono::hours{24}}, text);
+           });
+  add_output(tune, parsed, true);
+  add_saving(tune, parsed.saving);
+  add_quiet_and_no_probe(tune, parsed);
 
   CLI::App& report = add(command_kind::report, "Tables, a page and figures from saved results.");
   report.add_option("results-files", parsed.files, "One or more results files.")->required();
@@ -243,9 +260,9 @@ std::optional<options> parse_command_line(const std::vector<std::string>& argume
     refuse_unknown(app, unknown.front());
   }
   if (program != arguments.end()) {
-    if (program + 1 == arguments.end() || parsed.command > command_kind::study) {
+    if (program + 1 == arguments.end() || parsed.command > command_kind::tune) {
       throw input_error(
-          "command: after -- comes the program that run, compare or study is to measure");
+          "command: after -- comes the program that run, compare, study or tune is to measure");
     }
     parsed.choices.set(make_choice(setting_named("command"), {{program + 1, arguments.end()}}));
   }

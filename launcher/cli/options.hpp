@@ -11,9 +11,18 @@
 
 namespace cotenant {
 
-enum class command_kind : std::uint8_t { run, compare, study, report, probe, devices, settings };
+enum class command_kind : std::uint8_t {
+  run,
+  compare,
+  study,
+  tune,
+  report,
+  probe,
+  devices,
+  settings
+};
 constexpr auto names_of(command_kind) {
-  return names("run", "compare", "study", "report", "probe", "devices", "settings");
+  return names("run", "compare", "study", "tune", "report", "probe", "devices", "settings");
 }
 
 /// A command line, read and checked.
@@ -28,6 +37,8 @@ struct options {
   std::optional<metric_kind> metric;
   std::optional<double> margin;
   std::optional<double> tolerated_loss;  ///< --fail-if-slower
+
+  nanoseconds budget = std::chrono::minutes{1};
 
   saving_options saving;
   output_options output;

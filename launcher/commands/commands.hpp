@@ -9,6 +9,7 @@ namespace cotenant {
 /// `run`, `compare` and `study`, which differ only in how they choose scenarios.
 int measure_command(const options& given);
 
+int tune_command(const options& given);
 int probe_command(const options& given);
 
 int report_command(const options& given);

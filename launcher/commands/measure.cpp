@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "analysis/layout/setup.hpp"
-#include "analysis/printers/printers.hpp"
 #include "launcher/commands/commands.hpp"
+#include "launcher/commands/measuring.hpp"
 #include "launcher/commands/planning.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/running/campaign.hpp"
@@ -11,7 +11,6 @@
 #include "launcher/running/progress.hpp"
 #include "launcher/running/tracing.hpp"
 #include "launcher/running/worker_setup.hpp"
-#include "launcher/storage/output_file.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
 
@@ -60,100 +59,41 @@ void print_plan(const results& planned, const options& given) {
                  {{"points", listed}, {"expected_s", to_seconds(total)}}, given.output);
 }
 
-/// Null unless it was cut short. What was measured is reported either way.
-std::optional<int> measure_all(rig& machine, journal& record, const options& given) {
-  try {
-    const auto points = design_of(record.contents()).points;
-    if (!given.no_probe) {
-      probe_for_points(machine, record, points);
-    }
-    std::vector<std::size_t> with_baselines = points;
-    for (std::size_t index = 0; const point& each : record.contents().points) {
-      if (each.role == point_role::alone) {
-        with_baselines.push_back(index);
-      }
-      ++index;
-    }
-    measure_points(machine, record, with_baselines, given.quiet);
-    if (given.explain) {
-      explain_points(machine, record, given.quiet);
-    }
-    return given.trace_file && !trace_points(machine, record) ? std::optional<int>{exit_failed}
-                                                              : std::nullopt;
-  } catch (const interrupted& stop) {
-    tell(fmt::format("launcher: stopped by {}", signal_name(stop.signal())));
-    return exit_signal_base + stop.signal();
-  } catch (const std::system_error& error) {
-    tell(fmt::format("launcher: {}", error.what()));
-    return exit_failed;
+bool measure_plan(rig& machine, journal& record, const options& given) {
+  const auto points = design_of(record.contents()).points;
+  if (!given.no_probe) {
+    probe_for_points(machine, record, points);
   }
+  std::vector<std::size_t> with_baselines = points;
+  for (std::size_t index = 0; const point& each : record.contents().points) {
+    if (each.role == point_role::alone) {
+      with_baselines.push_back(index);
+    }
+    ++index;
+  }
+  measure_points(machine, record, with_baselines, given.quiet);
+  if (given.explain) {
+    explain_points(machine, record, given.quiet);
+  }
+  return !given.trace_file || trace_points(machine, record);
 }
 
 }  // namespace
 
 int measure_command(const options& given) {
-  check_output(given.output);
+  check_outputs(given);
+  auto machine = std::make_unique<rig>();
+  const results planned = plan_command(*machine, given);
   if (given.trace_file) {
-    check_writable("trace", *given.trace_file, given.output.overwrite);
+    check_traceable(planned);
   }
-  std::optional<journal> record;
-  std::optional<int> cut_short;
-  {
-    rig machine;
-    const results planned = plan_command(machine, given);
-    if (given.trace_file) {
-      check_traceable(planned);
-    }
-    if (given.dry_run) {
-      print_plan(planned, given);
-      return exit_done;
-    }
-    record.emplace(planned, given.saving);
-    if (!record->path().empty()) {
-      const bool has_trials = std::ranges::any_of(
-          record->contents().points, [](const point& each) { return !each.trials.empty(); });
-      tell(fmt::format("{}Saving results to {}",
-                       given.saving.resume && !has_trials ? "There is nothing to resume. " : "",
-                       record->path()));
-    }
-    const bool has_programs = std::ranges::any_of(
-        planned.points, [](const point& each) { return each.whole.has_program(); });
-    if (has_programs && !record->path().empty()) {
-      machine.log_to(record->path() + ".log");
-      tell(fmt::format("The programs' output goes to {}.log", record->path()));
-    }
-    cut_short = measure_all(machine, *record, given);
+  if (given.dry_run) {
+    print_plan(planned, given);
+    return exit_done;
   }
-  const report analysed = analyse(record->contents());
-  if (cut_short && !record->path().empty()) {
-    tell(fmt::format("Finished trials are in {}; the same command with --resume runs the rest.",
-                     record->path()));
-  }
-  if (!cut_short || std::ranges::any_of(analysed.points, &point_summary::measured)) {
-    print_report(analysed, given.output);
-  }
-  if (cut_short) {
-    return *cut_short;
-  }
-  if (given.trace_file) {
-    write_output(given.trace_file, [&](std::ostream& out) { write_chrome_trace(out, analysed); });
-  }
-  if (std::ranges::count(analysed.points, point_status::failed, &point_summary::status) != 0) {
-    return exit_failed;
-  }
-  const auto misses_target = [&](std::size_t index) {
-    const point_summary& summary = analysed.points[index];
-    for (std::size_t tenant = 0; summary.measured() && tenant < summary.tenants.size(); ++tenant) {
-      if (summary.source->whole.tenants[tenant].values.slo_p99 &&
-          summary.tenants[tenant].target_met != true) {
-        return true;
-      }
-    }
-    return false;
-  };
-  return passes_gate(analysed, given) && std::ranges::none_of(analysed.shape.points, misses_target)
-             ? exit_done
-             : exit_gate_missed;
+  return measure_and_report(std::move(machine), planned, given, [&](rig& here, journal& record) {
+    return measure_plan(here, record, given);
+  });
 }
 
 }  // namespace cotenant

@@ -145,7 +145,10 @@ void settle_slices(const study& plan, std::vector<point>& points) {
     }
     for (point& each : points) {
       settings& values = each.whole.tenants[tenant].values;
-      values.slices = values.slices.value_or(by_streams ? most_streams : values.streams);
+      if (values.slices.rule == slice_rule::streams) {
+        values.slices = {.rule = slice_rule::count,
+                         .count = by_streams ? most_streams : values.streams};
+      }
     }
   }
 }

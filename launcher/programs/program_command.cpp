@@ -48,13 +48,13 @@ command program_command(const settings& values) {
     throw input_error("command: cotenant-shepherd is missing from the libexec folder");
   }
   command program{.arguments = {*shepherd}, .variables = inherited_environment()};
-  for (const auto& [name, value] : variables_of(values.env)) {
-    program.variables[name] = value;
-  }
+
   for (const auto& argument : values.command) {
     program.arguments.push_back(filled_in(argument, variables_of(values.params)));
   }
-  const auto found = find_program(program.arguments[1], program.variables);
+  environment searched = variables_of(values.env);  // which may have a PATH of its own
+  searched.insert(program.variables.begin(), program.variables.end());
+  const auto found = find_program(program.arguments[1], searched);
   if (!found) {
     throw input_error(
         fmt::format("command: {} is not a program that can be run, here or on the PATH; it never "
@@ -62,13 +62,14 @@ command program_command(const settings& values) {
                     in_quotes(program.arguments[1])));
   }
   program.arguments[1] = *found;
-  prepend_path(program.variables, "PYTHONPATH", library_folder() / "python");
-  program.variables.emplace("PYTHONUNBUFFERED", "1");  // or the log would lack a crash's last words
+
   return program;
 }
 
 void place_program(environment& variables, const placement& place, const device_info& device,
                    std::size_t visible_devices) {
+  prepend_path(variables, "PYTHONPATH", library_folder() / "python");
+  variables.emplace("PYTHONUNBUFFERED", "1");  // or the log would lack a crash's last words
   variables["COTENANT_RANK"] = std::to_string(place.rank);
   if (device.backend == backend_kind::cuda && visible_devices > 1) {
     variables[cuda_visibility_variable] = device.uuid.value_or(std::to_string(device.index));

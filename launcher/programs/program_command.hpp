@@ -6,11 +6,12 @@
 
 namespace cotenant {
 
-/// The user's program with its {params} filled in, under a shepherd, and with the Python module
-/// importable. Throws input_error if the program cannot be found.
+/// The user's program with its {params} filled in, under a shepherd. Throws input_error if the
+/// program cannot be found.
 command program_command(const settings& values);
 
-/// Leads the program to its device and units, as far as an environment can.
+/// Leads the program to the Python module, and to its device and units as far as an environment
+/// can.
 void place_program(environment& variables, const placement& place, const device_info& device,
                    std::size_t visible_devices);
 

@@ -8,6 +8,7 @@
 #include "analysis/dimensions.hpp"
 #include "analysis/summary.hpp"
 #include "launcher/running/measurement.hpp"
+#include "launcher/running/probing.hpp"
 #include "launcher/running/progress.hpp"
 #include "launcher/running/rate_search.hpp"
 #include "launcher/running/worker_setup.hpp"
@@ -129,6 +130,7 @@ std::vector<trial_slot> missing_trials(const results& so_far,
 
 void measure_points(rig& machine, journal& record, const std::vector<std::size_t>& points,
                     bool quiet) {
+  choose_slices(machine, record, points);
   search_rates(machine, record, points, quiet);
   trial_series series{machine, record, quiet};
   run_pilots(series, record, points);

@@ -5,7 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "analysis/auto_slices.hpp"
 #include "analysis/turns.hpp"
+#include "launcher/endings.hpp"
 #include "launcher/running/progress.hpp"
 #include "launcher/system/kfd.hpp"
 #include "model/json.hpp"
@@ -141,6 +143,29 @@ device_probe probe_device(rig& machine, const settings& values, probe_depth dept
     found.kfd = read_kfd_queues(*node, {});
   }
   return found;
+}
+
+void choose_slices(rig& machine, journal& record, const std::vector<std::size_t>& points) {
+  point_prober prober{machine, record};
+  for (const std::size_t index : points) {
+    const point& planned = record.contents().points[index];
+    for (std::size_t tenant = 0; !planned.refusal && tenant < planned.whole.tenants.size();
+         ++tenant) {
+      const settings& values = planned.whole.tenants[tenant].values;
+      if (!values.slices_itself() || values.slices.count) {
+        continue;
+      }
+      prober.probe_ceilings(values, 0, false);
+      const device_info& device = machine.devices().device(values.backend, values.devices.front());
+      const auto chosen =
+          best_slicing(values, device, record.contents().runs.front().probe_of(device));
+      if (!chosen) {
+        throw trial_failure(
+            "slices: auto needs the device's ceilings, which could not be measured; give a number");
+      }
+      record.add(slices_record(index, tenant, chosen->count, chosen->taper));
+    }
+  }
 }
 
 void probe_for_points(rig& machine, journal& record, const std::vector<std::size_t>& points) {

@@ -13,4 +13,7 @@ device_probe probe_device(rig& machine, const settings& values, probe_depth dept
 /// queues of each point. A probe that fails costs the findings, never the run.
 void probe_for_points(rig& machine, journal& record, const std::vector<std::size_t>& points);
 
+/// Settles and records `slices auto` where that has not been done, probing the device if need be.
+void choose_slices(rig& machine, journal& record, const std::vector<std::size_t>& points);
+
 }  // namespace cotenant

@@ -19,7 +19,7 @@ class rate_searcher {
                 bool quiet)
       : machine_(&machine),
         host_(&host),
-        attempt_{.whole = wanted.whole},
+        attempt_{.whole = wanted.as_run()},
         tenant_(tenant),
         quiet_(quiet) {}
 

@@ -70,12 +70,9 @@ command rig::command_for(const job& order, std::size_t worker, worker_role role)
   const device_info& device = device_of(order, worker);
   command program =
       values.own_program() ? program_command(values) : worker_command(values.backend, role);
-  if (!values.own_program()) {
-    for (const auto& [name, value] : variables_of(values.env)) {
-      program.variables[name] = value;
-    }
+  for (const auto& [name, value] : variables_for(values, device)) {
+    program.variables[name] = value;
   }
-  apply_settings(program.variables, values, device);
   // A daemon that happens to run would take a program in, unseen; this leads CUDA to none.
   if (values.own_program() && !values.under_mps()) {
     program.variables[mps_pipe_variable] = "/nonexistent";

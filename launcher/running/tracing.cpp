@@ -59,6 +59,16 @@ void check_traceable(const results& planned) {
     throw input_error(
         "trace: cotenant cannot see inside a program of your own; use the vendor's profiler");
   }
+  for (const point& each : planned.points) {
+    for (const tenant& one : each.whole.tenants) {
+      if (one.values.submit != submit_mode::streams) {
+        throw input_error(
+            fmt::format("trace: submit {} hides a query's operations from the timeline; allowed "
+                        "with submit streams",
+                        name_of(one.values.submit)));
+      }
+    }
+  }
 }
 
 bool trace_points(rig& machine, journal& record) {

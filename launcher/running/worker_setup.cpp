@@ -2,24 +2,9 @@
 
 #include <algorithm>
 
-#include "model/variables.hpp"
 #include "model/work.hpp"
 
 namespace cotenant {
-
-void apply_settings(environment& variables, const settings& values, const device_info& device) {
-  if (values.hw_queues) {
-    // By the hardware, since HIP over CUDA listens to CUDA's variable.
-    const char* const gpu_variable =
-        device.architecture.starts_with("sm_") ? cuda_queues_variable : hip_queues_variable;
-    variables[device.backend == backend_kind::host ? host_queues_variable : gpu_variable] =
-        std::to_string(*values.hw_queues);
-  }
-  if (values.under_mps()) {
-    variables[mps_percent_variable] = std::to_string(values.mps_percent);
-    variables[mps_priority_variable] = values.mps_priority == mps_level::low ? "1" : "0";
-  }
-}
 
 nanoseconds patience_for(const scenario& whole) {
   if (const auto timeout = whole.common().timeout) {

@@ -1,13 +1,12 @@
 #include "launcher/system/host_machine.hpp"
 
-#include <array>
 #include <sstream>
 
-#include <sched.h>
 #include <sys/utsname.h>
 
 #include <fmt/format.h>
 
+#include "ipc/affinity.hpp"
 #include "launcher/system/environment.hpp"
 #include "launcher/system/files.hpp"
 #include "model/text.hpp"
@@ -81,12 +80,11 @@ std::optional<std::int64_t> available_memory(const fs::path& root) {
 machine_info describe_host(const fs::path& root) {
   utsname system{};
   uname(&system);
-  std::array<cpu_set_t, max_units / CPU_SETSIZE> allowed{};
-  checked(sched_getaffinity(0, sizeof allowed, allowed.data()), "sched_getaffinity");
+
   return {
       .hostname = &system.nodename[0],
       .system = fmt::format("{} {} {}", &system.sysname[0], &system.release[0], &system.machine[0]),
-      .cpus = CPU_COUNT_S(sizeof allowed, allowed.data()),
+      .cpus = static_cast<int>(allowed_cpus().size()),
       .cpu_quota = cpu_quota(root),
       .memory_bytes = meminfo_bytes(root, "MemTotal:").value_or(0),
       .environment = gpu_variables(inherited_environment())};

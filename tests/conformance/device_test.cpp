@@ -18,7 +18,7 @@ class latch_board {
  public:
   explicit latch_board(device& on)
       : memory_(on.allocate(4 * sizeof(std::uint32_t), memory_place::mapped)),
-        limit_(device_ticks(on, std::chrono::seconds{20})) {
+        limit_(on.facts().ticks_in(std::chrono::seconds{20})) {
     const auto loader = on.create_stream(stream_kind::custom, 0);
     std::fill_n(memory_.on_host<std::uint32_t>(), 4, 1);
     mark(*loader);
@@ -171,7 +171,7 @@ TEST_CASE_METHOD(subject, "a latch kernel gives up at its time limit") {
   std::fill_n(flags.on_host<std::uint32_t>(), 2, 0);
   const auto queue = on->create_stream(stream_kind::custom, 0);
   queue->launch(latch_kernel(flags.on_device<std::uint32_t>(), flags.on_device<std::uint32_t>() + 1,
-                             device_ticks(*on, std::chrono::milliseconds{5})));
+                             on->facts().ticks_in(std::chrono::milliseconds{5})));
   queue->synchronize();
   CHECK(*flags.on_host<std::uint32_t>() == 1);
 }

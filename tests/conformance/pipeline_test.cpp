@@ -58,6 +58,46 @@ TEST_CASE_METHOD(subject, "every stream kind is right in every order") {
                             " order=" + order + " " + rest);
 }
 
+TEST_CASE_METHOD(subject, "graphs are right in every order", "[odd]") {
+  const auto* const shape =
+      GENERATE("order=depth-first", "order=breadth-first", "order=by-engine", "memory=mapped",
+               "memory=resident", "stream-kind=per-thread", "stream-kind=non-blocking taper=60");
+  check_pipeline(*this, std::string{"submit=graph size=20011 streams=3 slices=7 kernels=3 "} +
+                            shape + GENERATE("", " inflight=3 wait=block"));
+}
+
+TEST_CASE_METHOD(subject, "the ring is right with fewer and with more tasks than servers",
+                 "[odd]") {
+  const auto* const shape =
+      GENERATE("size=1 slices=1", "size=16Ki slices=1 inflight=16", "size=1001 slices=7 inflight=5",
+               "size=100003 slices=3 taper=50", "size=4097 slices=64 inflight=2");
+  check_pipeline(*this,
+                 std::string{"submit=ring memory=mapped "} + shape +
+                     GENERATE("", " intensity=19 refill=true wait=block stream-kind=priority"));
+}
+
+TEST_CASE_METHOD(subject,
+                 "a resident kernel that is left waiting ends, and the next query revives it") {
+  const settings values = settings_from("submit=ring memory=mapped size=5000 slices=3");
+  const auto on = open();
+  const auto work = make_workload(values);
+  query_ring ring{*on, *work, values, 0};
+  lane only{*on, *work, values, 1,
+            [&](const query_memory& memory) { return ring.add_lane(memory); }};
+  for (int round = 0; round < 3; ++round) {
+    only.prepare();
+    only.query().submit();
+    only.query().await();
+    CHECK_NOTHROW(only.check());
+    only.query().stream_at(0).synchronize();  // returns only because of the lease
+  }
+}
+
+TEST_CASE_METHOD(subject, "a mapped vector of many times the kernel's threads is right") {
+  check_pipeline(*this, GENERATE("memory=mapped size=1000003 slices=1",
+                                 "memory=mapped size=1000003 slices=3 intensity=300"));
+}
+
 TEST_CASE_METHOD(subject, "matrix products are right at any side", "[odd]") {
   const auto* const shape = GENERATE("matrix=5 size=175 slices=3", "matrix=64 size=8Ki",
                                      "matrix=131 size=51483 slices=2");
@@ -83,7 +123,9 @@ TEST_CASE_METHOD(subject, "the pipeline is right under a mask") {
   if (!info.mask_granularity) {
     return;
   }
-  const auto* const rest = GENERATE("", "order=by-engine", "memory=mapped inflight=2");
+  const auto* const rest =
+      GENERATE("", "order=by-engine", "memory=mapped inflight=2", "submit=graph streams=1",
+               "submit=ring memory=mapped inflight=8");
   check_pipeline(*this, std::string{"size=20011 "} + rest,
                  unit_range(0, std::max(*info.mask_granularity, info.mask_dies)));
 }

@@ -34,6 +34,9 @@ class faulty_stream final : public stream {
   void wait_for(const event& marker) override { real_->wait_for(marker); }
   void synchronize() override { real_->synchronize(); }
   [[nodiscard]] bool idle() const override { return real_->idle(); }
+  std::unique_ptr<graph> capture(std::function<void()> issue) override {
+    return real_->capture(std::move(issue));
+  }
   [[nodiscard]] int priority() const override { return real_->priority(); }
   [[nodiscard]] bool blocking() const override { return real_->blocking(); }
 

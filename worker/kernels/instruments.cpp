@@ -8,7 +8,6 @@
 #include <thread>
 
 #include "ipc/affinity.hpp"
-#include "ipc/clock.hpp"
 #endif
 
 namespace cotenant {
@@ -39,9 +38,6 @@ struct watch_arguments {
 #else
 #define COTENANT_ON_DEVICE
 
-std::uint64_t device_clock() {
-  return static_cast<std::uint64_t>(now().time_since_epoch().count());
-}
 #endif
 
 COTENANT_ON_DEVICE void watch_clock(const watch_arguments& call) {

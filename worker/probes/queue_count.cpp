@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "worker/kernels/instruments.hpp"
-#include "worker/probes/unit_census.hpp"
 
 namespace cotenant {
 namespace {
@@ -52,7 +51,7 @@ int count_hardware_queues(device& on, int streams) {
     std::fill_n(here, words, latch);
     for (std::size_t i = 0; i < count; ++i) {
       for (const std::size_t flag : {1 + i, 1 + count + i}) {
-        queues[i]->launch(latch_kernel(there + flag, there, device_ticks(on, latch_limit)));
+        queues[i]->launch(latch_kernel(there + flag, there, on.facts().ticks_in(latch_limit)));
       }
     }
   };

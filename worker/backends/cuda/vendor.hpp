@@ -14,6 +14,8 @@ constexpr backend_kind kind = backend_kind::cuda;
 using status = cudaError_t;
 using stream_handle = cudaStream_t;
 using event_handle = cudaEvent_t;
+using graph_handle = cudaGraph_t;
+using executable_handle = cudaGraphExec_t;
 
 constexpr status success = cudaSuccess;
 constexpr status not_ready = cudaErrorNotReady;
@@ -26,6 +28,7 @@ constexpr unsigned event_that_blocks = cudaEventBlockingSync;
 constexpr unsigned map_host_memory = cudaDeviceMapHost;
 constexpr unsigned wait_by_spinning = cudaDeviceScheduleSpin;
 constexpr unsigned wait_by_blocking = cudaDeviceScheduleBlockingSync;
+constexpr auto capture_this_thread = cudaStreamCaptureModeThreadLocal;
 
 constexpr auto take_last_error = cudaGetLastError;
 constexpr auto count_devices = cudaGetDeviceCount;
@@ -49,6 +52,12 @@ constexpr auto wait_for_event = cudaStreamWaitEvent;
 constexpr auto synchronize_event = cudaEventSynchronize;
 constexpr auto elapsed_time = cudaEventElapsedTime;
 constexpr auto device_address_of = cudaHostGetDevicePointer;
+constexpr auto begin_capture = cudaStreamBeginCapture;
+constexpr auto end_capture = cudaStreamEndCapture;
+constexpr auto instantiate_graph = cudaGraphInstantiateWithFlags;
+constexpr auto launch_graph = cudaGraphLaunch;
+constexpr auto destroy_graph = cudaGraphDestroy;
+constexpr auto destroy_executable = cudaGraphExecDestroy;
 
 inline status allocate_device(void** memory, std::size_t bytes) {
   return cudaMalloc(memory, bytes);

@@ -44,6 +44,31 @@ class gpu_event final : public event {
   vendor::event_handle handle_{};
 };
 
+class gpu_graph final : public graph {
+ public:
+  gpu_graph(vendor::stream_handle origin, const std::function<void()>& issue) : origin_(origin) {
+    check(vendor::begin_capture(origin, vendor::capture_this_thread), "starting a graph's capture");
+    vendor::graph_handle captured{};
+    try {
+      issue();
+    } catch (const gpu_error&) {
+      static_cast<void>(vendor::end_capture(origin, &captured));
+      throw;
+    }
+    check(vendor::end_capture(origin, &captured), "capturing a graph");
+    const auto instantiated = vendor::instantiate_graph(&executable_, captured, 0);
+    static_cast<void>(vendor::destroy_graph(captured));
+    check(instantiated, "instantiating a graph");
+  }
+  ~gpu_graph() override { static_cast<void>(vendor::destroy_executable(executable_)); }
+
+  void launch() override { check(vendor::launch_graph(executable_, origin_), "a graph launch"); }
+
+ private:
+  vendor::stream_handle origin_;
+  vendor::executable_handle executable_{};
+};
+
 class gpu_stream final : public stream {
  public:
   gpu_stream(vendor::stream_handle handle, bool owned) : handle_(handle), owned_(owned) {}
@@ -77,6 +102,10 @@ class gpu_stream final : public stream {
   }
 
   [[nodiscard]] bool idle() const override { return is_ready(vendor::query_stream(handle_)); }
+
+  std::unique_ptr<graph> capture(std::function<void()> issue) override {
+    return std::make_unique<gpu_graph>(handle_, issue);
+  }
 
   [[nodiscard]] int priority() const override {
     int granted = 0;

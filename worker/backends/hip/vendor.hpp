@@ -17,6 +17,8 @@ constexpr backend_kind kind = backend_kind::hip;
 using status = hipError_t;
 using stream_handle = hipStream_t;
 using event_handle = hipEvent_t;
+using graph_handle = hipGraph_t;
+using executable_handle = hipGraphExec_t;
 
 constexpr status success = hipSuccess;
 constexpr status not_ready = hipErrorNotReady;
@@ -29,6 +31,7 @@ constexpr unsigned event_that_blocks = hipEventBlockingSync;
 constexpr unsigned map_host_memory = hipDeviceMapHost;
 constexpr unsigned wait_by_spinning = hipDeviceScheduleSpin;
 constexpr unsigned wait_by_blocking = hipDeviceScheduleBlockingSync;
+constexpr auto capture_this_thread = hipStreamCaptureModeThreadLocal;
 
 constexpr auto take_last_error = hipGetLastError;
 constexpr auto count_devices = hipGetDeviceCount;
@@ -52,6 +55,12 @@ constexpr auto wait_for_event = hipStreamWaitEvent;
 constexpr auto synchronize_event = hipEventSynchronize;
 constexpr auto elapsed_time = hipEventElapsedTime;
 constexpr auto device_address_of = hipHostGetDevicePointer;
+constexpr auto begin_capture = hipStreamBeginCapture;
+constexpr auto end_capture = hipStreamEndCapture;
+constexpr auto instantiate_graph = hipGraphInstantiateWithFlags;
+constexpr auto launch_graph = hipGraphLaunch;
+constexpr auto destroy_graph = hipGraphDestroy;
+constexpr auto destroy_executable = hipGraphExecDestroy;
 
 inline status allocate_device(void** memory, std::size_t bytes) { return hipMalloc(memory, bytes); }
 

@@ -36,6 +36,17 @@ class host_event final : public event {
   std::atomic<instant> reached_at_;
 };
 
+/// The host has no driver whose calls a graph could save, so this makes the same calls again.
+class host_graph final : public graph {
+ public:
+  explicit host_graph(std::function<void()> issue) : issue_(std::move(issue)) {}
+
+  void launch() override { issue_(); }
+
+ private:
+  std::function<void()> issue_;
+};
+
 class host_stream final : public stream {
  public:
   host_stream(queue_pool& pool, queue_pool::member& member, stream_kind kind, wait_mode wait)
@@ -58,6 +69,9 @@ class host_stream final : public stream {
 
   void synchronize() override { last_.await(wait_); }
   [[nodiscard]] bool idle() const override { return last_.reached(); }
+  std::unique_ptr<graph> capture(std::function<void()> issue) override {
+    return std::make_unique<host_graph>(std::move(issue));
+  }
   [[nodiscard]] int priority() const override { return 0; }
   [[nodiscard]] bool blocking() const override { return kind_ != stream_kind::non_blocking; }
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "analysis/statistics.hpp"
+#include "model/json_fwd.hpp"
+
+// Bare loops and the launcher on CUDA, measured in turns, because the link drifts.
+namespace cotenant::bench {
+
+struct reading {
+  double per_second = 0;
+  double median_us = 0;
+};
+
+/// One go, in fresh processes.
+using contender = std::function<reading()>;
+
+/// `passes` is how many queries one pass over the bare loop's vectors is worth.
+contender bare(const std::string& mode, std::int64_t elements, int pieces, double passes = 1);
+contender launcher(const std::string& flags);
+
+/// What the launcher prints for this command on CUDA.
+json launcher_json(const std::string& arguments);
+
+struct record {
+  estimate per_second;
+  estimate median_us;
+};
+
+/// Each goes `turns` times, forwards and backwards in turn, so that a steady drift favours none.
+std::map<std::string, record> hold_contest(const std::map<std::string, contender>& field,
+                                           int turns);
+
+}  // namespace cotenant::bench

@@ -1,0 +1,49 @@
+#include "launcher/commands/commands.hpp"
+#include "launcher/commands/measuring.hpp"
+#include "launcher/commands/planning.hpp"
+#include "launcher/tuning/tuner.hpp"
+#include "model/error.hpp"
+
+namespace cotenant {
+namespace {
+
+/// The start has the first of each setting's values.
+options narrowed_to_start(options given) {
+  for (setting_choice each : choice_list{given.choices}) {
+    each.values.resize(1);
+    given.choices.set(std::move(each));
+  }
+  return given;
+}
+
+void check_aim(const settings& start) {
+  if (start.rate.rule == rate_rule::most) {
+    throw input_error(
+        "rate: tune does not search for max; without a rate it seeks the most QPS within slo-p99, "
+        "and at a fixed rate the lowest p99");
+  }
+  if (start.target_ci_percent) {
+    throw input_error(
+        "target-ci: a pilot has no limit in time, and tune has; give --repeats instead");
+  }
+}
+
+}  // namespace
+
+int tune_command(const options& given) {
+  const instant began = now();
+  check_outputs(given);
+  auto machine = std::make_unique<rig>();
+  results planned = plan_command(*machine, narrowed_to_start(given));
+  const settings start = planned.points.front().whole.common();
+  check_aim(start);
+  const search_space space{start, given.choices};
+  time_budget budget{given.budget, began, start, given.choices};
+  planned.points.clear();
+  return measure_and_report(std::move(machine), planned, given, [&](rig& here, journal& record) {
+    tune(here, record, space, budget, !given.no_probe, given.quiet);
+    return true;
+  });
+}
+
+}  // namespace cotenant

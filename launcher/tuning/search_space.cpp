@@ -1,0 +1,222 @@
+#include "launcher/tuning/search_space.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "model/work.hpp"
+
+namespace cotenant {
+namespace {
+
+using change_list = std::vector<std::pair<std::string, std::string>>;
+
+/// A step, with the changes to other settings without which it is refused or does nothing.
+change_list step_to(const settings& from, const std::string& name, const std::string& value) {
+  change_list step{{name, value}};
+  const auto also = [&](const change_list& more) {
+    step.insert(step.end(), more.begin(), more.end());
+  };
+  if (value == "ring" || value == "mapped") {
+    also({{"memory", "mapped"}, {"slices", "1"}, {"order", "depth-first"}});
+  } else if (name == "memory" && from.submit == submit_mode::ring) {
+    also({{"submit", "streams"}});
+  } else if (name == "streams" && parse_count(value) > from.slice_count()) {
+    also({{"slices", value}});
+  } else if (name == "slices" && from.streams >= from.slice_count()) {
+    also({{"streams", value == "auto" || value == "streams" ? "4" : value}});
+  }
+  return step;
+}
+
+}  // namespace
+
+search_space::search_space(settings start, const choice_list& given) : start_(std::move(start)) {
+  if (start_.own_program()) {
+    knobs_ = {{"procs", {}, 32},
+              {"sharing", {"processes", "mps"}},
+              {"mps-percent", {"100", "50", "25"}},
+              {"hw-queues", {"runtime", "2", "8", "32"}}};
+  } else {
+    knobs_ = {{"inflight", {}, 64},
+              {"sharing", {"threads", "mps", "processes"}},
+              {"submit", {"streams", "graph", "ring"}},
+              {"memory", {"pinned", "mapped"}},
+              {"slices", {"1", "auto"}, 64},
+              {"order", {"depth-first", "breadth-first", "by-engine"}},
+              {"streams", {}, 8},
+              {"hw-queues", {"runtime", "8", "32"}}};
+  }
+  for (const setting_choice& choice : given) {
+    const auto own = std::ranges::find(knobs_, choice.label(), &knob::name);
+    if (own == knobs_.end()) {
+      if (choice.values.size() > 1) {
+        throw input_error(fmt::format(
+            "{}: tune does not search it, so give it one value; several are allowed for {}",
+            printable(choice.label()), joined(searched(), ", ")));
+      }
+      continue;
+    }
+    *own = {.name = own->name, .given = true};
+    for (const setting_text& value : choice.values) {
+      settings spelt = start_;
+      choice.spec->set(spelt, value);
+      own->values.push_back(choice.spec->display(spelt));
+      if (own->values.back() == "resident" && choice.values.size() > 1) {
+        throw input_error(
+            "memory: resident moves no data, so tune cannot weigh it against others; give it "
+            "alone");
+      }
+    }
+  }
+  if (searched().empty()) {
+    throw input_error(
+        "tune: every setting that it could search is given, so there is nothing to tune");
+  }
+}
+
+std::vector<std::string> search_space::searched() const {
+  std::vector<std::string> all;
+  for (const knob& each : knobs_) {
+    if (!each.given || each.values.size() > 1) {
+      all.push_back(each.name);
+    }
+  }
+  return all;
+}
+
+const search_space::knob* search_space::find(std::string_view name) const {
+  const auto found = std::ranges::find(knobs_, name, &knob::name);
+  return found == knobs_.end() ? nullptr : &*found;
+}
+
+bool search_space::is_free(std::string_view name) const {
+  return find(name) != nullptr && !find(name)->given;
+}
+
+void search_space::assign(settings& values, const changes& wanted) const {
+  for (const auto& [name, value] : wanted) {
+    if (const knob* own = find(name);
+        own != nullptr && (!own->given || std::ranges::count(own->values, value) != 0)) {
+      setting_named(name).set(values, {value});
+    }
+  }
+}
+
+/// So that one way of running is not measured under several names.
+void search_space::drop_what_has_no_effect(settings& values) const {
+  const auto settle = [&](const std::string& name, const std::string& value) {
+    if (is_free(name)) {
+      assign(values, {{name, value}});
+    }
+  };
+  if (values.procs == 1 && values.mps_percent == start_.mps_percent) {
+    settle("sharing", "processes");
+  }
+  if (!values.under_mps()) {
+    settle("mps-percent", "100");
+  }
+  if (values.own_program()) {
+    return;
+  }
+  if (values.slices_itself() && values.inflight * values.procs > 1) {
+    settle("slices", "1");
+  }
+  if (values.order == issue_order::by_engine ? !values.creates_streams()
+                                             : values.streams_in_use() == 1) {
+    settle("order", "depth-first");
+  }
+  if (!values.slices_itself() || values.order == issue_order::by_engine) {
+    settle("streams", std::to_string(values.streams_in_use()));
+  }
+  const int queries = values.submit == submit_mode::ring ? 1 : values.inflight;
+  const int threads = values.sharing == sharing_mode::threads ? values.procs : 1;
+  if (values.streams_in_use() * queries * threads <= 2) {
+    settle("hw-queues", "runtime");
+  }
+}
+
+bool search_space::worth_trying(const settings& values) const {
+  if (values.own_program()) {
+    return values.under_mps() || values.mps_percent == 100;
+  }
+  // A candidate that is a hundred times slower would use up the budget in its first few queries.
+  constexpr double most_operations_for_one_block = 1 << 20;
+  const bool overtaxes_a_block =
+      work_of(values).operations / values.slice_count() >= most_operations_for_one_block;
+  const bool rereads_over_the_link =
+      values.kernels > 1 || (values.workload == workload_kind::matmul && values.matrix > 128);
+  if ((is_free("submit") && values.submit == submit_mode::ring && overtaxes_a_block) ||
+      (is_free("memory") && values.memory == memory_kind::mapped && rereads_over_the_link)) {
+    return false;
+  }
+  // What the user gave must go on acting, not only keep its value.
+  const bool idles_given_streams = !is_free("streams") &&
+                                   start_.streams_in_use() == start_.streams &&
+                                   values.streams_in_use() != values.streams;
+  return !idles_given_streams && (values.taper == 100 || !values.slices_itself()) &&
+         (values.under_mps() ||
+          (values.mps_percent == 100 && values.mps_priority == mps_level::normal));
+}
+
+void search_space::add(std::vector<settings>& to, settings from, const changes& wanted) const {
+  assign(from, wanted);
+  drop_what_has_no_effect(from);
+  if (worth_trying(from)) {
+    to.push_back(std::move(from));
+  }
+}
+
+std::vector<settings> search_space::openings() const {
+  std::vector<settings> all;
+  if (start_.own_program()) {
+    for (const char* procs : {"2", "4"}) {
+      for (const char* sharing : {"mps", "processes"}) {
+        add(all, start_, {{"procs", procs}, {"sharing", sharing}});
+      }
+    }
+    return all;
+  }
+  // Threads start soonest, and no time slicing hides what the pipeline can do.
+  settings plain = start_;
+  assign(plain, {{"sharing", "threads"},
+                 {"slices", is_free("streams") ? "1" : std::to_string(start_.streams)}});
+  for (const changes& shape : std::initializer_list<changes>{
+           {{"memory", "mapped"}, {"submit", "ring"}, {"inflight", "8"}},
+           {{"memory", "mapped"}, {"inflight", "4"}},
+           {{"order", "by-engine"}, {"inflight", "4"}},
+           {{"order", "by-engine"}, {"slices", "auto"}},
+           {{"memory", "mapped"}},
+           {{"memory", "mapped"}, {"submit", "ring"}},
+           {{"inflight", "4"}},
+           {{"order", "breadth-first"}, {"streams", "4"}, {"slices", "4"}}}) {
+    add(all, plain, shape);
+  }
+  return all;
+}
+
+std::vector<settings> search_space::neighbours(const settings& from) const {
+  std::vector<settings> all;
+  for (const knob& each : knobs_) {
+    const std::string current = setting_named(each.name).display(from);
+    std::vector<std::string> values;
+    if (each.doubles_up_to != 0 && current != "auto" && current != "streams") {
+      for (const std::int64_t number : {parse_count(current) * 2, parse_count(current) / 2}) {
+        if (number >= 1 && number <= each.doubles_up_to) {
+          values.push_back(std::to_string(number));
+        }
+      }
+    }
+    values.insert(values.end(), each.values.begin(), each.values.end());
+    for (const std::string& value : values) {
+      if (value != current) {
+        add(all, from, step_to(from, each.name, value));
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "worker/slicing.hpp"
+#include "worker/workload.hpp"
+
+namespace cotenant {
+
+/// One query's three vectors, as the host and the device address them, and their slices.
+class query_memory {
+ public:
+  query_memory(device& on, const workload& work, const settings& values);
+
+  [[nodiscard]] const vectors& on_host() const { return host_; }
+  [[nodiscard]] const vectors& on_device() const { return device_; }
+  [[nodiscard]] const std::vector<slice>& slices() const { return slices_; }
+
+ private:
+  vectors allocate(device& on, memory_place place, std::size_t count);
+
+  std::vector<slice> slices_;
+  std::vector<buffer> buffers_;
+  vectors host_;
+  vectors device_;
+};
+
+}  // namespace cotenant
