@@ -33,7 +33,8 @@ double units_at_work(const situation& at) {
 std::optional<finding> link_saturated(const situation& at) {
   const auto& load = at.heaviest(&query_work::upload_bytes);
   const auto times = stage_times_of(at, load);
-  if (!times || times->link == 0) {
+  // On the host, mapped memory is just memory.
+  if (!times || times->link == 0 || (at.on_host() && !load.values->makes_copies())) {
     return std::nullopt;
   }
   const double moved =
@@ -43,9 +44,10 @@ std::optional<finding> link_saturated(const situation& at) {
       .kind = finding_kind::link_saturated,
       .share = moved / ceiling,
       .statement =
-          fmt::format("{} {} GB/s, {} of the {} GB/s that large copies reach.",
+          fmt::format("{} {} GB/s, {} of the {} GB/s that large copies reach{}.",
                       at.on_host() ? "Copies move" : "The link carries", rounded_text(moved),
-                      percent_text(moved / ceiling), rounded_text(ceiling)),
+                      percent_text(moved / ceiling), rounded_text(ceiling),
+                      at.on_host() && moved > 1.1 * ceiling ? "; caches supply the excess" : ""),
       .evidence = {{"gb_per_s", moved}, {"ceiling_gb_per_s", ceiling}},
       .advice =
           moved < full_share * ceiling

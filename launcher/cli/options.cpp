@@ -134,6 +134,16 @@ void add_comparing(CLI::App& command, options& parsed) {
            });
 }
 
+/// For a flag of the other commands, which deserves better than "unknown option".
+void refuse(CLI::App& command, const std::string& name, const std::string& cause) {
+  command
+      .add_option("--" + name,
+                  [=](const CLI::results_t&) -> bool { throw input_error(name + ": " + cause); })
+      ->type_size(0, 1)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->group("");
+}
+
 void add_commands(CLI::App& app, options& parsed) {
   const auto add = [&](command_kind kind, const std::string& help) -> CLI::App& {
     return *app.add_subcommand(std::string{name_of(kind)}, help)->callback([&parsed, kind] {
@@ -171,6 +181,8 @@ void add_commands(CLI::App& app, options& parsed) {
   add_output(tune, parsed, true);
   add_saving(tune, parsed.saving);
   add_quiet_and_no_probe(tune, parsed);
+  refuse(tune, "tenant", "tune works on one tenant; give its settings as flags of their own");
+  refuse(tune, "resume", "a search cannot be resumed; `launcher report` shows what it had found");
 
   CLI::App& report = add(command_kind::report, "Tables, a page and figures from saved results.");
   report.add_option("results-files", parsed.files, "One or more results files.")->required();

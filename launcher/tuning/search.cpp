@@ -11,11 +11,12 @@ namespace {
 // One short trial can be off by several percent, so whatever comes this near may be the best.
 constexpr double contending_share = 0.9;
 
-constexpr std::size_t finalists = 3;
+constexpr std::size_t leading_finalists = 3;
 constexpr int trials_of_a_finalist = 3;
 
-// More in flight always finds a little more QPS, for twice the latency.
-constexpr double level_share = 0.99;
+// More in flight always finds a little more QPS, for twice the latency. So of those that a
+// comparison would call the same, the lowest p99 wins.
+constexpr double level_share = 1 - default_margin;
 
 class climb {
  public:
@@ -93,38 +94,45 @@ class climb {
     return std::ranges::any_of(next, [&](const settings& each) { return try_out(each); });
   }
 
+  /// Of those that are level with the leader and have had this many trials, the quickest.
+  [[nodiscard]] std::size_t quickest_level(int trials) const {
+    std::size_t chosen = 0;
+    for (std::size_t index = 1; index < ranked_.size(); ++index) {
+      const entry& each = ranked_[index];
+      if (contends(each) && each.figures.merit >= level_share * ranked_.front().figures.merit &&
+          each.trials >= trials && each.figures.p99_ms < ranked_[chosen].figures.p99_ms) {
+        chosen = index;
+      }
+    }
+    return chosen;
+  }
+
   /// A lucky leader sinks as its trials add up, and whichever rises in its place is measured too.
   bool measure_a_finalist() {
-    const auto last = std::find_if_not(
-        ranked_.begin(), ranked_.begin() + std::min<std::ptrdiff_t>(finalists, std::ssize(ranked_)),
-        [&](const entry& each) { return contends(each); });
-    const auto next = std::ranges::min_element(ranked_.begin(), last, {}, &entry::trials);
-    if (next->trials >= trials_of_a_finalist || ground_->cost_of(next->values) > time_left()) {
+    std::size_t next = quickest_level(1);
+    for (std::size_t index = 0; index < std::min(leading_finalists, ranked_.size()); ++index) {
+      if (contends(ranked_[index]) && ranked_[index].trials < ranked_[next].trials) {
+        next = index;
+      }
+    }
+    entry& finalist = ranked_[next];
+    if (finalist.trials >= trials_of_a_finalist ||
+        ground_->cost_of(finalist.values) > time_left()) {
       return false;
     }
-    if (const auto figures = ground_->measure(next->values)) {
-      next->figures = *figures;
-      ++next->trials;
+    if (const auto figures = ground_->measure(finalist.values)) {
+      finalist.figures = *figures;
+      ++finalist.trials;
     } else {
-      ranked_.erase(next);
+      ranked_.erase(ranked_.begin() + static_cast<std::ptrdiff_t>(next));
     }
     rank();
     return !ranked_.empty();
   }
 
   [[nodiscard]] settings winner() const {
-    if (ranked_.empty()) {
-      return space_->start();
-    }
-    const entry& first = ranked_.front();
-    const entry* chosen = &first;
-    for (const entry& each : ranked_) {
-      if (contends(each) && each.figures.merit >= level_share * first.figures.merit &&
-          each.trials >= first.trials && each.figures.p99_ms < chosen->figures.p99_ms) {
-        chosen = &each;
-      }
-    }
-    return chosen->values;
+    return ranked_.empty() ? space_->start()
+                           : ranked_[quickest_level(ranked_.front().trials)].values;
   }
 
   const search_space* space_;

@@ -107,8 +107,8 @@ nanoseconds time_budget::confirming_pair(const settings& winner) const {
 }
 
 nanoseconds time_budget::left_for_searching(const settings& winner) const {
-  // One more pair's time covers the probes of the two, and trials that start slowly.
-  return whole_ - spent() - (start_.repeats + 1) * confirming_pair(winner);
+  // One more pair's time covers the probes of the two, and a little is kept for slow starts.
+  return (whole_ * 97 / 100) - spent() - (start_.repeats + 1) * confirming_pair(winner);
 }
 
 int time_budget::confirming_repeats(const settings& winner) const {

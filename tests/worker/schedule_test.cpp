@@ -45,5 +45,25 @@ TEST_CASE("slices cover the vector once, none empty and about even") {
   CHECK(next == elements);
 }
 
+TEST_CASE("tapered slices cover the vector once, and shrink by the taper while they can") {
+  std::mt19937_64 random{GENERATE(range(0U, 300U))};
+  const std::size_t grain = GENERATE(1U, 25U);
+  const std::size_t grains = 1 + (random() % (std::size_t{1} << (random() % 30)));
+  const std::size_t pieces = 1 + (random() % std::min<std::size_t>(grains, 100));
+  const int taper = 10 + static_cast<int>(random() % 90);
+  const auto slices = cut_into_slices(grains * grain, pieces, grain, taper);
+  REQUIRE(slices.size() == pieces);
+  std::size_t next = 0;
+  CHECK(std::ranges::all_of(slices, [&](const slice& each) {
+    return each.first == std::exchange(next, each.first + each.count) && each.count > 0 &&
+           each.count % grain == 0;
+  }));
+  CHECK(next == grains * grain);
+  if (pieces > 1 && slices[1].count > 1'000'000) {
+    CHECK(static_cast<double>(slices[1].count) / static_cast<double>(slices[0].count) ==
+          Approx(taper / 100.0).epsilon(0.01));
+  }
+}
+
 }  // namespace
 }  // namespace cotenant::testing
