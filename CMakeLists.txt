@@ -29,6 +29,7 @@ add_subdirectory(client)
 add_subdirectory(analysis)
 add_subdirectory(launcher launcher-parts) # build/launcher is the program
 include(cmake/install.cmake)
+include(cmake/packages.cmake)
 if(COTENANT_TESTS)
   enable_testing()
   add_subdirectory(examples/own_program)

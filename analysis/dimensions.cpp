@@ -1,13 +1,13 @@
 #include "analysis/dimensions.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
-#include <boost/algorithm/string/finder.hpp>
-#include <boost/algorithm/string/iter_find.hpp>
 #include <fmt/format.h>
 
+#include "analysis/setups.hpp"
 #include "model/text.hpp"
 
 namespace cotenant {
@@ -15,19 +15,41 @@ namespace {
 
 constexpr std::string_view not_applicable = "-";
 
+using value_reader = std::function<std::optional<std::string>(const settings&)>;
+
+/// A setting is one thing that points can differ in, but each of a command's params is one.
+std::map<std::string, value_reader> readers_of(const results& all, const setting_spec& spec) {
+  if (spec.name != "param") {
+    return {{std::string{spec.name}, [&spec](const settings& values) {
+               return spec.applies(values) ? std::optional{spec.display(values)} : std::nullopt;
+             }}};
+  }
+  std::map<std::string, value_reader> readers;
+  for (const point& each : all.points) {
+    for (const tenant& one : each.whole.tenants) {
+      for (const auto& param : variables_of(one.values.params)) {
+        readers["param." + param.first] = [name = param.first](const settings& values) {
+          const auto params = variables_of(values.params);
+          return params.contains(name) ? std::optional{params.at(name)} : std::nullopt;
+        };
+      }
+    }
+  }
+  return readers;
+}
+
 /// One per tenant where they differ in it, otherwise one for all.
 std::vector<dimension> setting_dimensions(const results& all, const design& so_far,
-                                          const setting_spec& spec,
+                                          const std::string& setting, const value_reader& read,
                                           const std::vector<std::string>& tenants) {
   std::vector<dimension> each_tenant;
   for (const auto& name : tenants) {
     dimension& added =
-        each_tenant.emplace_back(dimension{.name = fmt::format("{}.{}", name, spec.name)});
+        each_tenant.emplace_back(dimension{.name = fmt::format("{}.{}", name, setting)});
     for (const point& each : all.points) {
       const auto found = std::ranges::find(each.whole.tenants, name, &tenant::name);
-      added.values.push_back(found != each.whole.tenants.end() && spec.applies(found->values)
-                                 ? spec.display(found->values)
-                                 : std::string{not_applicable});
+      const auto value = found != each.whole.tenants.end() ? read(found->values) : std::nullopt;
+      added.values.push_back(value.value_or(std::string{not_applicable}));
     }
   }
   const auto like_first = [&](const dimension& other) {
@@ -38,30 +60,7 @@ std::vector<dimension> setting_dimensions(const results& all, const design& so_f
   if (!std::ranges::all_of(each_tenant, like_first)) {
     return each_tenant;
   }
-  return {{.name = std::string{spec.name}, .values = each_tenant.front().values}};
-}
-
-/// "batch=1 / n=2" becomes a dimension for each param.
-std::vector<dimension> split_params(const dimension& params) {
-  std::map<std::string, dimension> by_name;
-  for (std::size_t index = 0; index < params.values.size(); ++index) {
-    std::vector<std::string> entries;
-    boost::iter_split(entries, params.values[index], boost::first_finder(" / "));
-    std::erase_if(entries,
-                  [](const std::string& entry) { return entry.find('=') == std::string::npos; });
-    for (const auto& [name, value] : variables_of(entries)) {
-      dimension& own = by_name[name];
-      own.name = params.name + '.' + name;
-      own.values.resize(params.values.size(), std::string{not_applicable});
-      own.values[index] = value;
-    }
-  }
-  std::vector<dimension> each;
-  each.reserve(by_name.size());
-  for (auto& entry : by_name) {
-    each.push_back(std::move(entry.second));
-  }
-  return each;
+  return {{.name = setting, .values = each_tenant.front().values}};
 }
 
 bool worth_naming(const setting_spec& spec, const std::string& value) {
@@ -131,18 +130,17 @@ void add_if_varying(design& result, dimension candidate) {
   }
 }
 
-/// Runs on different machines are told apart always, and others where nothing else tells them.
+/// Runs on different set-ups are told apart always, and others where nothing else tells them. The
+/// parts of one study make one table if their nodes are of one kind.
 void add_runs(design& result, const results& all) {
-  const auto setup = [](const run_header& run) {
-    std::string text = run.machine.hostname;
-    for (const auto& device : run.machine.devices) {
-      text += device.name + device.driver + device.uuid.value_or("");
+  const run_header& first = all.runs.front();
+  const auto like_the_first = [&](const run_header& run) {
+    if (run.part && first.part && run.part->belongs_with(*first.part)) {
+      return kind_of_setup(run) == kind_of_setup(first);
     }
-    return text;
+    return setup_of(run) == setup_of(first);
   };
-  bool needed = all.paired || std::ranges::any_of(all.runs, [&](const run_header& run) {
-                  return setup(run) != setup(all.runs.front());
-                });
+  bool needed = all.paired || !std::ranges::all_of(all.runs, like_the_first);
   for (const auto& group : result.groups({})) {
     needed |= all.points[group.front()].run != all.points[group.back()].run;
   }
@@ -236,9 +234,9 @@ design design_of(const results& all) {
     return result;
   }
   for (const auto& spec : setting_table()) {
-    for (auto& setting : setting_dimensions(all, result, spec, tenants)) {
-      for (auto& part : spec.name == "param" ? split_params(setting) : std::vector{setting}) {
-        classify(result, all, spec, std::move(part));
+    for (const auto& [name, read] : readers_of(all, spec)) {
+      for (auto& setting : setting_dimensions(all, result, name, read, tenants)) {
+        classify(result, all, spec, std::move(setting));
       }
     }
   }

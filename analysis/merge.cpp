@@ -1,12 +1,14 @@
 #include "analysis/merge.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "model/json.hpp"
+#include "analysis/setups.hpp"
 #include "model/text.hpp"
 
 namespace cotenant {
@@ -58,18 +60,35 @@ void pool_into(point& pooled, point more) {
   }
 }
 
+void renumber_references(results& file, const std::vector<std::size_t>& moved_to) {
+  for (point& each : file.points) {
+    for (experiment& test : each.experiments) {
+      test.control = moved_to[test.control];
+      test.treated = moved_to[test.treated];
+    }
+  }
+  for (comparison_request& request : file.comparisons) {
+    request.baseline = moved_to[request.baseline];
+    request.candidate = moved_to[request.candidate];
+  }
+}
+
+/// Whether its trials mean something only beside the others of its own run.
+bool stays_with_its_run(const point& each, const run_header& run) {
+  // The arms of an experiment were interleaved with each other only, each search finds its own
+  // answer, and ranks that ran the whole study are there to be told apart.
+  return each.role == point_role::experiment || each.role == point_role::candidate ||
+         each.found_rate || run.search || (run.part && run.part->whole_study);
+}
+
 /// Moves a file's points into `all`; one whose key is in `known` joins the point already there.
 void absorb(results& all, results file, std::map<std::string, std::size_t>& known) {
   const auto keys = keys_of(file, true);
   const std::string setup = setup_of(file.runs.front());
   std::vector<std::size_t> moved_to;
   for (std::size_t next = all.points.size(); const point& each : file.points) {
-    // An experiment's arms were interleaved with each other, and with no other run's. And each
-    // search finds its own rate.
     const std::string& scope =
-        each.role == point_role::experiment || each.role == point_role::candidate || each.found_rate
-            ? file.runs.front().id
-            : setup;
+        stays_with_its_run(each, file.runs.front()) ? file.runs.front().id : setup;
     const auto [entry, is_new] =
         known.emplace(fmt::format("{}{}{}{}", scope, each.refusal.has_value(),
                                   keys[moved_to.size()], identity_of(each.as_run())),
@@ -77,12 +96,10 @@ void absorb(results& all, results file, std::map<std::string, std::size_t>& know
     moved_to.push_back(entry->second);
     next += is_new ? 1 : 0;
   }
+  renumber_references(file, moved_to);
   for (auto place = moved_to.cbegin(); point & each : file.points) {
     each.run = all.runs.size();
-    for (experiment& test : each.experiments) {
-      test.control = moved_to[test.control];
-      test.treated = moved_to[test.treated];
-    }
+
     if (*place == all.points.size()) {
       all.points.push_back(std::move(each));
     } else {
@@ -90,9 +107,7 @@ void absorb(results& all, results file, std::map<std::string, std::size_t>& know
     }
     ++place;
   }
-  for (comparison_request request : file.comparisons) {
-    request.baseline = moved_to[request.baseline];
-    request.candidate = moved_to[request.candidate];
+  for (const comparison_request& request : file.comparisons) {
     const auto same = [&](const comparison_request& other) {
       return other.baseline == request.baseline && other.candidate == request.candidate &&
              other.metric == request.metric;
@@ -104,29 +119,31 @@ void absorb(results& all, results file, std::map<std::string, std::size_t>& know
   all.runs.push_back(std::move(file.runs.front()));
 }
 
-std::map<std::string, std::string> facts_of(const run_header& run) {
-  const machine_info& machine = run.machine;
-  std::map<std::string, std::string> facts = machine.environment;
-  facts["cotenant"] = run.version;
-  facts["host"] = machine.hostname;
-  facts["system"] = machine.system;
-  facts["CPUs"] = machine.cpu_quota ? fmt::format("{} (quota {})", machine.cpus, *machine.cpu_quota)
-                                    : std::to_string(machine.cpus);
-  for (const device_info& device : machine.devices) {
-    facts[device.label()] = device.name;
-    facts[device.label() + " driver"] = device.driver;
-    facts[device.label() + " runtime"] = device.runtime;
-    facts[device.label() + " id"] = device.uuid.value_or(device.pci_address.value_or("none"));
+/// The parts of one study hold its points in turns, and their files come in any order.
+void restore_study_order(results& all) {
+  const auto& first = all.runs.front().part;
+  if (!first || !std::ranges::all_of(all.runs, [&](const run_header& run) {
+        return run.part && run.part->belongs_with(*first);
+      })) {
+    return;
   }
-  return facts;
+  std::vector<std::size_t> order(all.points.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) {
+    return all.points[index].place_in_study.value_or(SIZE_MAX);
+  });
+  std::vector<std::size_t> moved_to(order.size());
+  std::vector<point> sorted;
+  for (const std::size_t index : order) {
+    moved_to[index] = sorted.size();
+    sorted.push_back(std::move(all.points[index]));
+  }
+  all.points = std::move(sorted);
+  renumber_references(all, moved_to);
+  std::ranges::stable_sort(all.comparisons, {}, &comparison_request::candidate);
 }
 
 }  // namespace
-
-std::string setup_of(const run_header& run) {
-  return dump_json({run.version, run.machine.hostname, run.machine.cpus, run.machine.devices,
-                    run.machine.environment});
-}
 
 results merge_results(std::vector<results> files) {
   // Of two copies of a run, the one that was resumed further has all that the other has.
@@ -145,6 +162,7 @@ results merge_results(std::vector<results> files) {
   for (results& file : distinct) {
     absorb(all, std::move(file), known);
   }
+  restore_study_order(all);
   return all;
 }
 
@@ -188,22 +206,6 @@ std::vector<std::size_t> unmatched_points(const results& paired) {
     }
   }
   return unmatched;
-}
-
-std::vector<std::string> differences_between(const run_header& before, const run_header& after) {
-  auto old_facts = facts_of(before);
-  auto new_facts = facts_of(after);
-  for (const auto& fact : old_facts) {
-    new_facts.emplace(fact.first, "(none)");
-  }
-  std::vector<std::string> differences;
-  for (const auto& [name, value] : new_facts) {
-    if (const auto& old_value = old_facts.emplace(name, "(none)").first->second;
-        old_value != value) {
-      differences.push_back(fmt::format("{}: {} → {}", name, old_value, value));
-    }
-  }
-  return differences;
 }
 
 }  // namespace cotenant

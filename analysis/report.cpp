@@ -19,6 +19,7 @@ report analyse(const results& all) {
   result.interferences = interference_of(all, result.points);
   result.comparisons = compare_points(all.comparisons, result.points);
   result.tunings = tuning_outcomes(result.comparisons, result.points);
+  result.divisions = divided_studies(all, result.points);
   return result;
 }
 

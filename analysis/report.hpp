@@ -6,6 +6,7 @@
 #include "analysis/comparison.hpp"
 #include "analysis/dimensions.hpp"
 #include "analysis/findings/finding.hpp"
+#include "analysis/parts.hpp"
 #include "analysis/slowdown.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/tuning.hpp"
@@ -22,6 +23,7 @@ struct report {
   std::vector<interference> interferences;         ///< Likewise.
   std::vector<comparison> comparisons;
   std::vector<tuning_outcome> tunings;
+  std::vector<divided_study> divisions;
 };
 
 report analyse(const results& all);

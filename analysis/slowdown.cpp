@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include "analysis/merge.hpp"
+#include "analysis/setups.hpp"
 
 namespace cotenant {
 namespace {

@@ -1,6 +1,7 @@
 #include "analysis/statistics.hpp"
 
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include <boost/math/distributions/students_t.hpp>
@@ -70,6 +71,23 @@ std::optional<interval> ratio_interval(const estimate& baseline, const estimate&
     return std::nullopt;
   }
   return interval{.low = ratio / factor, .high = ratio * factor};
+}
+
+double noise_between_alike(const estimate& own, std::span<const estimate> others,
+                           std::size_t comparisons) {
+  auto degrees = static_cast<double>(own.samples - 1);
+  double squares = degrees * own.variance / squared(own.mean);
+  double others_samples = 0;
+  for (const estimate& each : others) {
+    degrees += static_cast<double>(each.samples - 1);
+    squares += static_cast<double>(each.samples - 1) * each.variance / squared(each.mean);
+    others_samples += static_cast<double>(each.samples);
+  }
+  // A median varies up to π/2 times as much as a mean does.
+  const double weight =
+      (1 / static_cast<double>(own.samples)) + (std::numbers::pi / 2 / others_samples);
+  return std::exp(t_factor(degrees, error_rate / static_cast<double>(comparisons)) *
+                  std::sqrt(squares / degrees * weight));
 }
 
 verdict verdict_of(const std::optional<interval>& ratio, double margin, bool higher_is_faster) {

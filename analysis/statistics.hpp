@@ -44,6 +44,12 @@ std::optional<estimate> estimate_of(std::span<const double> samples);
 std::optional<interval> ratio_interval(const estimate& baseline, const estimate& candidate,
                                        std::size_t comparisons);
 
+/// The factor by which noise alone may set one of several like things apart from the median of the
+/// others, in any of `comparisons`. Their variances are pooled, since each has few samples (two or
+/// more, with a mean above 0).
+double noise_between_alike(const estimate& own, std::span<const estimate> others,
+                           std::size_t comparisons);
+
 enum class verdict : std::uint8_t { faster, slower, same, inconclusive };
 constexpr auto names_of(verdict) { return names("faster", "slower", "same", "inconclusive"); }
 

@@ -9,8 +9,11 @@ endif()
 install(TARGETS launcher DESTINATION bin)
 install(TARGETS ${workers} cotenant-mps-keeper cotenant-shepherd DESTINATION libexec/cotenant)
 install(DIRECTORY studies DESTINATION share/cotenant)
-install(DIRECTORY docs/ DESTINATION share/doc/cotenant)
-install(FILES LICENSE DESTINATION share/doc/cotenant)
+install(DIRECTORY docs examples DESTINATION share/doc/cotenant PATTERN __pycache__ EXCLUDE)
+install(FILES README.md LICENSE DESTINATION share/doc/cotenant)
+install(FILES "${PROJECT_BINARY_DIR}/launcher.1" DESTINATION share/man/man1)
+install(FILES "${PROJECT_BINARY_DIR}/launcher.bash" DESTINATION share/bash-completion/completions
+  RENAME launcher)
 
 install(TARGETS cotenant_client EXPORT cotenant DESTINATION lib)
 install(FILES client/include/cotenant.h DESTINATION include)

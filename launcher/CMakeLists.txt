@@ -1,7 +1,7 @@
 include(generated.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  cli/*.cpp commands/*.cpp mps/*.cpp planning/*.cpp programs/*.cpp running/*.cpp
+  cli/*.cpp cluster/*.cpp commands/*.cpp mps/*.cpp planning/*.cpp programs/*.cpp running/*.cpp
   storage/*.cpp system/*.cpp tuning/*.cpp)
 cotenant_library(cotenant_launcher
   SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
@@ -21,5 +21,12 @@ foreach(helper cotenant-mps-keeper cotenant-shepherd)
   set_target_properties(${helper} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COTENANT_LIBEXEC}")
 endforeach()
 
+add_executable(cotenant-write-manual manual_main.cpp)
+target_link_libraries(cotenant-write-manual PRIVATE cotenant_launcher)
+set(manuals "${PROJECT_BINARY_DIR}/launcher.1" "${PROJECT_BINARY_DIR}/launcher.bash")
+add_custom_command(OUTPUT ${manuals} COMMAND cotenant-write-manual ${manuals}
+  DEPENDS cotenant-write-manual VERBATIM)
+add_custom_target(manuals ALL DEPENDS ${manuals})
+
 list(TRANSFORM COTENANT_BACKENDS PREPEND cotenant-worker- OUTPUT_VARIABLE workers)
-add_dependencies(launcher ${workers} cotenant-mps-keeper cotenant-shepherd cotenant_client)
+add_dependencies(launcher ${workers} cotenant-mps-keeper cotenant-shepherd cotenant_client manuals)

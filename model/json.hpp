@@ -12,7 +12,7 @@
 
 namespace cotenant {
 
-/// Parses untrusted text. Throws input_error if it is not JSON or is nested absurdly deep.
+/// Parses untrusted text. Throws input_error if it is not JSON or is absurdly deep or wide.
 json parse_json(std::string_view text);
 
 /// Serialises, replacing bytes that are not UTF-8 rather than losing the record.

@@ -37,7 +37,10 @@ void apply_header(results& file, const json& record) {
   }
   expect(record.value("type", "") == "header",
          "this is a printed report; give the .jsonl results file");
-  file.runs.push_back(record.get<run_header>());
+  const study_part part =
+      file.runs.emplace_back(record.get<run_header>()).part.value_or(study_part{});
+  expect(part.number >= 1 && part.number <= part.count && part.count <= most_parts,
+         "its part is impossible");
 }
 
 void apply_point(results& file, const json& record) {
@@ -47,6 +50,7 @@ void apply_point(results& file, const json& record) {
   read_field(record, "case", planned.case_name);
   read_field(record, "refusal", planned.refusal);
   read_field(record, "repeats", planned.repeats);
+  read_field(record, "place_in_study", planned.place_in_study);
   file.points.push_back(std::move(planned));
 }
 
@@ -140,6 +144,7 @@ json point_record(std::size_t index, const point& planned) {
           {"case", planned.case_name},
           {"repeats", planned.repeats},
           {"refusal", as_json(planned.refusal)},
+          {"place_in_study", as_json(planned.place_in_study)},
           {"tenants", planned.whole}};
 }
 

@@ -45,7 +45,9 @@ bool point::has_measured(int repeat) const {
 COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,
                      environment)
 COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive)
-COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine)
+COTENANT_JSON_FIELDS(study_part, number, count, whole_study, plan)
+COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine,
+                     part)
 COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio)
 COTENANT_JSON_FIELDS(comparison_request, baseline, candidate, by, metric, margin)
 

@@ -35,6 +35,21 @@ struct search_account {
   bool exhaustive = false;  ///< Nothing was left untried for lack of time.
 };
 
+constexpr int most_parts = 100'000;
+
+/// Which of a divided study's parts a run is.
+struct study_part {
+  int number = 1;  ///< From 1.
+  int count = 1;
+  bool whole_study = false;  ///< Every part has all the points.
+  std::string plan;          ///< The same for the parts of one study.
+
+  [[nodiscard]] bool belongs_with(const study_part& other) const {
+    return plan == other.plan && count == other.count && whole_study == other.whole_study;
+  }
+  bool operator==(const study_part&) const = default;
+};
+
 /// One measuring command.
 struct run_header {
   std::string id;
@@ -45,6 +60,7 @@ struct run_header {
   std::string description;
   std::vector<std::string> axes;
   machine_info machine;
+  std::optional<study_part> part;
   std::vector<device_probe> probes;      ///< From records of their own.
   std::optional<search_account> search;  ///< Likewise.
   std::string source;                    ///< The file that it was read from. Not stored.
@@ -80,6 +96,7 @@ struct point {
   std::map<std::size_t, int> queues;  ///< The hardware queues that a probe counted, by tenant.
   std::vector<experiment> experiments;
   std::optional<timeline> trace;
+  std::optional<std::size_t> place_in_study;  ///< Of a main point, where the study is divided.
   std::size_t run = 0;
 
   /// The scenario as its trials run it: at the rate and in the slices that were found.
@@ -124,6 +141,8 @@ void to_json(json& object, const machine_info& value);
 void from_json(const json& object, machine_info& value);
 void to_json(json& object, const search_account& value);
 void from_json(const json& object, search_account& value);
+void to_json(json& object, const study_part& value);
+void from_json(const json& object, study_part& value);
 void to_json(json& object, const run_header& value);
 void from_json(const json& object, run_header& value);
 void to_json(json& object, const experiment& value);

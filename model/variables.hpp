@@ -14,6 +14,7 @@ constexpr const char* mps_log_variable = "CUDA_MPS_LOG_DIRECTORY";
 constexpr const char* mps_percent_variable = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
 constexpr const char* mps_priority_variable = "CUDA_MPS_CLIENT_PRIORITY";
 constexpr const char* cuda_visibility_variable = "CUDA_VISIBLE_DEVICES";
+constexpr const char* hip_visibility_variable = "HIP_VISIBLE_DEVICES";
 constexpr const char* cuda_queues_variable = "CUDA_DEVICE_MAX_CONNECTIONS";
 constexpr const char* hip_queues_variable = "GPU_MAX_HW_QUEUES";
 

@@ -4,6 +4,7 @@
 
 #include "analysis/layout/conclusions.hpp"
 #include "analysis/layout/explanations.hpp"
+#include "analysis/layout/part_notes.hpp"
 #include "analysis/layout/setup.hpp"
 #include "analysis/layout/tables.hpp"
 #include "analysis/layout/tenant_tables.hpp"
@@ -85,6 +86,7 @@ document compose_tables(const report& analysed) {
     add_probes(result, *analysed.source);
   }
   add_list(result, "Findings", finding_sentences(analysed));
+  add_list(result, "Parts", part_sentences(analysed));
   add_list(result, "Notes", remarks_on(analysed));
   add_blocks(result, tuning_advice(analysed));
   return result;
@@ -101,6 +103,7 @@ document compose_page(const report& analysed, const block& figures) {
   add_blocks(result, tuning_advice(analysed));
   add_list(result, "Conclusions", conclusions_of(analysed));
   add_list(result, "Findings", finding_sentences(analysed));
+  add_list(result, "Parts", part_sentences(analysed));
   add_list(result, "Notes", remarks_on(analysed));
   result.blocks.emplace_back(heading{"Figures"});
   result.blocks.push_back(figures);

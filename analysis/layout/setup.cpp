@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/merge.hpp"
+#include "analysis/setups.hpp"
 #include "model/text.hpp"
 
 namespace cotenant {
@@ -101,7 +101,7 @@ fact_list setup_facts(const report& analysed) {
     }
   }
   if (runs.size() == 2 && shape.find(run_dimension) != nullptr) {
-    const auto differences = differences_between(runs[0], runs[1]);
+    const auto differences = differences_between(sheet_of(runs[0]), sheet_of(runs[1]));
     facts.items.emplace_back("Changed", differences.empty() ? "nothing between the two machines"
                                                             : joined(differences, "; "));
   }

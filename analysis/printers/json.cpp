@@ -175,6 +175,30 @@ json tuning_json(const report& analysed, const tuning_outcome& outcome) {
           {"candidates", candidates}};
 }
 
+json division_json(const report& analysed, const divided_study& study) {
+  json odd_ranks = json::array();
+  for (const odd_rank& rank : study.odd_ranks) {
+    json figures = json::array();
+    for (const odd_figure& each : rank.figures) {
+      figures.push_back(
+          {{"point", place_of(analysed, each.point)},
+           {"tenant", analysed.points[each.point].source->whole.tenants[each.tenant].name},
+           {"metric", as_json(each.metric)},
+           {"ratio", each.ratio},
+           {"ratio_ci95", interval_json(each.ratio_ci95)}});
+    }
+    odd_ranks.push_back({{"run", rank.run},
+                         {"hostname", analysed.source->runs[rank.run].machine.hostname},
+                         {"figures", figures},
+                         {"differences", rank.differences}});
+  }
+  return {{"count", study.division.count},
+          {"whole_study", study.division.whole_study},
+          {"runs", study.runs},
+          {"missing", study.missing},
+          {"odd_ranks", odd_ranks}};
+}
+
 json comparison_json(const report& analysed, const comparison& each) {
   json object = {
       {"baseline", place_of(analysed, each.request.baseline)},
@@ -223,6 +247,8 @@ void write_json(std::ostream& out, const report& analysed) {
               [&](const comparison& each) { return comparison_json(analysed, each); });
   write_array(out, "tunings", analysed.tunings,
               [&](const tuning_outcome& each) { return tuning_json(analysed, each); });
+  write_array(out, "parts", analysed.divisions,
+              [&](const divided_study& each) { return division_json(analysed, each); });
   out << "\n}\n";
 }
 

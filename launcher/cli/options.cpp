@@ -6,13 +6,14 @@
 #include <CLI/CLI.hpp>
 
 #include "launcher/built_in.hpp"
+#include "launcher/cli/command_summary.hpp"
 #include "model/codecs.hpp"
 
 namespace cotenant {
 namespace {
 
-constexpr const char* examples = R"(Examples:
-  launcher --procs 4 --streams 2                      one scenario
+constexpr const char* examples =
+    R"(  launcher --procs 4 --streams 2                      one scenario
   launcher --procs 1,2,4,8 --streams 1,2              a comma list is an axis: 8 points
   launcher compare --procs 4 --size 16Ki              custom streams against the default stream
   launcher compare --by sharing --sharing processes,mps --procs 4
@@ -23,9 +24,11 @@ constexpr const char* examples = R"(Examples:
   launcher tune --procs 4 --size 16Ki                 search for the best settings
   launcher study --list                               the ready studies
   launcher study queue-sharing --out report.html
-  launcher report cotenant-results/*.jsonl --format latex
+  launcher report cotenant-results/*.jsonl --format latex)";
 
-Exit status: 0 done, 1 a trial failed, 2 bad input, 3 a gate or target was missed, 128+N signal N.)";
+constexpr const char* purpose = "what happens when several processes share one GPU, and why";
+constexpr const char* exit_statuses =
+    "0 done, 1 a trial failed, 2 bad input, 3 a gate or target was missed, 128+N signal N.";
 
 template <class Store>
 CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& type,
@@ -116,6 +119,11 @@ void add_measuring(CLI::App& command, options& parsed) {
   add_quiet_and_no_probe(command, parsed)->excludes(explain);
   add_text(command, "trace", "FILE", "Write a timeline of one extra trial, which Perfetto opens.",
            [&](const std::string& text) { parsed.trace_file = text; });
+  add_text(
+      command, "part", "N/M",
+      "Run one part of the points. Under mpirun or Slurm, auto takes this rank's part, and with "
+      "each every rank runs them all.",
+      [&](const std::string& text) { parsed.part = read_part(text, inherited_environment()); });
   command.add_flag("--dry-run", parsed.dry_run, "List the points and the expected time.");
 }
 
@@ -182,6 +190,8 @@ void add_commands(CLI::App& app, options& parsed) {
   add_saving(tune, parsed.saving);
   add_quiet_and_no_probe(tune, parsed);
   refuse(tune, "tenant", "tune works on one tenant; give its settings as flags of their own");
+  refuse(tune, "part",
+         "each step of a search follows from those before it, so it cannot be divided");
   refuse(tune, "resume", "a search cannot be resumed; `launcher report` shows what it had found");
 
   CLI::App& report = add(command_kind::report, "Tables, a page and figures from saved results.");
@@ -222,6 +232,15 @@ void add_commands(CLI::App& app, options& parsed) {
                                         &command == &app ? "" : command.get_name() + ' ')));
 }
 
+void name_files_by_part(options& parsed) {
+  for (auto* path : {&parsed.saving.path, &parsed.output.file, &parsed.output.figures_folder,
+                     &parsed.trace_file}) {
+    if (parsed.part && parsed.part->from_job && *path) {
+      **path = path_for_part(**path, parsed.part->part);
+    }
+  }
+}
+
 void check_files_differ(const options& parsed) {
   const auto real = [](const std::string& path) {
     return std::filesystem::weakly_canonical(std::filesystem::current_path() / path);
@@ -249,11 +268,37 @@ std::string version_text() {
                      source_commit());
 }
 
+program_summary summarise_program() {
+  options unused;
+  CLI::App app;
+  add_commands(app, unused);
+  program_summary program{.purpose = purpose, .examples = examples, .exit_statuses = exit_statuses};
+  for (const CLI::App* command : app.get_subcommands({})) {
+    command_summary& added = program.commands.emplace_back(
+        command_summary{.name = command->get_name(), .help = command->get_description()});
+    for (const CLI::Option* option : command->get_options()) {
+      if (option->get_lnames().empty()) {
+        added.operands.push_back(option->get_required() ? option->get_name()
+                                                        : '[' + option->get_name() + ']');
+      } else if (!option->get_group().empty()) {
+        const std::string& name = option->get_lnames().front();
+        added.flags.push_back(
+            {.name = name,
+             .value = option->get_items_expected_max() == 0 ? "" : option->get_type_name(),
+             .help = option->get_description(),
+             .is_setting = find_setting(name) != nullptr});
+      }
+    }
+  }
+  return program;
+}
+
 std::optional<options> parse_command_line(const std::vector<std::string>& arguments) {
   options parsed{.words = {"launcher"}};
   parsed.words.insert(parsed.words.end(), arguments.begin(), arguments.end());
-  CLI::App app{"cotenant: what happens when several processes share one GPU, and why.", "launcher"};
-  app.allow_extras()->ignore_case()->require_subcommand(0, 1)->footer(examples);
+  CLI::App app{fmt::format("cotenant: {}.", purpose), "launcher"};
+  app.allow_extras()->ignore_case()->require_subcommand(0, 1)->footer(
+      fmt::format("Examples:\n{}\n\nExit status: {}", examples, exit_statuses));
   app.set_version_flag(
       "--version", fmt::format("cotenant {} (back ends: {})", version_text(), built_backends()));
   add_commands(app, parsed);
@@ -285,6 +330,7 @@ std::optional<options> parse_command_line(const std::vector<std::string>& argume
   }
   parsed.saving.overwrite = parsed.output.overwrite;
   parsed.output.overwrite |= parsed.saving.resume;  // the same command, so the same output
+  name_files_by_part(parsed);
   check_files_differ(parsed);
   return parsed;
 }

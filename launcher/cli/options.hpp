@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "launcher/cluster/job_rank.hpp"
 #include "launcher/planning/study.hpp"
 #include "launcher/storage/journal.hpp"
 #include "launcher/storage/output.hpp"
@@ -40,6 +41,7 @@ struct options {
 
   nanoseconds budget = std::chrono::minutes{1};
 
+  std::optional<part_request> part;
   saving_options saving;
   output_options output;
   std::optional<std::string> trace_file;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/layout/setup.hpp"
+#include "launcher/cluster/device_claim.hpp"
 #include "launcher/commands/commands.hpp"
 #include "launcher/commands/measuring.hpp"
 #include "launcher/commands/planning.hpp"
@@ -59,8 +60,23 @@ void print_plan(const results& planned, const options& given) {
                  {{"points", listed}, {"expected_s", to_seconds(total)}}, given.output);
 }
 
+/// Whether this is a rank of a job, and nothing names the device that it is to use.
+bool takes_any_gpu(const results& planned, const options& given) {
+  const auto& devices = planned.runs.front().machine.devices;
+  return given.part && given.part->from_job && devices.size() == 1 && devices.front().index == 0 &&
+         given.choices.find("devices") == nullptr;
+}
+
 bool measure_plan(rig& machine, journal& record, const options& given) {
   const auto points = design_of(record.contents()).points;
+  const run_header& header = record.contents().runs.front();
+  if (points.empty()) {
+    tell(
+        "launcher: the study has fewer groups of points than parts, and none is left for this one");
+    return true;
+  }
+  const auto claims =
+      header.part ? claim_devices(machine, header.machine.devices) : std::vector<descriptor>{};
   if (!given.no_probe) {
     probe_for_points(machine, record, points);
   }
@@ -83,7 +99,14 @@ bool measure_plan(rig& machine, journal& record, const options& given) {
 int measure_command(const options& given) {
   check_outputs(given);
   auto machine = std::make_unique<rig>();
-  const results planned = plan_command(*machine, given);
+  results planned = plan_command(*machine, given);
+  if (takes_any_gpu(planned, given) &&
+      keep_to_own_gpu(machine->devices(), planned.runs.front().machine.devices.front().backend,
+                      given.part.value_or(part_request{}).local_rank)) {
+    machine.reset();  // it has listed the devices, and holds the signals
+    machine = std::make_unique<rig>();
+    planned = plan_command(*machine, given);
+  }
   if (given.trace_file) {
     check_traceable(planned);
   }

@@ -8,6 +8,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "launcher/cluster/division.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "launcher/system/host_machine.hpp"
@@ -88,8 +89,6 @@ void note_devices(machine_info& machine, const scenario& whole, inventory& devic
   }
 }
 
-}  // namespace
-
 void stamp_header(run_header& header, const options& given) {
   std::random_device entropy;
   header.id = fmt::format("{:08x}{:08x}", entropy(), entropy());
@@ -98,6 +97,8 @@ void stamp_header(run_header& header, const options& given) {
   header.command = given.words;
   header.machine = describe_host();
 }
+
+}  // namespace
 
 results plan_command(rig& machine, const options& given) {
   results planned = expand(study_of(given, machine.devices()));
@@ -111,6 +112,7 @@ results plan_command(rig& machine, const options& given) {
   }
   run_header& header = planned.runs.front();
   stamp_header(header, given);
+  const std::string plan_fingerprint = fingerprint_of(planned);
   const bool by_backend = std::ranges::count(header.axes, "backend") != 0;
   for (point& each : planned.points) {
     try {
@@ -134,6 +136,11 @@ results plan_command(rig& machine, const options& given) {
         one.values.backend = header.machine.devices.front().backend;
       }
     }
+  }
+  if (given.part) {
+    header.part = given.part->part;
+    header.part->plan = plan_fingerprint;
+    keep_part(planned, *header.part);
   }
   add_alone_points(planned);
   return planned;

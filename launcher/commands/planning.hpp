@@ -9,7 +9,4 @@ namespace cotenant {
 /// run here carry their reason; if none can, that is thrown as input_error.
 results plan_command(rig& machine, const options& given);
 
-/// Completes a header with this moment, this command and this machine, but not its devices.
-void stamp_header(run_header& header, const options& given);
-
 }  // namespace cotenant

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/layout/part_notes.hpp"
 #include "analysis/layout/tables.hpp"
 #include "analysis/merge.hpp"
 #include "analysis/numbers.hpp"
@@ -18,7 +19,8 @@ namespace {
 results load_results(const std::string& path) {
   stored_results stored = read_results(path);
   if (stored.contents.runs.empty() ||
-      (stored.contents.points.empty() && stored.contents.runs.front().probes.empty())) {
+      (stored.contents.points.empty() && stored.contents.runs.front().probes.empty() &&
+       !stored.contents.runs.front().part)) {
     throw input_error(fmt::format("{}: the file holds no results", printable(path)));
   }
   if (stored.cut_short) {
@@ -68,7 +70,14 @@ int report_command(const options& given) {
     files.push_back(load_results(path));
   }
   const results merged = merge_results(std::move(files));
-  print_report(analyse(merged), given.output);
+  const report analysed = analyse(merged);
+  // Not every format has room for it, and a table with points missing looks whole.
+  for (const divided_study& study : analysed.divisions) {
+    if (!study.missing.empty()) {
+      tell("launcher: " + missing_parts_sentence(study));
+    }
+  }
+  print_report(analysed, given.output);
   return exit_done;
 }
 
@@ -78,7 +87,7 @@ int compare_files_command(const options& given) {
                                   given.files.size()));
   }
   if (!given.by.empty() || given.choices.begin() != given.choices.end() || given.saving.path ||
-      given.saving.resume || given.dry_run || given.explain || given.trace_file) {
+      given.saving.resume || given.dry_run || given.explain || given.trace_file || given.part) {
     throw input_error(
         "compare: saved results are compared point by point, as they are; settings, --by and the "
         "flags for measuring do not apply");

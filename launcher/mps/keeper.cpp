@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <functional>
-#include <thread>
 
 #include <poll.h>
 #include <sys/prctl.h>
@@ -10,10 +9,11 @@
 
 #include <fmt/format.h>
 
-#include "ipc/clock.hpp"
 #include "ipc/signals.hpp"
 #include "launcher/mps/control_program.hpp"
 #include "launcher/system/files.hpp"
+#include "launcher/system/polling.hpp"
+#include "launcher/system/process_table.hpp"
 #include "model/text.hpp"
 #include "model/variables.hpp"
 
@@ -25,13 +25,7 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds keeper_patience{10};
 
 bool holds_in_time(const std::function<bool()>& condition) {
-  for (const instant deadline = now() + keeper_patience; !condition();
-       std::this_thread::sleep_for(std::chrono::milliseconds{20})) {
-    if (now() > deadline) {
-      return false;
-    }
-  }
-  return true;
+  return holds_within(keeper_patience, std::chrono::milliseconds{20}, condition);
 }
 
 /// A folder with a name that cannot be guessed, which only the user can enter.
@@ -71,7 +65,7 @@ void await_dismissal(const signal_inbox& signals) {
 /// As a subreaper we inherit the server if the daemon goes first.
 bool has_ended(int pid) {
   waitpid(pid, nullptr, WNOHANG);
-  return kill(pid, 0) != 0;
+  return !is_running(pid);
 }
 
 void take_down(const mps_control& control, const child_process& daemon) {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "launcher/system/visibility.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
-#include "model/variables.hpp"
 
 namespace cotenant {
 namespace {
@@ -28,16 +28,6 @@ void prepend_path(environment& variables, const std::string& name,
                   const std::filesystem::path& folder) {
   std::string& path = variables[name];
   path = folder.string() + (path.empty() ? "" : ":" + path);
-}
-
-/// The device's number among those that ROCr shows, which HIP's own list then picks from.
-std::string rocr_number(const environment& variables, int index) {
-  for (const char* name : {"HIP_VISIBLE_DEVICES", cuda_visibility_variable}) {
-    if (const auto list = variables.find(name); list != variables.end() && !list->second.empty()) {
-      return split(list->second, ',').at(static_cast<std::size_t>(index));
-    }
-  }
-  return std::to_string(index);
 }
 
 }  // namespace
@@ -71,17 +61,11 @@ void place_program(environment& variables, const placement& place, const device_
   prepend_path(variables, "PYTHONPATH", library_folder() / "python");
   variables.emplace("PYTHONUNBUFFERED", "1");  // or the log would lack a crash's last words
   variables["COTENANT_RANK"] = std::to_string(place.rank);
-  if (device.backend == backend_kind::cuda && visible_devices > 1) {
-    variables[cuda_visibility_variable] = device.uuid.value_or(std::to_string(device.index));
-  }
-  if (device.backend != backend_kind::hip) {
-    return;
-  }
-  const std::string number = rocr_number(variables, device.index);
+  const auto [visibility, number] = visibility_of(device, variables);
   if (visible_devices > 1) {
-    variables["HIP_VISIBLE_DEVICES"] = number;
+    variables[visibility] = number;
   }
-  if (place.units.empty()) {
+  if (device.backend != backend_kind::hip || place.units.empty()) {
     return;
   }
   // The runtime drops a mask that it cannot parse, in silence.

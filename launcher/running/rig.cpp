@@ -53,6 +53,12 @@ job rig::job_for(const scenario& whole, int repeat) {
   return {.whole = whole, .workers = place(whole), .seed = seed};
 }
 
+void rig::pause(nanoseconds time) const {
+  if (const auto signal = signals_.take(time); signal && signal != SIGCHLD) {
+    throw interrupted(*signal);
+  }
+}
+
 void rig::set_up_mps(sharing_mode sharing) {
   if (sharing != sharing_mode::mps) {
     mps_.reset();  // its idle server would be one more context on the device

@@ -31,6 +31,9 @@ class rig {
   /// The daemon that this job's workers use. Throws input_error if it cannot be asked.
   [[nodiscard]] mps_control mps_daemon_of(const job& order);
 
+  /// Sleeps, unless it is interrupted.
+  void pause(nanoseconds time) const;
+
   /// Where users' programs' output is appended.
   void log_to(std::string path) { log_path_ = std::move(path); }
 

@@ -8,7 +8,8 @@
 
 #include <fmt/format.h>
 
-#include "analysis/merge.hpp"
+#include "analysis/setups.hpp"
+#include "launcher/cluster/job_rank.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "launcher/system/files.hpp"
 #include "model/json.hpp"
@@ -26,6 +27,9 @@ constexpr std::string_view default_folder = "cotenant-results";
 std::optional<std::string> obstacle_to_resuming(const results& stored, const results& planned) {
   if (stored.runs.empty()) {
     return std::nullopt;
+  }
+  if (stored.runs.front().part != planned.runs.front().part) {
+    return "it holds another part, or a part of another study";
   }
   const auto same_point = [](const point& one, const point& other) {
     return one.case_name == other.case_name && identity_of(one.whole) == identity_of(other.whole) &&
@@ -47,7 +51,8 @@ std::optional<std::string> obstacle_to_resuming(const results& stored, const res
        (point_due != planned.points.end() || request_due != planned.comparisons.end()))) {
     return "it holds other points or comparisons than this command's";
   }
-  const auto differences = differences_between(stored.runs.front(), planned.runs.front());
+  const auto differences =
+      differences_between(sheet_of(stored.runs.front()), sheet_of(planned.runs.front()));
   if (differences.empty()) {
     return std::nullopt;
   }
@@ -78,7 +83,9 @@ std::string new_default_path(const run_header& run) {
   fs::create_directory(default_folder, opening_will_tell);
   std::string stamp = run.started;
   std::erase_if(stamp, [](char c) { return c == ':' || c == 'Z'; });
-  return fmt::format("{}/{}-{}.jsonl", default_folder, stamp, run.id.substr(0, 6));
+  const std::string path =
+      fmt::format("{}/{}-{}.jsonl", default_folder, stamp, run.id.substr(0, 6));
+  return run.part ? path_for_part(path, *run.part) : path;
 }
 
 }  // namespace

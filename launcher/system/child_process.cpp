@@ -1,7 +1,6 @@
 #include "launcher/system/child_process.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -9,9 +8,9 @@
 
 #include <fmt/format.h>
 
-#include "ipc/clock.hpp"
 #include "ipc/signals.hpp"
 #include "launcher/system/files.hpp"
+#include "launcher/system/polling.hpp"
 
 namespace cotenant {
 namespace {
@@ -113,13 +112,7 @@ bool child_process::ended() const {
 }
 
 bool child_process::await_end(nanoseconds limit) const {
-  for (const instant deadline = now() + limit; !ended();
-       std::this_thread::sleep_for(std::chrono::milliseconds{2})) {
-    if (now() > deadline) {
-      return false;
-    }
-  }
-  return true;
+  return holds_within(limit, std::chrono::milliseconds{2}, [&] { return ended(); });
 }
 
 void child_process::signal_group(int signal) const { kill(-pid_, signal); }

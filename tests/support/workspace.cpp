@@ -1,11 +1,10 @@
 #include "tests/support/workspace.hpp"
 
 #include <fstream>
-#include <thread>
 
 #include <sys/wait.h>
 
-#include "ipc/clock.hpp"
+#include "launcher/system/polling.hpp"
 #include "model/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
@@ -18,13 +17,7 @@ namespace fs = std::filesystem;
 }  // namespace
 
 bool eventually(const std::function<bool()>& condition) {
-  for (const instant end = now() + std::chrono::minutes{1}; !condition();
-       std::this_thread::sleep_for(std::chrono::milliseconds{5})) {
-    if (now() > end) {
-      return false;
-    }
-  }
-  return true;
+  return holds_within(std::chrono::minutes{1}, std::chrono::milliseconds{5}, condition);
 }
 
 fs::path source_file(const std::string& path) { return fs::path{COTENANT_SOURCE_DIR} / path; }

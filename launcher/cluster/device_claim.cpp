@@ -1,0 +1,80 @@
+#include "launcher/cluster/device_claim.hpp"
+
+#include <cstddef>
+#include <cstdlib>
+#include <map>
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <fmt/format.h>
+
+#include "ipc/affinity.hpp"
+#include "launcher/running/progress.hpp"
+#include "launcher/system/visibility.hpp"
+
+namespace cotenant {
+namespace {
+
+/// A name among the abstract sockets, which needs no file and is freed however its holder ends.
+/// Nothing listens on it. Null if it is taken.
+std::optional<descriptor> try_to_claim(const std::string& resource) {
+  descriptor claim{
+      checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot claim a device")};
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::size_t length = fmt::format("cotenant/{}/{}", getuid(), resource)
+                                 .copy(&address.sun_path[1], sizeof address.sun_path - 1);
+  const int status = bind(claim.get(), reinterpret_cast<const sockaddr*>(&address),
+                          static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length));
+  if (status != 0 && errno == EADDRINUSE) {
+    return std::nullopt;
+  }
+  checked(status, "cannot claim a device");
+  return claim;
+}
+
+/// By the hardware's own names, since each rank numbers its devices from 0. With their labels.
+std::map<std::string, std::string> resources_of(const std::vector<device_info>& devices) {
+  std::map<std::string, std::string> resources;
+  for (const device_info& device : devices) {
+    if (device.backend != backend_kind::host) {
+      resources[device.uuid.value_or(device.pci_address.value_or(device.label()))] = device.label();
+      continue;
+    }
+    for (const int cpu : allowed_cpus()) {
+      resources[fmt::format("cpu{}", cpu)] = "these CPUs";
+    }
+  }
+  return resources;
+}
+
+}  // namespace
+
+bool keep_to_own_gpu(inventory& devices, backend_kind backend, int local_rank) {
+  const auto& visible = devices.status_of(backend).devices;
+  if (visible.size() > 1) {
+    const auto [name, value] = visibility_of(
+        visible[static_cast<std::size_t>(local_rank) % visible.size()], inherited_environment());
+    setenv(name.c_str(), value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread
+  }
+  return visible.size() > 1;
+}
+
+std::vector<descriptor> claim_devices(rig& machine, const std::vector<device_info>& devices) {
+  // All take them in the same order, so no two can wait for each other.
+  std::vector<descriptor> claims;
+  bool told = false;
+  for (const auto& [resource, label] : resources_of(devices)) {
+    auto claim = try_to_claim(resource);
+    for (; !claim; claim = try_to_claim(resource)) {
+      if (!std::exchange(told, true)) {
+        tell(fmt::format("launcher: another part is measuring on {}; waiting for it", label));
+      }
+      machine.pause(std::chrono::milliseconds{200});
+    }
+    claims.push_back(std::move(*claim));
+  }
+  return claims;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,50 @@
+#include "launcher/cluster/division.hpp"
+
+#include <map>
+
+#include <boost/crc.hpp>
+#include <boost/pending/disjoint_sets.hpp>
+#include <fmt/format.h>
+
+namespace cotenant {
+
+std::string fingerprint_of(const results& planned) {
+  boost::crc_32_type sum;
+  const auto add = [&](const std::string& text) { sum.process_bytes(text.data(), text.size()); };
+  for (const point& each : planned.points) {
+    add(each.case_name + identity_of(each.whole));
+  }
+  for (const comparison_request& each : planned.comparisons) {
+    add(fmt::format("{}:{} ", each.baseline, each.candidate));
+  }
+  return fmt::format("{:08x}", sum.checksum());
+}
+
+void keep_part(results& planned, const study_part& part) {
+  boost::disjoint_sets_with_storage<> groups{planned.points.size()};
+  for (const comparison_request& each : planned.comparisons) {
+    groups.union_set(each.baseline, each.candidate);
+  }
+
+  // Dealt in turn, so that every part gets some of each end of an axis.
+  std::map<std::size_t, int> part_of_group;
+  std::map<std::size_t, std::size_t> new_index;
+  std::vector<point> kept;
+  for (std::size_t index = 0; index < planned.points.size(); ++index) {
+    const int next = (static_cast<int>(part_of_group.size()) % part.count) + 1;
+    if (part_of_group.emplace(groups.find_set(index), next).first->second == part.number ||
+        part.whole_study) {
+      new_index[index] = kept.size();
+      kept.emplace_back(std::move(planned.points[index])).place_in_study = index;
+    }
+  }
+  planned.points = std::move(kept);
+  std::erase_if(planned.comparisons,
+                [&](const comparison_request& each) { return !new_index.contains(each.baseline); });
+  for (comparison_request& each : planned.comparisons) {
+    each.baseline = new_index.at(each.baseline);
+    each.candidate = new_index.at(each.candidate);
+  }
+}
+
+}  // namespace cotenant

@@ -1,0 +1,124 @@
+#include "launcher/cluster/job_rank.hpp"
+
+#include <array>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "model/codecs.hpp"
+
+namespace cotenant {
+namespace {
+
+struct job_place {
+  int rank = 0;
+  int count = 1;
+  int local_rank = 0;
+};
+
+std::optional<int> number_in(const environment& variables, const std::string& name) {
+  const auto found = variables.find(name);
+  if (found == variables.end()) {
+    return std::nullopt;
+  }
+  return codec::parse_as("part: " + name, codec::integer{0, 100'000'000}, found->second);
+}
+
+std::optional<job_place> place_among_ranks(const environment& variables) {
+  // MPI's come first: under Slurm, mpirun's ranks inherit the variables of the step that ran it.
+  // And a batch script has SLURM_PROCID and SLURM_NTASKS too, though it runs only once.
+  constexpr std::array<std::array<const char*, 3>, 3> engines{
+      {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
+       {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
+       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"}}};
+  for (const auto& [rank_name, count_name, local_name] : engines) {
+    const auto rank = number_in(variables, rank_name);
+    const auto count = number_in(variables, count_name);
+    if (!rank || !count) {
+      continue;
+    }
+    if (*rank >= *count) {
+      throw input_error(
+          fmt::format("part: {} is {}, but {} is {}", rank_name, *rank, count_name, *count));
+    }
+    const auto local = number_in(variables, local_name);
+    return job_place{*rank, *count,
+                     local ? *local : number_in(variables, "SLURM_LOCALID").value_or(0)};
+  }
+  return std::nullopt;
+}
+
+std::optional<job_place> place_in_array(const environment& variables) {
+  const auto id = number_in(variables, "SLURM_ARRAY_TASK_ID");
+  if (!id) {
+    return std::nullopt;
+  }
+  const int first = number_in(variables, "SLURM_ARRAY_TASK_MIN").value_or(0);
+  const int step = std::max(number_in(variables, "SLURM_ARRAY_TASK_STEP").value_or(1), 1);
+  const int count = number_in(variables, "SLURM_ARRAY_TASK_COUNT").value_or(0);
+  const std::int64_t last = first + (std::int64_t{count - 1} * step);
+  if (*id < first || *id > last || (*id - first) % step != 0 ||
+      number_in(variables, "SLURM_ARRAY_TASK_MAX").value_or(last) != last) {
+    throw input_error(
+        "part: the job array's indices are not evenly spaced, so they do not number its tasks; use "
+        "a range such as --array=1-8, or --part $SLURM_ARRAY_TASK_ID/8");
+  }
+  return job_place{.rank = (*id - first) / step, .count = count};
+}
+
+part_request part_of_job(const environment& variables, bool whole_study) {
+  const auto ranks = place_among_ranks(variables);
+  const auto array = place_in_array(variables);
+  if (!ranks && !array) {
+    throw input_error(
+        "part: this is no rank of mpirun or srun, and no task of a job array; start it with one of "
+        "them, or name the part, as in --part 2/8");
+  }
+  const job_place inner = ranks.value_or(job_place{});
+  const job_place outer = array.value_or(job_place{});
+  if (std::int64_t{outer.count} * inner.count > most_parts) {
+    throw input_error(
+        fmt::format("part: the job has too many ranks; allowed: up to {}", most_parts));
+  }
+  return {.part = {.number = (outer.rank * inner.count) + inner.rank + 1,
+                   .count = outer.count * inner.count,
+                   .whole_study = whole_study},
+          .from_job = true,
+          .local_rank = inner.local_rank};
+}
+
+struct fraction {
+  static study_part parse(std::string_view text) {
+    const auto numbers = split(text, '/');
+    if (numbers.size() != 2) {
+      throw input_error("is not a part");
+    }
+    const int count = codec::integer{1, most_parts}.parse(numbers[1]);
+    return {.number = codec::integer{1, count}.parse(numbers[0]), .count = count};
+  }
+  static std::string allowed() { return "auto, each, or one of several counted from 1, as in 2/8"; }
+};
+
+}  // namespace
+
+part_request read_part(const std::string& text, const environment& variables) {
+  const std::string word = canonical_name(text);
+  if (word == "auto" || word == "each") {
+    return part_of_job(variables, word == "each");
+  }
+  return {.part = codec::parse_as("part", fraction{}, text)};
+}
+
+std::string path_for_part(const std::string& path, const study_part& part) {
+  std::filesystem::path named{path};
+  if (path.starts_with("/dev/")) {
+    return path;
+  }
+  if (!named.has_filename()) {
+    named = named.parent_path();
+  }
+  return named.replace_filename(fmt::format("{}.part-{}-of-{}{}", named.stem().string(),
+                                            part.number, part.count, named.extension().string()));
+}
+
+}  // namespace cotenant

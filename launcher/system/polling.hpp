@@ -1,0 +1,21 @@
+#pragma once
+
+#include <thread>
+
+#include "ipc/clock.hpp"
+
+namespace cotenant {
+
+/// Whether `condition` comes to hold within `limit`, if it is tried every `interval`.
+template <class Condition>
+bool holds_within(nanoseconds limit, nanoseconds interval, Condition condition) {
+  for (const instant deadline = now() + limit; !condition();
+       std::this_thread::sleep_for(interval)) {
+    if (now() > deadline) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace cotenant
