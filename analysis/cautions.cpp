@@ -93,6 +93,20 @@ void about_load(caution_list& cautions, const group_summary& group, const settin
   }
 }
 
+void about_ring(caution_list& cautions, const group_summary& group, const scenario& whole) {
+  const bool has_ring =
+      std::ranges::count(whole.tenants, submit_mode::ring,
+                         [](const tenant& each) { return each.values.submit; }) != 0;
+  const double lease_ms = to_seconds(ring_lease) * 1e3;
+  if (has_ring && whole.worker_count() > 1 && group.latency.quantile_ms(1) > 0.8 * lease_ms &&
+      group.latency.quantile_ms(0) < 0.1 * lease_ms && !group.overloaded) {
+    cautions.add(
+        "Some queries waited about as long as a ring's kernel stays ({}), so the workers may be "
+        "taking turns. Give each ring a hardware queue and units of its own.",
+        duration_text(ring_lease));
+  }
+}
+
 void about_units(caution_list& cautions, const units_record& units, const settings& values) {
   if (units.asked != units.granted) {
     cautions.add("Asked for {} compute units per worker; granted {}.", units.asked, units.granted);
@@ -155,6 +169,7 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
   caution_list cautions;
   about_samples(cautions, summary);
   for (std::size_t index = 0; const tenant& each : summary.source->whole.tenants) {
+    about_ring(cautions, summary.tenants[index], summary.source->whole);
     about_load(cautions, summary.tenants[index++], each.values);
   }
   for (const auto& worker : summary.workers) {

@@ -71,7 +71,11 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
   comparison result{.request = request, .tenant = to.tenant};
   const bool fixed_rates =
       from.values().rate.rule == rate_rule::fixed && to.values().rate.rule == rate_rule::fixed;
-  result.metric = request.metric.value_or(fixed_rates ? metric_kind::p99 : metric_kind::qps);
+  // A search is there to end overload, under which only QPS is more than a lower bound.
+  const bool tuned_from_overload =
+      request.by == by_tuning && (from.summary->total.overloaded || to.summary->total.overloaded);
+  result.metric = request.metric.value_or(fixed_rates && !tuned_from_overload ? metric_kind::p99
+                                                                              : metric_kind::qps);
   // Cases are defined by their differences, which the table lists.
   if (request.by != "case" && request.by != by_tuning) {
     add_other_settings(result.also_changed, from, to, request.by);

@@ -144,9 +144,7 @@ void set_status(point_summary& summary) {
   summary.status = point_status::ok;
   if (summary.trials.empty() || std::cmp_less(summary.trials.size(), source.repeats)) {
     summary.status = summary.measured() ? point_status::incomplete : point_status::not_run;
-    summary.reason =
-        fmt::format("{} of {} trials ran; the same command with --resume runs the rest",
-                    summary.trials.size(), source.repeats);
+    summary.reason = fmt::format("{} of {} trials ran", summary.trials.size(), source.repeats);
   }
 }
 

@@ -11,11 +11,16 @@ namespace cotenant {
 namespace {
 
 bool winner_holds_up(const comparison& gain, const standing& start, const standing& winner) {
-  if (start.on_target != winner.on_target || !start.on_target) {
+  if (start.level != winner.level) {
     return winner.beats(start);
   }
-  return gain.outcome == verdict::faster ||
-         (gain.outcome == verdict::inconclusive && winner.beats(start));
+  const bool level_in_merit = std::abs(winner.merit - start.merit) <= default_margin * start.merit;
+  if (start.level == attainment::off_target && !level_in_merit) {
+    return winner.beats(start);
+  }
+  // A gain that may be noise is not worth a longer tail.
+  return gain.outcome == verdict::faster || (gain.outcome == verdict::inconclusive &&
+                                             winner.beats(start) && !start.quicker_than(winner));
 }
 
 }  // namespace
@@ -25,11 +30,18 @@ std::optional<standing> standing_of(const point_summary& summary) {
   if (!total.qps) {
     return std::nullopt;
   }
-  standing result{.on_target = !total.overloaded && total.target_met != false,
-                  .qps = total.qps->mean,
-                  .p99_ms = total.latency.quantile_ms(0.99).value_or(HUGE_VAL)};
-  // Under overload latency is only a lower bound, but it still falls as capacity nears the rate.
-  result.merit = result.on_target && !summary.values().paced() ? result.qps : 1 / result.p99_ms;
+  const settings& values = summary.values();
+  standing result{
+      .merit = total.qps->mean, .qps = total.qps->mean, .p99_ms = total.latency.quantile_ms(0.99)};
+  if (total.overloaded) {
+    return result;  // its latency says more of the window's length than of the settings
+  }
+  const bool tail_counts = values.paced() || values.slo_p99;
+  const bool misses = total.target_met == false || (tail_counts && !result.p99_ms);
+  result.level = misses ? attainment::off_target : attainment::on_target;
+  if (misses || values.paced()) {
+    result.merit = 1 / result.p99_ms.value_or(HUGE_VAL);
+  }
   return result;
 }
 

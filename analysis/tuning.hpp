@@ -11,15 +11,21 @@
 // How `launcher tune` ranks settings, and what it concludes.
 namespace cotenant {
 
+/// From worst to best.
+enum class attainment : std::uint8_t { overloaded, off_target, on_target };
+
 /// How well some settings serve the aim: the most QPS, or under a fixed rate the lowest p99.
 struct standing {
-  bool on_target = false;  ///< It keeps up with the rate, and is not known to miss slo-p99.
-  double merit = 0;        ///< More is better. Off target, it is how near it comes.
+  attainment level = attainment::overloaded;
+  double merit = 0;  ///< Within a level, more is better.
   double qps = 0;
-  double p99_ms = 0;
+  std::optional<double> p99_ms;
 
   [[nodiscard]] bool beats(const standing& other) const {
-    return std::pair{on_target, merit} > std::pair{other.on_target, other.merit};
+    return std::pair{level, merit} > std::pair{other.level, other.merit};
+  }
+  [[nodiscard]] bool quicker_than(const standing& other) const {
+    return p99_ms && p99_ms < other.p99_ms;
   }
 };
 

@@ -15,7 +15,7 @@ namespace cotenant::bench {
 contender bare(const std::string& mode, std::int64_t elements, int pieces, double passes) {
   return [=] {
     const auto figures = split(
-        output_of(built("bench/bare-loop"), fmt::format("{} {} {} 0.4", mode, elements, pieces)),
+        output_of(built("bench/bare-loop"), fmt::format("{} {} {} 0.8", mode, elements, pieces)),
         ' ');
     return reading{parse_number(figures.at(0)) * passes, parse_number(figures.at(1))};
   };
@@ -29,7 +29,7 @@ json launcher_json(const std::string& arguments) {
 contender launcher(const std::string& flags) {
   return [=] {
     const json point =
-        launcher_json(flags + " --duration 400ms --repeats 1 --no-probe")["points"][0];
+        launcher_json(flags + " --duration 800ms --repeats 1 --no-probe")["points"][0];
     return reading{point["qps"].get<double>(), point["latency_ms"]["p50"].get<double>() * 1e3};
   };
 }

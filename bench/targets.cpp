@@ -2,7 +2,7 @@
 // Usage: bench-targets [TURNS [GROUP...]], where the groups are 64Mi, 1Mi, 16Ki and shared.
 
 #include <algorithm>
-#include <set>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -23,7 +23,12 @@ constexpr const char* stated_grid =
 
 class target_table {
  public:
-  explicit target_table(int turns) : turns_(turns) {}
+  explicit target_table(int turns) : turns_(turns) {
+    const json device =
+        launcher_json("--size 4 --duration 1ms --repeats 1 --no-probe")["machine"]["devices"][0];
+    result_.caption = fmt::format("{}, driver {}; {} each", device["name"].get<std::string>(),
+                                  device["driver"].get<std::string>(), counted(turns, "turn"));
+  }
 
   void large_queries() {
     const auto records =
@@ -60,10 +65,17 @@ class target_table {
 
   void shared_device() {
     const std::string work = "--procs 4 --size 16Ki";
-    const auto records = hold_contest({{"tuned", launcher(tuned(work))},
-                                       {"--streams 2", launcher(work + " --streams 2")},
-                                       {"best of the grid", launcher(best_of_grid(work))}},
-                                      turns_);
+    const auto leaders = leaders_of_grid(work);
+    std::map<std::string, contender> field{{"tuned", launcher(tuned(work))},
+                                           {"--streams 2", launcher(work + " --streams 2")}};
+    for (const std::string& flags : leaders) {
+      field.emplace(flags, launcher(fmt::format("{} {}", work, flags)));
+    }
+    record_map records = hold_contest(field, turns_);
+    const std::string best = std::ranges::max(
+        leaders, {}, [&](const std::string& flags) { return records.at(flags).per_second.mean; });
+    records["best of the grid"] = records.at(best);
+    result_.notes.push_back(fmt::format("The grid is {}. Its best is {}.", stated_grid, best));
     add_rate("16Ki, 4 workers, tuned", "--streams 2", records, "tuned", 20);
     add_rate("16Ki, 4 workers, tuned", "best of the grid", records, "tuned", 0.95);
   }
@@ -105,27 +117,30 @@ class target_table {
     words.erase(words.begin());
     const auto backend = std::ranges::find(words, "--backend");
     words.erase(backend, backend + 2);
-    result_.caption = printed["machine"]["devices"][0]["name"].get<std::string>() + ", driver " +
-                      printed["machine"]["devices"][0]["driver"].get<std::string>();
+
     result_.notes.push_back(fmt::format("tune {} took {:.0f} s and chose {}.", work,
                                         printed["tunings"][0]["search"]["spent_s"].get<double>(),
                                         joined(words, " ")));
     return joined(words, " ");
   }
 
-  std::string best_of_grid(const std::string& work) {
-    const json points =
-        launcher_json(fmt::format("{} {} --duration 150ms --warmup 50ms --repeats 1 --no-probe",
-                                  work, stated_grid))["points"];
-    const json& best = (*std::ranges::max_element(points, {}, [](const json& point) {
+  /// One short trial each does not tell the best, so several go on to the contest.
+  static std::vector<std::string> leaders_of_grid(const std::string& work) {
+    auto points = launcher_json(fmt::format(
+        "{} {} --duration 150ms --warmup 50ms --repeats 1 --no-probe", work, stated_grid))["points"]
+                      .get<std::vector<json>>();
+    std::ranges::sort(points, std::greater{}, [](const json& point) {
       return point["qps"].is_null() ? 0 : point["qps"].get<double>();
-    }))["settings"];
-    std::string flags = fmt::format("--streams 1 --inflight {}", best["inflight"].get<int>());
-    for (const char* name : {"sharing", "memory", "submit"}) {
-      flags += fmt::format(" --{} {}", name, best[name].get<std::string>());
+    });
+    std::vector<std::string> leaders;
+    for (const json& point : std::span{points}.first(3)) {
+      std::string& flags = leaders.emplace_back(
+          fmt::format("--streams 1 --inflight {}", point["settings"]["inflight"].get<int>()));
+      for (const char* name : {"sharing", "memory", "submit"}) {
+        flags += fmt::format(" --{} {}", name, point["settings"][name].get<std::string>());
+      }
     }
-    result_.notes.push_back(fmt::format("The grid is {}. Its best is {}.", stated_grid, flags));
-    return work + ' ' + flags;
+    return leaders;
   }
 
   void add_rate(const std::string& work, const std::string& against, const record_map& records,
@@ -138,12 +153,16 @@ class target_table {
   void add_row(const std::string& work, const std::string& against, const estimate& ours,
                const estimate& theirs, std::optional<double> target, bool more_is_better) {
     const double ratio = ours.mean / theirs.mean;
-    auto& cells = result_.rows.emplace_back(
-        std::vector{work, rounded_text(ours.mean), against, rounded_text(theirs.mean),
-                    ratio_text(ratio, ratio_interval(theirs, ours, 1))});
+    const auto range = ratio_interval(theirs, ours, 1);
+    auto& cells =
+        result_.rows.emplace_back(std::vector{work, rounded_text(ours.mean), against,
+                                              rounded_text(theirs.mean), ratio_text(ratio, range)});
     if (target) {
       cells.push_back(fmt::format("{} {:g}", more_is_better ? "≥" : "≤", *target));
       cells.emplace_back((more_is_better ? ratio >= *target : ratio <= *target) ? "met" : "missed");
+      if (!range || (range->low < *target && *target < range->high)) {
+        cells.back() += ", within noise";
+      }
     }
     cells.resize(result_.columns.size());
   }

@@ -89,6 +89,10 @@ constexpr std::chrono::seconds program_warmup{2};
 constexpr int program_warmup_queries = 20;
 constexpr std::chrono::seconds program_duration{10};
 
+/// How long a ring's kernel stays: far below a display's watchdog, and long enough for its launches
+/// to cost about 0.01%.
+constexpr std::chrono::milliseconds ring_lease{100};
+
 /// Everything that one tenant is run with. setting_table.cpp gives each member its name, default,
 /// limits and help; start from default_settings().
 struct settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the table's order

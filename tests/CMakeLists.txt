@@ -3,31 +3,56 @@ find_package(Catch2 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 cotenant_library(cotenant_test_support SOURCES ${sources} USES cotenant_launcher Catch2::Catch2)
 target_compile_definitions(cotenant_test_support PUBLIC
-  COTENANT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COTENANT_BUILD_DIR="${PROJECT_BINARY_DIR}")
+  COTENANT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COTENANT_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  COTENANT_SANITIZED=$<BOOL:${COTENANT_SANITIZE}>)
 
 # A worker whose device goes wrong on request, and which can pose as CUDA.
 add_executable(cotenant-faulty-worker faulty/worker_main.cpp)
 target_link_libraries(cotenant-faulty-worker PRIVATE cotenant_on_host)
 
-file(GLOB sources CONFIGURE_DEPENDS
-  model/*.cpp ipc/*.cpp worker/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp)
-if(COTENANT_SANITIZE) # Python, and programs built without the sanitizer, cannot load the client
-  list(FILTER sources EXCLUDE REGEX programs_test)
+cotenant_library(cotenant_fuzz_targets SOURCES fuzz/targets.cpp USES cotenant_launcher)
+if(COTENANT_SANITIZE MATCHES fuzzer)
+  add_custom_target(fuzzers)
+  foreach(target settings command_line study results)
+    add_executable(fuzz-${target} fuzz/entry.cpp)
+    target_compile_definitions(fuzz-${target} PRIVATE COTENANT_FUZZ_TARGET=fuzz_${target})
+    target_link_libraries(fuzz-${target} PRIVATE cotenant_fuzz_targets -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz-${target})
+  endforeach()
+else() # so that the compiler and the linter still see it
+  add_library(cotenant_fuzz_entry OBJECT fuzz/entry.cpp)
+  target_compile_definitions(cotenant_fuzz_entry PRIVATE COTENANT_FUZZ_TARGET=fuzz_settings)
+  target_link_libraries(cotenant_fuzz_entry PRIVATE cotenant_options)
 endif()
-add_executable(cotenant-tests ${sources})
-target_link_libraries(cotenant-tests PRIVATE
-  cotenant_test_support cotenant_on_host Catch2::Catch2WithMain)
-add_dependencies(cotenant-tests launcher cotenant-faulty-worker)
 
-# One CTest test for each file. A test that needs a missing tool says "skipped:".
-foreach(source IN LISTS sources)
-  cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE name)
-  cmake_path(GET source STEM stem)
-  string(REGEX REPLACE "_test.cpp$" "" name "${name}")
-  add_test(NAME ${name} COMMAND cotenant-tests --filenames-as-tags "[#${stem}]")
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "No tests ran"
-    SKIP_RETURN_CODE 77)
-endforeach()
+# cotenant_tests(name GLOB...): a program, and a CTest test for each of its files. A test that needs a
+# missing tool says "skipped:".
+function(cotenant_tests program)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  if(COTENANT_SANITIZE) # Python, and programs built without the sanitizer, cannot load the client
+    list(FILTER sources EXCLUDE REGEX "(programs|install)_test")
+  endif()
+  add_executable(${program} ${sources})
+  target_link_libraries(${program} PRIVATE
+    cotenant_test_support cotenant_on_host Catch2::Catch2WithMain)
+  foreach(source IN LISTS sources)
+    cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE name)
+    cmake_path(GET source STEM stem)
+    string(REGEX REPLACE "_test.cpp$" "" name "${name}")
+    add_test(NAME ${name} COMMAND ${program} --filenames-as-tags "[#${stem}]")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "No tests ran"
+      SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+# Apart, so that ThreadSanitizer's build can stop at the code that has threads.
+cotenant_tests(cotenant-ipc-tests ipc/*.cpp)
+add_dependencies(cotenant-ipc-tests launcher)
+
+cotenant_tests(cotenant-tests
+  model/*.cpp worker/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp fuzz/*_test.cpp)
+target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets)
+add_dependencies(cotenant-tests launcher cotenant-faulty-worker)
 
 # The same suite against every back end; skipped where that has no device.
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)

@@ -36,6 +36,12 @@ json play(worker_role role, const assignment& task) {
   }
 }
 
+std::string cause_of(const std::system_error& error) {
+  return error.code() == std::errc::resource_unavailable_try_again
+             ? fmt::format("cannot start a thread (see ulimit -u): {}", error.what())
+             : error.what();
+}
+
 void run_worker(worker_role role, const assignment& task) {
   try {
     if (const json report = play(role, task); !report.is_null()) {
@@ -43,6 +49,8 @@ void run_worker(worker_role role, const assignment& task) {
     }
   } catch (const std::bad_alloc&) {
     task.own.fail("out of host memory");
+  } catch (const std::system_error& error) {
+    task.own.fail(cause_of(error));
   } catch (const std::exception& error) {
     task.own.fail(error.what());
   }
@@ -96,7 +104,7 @@ void host_workers(worker_role role, backend& runtime, const std::string& segment
       });
     } catch (const std::system_error& error) {
       --running;
-      task.own.fail(fmt::format("cannot start a thread (see ulimit -u): {}", error.what()));
+      task.own.fail(cause_of(error));
     }
   }
   const auto stopped_by = watch_over(running, shared, signals);

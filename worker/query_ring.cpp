@@ -8,9 +8,6 @@
 namespace cotenant {
 namespace {
 
-// Far below a display's watchdog, and long enough for the launches to cost about 0.01%.
-constexpr std::chrono::milliseconds lease{100};
-
 // This many fill a PCIe 5 link with small queries.
 constexpr int most_servers = 16;
 
@@ -19,7 +16,9 @@ constexpr std::uint64_t polls_between_enquiries = 1 << 16;
 
 /// All of them have to be on the device at once, beside those of the tenant's other workers.
 std::size_t servers_for(const device_facts& facts, const settings& values) {
-  const int room = facts.units / (values.masked() ? 1 : values.procs);
+  const int masks = std::max(static_cast<int>(values.cu_masks.size()), 1);
+  const int sharers = values.cus.rule != unit_rule::all ? 1 : (values.procs + masks - 1) / masks;
+  const int room = facts.units / sharers;
   return static_cast<std::size_t>(
       facts.is_host
           ? 1
@@ -68,7 +67,7 @@ query_ring::query_ring(device& on, const workload& work, const settings& values,
                                     .tasks = task_memory_.on_device<vectors>(),
                                     .task_count = static_cast<std::uint32_t>(task_count_),
                                     .servers = static_cast<std::uint32_t>(mailboxes_.size()),
-                                    .lease_ticks = on.facts().ticks_in(lease)})) {
+                                    .lease_ticks = on.facts().ticks_in(ring_lease)})) {
   std::ranges::fill(mailboxes_, ring_mailbox{});
 }
 

@@ -10,15 +10,21 @@
 namespace cotenant::rules {
 namespace {
 
-double calls_per_query(const settings& values) {
-  if (values.submit != submit_mode::streams) {
-    return values.submit == submit_mode::graph ? 1 : 0;
+double calls_per_query(const settings& values, bool on_host) {
+  if (values.submit == submit_mode::ring) {
+    return 0;
+  }
+  if (values.submit == submit_mode::graph && !on_host) {
+    return 1;
   }
   return values.slice_count() * (values.kernels + (values.makes_copies() ? 3.0 : 0));
 }
 
 /// The one change that takes most calls, or waits, out of a query.
 std::pair<remedy, std::string> fewer_calls(const settings& values) {
+  if (values.submit == submit_mode::graph && values.inflight == 1) {
+    return {{{{"inflight", "4"}}}, "Hide the wait with --inflight 4, or use larger queries."};
+  }
   if (values.slice_count() > 1) {
     return {{{{"slices", "1"}}},
             "Make fewer calls: try --slices 1, --memory mapped, or larger queries."};
@@ -81,7 +87,7 @@ std::optional<finding> call_bound(const situation& at, const tenant_load& load) 
   }
   const double period_us = load.workers / load.qps * 1e6;
   const double seen_us = *load.figures->submit_share * period_us;
-  const double calls = calls_per_query(values);
+  const double calls = calls_per_query(values, at.on_host());
   // Calls also block, on pageable copies or a full queue; that time is the device's, not the
   // host's.
   constexpr double slowest_call = 3;

@@ -169,6 +169,8 @@ std::vector<std::string> conclusions_of(const report& analysed) {
 
 std::vector<std::string> remarks_on(const report& analysed) {
   std::vector<std::string> texts;
+  const bool searched =
+      std::ranges::count(analysed.source->points, point_role::candidate, &point::role) != 0;
   std::map<std::string, std::vector<std::size_t>> places;
   const auto add = [&](const std::string& text, std::size_t index) {
     if (places[text].empty()) {
@@ -179,7 +181,11 @@ std::vector<std::string> remarks_on(const report& analysed) {
   for (const std::size_t index : analysed.shape.points) {
     const point_summary& summary = analysed.points[index];
     if (summary.reason) {
-      add(fmt::format("{}: {}", name_of(summary.status), *summary.reason), index);
+      const bool resumable = !searched && (summary.status == point_status::incomplete ||
+                                           summary.status == point_status::not_run);
+      add(fmt::format("{}: {}{}", name_of(summary.status), *summary.reason,
+                      resumable ? "; the same command with --resume runs the rest" : ""),
+          index);
     }
     for (const auto& caution : analysed.cautions[index]) {
       add(caution, index);

@@ -86,14 +86,17 @@ std::string gain_sentence(const report& analysed, const tuning_outcome& outcome)
   const comparison& gain = outcome.gain;
   if (identity_of(analysed.points[gain.request.baseline].source->as_run()) ==
       identity_of(analysed.points[gain.request.candidate].source->as_run())) {
-    return "The search found nothing better than the start.";
+    const std::size_t run = analysed.points[gain.request.baseline].source->run;
+    return ranked_candidates(analysed.points, run).size() > 1
+               ? "The search found nothing better than the start."
+               : "Nothing but the start was tried.";
   }
   const std::string measured =
       fmt::format("Measured afresh, the tuned settings have {} times the start's {}",
                   ratio_text(gain.ratio, gain.ratio_ci95),
                   gain.metric == metric_kind::qps ? "QPS" : "p99 latency");
   if (outcome.recommended == gain.request.baseline) {
-    return measured + ", and serve the aim no better: keep the start.";
+    return measured + ", and are not shown to serve the aim better: keep the start.";
   }
   return measured + (gain.outcome == verdict::inconclusive
                          ? "; these trials cannot tell the two apart."
@@ -102,7 +105,7 @@ std::string gain_sentence(const report& analysed, const tuning_outcome& outcome)
 
 std::string target_sentence(const point_summary& chosen) {
   if (chosen.total.overloaded) {
-    return "Nothing that was tried keeps up with the rate; these settings come nearest.";
+    return "On fresh trials nothing kept up with the rate; these settings came nearest.";
   }
   const auto target = chosen.values().slo_p99;
   if (!target) {
@@ -117,7 +120,7 @@ std::string target_sentence(const point_summary& chosen) {
   }
   return *chosen.total.target_met
              ? fmt::format("With {}, {} is met.", p99, aim)
-             : fmt::format("Nothing met {}; these settings come nearest, with {}.", aim, p99);
+             : fmt::format("Nothing met {} on fresh trials; these settings had {}.", aim, p99);
 }
 
 std::string environment_text(const tuning_outcome& outcome) {

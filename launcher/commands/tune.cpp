@@ -3,6 +3,7 @@
 #include "launcher/commands/planning.hpp"
 #include "launcher/tuning/tuner.hpp"
 #include "model/error.hpp"
+#include "model/text.hpp"
 
 namespace cotenant {
 namespace {
@@ -12,6 +13,12 @@ options narrowed_to_start(options given) {
   for (setting_choice each : choice_list{given.choices}) {
     each.values.resize(1);
     given.choices.set(std::move(each));
+  }
+  // The ring runs on nothing else, so the default would only be refused.
+  if (const setting_choice* submit = given.choices.find("submit");
+      submit != nullptr && canonical_name(submit->values.front().front()) == "ring" &&
+      given.choices.find("memory") == nullptr) {
+    given.choices.set(fixed_choice("memory", "mapped"));
   }
   return given;
 }

@@ -42,6 +42,30 @@ void check_runtime(const settings& values, const device_info& device) {
   }
 }
 
+/// Except on NVIDIA's cards a queue runs one kernel at a time, so a ring's would hold up the rest.
+void check_ring_queues(const scenario& whole, const std::vector<placement*>& workers,
+                       const device_info& device) {
+  int streams = 0;
+  bool has_ring = false;
+  for (const placement* each : workers) {
+    const settings& values = whole.tenants[static_cast<std::size_t>(each->tenant)].values;
+    if (!values.masked()) {  // masked streams have queues of their own
+      has_ring |= values.submit == submit_mode::ring;
+      streams += values.submit == submit_mode::ring ? 1 : values.streams_in_use() * values.inflight;
+    }
+  }
+  constexpr int hip_default_queues = 4;
+  const int queues = whole.common().hw_queues.value_or(
+      device.backend == backend_kind::host ? device.units : hip_default_queues);
+  if (has_ring && whole.common().sharing == sharing_mode::threads && streams > queues &&
+      !device.architecture.starts_with("sm_")) {
+    throw input_error(
+        fmt::format("submit: a ring's kernel fills its hardware queue, and the threads' {} streams "
+                    "share {}; allowed with hw-queues {}",
+                    streams, counted(queues, "queue"), streams));
+  }
+}
+
 void check_fits(double needed, double available, const std::string& where) {
   if (needed > available) {
     throw input_error(
@@ -99,6 +123,7 @@ std::vector<placement> place_workers(const scenario& whole, const capacity& mach
                       "it; allowed: 1, or sharing mps or threads",
                       label));
     }
+    check_ring_queues(whole, load.workers, *load.device);
     assign_units(whole, load.workers, *load.device);
   }
   if (machine.host_memory_bytes) {

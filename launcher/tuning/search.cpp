@@ -54,7 +54,7 @@ class climb {
 
   [[nodiscard]] bool contends(const entry& other) const {
     const standing& best = ranked_.front().figures;
-    return other.figures.on_target == best.on_target &&
+    return other.figures.level == best.level &&
            other.figures.merit >= contending_share * best.merit;
   }
 
@@ -85,7 +85,8 @@ class climb {
     std::vector<settings> next;
     for (const entry& each : ranked_) {
       // One that has more QPS but misses the target may be a step away from meeting it.
-      const bool overshoots = !each.figures.on_target && !each.values.paced() &&
+      const bool overshoots = each.figures.level == attainment::off_target &&
+                              !each.values.paced() &&
                               each.figures.qps * contending_share > ranked_.front().figures.qps;
       if (contends(each) || overshoots) {
         std::ranges::move(space_->neighbours(each.values), std::back_inserter(next));
@@ -100,7 +101,7 @@ class climb {
     for (std::size_t index = 1; index < ranked_.size(); ++index) {
       const entry& each = ranked_[index];
       if (contends(each) && each.figures.merit >= level_share * ranked_.front().figures.merit &&
-          each.trials >= trials && each.figures.p99_ms < ranked_[chosen].figures.p99_ms) {
+          each.trials >= trials && each.figures.quicker_than(ranked_[chosen].figures)) {
         chosen = index;
       }
     }

@@ -152,11 +152,28 @@ bool search_space::worth_trying(const settings& values) const {
       (is_free("memory") && values.memory == memory_kind::mapped && rereads_over_the_link)) {
     return false;
   }
-  // What the user gave must go on acting, not only keep its value.
-  const bool idles_given_streams = !is_free("streams") &&
-                                   start_.streams_in_use() == start_.streams &&
-                                   values.streams_in_use() != values.streams;
-  return !idles_given_streams && (values.taper == 100 || !values.slices_itself()) &&
+  return keeps_given_settings_acting(values);
+}
+
+/// Keeping their values is not enough: one slice has no order, and one stream one priority.
+bool search_space::keeps_given_settings_acting(const settings& values) const {
+  const auto priorities_in_use = [](const settings& each) {
+    const int streams =
+        each.streams_in_use() * (each.submit == submit_mode::ring ? 1 : each.inflight);
+    return each.kind == stream_kind::priority
+               ? std::min<std::ptrdiff_t>(streams, std::ssize(each.priorities.front()))
+               : 0;
+  };
+  const auto may_idle = [&](std::string_view name) {
+    return is_free(name) || find(name)->values.size() > 1;
+  };
+  const bool sliced = !values.slices_itself() && values.slice_count() > 1;
+  const bool was_sliced = start_.slice_count() > 1;
+  return (may_idle("streams") || values.streams_in_use() == start_.streams_in_use()) &&
+         (may_idle("order") || values.order != issue_order::breadth_first || !was_sliced ||
+          (values.slice_count() > 1 && values.submit != submit_mode::ring)) &&
+         (values.taper == 100 || !was_sliced || sliced) &&
+         priorities_in_use(values) >= priorities_in_use(start_) &&
          (values.under_mps() ||
           (values.mps_percent == 100 && values.mps_priority == mps_level::normal));
 }

@@ -43,6 +43,7 @@ class search_space {
   void assign(settings& values, const changes& wanted) const;
   void drop_what_has_no_effect(settings& values) const;
   [[nodiscard]] bool worth_trying(const settings& values) const;
+  [[nodiscard]] bool keeps_given_settings_acting(const settings& values) const;
   void add(std::vector<settings>& to, settings from, const changes& wanted) const;
 
   settings start_;

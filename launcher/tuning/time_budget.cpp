@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/summary.hpp"
 #include "launcher/running/worker_setup.hpp"
 #include "model/error.hpp"
 
@@ -26,23 +27,40 @@ nanoseconds at_most(nanoseconds usual, nanoseconds limit) {
 time_budget::time_budget(nanoseconds whole, instant began, settings start, const choice_list& given)
     : whole_(whole),
       began_(began),
+      asked_(start),
       start_(std::move(start)),
       repeats_given_(given.find("repeats") != nullptr) {
   // Six such windows leave four fifths of the time to the search and to starting workers.
   const nanoseconds fair_window = whole / 30;
   if (given.find("duration") == nullptr) {
     start_.duration = at_most(start_.duration, fair_window);
+    if (start_.paced()) {
+      start_.duration =
+          std::max(start_.duration, at_most(24h, from_seconds(fewest_for_p99 / start_.rate.qps)));
+    }
   }
   if (given.find("warmup") == nullptr) {
     start_.warmup = at_most(start_.warmup, start_.own_program() ? fair_window : fair_window / 5);
   }
+  if (start_.paced() &&
+      start_.rate.qps * to_seconds(start_.duration) * start_.repeats < fewest_for_p99) {
+    throw input_error(
+        fmt::format("duration: at this rate {} trials of {} hold fewer than the {} queries that a "
+                    "p99 needs; raise it",
+                    start_.repeats, duration_text(start_.duration), fewest_for_p99));
+  }
+  refuse_over(whole, nanoseconds{});
+}
+
+void time_budget::refuse_over(nanoseconds limit, nanoseconds used) const {
   const nanoseconds least =
-      start_.repeats * confirming_pair(start_) + 2 * search_trial_cost(start_);
-  if (least > whole) {
+      used + (start_.repeats * confirming_pair(asked_)) + (2 * search_trial_cost(asked_));
+  if (least > limit) {
     throw input_error(fmt::format(
-        "budget: {} is too short; {} trials each of the start and the winner, and the least "
+        "budget: {} is too short; {} trials of {} each for the start and the winner, and the least "
         "search, take about {:.0f}s. Raise it, or lower --duration or --repeats",
-        duration_text(whole), start_.repeats, std::ceil(to_seconds(least))));
+        duration_text(whole_), start_.repeats, duration_text(start_.duration),
+        std::ceil(to_seconds(least))));
   }
 }
 
@@ -56,8 +74,11 @@ settings time_budget::for_searching(settings values) const {
   // A rate settles within moments. A tail needs some hundreds of queries, and a program's are slow.
   constexpr double queries_for_a_tail = 300;
   const int shortened_by = values.own_program() || values.slo_p99 ? 3 : 8;
+  const double expected_qps = values.paced() ? values.rate.qps : best_qps_;
   const nanoseconds for_a_tail =
-      values.paced() ? from_seconds(queries_for_a_tail / values.rate.qps) : 0s;
+      (values.paced() || values.slo_p99) && expected_qps > 0
+          ? from_seconds(std::min(queries_for_a_tail / expected_qps, to_seconds(start_.duration)))
+          : 0s;
   values.duration = at_most(
       start_.duration, std::max<nanoseconds>({start_.duration / shortened_by, for_a_tail, 20ms}));
   values.warmup = values.own_program() ? start_.warmup : at_most(start_.warmup, start_.warmup / 4);
@@ -75,7 +96,7 @@ nanoseconds time_budget::guessed_overhead(const settings& values) const {
 }
 
 nanoseconds time_budget::overhead_of(const settings& values) const {
-  if (const auto seen = overheads_.find(identity_of(single_tenant(for_searching(values))));
+  if (const auto seen = overheads_.find(identity_of(single_tenant(values)));
       seen != overheads_.end()) {
     return seen->second;
   }
@@ -84,18 +105,21 @@ nanoseconds time_budget::overhead_of(const settings& values) const {
   return from_seconds(pace * to_seconds(guessed_overhead(values)));
 }
 
-void time_budget::charge(const settings& values, nanoseconds took, double qps) {
-  const settings tried = for_searching(values);
-  const nanoseconds overhead = std::max<nanoseconds>(took - windows_of(tried), 0s);
+void time_budget::charge(const settings& values, nanoseconds overhead, double qps) {
+  best_qps_ = std::max(best_qps_, qps);
   if (values.own_program()) {
     excuse(overhead);
     return;
   }
-  best_qps_ = std::max(best_qps_, qps);
-  nanoseconds& greatest = overheads_[identity_of(single_tenant(tried))];
+  const bool is_first = overheads_.empty();
+  nanoseconds& greatest = overheads_[identity_of(single_tenant(values))];
   greatest = std::max(greatest, overhead);
   guessed_so_far_ += guessed_overhead(values);
   seen_so_far_ += overhead;
+  if (is_first) {
+    // One slow start is no reason to give up, but the guess may have been far out.
+    refuse_over(whole_ * 2, spent());
+  }
 }
 
 nanoseconds time_budget::search_trial_cost(const settings& values) const {
@@ -103,7 +127,7 @@ nanoseconds time_budget::search_trial_cost(const settings& values) const {
 }
 
 nanoseconds time_budget::confirming_pair(const settings& winner) const {
-  return 2 * windows_of(start_) + overhead_of(start_) + overhead_of(winner);
+  return 2 * windows_of(start_) + overhead_of(asked_) + overhead_of(winner);
 }
 
 nanoseconds time_budget::left_for_searching(const settings& winner) const {

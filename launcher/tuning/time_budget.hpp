@@ -19,8 +19,9 @@ class time_budget {
   [[nodiscard]] settings for_searching(settings values) const;
   [[nodiscard]] settings for_confirming(settings values) const;
 
-  /// Takes note of one of the search's trials.
-  void charge(const settings& values, nanoseconds took, double qps);
+  /// Takes note of what one of the search's trials took beside its windows. Throws input_error if
+  /// the first shows the budget to be far too short.
+  void charge(const settings& values, nanoseconds overhead, double qps);
 
   /// Leaves out a time that passed in loading a program.
   void excuse(nanoseconds loading) { excused_ += loading; }
@@ -34,13 +35,15 @@ class time_budget {
   [[nodiscard]] int confirming_repeats(const settings& winner) const;
 
  private:
+  void refuse_over(nanoseconds limit, nanoseconds used) const;
   [[nodiscard]] nanoseconds guessed_overhead(const settings& values) const;
   [[nodiscard]] nanoseconds overhead_of(const settings& values) const;
   [[nodiscard]] nanoseconds confirming_pair(const settings& winner) const;
 
   nanoseconds whole_;
   instant began_;
-  settings start_;  ///< With the windows that confirm.
+  settings asked_;
+  settings start_;  ///< The same, with the windows that confirm.
   bool repeats_given_;
   nanoseconds excused_{};
   double best_qps_ = 0;

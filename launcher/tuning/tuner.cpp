@@ -45,7 +45,9 @@ class machine_ground final : public proving_ground {
         measure_trial(*machine_, tried.as_run(), static_cast<int>(tried.trials.size()));
     record_->add(trial_record(index, measured));
     const auto figures = standing_of(summarise(tried, record_->contents().machine_of(tried)));
-    budget_->charge(candidate, now() - began, figures ? figures->qps : 0);
+    const nanoseconds windows = tried.whole.common().warmup + tried.whole.common().duration;
+    budget_->charge(candidate, std::max<nanoseconds>(now() - began - windows, {}),
+                    figures ? figures->qps : 0);
     if (!figures) {
       tell(fmt::format("launcher: a trial failed at {}: {}", label_of(candidate),
                        measured.error.value_or("")));
@@ -67,11 +69,12 @@ class machine_ground final : public proving_ground {
 
   /// Its point, which is added on first use.
   std::size_t point_of(const settings& candidate) {
-    const scenario whole = single_tenant(budget_->for_searching(candidate));
-    const auto [entry, is_new] = points_.try_emplace(identity_of(whole));
+    const auto [entry, is_new] = points_.try_emplace(identity_of(single_tenant(candidate)));
     if (is_new) {
       entry->second =
-          add_point(*record_, {.role = point_role::candidate, .whole = whole, .repeats = 1});
+          add_point(*record_, {.role = point_role::candidate,
+                               .whole = single_tenant(budget_->for_searching(candidate)),
+                               .repeats = 1});
       choose_slices(*machine_, *record_, {entry->second});
     }
     return entry->second;

@@ -3,6 +3,7 @@
 #include "analysis/layout/conclusions.hpp"
 #include "analysis/layout/tables.hpp"
 #include "analysis/merge.hpp"
+#include "analysis/setups.hpp"
 #include "model/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
@@ -153,7 +154,8 @@ TEST_CASE("saved results are paired by their settings, in any order") {
   CHECK_FALSE(analysed.comparisons[0].excludes_loss(0.05));
   CHECK(analysed.comparisons[0].excludes_loss(0.11));
   CHECK(unmatched_points(paired) == std::vector<std::size_t>{0, 2});
-  CHECK(differences_between(paired.runs[0], paired.runs[1]) == texts{"cuda:0 driver: 580 → 590"});
+  CHECK(differences_between(sheet_of(paired.runs[0]), sheet_of(paired.runs[1])) ==
+        texts{"cuda:0 driver: 580 → 590"});
 }
 
 }  // namespace

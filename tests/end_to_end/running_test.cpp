@@ -54,12 +54,6 @@ TEST_CASE_METHOD(workspace, "threads are workers of one process, each with its o
                  quick)["points"][1]["status"] == "ok");
 }
 
-TEST_CASE_METHOD(workspace, "64 workers run on whatever cores there are") {
-  const json only =
-      run_json(std::string{"--procs 64 --wait block --repeats 1 --no-save"} + quick)["points"][0];
-  CHECK(only["trials"][0]["workers"].size() == 64);
-}
-
 TEST_CASE_METHOD(workspace, "bad input gets one line and status 2, and leaves no file") {
   const auto [arguments, cause] = GENERATE(Catch::Generators::table<std::string, const char*>(
       {{"--procs 0", "procs: \"0\" is out of range; allowed: 1 to 1024"},

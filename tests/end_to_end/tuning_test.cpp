@@ -44,7 +44,9 @@ TEST_CASE_METHOD(workspace, "tune says when nothing met the target") {
 
 TEST_CASE_METHOD(workspace, "at a fixed rate tune compares tails") {
   const json printed = run_json(small_search + std::string{"--rate 2000"} + quick);
-  CHECK(printed["comparisons"][0]["metric"] == "p99");
+  const bool overloaded =
+      printed["points"][0]["overloaded"] == true || printed["points"][1]["overloaded"] == true;
+  CHECK(printed["comparisons"][0]["metric"] == (overloaded ? "qps" : "p99"));
 }
 
 TEST_CASE_METHOD(workspace, "tune refuses what it cannot do, before it measures") {
@@ -53,6 +55,8 @@ TEST_CASE_METHOD(workspace, "tune refuses what it cannot do, before it measures"
        {"--memory pinned,resident", "resident moves no data"},
        {"--rate max --slo-p99 1ms", "does not search for max"},
        {"--budget 1s --duration 1s", "budget: 1s is too short"},
+       {"--rate 5 --duration 1s", "fewer than the 100 queries"},
+       {"--rate 5 --budget 30s", "budget: 30s is too short"},
        {"--budget soon", "budget: "},
        {"--tenant name=a", "one tenant"},
        {"--resume", "cannot be resumed"},
@@ -82,6 +86,8 @@ TEST_CASE_METHOD(workspace, "a way of submitting that would not do as asked is r
        {"--submit graph --trace t.json", "hides a query's operations"},
        {"--submit ring", "allowed with memory mapped"},
        {"--submit ring --memory mapped --kernels 2", "one resident kernel"},
+       {"--submit ring --memory mapped --procs 2 --sharing threads --hw-queues 1",
+        "allowed with hw-queues 2"},
        {"--slices auto --taper 50", "taper: it has no effect"}}));
   const outcome result = run(flags + quick);
   CHECK(result.status == 2);

@@ -13,6 +13,7 @@ namespace cotenant::testing {
 struct saboteur {
   std::function<bool(transfer&)> on_copy = [](transfer&) { return true; };
   std::function<bool()> on_launch = [] { return true; };
+  std::function<void()> on_any_call = [] {};
 };
 
 class faulty_stream final : public stream {
@@ -21,11 +22,13 @@ class faulty_stream final : public stream {
       : real_(std::move(real)), faults_(&faults) {}
 
   void copy(const transfer& what) override {
+    faults_->on_any_call();
     if (transfer changed = what; faults_->on_copy(changed)) {
       real_->copy(changed);
     }
   }
   void launch(const kernel_call& kernel) override {
+    faults_->on_any_call();
     if (faults_->on_launch()) {
       real_->launch(kernel);
     }
@@ -53,6 +56,7 @@ class faulty_device final : public device {
 
   [[nodiscard]] const device_facts& facts() const override { return claimed; }
   buffer allocate(std::size_t bytes, memory_place place) override {
+    faults.on_any_call();
     return real_->allocate(bytes, place);
   }
   std::unique_ptr<event> create_event(event_use use) override { return real_->create_event(use); }

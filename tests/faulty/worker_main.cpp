@@ -1,5 +1,6 @@
 // Stands in for a worker in end-to-end tests. It is the host back end, but goes wrong as FAULT says
-// ("crash@500": at its 500th launch), and poses as a GPU if it is named as CUDA's worker.
+// ("crash@500": at its 500th launch), or as TRAP says (a phase's number @ a signal's), and poses as
+// a GPU if it is named as CUDA's worker.
 
 #include <csignal>
 #include <cstdlib>
@@ -9,6 +10,7 @@
 #include "model/text.hpp"
 #include "model/variables.hpp"
 #include "tests/faulty/faulty_device.hpp"
+#include "tests/faulty/phase_trap.hpp"
 #include "worker/roles.hpp"
 
 namespace cotenant::testing {
@@ -37,7 +39,13 @@ bool misbehave(const std::string& fault) {
 
 class faulty_backend final : public backend {
  public:
-  explicit faulty_backend(bool poses_as_cuda) : poses_as_cuda_(poses_as_cuda) {}
+  explicit faulty_backend(bool poses_as_cuda) : poses_as_cuda_(poses_as_cuda) {
+    if (const auto trap = split(variable("TRAP"), '@'); trap.size() == 2) {
+      trap_.emplace(variable(segment_variable), parse_count(variable(slots_variable)),
+                    static_cast<phase>(parse_count(trap[0])), parse_count(trap[1]));
+    }
+  }
+  ~faulty_backend() override { pass_trap(); }
 
   [[nodiscard]] backend_kind kind() const override {
     return poses_as_cuda_ ? backend_kind::cuda : backend_kind::host;
@@ -59,7 +67,9 @@ class faulty_backend final : public backend {
   }
 
   std::unique_ptr<device> open(const device_request& request) override {
+    pass_trap();
     auto opened = std::make_unique<faulty_device>(real_->open(request));
+    opened->faults.on_any_call = [this] { pass_trap(); };
     const auto fault = split(variable("FAULT"), '@');
     // Only the last of two workers fails, so that a message has to name the right one.
     if (fault.size() == 2 && variable(slots_variable) != "0") {
@@ -80,8 +90,15 @@ class faulty_backend final : public backend {
   }
 
  private:
+  void pass_trap() const {
+    if (trap_) {
+      trap_->pass();
+    }
+  }
+
   std::unique_ptr<backend> real_ = make_backend();
   bool poses_as_cuda_;
+  std::optional<phase_trap> trap_;
 };
 
 }  // namespace

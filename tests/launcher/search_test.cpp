@@ -48,7 +48,8 @@ class made_up_device final : public proving_ground {
     const double qps = sum / ++count;
     const double p99_ms = 1e3 * candidate.inflight * candidate.procs / qps;
     const bool on_target = !candidate.slo_p99 || p99_ms <= to_seconds(*candidate.slo_p99) * 1e3;
-    return standing{on_target, on_target ? qps : 1 / p99_ms, qps, p99_ms};
+    return standing{on_target ? attainment::on_target : attainment::off_target,
+                    on_target ? qps : 1 / p99_ms, qps, p99_ms};
   }
 
   [[nodiscard]] nanoseconds cost_of(const settings& /*candidate*/) const override { return 1s; }
@@ -102,6 +103,19 @@ TEST_CASE("what was given stays, and the work never changes") {
            each.intensity == 7 && each.memory != memory_kind::resident;
   }));
   CHECK(std::ranges::count(device.tried, 3, &settings::inflight) > 0);
+}
+
+TEST_CASE("what was given goes on acting") {
+  made_up_device device;
+  const std::string flags =
+      GENERATE("--order breadth-first", "--taper 50", "--streams 4 --slices 2",
+               "--priorities high,low --inflight 1");
+  device.search("--size 16Ki " + flags);
+  CHECK(device.tried.size() > 5);
+  CHECK(std::ranges::all_of(device.tried, [&](const settings& each) {
+    return flags == "--taper 50" || flags == "--order breadth-first" ? each.slice_count() > 1
+                                                                     : each.streams_in_use() > 1;
+  }));
 }
 
 TEST_CASE("a latency target outweighs QPS, and where none meets it the nearest wins") {

@@ -22,20 +22,25 @@ bool eventually(const std::function<bool()>& condition) {
 
 fs::path source_file(const std::string& path) { return fs::path{COTENANT_SOURCE_DIR} / path; }
 
+std::vector<int> running_program::workers(const std::string& role) const {
+  auto found = children_of(pid());
+  std::erase_if(found, [&](int child) {
+    return !read_small_file("/proc/" + std::to_string(child) + "/cmdline")
+                .value_or("")
+                .ends_with('\0' + role + '\0');
+  });
+  return found;
+}
+
 std::vector<int> running_program::await_workers(std::size_t count, const std::string& role) const {
-  std::vector<int> workers;
+  std::vector<int> found;
   const bool started = eventually([&] {
-    workers = children_of(pid());
-    std::erase_if(workers, [&](int child) {
-      return !read_small_file("/proc/" + std::to_string(child) + "/cmdline")
-                  .value_or("")
-                  .ends_with('\0' + role + '\0');
-    });
-    return workers.size() == count || process_.ended();
+    found = workers(role);
+    return found.size() == count || process_.ended();
   });
   INFO(errors());
-  REQUIRE((started && workers.size() == count));
-  return workers;
+  REQUIRE((started && found.size() == count));
+  return found;
 }
 
 outcome running_program::finish() const {
@@ -65,6 +70,24 @@ void workspace::write(const std::string& name, const std::string& text) const {
 
 std::string workspace::read(const std::string& name) const {
   return read_small_file(path(name)).value_or("");
+}
+
+std::vector<std::string> workspace::processes() const {
+  std::vector<std::string> found;
+  for (const fs::path& process : entries_of("/proc")) {
+    if (std::error_code gone; fs::equivalent(process / "cwd", folder_, gone)) {
+      found.push_back(process);
+    }
+  }
+  return found;
+}
+
+void workspace::copy_programs() {
+  fs::create_directories(path("bin/libexec"));
+  for (const fs::path program : {"launcher", "libexec/cotenant-worker-host"}) {
+    fs::copy_file(COTENANT_BUILD_DIR / program, path("bin") / program);
+  }
+  launcher_ = path("bin/launcher");
 }
 
 void workspace::use_faulty_worker(const std::string& backend) {

@@ -17,6 +17,8 @@ namespace cotenant::testing {
 constexpr const char* quick =
     " --backend host --size 4Ki --duration 30ms --warmup 0 --no-probe --quiet ";
 
+constexpr bool sanitized = COTENANT_SANITIZED != 0;
+
 /// Polls for up to a minute.
 bool eventually(const std::function<bool()>& condition);
 
@@ -39,7 +41,10 @@ class running_program {
   [[nodiscard]] int pid() const { return process_.pid(); }
   [[nodiscard]] std::string errors() const { return errors_.read(); }
 
-  /// Its children that were started in this role, once there are `count` of them.
+  /// Its children that were started in this role.
+  [[nodiscard]] std::vector<int> workers(const std::string& role) const;
+
+  /// The same, once there are `count` of them.
   [[nodiscard]] std::vector<int> await_workers(std::size_t count,
                                                const std::string& role = "measure") const;
 
@@ -64,6 +69,12 @@ class workspace {
   }
   void write(const std::string& name, const std::string& text) const;
   [[nodiscard]] std::string read(const std::string& name) const;
+
+  /// Those that have this folder as theirs: the launcher's, however they have lost their parent.
+  [[nodiscard]] std::vector<std::string> processes() const;
+
+  /// From now on runs copies of the launcher and the host's worker, which another user can reach.
+  void copy_programs();
 
   /// From now on runs a copy of the launcher, whose worker for that back end is the faulty one.
   void use_faulty_worker(const std::string& backend);

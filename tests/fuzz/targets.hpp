@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+// Each takes any bytes. It returns, or throws input_error; anything else is a fault.
+namespace cotenant::testing {
+
+/// Lines of "setting=value". What is accepted has to read back from its own text and JSON.
+void fuzz_settings(std::string_view bytes);
+
+/// A word a line.
+void fuzz_command_line(std::string_view bytes);
+
+void fuzz_study(std::string_view bytes);
+
+/// Through to every printer.
+void fuzz_results(std::string_view bytes);
+
+}  // namespace cotenant::testing
