@@ -68,8 +68,7 @@ std::optional<slicing> best_slicing(const settings& values, const device_info& d
     return best;
   }
 
-  const double calls_s =
-      (values.kernels + (values.makes_copies() ? 3 : 0)) * *ceilings.launch_us / 1e6;
+  const double calls_s = (values.kernels + values.copies_per_slice()) * *ceilings.launch_us / 1e6;
   const auto seconds = [&](slicing cut) {
     return on_host ? threaded_seconds(*whole, calls_s, cut.count,
                                       std::min(device.units, values.streams))

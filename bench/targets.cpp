@@ -31,12 +31,13 @@ class target_table {
   }
 
   void large_queries() {
-    const auto records =
-        at_size("64Mi", {{"sliced", launcher("--size 64Mi --order by-engine --slices auto")},
-                         {"mapped", launcher("--size 64Mi --memory mapped --streams 1")},
-                         {"resident", launcher("--size 64Mi --memory resident --streams 1")},
-                         {"copy", bare("copy", parse_count("64Mi"), 1, 2.0 / 3)}});
-    add_rate("64Mi, one in flight, by-engine with slices auto", "link limit", records, "sliced",
+    const auto records = at_size(
+        "64Mi",
+        {{"sliced", launcher("--size 64Mi --order by-engine --slices auto --uploads joined")},
+         {"mapped", launcher("--size 64Mi --memory mapped --streams 1")},
+         {"resident", launcher("--size 64Mi --memory resident --streams 1")},
+         {"copy", bare("copy", parse_count("64Mi"), 1, 2.0 / 3)}});
+    add_rate("64Mi, one in flight, by-engine, slices auto, joined", "link limit", records, "sliced",
              0.97);
     add_rate("64Mi, one in flight, mapped", "link limit", records, "mapped", 0.97);
     add_rate("64Mi, resident", "a copy of as many bytes", records, "resident", std::nullopt,
@@ -44,11 +45,14 @@ class target_table {
   }
 
   void medium_queries() {
-    const auto records =
-        at_size("1Mi", {{"tuned", launcher(tuned("--size 1Mi"))},
-                        {"mapped", launcher("--size 1Mi --memory mapped --streams 1")}});
+    const auto records = at_size(
+        "1Mi",
+        {{"tuned", launcher(tuned("--size 1Mi"))},
+         {"mapped", launcher("--size 1Mi --memory mapped --streams 1")},
+         {"ring", launcher("--size 1Mi --memory mapped --streams 1 --submit ring --slices 4")}});
     add_rate("1Mi, tuned", "link limit", records, "tuned", 0.98);
     add_rate("1Mi, one in flight, mapped", "link limit", records, "mapped", 0.9);
+    add_rate("1Mi, one in flight, ring of 4 slices", "link limit", records, "ring", 0.9);
   }
 
   void small_queries() {

@@ -32,6 +32,11 @@ void check_pipeline(const settings& values) {
   require(values.streams * values.inflight <= max_streams_per_worker,
           fmt::format("streams x inflight is {} streams per worker; allowed: up to {}",
                       values.streams * values.inflight, max_streams_per_worker));
+  // The stride of a copy has to be under 2 GiB.
+  constexpr std::int64_t most_joined_elements = 511 << 20;
+  require(values.uploads == upload_mode::separate || !values.makes_copies() ||
+              values.size <= most_joined_elements,
+          "uploads: one copy cannot span vectors this long; allowed with size up to 511Mi");
   require(!values.refill || values.memory != memory_kind::resident,
           "refill: with memory resident the inputs never leave the device; allowed with memory "
           "pinned, pageable or mapped");

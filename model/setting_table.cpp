@@ -236,6 +236,15 @@ std::vector<setting_spec> declare_settings() {
                        "resident: no transfers.",
                .needs = built_in,
                .applies = pipelined}),
+      declare(&settings::uploads, choice<upload_mode>{},
+              {.name = "uploads",
+               .default_text = "separate",
+               .help = "A copy for each of a slice's two inputs, or one strided copy for both.",
+               .needs = "a built-in workload, with memory pinned or pageable",
+               .applies =
+                   [](const settings& values) {
+                     return !values.own_program() && values.makes_copies();
+                   }}),
       declare(&settings::inflight, integer{1, 256},
               {.name = "inflight",
                .default_text = "1",

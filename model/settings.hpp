@@ -36,6 +36,9 @@ constexpr auto names_of(null_stream_op) { return names("none", "copy", "kernel")
 enum class memory_kind : std::uint8_t { pinned, pageable, mapped, resident };
 constexpr auto names_of(memory_kind) { return names("pinned", "pageable", "mapped", "resident"); }
 
+enum class upload_mode : std::uint8_t { separate, joined };
+constexpr auto names_of(upload_mode) { return names("separate", "joined"); }
+
 enum class submit_mode : std::uint8_t { streams, graph, ring };
 constexpr auto names_of(submit_mode) { return names("streams", "graph", "ring"); }
 
@@ -121,6 +124,7 @@ struct settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the t
   issue_order order{};
   null_stream_op null_op{};
   memory_kind memory{};
+  upload_mode uploads{};
   int inflight{};
   bool refill{};
   submit_mode submit{};
@@ -139,6 +143,10 @@ struct settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the t
   [[nodiscard]] bool paced() const { return rate.rule != rate_rule::closed; }
   [[nodiscard]] bool makes_copies() const {
     return memory == memory_kind::pinned || memory == memory_kind::pageable;
+  }
+  [[nodiscard]] int copies_per_slice() const {
+    const int up = uploads == upload_mode::joined ? 1 : 2;
+    return makes_copies() ? up + 1 : 0;
   }
   [[nodiscard]] int slice_count() const { return slices.count.value_or(streams); }
   [[nodiscard]] bool slices_itself() const { return slices.rule == slice_rule::automatic; }

@@ -3,8 +3,10 @@ find_package(Catch2 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 cotenant_library(cotenant_test_support SOURCES ${sources} USES cotenant_launcher Catch2::Catch2)
 target_compile_definitions(cotenant_test_support PUBLIC
-  COTENANT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COTENANT_BUILD_DIR="${PROJECT_BINARY_DIR}"
-  COTENANT_SANITIZED=$<BOOL:${COTENANT_SANITIZE}>)
+  COTENANT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COTENANT_BUILD_DIR="${PROJECT_BINARY_DIR}")
+if(COTENANT_SANITIZE)
+  target_compile_definitions(cotenant_test_support PUBLIC COTENANT_SANITIZED)
+endif()
 
 # A worker whose device goes wrong on request, and which can pose as CUDA.
 add_executable(cotenant-faulty-worker faulty/worker_main.cpp)

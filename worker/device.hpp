@@ -26,6 +26,8 @@ struct transfer {
   const void* from = nullptr;
   std::size_t bytes = 0;
   copy_direction direction = copy_direction::upload;
+  std::size_t second_at =
+      0;  ///< If not 0, as many bytes again are copied this far on, at both ends.
 };
 
 enum class event_use : std::uint8_t { ordering, timing };

@@ -16,9 +16,13 @@ class query_memory {
   [[nodiscard]] const vectors& on_device() const { return device_; }
   [[nodiscard]] const std::vector<slice>& slices() const { return slices_; }
 
+  /// With joined uploads, how far b lies behind a on both sides. Otherwise 0.
+  [[nodiscard]] std::size_t bytes_between_inputs() const { return bytes_between_inputs_; }
+
  private:
   vectors allocate(device& on, memory_place place, std::size_t count);
 
+  std::size_t bytes_between_inputs_;
   std::vector<slice> slices_;
   std::vector<buffer> buffers_;
   vectors host_;

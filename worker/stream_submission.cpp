@@ -69,8 +69,11 @@ void stream_submission::add_operations(const workload& work, const settings& val
     const std::size_t bytes = count * sizeof(float);
     switch (each.what) {
       case stage::upload:
-        operations_.push_back({queue, transfer{there.a, host.a, bytes, copy_direction::upload}});
-        operations_.push_back({queue, transfer{there.b, host.b, bytes, copy_direction::upload}});
+        operations_.push_back({queue, transfer{there.a, host.a, bytes, copy_direction::upload,
+                                               memory.bytes_between_inputs()}});
+        if (memory.bytes_between_inputs() == 0) {
+          operations_.push_back({queue, transfer{there.b, host.b, bytes, copy_direction::upload}});
+        }
         break;
       case stage::kernel:
         operations_.push_back({queue, work.kernel(there, each.pass)});

@@ -17,7 +17,7 @@ double calls_per_query(const settings& values, bool on_host) {
   if (values.submit == submit_mode::graph && !on_host) {
     return 1;
   }
-  return values.slice_count() * (values.kernels + (values.makes_copies() ? 3.0 : 0));
+  return static_cast<double>(values.slice_count()) * (values.kernels + values.copies_per_slice());
 }
 
 /// The one change that takes most calls, or waits, out of a query.

@@ -44,6 +44,7 @@ search_space::search_space(settings start, const choice_list& given) : start_(st
               {"sharing", {"threads", "mps", "processes"}},
               {"submit", {"streams", "graph", "ring"}},
               {"memory", {"pinned", "mapped"}},
+              {"uploads", {"separate", "joined"}},
               {"slices", {"1", "auto"}, 64},
               {"order", {"depth-first", "breadth-first", "by-engine"}},
               {"streams", {}, 8},
@@ -121,6 +122,9 @@ void search_space::drop_what_has_no_effect(settings& values) const {
   if (values.own_program()) {
     return;
   }
+  if (!values.makes_copies()) {
+    settle("uploads", "separate");
+  }
   if (values.slices_itself() && values.inflight * values.procs > 1) {
     settle("slices", "1");
   }
@@ -144,7 +148,9 @@ bool search_space::worth_trying(const settings& values) const {
   }
   // A candidate that is a hundred times slower would use up the budget in its first few queries.
   constexpr double most_operations_for_one_block = 1 << 20;
+  constexpr int most_intensity_behind_the_link = 64;
   const bool overtaxes_a_block =
+      values.intensity > most_intensity_behind_the_link &&
       work_of(values).operations / values.slice_count() >= most_operations_for_one_block;
   const bool rereads_over_the_link =
       values.kernels > 1 || (values.workload == workload_kind::matmul && values.matrix > 128);
@@ -173,6 +179,7 @@ bool search_space::keeps_given_settings_acting(const settings& values) const {
          (may_idle("order") || values.order != issue_order::breadth_first || !was_sliced ||
           (values.slice_count() > 1 && values.submit != submit_mode::ring)) &&
          (values.taper == 100 || !was_sliced || sliced) &&
+         (values.uploads == upload_mode::separate || values.makes_copies()) &&
          priorities_in_use(values) >= priorities_in_use(start_) &&
          (values.under_mps() ||
           (values.mps_percent == 100 && values.mps_priority == mps_level::normal));
@@ -203,10 +210,11 @@ std::vector<settings> search_space::openings() const {
   for (const changes& shape : std::initializer_list<changes>{
            {{"memory", "mapped"}, {"submit", "ring"}, {"inflight", "8"}},
            {{"memory", "mapped"}, {"inflight", "4"}},
-           {{"order", "by-engine"}, {"inflight", "4"}},
+           {{"order", "by-engine"}, {"uploads", "joined"}, {"inflight", "4"}},
            {{"order", "by-engine"}, {"slices", "auto"}},
            {{"memory", "mapped"}},
            {{"memory", "mapped"}, {"submit", "ring"}},
+           {{"memory", "mapped"}, {"submit", "ring"}, {"slices", "4"}},
            {{"inflight", "4"}},
            {{"order", "breadth-first"}, {"streams", "4"}, {"slices", "4"}}}) {
     add(all, plain, shape);

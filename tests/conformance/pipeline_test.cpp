@@ -45,7 +45,8 @@ TEST_CASE_METHOD(subject, "odd sizes are right however they are sliced", "[odd]"
       "size=1 slices=1", "size=3 slices=3", "size=7 slices=2", "size=129 slices=5",
       "size=1001 slices=7", "size=4097 slices=64", "size=300007 slices=1", "size=100003 slices=3");
   const auto* const memory =
-      GENERATE(" memory=pinned", " memory=pageable", " memory=mapped", " memory=resident");
+      GENERATE(" memory=pinned", " memory=pageable", " memory=mapped", " memory=resident",
+               " uploads=joined", " uploads=joined memory=pageable");
   check_pipeline(*this, std::string{size} + memory + " streams=3 kernels=2 intensity=19");
 }
 
@@ -59,9 +60,9 @@ TEST_CASE_METHOD(subject, "every stream kind is right in every order") {
 }
 
 TEST_CASE_METHOD(subject, "graphs are right in every order", "[odd]") {
-  const auto* const shape =
-      GENERATE("order=depth-first", "order=breadth-first", "order=by-engine", "memory=mapped",
-               "memory=resident", "stream-kind=per-thread", "stream-kind=non-blocking taper=60");
+  const auto* const shape = GENERATE("order=depth-first", "order=breadth-first", "order=by-engine",
+                                     "memory=mapped", "memory=resident", "stream-kind=per-thread",
+                                     "stream-kind=non-blocking taper=60 uploads=joined");
   check_pipeline(*this, std::string{"submit=graph size=20011 streams=3 slices=7 kernels=3 "} +
                             shape + GENERATE("", " inflight=3 wait=block"));
 }

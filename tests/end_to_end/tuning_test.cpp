@@ -8,7 +8,7 @@ namespace {
 // Four candidates, so that the search ends long before its time does.
 constexpr const char* small_search =
     "tune --memory pinned,mapped --inflight 1,2 --streams 1 --slices 1 --order depth-first "
-    "--submit streams --hw-queues 1 --repeats 3 --results r.jsonl ";
+    "--submit streams --uploads separate --hw-queues 1 --repeats 3 --results r.jsonl ";
 
 TEST_CASE_METHOD(workspace, "tune confirms its winner on fresh trials, and its command line runs") {
   const json printed = run_json(small_search + std::string{quick});

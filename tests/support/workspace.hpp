@@ -17,7 +17,11 @@ namespace cotenant::testing {
 constexpr const char* quick =
     " --backend host --size 4Ki --duration 30ms --warmup 0 --no-probe --quiet ";
 
-constexpr bool sanitized = COTENANT_SANITIZED != 0;
+#ifdef COTENANT_SANITIZED
+constexpr bool sanitized = true;
+#else
+constexpr bool sanitized = false;
+#endif
 
 /// Polls for up to a minute.
 bool eventually(const std::function<bool()>& condition);

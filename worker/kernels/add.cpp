@@ -110,7 +110,7 @@ __global__ void add_kernel(add_arguments call) {
 /// With a thread for every piece, all reads go out before any write, and the link works in one
 /// direction at a time. These few keep it full both ways; arithmetic needs more to hide behind.
 std::size_t threads_for_the_link(int intensity) {
-  return std::size_t{16384} * (1 + static_cast<std::size_t>(intensity) / 256);
+  return 6144 + (64 * static_cast<std::size_t>(intensity));
 }
 
 void run_add(const add_arguments& call, void* stream) {

@@ -45,6 +45,7 @@ constexpr auto synchronize_stream = cudaStreamSynchronize;
 constexpr auto query_stream = cudaStreamQuery;
 constexpr auto query_event = cudaEventQuery;
 constexpr auto copy_async = cudaMemcpyAsync;
+constexpr auto copy_rows_async = cudaMemcpy2DAsync;
 constexpr auto create_event = cudaEventCreateWithFlags;
 constexpr auto destroy_event = cudaEventDestroy;
 constexpr auto record_event = cudaEventRecord;

@@ -81,8 +81,11 @@ class gpu_stream final : public stream {
   void copy(const transfer& what) override {
     static constexpr std::array kinds{vendor::host_to_device, vendor::device_to_host,
                                       vendor::device_to_device};
-    check(vendor::copy_async(what.to, what.from, what.bytes,
-                             kinds.at(static_cast<std::size_t>(what.direction)), handle_),
+    const auto kind = kinds.at(static_cast<std::size_t>(what.direction));
+    check(what.second_at == 0
+              ? vendor::copy_async(what.to, what.from, what.bytes, kind, handle_)
+              : vendor::copy_rows_async(what.to, what.second_at, what.from, what.second_at,
+                                        what.bytes, 2, kind, handle_),
           "a copy");
   }
 

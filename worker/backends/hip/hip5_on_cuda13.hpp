@@ -103,4 +103,20 @@ struct cuda12_device_properties : cudaDeviceProp {
 #include <hip/hip_runtime_api.h>
 #undef cudaDeviceProp
 
+// HIP 5 shows these to nvcc only, and the back end's host code is compiled without it.
+#ifndef __CUDACC__
+#define COTENANT_FORWARDED_CALL(name, parameters, arguments) \
+  inline hipError_t hip##name parameters { return hipCUDAErrorTohipError(cuda##name arguments); }
+COTENANT_FORWARDED_CALL(StreamBeginCapture, (hipStream_t stream, hipStreamCaptureMode mode),
+                        (stream, mode))
+COTENANT_FORWARDED_CALL(StreamEndCapture, (hipStream_t stream, hipGraph_t* graph), (stream, graph))
+COTENANT_FORWARDED_CALL(GraphInstantiateWithFlags,
+                        (hipGraphExec_t * made, hipGraph_t graph, unsigned long long flags),
+                        (made, graph, flags))
+COTENANT_FORWARDED_CALL(GraphLaunch, (hipGraphExec_t graph, hipStream_t stream), (graph, stream))
+COTENANT_FORWARDED_CALL(GraphDestroy, (hipGraph_t graph), (graph))
+COTENANT_FORWARDED_CALL(GraphExecDestroy, (hipGraphExec_t graph), (graph))
+#undef COTENANT_FORWARDED_CALL
+#endif
+
 #endif

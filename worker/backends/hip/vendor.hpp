@@ -48,6 +48,7 @@ constexpr auto synchronize_stream = hipStreamSynchronize;
 constexpr auto query_stream = hipStreamQuery;
 constexpr auto query_event = hipEventQuery;
 constexpr auto copy_async = hipMemcpyAsync;
+constexpr auto copy_rows_async = hipMemcpy2DAsync;
 constexpr auto create_event = hipEventCreateWithFlags;
 constexpr auto destroy_event = hipEventDestroy;
 constexpr auto record_event = hipEventRecord;

@@ -11,6 +11,14 @@ constexpr std::size_t ring_commands = 1024;
 // queue never sleeps and an idle one soon does.
 constexpr int polls_before_sleeping = 100;
 
+void run_copy(const transfer& what) {
+  std::memcpy(what.to, what.from, what.bytes);
+  if (what.second_at != 0) {
+    std::memcpy(static_cast<char*>(what.to) + what.second_at,
+                static_cast<const char*>(what.from) + what.second_at, what.bytes);
+  }
+}
+
 }  // namespace
 
 void progress_count::raise_to(std::uint64_t value) {
@@ -70,7 +78,7 @@ void host_queue::serve() {
     await_soon(pushed_, position + 1);
     const command& next = ring_[position % ring_commands];
     if (const auto* copied = std::get_if<transfer>(&next)) {
-      std::memcpy(copied->to, copied->from, copied->bytes);
+      run_copy(*copied);
     } else if (const auto* kernel = std::get_if<kernel_call>(&next)) {
       (*kernel)(nullptr);
     } else if (const auto* earlier = std::get_if<ticket>(&next)) {
