@@ -1,14 +1,40 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
 #include "model/error.hpp"
 #include "model/json_fwd.hpp"
 #include "model/names.hpp"
+
+/// The library's own conversion would wrap or cut a number that does not fit, without a word.
+template <class T>
+  requires std::integral<T> && (sizeof(T) > 1)
+struct nlohmann::adl_serializer<T> {
+  template <class Json>
+  static void to_json(Json& to, T value) {
+    nlohmann::to_json(to, value);
+  }
+
+  template <class Json>
+  static void from_json(const Json& from, T& value) {
+    const auto take = [&](auto number) {
+      value = static_cast<T>(number);
+      return std::in_range<T>(number);
+    };
+    if (!from.is_number_integer() ||
+        !(from.is_number_unsigned()
+              ? take(from.template get_ref<const typename Json::number_unsigned_t&>())
+              : take(from.template get_ref<const typename Json::number_integer_t&>()))) {
+      throw cotenant::input_error("a value is not a whole number, or is out of range");
+    }
+  }
+};
 
 namespace cotenant {
 

@@ -14,7 +14,7 @@ namespace {
 
 // With no word to offer, bash falls back on file names.
 constexpr const char* completion_script = R"bash(# bash completion for cotenant's launcher.
-# shellcheck shell=bash
+
 
 _cotenant_launcher() {{
   local word=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD - 1]}} offers="" earlier

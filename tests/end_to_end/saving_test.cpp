@@ -102,6 +102,12 @@ TEST_CASE_METHOD(workspace, "a newer schema and a damaged record are refused by 
   CHECK_THAT(result.errors, contains("bad.jsonl:2:"));
 }
 
+TEST_CASE_METHOD(workspace, "a number that does not fit is refused, not wrapped") {
+  const std::string cpus = GENERATE("4294967298", "1e118", "2.5");
+  write("r.jsonl", R"({"type":"header","schema":1,"machine":{"cpus":)" + cpus + "}}\n");
+  CHECK_THAT(run("report r.jsonl").errors, contains("r.jsonl:1: a value is not a whole number"));
+}
+
 TEST_CASE_METHOD(workspace, "a schema 1 file from a GPU opens whole") {
   std::filesystem::copy_file(source_file("tests/data/schema-1.jsonl"), path("old.jsonl"));
   const json printed = run_json("report old.jsonl");
