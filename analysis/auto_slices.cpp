@@ -32,12 +32,13 @@ double pipelined_seconds(const settings& values, const stage_times& whole, doubl
   double uploaded = 0;
   double computed = 0;
   std::vector<double> downloaded;
-  for (std::size_t slice = 0; slice < count; ++slice, share *= ratio) {
+  for (std::size_t slice = 0; slice < count; ++slice) {
     const double stream_free = slice < streams ? 0 : downloaded[slice - streams];
     uploaded = std::max(uploaded, stream_free) + calls_s + (share * whole.upload);
     computed = std::max(computed, uploaded) + std::max(chain, share * whole.all_kernels);
     downloaded.push_back(std::max(computed, slice == 0 ? 0 : downloaded.back()) +
                          (share * whole.download));
+    share *= ratio;
   }
   return downloaded.back();
 }

@@ -163,7 +163,8 @@ class target_table {
                                               rounded_text(theirs.mean), ratio_text(ratio, range)});
     if (target) {
       cells.push_back(fmt::format("{} {:g}", more_is_better ? "≥" : "≤", *target));
-      cells.emplace_back((more_is_better ? ratio >= *target : ratio <= *target) ? "met" : "missed");
+      const bool met = more_is_better ? ratio >= *target : ratio <= *target;
+      cells.emplace_back(met ? "met" : "missed");
       if (!range || (range->low < *target && *target < range->high)) {
         cells.back() += ", within noise";
       }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A study divided over a job's tasks, and one report of them all:
 #
-#     sbatch --ntasks 4 --gpus-per-task 1 study.sbatch queue-sharing
+#     sbatch --ntasks 4 --gpus-per-task 1 study.sbatch default-vs-custom
 #
 # Further arguments go to `launcher study`. With PART=each in the environment, every task runs all
 # of it. Workers spin, so give each task a CPU for each of its workers.

@@ -41,6 +41,10 @@ void apply_header(results& file, const json& record) {
       file.runs.emplace_back(record.get<run_header>()).part.value_or(study_part{});
   expect(part.number >= 1 && part.number <= part.count && part.count <= most_parts,
          "its part is impossible");
+  for (const device_info& device : file.runs.front().machine.devices) {
+    expect(device.units >= 1 && device.units <= max_units,
+           "a device's count of units is impossible");
+  }
 }
 
 void apply_point(results& file, const json& record) {

@@ -5,14 +5,7 @@
 
 #include <fmt/format.h>
 
-// toml++ asserts, or with NDEBUG assumes, that a table's header starts with a key, and only then
-// checks it. With neither, `[=` gets its ordinary error.
-#pragma push_macro("NDEBUG")
-#undef NDEBUG
-#define TOML_ASSERT(condition) static_cast<void>(0)
-#include <toml++/toml.h>
-#pragma pop_macro("NDEBUG")
-
+#include "launcher/planning/toml.hpp"
 #include "model/codecs.hpp"
 
 namespace cotenant {

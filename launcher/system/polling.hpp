@@ -8,7 +8,7 @@ namespace cotenant {
 
 /// Whether `condition` comes to hold within `limit`, if it is tried every `interval`.
 template <class Condition>
-bool holds_within(nanoseconds limit, nanoseconds interval, Condition condition) {
+bool holds_within(nanoseconds limit, nanoseconds interval, const Condition& condition) {
   for (const instant deadline = now() + limit; !condition();
        std::this_thread::sleep_for(interval)) {
     if (now() > deadline) {

@@ -23,9 +23,12 @@ std::size_t add_point(journal& record, const point& planned) {
 
 class machine_ground final : public proving_ground {
  public:
-  machine_ground(rig& machine, journal& record, const settings& start, time_budget& budget,
-                 bool quiet)
-      : machine_(&machine), record_(&record), start_(start), budget_(&budget), quiet_(quiet) {}
+  machine_ground(rig& machine, journal& record, settings start, time_budget& budget, bool quiet)
+      : machine_(&machine),
+        record_(&record),
+        start_(std::move(start)),
+        budget_(&budget),
+        quiet_(quiet) {}
 
   bool admits(const settings& candidate) override {
     try {

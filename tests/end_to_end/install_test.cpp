@@ -17,7 +17,7 @@ TEST_CASE_METHOD(workspace,
   }
   const outcome packed =
       shell(shell_line({"cpack", "-G", generator, "-B", ".", "--config",
-                        COTENANT_BUILD_DIR "/CPackConfig.cmake"}) +
+                        std::string{COTENANT_BUILD_DIR} + "/CPackConfig.cmake"}) +
             " && rm -r _CPack_Packages && " + unpack + " && ln -s 'my tools/bin/launcher' link");
   INFO(packed.output << packed.errors);
   REQUIRE(packed.status == 0);

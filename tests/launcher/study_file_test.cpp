@@ -69,6 +69,8 @@ TEST_CASE("a mistake gets its file, its line and its cause") {
        {"titel = 'x'", "did you mean title?"},
        {"[[case]]\nname = 'a'\nprocs = 0", "s.toml:3: procs: \"0\" is out of range"},
        {"duration = 5s", "need straight quotes"},
+       {"warmup = 50µs", "need straight quotes"},
+       {"[= 1", "s.toml:1:"},
        {"hw-queues = 1\nhw_queues = 2", "s.toml:2: \"hw_queues\" is given twice"},
        {"procs = []", "the array is empty"},
        {"[case]\nname = 'a'", "double brackets"},
