@@ -7,13 +7,11 @@
 
 #include <fmt/format.h>
 
-#include "analysis/setups.hpp"
+#include "analysis/run_identity.hpp"
 #include "model/text.hpp"
 
 namespace cotenant {
 namespace {
-
-constexpr std::string_view not_applicable = "-";
 
 using value_reader = std::function<std::optional<std::string>(const settings&)>;
 

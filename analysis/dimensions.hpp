@@ -13,6 +13,9 @@ namespace cotenant {
 constexpr std::string_view case_dimension = "case";
 constexpr std::string_view run_dimension = "run";
 
+/// The value of a setting at a point where it does not act.
+constexpr std::string_view not_applicable = "-";
+
 /// Something that tells points apart: a setting, the case, or the run.
 struct dimension {
   std::string name;

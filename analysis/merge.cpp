@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/setups.hpp"
+#include "analysis/run_identity.hpp"
 #include "model/text.hpp"
 
 namespace cotenant {
@@ -73,6 +73,15 @@ void renumber_references(results& file, const std::vector<std::size_t>& moved_to
   }
 }
 
+/// A pooled point is judged by its first run's probes, and that run may have made none.
+void share_probes(run_header& first, const run_header& later) {
+  for (const device_probe& probe : later.probes) {
+    if (std::ranges::count(first.probes, probe.device, &device_probe::device) == 0) {
+      first.probes.push_back(probe);
+    }
+  }
+}
+
 /// Whether its trials mean something only beside the others of its own run.
 bool stays_with_its_run(const point& each, const run_header& run) {
   // The arms of an experiment were interleaved with each other only, each search finds its own
@@ -103,6 +112,7 @@ void absorb(results& all, results file, std::map<std::string, std::size_t>& know
     if (*place == all.points.size()) {
       all.points.push_back(std::move(each));
     } else {
+      share_probes(all.runs.at(all.points[*place].run), file.runs.front());
       pool_into(all.points[*place], std::move(each));
     }
     ++place;

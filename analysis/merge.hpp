@@ -7,8 +7,8 @@
 
 namespace cotenant {
 
-/// Several files as one. Trials are pooled only where the scenario, the devices, their drivers, the
-/// GPU environment and cotenant's version are all the same. A run given twice counts once.
+/// Several files as one. Trials are pooled only where the scenario and the runs' `setup_of` are the
+/// same. A run given twice counts once.
 results merge_results(std::vector<results> files);
 
 /// Two files side by side, with a comparison for each point that both have.

@@ -12,7 +12,7 @@ namespace cotenant {
 struct occupancy {
   std::array<double, 4> engines_busy{};  ///< The share of the time with 0, 1, 2 and 3 of them busy.
   std::array<double, 3> busy{};          ///< The share of the time for each engine.
-  std::optional<double> measured_us;     ///< Per query. Null for unlike tenants.
+  std::optional<double> measured_us;     ///< Per query. Null for several tenants.
   std::optional<double> ideal_us;        ///< Per query, had the busiest engine never waited.
 };
 

@@ -6,7 +6,7 @@
 
 #include <boost/math/statistics/univariate_statistics.hpp>
 
-#include "analysis/setups.hpp"
+#include "analysis/run_identity.hpp"
 
 namespace cotenant {
 namespace {
@@ -129,6 +129,16 @@ std::vector<divided_study> divided_studies(const results& all,
     }
     study->runs.push_back(run);
     study->missing.erase(part->number);
+    for (const point_summary& each : points) {
+      if (each.source->run != run) {
+        continue;
+      }
+      if (each.status == point_status::failed) {
+        study->failed.insert(part->number);
+      } else if (each.status == point_status::incomplete || each.status == point_status::not_run) {
+        study->unfinished.insert(part->number);
+      }
+    }
   }
   for (divided_study& study : studies) {
     find_odd_ranks(study, all, points);

@@ -29,6 +29,8 @@ struct divided_study {
   study_part division;  ///< Its first part's.
   std::vector<std::size_t> runs;
   unit_set missing;
+  unit_set unfinished;  ///< Those with trials still to run.
+  unit_set failed;      ///< Those with a point that failed.
   std::vector<odd_rank> odd_ranks;
   bool figures_compared = false;  ///< Ranks ran the same point often enough to tell them apart.
 };

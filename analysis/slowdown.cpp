@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include "analysis/setups.hpp"
+#include "analysis/run_identity.hpp"
 
 namespace cotenant {
 namespace {

@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
+#include <boost/math/statistics/univariate_statistics.hpp>
+
 namespace cotenant {
 namespace {
 
 // Two that take turns each lose over half the time. Interrupts and noisy neighbours take far less.
 constexpr double most_lost_side_by_side = 0.35;
-
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
 
 }  // namespace
 
@@ -47,8 +44,9 @@ void read_turns(const clock_watch& one, const clock_watch& other, std::optional<
   }
   // One wait is a switch away, the other's turn, and a switch back.
   const double us_per_tick = 1e6 / *ticks_per_s;
-  const double switch_ticks = (median_of(waits) - median_of(turns)) / 2;
-  into.timeslice_us = median_of(turns) * us_per_tick;
+  const double switch_ticks =
+      (boost::math::statistics::median(waits) - boost::math::statistics::median(turns)) / 2;
+  into.timeslice_us = boost::math::statistics::median(turns) * us_per_tick;
   if (switch_ticks > 0) {
     into.switch_us = switch_ticks * us_per_tick;
   }

@@ -1,8 +1,8 @@
 include(generated.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  cli/*.cpp cluster/*.cpp commands/*.cpp mps/*.cpp planning/*.cpp programs/*.cpp running/*.cpp
-  storage/*.cpp system/*.cpp tuning/*.cpp)
+  cli/*.cpp cluster/*.cpp commands/*.cpp mps/*.cpp output/*.cpp planning/*.cpp programs/*.cpp
+  running/*.cpp storage/*.cpp system/*.cpp tuning/*.cpp)
 cotenant_library(cotenant_launcher
   SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
   USES cotenant_ipc cotenant_analysis)

@@ -7,9 +7,9 @@
 
 #include "launcher/commands/commands.hpp"
 #include "launcher/endings.hpp"
+#include "launcher/output/output_file.hpp"
 #include "launcher/planning/study_file.hpp"
-#include "launcher/running/progress.hpp"
-#include "launcher/storage/output_file.hpp"
+#include "launcher/system/messages.hpp"
 #include "model/error.hpp"
 
 namespace cotenant {

@@ -36,7 +36,16 @@ struct device_info {
 
   /// "cuda:0".
   [[nodiscard]] std::string label() const;
+
+  /// Its UUID or else its PCI address. The host has neither.
+  [[nodiscard]] std::optional<std::string> id() const { return uuid ? uuid : pci_address; }
+
+  /// By the hardware, which HIP can run on too.
+  [[nodiscard]] bool is_nvidia() const { return architecture.starts_with("sm_"); }
 };
+
+/// Throws input_error for counts that nothing may be sized or divided by.
+void check_plausible(const device_info& device);
 
 /// One back end's devices, or why it has none.
 struct backend_status {

@@ -10,6 +10,8 @@
 namespace cotenant {
 namespace {
 
+constexpr std::array resumable_settings{"timeout", "target-ci"};
+
 json typed(json head, const json& body) {
   head.update(body);
   return head;
@@ -42,8 +44,7 @@ void apply_header(results& file, const json& record) {
   expect(part.number >= 1 && part.number <= part.count && part.count <= most_parts,
          "its part is impossible");
   for (const device_info& device : file.runs.front().machine.devices) {
-    expect(device.units >= 1 && device.units <= max_units,
-           "a device's count of units is impossible");
+    check_plausible(device);
   }
 }
 
@@ -68,7 +69,7 @@ void apply_trial(results& file, const json& record) {
     auto worker = measured.workers.cbegin();
     for (int index = 0; const auto& each : owner.whole.tenants) {
       for (int rank = 0; rank < each.values.procs; ++rank, ++worker) {
-        expect(worker->tenant == index && worker->queries >= 0 &&
+        expect(worker->tenant == index && worker->plausible() &&
                    std::isfinite(worker->queries / measured.window_s),
                "a worker's figures are impossible");
       }
@@ -110,6 +111,12 @@ void apply_typed(results& file, const json& record) {
     point& owner = point_of(file, record);
     record.at("repeats").get_to(owner.repeats);
     record.at("piloted").get_to(owner.piloted);
+  } else if (type == "method") {
+    for (tenant& each : point_of(file, record).whole.tenants) {
+      for (const char* name : resumable_settings) {
+        setting_named(name).set(each.values, {record.at(name).get<std::string>()});
+      }
+    }
   } else if (type == "rate") {
     point_of(file, record).found_rate = record.at("qps").get<double>();
   } else if (type == "slices") {
@@ -162,6 +169,14 @@ json repeats_record(std::size_t point, int repeats, bool piloted) {
 
 json trial_record(std::size_t point, const trial& measured) {
   return typed({{"type", "trial"}, {"point", point}}, measured);
+}
+
+json method_record(std::size_t point, const settings& values) {
+  json record = {{"type", "method"}, {"point", point}};
+  for (const char* name : resumable_settings) {
+    record[name] = setting_named(name).display(values);
+  }
+  return record;
 }
 
 json rate_record(std::size_t point, double qps) {

@@ -14,6 +14,7 @@ json header_record(const run_header& header);
 json point_record(std::size_t index, const point& planned);
 json comparison_record(const comparison_request& request);
 json repeats_record(std::size_t point, int repeats, bool piloted);
+json method_record(std::size_t point, const settings& values);
 json rate_record(std::size_t point, double qps);
 json slices_record(std::size_t point, std::size_t tenant, int count, int taper);
 json trial_record(std::size_t point, const trial& measured);

@@ -167,6 +167,10 @@ struct settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the t
     }
     return order == issue_order::by_engine ? 3 : std::min(streams, slice_count());
   }
+
+  [[nodiscard]] int streams_per_worker() const {
+    return !creates_streams() || submit == submit_mode::ring ? 1 : streams_in_use() * inflight;
+  }
 };
 
 }  // namespace cotenant

@@ -1,8 +1,16 @@
 #include "model/trial.hpp"
 
+#include <cmath>
+
 #include "model/json.hpp"
 
 namespace cotenant {
+
+bool worker_result::plausible() const {
+  constexpr std::int64_t petabyte = 1LL << 50;
+  const std::int64_t bytes = device_memory_bytes.value_or(0);
+  return std::isfinite(queries) && queries >= 0 && bytes >= 0 && bytes <= petabyte;
+}
 
 double trial::queries() const {
   double sum = 0;

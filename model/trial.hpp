@@ -47,6 +47,9 @@ struct worker_result {
   std::uint64_t unfinished = 0;   ///< Of those arrivals; their latency is a lower bound.
   std::uint64_t late_starts = 0;  ///< Arrivals that the worker was free for, but issued late.
   bool backlogged = false;  ///< It never caught up with them after the window's first quarter.
+
+  /// False for figures that no worker could have, and that would upset sums.
+  [[nodiscard]] bool plausible() const;
 };
 
 /// AMD's kernel driver's view of one GPU's queues, over all processes.

@@ -10,7 +10,7 @@ std::map<std::string, std::string> variables_for(const settings& values,
   if (values.hw_queues) {
     // By the hardware, since HIP over CUDA listens to CUDA's variable.
     const char* const gpu_variable =
-        device.architecture.starts_with("sm_") ? cuda_queues_variable : hip_queues_variable;
+        device.is_nvidia() ? cuda_queues_variable : hip_queues_variable;
     variables[device.backend == backend_kind::host ? host_queues_variable : gpu_variable] =
         std::to_string(*values.hw_queues);
   }

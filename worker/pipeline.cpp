@@ -52,7 +52,8 @@ pipeline::pipeline(device& on, const settings& values, int rank, std::uint64_t s
     lanes_.push_back(std::make_unique<lane>(on, *work_, values, seeds(), make_submission));
   }
   if (values.kind == stream_kind::priority) {
-    for (std::size_t i = 0; i < std::min(asked.size(), ring_ ? 1 : streams * lanes_.size()); ++i) {
+    for (std::size_t i = 0;
+         i < std::min(asked.size(), static_cast<std::size_t>(values.streams_per_worker())); ++i) {
       priorities_.push_back(
           {.asked = codec::priority::text(asked[i]),
            .granted = lanes_[i / streams]->query().stream_at(i % streams).priority()});

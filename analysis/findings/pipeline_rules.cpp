@@ -42,7 +42,7 @@ std::optional<finding> queue_sharing(const situation& at, const tenant_load& loa
   }
 
   // NVIDIA's queues stall only at a kernel that waits for its stream; the others run one at a time.
-  const bool stalls_only = at.device->architecture.starts_with("sm_");
+  const bool stalls_only = at.device->is_nvidia();
   if (stalls_only && (values.order != issue_order::depth_first || values.kernels == 1)) {
     return std::nullopt;
   }

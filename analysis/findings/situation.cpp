@@ -17,7 +17,7 @@ bool situation::time_sliced() const {
     return false;
   }
   // NVIDIA documents that contexts take turns; for any other device it has to be seen.
-  return !ceilings.side_by_side.value_or(!device->architecture.starts_with("sm_"));
+  return !ceilings.side_by_side.value_or(!device->is_nvidia());
 }
 
 double situation::demand(double query_work::* part) const {

@@ -8,6 +8,7 @@
 #include "analysis/layout/conclusions.hpp"
 #include "analysis/numbers.hpp"
 #include "analysis/occupancy.hpp"
+#include "model/text.hpp"
 
 namespace cotenant {
 namespace {
@@ -24,7 +25,9 @@ std::string finding_text(const finding& found, const scenario& whole) {
                     found.proved->confirmed ? "Confirmed" : "Not confirmed", found.proved->change,
                     ratio_text(found.proved->ratio, found.proved->ratio_ci95));
   }
-  return text + found.advice;
+  const bool advice_failed = found.proved && !found.proved->confirmed &&
+                             found.advice.find(found.proved->change) != std::string::npos;
+  return advice_failed ? std::string{trimmed(text)} : text + found.advice;
 }
 
 std::string count_cell(std::optional<int> count) {

@@ -8,8 +8,8 @@
 
 namespace cotenant {
 
-/// What limits the points, in words: every finding for a few points, and one example of each for
-/// many.
+/// What limits the points, in words: every finding for one point, and one example of each for
+/// several.
 std::vector<std::string> finding_sentences(const report& analysed);
 
 /// "link-saturated 94%": a tenant's main finding, and its share of the time or of its ceiling.

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/layout/conclusions.hpp"
 #include "analysis/numbers.hpp"
 #include "model/text.hpp"
 
@@ -17,17 +18,26 @@ std::string whereabouts_sentence(const results& all, const divided_study& study)
     const machine_info& machine = all.runs[run].machine;
     hosts.insert(machine.hostname);
     for (const device_info& each : machine.devices) {
-      devices.insert(machine.hostname + each.uuid.value_or(each.pci_address.value_or("")));
+      devices.insert(machine.hostname + each.id().value_or(""));
     }
   }
-  return fmt::format("{} of {} ran {} on {} of {}.{}",
+  return fmt::format("This report has {} of {}, each with {}, from {} of {}.{}",
                      study.division.count - std::ssize(study.missing),
                      counted(study.division.count, "part"),
-                     study.division.whole_study ? "the whole study" : "their share of the points",
+                     study.division.whole_study ? "the whole study" : "a share of the points",
                      counted(std::ssize(devices), "device"), counted(std::ssize(hosts), "node"),
                      devices.size() > 1 && !study.division.whole_study
                          ? " The arms of a comparison shared a device; other points may not have."
                          : "");
+}
+
+std::string parts_sentence(const divided_study& study, const unit_set& parts,
+                           std::string_view of_one, std::string_view of_several) {
+  const bool one = parts.size() == 1;
+  return parts.empty()
+             ? ""
+             : fmt::format("{} {} of {} {}.", one ? "Part" : "Parts", unit_set_text(parts),
+                           study.division.count, one ? of_one : of_several);
 }
 
 std::string oddness_sentence(const report& analysed, const odd_rank& rank) {
@@ -57,29 +67,41 @@ std::string oddness_sentence(const report& analysed, const odd_rank& rank) {
 }  // namespace
 
 std::string missing_parts_sentence(const divided_study& study) {
-  const bool one = study.missing.size() == 1;
-  return study.missing.empty()
-             ? ""
-             : fmt::format("{} {} of {} {} missing.", one ? "Part" : "Parts",
-                           unit_set_text(study.missing), study.division.count, one ? "is" : "are");
+  return parts_sentence(study, study.missing, "is missing", "are missing");
 }
 
 std::vector<std::string> part_sentences(const report& analysed) {
+  const results& all = *analysed.source;
   std::vector<std::string> sentences;
+  if (analysed.divisions.size() > 1) {
+    sentences.push_back(
+        fmt::format("These files are parts of {} different studies, or of divisions of one.",
+                    analysed.divisions.size()));
+  }
   for (const divided_study& study : analysed.divisions) {
+    const auto add = [&](const std::string& sentence) {
+      if (!sentence.empty()) {
+        sentences.push_back(at_place(analysed.divisions.size() > 1
+                                         ? "the study of " + all.runs[study.runs.front()].source
+                                         : "",
+                                     sentence));
+      }
+    };
     if (study.runs.size() > 1) {
-      sentences.push_back(whereabouts_sentence(*analysed.source, study));
+      add(whereabouts_sentence(all, study));
+      add(missing_parts_sentence(study));
+    } else if (!study.missing.empty()) {
+      add(fmt::format("This is part {} alone; report the files of all {} together. {}",
+                      study.division.number, study.division.count, missing_parts_sentence(study)));
     }
-    if (!study.missing.empty()) {
-      sentences.push_back(missing_parts_sentence(study) +
-                          " `launcher report` merges the parts' files.");
-    }
+    add(parts_sentence(study, study.unfinished, "is unfinished", "are unfinished"));
+    add(parts_sentence(study, study.failed, "has a point that failed", "have points that failed"));
     for (const odd_rank& rank : study.odd_ranks) {
-      sentences.push_back(oddness_sentence(analysed, rank));
+      add(oddness_sentence(analysed, rank));
     }
-    if (study.division.whole_study && study.runs.size() > 1 && study.odd_ranks.empty()) {
-      sentences.emplace_back(study.figures_compared
-                                 ? "These trials show no node to differ from its fellows."
+    if (study.division.whole_study && study.runs.size() > 1 && study.odd_ranks.empty() &&
+        study.failed.empty() && study.unfinished.empty()) {
+      add(study.figures_compared ? "These trials show no node to differ from its fellows."
                                  : "It takes two trials on each to tell nodes apart.");
     }
   }

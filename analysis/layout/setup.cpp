@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/setups.hpp"
+#include "analysis/run_identity.hpp"
 #include "model/text.hpp"
 
 namespace cotenant {
@@ -14,7 +14,7 @@ namespace {
 std::string settings_text(const std::vector<dimension>& settings, std::size_t point) {
   std::vector<std::string> parts;
   for (const dimension& each : settings) {
-    if (each.values[point] == "-") {
+    if (each.values[point] == not_applicable) {
       continue;
     }
     parts.push_back(named_value(each, point));
@@ -163,7 +163,7 @@ document devices_document(const std::vector<backend_status>& backends) {
            std::to_string(each.units),
            each.mask_granularity ? std::to_string(*each.mask_granularity) : "no masks",
            bytes_text(static_cast<double>(each.memory_bytes)), each.driver,
-           each.uuid.value_or(each.pci_address.value_or("-"))});
+           each.id().value_or("-")});
     }
     if (status.problem) {
       missing.items.emplace_back(name_of(status.backend), "not available: " + *status.problem);

@@ -52,10 +52,14 @@ table search_table(const report& analysed, const run_header& run, std::vector<st
   }
   if (run.search) {
     result.notes.push_back(fmt::format(
-        "Searched: {}. It took {} s of a budget of {:g} s, and {}.",
+        "Searched: {}. It took {} s of a budget of {:g} s{}, and {}.",
         joined(run.search->settings, ", "), rounded_text(run.search->spent_s), run.search->budget_s,
+        analysed.points[ranked.front()].values().own_program() ? " (loading the program aside)"
+                                                               : "",
         run.search->exhaustive ? "tried every neighbour of the best"
                                : "left candidates untried; a longer --budget may find more"));
+  } else {
+    result.notes.emplace_back("The search was cut short, so its winner is not confirmed.");
   }
   for (const setting_spec* spec : varying) {
     result.columns.push_back({std::string{spec->name}, false});
@@ -91,10 +95,10 @@ std::string gain_sentence(const report& analysed, const tuning_outcome& outcome)
                ? "The search found nothing better than the start."
                : "Nothing but the start was tried.";
   }
-  const std::string measured =
-      fmt::format("Measured afresh, the tuned settings have {} times the start's {}",
-                  ratio_text(gain.ratio, gain.ratio_ci95),
-                  gain.metric == metric_kind::qps ? "QPS" : "p99 latency");
+  const std::string measured = fmt::format(
+      "Measured afresh, the tuned settings have {} times the start's {}",
+      ratio_text(gain.ratio, gain.ratio_ci95),
+      gain.metric == metric_kind::qps ? "QPS" : "p99 latency (averaged over each trial's own)");
   if (outcome.recommended == gain.request.baseline) {
     return measured + ", and are not shown to serve the aim better: keep the start.";
   }

@@ -196,6 +196,8 @@ json division_json(const report& analysed, const divided_study& study) {
           {"whole_study", study.division.whole_study},
           {"runs", study.runs},
           {"missing", study.missing},
+          {"unfinished", study.unfinished},
+          {"failed", study.failed},
           {"odd_ranks", odd_ranks}};
 }
 

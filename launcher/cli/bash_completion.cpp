@@ -5,7 +5,7 @@
 
 #include "launcher/built_in.hpp"
 #include "launcher/cli/command_summary.hpp"
-#include "launcher/storage/output.hpp"
+#include "launcher/output/output.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 

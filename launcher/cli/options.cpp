@@ -7,6 +7,7 @@
 
 #include "launcher/built_in.hpp"
 #include "launcher/cli/command_summary.hpp"
+#include "launcher/storage/part_paths.hpp"
 #include "model/codecs.hpp"
 
 namespace cotenant {
@@ -190,6 +191,8 @@ void add_commands(CLI::App& app, options& parsed) {
   add_saving(tune, parsed.saving);
   add_quiet_and_no_probe(tune, parsed);
   refuse(tune, "tenant", "tune works on one tenant; give its settings as flags of their own");
+  refuse(tune, "trace", "trace the command line that tune prints");
+  refuse(tune, "metric", "tune seeks the most QPS, or under a fixed rate the lowest p99");
   refuse(tune, "part",
          "each step of a search follows from those before it, so it cannot be divided");
   refuse(tune, "resume", "a search cannot be resumed; `launcher report` shows what it had found");
@@ -329,6 +332,7 @@ std::optional<options> parse_command_line(const std::vector<std::string>& argume
         "file lacks");
   }
   parsed.saving.overwrite = parsed.output.overwrite;
+  parsed.saving.can_resume = parsed.command < command_kind::tune;
   parsed.output.overwrite |= parsed.saving.resume;  // the same command, so the same output
   name_files_by_part(parsed);
   check_files_differ(parsed);

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "launcher/cluster/job_rank.hpp"
+#include "launcher/output/output.hpp"
 #include "launcher/planning/study.hpp"
 #include "launcher/storage/journal.hpp"
-#include "launcher/storage/output.hpp"
 
 namespace cotenant {
 

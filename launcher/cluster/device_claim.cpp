@@ -1,7 +1,6 @@
 #include "launcher/cluster/device_claim.hpp"
 
 #include <cstddef>
-#include <cstdlib>
 #include <map>
 
 #include <sys/socket.h>
@@ -10,8 +9,7 @@
 #include <fmt/format.h>
 
 #include "ipc/affinity.hpp"
-#include "launcher/running/progress.hpp"
-#include "launcher/system/visibility.hpp"
+#include "launcher/system/messages.hpp"
 
 namespace cotenant {
 namespace {
@@ -38,7 +36,7 @@ std::map<std::string, std::string> resources_of(const std::vector<device_info>& 
   std::map<std::string, std::string> resources;
   for (const device_info& device : devices) {
     if (device.backend != backend_kind::host) {
-      resources[device.uuid.value_or(device.pci_address.value_or(device.label()))] = device.label();
+      resources[device.id().value_or(device.label())] = device.label();
       continue;
     }
     for (const int cpu : allowed_cpus()) {
@@ -49,16 +47,6 @@ std::map<std::string, std::string> resources_of(const std::vector<device_info>& 
 }
 
 }  // namespace
-
-bool keep_to_own_gpu(inventory& devices, backend_kind backend, int local_rank) {
-  const auto& visible = devices.status_of(backend).devices;
-  if (visible.size() > 1) {
-    const auto [name, value] = visibility_of(
-        visible[static_cast<std::size_t>(local_rank) % visible.size()], inherited_environment());
-    setenv(name.c_str(), value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread
-  }
-  return visible.size() > 1;
-}
 
 std::vector<descriptor> claim_devices(rig& machine, const std::vector<device_info>& devices) {
   // All take them in the same order, so no two can wait for each other.

@@ -7,10 +7,6 @@
 
 namespace cotenant {
 
-/// Where a job's ranks see all of a node's GPUs, makes this process see only its own rank's. If it
-/// has done so, the inventory is out of date.
-bool keep_to_own_gpu(inventory& devices, backend_kind backend, int local_rank);
-
 /// Waits until no other part that this user runs on this node measures on one of these devices, and
 /// keeps them out for as long as the result lives. Two parts on one device would measure each
 /// other.

@@ -1,5 +1,6 @@
 #include "launcher/cluster/division.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include <boost/crc.hpp>
@@ -12,7 +13,12 @@ std::string fingerprint_of(const results& planned) {
   boost::crc_32_type sum;
   const auto add = [&](const std::string& text) { sum.process_bytes(text.data(), text.size()); };
   for (const point& each : planned.points) {
-    add(each.case_name + identity_of(each.whole));
+    // Parts may be sent to their devices by hand.
+    scenario anywhere = each.whole;
+    for (tenant& one : anywhere.tenants) {
+      std::ranges::fill(one.values.devices, 0);
+    }
+    add(each.case_name + identity_of(anywhere));
   }
   for (const comparison_request& each : planned.comparisons) {
     add(fmt::format("{}:{} ", each.baseline, each.candidate));

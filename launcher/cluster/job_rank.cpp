@@ -1,10 +1,11 @@
 #include "launcher/cluster/job_rank.hpp"
 
 #include <array>
-#include <filesystem>
+#include <cstdlib>
 
 #include <fmt/format.h>
 
+#include "launcher/system/visibility.hpp"
 #include "model/codecs.hpp"
 
 namespace cotenant {
@@ -109,16 +110,13 @@ part_request read_part(const std::string& text, const environment& variables) {
   return {.part = codec::parse_as("part", fraction{}, text)};
 }
 
-std::string path_for_part(const std::string& path, const study_part& part) {
-  std::filesystem::path named{path};
-  if (path.starts_with("/dev/")) {
-    return path;
+bool keep_to_own_gpu(const std::vector<device_info>& visible, int local_rank) {
+  if (visible.size() > 1) {
+    const auto [name, value] = visibility_of(
+        visible[static_cast<std::size_t>(local_rank) % visible.size()], inherited_environment());
+    setenv(name.c_str(), value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread
   }
-  if (!named.has_filename()) {
-    named = named.parent_path();
-  }
-  return named.replace_filename(fmt::format("{}.part-{}-of-{}{}", named.stem().string(),
-                                            part.number, part.count, named.extension().string()));
+  return visible.size() > 1;
 }
 
 }  // namespace cotenant

@@ -19,7 +19,8 @@ struct part_request {
 /// input_error.
 part_request read_part(const std::string& text, const environment& variables);
 
-/// "sweep.jsonl" becomes "sweep.part-2-of-8.jsonl".
-std::string path_for_part(const std::string& path, const study_part& part);
+/// Where a job's ranks see several of a node's GPUs, makes this process see only its own rank's.
+/// True if it has done so, which leaves every list of devices out of date.
+bool keep_to_own_gpu(const std::vector<device_info>& visible, int local_rank);
 
 }  // namespace cotenant

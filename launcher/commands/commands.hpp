@@ -1,6 +1,5 @@
 #pragma once
 
-#include "analysis/report.hpp"
 #include "launcher/cli/options.hpp"
 
 // Each command returns its exit status, and throws input_error for bad input.
@@ -18,8 +17,5 @@ int compare_files_command(const options& given);
 int devices_command(const options& given);
 int settings_command(const options& given);
 int list_studies_command(const options& given);
-
-/// Says why if --fail-if-slower was given and is missed.
-bool passes_gate(const report& analysed, const options& given);
 
 }  // namespace cotenant

@@ -3,15 +3,16 @@
 #include "analysis/layout/setup.hpp"
 #include "launcher/cluster/device_claim.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/commands/measuring.hpp"
+#include "launcher/commands/measure_and_report.hpp"
 #include "launcher/commands/planning.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/running/campaign.hpp"
 #include "launcher/running/experiments.hpp"
 #include "launcher/running/probing.hpp"
 #include "launcher/running/progress.hpp"
+#include "launcher/running/time_estimates.hpp"
 #include "launcher/running/tracing.hpp"
-#include "launcher/running/worker_setup.hpp"
+#include "launcher/system/messages.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
 
@@ -52,10 +53,16 @@ void print_plan(const results& planned, const options& given) {
     ++index;
   }
   fact_list facts = setup_facts(analysed);
-  facts.items.back() = {
+  std::erase_if(facts.items, [](const auto& fact) { return fact.first == "Trials"; });
+  if (const auto& part = planned.runs.front().part) {
+    facts.items.emplace_back(
+        "Part", fmt::format("{} of {}{}", part->number, part->count,
+                            planned.points.empty() ? ", for which no point is left" : ""));
+  }
+  facts.items.emplace_back(
       "Plan",
       fmt::format("{}, {}{}, about {}", counted(std::ssize(planned.points), "point"),
-                  piloted ? "at least " : "", counted(trials, "trial"), rough_time_text(total))};
+                  piloted ? "at least " : "", counted(trials, "trial"), rough_time_text(total)));
   print_document({.title = planned.runs.front().title, .blocks = {facts, points}},
                  {{"points", listed}, {"expected_s", to_seconds(total)}}, given.output);
 }
@@ -101,7 +108,9 @@ int measure_command(const options& given) {
   auto machine = std::make_unique<rig>();
   results planned = plan_command(*machine, given);
   if (takes_any_gpu(planned, given) &&
-      keep_to_own_gpu(machine->devices(), planned.runs.front().machine.devices.front().backend,
+      keep_to_own_gpu(machine->devices()
+                          .status_of(planned.runs.front().machine.devices.front().backend)
+                          .devices,
                       given.part.value_or(part_request{}).local_rank)) {
     machine.reset();  // it has listed the devices, and holds the signals
     machine = std::make_unique<rig>();

@@ -5,7 +5,7 @@
 #include "launcher/commands/planning.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/running/probing.hpp"
-#include "launcher/running/progress.hpp"
+#include "launcher/system/messages.hpp"
 #include "model/json.hpp"
 #include "model/records.hpp"
 

@@ -1,5 +1,5 @@
 #include "launcher/commands/commands.hpp"
-#include "launcher/commands/measuring.hpp"
+#include "launcher/commands/measure_and_report.hpp"
 #include "launcher/commands/planning.hpp"
 #include "launcher/tuning/tuner.hpp"
 #include "model/error.hpp"
@@ -10,7 +10,8 @@ namespace {
 
 /// The start has the first of each setting's values.
 options narrowed_to_start(options given) {
-  for (setting_choice each : choice_list{given.choices}) {
+  const choice_list all = given.choices;
+  for (setting_choice each : all) {
     each.values.resize(1);
     given.choices.set(std::move(each));
   }
@@ -19,6 +20,16 @@ options narrowed_to_start(options given) {
       submit != nullptr && canonical_name(submit->values.front().front()) == "ring" &&
       given.choices.find("memory") == nullptr) {
     given.choices.set(fixed_choice("memory", "mapped"));
+  }
+  // A list that does not act at the start may act elsewhere in the search.
+  settings start = default_settings();
+  for (const setting_choice& each : given.choices) {
+    each.spec->set(start, each.values.front());
+  }
+  for (const setting_choice& each : all) {
+    if (each.values.size() > 1 && !each.spec->applies(start)) {
+      given.choices.erase(each.spec->name);
+    }
   }
   return given;
 }

@@ -4,7 +4,7 @@
 
 namespace cotenant {
 
-/// A day of one-second trials.
+/// About half a day, at three one-second trials each.
 constexpr std::size_t max_points = 10'000;
 
 /// A study's points, without trials, and its comparisons, in a results with one bare header. Throws

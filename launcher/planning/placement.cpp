@@ -51,14 +51,14 @@ void check_ring_queues(const scenario& whole, const std::vector<placement*>& wor
     const settings& values = whole.tenants[static_cast<std::size_t>(each->tenant)].values;
     if (!values.masked()) {  // masked streams have queues of their own
       has_ring |= values.submit == submit_mode::ring;
-      streams += values.submit == submit_mode::ring ? 1 : values.streams_in_use() * values.inflight;
+      streams += values.streams_per_worker();
     }
   }
   constexpr int hip_default_queues = 4;
   const int queues = whole.common().hw_queues.value_or(
       device.backend == backend_kind::host ? device.units : hip_default_queues);
   if (has_ring && whole.common().sharing == sharing_mode::threads && streams > queues &&
-      !device.architecture.starts_with("sm_")) {
+      !device.is_nvidia()) {
     throw input_error(
         fmt::format("submit: a ring's kernel fills its hardware queue, and the threads' {} streams "
                     "share {}; allowed with hw-queues {}",

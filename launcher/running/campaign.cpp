@@ -11,7 +11,7 @@
 #include "launcher/running/probing.hpp"
 #include "launcher/running/progress.hpp"
 #include "launcher/running/rate_search.hpp"
-#include "launcher/running/worker_setup.hpp"
+#include "launcher/running/time_estimates.hpp"
 #include "model/json.hpp"
 #include "model/records.hpp"
 

@@ -162,8 +162,13 @@ void crew::await_exit() {
   watch([] { return true; }, {});  // for how the last of them ended
 }
 
-json crew::report_of(std::size_t worker) const {
-  return parse_json(shared_.slot_of(worker).text());
+void crew::read_report(std::size_t worker, const std::function<void(const json&)>& read) const {
+  try {
+    read(parse_json(shared_.slot_of(worker).text()));
+  } catch (const std::exception& error) {
+    throw trial_failure(fmt::format("worker {} (pid {}) left a report that cannot be trusted: {}",
+                                    worker, pid_of(worker), error.what()));
+  }
 }
 
 }  // namespace cotenant

@@ -46,7 +46,10 @@ class crew {
   [[nodiscard]] const tally& counters_of(std::size_t worker) const {
     return shared_.slot_of(worker).counters();
   }
-  [[nodiscard]] json report_of(std::size_t worker) const;
+
+  /// Whatever `read` throws becomes a trial_failure that names the worker.
+  void read_report(std::size_t worker, const std::function<void(const json&)>& read) const;
+
   [[nodiscard]] int pid_of(std::size_t worker) const { return workers_.at(worker).process->pid(); }
 
  private:

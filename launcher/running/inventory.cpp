@@ -31,7 +31,16 @@ backend_status inventory::ask(backend_kind backend) const {
   try {
     describer.start(worker_command(backend, worker_role::describe), {0});
     describer.await_exit();
-    auto status = describer.report_of(0).get<backend_status>();
+    backend_status status;
+    describer.read_report(0, [&](const json& report) {
+      report.get_to(status);
+      for (int index = 0; const device_info& device : status.devices) {
+        check_plausible(device);
+        if (device.index != index++ || device.backend != backend) {
+          throw input_error("it lists another back end's device, or one out of order");
+        }
+      }
+    });
     for (device_info& device : status.devices) {
       if (const auto node = backend == backend_kind::hip
                                 ? find_kfd_node(device.pci_address.value_or(""))

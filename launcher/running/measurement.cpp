@@ -1,6 +1,5 @@
 #include "launcher/running/measurement.hpp"
 
-#include <cmath>
 #include <map>
 #include <set>
 
@@ -73,7 +72,7 @@ worker_result collect_worker(rig& machine, const job& order, const crew& workers
   const device_info& device = machine.device_of(order, index);
   const tally& counters = workers.counters_of(index);
   auto result = report.at("worker").get<worker_result>();
-  const auto expected = device.uuid ? device.uuid : device.pci_address;
+  const auto expected = device.id();
   const placement& place = order.workers[index];
   const bool own_program = order.settings_of(index).own_program();
   if (own_program) {
@@ -90,12 +89,13 @@ worker_result collect_worker(rig& machine, const job& order, const crew& workers
                                   result.device_id.value_or("an unknown device"),
                                   expected.value_or("the host")));
   }
-  if (!std::isfinite(counters.queries) || counters.queries < 0) {
-    throw input_error("its count of queries is impossible");
-  }
+
   result.tenant = order.workers[index].tenant;
   result.device = device.label();
   result.queries = counters.queries;
+  if (!result.plausible()) {
+    throw input_error("its count of queries or of bytes is impossible");
+  }
   result.latency = latency_histogram{counters.latency};
   result.unfinished = counters.unfinished;
   result.late_starts = counters.late_starts;
@@ -147,8 +147,7 @@ void conduct_trial(rig& machine, const job& order, crew& workers, trial& measure
   close_window(workers, counted);
 
   for (std::size_t index = 0; index < order.workers.size(); ++index) {
-    try {
-      const json report = workers.report_of(index);
+    workers.read_report(index, [&](const json& report) {
       worker_result& added =
           measured.workers.emplace_back(collect_worker(machine, order, workers, index, report));
       added.backlogged = order.settings_of(index).paced() &&
@@ -158,12 +157,14 @@ void conduct_trial(rig& machine, const job& order, crew& workers, trial& measure
         added.mps_client = true;
       }
       if (report.contains("conditions")) {
-        report.at("conditions").get_to(conditions[added.device]);
+        // What the launcher has read from the kernel's driver stands.
+        const auto sensed = report.at("conditions").get<device_conditions>();
+        device_conditions& known = conditions[added.device];
+        known.throttle_reasons = sensed.throttle_reasons;
+        known.foreign_processes =
+            known.foreign_processes ? known.foreign_processes : sensed.foreign_processes;
       }
-    } catch (const std::exception& error) {
-      throw trial_failure(fmt::format("worker {} (pid {}) left a report that cannot be trusted: {}",
-                                      index, workers.pid_of(index), error.what()));
-    }
+    });
   }
   for (auto& [label, each] : conditions) {
     measured.conditions.emplace_back(std::move(each)).device = label;

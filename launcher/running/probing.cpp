@@ -8,8 +8,8 @@
 #include "analysis/auto_slices.hpp"
 #include "analysis/turns.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/running/progress.hpp"
 #include "launcher/system/kfd.hpp"
+#include "launcher/system/messages.hpp"
 #include "model/json.hpp"
 #include "model/records.hpp"
 
@@ -32,10 +32,11 @@ settings probe_settings(const settings& from, std::size_t rank = 0) {
   return values;
 }
 
-std::vector<json> run_probe(rig& machine, const settings& values, probe_depth depth) {
+void run_probe(rig& machine, const settings& values, probe_depth depth,
+               const std::function<void(const json&)>& read) {
   job order = machine.job_for(single_tenant(values), 0);
   order.depth = depth;
-  std::vector<json> reports;
+
   machine.run(order, worker_role::probe, [&](crew& workers) {
     if (depth == probe_depth::turns) {
       workers.await(phase::ready);
@@ -43,22 +44,21 @@ std::vector<json> run_probe(rig& machine, const settings& values, probe_depth de
     }
     workers.await_exit();
     for (std::size_t index = 0; index < order.workers.size(); ++index) {
-      reports.push_back(workers.report_of(index));
+      workers.read_report(index, read);
     }
   });
-  return reports;
 }
 
 void probe_turns(rig& machine, settings values, device_probe& into) {
   values.procs = 2;
   values.wait = wait_mode::block;  // on the host, a spinning worker would take its kernel's CPU
-  const auto reports = run_probe(machine, values, probe_depth::turns);
-  const auto watch_of = [](const json& report) {
-    return clock_watch{report.at("began"), report.at("ended"), report.at("gaps")};
-  };
+  std::vector<clock_watch> watches;
   std::optional<double> ticks_per_s;
-  read_field(reports[0], "ticks_per_s", ticks_per_s);
-  read_turns(watch_of(reports[0]), watch_of(reports[1]), ticks_per_s, into);
+  run_probe(machine, values, probe_depth::turns, [&](const json& report) {
+    watches.push_back({report.at("began"), report.at("ended"), report.at("gaps")});
+    read_field(report, "ticks_per_s", ticks_per_s);
+  });
+  read_turns(watches.at(0), watches.at(1), ticks_per_s, into);
 }
 
 class point_prober {
@@ -131,7 +131,12 @@ device_probe probe_device(rig& machine, const settings& values, probe_depth dept
                           bool with_turns) {
   const settings own = probe_settings(values);
   const device_info& device = machine.devices().device(own.backend, own.devices.front());
-  auto found = run_probe(machine, own, depth).front().get<device_probe>();
+  device_probe found;
+  run_probe(machine, own, depth, [&](const json& report) {
+    if (report.get_to(found).hw_queues.value_or(1) < 1) {
+      throw input_error("its count of queues is impossible");
+    }
+  });
   found.device = device.label();
   found.mask_granularity = device.mask_granularity;
   if (with_turns && (!device.exclusive || own.sharing != sharing_mode::processes)) {

@@ -9,12 +9,11 @@
 
 #include <fmt/format.h>
 
+#include "launcher/system/messages.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 
 namespace cotenant {
-
-void tell(const std::string& line) { std::cerr << printable(line) + '\n'; }
 
 std::string rough_time_text(nanoseconds time) {
   const auto seconds = std::chrono::ceil<std::chrono::seconds>(time).count();

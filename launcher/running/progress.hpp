@@ -7,9 +7,6 @@
 
 namespace cotenant {
 
-/// Writes a line to standard error. A closed stream is no reason to stop measuring.
-void tell(const std::string& line);
-
 /// "40 s", "3 min 20 s", "2 h 5 min".
 std::string rough_time_text(nanoseconds time);
 

@@ -6,7 +6,7 @@
 #include "analysis/summary.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/running/measurement.hpp"
-#include "launcher/running/progress.hpp"
+#include "launcher/system/messages.hpp"
 #include "model/json.hpp"
 #include "model/records.hpp"
 

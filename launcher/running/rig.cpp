@@ -6,7 +6,7 @@
 #include "launcher/mps/control_program.hpp"
 #include "launcher/planning/placement.hpp"
 #include "launcher/programs/program_command.hpp"
-#include "launcher/running/worker_setup.hpp"
+#include "launcher/running/time_estimates.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"

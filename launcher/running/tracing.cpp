@@ -5,7 +5,7 @@
 #include "analysis/occupancy.hpp"
 #include "analysis/summary.hpp"
 #include "launcher/running/measurement.hpp"
-#include "launcher/running/progress.hpp"
+#include "launcher/system/messages.hpp"
 #include "model/json.hpp"
 #include "model/records.hpp"
 
@@ -36,7 +36,8 @@ timeline trace_trial(rig& machine, const scenario& whole) {
   machine.run(order, worker_role::trace, [&](crew& workers) {
     close_window(workers, open_window(workers, whole.common()));
     for (std::size_t index = 0; index < order.workers.size(); ++index) {
-      auto own = workers.report_of(index).get<timeline>();
+      timeline own;
+      workers.read_report(index, [&](const json& report) { report.get_to(own); });
       exact &= own.exact;
       recorded.push_back(std::move(own.activities));
     }

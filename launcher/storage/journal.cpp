@@ -8,9 +8,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/setups.hpp"
-#include "launcher/cluster/job_rank.hpp"
+#include "launcher/storage/part_paths.hpp"
 #include "launcher/storage/results_reader.hpp"
+#include "launcher/storage/resuming.hpp"
 #include "launcher/system/files.hpp"
 #include "model/json.hpp"
 #include "model/records.hpp"
@@ -22,42 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view default_folder = "cotenant-results";
-
-/// Why trials of this plan may not join those in the file, if there is a reason.
-std::optional<std::string> obstacle_to_resuming(const results& stored, const results& planned) {
-  if (stored.runs.empty()) {
-    return std::nullopt;
-  }
-  if (stored.runs.front().part != planned.runs.front().part) {
-    return "it holds another part, or a part of another study";
-  }
-  const auto same_point = [](const point& one, const point& other) {
-    return one.case_name == other.case_name && identity_of(one.whole) == identity_of(other.whole) &&
-           one.whole.common().seed == other.whole.common().seed;
-  };
-  const auto same_request = [](const comparison_request& one, const comparison_request& other) {
-    return json(one) == json(other);
-  };
-  const auto [point_left, point_due] =
-      std::ranges::mismatch(stored.points, planned.points, same_point);
-  const auto [request_left, request_due] =
-      std::ranges::mismatch(stored.comparisons, planned.comparisons, same_request);
-  // A plan can be cut short only before its first trial.
-  const bool plan_is_whole =
-      std::ranges::any_of(stored.points, [](const point& each) { return !each.trials.empty(); });
-  if ((point_left != stored.points.end() && point_left->role == point_role::main) ||
-      request_left != stored.comparisons.end() ||
-      (plan_is_whole &&
-       (point_due != planned.points.end() || request_due != planned.comparisons.end()))) {
-    return "it holds other points or comparisons than this command's";
-  }
-  const auto differences =
-      differences_between(sheet_of(stored.runs.front()), sheet_of(planned.runs.front()));
-  if (differences.empty()) {
-    return std::nullopt;
-  }
-  return "it was measured under other conditions (" + joined(differences, "; ") + ")";
-}
 
 std::optional<std::string> latest_resumable(const results& planned) {
   auto files = entries_of(default_folder);
@@ -113,7 +77,9 @@ void journal::open_file(const results& planned, const saving_options& saving) {
       O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | (saving.overwrite || saving.resume ? 0 : O_EXCL),
       0666)};
   if (file_.get() < 0) {
-    refuse(errno == EEXIST ? "it exists; add --resume to continue it or --overwrite to replace it"
+    refuse(errno == EEXIST ? std::string{"it exists; add "} +
+                                 (saving.can_resume ? "--resume to continue it or " : "") +
+                                 "--overwrite to replace it"
                            : std::generic_category().message(errno) +
                                  "; name another file with --results, or use --no-save");
   }
@@ -152,6 +118,15 @@ void journal::add_plan(const results& planned) {
       records.push_back(point_record(index, wanted));
     } else if (wanted.repeats > contents_.points[index].repeats) {
       records.push_back(repeats_record(index, wanted.repeats, contents_.points[index].piloted));
+    }
+  }
+  // A run is often resumed to give it more time. Experiments follow the first point.
+  for (std::size_t index = 0; index < contents_.points.size(); ++index) {
+    const settings& wanted =
+        planned.points[index < planned.points.size() ? index : 0].whole.common();
+    const settings& stored = contents_.points[index].whole.common();
+    if (wanted.timeout != stored.timeout || wanted.target_ci_percent != stored.target_ci_percent) {
+      records.push_back(method_record(index, wanted));
     }
   }
   for (std::size_t index = contents_.comparisons.size(); index < planned.comparisons.size();

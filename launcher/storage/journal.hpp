@@ -13,6 +13,7 @@ struct saving_options {
   bool no_save = false;
   bool overwrite = false;
   bool resume = false;
+  bool can_resume = true;
 };
 
 /// The results of the running command, in memory and, record by record, on disk.

@@ -13,7 +13,7 @@
 namespace cotenant {
 namespace {
 
-// A trial of 1,024 workers with every latency bucket in use would take half of this.
+// Enough for a trial of 4,096 workers whose latencies each span a factor of a million.
 constexpr std::size_t most_record_bytes = 128 << 20;
 constexpr std::string_view header_start = R"({"type":"header")";
 

@@ -32,9 +32,8 @@ class climb {
     for (const settings& opening : space_->openings()) {
       try_out(opening);
     }
-    while (take_a_step()) {
-    }
-    while (measure_a_finalist()) {
+    // A leader that sinks in the final leaves a new one, whose neighbours may be untried.
+    while (take_a_step() || measure_a_finalist()) {
     }
     return {.winner = winner(), .exhaustive = exhaustive_};
   }

@@ -11,12 +11,10 @@
 namespace cotenant {
 namespace {
 
-using change_list = std::vector<std::pair<std::string, std::string>>;
-
 /// A step, with the changes to other settings without which it is refused or does nothing.
-change_list step_to(const settings& from, const std::string& name, const std::string& value) {
-  change_list step{{name, value}};
-  const auto also = [&](const change_list& more) {
+setting_changes step_to(const settings& from, const std::string& name, const std::string& value) {
+  setting_changes step{{name, value}};
+  const auto also = [&](const setting_changes& more) {
     step.insert(step.end(), more.begin(), more.end());
   };
   if (value == "ring" || value == "mapped") {
@@ -97,7 +95,7 @@ bool search_space::is_free(std::string_view name) const {
   return find(name) != nullptr && !find(name)->given;
 }
 
-void search_space::assign(settings& values, const changes& wanted) const {
+void search_space::assign(settings& values, const setting_changes& wanted) const {
   for (const auto& [name, value] : wanted) {
     if (const knob* own = find(name);
         own != nullptr && (!own->given || std::ranges::count(own->values, value) != 0)) {
@@ -135,9 +133,9 @@ void search_space::drop_what_has_no_effect(settings& values) const {
   if (!values.slices_itself() || values.order == issue_order::by_engine) {
     settle("streams", std::to_string(values.streams_in_use()));
   }
-  const int queries = values.submit == submit_mode::ring ? 1 : values.inflight;
+
   const int threads = values.sharing == sharing_mode::threads ? values.procs : 1;
-  if (values.streams_in_use() * queries * threads <= 2) {
+  if (values.streams_per_worker() * threads <= 2) {
     settle("hw-queues", "runtime");
   }
 }
@@ -164,10 +162,9 @@ bool search_space::worth_trying(const settings& values) const {
 /// Keeping their values is not enough: one slice has no order, and one stream one priority.
 bool search_space::keeps_given_settings_acting(const settings& values) const {
   const auto priorities_in_use = [](const settings& each) {
-    const int streams =
-        each.streams_in_use() * (each.submit == submit_mode::ring ? 1 : each.inflight);
     return each.kind == stream_kind::priority
-               ? std::min<std::ptrdiff_t>(streams, std::ssize(each.priorities.front()))
+               ? std::min<std::ptrdiff_t>(each.streams_per_worker(),
+                                          std::ssize(each.priorities.front()))
                : 0;
   };
   const auto may_idle = [&](std::string_view name) {
@@ -185,7 +182,8 @@ bool search_space::keeps_given_settings_acting(const settings& values) const {
           (values.mps_percent == 100 && values.mps_priority == mps_level::normal));
 }
 
-void search_space::add(std::vector<settings>& to, settings from, const changes& wanted) const {
+void search_space::add(std::vector<settings>& to, settings from,
+                       const setting_changes& wanted) const {
   assign(from, wanted);
   drop_what_has_no_effect(from);
   if (worth_trying(from)) {
@@ -207,7 +205,7 @@ std::vector<settings> search_space::openings() const {
   settings plain = start_;
   assign(plain, {{"sharing", "threads"},
                  {"slices", is_free("streams") ? "1" : std::to_string(start_.streams)}});
-  for (const changes& shape : std::initializer_list<changes>{
+  for (const setting_changes& shape : std::initializer_list<setting_changes>{
            {{"memory", "mapped"}, {"submit", "ring"}, {"inflight", "8"}},
            {{"memory", "mapped"}, {"inflight", "4"}},
            {{"order", "by-engine"}, {"uploads", "joined"}, {"inflight", "4"}},

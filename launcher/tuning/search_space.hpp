@@ -10,6 +10,9 @@
 
 namespace cotenant {
 
+/// Names, each with a value.
+using setting_changes = std::vector<std::pair<std::string, std::string>>;
+
 /// The settings that `launcher tune` may try: those that change how the work is run, not what it
 /// is. A setting that the user gave keeps its value, or one of its values. Some candidates
 /// contradict themselves or this machine, which is for the caller to find.
@@ -29,8 +32,6 @@ class search_space {
   [[nodiscard]] std::vector<settings> neighbours(const settings& from) const;
 
  private:
-  using changes = std::vector<std::pair<std::string, std::string>>;
-
   struct knob {
     std::string name;
     std::vector<std::string> values;
@@ -40,11 +41,11 @@ class search_space {
 
   [[nodiscard]] const knob* find(std::string_view name) const;
   [[nodiscard]] bool is_free(std::string_view name) const;
-  void assign(settings& values, const changes& wanted) const;
+  void assign(settings& values, const setting_changes& wanted) const;
   void drop_what_has_no_effect(settings& values) const;
   [[nodiscard]] bool worth_trying(const settings& values) const;
   [[nodiscard]] bool keeps_given_settings_acting(const settings& values) const;
-  void add(std::vector<settings>& to, settings from, const changes& wanted) const;
+  void add(std::vector<settings>& to, settings from, const setting_changes& wanted) const;
 
   settings start_;
   std::vector<knob> knobs_;

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/summary.hpp"
-#include "launcher/running/worker_setup.hpp"
+#include "launcher/running/time_estimates.hpp"
 #include "model/error.hpp"
 
 namespace cotenant {
@@ -58,9 +58,10 @@ void time_budget::refuse_over(nanoseconds limit, nanoseconds used) const {
   if (least > limit) {
     throw input_error(fmt::format(
         "budget: {} is too short; {} trials of {} each for the start and the winner, and the least "
-        "search, take about {:.0f}s. Raise it, or lower --duration or --repeats",
+        "search, take about {:.0f}s. Raise it, or lower {}",
         duration_text(whole_), start_.repeats, duration_text(start_.duration),
-        std::ceil(to_seconds(least))));
+        std::ceil(to_seconds(least)),
+        start_.paced() ? "--repeats; a p99 needs 100 queries" : "--duration or --repeats"));
   }
 }
 
@@ -75,12 +76,13 @@ settings time_budget::for_searching(settings values) const {
   constexpr double queries_for_a_tail = 300;
   const int shortened_by = values.own_program() || values.slo_p99 ? 3 : 8;
   const double expected_qps = values.paced() ? values.rate.qps : best_qps_;
-  const nanoseconds for_a_tail =
-      (values.paced() || values.slo_p99) && expected_qps > 0
-          ? from_seconds(std::min(queries_for_a_tail / expected_qps, to_seconds(start_.duration)))
-          : 0s;
+  constexpr double queries_for_a_rate = 10;
+  const double queries = values.paced() || values.slo_p99 ? queries_for_a_tail : queries_for_a_rate;
+  const nanoseconds for_enough =
+      expected_qps > 0 ? from_seconds(std::min(queries / expected_qps, to_seconds(start_.duration)))
+                       : 0s;
   values.duration = at_most(
-      start_.duration, std::max<nanoseconds>({start_.duration / shortened_by, for_a_tail, 20ms}));
+      start_.duration, std::max<nanoseconds>({start_.duration / shortened_by, for_enough, 20ms}));
   values.warmup = values.own_program() ? start_.warmup : at_most(start_.warmup, start_.warmup / 4);
   return values;
 }

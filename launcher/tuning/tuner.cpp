@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include "analysis/numbers.hpp"
+#include "launcher/endings.hpp"
 #include "launcher/running/campaign.hpp"
 #include "launcher/running/measurement.hpp"
 #include "launcher/running/probing.hpp"
-#include "launcher/running/progress.hpp"
+#include "launcher/system/messages.hpp"
 #include "launcher/tuning/search.hpp"
 #include "model/json.hpp"
 #include "model/records.hpp"
@@ -44,8 +45,7 @@ class machine_ground final : public proving_ground {
     const std::size_t index = point_of(candidate);
     const point& tried = record_->contents().points[index];
     const instant began = now();
-    const trial measured =
-        measure_trial(*machine_, tried.as_run(), static_cast<int>(tried.trials.size()));
+    const trial measured = run_trial(index);
     record_->add(trial_record(index, measured));
     const auto figures = standing_of(summarise(tried, record_->contents().machine_of(tried)));
     const nanoseconds windows = tried.whole.common().warmup + tried.whole.common().duration;
@@ -78,12 +78,22 @@ class machine_ground final : public proving_ground {
           add_point(*record_, {.role = point_role::candidate,
                                .whole = single_tenant(budget_->for_searching(candidate)),
                                .repeats = 1});
-      choose_slices(*machine_, *record_, {entry->second});
     }
     return entry->second;
   }
 
  private:
+  trial run_trial(std::size_t index) {
+    const point& tried = record_->contents().points[index];
+    const auto repeat = static_cast<int>(tried.trials.size());
+    try {
+      choose_slices(*machine_, *record_, {index});
+    } catch (const trial_failure& failure) {
+      return {.repeat = repeat, .error = failure.what()};
+    }
+    return measure_trial(*machine_, tried.as_run(), repeat);
+  }
+
   [[nodiscard]] std::string label_of(const settings& candidate) const {
     std::vector<std::string> changes;
     for (const setting_spec& spec : setting_table()) {
@@ -119,7 +129,10 @@ void tune(rig& machine, journal& record, const search_space& space, time_budget&
                               .whole = single_tenant(budget.for_confirming(std::move(values))),
                               .repeats = repeats});
   };
-  const std::vector arms{add_arm("start", space.start()), add_arm("tuned", found.winner)};
+  const bool improved =
+      identity_of(single_tenant(found.winner)) != identity_of(single_tenant(space.start()));
+  const std::vector arms{add_arm("start", space.start()),
+                         add_arm(improved ? "tuned" : "start again", found.winner)};
   record.add(
       comparison_record({.baseline = arms[0], .candidate = arms[1], .by = std::string{by_tuning}}));
   if (with_probes) {

@@ -3,7 +3,7 @@
 #include "analysis/layout/conclusions.hpp"
 #include "analysis/layout/tables.hpp"
 #include "analysis/merge.hpp"
-#include "analysis/setups.hpp"
+#include "analysis/run_identity.hpp"
 #include "model/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"

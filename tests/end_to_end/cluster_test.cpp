@@ -41,6 +41,10 @@ TEST_CASE_METHOD(workspace,
   CHECK_THAT(run("report two.jsonl --format csv").errors, contains("Part 1 of 2 is missing"));
 }
 
+TEST_CASE_METHOD(workspace, "a part with nothing to do passes the gate") {
+  CHECK(run(std::string{"compare --part 2/2 --fail-if-slower 5%"} + quick).status == 0);
+}
+
 TEST_CASE_METHOD(workspace, "parts that would share a device take turns") {
   const auto first = start(
       "--part 1/2 --procs 1,2 --backend host --size 4Ki --duration 10min --wait block --no-probe");

@@ -113,6 +113,27 @@ TEST_CASE_METHOD(workspace, "an endless file is refused") {
   CHECK_THAT(run("study /dev/zero").errors, contains("too large for a study"));
 }
 
+TEST_CASE_METHOD(workspace, "resuming runs no point that was added to the file") {
+  const std::string role = GENERATE("alone", "experiment", "candidate");
+  const std::string setting =
+      GENERATE(R"("command":["touch","ran"])", R"("env":["LD_PRELOAD=ran"])");
+  REQUIRE(run(std::string{"--results r.jsonl"} + quick).status == 0);
+  write("r.jsonl", read("r.jsonl") + R"({"type":"point","point":1,"repeats":1,"role":")" + role +
+                       R"(","tenants":[{"name":"main","settings":{"backend":"host",)" + setting +
+                       "}}]}\n");
+  CHECK_THAT(run(std::string{"--results r.jsonl --resume"} + quick).errors,
+             contains("other points"));
+  CHECK_FALSE(exists(path("ran")));
+}
+
+TEST_CASE_METHOD(workspace, "a device that a worker describes impossibly is not used") {
+  use_faulty_worker("cuda");
+  variables["GRANULARITY"] = GENERATE("0", "-2", "100000");
+  const outcome result = run("--backend cuda --cu-mask 0");
+  CHECK(result.status == 2);
+  CHECK_THAT(result.errors, contains("cannot be trusted"));
+}
+
 TEST_CASE_METHOD(workspace, "reading results runs nothing that they name") {
   REQUIRE(run(std::string{"--results r.jsonl"} + quick).status == 0);
   REQUIRE(shell(R"(sed -Ei 's/"command":\[[^]]*\]/"command":["touch","ran"]/g' r.jsonl)").status ==

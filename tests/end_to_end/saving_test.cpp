@@ -89,6 +89,32 @@ TEST_CASE_METHOD(workspace, "a run is resumed only with its own points and condi
              contains("CUDA_LAUNCH_BLOCKING"));
 }
 
+TEST_CASE_METHOD(workspace, "a resumed run replaces its own outputs, and no others") {
+  const std::string resuming = std::string{"--results r.jsonl --resume --repeats 1"} + quick;
+  write("notes.md", "precious");
+  CHECK(run(resuming + "--out own.md").status == 0);
+  CHECK(run(resuming + "--out own.md").status == 0);
+  CHECK(run(resuming + "--out notes.md").status == 2);
+  CHECK(run(resuming + "--trace notes.md").status == 2);
+  CHECK(read("notes.md") == "precious");
+}
+
+TEST_CASE_METHOD(workspace, "a resumed run takes its new timeout") {
+  REQUIRE(run(std::string{"--results r.jsonl --repeats 1"} + quick).status == 0);
+  const json resumed = run_json(std::string{"--results r.jsonl --resume --timeout 7min"} + quick);
+  CHECK(resumed["points"][0]["settings"]["timeout"] == "420s");
+  CHECK(run_json("report r.jsonl") == resumed);
+}
+
+TEST_CASE_METHOD(workspace, "pooled runs have their findings whichever of them probed") {
+  const std::string flags = " --backend host --size 4Ki --duration 30ms --repeats 1";
+  REQUIRE(run("--results bare.jsonl --no-probe" + flags).status == 0);
+  REQUIRE(run("--results probed.jsonl" + flags).status == 0);
+  CHECK(run_json("report bare.jsonl probed.jsonl")["points"][0]["findings"][0]["kind"] ==
+        run_json("report probed.jsonl bare.jsonl")["points"][0]["findings"][0]["kind"]);
+  CHECK_THAT(run("report bare.jsonl probed.jsonl").output, !contains("were not measured"));
+}
+
 TEST_CASE_METHOD(workspace, "a newer schema and a damaged record are refused by name") {
   write("new.jsonl", R"({"type":"header","schema":2,"version":"9.0"})"
                      "\n");

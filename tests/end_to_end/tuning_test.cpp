@@ -36,6 +36,15 @@ TEST_CASE_METHOD(workspace, "tune confirms its winner on fresh trials, and its c
              contains("COTENANT_HOST_QUEUES=1") && contains("    launcher --"));
 }
 
+TEST_CASE_METHOD(workspace, "a list is searched even if it does not act at the start") {
+  const json tried = run_json(
+      std::string{"tune --memory mapped,pinned --uploads separate,joined --inflight 1 --streams 1 "
+                  "--slices 1 --order depth-first --submit streams --hw-queues 1 --repeats 2"} +
+      quick)["tunings"][0]["candidates"];
+  CHECK(std::ranges::count(tried, "pinned",
+                           [](const json& each) { return each["settings"]["memory"]; }) > 0);
+}
+
 TEST_CASE_METHOD(workspace, "tune says when nothing met the target") {
   const outcome result = run(small_search + std::string{"--intensity 2000 --slo-p99 1us"} + quick);
   CHECK(result.status == 3);

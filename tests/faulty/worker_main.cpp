@@ -61,6 +61,9 @@ class faulty_backend final : public backend {
       each.backend = kind();
       each.uuid = "GPU-" + std::to_string(index);
       each.index = index++;
+      if (const std::string claimed = variable("GRANULARITY"); !claimed.empty()) {
+        each.mask_granularity = std::stoi(claimed);
+      }
       each.exclusive = !variable("EXCLUSIVE").empty();
     }
     return devices;

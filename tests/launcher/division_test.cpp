@@ -5,6 +5,7 @@
 #include "analysis/layout/part_notes.hpp"
 #include "analysis/merge.hpp"
 #include "launcher/cluster/job_rank.hpp"
+#include "launcher/storage/part_paths.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "tests/support/builders.hpp"
@@ -70,6 +71,18 @@ TEST_CASE("a part that cannot be told is refused") {
                   input_error);
 }
 
+TEST_CASE("every rank's file has a name of its own, but a stream keeps its") {
+  const study_part part{.number = 2, .count = 8};
+  CHECK(path_for_part("/dev/shm/r.jsonl", part) == "/dev/shm/r.part-2-of-8.jsonl");
+  CHECK(path_for_part("figures/", part) == "figures.part-2-of-8");
+  CHECK(path_for_part("/dev/null", part) == "/dev/null");
+}
+
+TEST_CASE("parts that are sent to their devices by hand are of one study") {
+  CHECK(fingerprint_of(plan_from("--procs 1,2 --devices 0")) ==
+        fingerprint_of(plan_from("--procs 1,2 --devices 1")));
+}
+
 TEST_CASE("parts on like nodes merge into the undivided study, in any order") {
   const std::string command_line =
       GENERATE("compare --procs 1,2,3,4,5", "compare --by procs --procs 1,2 --size 1Ki,2Ki,4Ki",
@@ -123,6 +136,17 @@ TEST_CASE("the slow node is pointed out, and only it") {
   REQUIRE(odd.size() == 1);
   CHECK(merged.runs[odd[0].run].machine.hostname == "node2");
   CHECK(odd[0].figures.at(0).ratio == Approx(0.8).epsilon(0.05));
+}
+
+TEST_CASE("a node that failed or did not finish gets no all-clear") {
+  std::mt19937 random{GENERATE(1U)};
+  auto files = nodes_at({100, 100, 100, 100}, random, 0.01);
+  files[1].points.front().trials = {trial{.error = "it crashed"}};
+  files[2].points.front().trials.pop_back();
+  const results merged = merge_results(std::move(files));
+  CHECK_THAT(joined(part_sentences(analyse(merged)), " "),
+             contains("Part 2 of 4 has a point that failed") &&
+                 contains("Part 3 of 4 is unfinished") && !contains("no node"));
 }
 
 TEST_CASE("noise alone seldom makes a node odd") {

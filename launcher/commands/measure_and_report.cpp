@@ -1,12 +1,16 @@
-#include "launcher/commands/measuring.hpp"
+#include "launcher/commands/measure_and_report.hpp"
 
 #include <fmt/format.h>
 
 #include "analysis/printers/printers.hpp"
-#include "launcher/commands/commands.hpp"
+#include "launcher/commands/gate.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/running/progress.hpp"
-#include "launcher/storage/output_file.hpp"
+#include "launcher/output/output_file.hpp"
+#include "launcher/storage/part_paths.hpp"
+#include "launcher/system/files.hpp"
+#include "launcher/system/messages.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
 
 namespace cotenant {
 namespace {
@@ -28,6 +32,26 @@ void announce_file(rig& machine, const journal& record, const options& given) {
   }
 }
 
+/// A resumed run replaces the outputs that its first command named, and no other file.
+void check_resumed_outputs(const options& given, const std::vector<std::string>& first_command) {
+  for (const auto& [flag, path] : {std::pair{"out", given.output.file},
+                                   {"trace", given.trace_file},
+                                   {"figures", given.output.figures_folder}}) {
+    const auto names_it = [&, target = path](const std::string& word) {
+      const std::string named = word.starts_with("--") ? word.substr(word.find('=') + 1) : word;
+      return target ==
+             (given.part && given.part->from_job ? path_for_part(named, given.part->part) : named);
+    };
+    if (std::error_code absent;
+        path && std::ranges::none_of(first_command, names_it) &&
+        (std::filesystem::is_regular_file(*path, absent) || !entries_of(*path).empty())) {
+      throw input_error(fmt::format(
+          "{}: {} exists, and the run that is resumed did not write it; name another, or remove it",
+          flag, in_quotes(*path)));
+    }
+  }
+}
+
 /// The exit status if it was cut short.
 std::optional<int> until_stopped(const std::function<bool()>& measure) {
   try {
@@ -35,6 +59,9 @@ std::optional<int> until_stopped(const std::function<bool()>& measure) {
   } catch (const interrupted& stop) {
     tell(fmt::format("launcher: stopped by {}", signal_name(stop.signal())));
     return exit_signal_base + stop.signal();
+  } catch (const trial_failure& failure) {
+    tell(fmt::format("launcher: {}", failure.what()));
+    return exit_failed;
   } catch (const std::system_error& error) {
     tell(fmt::format("launcher: {}", error.what()));
     return exit_failed;
@@ -80,16 +107,20 @@ void check_outputs(const options& given) {
 int measure_and_report(std::unique_ptr<rig> machine, const results& planned, const options& given,
                        const std::function<bool(rig&, journal&)>& measure) {
   journal record{planned, given.saving};
+  if (given.saving.resume) {
+    const run_header& stored = record.contents().runs.front();
+    check_resumed_outputs(
+        given, stored.id == planned.runs.front().id ? std::vector<std::string>{} : stored.command);
+  }
   announce_file(*machine, record, given);
   const auto cut_short = until_stopped([&] { return measure(*machine, record); });
   machine.reset();
 
   const report analysed = analyse(record.contents());
   if (cut_short && !record.path().empty()) {
-    tell(fmt::format("Finished trials are in {}{}.", record.path(),
-                     given.command == command_kind::tune
-                         ? ""
-                         : "; the same command with --resume runs the rest"));
+    tell(fmt::format(
+        "Finished trials are in {}{}.", record.path(),
+        !given.saving.can_resume ? "" : "; the same command with --resume runs the rest"));
   }
   if (!cut_short || std::ranges::any_of(analysed.points, &point_summary::measured)) {
     print_report(analysed, given.output);

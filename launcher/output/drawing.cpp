@@ -1,13 +1,13 @@
-#include "launcher/storage/drawing.hpp"
+#include "launcher/output/drawing.hpp"
 
 #include <fmt/format.h>
 
 #include "analysis/layout/figures.hpp"
 #include "analysis/printers/printers.hpp"
-#include "launcher/running/progress.hpp"
-#include "launcher/storage/output_file.hpp"
+#include "launcher/output/output_file.hpp"
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
+#include "launcher/system/messages.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "launcher/storage/output.hpp"
+#include "launcher/output/output.hpp"
 
 #include <filesystem>
 #include <map>
@@ -7,8 +7,8 @@
 
 #include "analysis/layout/compose.hpp"
 #include "analysis/printers/printers.hpp"
-#include "launcher/storage/drawing.hpp"
-#include "launcher/storage/output_file.hpp"
+#include "launcher/output/drawing.hpp"
+#include "launcher/output/output_file.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
 

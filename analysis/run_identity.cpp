@@ -1,4 +1,4 @@
-#include "analysis/setups.hpp"
+#include "analysis/run_identity.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,7 @@
 
 namespace cotenant {
 
-std::string setup_of(const run_header& run) {
-  return dump_json({run.version, run.machine.hostname, run.machine.cpus, run.machine.devices,
-                    run.machine.environment});
-}
+std::string setup_of(const run_header& run) { return dump_json(sheet_of(run)); }
 
 setup_sheet sheet_of(const run_header& run) {
   const machine_info& machine = run.machine;
@@ -23,13 +20,17 @@ setup_sheet sheet_of(const run_header& run) {
     facts[device.label()] = device.name;
     facts[device.label() + " driver"] = device.driver;
     facts[device.label() + " runtime"] = device.runtime;
-    facts[device.label() + " id"] = device.uuid.value_or(device.pci_address.value_or("none"));
+    facts[device.label() + " id"] = device.id().value_or("none");
   }
   return facts;
 }
 
 setup_sheet kind_of_setup(const run_header& run) {
-  setup_sheet facts = sheet_of(run);
+  run_header renumbered{.version = run.version, .machine = run.machine};
+  for (int index = 0; device_info & each : renumbered.machine.devices) {
+    each.index = index++;
+  }
+  setup_sheet facts = sheet_of(renumbered);
   std::erase_if(facts, [](const auto& fact) {
     return fact.first == "host" || fact.first.ends_with(" id") ||
            fact.first.ends_with("_VISIBLE_DEVICES") || fact.first == "GPU_DEVICE_ORDINAL";

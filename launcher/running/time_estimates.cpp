@@ -1,4 +1,4 @@
-#include "launcher/running/worker_setup.hpp"
+#include "launcher/running/time_estimates.hpp"
 
 #include <algorithm>
 

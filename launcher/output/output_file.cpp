@@ -1,4 +1,4 @@
-#include "launcher/storage/output_file.hpp"
+#include "launcher/output/output_file.hpp"
 
 #include <filesystem>
 #include <fstream>

@@ -1,0 +1,70 @@
+#include "launcher/storage/resuming.hpp"
+
+#include <algorithm>
+
+#include "analysis/run_identity.hpp"
+#include "model/json.hpp"
+#include "model/text.hpp"
+
+namespace cotenant {
+namespace {
+
+bool same_point(const point& one, const point& other) {
+  return one.role == other.role && one.case_name == other.case_name &&
+         identity_of(one.whole) == identity_of(other.whole) &&
+         one.whole.common().seed == other.whole.common().seed;
+}
+
+/// `--explain` adds points to a plan, which change how its programs run but never what they are.
+bool is_experiment_on(const point& added, const results& planned) {
+  const auto same_program = [](const tenant& one, const tenant& other) {
+    return one.values.command == other.values.command && one.values.params == other.values.params &&
+           one.values.env == other.values.env;
+  };
+  return added.role == point_role::experiment &&
+         std::ranges::any_of(planned.points, [&](const point& each) {
+           return std::ranges::equal(each.whole.tenants, added.whole.tenants, same_program);
+         });
+}
+
+bool holds_the_plan(const results& stored, const results& planned) {
+  const auto same_request = [](const comparison_request& one, const comparison_request& other) {
+    return json(one) == json(other);
+  };
+  const auto [point_left, point_due] =
+      std::ranges::mismatch(stored.points, planned.points, same_point);
+  const auto [request_left, request_due] =
+      std::ranges::mismatch(stored.comparisons, planned.comparisons, same_request);
+  if (request_left != stored.comparisons.end()) {
+    return false;
+  }
+  if (point_due == planned.points.end() && request_due == planned.comparisons.end()) {
+    return std::all_of(point_left, stored.points.end(),
+                       [&](const point& each) { return is_experiment_on(each, planned); });
+  }
+  // A plan can be cut short only before its first trial.
+  return point_left == stored.points.end() &&
+         std::ranges::all_of(stored.points, [](const point& each) { return each.trials.empty(); });
+}
+
+}  // namespace
+
+std::optional<std::string> obstacle_to_resuming(const results& stored, const results& planned) {
+  if (stored.runs.empty()) {
+    return std::nullopt;
+  }
+  if (stored.runs.front().part != planned.runs.front().part) {
+    return "it holds another part, or a part of another study";
+  }
+  if (!holds_the_plan(stored, planned)) {
+    return "it holds other points or comparisons than this command's";
+  }
+  const auto differences =
+      differences_between(sheet_of(stored.runs.front()), sheet_of(planned.runs.front()));
+  if (differences.empty()) {
+    return std::nullopt;
+  }
+  return "it was measured under other conditions (" + joined(differences, "; ") + ")";
+}
+
+}  // namespace cotenant
