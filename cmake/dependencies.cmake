@@ -1,5 +1,7 @@
-# All are used header-only, so the programs need only the C++ runtime.
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED) # part of the C library, except in a conda environment
+
+# These are used header-only, so the programs need only the C++ runtime.
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 2.1 CONFIG REQUIRED)
 find_package(fmt 9 CONFIG REQUIRED)

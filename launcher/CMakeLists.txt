@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS
 cotenant_library(cotenant_launcher
   SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
   USES cotenant_ipc cotenant_analysis)
-target_link_libraries(cotenant_launcher PRIVATE CLI11::CLI11)
+target_link_libraries(cotenant_launcher PRIVATE CLI11::CLI11 Iconv::Iconv)
 target_include_directories(cotenant_launcher SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 set_source_files_properties(${COTENANT_GENERATED_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
