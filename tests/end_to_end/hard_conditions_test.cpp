@@ -82,10 +82,10 @@ TEST_CASE_METHOD(workspace,
 }
 
 TEST_CASE_METHOD(workspace, "64 workers on two cores all count") {
-  auto cpus = allowed_cpus();
-  cpus.resize(std::min<std::size_t>(cpus.size(), 2));
+  const auto allowed = allowed_cpus();
+  const unit_set cpus{allowed.front(), allowed.back()};
   const std::string wait = GENERATE("spin", "block");
-  const outcome result = shell("exec taskset -c " + unit_set_text({cpus.begin(), cpus.end()}) +
+  const outcome result = shell("exec taskset -c " + unit_set_text(cpus) +
                                " \"$launcher\" --procs 64 --repeats 1 --format json --backend host "
                                "--size 4Ki --duration 200ms --no-probe --wait " +
                                wait);
