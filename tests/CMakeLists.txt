@@ -3,7 +3,8 @@ find_package(Catch2 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 cotenant_library(cotenant_test_support SOURCES ${sources} USES cotenant_launcher Catch2::Catch2)
 target_compile_definitions(cotenant_test_support PUBLIC
-  COTENANT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COTENANT_BUILD_DIR="${PROJECT_BINARY_DIR}")
+  COTENANT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COTENANT_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  COTENANT_COMPILER="${CMAKE_CXX_COMPILER}")
 if(COTENANT_SANITIZE)
   target_compile_definitions(cotenant_test_support PUBLIC COTENANT_SANITIZED)
 endif()
@@ -27,12 +28,24 @@ else() # so that the compiler and the linter still see it
   target_link_libraries(cotenant_fuzz_entry PRIVATE cotenant_options)
 endif()
 
-# cotenant_tests(name GLOB...): a program, and a CTest test for each of its files. A test that needs a
-# missing tool says "skipped:".
+# cotenant_test(NAME [NEEDS need] COMMAND ...): see needs/run-if-met for what a test can need.
+function(cotenant_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" NEEDS COMMAND)
+  if(arg_NEEDS)
+    list(PREPEND arg_COMMAND
+      "${CMAKE_CURRENT_SOURCE_DIR}/needs/run-if-met" ${arg_NEEDS} $<TARGET_FILE:launcher>)
+  endif()
+  add_test(NAME ${name} COMMAND ${arg_COMMAND})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "No tests ran"
+    SKIP_RETURN_CODE 77)
+endfunction()
+
+# cotenant_tests(PROGRAM GLOB...): a program, and a CTest test for each of its files. A file in
+# needs/TOOL/ is skipped where that tool is missing.
 function(cotenant_tests program)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   if(COTENANT_SANITIZE) # Python, and programs built without the sanitizer, cannot load the client
-    list(FILTER sources EXCLUDE REGEX "(programs|install)_test")
+    list(FILTER sources EXCLUDE REGEX "needs/(python3|dpkg-deb)/|(install|client)_test")
   endif()
   add_executable(${program} ${sources})
   target_link_libraries(${program} PRIVATE
@@ -41,9 +54,11 @@ function(cotenant_tests program)
     cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE name)
     cmake_path(GET source STEM stem)
     string(REGEX REPLACE "_test.cpp$" "" name "${name}")
-    add_test(NAME ${name} COMMAND ${program} --filenames-as-tags "[#${stem}]")
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "No tests ran"
-      SKIP_RETURN_CODE 77)
+    set(need "")
+    if(name MATCHES "^needs/([^/]+)/")
+      set(need NEEDS ${CMAKE_MATCH_1})
+    endif()
+    cotenant_test(${name} ${need} COMMAND $<TARGET_FILE:${program}> --filenames-as-tags "[#${stem}]")
   endforeach()
 endfunction()
 
@@ -52,9 +67,13 @@ cotenant_tests(cotenant-ipc-tests ipc/*.cpp)
 add_dependencies(cotenant-ipc-tests launcher)
 
 cotenant_tests(cotenant-tests
-  model/*.cpp worker/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp fuzz/*_test.cpp)
+  model/*.cpp worker/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp needs/*/*.cpp
+  fuzz/*_test.cpp)
 target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets)
 add_dependencies(cotenant-tests launcher cotenant-faulty-worker)
+
+cotenant_test(golden NEEDS perl
+  COMMAND "${PROJECT_SOURCE_DIR}/scripts/golden" check $<TARGET_FILE:launcher>)
 
 # The same suite against every back end; skipped where that has no device.
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
@@ -64,6 +83,9 @@ foreach(backend IN LISTS COTENANT_BACKENDS)
   add_executable(cotenant-conformance-${backend})
   target_link_libraries(cotenant-conformance-${backend} PRIVATE
     cotenant_conformance cotenant_test_support cotenant_on_${backend} Catch2::Catch2WithMain)
-  add_test(NAME conformance/${backend} COMMAND cotenant-conformance-${backend})
-  set_tests_properties(conformance/${backend} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
+  set(suite $<TARGET_FILE:cotenant-conformance-${backend}>)
+  cotenant_test(conformance/${backend} NEEDS ${backend}-device COMMAND ${suite} "~[masks]")
+  cotenant_test(conformance/${backend}-masks NEEDS ${backend}-masks COMMAND ${suite} "[masks]")
+  # The host has a queue for each CPU, and the suite needs two.
+  set_tests_properties(conformance/${backend} PROPERTIES ENVIRONMENT COTENANT_HOST_QUEUES=2)
 endforeach()

@@ -14,7 +14,7 @@ namespace cotenant::testing {
 namespace {
 
 results recorded_cases() {
-  return read_results(source_file("tests/data/h100-cases.jsonl")).contents;
+  return read_results(source_file("tests/data/results/h100-cases.jsonl")).contents;
 }
 
 point& case_named(results& all, const std::string& name) {

@@ -108,9 +108,7 @@ TEST_CASE_METHOD(subject, "the null stream and blocking streams wait for each ot
 
 TEST_CASE_METHOD(subject, "a non-blocking stream does not wait for the null stream") {
   const auto on = open();
-  if (count_hardware_queues(*on, 2) < 2) {
-    return;  // one CPU, so one queue
-  }
+  REQUIRE(count_hardware_queues(*on, 2) == 2);
   const auto null = on->create_stream(stream_kind::null_stream, 0);
   // Streams are dealt over queues, so of two at least one is not in the null stream's.
   const std::array free{on->create_stream(stream_kind::non_blocking, 0),

@@ -33,10 +33,20 @@ void check_pipeline(const subject& tested, const std::string& assignments,
                     const unit_set& units = {}) {
   INFO(assignments);
   const settings values = settings_from(assignments);
-  const auto on = tested.open(units, values.wait);
-  pipeline queries{*on, values, 0, 42};
+  faulty_device on{tested.open(units, values.wait)};
+  pipeline queries{on, values, 0, 42};
   REQUIRE_NOTHROW(queries.verify());
-  CHECK(run_for(queries, 6) >= 6);
+  std::int64_t launches = 0;
+  on.faults.on_launch = [&] { return ++launches > 0; };
+  const auto counted = static_cast<std::int64_t>(run_for(queries, 6));
+  if (values.submit == submit_mode::streams) {
+    // Queries that drain after the end are launched but not counted.
+    const int null_kernels =
+        values.null_op == null_stream_op::kernel ? values.slice_count() - 1 : 0;
+    const int each = (values.slice_count() * values.kernels) + null_kernels;
+    CHECK(launches >= counted * each);
+    CHECK(launches <= (counted + values.inflight) * each);
+  }
   CHECK_NOTHROW(queries.check_everything());
 }
 
@@ -120,15 +130,12 @@ TEST_CASE_METHOD(subject, "the arithmetic stays exact at its limits") {
                                  "size=64 kernels=1024 intensity=17000", "size=4096 streams=1024"));
 }
 
-TEST_CASE_METHOD(subject, "the pipeline is right under a mask") {
-  if (!info.mask_granularity) {
-    return;
-  }
+TEST_CASE_METHOD(subject, "the pipeline is right under a mask", "[masks]") {
   const auto* const rest =
       GENERATE("", "order=by-engine", "memory=mapped inflight=2", "submit=graph streams=1",
                "submit=ring memory=mapped inflight=8");
   check_pipeline(*this, std::string{"size=20011 "} + rest,
-                 unit_range(0, std::max(*info.mask_granularity, info.mask_dies)));
+                 unit_range(0, std::max(info.mask_granularity.value_or(1), info.mask_dies)));
 }
 
 TEST_CASE_METHOD(subject, "a device that is wrong from the start fails verification") {

@@ -8,15 +8,7 @@ namespace cotenant::testing {
 /// The back end that this program was linked with, and its first device.
 struct subject {
   std::unique_ptr<backend> runtime = make_backend();
-  device_info info;
-
-  subject() {
-    try {
-      info = runtime->describe().at(0);
-    } catch (const std::exception& error) {
-      skip_all(error.what());
-    }
-  }
+  device_info info = runtime->describe().at(0);
 
   [[nodiscard]] std::unique_ptr<device> open(const unit_set& units = {},
                                              wait_mode wait = wait_mode::spin) const {

@@ -1,6 +1,7 @@
 #include <set>
 #include <utility>
 
+#include "launcher/storage/results_reader.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -16,7 +17,7 @@ TEST_CASE_METHOD(workspace, "the probe finds the number of queues that was set")
        {"h2d_gb_per_s", "d2h_gb_per_s", "duplex_gb_per_s", "memory_gb_per_s", "launch_us"}) {
     CHECK(found[key] > 0);
   }
-  CHECK(found.contains("switch_us"));
+  CHECK(found.at("mask_granularity") == 1);
 }
 
 TEST_CASE_METHOD(workspace,
@@ -34,8 +35,24 @@ TEST_CASE_METHOD(workspace,
   const auto bound = std::ranges::find(findings, json("host-bound"),
                                        [](const json& each) { return each["kind"]; });
   REQUIRE(bound != findings.end());
-  CHECK((*bound)["confirmed"].is_boolean());
-  CHECK((*bound)["experiment"]["ratio"] > 0);
+  const json& tested = bound->at("experiment");
+  CHECK(tested.at("change") == "--wait block");
+  const results stored = read_results(path("r.jsonl")).contents;
+  const auto& experiments = stored.points.at(0).experiments;
+  const auto arms = std::ranges::find(experiments, "host-bound", &experiment::kind);
+  REQUIRE(arms != experiments.end());
+  const auto queries_at = [&](std::size_t point) {
+    double sum = 0;
+    for (const trial& each : stored.points.at(point).trials) {
+      sum += each.queries();
+    }
+    return sum;
+  };
+  CHECK(stored.points.at(arms->treated).whole.common().wait == wait_mode::block);
+  CHECK(tested.at("ratio").get<double>() ==
+        Approx(queries_at(arms->treated) / queries_at(arms->control)));
+  CHECK(bound->at("confirmed") ==
+        (tested.at("ratio") >= 1.05 && tested.at("ratio_ci95").at(0) > 1));
   CHECK(run_json("report r.jsonl") == printed);
 }
 

@@ -23,7 +23,7 @@ TEST_CASE_METHOD(workspace, "a worker that is killed or stopped in any phase fai
   CHECK(result.status == 1);
   CHECK_THAT(result.errors, contains("worker 1 ") && contains(message) &&
                                 contains("while " + std::string{name_of(target)}));
-  CHECK(result.printed()["points"][0]["qps"].is_null());
+  CHECK(result.printed()["points"][0].at("qps").is_null());
   CHECK(processes().empty());
 }
 

@@ -2,41 +2,15 @@
 
 #include "model/text.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/installed_package.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace cotenant::testing {
 namespace {
 
-TEST_CASE_METHOD(workspace,
-                 "either package runs the main job, a study and a Python program from any folder") {
-  const auto [generator, unpack] = GENERATE(Catch::Generators::table<std::string, std::string>(
-      {{"TGZ", "mkdir 'my tools' && tar -xf *.tar.gz -C 'my tools' --strip-components 1"},
-       {"DEB", "dpkg-deb -x *.deb root && mv root/usr 'my tools'"}}));
-  if (generator == "DEB" && !find_program("dpkg-deb", variables)) {
-    return;
-  }
-  const outcome packed =
-      shell(shell_line({"cpack", "-G", generator, "-B", ".", "--config",
-                        std::string{COTENANT_BUILD_DIR} + "/CPackConfig.cmake"}) +
-            " && rm -r _CPack_Packages && " + unpack + " && ln -s 'my tools/bin/launcher' link");
-  INFO(packed.output << packed.errors);
-  REQUIRE(packed.status == 0);
-  for (const char* file :
-       {"share/man/man1/launcher.1", "share/bash-completion/completions/launcher",
-        "share/cotenant/studies/streams.toml", "share/doc/cotenant/LICENSE"}) {
-    CHECK_FALSE(read(std::string{"my tools/"} + file).empty());
-  }
-  CHECK(entries_of(path("my tools/bin")).size() == 1);
-  CHECK_THAT(shell("./link --procs 4 --streams 2" + std::string{quick}).output,
-             contains("\ntotal"));
-  CHECK(shell("./link study streams --repeats 1" + std::string{quick}).status == 0);
-  if (find_program("python3", variables)) {
-    write("p.py",
-          "import cotenant\nassert 'my tools' in cotenant.__file__\nfor _ in cotenant.queries(): "
-          "pass\n");
-    CHECK(shell("./link --backend host --warmup 0 --duration 30ms --no-probe -- python3 p.py")
-              .status == 0);
-  }
+TEST_CASE_METHOD(installed_package, "the archive runs the main job and a study from any folder") {
+  unpack_archive();
+  check_installation();
 }
 
 TEST_CASE_METHOD(workspace, "the completion offers commands, flags and values") {

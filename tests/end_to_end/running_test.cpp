@@ -29,7 +29,7 @@ TEST_CASE_METHOD(workspace, "the main job reports consistent figures from fresh 
   CHECK(sum > 0);
   CHECK(only["qps"].get<double>() == Approx(sum / 3 / 0.03));
   CHECK(only["qps_ci95"][0] <= only["qps"]);
-  CHECK(only["findings"][0]["confirmed"].is_null());
+  CHECK(only["findings"][0].at("confirmed").is_null());
 }
 
 TEST_CASE_METHOD(workspace, "the table says that these are CPU figures, and where they are saved") {
@@ -87,7 +87,7 @@ TEST_CASE_METHOD(workspace, "bad input gets one line and status 2, and leaves no
 TEST_CASE_METHOD(workspace, "a sweep records what this device cannot run, and goes on") {
   const json points = run_json(std::string{"--cus 4000,1 --repeats 1"} + quick)["points"];
   CHECK(points[0]["status"] == "refused");
-  CHECK(points[0]["qps"].is_null());
+  CHECK(points[0].at("qps").is_null());
   CHECK_THAT(points[0]["reason"].get<std::string>(), contains("cus:"));
   CHECK(points[1]["status"] == "ok");
 }
@@ -110,7 +110,7 @@ TEST_CASE_METHOD(workspace, "devices says why each back end without a device has
   const json backends = run_json("devices")["backends"];
   REQUIRE(backends.size() == 3);
   for (const json& each : backends) {
-    CHECK(each["devices"].empty() == each["problem"].is_string());
+    CHECK(each.at("devices").empty() == each["problem"].is_string());
   }
   CHECK(backends[2]["devices"][0]["units"] == describe_host().cpus);
 }
@@ -132,6 +132,18 @@ TEST_CASE_METHOD(workspace, "every ready study runs") {
 TEST_CASE_METHOD(workspace, "the reference page lists the settings as they are") {
   CHECK_THAT(read_small_file(source_file("docs/settings.md")).value_or(""),
              contains(run("settings --format markdown").output));
+}
+
+TEST_CASE_METHOD(workspace, "what cannot be applied to a program is refused") {
+  const auto [arguments, cause] = GENERATE(Catch::Generators::table<std::string, const char*>(
+      {{"--streams 4 -- true", "allowed with a built-in workload"},
+       {"--sharing threads -- true", "cannot be made a thread"},
+       {"--param n=1 -- true", "no {n} to fill"},
+       {"-- no-such-program", "not a program"},
+       {"--trace t.json -- true", "cannot see inside"}}));
+  const outcome result = run("--backend host " + arguments);
+  CHECK(result.status == 2);
+  CHECK_THAT(result.errors, contains(cause));
 }
 
 }  // namespace

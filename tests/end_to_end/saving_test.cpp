@@ -135,7 +135,7 @@ TEST_CASE_METHOD(workspace, "a number that does not fit is refused, not wrapped"
 }
 
 TEST_CASE_METHOD(workspace, "a schema 1 file from a GPU opens whole") {
-  std::filesystem::copy_file(source_file("tests/data/schema-1.jsonl"), path("old.jsonl"));
+  std::filesystem::copy_file(source_file("tests/data/results/schema-1.jsonl"), path("old.jsonl"));
   const json printed = run_json("report old.jsonl");
   CHECK(trials_in(printed) == 15);
   CHECK(printed["machine"]["devices"][0]["units"] == 132);
@@ -149,7 +149,7 @@ TEST_CASE_METHOD(workspace, "a schema 1 file from a GPU opens whole") {
 
 TEST_CASE_METHOD(workspace,
                  "the gate passes only when every point is matched and the loss is ruled out") {
-  std::filesystem::copy_file(source_file("tests/data/schema-1.jsonl"), path("old.jsonl"));
+  std::filesystem::copy_file(source_file("tests/data/results/schema-1.jsonl"), path("old.jsonl"));
   REQUIRE(
       shell(
           R"(sed 's/"window_s":0.3/"window_s":0.33/' old.jsonl >slower.jsonl; sed 's/"slices":1,/"slices":3,/' old.jsonl >other.jsonl)")

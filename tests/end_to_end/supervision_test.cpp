@@ -42,7 +42,7 @@ TEST_CASE_METHOD(workspace, "a worker that goes wrong is named, with its phase a
   CHECK(result.status == 1);
   CHECK_THAT(result.errors, contains("worker 1 (pid ") && contains(message));
   CHECK(result.printed()["points"][0]["status"] == "failed");
-  CHECK(result.printed()["points"][0]["qps"].is_null());
+  CHECK(result.printed()["points"][0].at("qps").is_null());
 }
 
 TEST_CASE_METHOD(workspace, "a failing point does not stop a sweep") {

@@ -12,8 +12,8 @@ TEST_CASE_METHOD(workspace,
       quick);
   REQUIRE(printed["points"].size() == 1);
   const json& only = printed["points"][0];
-  CHECK(only["qps"].is_null());
-  CHECK(only["trials"][0]["qps"].is_null());
+  CHECK(only.at("qps").is_null());
+  CHECK(only["trials"][0].at("qps").is_null());
   double shares = 0;
   for (const json& each : only["tenants"]) {
     CHECK(each["qps_slowdown"].get<double>() ==
@@ -64,8 +64,8 @@ TEST_CASE_METHOD(workspace, "rate max says so when no rate meets the target") {
       run(std::string{"--rate max --slo-p99 1us --repeats 1 --size 64Ki --backend host --duration "
                       "30ms --warmup 0 --no-probe --format json"});
   CHECK(result.status == 3);
-  CHECK(result.printed()["points"][0]["slo_met"] != true);
-  CHECK(result.printed()["points"][0]["max_rate"].is_null());
+  CHECK(result.printed()["points"][0].at("slo_met") != true);
+  CHECK(result.printed()["points"][0].at("max_rate").is_null());
   CHECK_THAT(run("--rate max").errors, contains("--slo-p99"));
 }
 

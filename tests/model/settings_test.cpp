@@ -23,7 +23,7 @@ TEST_CASE("settings survive JSON, with numbers as numbers") {
   CHECK(written["hw-queues"] == 4);
   CHECK(written["cu-mask"] == json{"0-3", "4-7"});
   CHECK(written["env"] == json{"A=1,2", "B="});
-  CHECK(written["mps-percent"].is_null());
+  CHECK(written.at("mps-percent").is_null());
   CHECK(json(written.get<settings>()) == written);
 }
 

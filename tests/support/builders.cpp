@@ -1,7 +1,6 @@
 #include "tests/support/builders.hpp"
 
 #include <cstdlib>
-#include <iostream>
 #include <memory>
 
 #include "launcher/planning/expansion.hpp"
@@ -9,11 +8,6 @@
 #include "tests/support/catch.hpp"
 
 namespace cotenant::testing {
-
-void skip_all(const std::string& reason) {
-  std::cout << "skipped: " << reason << '\n' << std::flush;
-  std::_Exit(77);
-}
 
 std::vector<std::string> words_of(const std::string& line) {
   auto words = split(line, ' ');

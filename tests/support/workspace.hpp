@@ -17,6 +17,10 @@ namespace cotenant::testing {
 constexpr const char* quick =
     " --backend host --size 4Ki --duration 30ms --warmup 0 --no-probe --quiet ";
 
+/// Flags for one trial of a user's program on the host.
+constexpr const char* for_programs =
+    " --backend host --warmup 0 --repeats 1 --wait block --no-probe --quiet --results r.jsonl ";
+
 #ifdef COTENANT_SANITIZED
 constexpr bool sanitized = true;
 #else

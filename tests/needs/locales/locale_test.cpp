@@ -6,9 +6,7 @@ namespace {
 
 TEST_CASE_METHOD(workspace,
                  "a locale with decimal commas changes nothing that is read or written") {
-  if (shell("mkdir locales && localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8").status != 0) {
-    skip_all("the sources of the locales are not installed");
-  }
+  REQUIRE(shell("mkdir locales && localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8").status == 0);
   const environment plain = variables;
   variables["LOCPATH"] = path("locales");
   variables["LC_ALL"] = "de_DE.UTF-8";

@@ -9,12 +9,6 @@ namespace cotenant::testing {
 namespace {
 
 struct own_mounts : workspace {
-  own_mounts() {
-    if (with_mounts("mount -t tmpfs none /dev/shm").status != 0) {
-      skip_all("this user may not make a mount namespace");
-    }
-  }
-
   [[nodiscard]] outcome with_mounts(const std::string& script) const {
     return shell(shell_line({"unshare", "--map-root-user", "--mount", "bash", "-c", script}));
   }

@@ -5,21 +5,13 @@
 #include "model/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/installed_package.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace cotenant::testing {
 namespace {
 
-constexpr const char* for_programs =
-    " --backend host --warmup 0 --repeats 1 --wait block --no-probe --quiet --results r.jsonl ";
-
 struct python_program : workspace {
-  python_program() {
-    if (!find_program("python3", variables)) {
-      skip_all("python3 is not installed");
-    }
-  }
-
   void write_program(const std::string& body) const {
     write("p.py", "import cotenant, os, subprocess, sys, time\n" + body + '\n');
   }
@@ -34,7 +26,7 @@ TEST_CASE_METHOD(python_program,
                                for_programs + "-- python3 p.py -n={batch} $HOME;{x}")["points"];
   REQUIRE(points.size() == 2);
   CHECK(points[1]["settings"]["param"] == json{"batch=8"});
-  CHECK(points[1]["settings"]["streams"].is_null());
+  CHECK(points[1]["settings"].at("streams").is_null());
   CHECK(points[1]["trials"][0]["verified"] == false);
   CHECK(points[1]["latency_ms"]["min"] >= 1);
   CHECK_THAT(read("r.jsonl.log"), contains("['-n=8', '$HOME;{x}']"));
@@ -88,31 +80,14 @@ TEST_CASE_METHOD(python_program, "a killed launcher takes a program that never j
   CHECK(eventually([&] { return !is_running(std::stoi(read("pid"))); }));
 }
 
-TEST_CASE_METHOD(workspace, "what cannot be applied to a program is refused") {
-  const auto [arguments, cause] = GENERATE(Catch::Generators::table<std::string, const char*>(
-      {{"--streams 4 -- true", "allowed with a built-in workload"},
-       {"--sharing threads -- true", "cannot be made a thread"},
-       {"--param n=1 -- true", "no {n} to fill"},
-       {"-- no-such-program", "not a program"},
-       {"--trace t.json -- true", "cannot see inside"}}));
-  const outcome result = run("--backend host " + arguments);
-  CHECK(result.status == 2);
-  CHECK_THAT(result.errors, contains(cause));
-}
-
-TEST_CASE_METHOD(workspace,
-                 "the C++ example runs alone, and from an installed tree that find_package finds") {
-  const std::string build = shell_line({COTENANT_BUILD_DIR});
-  const outcome built =
-      shell("cmake --install " + build + " --prefix first && mv first moved && cmake -S " +
-            shell_line({source_file("examples/own_program")}) +
-            " -B b -G Ninja \"-DCMAKE_PREFIX_PATH=$PWD/moved\" && cmake --build b");
-  INFO(built.output << built.errors);
-  REQUIRE(built.status == 0);
-  CHECK_THAT(shell("b/serve").errors, contains(" QPS, p50 "));
-  CHECK(shell(std::string{"moved/bin/launcher --procs 2 --duration 50ms"} + for_programs +
-              "-- b/serve")
-            .status == 0);
+TEST_CASE_METHOD(installed_package, "an installed launcher gives a program the installed module") {
+  unpack_archive();
+  write("p.py",
+        "import cotenant\nassert 'my tools' in cotenant.__file__\nassert "
+        "issubclass(cotenant.Error, RuntimeError)\nfor _ in cotenant.queries(): pass\n");
+  CHECK(
+      shell("./link --backend host --warmup 0 --duration 30ms --no-probe -- python3 p.py").status ==
+      0);
 }
 
 }  // namespace

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/text.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace cotenant::testing {
+
+/// A workspace in which a package is unpacked into "my tools", with ./link as its launcher.
+struct installed_package : workspace {
+  void unpack(const std::string& generator, const std::string& extract) const {
+    const outcome packed =
+        shell(shell_line({"cpack", "-G", generator, "-B", ".", "--config",
+                          std::string{COTENANT_BUILD_DIR} + "/CPackConfig.cmake"}) +
+              " && rm -r _CPack_Packages && " + extract + " && ln -s 'my tools/bin/launcher' link");
+    INFO(packed.output << packed.errors);
+    REQUIRE(packed.status == 0);
+  }
+
+  void unpack_archive() const {
+    unpack("TGZ", "mkdir 'my tools' && tar -xf *.tar.gz -C 'my tools' --strip-components 1");
+  }
+
+  void check_installation() const {
+    for (const char* file :
+         {"share/man/man1/launcher.1", "share/bash-completion/completions/launcher",
+          "share/cotenant/studies/streams.toml", "share/doc/cotenant/LICENSE"}) {
+      CHECK_FALSE(read(std::string{"my tools/"} + file).empty());
+    }
+    CHECK(entries_of(path("my tools/bin")).size() == 1);
+    CHECK_THAT(shell("./link --procs 4 --streams 2" + std::string{quick}).output,
+               contains("\ntotal"));
+    CHECK(shell("./link study streams --repeats 1" + std::string{quick}).status == 0);
+  }
+};
+
+}  // namespace cotenant::testing
