@@ -1,2 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp findings/*.cpp layout/*.cpp printers/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 cotenant_library(cotenant_analysis SOURCES ${sources} USES cotenant_model)

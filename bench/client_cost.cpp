@@ -2,9 +2,9 @@
 
 #include <cotenant.h>
 
-#include "analysis/numbers.hpp"
+#include "analysis/statistics/number_text.hpp"
 #include "bench/support.hpp"
-#include "model/json.hpp"
+#include "model/support/json.hpp"
 
 int main(int argc, char** /*argv*/) {
   using namespace cotenant;

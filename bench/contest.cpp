@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 
 #include "bench/support.hpp"
-#include "model/json.hpp"
-#include "model/text.hpp"
-#include "model/units.hpp"
+#include "model/support/json.hpp"
+#include "model/support/quantities.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant::bench {
 

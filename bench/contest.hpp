@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "analysis/statistics.hpp"
-#include "model/json_fwd.hpp"
+#include "analysis/statistics/statistics.hpp"
+#include "model/support/json_fwd.hpp"
 
 // Bare loops and the launcher on CUDA, measured in turns, because the link drifts.
 namespace cotenant::bench {

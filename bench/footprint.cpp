@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/numbers.hpp"
+#include "analysis/statistics/number_text.hpp"
 #include "bench/support.hpp"
 
 int main(int argc, char** argv) {

@@ -9,10 +9,10 @@
 
 #include <fmt/format.h>
 
-#include "analysis/numbers.hpp"
+#include "analysis/statistics/number_text.hpp"
 #include "bench/support.hpp"
-#include "model/json.hpp"
-#include "model/records.hpp"
+#include "model/results/records.hpp"
+#include "model/support/json.hpp"
 
 namespace cotenant::bench {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include "analysis/printers/printers.hpp"
-#include "ipc/clock.hpp"
+#include "analysis/report/printers/printers.hpp"
+#include "ipc/system/clock.hpp"
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant::bench {
 namespace {

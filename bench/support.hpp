@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "analysis/document.hpp"
+#include "analysis/report/document.hpp"
 
 namespace cotenant::bench {
 

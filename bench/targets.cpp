@@ -6,12 +6,12 @@
 
 #include <fmt/format.h>
 
-#include "analysis/numbers.hpp"
+#include "analysis/statistics/number_text.hpp"
 #include "bench/contest.hpp"
 #include "bench/support.hpp"
-#include "model/json.hpp"
-#include "model/text.hpp"
-#include "model/units.hpp"
+#include "model/support/json.hpp"
+#include "model/support/quantities.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant::bench {
 namespace {

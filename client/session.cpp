@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "model/json.hpp"
-#include "model/text.hpp"
-#include "model/trial.hpp"
+#include "model/results/trial.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <random>
 
-#include "ipc/clock.hpp"
-#include "model/settings.hpp"
+#include "ipc/system/clock.hpp"
+#include "model/settings/settings.hpp"
 
 namespace cotenant {
 

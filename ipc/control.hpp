@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "ipc/futex.hpp"
+#include "ipc/system/futex.hpp"
 #include "ipc/tally.hpp"
 
 namespace cotenant {

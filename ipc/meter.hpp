@@ -5,7 +5,7 @@
 #include "ipc/arrivals.hpp"
 #include "ipc/control.hpp"
 #include "ipc/slot.hpp"
-#include "model/job.hpp"
+#include "model/scenario/job.hpp"
 
 namespace cotenant {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "model/names.hpp"
+#include "model/support/names.hpp"
 
 namespace cotenant {
 

@@ -8,8 +8,8 @@
 #include <boost/interprocess/mapped_region.hpp>
 
 #include "ipc/control.hpp"
-#include "ipc/descriptor.hpp"
 #include "ipc/slot.hpp"
+#include "ipc/system/descriptor.hpp"
 
 namespace cotenant {
 

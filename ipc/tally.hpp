@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "ipc/clock.hpp"
-#include "model/histogram.hpp"
+#include "ipc/system/clock.hpp"
+#include "model/results/histogram.hpp"
 
 namespace cotenant {
 

@@ -1,8 +1,7 @@
 include(generated.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS
-  cli/*.cpp cluster/*.cpp commands/*.cpp mps/*.cpp output/*.cpp planning/*.cpp programs/*.cpp
-  running/*.cpp storage/*.cpp system/*.cpp tuning/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "main.cpp$")
 cotenant_library(cotenant_launcher
   SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
   USES cotenant_ipc cotenant_analysis)
@@ -14,14 +13,14 @@ add_executable(launcher main.cpp)
 target_link_libraries(launcher PRIVATE cotenant_launcher)
 set_target_properties(launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-add_executable(cotenant-mps-keeper keeper_main.cpp)
-add_executable(cotenant-shepherd shepherd_main.cpp)
+add_executable(cotenant-mps-keeper supervision/mps/main.cpp)
+add_executable(cotenant-shepherd supervision/programs/main.cpp)
 foreach(helper cotenant-mps-keeper cotenant-shepherd)
   target_link_libraries(${helper} PRIVATE cotenant_launcher)
   set_target_properties(${helper} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COTENANT_LIBEXEC}")
 endforeach()
 
-add_executable(cotenant-write-manual manual_main.cpp)
+add_executable(cotenant-write-manual commands/cli/manual_main.cpp)
 target_link_libraries(cotenant-write-manual PRIVATE cotenant_launcher)
 set(manuals "${PROJECT_BINARY_DIR}/launcher.1" "${PROJECT_BINARY_DIR}/launcher.bash")
 add_custom_command(OUTPUT ${manuals} COMMAND cotenant-write-manual ${manuals}

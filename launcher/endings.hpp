@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "ipc/signals.hpp"
+#include "ipc/system/signals.hpp"
 
 // The ways in which a command can end, other than input_error.
 namespace cotenant {

@@ -6,11 +6,11 @@
 #include <fcntl.h>
 
 #include "launcher/commands/commands.hpp"
+#include "launcher/commands/output/output_file.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/output/output_file.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/error.hpp"
+#include "model/support/error.hpp"
 
 namespace cotenant {
 namespace {

@@ -67,7 +67,7 @@ cotenant_tests(cotenant-ipc-tests ipc/*.cpp)
 add_dependencies(cotenant-ipc-tests launcher)
 
 cotenant_tests(cotenant-tests
-  model/*.cpp worker/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp needs/*/*.cpp
+  model/*.cpp workloads/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp needs/*/*.cpp
   fuzz/*_test.cpp)
 target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets)
 add_dependencies(cotenant-tests launcher cotenant-faulty-worker)

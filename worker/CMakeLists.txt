@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp probes/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp probes/*.cpp ../workloads/sliced/run/*.cpp
+  ../device/buffer.cpp ../device/tracing_context.cpp)
 list(REMOVE_ITEM sources "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
 cotenant_library(cotenant_worker SOURCES ${sources} USES cotenant_ipc)
 
@@ -6,11 +7,11 @@ add_library(cotenant_worker_main OBJECT main.cpp)
 target_link_libraries(cotenant_worker_main PRIVATE cotenant_options)
 
 # Each back end compiles the kernels with its own compiler, into a library cotenant_NAME.
-file(GLOB COTENANT_KERNELS CONFIGURE_DEPENDS kernels/*.cpp)
-file(GLOB COTENANT_GPU_SOURCES CONFIGURE_DEPENDS backends/gpu/*.cpp)
+file(GLOB COTENANT_KERNELS CONFIGURE_DEPENDS ../device/instruments.cpp ../workloads/*/run.cpp)
+file(GLOB COTENANT_GPU_SOURCES CONFIGURE_DEPENDS ../device/gpu/*.cpp)
 
 foreach(backend IN LISTS COTENANT_BACKENDS)
-  add_subdirectory(backends/${backend})
+  add_subdirectory(../device/${backend} ${backend})
   # The shared code and a back end call each other.
   add_library(cotenant_on_${backend} INTERFACE)
   target_link_libraries(cotenant_on_${backend} INTERFACE cotenant_ipc

@@ -3,9 +3,9 @@
 #include <memory>
 #include <thread>
 
+#include "device/observers.hpp"
 #include "ipc/control.hpp"
-#include "model/trial.hpp"
-#include "worker/observers.hpp"
+#include "model/results/trial.hpp"
 
 namespace cotenant {
 

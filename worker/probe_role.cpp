@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "device/instruments.hpp"
 #include "ipc/meter.hpp"
-#include "model/json.hpp"
-#include "worker/kernels/instruments.hpp"
+#include "model/support/json.hpp"
 #include "worker/probes/ceilings.hpp"
 #include "worker/probes/queue_count.hpp"
 #include "worker/roles.hpp"

@@ -10,9 +10,9 @@
 
 #include <fmt/format.h>
 
-#include "ipc/signals.hpp"
-#include "model/json.hpp"
-#include "model/text.hpp"
+#include "ipc/system/signals.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
 #include "worker/roles.hpp"
 
 namespace cotenant {

@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "model/json.hpp"
-#include "model/work.hpp"
+#include "device/tracing_context.hpp"
+#include "model/scenario/work.hpp"
+#include "model/support/json.hpp"
 #include "worker/condition_watch.hpp"
-#include "worker/pipeline.hpp"
 #include "worker/probes/unit_census.hpp"
-#include "worker/tracing_device.hpp"
+#include "worker/query_loop.hpp"
 
 namespace cotenant {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <optional>
 
+#include "device/device.hpp"
 #include "ipc/segment.hpp"
-#include "model/job.hpp"
-#include "worker/device.hpp"
+#include "model/scenario/job.hpp"
 
 namespace cotenant {
 

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "ipc/affinity.hpp"
+#include "ipc/system/affinity.hpp"
 #include "launcher/system/messages.hpp"
 
 namespace cotenant {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "ipc/descriptor.hpp"
-#include "launcher/running/rig.hpp"
+#include "ipc/system/descriptor.hpp"
+#include "launcher/supervision/worker_launcher.hpp"
 
 namespace cotenant {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/results.hpp"
+#include "model/results/results.hpp"
 
 namespace cotenant {
 

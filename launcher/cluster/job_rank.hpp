@@ -4,7 +4,7 @@
 #include <string>
 
 #include "launcher/system/environment.hpp"
-#include "model/results.hpp"
+#include "model/results/results.hpp"
 
 namespace cotenant {
 

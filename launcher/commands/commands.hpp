@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launcher/cli/options.hpp"
+#include "launcher/commands/cli/options.hpp"
 
 // Each command returns its exit status, and throws input_error for bad input.
 namespace cotenant {

@@ -1,12 +1,12 @@
 // The commands that only list things.
 
-#include "analysis/layout/setup.hpp"
+#include "analysis/report/sections/setup.hpp"
 #include "launcher/built_in.hpp"
 #include "launcher/commands/commands.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/planning/study_file.hpp"
-#include "launcher/running/rig.hpp"
-#include "model/json.hpp"
+#include "launcher/supervision/worker_launcher.hpp"
+#include "model/support/json.hpp"
 
 namespace cotenant {
 

@@ -1,20 +1,20 @@
 #include <fmt/format.h>
 
-#include "analysis/layout/setup.hpp"
+#include "analysis/report/sections/setup.hpp"
 #include "launcher/cluster/device_claim.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/commands/measure_and_report.hpp"
-#include "launcher/commands/planning.hpp"
+#include "launcher/commands/common/measure_and_report.hpp"
+#include "launcher/commands/common/planning.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/running/campaign.hpp"
-#include "launcher/running/experiments.hpp"
-#include "launcher/running/probing.hpp"
-#include "launcher/running/progress.hpp"
-#include "launcher/running/time_estimates.hpp"
-#include "launcher/running/tracing.hpp"
+#include "launcher/procedures/experiments.hpp"
+#include "launcher/procedures/probing.hpp"
+#include "launcher/procedures/progress.hpp"
+#include "launcher/procedures/sweep.hpp"
+#include "launcher/procedures/tracing.hpp"
+#include "launcher/supervision/time_estimates.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/json.hpp"
-#include "model/text.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

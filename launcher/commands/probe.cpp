@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
-#include "analysis/layout/compose.hpp"
+#include "analysis/report/sections/compose.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/commands/planning.hpp"
+#include "launcher/commands/common/planning.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/running/probing.hpp"
+#include "launcher/procedures/probing.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/json.hpp"
-#include "model/records.hpp"
+#include "model/results/records.hpp"
+#include "model/support/json.hpp"
 
 namespace cotenant {
 

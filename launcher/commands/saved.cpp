@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "analysis/layout/part_notes.hpp"
-#include "analysis/merge.hpp"
+#include "analysis/report/sections/part_notes.hpp"
+#include "analysis/runs/merge.hpp"
 #include "launcher/commands/commands.hpp"
-#include "launcher/commands/gate.hpp"
+#include "launcher/commands/common/gate.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

@@ -1,9 +1,9 @@
 #include "launcher/commands/commands.hpp"
-#include "launcher/commands/measure_and_report.hpp"
-#include "launcher/commands/planning.hpp"
-#include "launcher/tuning/tuner.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "launcher/commands/common/measure_and_report.hpp"
+#include "launcher/commands/common/planning.hpp"
+#include "launcher/procedures/tuning/tuner.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

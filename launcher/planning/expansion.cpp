@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

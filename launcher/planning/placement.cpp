@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "launcher/planning/unit_assignment.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/variables.hpp"
-#include "model/work.hpp"
+#include "model/scenario/variables.hpp"
+#include "model/scenario/work.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

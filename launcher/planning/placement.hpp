@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "model/device_info.hpp"
-#include "model/job.hpp"
+#include "model/scenario/device_info.hpp"
+#include "model/scenario/job.hpp"
 
 namespace cotenant {
 

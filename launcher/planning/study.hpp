@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/results.hpp"
+#include "model/results/results.hpp"
 
 namespace cotenant {
 

@@ -10,8 +10,8 @@
 
 #include "launcher/built_in.hpp"
 #include "launcher/planning/study_file.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

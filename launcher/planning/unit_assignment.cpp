@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "model/codecs.hpp"
+#include "model/settings/codecs.hpp"
 
 namespace cotenant {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "model/device_info.hpp"
-#include "model/job.hpp"
+#include "model/scenario/device_info.hpp"
+#include "model/scenario/job.hpp"
 
 namespace cotenant {
 

@@ -12,9 +12,9 @@
 #include "launcher/storage/results_reader.hpp"
 #include "launcher/storage/resuming.hpp"
 #include "launcher/system/files.hpp"
-#include "model/json.hpp"
-#include "model/records.hpp"
-#include "model/text.hpp"
+#include "model/results/records.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "ipc/descriptor.hpp"
-#include "model/results.hpp"
+#include "ipc/system/descriptor.hpp"
+#include "model/results/results.hpp"
 
 namespace cotenant {
 

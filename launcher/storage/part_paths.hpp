@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/results.hpp"
+#include "model/results/results.hpp"
 
 namespace cotenant {
 

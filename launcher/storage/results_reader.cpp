@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "model/json.hpp"
-#include "model/records.hpp"
-#include "model/text.hpp"
+#include "model/results/records.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

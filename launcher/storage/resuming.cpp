@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/run_identity.hpp"
-#include "model/json.hpp"
-#include "model/text.hpp"
+#include "analysis/runs/run_identity.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

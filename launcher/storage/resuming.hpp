@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "model/results.hpp"
+#include "model/results/results.hpp"
 
 namespace cotenant {
 

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "ipc/signals.hpp"
+#include "ipc/system/signals.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/polling.hpp"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "launcher/system/environment.hpp"
-#include "model/units.hpp"
+#include "model/support/quantities.hpp"
 
 namespace cotenant {
 

@@ -4,9 +4,9 @@
 
 #include <unistd.h>
 
-#include "model/names.hpp"
-#include "model/text.hpp"
-#include "model/variables.hpp"
+#include "model/scenario/variables.hpp"
+#include "model/support/names.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ipc/descriptor.hpp"
+#include "ipc/system/descriptor.hpp"
 
 namespace cotenant {
 

@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "ipc/affinity.hpp"
+#include "ipc/system/affinity.hpp"
 #include "launcher/system/environment.hpp"
 #include "launcher/system/files.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

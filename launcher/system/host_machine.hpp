@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "model/results.hpp"
+#include "model/results/results.hpp"
 
 // What Linux says of this machine. `root` is / except in tests, which lay out a tree of their own.
 namespace cotenant {

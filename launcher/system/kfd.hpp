@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "model/trial.hpp"
+#include "model/results/trial.hpp"
 
 // AMD's kernel driver, KFD, as sysfs shows it. `root` is / except in tests.
 namespace cotenant {

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "ipc/clock.hpp"
+#include "ipc/system/clock.hpp"
 
 namespace cotenant {
 

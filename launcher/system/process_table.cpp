@@ -1,7 +1,7 @@
 #include "launcher/system/process_table.hpp"
 
 #include "launcher/system/files.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 namespace {

@@ -1,7 +1,7 @@
 #include "launcher/system/visibility.hpp"
 
-#include "model/text.hpp"
-#include "model/variables.hpp"
+#include "model/scenario/variables.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant {
 

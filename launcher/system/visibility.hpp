@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "launcher/system/environment.hpp"
-#include "model/device_info.hpp"
+#include "model/scenario/device_info.hpp"
 
 namespace cotenant {
 

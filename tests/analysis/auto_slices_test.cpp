@@ -1,4 +1,4 @@
-#include "analysis/auto_slices.hpp"
+#include "analysis/causes/auto_slices.hpp"
 
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"

@@ -1,10 +1,10 @@
-#include "analysis/report.hpp"
+#include "analysis/report/report.hpp"
 
-#include "analysis/layout/conclusions.hpp"
-#include "analysis/layout/tables.hpp"
-#include "analysis/merge.hpp"
-#include "analysis/run_identity.hpp"
-#include "model/text.hpp"
+#include "analysis/report/sections/conclusions.hpp"
+#include "analysis/report/sections/tables.hpp"
+#include "analysis/runs/merge.hpp"
+#include "analysis/runs/run_identity.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

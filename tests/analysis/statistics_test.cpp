@@ -1,8 +1,8 @@
-#include "analysis/statistics.hpp"
+#include "analysis/statistics/statistics.hpp"
 
 #include <random>
 
-#include "analysis/numbers.hpp"
+#include "analysis/statistics/number_text.hpp"
 #include "tests/support/catch.hpp"
 
 namespace cotenant::testing {

@@ -1,4 +1,4 @@
-#include "analysis/report.hpp"
+#include "analysis/report/report.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

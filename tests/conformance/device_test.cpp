@@ -4,9 +4,9 @@
 #include <numeric>
 #include <thread>
 
-#include "ipc/clock.hpp"
+#include "device/instruments.hpp"
+#include "ipc/system/clock.hpp"
 #include "tests/conformance/subject.hpp"
-#include "worker/kernels/instruments.hpp"
 #include "worker/probes/queue_count.hpp"
 #include "worker/probes/unit_census.hpp"
 

@@ -1,13 +1,12 @@
 // The whole pipeline gives right answers on this back end, and a wrong device does not get past it.
 
-#include "worker/pipeline.hpp"
-
 #include <thread>
 
 #include "ipc/segment.hpp"
 #include "tests/conformance/subject.hpp"
 #include "tests/faulty/faulty_device.hpp"
 #include "tests/support/builders.hpp"
+#include "worker/query_loop.hpp"
 
 namespace cotenant::testing {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "device/device.hpp"
 #include "tests/support/catch.hpp"
-#include "worker/device.hpp"
 
 namespace cotenant::testing {
 

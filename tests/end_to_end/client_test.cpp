@@ -1,6 +1,6 @@
 // The C library, as users' programs link it.
 
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 

@@ -1,6 +1,6 @@
 // Every format, with a title and names that would be markup, formulas or commands.
 
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/awkward_results.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"

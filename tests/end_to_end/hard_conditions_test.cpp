@@ -2,9 +2,9 @@
 
 #include <csignal>
 
-#include "ipc/affinity.hpp"
 #include "ipc/phase.hpp"
-#include "model/text.hpp"
+#include "ipc/system/affinity.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 

@@ -1,6 +1,6 @@
 // The product away from its build folder.
 
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/installed_package.hpp"
 #include "tests/support/workspace.hpp"

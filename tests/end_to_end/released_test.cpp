@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "launcher/storage/results_reader.hpp"
-#include "model/units.hpp"
+#include "model/support/quantities.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 

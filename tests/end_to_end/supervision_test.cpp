@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "ipc/segment.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 

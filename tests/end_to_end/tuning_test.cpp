@@ -1,4 +1,4 @@
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "worker/device.hpp"
+#include "device/device.hpp"
 
 namespace cotenant::testing {
 

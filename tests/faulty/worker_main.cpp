@@ -7,8 +7,8 @@
 #include <fstream>
 #include <thread>
 
-#include "model/text.hpp"
-#include "model/variables.hpp"
+#include "model/scenario/variables.hpp"
+#include "model/support/text.hpp"
 #include "tests/faulty/faulty_device.hpp"
 #include "tests/faulty/phase_trap.hpp"
 #include "worker/roles.hpp"

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "model/error.hpp"
+#include "model/support/error.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"

@@ -3,16 +3,16 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "analysis/layout/compose.hpp"
-#include "analysis/layout/figures.hpp"
-#include "analysis/merge.hpp"
-#include "analysis/printers/printers.hpp"
-#include "launcher/cli/options.hpp"
+#include "analysis/report/figures/figures.hpp"
+#include "analysis/report/printers/printers.hpp"
+#include "analysis/report/sections/compose.hpp"
+#include "analysis/runs/merge.hpp"
+#include "launcher/commands/cli/options.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/study_file.hpp"
-#include "model/json.hpp"
-#include "model/records.hpp"
-#include "model/text.hpp"
+#include "model/results/records.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant::testing {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "ipc/meter.hpp"
 #include "ipc/segment.hpp"
-#include "launcher/running/rate_search.hpp"
+#include "launcher/procedures/rate_search.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

@@ -2,12 +2,12 @@
 
 #include <random>
 
-#include "analysis/layout/part_notes.hpp"
-#include "analysis/merge.hpp"
+#include "analysis/report/sections/part_notes.hpp"
+#include "analysis/runs/merge.hpp"
 #include "launcher/cluster/job_rank.hpp"
 #include "launcher/storage/part_paths.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,8 +1,8 @@
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/placement.hpp"
-#include "launcher/running/campaign.hpp"
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "launcher/procedures/sweep.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,12 +1,12 @@
 // The search, on a made-up device whose best settings are known.
 
-#include "launcher/tuning/search.hpp"
+#include "launcher/procedures/tuning/search.hpp"
 
 #include <cmath>
 #include <random>
 
 #include "launcher/endings.hpp"
-#include "model/error.hpp"
+#include "model/support/error.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,7 +1,7 @@
 #include "launcher/planning/study_file.hpp"
 
 #include "launcher/planning/expansion.hpp"
-#include "model/json.hpp"
+#include "model/support/json.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 

@@ -1,9 +1,9 @@
-#include "model/histogram.hpp"
+#include "model/results/histogram.hpp"
 
 #include <cmath>
 #include <random>
 
-#include "model/json.hpp"
+#include "model/support/json.hpp"
 #include "tests/support/catch.hpp"
 
 namespace cotenant::testing {

@@ -1,7 +1,7 @@
-#include "model/json.hpp"
-#include "model/scenario.hpp"
-#include "model/text.hpp"
-#include "model/work.hpp"
+#include "model/scenario/scenario.hpp"
+#include "model/scenario/work.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

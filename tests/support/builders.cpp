@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "launcher/planning/expansion.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 
 namespace cotenant::testing {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "launcher/cli/options.hpp"
-#include "model/results.hpp"
+#include "launcher/commands/cli/options.hpp"
+#include "model/results/results.hpp"
 
 // Settings and results for tests, from as few words as possible.
 namespace cotenant::testing {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 
 #include "launcher/system/polling.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

@@ -9,7 +9,7 @@
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/process_table.hpp"
-#include "model/json.hpp"
+#include "model/support/json.hpp"
 
 namespace cotenant::testing {
 

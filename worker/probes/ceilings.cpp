@@ -5,10 +5,10 @@
 #include <cstring>
 #include <functional>
 
-#include "ipc/clock.hpp"
-#include "model/setting_table.hpp"
-#include "worker/kernels/instruments.hpp"
-#include "worker/workload.hpp"
+#include "device/instruments.hpp"
+#include "ipc/system/clock.hpp"
+#include "model/settings/setting_table.hpp"
+#include "workloads/sliced/run/arithmetic.hpp"
 
 namespace cotenant {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/probe.hpp"
-#include "worker/device.hpp"
+#include "device/device.hpp"
+#include "model/results/probe.hpp"
 
 namespace cotenant {
 

@@ -8,7 +8,7 @@
 #include <thread>
 #include <utility>
 
-#include "worker/kernels/instruments.hpp"
+#include "device/instruments.hpp"
 
 namespace cotenant {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "worker/kernels/instruments.hpp"
+#include "device/instruments.hpp"
 
 namespace cotenant {
 

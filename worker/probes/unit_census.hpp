@@ -1,6 +1,6 @@
 #pragma once
 
-#include "worker/device.hpp"
+#include "device/device.hpp"
 
 namespace cotenant {
 

@@ -1,7 +1,7 @@
 // Real file systems that are too small, in a mount namespace of the test's own.
 
 #include "launcher/storage/results_reader.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/installed_package.hpp"

@@ -1,0 +1,187 @@
+#include "analysis/causes/cautions.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/settings/codecs.hpp"
+
+namespace cotenant {
+namespace {
+
+// With fewer, the queries counted pro rata at the window's edges are a large part of the figure.
+constexpr std::uint64_t fewest_completions = 10;
+
+class caution_list {
+ public:
+  template <class... Arguments>
+  void add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    auto text = fmt::format(format, std::forward<Arguments>(arguments)...);
+    if (std::ranges::find(all_, text) == all_.end()) {
+      all_.push_back(std::move(text));
+    }
+  }
+  [[nodiscard]] const std::vector<std::string>& all() const { return all_; }
+
+ private:
+  std::vector<std::string> all_;
+};
+
+void about_samples(caution_list& cautions, const point_summary& summary) {
+  const bool thin = std::ranges::any_of(summary.trials, [](const trial* each) {
+    return std::ranges::any_of(each->workers, [](const worker_result& worker) {
+      return worker.latency.count() < fewest_completions;
+    });
+  });
+  if (thin) {
+    cautions.add(
+        "A worker completed fewer than {} queries in a window, too few to trust. Raise --duration.",
+        fewest_completions);
+  }
+  if (std::ranges::any_of(summary.tenants, [](const group_summary& each) {
+        return each.latency.count() < fewest_for_p99;
+      })) {
+    cautions.add(
+        "Fewer than {} latency samples: p99 is no more than the maximum. Raise --duration.",
+        fewest_for_p99);
+  }
+  if (summary.trials.size() == 1) {
+    cautions.add("One trial gives no interval. Use --repeats 3 or more.");
+  }
+  for (const trial& each : summary.source->trials) {
+    if (each.error) {
+      cautions.add("An earlier attempt failed and was run again: {}", *each.error);
+    }
+  }
+  const auto target = summary.values().target_ci_percent;
+  for (const auto& group : summary.tenants) {
+    if (group.offered_qps && !group.overloaded) {
+      continue;  // its QPS is only that of its arrivals
+    }
+    if (group.qps && group.qps->wider_than(rough_interval)) {
+      cautions.add(
+          "The trials differ widely. Raise --duration or --repeats, or use a quieter machine.");
+    } else if (target && group.qps && group.qps->wider_than(*target / 100)) {
+      cautions.add("The interval is wider than the target of {}%. Raise --duration or --repeats.",
+                   *target);
+    }
+  }
+}
+
+void about_load(caution_list& cautions, const group_summary& group, const settings& values) {
+  if (values.own_program()) {
+    cautions.add(
+        "Unverified: cotenant cannot check a program's results, or that its queries wait for the "
+        "device.");
+  }
+  if (group.overloaded) {
+    cautions.add(
+        "Overload: queries arrive faster than they are served, so latencies grow with the window's "
+        "length and are only lower bounds.");
+  }
+  // One in a hundred is enough to decide the p99.
+  if (group.late_starts * fewest_for_p99 > group.latency.count()) {
+    cautions.add(
+        "The load generator issued over 1% of the queries late, which is in their latency. Leave "
+        "it a free CPU.");
+  }
+  if (values.rate.rule == rate_rule::most && group.target_met == false) {
+    cautions.add(
+        "No rate that was tried met the target; these figures are from the "
+        "lowest.");
+  }
+}
+
+void about_ring(caution_list& cautions, const group_summary& group, const scenario& whole) {
+  const bool has_ring =
+      std::ranges::count(whole.tenants, submit_mode::ring,
+                         [](const tenant& each) { return each.values.submit; }) != 0;
+  const double lease_ms = to_seconds(ring_lease) * 1e3;
+  if (has_ring && whole.worker_count() > 1 && group.latency.quantile_ms(1) > 0.8 * lease_ms &&
+      group.latency.quantile_ms(0) < 0.1 * lease_ms && !group.overloaded) {
+    cautions.add(
+        "Some queries waited about as long as a ring's kernel stays ({}), so the workers may be "
+        "taking turns. Give each ring a hardware queue and units of its own.",
+        duration_text(ring_lease));
+  }
+}
+
+void about_units(caution_list& cautions, const units_record& units, const settings& values) {
+  if (units.asked != units.granted) {
+    cautions.add("Asked for {} compute units per worker; granted {}.", units.asked, units.granted);
+  }
+  if (!values.masked()) {
+    return;
+  }
+  if (units.observed && units.observed != units.granted) {
+    cautions.add("Of {} compute units granted, a probe kernel ran on {}.", units.granted,
+                 *units.observed);
+  }
+  if (std::cmp_greater(values.cu_masks.size(), values.procs)) {
+    cautions.add("There are more masks than workers, so the last go unused.");
+  }
+  if (units.shared) {
+    cautions.add("Workers share some of their compute units.");
+  }
+}
+
+std::string_view why_other_streams(const settings& values) {
+  if (values.submit == submit_mode::ring) {
+    return "the ring has one resident kernel";
+  }
+  return values.order == issue_order::by_engine ? "by-engine uses one per engine"
+                                                : "there are no more slices";
+}
+
+void about_streams(caution_list& cautions, const worker_result& worker, const settings& values) {
+  if (values.slices_itself()) {
+    cautions.add("slices auto chose --slices {}{}.", values.slice_count(),
+                 values.taper == 100 ? "" : fmt::format(" --taper {}", values.taper));
+  }
+  if (values.creates_streams() && worker.streams.granted != worker.streams.asked) {
+    cautions.add("Asked for {}; {} the work, because {}.", counted(worker.streams.asked, "stream"),
+                 fmt::format("{} {}", worker.streams.granted,
+                             worker.streams.granted == 1 ? "carries" : "carry"),
+                 why_other_streams(values));
+  }
+  if (values.creates_streams() && values.kind != stream_kind::non_blocking &&
+      !worker.streams.blocking) {
+    cautions.add("The mask makes these streams non-blocking.");
+  }
+  for (const auto& priority : worker.priorities) {
+    const auto level = enum_named<priority_level>(priority.asked);
+    if (level && level != priority_level::normal && priority.granted == 0) {
+      cautions.add("This device has no priority {} normal, so {} equals normal.",
+                   level == priority_level::low ? "below" : "above", priority.asked);
+    } else if (!level && priority.asked != std::to_string(priority.granted)) {
+      cautions.add("Asked for priority {}; granted {}.", priority.asked, priority.granted);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> cautions_for(const point_summary& summary) {
+  if (!summary.measured()) {
+    return {};
+  }
+  caution_list cautions;
+  about_samples(cautions, summary);
+  for (std::size_t index = 0; const tenant& each : summary.source->whole.tenants) {
+    about_ring(cautions, summary.tenants[index], summary.source->whole);
+    about_load(cautions, summary.tenants[index++], each.values);
+  }
+  for (const auto& worker : summary.workers) {
+    const settings& values =
+        summary.source->whole.tenants.at(static_cast<std::size_t>(worker.sample->tenant)).values;
+    about_units(cautions, worker.sample->cus, values);
+    about_streams(cautions, *worker.sample, values);
+    if (values.under_mps() && values.backend == backend_kind::cuda && !worker.sample->mps_client) {
+      cautions.add("It could not be confirmed that the workers were MPS clients.");
+    }
+  }
+  return cautions.all();
+}
+
+}  // namespace cotenant

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "analysis/statistics/statistics.hpp"
+#include "model/results/results.hpp"
+
+namespace cotenant {
+
+enum class finding_kind : std::uint8_t {
+  queue_sharing,
+  context_switching,
+  link_saturated,
+  compute_saturated,
+  memory_saturated,
+  host_bound,
+  pageable_memory,
+  no_overlap,
+  dependency_bound,
+  queue_oversubscribed,
+  rate_limited,
+  no_effect,
+  throttled,
+  foreign_process,
+  unexplained,
+};
+constexpr auto names_of(finding_kind) {
+  return names("queue-sharing", "context-switching", "link-saturated", "compute-saturated",
+               "memory-saturated", "host-bound", "pageable-memory", "no-overlap",
+               "dependency-bound", "queue-oversubscribed", "rate-limited", "no-effect", "throttled",
+               "foreign-process", "unexplained");
+}
+
+/// With a resource this full, removing any other cause would gain next to nothing.
+constexpr double full_share = 0.9;
+
+/// A change of settings that puts a finding to the test.
+struct remedy {
+  std::vector<std::pair<std::string, std::string>> changes;
+  /// The finding holds if QPS changes by this factor or more, in its direction. The default is for
+  /// a cause that is removed: beyond the drift between runs.
+  double expected_ratio = 1.05;
+};
+
+/// What an experiment showed.
+struct proof {
+  std::string change;  ///< "--hw-queues 8".
+  double ratio = 1;
+  std::optional<interval> ratio_ci95;
+  bool confirmed = false;
+};
+
+struct finding {
+  finding_kind kind = finding_kind::unexplained;
+  /// How much of the time, or of a ceiling, this accounts for. Null for what is only worth knowing.
+  std::optional<double> share;
+  std::string statement;
+  std::vector<std::pair<std::string, double>> evidence;
+  std::string advice;
+  std::size_t tenant = 0;        ///< Whose settings the remedies change, and whose QPS tells.
+  std::vector<remedy> remedies;  ///< The first that the machine can run is used.
+  std::optional<proof> proved;
+};
+
+/// The first that explains this tenant's figures, or null.
+inline const finding* main_finding(const std::vector<finding>& findings, std::size_t tenant) {
+  const auto found = std::ranges::find_if(findings, [&](const finding& each) {
+    return each.kind == finding_kind::unexplained || (each.tenant == tenant && each.share);
+  });
+  return found == findings.end() ? nullptr : &*found;
+}
+
+}  // namespace cotenant

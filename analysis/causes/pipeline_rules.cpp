@@ -1,0 +1,171 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "analysis/causes/rules.hpp"
+#include "analysis/statistics/number_text.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant::rules {
+namespace {
+
+// A serial order is blamed only if a better one would be clearly quicker.
+constexpr double least_gain = 1.2;
+
+std::string ms_text(double seconds) { return rounded_text(seconds * 1e3) + " ms"; }
+
+/// A null-stream operation between slices makes blocking streams run them one after the other.
+bool trapped(const tenant_load& load) {
+  return load.values->null_op != null_stream_op::none && load.values->creates_streams() &&
+         load.worker->streams.blocking;
+}
+
+/// The kernels' time if each stream's follow each other and the streams run side by side.
+double chain_seconds(const settings& values, const stage_times& times) {
+  const int streams = values.order == issue_order::by_engine ? 1 : values.streams_in_use();
+  return std::ceil(static_cast<double>(values.slice_count()) / streams) * values.kernels *
+         times.one_kernel;
+}
+
+}  // namespace
+
+std::optional<finding> queue_sharing(const situation& at, const tenant_load& load) {
+  const settings& values = *load.values;
+  const auto times = stage_times_of(at, load);
+  const int queries =
+      values.inflight * (values.sharing == sharing_mode::threads ? load.workers : 1);
+  const int streams = values.streams_in_use() * queries;
+  if (!times || !load.queues || !values.creates_streams() || streams <= *load.queues ||
+      trapped(load) || values.submit != submit_mode::streams) {
+    return std::nullopt;
+  }
+
+  // NVIDIA's queues stall only at a kernel that waits for its stream; the others run one at a time.
+  const bool stalls_only = at.device->is_nvidia();
+  if (stalls_only && (values.order != issue_order::depth_first || values.kernels == 1)) {
+    return std::nullopt;
+  }
+  const double slices_per_queue =
+      std::ceil(static_cast<double>(values.slice_count()) * queries / *load.queues);
+  const double queued =
+      times->one_kernel * (stalls_only ? (slices_per_queue * (values.kernels - 1)) + 1
+                                       : slices_per_queue * values.kernels);
+  const double unhindered =
+      std::max(chain_seconds(values, *times), queries * std::max(times->all_kernels, times->link));
+  if (queued < least_gain * unhindered) {
+    return std::nullopt;
+  }
+
+  const double measured = at.own_seconds_per_query(load) * values.inflight;
+  const int wanted = std::min(streams, at.device->max_hw_queues);
+  finding found{.kind = finding_kind::queue_sharing,
+                .share = queued / measured,
+                .statement = fmt::format(
+                    "{} streams share {}{}. Kernels that wait behind other streams' take about {} "
+                    "of the {} measured.",
+                    streams, counted(*load.queues, "hardware queue"),
+                    values.under_mps() && !values.hw_queues ? ", the default under MPS" : "",
+                    ms_text(queued), ms_text(measured)),
+                .evidence = {{"streams", streams},
+                             {"hw_queues", *load.queues},
+                             {"queued_ms", queued * 1e3},
+                             {"unhindered_ms", unhindered * 1e3},
+                             {"measured_ms", measured * 1e3}},
+                .tenant = load.index};
+  std::vector<std::string> cures;
+  if (wanted > *load.queues) {
+    found.remedies.push_back({{{"hw-queues", std::to_string(wanted)}}});
+  }
+  if (stalls_only) {
+    found.remedies.push_back({{{"order", "breadth-first"}}});
+  }
+  cures.reserve(found.remedies.size());
+  for (const remedy& each : found.remedies) {
+    cures.push_back(fmt::format("--{} {}", each.changes[0].first, each.changes[0].second));
+  }
+  found.advice =
+      cures.empty() ? "Use fewer streams." : fmt::format("Try {}.", joined(cures, " or "));
+  return found;
+}
+
+std::optional<finding> no_overlap(const situation& at, const tenant_load& load) {
+  const settings& values = *load.values;
+  const auto times = stage_times_of(at, load);
+  const bool one_stream =
+      values.streams_in_use() == 1 && (values.inflight == 1 || !values.creates_streams());
+  if (!times || (!one_stream && !trapped(load)) || values.submit == submit_mode::ring) {
+    return std::nullopt;
+  }
+
+  const double kernels = times->one_kernel * values.slice_count() * values.kernels;
+  const double serial = values.memory == memory_kind::mapped
+                            ? std::max(kernels, times->link)
+                            : times->upload + kernels + times->download;
+  // Other workers fill the gaps, so what counts is what all of them could gain together.
+  const double packed =
+      std::max(times->link, times->all_kernels) * (at.time_sliced() ? 1 : load.workers);
+  const double overlapped = std::max(
+      packed, values.intensity * values.kernels * at.ceilings.dependent_step_ns.value_or(0) / 1e9);
+  if (serial < least_gain * overlapped) {
+    return std::nullopt;
+  }
+
+  // Under time slicing only kernels take turns; copies of different processes overlap.
+  const double measured = load.workers / load.qps;
+  const double own_share = std::max(serial / measured, at.time_sliced() ? kernels * load.qps : 0);
+  finding found{
+      .kind = finding_kind::no_overlap,
+      .share = own_share,
+      .statement = fmt::format(
+          "{}: in a row they take {}, overlapped {}.",
+          trapped(load)
+              ? "The operation on the default stream makes the slices run one after the other"
+              : "One stream runs uploads, kernels and downloads one after the other",
+          ms_text(serial), ms_text(overlapped)),
+      .evidence = {{"serial_ms", serial * 1e3},
+                   {"overlapped_ms", overlapped * 1e3},
+                   {"measured_ms", measured * 1e3}},
+      .advice = "Try --stream-kind non-blocking, or keep work off the default stream.",
+      .tenant = load.index,
+      .remedies = {{{{"stream-kind", "non-blocking"}}}}};
+  if (!trapped(load)) {
+    const std::string slices = std::to_string(std::max(values.slice_count(), 4));
+    found.remedies = {{{{"stream-kind", values.creates_streams() ? std::string{name_of(values.kind)}
+                                                                 : "non-blocking"},
+                        {"streams", "4"},
+                        {"slices", slices}}}};
+    found.advice =
+        fmt::format("Try {}--streams 4 --slices {}.",
+                    values.creates_streams() ? "" : "--stream-kind non-blocking ", slices);
+  }
+  return found;
+}
+
+std::optional<finding> dependency_bound(const situation& at, const tenant_load& load) {
+  const settings& values = *load.values;
+  const auto times = stage_times_of(at, load);
+  if (!times || at.on_host() || trapped(load) || values.submit == submit_mode::ring ||
+      (values.streams_in_use() == 1 && values.slice_count() > 1)) {
+    return std::nullopt;
+  }
+  const double chain = chain_seconds(values, *times);
+  if (chain < least_gain * times->all_kernels) {
+    return std::nullopt;
+  }
+  const double measured = at.own_seconds_per_query(load) * values.inflight;
+  return finding{
+      .kind = finding_kind::dependency_bound,
+      .share = chain / measured,
+      .statement = fmt::format("Each stream's chain of dependent arithmetic takes {} of the {} "
+                               "measured, in kernels too narrow to fill the device.",
+                               ms_text(chain), ms_text(measured)),
+      .evidence = {{"chain_ms", chain * 1e3},
+                   {"packed_ms", times->all_kernels * 1e3},
+                   {"measured_ms", measured * 1e3}},
+      .advice = "The device has room: try more --inflight, or more workers with --sharing mps.",
+      .tenant = load.index,
+      .remedies = {{{{"intensity", std::to_string(values.intensity / 2)}}, 1.25}}};
+}
+
+}  // namespace cotenant::rules

@@ -1,0 +1,155 @@
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+#include "analysis/report/printers/printers.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+std::string csv_text(const std::string& plain) {
+  std::string text = printable(plain);
+  // A spreadsheet runs a cell that starts with one of these, even in quotes.
+  if (const auto start = trimmed(text);
+      !start.empty() && std::string_view{"=+-@"}.find(start.front()) != std::string_view::npos) {
+    text.insert(0, "'");
+  }
+  return text.find_first_of(",;\"") == std::string::npos
+             ? text
+             : '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
+}
+
+std::string csv_cell(const json& value) {
+  if (value.is_null()) {
+    return "";
+  }
+  return value.is_string() ? csv_text(value.get<std::string>()) : dump_json(value);
+}
+
+/// Rows are objects with the same keys, which head the columns.
+std::string csv_table(const std::vector<json>& rows) {
+  std::string text;
+  for (const json& row : rows) {
+    std::vector<std::string> names;
+    std::vector<std::string> cells;
+    for (const auto& [name, value] : row.get_ref<const json::object_t&>()) {
+      names.push_back(name);
+      cells.push_back(csv_cell(value));
+    }
+    text += (text.empty() ? joined(names, ",") + '\n' : "") + joined(cells, ",") + '\n';
+  }
+  return text;
+}
+
+/// Against the point's first baseline, if it has one.
+json comparison_cells(const report& analysed, std::size_t index, std::size_t tenant) {
+  const auto found = std::ranges::find_if(analysed.comparisons, [&](const comparison& each) {
+    return each.request.candidate == index && each.tenant == tenant;
+  });
+  json cells = {{"baseline", nullptr},       {"metric", nullptr},          {"ratio", nullptr},
+                {"ratio_ci95_low", nullptr}, {"ratio_ci95_high", nullptr}, {"verdict", nullptr}};
+  if (found == analysed.comparisons.end()) {
+    return cells;
+  }
+  cells.update({{"baseline", found->request.baseline},
+                {"metric", as_json(found->metric)},
+                {"ratio", as_json(found->ratio)},
+                {"verdict", as_json(found->outcome)}});
+  if (const auto& range = found->ratio_ci95) {
+    cells.update({{"ratio_ci95_low", range->low}, {"ratio_ci95_high", range->high}});
+  }
+  return cells;
+}
+
+json csv_row(const report& analysed, std::size_t index, std::size_t tenant) {
+  const point_summary& summary = analysed.points[index];
+  const auto& [name, values] = summary.source->whole.tenants[tenant];
+  const group_summary& group = summary.tenants[tenant];
+  const device_info* const device = summary.machine->device_of(values);
+  const auto range = group.qps ? group.qps->ci95() : std::nullopt;
+
+  json row = {{"point", index}, {"case", summary.source->case_name}, {"tenant", name}};
+  for (const auto& spec : setting_table()) {
+    json& cell = row[std::string{spec.name}];
+    if (spec.applies(values)) {
+      cell = spec.is_list() ? json(spec.display(values)) : spec.get_json(values);
+    }
+  }
+  row.update({{"run", analysed.source->runs[summary.source->run].source},
+              {"host", summary.machine->hostname},
+              {"device", device != nullptr ? device->name : ""},
+              {"driver", device != nullptr ? device->driver : ""},
+              {"status", as_json(summary.status)},
+              {"reason", as_json(summary.reason)},
+              {"trials", summary.trials.size()},
+              {"qps", group.qps ? json(group.qps->mean) : json()},
+              {"qps_ci95_low", range ? json(std::max(range->low, 0.0)) : json()},
+              {"qps_ci95_high", range ? json(range->high) : json()},
+              {"qps_per_worker", group.qps ? json(group.qps->mean / values.procs) : json()},
+              {"p50_ms", as_json(group.latency.quantile_ms(0.5))},
+              {"p99_ms", as_json(group.latency.quantile_ms(0.99))},
+              {"max_ms", as_json(group.latency.quantile_ms(1))},
+              {"gb_per_s", as_json(group.gb_per_s)},
+              {"fairness", as_json(group.fairness)},
+              {"warnings", joined(analysed.cautions[index], " ")}});
+  const tenant_slowdown& slowdown = analysed.interferences[index].tenants[tenant];
+  row.update({{"offered_qps", as_json(group.offered_qps)},
+              {"overloaded", group.overloaded},
+              {"slo_met", as_json(group.target_met)},
+              {"qps_slowdown", as_json(slowdown.qps)},
+              {"p99_slowdown", as_json(slowdown.p99)}});
+  row.update(comparison_cells(analysed, index, tenant));
+  const finding* const limit = main_finding(analysed.findings[index], tenant);
+  row["limit"] = limit != nullptr ? as_json(limit->kind) : json();
+  row["limit_share"] = limit != nullptr ? as_json(limit->share) : json();
+  return row;
+}
+
+}  // namespace
+
+std::string to_csv(const report& analysed) {
+  std::vector<json> rows;
+  for (const std::size_t index : analysed.shape.points) {
+    for (std::size_t tenant = 0; tenant < analysed.points[index].tenants.size(); ++tenant) {
+      rows.push_back(csv_row(analysed, index, tenant));
+    }
+  }
+  return csv_table(rows);
+}
+
+std::string to_csv(const document& content) {
+  std::vector<json> rows;
+  const auto first = std::ranges::find_if(
+      content.blocks, [](const block& each) { return std::holds_alternative<table>(each); });
+  if (first == content.blocks.end()) {
+    return "";
+  }
+  const auto& grid = std::get<table>(*first);
+  for (const auto& cells : grid.rows) {
+    json& row = rows.emplace_back();
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      row[grid.columns[i].heading] = cells[i];
+    }
+  }
+  return csv_table(rows);
+}
+
+std::string to_csv(const figure& drawn) {
+  std::vector<json> rows;
+  for (const series& line : drawn.data) {
+    for (const mark& each : line.marks) {
+      const auto tick =
+          std::ranges::find(drawn.x.ticks, each.x, &std::pair<double, std::string>::first);
+      rows.push_back({{"series", line.name},
+                      {"x", each.x},
+                      {"x_label", tick != drawn.x.ticks.end() ? tick->second : ""},
+                      {"y", each.y},
+                      {"low", each.range.low},
+                      {"high", each.range.high}});
+    }
+  }
+  return csv_table(rows);
+}
+
+}  // namespace cotenant

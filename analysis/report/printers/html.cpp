@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+
+#include "analysis/report/printers/printers.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+// The policy stops the page from running or fetching anything, whatever is in it.
+constexpr std::string_view html_opening = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<style>
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 1120px; margin: 2.5rem auto; padding: 0 1.5rem }
+h1 { font-size: 1.8rem; line-height: 1.2; margin: 0 0 .6rem }
+h2 { font-size: 1.15rem; margin: 2.2rem 0 .7rem; padding-bottom: .25rem; border-bottom: 1px solid #d9dee5 }
+p, ul { max-width: 60rem; margin: .5rem 0 }
+ul { padding-left: 1.2rem }
+li { margin: .3rem 0 }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: .15rem 1.2rem; margin: 1rem 0; padding: .8rem 1rem; background: #f4f6f9; border-radius: 6px; font-size: .9rem }
+dt { color: #5a6675 }
+dd { margin: 0; overflow-wrap: anywhere }
+pre { padding: .8rem 1rem; background: #1c2430; color: #eef2f7; border-radius: 6px; white-space: pre-wrap }
+.table { overflow-x: auto; margin: 1.4rem 0 .4rem }
+table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; border-block: 2px solid #1c2430 }
+caption { text-align: left; font-weight: 600; padding-bottom: .4rem; white-space: nowrap }
+th, td { padding: .25rem .7rem; text-align: left; white-space: nowrap }
+th { font-weight: 600 }
+thead { border-bottom: 1px solid #1c2430 }
+th.group { text-align: center; border-bottom: 1px solid #aab3bf; border-inline: 8px solid #fff }
+tbody tr:nth-child(even) { background: #f4f6f9 }
+tr.total { font-weight: 600; border-top: 1px solid #1c2430 }
+.number { text-align: right }
+.note { font-size: .82rem; color: #5a6675; margin: .1rem 0 }
+.gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 1.5rem 2rem }
+figure { margin: 0; break-inside: avoid }
+figure svg { width: 100%; height: auto }
+figcaption { font-size: .85rem; color: #5a6675; text-align: center }
+</style>
+)";
+
+std::string html_text(const std::string& plain) {
+  std::string text;
+  for (const char c : printable(plain)) {
+    switch (c) {
+      case '&':
+        text += "&amp;";
+        break;
+      case '<':
+        text += "&lt;";
+        break;
+      case '>':
+        text += "&gt;";
+        break;
+      case '"':
+        text += "&quot;";
+        break;
+      default:
+        text += c;
+    }
+  }
+  return text;
+}
+
+std::string element(std::string_view tag, const std::string& plain,
+                    std::string_view attributes = "") {
+  return fmt::format("<{0}{1}>{2}</{0}>", tag, attributes, html_text(plain));
+}
+
+struct html_printer {
+  std::string operator()(const heading& each) const { return element("h2", each.text); }
+  std::string operator()(const paragraph& each) const { return element("p", each.text); }
+  std::string operator()(const command_line& each) const { return element("pre", each.text); }
+
+  std::string operator()(const gallery& figures) const {
+    std::string text = "<div class=\"gallery\">\n";
+    for (const auto& picture : figures.pictures) {
+      text += fmt::format("<figure>{}{}</figure>\n", picture.svg,
+                          element("figcaption", picture.caption));
+    }
+    return text + "</div>";
+  }
+
+  std::string operator()(const bullet_list& list) const {
+    std::string text = "<ul>\n";
+    for (const auto& item : list.items) {
+      text += element("li", item) + '\n';
+    }
+    return text + "</ul>";
+  }
+
+  std::string operator()(const fact_list& facts) const {
+    std::string text = "<dl>\n";
+    for (const auto& [name, value] : facts.items) {
+      text += element("dt", name) + element("dd", value) + '\n';
+    }
+    return text + "</dl>";
+  }
+
+  std::string operator()(const table& grid) const {
+    const auto alignment = [&](std::size_t i) {
+      return grid.columns[i].numeric ? " class=\"number\"" : "";
+    };
+    std::string text = "<div class=\"table\"><table>" +
+                       (grid.caption.empty() ? "" : element("caption", grid.caption)) +
+                       "\n<thead><tr>";
+    for (const auto& [name, span] : grid.groups()) {
+      text +=
+          element("th", name,
+                  fmt::format(" colspan=\"{}\"{}", span, name.empty() ? "" : " class=\"group\""));
+    }
+    if (!grid.groups().empty()) {
+      text += "</tr>\n<tr>";
+    }
+    for (std::size_t i = 0; i < grid.columns.size(); ++i) {
+      text += element("th", grid.columns[i].heading, alignment(i));
+    }
+    text += "</tr></thead>\n<tbody>\n";
+    for (const auto& cells : grid.rows) {
+      text +=
+          grid.last_row_is_total && &cells == &grid.rows.back() ? "<tr class=\"total\">" : "<tr>";
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        text += element("td", cells[i], alignment(i));
+      }
+      text += "</tr>\n";
+    }
+    text += "</tbody></table></div>";
+    for (const auto& note : grid.notes) {
+      text += '\n' + element("p", note, " class=\"note\"");
+    }
+    return text;
+  }
+};
+
+}  // namespace
+
+std::string to_html(const document& content) {
+  std::string text = fmt::format("{}{}\n</head>\n<body>\n{}\n", html_opening,
+                                 element("title", content.title), element("h1", content.title));
+  for (const block& each : content.blocks) {
+    text += std::visit(html_printer{}, each) + '\n';
+  }
+  return text + "</body>\n</html>\n";
+}
+
+}  // namespace cotenant

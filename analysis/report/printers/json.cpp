@@ -1,0 +1,257 @@
+#include "model/support/json.hpp"
+
+#include <ostream>
+#include <utility>
+
+#include "analysis/report/printers/printers.hpp"
+#include "analysis/statistics/occupancy.hpp"
+#include "model/results/records.hpp"
+
+namespace cotenant {
+namespace {
+
+json interval_json(const std::optional<interval>& range) {
+  return range ? json{std::max(range->low, 0.0), range->high} : json();
+}
+
+json latency_json(const latency_histogram& latency) {
+  const auto at = [&](double share) { return as_json(latency.quantile_ms(share)); };
+  return {{"min", at(0)},
+          {"p50", at(0.5)},
+          {"p90", at(0.9)},
+          {"p99", at(0.99)},
+          {"p999", at(0.999)},
+          {"max", at(1)},
+          {"mean", as_json(latency.mean_ms())},
+          {"samples", latency.count()}};
+}
+
+json group_json(const group_summary& group) {
+  json devices = json::array();
+  for (const auto& [name, qps] : group.qps_by_device) {
+    devices.push_back(
+        {{"device", name}, {"qps", qps.mean}, {"qps_ci95", interval_json(qps.ci95())}});
+  }
+  return {{"qps", group.qps ? json(group.qps->mean) : json()},
+          {"qps_ci95", interval_json(group.qps ? group.qps->ci95() : std::nullopt)},
+          {"latency_ms", latency_json(group.latency)},
+          {"gb_per_s", as_json(group.gb_per_s)},
+          {"fairness", as_json(group.fairness)},
+          {"cpu_cores_used", as_json(group.cpu_cores_used)},
+          {"device_memory_bytes", as_json(group.device_memory_bytes)},
+          {"devices", devices},
+          {"offered_qps", as_json(group.offered_qps)},
+          {"overloaded", group.overloaded},
+          {"unfinished", group.unfinished},
+          {"late_starts", group.late_starts},
+          {"slo_met", as_json(group.target_met)}};
+}
+
+json trial_json(const trial& each) {
+  json object = each;
+  object["queries"] = each.error ? json() : json(each.queries());
+  object["qps"] = each.error ? json() : json(each.queries() / each.window_s);
+  for (std::size_t index = 0; index < each.workers.size(); ++index) {
+    json& worker = object["workers"][index];
+    worker.erase("latency");
+    worker["qps"] = each.workers[index].queries / each.window_s;
+    worker["latency_ms"] = latency_json(each.workers[index].latency);
+  }
+  return object;
+}
+
+/// Those that the tenants differ in are null.
+json common_settings(const scenario& whole) {
+  json common = whole.common();
+  for (const tenant& each : whole.tenants) {
+    const json own = each.values;
+    for (const auto& [name, value] : own.get_ref<const json::object_t&>()) {
+      if (common[name] != value) {
+        common[name] = nullptr;
+      }
+    }
+  }
+  return common;
+}
+
+json finding_json(const finding& found, const scenario& whole) {
+  json object = {{"kind", as_json(found.kind)},   {"tenant", whole.tenants[found.tenant].name},
+                 {"share", as_json(found.share)}, {"statement", found.statement},
+                 {"evidence", json::object()},    {"advice", found.advice},
+                 {"confirmed", nullptr},          {"experiment", nullptr}};
+  for (const auto& [name, value] : found.evidence) {
+    object["evidence"][name] = value;
+  }
+  if (found.proved) {
+    object["confirmed"] = found.proved->confirmed;
+    object["experiment"] = {{"change", found.proved->change},
+                            {"ratio", found.proved->ratio},
+                            {"ratio_ci95", interval_json(found.proved->ratio_ci95)}};
+  }
+  return object;
+}
+
+json timeline_json(const point& source) {
+  if (!source.trace) {
+    return nullptr;
+  }
+  const occupancy used = occupancy_of(*source.trace, source.whole);
+  const bool exact = source.trace->exact;
+  return {{"exact", exact},
+          {"engines_busy", exact ? json(used.engines_busy) : json()},
+          {"measured_us", as_json(used.measured_us)},
+          {"ideal_us", exact ? as_json(used.ideal_us) : json()}};
+}
+
+json point_json(const report& analysed, std::size_t index) {
+  const point_summary& summary = analysed.points[index];
+  const point& source = *summary.source;
+  json object = {{"settings", common_settings(source.whole)},
+                 {"case", source.case_name.empty() ? json() : json(source.case_name)},
+                 {"run", source.run},
+                 {"status", as_json(summary.status)},
+                 {"reason", as_json(summary.reason)}};
+  object.update(group_json(summary.total));
+  const interference& effects = analysed.interferences[index];
+  if (summary.tenants.size() > 1) {
+    object["fairness"] = as_json(effects.fairness);
+  }
+  object["weighted_speedup"] = as_json(effects.weighted_speedup);
+  const auto seeker = source.whole.tenant_seeking_rate();
+  object["max_rate"] =
+      seeker && summary.tenants[*seeker].target_met == true ? as_json(source.found_rate) : json();
+  object["overloaded"] = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
+  for (std::size_t number = 0; const tenant& each : source.whole.tenants) {
+    json& added = object["tenants"].emplace_back(each);
+    added["hw_queues"] = {{"asked", as_json(each.values.hw_queues)},
+                          {"observed", as_json(source.queues_of(number))}};
+    if (!each.values.own_program()) {
+      added["slices"] = {{"count", as_json(each.values.slices.count)},
+                         {"taper", each.values.taper}};
+    }
+    added.update(group_json(summary.tenants[number]));
+    const tenant_slowdown& slowdown = effects.tenants[number++];
+    added.update({{"alone", slowdown.alone != nullptr ? group_json(*slowdown.alone) : json()},
+                  {"qps_slowdown", as_json(slowdown.qps)},
+                  {"p99_slowdown", as_json(slowdown.p99)}});
+  }
+  object["warnings"] = analysed.cautions[index];
+  object["findings"] = json::array();
+  for (const finding& each : analysed.findings[index]) {
+    object["findings"].push_back(finding_json(each, source.whole));
+  }
+  object["timeline"] = timeline_json(source);
+  object["trials"] = json::array();
+  for (const trial& each : source.trials) {
+    json& added = object["trials"].emplace_back(trial_json(each));
+    if (!source.whole.tenants_alike()) {
+      added["qps"] = added["queries"] = nullptr;
+    }
+  }
+  return object;
+}
+
+/// A point's index in `points`, which lists the main ones only.
+std::ptrdiff_t place_of(const report& analysed, std::size_t index) {
+  return std::ranges::lower_bound(analysed.shape.points, index) - analysed.shape.points.begin();
+}
+
+json tuning_json(const report& analysed, const tuning_outcome& outcome) {
+  const std::size_t run = analysed.points[outcome.recommended].source->run;
+  json candidates = json::array();
+  for (const std::size_t index : ranked_candidates(analysed.points, run)) {
+    const point_summary& summary = analysed.points[index];
+    json& added = candidates.emplace_back(json{{"settings", summary.values()},
+                                               {"status", as_json(summary.status)},
+                                               {"reason", as_json(summary.reason)},
+                                               {"trials", summary.trials.size()}});
+    added.update(group_json(summary.total));
+  }
+  return {{"recommended", place_of(analysed, outcome.recommended)},
+          {"slo_met", as_json(outcome.target_met)},
+          {"command", outcome.command},
+          {"environment", outcome.environment},
+          {"search", as_json(analysed.source->runs[run].search)},
+          {"candidates", candidates}};
+}
+
+json division_json(const report& analysed, const divided_study& study) {
+  json odd_ranks = json::array();
+  for (const odd_rank& rank : study.odd_ranks) {
+    json figures = json::array();
+    for (const odd_figure& each : rank.figures) {
+      figures.push_back(
+          {{"point", place_of(analysed, each.point)},
+           {"tenant", analysed.points[each.point].source->whole.tenants[each.tenant].name},
+           {"metric", as_json(each.metric)},
+           {"ratio", each.ratio},
+           {"ratio_ci95", interval_json(each.ratio_ci95)}});
+    }
+    odd_ranks.push_back({{"run", rank.run},
+                         {"hostname", analysed.source->runs[rank.run].machine.hostname},
+                         {"figures", figures},
+                         {"differences", rank.differences}});
+  }
+  return {{"count", study.division.count},
+          {"whole_study", study.division.whole_study},
+          {"runs", study.runs},
+          {"missing", study.missing},
+          {"unfinished", study.unfinished},
+          {"failed", study.failed},
+          {"odd_ranks", odd_ranks}};
+}
+
+json comparison_json(const report& analysed, const comparison& each) {
+  json object = {
+      {"baseline", place_of(analysed, each.request.baseline)},
+      {"candidate", place_of(analysed, each.request.candidate)},
+      {"by", each.request.by},
+      {"tenant", analysed.points[each.request.candidate].source->whole.tenants[each.tenant].name},
+      {"metric", as_json(each.metric)},
+      {"ratio", as_json(each.ratio)},
+      {"ratio_ci95", interval_json(each.ratio_ci95)},
+      {"margin", each.request.margin},
+      {"verdict", as_json(each.outcome)},
+      {"repeats_needed", as_json(each.repeats_needed)},
+      {"also_changed", json::array()},
+      {"also_changed_details", json::array()}};
+  for (const side_effect& effect : each.also_changed) {
+    object["also_changed"].push_back(effect.name);
+    object["also_changed_details"].push_back(effect.detail);
+  }
+  return object;
+}
+
+/// Writes `"name": [...]` with one element a line.
+template <class Items, class Convert>
+void write_array(std::ostream& out, std::string_view name, const Items& items, Convert convert) {
+  out << ",\n  \"" << name << "\": [";
+  for (std::string_view separator = "\n    "; const auto& item : items) {
+    out << std::exchange(separator, ",\n    ") << dump_json(convert(item));
+  }
+  out << (items.empty() ? "]" : "\n  ]");
+}
+
+}  // namespace
+
+void write_json(std::ostream& out, const report& analysed) {
+  const run_header& first = analysed.source->runs.front();
+  out << "{\n  \"schema\": " << results_schema << ",\n  \"title\": " << dump_json(first.title)
+      << ",\n  \"machine\": " << dump_json(first.machine);
+  write_array(out, "runs", analysed.source->runs, [](const run_header& run) {
+    json object = run;
+    object["probes"] = run.probes;
+    return object;
+  });
+  write_array(out, "points", analysed.shape.points,
+              [&](std::size_t index) { return point_json(analysed, index); });
+  write_array(out, "comparisons", analysed.comparisons,
+              [&](const comparison& each) { return comparison_json(analysed, each); });
+  write_array(out, "tunings", analysed.tunings,
+              [&](const tuning_outcome& each) { return tuning_json(analysed, each); });
+  write_array(out, "parts", analysed.divisions,
+              [&](const divided_study& each) { return division_json(analysed, each); });
+  out << "\n}\n";
+}
+
+}  // namespace cotenant

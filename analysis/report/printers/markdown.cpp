@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+
+#include "analysis/report/printers/printers.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+std::string markdown_text(const std::string& plain) {
+  const std::string line = printable(plain);
+  std::string text;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    // Renderers turn bare web and mail addresses into links too.
+    const bool in_address =
+        c == '@' || line.compare(i, 3, "://") == 0 || (c == '.' && text.ends_with("www"));
+    if (c == '<' || c == '>' || c == '&') {
+      text += c == '&' ? "&amp;" : fmt::format("&{}t;", c == '<' ? 'l' : 'g');
+      continue;
+    }
+    if (in_address || std::string_view{"\\`*_[]|#~$"}.find(c) != std::string_view::npos) {
+      text += '\\';
+    }
+    text += c;
+  }
+  return text;
+}
+
+/// At the start of a block, more characters have a meaning.
+std::string markdown_block(const std::string& plain) {
+  std::string text = markdown_text(std::string{trimmed(plain)});
+  const auto first = text.find_first_not_of("0123456789");
+  const std::string_view marks = first == 0 ? "-+=" : ".)";
+  if (first != std::string::npos && marks.find(text[first]) != std::string_view::npos) {
+    text.insert(first, "\\");
+  }
+  return text;
+}
+
+struct markdown_printer {
+  std::string operator()(const heading& each) const {
+    return "## " + markdown_text(each.text) + '\n';
+  }
+  std::string operator()(const paragraph& each) const { return markdown_block(each.text) + '\n'; }
+  std::string operator()(const command_line& each) const {
+    return "    " + printable(each.text) + '\n';
+  }
+  std::string operator()(const gallery& /*each*/) const { return ""; }
+
+  std::string operator()(const bullet_list& list) const {
+    std::string text;
+    for (const auto& item : list.items) {
+      text += "- " + markdown_block(item) + '\n';
+    }
+    return text;
+  }
+
+  std::string operator()(const fact_list& facts) const {
+    std::string text;
+    for (const auto& [name, value] : facts.items) {
+      text += fmt::format("- **{}:** {}\n", markdown_text(name), markdown_text(value));
+    }
+    return text;
+  }
+
+  std::string operator()(const table& grid) const {
+    std::string text = grid.caption.empty() ? "" : "## " + markdown_text(grid.caption) + "\n\n";
+    std::string rule = "|";
+    text += '|';
+    for (const column& each : grid.columns) {
+      text += fmt::format(
+          " {} |",
+          markdown_text(each.group.empty() ? each.heading : each.group + ": " + each.heading));
+      rule += each.numeric ? "---:|" : "---|";
+    }
+    text += '\n' + rule + '\n';
+    for (const auto& cells : grid.rows) {
+      text += '|';
+      for (const auto& cell : cells) {
+        text += fmt::format(" {} |", markdown_text(cell));
+      }
+      text += '\n';
+    }
+    for (const auto& note : grid.notes) {
+      text += '\n' + markdown_block(note) + '\n';
+    }
+    return text;
+  }
+};
+
+}  // namespace
+
+std::string to_markdown(const document& content) {
+  std::vector<std::string> parts;
+  if (!content.title.empty()) {
+    parts.push_back("# " + markdown_text(content.title) + '\n');
+  }
+  for (const block& each : content.blocks) {
+    parts.push_back(std::visit(markdown_printer{}, each));
+  }
+  std::erase(parts, "");
+  return joined(parts, "\n");
+}
+
+}  // namespace cotenant

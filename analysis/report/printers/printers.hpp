@@ -1,0 +1,43 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "analysis/report/document.hpp"
+#include "analysis/report/figures/figure.hpp"
+#include "analysis/report/report.hpp"
+
+// Printers only format. Users' text stays text in each: no markup, formula or command.
+namespace cotenant {
+
+std::string to_text(const document& content);
+std::string to_markdown(const document& content);
+
+/// With booktabs. It compiles alone, and can be \input into a paper as it is.
+std::string to_latex(const document& content);
+
+/// One page that needs nothing but itself.
+std::string to_html(const document& content);
+
+/// One row per point, or per tenant of each, with every setting and full precision.
+std::string to_csv(const report& analysed);
+
+/// The first table.
+std::string to_csv(const document& content);
+
+/// The numbers that a figure shows.
+std::string to_csv(const figure& drawn);
+
+/// Point by point, so that a large report is never in memory whole.
+void write_json(std::ostream& out, const report& analysed);
+
+/// The timelines in Chrome's trace format, which Perfetto opens.
+void write_chrome_trace(std::ostream& out, const report& analysed);
+
+enum class image_format : std::uint8_t { svg, pdf };
+
+/// A gnuplot script, with its data, that writes the image to standard output.
+std::string to_gnuplot(const figure& drawn, image_format format);
+
+}  // namespace cotenant

@@ -1,0 +1,205 @@
+#include "analysis/report/sections/conclusions.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "analysis/report/sections/tables.hpp"
+#include "analysis/runs/merge.hpp"
+#include "analysis/statistics/number_text.hpp"
+#include "analysis/statistics/scaling.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+// More sentences of one kind than this are a table, which the report has already.
+constexpr std::size_t most_sentences = 6;
+
+std::string comparison_sentence(const report& analysed, const comparison& compared, double ratio) {
+  const arm_names arms = arms_of(analysed, compared);
+  const std::string metric = compared.metric == metric_kind::qps
+                                 ? "QPS"
+                                 : fmt::format("{} latency", name_of(compared.metric));
+  switch (compared.outcome) {
+    case verdict::same:
+      return at_place(arms.where,
+                      fmt::format("{} is level with {}: their {} is within {:g}%.", arms.candidate,
+                                  arms.baseline, metric, compared.request.margin * 100));
+    case verdict::inconclusive:
+      return at_place(arms.where, fmt::format("these trials cannot tell {} from {}.",
+                                              arms.candidate, arms.baseline));
+    default:
+      return at_place(arms.where,
+                      fmt::format("{} is {} than {}, with {} times its {}.", arms.candidate,
+                                  name_of(compared.outcome), arms.baseline,
+                                  bare_ratio_text(ratio, compared.ratio_ci95), metric));
+  }
+}
+
+void conclude_comparisons(std::vector<std::string>& sentences, const report& analysed) {
+  std::vector<const comparison*> measured;
+  for (const comparison& each : analysed.comparisons) {
+    if (each.ratio) {
+      measured.push_back(&each);
+    }
+  }
+  if (measured.size() > most_sentences) {
+    const auto count = [&](verdict outcome) {
+      return std::ranges::count(measured, outcome, &comparison::outcome);
+    };
+    sentences.push_back(
+        fmt::format("Of {} comparisons, {} are faster than their baseline, {} slower, {} the same "
+                    "and {} inconclusive.",
+                    measured.size(), count(verdict::faster), count(verdict::slower),
+                    count(verdict::same), count(verdict::inconclusive)));
+    std::erase_if(measured, [](const comparison* each) {
+      return each->outcome != verdict::faster && each->outcome != verdict::slower;
+    });
+    std::ranges::sort(measured, {}, &comparison::ratio);
+    if (measured.size() > 2) {
+      measured = {measured.back(), measured.front()};
+    }
+  }
+  for (const comparison* each : measured) {
+    sentences.push_back(comparison_sentence(analysed, *each, each->ratio.value_or(0)));
+  }
+}
+
+void conclude_scaling(std::vector<std::string>& sentences, const report& analysed) {
+  const auto steps = scaling_of(analysed);
+  if (steps.empty()) {
+    return;
+  }
+  const dimension& axis = *main_axis(analysed.shape);
+  const auto groups = analysed.shape.groups({axis.name});
+  if (groups.size() > most_sentences) {
+    return;
+  }
+  for (const auto& group : groups) {
+    for (const std::size_t at : group) {
+      if (!steps[at].levels_off && !steps[at].still_rising) {
+        continue;
+      }
+      std::string sentence =
+          fmt::format("QPS {} {}, where it is {}.",
+                      steps[at].levels_off ? "stops rising at" : "is still rising at",
+                      named_value(axis, at), estimate_text(analysed.points[at].total.qps));
+      if (const auto worst = steps[at].falls_to) {
+        sentence +=
+            fmt::format(" It falls to {} at {}.", estimate_text(analysed.points[*worst].total.qps),
+                        named_value(axis, *worst));
+      }
+      sentences.push_back(at_place(analysed.shape.label(at, {axis.name}), sentence));
+    }
+  }
+}
+
+void conclude_best(std::vector<std::string>& sentences, const report& analysed) {
+  const design& shape = analysed.shape;
+  // More QPS of smaller queries is no better.
+  for (const auto* name : {"size", "intensity", "kernels", "workload", "matrix", "command"}) {
+    if (shape.find(name) != nullptr ||
+        std::ranges::count(shape.by_case, name, &dimension::name) != 0) {
+      return;
+    }
+  }
+  if (std::ranges::any_of(shape.varying, [](const dimension& each) {
+        return each.name.find('.') != std::string::npos;
+      })) {
+    return;
+  }
+  const auto qps_of = [&](std::size_t index) {
+    return analysed.points[index].total.qps.value_or(estimate{}).mean;
+  };
+  const std::size_t best = std::ranges::max(shape.points, {}, qps_of);
+  const group_summary& total = analysed.points[best].total;
+  if (!total.qps) {
+    return;
+  }
+  sentences.push_back(fmt::format(
+      "{} {} QPS in all{}, with a p99 latency of {} ms.",
+      shape.points.size() > 1 ? "The most measured is" : "The workers reach",
+      estimate_text(total.qps), shape.points.size() > 1 ? ", at " + shape.label(best) : "",
+      rounded_text(total.latency.quantile_ms(0.99))));
+}
+
+std::string places_text(const design& shape, const std::vector<std::size_t>& points) {
+  constexpr std::size_t most_named = 3;
+  if (points.size() == shape.points.size()) {
+    return "";
+  }
+  for (const dimension& each : shape.varying) {
+    const auto values = each.distinct(points);
+    const auto sharing_them = std::ranges::count_if(shape.points, [&](std::size_t index) {
+      return std::ranges::count(values, each.values[index]) != 0;
+    });
+    if (values.size() <= most_named && std::cmp_equal(sharing_them, points.size())) {
+      return fmt::format("{} {}", each.name, joined(values, " and "));
+    }
+  }
+  std::vector<std::string> labels;
+  for (std::size_t i = 0; i < std::min(points.size(), most_named); ++i) {
+    labels.push_back(shape.label(points[i]));
+  }
+  if (points.size() > most_named) {
+    labels.push_back(fmt::format("and {} more", points.size() - most_named));
+  }
+  return joined(labels, "; ");
+}
+
+}  // namespace
+
+std::string at_place(const std::string& where, const std::string& sentence) {
+  return where.empty() ? sentence : fmt::format("[{}] {}", where, sentence);
+}
+
+std::vector<std::string> conclusions_of(const report& analysed) {
+  std::vector<std::string> sentences;
+  if (analysed.shape.points.empty()) {
+    return sentences;
+  }
+  conclude_comparisons(sentences, analysed);
+  conclude_scaling(sentences, analysed);
+  conclude_best(sentences, analysed);
+  return sentences;
+}
+
+std::vector<std::string> remarks_on(const report& analysed) {
+  std::vector<std::string> texts;
+  const bool searched =
+      std::ranges::count(analysed.source->points, point_role::candidate, &point::role) != 0;
+  std::map<std::string, std::vector<std::size_t>> places;
+  const auto add = [&](const std::string& text, std::size_t index) {
+    if (places[text].empty()) {
+      texts.push_back(text);
+    }
+    places[text].push_back(index);
+  };
+  for (const std::size_t index : analysed.shape.points) {
+    const point_summary& summary = analysed.points[index];
+    if (summary.reason) {
+      const bool resumable = !searched && (summary.status == point_status::incomplete ||
+                                           summary.status == point_status::not_run);
+      add(fmt::format("{}: {}{}", name_of(summary.status), *summary.reason,
+                      resumable ? "; the same command with --resume runs the rest" : ""),
+          index);
+    }
+    for (const auto& caution : analysed.cautions[index]) {
+      add(caution, index);
+    }
+  }
+  if (analysed.source->paired) {
+    for (const std::size_t index : unmatched_points(*analysed.source)) {
+      add("The other file has no point with these settings.", index);
+    }
+  }
+  for (auto& text : texts) {
+    text = at_place(places_text(analysed.shape, places[text]), text);
+  }
+  return texts;
+}
+
+}  // namespace cotenant

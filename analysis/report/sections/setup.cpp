@@ -1,0 +1,175 @@
+#include "analysis/report/sections/setup.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analysis/runs/run_identity.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+std::string settings_text(const std::vector<dimension>& settings, std::size_t point) {
+  std::vector<std::string> parts;
+  for (const dimension& each : settings) {
+    if (each.values[point] == not_applicable) {
+      continue;
+    }
+    parts.push_back(named_value(each, point));
+    if ((each.name == "size" || each.name.ends_with(".size")) &&
+        !each.name.ends_with("param.size")) {
+      parts.back() += fmt::format(
+          " ({} per vector)",
+          bytes_text(static_cast<double>(parse_size(each.values[point]) * element_bytes)));
+    }
+  }
+  return joined(parts, ", ");
+}
+
+std::string method_text(const report& analysed) {
+  bool verified = true;
+  std::set<std::size_t> trials;
+  std::set<nanoseconds> durations;
+  std::set<nanoseconds> warmups;
+  for (const std::size_t index : analysed.shape.points) {
+    const point_summary& summary = analysed.points[index];
+    if (!summary.measured()) {
+      continue;
+    }
+    verified &= summary.trials.front()->verified;
+    trials.insert(summary.trials.size());
+    durations.insert(summary.values().duration);
+    warmups.insert(summary.values().warmup);
+  }
+  if (trials.empty()) {
+    return "none completed";
+  }
+  const auto span = [](const auto& values, auto text) {
+    return values.size() == 1 ? text(*values.begin())
+                              : text(*values.begin()) + " to " + text(*values.rbegin());
+  };
+  return fmt::format("{}{}, each a window of {} after {} of warm-up; results {}",
+                     span(trials, [](std::size_t count) { return std::to_string(count); }),
+                     analysed.shape.points.size() > 1 ? " per point" : "",
+                     span(durations, duration_text), span(warmups, duration_text),
+                     verified ? "verified" : "unverified");
+}
+
+/// The command without the flags that chose its files, which would make it refuse to run again.
+std::vector<std::string> reproducing(const std::vector<std::string>& command) {
+  std::vector<std::string> words;
+  auto word = command.begin();
+  for (; word != command.end() && *word != "--"; ++word) {
+    const std::string flag = word->substr(0, word->find('='));
+    if (flag == "--results" || flag == "--out" || flag == "--figures" || flag == "--trace") {
+      if (flag == *word && word + 1 != command.end()) {
+        ++word;
+      }
+    } else if (flag != "--resume" && flag != "--overwrite") {
+      words.push_back(*word);
+    }
+  }
+  words.insert(words.end(), word, command.end());
+  return words;
+}
+
+}  // namespace
+
+std::string device_text(const device_info& device) {
+  if (device.backend == backend_kind::host) {
+    return fmt::format("{} (host), {}; these are CPU figures, not a GPU's", device.name,
+                       counted(device.units, "CPU"));
+  }
+  return fmt::format("{} ({}), {} units, {}, driver {}", device.name, device.label(), device.units,
+                     bytes_text(static_cast<double>(device.memory_bytes)), device.driver);
+}
+
+fact_list setup_facts(const report& analysed) {
+  const design& shape = analysed.shape;
+  const auto& runs = analysed.source->runs;
+  fact_list facts;
+  std::set<std::string> seen;
+  for (const run_header& run : runs) {
+    for (const device_info& device : run.machine.devices) {
+      const auto text =
+          (shape.find(run_dimension) != nullptr ? run.source + ": " : "") + device_text(device);
+      if (seen.insert(text).second) {
+        facts.items.emplace_back("Device", text);
+      }
+    }
+  }
+  if (runs.size() == 2 && shape.find(run_dimension) != nullptr) {
+    const auto differences = differences_between(sheet_of(runs[0]), sheet_of(runs[1]));
+    facts.items.emplace_back("Changed", differences.empty() ? "nothing between the two machines"
+                                                            : joined(differences, "; "));
+  }
+  if (shape.points.empty()) {
+    return facts;
+  }
+  facts.items.emplace_back("Settings", settings_text(shape.shared, shape.points.front()));
+  if (const dimension* cases = shape.find(case_dimension);
+      cases != nullptr && !shape.by_case.empty()) {
+    std::set<std::string> named;
+    for (const std::size_t index : shape.points) {
+      if (named.insert(cases->values[index]).second) {
+        facts.items.emplace_back("Case",
+                                 cases->values[index] + ": " + settings_text(shape.by_case, index));
+      }
+    }
+  }
+  facts.items.emplace_back("Trials", method_text(analysed));
+  return facts;
+}
+
+std::vector<block> provenance_of(const results& all) {
+  std::vector<block> blocks;
+  for (const run_header& run : all.runs) {
+    const machine_info& machine = run.machine;
+    fact_list facts{
+        {{"Machine", fmt::format("{}: {}, {}, {} of memory", machine.hostname, machine.system,
+                                 counted(machine.cpus, "CPU"),
+                                 bytes_text(static_cast<double>(machine.memory_bytes)))}}};
+    for (const device_info& device : machine.devices) {
+      facts.items.emplace_back("Device",
+                               fmt::format("{}, runtime {}", device_text(device), device.runtime));
+    }
+    for (const auto& [name, value] : machine.environment) {
+      facts.items.emplace_back("Environment", fmt::format("{}={}", name, value));
+    }
+    facts.items.emplace_back("Measured",
+                             fmt::format("{} by cotenant {}", run.started, run.version));
+    blocks.emplace_back(std::move(facts));
+    blocks.emplace_back(command_line{shell_line(reproducing(run.command))});
+  }
+  return blocks;
+}
+
+document devices_document(const std::vector<backend_status>& backends) {
+  table devices{.columns = {{"device", false},
+                            {"name", false},
+                            {"architecture", false},
+                            {"units"},
+                            {"mask step"},
+                            {"memory"},
+                            {"driver", false},
+                            {"id", false}}};
+  fact_list missing;
+  for (const backend_status& status : backends) {
+    for (const device_info& each : status.devices) {
+      devices.rows.push_back(
+          {each.label(), each.name + (each.exclusive ? " (exclusive mode)" : ""), each.architecture,
+           std::to_string(each.units),
+           each.mask_granularity ? std::to_string(*each.mask_granularity) : "no masks",
+           bytes_text(static_cast<double>(each.memory_bytes)), each.driver,
+           each.id().value_or("-")});
+    }
+    if (status.problem) {
+      missing.items.emplace_back(name_of(status.backend), "not available: " + *status.problem);
+    }
+  }
+  return {.blocks = {devices, missing}};
+}
+
+}  // namespace cotenant

@@ -1,0 +1,346 @@
+#include "analysis/report/sections/tables.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analysis/report/sections/explanations.hpp"
+#include "analysis/statistics/number_text.hpp"
+#include "analysis/statistics/scaling.hpp"
+#include "model/scenario/work.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+using row = std::vector<std::string>;
+
+// With more across, a pivot is wider than a page.
+constexpr std::size_t most_pivot_columns = 6;
+
+template <class T>
+void extend(std::vector<T>& items, std::initializer_list<T> more) {
+  items.insert(items.end(), more);
+}
+
+row latency_cells(const latency_histogram& latency) {
+  return {rounded_text(latency.quantile_ms(0.5)), rounded_text(latency.quantile_ms(0.99)),
+          rounded_text(latency.quantile_ms(1))};
+}
+
+std::string units_text(const units_record& units) {
+  std::string text = std::to_string(units.granted);
+  if (units.asked != units.granted) {
+    text += fmt::format(" (asked {})", units.asked);
+  }
+  if (units.observed && units.observed != units.granted) {
+    text += fmt::format(" (seen {})", *units.observed);
+  }
+  return text;
+}
+
+std::string priorities_text(const worker_result& worker) {
+  std::vector<std::string> granted;
+  granted.reserve(worker.priorities.size());
+  for (const auto& each : worker.priorities) {
+    granted.push_back(std::to_string(each.granted));
+  }
+  return granted.empty() ? "-" : joined(granted, ",");
+}
+
+std::string qps_cell(const point_summary& summary, const group_summary& group) {
+  return summary.measured() ? estimate_text(group.qps) : std::string{name_of(summary.status)};
+}
+
+/// The speed-up and efficiency columns, for tables whose main axis has them.
+class scaling_columns {
+ public:
+  explicit scaling_columns(const report& analysed)
+      : steps_(scaling_of(analysed)), axis_(main_axis(analysed.shape)) {
+    speed_up_ = std::ranges::any_of(
+        steps_, [](const scaling_step& step) { return step.speed_up.has_value(); });
+    efficiency_ = std::ranges::any_of(
+        steps_, [](const scaling_step& step) { return step.efficiency.has_value(); });
+  }
+
+  void add_headings(table& to, const std::string& group) const {
+    if (speed_up_) {
+      to.columns.push_back({.heading = "speed-up", .group = group});
+    }
+    if (efficiency_) {
+      to.columns.push_back({.heading = "efficiency", .group = group});
+    }
+  }
+
+  void add_cells(row& to, std::optional<std::size_t> point) const {
+    const scaling_step step = point && !steps_.empty() ? steps_[*point] : scaling_step{};
+    if (speed_up_) {
+      to.push_back(fmt::format("{}{}", step.levels_off ? "† " : "",
+                               step.speed_up ? fmt::format("{:.2f}", *step.speed_up) : "-"));
+    }
+    if (efficiency_) {
+      to.push_back(percent_text(step.efficiency));
+    }
+  }
+
+  void add_notes(table& to) const {
+    if (std::ranges::any_of(steps_, &scaling_step::levels_off)) {
+      to.notes.push_back(fmt::format("† From here on, raising {} gains {} at most.", axis_->name,
+                                     percent_text(worthwhile_gain)));
+    }
+  }
+
+ private:
+  std::vector<scaling_step> steps_;
+  const dimension* axis_;
+  bool speed_up_ = false;
+  bool efficiency_ = false;
+};
+
+/// A number needs its setting's name, and a word does not.
+std::string arm_heading(const dimension& across, const std::string& arm) {
+  const bool is_number = arm.find_first_of("0123456789") == 0 && across.name != case_dimension &&
+                         across.name != run_dimension;
+  return is_number ? across.name + " " + arm : arm;
+}
+
+void add_pivot_cells(row& cells, const report& analysed, const scaling_columns& scaling,
+                     std::optional<std::size_t> point) {
+  cells.push_back(point ? qps_cell(analysed.points[*point], analysed.points[*point].total) : "-");
+  scaling.add_cells(cells, point);
+}
+
+bool has_pivot(const report& analysed) {
+  const design& shape = analysed.shape;
+  const dimension* const across = cross_axis(shape);
+  return across != nullptr && across->distinct(shape.points).size() <= most_pivot_columns &&
+         std::ranges::all_of(shape.points, [&](std::size_t index) {
+           return analysed.points[index].tenants.size() == 1;
+         });
+}
+
+}  // namespace
+
+table worker_table(const point_summary& summary) {
+  const auto& tenants = summary.source->whole.tenants;
+  std::set<std::string> devices;
+  for (const auto& worker : summary.workers) {
+    devices.insert(worker.sample->device);
+  }
+  const bool with_priorities = std::ranges::any_of(
+      tenants, [](const tenant& each) { return each.values.kind == stream_kind::priority; });
+
+  table result{.columns = {{"worker", false},
+                           {"QPS ± 95%"},
+                           {"p50 ms"},
+                           {"p99 ms"},
+                           {"max ms"},
+                           {"GB/s"},
+                           {"units"}}};
+  if (with_priorities) {
+    result.columns.push_back({"priorities"});
+  }
+  if (devices.size() > 1) {
+    result.columns.push_back({"device", false});
+  }
+  for (std::size_t index = 0; const auto& worker : summary.workers) {
+    const tenant& owner = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
+    row& cells = result.rows.emplace_back(
+        row{tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
+            estimate_text(worker.qps), rounded_text(worker.p50_ms), rounded_text(worker.p99_ms),
+            rounded_text(worker.max_ms),
+            owner.values.own_program()
+                ? "-"
+                : rounded_text(worker.qps.mean * work_of(owner.values).reported_bytes() / 1e9),
+            units_text(worker.sample->cus)});
+    if (with_priorities) {
+      cells.push_back(priorities_text(*worker.sample));
+    }
+    if (devices.size() > 1) {
+      cells.push_back(worker.sample->device);
+    }
+    ++index;
+  }
+  if (summary.total.qps) {
+    row& cells = result.rows.emplace_back(row{"total", estimate_text(summary.total.qps)});
+    std::ranges::move(latency_cells(summary.total.latency), std::back_inserter(cells));
+    cells.push_back(rounded_text(summary.total.gb_per_s));
+    cells.resize(result.columns.size());
+    result.last_row_is_total = true;
+    result.notes.push_back(fmt::format("Fairness {} (1 is an equal share each). ",
+                                       rounded_text(summary.total.fairness)));
+    if (summary.total.gb_per_s) {
+      result.notes.back() += work_of(summary.values()).link_bytes() > 0
+                                 ? "GB/s counts bytes up plus down."
+                                 : "GB/s counts bytes read plus written in device memory.";
+    }
+  }
+  return result;
+}
+
+table point_table(const report& analysed) {
+  const design& shape = analysed.shape;
+  const bool with_tenants = std::ranges::any_of(
+      shape.points, [&](std::size_t index) { return analysed.points[index].tenants.size() > 1; });
+  const bool with_scaling = !has_pivot(analysed);
+  const scaling_columns scaling{analysed};
+
+  table result{.caption = "Every point"};
+  for (const dimension& each : shape.varying) {
+    result.columns.push_back({each.name, false});
+  }
+  if (with_tenants) {
+    result.columns.push_back({"tenant", false});
+  }
+  result.columns.push_back({"total QPS ± 95%"});
+  if (with_scaling) {
+    scaling.add_headings(result, "");
+    scaling.add_notes(result);
+  }
+  extend(result.columns, {{"p50 ms"}, {"p99 ms"}, {"max ms"}, {"GB/s"}, {"fairness"}});
+  const bool with_limits = std::ranges::any_of(
+      analysed.source->runs, [](const run_header& run) { return !run.probes.empty(); });
+  if (with_limits) {
+    result.columns.push_back({"limit, and its share", false});
+  }
+
+  for (const std::size_t index : shape.points) {
+    const point_summary& summary = analysed.points[index];
+    for (std::size_t tenant = 0; const group_summary& group : summary.tenants) {
+      row& cells = result.rows.emplace_back();
+      for (const dimension& each : shape.varying) {
+        cells.push_back(each.values[index]);
+      }
+      if (with_tenants) {
+        cells.push_back(summary.source->whole.tenants[tenant].name);
+      }
+      cells.push_back(qps_cell(summary, group));
+      if (with_scaling) {
+        scaling.add_cells(cells, index);
+      }
+      std::ranges::move(latency_cells(group.latency), std::back_inserter(cells));
+      extend(cells, {rounded_text(group.gb_per_s), rounded_text(group.fairness)});
+      if (with_limits) {
+        cells.push_back(limit_text(analysed.findings[index], tenant));
+      }
+      ++tenant;
+    }
+  }
+  return result;
+}
+
+std::optional<table> pivot_table(const report& analysed) {
+  const design& shape = analysed.shape;
+  if (!has_pivot(analysed)) {
+    return std::nullopt;
+  }
+  const dimension* const across = cross_axis(shape);
+  const dimension* const down = main_axis(shape);
+  const auto arms = across->distinct(shape.points);
+
+  std::vector<const dimension*> labels;
+  for (const dimension& each : shape.varying) {
+    if (&each != across && &each != down) {
+      labels.push_back(&each);
+    }
+  }
+  labels.push_back(down);
+
+  const scaling_columns scaling{analysed};
+  table result{.caption = fmt::format("Total QPS by {} and {}", down->name, across->name)};
+  for (const dimension* each : labels) {
+    result.columns.push_back({each->name, false});
+  }
+  for (const auto& arm : arms) {
+    const std::string group = arm_heading(*across, arm);
+    result.columns.push_back({.heading = "QPS ± 95%", .group = group});
+    scaling.add_headings(result, group);
+  }
+  scaling.add_notes(result);
+
+  for (const auto& panel : shape.groups({across->name, down->name})) {
+    for (const auto& step : down->distinct(panel)) {
+      row& cells = result.rows.emplace_back();
+      for (const dimension* each : labels) {
+        cells.push_back(each->values[panel.front()]);
+      }
+      cells.back() = step;
+      for (const auto& arm : arms) {
+        const auto found = std::ranges::find_if(panel, [&](std::size_t index) {
+          return down->values[index] == step && across->values[index] == arm;
+        });
+        add_pivot_cells(cells, analysed, scaling,
+                        found == panel.end() ? std::nullopt : std::optional{*found});
+      }
+    }
+  }
+  return result;
+}
+
+arm_names arms_of(const report& analysed, const comparison& compared) {
+  const auto [baseline, candidate] =
+      std::pair{compared.request.baseline, compared.request.candidate};
+  std::vector<std::string> from;
+  std::vector<std::string> to;
+  std::vector<std::string> where;
+  for (const dimension& each : analysed.shape.varying) {
+    if (each.values[baseline] == each.values[candidate]) {
+      where.push_back(named_value(each, candidate));
+    } else {
+      from.push_back(named_value(each, baseline));
+      to.push_back(named_value(each, candidate));
+    }
+  }
+  if (const auto& tenants = analysed.points[candidate].source->whole.tenants; tenants.size() > 1) {
+    where.push_back("tenant " + tenants[compared.tenant].name);
+  }
+  return {
+      .baseline = joined(from, ", "), .candidate = joined(to, ", "), .where = joined(where, ", ")};
+}
+
+table comparison_table(const report& analysed) {
+  const comparison_request& first = analysed.comparisons.front().request;
+  table result{.caption = "Comparisons",
+               .columns = {{"at", false},
+                           {"candidate", false},
+                           {"baseline", false},
+                           {"metric", false},
+                           {"ratio [95%]"},
+                           {"verdict", false},
+                           {"also changed", false}}};
+  std::set<std::string> details;
+  for (const comparison& each : analysed.comparisons) {
+    const arm_names arms = arms_of(analysed, each);
+    std::string outcome{each.ratio ? name_of(each.outcome) : "not measured"};
+    if (each.repeats_needed) {
+      outcome += fmt::format(" (needs about {} repeats)", *each.repeats_needed);
+    }
+    std::vector<std::string> changed;
+    for (const side_effect& effect : each.also_changed) {
+      changed.push_back(effect.name);
+      if (details.insert(effect.detail).second) {
+        result.notes.push_back(fmt::format("Also changed: {}.", effect.detail));
+      }
+    }
+    result.rows.push_back(
+        {arms.where, arms.candidate, arms.baseline, std::string{name_of(each.metric)},
+         ratio_text(each.ratio, each.ratio_ci95), outcome, joined(changed, ", ")});
+  }
+  for (const std::size_t index : {result.columns.size() - 1, std::size_t{0}}) {
+    if (std::ranges::all_of(result.rows, [&](const row& cells) { return cells[index].empty(); })) {
+      result.columns.erase(result.columns.begin() + static_cast<std::ptrdiff_t>(index));
+      for (row& cells : result.rows) {
+        cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(index));
+      }
+    }
+  }
+  result.notes.push_back(fmt::format(
+      "The ratio is candidate / baseline; same means within {:g}%.{}", first.margin * 100,
+      analysed.comparisons.size() > 1
+          ? " The intervals are widened so that all of them hold together."
+          : ""));
+  return result;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/report/document.hpp"
+#include "analysis/report/report.hpp"
+
+namespace cotenant {
+
+/// One point: a row for each worker, and their total.
+table worker_table(const point_summary& summary);
+
+/// A row for each point, or for each tenant of each point.
+table point_table(const report& analysed);
+
+/// QPS with the main axis down and another across. Null unless two things vary.
+std::optional<table> pivot_table(const report& analysed);
+
+table comparison_table(const report& analysed);
+
+/// What a comparison's two points are called, and what they have in common.
+struct arm_names {
+  std::string baseline;
+  std::string candidate;
+  std::string where;
+};
+
+arm_names arms_of(const report& analysed, const comparison& compared);
+
+}  // namespace cotenant

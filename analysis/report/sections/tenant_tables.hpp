@@ -1,0 +1,18 @@
+#pragma once
+
+#include "analysis/report/document.hpp"
+#include "analysis/report/report.hpp"
+
+// Each has no rows where there is nothing of its kind to show.
+namespace cotenant {
+
+/// Each tenant alone and in company.
+table slowdown_table(const report& analysed);
+
+/// Offered against achieved rates, and latency against its target.
+table load_table(const report& analysed);
+
+/// Totals for tenants that use several devices.
+table device_table(const report& analysed);
+
+}  // namespace cotenant

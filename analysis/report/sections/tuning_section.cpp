@@ -1,0 +1,173 @@
+#include "analysis/report/sections/tuning_section.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analysis/statistics/number_text.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+constexpr std::size_t most_candidates_shown = 8;
+
+std::vector<const setting_spec*> varying_settings(const report& analysed,
+                                                  const std::vector<std::size_t>& points) {
+  std::vector<const setting_spec*> varying;
+  for (const setting_spec& spec : setting_table()) {
+    const auto differs = [&](std::size_t index) {
+      return spec.get(analysed.points[index].values()) !=
+             spec.get(analysed.points[points.front()].values());
+    };
+    if (spec.name != "taper" && std::ranges::any_of(points, differs)) {
+      varying.push_back(&spec);
+    }
+  }
+  return varying;
+}
+
+std::string candidate_remark(const point_summary& summary) {
+  if (!summary.measured()) {
+    return std::string{name_of(summary.status)};
+  }
+  if (summary.total.overloaded) {
+    return "overloaded";
+  }
+  return summary.total.target_met == false ? "misses the target" : "";
+}
+
+table search_table(const report& analysed, const run_header& run, std::vector<std::size_t> ranked) {
+  const auto varying = varying_settings(analysed, ranked);
+  table result{.caption =
+                   fmt::format("The best of {} tried", counted(std::ssize(ranked), "candidate"))};
+  result.notes.push_back(
+      fmt::format("These windows of {} only steer the search, and flatter whichever comes first.",
+                  duration_text(analysed.points[ranked.front()].values().duration)));
+  const auto failed = std::ranges::count(ranked, point_status::failed, [&](std::size_t index) {
+    return analysed.points[index].status;
+  });
+  if (failed != 0) {
+    result.notes.back() += fmt::format(" {} failed.", counted(failed, "candidate"));
+  }
+  if (run.search) {
+    result.notes.push_back(fmt::format(
+        "Searched: {}. It took {} s of a budget of {:g} s{}, and {}.",
+        joined(run.search->settings, ", "), rounded_text(run.search->spent_s), run.search->budget_s,
+        analysed.points[ranked.front()].values().own_program() ? " (loading the program aside)"
+                                                               : "",
+        run.search->exhaustive ? "tried every neighbour of the best"
+                               : "left candidates untried; a longer --budget may find more"));
+  } else {
+    result.notes.emplace_back("The search was cut short, so its winner is not confirmed.");
+  }
+  for (const setting_spec* spec : varying) {
+    result.columns.push_back({std::string{spec->name}, false});
+  }
+  result.columns.insert(result.columns.end(), {{"trials"}, {"QPS"}, {"p99 ms"}, {"", false}});
+  ranked.resize(std::min(ranked.size(), most_candidates_shown));
+  for (const std::size_t index : ranked) {
+    const point_summary& summary = analysed.points[index];
+    auto& cells = result.rows.emplace_back();
+    for (const setting_spec* spec : varying) {
+      cells.push_back(spec->applies(summary.values()) ? spec->display(summary.values()) : "-");
+    }
+    cells.insert(cells.end(), {std::to_string(summary.trials.size()),
+                               summary.total.qps ? rounded_text(summary.total.qps->mean) : "-",
+                               rounded_text(summary.total.latency.quantile_ms(0.99)),
+                               candidate_remark(summary)});
+  }
+  if (std::ranges::all_of(result.rows, [](const auto& cells) { return cells.back().empty(); })) {
+    result.columns.pop_back();
+    for (auto& cells : result.rows) {
+      cells.pop_back();
+    }
+  }
+  return result;
+}
+
+std::string gain_sentence(const report& analysed, const tuning_outcome& outcome) {
+  const comparison& gain = outcome.gain;
+  if (identity_of(analysed.points[gain.request.baseline].source->as_run()) ==
+      identity_of(analysed.points[gain.request.candidate].source->as_run())) {
+    const std::size_t run = analysed.points[gain.request.baseline].source->run;
+    return ranked_candidates(analysed.points, run).size() > 1
+               ? "The search found nothing better than the start."
+               : "Nothing but the start was tried.";
+  }
+  const std::string measured = fmt::format(
+      "Measured afresh, the tuned settings have {} times the start's {}",
+      ratio_text(gain.ratio, gain.ratio_ci95),
+      gain.metric == metric_kind::qps ? "QPS" : "p99 latency (averaged over each trial's own)");
+  if (outcome.recommended == gain.request.baseline) {
+    return measured + ", and are not shown to serve the aim better: keep the start.";
+  }
+  return measured + (gain.outcome == verdict::inconclusive
+                         ? "; these trials cannot tell the two apart."
+                         : ".");
+}
+
+std::string target_sentence(const point_summary& chosen) {
+  if (chosen.total.overloaded) {
+    return "On fresh trials nothing kept up with the rate; these settings came nearest.";
+  }
+  const auto target = chosen.values().slo_p99;
+  if (!target) {
+    return "";
+  }
+  const std::string aim = "the target of " + duration_text(*target);
+  const std::string p99 =
+      "a p99 of " + rounded_text(chosen.total.latency.quantile_ms(0.99)) + " ms";
+  if (!chosen.total.target_met) {
+    return fmt::format(
+        "Too few queries ran to tell whether {} is met. Raise --duration and --budget.", aim);
+  }
+  return *chosen.total.target_met
+             ? fmt::format("With {}, {} is met.", p99, aim)
+             : fmt::format("Nothing met {} on fresh trials; these settings had {}.", aim, p99);
+}
+
+std::string environment_text(const tuning_outcome& outcome) {
+  std::vector<std::string> words;
+  words.reserve(outcome.environment.size());
+  for (const auto& [name, value] : outcome.environment) {
+    words.push_back(fmt::format("{}={}", name, shell_line({value})));
+  }
+  return words.empty() ? "nothing to set" : joined(words, " ");
+}
+
+std::string sharing_text(const settings& values) {
+  if (values.sharing == sharing_mode::threads) {
+    return counted(values.procs, "thread") + " of one process";
+  }
+  return fmt::format("{} {}{}", values.procs, values.procs == 1 ? "process" : "processes",
+                     values.under_mps() ? " under an MPS daemon (nvidia-cuda-mps-control -d)" : "");
+}
+
+}  // namespace
+
+std::vector<block> search_tables(const report& analysed) {
+  std::vector<block> blocks;
+  for (std::size_t index = 0; const run_header& run : analysed.source->runs) {
+    if (auto ranked = ranked_candidates(analysed.points, index++); !ranked.empty()) {
+      blocks.emplace_back(search_table(analysed, run, std::move(ranked)));
+    }
+  }
+  return blocks;
+}
+
+std::vector<block> tuning_advice(const report& analysed) {
+  std::vector<block> blocks;
+  for (const tuning_outcome& outcome : analysed.tunings) {
+    const point_summary& chosen = analysed.points[outcome.recommended];
+    blocks.emplace_back(heading{"Tuning"});
+    blocks.emplace_back(paragraph{
+        std::string{trimmed(gain_sentence(analysed, outcome) + ' ' + target_sentence(chosen))}});
+    blocks.emplace_back(command_line{shell_line(outcome.command)});
+    blocks.emplace_back(fact_list{{{"Deploy as", sharing_text(chosen.values())},
+                                   {"Environment", environment_text(outcome)}}});
+  }
+  return blocks;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/report/document.hpp"
+#include "analysis/report/report.hpp"
+
+namespace cotenant {
+
+/// The best of the settings that each search tried. Empty if there was none.
+std::vector<block> search_tables(const report& analysed);
+
+/// Each search's gain, and what to deploy.
+std::vector<block> tuning_advice(const report& analysed);
+
+}  // namespace cotenant

@@ -1,0 +1,247 @@
+#include "analysis/runs/dimensions.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analysis/runs/run_identity.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+using value_reader = std::function<std::optional<std::string>(const settings&)>;
+
+/// A setting is one thing that points can differ in, but each of a command's params is one.
+std::map<std::string, value_reader> readers_of(const results& all, const setting_spec& spec) {
+  if (spec.name != "param") {
+    return {{std::string{spec.name}, [&spec](const settings& values) {
+               return spec.applies(values) ? std::optional{spec.display(values)} : std::nullopt;
+             }}};
+  }
+  std::map<std::string, value_reader> readers;
+  for (const point& each : all.points) {
+    for (const tenant& one : each.whole.tenants) {
+      for (const auto& param : variables_of(one.values.params)) {
+        readers["param." + param.first] = [name = param.first](const settings& values) {
+          const auto params = variables_of(values.params);
+          return params.contains(name) ? std::optional{params.at(name)} : std::nullopt;
+        };
+      }
+    }
+  }
+  return readers;
+}
+
+/// One per tenant where they differ in it, otherwise one for all.
+std::vector<dimension> setting_dimensions(const results& all, const design& so_far,
+                                          const std::string& setting, const value_reader& read,
+                                          const std::vector<std::string>& tenants) {
+  std::vector<dimension> each_tenant;
+  for (const auto& name : tenants) {
+    dimension& added =
+        each_tenant.emplace_back(dimension{.name = fmt::format("{}.{}", name, setting)});
+    for (const point& each : all.points) {
+      const auto found = std::ranges::find(each.whole.tenants, name, &tenant::name);
+      const auto value = found != each.whole.tenants.end() ? read(found->values) : std::nullopt;
+      added.values.push_back(value.value_or(std::string{not_applicable}));
+    }
+  }
+  const auto like_first = [&](const dimension& other) {
+    return std::ranges::all_of(so_far.points, [&](std::size_t index) {
+      return other.values[index] == each_tenant.front().values[index];
+    });
+  };
+  if (!std::ranges::all_of(each_tenant, like_first)) {
+    return each_tenant;
+  }
+  return {{.name = setting, .values = each_tenant.front().values}};
+}
+
+bool worth_naming(const setting_spec& spec, const std::string& value) {
+  const bool always = spec.name == "procs" || spec.name == "streams" ||
+                      spec.name == "stream-kind" || spec.name == "size" || spec.name == "memory" ||
+                      spec.name == "priorities";
+  const bool elsewhere = spec.name == "backend" || spec.name == "devices" ||
+                         spec.scope == setting_scope::method || spec.name == "duration" ||
+                         spec.name == "warmup";
+  return value != not_applicable && !elsewhere && (always || value != spec.default_text);
+}
+
+bool slices_follow_streams(const point& each) {
+  return std::ranges::all_of(each.whole.tenants, [](const tenant& one) {
+    return !one.values.slices_itself() && one.values.slice_count() == one.values.streams;
+  });
+}
+
+void classify(design& result, const results& all, const setting_spec& spec, dimension setting) {
+  const bool is_axis = std::ranges::any_of(all.runs, [&](const run_header& run) {
+    return std::ranges::count(run.axes, setting.name) != 0;
+  });
+  if (spec.scope == setting_scope::method && !is_axis) {
+    return;
+  }
+
+  std::map<std::string, std::set<std::string>> by_case;
+  std::map<std::string, bool> follows_streams;
+  for (const std::size_t index : result.points) {
+    const point& each = all.points[index];
+    // A setting that acts in one arm only, such as priorities, does not vary by being absent.
+    if (setting.values[index] != not_applicable) {
+      by_case[each.case_name].insert(setting.values[index]);
+    }
+    follows_streams.try_emplace(each.case_name, true).first->second &=
+        spec.name == "slices" && slices_follow_streams(each);
+  }
+  if (std::ranges::all_of(follows_streams, [](const auto& entry) { return entry.second; })) {
+    return;
+  }
+  const bool varies_in_a_case = std::ranges::any_of(by_case, [&](const auto& entry) {
+    return entry.second.size() > 1 && !follows_streams[entry.first];
+  });
+  if (varies_in_a_case) {
+    result.varying.push_back(std::move(setting));
+    return;
+  }
+  for (const std::size_t index : result.points) {
+    if (by_case[all.points[index].case_name].size() > 1) {
+      setting.values[index] = "= streams";
+    }
+  }
+  const auto values = setting.distinct(result.points);
+  if (values.size() > 1 && follows_streams.size() > 1) {
+    result.by_case.push_back(std::move(setting));
+  } else if (const auto named = std::ranges::find_if(
+                 values, [&](const auto& value) { return worth_naming(spec, value); });
+             named != values.end()) {
+    std::ranges::fill(setting.values, *named);
+    result.shared.push_back(std::move(setting));
+  }
+}
+
+void add_if_varying(design& result, dimension candidate) {
+  if (candidate.distinct(result.points).size() > 1) {
+    result.varying.push_back(std::move(candidate));
+  }
+}
+
+/// Runs on different set-ups are told apart always, and others where nothing else tells them. The
+/// parts of one study make one table if their nodes are of one kind.
+void add_runs(design& result, const results& all) {
+  const run_header& first = all.runs.front();
+  const auto like_the_first = [&](const run_header& run) {
+    if (run.part && first.part && run.part->belongs_with(*first.part)) {
+      return kind_of_setup(run) == kind_of_setup(first);
+    }
+    return setup_of(run) == setup_of(first);
+  };
+  bool needed = all.paired || !std::ranges::all_of(all.runs, like_the_first);
+  for (const auto& group : result.groups({})) {
+    needed |= all.points[group.front()].run != all.points[group.back()].run;
+  }
+  if (!needed) {
+    return;
+  }
+  dimension runs{.name = std::string{run_dimension}};
+  for (const point& each : all.points) {
+    const auto& source = all.runs[each.run].source;
+    const bool ambiguous = std::ranges::count(all.runs, source, &run_header::source) > 1;
+    runs.values.push_back(ambiguous ? fmt::format("{} ({})", source, each.run + 1) : source);
+  }
+  add_if_varying(result, std::move(runs));
+}
+
+void add_twins(design& result, const results& all) {
+  dimension twins{.name = "arm", .values = std::vector<std::string>(all.points.size())};
+  for (const auto& group : result.groups({})) {
+    for (int number = 0; const std::size_t index : group) {
+      twins.values[index] = std::to_string(++number);
+    }
+  }
+  add_if_varying(result, std::move(twins));
+}
+
+}  // namespace
+
+std::vector<std::string> dimension::distinct(const std::vector<std::size_t>& points) const {
+  std::set<std::string_view> seen;
+  std::vector<std::string> ordered;
+  for (const std::size_t index : points) {
+    if (seen.insert(values[index]).second) {
+      ordered.push_back(values[index]);
+    }
+  }
+  return ordered;
+}
+
+std::string named_value(const dimension& of, std::size_t point) {
+  const bool is_a_name = of.name == case_dimension || of.name == run_dimension;
+  return is_a_name ? of.values[point] : fmt::format("{} {}", of.name, of.values[point]);
+}
+
+const dimension* design::find(std::string_view name) const {
+  const auto found = std::ranges::find(varying, name, &dimension::name);
+  return found == varying.end() ? nullptr : &*found;
+}
+
+std::string design::label(std::size_t point, std::initializer_list<std::string_view> except) const {
+  std::vector<std::string> parts;
+  for (const dimension& each : varying) {
+    if (std::ranges::find(except, each.name) == except.end()) {
+      parts.push_back(named_value(each, point));
+    }
+  }
+  return joined(parts, ", ");
+}
+
+std::vector<std::vector<std::size_t>> design::groups(
+    std::initializer_list<std::string_view> across) const {
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<std::size_t>> all;
+  for (const std::size_t index : points) {
+    const auto [entry, is_new] = places.emplace(label(index, across), all.size());
+    if (is_new) {
+      all.emplace_back();
+    }
+    all[entry->second].push_back(index);
+  }
+  return all;
+}
+
+design design_of(const results& all) {
+  design result;
+  dimension cases{.name = std::string{case_dimension}};
+  std::vector<std::string> tenants;
+  for (std::size_t index = 0; index < all.points.size(); ++index) {
+    const point& each = all.points[index];
+    cases.values.push_back(each.case_name.empty() ? "no case" : each.case_name);
+    if (each.role != point_role::main) {
+      continue;
+    }
+    result.points.push_back(index);
+    for (const tenant& one : each.whole.tenants) {
+      if (std::ranges::find(tenants, one.name) == tenants.end()) {
+        tenants.push_back(one.name);
+      }
+    }
+  }
+  if (result.points.empty()) {
+    return result;
+  }
+  for (const auto& spec : setting_table()) {
+    for (const auto& [name, read] : readers_of(all, spec)) {
+      for (auto& setting : setting_dimensions(all, result, name, read, tenants)) {
+        classify(result, all, spec, std::move(setting));
+      }
+    }
+  }
+  add_if_varying(result, std::move(cases));
+  add_runs(result, all);
+  add_twins(result, all);
+  return result;
+}
+
+}  // namespace cotenant

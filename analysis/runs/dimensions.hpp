@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/results/results.hpp"
+
+namespace cotenant {
+
+constexpr std::string_view case_dimension = "case";
+constexpr std::string_view run_dimension = "run";
+
+/// The value of a setting at a point where it does not act.
+constexpr std::string_view not_applicable = "-";
+
+/// Something that tells points apart: a setting, the case, or the run.
+struct dimension {
+  std::string name;
+  std::vector<std::string> values;  ///< For every point of the results.
+
+  /// Those of the given points, each once, in order of appearance.
+  [[nodiscard]] std::vector<std::string> distinct(const std::vector<std::size_t>& points) const;
+};
+
+/// How the main points of some results differ from each other, and what they share.
+struct design {
+  std::vector<std::size_t> points;  ///< The main ones.
+  std::vector<dimension> varying;
+  std::vector<dimension> by_case;  ///< Settings that each case fixes in its own way.
+  std::vector<dimension> shared;   ///< Settings worth naming that all points have in common.
+
+  [[nodiscard]] const dimension* find(std::string_view name) const;
+
+  /// "default, procs 4": the point's values in the varying dimensions other than those excepted.
+  [[nodiscard]] std::string label(std::size_t point,
+                                  std::initializer_list<std::string_view> except = {}) const;
+
+  /// The points, in groups that differ only in the named dimensions.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> groups(
+      std::initializer_list<std::string_view> across) const;
+};
+
+design design_of(const results& all);
+
+/// "procs 4", or just the value where it is a name already.
+std::string named_value(const dimension& of, std::size_t point);
+
+}  // namespace cotenant

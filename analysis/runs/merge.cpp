@@ -1,0 +1,221 @@
+#include "analysis/runs/merge.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analysis/runs/run_identity.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+/// What each point of one file measures. A setting compared with itself gives twins, which are
+/// numbered so that they stay apart.
+std::vector<std::string> keys_of(const results& file, bool with_case) {
+  std::map<std::string, int> seen;
+  std::vector<std::string> keys;
+  for (const point& each : file.points) {
+    auto key = fmt::format("{}{}{}", name_of(each.role), identity_of(each.whole),
+                           with_case ? each.case_name : "");
+    // A seed that labels a point cannot be pooled with another.
+    for (const auto& axis : file.runs.front().axes) {
+      if (const auto* spec = find_setting(axis);
+          spec != nullptr && spec->scope == setting_scope::method) {
+        key += axis + spec->display(each.whole.common());
+      }
+    }
+    keys.push_back(fmt::format("{}#{}", key, seen[key]++));
+  }
+  return keys;
+}
+
+std::size_t trial_count(const results& file) {
+  std::size_t count = 0;
+  for (const point& each : file.points) {
+    count += each.trials.size();
+  }
+  return count;
+}
+
+void pool_into(point& pooled, point more) {
+  // Repeats are renumbered, or one run's success would seem to mend another's failure.
+  int offset = pooled.repeats;
+  for (const trial& each : pooled.trials) {
+    offset = std::max(offset, each.repeat + 1);
+  }
+  for (trial& each : more.trials) {
+    each.repeat += offset;
+    pooled.trials.push_back(std::move(each));
+  }
+  pooled.repeats += more.repeats;
+  pooled.queues.merge(more.queues);
+  std::ranges::move(more.experiments, std::back_inserter(pooled.experiments));
+  if (!pooled.trace) {
+    pooled.trace = std::move(more.trace);
+  }
+}
+
+void renumber_references(results& file, const std::vector<std::size_t>& moved_to) {
+  for (point& each : file.points) {
+    for (experiment& test : each.experiments) {
+      test.control = moved_to[test.control];
+      test.treated = moved_to[test.treated];
+    }
+  }
+  for (comparison_request& request : file.comparisons) {
+    request.baseline = moved_to[request.baseline];
+    request.candidate = moved_to[request.candidate];
+  }
+}
+
+/// A pooled point is judged by its first run's probes, and that run may have made none.
+void share_probes(run_header& first, const run_header& later) {
+  for (const device_probe& probe : later.probes) {
+    if (std::ranges::count(first.probes, probe.device, &device_probe::device) == 0) {
+      first.probes.push_back(probe);
+    }
+  }
+}
+
+/// Whether its trials mean something only beside the others of its own run.
+bool stays_with_its_run(const point& each, const run_header& run) {
+  // The arms of an experiment were interleaved with each other only, each search finds its own
+  // answer, and ranks that ran the whole study are there to be told apart.
+  return each.role == point_role::experiment || each.role == point_role::candidate ||
+         each.found_rate || run.search || (run.part && run.part->whole_study);
+}
+
+/// Moves a file's points into `all`; one whose key is in `known` joins the point already there.
+void absorb(results& all, results file, std::map<std::string, std::size_t>& known) {
+  const auto keys = keys_of(file, true);
+  const std::string setup = setup_of(file.runs.front());
+  std::vector<std::size_t> moved_to;
+  for (std::size_t next = all.points.size(); const point& each : file.points) {
+    const std::string& scope =
+        stays_with_its_run(each, file.runs.front()) ? file.runs.front().id : setup;
+    const auto [entry, is_new] =
+        known.emplace(fmt::format("{}{}{}{}", scope, each.refusal.has_value(),
+                                  keys[moved_to.size()], identity_of(each.as_run())),
+                      next);
+    moved_to.push_back(entry->second);
+    next += is_new ? 1 : 0;
+  }
+  renumber_references(file, moved_to);
+  for (auto place = moved_to.cbegin(); point & each : file.points) {
+    each.run = all.runs.size();
+
+    if (*place == all.points.size()) {
+      all.points.push_back(std::move(each));
+    } else {
+      share_probes(all.runs.at(all.points[*place].run), file.runs.front());
+      pool_into(all.points[*place], std::move(each));
+    }
+    ++place;
+  }
+  for (const comparison_request& request : file.comparisons) {
+    const auto same = [&](const comparison_request& other) {
+      return other.baseline == request.baseline && other.candidate == request.candidate &&
+             other.metric == request.metric;
+    };
+    if (all.runs.empty() || std::ranges::none_of(all.comparisons, same)) {
+      all.comparisons.push_back(request);
+    }
+  }
+  all.runs.push_back(std::move(file.runs.front()));
+}
+
+/// The parts of one study hold its points in turns, and their files come in any order.
+void restore_study_order(results& all) {
+  const auto& first = all.runs.front().part;
+  if (!first || !std::ranges::all_of(all.runs, [&](const run_header& run) {
+        return run.part && run.part->belongs_with(*first);
+      })) {
+    return;
+  }
+  std::vector<std::size_t> order(all.points.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) {
+    return all.points[index].place_in_study.value_or(SIZE_MAX);
+  });
+  std::vector<std::size_t> moved_to(order.size());
+  std::vector<point> sorted;
+  for (const std::size_t index : order) {
+    moved_to[index] = sorted.size();
+    sorted.push_back(std::move(all.points[index]));
+  }
+  all.points = std::move(sorted);
+  renumber_references(all, moved_to);
+  std::ranges::stable_sort(all.comparisons, {}, &comparison_request::candidate);
+}
+
+}  // namespace
+
+results merge_results(std::vector<results> files) {
+  // Of two copies of a run, the one that was resumed further has all that the other has.
+  std::vector<results> distinct;
+  for (results& file : files) {
+    const auto twin = std::ranges::find(distinct, file.runs.front().id,
+                                        [](const results& each) { return each.runs.front().id; });
+    if (twin == distinct.end()) {
+      distinct.push_back(std::move(file));
+    } else if (trial_count(file) > trial_count(*twin)) {
+      *twin = std::move(file);
+    }
+  }
+  results all;
+  std::map<std::string, std::size_t> known;
+  for (results& file : distinct) {
+    absorb(all, std::move(file), known);
+  }
+  restore_study_order(all);
+  return all;
+}
+
+results pair_results(results before, results after, std::optional<metric_kind> metric,
+                     double margin) {
+  std::map<std::string, std::size_t> baselines;
+  for (const auto& key : keys_of(before, false)) {
+    baselines.emplace(key, baselines.size());
+  }
+  const auto candidates = keys_of(after, false);
+
+  results all{.paired = true};
+  for (results* file : {&before, &after}) {
+    std::map<std::string, std::size_t> none_known;
+    file->comparisons.clear();
+    absorb(all, std::move(*file), none_known);
+  }
+  for (std::size_t index = baselines.size(); const auto& key : candidates) {
+    const auto match = baselines.find(key);
+    if (match != baselines.end() && all.points[index].role == point_role::main) {
+      all.comparisons.push_back({.baseline = match->second,
+                                 .candidate = index,
+                                 .by = "run",
+                                 .metric = metric,
+                                 .margin = margin});
+    }
+    ++index;
+  }
+  return all;
+}
+
+std::vector<std::size_t> unmatched_points(const results& paired) {
+  std::set<std::size_t> matched;
+  for (const auto& request : paired.comparisons) {
+    matched.insert({request.baseline, request.candidate});
+  }
+  std::vector<std::size_t> unmatched;
+  for (std::size_t index = 0; index < paired.points.size(); ++index) {
+    if (paired.points[index].role == point_role::main && !matched.contains(index)) {
+      unmatched.push_back(index);
+    }
+  }
+  return unmatched;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/results/results.hpp"
+
+namespace cotenant {
+
+/// Several files as one. Trials are pooled only where the scenario and the runs' `setup_of` are the
+/// same. A run given twice counts once.
+results merge_results(std::vector<results> files);
+
+/// Two files side by side, with a comparison for each point that both have.
+results pair_results(results before, results after, std::optional<metric_kind> metric,
+                     double margin);
+
+/// The main points that are in no comparison.
+std::vector<std::size_t> unmatched_points(const results& paired);
+
+}  // namespace cotenant

@@ -1,0 +1,149 @@
+#include "analysis/runs/parts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <boost/math/statistics/univariate_statistics.hpp>
+
+#include "analysis/runs/run_identity.hpp"
+
+namespace cotenant {
+namespace {
+
+// Healthy machines of one kind differ by a few percent.
+constexpr double least_oddness = 0.05;
+
+// And by much more where the link binds, so a rank also has to lie well outside the others' spread.
+constexpr double least_spreads = 3;
+
+struct rank_figure {
+  odd_figure where;
+  std::size_t run;
+  estimate value;
+};
+
+/// For each point and tenant of the study, the figures of the ranks that have an interval for it.
+std::vector<std::vector<rank_figure>> figures_by_point(const divided_study& study,
+                                                       std::span<const point_summary> points) {
+  std::map<std::pair<std::size_t, std::size_t>, std::vector<rank_figure>> groups;
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    const point& source = *points[index].source;
+    if (!source.place_in_study || std::ranges::count(study.runs, source.run) == 0) {
+      continue;
+    }
+    for (std::size_t tenant = 0; tenant < source.whole.tenants.size(); ++tenant) {
+      const metric_kind metric = source.whole.tenants[tenant].values.rate.rule == rate_rule::fixed
+                                     ? metric_kind::p99
+                                     : metric_kind::qps;
+      if (const auto& value = points[index].tenants[tenant].metric(metric);
+          value && value->samples > 1 && value->mean > 0) {
+        groups[{*source.place_in_study, tenant}].push_back(
+            {{.point = index, .tenant = tenant, .metric = metric}, source.run, *value});
+      }
+    }
+  }
+  std::vector<std::vector<rank_figure>> comparable;
+  for (auto& entry : groups) {
+    if (entry.second.size() > 1) {
+      comparable.push_back(std::move(entry.second));
+    }
+  }
+  return comparable;
+}
+
+std::optional<odd_figure> oddness_of(const rank_figure& own, const std::vector<rank_figure>& all,
+                                     std::size_t comparisons) {
+  using boost::math::statistics::median;
+  std::vector<double> means;
+  std::vector<estimate> fellows;
+  for (const rank_figure& each : all) {
+    if (&each != &own) {
+      means.push_back(each.value.mean);
+      fellows.push_back(each.value);
+    }
+  }
+  const double usual = median(means);
+  for (double& each : means) {
+    each = std::abs(each - usual);
+  }
+  odd_figure found = own.where;
+  found.ratio = own.value.mean / usual;
+  const double factor = noise_between_alike(own.value, fellows, comparisons);
+  found.ratio_ci95 = {found.ratio / factor, found.ratio * factor};
+  // Of two, neither is the usual one, so the worse is named.
+  const bool better = (found.ratio > 1) == (found.metric == metric_kind::qps);
+  const bool stands_apart = std::abs(found.ratio - 1) > least_oddness &&
+                            std::abs(own.value.mean - usual) > least_spreads * median(means) &&
+                            (found.ratio_ci95.low > 1 || found.ratio_ci95.high < 1);
+  return stands_apart && (all.size() > 2 || !better) ? std::optional{found} : std::nullopt;
+}
+
+void find_odd_ranks(divided_study& study, const results& all,
+                    std::span<const point_summary> points) {
+  std::map<std::size_t, odd_rank> odd;
+  const auto groups = figures_by_point(study, points);
+  study.figures_compared = !groups.empty();
+  for (const auto& group : groups) {
+    for (const rank_figure& each : group) {
+      if (const auto found = oddness_of(each, group, groups.size() * study.runs.size())) {
+        odd[each.run].figures.push_back(*found);
+      }
+    }
+  }
+
+  std::map<std::map<std::string, std::string>, std::vector<std::size_t>> by_kind;
+  for (const std::size_t run : study.runs) {
+    by_kind[kind_of_setup(all.runs[run])].push_back(run);
+  }
+  const auto& usual =
+      *std::ranges::max_element(by_kind, {}, [](const auto& entry) { return entry.second.size(); });
+  for (const auto& [kind, runs] : by_kind) {
+    for (const std::size_t run : kind == usual.first ? std::vector<std::size_t>{} : runs) {
+      odd[run].differences = differences_between(usual.first, kind);
+    }
+  }
+
+  for (auto& [run, rank] : odd) {
+    rank.run = run;
+    std::ranges::stable_sort(rank.figures, std::greater{},
+                             [](const odd_figure& each) { return std::abs(std::log(each.ratio)); });
+    study.odd_ranks.push_back(std::move(rank));
+  }
+}
+
+}  // namespace
+
+std::vector<divided_study> divided_studies(const results& all,
+                                           std::span<const point_summary> points) {
+  std::vector<divided_study> studies;
+  for (std::size_t run = 0; run < all.runs.size() && !all.paired; ++run) {
+    const auto& part = all.runs[run].part;
+    if (!part) {
+      continue;
+    }
+    auto study = std::ranges::find_if(
+        studies, [&](const divided_study& each) { return each.division.belongs_with(*part); });
+    if (study == studies.end()) {
+      study = studies.insert(study, {.division = *part, .missing = unit_range(1, part->count)});
+    }
+    study->runs.push_back(run);
+    study->missing.erase(part->number);
+    for (const point_summary& each : points) {
+      if (each.source->run != run) {
+        continue;
+      }
+      if (each.status == point_status::failed) {
+        study->failed.insert(part->number);
+      } else if (each.status == point_status::incomplete || each.status == point_status::not_run) {
+        study->unfinished.insert(part->number);
+      }
+    }
+  }
+  for (divided_study& study : studies) {
+    find_odd_ranks(study, all, points);
+  }
+  return studies;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,128 @@
+#include "analysis/statistics/comparison.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+struct arm {
+  const point_summary* summary;
+  std::size_t tenant;
+
+  [[nodiscard]] const settings& values() const {
+    return summary->source->whole.tenants.at(tenant).values;
+  }
+
+  [[nodiscard]] const worker_result* worker() const {
+    const auto found = std::ranges::find_if(summary->workers, [&](const worker_summary& each) {
+      return std::cmp_equal(each.sample->tenant, tenant);
+    });
+    return found == summary->workers.end() ? nullptr : found->sample;
+  }
+};
+
+void add_other_settings(std::vector<side_effect>& effects, const arm& from, const arm& to,
+                        std::string_view by) {
+  for (const auto& spec : setting_table()) {
+    const bool compared = std::ranges::count(split(by, '.'), spec.name) != 0;
+    if (!compared && spec.scope != setting_scope::method && spec.applies(from.values()) &&
+        spec.applies(to.values()) && spec.get(from.values()) != spec.get(to.values())) {
+      effects.push_back({std::string{spec.name},
+                         fmt::format("{} goes from {} to {}", spec.name,
+                                     spec.display(from.values()), spec.display(to.values()))});
+    }
+  }
+}
+
+void add_consequences(std::vector<side_effect>& effects, const arm& from, const arm& to) {
+  const settings& before = from.values();
+  const settings& after = to.values();
+  const auto in_one_arm = [&](auto holds) { return holds(before) != holds(after); };
+  if (in_one_arm([](const settings& each) { return each.under_mps(); }) && !before.hw_queues &&
+      !after.hw_queues) {
+    effects.push_back(
+        {"hw-queues",
+         "MPS lowers the default number of hardware queues; set --hw-queues to hold it equal"});
+  }
+  if (in_one_arm([](const settings& each) { return each.sharing == sharing_mode::threads; }) &&
+      std::max(before.procs, after.procs) > 1) {
+    effects.push_back(
+        {"hw-queues", "threads share one pool of hardware queues and one null stream"});
+  }
+  if (!in_one_arm([](const settings& each) { return each.masked(); })) {
+    return;
+  }
+  if (from.worker() != nullptr && to.worker() != nullptr && before.kind == after.kind &&
+      from.worker()->streams.blocking != to.worker()->streams.blocking) {
+    effects.push_back({"stream-flags", "a mask fixes whether a stream blocks on the null stream"});
+  }
+  if (after.backend == backend_kind::hip) {
+    effects.push_back({"hw-queues", "on HIP each masked stream has a hardware queue of its own"});
+  }
+}
+
+comparison compare_tenant(const comparison_request& request, const arm& from, const arm& to,
+                          std::size_t family) {
+  comparison result{.request = request, .tenant = to.tenant};
+  const bool fixed_rates =
+      from.values().rate.rule == rate_rule::fixed && to.values().rate.rule == rate_rule::fixed;
+  // A search is there to end overload, under which only QPS is more than a lower bound.
+  const bool tuned_from_overload =
+      request.by == by_tuning && (from.summary->total.overloaded || to.summary->total.overloaded);
+  result.metric = request.metric.value_or(fixed_rates && !tuned_from_overload ? metric_kind::p99
+                                                                              : metric_kind::qps);
+  // Cases are defined by their differences, which the table lists.
+  if (request.by != "case" && request.by != by_tuning) {
+    add_other_settings(result.also_changed, from, to, request.by);
+  }
+  add_consequences(result.also_changed, from, to);
+
+  const auto& baseline = from.summary->tenants.at(from.tenant).metric(result.metric);
+  const auto& candidate = to.summary->tenants.at(to.tenant).metric(result.metric);
+  if (!baseline || !candidate || baseline->mean <= 0) {
+    return result;
+  }
+  result.ratio = candidate->mean / baseline->mean;
+  result.ratio_ci95 = ratio_interval(*baseline, *candidate, family);
+  result.outcome = verdict_of(result.ratio_ci95, request.margin, result.metric == metric_kind::qps);
+  if (result.outcome == verdict::inconclusive) {
+    result.repeats_needed = repeats_to_decide(*baseline, *candidate, request.margin, family);
+  }
+  return result;
+}
+
+}  // namespace
+
+bool comparison::excludes_loss(double loss) const {
+  return ratio_ci95 &&
+         (metric == metric_kind::qps ? ratio_ci95->low > 1 - loss : ratio_ci95->high < 1 + loss);
+}
+
+std::vector<comparison> compare_points(std::span<const comparison_request> requests,
+                                       std::span<const point_summary> points) {
+  const auto tenants_of = [&](const comparison_request& request) {
+    return std::min(points[request.baseline].tenants.size(),
+                    points[request.candidate].tenants.size());
+  };
+  std::size_t family = 0;
+  for (const auto& request : requests) {
+    if (points[request.baseline].measured() && points[request.candidate].measured()) {
+      family += tenants_of(request);
+    }
+  }
+  std::vector<comparison> all;
+  for (const auto& request : requests) {
+    for (std::size_t tenant = 0; tenant < tenants_of(request); ++tenant) {
+      all.push_back(compare_tenant(request, {&points[request.baseline], tenant},
+                                   {&points[request.candidate], tenant}, family));
+    }
+  }
+  return all;
+}
+
+}  // namespace cotenant

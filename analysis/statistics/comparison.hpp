@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/statistics/summary.hpp"
+
+namespace cotenant {
+
+/// A second difference between the arms of a comparison.
+struct side_effect {
+  std::string name;
+  std::string detail;
+};
+
+struct comparison {
+  comparison_request request;
+  std::size_t tenant = 0;
+  metric_kind metric = metric_kind::qps;
+  std::optional<double> ratio;  ///< Of the metric, candidate / baseline.
+  std::optional<interval> ratio_ci95;
+  verdict outcome = verdict::inconclusive;
+  std::optional<int> repeats_needed;
+  std::vector<side_effect> also_changed;
+
+  /// Whether the interval rules out that the candidate is slower by `loss` (0.05) or more.
+  [[nodiscard]] bool excludes_loss(double loss) const;
+};
+
+/// One comparison for each request and tenant. Their intervals hold together.
+std::vector<comparison> compare_points(std::span<const comparison_request> requests,
+                                       std::span<const point_summary> points);
+
+}  // namespace cotenant

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "analysis/statistics/statistics.hpp"
+
+// Numbers for reading, with no more digits than they can support. What is not known is "-".
+namespace cotenant {
+
+/// "0.0352", "27.8", "5,540".
+std::string rounded_text(std::optional<double> value, int digits = 3);
+
+/// "5,540 ± 40": the half-width of the 95% interval rounded up, and the mean to the same place.
+std::string estimate_text(const std::optional<estimate>& value);
+
+/// The mean alone, as estimate_text rounds it.
+std::string mean_text(const estimate& value);
+
+/// "1.57 [1.55, 1.59]", with the interval rounded outwards.
+std::string ratio_text(std::optional<double> ratio, const std::optional<interval>& range);
+
+/// The ratio alone, as ratio_text rounds it.
+std::string bare_ratio_text(double ratio, const std::optional<interval>& range);
+
+/// "97%", from 0.97.
+std::string percent_text(std::optional<double> share);
+
+}  // namespace cotenant

@@ -1,0 +1,80 @@
+#include "analysis/statistics/occupancy.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+#include <utility>
+
+namespace cotenant {
+
+occupancy occupancy_of(const timeline& traced, const scenario& whole) {
+  occupancy result;
+  if (traced.length_ns <= 0) {
+    return result;
+  }
+  std::vector<std::tuple<std::int64_t, std::size_t, int>> edges{{traced.length_ns, 0, 0}};
+  for (const activity& each : traced.activities) {
+    edges.emplace_back(each.start_ns, static_cast<std::size_t>(each.on), 1);
+    edges.emplace_back(each.end_ns, static_cast<std::size_t>(each.on), -1);
+  }
+  std::ranges::sort(edges);
+  std::array<int, 3> running{};
+  std::int64_t previous = 0;
+  for (const auto& [time, on, change] : edges) {
+    const double share = static_cast<double>(time - std::exchange(previous, time)) /
+                         static_cast<double>(traced.length_ns);
+    std::size_t count = 0;
+    for (std::size_t each = 0; each < running.size(); ++each) {
+      if (running.at(each) <= 0) {
+        continue;
+      }
+      result.busy.at(each) += share;
+      ++count;
+    }
+    result.engines_busy.at(count) += share;
+    running.at(on) += change;
+  }
+
+  const settings& values = whole.common();
+  const auto kernels =
+      static_cast<double>(std::ranges::count(traced.activities, engine::kernel, &activity::on));
+  const int null_kernels = values.null_op == null_stream_op::kernel ? values.slice_count() - 1 : 0;
+  const double queries =
+      kernels / ((static_cast<double>(values.slice_count()) * values.kernels) + null_kernels);
+  // With fewer, the part-queries at the ends would be too much of the count.
+  constexpr double fewest_queries = 4;
+  if (whole.tenants.size() == 1 && queries >= fewest_queries) {
+    result.measured_us = static_cast<double>(traced.length_ns) / 1e3 / queries;
+    result.ideal_us = *result.measured_us * std::ranges::max(result.busy);
+  }
+  return result;
+}
+
+timeline common_stretch(const std::vector<std::vector<activity>>& workers, bool exact) {
+  std::int64_t from = 0;
+  std::int64_t to = std::numeric_limits<std::int64_t>::max();
+  for (const auto& own : workers) {
+    if (own.empty()) {
+      return {.exact = exact};
+    }
+    from = std::max(from, std::ranges::min(own, {}, &activity::start_ns).start_ns);
+    to = std::min(to, std::ranges::max(own, {}, &activity::start_ns).start_ns);
+  }
+  timeline common{.exact = exact, .length_ns = std::max<std::int64_t>(to - from, 0)};
+  for (int worker = 0; const auto& own : workers) {
+    for (const activity& each : own) {
+      if (each.end_ns <= from || each.start_ns >= to) {
+        continue;
+      }
+      common.activities.push_back({.worker = worker,
+                                   .stream = each.stream,
+                                   .on = each.on,
+                                   .start_ns = std::max(each.start_ns, from) - from,
+                                   .end_ns = std::min(each.end_ns, to) - from});
+    }
+    ++worker;
+  }
+  return common;
+}
+
+}  // namespace cotenant

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/report/report.hpp"
+
+namespace cotenant {
+
+/// No later point gains more than this on the one where more stops helping. It is above the drift
+/// between runs of one setting on a quiet GPU, which is a few percent.
+constexpr double worthwhile_gain = 0.05;
+
+/// One point of a series that adds workers, streams, units or queues.
+struct scaling_step {
+  std::optional<double> speed_up;    ///< Over the series' point with the least.
+  std::optional<double> efficiency;  ///< Speed-up per added worker or unit.
+  bool levels_off = false;
+  std::optional<std::size_t> falls_to;  ///< The worst later point, if it is clearly worse.
+  bool still_rising = false;            ///< The last point of a series that does not level off.
+};
+
+/// Whether more of this dimension is meant to give more QPS.
+bool is_resource(std::string_view dimension_name);
+
+/// The dimension that runs down a table and along a figure. Null if nothing varies.
+const dimension* main_axis(const design& shape);
+
+/// The dimension that runs across a table. Null unless at least two vary.
+const dimension* cross_axis(const design& shape);
+
+/// A step for every point of the report, along its main axis; empty if that is not a resource.
+std::vector<scaling_step> scaling_of(const report& analysed);
+
+}  // namespace cotenant

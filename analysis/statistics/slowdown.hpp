@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analysis/statistics/summary.hpp"
+
+namespace cotenant {
+
+/// One tenant in company, against the same tenant alone on the whole device.
+struct tenant_slowdown {
+  const group_summary* alone = nullptr;
+  std::optional<double> qps;  ///< Alone / in company.
+  std::optional<double> p99;  ///< In company / alone.
+};
+
+struct interference {
+  std::vector<tenant_slowdown> tenants;
+  std::optional<double> weighted_speedup;  ///< The sum of each tenant's share of its QPS alone.
+  std::optional<double> fairness;          ///< Jain's index of those shares.
+};
+
+/// One for each point; all null for a point with one tenant.
+std::vector<interference> interference_of(const results& all,
+                                          std::span<const point_summary> points);
+
+}  // namespace cotenant

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "model/support/names.hpp"
+
+// Every sample here is one trial. Queries inside a trial are not independent, so never count.
+namespace cotenant {
+
+struct interval {
+  double low = 0;
+  double high = 0;
+
+  [[nodiscard]] double half_width() const { return (high - low) / 2; }
+};
+
+/// A mean, and what is known of its spread.
+struct estimate {
+  double mean = 0;
+  double variance = 0;  ///< Of one sample.
+  std::size_t samples = 0;
+
+  /// Student's 95% interval; one sample has none.
+  [[nodiscard]] std::optional<interval> ci95() const;
+
+  /// Whether the interval reaches further than this share of the mean.
+  [[nodiscard]] bool wider_than(double share) const {
+    const auto range = ci95();
+    return range && range->half_width() > share * mean;
+  }
+};
+
+/// A figure whose interval is wider than this is too rough to conclude anything from by itself.
+constexpr double rough_interval = 0.25;
+
+/// Null for no samples.
+std::optional<estimate> estimate_of(std::span<const double> samples);
+
+/// The interval of candidate / baseline, by Welch's method on its logarithm. With several
+/// `comparisons` it widens (Bonferroni) so that all of them hold together 95% of the time.
+std::optional<interval> ratio_interval(const estimate& baseline, const estimate& candidate,
+                                       std::size_t comparisons);
+
+/// The factor by which noise alone may set one of several like things apart from the median of the
+/// others, in any of `comparisons`. Their variances are pooled, since each has few samples (two or
+/// more, with a mean above 0).
+double noise_between_alike(const estimate& own, std::span<const estimate> others,
+                           std::size_t comparisons);
+
+enum class verdict : std::uint8_t { faster, slower, same, inconclusive };
+constexpr auto names_of(verdict) { return names("faster", "slower", "same", "inconclusive"); }
+
+/// `same` if the ratio's interval lies within the margin of 1, even if it excludes 1.
+verdict verdict_of(const std::optional<interval>& ratio, double margin, bool higher_is_faster);
+
+/// The repeats of each arm at which these means and spreads would give a verdict, if any up to
+/// 10,000 would.
+std::optional<int> repeats_to_decide(estimate baseline, estimate candidate, double margin,
+                                     std::size_t comparisons);
+
+/// The fewest repeats, up to `most`, at which the 95% interval would be within `share` of the mean.
+int repeats_for_precision(estimate pilot, double share, int most);
+
+/// Jain's index: 1 when all get the same, 1/n when one gets everything.
+std::optional<double> fairness_of(std::span<const double> shares);
+
+}  // namespace cotenant

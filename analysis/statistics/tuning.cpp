@@ -1,0 +1,108 @@
+#include "analysis/statistics/tuning.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "model/scenario/variables.hpp"
+
+namespace cotenant {
+namespace {
+
+bool winner_holds_up(const comparison& gain, const standing& start, const standing& winner) {
+  if (start.level != winner.level) {
+    return winner.beats(start);
+  }
+  const bool level_in_merit = std::abs(winner.merit - start.merit) <= default_margin * start.merit;
+  if (start.level == attainment::off_target && !level_in_merit) {
+    return winner.beats(start);
+  }
+  // A gain that may be noise is not worth a longer tail.
+  return gain.outcome == verdict::faster || (gain.outcome == verdict::inconclusive &&
+                                             winner.beats(start) && !start.quicker_than(winner));
+}
+
+}  // namespace
+
+std::optional<standing> standing_of(const point_summary& summary) {
+  const group_summary& total = summary.total;
+  if (!total.qps) {
+    return std::nullopt;
+  }
+  const settings& values = summary.values();
+  standing result{
+      .merit = total.qps->mean, .qps = total.qps->mean, .p99_ms = total.latency.quantile_ms(0.99)};
+  if (total.overloaded) {
+    return result;  // its latency says more of the window's length than of the settings
+  }
+  const bool tail_counts = values.paced() || values.slo_p99;
+  const bool misses = total.target_met == false || (tail_counts && !result.p99_ms);
+  result.level = misses ? attainment::off_target : attainment::on_target;
+  if (misses || values.paced()) {
+    result.merit = 1 / result.p99_ms.value_or(HUGE_VAL);
+  }
+  return result;
+}
+
+std::vector<std::size_t> ranked_candidates(std::span<const point_summary> points, std::size_t run) {
+  std::vector<std::size_t> ranked;
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    if (points[index].source->role == point_role::candidate && points[index].source->run == run) {
+      ranked.push_back(index);
+    }
+  }
+  std::ranges::stable_sort(ranked, &standing::beats, [&](std::size_t index) {
+    return standing_of(points[index]).value_or(standing{.merit = -1});
+  });
+  return ranked;
+}
+
+std::vector<tuning_outcome> tuning_outcomes(std::span<const comparison> comparisons,
+                                            std::span<const point_summary> points) {
+  std::vector<tuning_outcome> outcomes;
+  for (const comparison& gain : comparisons) {
+    if (gain.request.by != by_tuning) {
+      continue;
+    }
+    const auto start = standing_of(points[gain.request.baseline]);
+    const auto winner = standing_of(points[gain.request.candidate]);
+    if (!start || !winner) {
+      continue;
+    }
+    const std::size_t chosen =
+        winner_holds_up(gain, *start, *winner) ? gain.request.candidate : gain.request.baseline;
+    const settings values = points[chosen].source->as_run().common();
+    const device_info* const device = points[chosen].machine->device_of(values);
+    outcomes.push_back(
+        {.gain = gain,
+         .recommended = chosen,
+         .target_met = points[chosen].total.target_met,
+         .command = command_line_for(values),
+         .environment = variables_for(values, device != nullptr ? *device : device_info{})});
+  }
+  return outcomes;
+}
+
+std::vector<std::string> command_line_for(const settings& values) {
+  std::vector<std::string> words{"launcher"};
+  for (const setting_spec& spec : setting_table()) {
+    const bool implied = spec.name == "slices" && !values.slices_itself()
+                             ? values.slice_count() == values.streams
+                             : spec.get(values) == spec.get(default_settings());
+    if (implied || !spec.applies(values) || spec.scope == setting_scope::method ||
+        spec.name == "duration" || spec.name == "warmup" || spec.name == "command") {
+      continue;
+    }
+    for (const auto& piece : spec.get(values)) {
+      words.insert(words.end(), {fmt::format("--{}", spec.name), piece});
+    }
+  }
+  if (values.own_program()) {
+    words.emplace_back("--");
+    words.insert(words.end(), values.command.begin(), values.command.end());
+  }
+  return words;
+}
+
+}  // namespace cotenant

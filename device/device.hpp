@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "device/buffer.hpp"
+#include "device/kernel_call.hpp"
+#include "device/observers.hpp"
+#include "model/scenario/device_info.hpp"
+#include "model/settings/settings.hpp"
+
+// All that the pipeline and the probes may ask of a back end. Failures are exceptions that name the
+// failed call. tests/conformance holds every back end to it.
+namespace cotenant {
+
+enum class copy_direction : std::uint8_t { upload, download, within_device };
+
+struct transfer {
+  void* to = nullptr;
+  const void* from = nullptr;
+  std::size_t bytes = 0;
+  copy_direction direction = copy_direction::upload;
+  std::size_t second_at =
+      0;  ///< If not 0, as many bytes again are copied this far on, at both ends.
+};
+
+enum class event_use : std::uint8_t { ordering, timing };
+
+/// The point in a stream at which it was last recorded.
+class event : public immovable {
+ public:
+  virtual void synchronize() = 0;
+  [[nodiscard]] virtual bool reached() const = 0;
+
+  /// Both must be timing events that have been reached.
+  [[nodiscard]] virtual nanoseconds since(const event& earlier) const = 0;
+};
+
+/// Operations that were recorded once, to be issued again and again.
+class graph : public immovable {
+ public:
+  /// On the stream that captured it.
+  virtual void launch() = 0;
+};
+
+/// Runs its operations in order, and returns from each call without waiting for it.
+class stream : public immovable {
+ public:
+  virtual void copy(const transfer& what) = 0;
+  virtual void launch(const kernel_call& kernel) = 0;
+  virtual void record(event& marker) = 0;
+
+  /// Holds later operations until the marker's latest recording, as of this call, is reached.
+  virtual void wait_for(const event& marker) = 0;
+  virtual void synchronize() = 0;
+  [[nodiscard]] virtual bool idle() const = 0;
+
+  /// Records what `issue` does, without running it. Other streams join in by waiting for an event
+  /// of this one, and it has to wait for them at the end. All that `issue` uses outlives the graph.
+  virtual std::unique_ptr<graph> capture(std::function<void()> issue) = 0;
+
+  /// As granted, which need not be as asked.
+  [[nodiscard]] virtual int priority() const = 0;
+  [[nodiscard]] virtual bool blocking() const = 0;
+};
+
+/// What an opened device turned out to be.
+struct device_facts {
+  bool is_host = false;
+  std::optional<std::string> id;
+  int units = 0;  ///< Within the mask, if there is one.
+  bool unit_ids_distinct = true;
+  int highest_priority = 0;  ///< Lower numbers are more urgent.
+  int lowest_priority = 0;
+  std::optional<bool> mps_client;
+  std::optional<double> clock_ticks_per_s;  ///< Of the clock that kernels read.
+  profiler_ranges profiler;
+
+  /// For kernels' time limits. AMD's clock runs at 25 or 100 MHz, and old runtimes do not say
+  /// which.
+  [[nodiscard]] std::uint64_t ticks_in(nanoseconds time) const {
+    return static_cast<std::uint64_t>(to_seconds(time) * clock_ticks_per_s.value_or(100e6));
+  }
+};
+
+/// One worker's use of a device, from the thread that opened it. It outlives what it creates.
+class device : public immovable {
+ public:
+  [[nodiscard]] virtual const device_facts& facts() const = 0;
+  virtual buffer allocate(std::size_t bytes, memory_place place) = 0;
+  virtual std::unique_ptr<stream> create_stream(stream_kind kind, int priority) = 0;
+  virtual std::unique_ptr<event> create_event(event_use use) = 0;
+
+  /// Null where the vendor's tools are not installed, or there are none.
+  virtual std::unique_ptr<condition_sensor> open_sensor() { return nullptr; }
+  virtual std::unique_ptr<activity_recorder> record_activity(std::span<stream* const> /*streams*/) {
+    return nullptr;
+  }
+};
+
+struct device_request {
+  int index = 0;
+  unit_set units;  ///< Empty for all.
+  wait_mode wait = wait_mode::spin;
+};
+
+/// One per process. Workers that are threads of the process share it.
+class backend : public immovable {
+ public:
+  [[nodiscard]] virtual backend_kind kind() const = 0;
+
+  /// Creates no context. Throws, with the reason, if there is no usable device.
+  virtual std::vector<device_info> describe() = 0;
+  virtual std::unique_ptr<device> open(const device_request& request) = 0;
+};
+
+/// Each back end defines this, and an executable links one back end.
+std::unique_ptr<backend> make_backend();
+
+}  // namespace cotenant

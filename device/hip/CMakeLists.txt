@@ -1,0 +1,48 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+cotenant_library(cotenant_hip SOURCES ${sources} ${COTENANT_GPU_SOURCES}
+  USES cotenant_ipc ${CMAKE_DL_LIBS})
+target_include_directories(cotenant_hip PRIVATE .)
+target_include_directories(cotenant_hip SYSTEM PRIVATE "${COTENANT_HIP_INCLUDE_DIR}")
+
+if(COTENANT_HIP_PLATFORM STREQUAL "nvidia")
+  set_source_files_properties(${COTENANT_KERNELS} PROPERTIES
+    LANGUAGE CUDA SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(cotenant_hip PRIVATE ${COTENANT_KERNELS})
+  target_compile_definitions(cotenant_hip PRIVATE __HIP_PLATFORM_NVIDIA__)
+  target_link_libraries(cotenant_hip PUBLIC CUDA::cudart_static)
+  return()
+endif()
+
+target_compile_definitions(cotenant_hip PRIVATE __HIP_PLATFORM_AMD__)
+target_link_libraries(cotenant_hip PUBLIC "${COTENANT_HIP_LIBRARY}")
+
+file(STRINGS "${COTENANT_HIP_INCLUDE_DIR}/hip/hip_version.h" hip_major
+  REGEX "define HIP_VERSION_MAJOR")
+string(REGEX MATCH "[0-9]+" hip_major "${hip_major}")
+set(architectures gfx908 gfx90a gfx1030)
+if(hip_major GREATER_EQUAL 6)
+  list(APPEND architectures gfx942 gfx1100 gfx1101)
+endif()
+if(hip_major GREATER_EQUAL 7)
+  list(APPEND architectures gfx950 gfx1200 gfx1201)
+endif()
+set(COTENANT_HIP_ARCHITECTURES "${architectures}" CACHE STRING "AMD GPU architectures")
+list(TRANSFORM COTENANT_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE offload_flags)
+
+get_target_property(json_includes nlohmann_json::nlohmann_json INTERFACE_INCLUDE_DIRECTORIES)
+
+# CMake's own HIP language does not work with every distribution's layout; calling hipcc does.
+foreach(kernel IN LISTS COTENANT_KERNELS)
+  cmake_path(RELATIVE_PATH kernel BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE name)
+  string(MAKE_C_IDENTIFIER "${name}" name)
+  set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
+  add_custom_command(OUTPUT "${object}"
+    COMMAND "${CMAKE_COMMAND}" -E env HIP_PLATFORM=amd "${COTENANT_HIPCC}" -x hip -std=c++20 -O3
+      -fPIC -Wall $<$<BOOL:${COTENANT_WERROR}>:-Werror> -Wno-unused-command-line-argument
+      ${offload_flags} -I "${PROJECT_SOURCE_DIR}"
+      "-idirafter$<JOIN:${json_includes},;-idirafter>"
+      -MD -MF "${object}.d" -c "${kernel}" -o "${object}"
+    DEPENDS "${kernel}" DEPFILE "${object}.d" COMMAND_EXPAND_LISTS VERBATIM
+    COMMENT "Building HIP kernels ${name}")
+  target_sources(cotenant_hip PRIVATE "${object}")
+endforeach()

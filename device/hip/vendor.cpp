@@ -1,0 +1,145 @@
+#include <array>
+#include <fstream>
+
+#include <fmt/format.h>
+#include <hip/hip_version.h>
+
+#include "device/gpu/runtime.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant::vendor {
+namespace {
+
+hipDeviceProp_t properties_of(int index) {
+  hipDeviceProp_t properties{};
+  check(hipGetDeviceProperties(&properties, index), "hipGetDeviceProperties");
+  return properties;
+}
+
+std::string pci_address_of(int index) {
+  std::array<char, 32> address{};
+  check(hipDeviceGetPCIBusId(address.data(), static_cast<int>(address.size()), index),
+        "hipDeviceGetPCIBusId");
+  return canonical_name(address.data());
+}
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+
+void add_platform(device_info& info, const hipDeviceProp_t& properties) {
+  info.architecture = fmt::format("sm_{}{}", properties.major, properties.minor);
+  info.runtime += " over CUDA";
+  info.max_hw_queues = 32;
+}
+
+void add_platform(device_facts& facts, int /*index*/) { facts.clock_ticks_per_s = 1e9; }
+
+#else
+
+constexpr int hip_release = (HIP_VERSION_MAJOR * 100) + HIP_VERSION_MINOR;
+
+/// "gfx90a", without the feature flags that follow it.
+std::string architecture_of(const hipDeviceProp_t& properties) {
+  return split(&properties.gcnArchName[0], ':').front();
+}
+
+void add_platform(device_info& info, const hipDeviceProp_t& properties) {
+  info.architecture = architecture_of(properties);
+  info.max_hw_queues = 128;
+  if (std::string module; std::getline(std::ifstream{"/sys/module/amdgpu/version"}, module)) {
+    info.driver = "amdgpu " + module;
+  }
+  // Before 5.7 a mask on RDNA counts CUs, while the runtime reports pairs of them.
+  if (!info.architecture.starts_with("gfx1") || hip_release >= 507) {
+    info.mask_granularity = 1;
+    info.maskable_units = info.units;
+  }
+  // The most that these have. The launcher puts in the kernel driver's figure where it can read it.
+  if (info.architecture.starts_with("gfx94") || info.architecture.starts_with("gfx95")) {
+    info.mask_dies = 8;
+  }
+}
+
+void add_platform(device_facts& facts, int index) {
+  // Older versions of __smid() give several units one id.
+  facts.unit_ids_distinct =
+      hip_release >= 600 && architecture_of(properties_of(index)).starts_with("gfx9");
+#if HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR >= 503
+  int kilohertz = 0;
+  check(hipDeviceGetAttribute(&kilohertz, hipDeviceAttributeWallClockRate, index),
+        "reading the clock rate");
+  if (kilohertz > 0) {
+    facts.clock_ticks_per_s = kilohertz * 1e3;
+  }
+#endif
+}
+
+/// Each masked stream gets a hardware queue of its own, blocks, and has normal priority.
+class stream_mask final : public unit_mask {
+ public:
+  stream_mask(const unit_set& units, int device_units)
+      : words_(mask_words(units, device_units)), units_(static_cast<int>(units.size())) {}
+
+  [[nodiscard]] int units() const override { return units_; }
+
+  stream_handle create_stream(int /*priority*/) override {
+    stream_handle created{};
+    check(hipExtStreamCreateWithCUMask(&created, static_cast<std::uint32_t>(words_.size()),
+                                       words_.data()),
+          "hipExtStreamCreateWithCUMask, which reports a mask that the driver refuses as a lack of "
+          "memory");
+    return created;
+  }
+
+ private:
+  std::vector<std::uint32_t> words_;
+  int units_;
+};
+
+#endif
+
+}  // namespace
+
+std::string explain(status code) {
+  if (code == hipErrorNoDevice) {
+    return "HIP sees no device (an AMD GPU needs access to /dev/kfd, and must not be hidden by "
+           "ROCR_VISIBLE_DEVICES or HIP_VISIBLE_DEVICES)";
+  }
+  if (code == hipErrorNoBinaryForGpu) {
+    return "this build has no kernels for this GPU; add it to -DCOTENANT_HIP_ARCHITECTURES";
+  }
+  return hipGetErrorString(code);
+}
+
+device_info describe(int index) {
+  const hipDeviceProp_t properties = properties_of(index);
+  int driver = 0;
+  check(hipDriverGetVersion(&driver), "hipDriverGetVersion");
+  device_info info{.backend = kind,
+                   .index = index,
+                   .name = &properties.name[0],
+                   .pci_address = pci_address_of(index),
+                   .driver = std::to_string(driver),
+                   .runtime = fmt::format("HIP {}.{}", HIP_VERSION_MAJOR, HIP_VERSION_MINOR),
+                   .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
+                   .units = properties.multiProcessorCount};
+  add_platform(info, properties);
+  return info;
+}
+
+device_facts facts_of(int index) {
+  device_facts facts{.id = pci_address_of(index),
+                     .units = properties_of(index).multiProcessorCount};
+  add_platform(facts, index);
+  return facts;
+}
+
+std::unique_ptr<unit_mask> apply_mask([[maybe_unused]] int index,
+                                      [[maybe_unused]] const unit_set& units) {
+#ifdef __HIP_PLATFORM_NVIDIA__
+  throw std::runtime_error("HIP has CU masks on AMD GPUs only");
+#else
+  return std::make_unique<stream_mask>(units, properties_of(index).multiProcessorCount);
+#endif
+}
+
+}  // namespace cotenant::vendor

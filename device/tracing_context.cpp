@@ -1,0 +1,111 @@
+#include "device/tracing_context.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace cotenant {
+
+class tracing_device::tracing_stream final : public stream {
+ public:
+  tracing_stream(tracing_device& owner, std::unique_ptr<stream> traced, int number)
+      : owner_(&owner), traced_(std::move(traced)), number_(number) {}
+
+  void copy(const transfer& what) override {
+    timed(what.direction == copy_direction::download ? engine::download : engine::upload,
+          [&] { traced_->copy(what); });
+  }
+  void launch(const kernel_call& kernel) override {
+    timed(engine::kernel, [&] { traced_->launch(kernel); });
+  }
+  void record(event& marker) override { traced_->record(marker); }
+  void wait_for(const event& marker) override { traced_->wait_for(marker); }
+  void synchronize() override { traced_->synchronize(); }
+  [[nodiscard]] bool idle() const override { return traced_->idle(); }
+  std::unique_ptr<graph> capture(std::function<void()> /*issue*/) override {
+    throw std::logic_error("the operations of a graph cannot be traced");
+  }
+  [[nodiscard]] int priority() const override { return traced_->priority(); }
+  [[nodiscard]] bool blocking() const override { return traced_->blocking(); }
+
+ private:
+  template <class Issue>
+  void timed(engine on, Issue issue) {
+    bracket* const around = owner_->next_bracket();
+    if (around != nullptr) {
+      traced_->record(*around->before);
+    }
+    issue();
+    if (around != nullptr) {
+      traced_->record(*around->after);
+      around->what = {.stream = number_, .on = on};
+    }
+  }
+
+  tracing_device* owner_;
+  std::unique_ptr<stream> traced_;
+  int number_;
+};
+
+std::unique_ptr<stream> tracing_device::create_stream(stream_kind kind, int priority) {
+  auto created = traced_->create_stream(kind, priority);
+  streams_.push_back(created.get());
+  return std::make_unique<tracing_stream>(*this, std::move(created),
+                                          static_cast<int>(streams_.size()) - 1);
+}
+
+/// Ties the events' clock to the host's, by the try in which the host saw its event soonest.
+void tracing_device::set_origin() {
+  nanoseconds shortest = nanoseconds::max();
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    auto marker = create_event(event_use::timing);
+    const instant before = now();
+    streams_.front()->record(*marker);
+    marker->synchronize();
+    if (const nanoseconds took = now() - before; took < shortest) {
+      shortest = took;
+      origin_time_ = before + (took / 2);
+      origin_ = std::move(marker);
+    }
+  }
+}
+
+void tracing_device::start(std::size_t most_operations) {
+  most_operations_ = most_operations;
+  recorder_ = traced_->record_activity(streams_);
+  if (recorder_) {
+    return;
+  }
+  for (std::size_t i = 0; i < most_operations; ++i) {
+    brackets_.push_back(
+        {.before = create_event(event_use::timing), .after = create_event(event_use::timing)});
+  }
+  set_origin();
+}
+
+tracing_device::bracket* tracing_device::next_bracket() {
+  if (brackets_used_ == brackets_.size()) {
+    return nullptr;
+  }
+  const auto counted = controls_->published_window();
+  return counted && now() >= counted->opens ? &brackets_[brackets_used_++] : nullptr;
+}
+
+std::vector<activity> tracing_device::finish() const {
+  std::vector<activity> all = recorder_ ? recorder_->collect() : std::vector<activity>{};
+  for (const bracket& each : std::span{brackets_}.first(brackets_used_)) {
+    each.after->synchronize();
+    activity& added = all.emplace_back(each.what);
+    added.start_ns = (origin_time_ + each.before->since(*origin_)).time_since_epoch().count();
+    added.end_ns = std::max(
+        added.start_ns, (origin_time_ + each.after->since(*origin_)).time_since_epoch().count());
+  }
+  const window counted = controls_->published_window().value_or(window{});
+  std::erase_if(all, [&](const activity& each) {
+    return each.end_ns < counted.opens.time_since_epoch().count();
+  });
+  std::ranges::sort(all, {}, &activity::start_ns);
+  all.resize(std::min(all.size(), most_operations_));
+  return all;
+}
+
+}  // namespace cotenant

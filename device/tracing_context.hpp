@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "device/device.hpp"
+#include "ipc/control.hpp"
+
+namespace cotenant {
+
+/// A device that records what the streams of another one do inside the window: with the vendor's
+/// recorder where there is one, and otherwise with an event before and after each operation.
+class tracing_device final : public device {
+ public:
+  tracing_device(device& traced, const control& controls)
+      : traced_(&traced), controls_(&controls) {}
+
+  [[nodiscard]] const device_facts& facts() const override { return traced_->facts(); }
+  buffer allocate(std::size_t bytes, memory_place place) override {
+    return traced_->allocate(bytes, place);
+  }
+  std::unique_ptr<stream> create_stream(stream_kind kind, int priority) override;
+  std::unique_ptr<event> create_event(event_use use) override { return traced_->create_event(use); }
+
+  /// Once all streams have been created, and are idle.
+  void start(std::size_t most_operations);
+
+  /// Once they are idle again. Times are on the monotonic clock.
+  [[nodiscard]] std::vector<activity> finish() const;
+
+  [[nodiscard]] bool has_recorder() const { return recorder_ != nullptr; }
+
+ private:
+  class tracing_stream;
+
+  struct bracket {
+    std::unique_ptr<event> before;
+    std::unique_ptr<event> after;
+    activity what;
+  };
+
+  /// Null if this operation is not to be timed by events.
+  bracket* next_bracket();
+  void set_origin();
+
+  device* traced_;
+  const control* controls_;
+  std::vector<stream*> streams_;
+  std::unique_ptr<activity_recorder> recorder_;
+  std::size_t most_operations_ = 0;
+  std::vector<bracket> brackets_;
+  std::size_t brackets_used_ = 0;
+  std::unique_ptr<event> origin_;
+  instant origin_time_;
+};
+
+}  // namespace cotenant

@@ -1,0 +1,98 @@
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "launcher/built_in.hpp"
+#include "launcher/commands/cli/command_summary.hpp"
+#include "launcher/commands/output/output.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+// With no word to offer, bash falls back on file names.
+constexpr const char* completion_script = R"bash(# bash completion for cotenant's launcher.
+
+
+_cotenant_launcher() {{
+  local word=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD - 1]}} offers="" earlier
+  for earlier in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
+    [[ $earlier == -- ]] && return
+  done
+  if [[ $word == -* ]]; then
+    case ${{COMP_WORDS[1]}} in
+{flags}    esac
+  elif ((COMP_CWORD == 1)); then
+    offers="{commands}"
+  else
+    case $previous in
+{values}    esac
+  fi
+  mapfile -t COMPREPLY < <(compgen -W "$offers" -- "$word")
+}}
+
+complete -o default -F _cotenant_launcher launcher
+)bash";
+
+/// Those of the words in its `allowed` that are values themselves.
+std::vector<std::string> named_values(const setting_spec& spec) {
+  std::vector<std::string> words = split(spec.allowed, ',');
+  std::erase_if(words, [&](const std::string& word) {
+    try {
+      settings scratch = default_settings();
+      spec.set(scratch, {word});
+    } catch (const input_error&) {
+      return true;
+    }
+    return word.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") != std::string::npos;
+  });
+  return words;
+}
+
+std::string case_arm(const std::string& pattern, const auto& words) {
+  return fmt::format("      {}) offers=\"{}\" ;;\n", pattern, fmt::join(words, " "));
+}
+
+std::string value_arms() {
+  std::vector<std::string_view> studies;
+  for (const ready_study& each : ready_studies()) {
+    studies.push_back(each.name);
+  }
+  std::string arms = case_arm("study", studies) + case_arm("--by", setting_names()) +
+                     case_arm("--format", names_of(output_format{})) +
+                     case_arm("--metric", names_of(metric_kind{})) +
+                     case_arm("--part", names("auto", "each"));
+  for (const setting_spec& spec : setting_table()) {
+    if (const auto words = named_values(spec); !words.empty()) {
+      arms += case_arm(fmt::format("--{}", spec.name), words);
+    }
+  }
+  return arms;
+}
+
+}  // namespace
+
+std::string bash_completion(const program_summary& program) {
+  std::vector<std::string> commands;
+  std::string flag_arms;
+  std::string default_arm;
+  for (const command_summary& command : program.commands) {
+    commands.push_back(command.name);
+    std::vector<std::string> flags;
+    flags.reserve(command.flags.size() + 1);
+    for (const flag_summary& flag : command.flags) {
+      flags.push_back("--" + flag.name);
+    }
+    flag_arms += case_arm(command.name, flags);
+    if (default_arm.empty()) {
+      flags.emplace_back("--version");
+      default_arm = case_arm("*", flags);
+    }
+  }
+  return fmt::format(completion_script, fmt::arg("flags", flag_arms + default_arm),
+                     fmt::arg("commands", joined(commands, " ")), fmt::arg("values", value_arms()));
+}
+
+}  // namespace cotenant

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "launcher/commands/cli/options.hpp"
+#include "launcher/supervision/worker_launcher.hpp"
+
+namespace cotenant {
+
+/// The header, points and comparisons of a measuring command on this machine. Points that cannot
+/// run here carry their reason; if none can, that is thrown as input_error.
+results plan_command(rig& machine, const options& given);
+
+}  // namespace cotenant

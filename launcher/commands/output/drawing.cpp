@@ -1,0 +1,99 @@
+#include "launcher/commands/output/drawing.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/report/figures/figures.hpp"
+#include "analysis/report/printers/printers.hpp"
+#include "launcher/commands/output/output_file.hpp"
+#include "launcher/system/child_process.hpp"
+#include "launcher/system/files.hpp"
+#include "launcher/system/messages.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view gnuplot_advice =
+    "Drawing figures needs gnuplot, which is not on the PATH. Install it (gnuplot-nox on Debian "
+    "and Ubuntu), or run `launcher report` on the results file on a machine that has it.";
+
+std::string draw(const figure& drawn, image_format format) {
+  environment variables = inherited_environment();
+  const auto gnuplot = find_program("gnuplot", variables);
+  if (!gnuplot) {
+    throw std::runtime_error(std::string{gnuplot_advice});
+  }
+  variables["LC_ALL"] = "C";
+  // -d skips the user's start-up file, so that a report looks the same everywhere.
+  auto result = run_program({{*gnuplot, "-d", "/dev/stdin"}, variables}, to_gnuplot(drawn, format),
+                            std::chrono::minutes{1});
+  if (!result.succeeded || result.output.empty()) {
+    throw std::runtime_error(fmt::format("gnuplot could not draw {}: {}", drawn.name,
+                                         printable(trimmed(result.errors))));
+  }
+  return std::move(result.output);
+}
+
+/// Without the XML prologue, and without gnuplot's title, which browsers show as a tool tip.
+std::string inline_svg(std::string svg) {
+  svg.erase(0, svg.find("<svg"));
+  for (auto start = svg.find("<title>"); start != std::string::npos;
+       start = svg.find("<title>", start)) {
+    constexpr std::string_view closing = "</title>";
+    svg.erase(start, svg.find(closing, start) + closing.size() - start);
+  }
+  return svg;
+}
+
+}  // namespace
+
+block draw_gallery(const report& analysed) {
+  gallery drawn;
+  try {
+    for (const figure& each : figures_of(analysed)) {
+      drawn.pictures.push_back({each.caption, inline_svg(draw(each, image_format::svg))});
+    }
+  } catch (const std::runtime_error& error) {
+    tell(fmt::format("launcher: the page has no figures. {}", error.what()));
+    return paragraph{error.what()};
+  }
+  return drawn;
+}
+
+void check_figures_folder(const std::string& folder, bool overwrite) {
+  if (!find_program("gnuplot", inherited_environment())) {
+    throw input_error(fmt::format("figures: {}", gnuplot_advice));
+  }
+  if (std::error_code ignored; !fs::is_directory(folder, ignored)) {
+    const fs::path path{folder};
+    check_writable("figures", path.has_filename() ? path : path.parent_path(), false);
+    return;
+  }
+  check_writable("figures", fs::path{folder} / "qps.svg", overwrite);
+  for (const fs::path& each : entries_of(folder)) {
+    const std::string name = each.filename();
+    const auto stem = name.substr(0, name.find_first_of("-."));
+    if (std::ranges::count(figure_names, stem) != 0) {
+      check_writable("figures", each, overwrite);
+    }
+  }
+}
+
+void save_figures(const report& analysed, const std::string& folder) {
+  fs::create_directories(folder);
+  for (const figure& each : figures_of(analysed)) {
+    const auto save = [&](std::string_view extension, const std::string& contents) {
+      write_output(fmt::format("{}/{}.{}", folder, each.name, extension),
+                   [&](std::ostream& out) { out << contents; });
+    };
+    save("csv", to_csv(each));
+    save("gp", to_gnuplot(each, image_format::pdf));
+    save("svg", draw(each, image_format::svg));
+    save("pdf", draw(each, image_format::pdf));
+  }
+}
+
+}  // namespace cotenant

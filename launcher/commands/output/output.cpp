@@ -1,0 +1,92 @@
+#include "launcher/commands/output/output.hpp"
+
+#include <filesystem>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "analysis/report/printers/printers.hpp"
+#include "analysis/report/sections/compose.hpp"
+#include "launcher/commands/output/drawing.hpp"
+#include "launcher/commands/output/output_file.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+std::string formatted(const document& content, output_format format) {
+  switch (format) {
+    case output_format::markdown:
+      return to_markdown(content);
+    case output_format::latex:
+      return to_latex(content);
+    case output_format::html:
+      return to_html(content);
+    case output_format::csv:
+      return to_csv(content);
+    default:
+      return to_text(content);
+  }
+}
+
+}  // namespace
+
+output_format output_options::chosen_format() const {
+  if (format || !file) {
+    return format.value_or(output_format::table);
+  }
+  using enum output_format;
+  const std::map<std::string, output_format> by_extension{
+      {"", table},     {".txt", table},   {".json", json},
+      {".csv", csv},   {".md", markdown}, {".markdown", markdown},
+      {".tex", latex}, {".html", html},   {".htm", html}};
+  const auto found =
+      by_extension.find(canonical_name(std::filesystem::path{*file}.extension().string()));
+  if (found == by_extension.end()) {
+    throw input_error(
+        fmt::format("out: the extension of {} names no format; allowed: .txt, .json, .csv, .md, "
+                    ".tex, .html, or any with --format (trials are saved with --results)",
+                    in_quotes(*file)));
+  }
+  return found->second;
+}
+
+void check_output(const output_options& output) {
+  static_cast<void>(output.chosen_format());
+  if (output.file) {
+    check_writable("out", *output.file, output.overwrite);
+  }
+  if (output.figures_folder) {
+    check_figures_folder(*output.figures_folder, output.overwrite);
+  }
+}
+
+void print_report(const report& analysed, const output_options& output) {
+  const output_format format = output.chosen_format();
+  write_output(output.file, [&](std::ostream& out) {
+    if (format == output_format::json) {
+      write_json(out, analysed);
+    } else if (format == output_format::csv) {
+      out << to_csv(analysed);
+    } else {
+      out << formatted(format == output_format::html
+                           ? compose_page(analysed, draw_gallery(analysed))
+                           : compose_tables(analysed),
+                       format);
+    }
+  });
+  if (output.figures_folder) {
+    save_figures(analysed, *output.figures_folder);
+  }
+}
+
+void print_document(const document& content, const json& as_json, const output_options& output) {
+  const output_format format = output.chosen_format();
+  write_output(output.file, [&](std::ostream& out) {
+    out << (format == output_format::json ? dump_json(as_json, 2) + '\n'
+                                          : formatted(content, format));
+  });
+}
+
+}  // namespace cotenant

@@ -1,3 +1,0 @@
-#include "launcher/mps/keeper.hpp"
-
-int main() { return cotenant::keeper_main(); }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "launcher/storage/journal.hpp"
+#include "launcher/supervision/worker_launcher.hpp"
+
+namespace cotenant {
+
+/// Throws input_error for a plan that cannot be traced.
+void check_traceable(const results& planned);
+
+/// --trace: records one short, uncounted trial of each measured point. False if one failed.
+bool trace_points(rig& machine, journal& record);
+
+}  // namespace cotenant

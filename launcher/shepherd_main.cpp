@@ -1,5 +1,0 @@
-#include "launcher/programs/shepherd.hpp"
-
-int main(int argc, char** argv) {
-  return cotenant::shepherd_main({argv + 1, static_cast<std::size_t>(argc - 1)});
-}

@@ -1,0 +1,99 @@
+#include "launcher/supervision/inventory.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "launcher/supervision/worker_processes.hpp"
+#include "launcher/system/host_machine.hpp"
+#include "launcher/system/kfd.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+
+command worker_command(backend_kind backend, worker_role role) {
+  const auto program = find_helper(fmt::format("cotenant-worker-{}", name_of(backend)));
+  if (!program) {
+    throw input_error(backend == backend_kind::host
+                          ? "its worker is missing from the libexec folder"
+                          : "this back end was not built, because its toolkit was not found; "
+                            "install that and build again");
+  }
+  return {.arguments = {*program, std::string{name_of(role)}},
+          .variables = inherited_environment()};
+}
+
+backend_status inventory::ask(backend_kind backend) const {
+  // A driver that is not kept loaded takes several seconds for each GPU.
+  crew describer{
+      "", 1, {.signals = *signals_, .patience = std::chrono::minutes{2}, .report_bytes = 1 << 20}};
+  try {
+    describer.start(worker_command(backend, worker_role::describe), {0});
+    describer.await_exit();
+    backend_status status;
+    describer.read_report(0, [&](const json& report) {
+      report.get_to(status);
+      for (int index = 0; const device_info& device : status.devices) {
+        check_plausible(device);
+        if (device.index != index++ || device.backend != backend) {
+          throw input_error("it lists another back end's device, or one out of order");
+        }
+      }
+    });
+    for (device_info& device : status.devices) {
+      if (const auto node = backend == backend_kind::hip
+                                ? find_kfd_node(device.pci_address.value_or(""))
+                                : std::nullopt) {
+        device.mask_dies = node->dies;
+      }
+    }
+    return status;
+  } catch (const std::runtime_error& error) {
+    return {.backend = backend, .problem = error.what()};
+  }
+}
+
+const backend_status& inventory::status_of(backend_kind backend) {
+  if (!known_.contains(backend)) {
+    known_.emplace(backend, ask(backend));
+  }
+  return known_.at(backend);
+}
+
+backend_kind inventory::resolve(backend_kind asked) {
+  if (asked != backend_kind::automatic) {
+    return asked;
+  }
+  for (const auto gpu : {backend_kind::cuda, backend_kind::hip}) {
+    if (!status_of(gpu).devices.empty()) {
+      return gpu;
+    }
+  }
+  for (const auto gpu : {backend_kind::cuda, backend_kind::hip}) {
+    if (has_gpu_for(gpu)) {
+      throw input_error(
+          fmt::format("backend: this machine has a GPU, but {} cannot use it: {}; --backend host "
+                      "measures the CPU instead",
+                      name_of(gpu), status_of(gpu).problem.value_or("it lists no device")));
+    }
+  }
+  return backend_kind::host;
+}
+
+const device_info& inventory::device(backend_kind backend, int index) {
+  const backend_status& status = status_of(backend);
+  if (status.devices.empty()) {
+    throw input_error(
+        fmt::format("backend: {} is not available: {}; `launcher devices` lists what is",
+                    name_of(backend), status.problem.value_or("it lists no device")));
+  }
+  if (std::cmp_greater_equal(index, status.devices.size())) {
+    throw input_error(
+        fmt::format("devices: {} has no device {}; allowed: {}", name_of(backend), index,
+                    unit_set_text(unit_range(0, static_cast<int>(status.devices.size())))));
+  }
+  return status.devices[static_cast<std::size_t>(index)];
+}
+
+}  // namespace cotenant

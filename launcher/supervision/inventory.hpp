@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "ipc/system/signals.hpp"
+#include "launcher/system/child_process.hpp"
+#include "model/scenario/device_info.hpp"
+#include "model/scenario/job.hpp"
+
+namespace cotenant {
+
+/// The command that starts a back end's worker in a role. Throws input_error if it was not built.
+command worker_command(backend_kind backend, worker_role role);
+
+/// The devices of this machine. Each back end is asked once, in a process of its own: the launcher
+/// never opens a device, or it would count as a tenant.
+class inventory {
+ public:
+  explicit inventory(const signal_inbox& signals) : signals_(&signals) {}
+
+  const backend_status& status_of(backend_kind backend);
+
+  /// What `auto` means here. Throws input_error where there is a GPU that cannot be used.
+  backend_kind resolve(backend_kind asked);
+
+  /// Throws input_error if it is not there.
+  const device_info& device(backend_kind backend, int index);
+
+ private:
+  [[nodiscard]] backend_status ask(backend_kind backend) const;
+
+  const signal_inbox* signals_;
+  std::map<backend_kind, backend_status> known_;
+};
+
+}  // namespace cotenant

@@ -1,0 +1,3 @@
+#include "launcher/supervision/mps/mps_supervisor.hpp"
+
+int main() { return cotenant::keeper_main(); }

@@ -1,0 +1,127 @@
+#include "launcher/supervision/mps/mps_supervisor.hpp"
+
+#include <cstdlib>
+#include <functional>
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <fmt/format.h>
+
+#include "ipc/system/signals.hpp"
+#include "launcher/supervision/mps/control_program.hpp"
+#include "launcher/system/files.hpp"
+#include "launcher/system/polling.hpp"
+#include "launcher/system/process_table.hpp"
+#include "model/scenario/variables.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::chrono::seconds keeper_patience{10};
+
+bool holds_in_time(const std::function<bool()>& condition) {
+  return holds_within(keeper_patience, std::chrono::milliseconds{20}, condition);
+}
+
+/// A folder with a name that cannot be guessed, which only the user can enter.
+class private_folder {
+ public:
+  explicit private_folder(const environment& variables) {
+    // The daemon's sockets go inside, and a socket's path may have only 107 bytes.
+    const auto preferred = variables.find("TMPDIR");
+    const bool usable = preferred != variables.end() && preferred->second.starts_with('/') &&
+                        preferred->second.size() <= 48;
+    std::string name = (usable ? preferred->second : "/tmp") + "/cotenant-mps-XXXXXX";
+    checked(mkdtemp(name.data()) != nullptr ? 0 : -1, "cannot create " + name);
+    path_ = name;
+  }
+  private_folder(const private_folder&) = delete;
+  private_folder& operator=(const private_folder&) = delete;
+  ~private_folder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] std::string subfolder(const std::string& name) const {
+    fs::create_directory(path_ / name);
+    return path_ / name;
+  }
+
+ private:
+  fs::path path_;
+};
+
+void await_dismissal(const signal_inbox& signals) {
+  pollfd launcher{.fd = STDIN_FILENO, .events = POLLIN};
+  while (poll(&launcher, 1, 100) == 0 && !signals.take({})) {
+  }
+}
+
+/// As a subreaper we inherit the server if the daemon goes first.
+bool has_ended(int pid) {
+  waitpid(pid, nullptr, WNOHANG);
+  return !is_running(pid);
+}
+
+void take_down(const mps_control& control, const child_process& daemon) {
+  if (!holds_in_time([&] { return control.clients().empty(); })) {
+    for (const int client : control.clients()) {
+      control.terminate_client(client);
+      kill(client, SIGKILL);
+    }
+  }
+  auto servers = control.servers();
+  const auto servers_ended = [&] {
+    std::erase_if(servers, has_ended);
+    return servers.empty();
+  };
+  control.quit();
+  if (holds_in_time([&] { return servers_ended() && daemon.ended(); })) {
+    return;
+  }
+  daemon.signal_group(SIGKILL);
+  for (const int server : servers) {
+    kill(server, SIGKILL);
+  }
+  holds_in_time(servers_ended);
+}
+
+void keep_daemon() {
+  const signal_inbox signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  environment variables = inherited_environment();
+  const private_folder folder{variables};
+  variables[mps_pipe_variable] = folder.subfolder("pipe");
+  variables[mps_log_variable] = folder.subfolder("log");
+
+  const mps_control control{variables};
+  const scratch_file log;
+  const child_process daemon{control.daemon_command(), {.output = log.get(), .errors = log.get()}};
+  if (!holds_in_time([&] { return daemon.ended() || control.answers(); }) || daemon.ended()) {
+    throw std::runtime_error("it did not come up: " + printable(trimmed(log.read(400))));
+  }
+  const std::string line = fmt::format("{}{}\n", keeper_ready, variables[mps_pipe_variable]);
+  if (write(STDOUT_FILENO, line.data(), line.size()) > 0) {
+    await_dismissal(signals);
+  }
+  take_down(control, daemon);
+}
+
+}  // namespace
+
+int keeper_main() {
+  try {
+    keep_daemon();
+    return EXIT_SUCCESS;
+  } catch (const std::exception& error) {
+    fmt::print("{}\n", error.what());
+    return EXIT_FAILURE;
+  }
+}
+
+}  // namespace cotenant

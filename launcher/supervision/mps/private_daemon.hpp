@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "launcher/system/child_process.hpp"
+#include "launcher/system/files.hpp"
+#include "model/scenario/device_info.hpp"
+
+namespace cotenant {
+
+/// A private MPS daemon, held through its keeper process. Destroying it waits until all is gone.
+class private_mps_daemon {
+ public:
+  /// The daemon numbers `devices` as they are numbered here. Throws trial_failure.
+  private_mps_daemon(const std::filesystem::path& keeper, environment variables,
+                     const std::vector<device_info>& devices);
+  private_mps_daemon(const private_mps_daemon&) = delete;
+  private_mps_daemon& operator=(const private_mps_daemon&) = delete;
+  ~private_mps_daemon();
+
+  /// Makes an environment that of one of its clients.
+  void admit(environment& client) const;
+
+ private:
+  scratch_file answer_;
+  descriptor lifeline_;
+  std::optional<child_process> keeper_;
+  std::string pipe_directory_;
+};
+
+}  // namespace cotenant

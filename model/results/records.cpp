@@ -1,0 +1,222 @@
+#include "model/results/records.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/support/json.hpp"
+
+namespace cotenant {
+namespace {
+
+constexpr std::array resumable_settings{"timeout", "target-ci"};
+
+json typed(json head, const json& body) {
+  head.update(body);
+  return head;
+}
+
+void expect(bool holds, const char* otherwise) {
+  if (!holds) {
+    throw input_error(otherwise);
+  }
+}
+
+point& point_of(results& file, const json& record) {
+  const auto index = record.at("point").get<std::size_t>();
+  expect(index < file.points.size(), "it names a point that the file does not have");
+  return file.points[index];
+}
+
+void apply_header(results& file, const json& record) {
+  expect(record.is_object() && record.contains("schema"), "this is not a cotenant results file");
+  if (const json& schema = record.at("schema"); schema != results_schema) {
+    throw input_error(fmt::format(
+        "it has schema {}, written by cotenant {}; this version reads schema {}, so use a newer "
+        "one",
+        dump_json(schema), dump_json(record.value("version", json{"?"})), results_schema));
+  }
+  expect(record.value("type", "") == "header",
+         "this is a printed report; give the .jsonl results file");
+  const study_part part =
+      file.runs.emplace_back(record.get<run_header>()).part.value_or(study_part{});
+  expect(part.number >= 1 && part.number <= part.count && part.count <= most_parts,
+         "its part is impossible");
+  for (const device_info& device : file.runs.front().machine.devices) {
+    check_plausible(device);
+  }
+}
+
+void apply_point(results& file, const json& record) {
+  expect(record.at("point") == file.points.size(), "a point is out of order");
+  point planned{.whole = record.at("tenants").get<scenario>()};
+  read_field(record, "role", planned.role);
+  read_field(record, "case", planned.case_name);
+  read_field(record, "refusal", planned.refusal);
+  read_field(record, "repeats", planned.repeats);
+  read_field(record, "place_in_study", planned.place_in_study);
+  file.points.push_back(std::move(planned));
+}
+
+void apply_trial(results& file, const json& record) {
+  point& owner = point_of(file, record);
+  auto measured = record.get<trial>();
+  if (!measured.error) {
+    expect(measured.window_s > 0 &&
+               std::cmp_equal(measured.workers.size(), owner.whole.worker_count()),
+           "a trial lacks its window or some of its workers");
+    auto worker = measured.workers.cbegin();
+    for (int index = 0; const auto& each : owner.whole.tenants) {
+      for (int rank = 0; rank < each.values.procs; ++rank, ++worker) {
+        expect(worker->tenant == index && worker->plausible() &&
+                   std::isfinite(worker->queries / measured.window_s),
+               "a worker's figures are impossible");
+      }
+      ++index;
+    }
+    expect(!owner.has_measured(measured.repeat), "a trial is there twice");
+  }
+  owner.trials.push_back(std::move(measured));
+}
+
+void apply_slices(results& file, const json& record) {
+  auto& tenants = point_of(file, record).whole.tenants;
+  const auto tenant = record.at("tenant").get<std::size_t>();
+  expect(tenant < tenants.size() && tenants[tenant].values.slices_itself(),
+         "slices are chosen for a tenant that did not ask for that");
+  settings& values = tenants[tenant].values;
+  setting_named("slices").set(values, {dump_json(record.at("slices"))});
+  setting_named("taper").set(values, {dump_json(record.at("taper"))});
+  values.slices.rule = slice_rule::automatic;
+  expect(values.slice_count() <= most_slices(values), "more slices are chosen than there can be");
+}
+
+void apply_experiment(results& file, const json& record) {
+  const auto test = record.get<experiment>();
+  for (const std::size_t arm : {test.control, test.treated}) {
+    expect(arm < file.points.size() && test.tenant < file.points[arm].whole.tenants.size(),
+           "an experiment names a point that the file does not have");
+  }
+  point_of(file, record).experiments.push_back(test);
+}
+
+void apply_typed(results& file, const json& record) {
+  const auto& type = record.at("type").get_ref<const std::string&>();
+  if (type == "trial") {
+    apply_trial(file, record);
+  } else if (type == "point") {
+    apply_point(file, record);
+  } else if (type == "repeats") {
+    point& owner = point_of(file, record);
+    record.at("repeats").get_to(owner.repeats);
+    record.at("piloted").get_to(owner.piloted);
+  } else if (type == "method") {
+    for (tenant& each : point_of(file, record).whole.tenants) {
+      for (const char* name : resumable_settings) {
+        setting_named(name).set(each.values, {record.at(name).get<std::string>()});
+      }
+    }
+  } else if (type == "rate") {
+    point_of(file, record).found_rate = record.at("qps").get<double>();
+  } else if (type == "slices") {
+    apply_slices(file, record);
+  } else if (type == "probe") {
+    file.runs.front().probes.push_back(record.get<device_probe>());
+  } else if (type == "search") {
+    file.runs.front().search = record.get<search_account>();
+  } else if (type == "queues") {
+    expect(record.at("observed") >= 1, "a count of queues is impossible");
+    point_of(file, record).queues[record.at("tenant")] = record.at("observed");
+  } else if (type == "experiment") {
+    apply_experiment(file, record);
+  } else if (type == "trace") {
+    point_of(file, record).trace = record.get<timeline>();
+  } else if (type == "comparison") {
+    const auto& added = file.comparisons.emplace_back(record.get<comparison_request>());
+    expect(std::max(added.baseline, added.candidate) < file.points.size(),
+           "it compares a point that the file does not have");
+  } else {
+    // Types that a later release adds to this schema can be skipped.
+    expect(type != "header", "a second header: give `report` the files one by one, not joined");
+  }
+}
+
+}  // namespace
+
+json header_record(const run_header& header) {
+  return typed({{"type", "header"}, {"schema", results_schema}}, header);
+}
+
+json point_record(std::size_t index, const point& planned) {
+  return {{"type", "point"},
+          {"point", index},
+          {"role", as_json(planned.role)},
+          {"case", planned.case_name},
+          {"repeats", planned.repeats},
+          {"refusal", as_json(planned.refusal)},
+          {"place_in_study", as_json(planned.place_in_study)},
+          {"tenants", planned.whole}};
+}
+
+json comparison_record(const comparison_request& request) {
+  return typed({{"type", "comparison"}}, request);
+}
+
+json repeats_record(std::size_t point, int repeats, bool piloted) {
+  return {{"type", "repeats"}, {"point", point}, {"repeats", repeats}, {"piloted", piloted}};
+}
+
+json trial_record(std::size_t point, const trial& measured) {
+  return typed({{"type", "trial"}, {"point", point}}, measured);
+}
+
+json method_record(std::size_t point, const settings& values) {
+  json record = {{"type", "method"}, {"point", point}};
+  for (const char* name : resumable_settings) {
+    record[name] = setting_named(name).display(values);
+  }
+  return record;
+}
+
+json rate_record(std::size_t point, double qps) {
+  return {{"type", "rate"}, {"point", point}, {"qps", qps}};
+}
+
+json slices_record(std::size_t point, std::size_t tenant, int count, int taper) {
+  return {{"type", "slices"},
+          {"point", point},
+          {"tenant", tenant},
+          {"slices", count},
+          {"taper", taper}};
+}
+
+json probe_record(const device_probe& measured) { return typed({{"type", "probe"}}, measured); }
+
+json queues_record(std::size_t point, std::size_t tenant, int observed) {
+  return {{"type", "queues"}, {"point", point}, {"tenant", tenant}, {"observed", observed}};
+}
+
+json experiment_record(std::size_t point, const experiment& test) {
+  return typed({{"type", "experiment"}, {"point", point}}, test);
+}
+
+json search_record(const search_account& account) { return typed({{"type", "search"}}, account); }
+
+json trace_record(std::size_t point, const timeline& traced) {
+  return typed({{"type", "trace"}, {"point", point}}, traced);
+}
+
+void apply_record(results& file, const json& record) {
+  try {
+    if (file.runs.empty()) {
+      apply_header(file, record);
+    } else {
+      apply_typed(file, record);
+    }
+  } catch (const json::exception& error) {
+    throw input_error(fmt::format("a record is damaged ({})", error.what()));
+  }
+}
+
+}  // namespace cotenant

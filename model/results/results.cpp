@@ -1,0 +1,54 @@
+#include "model/results/results.hpp"
+
+#include <algorithm>
+
+#include "model/support/json.hpp"
+
+namespace cotenant {
+
+const device_info* machine_info::device_of(const settings& values, std::size_t rank) const {
+  const int index = values.devices.at(rank % values.devices.size());
+  const auto found = std::ranges::find_if(devices, [&](const device_info& each) {
+    return each.backend == values.backend && each.index == index;
+  });
+  return found == devices.end() ? nullptr : &*found;
+}
+
+device_probe run_header::probe_of(const device_info& device) const {
+  const auto found = std::ranges::find(probes, device.label(), &device_probe::device);
+  return found == probes.end() ? device_probe{} : *found;
+}
+
+std::optional<int> point::queues_of(std::size_t tenant) const {
+  const auto found = queues.find(tenant);
+  return found == queues.end() ? std::nullopt : std::optional{found->second};
+}
+
+scenario point::as_run() const {
+  scenario settled = whole;
+  if (const auto tenant = whole.tenant_seeking_rate(); tenant && found_rate) {
+    settled.tenants[*tenant].values.rate = {.rule = rate_rule::fixed, .qps = *found_rate};
+  }
+  for (tenant& each : settled.tenants) {
+    if (each.values.slices.count) {
+      each.values.slices.rule = slice_rule::count;
+    }
+  }
+  return settled;
+}
+
+bool point::has_measured(int repeat) const {
+  return std::ranges::any_of(
+      trials, [&](const trial& each) { return each.repeat == repeat && !each.error; });
+}
+
+COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,
+                     environment)
+COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive)
+COTENANT_JSON_FIELDS(study_part, number, count, whole_study, plan)
+COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine,
+                     part)
+COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio)
+COTENANT_JSON_FIELDS(comparison_request, baseline, candidate, by, metric, margin)
+
+}  // namespace cotenant

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/results/probe.hpp"
+#include "model/results/timeline.hpp"
+#include "model/results/trial.hpp"
+#include "model/scenario/device_info.hpp"
+#include "model/scenario/scenario.hpp"
+
+namespace cotenant {
+
+struct machine_info {
+  std::string hostname;
+  std::string system;
+  int cpus = 0;                     ///< Those that the launcher was allowed to use.
+  std::optional<double> cpu_quota;  ///< In CPUs, where a cgroup sets one.
+  std::int64_t memory_bytes = 0;
+  std::vector<device_info> devices;                ///< Those that the run uses.
+  std::map<std::string, std::string> environment;  ///< The GPU runtimes' own variables only.
+
+  /// Null if the run did not use it.
+  [[nodiscard]] const device_info* device_of(const settings& values, std::size_t rank = 0) const;
+};
+
+/// What a search of `launcher tune` covered.
+struct search_account {
+  std::vector<std::string> settings;
+  double budget_s = 0;
+  double spent_s = 0;
+  bool exhaustive = false;  ///< Nothing was left untried for lack of time.
+};
+
+constexpr int most_parts = 100'000;
+
+/// Which of a divided study's parts a run is.
+struct study_part {
+  int number = 1;  ///< From 1.
+  int count = 1;
+  bool whole_study = false;  ///< Every part has all the points.
+  std::string plan;          ///< The same for the parts of one study.
+
+  [[nodiscard]] bool belongs_with(const study_part& other) const {
+    return plan == other.plan && count == other.count && whole_study == other.whole_study;
+  }
+  bool operator==(const study_part&) const = default;
+};
+
+/// One measuring command.
+struct run_header {
+  std::string id;
+  std::string version;
+  std::string started;
+  std::vector<std::string> command;
+  std::string title;
+  std::string description;
+  std::vector<std::string> axes;
+  machine_info machine;
+  std::optional<study_part> part;
+  std::vector<device_probe> probes;      ///< From records of their own.
+  std::optional<search_account> search;  ///< Likewise.
+  std::string source;                    ///< The file that it was read from. Not stored.
+
+  /// Empty if the device was not probed.
+  [[nodiscard]] device_probe probe_of(const device_info& device) const;
+};
+
+/// Why a point was measured. Only `main` points were asked for; the others serve one of them.
+enum class point_role : std::uint8_t { main, experiment, alone, candidate };
+constexpr auto names_of(point_role) { return names("main", "experiment", "alone", "candidate"); }
+
+/// A test of one finding: two further points, by index, that differ by `change`.
+struct experiment {
+  std::string kind;
+  std::size_t tenant = 0;
+  std::size_t control = 0;
+  std::size_t treated = 0;
+  std::string change;
+  double expected_ratio = 1;  ///< Of QPS, at least, or if under 1 at most, for the finding to hold.
+};
+
+/// A scenario and its trials.
+struct point {
+  point_role role = point_role::main;
+  std::string case_name;
+  scenario whole;
+  std::optional<std::string> refusal;  ///< Why it cannot be run.
+  int repeats = 0;                     ///< Trials wanted.
+  bool piloted = false;                ///< `repeats` came from a pilot.
+  std::optional<double> found_rate;    ///< What `rate max` came to.
+  std::vector<trial> trials;
+  std::map<std::size_t, int> queues;  ///< The hardware queues that a probe counted, by tenant.
+  std::vector<experiment> experiments;
+  std::optional<timeline> trace;
+  std::optional<std::size_t> place_in_study;  ///< Of a main point, where the study is divided.
+  std::size_t run = 0;
+
+  /// The scenario as its trials run it: at the rate and in the slices that were found.
+  [[nodiscard]] scenario as_run() const;
+
+  [[nodiscard]] std::optional<int> queues_of(std::size_t tenant) const;
+
+  /// Whether a trial of this repeat succeeded.
+  [[nodiscard]] bool has_measured(int repeat) const;
+};
+
+enum class metric_kind : std::uint8_t { qps, p50, p99 };
+constexpr auto names_of(metric_kind) { return names("qps", "p50", "p99"); }
+
+constexpr double default_margin = 0.02;
+
+/// In `by`: the start of a search, and its winner.
+constexpr std::string_view by_tuning = "tune";
+
+/// Two points, by index, that are to be compared.
+struct comparison_request {
+  std::size_t baseline = 0;
+  std::size_t candidate = 0;
+  std::string by;                     ///< The setting that they differ in, "case", "run" or "tune".
+  std::optional<metric_kind> metric;  ///< By default p99 under a fixed rate, and otherwise QPS.
+  double margin = default_margin;
+};
+
+/// All that one or more results files hold.
+struct results {
+  std::vector<run_header> runs;
+  std::vector<point> points;
+  std::vector<comparison_request> comparisons;
+  bool paired = false;  ///< Two runs, set against each other point by point.
+
+  [[nodiscard]] const machine_info& machine_of(const point& measured) const {
+    return runs.at(measured.run).machine;
+  }
+};
+
+void to_json(json& object, const machine_info& value);
+void from_json(const json& object, machine_info& value);
+void to_json(json& object, const search_account& value);
+void from_json(const json& object, search_account& value);
+void to_json(json& object, const study_part& value);
+void from_json(const json& object, study_part& value);
+void to_json(json& object, const run_header& value);
+void from_json(const json& object, run_header& value);
+void to_json(json& object, const experiment& value);
+void from_json(const json& object, experiment& value);
+void to_json(json& object, const comparison_request& value);
+void from_json(const json& object, comparison_request& value);
+
+}  // namespace cotenant

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/settings/settings.hpp"
+#include "model/support/json_fwd.hpp"
+
+namespace cotenant {
+
+/// What a back end can say of a device without becoming a tenant on it.
+struct device_info {
+  backend_kind backend = backend_kind::host;
+  int index = 0;
+  std::string name;
+  std::string architecture;
+  std::optional<std::string> uuid;
+  std::optional<std::string> pci_address;
+  std::string driver;
+  std::string runtime;
+  std::int64_t memory_bytes = 0;
+  int units = 0;
+  bool exclusive = false;  ///< The compute mode admits one process at a time.
+
+  /// Masks are made of aligned groups of this many units; null where there are no masks.
+  std::optional<int> mask_granularity;
+  int maskable_units = 0;  ///< Units from this index up belong to no group.
+  /// A mask needs a unit of each residue modulo this, or one of the device's dies has none.
+  int mask_dies = 1;
+  bool masks_null_stream = false;
+  bool masks_per_thread_stream = false;
+  bool masks_with_stream_options = false;  ///< A masked stream may have a priority or not block.
+  int max_hw_queues = 0;
+
+  /// "cuda:0".
+  [[nodiscard]] std::string label() const;
+
+  /// Its UUID or else its PCI address. The host has neither.
+  [[nodiscard]] std::optional<std::string> id() const { return uuid ? uuid : pci_address; }
+
+  /// By the hardware, which HIP can run on too.
+  [[nodiscard]] bool is_nvidia() const { return architecture.starts_with("sm_"); }
+};
+
+/// Throws input_error for counts that nothing may be sized or divided by.
+void check_plausible(const device_info& device);
+
+/// One back end's devices, or why it has none.
+struct backend_status {
+  backend_kind backend = backend_kind::host;
+  std::vector<device_info> devices;
+  std::optional<std::string> problem;
+};
+
+void to_json(json& object, const device_info& value);
+void from_json(const json& object, device_info& value);
+void to_json(json& object, const backend_status& value);
+void from_json(const json& object, backend_status& value);
+
+}  // namespace cotenant

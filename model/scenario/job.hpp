@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/scenario/scenario.hpp"
+
+namespace cotenant {
+
+enum class worker_role : std::uint8_t { describe, measure, probe, trace };
+constexpr auto names_of(worker_role) { return names("describe", "measure", "probe", "trace"); }
+
+/// Where one worker runs.
+struct placement {
+  int tenant = 0;
+  int rank = 0;  ///< Within the tenant.
+  int device = 0;
+  unit_set units;  ///< Empty for the whole device.
+  int units_asked = 0;
+  bool units_shared = false;
+};
+
+/// Which measurements a probe makes.
+enum class probe_depth : std::uint8_t { queues, ceilings, everything, turns };
+constexpr auto names_of(probe_depth) { return names("queues", "ceilings", "everything", "turns"); }
+
+/// What the launcher hands to the workers of one trial.
+struct job {
+  scenario whole;
+  std::vector<placement> workers;
+  std::uint64_t seed = 0;
+  probe_depth depth = probe_depth::queues;
+
+  [[nodiscard]] const settings& settings_of(std::size_t worker) const {
+    return whole.tenants.at(static_cast<std::size_t>(workers.at(worker).tenant)).values;
+  }
+};
+
+void to_json(json& object, const placement& value);
+void from_json(const json& object, placement& value);
+void to_json(json& object, const job& value);
+void from_json(const json& object, job& value);
+
+}  // namespace cotenant

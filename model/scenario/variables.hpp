@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "model/scenario/device_info.hpp"
+
+// The environment variables through which settings reach a runtime.
+namespace cotenant {
+
+constexpr const char* host_queues_variable = "COTENANT_HOST_QUEUES";
+constexpr const char* mps_pipe_variable = "CUDA_MPS_PIPE_DIRECTORY";
+constexpr const char* mps_log_variable = "CUDA_MPS_LOG_DIRECTORY";
+constexpr const char* mps_percent_variable = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
+constexpr const char* mps_priority_variable = "CUDA_MPS_CLIENT_PRIORITY";
+constexpr const char* cuda_visibility_variable = "CUDA_VISIBLE_DEVICES";
+constexpr const char* hip_visibility_variable = "HIP_VISIBLE_DEVICES";
+constexpr const char* cuda_queues_variable = "CUDA_DEVICE_MAX_CONNECTIONS";
+constexpr const char* hip_queues_variable = "GPU_MAX_HW_QUEUES";
+
+/// What these settings, `env` among them, add to a worker's environment on this device.
+std::map<std::string, std::string> variables_for(const settings& values, const device_info& device);
+
+}  // namespace cotenant

@@ -1,0 +1,96 @@
+#include "model/settings/codecs.hpp"
+
+#include <algorithm>
+
+namespace cotenant::codec {
+
+bool truth::parse(std::string_view text) {
+  const std::string word = canonical_name(text);
+  if (word == "true" || word == "yes" || word == "on" || word == "1") {
+    return true;
+  }
+  if (word == "false" || word == "no" || word == "off" || word == "0") {
+    return false;
+  }
+  throw input_error("is neither true nor false");
+}
+
+stream_priority priority::parse(std::string_view text) {
+  if (const auto level = enum_named<priority_level>(canonical_name(text))) {
+    return {.level = *level};
+  }
+  return {.level = priority_level::number, .number = integer{-100, 100}.parse(text)};
+}
+
+std::string priority::text(stream_priority value) {
+  return value.level == priority_level::number ? integer::text(value.number)
+                                               : std::string{name_of(value.level)};
+}
+
+unit_request unit_count::parse(std::string_view text) {
+  if (const auto rule = enum_named<unit_rule>(canonical_name(text))) {
+    return {.rule = *rule};
+  }
+  if (trimmed(text).ends_with('%')) {
+    return {.rule = unit_rule::percent, .amount = percentage{0.01, 100}.parse(text)};
+  }
+  return {.rule = unit_rule::count,
+          .amount = static_cast<double>(integer{1, max_units}.parse(text))};
+}
+
+std::string unit_count::text(unit_request value) {
+  switch (value.rule) {
+    case unit_rule::count:
+      return integer::text(static_cast<int>(value.amount));
+    case unit_rule::percent:
+      return percentage::text(value.amount);
+    default:
+      return std::string{name_of(value.rule)};
+  }
+}
+
+std::string argument::parse(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    throw input_error("holds a null character");
+  }
+  return std::string{text};
+}
+
+load_rate query_rate::parse(std::string_view text) {
+  if (const auto rule = enum_named<rate_rule>(canonical_name(text))) {
+    return {.rule = *rule};
+  }
+  return {.rule = rate_rule::fixed, .qps = within(parse_number(text), 0.01, 1e8)};
+}
+
+std::string query_rate::text(load_rate value) {
+  return value.rule == rate_rule::fixed ? fmt::format("{}", value.qps)
+                                        : std::string{name_of(value.rule)};
+}
+
+slice_request slice_choice::parse(std::string_view text) {
+  if (const auto rule = enum_named<slice_rule>(canonical_name(text))) {
+    return {.rule = *rule};
+  }
+  return {.rule = slice_rule::count, .count = integer{1, 65536}.parse(text)};
+}
+
+std::string slice_choice::text(const slice_request& value) {
+  return value.rule == slice_rule::count ? std::to_string(value.count.value_or(0))
+                                         : std::string{name_of(value.rule)};
+}
+
+std::string variable::parse(std::string_view text) {
+  const auto equals = text.find('=');
+  const auto name = text.substr(0, equals);
+  const auto in_a_name = [](char c) {
+    return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
+  };
+  if (equals == std::string_view::npos || name.empty() || !std::ranges::all_of(name, in_a_name) ||
+      text.find('\0') != std::string_view::npos) {
+    throw input_error("is not a name with a value");
+  }
+  return std::string{text};
+}
+
+}  // namespace cotenant::codec

@@ -1,0 +1,60 @@
+#include "model/support/json.hpp"
+
+#include <vector>
+
+namespace cotenant {
+namespace {
+
+// Copying and printing a value recurse. Our own records nest less than ten deep.
+constexpr std::size_t max_json_depth = 64;
+
+// An object keeps its keys in order, so finding one takes a look at all the others.
+constexpr std::size_t max_json_keys = 1000;
+
+// A trial of 4,096 workers has a tenth of this.
+constexpr std::size_t max_json_values = 2'000'000;
+
+/// Refuses, in one pass and before anything is built, what would take too long or too much memory.
+void check_bounds(std::string_view text) {
+  std::vector<std::size_t> keys_at_depth;
+  std::size_t values = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (in_string) {
+      i += c == '\\' ? 1 : 0;
+      in_string = c != '"';
+    } else if (c == '"') {
+      in_string = true;
+    } else if (c == '[' || c == '{') {
+      keys_at_depth.push_back(0);
+      if (keys_at_depth.size() > max_json_depth) {
+        throw input_error("the JSON is nested too deeply");
+      }
+    } else if (keys_at_depth.empty()) {
+      continue;
+    } else if (c == ']' || c == '}') {
+      keys_at_depth.pop_back();
+    } else if ((c == ':' && ++keys_at_depth.back() > max_json_keys) ||
+               (c == ',' && ++values > max_json_values)) {
+      throw input_error("the JSON has too many values");
+    }
+  }
+}
+
+}  // namespace
+
+json parse_json(std::string_view text) {
+  check_bounds(text);
+  json value = json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (value.is_discarded()) {
+    throw input_error("not valid JSON");
+  }
+  return value;
+}
+
+std::string dump_json(const json& value, int indent) {
+  return value.dump(indent, ' ', /*ensure_ascii=*/false, json::error_handler_t::replace);
+}
+
+}  // namespace cotenant

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "workloads/sliced/run/arithmetic.hpp"
+#include "workloads/sliced/run/slicing.hpp"
+
+namespace cotenant {
+
+/// One query's three vectors, as the host and the device address them, and their slices.
+class query_memory {
+ public:
+  query_memory(device& on, const workload& work, const settings& values);
+
+  [[nodiscard]] const vectors& on_host() const { return host_; }
+  [[nodiscard]] const vectors& on_device() const { return device_; }
+  [[nodiscard]] const std::vector<slice>& slices() const { return slices_; }
+
+  /// With joined uploads, how far b lies behind a on both sides. Otherwise 0.
+  [[nodiscard]] std::size_t bytes_between_inputs() const { return bytes_between_inputs_; }
+
+ private:
+  vectors allocate(device& on, memory_place place, std::size_t count);
+
+  std::size_t bytes_between_inputs_;
+  std::vector<slice> slices_;
+  std::vector<buffer> buffers_;
+  vectors host_;
+  vectors device_;
+};
+
+}  // namespace cotenant
