@@ -16,7 +16,7 @@ int main(int argc, char** /*argv*/) {
     return 0;
   }
   return bench::print_benchmark([] {
-    table result{.columns = {{"client", false}, {"µs per query"}}};
+    analysis::table result{.columns = {{"client", false}, {"µs per query"}}};
     const std::string python =
         "python3 -c [0\tfor\t_\tin\t__import__('cotenant').queries()\tif\tFalse]";
     for (const auto& [name, program] :
@@ -28,7 +28,8 @@ int main(int argc, char** /*argv*/) {
           "--backend host --duration 1s --warmup 200ms --no-save --no-probe --format json -- " +
               program);
       result.rows.push_back(
-          {name, rounded_text(1e6 / parse_json(printed)["points"][0]["qps"].get<double>(), 2)});
+          {name,
+           analysis::rounded_text(1e6 / parse_json(printed)["points"][0]["qps"].get<double>(), 2)});
     }
     return result;
   });

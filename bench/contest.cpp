@@ -12,7 +12,7 @@
 
 namespace cotenant::bench {
 
-contender bare(const std::string& mode, std::int64_t elements, int pieces, double passes) {
+measurement bare(const std::string& mode, std::int64_t elements, int pieces, double passes) {
   return [=] {
     const auto figures = split(
         output_of(built("bench/bare-loop"), fmt::format("{} {} {} 0.8", mode, elements, pieces)),
@@ -26,7 +26,7 @@ json launcher_json(const std::string& arguments) {
       output_of(built("launcher"), arguments + " --backend cuda --no-save --format json"));
 }
 
-contender launcher(const std::string& flags) {
+measurement launcher(const std::string& flags) {
   return [=] {
     const json point =
         launcher_json(flags + " --duration 800ms --repeats 1 --no-probe")["points"][0];
@@ -34,9 +34,9 @@ contender launcher(const std::string& flags) {
   };
 }
 
-std::map<std::string, record> hold_contest(const std::map<std::string, contender>& field,
-                                           int turns) {
-  std::vector<std::pair<std::string, contender>> order{field.begin(), field.end()};
+std::map<std::string, record> measure_in_turns(const std::map<std::string, measurement>& field,
+                                               int turns) {
+  std::vector<std::pair<std::string, measurement>> order{field.begin(), field.end()};
   std::map<std::string, std::vector<double>> rates;
   std::map<std::string, std::vector<double>> medians;
   for (int turn = 0; turn < turns; ++turn) {
@@ -49,8 +49,8 @@ std::map<std::string, record> hold_contest(const std::map<std::string, contender
   }
   std::map<std::string, record> records;
   for (const auto& [name, samples] : rates) {
-    records[name] = {estimate_of(samples).value_or(estimate{}),
-                     estimate_of(medians[name]).value_or(estimate{})};
+    records[name] = {analysis::estimate_of(samples).value_or(analysis::estimate{}),
+                     analysis::estimate_of(medians[name]).value_or(analysis::estimate{})};
   }
   return records;
 }

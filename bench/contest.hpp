@@ -16,22 +16,22 @@ struct reading {
 };
 
 /// One go, in fresh processes.
-using contender = std::function<reading()>;
+using measurement = std::function<reading()>;
 
 /// `passes` is how many queries one pass over the bare loop's vectors is worth.
-contender bare(const std::string& mode, std::int64_t elements, int pieces, double passes = 1);
-contender launcher(const std::string& flags);
+measurement bare(const std::string& mode, std::int64_t elements, int pieces, double passes = 1);
+measurement launcher(const std::string& flags);
 
 /// What the launcher prints for this command on CUDA.
 json launcher_json(const std::string& arguments);
 
 struct record {
-  estimate per_second;
-  estimate median_us;
+  analysis::estimate per_second;
+  analysis::estimate median_us;
 };
 
 /// Each goes `turns` times, forwards and backwards in turn, so that a steady drift favours none.
-std::map<std::string, record> hold_contest(const std::map<std::string, contender>& field,
-                                           int turns);
+std::map<std::string, record> measure_in_turns(const std::map<std::string, measurement>& field,
+                                               int turns);
 
 }  // namespace cotenant::bench

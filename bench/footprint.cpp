@@ -9,7 +9,7 @@
 int main(int argc, char** argv) {
   using namespace cotenant;
   return bench::print_benchmark([&] {
-    table result{.columns = {{"settings", false}, {"launcher MB"}, {"one worker MB"}}};
+    analysis::table result{.columns = {{"settings", false}, {"launcher MB"}, {"one worker MB"}}};
     for (const char* settings : {"--procs 1 --duration 500ms", "--procs 1 --duration 5s",
                                  "--procs 64 --duration 1s --wait block"}) {
       const auto used = bench::resources_of(
@@ -17,8 +17,8 @@ int main(int argc, char** argv) {
           fmt::format("{} --backend {} --size 4Ki --repeats 1 --no-probe --no-save", settings,
                       argc > 1 ? argv[1] : "auto"));
       result.rows.push_back(
-          {settings, rounded_text(used.peak_mb),
-           used.children_peak_mb > 0 ? rounded_text(used.children_peak_mb) : "-"});
+          {settings, analysis::rounded_text(used.peak_mb),
+           used.children_peak_mb > 0 ? analysis::rounded_text(used.children_peak_mb) : "-"});
     }
     return result;
   });

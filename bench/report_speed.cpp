@@ -48,12 +48,13 @@ void write_results(const std::string& path, std::size_t trials) {
   file << dump_json(header_record(
               {.title = "Synthetic", .machine = {.devices = {{.name = "synthetic", .units = 1}}}}))
        << '\n';
-  settings values = default_settings();
-  values.procs = 4;
-  values.backend = backend_kind::host;
+  model::settings settings = default_settings();
+  settings.procs = 4;
+  settings.backend = backend_kind::host;
   for (std::size_t index = 0; index < trials / repeats; ++index) {
-    values.intensity = static_cast<int>(index);
-    file << dump_json(point_record(index, {.whole = single_tenant(values), .repeats = repeats}))
+    settings.intensity = static_cast<int>(index);
+    file << dump_json(
+                point_record(index, {.scenario = single_tenant(settings), .repeats = repeats}))
          << '\n';
     for (int repeat = 0; repeat < repeats; ++repeat) {
       trial& each = pool[random() % pool.size()];
@@ -66,8 +67,8 @@ void write_results(const std::string& path, std::size_t trials) {
   }
 }
 
-table measure_report() {
-  table result{
+analysis::table measure_report() {
+  analysis::table result{
       .columns = {
           {"trials of 4 workers"}, {"file MB"}, {"format", false}, {"seconds"}, {"peak MB"}}};
   const std::string path = built(fmt::format("bench/synthetic-{}.jsonl", getpid()));
@@ -77,9 +78,9 @@ table measure_report() {
       const auto used =
           resources_of(built("launcher"), fmt::format("report {} --format {}", path, format));
       result.rows.push_back(
-          {rounded_text(static_cast<double>(trials)),
-           rounded_text(static_cast<double>(std::filesystem::file_size(path)) / 1e6), format,
-           rounded_text(used.seconds), rounded_text(used.peak_mb)});
+          {analysis::rounded_text(static_cast<double>(trials)),
+           analysis::rounded_text(static_cast<double>(std::filesystem::file_size(path)) / 1e6),
+           format, analysis::rounded_text(used.seconds), analysis::rounded_text(used.peak_mb)});
     }
     std::filesystem::remove(path);
   }

@@ -23,6 +23,6 @@ struct resources_used {
 resources_used resources_of(const std::filesystem::path& program, const std::string& arguments);
 
 /// A benchmark's main function: prints the table, or the error.
-int print_benchmark(const std::function<table()>& measure);
+int print_benchmark(const std::function<analysis::table()>& measure);
 
 }  // namespace cotenant::bench

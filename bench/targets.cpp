@@ -70,12 +70,12 @@ class target_table {
   void shared_device() {
     const std::string work = "--procs 4 --size 16Ki";
     const auto leaders = leaders_of_grid(work);
-    std::map<std::string, contender> field{{"tuned", launcher(tuned(work))},
-                                           {"--streams 2", launcher(work + " --streams 2")}};
+    std::map<std::string, measurement> field{{"tuned", launcher(tuned(work))},
+                                             {"--streams 2", launcher(work + " --streams 2")}};
     for (const std::string& flags : leaders) {
       field.emplace(flags, launcher(fmt::format("{} {}", work, flags)));
     }
-    record_map records = hold_contest(field, turns_);
+    record_map records = measure_in_turns(field, turns_);
     const std::string best = std::ranges::max(
         leaders, {}, [&](const std::string& flags) { return records.at(flags).per_second.mean; });
     records["best of the grid"] = records.at(best);
@@ -84,18 +84,18 @@ class target_table {
     add_rate("16Ki, 4 workers, tuned", "best of the grid", records, "tuned", 0.95);
   }
 
-  [[nodiscard]] const table& result() const { return result_; }
+  [[nodiscard]] const analysis::table& result() const { return result_; }
 
  private:
   using record_map = std::map<std::string, record>;
 
   /// Holds the contest with the link's limit and the plain pipeline in it too.
-  record_map at_size(const std::string& size, std::map<std::string, contender> field) {
+  record_map at_size(const std::string& size, std::map<std::string, measurement> field) {
     const std::int64_t elements = parse_count(size);
     const std::int64_t moved = std::max(elements, parse_count("4Mi"));
     const double queries = static_cast<double>(moved) / static_cast<double>(elements);
     const int short_pieces = moved > elements ? 4 : 32;
-    const std::map<std::string, contender> link{
+    const std::map<std::string, measurement> link{
         {"long copies", bare("link-copies", moved, short_pieces / 4, queries)},
         {"short copies", bare("link-copies", moved, short_pieces, queries)},
         {"mapped kernels", bare("link-mapped", moved, short_pieces, queries)}};
@@ -103,14 +103,15 @@ class target_table {
     field.emplace("bare loop", bare("pipeline", elements, 2));
     field.emplace("plain", launcher("--streams 2 --size " + size));
 
-    record_map records = hold_contest(field, turns_);
+    record_map records = measure_in_turns(field, turns_);
     const auto rate_of = [&](const auto& entry) { return records.at(entry.first).per_second.mean; };
     const auto& best = *std::ranges::max_element(link, {}, rate_of);
     records["link limit"] = records.at(best.first);
-    result_.notes.push_back(fmt::format(
-        "The link limit at {}: {} GB/s, by {}.", size,
-        rounded_text(rate_of(best) * static_cast<double>(3 * elements * element_bytes) / 1e9),
-        best.first));
+    result_.notes.push_back(
+        fmt::format("The link limit at {}: {} GB/s, by {}.", size,
+                    analysis::rounded_text(rate_of(best) *
+                                           static_cast<double>(3 * elements * element_bytes) / 1e9),
+                    best.first));
     add_rate(size + ", 2 streams", "bare loop", records, "plain", 0.97);
     return records;
   }
@@ -154,13 +155,14 @@ class target_table {
             records.at(theirs.empty() ? against : theirs).per_second, target, true);
   }
 
-  void add_row(const std::string& work, const std::string& against, const estimate& ours,
-               const estimate& theirs, std::optional<double> target, bool more_is_better) {
+  void add_row(const std::string& work, const std::string& against, const analysis::estimate& ours,
+               const analysis::estimate& theirs, std::optional<double> target,
+               bool more_is_better) {
     const double ratio = ours.mean / theirs.mean;
-    const auto range = ratio_interval(theirs, ours, 1);
-    auto& cells =
-        result_.rows.emplace_back(std::vector{work, rounded_text(ours.mean), against,
-                                              rounded_text(theirs.mean), ratio_text(ratio, range)});
+    const auto range = analysis::ratio_interval(theirs, ours, 1);
+    auto& cells = result_.rows.emplace_back(
+        std::vector{work, analysis::rounded_text(ours.mean), against,
+                    analysis::rounded_text(theirs.mean), analysis::ratio_text(ratio, range)});
     if (target) {
       cells.push_back(fmt::format("{} {:g}", more_is_better ? "≥" : "≤", *target));
       const bool met = more_is_better ? ratio >= *target : ratio <= *target;
@@ -173,16 +175,16 @@ class target_table {
   }
 
   int turns_;
-  table result_{.columns = {{"work", false},
-                            {"launcher"},
-                            {"against", false},
-                            {""},
-                            {"ratio [95%]"},
-                            {"target"},
-                            {"", false}}};
+  analysis::table result_{.columns = {{"work", false},
+                                      {"launcher"},
+                                      {"against", false},
+                                      {""},
+                                      {"ratio [95%]"},
+                                      {"target"},
+                                      {"", false}}};
 };
 
-table measure_targets(const std::vector<std::string>& arguments) {
+analysis::table measure_targets(const std::vector<std::string>& arguments) {
   const std::vector<std::pair<std::string, void (target_table::*)()>> groups{
       {"64Mi", &target_table::large_queries},
       {"1Mi", &target_table::medium_queries},

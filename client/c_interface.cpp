@@ -5,7 +5,7 @@
 #include "client/session.hpp"
 
 struct cotenant_session {
-  cotenant::client_session inner;
+  cotenant::client::client_session inner;
 };
 
 namespace {

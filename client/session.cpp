@@ -8,7 +8,7 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::client {
 namespace {
 
 std::string variable_text(const char* name) {
@@ -24,33 +24,34 @@ int forks_so_far() {
   return forks.load(std::memory_order_relaxed);
 }
 
-segment own_segment() {
-  segment created = segment::create(
-      dump_json(job{.whole = single_tenant(default_settings()), .workers = {{}}}), 1, 0);
-  created.controls().advance(directive::run);
+ipc::segment own_segment() {
+  ipc::segment created = ipc::segment::create(
+      dump_json(model::job{.scenario = single_tenant(default_settings()), .workers = {{}}}), 1, 0);
+  created.controls().advance(ipc::directive::run);
   return created;
 }
 
 }  // namespace
 
 client_session::client_session()
-    : alone_(variable_text(segment_variable).empty()),
-      shared_(alone_ ? own_segment() : segment::attach(variable_text(segment_variable))),
-      worker_(alone_ ? 0 : static_cast<std::size_t>(parse_count(variable_text(slots_variable)))),
-      order_(parse_json(shared_.job_text()).get<job>()),
-      own_(shared_.slot_of(worker_)),
-      meter_(shared_.controls(), own_, order_, worker_),
+    : alone_(variable_text(ipc::segment_variable).empty()),
+      segment_(alone_ ? own_segment() : ipc::segment::attach(variable_text(ipc::segment_variable))),
+      worker_(alone_ ? 0
+                     : static_cast<std::size_t>(parse_count(variable_text(ipc::slots_variable)))),
+      job_(parse_json(segment_.job_text()).get<model::job>()),
+      slot_(segment_.slot_of(worker_)),
+      meter_(segment_.controls(), slot_, job_, worker_),
       forks_at_joining_(forks_so_far()) {
-  if (!own_.claim()) {
+  if (!slot_.claim()) {
     refuse("it joined twice; only one process of each worker may join, and once");
   }
-  const settings& values = order_.settings_of(worker_);
+  const model::settings& settings = job_.settings_of(worker_);
   for (const setting_spec& spec : setting_table()) {
-    if (spec.applies(values)) {
-      settings_[std::string{spec.name}] = spec.display(values);
+    if (spec.applies(settings)) {
+      settings_[std::string{spec.name}] = spec.display(settings);
     }
   }
-  for (const auto& [name, value] : variables_of(values.params)) {
+  for (const auto& [name, value] : variables_of(settings.params)) {
     settings_[name] = value;
   }
 }
@@ -61,7 +62,7 @@ const char* client_session::setting(const std::string& name) const {
 }
 
 void client_session::refuse(const std::string& cause) const {
-  own_.fail(cause);
+  slot_.fail(cause);
   throw std::runtime_error(cause);
 }
 
@@ -83,10 +84,10 @@ bool client_session::next() {
     return false;
   }
   if (current_) {
-    current_->completed = now();
+    current_->completed = ipc::now();
     meter_.count(*current_);
     if (alone_) {
-      conduct_alone();
+      drive_own_window();
     }
   }
   if ((current_ || meter_.await_start()) && meter_.await_query()) {
@@ -98,14 +99,14 @@ bool client_session::next() {
   return false;
 }
 
-void client_session::conduct_alone() {
-  control& controls = shared_.controls();
-  if (own_.reached() == phase::measured) {
-    controls.advance(directive::finish);
+void client_session::drive_own_window() {
+  ipc::control& controls = segment_.controls();
+  if (slot_.reached() == ipc::phase::measured) {
+    controls.advance(ipc::directive::finish);
   } else if (!controls.published_window()) {
-    const settings& values = order_.whole.common();
-    const instant opens = now() + values.warmup;
-    controls.publish({.opens = opens, .closes = opens + values.duration});
+    const model::settings& settings = job_.scenario.common();
+    const ipc::instant opens = ipc::now() + settings.warmup;
+    controls.publish({.opens = opens, .closes = opens + settings.duration});
   }
 }
 
@@ -114,11 +115,11 @@ void client_session::finish() {
     return;
   }
   if (!alone_) {
-    own_.finish(dump_json({{"worker", worker_result{.pid = getpid()}}}));
+    slot_.finish(dump_json({{"worker", worker_result{.pid = getpid()}}}));
     return;
   }
-  const double seconds = to_seconds(order_.whole.common().duration);
-  const latency_histogram latency{own_.counters().latency};
+  const double seconds = to_seconds(job_.scenario.common().duration);
+  const latency_histogram latency{slot_.counters().latency};
   const auto ms = [&](double share) {
     return latency.count() > 0 ? fmt::format("{:.3g} ms", latency.quantile_ms(share).value_or(0))
                                : "unknown";
@@ -126,7 +127,7 @@ void client_session::finish() {
   fmt::print(stderr,
              "cotenant: {:.4g} QPS, p50 {}, p99 {}, alone for {} s. To share the device: launcher "
              "--procs 4 -- PROGRAM\n",
-             own_.counters().queries / seconds, ms(0.5), ms(0.99), seconds);
+             slot_.counters().queries / seconds, ms(0.5), ms(0.99), seconds);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::client

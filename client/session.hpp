@@ -8,7 +8,7 @@
 #include "ipc/meter.hpp"
 #include "ipc/segment.hpp"
 
-namespace cotenant {
+namespace cotenant::client {
 
 /// A user's program's part in a trial. Without a launcher it conducts a short one of its own.
 class client_session {
@@ -18,7 +18,7 @@ class client_session {
   /// False once the run is over.
   bool next();
 
-  [[nodiscard]] int rank() const { return order_.workers.at(worker_).rank; }
+  [[nodiscard]] int rank() const { return job_.workers.at(worker_).rank; }
 
   /// Null if there is none.
   [[nodiscard]] const char* setting(const std::string& name) const;
@@ -26,20 +26,20 @@ class client_session {
  private:
   void check_caller();
   [[noreturn]] void refuse(const std::string& cause) const;
-  void conduct_alone();
+  void drive_own_window();
   void finish();
 
   bool alone_;
-  segment shared_;
+  ipc::segment segment_;
   std::size_t worker_;
-  job order_;
-  slot own_;
-  meter meter_;
+  model::job job_;
+  ipc::slot slot_;
+  ipc::meter meter_;
   std::map<std::string, std::string> settings_;
-  std::optional<query_times> current_;
+  std::optional<ipc::query_times> current_;
   bool over_ = false;
   std::atomic<std::thread::id> caller_;
   int forks_at_joining_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::client

@@ -5,7 +5,7 @@
 
 #include "model/support/quantities.hpp"
 
-namespace cotenant {
+namespace cotenant::device {
 
 buffer buffer::from_heap(std::size_t bytes) {
   static constexpr std::align_val_t page{4096};
@@ -17,4 +17,4 @@ buffer buffer::from_heap(std::size_t bytes) {
   return {memory, [](void* owned) { ::operator delete(owned, page); }, memory};
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::device

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-namespace cotenant {
+namespace cotenant::device {
 
 enum class memory_place : std::uint8_t { device, pinned, pageable, mapped };
 
@@ -35,4 +35,4 @@ class buffer {
   void* device_address_ = nullptr;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::device

@@ -17,7 +17,7 @@
 
 // All that the pipeline and the probes may ask of a back end. Failures are exceptions that name the
 // failed call. tests/conformance holds every back end to it.
-namespace cotenant {
+namespace cotenant::device {
 
 enum class copy_direction : std::uint8_t { upload, download, within_device };
 
@@ -90,7 +90,7 @@ struct device_facts {
 };
 
 /// One worker's use of a device, from the thread that opened it. It outlives what it creates.
-class device : public immovable {
+class context : public immovable {
  public:
   [[nodiscard]] virtual const device_facts& facts() const = 0;
   virtual buffer allocate(std::size_t bytes, memory_place place) = 0;
@@ -117,10 +117,10 @@ class backend : public immovable {
 
   /// Creates no context. Throws, with the reason, if there is no usable device.
   virtual std::vector<device_info> describe() = 0;
-  virtual std::unique_ptr<device> open(const device_request& request) = 0;
+  virtual std::unique_ptr<context> open(const device_request& request) = 0;
 };
 
 /// Each back end defines this, and an executable links one back end.
 std::unique_ptr<backend> make_backend();
 
-}  // namespace cotenant
+}  // namespace cotenant::device

@@ -10,7 +10,7 @@
 #include "ipc/system/affinity.hpp"
 #endif
 
-namespace cotenant {
+namespace cotenant::device {
 namespace {
 
 struct no_arguments {};
@@ -106,12 +106,12 @@ void run_empty(const no_arguments& /*call*/, void* /*stream*/) {}
 
 // A queue is one thread, so it visits the CPUs that it may use in turn.
 void run_census(const census_arguments& call, void* /*stream*/) {
-  const auto allowed = allowed_cpus();
+  const auto allowed = ipc::allowed_cpus();
   for (const int cpu : allowed) {
-    confine_this_thread({cpu});
-    call.seen[current_cpu() % max_units] = 1;
+    ipc::confine_this_thread({cpu});
+    call.seen[ipc::current_cpu() % max_units] = 1;
   }
-  confine_this_thread(allowed);
+  ipc::confine_this_thread(allowed);
 }
 
 void run_latch(const latch_arguments& call, void* /*stream*/) {
@@ -150,4 +150,4 @@ kernel_call clock_watch_kernel(clock_log* log, std::uint64_t span_ticks, std::ui
       watch_arguments{.log = log, .span_ticks = span_ticks, .gap_ticks = gap_ticks});
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::device

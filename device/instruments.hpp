@@ -6,7 +6,7 @@
 
 // Kernels that observe the device instead of computing. Every one that waits has a time limit, in
 // ticks of the device's clock.
-namespace cotenant {
+namespace cotenant::device {
 
 kernel_call empty_kernel();
 
@@ -34,4 +34,4 @@ struct clock_log {
 /// Reads the clock for `span_ticks`, or until the log is full, and logs gaps over `gap_ticks`.
 kernel_call clock_watch_kernel(clock_log* log, std::uint64_t span_ticks, std::uint64_t gap_ticks);
 
-}  // namespace cotenant
+}  // namespace cotenant::device

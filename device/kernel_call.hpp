@@ -5,7 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
-namespace cotenant {
+namespace cotenant::device {
 
 /// A kernel bound to its arguments, small enough to copy through a queue.
 ///
@@ -35,4 +35,4 @@ class kernel_call {
   std::array<std::byte, capacity> arguments_{};
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::device

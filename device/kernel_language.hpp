@@ -8,7 +8,7 @@
 
 #include <cuda_runtime.h>
 
-namespace cotenant {
+namespace cotenant::device {
 
 using gpu_stream_handle = cudaStream_t;
 
@@ -33,14 +33,14 @@ __device__ T load_fresh(const T* address) {
 /// Between seeing a flag of the host's and reading what it stands for. load_fresh needs no more.
 __device__ inline void acquire_from_host() {}
 
-}  // namespace cotenant
+}  // namespace cotenant::device
 
 #elif defined(__HIP__)
 #define COTENANT_GPU
 
 #include <hip/hip_runtime.h>
 
-namespace cotenant {
+namespace cotenant::device {
 
 using gpu_stream_handle = hipStream_t;
 
@@ -62,7 +62,7 @@ __device__ T load_fresh(const T* address) {
 
 __device__ inline void acquire_from_host() { __threadfence_system(); }
 
-}  // namespace cotenant
+}  // namespace cotenant::device
 
 #else
 
@@ -70,13 +70,13 @@ __device__ inline void acquire_from_host() { __threadfence_system(); }
 
 #include "ipc/system/clock.hpp"
 
-namespace cotenant {
+namespace cotenant::device {
 
 inline std::uint64_t device_clock() {
-  return static_cast<std::uint64_t>(now().time_since_epoch().count());
+  return static_cast<std::uint64_t>(ipc::now().time_since_epoch().count());
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::device
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 // The loader picks the widest version that the CPU has, before ThreadSanitizer would be ready.

@@ -9,7 +9,7 @@
 #include "model/support/immovable.hpp"
 
 // What a vendor's tools can tell beyond the runtime. A back end may offer none of them.
-namespace cotenant {
+namespace cotenant::device {
 
 class condition_sensor : public immovable {
  public:
@@ -41,4 +41,4 @@ struct profiler_ranges {
   }
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::device

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <stdexcept>
 
-namespace cotenant {
+namespace cotenant::device {
 
-class tracing_device::tracing_stream final : public stream {
+class tracing_context::tracing_stream final : public stream {
  public:
-  tracing_stream(tracing_device& owner, std::unique_ptr<stream> traced, int number)
+  tracing_stream(tracing_context& owner, std::unique_ptr<stream> traced, int number)
       : owner_(&owner), traced_(std::move(traced)), number_(number) {}
 
   void copy(const transfer& what) override {
@@ -29,24 +29,24 @@ class tracing_device::tracing_stream final : public stream {
 
  private:
   template <class Issue>
-  void timed(engine on, Issue issue) {
-    bracket* const around = owner_->next_bracket();
+  void timed(model::engine engine, Issue issue) {
+    event_pair* const around = owner_->next_event_pair();
     if (around != nullptr) {
       traced_->record(*around->before);
     }
     issue();
     if (around != nullptr) {
       traced_->record(*around->after);
-      around->what = {.stream = number_, .on = on};
+      around->what = {.stream = number_, .engine = engine};
     }
   }
 
-  tracing_device* owner_;
+  tracing_context* owner_;
   std::unique_ptr<stream> traced_;
   int number_;
 };
 
-std::unique_ptr<stream> tracing_device::create_stream(stream_kind kind, int priority) {
+std::unique_ptr<stream> tracing_context::create_stream(stream_kind kind, int priority) {
   auto created = traced_->create_stream(kind, priority);
   streams_.push_back(created.get());
   return std::make_unique<tracing_stream>(*this, std::move(created),
@@ -54,14 +54,14 @@ std::unique_ptr<stream> tracing_device::create_stream(stream_kind kind, int prio
 }
 
 /// Ties the events' clock to the host's, by the try in which the host saw its event soonest.
-void tracing_device::set_origin() {
+void tracing_context::set_origin() {
   nanoseconds shortest = nanoseconds::max();
   for (int attempt = 0; attempt < 20; ++attempt) {
     auto marker = create_event(event_use::timing);
-    const instant before = now();
+    const ipc::instant before = ipc::now();
     streams_.front()->record(*marker);
     marker->synchronize();
-    if (const nanoseconds took = now() - before; took < shortest) {
+    if (const nanoseconds took = ipc::now() - before; took < shortest) {
       shortest = took;
       origin_time_ = before + (took / 2);
       origin_ = std::move(marker);
@@ -69,43 +69,43 @@ void tracing_device::set_origin() {
   }
 }
 
-void tracing_device::start(std::size_t most_operations) {
+void tracing_context::start(std::size_t most_operations) {
   most_operations_ = most_operations;
   recorder_ = traced_->record_activity(streams_);
   if (recorder_) {
     return;
   }
   for (std::size_t i = 0; i < most_operations; ++i) {
-    brackets_.push_back(
+    event_pairs_.push_back(
         {.before = create_event(event_use::timing), .after = create_event(event_use::timing)});
   }
   set_origin();
 }
 
-tracing_device::bracket* tracing_device::next_bracket() {
-  if (brackets_used_ == brackets_.size()) {
+tracing_context::event_pair* tracing_context::next_event_pair() {
+  if (event_pairs_used_ == event_pairs_.size()) {
     return nullptr;
   }
   const auto counted = controls_->published_window();
-  return counted && now() >= counted->opens ? &brackets_[brackets_used_++] : nullptr;
+  return counted && ipc::now() >= counted->opens ? &event_pairs_[event_pairs_used_++] : nullptr;
 }
 
-std::vector<activity> tracing_device::finish() const {
+std::vector<activity> tracing_context::finish() const {
   std::vector<activity> all = recorder_ ? recorder_->collect() : std::vector<activity>{};
-  for (const bracket& each : std::span{brackets_}.first(brackets_used_)) {
+  for (const event_pair& each : std::span{event_pairs_}.first(event_pairs_used_)) {
     each.after->synchronize();
     activity& added = all.emplace_back(each.what);
     added.start_ns = (origin_time_ + each.before->since(*origin_)).time_since_epoch().count();
     added.end_ns = std::max(
         added.start_ns, (origin_time_ + each.after->since(*origin_)).time_since_epoch().count());
   }
-  const window counted = controls_->published_window().value_or(window{});
+  const ipc::window window = controls_->published_window().value_or(ipc::window{});
   std::erase_if(all, [&](const activity& each) {
-    return each.end_ns < counted.opens.time_since_epoch().count();
+    return each.end_ns < window.opens.time_since_epoch().count();
   });
   std::ranges::sort(all, {}, &activity::start_ns);
   all.resize(std::min(all.size(), most_operations_));
   return all;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::device

@@ -6,13 +6,13 @@
 #include "device/device.hpp"
 #include "ipc/control.hpp"
 
-namespace cotenant {
+namespace cotenant::device {
 
 /// A device that records what the streams of another one do inside the window: with the vendor's
 /// recorder where there is one, and otherwise with an event before and after each operation.
-class tracing_device final : public device {
+class tracing_context final : public context {
  public:
-  tracing_device(device& traced, const control& controls)
+  tracing_context(context& traced, const ipc::control& controls)
       : traced_(&traced), controls_(&controls) {}
 
   [[nodiscard]] const device_facts& facts() const override { return traced_->facts(); }
@@ -33,25 +33,25 @@ class tracing_device final : public device {
  private:
   class tracing_stream;
 
-  struct bracket {
+  struct event_pair {
     std::unique_ptr<event> before;
     std::unique_ptr<event> after;
     activity what;
   };
 
   /// Null if this operation is not to be timed by events.
-  bracket* next_bracket();
+  event_pair* next_event_pair();
   void set_origin();
 
-  device* traced_;
-  const control* controls_;
+  context* traced_;
+  const ipc::control* controls_;
   std::vector<stream*> streams_;
   std::unique_ptr<activity_recorder> recorder_;
   std::size_t most_operations_ = 0;
-  std::vector<bracket> brackets_;
-  std::size_t brackets_used_ = 0;
+  std::vector<event_pair> event_pairs_;
+  std::size_t event_pairs_used_ = 0;
   std::unique_ptr<event> origin_;
-  instant origin_time_;
+  ipc::instant origin_time_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::device

@@ -1,11 +1,11 @@
 #include "ipc/arrivals.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
-arrivals::arrivals(const settings& values, int rank, std::uint64_t seed)
-    : kind_(values.arrival),
-      mean_gap_s_(values.procs / values.rate.qps),
-      phase_(static_cast<double>(rank) / values.procs),
+arrivals::arrivals(const model::settings& settings, int rank, std::uint64_t seed)
+    : kind_(settings.arrival),
+      mean_gap_s_(settings.procs / settings.rate.qps),
+      phase_(static_cast<double>(rank) / settings.procs),
       random_(seed) {}
 
 void arrivals::advance() {
@@ -22,4 +22,4 @@ void arrivals::restart(instant origin) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

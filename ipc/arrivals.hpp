@@ -6,13 +6,13 @@
 #include "ipc/system/clock.hpp"
 #include "model/settings/settings.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// One worker's open-loop schedule. It is drawn as it is used, so a backlog takes no memory.
 class arrivals {
  public:
   /// For a tenant with a fixed rate.
-  arrivals(const settings& values, int rank, std::uint64_t seed);
+  arrivals(const model::settings& settings, int rank, std::uint64_t seed);
 
   [[nodiscard]] instant next() const { return origin_ + from_seconds(offset_s_); }
   [[nodiscard]] double per_second() const { return 1 / mean_gap_s_; }
@@ -30,4 +30,4 @@ class arrivals {
   double offset_s_ = 0;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

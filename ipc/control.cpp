@@ -1,6 +1,6 @@
 #include "ipc/control.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 void control::advance(directive next) {
   const auto wanted = static_cast<std::uint32_t>(next);
@@ -18,10 +18,10 @@ directive control::await_change(directive seen) const {
   return current();
 }
 
-void control::publish(const window& counted) {
-  warm_up_ns_.store(counted.warm_up_begins.time_since_epoch().count(), std::memory_order_relaxed);
-  opens_ns_.store(counted.opens.time_since_epoch().count(), std::memory_order_relaxed);
-  closes_ns_.store(counted.closes.time_since_epoch().count(), std::memory_order_seq_cst);
+void control::publish(const ipc::window& window) {
+  warm_up_ns_.store(window.warm_up_begins.time_since_epoch().count(), std::memory_order_relaxed);
+  opens_ns_.store(window.opens.time_since_epoch().count(), std::memory_order_relaxed);
+  closes_ns_.store(window.closes.time_since_epoch().count(), std::memory_order_seq_cst);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

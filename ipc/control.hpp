@@ -7,7 +7,7 @@
 #include "ipc/system/futex.hpp"
 #include "ipc/tally.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// Two lines, since CPUs fetch them in pairs.
 constexpr std::size_t cache_line_bytes = 128;
@@ -28,14 +28,14 @@ class alignas(cache_line_bytes) control {
   /// Sleeps while the directive is `seen`, and returns the one that follows.
   [[nodiscard]] directive await_change(directive seen) const;
 
-  void publish(const window& counted);
+  void publish(const ipc::window& window);
 
-  [[nodiscard]] std::optional<window> published_window() const {
+  [[nodiscard]] std::optional<ipc::window> published_window() const {
     const std::int64_t closes = closes_ns_.load(std::memory_order_acquire);
     if (closes == 0) {
       return std::nullopt;
     }
-    return window{
+    return ipc::window{
         .opens = instant{nanoseconds{opens_ns_.load(std::memory_order_relaxed)}},
         .closes = instant{nanoseconds{closes}},
         .warm_up_begins = instant{nanoseconds{warm_up_ns_.load(std::memory_order_relaxed)}}};
@@ -48,4 +48,4 @@ class alignas(cache_line_bytes) control {
   std::atomic<std::int64_t> closes_ns_{0};
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-namespace cotenant {
+namespace cotenant::ipc {
 namespace {
 
 using namespace std::chrono_literals;
@@ -15,22 +15,22 @@ using namespace std::chrono_literals;
 constexpr nanoseconds tolerated_lateness = 200us;
 
 /// How long after the window its queries may still finish. An overloaded worker never catches up.
-nanoseconds grace_after(const window& counted) {
-  return std::clamp<nanoseconds>((counted.closes - counted.opens) / 4, 100ms, 2s);
+nanoseconds grace_after(const ipc::window& window) {
+  return std::clamp<nanoseconds>((window.closes - window.opens) / 4, 100ms, 2s);
 }
 
 }  // namespace
 
-meter::meter(const control& controls, slot own, const job& order, std::size_t worker)
-    : meter(controls, own) {
-  const settings& values = order.settings_of(worker);
-  wait_ = values.wait;
+meter::meter(const control& controls, ipc::slot slot, const model::job& job, std::size_t worker)
+    : meter(controls, slot) {
+  const model::settings& settings = job.settings_of(worker);
+  wait_ = settings.wait;
   // Frameworks tune and compile during their first queries, however long each takes.
-  if (values.own_program() && values.warmup >= program_warmup) {
+  if (settings.own_program() && settings.warmup >= program_warmup) {
     warm_up_queries_ = program_warmup_queries;
   }
-  if (values.paced()) {
-    schedule_.emplace(values, order.workers.at(worker).rank, order.seed + worker);
+  if (settings.paced()) {
+    schedule_.emplace(settings, job.workers.at(worker).rank, job.seed + worker);
   }
 }
 
@@ -42,7 +42,7 @@ meter::cpu_sample meter::sample_cpu() {
 
 void meter::enter(phase next) {
   phase_ = next;
-  own_.enter(next);
+  slot_.enter(next);
 }
 
 bool meter::await_start() {
@@ -71,14 +71,14 @@ bool meter::arrival_due() {
   const bool due = time >= schedule_->next();
   waited_ |= !due;
   if (!due && phase_ == phase::running) {
-    own_.counters().last_caught_up = time;
+    slot_.counters().last_caught_up = time;
   }
   return due;
 }
 
 bool meter::await_query() {
   while (keep_running() && schedule_ && !arrival_due()) {
-    own_.beat();
+    slot_.beat();
     const instant time = now();
     if (const auto counted = controls_->published_window();
         anchored_ && counted && phase_ == phase::running) {
@@ -119,11 +119,11 @@ query_times meter::begin_query() {
 
 /// What is still waiting counts with the latency that it has reached so far, which is a lower
 /// bound.
-void meter::give_up_backlog(const query_times& last, const window& counted, double per_second) {
+void meter::give_up_backlog(const query_times& last, const ipc::window& window, double per_second) {
   constexpr std::uint64_t most_batches = 1000;
-  const instant from = std::max(last.scheduled.value_or(counted.closes), counted.opens);
-  const double span_s = to_seconds(counted.closes - from);
-  tally& counters = own_.counters();
+  const instant from = std::max(last.scheduled.value_or(window.closes), window.opens);
+  const double span_s = to_seconds(window.closes - from);
+  tally& counters = slot_.counters();
   counters.unfinished = static_cast<std::uint64_t>(std::llround(span_s * per_second));
   const std::uint64_t batches = std::min(counters.unfinished, most_batches);
   for (std::uint64_t batch = 0; batch < batches; ++batch) {
@@ -136,13 +136,13 @@ void meter::give_up_backlog(const query_times& last, const window& counted, doub
 void meter::finish_counting() {
   const cpu_sample last = sample_cpu();
   const cpu_sample first = cpu_at_opening_.value_or(last);
-  own_.counters().cpu_time = last.used - first.used;
-  own_.counters().cpu_span = last.at - first.at;
+  slot_.counters().cpu_time = last.used - first.used;
+  slot_.counters().cpu_span = last.at - first.at;
   enter(phase::measured);
 }
 
 void meter::count(const query_times& query) {
-  own_.beat();
+  slot_.beat();
   if (phase_ == phase::first_query && --warm_up_queries_ == 0) {
     enter(phase::running);
   }
@@ -151,7 +151,7 @@ void meter::count(const query_times& query) {
     return;
   }
 
-  own_.counters().count(query, *counted);
+  slot_.counters().count(query, *counted);
   if (!cpu_at_opening_) {
     cpu_at_opening_ = sample_cpu();
   }
@@ -163,4 +163,4 @@ void meter::count(const query_times& query) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

@@ -7,16 +7,16 @@
 #include "ipc/slot.hpp"
 #include "model/scenario/job.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// A worker's side of the barrier, the window and the pacing. It neither allocates nor locks.
 class meter {
  public:
   /// A closed loop.
-  meter(const control& controls, slot own) : controls_(&controls), own_(own) {}
+  meter(const control& controls, ipc::slot slot) : controls_(&controls), slot_(slot) {}
 
   /// Paced, and warmed up, as the job says.
-  meter(const control& controls, slot own, const job& order, std::size_t worker);
+  meter(const control& controls, ipc::slot slot, const model::job& job, std::size_t worker);
 
   /// Waits at the barrier. False if the trial was abandoned.
   [[nodiscard]] bool await_start();
@@ -51,12 +51,12 @@ class meter {
 
   static cpu_sample sample_cpu();
   bool arrival_due();
-  void give_up_backlog(const query_times& last, const window& counted, double per_second);
+  void give_up_backlog(const query_times& last, const ipc::window& window, double per_second);
   void finish_counting();
   void enter(phase next);
 
   const control* controls_;
-  slot own_;
+  ipc::slot slot_;
   phase phase_ = phase::ready;
   int warm_up_queries_ = 1;
   std::optional<arrivals> schedule_;
@@ -66,4 +66,4 @@ class meter {
   std::optional<cpu_sample> cpu_at_opening_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

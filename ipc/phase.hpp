@@ -4,7 +4,7 @@
 
 #include "model/support/names.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// A worker's way through a trial, in order. The names complete "the worker crashed while ...".
 enum class phase : std::uint8_t {
@@ -24,4 +24,4 @@ constexpr auto names_of(phase) {
                "checking its output", "finishing");
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

@@ -11,7 +11,7 @@
 
 #include <boost/interprocess/file_mapping.hpp>
 
-namespace cotenant {
+namespace cotenant::ipc {
 namespace {
 
 constexpr std::uint64_t segment_magic = 0x746e616e65746f63;  // "cotenant"
@@ -111,4 +111,4 @@ slot segment::slot_of(std::size_t worker) const {
           {start + sizeof(slot_state), header_.text_bytes}};
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

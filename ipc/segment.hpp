@@ -11,7 +11,7 @@
 #include "ipc/slot.hpp"
 #include "ipc/system/descriptor.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// How a worker finds the segment, and which of its slots (a comma list) are its own.
 constexpr const char* segment_variable = "COTENANT_SEGMENT";
@@ -58,4 +58,4 @@ class segment {
   header header_;  ///< A private copy: a worker could overwrite the shared one.
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

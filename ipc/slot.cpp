@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 void slot::write(std::string_view text) const {
   std::ranges::copy(text, text_.begin());
@@ -41,4 +41,4 @@ std::string slot::text() const {
           std::min<std::size_t>(state_->text_bytes.load(std::memory_order_acquire), text_.size())};
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

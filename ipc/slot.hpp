@@ -11,7 +11,7 @@
 #include "ipc/phase.hpp"
 #include "ipc/tally.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// The fixed part of one worker's share of the segment. Its text follows it.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the launcher polls the first line only
@@ -60,4 +60,4 @@ class slot {
   std::span<char> text_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

@@ -5,7 +5,7 @@
 #include "ipc/system/clock.hpp"
 #include "model/results/histogram.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// The stretch of time in which all workers' queries count.
 struct window {
@@ -36,7 +36,7 @@ struct tally {
   nanoseconds cpu_span{};
   latency_recorder latency;
 
-  void count(const query_times& query, const window& counted);
+  void count(const query_times& query, const ipc::window& window);
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

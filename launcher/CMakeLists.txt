@@ -13,9 +13,9 @@ add_executable(launcher main.cpp)
 target_link_libraries(launcher PRIVATE cotenant_launcher)
 set_target_properties(launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-add_executable(cotenant-mps-keeper supervision/mps/main.cpp)
-add_executable(cotenant-shepherd supervision/programs/main.cpp)
-foreach(helper cotenant-mps-keeper cotenant-shepherd)
+add_executable(cotenant-mps-supervisor supervision/mps/main.cpp)
+add_executable(cotenant-program-supervisor supervision/programs/main.cpp)
+foreach(helper cotenant-mps-supervisor cotenant-program-supervisor)
   target_link_libraries(${helper} PRIVATE cotenant_launcher)
   set_target_properties(${helper} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COTENANT_LIBEXEC}")
 endforeach()
@@ -28,4 +28,4 @@ add_custom_command(OUTPUT ${manuals} COMMAND cotenant-write-manual ${manuals}
 add_custom_target(manuals ALL DEPENDS ${manuals})
 
 list(TRANSFORM COTENANT_BACKENDS PREPEND cotenant-worker- OUTPUT_VARIABLE workers)
-add_dependencies(launcher ${workers} cotenant-mps-keeper cotenant-shepherd cotenant_client manuals)
+add_dependencies(launcher ${workers} cotenant-mps-supervisor cotenant-program-supervisor cotenant_client manuals)

@@ -4,7 +4,7 @@
 #include <vector>
 
 // What the build puts into the launcher.
-namespace cotenant {
+namespace cotenant::launcher {
 
 std::string_view release_number();
 
@@ -20,4 +20,4 @@ struct ready_study {
 
 std::vector<ready_study> ready_studies();
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -6,7 +6,7 @@
 #include "ipc/system/signals.hpp"
 
 // The ways in which a command can end, other than input_error.
-namespace cotenant {
+namespace cotenant::launcher {
 
 enum exit_status : std::uint8_t {
   exit_done = 0,
@@ -33,4 +33,4 @@ class interrupted : public std::exception {
   int signal_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -12,47 +12,47 @@
 #include "launcher/system/messages.hpp"
 #include "model/support/error.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
-int study_command(const options& given) {
-  if (given.list_studies) {
-    return list_studies_command(given);
+int study_command(const launcher::options& options) {
+  if (options.list_studies) {
+    return list_studies_command(options);
   }
-  if (given.files.size() != 1) {
+  if (options.files.size() != 1) {
     throw input_error(
         "study: give one ready study's name or one file; `launcher study --list` shows the ready "
         "ones");
   }
-  if (!given.show_study) {
-    return measure_command(given);
+  if (!options.show_study) {
+    return measure_command(options);
   }
-  if (given.output.file) {
-    check_writable("out", *given.output.file, given.output.overwrite);
+  if (options.output.file) {
+    check_writable("out", *options.output.file, options.output.overwrite);
   }
-  write_output(given.output.file,
-               [text = study_text(given.files.front())](std::ostream& out) { out << text; });
+  write_output(options.output.file,
+               [text = study_text(options.files.front())](std::ostream& out) { out << text; });
   return exit_done;
 }
 
-int dispatch(const options& given) {
-  switch (given.command) {
+int dispatch(const launcher::options& options) {
+  switch (options.command) {
     case command_kind::run:
-      return measure_command(given);
+      return measure_command(options);
     case command_kind::compare:
-      return given.files.empty() ? measure_command(given) : compare_files_command(given);
+      return options.files.empty() ? measure_command(options) : compare_files_command(options);
     case command_kind::study:
-      return study_command(given);
+      return study_command(options);
     case command_kind::tune:
-      return tune_command(given);
+      return tune_command(options);
     case command_kind::report:
-      return report_command(given);
+      return report_command(options);
     case command_kind::probe:
-      return probe_command(given);
+      return probe_command(options);
     case command_kind::devices:
-      return devices_command(given);
+      return devices_command(options);
     case command_kind::settings:
-      return settings_command(given);
+      return settings_command(options);
   }
   return exit_bad_input;
 }
@@ -71,28 +71,29 @@ void prepare_process() {
   }
 }
 
-int complain(const std::exception& error, int status) {
-  tell(std::string{"launcher: "} + error.what());
+int report_error(const std::exception& error, int status) {
+  print_message(std::string{"launcher: "} + error.what());
   return status;
 }
 
 }  // namespace
-}  // namespace cotenant
+}  // namespace cotenant::launcher
 
 int main(int argc, char** argv) {
   using namespace cotenant;
+  using namespace cotenant::launcher;
   prepare_process();
   try {
     const auto given = parse_command_line({argv + 1, argv + argc});
     return given ? dispatch(*given) : exit_done;
   } catch (const input_error& error) {
-    return complain(error, exit_bad_input);
+    return report_error(error, exit_bad_input);
   } catch (const interrupted& stop) {
     return exit_signal_base + stop.signal();
   } catch (const std::system_error& error) {
     return error.code() == std::errc::broken_pipe ? exit_signal_base + SIGPIPE
-                                                  : complain(error, exit_failed);
+                                                  : report_error(error, exit_failed);
   } catch (const std::exception& error) {
-    return complain(error, exit_failed);
+    return report_error(error, exit_failed);
   }
 }

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
-namespace cotenant {
+namespace cotenant::worker {
 
-condition_watch::condition_watch(std::unique_ptr<condition_sensor> sensor, const control& controls,
-                                 std::pair<int, int> own_processes)
+condition_watch::condition_watch(std::unique_ptr<device::condition_sensor> sensor,
+                                 const ipc::control& controls, std::pair<int, int> own_processes)
     : sensor_(std::move(sensor)),
       thread_([this, &controls, own_processes](const std::stop_token& stop) {
         watch(stop, controls, own_processes);
       }) {}
 
-void condition_watch::watch(const std::stop_token& stop, const control& controls,
+void condition_watch::watch(const std::stop_token& stop, const ipc::control& controls,
                             std::pair<int, int> own_processes) {
   constexpr std::chrono::milliseconds nap{20};
   constexpr std::chrono::milliseconds longest_between_samples{250};
-  std::optional<instant> next_sample;
+  std::optional<ipc::instant> next_sample;
   for (; !stop.stop_requested(); std::this_thread::sleep_for(nap)) {
     const auto counted = controls.published_window();
     if (!counted) {
@@ -30,10 +30,10 @@ void condition_watch::watch(const std::stop_token& stop, const control& controls
       next_sample = counted->opens + std::min<nanoseconds>((counted->closes - counted->opens) / 2,
                                                            longest_between_samples);
     }
-    if (now() > counted->closes) {
+    if (ipc::now() > counted->closes) {
       return;
     }
-    if (now() < *next_sample) {
+    if (ipc::now() < *next_sample) {
       continue;
     }
     *next_sample += longest_between_samples;
@@ -54,4 +54,4 @@ device_conditions condition_watch::finish() {
   return seen_;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::worker

@@ -7,12 +7,12 @@
 #include "worker/probes/queue_count.hpp"
 #include "worker/roles.hpp"
 
-namespace cotenant {
+namespace cotenant::worker {
 namespace {
 
 using namespace std::chrono_literals;
 
-probe_effort effort_for(const device_facts& facts, bool thorough) {
+probe_effort effort_for(const device::device_facts& facts, bool thorough) {
   constexpr std::size_t mebibyte = 1 << 20;
   const nanoseconds time_each = thorough ? 300ms : 30ms;
   const auto units = static_cast<std::size_t>(facts.units);
@@ -33,24 +33,27 @@ probe_effort effort_for(const device_facts& facts, bool thorough) {
 }
 
 /// Two workers do this at once; the launcher reads from their gaps how they shared the device.
-json watch_turns(const assignment& task, device& on) {
-  const auto rate = on.facts().clock_ticks_per_s;
-  const auto queue = on.create_stream(stream_kind::non_blocking, 0);
-  const buffer memory = on.allocate(sizeof(clock_log), memory_place::mapped);
+json watch_turns(const worker::assignment& assignment, device::context& context) {
+  const auto rate = context.facts().clock_ticks_per_s;
+  const auto queue = context.create_stream(stream_kind::non_blocking, 0);
+  const device::buffer memory =
+      context.allocate(sizeof(device::clock_log), device::memory_place::mapped);
   const auto watch = [&](nanoseconds span) {
-    queue->launch(clock_watch_kernel(memory.on_device<clock_log>(), on.facts().ticks_in(span),
-                                     on.facts().ticks_in(50us)));
+    queue->launch(device::clock_watch_kernel(memory.on_device<device::clock_log>(),
+                                             context.facts().ticks_in(span),
+                                             context.facts().ticks_in(50us)));
     queue->synchronize();
   };
   watch({});  // loads the kernel
-  if (meter barrier{task.controls, task.own}; !barrier.await_start()) {
+  if (ipc::meter barrier{assignment.controls, assignment.slot}; !barrier.await_start()) {
     return nullptr;
   }
   watch(100ms);
 
-  const clock_log& log = *memory.on_host<clock_log>();
+  const device::clock_log& log = *memory.on_host<device::clock_log>();
   json gaps = json::array();
-  for (const auto& gap : std::span{log.gaps}.first(std::min(log.gap_count, clock_log::capacity))) {
+  for (const auto& gap :
+       std::span{log.gaps}.first(std::min(log.gap_count, device::clock_log::capacity))) {
     gaps.push_back({gap.from, gap.to});
   }
   return {
@@ -59,28 +62,29 @@ json watch_turns(const assignment& task, device& on) {
 
 }  // namespace
 
-json probe_role(const assignment& task) {
-  const auto on = task.open_device();
-  const probe_depth depth = task.order.depth;
+json probe_role(const worker::assignment& assignment) {
+  const auto context = assignment.open_device();
+  const probe_depth depth = assignment.job.depth;
   if (depth == probe_depth::turns) {
-    return watch_turns(task, *on);
+    return watch_turns(assignment, *context);
   }
 
-  task.own.enter(phase::running);
-  device_probe found{.highest_priority = on->facts().highest_priority,
-                     .lowest_priority = on->facts().lowest_priority};
+  assignment.slot.enter(ipc::phase::running);
+  device_probe found{.highest_priority = context->facts().highest_priority,
+                     .lowest_priority = context->facts().lowest_priority};
   // More streams than there can be queues, or the count would only be a lower bound.
   const int most_queues =
-      task.values().hw_queues.value_or(on->facts().is_host ? on->facts().units : 0);
-  if (const int count = count_hardware_queues(*on, std::clamp(most_queues, 32, 128) + 8);
+      assignment.values().hw_queues.value_or(context->facts().is_host ? context->facts().units : 0);
+  if (const int count = count_hardware_queues(*context, std::clamp(most_queues, 32, 128) + 8);
       count > 0) {
     found.hw_queues = count;
   }
-  task.own.beat();
+  assignment.slot.beat();
   if (depth != probe_depth::queues) {
-    measure_ceilings(*on, effort_for(on->facts(), depth == probe_depth::everything), found);
+    measure_ceilings(*context, effort_for(context->facts(), depth == probe_depth::everything),
+                     found);
   }
   return found;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::worker

@@ -11,17 +11,19 @@
 #include "worker/probes/unit_census.hpp"
 #include "worker/query_loop.hpp"
 
-namespace cotenant {
+namespace cotenant::worker {
 namespace {
 
-units_record count_units(const placement& place, device& on, stream& queue) {
-  units_record units{
-      .asked = place.units_asked, .granted = on.facts().units, .shared = place.units_shared};
-  if (!on.facts().unit_ids_distinct) {
+units_record count_units(const model::placement& placement, device::context& context,
+                         device::stream& queue) {
+  units_record units{.asked = placement.units_asked,
+                     .granted = context.facts().units,
+                     .shared = placement.units_shared};
+  if (!context.facts().unit_ids_distinct) {
     return units;
   }
-  const auto observed = static_cast<int>(units_in_use(on, queue).size());
-  if (!place.units.empty() && observed > units.granted) {
+  const auto observed = static_cast<int>(units_in_use(context, queue).size());
+  if (!placement.units.empty() && observed > units.granted) {
     throw std::runtime_error(
         fmt::format("its CU mask did not hold: {} units were granted, but a kernel ran on {}",
                     units.granted, observed));
@@ -33,77 +35,80 @@ units_record count_units(const placement& place, device& on, stream& queue) {
 /// Tells the launcher, and a profiler if one is attached, which phase the worker is in.
 class phase_marker {
  public:
-  phase_marker(slot own, const profiler_ranges& profiler)
-      : own_(own), profiler_(profiler), range_(profiler.begin("allocating")) {
-    own.enter(phase::allocating);
+  phase_marker(ipc::slot slot, const device::profiler_ranges& profiler)
+      : slot_(slot), profiler_(profiler), range_(profiler.begin("allocating")) {
+    slot.enter(ipc::phase::allocating);
   }
   phase_marker(const phase_marker&) = delete;
   phase_marker& operator=(const phase_marker&) = delete;
   ~phase_marker() { profiler_.end(range_); }
 
   /// For the phases that the meter tells the launcher of.
-  void show(phase next) {
+  void show(ipc::phase next) {
     profiler_.end(range_);
     range_ = profiler_.begin(std::string{name_of(next)}.c_str());
   }
 
-  void enter(phase next) {
-    own_.enter(next);
+  void enter(ipc::phase next) {
+    slot_.enter(next);
     show(next);
   }
 
  private:
-  slot own_;
-  profiler_ranges profiler_;
+  ipc::slot slot_;
+  device::profiler_ranges profiler_;
   std::uint64_t range_;
 };
 
 /// From the barrier to the last check. False if the trial was abandoned.
-bool run_through_window(const assignment& task, pipeline& queries, phase_marker& phases) {
-  meter counter{task.controls, task.own, task.order, task.worker};
-  phases.show(phase::ready);
-  if (!counter.await_start()) {
+bool run_through_window(const worker::assignment& assignment, query_loop& loop,
+                        phase_marker& phases) {
+  ipc::meter meter{assignment.controls, assignment.slot, assignment.job, assignment.worker};
+  phases.show(ipc::phase::ready);
+  if (!meter.await_start()) {
     return false;
   }
-  phases.show(phase::running);
-  queries.run(counter);
-  if (counter.abandoned()) {
+  phases.show(ipc::phase::running);
+  loop.run(meter);
+  if (meter.abandoned()) {
     return false;
   }
-  phases.enter(phase::checking);
-  queries.check_everything();
+  phases.enter(ipc::phase::checking);
+  loop.check_everything();
   return true;
 }
 
 /// The first worker on each device watches it.
-std::unique_ptr<condition_watch> watch_conditions(const assignment& task, device& on) {
+std::unique_ptr<condition_watch> watch_conditions(const worker::assignment& assignment,
+                                                  device::context& context) {
   int neighbours = 0;
-  for (std::size_t other = 0; other < task.order.workers.size(); ++other) {
-    if (task.order.workers[other].device != task.place().device ||
-        task.order.settings_of(other).backend != task.values().backend) {
+  for (std::size_t other = 0; other < assignment.job.workers.size(); ++other) {
+    if (assignment.job.workers[other].device != assignment.place().device ||
+        assignment.job.settings_of(other).backend != assignment.values().backend) {
       continue;
     }
-    if (other < task.worker) {
+    if (other < assignment.worker) {
       return nullptr;
     }
     ++neighbours;
   }
-  auto sensor = on.open_sensor();
+  auto sensor = context.open_sensor();
   if (!sensor) {
     return nullptr;
   }
-  const int processes = task.values().sharing == sharing_mode::threads ? 1 : neighbours;
+  const int processes = assignment.values().sharing == sharing_mode::threads ? 1 : neighbours;
   // Depending on the driver, the list has an MPS server, its clients, or both.
-  return std::make_unique<condition_watch>(
-      std::move(sensor), task.controls,
-      task.values().under_mps() ? std::pair{1, processes + 1} : std::pair{processes, processes});
+  return std::make_unique<condition_watch>(std::move(sensor), assignment.controls,
+                                           assignment.values().under_mps()
+                                               ? std::pair{1, processes + 1}
+                                               : std::pair{processes, processes});
 }
 
 }  // namespace
 
-std::unique_ptr<device> assignment::open_device() const {
+std::unique_ptr<device::context> assignment::open_device() const {
   auto opened =
-      runtime.open({.index = place().device, .units = place().units, .wait = values().wait});
+      backend.open({.index = place().device, .units = place().units, .wait = values().wait});
   // CUDA joins a daemon, or fails to, without a word.
   const auto client = opened->facts().mps_client;
   if (client && *client != values().under_mps()) {
@@ -116,37 +121,37 @@ std::unique_ptr<device> assignment::open_device() const {
   return opened;
 }
 
-json describe_role(const assignment& task) {
-  backend_status status{.backend = task.runtime.kind()};
+json describe_role(const worker::assignment& assignment) {
+  backend_status status{.backend = assignment.backend.kind()};
   try {
-    status.devices = task.runtime.describe();
+    status.devices = assignment.backend.describe();
   } catch (const std::runtime_error& error) {
     status.problem = error.what();
   }
   return status;
 }
 
-json measure_role(const assignment& task) {
-  const settings& values = task.values();
-  const auto on = task.open_device();
-  phase_marker phases{task.own, on->facts().profiler};
-  pipeline queries{*on, values, task.place().rank, task.seed()};
-  phases.enter(phase::verifying);
-  queries.verify();
+json measure_role(const worker::assignment& assignment) {
+  const model::settings& settings = assignment.values();
+  const auto context = assignment.open_device();
+  phase_marker phases{assignment.slot, context->facts().profiler};
+  query_loop loop{*context, settings, assignment.place().rank, assignment.seed()};
+  phases.enter(ipc::phase::verifying);
+  loop.verify();
   const worker_result result{
       .pid = getpid(),
-      .device_id = on->facts().id,
-      .cus = count_units(task.place(), *on, queries.first_stream()),
-      .streams = {.asked = values.streams,
-                  .granted = values.streams_in_use(),
-                  .blocking = queries.first_stream().blocking()},
-      .priorities = queries.priorities(),
-      .mps_client = on->facts().mps_client,
-      .device_memory_bytes = static_cast<std::int64_t>(footprint_of(values).device_bytes),
+      .device_id = context->facts().id,
+      .cus = count_units(assignment.place(), *context, loop.first_stream()),
+      .streams = {.asked = settings.streams,
+                  .granted = settings.streams_in_use(),
+                  .blocking = loop.first_stream().blocking()},
+      .priorities = loop.priorities(),
+      .mps_client = context->facts().mps_client,
+      .device_memory_bytes = static_cast<std::int64_t>(footprint_of(settings).device_bytes),
   };
 
-  const auto conditions = watch_conditions(task, *on);
-  if (!run_through_window(task, queries, phases)) {
+  const auto conditions = watch_conditions(assignment, *context);
+  if (!run_through_window(assignment, loop, phases)) {
     return nullptr;
   }
   json report = {{"worker", result}};
@@ -156,20 +161,21 @@ json measure_role(const assignment& task) {
   return report;
 }
 
-json trace_role(const assignment& task) {
-  const auto opened = task.open_device();
-  tracing_device on{*opened, task.controls};
-  phase_marker phases{task.own, on.facts().profiler};
-  pipeline queries{on, task.values(), task.place().rank, task.seed()};
-  phases.enter(phase::verifying);
-  queries.verify();
+json trace_role(const worker::assignment& assignment) {
+  const auto opened = assignment.open_device();
+  device::tracing_context context{*opened, assignment.controls};
+  phase_marker phases{assignment.slot, context.facts().profiler};
+  query_loop loop{context, assignment.values(), assignment.place().rank, assignment.seed()};
+  phases.enter(ipc::phase::verifying);
+  loop.verify();
   // Enough for a viewer, and little enough to be kept in the results.
-  on.start(std::clamp<std::size_t>(16'000 / task.order.workers.size(), 200, 4000));
-  if (!run_through_window(task, queries, phases)) {
+  context.start(std::clamp<std::size_t>(16'000 / assignment.job.workers.size(), 200, 4000));
+  if (!run_through_window(assignment, loop, phases)) {
     return nullptr;
   }
   // A host queue runs one thing at a time, so events around an operation hold no waiting.
-  return timeline{.exact = on.has_recorder() || on.facts().is_host, .activities = on.finish()};
+  return timeline{.exact = context.has_recorder() || context.facts().is_host,
+                  .activities = context.finish()};
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::worker

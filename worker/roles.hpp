@@ -7,31 +7,31 @@
 #include "ipc/segment.hpp"
 #include "model/scenario/job.hpp"
 
-namespace cotenant {
+namespace cotenant::worker {
 
 /// All that one worker is given.
 struct assignment {
-  backend& runtime;
-  const job& order;
+  device::backend& backend;
+  const model::job& job;
   std::size_t worker;
-  const control& controls;
-  slot own;
+  const ipc::control& controls;
+  ipc::slot slot;
 
-  [[nodiscard]] const settings& values() const { return order.settings_of(worker); }
-  [[nodiscard]] const placement& place() const { return order.workers.at(worker); }
-  [[nodiscard]] std::uint64_t seed() const { return order.seed + worker; }
+  [[nodiscard]] const model::settings& values() const { return job.settings_of(worker); }
+  [[nodiscard]] const placement& place() const { return job.workers.at(worker); }
+  [[nodiscard]] std::uint64_t seed() const { return job.seed + worker; }
 
   /// Throws if the process is an MPS client and should not be, or the reverse.
-  [[nodiscard]] std::unique_ptr<device> open_device() const;
+  [[nodiscard]] std::unique_ptr<device::context> open_device() const;
 };
 
 // Each role returns its report, which is null if the trial was abandoned.
-json describe_role(const assignment& task);
-json measure_role(const assignment& task);
-json probe_role(const assignment& task);
-json trace_role(const assignment& task);
+json describe_role(const worker::assignment& assignment);
+json measure_role(const worker::assignment& assignment);
+json probe_role(const worker::assignment& assignment);
+json trace_role(const worker::assignment& assignment);
 
 /// The worker executable's main function, for a process that the launcher started.
-int worker_main(std::span<char*> arguments, backend& runtime);
+int worker_main(std::span<char*> arguments, device::backend& backend);
 
-}  // namespace cotenant
+}  // namespace cotenant::worker

@@ -7,7 +7,7 @@
 #include "analysis/causes/stage_times.hpp"
 #include "model/scenario/scenario.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // Beyond this the head and the tail are a few percent at most, and calls only add up.
@@ -18,17 +18,19 @@ constexpr int most_automatic_slices = 32;
 constexpr int gentle_taper = 75;
 
 /// When the last slice is back, if each engine takes one slice at a time, and so does each stream.
-double pipelined_seconds(const settings& values, const stage_times& whole, double calls_s,
+double pipelined_seconds(const model::settings& settings, const stage_times& whole, double calls_s,
                          slicing cut) {
   const auto count = static_cast<std::size_t>(cut.count);
-  const std::size_t streams =
-      values.order == issue_order::depth_first ? static_cast<std::size_t>(values.streams) : count;
+  const std::size_t streams = settings.order == issue_order::depth_first
+                                  ? static_cast<std::size_t>(settings.streams)
+                                  : count;
   const double ratio = cut.taper / 100.0;
   double share =
       cut.taper == 100 ? 1.0 / cut.count : (1 - ratio) / (1 - std::pow(ratio, cut.count));
   // However short the slice, a kernel takes its chain of dependent steps.
-  const double chain =
-      whole.one_kernel * values.kernels > whole.all_kernels ? whole.one_kernel * values.kernels : 0;
+  const double chain = whole.one_kernel * settings.kernels > whole.all_kernels
+                           ? whole.one_kernel * settings.kernels
+                           : 0;
   double uploaded = 0;
   double computed = 0;
   std::vector<double> downloaded;
@@ -51,31 +53,33 @@ double threaded_seconds(const stage_times& whole, double calls_s, int count, int
 
 }  // namespace
 
-std::optional<slicing> best_slicing(const settings& values, const device_info& device,
+std::optional<slicing> best_slicing(const model::settings& settings, const device_info& device,
                                     const device_probe& ceilings) {
-  settings unsliced = values;
+  model::settings unsliced = settings;
   unsliced.slices = {.rule = slice_rule::count, .count = 1};
   const auto whole = stage_times_of(unsliced, device, ceilings, device.units);
   if (!whole || !ceilings.launch_us) {
     return std::nullopt;
   }
   const bool on_host = device.backend == backend_kind::host;
-  const bool needs_two = values.null_op != null_stream_op::none && values.creates_streams();
+  const bool needs_two = settings.null_op != null_stream_op::none && settings.creates_streams();
   slicing best{.count = needs_two ? 2 : 1};
   // Slices buy only overlap. Other queries give that for nothing, and without streams of its own or
   // copies that run by themselves a query can have none.
-  if (values.inflight * values.procs > 1 || !values.creates_streams() ||
-      values.submit == submit_mode::ring || (!on_host && values.memory != memory_kind::pinned)) {
+  if (settings.inflight * settings.procs > 1 || !settings.creates_streams() ||
+      settings.submit == submit_mode::ring ||
+      (!on_host && settings.memory != memory_kind::pinned)) {
     return best;
   }
 
-  const double calls_s = (values.kernels + values.copies_per_slice()) * *ceilings.launch_us / 1e6;
+  const double calls_s =
+      (settings.kernels + settings.copies_per_slice()) * *ceilings.launch_us / 1e6;
   const auto seconds = [&](slicing cut) {
     return on_host ? threaded_seconds(*whole, calls_s, cut.count,
-                                      std::min(device.units, values.streams))
-                   : pipelined_seconds(values, *whole, calls_s, cut);
+                                      std::min(device.units, settings.streams))
+                   : pipelined_seconds(settings, *whole, calls_s, cut);
   };
-  for (int count = 2; count <= std::min(most_slices(values), most_automatic_slices); ++count) {
+  for (int count = 2; count <= std::min(most_slices(settings), most_automatic_slices); ++count) {
     for (const int taper : {100, gentle_taper}) {
       if (seconds({count, taper}) < seconds(best)) {
         best = {count, taper};
@@ -85,4 +89,4 @@ std::optional<slicing> best_slicing(const settings& values, const device_info& d
   return best;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -5,7 +5,7 @@
 #include "model/results/probe.hpp"
 #include "model/scenario/device_info.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 struct slicing {
   int count = 1;
@@ -14,7 +14,7 @@ struct slicing {
 
 /// What `slices auto` comes to: the cut with which a query should end soonest, given the device's
 /// ceilings and the cost of a call. Null if those were not measured.
-std::optional<slicing> best_slicing(const settings& values, const device_info& device,
+std::optional<slicing> best_slicing(const model::settings& settings, const device_info& device,
                                     const device_probe& ceilings);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -7,7 +7,7 @@
 
 #include "model/settings/codecs.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // With fewer, the queries counted pro rata at the window's edges are a large part of the figure.
@@ -69,8 +69,9 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
   }
 }
 
-void about_load(caution_list& cautions, const group_summary& group, const settings& values) {
-  if (values.own_program()) {
+void about_load(caution_list& cautions, const group_summary& group,
+                const model::settings& settings) {
+  if (settings.own_program()) {
     cautions.add(
         "Unverified: cotenant cannot check a program's results, or that its queries wait for the "
         "device.");
@@ -86,19 +87,20 @@ void about_load(caution_list& cautions, const group_summary& group, const settin
         "The load generator issued over 1% of the queries late, which is in their latency. Leave "
         "it a free CPU.");
   }
-  if (values.rate.rule == rate_rule::most && group.target_met == false) {
+  if (settings.rate.rule == rate_rule::most && group.target_met == false) {
     cautions.add(
         "No rate that was tried met the target; these figures are from the "
         "lowest.");
   }
 }
 
-void about_ring(caution_list& cautions, const group_summary& group, const scenario& whole) {
+void about_ring(caution_list& cautions, const group_summary& group,
+                const model::scenario& scenario) {
   const bool has_ring =
-      std::ranges::count(whole.tenants, submit_mode::ring,
-                         [](const tenant& each) { return each.values.submit; }) != 0;
+      std::ranges::count(scenario.tenants, submit_mode::ring,
+                         [](const tenant& each) { return each.settings.submit; }) != 0;
   const double lease_ms = to_seconds(ring_lease) * 1e3;
-  if (has_ring && whole.worker_count() > 1 && group.latency.quantile_ms(1) > 0.8 * lease_ms &&
+  if (has_ring && scenario.worker_count() > 1 && group.latency.quantile_ms(1) > 0.8 * lease_ms &&
       group.latency.quantile_ms(0) < 0.1 * lease_ms && !group.overloaded) {
     cautions.add(
         "Some queries waited about as long as a ring's kernel stays ({}), so the workers may be "
@@ -107,18 +109,19 @@ void about_ring(caution_list& cautions, const group_summary& group, const scenar
   }
 }
 
-void about_units(caution_list& cautions, const units_record& units, const settings& values) {
+void about_units(caution_list& cautions, const units_record& units,
+                 const model::settings& settings) {
   if (units.asked != units.granted) {
     cautions.add("Asked for {} compute units per worker; granted {}.", units.asked, units.granted);
   }
-  if (!values.masked()) {
+  if (!settings.masked()) {
     return;
   }
   if (units.observed && units.observed != units.granted) {
     cautions.add("Of {} compute units granted, a probe kernel ran on {}.", units.granted,
                  *units.observed);
   }
-  if (std::cmp_greater(values.cu_masks.size(), values.procs)) {
+  if (std::cmp_greater(settings.cu_masks.size(), settings.procs)) {
     cautions.add("There are more masks than workers, so the last go unused.");
   }
   if (units.shared) {
@@ -126,26 +129,27 @@ void about_units(caution_list& cautions, const units_record& units, const settin
   }
 }
 
-std::string_view why_other_streams(const settings& values) {
-  if (values.submit == submit_mode::ring) {
+std::string_view why_other_streams(const model::settings& settings) {
+  if (settings.submit == submit_mode::ring) {
     return "the ring has one resident kernel";
   }
-  return values.order == issue_order::by_engine ? "by-engine uses one per engine"
-                                                : "there are no more slices";
+  return settings.order == issue_order::by_engine ? "by-engine uses one per engine"
+                                                  : "there are no more slices";
 }
 
-void about_streams(caution_list& cautions, const worker_result& worker, const settings& values) {
-  if (values.slices_itself()) {
-    cautions.add("slices auto chose --slices {}{}.", values.slice_count(),
-                 values.taper == 100 ? "" : fmt::format(" --taper {}", values.taper));
+void about_streams(caution_list& cautions, const worker_result& worker,
+                   const model::settings& settings) {
+  if (settings.slices_itself()) {
+    cautions.add("slices auto chose --slices {}{}.", settings.slice_count(),
+                 settings.taper == 100 ? "" : fmt::format(" --taper {}", settings.taper));
   }
-  if (values.creates_streams() && worker.streams.granted != worker.streams.asked) {
+  if (settings.creates_streams() && worker.streams.granted != worker.streams.asked) {
     cautions.add("Asked for {}; {} the work, because {}.", counted(worker.streams.asked, "stream"),
                  fmt::format("{} {}", worker.streams.granted,
                              worker.streams.granted == 1 ? "carries" : "carry"),
-                 why_other_streams(values));
+                 why_other_streams(settings));
   }
-  if (values.creates_streams() && values.kind != stream_kind::non_blocking &&
+  if (settings.creates_streams() && settings.kind != stream_kind::non_blocking &&
       !worker.streams.blocking) {
     cautions.add("The mask makes these streams non-blocking.");
   }
@@ -168,20 +172,22 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
   }
   caution_list cautions;
   about_samples(cautions, summary);
-  for (std::size_t index = 0; const tenant& each : summary.source->whole.tenants) {
-    about_ring(cautions, summary.tenants[index], summary.source->whole);
-    about_load(cautions, summary.tenants[index++], each.values);
+  for (std::size_t index = 0; const tenant& each : summary.source->scenario.tenants) {
+    about_ring(cautions, summary.tenants[index], summary.source->scenario);
+    about_load(cautions, summary.tenants[index++], each.settings);
   }
   for (const auto& worker : summary.workers) {
-    const settings& values =
-        summary.source->whole.tenants.at(static_cast<std::size_t>(worker.sample->tenant)).values;
-    about_units(cautions, worker.sample->cus, values);
-    about_streams(cautions, *worker.sample, values);
-    if (values.under_mps() && values.backend == backend_kind::cuda && !worker.sample->mps_client) {
+    const model::settings& settings =
+        summary.source->scenario.tenants.at(static_cast<std::size_t>(worker.sample->tenant))
+            .settings;
+    about_units(cautions, worker.sample->cus, settings);
+    about_streams(cautions, *worker.sample, settings);
+    if (settings.under_mps() && settings.backend == backend_kind::cuda &&
+        !worker.sample->mps_client) {
       cautions.add("It could not be confirmed that the workers were MPS clients.");
     }
   }
   return cautions.all();
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -5,10 +5,10 @@
 
 #include "analysis/statistics/summary.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// What a reader must know before quoting a point: thin samples, and whatever was granted other
 /// than as asked. One sentence each.
 std::vector<std::string> cautions_for(const point_summary& summary);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

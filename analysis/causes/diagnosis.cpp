@@ -7,7 +7,7 @@
 #include "analysis/causes/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // The main cause has to account for at least half of the time.
@@ -28,7 +28,7 @@ double least_listed_share(finding_kind kind) {
                                                                                           : 0.4;
 }
 
-std::vector<finding> apply_rules(const situation& at) {
+std::vector<finding> apply_rules(const device_evidence& evidence) {
   std::vector<finding> all;
   const auto keep = [&](std::optional<finding> found) {
     if (found) {
@@ -39,28 +39,29 @@ std::vector<finding> apply_rules(const situation& at) {
        {rules::queue_oversubscribed, rules::link_saturated, rules::memory_saturated,
         rules::compute_saturated, rules::context_switching, rules::too_few_cpus, rules::throttled,
         rules::foreign_process}) {
-    keep(rule(at));
+    keep(rule(evidence));
   }
-  for (const tenant_load& load : at.loads) {
+  for (const tenant_evidence& load : evidence.loads) {
     for (const auto rule : {rules::waiting_for_a_turn, rules::rate_limited, rules::pageable_memory,
                             rules::queue_sharing, rules::no_overlap, rules::dependency_bound,
                             rules::call_bound, rules::no_effect}) {
-      keep(rule(at, load));
+      keep(rule(evidence, load));
     }
   }
   return all;
 }
 
-std::string where_to_look(const settings& values) {
-  if (values.own_program()) {
+std::string where_to_look(const model::settings& settings) {
+  if (settings.own_program()) {
     return "cotenant cannot see inside a program; compare --procs and --sharing.";
   }
-  return values.submit == submit_mode::streams
+  return settings.submit == submit_mode::streams
              ? "See where it goes with --trace FILE."
              : "Try more --inflight, or let `launcher tune` search.";
 }
 
-finding unexplained(const std::vector<finding>& candidates, bool probed, const settings& values) {
+finding unexplained(const std::vector<finding>& candidates, bool probed,
+                    const model::settings& settings) {
   finding found{.kind = finding_kind::unexplained,
                 .statement = "The device's ceilings were not measured.",
                 .advice = "Run without --no-probe."};
@@ -68,7 +69,7 @@ finding unexplained(const std::vector<finding>& candidates, bool probed, const s
     return found;
   }
   found.statement = "No one cause accounts for most of the time.";
-  found.advice = where_to_look(values);
+  found.advice = where_to_look(settings);
   for (const finding& each : candidates) {
     const std::string name = fmt::format("{}_share", name_of(each.kind));
     if (each.share > 0.0 &&
@@ -83,15 +84,16 @@ finding unexplained(const std::vector<finding>& candidates, bool probed, const s
   return found;
 }
 
-std::optional<proof> proof_from(const experiment& test, std::span<const point_summary> points) {
+std::optional<experiment_result> result_of(const experiment& test,
+                                           std::span<const point_summary> points) {
   const auto& control = points[test.control].tenants[test.tenant].qps;
   const auto& treated = points[test.treated].tenants[test.tenant].qps;
   if (!control || !treated || control->mean <= 0) {
     return std::nullopt;
   }
-  proof shown{.change = test.change,
-              .ratio = treated->mean / control->mean,
-              .ratio_ci95 = ratio_interval(*control, *treated, 1)};
+  experiment_result shown{.change = test.change,
+                          .ratio = treated->mean / control->mean,
+                          .ratio_ci95 = ratio_interval(*control, *treated, 1)};
   if (!shown.ratio_ci95) {
     return std::nullopt;
   }
@@ -109,8 +111,8 @@ std::vector<finding> diagnose(const point_summary& summary, const run_header& ru
     return {};
   }
   std::vector<finding> candidates;
-  for (const situation& at : situations_of(summary, run)) {
-    std::ranges::move(apply_rules(at), std::back_inserter(candidates));
+  for (const device_evidence& evidence : evidence_by_device(summary, run)) {
+    std::ranges::move(apply_rules(evidence), std::back_inserter(candidates));
   }
   // Estimates can pass 1, which makes them no more certain.
   const auto rank = [](const finding& each) { return std::min(each.share.value_or(-1), 1.0); };
@@ -135,11 +137,11 @@ std::vector<finding> diagnose(const point_summary& summary, const run_header& ru
   for (finding& each : found) {
     for (const experiment& test : summary.source->experiments) {
       if (test.kind == name_of(each.kind) && test.tenant == each.tenant) {
-        each.proved = proof_from(test, points);
+        each.tested = result_of(test, points);
       }
     }
   }
   return found;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

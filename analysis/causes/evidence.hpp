@@ -7,12 +7,12 @@
 #include "analysis/statistics/summary.hpp"
 #include "model/scenario/work.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// One tenant's workers on one device.
-struct tenant_load {
+struct tenant_evidence {
   std::size_t index = 0;
-  const settings* values = nullptr;
+  const model::settings* settings = nullptr;
   const group_summary* figures = nullptr;
   const worker_result* worker = nullptr;  ///< One of them.
   int workers = 0;
@@ -22,11 +22,11 @@ struct tenant_load {
 };
 
 /// All the evidence about one device at one point. Rules see nothing else.
-struct situation {
+struct device_evidence {
   const point_summary* summary = nullptr;
   const device_info* device = nullptr;
   device_probe ceilings;
-  std::vector<tenant_load> loads;
+  std::vector<tenant_evidence> loads;
 
   [[nodiscard]] int workers() const;
   [[nodiscard]] bool on_host() const { return device->backend == backend_kind::host; }
@@ -38,17 +38,19 @@ struct situation {
   [[nodiscard]] double demand(double query_work::* part) const;
 
   /// The tenant with the greatest such demand.
-  [[nodiscard]] const tenant_load& heaviest(double query_work::* part) const;
+  [[nodiscard]] const tenant_evidence& heaviest(double query_work::* part) const;
 
   /// The time in which one of the tenant's workers completes one query, less other processes'
   /// turns.
-  [[nodiscard]] double own_seconds_per_query(const tenant_load& load) const;
+  [[nodiscard]] double own_seconds_per_query(const tenant_evidence& load) const;
 };
 
 /// One for each device that the point's workers used.
-std::vector<situation> situations_of(const point_summary& summary, const run_header& run);
+std::vector<device_evidence> evidence_by_device(const point_summary& summary,
+                                                const run_header& run);
 
 /// Null if the ceilings were not measured.
-std::optional<stage_times> stage_times_of(const situation& at, const tenant_load& load);
+std::optional<stage_times> stage_times_of(const device_evidence& evidence,
+                                          const tenant_evidence& load);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

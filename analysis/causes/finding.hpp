@@ -9,7 +9,7 @@
 #include "analysis/statistics/statistics.hpp"
 #include "model/results/results.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 enum class finding_kind : std::uint8_t {
   queue_sharing,
@@ -47,7 +47,7 @@ struct remedy {
 };
 
 /// What an experiment showed.
-struct proof {
+struct experiment_result {
   std::string change;  ///< "--hw-queues 8".
   double ratio = 1;
   std::optional<interval> ratio_ci95;
@@ -63,7 +63,7 @@ struct finding {
   std::string advice;
   std::size_t tenant = 0;        ///< Whose settings the remedies change, and whose QPS tells.
   std::vector<remedy> remedies;  ///< The first that the machine can run is used.
-  std::optional<proof> proved;
+  std::optional<experiment_result> tested;
 };
 
 /// The first that explains this tenant's figures, or null.
@@ -74,4 +74,4 @@ inline const finding* main_finding(const std::vector<finding>& findings, std::si
   return found == findings.end() ? nullptr : &*found;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -7,7 +7,7 @@
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant::rules {
+namespace cotenant::analysis::rules {
 namespace {
 
 // A serial order is blamed only if a better one would be clearly quicker.
@@ -16,56 +16,56 @@ constexpr double least_gain = 1.2;
 std::string ms_text(double seconds) { return rounded_text(seconds * 1e3) + " ms"; }
 
 /// A null-stream operation between slices makes blocking streams run them one after the other.
-bool trapped(const tenant_load& load) {
-  return load.values->null_op != null_stream_op::none && load.values->creates_streams() &&
+bool trapped(const tenant_evidence& load) {
+  return load.settings->null_op != null_stream_op::none && load.settings->creates_streams() &&
          load.worker->streams.blocking;
 }
 
 /// The kernels' time if each stream's follow each other and the streams run side by side.
-double chain_seconds(const settings& values, const stage_times& times) {
-  const int streams = values.order == issue_order::by_engine ? 1 : values.streams_in_use();
-  return std::ceil(static_cast<double>(values.slice_count()) / streams) * values.kernels *
+double chain_seconds(const model::settings& settings, const stage_times& times) {
+  const int streams = settings.order == issue_order::by_engine ? 1 : settings.streams_in_use();
+  return std::ceil(static_cast<double>(settings.slice_count()) / streams) * settings.kernels *
          times.one_kernel;
 }
 
 }  // namespace
 
-std::optional<finding> queue_sharing(const situation& at, const tenant_load& load) {
-  const settings& values = *load.values;
-  const auto times = stage_times_of(at, load);
+std::optional<finding> queue_sharing(const device_evidence& evidence, const tenant_evidence& load) {
+  const model::settings& settings = *load.settings;
+  const auto times = stage_times_of(evidence, load);
   const int queries =
-      values.inflight * (values.sharing == sharing_mode::threads ? load.workers : 1);
-  const int streams = values.streams_in_use() * queries;
-  if (!times || !load.queues || !values.creates_streams() || streams <= *load.queues ||
-      trapped(load) || values.submit != submit_mode::streams) {
+      settings.inflight * (settings.sharing == sharing_mode::threads ? load.workers : 1);
+  const int streams = settings.streams_in_use() * queries;
+  if (!times || !load.queues || !settings.creates_streams() || streams <= *load.queues ||
+      trapped(load) || settings.submit != submit_mode::streams) {
     return std::nullopt;
   }
 
   // NVIDIA's queues stall only at a kernel that waits for its stream; the others run one at a time.
-  const bool stalls_only = at.device->is_nvidia();
-  if (stalls_only && (values.order != issue_order::depth_first || values.kernels == 1)) {
+  const bool stalls_only = evidence.device->is_nvidia();
+  if (stalls_only && (settings.order != issue_order::depth_first || settings.kernels == 1)) {
     return std::nullopt;
   }
   const double slices_per_queue =
-      std::ceil(static_cast<double>(values.slice_count()) * queries / *load.queues);
+      std::ceil(static_cast<double>(settings.slice_count()) * queries / *load.queues);
   const double queued =
-      times->one_kernel * (stalls_only ? (slices_per_queue * (values.kernels - 1)) + 1
-                                       : slices_per_queue * values.kernels);
-  const double unhindered =
-      std::max(chain_seconds(values, *times), queries * std::max(times->all_kernels, times->link));
+      times->one_kernel * (stalls_only ? (slices_per_queue * (settings.kernels - 1)) + 1
+                                       : slices_per_queue * settings.kernels);
+  const double unhindered = std::max(chain_seconds(settings, *times),
+                                     queries * std::max(times->all_kernels, times->link));
   if (queued < least_gain * unhindered) {
     return std::nullopt;
   }
 
-  const double measured = at.own_seconds_per_query(load) * values.inflight;
-  const int wanted = std::min(streams, at.device->max_hw_queues);
+  const double measured = evidence.own_seconds_per_query(load) * settings.inflight;
+  const int wanted = std::min(streams, evidence.device->max_hw_queues);
   finding found{.kind = finding_kind::queue_sharing,
                 .share = queued / measured,
                 .statement = fmt::format(
                     "{} streams share {}{}. Kernels that wait behind other streams' take about {} "
                     "of the {} measured.",
                     streams, counted(*load.queues, "hardware queue"),
-                    values.under_mps() && !values.hw_queues ? ", the default under MPS" : "",
+                    settings.under_mps() && !settings.hw_queues ? ", the default under MPS" : "",
                     ms_text(queued), ms_text(measured)),
                 .evidence = {{"streams", streams},
                              {"hw_queues", *load.queues},
@@ -89,31 +89,33 @@ std::optional<finding> queue_sharing(const situation& at, const tenant_load& loa
   return found;
 }
 
-std::optional<finding> no_overlap(const situation& at, const tenant_load& load) {
-  const settings& values = *load.values;
-  const auto times = stage_times_of(at, load);
+std::optional<finding> no_overlap(const device_evidence& evidence, const tenant_evidence& load) {
+  const model::settings& settings = *load.settings;
+  const auto times = stage_times_of(evidence, load);
   const bool one_stream =
-      values.streams_in_use() == 1 && (values.inflight == 1 || !values.creates_streams());
-  if (!times || (!one_stream && !trapped(load)) || values.submit == submit_mode::ring) {
+      settings.streams_in_use() == 1 && (settings.inflight == 1 || !settings.creates_streams());
+  if (!times || (!one_stream && !trapped(load)) || settings.submit == submit_mode::ring) {
     return std::nullopt;
   }
 
-  const double kernels = times->one_kernel * values.slice_count() * values.kernels;
-  const double serial = values.memory == memory_kind::mapped
+  const double kernels = times->one_kernel * settings.slice_count() * settings.kernels;
+  const double serial = settings.memory == memory_kind::mapped
                             ? std::max(kernels, times->link)
                             : times->upload + kernels + times->download;
   // Other workers fill the gaps, so what counts is what all of them could gain together.
   const double packed =
-      std::max(times->link, times->all_kernels) * (at.time_sliced() ? 1 : load.workers);
-  const double overlapped = std::max(
-      packed, values.intensity * values.kernels * at.ceilings.dependent_step_ns.value_or(0) / 1e9);
+      std::max(times->link, times->all_kernels) * (evidence.time_sliced() ? 1 : load.workers);
+  const double overlapped =
+      std::max(packed, settings.intensity * settings.kernels *
+                           evidence.ceilings.dependent_step_ns.value_or(0) / 1e9);
   if (serial < least_gain * overlapped) {
     return std::nullopt;
   }
 
   // Under time slicing only kernels take turns; copies of different processes overlap.
   const double measured = load.workers / load.qps;
-  const double own_share = std::max(serial / measured, at.time_sliced() ? kernels * load.qps : 0);
+  const double own_share =
+      std::max(serial / measured, evidence.time_sliced() ? kernels * load.qps : 0);
   finding found{
       .kind = finding_kind::no_overlap,
       .share = own_share,
@@ -130,30 +132,32 @@ std::optional<finding> no_overlap(const situation& at, const tenant_load& load) 
       .tenant = load.index,
       .remedies = {{{{"stream-kind", "non-blocking"}}}}};
   if (!trapped(load)) {
-    const std::string slices = std::to_string(std::max(values.slice_count(), 4));
-    found.remedies = {{{{"stream-kind", values.creates_streams() ? std::string{name_of(values.kind)}
-                                                                 : "non-blocking"},
-                        {"streams", "4"},
-                        {"slices", slices}}}};
+    const std::string slices = std::to_string(std::max(settings.slice_count(), 4));
+    found.remedies = {
+        {{{"stream-kind",
+           settings.creates_streams() ? std::string{name_of(settings.kind)} : "non-blocking"},
+          {"streams", "4"},
+          {"slices", slices}}}};
     found.advice =
         fmt::format("Try {}--streams 4 --slices {}.",
-                    values.creates_streams() ? "" : "--stream-kind non-blocking ", slices);
+                    settings.creates_streams() ? "" : "--stream-kind non-blocking ", slices);
   }
   return found;
 }
 
-std::optional<finding> dependency_bound(const situation& at, const tenant_load& load) {
-  const settings& values = *load.values;
-  const auto times = stage_times_of(at, load);
-  if (!times || at.on_host() || trapped(load) || values.submit == submit_mode::ring ||
-      (values.streams_in_use() == 1 && values.slice_count() > 1)) {
+std::optional<finding> dependency_bound(const device_evidence& evidence,
+                                        const tenant_evidence& load) {
+  const model::settings& settings = *load.settings;
+  const auto times = stage_times_of(evidence, load);
+  if (!times || evidence.on_host() || trapped(load) || settings.submit == submit_mode::ring ||
+      (settings.streams_in_use() == 1 && settings.slice_count() > 1)) {
     return std::nullopt;
   }
-  const double chain = chain_seconds(values, *times);
+  const double chain = chain_seconds(settings, *times);
   if (chain < least_gain * times->all_kernels) {
     return std::nullopt;
   }
-  const double measured = at.own_seconds_per_query(load) * values.inflight;
+  const double measured = evidence.own_seconds_per_query(load) * settings.inflight;
   return finding{
       .kind = finding_kind::dependency_bound,
       .share = chain / measured,
@@ -165,7 +169,7 @@ std::optional<finding> dependency_bound(const situation& at, const tenant_load& 
                    {"measured_ms", measured * 1e3}},
       .advice = "The device has room: try more --inflight, or more workers with --sharing mps.",
       .tenant = load.index,
-      .remedies = {{{{"intensity", std::to_string(values.intensity / 2)}}, 1.25}}};
+      .remedies = {{{{"intensity", std::to_string(settings.intensity / 2)}}, 1.25}}};
 }
 
-}  // namespace cotenant::rules
+}  // namespace cotenant::analysis::rules

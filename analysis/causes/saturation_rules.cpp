@@ -5,49 +5,50 @@
 #include "analysis/causes/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
 
-namespace cotenant::rules {
+namespace cotenant::analysis::rules {
 namespace {
 
 // Halving the load on what binds would double QPS, were nothing else to bind soon after.
 constexpr double gain_from_half_the_load = 1.25;
 
-remedy half_the_size(const settings& values) {
-  return {{{"size", std::to_string(values.size / 2)}}, gain_from_half_the_load};
+remedy half_the_size(const model::settings& settings) {
+  return {{{"size", std::to_string(settings.size / 2)}}, gain_from_half_the_load};
 }
 
 /// Under time slicing one worker's units work at a time; otherwise all workers' do.
-double units_at_work(const situation& at) {
+double units_at_work(const device_evidence& evidence) {
   double units = 0;
-  for (const tenant_load& load : at.loads) {
+  for (const tenant_evidence& load : evidence.loads) {
     const double own = load.worker->cus.granted;
-    const auto masks = static_cast<int>(load.values->cu_masks.size());
-    units = at.time_sliced()
+    const auto masks = static_cast<int>(load.settings->cu_masks.size());
+    units = evidence.time_sliced()
                 ? std::max(units, own)
                 : units + (own * (masks > 0 ? std::min(masks, load.workers) : load.workers));
   }
-  return std::clamp<double>(units, 1, at.device->units);
+  return std::clamp<double>(units, 1, evidence.device->units);
 }
 
 }  // namespace
 
-std::optional<finding> link_saturated(const situation& at) {
-  const auto& load = at.heaviest(&query_work::upload_bytes);
-  const auto times = stage_times_of(at, load);
+std::optional<finding> link_saturated(const device_evidence& evidence) {
+  const auto& load = evidence.heaviest(&query_work::upload_bytes);
+  const auto times = stage_times_of(evidence, load);
   // On the host, mapped memory is just memory.
-  if (!times || times->link == 0 || (at.on_host() && !load.values->makes_copies())) {
+  if (!times || times->link == 0 || (evidence.on_host() && !load.settings->makes_copies())) {
     return std::nullopt;
   }
   const double moved =
-      (at.demand(&query_work::upload_bytes) + at.demand(&query_work::download_bytes)) / 1e9;
+      (evidence.demand(&query_work::upload_bytes) + evidence.demand(&query_work::download_bytes)) /
+      1e9;
   const double ceiling = load.work.link_bytes() / 1e9 / times->link;
   return finding{
       .kind = finding_kind::link_saturated,
       .share = moved / ceiling,
-      .statement =
-          fmt::format("{} {} GB/s, {} of the {} GB/s that large copies reach{}.",
-                      at.on_host() ? "Copies move" : "The link carries", rounded_text(moved),
-                      percent_text(moved / ceiling), rounded_text(ceiling),
-                      at.on_host() && moved > 1.1 * ceiling ? "; caches supply the excess" : ""),
+      .statement = fmt::format(
+          "{} {} GB/s, {} of the {} GB/s that large copies reach{}.",
+          evidence.on_host() ? "Copies move" : "The link carries", rounded_text(moved),
+          percent_text(moved / ceiling), rounded_text(ceiling),
+          evidence.on_host() && moved > 1.1 * ceiling ? "; caches supply the excess" : ""),
       .evidence = {{"gb_per_s", moved}, {"ceiling_gb_per_s", ceiling}},
       .advice =
           moved < full_share * ceiling
@@ -56,19 +57,19 @@ std::optional<finding> link_saturated(const situation& at) {
                 "device.",
       .tenant = load.index,
       .remedies = {{{{"memory", "resident"}}, gain_from_half_the_load},
-                   half_the_size(*load.values)}};
+                   half_the_size(*load.settings)}};
 }
 
-std::optional<finding> memory_saturated(const situation& at) {
-  if (!at.ceilings.memory_gb_per_s) {
+std::optional<finding> memory_saturated(const device_evidence& evidence) {
+  if (!evidence.ceilings.memory_gb_per_s) {
     return std::nullopt;
   }
-  const auto& load = at.heaviest(&query_work::kernel_bytes);
-  if (load.values->memory == memory_kind::mapped && !at.on_host()) {
+  const auto& load = evidence.heaviest(&query_work::kernel_bytes);
+  if (load.settings->memory == memory_kind::mapped && !evidence.on_host()) {
     return std::nullopt;
   }
-  const double moved = at.demand(&query_work::kernel_bytes) / 1e9;
-  const double ceiling = *at.ceilings.memory_gb_per_s;
+  const double moved = evidence.demand(&query_work::kernel_bytes) / 1e9;
+  const double ceiling = *evidence.ceilings.memory_gb_per_s;
   return finding{
       .kind = finding_kind::memory_saturated,
       .share = moved / ceiling,
@@ -79,17 +80,17 @@ std::optional<finding> memory_saturated(const situation& at) {
       .evidence = {{"gb_per_s", moved}, {"ceiling_gb_per_s", ceiling}},
       .advice = "Sharing cannot add throughput: touch fewer bytes, for instance by fusing kernels.",
       .tenant = load.index,
-      .remedies = {half_the_size(*load.values)}};
+      .remedies = {half_the_size(*load.settings)}};
 }
 
-std::optional<finding> compute_saturated(const situation& at) {
-  if (!at.ceilings.multiply_adds_per_s) {
+std::optional<finding> compute_saturated(const device_evidence& evidence) {
+  if (!evidence.ceilings.multiply_adds_per_s) {
     return std::nullopt;
   }
-  const auto& load = at.heaviest(&query_work::operations);
-  const double units = units_at_work(at);
-  const double done = at.demand(&query_work::operations);
-  const double ceiling = *at.ceilings.multiply_adds_per_s * units / at.device->units;
+  const auto& load = evidence.heaviest(&query_work::operations);
+  const double units = units_at_work(evidence);
+  const double done = evidence.demand(&query_work::operations);
+  const double ceiling = *evidence.ceilings.multiply_adds_per_s * units / evidence.device->units;
   return finding{
       .kind = finding_kind::compute_saturated,
       .share = done / ceiling,
@@ -99,14 +100,14 @@ std::optional<finding> compute_saturated(const situation& at) {
       .evidence = {{"multiply_adds_per_s", done},
                    {"ceiling_multiply_adds_per_s", ceiling},
                    {"units", units}},
-      .advice = units < at.device->units
+      .advice = units < evidence.device->units
                     ? "Give the workers more units."
                     : "Sharing cannot add throughput: it takes less arithmetic or another device.",
       .tenant = load.index,
-      .remedies = {{{load.values->workload == workload_kind::matmul
-                         ? std::pair{"matrix", std::to_string(load.values->matrix / 2)}
-                         : std::pair{"intensity", std::to_string(load.values->intensity / 2)}},
+      .remedies = {{{load.settings->workload == workload_kind::matmul
+                         ? std::pair{"matrix", std::to_string(load.settings->matrix / 2)}
+                         : std::pair{"intensity", std::to_string(load.settings->intensity / 2)}},
                     gain_from_half_the_load}}};
 }
 
-}  // namespace cotenant::rules
+}  // namespace cotenant::analysis::rules

@@ -9,98 +9,103 @@
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant::rules {
+namespace cotenant::analysis::rules {
 namespace {
 
 /// A process gives the device up whenever its kernels run dry: once per query, and also while the
 /// next slice of a stream is being copied. Queries in flight on other streams share those turns.
-double turns_per_query(const settings& values) {
-  if (values.own_program()) {
+double turns_per_query(const model::settings& settings) {
+  if (settings.own_program()) {
     return 1;
   }
-  if (values.submit == submit_mode::ring) {
+  if (settings.submit == submit_mode::ring) {
     return 0;
   }
-  const bool copies = values.makes_copies();
-  const bool runs_dry_between_slices = copies && values.order == issue_order::depth_first;
+  const bool copies = settings.makes_copies();
+  const bool runs_dry_between_slices = copies && settings.order == issue_order::depth_first;
   const double turns =
       runs_dry_between_slices
-          ? std::ceil(static_cast<double>(values.slice_count()) / values.streams_in_use())
+          ? std::ceil(static_cast<double>(settings.slice_count()) / settings.streams_in_use())
           : 1;
-  return values.creates_streams() || !copies ? turns / values.inflight : turns;
+  return settings.creates_streams() || !copies ? turns / settings.inflight : turns;
 }
 
 template <class Visit>
-void for_each_condition(const situation& at, Visit visit) {
-  for (const trial* each : at.summary->trials) {
+void for_each_condition(const device_evidence& evidence, Visit visit) {
+  for (const trial* each : evidence.summary->trials) {
     for (const device_conditions& conditions : each->conditions) {
-      if (conditions.device == at.device->label()) {
+      if (conditions.device == evidence.device->label()) {
         visit(conditions);
       }
     }
   }
 }
 
-finding worth_knowing(finding_kind kind, std::string statement, std::string advice) {
+finding remark(finding_kind kind, std::string statement, std::string advice) {
   return {.kind = kind, .statement = std::move(statement), .advice = std::move(advice)};
 }
 
 }  // namespace
 
-std::optional<finding> context_switching(const situation& at) {
-  const device_probe& most = at.ceilings;
-  if (!at.time_sliced() || !most.switch_us || !most.timeslice_us) {
+std::optional<finding> context_switching(const device_evidence& evidence) {
+  const device_probe& ceilings = evidence.ceilings;
+  if (!evidence.time_sliced() || !ceilings.switch_us || !ceilings.timeslice_us) {
     return std::nullopt;
   }
   double yielded = 0;
   double busy = 0;
-  for (const tenant_load& load : at.loads) {
-    yielded += load.qps * turns_per_query(*load.values);
-    busy += load.qps * stage_times_of(at, load).value_or(stage_times{}).all_kernels;
+  for (const tenant_evidence& load : evidence.loads) {
+    yielded += load.qps * turns_per_query(*load.settings);
+    busy += load.qps * stage_times_of(evidence, load).value_or(stage_times{}).all_kernels;
   }
   // A resident kernel keeps the device for the whole of each turn, with or without work.
   const bool resident =
-      std::ranges::count(at.loads, submit_mode::ring,
-                         [](const tenant_load& load) { return load.values->submit; }) != 0;
+      std::ranges::count(evidence.loads, submit_mode::ring,
+                         [](const tenant_evidence& load) { return load.settings->submit; }) != 0;
   const double per_second =
-      std::max(yielded, resident ? 1e6 / (*most.timeslice_us + *most.switch_us)
-                                 : busy * 1e6 / *most.timeslice_us);
+      std::max(yielded, resident ? 1e6 / (*ceilings.timeslice_us + *ceilings.switch_us)
+                                 : busy * 1e6 / *ceilings.timeslice_us);
   // The count is an estimate, and switches cannot take time that the kernels are known to fill.
-  const double share = std::min(per_second * *most.switch_us / 1e6, std::max(1 - busy, 0.0));
+  const double share = std::min(per_second * *ceilings.switch_us / 1e6, std::max(1 - busy, 0.0));
 
-  const tenant_load& first = at.loads.front();
-  const int queues = first.queues.value_or(first.values->hw_queues.value_or(8));
+  const tenant_evidence& first = evidence.loads.front();
+  const int queues = first.queues.value_or(first.settings->hw_queues.value_or(8));
   return finding{
       .kind = finding_kind::context_switching,
       .share = share,
-      .statement = fmt::format("{} processes take turns on the device. A switch costs {} µs, and "
-                               "about {} a second take {} of the time.",
-                               at.workers(), rounded_text(most.switch_us),
-                               rounded_text(share * 1e6 / *most.switch_us, 2), percent_text(share)),
-      .evidence = {{"processes", at.workers()},
-                   {"switch_us", *most.switch_us},
-                   {"timeslice_us", *most.timeslice_us},
-                   {"switches_per_s", share * 1e6 / *most.switch_us}},
-      .advice = at.device->backend == backend_kind::cuda ? "Try --sharing mps, or threads."
-                                                         : "Try --sharing threads.",
+      .statement =
+          fmt::format("{} processes take turns on the device. A switch costs {} µs, and "
+                      "about {} a second take {} of the time.",
+                      evidence.workers(), rounded_text(ceilings.switch_us),
+                      rounded_text(share * 1e6 / *ceilings.switch_us, 2), percent_text(share)),
+      .evidence = {{"processes", evidence.workers()},
+                   {"switch_us", *ceilings.switch_us},
+                   {"timeslice_us", *ceilings.timeslice_us},
+                   {"switches_per_s", share * 1e6 / *ceilings.switch_us}},
+      .advice = evidence.device->backend == backend_kind::cuda ? "Try --sharing mps, or threads."
+                                                               : "Try --sharing threads.",
       .tenant = first.index,
       .remedies = {{{{"sharing", "mps"}, {"hw-queues", std::to_string(queues)}}},
                    {{{"sharing", "threads"},
-                     {"hw-queues", std::to_string(std::min(queues * at.workers(),
-                                                           at.device->max_hw_queues))}}}}};
+                     {"hw-queues", std::to_string(std::min(queues * evidence.workers(),
+                                                           evidence.device->max_hw_queues))}}}}};
 }
 
-std::optional<finding> waiting_for_a_turn(const situation& at, const tenant_load& load) {
+std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
+                                          const tenant_evidence& load) {
   const auto p99_ms = load.figures->latency.quantile_ms(0.99);
-  const bool others_fill_their_turns = std::ranges::any_of(at.loads, [&](const tenant_load& other) {
-    return &other != &load && (!other.values->paced() || other.values->submit == submit_mode::ring);
-  });
-  if (!load.values->paced() || load.figures->overloaded || !at.time_sliced() ||
-      !others_fill_their_turns || !at.ceilings.timeslice_us || !p99_ms) {
+  const bool others_fill_their_turns =
+      std::ranges::any_of(evidence.loads, [&](const tenant_evidence& other) {
+        return &other != &load &&
+               (!other.settings->paced() || other.settings->submit == submit_mode::ring);
+      });
+  if (!load.settings->paced() || load.figures->overloaded || !evidence.time_sliced() ||
+      !others_fill_their_turns || !evidence.ceilings.timeslice_us || !p99_ms) {
     return std::nullopt;
   }
-  const double turns_ms = (at.workers() - load.workers) *
-                          (*at.ceilings.timeslice_us + at.ceilings.switch_us.value_or(0)) / 1e3;
+  const double turns_ms =
+      (evidence.workers() - load.workers) *
+      (*evidence.ceilings.timeslice_us + evidence.ceilings.switch_us.value_or(0)) / 1e3;
   if (turns_ms > 2 * *p99_ms) {
     return std::nullopt;  // the others give the device up early
   }
@@ -114,10 +119,10 @@ std::optional<finding> waiting_for_a_turn(const situation& at, const tenant_load
                  .tenant = load.index};
 }
 
-std::optional<finding> rate_limited(const situation& at, const tenant_load& load) {
-  if (!load.values->paced() || load.figures->overloaded ||
-      std::ranges::any_of(at.loads,
-                          [](const tenant_load& each) { return !each.values->paced(); })) {
+std::optional<finding> rate_limited(const device_evidence& evidence, const tenant_evidence& load) {
+  if (!load.settings->paced() || load.figures->overloaded ||
+      std::ranges::any_of(evidence.loads,
+                          [](const tenant_evidence& each) { return !each.settings->paced(); })) {
     return std::nullopt;
   }
   return finding{.kind = finding_kind::rate_limited,
@@ -129,9 +134,9 @@ std::optional<finding> rate_limited(const situation& at, const tenant_load& load
                  .tenant = load.index};
 }
 
-std::optional<finding> queue_oversubscribed(const situation& at) {
+std::optional<finding> queue_oversubscribed(const device_evidence& evidence) {
   kfd_record seen;
-  for_each_condition(at, [&](const device_conditions& each) {
+  for_each_condition(evidence, [&](const device_conditions& each) {
     if (each.kfd && each.kfd->compute_queues > seen.compute_queues) {
       seen = *each.kfd;
     }
@@ -158,20 +163,20 @@ std::optional<finding> queue_oversubscribed(const situation& at) {
                    {"processes", *seen.processes},
                    {"process_limit", *seen.process_limit}},
       .advice = "Use fewer processes or masked streams, or --sharing threads.",
-      .tenant = at.loads.front().index,
+      .tenant = evidence.loads.front().index,
       .remedies = {{{{"sharing", "threads"}}}}};
 
-  const tenant_load& load = at.loads.front();
+  const tenant_evidence& load = evidence.loads.front();
   std::set<int> pools;
   for (const priority_record& each : load.worker->priorities) {
     pools.insert(each.granted);
   }
-  const int processes = load.values->sharing == sharing_mode::threads ? 1 : at.workers();
+  const int processes = load.settings->sharing == sharing_mode::threads ? 1 : evidence.workers();
   // Each process has a pool for each priority, and one hidden queue.
   const int strangers = queues - seen.own_compute_queues.value_or(queues);
   const int fitting =
       (((limit - strangers) / processes) - 1) / std::max(static_cast<int>(pools.size()), 1);
-  if (*seen.processes <= *seen.process_limit && fitting >= 1 && !load.values->masked()) {
+  if (*seen.processes <= *seen.process_limit && fitting >= 1 && !load.settings->masked()) {
     found.evidence.emplace_back("largest_hw_queues", fitting);
     found.advice = fmt::format("Try --hw-queues {}, the most that fits.", fitting);
     found.remedies = {{{{"hw-queues", std::to_string(fitting)}}}};
@@ -179,33 +184,33 @@ std::optional<finding> queue_oversubscribed(const situation& at) {
   return found;
 }
 
-std::optional<finding> no_effect(const situation& at, const tenant_load& load) {
-  const settings& values = *load.values;
+std::optional<finding> no_effect(const device_evidence& evidence, const tenant_evidence& load) {
+  const model::settings& settings = *load.settings;
   std::set<int> own_levels;
   for (const priority_record& each : load.worker->priorities) {
     own_levels.insert(each.granted);
   }
   const auto note = [&](std::string statement, std::string advice) {
-    finding found = worth_knowing(finding_kind::no_effect, std::move(statement), std::move(advice));
-    found.evidence = {{"workers", at.workers()},
+    finding found = remark(finding_kind::no_effect, std::move(statement), std::move(advice));
+    found.evidence = {{"workers", evidence.workers()},
                       {"priority_levels", static_cast<double>(own_levels.size())}};
     found.tenant = load.index;
     return found;
   };
-  if (values.kind == stream_kind::priority && at.on_host()) {
+  if (settings.kind == stream_kind::priority && evidence.on_host()) {
     return note("The host's queues have no priorities.", "Measure priorities on a GPU.");
   }
-  if (values.kind == stream_kind::priority && own_levels.size() == 1 && at.workers() == 1) {
+  if (settings.kind == stream_kind::priority && own_levels.size() == 1 && evidence.workers() == 1) {
     return note("All streams have the same priority, so it decides nothing.",
                 "Give some of them another, as in --priorities high,normal.");
   }
-  if (values.kind == stream_kind::priority && at.time_sliced()) {
+  if (settings.kind == stream_kind::priority && evidence.time_sliced()) {
     return note(
         "Stream priorities act only inside a process here: processes take equal turns whatever "
         "theirs are.",
         "Between processes they need --sharing mps.");
   }
-  if (values.masked() && at.time_sliced()) {
+  if (settings.masked() && evidence.time_sliced()) {
     return note(
         "Masks do not let these processes run side by side: they still take turns, each on its own "
         "few units.",
@@ -214,10 +219,10 @@ std::optional<finding> no_effect(const situation& at, const tenant_load& load) {
   return std::nullopt;
 }
 
-std::optional<finding> throttled(const situation& at) {
+std::optional<finding> throttled(const device_evidence& evidence) {
   std::set<std::string> reasons;
   int trials = 0;
-  for_each_condition(at, [&](const device_conditions& each) {
+  for_each_condition(evidence, [&](const device_conditions& each) {
     if (!each.throttle_reasons || each.throttle_reasons->empty()) {
       return;
     }
@@ -227,30 +232,30 @@ std::optional<finding> throttled(const situation& at) {
   if (trials == 0) {
     return std::nullopt;
   }
-  finding found = worth_knowing(
+  finding found = remark(
       finding_kind::throttled,
       fmt::format("The device held its clocks down ({}) in {} of {}.", fmt::join(reasons, ", "),
-                  trials, counted(std::ssize(at.summary->trials), "trial")),
+                  trials, counted(std::ssize(evidence.summary->trials), "trial")),
       "These figures depend on its power and cooling; use a --duration long enough for it to "
       "settle.");
   found.evidence = {{"trials", trials}};
   return found;
 }
 
-std::optional<finding> foreign_process(const situation& at) {
+std::optional<finding> foreign_process(const device_evidence& evidence) {
   int most = 0;
-  for_each_condition(at, [&](const device_conditions& each) {
+  for_each_condition(evidence, [&](const device_conditions& each) {
     most = std::max(most, each.foreign_processes.value_or(0));
   });
   if (most == 0) {
     return std::nullopt;
   }
-  finding found = worth_knowing(
-      finding_kind::foreign_process,
-      fmt::format("{} not of this run had the device open.", counted(most, "process")),
-      "Whatever it ran is in these figures; repeat them on an idle device.");
+  finding found =
+      remark(finding_kind::foreign_process,
+             fmt::format("{} not of this run had the device open.", counted(most, "process")),
+             "Whatever it ran is in these figures; repeat them on an idle device.");
   found.evidence = {{"processes", most}};
   return found;
 }
 
-}  // namespace cotenant::rules
+}  // namespace cotenant::analysis::rules

@@ -5,7 +5,7 @@
 #include "model/results/probe.hpp"
 #include "model/scenario/device_info.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// Lower bounds on the time of a query's parts, from the ceilings.
 struct stage_times {
@@ -17,7 +17,8 @@ struct stage_times {
 };
 
 /// For a worker with this many units. Null if the ceilings were not measured.
-std::optional<stage_times> stage_times_of(const settings& values, const device_info& device,
-                                          const device_probe& most, int units);
+std::optional<stage_times> stage_times_of(const model::settings& settings,
+                                          const device_info& device, const device_probe& ceilings,
+                                          int units);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 std::vector<std::pair<std::string, std::size_t>> table::groups() const {
   std::vector<std::pair<std::string, std::size_t>> spans;
@@ -18,4 +18,4 @@ std::vector<std::pair<std::string, std::size_t>> table::groups() const {
   return spans;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -6,7 +6,7 @@
 #include <vector>
 
 // What a report says, free of any format. All text in it is plain: each printer escapes it.
-namespace cotenant {
+namespace cotenant::analysis {
 
 struct heading {
   std::string text;
@@ -54,12 +54,12 @@ struct gallery {
   std::vector<picture> pictures;
 };
 
-using block =
-    std::variant<heading, paragraph, bullet_list, fact_list, command_line, table, gallery>;
+using block = std::variant<analysis::heading, paragraph, bullet_list, fact_list, command_line,
+                           table, gallery>;
 
 struct document {
   std::string title;
   std::vector<block> blocks;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -11,12 +11,12 @@
 #include "analysis/statistics/summary.hpp"
 #include "analysis/statistics/tuning.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// Everything that can be concluded from some results, which it refers to. Printers only format it.
 struct report {
-  const results* source = nullptr;
-  design shape;
+  const model::results* source = nullptr;
+  analysis::design design;
   std::vector<point_summary> points;               ///< One for each of the source's.
   std::vector<std::vector<std::string>> cautions;  ///< Likewise.
   std::vector<std::vector<finding>> findings;      ///< Likewise.
@@ -26,6 +26,6 @@ struct report {
   std::vector<divided_study> divisions;
 };
 
-report analyse(const results& all);
+report analyse(const model::results& results);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -10,24 +10,25 @@
 #include "analysis/runs/run_identity.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
-using value_reader = std::function<std::optional<std::string>(const settings&)>;
+using value_reader = std::function<std::optional<std::string>(const model::settings&)>;
 
 /// A setting is one thing that points can differ in, but each of a command's params is one.
-std::map<std::string, value_reader> readers_of(const results& all, const setting_spec& spec) {
+std::map<std::string, value_reader> readers_of(const model::results& results,
+                                               const setting_spec& spec) {
   if (spec.name != "param") {
-    return {{std::string{spec.name}, [&spec](const settings& values) {
-               return spec.applies(values) ? std::optional{spec.display(values)} : std::nullopt;
+    return {{std::string{spec.name}, [&spec](const model::settings& settings) {
+               return spec.applies(settings) ? std::optional{spec.display(settings)} : std::nullopt;
              }}};
   }
   std::map<std::string, value_reader> readers;
-  for (const point& each : all.points) {
-    for (const tenant& one : each.whole.tenants) {
-      for (const auto& param : variables_of(one.values.params)) {
-        readers["param." + param.first] = [name = param.first](const settings& values) {
-          const auto params = variables_of(values.params);
+  for (const model::point& each : results.points) {
+    for (const tenant& one : each.scenario.tenants) {
+      for (const auto& param : variables_of(one.settings.params)) {
+        readers["param." + param.first] = [name = param.first](const model::settings& settings) {
+          const auto params = variables_of(settings.params);
           return params.contains(name) ? std::optional{params.at(name)} : std::nullopt;
         };
       }
@@ -37,16 +38,17 @@ std::map<std::string, value_reader> readers_of(const results& all, const setting
 }
 
 /// One per tenant where they differ in it, otherwise one for all.
-std::vector<dimension> setting_dimensions(const results& all, const design& so_far,
+std::vector<dimension> setting_dimensions(const model::results& results, const design& so_far,
                                           const std::string& setting, const value_reader& read,
                                           const std::vector<std::string>& tenants) {
   std::vector<dimension> each_tenant;
   for (const auto& name : tenants) {
     dimension& added =
         each_tenant.emplace_back(dimension{.name = fmt::format("{}.{}", name, setting)});
-    for (const point& each : all.points) {
-      const auto found = std::ranges::find(each.whole.tenants, name, &tenant::name);
-      const auto value = found != each.whole.tenants.end() ? read(found->values) : std::nullopt;
+    for (const model::point& each : results.points) {
+      const auto found = std::ranges::find(each.scenario.tenants, name, &tenant::name);
+      const auto value =
+          found != each.scenario.tenants.end() ? read(found->settings) : std::nullopt;
       added.values.push_back(value.value_or(std::string{not_applicable}));
     }
   }
@@ -71,14 +73,15 @@ bool worth_naming(const setting_spec& spec, const std::string& value) {
   return value != not_applicable && !elsewhere && (always || value != spec.default_text);
 }
 
-bool slices_follow_streams(const point& each) {
-  return std::ranges::all_of(each.whole.tenants, [](const tenant& one) {
-    return !one.values.slices_itself() && one.values.slice_count() == one.values.streams;
+bool slices_follow_streams(const model::point& each) {
+  return std::ranges::all_of(each.scenario.tenants, [](const tenant& one) {
+    return !one.settings.slices_itself() && one.settings.slice_count() == one.settings.streams;
   });
 }
 
-void classify(design& result, const results& all, const setting_spec& spec, dimension setting) {
-  const bool is_axis = std::ranges::any_of(all.runs, [&](const run_header& run) {
+void classify(design& result, const model::results& results, const setting_spec& spec,
+              dimension setting) {
+  const bool is_axis = std::ranges::any_of(results.runs, [&](const run_header& run) {
     return std::ranges::count(run.axes, setting.name) != 0;
   });
   if (spec.scope == setting_scope::method && !is_axis) {
@@ -88,7 +91,7 @@ void classify(design& result, const results& all, const setting_spec& spec, dime
   std::map<std::string, std::set<std::string>> by_case;
   std::map<std::string, bool> follows_streams;
   for (const std::size_t index : result.points) {
-    const point& each = all.points[index];
+    const model::point& each = results.points[index];
     // A setting that acts in one arm only, such as priorities, does not vary by being absent.
     if (setting.values[index] != not_applicable) {
       by_case[each.case_name].insert(setting.values[index]);
@@ -107,7 +110,7 @@ void classify(design& result, const results& all, const setting_spec& spec, dime
     return;
   }
   for (const std::size_t index : result.points) {
-    if (by_case[all.points[index].case_name].size() > 1) {
+    if (by_case[results.points[index].case_name].size() > 1) {
       setting.values[index] = "= streams";
     }
   }
@@ -130,32 +133,32 @@ void add_if_varying(design& result, dimension candidate) {
 
 /// Runs on different set-ups are told apart always, and others where nothing else tells them. The
 /// parts of one study make one table if their nodes are of one kind.
-void add_runs(design& result, const results& all) {
-  const run_header& first = all.runs.front();
+void add_runs(design& result, const model::results& results) {
+  const run_header& first = results.runs.front();
   const auto like_the_first = [&](const run_header& run) {
     if (run.part && first.part && run.part->belongs_with(*first.part)) {
       return kind_of_setup(run) == kind_of_setup(first);
     }
     return setup_of(run) == setup_of(first);
   };
-  bool needed = all.paired || !std::ranges::all_of(all.runs, like_the_first);
+  bool needed = results.paired || !std::ranges::all_of(results.runs, like_the_first);
   for (const auto& group : result.groups({})) {
-    needed |= all.points[group.front()].run != all.points[group.back()].run;
+    needed |= results.points[group.front()].run != results.points[group.back()].run;
   }
   if (!needed) {
     return;
   }
   dimension runs{.name = std::string{run_dimension}};
-  for (const point& each : all.points) {
-    const auto& source = all.runs[each.run].source;
-    const bool ambiguous = std::ranges::count(all.runs, source, &run_header::source) > 1;
+  for (const model::point& each : results.points) {
+    const auto& source = results.runs[each.run].source;
+    const bool ambiguous = std::ranges::count(results.runs, source, &run_header::source) > 1;
     runs.values.push_back(ambiguous ? fmt::format("{} ({})", source, each.run + 1) : source);
   }
   add_if_varying(result, std::move(runs));
 }
 
-void add_twins(design& result, const results& all) {
-  dimension twins{.name = "arm", .values = std::vector<std::string>(all.points.size())};
+void add_twins(design& result, const model::results& results) {
+  dimension twins{.name = "arm", .values = std::vector<std::string>(results.points.size())};
   for (const auto& group : result.groups({})) {
     for (int number = 0; const std::size_t index : group) {
       twins.values[index] = std::to_string(++number);
@@ -211,18 +214,18 @@ std::vector<std::vector<std::size_t>> design::groups(
   return all;
 }
 
-design design_of(const results& all) {
+design design_of(const model::results& results) {
   design result;
   dimension cases{.name = std::string{case_dimension}};
   std::vector<std::string> tenants;
-  for (std::size_t index = 0; index < all.points.size(); ++index) {
-    const point& each = all.points[index];
+  for (std::size_t index = 0; index < results.points.size(); ++index) {
+    const model::point& each = results.points[index];
     cases.values.push_back(each.case_name.empty() ? "no case" : each.case_name);
     if (each.role != point_role::main) {
       continue;
     }
     result.points.push_back(index);
-    for (const tenant& one : each.whole.tenants) {
+    for (const tenant& one : each.scenario.tenants) {
       if (std::ranges::find(tenants, one.name) == tenants.end()) {
         tenants.push_back(one.name);
       }
@@ -232,16 +235,16 @@ design design_of(const results& all) {
     return result;
   }
   for (const auto& spec : setting_table()) {
-    for (const auto& [name, read] : readers_of(all, spec)) {
-      for (auto& setting : setting_dimensions(all, result, name, read, tenants)) {
-        classify(result, all, spec, std::move(setting));
+    for (const auto& [name, read] : readers_of(results, spec)) {
+      for (auto& setting : setting_dimensions(results, result, name, read, tenants)) {
+        classify(result, results, spec, std::move(setting));
       }
     }
   }
   add_if_varying(result, std::move(cases));
-  add_runs(result, all);
-  add_twins(result, all);
+  add_runs(result, results);
+  add_twins(result, results);
   return result;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

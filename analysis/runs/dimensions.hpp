@@ -8,7 +8,7 @@
 
 #include "model/results/results.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 constexpr std::string_view case_dimension = "case";
 constexpr std::string_view run_dimension = "run";
@@ -43,9 +43,9 @@ struct design {
       std::initializer_list<std::string_view> across) const;
 };
 
-design design_of(const results& all);
+design design_of(const model::results& results);
 
 /// "procs 4", or just the value where it is a name already.
 std::string named_value(const dimension& of, std::size_t point);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -11,22 +11,22 @@
 #include "analysis/runs/run_identity.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 /// What each point of one file measures. A setting compared with itself gives twins, which are
 /// numbered so that they stay apart.
-std::vector<std::string> keys_of(const results& file, bool with_case) {
+std::vector<std::string> keys_of(const model::results& file, bool with_case) {
   std::map<std::string, int> seen;
   std::vector<std::string> keys;
   for (const point& each : file.points) {
-    auto key = fmt::format("{}{}{}", name_of(each.role), identity_of(each.whole),
+    auto key = fmt::format("{}{}{}", name_of(each.role), identity_of(each.scenario),
                            with_case ? each.case_name : "");
     // A seed that labels a point cannot be pooled with another.
     for (const auto& axis : file.runs.front().axes) {
       if (const auto* spec = find_setting(axis);
           spec != nullptr && spec->scope == setting_scope::method) {
-        key += axis + spec->display(each.whole.common());
+        key += axis + spec->display(each.scenario.common());
       }
     }
     keys.push_back(fmt::format("{}#{}", key, seen[key]++));
@@ -34,7 +34,7 @@ std::vector<std::string> keys_of(const results& file, bool with_case) {
   return keys;
 }
 
-std::size_t trial_count(const results& file) {
+std::size_t trial_count(const model::results& file) {
   std::size_t count = 0;
   for (const point& each : file.points) {
     count += each.trials.size();
@@ -60,7 +60,7 @@ void pool_into(point& pooled, point more) {
   }
 }
 
-void renumber_references(results& file, const std::vector<std::size_t>& moved_to) {
+void renumber_references(model::results& file, const std::vector<std::size_t>& moved_to) {
   for (point& each : file.points) {
     for (experiment& test : each.experiments) {
       test.control = moved_to[test.control];
@@ -83,7 +83,7 @@ void share_probes(run_header& first, const run_header& later) {
 }
 
 /// Whether its trials mean something only beside the others of its own run.
-bool stays_with_its_run(const point& each, const run_header& run) {
+bool cannot_be_pooled(const point& each, const run_header& run) {
   // The arms of an experiment were interleaved with each other only, each search finds its own
   // answer, and ranks that ran the whole study are there to be told apart.
   return each.role == point_role::experiment || each.role == point_role::candidate ||
@@ -91,13 +91,14 @@ bool stays_with_its_run(const point& each, const run_header& run) {
 }
 
 /// Moves a file's points into `all`; one whose key is in `known` joins the point already there.
-void absorb(results& all, results file, std::map<std::string, std::size_t>& known) {
+void absorb(model::results& results, model::results file,
+            std::map<std::string, std::size_t>& known) {
   const auto keys = keys_of(file, true);
   const std::string setup = setup_of(file.runs.front());
   std::vector<std::size_t> moved_to;
-  for (std::size_t next = all.points.size(); const point& each : file.points) {
+  for (std::size_t next = results.points.size(); const point& each : file.points) {
     const std::string& scope =
-        stays_with_its_run(each, file.runs.front()) ? file.runs.front().id : setup;
+        cannot_be_pooled(each, file.runs.front()) ? file.runs.front().id : setup;
     const auto [entry, is_new] =
         known.emplace(fmt::format("{}{}{}{}", scope, each.refusal.has_value(),
                                   keys[moved_to.size()], identity_of(each.as_run())),
@@ -107,13 +108,13 @@ void absorb(results& all, results file, std::map<std::string, std::size_t>& know
   }
   renumber_references(file, moved_to);
   for (auto place = moved_to.cbegin(); point & each : file.points) {
-    each.run = all.runs.size();
+    each.run = results.runs.size();
 
-    if (*place == all.points.size()) {
-      all.points.push_back(std::move(each));
+    if (*place == results.points.size()) {
+      results.points.push_back(std::move(each));
     } else {
-      share_probes(all.runs.at(all.points[*place].run), file.runs.front());
-      pool_into(all.points[*place], std::move(each));
+      share_probes(results.runs.at(results.points[*place].run), file.runs.front());
+      pool_into(results.points[*place], std::move(each));
     }
     ++place;
   }
@@ -122,89 +123,90 @@ void absorb(results& all, results file, std::map<std::string, std::size_t>& know
       return other.baseline == request.baseline && other.candidate == request.candidate &&
              other.metric == request.metric;
     };
-    if (all.runs.empty() || std::ranges::none_of(all.comparisons, same)) {
-      all.comparisons.push_back(request);
+    if (results.runs.empty() || std::ranges::none_of(results.comparisons, same)) {
+      results.comparisons.push_back(request);
     }
   }
-  all.runs.push_back(std::move(file.runs.front()));
+  results.runs.push_back(std::move(file.runs.front()));
 }
 
 /// The parts of one study hold its points in turns, and their files come in any order.
-void restore_study_order(results& all) {
-  const auto& first = all.runs.front().part;
-  if (!first || !std::ranges::all_of(all.runs, [&](const run_header& run) {
+void restore_study_order(model::results& results) {
+  const auto& first = results.runs.front().part;
+  if (!first || !std::ranges::all_of(results.runs, [&](const run_header& run) {
         return run.part && run.part->belongs_with(*first);
       })) {
     return;
   }
-  std::vector<std::size_t> order(all.points.size());
+  std::vector<std::size_t> order(results.points.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t index) {
-    return all.points[index].place_in_study.value_or(SIZE_MAX);
+    return results.points[index].place_in_study.value_or(SIZE_MAX);
   });
   std::vector<std::size_t> moved_to(order.size());
   std::vector<point> sorted;
   for (const std::size_t index : order) {
     moved_to[index] = sorted.size();
-    sorted.push_back(std::move(all.points[index]));
+    sorted.push_back(std::move(results.points[index]));
   }
-  all.points = std::move(sorted);
-  renumber_references(all, moved_to);
-  std::ranges::stable_sort(all.comparisons, {}, &comparison_request::candidate);
+  results.points = std::move(sorted);
+  renumber_references(results, moved_to);
+  std::ranges::stable_sort(results.comparisons, {}, &comparison_request::candidate);
 }
 
 }  // namespace
 
-results merge_results(std::vector<results> files) {
+model::results merge_results(std::vector<model::results> files) {
   // Of two copies of a run, the one that was resumed further has all that the other has.
-  std::vector<results> distinct;
-  for (results& file : files) {
-    const auto twin = std::ranges::find(distinct, file.runs.front().id,
-                                        [](const results& each) { return each.runs.front().id; });
+  std::vector<model::results> distinct;
+  for (model::results& file : files) {
+    const auto twin =
+        std::ranges::find(distinct, file.runs.front().id,
+                          [](const model::results& each) { return each.runs.front().id; });
     if (twin == distinct.end()) {
       distinct.push_back(std::move(file));
     } else if (trial_count(file) > trial_count(*twin)) {
       *twin = std::move(file);
     }
   }
-  results all;
+  model::results results;
   std::map<std::string, std::size_t> known;
-  for (results& file : distinct) {
-    absorb(all, std::move(file), known);
+  for (model::results& file : distinct) {
+    absorb(results, std::move(file), known);
   }
-  restore_study_order(all);
-  return all;
+  restore_study_order(results);
+  return results;
 }
 
-results pair_results(results before, results after, std::optional<metric_kind> metric,
-                     double margin) {
+model::results pair_results(model::results before, model::results after,
+                            std::optional<metric_kind> metric, double margin) {
   std::map<std::string, std::size_t> baselines;
   for (const auto& key : keys_of(before, false)) {
     baselines.emplace(key, baselines.size());
   }
   const auto candidates = keys_of(after, false);
 
-  results all{.paired = true};
-  for (results* file : {&before, &after}) {
+  model::results results{.paired = true};
+  for (model::results* file : {&before, &after}) {
     std::map<std::string, std::size_t> none_known;
     file->comparisons.clear();
-    absorb(all, std::move(*file), none_known);
+    absorb(results, std::move(*file), none_known);
   }
   for (std::size_t index = baselines.size(); const auto& key : candidates) {
     const auto match = baselines.find(key);
-    if (match != baselines.end() && all.points[index].role == point_role::main) {
-      all.comparisons.push_back({.baseline = match->second,
-                                 .candidate = index,
-                                 .by = "run",
-                                 .metric = metric,
-                                 .margin = margin});
+    if (match != baselines.end() && results.points[index].role == point_role::main) {
+      results.comparisons.push_back({.baseline = match->second,
+                                     .candidate = index,
+                                     .by = "run",
+                                     .metric = metric,
+                                     .margin = margin});
     }
     ++index;
   }
-  return all;
+  return results;
 }
 
-std::vector<std::size_t> unmatched_points(const results& paired) {
+std::vector<std::size_t> unmatched_points(const model::results& paired) {
   std::set<std::size_t> matched;
   for (const auto& request : paired.comparisons) {
     matched.insert({request.baseline, request.candidate});
@@ -218,4 +220,4 @@ std::vector<std::size_t> unmatched_points(const results& paired) {
   return unmatched;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -5,7 +5,7 @@
 
 #include "model/results/results.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// Several files as one. Trials are pooled only where the scenario and the runs' `setup_of` are the
 /// same. A run given twice counts once.
@@ -18,4 +18,4 @@ results pair_results(results before, results after, std::optional<metric_kind> m
 /// The main points that are in no comparison.
 std::vector<std::size_t> unmatched_points(const results& paired);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

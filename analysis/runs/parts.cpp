@@ -8,7 +8,7 @@
 
 #include "analysis/runs/run_identity.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // Healthy machines of one kind differ by a few percent.
@@ -28,14 +28,14 @@ std::vector<std::vector<rank_figure>> figures_by_point(const divided_study& stud
                                                        std::span<const point_summary> points) {
   std::map<std::pair<std::size_t, std::size_t>, std::vector<rank_figure>> groups;
   for (std::size_t index = 0; index < points.size(); ++index) {
-    const point& source = *points[index].source;
+    const model::point& source = *points[index].source;
     if (!source.place_in_study || std::ranges::count(study.runs, source.run) == 0) {
       continue;
     }
-    for (std::size_t tenant = 0; tenant < source.whole.tenants.size(); ++tenant) {
-      const metric_kind metric = source.whole.tenants[tenant].values.rate.rule == rate_rule::fixed
-                                     ? metric_kind::p99
-                                     : metric_kind::qps;
+    for (std::size_t tenant = 0; tenant < source.scenario.tenants.size(); ++tenant) {
+      const metric_kind metric =
+          source.scenario.tenants[tenant].settings.rate.rule == rate_rule::fixed ? metric_kind::p99
+                                                                                 : metric_kind::qps;
       if (const auto& value = points[index].tenants[tenant].metric(metric);
           value && value->samples > 1 && value->mean > 0) {
         groups[{*source.place_in_study, tenant}].push_back(
@@ -79,7 +79,7 @@ std::optional<odd_figure> oddness_of(const rank_figure& own, const std::vector<r
   return stands_apart && (all.size() > 2 || !better) ? std::optional{found} : std::nullopt;
 }
 
-void find_odd_ranks(divided_study& study, const results& all,
+void find_odd_ranks(divided_study& study, const model::results& results,
                     std::span<const point_summary> points) {
   std::map<std::size_t, odd_rank> odd;
   const auto groups = figures_by_point(study, points);
@@ -94,7 +94,7 @@ void find_odd_ranks(divided_study& study, const results& all,
 
   std::map<std::map<std::string, std::string>, std::vector<std::size_t>> by_kind;
   for (const std::size_t run : study.runs) {
-    by_kind[kind_of_setup(all.runs[run])].push_back(run);
+    by_kind[kind_of_setup(results.runs[run])].push_back(run);
   }
   const auto& usual =
       *std::ranges::max_element(by_kind, {}, [](const auto& entry) { return entry.second.size(); });
@@ -114,11 +114,11 @@ void find_odd_ranks(divided_study& study, const results& all,
 
 }  // namespace
 
-std::vector<divided_study> divided_studies(const results& all,
+std::vector<divided_study> divided_studies(const model::results& results,
                                            std::span<const point_summary> points) {
   std::vector<divided_study> studies;
-  for (std::size_t run = 0; run < all.runs.size() && !all.paired; ++run) {
-    const auto& part = all.runs[run].part;
+  for (std::size_t run = 0; run < results.runs.size() && !results.paired; ++run) {
+    const auto& part = results.runs[run].part;
     if (!part) {
       continue;
     }
@@ -141,9 +141,9 @@ std::vector<divided_study> divided_studies(const results& all,
     }
   }
   for (divided_study& study : studies) {
-    find_odd_ranks(study, all, points);
+    find_odd_ranks(study, results, points);
   }
   return studies;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -7,7 +7,7 @@
 #include "analysis/statistics/summary.hpp"
 
 // Studies that were run in parts, on a cluster.
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// A rank whose figure at one point stands apart from those of the others that ran it.
 struct odd_figure {
@@ -35,7 +35,7 @@ struct divided_study {
   bool figures_compared = false;  ///< Ranks ran the same point often enough to tell them apart.
 };
 
-std::vector<divided_study> divided_studies(const results& all,
+std::vector<divided_study> divided_studies(const model::results& results,
                                            std::span<const point_summary> points);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -4,7 +4,7 @@
 
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 std::string setup_of(const run_header& run) { return dump_json(sheet_of(run)); }
 
@@ -51,4 +51,4 @@ std::vector<std::string> differences_between(setup_sheet before, setup_sheet aft
   return differences;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

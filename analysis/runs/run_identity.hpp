@@ -7,7 +7,7 @@
 #include "model/results/results.hpp"
 
 // What a run was measured on, and when two runs count as the same.
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// Equal for two runs exactly when their trials may be pooled.
 std::string setup_of(const run_header& run);
@@ -23,4 +23,4 @@ setup_sheet kind_of_setup(const run_header& run);
 /// "driver: 570.86 → 580.159", for everything that differs.
 std::vector<std::string> differences_between(setup_sheet before, setup_sheet after);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

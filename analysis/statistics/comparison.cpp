@@ -7,15 +7,15 @@
 
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 struct arm {
   const point_summary* summary;
   std::size_t tenant;
 
-  [[nodiscard]] const settings& values() const {
-    return summary->source->whole.tenants.at(tenant).values;
+  [[nodiscard]] const model::settings& values() const {
+    return summary->source->scenario.tenants.at(tenant).settings;
   }
 
   [[nodiscard]] const worker_result* worker() const {
@@ -40,21 +40,22 @@ void add_other_settings(std::vector<side_effect>& effects, const arm& from, cons
 }
 
 void add_consequences(std::vector<side_effect>& effects, const arm& from, const arm& to) {
-  const settings& before = from.values();
-  const settings& after = to.values();
+  const model::settings& before = from.values();
+  const model::settings& after = to.values();
   const auto in_one_arm = [&](auto holds) { return holds(before) != holds(after); };
-  if (in_one_arm([](const settings& each) { return each.under_mps(); }) && !before.hw_queues &&
-      !after.hw_queues) {
+  if (in_one_arm([](const model::settings& each) { return each.under_mps(); }) &&
+      !before.hw_queues && !after.hw_queues) {
     effects.push_back(
         {"hw-queues",
          "MPS lowers the default number of hardware queues; set --hw-queues to hold it equal"});
   }
-  if (in_one_arm([](const settings& each) { return each.sharing == sharing_mode::threads; }) &&
+  if (in_one_arm(
+          [](const model::settings& each) { return each.sharing == sharing_mode::threads; }) &&
       std::max(before.procs, after.procs) > 1) {
     effects.push_back(
         {"hw-queues", "threads share one pool of hardware queues and one null stream"});
   }
-  if (!in_one_arm([](const settings& each) { return each.masked(); })) {
+  if (!in_one_arm([](const model::settings& each) { return each.masked(); })) {
     return;
   }
   if (from.worker() != nullptr && to.worker() != nullptr && before.kind == after.kind &&
@@ -125,4 +126,4 @@ std::vector<comparison> compare_points(std::span<const comparison_request> reque
   return all;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -7,7 +7,7 @@
 
 #include "analysis/statistics/summary.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// A second difference between the arms of a comparison.
 struct side_effect {
@@ -33,4 +33,4 @@ struct comparison {
 std::vector<comparison> compare_points(std::span<const comparison_request> requests,
                                        std::span<const point_summary> points);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 /// The power of ten of the leading digit.
@@ -105,4 +105,4 @@ std::string percent_text(std::optional<double> share) {
   return share ? fmt::format("{:.0f}%", *share * 100) : "-";
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -6,7 +6,7 @@
 #include "analysis/statistics/statistics.hpp"
 
 // Numbers for reading, with no more digits than they can support. What is not known is "-".
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// "0.0352", "27.8", "5,540".
 std::string rounded_text(std::optional<double> value, int digits = 3);
@@ -26,4 +26,4 @@ std::string bare_ratio_text(double ratio, const std::optional<interval>& range);
 /// "97%", from 0.97.
 std::string percent_text(std::optional<double> share);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -5,17 +5,17 @@
 #include <tuple>
 #include <utility>
 
-namespace cotenant {
+namespace cotenant::analysis {
 
-occupancy occupancy_of(const timeline& traced, const scenario& whole) {
+occupancy occupancy_of(const timeline& traced, const model::scenario& scenario) {
   occupancy result;
   if (traced.length_ns <= 0) {
     return result;
   }
   std::vector<std::tuple<std::int64_t, std::size_t, int>> edges{{traced.length_ns, 0, 0}};
   for (const activity& each : traced.activities) {
-    edges.emplace_back(each.start_ns, static_cast<std::size_t>(each.on), 1);
-    edges.emplace_back(each.end_ns, static_cast<std::size_t>(each.on), -1);
+    edges.emplace_back(each.start_ns, static_cast<std::size_t>(each.engine), 1);
+    edges.emplace_back(each.end_ns, static_cast<std::size_t>(each.engine), -1);
   }
   std::ranges::sort(edges);
   std::array<int, 3> running{};
@@ -35,15 +35,16 @@ occupancy occupancy_of(const timeline& traced, const scenario& whole) {
     running.at(on) += change;
   }
 
-  const settings& values = whole.common();
+  const model::settings& settings = scenario.common();
   const auto kernels =
-      static_cast<double>(std::ranges::count(traced.activities, engine::kernel, &activity::on));
-  const int null_kernels = values.null_op == null_stream_op::kernel ? values.slice_count() - 1 : 0;
+      static_cast<double>(std::ranges::count(traced.activities, engine::kernel, &activity::engine));
+  const int null_kernels =
+      settings.null_op == null_stream_op::kernel ? settings.slice_count() - 1 : 0;
   const double queries =
-      kernels / ((static_cast<double>(values.slice_count()) * values.kernels) + null_kernels);
+      kernels / ((static_cast<double>(settings.slice_count()) * settings.kernels) + null_kernels);
   // With fewer, the part-queries at the ends would be too much of the count.
   constexpr double fewest_queries = 4;
-  if (whole.tenants.size() == 1 && queries >= fewest_queries) {
+  if (scenario.tenants.size() == 1 && queries >= fewest_queries) {
     result.measured_us = static_cast<double>(traced.length_ns) / 1e3 / queries;
     result.ideal_us = *result.measured_us * std::ranges::max(result.busy);
   }
@@ -68,7 +69,7 @@ timeline common_stretch(const std::vector<std::vector<activity>>& workers, bool 
       }
       common.activities.push_back({.worker = worker,
                                    .stream = each.stream,
-                                   .on = each.on,
+                                   .engine = each.engine,
                                    .start_ns = std::max(each.start_ns, from) - from,
                                    .end_ns = std::min(each.end_ns, to) - from});
     }
@@ -77,4 +78,4 @@ timeline common_stretch(const std::vector<std::vector<activity>>& workers, bool 
   return common;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -6,7 +6,7 @@
 #include "model/results/timeline.hpp"
 #include "model/scenario/scenario.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// How a timeline used the three engines, over all workers.
 struct occupancy {
@@ -16,9 +16,9 @@ struct occupancy {
   std::optional<double> ideal_us;        ///< Per query, had the busiest engine never waited.
 };
 
-occupancy occupancy_of(const timeline& traced, const scenario& whole);
+occupancy occupancy_of(const timeline& traced, const model::scenario& scenario);
 
 /// Cuts the workers' records to the stretch that all of them cover, and starts it at 0.
 timeline common_stretch(const std::vector<std::vector<activity>>& workers, bool exact);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // In the order in which they make the better main axis.
@@ -24,37 +24,38 @@ std::optional<double> amount_of(const dimension& axis, const point_summary& summ
              : std::nullopt;
 }
 
-struct rung {
+struct series_point {
   double amount;
   double qps;
   std::size_t point;
   bool rough;
 };
 
-void scale_series(std::vector<scaling_step>& steps, std::vector<rung> series,
+void scale_series(std::vector<scaling_step>& steps, std::vector<series_point> series,
                   bool with_efficiency) {
-  std::ranges::stable_sort(series, {}, &rung::amount);
+  std::ranges::stable_sort(series, {}, &series_point::amount);
   if (series.size() < 2 || series.front().qps <= 0) {
     return;
   }
-  for (const rung& each : series) {
+  for (const series_point& each : series) {
     const double speed_up = each.qps / series.front().qps;
     steps[each.point].speed_up = speed_up;
     if (with_efficiency) {
       steps[each.point].efficiency = speed_up * series.front().amount / each.amount;
     }
   }
-  if (std::ranges::any_of(series, &rung::rough)) {
+  if (std::ranges::any_of(series, &series_point::rough)) {
     return;
   }
   steps[series.back().point].still_rising = true;
   for (auto each = series.begin(); each->amount < series.back().amount; ++each) {
-    if (std::none_of(each + 1, series.end(), [&](const rung& later) {
+    if (std::none_of(each + 1, series.end(), [&](const series_point& later) {
           return later.qps > each->qps * (1 + worthwhile_gain);
         })) {
       steps[each->point].levels_off = true;
       steps[series.back().point].still_rising = false;
-      const rung& worst = *std::ranges::min_element(each, series.end(), {}, &rung::qps);
+      const series_point& worst =
+          *std::ranges::min_element(each, series.end(), {}, &series_point::qps);
       if (worst.qps < each->qps * (1 - (2 * worthwhile_gain))) {
         steps[each->point].falls_to = worst.point;
       }
@@ -69,47 +70,47 @@ bool is_resource(std::string_view dimension_name) {
   return std::ranges::find(resources, dimension_name) != resources.end();
 }
 
-const dimension* main_axis(const design& shape) {
+const dimension* main_axis(const analysis::design& design) {
   for (const auto name : resources) {
-    if (const auto* found = shape.find(name)) {
+    if (const auto* found = design.find(name)) {
       return found;
     }
   }
   for (const auto* name : {"size", "intensity", "kernels"}) {
-    if (const auto* found = shape.find(name)) {
+    if (const auto* found = design.find(name)) {
       return found;
     }
   }
-  return shape.varying.empty() ? nullptr : shape.varying.data();
+  return design.varying.empty() ? nullptr : design.varying.data();
 }
 
-const dimension* cross_axis(const design& shape) {
-  const dimension* const down = main_axis(shape);
+const dimension* cross_axis(const analysis::design& design) {
+  const dimension* const down = main_axis(design);
   for (const auto name : names(run_dimension, case_dimension, "stream-kind", "sharing")) {
-    if (const auto* found = shape.find(name); found != nullptr && found != down) {
+    if (const auto* found = design.find(name); found != nullptr && found != down) {
       return found;
     }
   }
   const dimension* narrowest = nullptr;
-  for (const dimension& each : shape.varying) {
-    if (&each != down && (narrowest == nullptr || each.distinct(shape.points).size() <
-                                                      narrowest->distinct(shape.points).size())) {
+  for (const dimension& each : design.varying) {
+    if (&each != down && (narrowest == nullptr || each.distinct(design.points).size() <
+                                                      narrowest->distinct(design.points).size())) {
       narrowest = &each;
     }
   }
   return narrowest;
 }
 
-std::vector<scaling_step> scaling_of(const report& analysed) {
-  const dimension* const axis = main_axis(analysed.shape);
+std::vector<scaling_step> scaling_of(const analysis::report& report) {
+  const dimension* const axis = main_axis(report.design);
   if (axis == nullptr || !is_resource(axis->name)) {
     return {};
   }
-  std::vector<scaling_step> steps(analysed.points.size());
-  for (const auto& group : analysed.shape.groups({axis->name})) {
-    std::vector<rung> series;
+  std::vector<scaling_step> steps(report.points.size());
+  for (const auto& group : report.design.groups({axis->name})) {
+    std::vector<series_point> series;
     for (const std::size_t index : group) {
-      const point_summary& summary = analysed.points[index];
+      const point_summary& summary = report.points[index];
       if (const auto amount = amount_of(*axis, summary, index); amount && summary.total.qps) {
         series.push_back({*amount, summary.total.qps->mean, index,
                           summary.total.qps->wider_than(rough_interval)});
@@ -120,4 +121,4 @@ std::vector<scaling_step> scaling_of(const report& analysed) {
   return steps;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -5,7 +5,7 @@
 
 #include "analysis/report/report.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// No later point gains more than this on the one where more stops helping. It is above the drift
 /// between runs of one setting on a quiet GPU, which is a few percent.
@@ -24,12 +24,12 @@ struct scaling_step {
 bool is_resource(std::string_view dimension_name);
 
 /// The dimension that runs down a table and along a figure. Null if nothing varies.
-const dimension* main_axis(const design& shape);
+const dimension* main_axis(const analysis::design& design);
 
 /// The dimension that runs across a table. Null unless at least two vary.
-const dimension* cross_axis(const design& shape);
+const dimension* cross_axis(const analysis::design& design);
 
 /// A step for every point of the report, along its main axis; empty if that is not a resource.
-std::vector<scaling_step> scaling_of(const report& analysed);
+std::vector<scaling_step> scaling_of(const analysis::report& report);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

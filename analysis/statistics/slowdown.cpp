@@ -5,7 +5,7 @@
 
 #include "analysis/runs/run_identity.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 std::optional<double> ratio_of(std::optional<double> over, std::optional<double> under) {
@@ -18,33 +18,33 @@ std::optional<double> mean_qps(const group_summary& group) {
 
 }  // namespace
 
-std::vector<interference> interference_of(const results& all,
+std::vector<interference> interference_of(const model::results& results,
                                           std::span<const point_summary> points) {
   // A baseline from the same run if there is one; merging may have pooled it into an earlier run's.
   std::map<std::string, const group_summary*> baselines;
-  const auto keys_for = [&](const point& each, const scenario& alone) {
+  const auto keys_for = [&](const point& each, const model::scenario& alone) {
     return std::array{std::to_string(each.run) + identity_of(alone),
-                      setup_of(all.runs[each.run]) + identity_of(alone)};
+                      setup_of(results.runs[each.run]) + identity_of(alone)};
   };
   for (const point_summary& each : points) {
     if (each.source->role != point_role::alone) {
       continue;
     }
-    for (const auto& key : keys_for(*each.source, each.source->whole)) {
+    for (const auto& key : keys_for(*each.source, each.source->scenario)) {
       baselines.emplace(key, &each.total);
     }
   }
 
-  std::vector<interference> results;
+  std::vector<interference> found;
   for (const point_summary& each : points) {
-    interference& result = results.emplace_back(
+    interference& result = found.emplace_back(
         interference{.tenants = std::vector<tenant_slowdown>(each.tenants.size())});
     if (each.tenants.size() < 2) {
       continue;
     }
     std::vector<double> shares;
     for (std::size_t index = 0; index < each.tenants.size(); ++index) {
-      const auto keys = keys_for(*each.source, alone_of(each.source->whole, index));
+      const auto keys = keys_for(*each.source, alone_of(each.source->scenario, index));
       const auto found = baselines.find(baselines.contains(keys[0]) ? keys[0] : keys[1]);
       if (found == baselines.end()) {
         continue;
@@ -64,7 +64,7 @@ std::vector<interference> interference_of(const results& all,
       result.fairness = fairness_of(shares);
     }
   }
-  return results;
+  return found;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

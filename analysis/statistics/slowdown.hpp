@@ -6,7 +6,7 @@
 
 #include "analysis/statistics/summary.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// One tenant in company, against the same tenant alone on the whole device.
 struct tenant_slowdown {
@@ -22,7 +22,7 @@ struct interference {
 };
 
 /// One for each point; all null for a point with one tenant.
-std::vector<interference> interference_of(const results& all,
+std::vector<interference> interference_of(const model::results& results,
                                           std::span<const point_summary> points);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -6,7 +6,7 @@
 
 #include <boost/math/distributions/students_t.hpp>
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 constexpr double error_rate = 0.05;
@@ -139,4 +139,4 @@ std::optional<double> fairness_of(std::span<const double> shares) {
          (static_cast<double>(shares.size()) * squares);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -8,7 +8,7 @@
 #include "model/support/names.hpp"
 
 // Every sample here is one trial. Queries inside a trial are not independent, so never count.
-namespace cotenant {
+namespace cotenant::analysis {
 
 struct interval {
   double low = 0;
@@ -67,4 +67,4 @@ int repeats_for_precision(estimate pilot, double share, int most);
 /// Jain's index: 1 when all get the same, 1/n when one gets everything.
 std::optional<double> fairness_of(std::span<const double> shares);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

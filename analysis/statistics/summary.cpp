@@ -8,7 +8,7 @@
 
 #include "model/scenario/work.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 std::optional<double> mean_of(const std::vector<double>& samples) {
@@ -22,20 +22,20 @@ void keep(std::vector<double>& samples, std::optional<double> sample) {
   }
 }
 
-void judge_load(group_summary& group, const settings& values, double seconds) {
+void judge_load(group_summary& group, const model::settings& settings, double seconds) {
   const auto arrived = static_cast<double>(group.latency.count());
-  if (values.paced() && group.qps) {
+  if (settings.paced() && group.qps) {
     group.offered_qps = arrived / seconds;
     // A stall leaves a backlog too, but only overload leaves one all the time.
     group.overloaded &= group.qps->mean < *group.offered_qps;
   }
   const auto p99_ms = group.latency.quantile_ms(0.99);
-  if (!values.slo_p99 || !p99_ms) {
+  if (!settings.slo_p99 || !p99_ms) {
     return;
   }
   const bool met = !group.overloaded &&
                    group.unfinished * fewest_for_p99 <= group.latency.count() &&
-                   *p99_ms <= to_seconds(*values.slo_p99) * 1e3;
+                   *p99_ms <= to_seconds(*settings.slo_p99) * 1e3;
   if (!met || group.latency.count() >= fewest_for_p99) {
     group.target_met = met;
   }
@@ -62,7 +62,7 @@ void add_devices(group_summary& group, const std::vector<const trial*>& trials, 
 }
 
 group_summary summarise_group(const std::vector<const trial*>& trials, std::size_t first,
-                              std::size_t count, const settings& values) {
+                              std::size_t count, const model::settings& settings) {
   group_summary group;
   std::vector<double> qps;
   std::vector<double> fairness;
@@ -95,8 +95,8 @@ group_summary summarise_group(const std::vector<const trial*>& trials, std::size
     group.latency.merge(latency);
   }
   group.qps = estimate_of(qps);
-  if (group.qps && !values.own_program()) {
-    group.gb_per_s = group.qps->mean * work_of(values).reported_bytes() / 1e9;
+  if (group.qps && !settings.own_program()) {
+    group.gb_per_s = group.qps->mean * work_of(settings).reported_bytes() / 1e9;
   }
   group.fairness = mean_of(fairness);
   group.submit_share = mean_of(submit);
@@ -160,28 +160,28 @@ const std::optional<estimate>& group_summary::metric(metric_kind kind) const {
 point_summary summarise(const point& measured, const machine_info& machine) {
   point_summary summary{.source = &measured, .machine = &machine};
   set_status(summary);
-  summary.tenants.resize(measured.whole.tenants.size());
+  summary.tenants.resize(measured.scenario.tenants.size());
   if (!summary.measured()) {
     return summary;
   }
 
-  for (std::size_t index = 0; const auto& each : measured.whole.tenants) {
+  for (std::size_t index = 0; const auto& each : measured.scenario.tenants) {
     const std::size_t first = summary.workers.size();
-    const auto count = static_cast<std::size_t>(each.values.procs);
-    summary.tenants[index] = summarise_group(summary.trials, first, count, each.values);
-    judge_load(summary.tenants[index++], each.values,
-               to_seconds(each.values.duration) * static_cast<double>(summary.trials.size()));
+    const auto count = static_cast<std::size_t>(each.settings.procs);
+    summary.tenants[index] = summarise_group(summary.trials, first, count, each.settings);
+    judge_load(summary.tenants[index++], each.settings,
+               to_seconds(each.settings.duration) * static_cast<double>(summary.trials.size()));
     for (std::size_t worker = first; worker < first + count; ++worker) {
       summary.workers.push_back(summarise_worker(summary.trials, worker));
     }
   }
   if (summary.tenants.size() == 1) {
     summary.total = summary.tenants.front();
-  } else if (measured.whole.tenants_alike()) {
+  } else if (measured.scenario.tenants_alike()) {
     summary.total =
-        summarise_group(summary.trials, 0, summary.workers.size(), measured.whole.common());
+        summarise_group(summary.trials, 0, summary.workers.size(), measured.scenario.common());
   }
   return summary;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

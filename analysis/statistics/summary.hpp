@@ -9,7 +9,7 @@
 #include "analysis/statistics/statistics.hpp"
 #include "model/results/results.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 enum class point_status : std::uint8_t { ok, incomplete, failed, refused, not_run };
 constexpr auto names_of(point_status) {
@@ -62,10 +62,10 @@ struct point_summary {
   std::vector<worker_summary> workers;
 
   [[nodiscard]] bool measured() const { return !trials.empty(); }
-  [[nodiscard]] const settings& values() const { return source->whole.common(); }
+  [[nodiscard]] const model::settings& values() const { return source->scenario.common(); }
 };
 
 /// The summary refers to both arguments.
 point_summary summarise(const point& measured, const machine_info& machine);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -7,10 +7,10 @@
 
 #include "model/scenario/variables.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
-bool winner_holds_up(const comparison& gain, const standing& start, const standing& winner) {
+bool winner_is_confirmed(const comparison& gain, const score& start, const score& winner) {
   if (start.level != winner.level) {
     return winner.beats(start);
   }
@@ -25,21 +25,21 @@ bool winner_holds_up(const comparison& gain, const standing& start, const standi
 
 }  // namespace
 
-std::optional<standing> standing_of(const point_summary& summary) {
+std::optional<score> score_of(const point_summary& summary) {
   const group_summary& total = summary.total;
   if (!total.qps) {
     return std::nullopt;
   }
-  const settings& values = summary.values();
-  standing result{
+  const model::settings& settings = summary.values();
+  score result{
       .merit = total.qps->mean, .qps = total.qps->mean, .p99_ms = total.latency.quantile_ms(0.99)};
   if (total.overloaded) {
     return result;  // its latency says more of the window's length than of the settings
   }
-  const bool tail_counts = values.paced() || values.slo_p99;
+  const bool tail_counts = settings.paced() || settings.slo_p99;
   const bool misses = total.target_met == false || (tail_counts && !result.p99_ms);
   result.level = misses ? attainment::off_target : attainment::on_target;
-  if (misses || values.paced()) {
+  if (misses || settings.paced()) {
     result.merit = 1 / result.p99_ms.value_or(HUGE_VAL);
   }
   return result;
@@ -52,8 +52,8 @@ std::vector<std::size_t> ranked_candidates(std::span<const point_summary> points
       ranked.push_back(index);
     }
   }
-  std::ranges::stable_sort(ranked, &standing::beats, [&](std::size_t index) {
-    return standing_of(points[index]).value_or(standing{.merit = -1});
+  std::ranges::stable_sort(ranked, &score::beats, [&](std::size_t index) {
+    return score_of(points[index]).value_or(score{.merit = -1});
   });
   return ranked;
 }
@@ -65,44 +65,44 @@ std::vector<tuning_outcome> tuning_outcomes(std::span<const comparison> comparis
     if (gain.request.by != by_tuning) {
       continue;
     }
-    const auto start = standing_of(points[gain.request.baseline]);
-    const auto winner = standing_of(points[gain.request.candidate]);
+    const auto start = score_of(points[gain.request.baseline]);
+    const auto winner = score_of(points[gain.request.candidate]);
     if (!start || !winner) {
       continue;
     }
     const std::size_t chosen =
-        winner_holds_up(gain, *start, *winner) ? gain.request.candidate : gain.request.baseline;
-    const settings values = points[chosen].source->as_run().common();
-    const device_info* const device = points[chosen].machine->device_of(values);
+        winner_is_confirmed(gain, *start, *winner) ? gain.request.candidate : gain.request.baseline;
+    const model::settings settings = points[chosen].source->as_run().common();
+    const device_info* const device = points[chosen].machine->device_of(settings);
     outcomes.push_back(
         {.gain = gain,
          .recommended = chosen,
          .target_met = points[chosen].total.target_met,
-         .command = command_line_for(values),
-         .environment = variables_for(values, device != nullptr ? *device : device_info{})});
+         .command = command_line_for(settings),
+         .environment = variables_for(settings, device != nullptr ? *device : device_info{})});
   }
   return outcomes;
 }
 
-std::vector<std::string> command_line_for(const settings& values) {
+std::vector<std::string> command_line_for(const model::settings& settings) {
   std::vector<std::string> words{"launcher"};
   for (const setting_spec& spec : setting_table()) {
-    const bool implied = spec.name == "slices" && !values.slices_itself()
-                             ? values.slice_count() == values.streams
-                             : spec.get(values) == spec.get(default_settings());
-    if (implied || !spec.applies(values) || spec.scope == setting_scope::method ||
+    const bool implied = spec.name == "slices" && !settings.slices_itself()
+                             ? settings.slice_count() == settings.streams
+                             : spec.get(settings) == spec.get(default_settings());
+    if (implied || !spec.applies(settings) || spec.scope == setting_scope::method ||
         spec.name == "duration" || spec.name == "warmup" || spec.name == "command") {
       continue;
     }
-    for (const auto& piece : spec.get(values)) {
+    for (const auto& piece : spec.get(settings)) {
       words.insert(words.end(), {fmt::format("--{}", spec.name), piece});
     }
   }
-  if (values.own_program()) {
+  if (settings.own_program()) {
     words.emplace_back("--");
-    words.insert(words.end(), values.command.begin(), values.command.end());
+    words.insert(words.end(), settings.command.begin(), settings.command.end());
   }
   return words;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

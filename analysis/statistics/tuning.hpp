@@ -9,28 +9,28 @@
 #include "analysis/statistics/comparison.hpp"
 
 // How `launcher tune` ranks settings, and what it concludes.
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// From worst to best.
 enum class attainment : std::uint8_t { overloaded, off_target, on_target };
 
 /// How well some settings serve the aim: the most QPS, or under a fixed rate the lowest p99.
-struct standing {
+struct score {
   attainment level = attainment::overloaded;
   double merit = 0;  ///< Within a level, more is better.
   double qps = 0;
   std::optional<double> p99_ms;
 
-  [[nodiscard]] bool beats(const standing& other) const {
+  [[nodiscard]] bool beats(const score& other) const {
     return std::pair{level, merit} > std::pair{other.level, other.merit};
   }
-  [[nodiscard]] bool quicker_than(const standing& other) const {
+  [[nodiscard]] bool quicker_than(const score& other) const {
     return p99_ms && p99_ms < other.p99_ms;
   }
 };
 
 /// Null if the point has no figures.
-std::optional<standing> standing_of(const point_summary& summary);
+std::optional<score> score_of(const point_summary& summary);
 
 /// The points of one run that a search tried, best first.
 std::vector<std::size_t> ranked_candidates(std::span<const point_summary> points, std::size_t run);
@@ -48,6 +48,6 @@ std::vector<tuning_outcome> tuning_outcomes(std::span<const comparison> comparis
                                             std::span<const point_summary> points);
 
 /// The launcher's command line for these settings, apart from how they are measured.
-std::vector<std::string> command_line_for(const settings& values);
+std::vector<std::string> command_line_for(const model::settings& settings);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

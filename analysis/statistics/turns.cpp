@@ -4,7 +4,7 @@
 
 #include <boost/math/statistics/univariate_statistics.hpp>
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // Two that take turns each lose over half the time. Interrupts and noisy neighbours take far less.
@@ -52,4 +52,4 @@ void read_turns(const clock_watch& one, const clock_watch& other, std::optional<
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -7,7 +7,7 @@
 
 #include "model/results/probe.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// When one kernel that read the device's clock without a pause ran, in ticks.
 struct clock_watch {
@@ -21,4 +21,4 @@ struct clock_watch {
 void read_turns(const clock_watch& one, const clock_watch& other, std::optional<double> ticks_per_s,
                 device_probe& into);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -7,12 +7,13 @@
 #include "device/gpu/runtime.hpp"
 #include "device/gpu/shared_library.hpp"
 #include "ipc/system/clock.hpp"
+#include "model/results/timeline.hpp"
 
 #ifdef COTENANT_CUPTI_LIBRARY
 #include <cupti.h>
 #endif
 
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 
 #ifdef COTENANT_CUPTI_LIBRARY
 
@@ -47,9 +48,9 @@ void lend_buffer(std::uint8_t** memory, std::size_t* bytes, std::size_t* most_re
 
 // Later versions of these records only add fields at the end.
 template <class Record>
-activity activity_of(const Record& record, engine on) {
+activity activity_of(const Record& record, model::engine engine) {
   return {.stream = static_cast<int>(record.streamId),
-          .on = on,
+          .engine = engine,
           .start_ns = static_cast<std::int64_t>(record.start),
           .end_ns = static_cast<std::int64_t>(record.end)};
 }
@@ -85,7 +86,7 @@ class cupti_recorder final : public activity_recorder {
       throw std::runtime_error("CUPTI would not hand over its records");
     }
     const std::int64_t offset =
-        now().time_since_epoch().count() - static_cast<std::int64_t>(cupti_now);
+        ipc::now().time_since_epoch().count() - static_cast<std::int64_t>(cupti_now);
     cupti_session& session = cupti_session::get();
     const std::scoped_lock lock{session.guard};
     std::vector<activity> own;
@@ -95,7 +96,7 @@ class cupti_recorder final : public activity_recorder {
         continue;
       }
       own.push_back({.stream = static_cast<int>(id - stream_ids_.begin()),
-                     .on = each.on,
+                     .engine = each.engine,
                      .start_ns = each.start_ns + offset,
                      .end_ns = each.end_ns + offset});
     }
@@ -131,4 +132,4 @@ std::unique_ptr<activity_recorder> record_activity(std::span<const stream_handle
 
 #endif
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor

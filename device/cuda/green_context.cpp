@@ -11,8 +11,9 @@
 #include <fmt/format.h>
 
 #include "device/gpu/runtime.hpp"
+#include "model/support/unit_set.hpp"
 
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 
 #if CUDA_VERSION >= 12050
 
@@ -146,4 +147,4 @@ std::unique_ptr<unit_mask> apply_mask(int /*index*/, const unit_set& /*units*/) 
 
 #endif
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 
 /// The equal groups that a device's SMs split into. Unit i of a mask lies in group i / size.
 struct unit_groups {
@@ -13,4 +13,4 @@ struct unit_groups {
 /// Null where the toolkit, the driver or the device has no green contexts.
 std::optional<unit_groups> unit_groups_of(int index);
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor

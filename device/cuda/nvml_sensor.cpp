@@ -3,10 +3,11 @@
 
 #include <array>
 
+#include "device/device.hpp"
 #include "device/gpu/runtime.hpp"
 #include "device/gpu/shared_library.hpp"
 
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 namespace {
 
 constexpr int nvml_success = 0;
@@ -83,4 +84,4 @@ std::unique_ptr<condition_sensor> open_sensor(const device_facts& facts) {
   return std::make_unique<nvml_sensor>(nvml, device);
 }
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor

@@ -1,12 +1,13 @@
 #include <cstdlib>
 
 #include "device/gpu/runtime.hpp"
+#include "device/observers.hpp"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
 #endif
 
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 
 profiler_ranges attached_profiler() {
 #if __has_include(<nvtx3/nvToolsExt.h>)
@@ -18,4 +19,4 @@ profiler_ranges attached_profiler() {
   return {};
 }
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor

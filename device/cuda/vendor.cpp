@@ -1,3 +1,5 @@
+#include "device/cuda/vendor.hpp"
+
 #include <fstream>
 
 #include <fmt/format.h>
@@ -5,7 +7,7 @@
 #include "device/cuda/green_context.hpp"
 #include "device/gpu/runtime.hpp"
 
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 namespace {
 
 constexpr int most_connections = 32;
@@ -121,4 +123,4 @@ device_facts facts_of(int index) {
           .clock_ticks_per_s = 1e9};
 }
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor

@@ -7,7 +7,7 @@
 #include "model/settings/settings.hpp"
 
 // The CUDA runtime under the names that the shared GPU code uses.
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 
 constexpr backend_kind kind = backend_kind::cuda;
 
@@ -71,6 +71,6 @@ inline status allocate_host(void** memory, std::size_t bytes, bool mapped) {
 inline stream_handle null_stream() { return cudaStreamLegacy; }
 inline stream_handle per_thread_stream() { return cudaStreamPerThread; }
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor
 
 #include "device/gpu/vendor_duties.hpp"

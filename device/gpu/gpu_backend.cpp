@@ -4,8 +4,9 @@
 
 #include "device/device.hpp"
 #include "device/gpu/runtime.hpp"
+#include "model/settings/codecs.hpp"
 
-namespace cotenant {
+namespace cotenant::device {
 namespace {
 
 bool is_ready(vendor::status code) {
@@ -133,9 +134,9 @@ class gpu_stream final : public stream {
   bool owned_;
 };
 
-class gpu_device final : public device {
+class gpu_context final : public context {
  public:
-  explicit gpu_device(const device_request& request) : wait_(request.wait) {
+  explicit gpu_context(const device_request& request) : wait_(request.wait) {
     check(vendor::set_device(request.index), "opening the device");
     check(vendor::set_device_flags(
               vendor::map_host_memory |
@@ -236,8 +237,8 @@ class gpu_backend final : public backend {
     return devices;
   }
 
-  std::unique_ptr<device> open(const device_request& request) override {
-    return std::make_unique<gpu_device>(request);
+  std::unique_ptr<context> open(const device_request& request) override {
+    return std::make_unique<gpu_context>(request);
   }
 };
 
@@ -245,4 +246,4 @@ class gpu_backend final : public backend {
 
 std::unique_ptr<backend> make_backend() { return std::make_unique<gpu_backend>(); }
 
-}  // namespace cotenant
+}  // namespace cotenant::device

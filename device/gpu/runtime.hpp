@@ -6,7 +6,7 @@
 // Each back end's build puts its own folder, with its vendor.hpp, on the include path.
 #include "vendor.hpp"
 
-namespace cotenant {
+namespace cotenant::device {
 
 /// A failed call of the GPU runtime.
 class gpu_error : public std::runtime_error {
@@ -22,4 +22,4 @@ inline void check(vendor::status code, const char* call) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::device

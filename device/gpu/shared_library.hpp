@@ -5,7 +5,7 @@
 
 #include <dlfcn.h>
 
-namespace cotenant {
+namespace cotenant::device {
 
 /// A vendor's tool library that need not be installed. Once loaded it stays, as such libraries
 /// expect.
@@ -30,4 +30,4 @@ class shared_library {
   void* handle_ = nullptr;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::device

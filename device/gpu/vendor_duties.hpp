@@ -8,7 +8,7 @@
 
 #include "device/device.hpp"
 
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 
 /// The runtime's message, with the likely cause where that is not plain from it.
 std::string explain(status code);
@@ -31,4 +31,4 @@ std::unique_ptr<condition_sensor> open_sensor(const device_facts& facts);
 std::unique_ptr<activity_recorder> record_activity(std::span<const stream_handle> streams);
 profiler_ranges attached_profiler();
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor

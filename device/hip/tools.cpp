@@ -1,9 +1,11 @@
 #include <cstdlib>
 
+#include "device/device.hpp"
 #include "device/gpu/runtime.hpp"
 #include "device/gpu/shared_library.hpp"
+#include "device/observers.hpp"
 
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 
 // On AMD the launcher reads the conditions from the kernel driver, and traces are made with events.
 std::unique_ptr<condition_sensor> open_sensor(const device_facts& /*facts*/) { return nullptr; }
@@ -23,4 +25,4 @@ profiler_ranges attached_profiler() {
           .end_range = roctx.find<void(std::uint64_t)>("roctxRangeStop")};
 }
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor

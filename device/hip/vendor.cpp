@@ -1,3 +1,5 @@
+#include "device/hip/vendor.hpp"
+
 #include <array>
 #include <fstream>
 
@@ -7,7 +9,7 @@
 #include "device/gpu/runtime.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 namespace {
 
 hipDeviceProp_t properties_of(int index) {
@@ -142,4 +144,4 @@ std::unique_ptr<unit_mask> apply_mask([[maybe_unused]] int index,
 #endif
 }
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor

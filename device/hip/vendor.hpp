@@ -10,7 +10,7 @@
 #include "model/settings/settings.hpp"
 
 // The HIP runtime under the names that the shared GPU code uses.
-namespace cotenant::vendor {
+namespace cotenant::device::vendor {
 
 constexpr backend_kind kind = backend_kind::hip;
 
@@ -74,6 +74,6 @@ inline status allocate_host(void** memory, std::size_t bytes, bool mapped) {
 inline stream_handle null_stream() { return nullptr; }
 inline stream_handle per_thread_stream() { return hipStreamPerThread; }
 
-}  // namespace cotenant::vendor
+}  // namespace cotenant::device::vendor
 
 #include "device/gpu/vendor_duties.hpp"

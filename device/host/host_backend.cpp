@@ -11,7 +11,7 @@
 #include "model/scenario/variables.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::device {
 namespace {
 
 constexpr int most_host_queues = 128;
@@ -33,7 +33,7 @@ class host_event final : public event {
 
   wait_mode wait_;
   ticket recorded_;
-  std::atomic<instant> reached_at_;
+  std::atomic<ipc::instant> reached_at_;
 };
 
 /// The host has no driver whose calls a graph could save, so this makes the same calls again.
@@ -98,10 +98,10 @@ std::size_t queue_limit(std::size_t cpus) {
   return static_cast<std::size_t>(std::clamp<std::int64_t>(limit, 1, most_host_queues));
 }
 
-class host_device final : public device {
+class host_context final : public context {
  public:
-  host_device(const device_request& request, const std::vector<int>& cpus, queue_pool& shared_pool)
-      : wait_(request.wait), cpus_before_(allowed_cpus()), pool_(&shared_pool) {
+  host_context(const device_request& request, const std::vector<int>& cpus, queue_pool& shared_pool)
+      : wait_(request.wait), cpus_before_(ipc::allowed_cpus()), pool_(&shared_pool) {
     facts_ = {.is_host = true,
               .units = static_cast<int>(request.units.empty() ? cpus.size() : request.units.size()),
               .clock_ticks_per_s = 1e9};
@@ -109,14 +109,14 @@ class host_device final : public device {
       return;
     }
     // Queues of its own, since they inherit the affinity and other workers' must not.
-    confine_this_thread(cpus_for(request.units, cpus));
+    ipc::confine_this_thread(ipc::cpus_for(request.units, cpus));
     own_pool_ = std::make_unique<queue_pool>(queue_limit(cpus.size()));
     pool_ = own_pool_.get();
   }
 
-  ~host_device() override {
+  ~host_context() override {
     try {
-      confine_this_thread(cpus_before_);
+      ipc::confine_this_thread(cpus_before_);
     } catch (const std::system_error&) {
       return;  // those CPUs have been taken away since
     }
@@ -190,12 +190,12 @@ class host_backend final : public backend {
              .max_hw_queues = most_host_queues}};
   }
 
-  std::unique_ptr<device> open(const device_request& request) override {
-    return std::make_unique<host_device>(request, cpus_, pool_);
+  std::unique_ptr<context> open(const device_request& request) override {
+    return std::make_unique<host_context>(request, cpus_, pool_);
   }
 
  private:
-  std::vector<int> cpus_ = allowed_cpus();
+  std::vector<int> cpus_ = ipc::allowed_cpus();
   queue_pool pool_{queue_limit(cpus_.size())};
 };
 
@@ -203,4 +203,4 @@ class host_backend final : public backend {
 
 std::unique_ptr<backend> make_backend() { return std::make_unique<host_backend>(); }
 
-}  // namespace cotenant
+}  // namespace cotenant::device

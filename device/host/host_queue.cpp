@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace cotenant {
+namespace cotenant::device {
 namespace {
 
 constexpr std::size_t ring_commands = 1024;
@@ -25,7 +25,7 @@ void progress_count::raise_to(std::uint64_t value) {
   value_.store(value);
   if (sleepers_.load() != 0) {
     ++wakeups_;
-    futex_wake_all(wakeups_);
+    ipc::futex_wake_all(wakeups_);
   }
 }
 
@@ -38,7 +38,7 @@ void progress_count::await(std::uint64_t wanted, wait_mode wait) {
     const std::uint32_t seen = wakeups_.load();
     ++sleepers_;
     if (value() < wanted) {
-      futex_wait(wakeups_, seen, std::chrono::seconds{1});
+      ipc::futex_wait(wakeups_, seen, std::chrono::seconds{1});
     }
     --sleepers_;
   }
@@ -83,8 +83,8 @@ void host_queue::serve() {
       (*kernel)(nullptr);
     } else if (const auto* earlier = std::get_if<ticket>(&next)) {
       await_soon(earlier->queue->finished_, earlier->position);
-    } else if (const auto* stamp = std::get_if<std::atomic<instant>*>(&next)) {
-      (*stamp)->store(now());
+    } else if (const auto* stamp = std::get_if<std::atomic<ipc::instant>*>(&next)) {
+      (*stamp)->store(ipc::now());
     } else {
       return;
     }
@@ -92,4 +92,4 @@ void host_queue::serve() {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::device

@@ -10,7 +10,7 @@
 #include "ipc/control.hpp"
 #include "ipc/system/clock.hpp"
 
-namespace cotenant {
+namespace cotenant::device {
 
 class host_queue;
 
@@ -24,7 +24,7 @@ struct ticket {
 };
 
 /// A count that threads wait on. Raising it makes a system call only if one of them is asleep.
-class alignas(cache_line_bytes) progress_count {
+class alignas(ipc::cache_line_bytes) progress_count {
  public:
   [[nodiscard]] std::uint64_t value() const { return value_.load(); }
   void raise_to(std::uint64_t value);
@@ -33,7 +33,7 @@ class alignas(cache_line_bytes) progress_count {
  private:
   std::atomic<std::uint64_t> value_{0};
   std::atomic<int> sleepers_{0};
-  futex_word wakeups_{0};
+  ipc::futex_word wakeups_{0};
 };
 
 /// The host's hardware queue: a thread that runs commands in order. Any thread may push, lock-free.
@@ -41,7 +41,7 @@ class host_queue : public immovable {
  public:
   struct stop {};
   /// Copy, run a kernel, wait for another queue, or note the time.
-  using command = std::variant<stop, transfer, kernel_call, ticket, std::atomic<instant>*>;
+  using command = std::variant<stop, transfer, kernel_call, ticket, std::atomic<ipc::instant>*>;
 
   host_queue();
   ~host_queue() override;
@@ -58,10 +58,10 @@ class host_queue : public immovable {
   void serve();
 
   std::vector<command> ring_;
-  alignas(cache_line_bytes) std::atomic<std::uint64_t> claimed_{0};
+  alignas(ipc::cache_line_bytes) std::atomic<std::uint64_t> claimed_{0};
   progress_count pushed_;
   progress_count finished_;
   std::jthread thread_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::device

@@ -1,6 +1,6 @@
 #include "device/host/queue_pool.hpp"
 
-namespace cotenant {
+namespace cotenant::device {
 namespace {
 
 void raise(std::atomic<std::uint64_t>& mark, std::uint64_t position) {
@@ -60,4 +60,4 @@ ticket queue_pool::push_blocking(member& to, const host_queue::command& next) {
   return pushed;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::device

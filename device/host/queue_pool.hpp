@@ -6,7 +6,7 @@
 
 #include "device/host/host_queue.hpp"
 
-namespace cotenant {
+namespace cotenant::device {
 
 /// Deals streams over a limited number of queues, and keeps the null stream's order: it waits for
 /// all blocking streams, and they wait for it.
@@ -40,4 +40,4 @@ class queue_pool : public immovable {
   std::atomic<std::size_t> started_{0};
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::device

@@ -7,7 +7,7 @@
 #include "ipc/system/descriptor.hpp"
 #include "model/support/unit_set.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 namespace {
 
 using wide_cpu_set = std::array<cpu_set_t, max_units / CPU_SETSIZE>;
@@ -44,4 +44,4 @@ std::vector<int> cpus_for(const unit_set& units, const std::vector<int>& allowed
 
 int current_cpu() { return checked(sched_getcpu(), "sched_getcpu"); }
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

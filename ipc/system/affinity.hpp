@@ -4,7 +4,7 @@
 
 #include "model/support/unit_set.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// The CPUs that the calling thread may run on, in ascending order.
 std::vector<int> allowed_cpus();
@@ -17,4 +17,4 @@ std::vector<int> cpus_for(const unit_set& units, const std::vector<int>& allowed
 
 int current_cpu();
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

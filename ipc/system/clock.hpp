@@ -4,7 +4,7 @@
 
 #include "model/support/quantities.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// CLOCK_MONOTONIC on Linux, whose readings mean the same in every process.
 using monotonic_clock = std::chrono::steady_clock;
@@ -12,4 +12,4 @@ using instant = monotonic_clock::time_point;
 
 inline instant now() { return monotonic_clock::now(); }
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// Passes on a system call's result, or throws std::system_error with what was being done.
 template <class Result>
@@ -42,4 +42,4 @@ class descriptor {
   int number_ = -1;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 static_assert(futex_word::is_always_lock_free && sizeof(futex_word) == sizeof(std::uint32_t));
 
@@ -21,4 +21,4 @@ void futex_wake_all(const futex_word& word) {
   syscall(SYS_futex, &word, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

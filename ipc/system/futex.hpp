@@ -7,7 +7,7 @@
 
 // Sleeping on a word that may be in shared memory. std::atomic::wait has no time limit and is not
 // promised to work between processes; a mutex or condition variable can be kept by a dead process.
-namespace cotenant {
+namespace cotenant::ipc {
 
 using futex_word = std::atomic<std::uint32_t>;
 
@@ -16,4 +16,4 @@ void futex_wait(const futex_word& word, std::uint32_t seen, nanoseconds limit);
 
 void futex_wake_all(const futex_word& word);
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 signal_inbox::signal_inbox(std::initializer_list<int> signals) {
   sigemptyset(&held_);
@@ -31,4 +31,4 @@ std::string signal_name(int signal) {
   return name != nullptr ? std::string{"SIG"} + name : "signal " + std::to_string(signal);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

@@ -7,7 +7,7 @@
 
 #include "model/support/quantities.hpp"
 
-namespace cotenant {
+namespace cotenant::ipc {
 
 /// Holds some signals back while it lives, so that they are taken at a chosen place and need no
 /// handler or global flag. Threads started meanwhile inherit the hold.
@@ -29,4 +29,4 @@ class signal_inbox {
 /// "SIGKILL".
 std::string signal_name(int signal);
 
-}  // namespace cotenant
+}  // namespace cotenant::ipc

@@ -11,14 +11,14 @@
 #include "ipc/system/affinity.hpp"
 #include "launcher/system/messages.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 /// A name among the abstract sockets, which needs no file and is freed however its holder ends.
 /// Nothing listens on it. Null if it is taken.
-std::optional<descriptor> try_to_claim(const std::string& resource) {
-  descriptor claim{
-      checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot claim a device")};
+std::optional<ipc::descriptor> try_to_claim(const std::string& resource) {
+  ipc::descriptor claim{
+      ipc::checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot claim a device")};
   sockaddr_un address{.sun_family = AF_UNIX};
   const std::size_t length = fmt::format("cotenant/{}/{}", getuid(), resource)
                                  .copy(&address.sun_path[1], sizeof address.sun_path - 1);
@@ -27,7 +27,7 @@ std::optional<descriptor> try_to_claim(const std::string& resource) {
   if (status != 0 && errno == EADDRINUSE) {
     return std::nullopt;
   }
-  checked(status, "cannot claim a device");
+  ipc::checked(status, "cannot claim a device");
   return claim;
 }
 
@@ -39,7 +39,7 @@ std::map<std::string, std::string> resources_of(const std::vector<device_info>& 
       resources[device.id().value_or(device.label())] = device.label();
       continue;
     }
-    for (const int cpu : allowed_cpus()) {
+    for (const int cpu : ipc::allowed_cpus()) {
       resources[fmt::format("cpu{}", cpu)] = "these CPUs";
     }
   }
@@ -48,21 +48,23 @@ std::map<std::string, std::string> resources_of(const std::vector<device_info>& 
 
 }  // namespace
 
-std::vector<descriptor> claim_devices(rig& machine, const std::vector<device_info>& devices) {
+std::vector<ipc::descriptor> claim_devices(worker_launcher& launcher,
+                                           const std::vector<device_info>& devices) {
   // All take them in the same order, so no two can wait for each other.
-  std::vector<descriptor> claims;
+  std::vector<ipc::descriptor> claims;
   bool told = false;
   for (const auto& [resource, label] : resources_of(devices)) {
     auto claim = try_to_claim(resource);
     for (; !claim; claim = try_to_claim(resource)) {
       if (!std::exchange(told, true)) {
-        tell(fmt::format("launcher: another part is measuring on {}; waiting for it", label));
+        print_message(
+            fmt::format("launcher: another part is measuring on {}; waiting for it", label));
       }
-      machine.pause(std::chrono::milliseconds{200});
+      launcher.pause(std::chrono::milliseconds{200});
     }
     claims.push_back(std::move(*claim));
   }
   return claims;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

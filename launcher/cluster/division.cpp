@@ -7,16 +7,16 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <fmt/format.h>
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 std::string fingerprint_of(const results& planned) {
   boost::crc_32_type sum;
   const auto add = [&](const std::string& text) { sum.process_bytes(text.data(), text.size()); };
   for (const point& each : planned.points) {
     // Parts may be sent to their devices by hand.
-    scenario anywhere = each.whole;
+    model::scenario anywhere = each.scenario;
     for (tenant& one : anywhere.tenants) {
-      std::ranges::fill(one.values.devices, 0);
+      std::ranges::fill(one.settings.devices, 0);
     }
     add(each.case_name + identity_of(anywhere));
   }
@@ -53,4 +53,4 @@ void keep_part(results& planned, const study_part& part) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -8,7 +8,7 @@
 #include "launcher/system/visibility.hpp"
 #include "model/settings/codecs.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 struct job_place {
@@ -119,4 +119,4 @@ bool keep_to_own_gpu(const std::vector<device_info>& visible, int local_rank) {
   return visible.size() > 1;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

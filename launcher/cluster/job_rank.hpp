@@ -6,7 +6,7 @@
 #include "launcher/system/environment.hpp"
 #include "model/results/results.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// What `--part` comes to in this process.
 struct part_request {
@@ -23,4 +23,4 @@ part_request read_part(const std::string& text, const environment& variables);
 /// True if it has done so, which leaves every list of devices out of date.
 bool keep_to_own_gpu(const std::vector<device_info>& visible, int local_rank);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -8,24 +8,24 @@
 #include "launcher/supervision/worker_launcher.hpp"
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
-int devices_command(const options& given) {
-  check_output(given.output);
-  rig machine;
+int devices_command(const launcher::options& options) {
+  check_output(options.output);
+  worker_launcher launcher;
   std::vector<backend_status> backends;
   for (const auto backend : {backend_kind::cuda, backend_kind::hip, backend_kind::host}) {
-    backends.push_back(machine.devices().status_of(backend));
+    backends.push_back(launcher.devices().status_of(backend));
   }
-  print_document(devices_document(backends), {{"backends", backends}}, given.output);
+  print_document(analysis::devices_document(backends), {{"backends", backends}}, options.output);
   return exit_done;
 }
 
-int settings_command(const options& given) {
-  check_output(given.output);
-  table grid{
+int settings_command(const launcher::options& options) {
+  check_output(options.output);
+  analysis::table grid{
       .columns = {{"Setting", false}, {"Default", false}, {"Allowed", false}, {"Meaning", false}}};
-  fact_list facts;
+  analysis::fact_list facts;
   json listed = json::array();
   for (const setting_spec& spec : setting_table()) {
     const std::string name = std::string{spec.name} + (spec.is_list() ? " †" : "");
@@ -41,17 +41,17 @@ int settings_command(const options& given) {
                       {"help", help}});
   }
   // The table is too wide for a terminal.
-  const bool as_text = given.output.chosen_format() == output_format::table;
-  print_document(
-      {.blocks = {as_text ? block{facts} : block{grid},
-                  paragraph{"† A list: for these a comma list is one value, not an axis."}}},
-      {{"settings", listed}}, given.output);
+  const bool as_text = options.output.chosen_format() == output_format::table;
+  print_document({.blocks = {as_text ? analysis::block{facts} : analysis::block{grid},
+                             analysis::paragraph{
+                                 "† A list: for these a comma list is one value, not an axis."}}},
+                 {{"settings", listed}}, options.output);
   return exit_done;
 }
 
-int list_studies_command(const options& given) {
-  check_output(given.output);
-  table grid{.columns = {{"study", false}, {"question", false}}};
+int list_studies_command(const launcher::options& options) {
+  check_output(options.output);
+  analysis::table grid{.columns = {{"study", false}, {"question", false}}};
   json listed = json::array();
   for (const ready_study& each : ready_studies()) {
     const std::string name{each.name};
@@ -60,8 +60,8 @@ int list_studies_command(const options& given) {
     listed.push_back(
         {{"name", name}, {"title", parsed.title}, {"description", parsed.description}});
   }
-  print_document({.blocks = {grid}}, {{"studies", listed}}, given.output);
+  print_document({.blocks = {grid}}, {{"studies", listed}}, options.output);
   return exit_done;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -9,29 +9,30 @@
 #include "model/results/records.hpp"
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
-int probe_command(const options& given) {
-  check_output(given.output);
-  rig machine;
-  results planned = plan_command(machine, given);
-  const settings values = planned.points.front().whole.common();
-  if (planned.points.size() > 1 || values.devices.size() > 1) {
+int probe_command(const launcher::options& options) {
+  check_output(options.output);
+  worker_launcher launcher;
+  results planned = plan_command(launcher, options);
+  const model::settings settings = planned.points.front().scenario.common();
+  if (planned.points.size() > 1 || settings.devices.size() > 1) {
     throw input_error("probe: it measures one device in one way; give each setting one value");
   }
   planned.points.clear();
 
-  journal record{planned, given.saving};
-  if (!record.path().empty()) {
-    tell(fmt::format("Saving results to {}", record.path()));
+  launcher::journal journal{planned, options.saving};
+  if (!journal.path().empty()) {
+    print_message(fmt::format("Saving results to {}", journal.path()));
   }
-  const device_probe found = probe_device(machine, values, probe_depth::everything, true);
-  record.add(probe_record(found));
+  const device_probe found = probe_device(launcher, settings, probe_depth::everything, true);
+  journal.add(probe_record(found));
 
   json printed = {{"schema", results_schema}, {"machine", planned.runs.front().machine}};
   printed.update(found);
-  print_document(compose_tables(analyse(record.contents())), printed, given.output);
+  print_document(analysis::compose_tables(analysis::analyse(journal.contents())), printed,
+                 options.output);
   return exit_done;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

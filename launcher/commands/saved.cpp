@@ -12,7 +12,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 results load_results(const std::string& path) {
@@ -23,50 +23,53 @@ results load_results(const std::string& path) {
     throw input_error(fmt::format("{}: the file holds no results", printable(path)));
   }
   if (stored.cut_short) {
-    tell(fmt::format("launcher: the last record of {} was cut short, and is left out", path));
+    print_message(
+        fmt::format("launcher: the last record of {} was cut short, and is left out", path));
   }
   return std::move(stored.contents);
 }
 
 }  // namespace
 
-int report_command(const options& given) {
-  check_output(given.output);
+int report_command(const launcher::options& options) {
+  check_output(options.output);
   std::vector<results> files;
-  files.reserve(given.files.size());
-  for (const auto& path : given.files) {
+  files.reserve(options.files.size());
+  for (const auto& path : options.files) {
     files.push_back(load_results(path));
   }
-  const results merged = merge_results(std::move(files));
-  const report analysed = analyse(merged);
+  const results merged = analysis::merge_results(std::move(files));
+  const analysis::report report = analysis::analyse(merged);
   // Not every format has room for it, and a table with points missing looks whole.
-  for (const divided_study& study : analysed.divisions) {
+  for (const analysis::divided_study& study : report.divisions) {
     if (!study.missing.empty()) {
-      tell("launcher: " + missing_parts_sentence(study));
+      print_message("launcher: " + analysis::missing_parts_sentence(study));
     }
   }
-  print_report(analysed, given.output);
+  print_report(report, options.output);
   return exit_done;
 }
 
-int compare_files_command(const options& given) {
-  if (given.files.size() != 2) {
+int compare_files_command(const launcher::options& options) {
+  if (options.files.size() != 2) {
     throw input_error(fmt::format("compare: it takes two results files, old then new, but got {}",
-                                  given.files.size()));
+                                  options.files.size()));
   }
-  if (!given.by.empty() || given.choices.begin() != given.choices.end() || given.saving.path ||
-      given.saving.resume || given.dry_run || given.explain || given.trace_file || given.part) {
+  if (!options.by.empty() || options.choices.begin() != options.choices.end() ||
+      options.saving.path || options.saving.resume || options.dry_run || options.explain ||
+      options.trace_file || options.part) {
     throw input_error(
         "compare: saved results are compared point by point, as they are; settings, --by and the "
         "flags for measuring do not apply");
   }
-  check_output(given.output);
-  results before = load_results(given.files[0]);
-  const results paired = pair_results(std::move(before), load_results(given.files[1]), given.metric,
-                                      given.margin.value_or(default_margin));
-  const report analysed = analyse(paired);
-  print_report(analysed, given.output);
-  return passes_gate(analysed, given) ? exit_done : exit_gate_missed;
+  check_output(options.output);
+  results before = load_results(options.files[0]);
+  const results paired =
+      analysis::pair_results(std::move(before), load_results(options.files[1]), options.metric,
+                             options.margin.value_or(default_margin));
+  const analysis::report report = analysis::analyse(paired);
+  print_report(report, options.output);
+  return passes_gate(report, options) ? exit_done : exit_gate_missed;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

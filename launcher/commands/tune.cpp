@@ -5,36 +5,36 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 /// The start has the first of each setting's values.
-options narrowed_to_start(options given) {
-  const choice_list all = given.choices;
+launcher::options narrowed_to_start(launcher::options options) {
+  const choice_list all = options.choices;
   for (setting_choice each : all) {
     each.values.resize(1);
-    given.choices.set(std::move(each));
+    options.choices.set(std::move(each));
   }
   // The ring runs on nothing else, so the default would only be refused.
-  if (const setting_choice* submit = given.choices.find("submit");
+  if (const setting_choice* submit = options.choices.find("submit");
       submit != nullptr && canonical_name(submit->values.front().front()) == "ring" &&
-      given.choices.find("memory") == nullptr) {
-    given.choices.set(fixed_choice("memory", "mapped"));
+      options.choices.find("memory") == nullptr) {
+    options.choices.set(fixed_choice("memory", "mapped"));
   }
   // A list that does not act at the start may act elsewhere in the search.
-  settings start = default_settings();
-  for (const setting_choice& each : given.choices) {
+  model::settings start = default_settings();
+  for (const setting_choice& each : options.choices) {
     each.spec->set(start, each.values.front());
   }
   for (const setting_choice& each : all) {
     if (each.values.size() > 1 && !each.spec->applies(start)) {
-      given.choices.erase(each.spec->name);
+      options.choices.erase(each.spec->name);
     }
   }
-  return given;
+  return options;
 }
 
-void check_aim(const settings& start) {
+void check_aim(const model::settings& start) {
   if (start.rate.rule == rate_rule::most) {
     throw input_error(
         "rate: tune does not search for max; without a rate it seeks the most QPS within slo-p99, "
@@ -48,20 +48,21 @@ void check_aim(const settings& start) {
 
 }  // namespace
 
-int tune_command(const options& given) {
-  const instant began = now();
-  check_outputs(given);
-  auto machine = std::make_unique<rig>();
-  results planned = plan_command(*machine, narrowed_to_start(given));
-  const settings start = planned.points.front().whole.common();
+int tune_command(const launcher::options& options) {
+  const ipc::instant began = ipc::now();
+  check_outputs(options);
+  auto launcher = std::make_unique<worker_launcher>();
+  results planned = plan_command(*launcher, narrowed_to_start(options));
+  const model::settings start = planned.points.front().scenario.common();
   check_aim(start);
-  const search_space space{start, given.choices};
-  time_budget budget{given.budget, began, start, given.choices};
+  const search_space space{start, options.choices};
+  time_budget budget{options.budget, began, start, options.choices};
   planned.points.clear();
-  return measure_and_report(std::move(machine), planned, given, [&](rig& here, journal& record) {
-    tune(here, record, space, budget, !given.no_probe, given.quiet);
-    return true;
-  });
+  return measure_and_report(std::move(launcher), planned, options,
+                            [&](worker_launcher& here, launcher::journal& journal) {
+                              tune(here, journal, space, budget, !options.no_probe, options.quiet);
+                              return true;
+                            });
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

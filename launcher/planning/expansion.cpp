@@ -8,7 +8,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 /// Points are numbered like the digits of a counter: the first axis is slowest, the case fastest.
@@ -73,24 +73,24 @@ bool is_given(const picks& all, std::string_view name) {
   return std::ranges::any_of(all, [&](const auto& pick) { return pick.first->spec->name == name; });
 }
 
-settings settings_of_tenant(const std::string& name, picks own, usage& acts) {
+model::settings settings_of_tenant(const std::string& name, picks own, usage& acts) {
   std::erase_if(own, [&](const auto& pick) {
     return !pick.first->tenant.empty() && pick.first->tenant != name;
   });
-  settings values = default_settings();
+  model::settings settings = default_settings();
   std::map<std::string, std::string> params;
   for (const auto& [choice, value] : own) {
     if (choice->param.empty()) {
-      choice->spec->set(values, *value);
+      choice->spec->set(settings, *value);
     } else {
       params[choice->param] = value->front();
     }
   }
   for (const auto& param : params) {
-    values.params.push_back(param.second);
+    settings.params.push_back(param.second);
   }
-  if (is_given(own, "priorities") && !is_given(own, "stream-kind") && !values.own_program()) {
-    values.kind = stream_kind::priority;
+  if (is_given(own, "priorities") && !is_given(own, "stream-kind") && !settings.own_program()) {
+    settings.kind = stream_kind::priority;
   }
   for (const auto& pick : own) {
     // A default may be overridden everywhere, but an axis that is would only repeat its points.
@@ -98,22 +98,22 @@ settings settings_of_tenant(const std::string& name, picks own, usage& acts) {
       return &later > &pick && later.first->spec == pick.first->spec &&
              later.first->param == pick.first->param;
     };
-    acts[pick.first] |= pick.first->spec->applies(values) &&
+    acts[pick.first] |= pick.first->spec->applies(settings) &&
                         (pick.first->values.size() == 1 || std::ranges::none_of(own, overrides));
   }
   for (const auto& pick : own) {
-    if (const setting_spec& spec = *pick.first->spec; !spec.applies(values)) {
-      spec.set(values, {std::string{spec.default_text}});
+    if (const setting_spec& spec = *pick.first->spec; !spec.applies(settings)) {
+      spec.set(settings, {std::string{spec.default_text}});
     }
   }
-  return values;
+  return settings;
 }
 
-scenario scenario_of(const study& plan, const picks& all, usage& acts) {
-  scenario whole;
+model::scenario scenario_of(const study& plan, const picks& all, usage& acts) {
+  model::scenario scenario;
   for (const auto& name :
        plan.tenants.empty() ? std::vector{std::string{only_tenant}} : plan.tenants) {
-    whole.tenants.push_back({name, settings_of_tenant(name, all, acts)});
+    scenario.tenants.push_back({name, settings_of_tenant(name, all, acts)});
   }
   for (const auto& pick : all) {
     if (!acts.contains(pick.first)) {
@@ -121,33 +121,33 @@ scenario scenario_of(const study& plan, const picks& all, usage& acts) {
                                     in_quotes(pick.first->tenant)));
     }
   }
-  if (whole.has_program()) {
-    for (tenant& each : whole.tenants) {
+  if (scenario.has_program()) {
+    for (model::tenant& each : scenario.tenants) {
       if (!is_given(all, "warmup")) {
-        each.values.warmup = program_warmup;
+        each.settings.warmup = program_warmup;
       }
       if (!is_given(all, "duration")) {
-        each.values.duration = program_duration;
+        each.settings.duration = program_duration;
       }
     }
   }
-  return whole;
+  return scenario;
 }
 
 /// Arms that differ in streams keep the same slices, or they would differ in two things.
-void settle_slices(const study& plan, std::vector<point>& points) {
-  for (std::size_t tenant = 0; tenant < points.front().whole.tenants.size(); ++tenant) {
-    const bool by_streams =
-        plan.by == "streams" || plan.by == points.front().whole.tenants[tenant].name + ".streams";
+void settle_slices(const study& plan, std::vector<model::point>& points) {
+  for (std::size_t tenant = 0; tenant < points.front().scenario.tenants.size(); ++tenant) {
+    const bool by_streams = plan.by == "streams" ||
+                            plan.by == points.front().scenario.tenants[tenant].name + ".streams";
     int most_streams = 0;
-    for (const point& each : points) {
-      most_streams = std::max(most_streams, each.whole.tenants[tenant].values.streams);
+    for (const model::point& each : points) {
+      most_streams = std::max(most_streams, each.scenario.tenants[tenant].settings.streams);
     }
-    for (point& each : points) {
-      settings& values = each.whole.tenants[tenant].values;
-      if (values.slices.rule == slice_rule::streams) {
-        values.slices = {.rule = slice_rule::count,
-                         .count = by_streams ? most_streams : values.streams};
+    for (model::point& each : points) {
+      model::settings& settings = each.scenario.tenants[tenant].settings;
+      if (settings.slices.rule == slice_rule::streams) {
+        settings.slices = {.rule = slice_rule::count,
+                           .count = by_streams ? most_streams : settings.streams};
       }
     }
   }
@@ -193,11 +193,11 @@ results expand(const study& plan) {
   }
   usage acts;
   for (std::size_t index = 0; index < points.size(); ++index) {
-    const scenario whole = scenario_of(plan, picks_at(plan, points, index), acts);
+    const model::scenario scenario = scenario_of(plan, picks_at(plan, points, index), acts);
     planned.points.push_back(
         {.case_name = plan.cases.empty() ? "" : plan.cases[points.case_at(index)].name,
-         .whole = whole,
-         .repeats = whole.common().repeats});
+         .scenario = scenario,
+         .repeats = scenario.common().repeats});
   }
   for (const auto& [choice, acted] : acts) {
     if (!acted) {
@@ -214,4 +214,4 @@ results expand(const study& plan) {
   return planned;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

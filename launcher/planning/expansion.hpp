@@ -2,7 +2,7 @@
 
 #include "launcher/planning/study.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// About half a day, at three one-second trials each.
 constexpr std::size_t max_points = 10'000;
@@ -11,4 +11,4 @@ constexpr std::size_t max_points = 10'000;
 /// input_error for too many points, or for a setting that could act at none of them.
 results expand(const study& plan);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

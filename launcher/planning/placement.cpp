@@ -11,11 +11,11 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
-void check_variables(const settings& values) {
-  for (const auto& entry : values.env) {
+void check_variables(const model::settings& settings) {
+  for (const auto& entry : settings.env) {
     const std::string name = entry.substr(0, entry.find('='));
     const auto refuse_if = [&](bool clashes, std::string_view instead) {
       if (clashes) {
@@ -26,38 +26,39 @@ void check_variables(const settings& values) {
     refuse_if(name.starts_with("COTENANT_"), "names that start with COTENANT_ are reserved");
     refuse_if(name.ends_with("_VISIBLE_DEVICES") || name == "CUDA_DEVICE_ORDER",
               "use --devices, or set it for the launcher itself");
-    refuse_if(values.hw_queues && (name == cuda_queues_variable || name == hip_queues_variable),
+    refuse_if(settings.hw_queues && (name == cuda_queues_variable || name == hip_queues_variable),
               "give either it or --hw-queues");
-    refuse_if(values.sharing == sharing_mode::mps && name == mps_pipe_variable,
+    refuse_if(settings.sharing == sharing_mode::mps && name == mps_pipe_variable,
               "use --sharing mps-existing");
     refuse_if(name == mps_percent_variable, "use --mps-percent");
     refuse_if(name == mps_priority_variable, "use --mps-priority");
   }
 }
 
-void check_runtime(const settings& values, const device_info& device) {
-  if (values.hw_queues && *values.hw_queues > device.max_hw_queues) {
+void check_runtime(const model::settings& settings, const device_info& device) {
+  if (settings.hw_queues && *settings.hw_queues > device.max_hw_queues) {
     throw input_error(fmt::format("hw-queues: {} cannot have {}; allowed: 1 to {}", device.label(),
-                                  *values.hw_queues, device.max_hw_queues));
+                                  *settings.hw_queues, device.max_hw_queues));
   }
 }
 
 /// Except on NVIDIA's cards a queue runs one kernel at a time, so a ring's would hold up the rest.
-void check_ring_queues(const scenario& whole, const std::vector<placement*>& workers,
+void check_ring_queues(const model::scenario& scenario, const std::vector<placement*>& workers,
                        const device_info& device) {
   int streams = 0;
   bool has_ring = false;
   for (const placement* each : workers) {
-    const settings& values = whole.tenants[static_cast<std::size_t>(each->tenant)].values;
-    if (!values.masked()) {  // masked streams have queues of their own
-      has_ring |= values.submit == submit_mode::ring;
-      streams += values.streams_per_worker();
+    const model::settings& settings =
+        scenario.tenants[static_cast<std::size_t>(each->tenant)].settings;
+    if (!settings.masked()) {  // masked streams have queues of their own
+      has_ring |= settings.submit == submit_mode::ring;
+      streams += settings.streams_per_worker();
     }
   }
   constexpr int hip_default_queues = 4;
-  const int queues = whole.common().hw_queues.value_or(
+  const int queues = scenario.common().hw_queues.value_or(
       device.backend == backend_kind::host ? device.units : hip_default_queues);
-  if (has_ring && whole.common().sharing == sharing_mode::threads && streams > queues &&
+  if (has_ring && scenario.common().sharing == sharing_mode::threads && streams > queues &&
       !device.is_nvidia()) {
     throw input_error(
         fmt::format("submit: a ring's kernel fills its hardware queue, and the threads' {} streams "
@@ -83,28 +84,30 @@ struct device_load {
 
 }  // namespace
 
-std::vector<placement> place_workers(const scenario& whole, const capacity& machine) {
-  if (whole.common().under_mps() && std::ranges::none_of(whole.tenants, [](const tenant& each) {
-        return each.values.backend == backend_kind::cuda;
+std::vector<placement> place_workers(const model::scenario& scenario, const capacity& machine) {
+  if (scenario.common().under_mps() &&
+      std::ranges::none_of(scenario.tenants, [](const tenant& each) {
+        return each.settings.backend == backend_kind::cuda;
       })) {
     throw input_error(fmt::format(
         "sharing: MPS exists only on CUDA, and the back end is {}; allowed: processes, threads",
-        name_of(whole.common().backend)));
+        name_of(scenario.common().backend)));
   }
   std::vector<placement> workers;
-  workers.reserve(static_cast<std::size_t>(whole.worker_count()));  // the loads point into it
+  workers.reserve(static_cast<std::size_t>(scenario.worker_count()));  // the loads point into it
   std::map<std::string, device_load> loads;
   double host_bytes = 0;
-  for (int index = 0; const tenant& each : whole.tenants) {
-    const settings& values = each.values;
-    check_variables(values);
-    for (const int device : values.devices) {
-      check_runtime(values, machine.device(values.backend, device));
+  for (int index = 0; const tenant& each : scenario.tenants) {
+    const model::settings& settings = each.settings;
+    check_variables(settings);
+    for (const int device : settings.devices) {
+      check_runtime(settings, machine.device(settings.backend, device));
     }
-    const footprint memory = footprint_of(values);
-    for (int rank = 0; rank < values.procs; ++rank) {
+    const footprint memory = footprint_of(settings);
+    for (int rank = 0; rank < settings.procs; ++rank) {
       const device_info& device = machine.device(
-          values.backend, values.devices[static_cast<std::size_t>(rank) % values.devices.size()]);
+          settings.backend,
+          settings.devices[static_cast<std::size_t>(rank) % settings.devices.size()]);
       device_load& load = loads[device.label()];
       load.device = &device;
       load.workers.push_back(
@@ -117,14 +120,14 @@ std::vector<placement> place_workers(const scenario& whole, const capacity& mach
   for (const auto& [label, load] : loads) {
     check_fits(load.bytes, static_cast<double>(load.device->memory_bytes), label);
     if (load.device->exclusive && load.workers.size() > 1 &&
-        whole.common().sharing == sharing_mode::processes) {
+        scenario.common().sharing == sharing_mode::processes) {
       throw input_error(
           fmt::format("procs: {} is in exclusive compute mode, so a second process cannot start on "
                       "it; allowed: 1, or sharing mps or threads",
                       label));
     }
-    check_ring_queues(whole, load.workers, *load.device);
-    assign_units(whole, load.workers, *load.device);
+    check_ring_queues(scenario, load.workers, *load.device);
+    assign_units(scenario, load.workers, *load.device);
   }
   if (machine.host_memory_bytes) {
     check_fits(host_bytes, static_cast<double>(*machine.host_memory_bytes), "the host");
@@ -132,4 +135,4 @@ std::vector<placement> place_workers(const scenario& whole, const capacity& mach
   return workers;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

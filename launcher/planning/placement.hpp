@@ -7,7 +7,7 @@
 #include "model/scenario/device_info.hpp"
 #include "model/scenario/job.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// The machine that a scenario has to fit.
 struct capacity {
@@ -18,6 +18,6 @@ struct capacity {
 
 /// Deals the workers over their devices and compute units. Throws input_error, with the setting and
 /// the cause, if the machine cannot run the scenario.
-std::vector<placement> place_workers(const scenario& whole, const capacity& machine);
+std::vector<placement> place_workers(const model::scenario& scenario, const capacity& machine);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -6,7 +6,7 @@
 
 #include "model/settings/codecs.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 void compare_stream_kinds(study& base) {
@@ -57,11 +57,11 @@ void complete_axis(study& base) {
   if (given != nullptr && given->values.size() > 1) {
     return;
   }
-  settings values = default_settings();
+  model::settings settings = default_settings();
   if (given != nullptr) {
-    by.set(values, given->values.front());
+    by.set(settings, given->values.front());
   }
-  if (given == nullptr || by.get(values) == by.get(default_settings())) {
+  if (given == nullptr || by.get(settings) == by.get(default_settings())) {
     throw input_error(fmt::format(
         "by: comparing by {0} needs its values, baseline first, as in --{0} A,B; allowed: {1}",
         by.name, by.allowed));
@@ -72,7 +72,7 @@ void complete_axis(study& base) {
 }  // namespace
 
 setting_choice make_choice(const setting_spec& spec, std::vector<setting_text> values) {
-  settings scratch = default_settings();
+  model::settings scratch = default_settings();
   for (const auto& value : values) {
     spec.set(scratch, value);
   }
@@ -236,4 +236,4 @@ void set_up_comparison(study& base) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

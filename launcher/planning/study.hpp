@@ -7,7 +7,7 @@
 
 #include "model/results/results.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// A setting that the user gave. With several values it is an axis.
 struct setting_choice {
@@ -86,4 +86,4 @@ void override_choices(study& base, const choice_list& given);
 /// Sets up `launcher compare`: along `by`, or custom streams against the default stream.
 void set_up_comparison(study& base);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -8,7 +8,7 @@
 #include "launcher/planning/toml.hpp"
 #include "model/settings/codecs.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 /// An error that knows its line. parse_study adds the file's name.
@@ -296,4 +296,4 @@ study parse_study(std::string_view text, const std::string& name) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

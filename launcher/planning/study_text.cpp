@@ -13,7 +13,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 constexpr std::size_t most_study_bytes = 1 << 20;
@@ -82,4 +82,4 @@ std::string study_text(const std::string& name_or_path) {
                   nearest ? "did you mean " + *nearest + "?" : "ready: " + joined(ready, ", ")));
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -8,16 +8,16 @@
 
 #include "model/settings/codecs.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
-void check_maskable(const settings& values, const device_info& device) {
+void check_maskable(const model::settings& settings, const device_info& device) {
   const auto refuse = [&](std::string_view cause, std::string_view allowed) {
     throw input_error(fmt::format("{}: {} {}; allowed: {}",
-                                  values.cu_masks.empty() ? "cus" : "cu-mask", device.label(),
+                                  settings.cu_masks.empty() ? "cus" : "cu-mask", device.label(),
                                   cause, allowed));
   };
-  if (values.own_program() && device.backend == backend_kind::cuda) {
+  if (settings.own_program() && device.backend == backend_kind::cuda) {
     refuse("cannot put a mask on a program from outside", "mps-percent under sharing mps");
   }
   if (!device.mask_granularity) {
@@ -25,19 +25,19 @@ void check_maskable(const settings& values, const device_info& device) {
         "has no CU masks (they need CUDA 12.5 or later, or an AMD GPU; on RDNA, ROCm 5.7 or later)",
         "cus all");
   }
-  if (!values.creates_streams() &&
-      !(values.kind == stream_kind::null_stream ? device.masks_null_stream
-                                                : device.masks_per_thread_stream)) {
-    refuse(fmt::format("cannot mask the {} stream", name_of(values.kind)), "stream-kind custom");
+  if (!settings.creates_streams() &&
+      !(settings.kind == stream_kind::null_stream ? device.masks_null_stream
+                                                  : device.masks_per_thread_stream)) {
+    refuse(fmt::format("cannot mask the {} stream", name_of(settings.kind)), "stream-kind custom");
   }
-  if (values.kind != stream_kind::custom && values.creates_streams() &&
+  if (settings.kind != stream_kind::custom && settings.creates_streams() &&
       !device.masks_with_stream_options) {
     refuse(
         fmt::format("makes every masked stream blocking and of normal priority, so it cannot be {}",
-                    name_of(values.kind)),
+                    name_of(settings.kind)),
         "stream-kind custom");
   }
-  if (values.null_op == null_stream_op::kernel && !device.masks_null_stream) {
+  if (settings.null_op == null_stream_op::kernel && !device.masks_null_stream) {
     refuse("cannot mask the kernel on the null stream", "null-stream-op none or copy");
   }
 }
@@ -141,25 +141,26 @@ void mark_sharing(std::span<placement* const> workers, const device_info& device
 
 }  // namespace
 
-void assign_units(const scenario& whole, std::span<placement* const> workers,
+void assign_units(const model::scenario& scenario, std::span<placement* const> workers,
                   const device_info& device) {
-  const auto values_of = [&](const placement* worker) -> const settings& {
-    return whole.tenants.at(static_cast<std::size_t>(worker->tenant)).values;
+  const auto values_of = [&](const placement* worker) -> const model::settings& {
+    return scenario.tenants.at(static_cast<std::size_t>(worker->tenant)).settings;
   };
   unit_set free = unit_range(0, device.maskable_units);
   for (placement* worker : workers) {
-    const settings& values = values_of(worker);
+    const model::settings& settings = values_of(worker);
     worker->units_asked = device.backend == backend_kind::cuda
-                              ? device.units * values.mps_percent / 100
+                              ? device.units * settings.mps_percent / 100
                               : device.units;
-    if (values.masked()) {
-      check_maskable(values, device);
+    if (settings.masked()) {
+      check_maskable(settings, device);
     }
-    if (values.cu_masks.empty()) {
+    if (settings.cu_masks.empty()) {
       continue;
     }
     worker->units = honoured_mask(
-        values.cu_masks[static_cast<std::size_t>(worker->rank) % values.cu_masks.size()], device);
+        settings.cu_masks[static_cast<std::size_t>(worker->rank) % settings.cu_masks.size()],
+        device);
     worker->units_asked = static_cast<int>(worker->units.size());
     for (const int unit : worker->units) {
       free.erase(unit);
@@ -182,4 +183,4 @@ void assign_units(const scenario& whole, std::span<placement* const> workers,
   mark_sharing(workers, device);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -13,7 +13,7 @@
 #include "model/support/quantities.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 std::string rough_time_text(nanoseconds time) {
   const auto seconds = std::chrono::ceil<std::chrono::seconds>(time).count();
@@ -41,11 +41,12 @@ void progress::clear() const {
 
 void progress::remark(const std::string& line) const {
   clear();
-  tell(line);
+  print_message(line);
 }
 
 void progress::begin_step(const std::string& label, nanoseconds expected) {
-  const double pace = begun_ == 0 ? 1 : to_seconds(now() - started_) / to_seconds(expected_so_far_);
+  const double pace =
+      begun_ == 0 ? 1 : to_seconds(ipc::now() - started_) / to_seconds(expected_so_far_);
   const nanoseconds left = from_seconds(to_seconds(expected_ - expected_so_far_) * pace);
   const double done = to_seconds(expected_so_far_) / to_seconds(expected_);
   expected_so_far_ += expected;
@@ -56,7 +57,7 @@ void progress::begin_step(const std::string& label, nanoseconds expected) {
   const std::string line = fmt::format("{} {}/{}, about {} left{}{}", noun_, begun_, steps_,
                                        rough_time_text(left), label.empty() ? "" : ": ", label);
   if (!on_terminal_) {
-    tell(line);
+    print_message(line);
     return;
   }
   constexpr std::size_t bar_width = 20;
@@ -71,4 +72,4 @@ void progress::begin_step(const std::string& label, nanoseconds expected) {
   std::cerr << printable(bar.substr(0, columns - 1));
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -5,7 +5,7 @@
 
 #include "ipc/system/clock.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// "40 s", "3 min 20 s", "2 h 5 min".
 std::string rough_time_text(nanoseconds time);
@@ -32,9 +32,9 @@ class progress {
   std::size_t begun_ = 0;
   nanoseconds expected_;
   nanoseconds expected_so_far_{};
-  instant started_ = now();
+  ipc::instant started_ = ipc::now();
   bool quiet_;
   bool on_terminal_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

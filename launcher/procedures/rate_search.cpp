@@ -10,41 +10,42 @@
 #include "model/results/records.hpp"
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 class rate_searcher {
  public:
-  rate_searcher(rig& machine, const point& wanted, const machine_info& host, std::size_t tenant,
-                bool quiet)
-      : machine_(&machine),
+  rate_searcher(worker_launcher& launcher, const point& wanted, const machine_info& host,
+                std::size_t tenant, bool quiet)
+      : launcher_(&launcher),
         host_(&host),
-        attempt_{.whole = wanted.as_run()},
+        attempt_{.scenario = wanted.as_run()},
         tenant_(tenant),
         quiet_(quiet) {}
 
   /// Runs fresh trials at a rate, or in a closed loop. Throws trial_failure.
-  group_summary measure(std::optional<double> rate, int repeats) {
-    attempt_.whole.tenants[tenant_].values.rate =
+  analysis::group_summary measure(std::optional<double> rate, int repeats) {
+    attempt_.scenario.tenants[tenant_].settings.rate =
         rate ? load_rate{.rule = rate_rule::fixed, .qps = *rate} : load_rate{};
     attempt_.trials.clear();
     if (!quiet_) {
-      tell(fmt::format("searching: {}", rate ? rounded_text(rate) + " QPS" : "closed loop"));
+      print_message(fmt::format("searching: {}",
+                                rate ? analysis::rounded_text(rate) + " QPS" : "closed loop"));
     }
     for (int repeat = 0; repeat < repeats; ++repeat) {
       if (const auto& error =
-              attempt_.trials.emplace_back(measure_trial(*machine_, attempt_.whole, repeat))
+              attempt_.trials.emplace_back(measure_trial(*launcher_, attempt_.scenario, repeat))
                   .error) {
         throw trial_failure(*error);
       }
     }
-    return summarise(attempt_, *host_).tenants[tenant_];
+    return analysis::summarise(attempt_, *host_).tenants[tenant_];
   }
 
   [[nodiscard]] const std::vector<trial>& last_trials() const { return attempt_.trials; }
 
  private:
-  rig* machine_;
+  worker_launcher* launcher_;
   const machine_info* host_;
   point attempt_;
   std::size_t tenant_;
@@ -54,14 +55,14 @@ class rate_searcher {
 /// The search's single trials are lucky as often as not, so its rate is lowered until all the
 /// repeats together meet the target.
 double confirmed_rate(rate_searcher& search, int repeats) {
-  constexpr int most_retreats = 4;
-  const double capacity = search.measure(std::nullopt, 1).qps.value_or(estimate{}).mean;
+  constexpr int most_reductions = 4;
+  const double capacity = search.measure(std::nullopt, 1).qps.value_or(analysis::estimate{}).mean;
   // Too few samples to be sure are no miss: a lower rate would only give fewer.
   const auto passes = [&](double tried, int trials) {
     return search.measure(tried, trials).target_met != false;
   };
   double rate = highest_passing_rate(capacity, [&](double tried) { return passes(tried, 1); });
-  for (int retreat = 0; !passes(rate, repeats) && retreat < most_retreats; ++retreat) {
+  for (int retreat = 0; !passes(rate, repeats) && retreat < most_reductions; ++retreat) {
     rate *= 0.9;
   }
   return rate;
@@ -81,25 +82,25 @@ double highest_passing_rate(double capacity, const std::function<bool(double rat
   return passing > 0 ? passing : failing;
 }
 
-void search_rates(rig& machine, journal& record, const std::vector<std::size_t>& points,
-                  bool quiet) {
+void search_rates(worker_launcher& launcher, launcher::journal& journal,
+                  const std::vector<std::size_t>& points, bool quiet) {
   for (const std::size_t index : points) {
-    const point& wanted = record.contents().points[index];
-    const auto tenant = wanted.whole.tenant_seeking_rate();
+    const point& wanted = journal.contents().points[index];
+    const auto tenant = wanted.scenario.tenant_seeking_rate();
     if (!tenant || wanted.refusal || wanted.found_rate) {
       continue;
     }
-    rate_searcher search{machine, wanted, record.contents().machine_of(wanted), *tenant, quiet};
+    rate_searcher search{launcher, wanted, journal.contents().machine_of(wanted), *tenant, quiet};
     try {
-      record.add(rate_record(index, confirmed_rate(search, wanted.repeats)));
+      journal.add(rate_record(index, confirmed_rate(search, wanted.repeats)));
       for (const trial& each : search.last_trials()) {
-        record.add(trial_record(index, each));
+        journal.add(trial_record(index, each));
       }
     } catch (const trial_failure& failure) {
-      tell(fmt::format("launcher: a trial failed: {}", failure.what()));
-      record.add(trial_record(index, {.error = failure.what()}));
+      print_message(fmt::format("launcher: a trial failed: {}", failure.what()));
+      journal.add(trial_record(index, {.error = failure.what()}));
     }
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -5,14 +5,14 @@
 #include "launcher/storage/journal.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// The highest rate, to within about 3%, at which `meets` holds, given that it fails at `capacity`.
 /// If it holds at none that is tried, the lowest of them.
 double highest_passing_rate(double capacity, const std::function<bool(double rate)>& meets);
 
 /// For each of these points with `rate max`: finds the rate, and records it with trials at it.
-void search_rates(rig& machine, journal& record, const std::vector<std::size_t>& points,
-                  bool quiet);
+void search_rates(worker_launcher& launcher, launcher::journal& journal,
+                  const std::vector<std::size_t>& points, bool quiet);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

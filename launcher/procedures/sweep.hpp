@@ -7,7 +7,7 @@
 #include "launcher/storage/journal.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 struct trial_slot {
   std::size_t point = 0;
@@ -23,10 +23,10 @@ std::vector<trial_slot> missing_trials(const results& so_far,
 
 /// Runs and records them, after a pilot where there is a target-ci. A point stops at its first
 /// failure.
-void measure_points(rig& machine, journal& record, const std::vector<std::size_t>& points,
-                    bool quiet);
+void measure_points(worker_launcher& launcher, launcher::journal& journal,
+                    const std::vector<std::size_t>& points, bool quiet);
 
 /// The trials of a pilot.
 constexpr int pilot_trials = 5;
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

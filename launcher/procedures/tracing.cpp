@@ -9,40 +9,40 @@
 #include "model/results/records.hpp"
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 using namespace std::chrono_literals;
 
 /// Long enough for some dozens of the slowest tenant's queries.
-scenario shortened(const point_summary& summary) {
+model::scenario shortened(const analysis::point_summary& summary) {
   double slowest_ms = 0;
-  for (const group_summary& each : summary.tenants) {
+  for (const analysis::group_summary& each : summary.tenants) {
     const double gap_ms = each.offered_qps > 0.0 ? 1e3 / each.offered_qps.value_or(1) : 0;
     slowest_ms = std::max({slowest_ms, each.latency.mean_ms().value_or(1e3), gap_ms});
   }
-  scenario whole = summary.source->as_run();
-  for (tenant& each : whole.tenants) {
-    each.values.duration = std::clamp<nanoseconds>(from_seconds(40 * slowest_ms / 1e3), 5ms, 5s);
-    each.values.warmup = std::min<nanoseconds>(each.values.warmup, 100ms);
+  model::scenario scenario = summary.source->as_run();
+  for (tenant& each : scenario.tenants) {
+    each.settings.duration = std::clamp<nanoseconds>(from_seconds(40 * slowest_ms / 1e3), 5ms, 5s);
+    each.settings.warmup = std::min<nanoseconds>(each.settings.warmup, 100ms);
   }
-  return whole;
+  return scenario;
 }
 
-timeline trace_trial(rig& machine, const scenario& whole) {
-  const job order = machine.job_for(whole, 0);
+timeline trace_trial(worker_launcher& launcher, const model::scenario& scenario) {
+  const model::job job = launcher.job_for(scenario, 0);
   std::vector<std::vector<activity>> recorded;
   bool exact = true;
-  machine.run(order, worker_role::trace, [&](crew& workers) {
-    close_window(workers, open_window(workers, whole.common()));
-    for (std::size_t index = 0; index < order.workers.size(); ++index) {
+  launcher.run(job, worker_role::trace, [&](worker_processes& workers) {
+    close_window(workers, open_window(workers, scenario.common()));
+    for (std::size_t index = 0; index < job.workers.size(); ++index) {
       timeline own;
       workers.read_report(index, [&](const json& report) { report.get_to(own); });
       exact &= own.exact;
       recorded.push_back(std::move(own.activities));
     }
   });
-  return common_stretch(recorded, exact);
+  return analysis::common_stretch(recorded, exact);
 }
 
 }  // namespace
@@ -56,43 +56,43 @@ void check_traceable(const results& planned) {
         fmt::format("trace: this command has {} points; allowed: up to {}", count, most_points));
   }
   if (std::ranges::any_of(planned.points,
-                          [](const point& each) { return each.whole.has_program(); })) {
+                          [](const point& each) { return each.scenario.has_program(); })) {
     throw input_error(
         "trace: cotenant cannot see inside a program of your own; use the vendor's profiler");
   }
   for (const point& each : planned.points) {
-    for (const tenant& one : each.whole.tenants) {
-      if (one.values.submit != submit_mode::streams) {
+    for (const tenant& one : each.scenario.tenants) {
+      if (one.settings.submit != submit_mode::streams) {
         throw input_error(
             fmt::format("trace: submit {} hides a query's operations from the timeline; allowed "
                         "with submit streams",
-                        name_of(one.values.submit)));
+                        name_of(one.settings.submit)));
       }
     }
   }
 }
 
-bool trace_points(rig& machine, journal& record) {
-  const results& so_far = record.contents();
+bool trace_points(worker_launcher& launcher, launcher::journal& journal) {
+  const results& so_far = journal.contents();
   bool all_traced = true;
   for (std::size_t index = 0; index < so_far.points.size(); ++index) {
     const point& each = so_far.points[index];
-    const point_summary summary = summarise(each, so_far.machine_of(each));
+    const analysis::point_summary summary = analysis::summarise(each, so_far.machine_of(each));
     if (each.role != point_role::main || each.trace || !summary.measured()) {
       continue;
     }
     std::optional<timeline> traced;
     try {
-      traced = trace_trial(machine, shortened(summary));
+      traced = trace_trial(launcher, shortened(summary));
     } catch (const std::runtime_error& error) {
-      tell(fmt::format("launcher: the traced trial failed: {}", error.what()));
+      print_message(fmt::format("launcher: the traced trial failed: {}", error.what()));
       all_traced = false;
     }
     if (traced) {
-      record.add(trace_record(index, *traced));
+      journal.add(trace_record(index, *traced));
     }
   }
   return all_traced;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

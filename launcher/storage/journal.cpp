@@ -16,7 +16,7 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 namespace fs = std::filesystem;
@@ -72,7 +72,7 @@ void journal::open_file(const results& planned, const saving_options& saving) {
                                   printable(path_), cause));
   };
 
-  file_ = descriptor{open(
+  file_ = ipc::descriptor{open(
       path_.c_str(),
       O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | (saving.overwrite || saving.resume ? 0 : O_EXCL),
       0666)};
@@ -95,14 +95,14 @@ void journal::open_file(const results& planned, const saving_options& saving) {
   contents_ = std::move(stored.contents);
   whole_bytes_ = stored.whole_bytes;
   if (fs::is_regular_file(path_)) {
-    checked(ftruncate(file_.get(), static_cast<off_t>(whole_bytes_)), "cannot write " + path_);
+    ipc::checked(ftruncate(file_.get(), static_cast<off_t>(whole_bytes_)), "cannot write " + path_);
   }
   if (!stored.ends_line) {
     append("\n");
   }
 
   // The file's name has to survive a crash too.
-  const descriptor folder{
+  const ipc::descriptor folder{
       open(fs::absolute(path_).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
   fsync(folder.get());
 }
@@ -122,9 +122,9 @@ void journal::add_plan(const results& planned) {
   }
   // A run is often resumed to give it more time. Experiments follow the first point.
   for (std::size_t index = 0; index < contents_.points.size(); ++index) {
-    const settings& wanted =
-        planned.points[index < planned.points.size() ? index : 0].whole.common();
-    const settings& stored = contents_.points[index].whole.common();
+    const model::settings& wanted =
+        planned.points[index < planned.points.size() ? index : 0].scenario.common();
+    const model::settings& stored = contents_.points[index].scenario.common();
     if (wanted.timeout != stored.timeout || wanted.target_ci_percent != stored.target_ci_percent) {
       records.push_back(method_record(index, wanted));
     }
@@ -153,7 +153,7 @@ void journal::append(const std::string& lines) {
   try {
     write_all(file_.get(), lines, path_);
     if (fdatasync(file_.get()) != 0 && errno != EINVAL) {
-      checked(-1, "cannot write " + path_);
+      ipc::checked(-1, "cannot write " + path_);
     }
     whole_bytes_ += lines.size();
   } catch (const std::system_error&) {
@@ -163,4 +163,4 @@ void journal::append(const std::string& lines) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -6,7 +6,7 @@
 #include "ipc/system/descriptor.hpp"
 #include "model/results/results.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 struct saving_options {
   std::optional<std::string> path;
@@ -38,8 +38,8 @@ class journal {
 
   results contents_;
   std::string path_;
-  descriptor file_;
+  ipc::descriptor file_;
   std::uint64_t whole_bytes_ = 0;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 std::string path_for_part(const std::string& path, const study_part& part) {
   std::filesystem::path named{path};
@@ -19,4 +19,4 @@ std::string path_for_part(const std::string& path, const study_part& part) {
                                             part.number, part.count, named.extension().string()));
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -10,7 +10,7 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 // Enough for a trial of 4,096 workers whose latencies each span a factor of a million.
@@ -74,4 +74,4 @@ stored_results read_results(const std::string& path) {
   return stored;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

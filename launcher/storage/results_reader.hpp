@@ -5,7 +5,7 @@
 
 #include "model/results/results.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 struct stored_results {
   results contents;               ///< Without a run if not even the header is whole.
@@ -17,4 +17,4 @@ struct stored_results {
 /// Throws input_error with the file, the line and the cause.
 stored_results read_results(const std::string& path);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

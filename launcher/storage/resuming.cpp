@@ -6,24 +6,24 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 bool same_point(const point& one, const point& other) {
   return one.role == other.role && one.case_name == other.case_name &&
-         identity_of(one.whole) == identity_of(other.whole) &&
-         one.whole.common().seed == other.whole.common().seed;
+         identity_of(one.scenario) == identity_of(other.scenario) &&
+         one.scenario.common().seed == other.scenario.common().seed;
 }
 
 /// `--explain` adds points to a plan, which change how its programs run but never what they are.
 bool is_experiment_on(const point& added, const results& planned) {
   const auto same_program = [](const tenant& one, const tenant& other) {
-    return one.values.command == other.values.command && one.values.params == other.values.params &&
-           one.values.env == other.values.env;
+    return one.settings.command == other.settings.command &&
+           one.settings.params == other.settings.params && one.settings.env == other.settings.env;
   };
   return added.role == point_role::experiment &&
          std::ranges::any_of(planned.points, [&](const point& each) {
-           return std::ranges::equal(each.whole.tenants, added.whole.tenants, same_program);
+           return std::ranges::equal(each.scenario.tenants, added.scenario.tenants, same_program);
          });
 }
 
@@ -59,12 +59,12 @@ std::optional<std::string> obstacle_to_resuming(const results& stored, const res
   if (!holds_the_plan(stored, planned)) {
     return "it holds other points or comparisons than this command's";
   }
-  const auto differences =
-      differences_between(sheet_of(stored.runs.front()), sheet_of(planned.runs.front()));
+  const auto differences = analysis::differences_between(analysis::sheet_of(stored.runs.front()),
+                                                         analysis::sheet_of(planned.runs.front()));
   if (differences.empty()) {
     return std::nullopt;
   }
   return "it was measured under other conditions (" + joined(differences, "; ") + ")";
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

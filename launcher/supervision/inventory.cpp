@@ -10,7 +10,7 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 command worker_command(backend_kind backend, worker_role role) {
   const auto program = find_helper(fmt::format("cotenant-worker-{}", name_of(backend)));
@@ -26,8 +26,10 @@ command worker_command(backend_kind backend, worker_role role) {
 
 backend_status inventory::ask(backend_kind backend) const {
   // A driver that is not kept loaded takes several seconds for each GPU.
-  crew describer{
-      "", 1, {.signals = *signals_, .patience = std::chrono::minutes{2}, .report_bytes = 1 << 20}};
+  worker_processes describer{
+      "",
+      1,
+      {.signals = *signals_, .hang_timeout = std::chrono::minutes{2}, .report_bytes = 1 << 20}};
   try {
     describer.start(worker_command(backend, worker_role::describe), {0});
     describer.await_exit();
@@ -96,4 +98,4 @@ const device_info& inventory::device(backend_kind backend, int index) {
   return status.devices[static_cast<std::size_t>(index)];
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -7,7 +7,7 @@
 #include "model/scenario/device_info.hpp"
 #include "model/scenario/job.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// The command that starts a back end's worker in a role. Throws input_error if it was not built.
 command worker_command(backend_kind backend, worker_role role);
@@ -16,7 +16,7 @@ command worker_command(backend_kind backend, worker_role role);
 /// never opens a device, or it would count as a tenant.
 class inventory {
  public:
-  explicit inventory(const signal_inbox& signals) : signals_(&signals) {}
+  explicit inventory(const ipc::signal_inbox& signals) : signals_(&signals) {}
 
   const backend_status& status_of(backend_kind backend);
 
@@ -29,8 +29,8 @@ class inventory {
  private:
   [[nodiscard]] backend_status ask(backend_kind backend) const;
 
-  const signal_inbox* signals_;
+  const ipc::signal_inbox* signals_;
   std::map<backend_kind, backend_status> known_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

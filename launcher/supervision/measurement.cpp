@@ -10,7 +10,7 @@
 #include "launcher/system/process_table.hpp"
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 // The window is published at least this long before it opens, so that no query is missed.
@@ -19,9 +19,9 @@ constexpr std::chrono::milliseconds least_notice{10};
 /// Watches AMD's kernel driver across a window, for the devices that have one.
 class kfd_watch {
  public:
-  kfd_watch(rig& machine, const job& order, const crew& workers) {
-    for (std::size_t worker = 0; worker < order.workers.size(); ++worker) {
-      const device_info& device = machine.device_of(order, worker);
+  kfd_watch(worker_launcher& launcher, const model::job& job, const worker_processes& workers) {
+    for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
+      const device_info& device = launcher.device_of(job, worker);
       if (device.backend != backend_kind::hip) {
         continue;
       }
@@ -67,22 +67,23 @@ class kfd_watch {
   std::map<std::string, watched> devices_;
 };
 
-worker_result collect_worker(rig& machine, const job& order, const crew& workers, std::size_t index,
+worker_result collect_worker(worker_launcher& launcher, const model::job& job,
+                             const worker_processes& workers, std::size_t index,
                              const json& report) {
-  const device_info& device = machine.device_of(order, index);
-  const tally& counters = workers.counters_of(index);
+  const device_info& device = launcher.device_of(job, index);
+  const ipc::tally& counters = workers.counters_of(index);
   auto result = report.at("worker").get<worker_result>();
   const auto expected = device.id();
-  const placement& place = order.workers[index];
-  const bool own_program = order.settings_of(index).own_program();
+  const model::placement& placement = job.workers[index];
+  const bool own_program = job.settings_of(index).own_program();
   if (own_program) {
     // It cannot say where it ran, so this is what its environment led it to.
     result = {.pid = result.pid,
               .device_id = expected,
-              .cus = {.asked = place.units_asked,
-                      .granted = place.units.empty() ? place.units_asked
-                                                     : static_cast<int>(place.units.size()),
-                      .shared = place.units_shared}};
+              .cus = {.asked = placement.units_asked,
+                      .granted = placement.units.empty() ? placement.units_asked
+                                                         : static_cast<int>(placement.units.size()),
+                      .shared = placement.units_shared}};
   }
   if (result.device_id != expected) {
     throw input_error(fmt::format("it ran on {} instead of {}",
@@ -90,7 +91,7 @@ worker_result collect_worker(rig& machine, const job& order, const crew& workers
                                   expected.value_or("the host")));
   }
 
-  result.tenant = order.workers[index].tenant;
+  result.tenant = job.workers[index].tenant;
   result.device = device.label();
   result.queries = counters.queries;
   if (!result.plausible()) {
@@ -101,11 +102,11 @@ worker_result collect_worker(rig& machine, const job& order, const crew& workers
   result.late_starts = counters.late_starts;
   if (!own_program) {
     result.submit_share =
-        to_seconds(counters.submitting) / to_seconds(order.whole.common().duration);
+        to_seconds(counters.submitting) / to_seconds(job.scenario.common().duration);
   }
   // Threads are charged equal parts of their process, whose runtime's threads belong to none.
-  const double sharers = order.whole.common().sharing == sharing_mode::threads
-                             ? static_cast<double>(order.workers.size())
+  const double sharers = job.scenario.common().sharing == sharing_mode::threads
+                             ? static_cast<double>(job.workers.size())
                              : 1;
   if (counters.cpu_span.count() > 0) {
     result.cpu_cores_used = to_seconds(counters.cpu_time) / to_seconds(counters.cpu_span) / sharers;
@@ -114,15 +115,16 @@ worker_result collect_worker(rig& machine, const job& order, const crew& workers
 }
 
 /// A program cannot be made to ask the driver, so the private daemon is asked instead.
-std::set<std::size_t> programs_under_mps(rig& machine, const job& order, const crew& workers) {
+std::set<std::size_t> programs_under_mps(worker_launcher& launcher, const model::job& job,
+                                         const worker_processes& workers) {
   std::set<std::size_t> confirmed;
-  if (order.whole.common().sharing != sharing_mode::mps || !order.whole.has_program()) {
+  if (job.scenario.common().sharing != sharing_mode::mps || !job.scenario.has_program()) {
     return confirmed;
   }
-  const auto clients = machine.mps_daemon_of(order).clients();
-  for (std::size_t index = 0; index < order.workers.size(); ++index) {
-    if (!order.settings_of(index).own_program() ||
-        order.settings_of(index).backend != backend_kind::cuda) {
+  const auto clients = launcher.mps_daemon_of(job).clients();
+  for (std::size_t index = 0; index < job.workers.size(); ++index) {
+    if (!job.settings_of(index).own_program() ||
+        job.settings_of(index).backend != backend_kind::cuda) {
       continue;
     }
     if (std::ranges::none_of(
@@ -137,22 +139,23 @@ std::set<std::size_t> programs_under_mps(rig& machine, const job& order, const c
   return confirmed;
 }
 
-void conduct_trial(rig& machine, const job& order, crew& workers, trial& measured) {
-  const window counted = open_window(workers, order.whole.common());
-  const auto mps_clients = programs_under_mps(machine, order, workers);
+void collect_trial(worker_launcher& launcher, const model::job& job, worker_processes& workers,
+                   trial& measured) {
+  const ipc::window window = open_window(workers, job.scenario.common());
+  const auto mps_clients = programs_under_mps(launcher, job, workers);
   std::map<std::string, device_conditions> conditions;
-  const kfd_watch kfd{machine, order, workers};
-  workers.await(counted.closes);
+  const kfd_watch kfd{launcher, job, workers};
+  workers.await(window.closes);
   kfd.add_to(conditions);
-  close_window(workers, counted);
+  close_window(workers, window);
 
-  for (std::size_t index = 0; index < order.workers.size(); ++index) {
+  for (std::size_t index = 0; index < job.workers.size(); ++index) {
     workers.read_report(index, [&](const json& report) {
       worker_result& added =
-          measured.workers.emplace_back(collect_worker(machine, order, workers, index, report));
-      added.backlogged = order.settings_of(index).paced() &&
-                         workers.counters_of(index).last_caught_up <
-                             counted.opens + ((counted.closes - counted.opens) / 4);
+          measured.workers.emplace_back(collect_worker(launcher, job, workers, index, report));
+      added.backlogged =
+          job.settings_of(index).paced() && workers.counters_of(index).last_caught_up <
+                                                window.opens + ((window.closes - window.opens) / 4);
       if (mps_clients.contains(index)) {
         added.mps_client = true;
       }
@@ -169,44 +172,45 @@ void conduct_trial(rig& machine, const job& order, crew& workers, trial& measure
   for (auto& [label, each] : conditions) {
     measured.conditions.emplace_back(std::move(each)).device = label;
   }
-  measured.window_s = to_seconds(counted.closes - counted.opens);
-  measured.verified = !order.whole.has_program();
+  measured.window_s = to_seconds(window.closes - window.opens);
+  measured.verified = !job.scenario.has_program();
 }
 
 }  // namespace
 
-window open_window(crew& workers, const settings& common) {
-  workers.await(phase::ready);
-  workers.controls().advance(directive::run);
-  workers.await(phase::running);
-  const instant warm_up_begins = now();
-  const instant opens = warm_up_begins + std::max<nanoseconds>(common.warmup, least_notice);
-  const window counted{
+ipc::window open_window(worker_processes& workers, const model::settings& common) {
+  workers.await(ipc::phase::ready);
+  workers.controls().advance(ipc::directive::run);
+  workers.await(ipc::phase::running);
+  const ipc::instant warm_up_begins = ipc::now();
+  const ipc::instant opens = warm_up_begins + std::max<nanoseconds>(common.warmup, least_notice);
+  const ipc::window window{
       .opens = opens, .closes = opens + common.duration, .warm_up_begins = warm_up_begins};
-  workers.controls().publish(counted);
-  if (now() >= opens) {
+  workers.controls().publish(window);
+  if (ipc::now() >= opens) {
     throw trial_failure("the launcher was held up past the opening of the window; raise --warmup");
   }
-  return counted;
+  return window;
 }
 
-void close_window(crew& workers, const window& counted) {
-  workers.await(counted.closes);
-  workers.await(phase::measured);
-  workers.controls().advance(directive::finish);
+void close_window(worker_processes& workers, const ipc::window& window) {
+  workers.await(window.closes);
+  workers.await(ipc::phase::measured);
+  workers.controls().advance(ipc::directive::finish);
   workers.await_exit();
 }
 
-trial measure_trial(rig& machine, const scenario& whole, int repeat) {
+trial measure_trial(worker_launcher& launcher, const model::scenario& scenario, int repeat) {
   try {
-    const job order = machine.job_for(whole, repeat);
+    const model::job job = launcher.job_for(scenario, repeat);
     trial measured{.repeat = repeat};
-    machine.run(order, worker_role::measure,
-                [&](crew& workers) { conduct_trial(machine, order, workers, measured); });
+    launcher.run(job, worker_role::measure, [&](worker_processes& workers) {
+      collect_trial(launcher, job, workers, measured);
+    });
     return measured;
   } catch (const std::runtime_error& error) {
     return {.repeat = repeat, .error = error.what()};
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -12,115 +12,117 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
-rig::rig()
+worker_launcher::worker_launcher()
     : signals_{SIGINT, SIGTERM, SIGHUP, SIGCHLD},
       devices_(signals_),
       host_memory_bytes_(available_memory()) {}
 
-const device_info& rig::device_of(const job& order, std::size_t worker) {
-  return devices_.device(order.settings_of(worker).backend, order.workers.at(worker).device);
+const device_info& worker_launcher::device_of(const model::job& job, std::size_t worker) {
+  return devices_.device(job.settings_of(worker).backend, job.workers.at(worker).device);
 }
 
-std::vector<placement> rig::place(const scenario& whole) {
+std::vector<placement> worker_launcher::place(const model::scenario& scenario) {
   const auto device = [&](backend_kind backend, int index) -> const device_info& {
     return devices_.device(backend, index);
   };
-  return place_workers(whole, {.device = device, .host_memory_bytes = host_memory_bytes_});
+  return place_workers(scenario, {.device = device, .host_memory_bytes = host_memory_bytes_});
 }
 
-void rig::admit(scenario& whole) {
-  check_consistency(whole);
-  for (tenant& each : whole.tenants) {
-    each.values.backend = devices_.resolve(each.values.backend);
+void worker_launcher::admit(model::scenario& scenario) {
+  check_consistency(scenario);
+  for (tenant& each : scenario.tenants) {
+    each.settings.backend = devices_.resolve(each.settings.backend);
   }
-  static_cast<void>(place(whole));
-  for (const tenant& each : whole.tenants) {
-    if (each.values.own_program()) {
-      static_cast<void>(program_command(each.values));
+  static_cast<void>(place(scenario));
+  for (const tenant& each : scenario.tenants) {
+    if (each.settings.own_program()) {
+      static_cast<void>(program_command(each.settings));
     }
   }
-  if (whole.common().sharing == sharing_mode::mps) {
+  if (scenario.common().sharing == sharing_mode::mps) {
     static_cast<void>(mps_control{inherited_environment()});
   }
 }
 
-job rig::job_for(const scenario& whole, int repeat) {
+model::job worker_launcher::job_for(const model::scenario& scenario, int repeat) {
   // Workers add their number, so repeats are spaced further apart than there can be workers.
-  const auto seed = (static_cast<std::uint64_t>(whole.common().seed) << 32U) +
+  const auto seed = (static_cast<std::uint64_t>(scenario.common().seed) << 32U) +
                     (static_cast<std::uint64_t>(repeat) << 16U);
-  return {.whole = whole, .workers = place(whole), .seed = seed};
+  return {.scenario = scenario, .workers = place(scenario), .seed = seed};
 }
 
-void rig::pause(nanoseconds time) const {
+void worker_launcher::pause(nanoseconds time) const {
   if (const auto signal = signals_.take(time); signal && signal != SIGCHLD) {
     throw interrupted(*signal);
   }
 }
 
-void rig::set_up_mps(sharing_mode sharing) {
+void worker_launcher::set_up_mps(sharing_mode sharing) {
   if (sharing != sharing_mode::mps) {
     mps_.reset();  // its idle server would be one more context on the device
   } else if (!mps_) {
-    const auto keeper = find_helper("cotenant-mps-keeper");
-    if (!keeper) {
-      throw trial_failure("cotenant-mps-keeper is missing from the libexec folder");
+    const auto supervisor = find_helper("cotenant-mps-supervisor");
+    if (!supervisor) {
+      throw trial_failure("cotenant-mps-supervisor is missing from the libexec folder");
     }
-    mps_.emplace(*keeper, inherited_environment(), devices_.status_of(backend_kind::cuda).devices);
+    mps_.emplace(*supervisor, inherited_environment(),
+                 devices_.status_of(backend_kind::cuda).devices);
   }
 }
 
-command rig::command_for(const job& order, std::size_t worker, worker_role role) {
-  const settings& values = order.settings_of(worker);
-  const device_info& device = device_of(order, worker);
+command worker_launcher::command_for(const model::job& job, std::size_t worker, worker_role role) {
+  const model::settings& settings = job.settings_of(worker);
+  const device_info& device = device_of(job, worker);
   command program =
-      values.own_program() ? program_command(values) : worker_command(values.backend, role);
-  for (const auto& [name, value] : variables_for(values, device)) {
+      settings.own_program() ? program_command(settings) : worker_command(settings.backend, role);
+  for (const auto& [name, value] : variables_for(settings, device)) {
     program.variables[name] = value;
   }
   // A daemon that happens to run would take a program in, unseen; this leads CUDA to none.
-  if (values.own_program() && !values.under_mps()) {
+  if (settings.own_program() && !settings.under_mps()) {
     program.variables[mps_pipe_variable] = "/nonexistent";
   }
   if (mps_) {
     mps_->admit(program.variables);
   }
-  if (values.own_program()) {
-    place_program(program.variables, order.workers[worker], device,
-                  devices_.status_of(values.backend).devices.size());
+  if (settings.own_program()) {
+    place_program(program.variables, job.workers[worker], device,
+                  devices_.status_of(settings.backend).devices.size());
   }
   return program;
 }
 
-mps_control rig::mps_daemon_of(const job& order) {
-  return mps_control{command_for(order, 0, worker_role::measure).variables};
+mps_control worker_launcher::mps_daemon_of(const model::job& job) {
+  return mps_control{command_for(job, 0, worker_role::measure).variables};
 }
 
-void rig::run(const job& order, worker_role role, const std::function<void(crew&)>& conduct) {
-  const settings& common = order.whole.common();
+void worker_launcher::run(const model::job& job, worker_role role,
+                          const std::function<void(worker_processes&)>& conduct) {
+  const model::settings& common = job.scenario.common();
   set_up_mps(common.sharing);
-  supervision rules{.signals = signals_,
-                    .patience = patience_for(order.whole),
-                    .has_programs = order.whole.has_program(),
-                    .log_path = order.whole.has_program() ? log_path_ : ""};
+  supervision_rules rules{.signals = signals_,
+                          .hang_timeout = hang_timeout_for(job.scenario),
+                          .has_programs = job.scenario.has_program(),
+                          .log_path = job.scenario.has_program() ? log_path_ : ""};
   if (role == worker_role::trace) {
     rules.report_bytes = 1 << 20;
   }
   if (common.under_mps()) {
     rules.before_killing = [&](int pid) {
-      static_cast<void>(mps_daemon_of(order).terminate_clients_under(pid));
+      static_cast<void>(mps_daemon_of(job).terminate_clients_under(pid));
     };
   }
   try {
-    crew workers{dump_json(order), order.workers.size(), std::move(rules)};
+    worker_processes workers{dump_json(job), job.workers.size(), std::move(rules)};
     if (common.sharing == sharing_mode::threads) {
-      std::vector<std::size_t> everyone(order.workers.size());
+      std::vector<std::size_t> everyone(job.workers.size());
       std::iota(everyone.begin(), everyone.end(), 0);
-      workers.start(command_for(order, 0, role), everyone);
+      workers.start(command_for(job, 0, role), everyone);
     } else {
-      for (std::size_t worker = 0; worker < order.workers.size(); ++worker) {
-        workers.start(command_for(order, worker, role), {worker});
+      for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
+        workers.start(command_for(job, worker, role), {worker});
       }
     }
     conduct(workers);
@@ -130,4 +132,4 @@ void rig::run(const job& order, worker_role role, const std::function<void(crew&
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -8,28 +8,29 @@
 #include "launcher/supervision/mps/private_daemon.hpp"
 #include "launcher/supervision/worker_processes.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// This machine, set up to run workers. While it lives, Ctrl-C, SIGTERM and SIGHUP arrive as
 /// `interrupted` from whatever is waiting for workers.
-class rig {
+class worker_launcher {
  public:
-  rig();
+  worker_launcher();
 
   [[nodiscard]] inventory& devices() { return devices_; }
-  [[nodiscard]] const device_info& device_of(const job& order, std::size_t worker);
+  [[nodiscard]] const device_info& device_of(const model::job& job, std::size_t worker);
 
   /// Settles `auto`, and throws input_error unless this machine can run the scenario.
-  void admit(scenario& whole);
+  void admit(model::scenario& scenario);
 
   /// For an admitted scenario.
-  [[nodiscard]] job job_for(const scenario& whole, int repeat);
+  [[nodiscard]] model::job job_for(const model::scenario& scenario, int repeat);
 
   /// Starts the job's workers in a role, lets `conduct` lead them through it, and stops them.
-  void run(const job& order, worker_role role, const std::function<void(crew&)>& conduct);
+  void run(const model::job& job, worker_role role,
+           const std::function<void(worker_processes&)>& conduct);
 
   /// The daemon that this job's workers use. Throws input_error if it cannot be asked.
-  [[nodiscard]] mps_control mps_daemon_of(const job& order);
+  [[nodiscard]] mps_control mps_daemon_of(const model::job& job);
 
   /// Sleeps, unless it is interrupted.
   void pause(nanoseconds time) const;
@@ -38,15 +39,15 @@ class rig {
   void log_to(std::string path) { log_path_ = std::move(path); }
 
  private:
-  [[nodiscard]] std::vector<placement> place(const scenario& whole);
+  [[nodiscard]] std::vector<placement> place(const model::scenario& scenario);
   void set_up_mps(sharing_mode sharing);
-  [[nodiscard]] command command_for(const job& order, std::size_t worker, worker_role role);
+  [[nodiscard]] command command_for(const model::job& job, std::size_t worker, worker_role role);
 
-  signal_inbox signals_;
+  ipc::signal_inbox signals_;
   inventory devices_;
   std::optional<std::int64_t> host_memory_bytes_;
   std::optional<private_mps_daemon> mps_;
   std::string log_path_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -11,40 +11,40 @@
 #include "launcher/system/files.hpp"
 #include "model/support/json_fwd.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
-struct supervision {
-  const signal_inbox& signals;  ///< Holding SIGCHLD and the signals that interrupt.
-  nanoseconds patience;         ///< How long a worker may show no progress.
+struct supervision_rules {
+  const ipc::signal_inbox& signals;  ///< Holding SIGCHLD and the signals that interrupt.
+  nanoseconds hang_timeout;          ///< How long a worker may show no progress.
   std::size_t report_bytes = 16 << 10;
-  bool has_programs = false;  ///< Their shepherds clean up even after a hung one.
+  bool has_programs = false;  ///< Their supervisors clean up even after a hung one.
   std::string log_path;       ///< Empty to keep the workers' output in memory.
   std::function<void(int pid)> before_killing;
 };
 
 /// The worker processes of one trial, and their segment. Every wait throws trial_failure if a
-/// worker fails, dies, is stopped or hangs, and `interrupted` on a signal. Destroying the crew lets
-/// the workers drain, and then stops them.
-class crew {
+/// worker fails, dies, is stopped or hangs, and `interrupted` on a signal. Destroying this object
+/// lets the workers drain, and then stops them.
+class worker_processes {
  public:
-  crew(std::string_view job_text, std::size_t workers, supervision rules);
-  crew(const crew&) = delete;
-  crew& operator=(const crew&) = delete;
-  ~crew();
+  worker_processes(std::string_view job_text, std::size_t workers, supervision_rules rules);
+  worker_processes(const worker_processes&) = delete;
+  worker_processes& operator=(const worker_processes&) = delete;
+  ~worker_processes();
 
   /// Starts one process that hosts these workers.
   void start(command program, const std::vector<std::size_t>& workers);
 
   /// Until every worker has reached this phase.
-  void await(phase target);
-  void await(instant time);
+  void await(ipc::phase target);
+  void await(ipc::instant time);
 
   /// Until every process has exited cleanly.
   void await_exit();
 
-  [[nodiscard]] control& controls() const { return shared_.controls(); }
-  [[nodiscard]] const tally& counters_of(std::size_t worker) const {
-    return shared_.slot_of(worker).counters();
+  [[nodiscard]] ipc::control& controls() const { return segment_.controls(); }
+  [[nodiscard]] const ipc::tally& counters_of(std::size_t worker) const {
+    return segment_.slot_of(worker).counters();
   }
 
   /// Whatever `read` throws becomes a trial_failure that names the worker.
@@ -55,9 +55,9 @@ class crew {
  private:
   struct watched {
     const child_process* process = nullptr;
-    phase reached = phase::starting;
+    ipc::phase reached = ipc::phase::starting;
     std::uint64_t heartbeat = 0;
-    instant last_progress;
+    ipc::instant last_progress;
     bool hung = false;
   };
 
@@ -68,12 +68,12 @@ class crew {
   [[nodiscard]] std::string with_log(const std::string& cause) const;
   void drain() const;
 
-  supervision rules_;
-  segment shared_;
+  supervision_rules rules_;
+  ipc::segment segment_;
   scratch_file log_;
   std::deque<child_process> processes_;
   std::vector<watched> workers_;
   bool exits_due_ = false;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -12,7 +12,7 @@
 #include "launcher/system/files.hpp"
 #include "launcher/system/polling.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 std::vector<char*> pointers_to(std::vector<std::string>& texts) {
@@ -94,13 +94,13 @@ std::optional<child_process::state> child_process::check() const {
                    .succeeded = info.si_status == 0,
                    .description = fmt::format("exited with status {}", info.si_status)};
     case CLD_STOPPED:
-      return state{.description = "was stopped by " + signal_name(info.si_status)};
+      return state{.description = "was stopped by " + ipc::signal_name(info.si_status)};
     case CLD_CONTINUED:
       return state{.description = "was stopped and continued"};
     default:
       return state{
           .ended = true,
-          .description = "was killed by " + signal_name(info.si_status) +
+          .description = "was killed by " + ipc::signal_name(info.si_status) +
                          (info.si_status == SIGKILL ? " (as happens when memory runs out)" : "")};
   }
 }
@@ -131,4 +131,4 @@ program_result run_program(const command& program, std::string_view input, nanos
           .errors = errors.read()};
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

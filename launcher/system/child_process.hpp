@@ -8,7 +8,7 @@
 #include "launcher/system/environment.hpp"
 #include "model/support/quantities.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// A program to start. Its arguments never pass through a shell.
 struct command {
@@ -60,4 +60,4 @@ struct program_result {
 /// Runs a program to its end, or kills it at the limit.
 program_result run_program(const command& program, std::string_view input, nanoseconds limit);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -8,7 +8,7 @@
 #include "model/support/names.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 bool is_program(const std::filesystem::path& path) {
@@ -82,4 +82,4 @@ std::optional<std::filesystem::path> find_helper(const std::string& name) {
   return std::nullopt;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 using environment = std::map<std::string, std::string>;
 
@@ -24,4 +24,4 @@ std::filesystem::path library_folder();
 /// One of the launcher's own helper programs, if it was built.
 std::optional<std::filesystem::path> find_helper(const std::string& name);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -10,7 +10,7 @@
 
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 void write_all(int file, std::string_view bytes, const std::string& what) {
   while (!bytes.empty()) {
@@ -18,20 +18,21 @@ void write_all(int file, std::string_view bytes, const std::string& what) {
     if (written < 0 && errno == EINTR) {
       continue;
     }
-    bytes.remove_prefix(static_cast<std::size_t>(checked(written, "cannot write " + what)));
+    bytes.remove_prefix(static_cast<std::size_t>(ipc::checked(written, "cannot write " + what)));
   }
 }
 
 scratch_file::scratch_file(std::string_view contents)
-    : file_(checked(memfd_create("cotenant-scratch", MFD_CLOEXEC), "cannot open a scratch file")) {
+    : file_(ipc::checked(memfd_create("cotenant-scratch", MFD_CLOEXEC),
+                         "cannot open a scratch file")) {
   write_all(get(), contents, "a scratch file");
-  checked(lseek(get(), 0, SEEK_SET), "cannot rewind a scratch file");
-  checked(fcntl(get(), F_SETFL, O_APPEND), "cannot set up a scratch file");
+  ipc::checked(lseek(get(), 0, SEEK_SET), "cannot rewind a scratch file");
+  ipc::checked(fcntl(get(), F_SETFL, O_APPEND), "cannot set up a scratch file");
 }
 
 scratch_file scratch_file::appending_to(const std::string& path) {
   scratch_file named;
-  named.file_ = descriptor{checked(
+  named.file_ = ipc::descriptor{ipc::checked(
       open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666), "cannot write " + path)};
   named.start_ = lseek(named.get(), 0, SEEK_END);
   return named;
@@ -39,10 +40,10 @@ scratch_file scratch_file::appending_to(const std::string& path) {
 
 std::string scratch_file::read(std::size_t most) const {
   struct stat status{};
-  checked(fstat(get(), &status), "cannot read a scratch file");
+  ipc::checked(fstat(get(), &status), "cannot read a scratch file");
   std::string text(
       std::min(static_cast<std::size_t>(std::max<off_t>(status.st_size - start_, 0)), most), '\0');
-  const auto got = checked(
+  const auto got = ipc::checked(
       pread(get(), text.data(), text.size(), status.st_size - static_cast<off_t>(text.size())),
       "cannot read a scratch file");
   text.resize(static_cast<std::size_t>(got));
@@ -50,7 +51,7 @@ std::string scratch_file::read(std::size_t most) const {
 }
 
 std::optional<std::string> read_small_file(const std::filesystem::path& path) {
-  const descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  const ipc::descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   std::string text;
   std::array<char, 4096> piece{};
   while (true) {
@@ -84,4 +85,4 @@ std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folde
   return entries;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

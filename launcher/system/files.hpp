@@ -9,7 +9,7 @@
 
 #include "ipc/system/descriptor.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// Throws std::system_error, which says that it could not write `what`.
 void write_all(int file, std::string_view bytes, const std::string& what);
@@ -28,7 +28,7 @@ class scratch_file {
   [[nodiscard]] std::string read(std::size_t most = std::string::npos) const;
 
  private:
-  descriptor file_;
+  ipc::descriptor file_;
   off_t start_ = 0;
 };
 
@@ -41,4 +41,4 @@ std::optional<std::int64_t> read_number_file(const std::filesystem::path& path);
 /// The entries of a folder, sorted; none if it cannot be read.
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -11,7 +11,7 @@
 #include "launcher/system/files.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 namespace fs = std::filesystem;
@@ -84,7 +84,7 @@ machine_info describe_host(const fs::path& root) {
   return {
       .hostname = &system.nodename[0],
       .system = fmt::format("{} {} {}", &system.sysname[0], &system.release[0], &system.machine[0]),
-      .cpus = static_cast<int>(allowed_cpus().size()),
+      .cpus = static_cast<int>(ipc::allowed_cpus().size()),
       .cpu_quota = cpu_quota(root),
       .memory_bytes = meminfo_bytes(root, "MemTotal:").value_or(0),
       .environment = gpu_variables(inherited_environment())};
@@ -105,4 +105,4 @@ bool has_gpu_for(backend_kind backend, const fs::path& root) {
   });
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

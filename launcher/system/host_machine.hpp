@@ -8,7 +8,7 @@
 #include "model/results/results.hpp"
 
 // What Linux says of this machine. `root` is / except in tests, which lay out a tree of their own.
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// All but the devices.
 machine_info describe_host(const std::filesystem::path& root = "/");
@@ -22,4 +22,4 @@ std::optional<std::int64_t> available_memory(const std::filesystem::path& root =
 /// Whether the machine has a GPU of that back end's vendor, usable or not.
 bool has_gpu_for(backend_kind backend, const std::filesystem::path& root = "/");
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -8,7 +8,7 @@
 
 #include "launcher/system/files.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 namespace fs = std::filesystem;
@@ -149,4 +149,4 @@ kfd_record read_kfd_queues(const kfd_node& node, std::span<const int> worker_pid
   return record;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -8,7 +8,7 @@
 #include "model/results/trial.hpp"
 
 // AMD's kernel driver, KFD, as sysfs shows it. `root` is / except in tests.
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// One GPU or partition in the driver's topology.
 struct kfd_node {
@@ -27,4 +27,4 @@ std::optional<kfd_node> find_kfd_node(const std::string& pci_address,
 kfd_record read_kfd_queues(const kfd_node& node, std::span<const int> worker_pids,
                            const std::filesystem::path& root = "/");
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

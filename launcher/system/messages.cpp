@@ -4,8 +4,8 @@
 
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
-void tell(const std::string& line) { std::cerr << printable(line) + '\n'; }
+void print_message(const std::string& line) { std::cerr << printable(line) + '\n'; }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// Writes a line to standard error. A closed stream is no reason to stop measuring.
-void tell(const std::string& line);
+void print_message(const std::string& line);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -4,18 +4,18 @@
 
 #include "ipc/system/clock.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// Whether `condition` comes to hold within `limit`, if it is tried every `interval`.
 template <class Condition>
 bool holds_within(nanoseconds limit, nanoseconds interval, const Condition& condition) {
-  for (const instant deadline = now() + limit; !condition();
+  for (const ipc::instant deadline = ipc::now() + limit; !condition();
        std::this_thread::sleep_for(interval)) {
-    if (now() > deadline) {
+    if (ipc::now() > deadline) {
       return false;
     }
   }
   return true;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

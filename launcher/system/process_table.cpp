@@ -3,7 +3,7 @@
 #include "launcher/system/files.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 /// The fields of /proc/PID/stat after the program's name: its state, its parent, and so on.
@@ -42,4 +42,4 @@ bool is_running(int pid) {
   return !state.empty() && state != "Z" && state != "X";
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

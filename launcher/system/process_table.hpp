@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 std::vector<int> children_of(int pid);
 
@@ -12,4 +12,4 @@ bool descends_from(int pid, int ancestor);
 /// False for a zombie too.
 bool is_running(int pid);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

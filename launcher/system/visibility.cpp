@@ -3,7 +3,7 @@
 #include "model/scenario/variables.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 std::pair<std::string, std::string> visibility_of(const device_info& device,
                                                   const environment& variables) {
@@ -20,4 +20,4 @@ std::pair<std::string, std::string> visibility_of(const device_info& device,
   return {hip_visibility_variable, std::to_string(device.index)};
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -10,7 +10,7 @@
 
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 namespace {
 
 namespace axis = boost::histogram::axis;
@@ -156,4 +156,4 @@ void from_json(const json& object, latency_histogram& value) {
   value.check_extremes();
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -9,7 +9,7 @@
 #include "model/support/json_fwd.hpp"
 #include "model/support/quantities.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// Bucket i holds latencies from 2^(i/128) ns up to the next, so each is 0.54% wide. The last one
 /// starts near 39 hours, beyond the longest window.
@@ -63,4 +63,4 @@ class latency_histogram {
   double sum_ns_ = 0;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

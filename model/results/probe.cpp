@@ -2,7 +2,7 @@
 
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 COTENANT_JSON_FIELDS(device_probe, device, hw_queues, h2d_gb_per_s, d2h_gb_per_s, duplex_gb_per_s,
                      pipeline_gb_per_s, pageable_h2d_gb_per_s, pageable_d2h_gb_per_s,
@@ -10,4 +10,4 @@ COTENANT_JSON_FIELDS(device_probe, device, hw_queues, h2d_gb_per_s, d2h_gb_per_s
                      kernel_round_trip_us, query_round_trip_us, highest_priority, lowest_priority,
                      mask_granularity, side_by_side, timeslice_us, switch_us, kfd)
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

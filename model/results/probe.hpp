@@ -6,7 +6,7 @@
 #include "model/results/trial.hpp"
 #include "model/support/json_fwd.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// What a device can do, as measured on it. What was not measured is null.
 struct device_probe {
@@ -42,4 +42,4 @@ struct device_probe {
 void to_json(json& object, const device_probe& value);
 void from_json(const json& object, device_probe& value);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -7,7 +7,7 @@
 
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 namespace {
 
 constexpr std::array resumable_settings{"timeout", "target-ci"};
@@ -23,7 +23,7 @@ void expect(bool holds, const char* otherwise) {
   }
 }
 
-point& point_of(results& file, const json& record) {
+model::point& point_of(results& file, const json& record) {
   const auto index = record.at("point").get<std::size_t>();
   expect(index < file.points.size(), "it names a point that the file does not have");
   return file.points[index];
@@ -50,7 +50,7 @@ void apply_header(results& file, const json& record) {
 
 void apply_point(results& file, const json& record) {
   expect(record.at("point") == file.points.size(), "a point is out of order");
-  point planned{.whole = record.at("tenants").get<scenario>()};
+  model::point planned{.scenario = record.at("tenants").get<model::scenario>()};
   read_field(record, "role", planned.role);
   read_field(record, "case", planned.case_name);
   read_field(record, "refusal", planned.refusal);
@@ -60,15 +60,15 @@ void apply_point(results& file, const json& record) {
 }
 
 void apply_trial(results& file, const json& record) {
-  point& owner = point_of(file, record);
+  model::point& owner = point_of(file, record);
   auto measured = record.get<trial>();
   if (!measured.error) {
     expect(measured.window_s > 0 &&
-               std::cmp_equal(measured.workers.size(), owner.whole.worker_count()),
+               std::cmp_equal(measured.workers.size(), owner.scenario.worker_count()),
            "a trial lacks its window or some of its workers");
     auto worker = measured.workers.cbegin();
-    for (int index = 0; const auto& each : owner.whole.tenants) {
-      for (int rank = 0; rank < each.values.procs; ++rank, ++worker) {
+    for (int index = 0; const auto& each : owner.scenario.tenants) {
+      for (int rank = 0; rank < each.settings.procs; ++rank, ++worker) {
         expect(worker->tenant == index && worker->plausible() &&
                    std::isfinite(worker->queries / measured.window_s),
                "a worker's figures are impossible");
@@ -81,21 +81,22 @@ void apply_trial(results& file, const json& record) {
 }
 
 void apply_slices(results& file, const json& record) {
-  auto& tenants = point_of(file, record).whole.tenants;
+  auto& tenants = point_of(file, record).scenario.tenants;
   const auto tenant = record.at("tenant").get<std::size_t>();
-  expect(tenant < tenants.size() && tenants[tenant].values.slices_itself(),
+  expect(tenant < tenants.size() && tenants[tenant].settings.slices_itself(),
          "slices are chosen for a tenant that did not ask for that");
-  settings& values = tenants[tenant].values;
-  setting_named("slices").set(values, {dump_json(record.at("slices"))});
-  setting_named("taper").set(values, {dump_json(record.at("taper"))});
-  values.slices.rule = slice_rule::automatic;
-  expect(values.slice_count() <= most_slices(values), "more slices are chosen than there can be");
+  model::settings& settings = tenants[tenant].settings;
+  setting_named("slices").set(settings, {dump_json(record.at("slices"))});
+  setting_named("taper").set(settings, {dump_json(record.at("taper"))});
+  settings.slices.rule = slice_rule::automatic;
+  expect(settings.slice_count() <= most_slices(settings),
+         "more slices are chosen than there can be");
 }
 
 void apply_experiment(results& file, const json& record) {
   const auto test = record.get<experiment>();
   for (const std::size_t arm : {test.control, test.treated}) {
-    expect(arm < file.points.size() && test.tenant < file.points[arm].whole.tenants.size(),
+    expect(arm < file.points.size() && test.tenant < file.points[arm].scenario.tenants.size(),
            "an experiment names a point that the file does not have");
   }
   point_of(file, record).experiments.push_back(test);
@@ -108,13 +109,13 @@ void apply_typed(results& file, const json& record) {
   } else if (type == "point") {
     apply_point(file, record);
   } else if (type == "repeats") {
-    point& owner = point_of(file, record);
+    model::point& owner = point_of(file, record);
     record.at("repeats").get_to(owner.repeats);
     record.at("piloted").get_to(owner.piloted);
   } else if (type == "method") {
-    for (tenant& each : point_of(file, record).whole.tenants) {
+    for (model::tenant& each : point_of(file, record).scenario.tenants) {
       for (const char* name : resumable_settings) {
-        setting_named(name).set(each.values, {record.at(name).get<std::string>()});
+        setting_named(name).set(each.settings, {record.at(name).get<std::string>()});
       }
     }
   } else if (type == "rate") {
@@ -148,7 +149,7 @@ json header_record(const run_header& header) {
   return typed({{"type", "header"}, {"schema", results_schema}}, header);
 }
 
-json point_record(std::size_t index, const point& planned) {
+json point_record(std::size_t index, const model::point& planned) {
   return {{"type", "point"},
           {"point", index},
           {"role", as_json(planned.role)},
@@ -156,7 +157,7 @@ json point_record(std::size_t index, const point& planned) {
           {"repeats", planned.repeats},
           {"refusal", as_json(planned.refusal)},
           {"place_in_study", as_json(planned.place_in_study)},
-          {"tenants", planned.whole}};
+          {"tenants", planned.scenario}};
 }
 
 json comparison_record(const comparison_request& request) {
@@ -171,10 +172,10 @@ json trial_record(std::size_t point, const trial& measured) {
   return typed({{"type", "trial"}, {"point", point}}, measured);
 }
 
-json method_record(std::size_t point, const settings& values) {
+json method_record(std::size_t point, const model::settings& settings) {
   json record = {{"type", "method"}, {"point", point}};
   for (const char* name : resumable_settings) {
-    record[name] = setting_named(name).display(values);
+    record[name] = setting_named(name).display(settings);
   }
   return record;
 }
@@ -219,4 +220,4 @@ void apply_record(results& file, const json& record) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -6,15 +6,15 @@
 
 // The lines of a results file, which docs/results.md describes. A running command applies each
 // record that it writes, so what it prints is what `report` will print.
-namespace cotenant {
+namespace cotenant::inline model {
 
 constexpr int results_schema = 1;
 
 json header_record(const run_header& header);
-json point_record(std::size_t index, const point& planned);
+json point_record(std::size_t index, const model::point& planned);
 json comparison_record(const comparison_request& request);
 json repeats_record(std::size_t point, int repeats, bool piloted);
-json method_record(std::size_t point, const settings& values);
+json method_record(std::size_t point, const model::settings& settings);
 json rate_record(std::size_t point, double qps);
 json slices_record(std::size_t point, std::size_t tenant, int count, int taper);
 json trial_record(std::size_t point, const trial& measured);
@@ -27,4 +27,4 @@ json trace_record(std::size_t point, const timeline& traced);
 /// Adds the next record of one file. Throws input_error if it is damaged or of a newer schema.
 void apply_record(results& file, const json& record);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

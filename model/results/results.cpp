@@ -4,12 +4,13 @@
 
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
-const device_info* machine_info::device_of(const settings& values, std::size_t rank) const {
-  const int index = values.devices.at(rank % values.devices.size());
+const device_info* machine_info::device_of(const model::settings& settings,
+                                           std::size_t rank) const {
+  const int index = settings.devices.at(rank % settings.devices.size());
   const auto found = std::ranges::find_if(devices, [&](const device_info& each) {
-    return each.backend == values.backend && each.index == index;
+    return each.backend == settings.backend && each.index == index;
   });
   return found == devices.end() ? nullptr : &*found;
 }
@@ -24,14 +25,14 @@ std::optional<int> point::queues_of(std::size_t tenant) const {
   return found == queues.end() ? std::nullopt : std::optional{found->second};
 }
 
-scenario point::as_run() const {
-  scenario settled = whole;
-  if (const auto tenant = whole.tenant_seeking_rate(); tenant && found_rate) {
-    settled.tenants[*tenant].values.rate = {.rule = rate_rule::fixed, .qps = *found_rate};
+model::scenario point::as_run() const {
+  model::scenario settled = scenario;
+  if (const auto tenant = scenario.tenant_seeking_rate(); tenant && found_rate) {
+    settled.tenants[*tenant].settings.rate = {.rule = rate_rule::fixed, .qps = *found_rate};
   }
-  for (tenant& each : settled.tenants) {
-    if (each.values.slices.count) {
-      each.values.slices.rule = slice_rule::count;
+  for (model::tenant& each : settled.tenants) {
+    if (each.settings.slices.count) {
+      each.settings.slices.rule = slice_rule::count;
     }
   }
   return settled;
@@ -51,4 +52,4 @@ COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, descripti
 COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio)
 COTENANT_JSON_FIELDS(comparison_request, baseline, candidate, by, metric, margin)
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

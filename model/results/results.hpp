@@ -12,7 +12,7 @@
 #include "model/scenario/device_info.hpp"
 #include "model/scenario/scenario.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 struct machine_info {
   std::string hostname;
@@ -24,7 +24,8 @@ struct machine_info {
   std::map<std::string, std::string> environment;  ///< The GPU runtimes' own variables only.
 
   /// Null if the run did not use it.
-  [[nodiscard]] const device_info* device_of(const settings& values, std::size_t rank = 0) const;
+  [[nodiscard]] const device_info* device_of(const model::settings& settings,
+                                             std::size_t rank = 0) const;
 };
 
 /// What a search of `launcher tune` covered.
@@ -87,7 +88,7 @@ struct experiment {
 struct point {
   point_role role = point_role::main;
   std::string case_name;
-  scenario whole;
+  model::scenario scenario;
   std::optional<std::string> refusal;  ///< Why it cannot be run.
   int repeats = 0;                     ///< Trials wanted.
   bool piloted = false;                ///< `repeats` came from a pilot.
@@ -100,7 +101,7 @@ struct point {
   std::size_t run = 0;
 
   /// The scenario as its trials run it: at the rate and in the slices that were found.
-  [[nodiscard]] scenario as_run() const;
+  [[nodiscard]] model::scenario as_run() const;
 
   [[nodiscard]] std::optional<int> queues_of(std::size_t tenant) const;
 
@@ -150,4 +151,4 @@ void from_json(const json& object, experiment& value);
 void to_json(json& object, const comparison_request& value);
 void from_json(const json& object, comparison_request& value);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -6,16 +6,16 @@
 #include "model/support/json_fwd.hpp"
 #include "model/support/names.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 enum class engine : std::uint8_t { upload, kernel, download };
-constexpr auto names_of(engine) { return names("upload", "kernel", "download"); }
+constexpr auto names_of(model::engine) { return names("upload", "kernel", "download"); }
 
 /// One operation on the device, in nanoseconds on a clock that all workers share.
 struct activity {
   int worker = 0;
   int stream = 0;
-  engine on = engine::kernel;
+  model::engine engine = engine::kernel;
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
 };
@@ -33,4 +33,4 @@ void from_json(const json& array, activity& value);
 void to_json(json& object, const timeline& value);
 void from_json(const json& object, timeline& value);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -4,7 +4,7 @@
 
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 bool worker_result::plausible() const {
   constexpr std::int64_t petabyte = 1LL << 50;
@@ -31,4 +31,4 @@ COTENANT_JSON_FIELDS(kfd_record, compute_queues, sdma_queues, processes, own_com
 COTENANT_JSON_FIELDS(device_conditions, device, throttle_reasons, foreign_processes, kfd)
 COTENANT_JSON_FIELDS(trial, repeat, error, verified, window_s, workers, conditions)
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

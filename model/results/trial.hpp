@@ -8,7 +8,7 @@
 #include "model/results/histogram.hpp"
 #include "model/support/json_fwd.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 struct units_record {
   int asked = 0;
@@ -100,4 +100,4 @@ void from_json(const json& object, device_conditions& value);
 void to_json(json& object, const trial& value);
 void from_json(const json& object, trial& value);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

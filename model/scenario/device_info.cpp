@@ -4,7 +4,7 @@
 
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 std::string device_info::label() const { return fmt::format("{}:{}", name_of(backend), index); }
 
@@ -23,4 +23,4 @@ COTENANT_JSON_FIELDS(device_info, backend, index, name, architecture, uuid, pci_
                      masks_with_stream_options, max_hw_queues)
 COTENANT_JSON_FIELDS(backend_status, backend, devices, problem)
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

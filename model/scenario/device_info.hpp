@@ -8,7 +8,7 @@
 #include "model/settings/settings.hpp"
 #include "model/support/json_fwd.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// What a back end can say of a device without becoming a tenant on it.
 struct device_info {
@@ -59,4 +59,4 @@ void from_json(const json& object, device_info& value);
 void to_json(json& object, const backend_status& value);
 void from_json(const json& object, backend_status& value);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

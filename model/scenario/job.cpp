@@ -2,9 +2,9 @@
 
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 COTENANT_JSON_FIELDS(placement, tenant, rank, device, units, units_asked, units_shared)
-COTENANT_JSON_FIELDS(job, whole, workers, seed, depth)
+COTENANT_JSON_FIELDS(model::job, scenario, workers, seed, depth)
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

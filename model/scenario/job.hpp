@@ -5,7 +5,7 @@
 
 #include "model/scenario/scenario.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 enum class worker_role : std::uint8_t { describe, measure, probe, trace };
 constexpr auto names_of(worker_role) { return names("describe", "measure", "probe", "trace"); }
@@ -26,19 +26,19 @@ constexpr auto names_of(probe_depth) { return names("queues", "ceilings", "every
 
 /// What the launcher hands to the workers of one trial.
 struct job {
-  scenario whole;
+  model::scenario scenario;
   std::vector<placement> workers;
   std::uint64_t seed = 0;
   probe_depth depth = probe_depth::queues;
 
-  [[nodiscard]] const settings& settings_of(std::size_t worker) const {
-    return whole.tenants.at(static_cast<std::size_t>(workers.at(worker).tenant)).values;
+  [[nodiscard]] const model::settings& settings_of(std::size_t worker) const {
+    return scenario.tenants.at(static_cast<std::size_t>(workers.at(worker).tenant)).settings;
   }
 };
 
 void to_json(json& object, const placement& value);
 void from_json(const json& object, placement& value);
-void to_json(json& object, const job& value);
-void from_json(const json& object, job& value);
+void to_json(json& object, const model::job& value);
+void from_json(const json& object, model::job& value);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -5,20 +5,20 @@
 
 #include "model/settings/setting_table.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// A group of like workers.
 struct tenant {
   std::string name;
-  settings values;
+  model::settings settings;
 };
 
 /// What runs at once in one trial. A plain run has one tenant.
 struct scenario {
-  std::vector<tenant> tenants;
+  std::vector<model::tenant> tenants;
 
   /// For the settings that all tenants share, such as the window.
-  [[nodiscard]] const settings& common() const { return tenants.front().values; }
+  [[nodiscard]] const model::settings& common() const { return tenants.front().settings; }
   [[nodiscard]] int worker_count() const;
 
   [[nodiscard]] bool has_program() const;
@@ -34,23 +34,23 @@ struct scenario {
 /// The name of a plain run's tenant.
 constexpr std::string_view only_tenant = "main";
 
-scenario single_tenant(const settings& values);
+model::scenario single_tenant(const model::settings& settings);
 
 /// One tenant with the whole device to itself.
-scenario alone_of(const scenario& whole, std::size_t tenant);
+model::scenario alone_of(const model::scenario& scenario, std::size_t tenant);
 
 /// The most slices that the other settings allow.
-int most_slices(const settings& values);
+int most_slices(const model::settings& settings);
 
 /// Throws input_error if the settings contradict each other, whatever the device.
-void check_consistency(const scenario& whole);
+void check_consistency(const model::scenario& scenario);
 
 /// Equal for two scenarios exactly when their trials measure the same thing.
-std::string identity_of(const scenario& whole);
+std::string identity_of(const model::scenario& scenario);
 
-void to_json(json& object, const tenant& value);
-void from_json(const json& object, tenant& value);
-void to_json(json& array, const scenario& value);
-void from_json(const json& array, scenario& value);
+void to_json(json& object, const model::tenant& value);
+void from_json(const json& object, model::tenant& value);
+void to_json(json& array, const model::scenario& value);
+void from_json(const json& array, model::scenario& value);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -6,7 +6,7 @@
 #include "model/scenario/device_info.hpp"
 
 // The environment variables through which settings reach a runtime.
-namespace cotenant {
+namespace cotenant::inline model {
 
 constexpr const char* host_queues_variable = "COTENANT_HOST_QUEUES";
 constexpr const char* mps_pipe_variable = "CUDA_MPS_PIPE_DIRECTORY";
@@ -19,6 +19,7 @@ constexpr const char* cuda_queues_variable = "CUDA_DEVICE_MAX_CONNECTIONS";
 constexpr const char* hip_queues_variable = "GPU_MAX_HW_QUEUES";
 
 /// What these settings, `env` among them, add to a worker's environment on this device.
-std::map<std::string, std::string> variables_for(const settings& values, const device_info& device);
+std::map<std::string, std::string> variables_for(const model::settings& settings,
+                                                 const device_info& device);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -2,7 +2,7 @@
 
 #include "model/settings/settings.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// What one query asks of each resource, by arithmetic on its settings. Nothing is known of
 /// a user's own program.
@@ -20,7 +20,7 @@ struct query_work {
   }
 };
 
-query_work work_of(const settings& values);
+query_work work_of(const model::settings& settings);
 
 /// What one worker allocates for its vectors.
 struct footprint {
@@ -28,6 +28,6 @@ struct footprint {
   double device_bytes = 0;
 };
 
-footprint footprint_of(const settings& values);
+footprint footprint_of(const model::settings& settings);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

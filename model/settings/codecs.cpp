@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cotenant::codec {
+namespace cotenant::inline model::codec {
 
 bool truth::parse(std::string_view text) {
   const std::string word = canonical_name(text);
@@ -93,4 +93,4 @@ std::string variable::parse(std::string_view text) {
   return std::string{text};
 }
 
-}  // namespace cotenant::codec
+}  // namespace cotenant::inline model::codec

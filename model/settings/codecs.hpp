@@ -14,7 +14,7 @@
 
 // A codec gives one type of value its text form: `parse` throws input_error with the cause, `text`
 // is what `parse` reads back, and `allowed` words the limits for help and for errors.
-namespace cotenant::codec {
+namespace cotenant::inline model::codec {
 
 /// Parses, and on failure says which setting it was, the cause, and what is allowed.
 template <class Codec>
@@ -183,4 +183,4 @@ struct comma_list {
   [[nodiscard]] std::string allowed() const { return "a comma list of " + inner.allowed(); }
 };
 
-}  // namespace cotenant::codec
+}  // namespace cotenant::inline model::codec

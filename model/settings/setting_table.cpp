@@ -4,10 +4,12 @@
 #include <chrono>
 #include <type_traits>
 
+#include <fmt/format.h>
+
 #include "model/settings/codecs.hpp"
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 namespace {
 
 /// Numbers stay numbers in JSON; everything else is the text that the flag would take.
@@ -31,12 +33,14 @@ json typed_json(const T& value, const std::string& text) {
 template <class T, class Codec>
 setting_spec declare(T settings::* member, Codec form, setting_spec spec) {
   spec.allowed = form.allowed();
-  spec.set = [=, name = spec.name](settings& values, const setting_text& text) {
-    values.*member = codec::parse_as(name, form, joined(text, ","));
+  spec.set = [=, name = spec.name](model::settings& settings, const setting_text& text) {
+    settings.*member = codec::parse_as(name, form, joined(text, ","));
   };
-  spec.get = [=](const settings& values) { return setting_text{form.text(values.*member)}; };
-  spec.get_json = [=](const settings& values) {
-    return typed_json(values.*member, form.text(values.*member));
+  spec.get = [=](const model::settings& settings) {
+    return setting_text{form.text(settings.*member)};
+  };
+  spec.get_json = [=](const model::settings& settings) {
+    return typed_json(settings.*member, form.text(settings.*member));
   };
   return spec;
 }
@@ -46,23 +50,23 @@ setting_spec declare_repeated(std::vector<T> settings::* member, Codec form, set
   const bool may_be_empty = spec.default_text == "none";
   spec.shape = setting_shape::repeated;
   spec.allowed = (may_be_empty ? "none, " : "") + form.allowed();
-  spec.set = [=, name = spec.name](settings& values, const setting_text& text) {
-    (values.*member).clear();
+  spec.set = [=, name = spec.name](model::settings& settings, const setting_text& text) {
+    (settings.*member).clear();
     if (may_be_empty && (text.empty() || (text.size() == 1 && canonical_name(text[0]) == "none"))) {
       return;
     }
     for (const auto& piece : text.empty() ? setting_text{""} : text) {
-      (values.*member).push_back(codec::parse_as(name, form, piece));
+      (settings.*member).push_back(codec::parse_as(name, form, piece));
     }
   };
-  spec.get = [=](const settings& values) {
+  spec.get = [=](const model::settings& settings) {
     setting_text text;
-    for (const auto& value : values.*member) {
+    for (const auto& value : settings.*member) {
       text.push_back(form.text(value));
     }
     return text;
   };
-  spec.get_json = [get = spec.get](const settings& values) { return json(get(values)); };
+  spec.get_json = [get = spec.get](const model::settings& settings) { return json(get(settings)); };
   return spec;
 }
 
@@ -71,11 +75,11 @@ std::vector<setting_spec> declare_settings() {
   using namespace std::chrono_literals;
   constexpr auto scenario = setting_scope::scenario;
   constexpr auto method = setting_scope::method;
-  const auto under_mps = [](const settings& values) { return values.under_mps(); };
+  const auto under_mps = [](const model::settings& settings) { return settings.under_mps(); };
   constexpr std::string_view built_in = "a built-in workload";
-  const auto pipelined = [](const settings& values) { return !values.own_program(); };
-  const auto adds = [](const settings& values) {
-    return !values.own_program() && values.workload == workload_kind::add;
+  const auto pipelined = [](const model::settings& settings) { return !settings.own_program(); };
+  const auto adds = [](const model::settings& settings) {
+    return !settings.own_program() && settings.workload == workload_kind::add;
   };
   return {
       declare(&settings::procs, integer{1, 1024},
@@ -101,8 +105,8 @@ std::vector<setting_spec> declare_settings() {
                    "to deal different lists over the workers. On CUDA low equals normal.",
            .needs = "stream-kind priority",
            .applies =
-               [](const settings& values) {
-                 return !values.own_program() && values.kind == stream_kind::priority;
+               [](const model::settings& settings) {
+                 return !settings.own_program() && settings.kind == stream_kind::priority;
                }}),
       declare(&settings::cus, unit_count{},
               {.name = "cus",
@@ -163,7 +167,7 @@ std::vector<setting_spec> declare_settings() {
            .help =
                "Fills {NAME} in the command. Repeatable; here a comma list of values is an axis.",
            .needs = "a command",
-           .applies = [](const settings& values) { return values.own_program(); }}),
+           .applies = [](const model::settings& settings) { return settings.own_program(); }}),
       declare(&settings::workload, choice<workload_kind>{},
               {.name = "workload",
                .default_text = "add",
@@ -176,8 +180,8 @@ std::vector<setting_spec> declare_settings() {
                .help = "The side of each matrix; size must be a multiple of its square.",
                .needs = "workload matmul",
                .applies =
-                   [](const settings& values) {
-                     return !values.own_program() && values.workload == workload_kind::matmul;
+                   [](const model::settings& settings) {
+                     return !settings.own_program() && settings.workload == workload_kind::matmul;
                    }}),
       declare(&settings::size, vector_size{64LL << 30},
               {.name = "size",
@@ -200,8 +204,8 @@ std::vector<setting_spec> declare_settings() {
                        "leaves less to download when nothing is left to upload.",
                .needs = "a built-in workload, and slices other than auto",
                .applies =
-                   [](const settings& values) {
-                     return !values.own_program() && !values.slices_itself();
+                   [](const model::settings& settings) {
+                     return !settings.own_program() && !settings.slices_itself();
                    }}),
       declare(&settings::kernels, integer{1, 1024},
               {.name = "kernels",
@@ -242,8 +246,8 @@ std::vector<setting_spec> declare_settings() {
                .help = "A copy for each of a slice's two inputs, or one strided copy for both.",
                .needs = "a built-in workload, with memory pinned or pageable",
                .applies =
-                   [](const settings& values) {
-                     return !values.own_program() && values.makes_copies();
+                   [](const model::settings& settings) {
+                     return !settings.own_program() && settings.makes_copies();
                    }}),
       declare(&settings::inflight, integer{1, 256},
               {.name = "inflight",
@@ -279,7 +283,7 @@ std::vector<setting_spec> declare_settings() {
                .default_text = "poisson",
                .help = "How arrivals are spaced.",
                .needs = "a rate",
-               .applies = [](const settings& values) { return values.paced(); }}),
+               .applies = [](const model::settings& settings) { return settings.paced(); }}),
       declare(&settings::slo_p99, or_word<time_span>{"none", {1us, 1h}},
               {.name = "slo-p99",
                .default_text = "none",
@@ -326,8 +330,8 @@ std::string scalar_text(const json& value) {
 
 }  // namespace
 
-std::string setting_spec::display(const settings& values) const {
-  const setting_text text = get(values);
+std::string setting_spec::display(const model::settings& settings) const {
+  const setting_text text = get(settings);
   return text.empty() ? "none" : joined(text, name == "command" ? " " : " / ");
 }
 
@@ -358,25 +362,26 @@ const setting_spec& setting_named(std::string_view name) {
                                 nearest ? "; did you mean " + *nearest + "?" : ""));
 }
 
-const settings& default_settings() {
-  static const settings defaults = [] {
-    settings values;
+const model::settings& default_settings() {
+  static const model::settings defaults = [] {
+    model::settings settings;
     for (const auto& spec : setting_table()) {
-      spec.set(values, {std::string{spec.default_text}});
+      spec.set(settings, {std::string{spec.default_text}});
     }
-    return values;
+    return settings;
   }();
   return defaults;
 }
 
-void to_json(json& object, const settings& values) {
+void to_json(json& object, const model::settings& settings) {
   for (const auto& spec : setting_table()) {
-    object[std::string{spec.name}] = spec.applies(values) ? spec.get_json(values) : json(nullptr);
+    object[std::string{spec.name}] =
+        spec.applies(settings) ? spec.get_json(settings) : json(nullptr);
   }
 }
 
-void from_json(const json& object, settings& values) {
-  values = default_settings();
+void from_json(const json& object, model::settings& settings) {
+  settings = default_settings();
   for (const auto& [name, value] : object.get_ref<const json::object_t&>()) {
     if (value.is_null()) {
       continue;
@@ -385,8 +390,8 @@ void from_json(const json& object, settings& values) {
     for (const auto& piece : value) {
       text.push_back(scalar_text(piece));  // a scalar iterates as itself
     }
-    setting_named(name).set(values, text);
+    setting_named(name).set(settings, text);
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

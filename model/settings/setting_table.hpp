@@ -9,7 +9,7 @@
 #include "model/settings/settings.hpp"
 #include "model/support/json_fwd.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// One value of a setting as the user wrote it: a single piece, or one per repeat of the flag.
 using setting_text = std::vector<std::string>;
@@ -36,20 +36,20 @@ struct setting_spec {
   setting_shape shape = setting_shape::single;
   /// For a setting that acts only together with another: what it needs, in words and as a test.
   std::string_view needs;
-  bool (*applies)(const settings&) = [](const settings&) { return true; };
+  bool (*applies)(const model::settings&) = [](const model::settings&) { return true; };
 
   std::string allowed;
   /// Throws input_error with the setting, the cause and what is allowed.
-  std::function<void(settings&, const setting_text&)> set;
-  std::function<setting_text(const settings&)> get;
-  std::function<json(const settings&)> get_json;
+  std::function<void(model::settings&, const setting_text&)> set;
+  std::function<setting_text(const model::settings&)> get;
+  std::function<json(const model::settings&)> get_json;
 
   [[nodiscard]] bool is_list() const {
     return shape == setting_shape::list || shape == setting_shape::repeated;
   }
 
   /// The value on one line, as tables show it.
-  [[nodiscard]] std::string display(const settings& values) const;
+  [[nodiscard]] std::string display(const model::settings& settings) const;
 };
 
 const std::vector<setting_spec>& setting_table();
@@ -62,10 +62,10 @@ const setting_spec* find_setting(std::string_view name);
 /// Throws input_error with the nearest name if there is none.
 const setting_spec& setting_named(std::string_view name);
 
-const settings& default_settings();
+const model::settings& default_settings();
 
 /// Settings that do not apply are null.
-void to_json(json& object, const settings& values);
-void from_json(const json& object, settings& values);
+void to_json(json& object, const model::settings& settings);
+void from_json(const json& object, model::settings& settings);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -7,9 +7,10 @@
 
 #include "model/support/names.hpp"
 #include "model/support/quantities.hpp"
+#include "model/support/text.hpp"
 #include "model/support/unit_set.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 enum class stream_kind : std::uint8_t { custom, null_stream, priority, non_blocking, per_thread };
 constexpr auto names_of(stream_kind) {
@@ -173,4 +174,4 @@ struct settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the t
   }
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// The user asked for something that cannot be done. The message is one line that names the cause.
 class input_error : public std::runtime_error {
@@ -10,4 +10,4 @@ class input_error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// The base of objects that own runtime handles or threads, and so stay where they were made.
 class immovable {
@@ -11,4 +11,4 @@ class immovable {
   virtual ~immovable() = default;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace cotenant {
+namespace cotenant::inline model {
 namespace {
 
 // Copying and printing a value recurse. Our own records nest less than ten deep.
@@ -57,4 +57,4 @@ std::string dump_json(const json& value, int indent) {
   return value.dump(indent, ' ', /*ensure_ascii=*/false, json::error_handler_t::replace);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -36,7 +36,7 @@ struct nlohmann::adl_serializer<T> {
   }
 };
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// Parses untrusted text. Throws input_error if it is not JSON or is absurdly deep or wide.
 json parse_json(std::string_view text);
@@ -93,7 +93,7 @@ void read_field(const json& object, std::string_view key, T& value) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model
 
 // The library's own field macros support neither ordered objects nor std::optional in 3.11.
 #define COTENANT_WRITE_FIELD(field) object[#field] = as_json(value.field);

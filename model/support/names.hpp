@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// An enumeration with a `names_of` overload beside it that lists its names in declaration order.
 template <class Enum>
@@ -33,4 +33,4 @@ constexpr std::optional<Enum> enum_named(std::string_view name) {
   return static_cast<Enum>(found - all.begin());
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -11,7 +11,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 namespace {
 
 struct suffix {
@@ -158,4 +158,4 @@ std::string bytes_text(double bytes) {
   return fmt::format("{:.{}g} {}", bytes, bytes >= 999.5 ? 4 : 3, units.at(unit));
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -7,7 +7,7 @@
 
 // Quantities as people write them. The parsers ignore the locale, and throw input_error with the
 // cause alone: the caller knows the setting's name and limits.
-namespace cotenant {
+namespace cotenant::inline model {
 
 using std::chrono::nanoseconds;
 
@@ -46,4 +46,4 @@ constexpr nanoseconds from_seconds(double seconds) {
   return std::chrono::round<nanoseconds>(std::chrono::duration<double>(seconds));
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

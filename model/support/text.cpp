@@ -9,7 +9,7 @@
 
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 namespace {
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -137,4 +137,4 @@ std::string shell_line(const std::vector<std::string>& words) {
   return joined(safe, " ");
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

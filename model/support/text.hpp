@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// Without leading and trailing white space, no-break spaces included.
 std::string_view trimmed(std::string_view text);
@@ -39,4 +39,4 @@ std::string counted(std::int64_t count, std::string_view noun);
 /// The words as a line that a POSIX shell reads back as the same words.
 std::string shell_line(const std::vector<std::string>& words);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -8,7 +8,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::inline model {
 namespace {
 
 int read_index(std::string_view text, int base) {
@@ -103,4 +103,4 @@ std::vector<std::uint32_t> mask_words(const unit_set& units, int device_units) {
   return words;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace cotenant {
+namespace cotenant::inline model {
 
 /// Compute units by index: what a CU mask selects.
 using unit_set = std::set<int>;
@@ -27,4 +27,4 @@ bool overlap(const unit_set& one, const unit_set& other);
 /// Unit i is bit i % 32 of word i / 32, over as many words as a device of `device_units` needs.
 std::vector<std::uint32_t> mask_words(const unit_set& units, int device_units);
 
-}  // namespace cotenant
+}  // namespace cotenant::inline model

@@ -6,7 +6,7 @@
 namespace cotenant::testing {
 namespace {
 
-slicing chosen_for(const std::string& assignments, double launch_us = 2.6) {
+analysis::slicing chosen_for(const std::string& assignments, double launch_us = 2.6) {
   const device_probe ceilings{.h2d_gb_per_s = 50,
                               .d2h_gb_per_s = 50,
                               .pipeline_gb_per_s = 70,
@@ -14,20 +14,21 @@ slicing chosen_for(const std::string& assignments, double launch_us = 2.6) {
                               .multiply_adds_per_s = 3e13,
                               .dependent_step_ns = 2.5,
                               .launch_us = launch_us};
-  return best_slicing(settings_from("slices=auto " + assignments), gpu_like_h100(), ceilings)
-      .value_or(slicing{.count = 0});
+  return analysis::best_slicing(settings_from("slices=auto " + assignments), gpu_like_h100(),
+                                ceilings)
+      .value_or(analysis::slicing{.count = 0});
 }
 
 TEST_CASE("automatic slices grow with the query, and shrink with the cost of a call") {
   CHECK(chosen_for("size=16Ki order=by-engine").count == 1);
   CHECK(chosen_for("size=1Mi order=by-engine").count == 3);
-  const slicing large = chosen_for("size=64Mi order=by-engine");
+  const analysis::slicing large = chosen_for("size=64Mi order=by-engine");
   CHECK((large.count >= 10 && large.count <= 16 && large.taper < 100));
   CHECK(chosen_for("size=64Mi order=by-engine", 100).count < large.count / 2);
 }
 
 TEST_CASE("where arithmetic outlasts the link, the first slice is not made the longest") {
-  const slicing cut = chosen_for("size=64Mi order=by-engine intensity=20000");
+  const analysis::slicing cut = chosen_for("size=64Mi order=by-engine intensity=20000");
   CHECK((cut.count > 4 && cut.taper == 100));
 }
 
@@ -40,7 +41,7 @@ TEST_CASE("a query that slices cannot overlap stays whole") {
 TEST_CASE("automatic slices keep to what the other settings allow") {
   CHECK(chosen_for("size=32Mi workload=matmul matrix=4096").count <= 2);
   CHECK(chosen_for("size=16Ki null-stream-op=copy").count == 2);
-  CHECK_FALSE(best_slicing(settings_from("slices=auto"), gpu_like_h100(), {}));
+  CHECK_FALSE(analysis::best_slicing(settings_from("slices=auto"), gpu_like_h100(), {}));
 }
 
 }  // namespace

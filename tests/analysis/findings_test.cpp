@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "analysis/causes/rules.hpp"
 #include "analysis/report/report.hpp"
 #include "analysis/statistics/occupancy.hpp"
 #include "analysis/statistics/turns.hpp"
@@ -13,23 +14,24 @@
 namespace cotenant::testing {
 namespace {
 
-results recorded_cases() {
-  return read_results(source_file("tests/data/results/h100-cases.jsonl")).contents;
+model::results recorded_cases() {
+  return launcher::read_results(source_file("tests/data/results/h100-cases.jsonl")).contents;
 }
 
-point& case_named(results& all, const std::string& name) {
-  const auto found = std::ranges::find(all.points, name, &point::case_name);
-  REQUIRE(found != all.points.end());
+point& case_named(model::results& results, const std::string& name) {
+  const auto found = std::ranges::find(results.points, name, &point::case_name);
+  REQUIRE(found != results.points.end());
   return *found;
 }
 
-std::vector<finding> findings_for(results& all, const std::string& name) {
-  return analyse(all).findings.at(
-      static_cast<std::size_t>(&case_named(all, name) - all.points.data()));
+std::vector<analysis::finding> findings_for(model::results& results, const std::string& name) {
+  return analysis::analyse(results).findings.at(
+      static_cast<std::size_t>(&case_named(results, name) - results.points.data()));
 }
 
-std::optional<finding> of_kind(const std::vector<finding>& all, finding_kind kind) {
-  const auto found = std::ranges::find(all, kind, &finding::kind);
+std::optional<analysis::finding> of_kind(const std::vector<analysis::finding>& all,
+                                         analysis::finding_kind kind) {
+  const auto found = std::ranges::find(all, kind, &analysis::finding::kind);
   return found == all.end() ? std::nullopt : std::optional{*found};
 }
 
@@ -50,77 +52,83 @@ TEST_CASE("the main finding is the known cause") {
        {"small, 1 process", "small, one stream", "small, mapped", "small, 4 in flight",
         "small, mapped, 4 in flight"}},
       {"unexplained", {"small, MPS"}}};
-  results all = recorded_cases();
+  model::results results = recorded_cases();
   for (const auto& [cause, cases] : cases_by_cause) {
     for (const auto& name : cases) {
       INFO(name);
-      const auto found = findings_for(all, name);
+      const auto found = findings_for(results, name);
       CHECK(name_of(found.at(0).kind) == cause);
-      CHECK(of_kind(found, finding_kind::queue_sharing).has_value() == (cause == "queue-sharing"));
+      CHECK(of_kind(found, analysis::finding_kind::queue_sharing).has_value() ==
+            (cause == "queue-sharing"));
     }
   }
 }
 
 TEST_CASE("lesser causes are listed only while removing them could help") {
-  results all = recorded_cases();
-  CHECK(of_kind(findings_for(all, "compute, 2 processes"), finding_kind::context_switching));
-  CHECK_FALSE(of_kind(findings_for(all, "medium, 4 processes"), finding_kind::context_switching));
+  model::results results = recorded_cases();
+  CHECK(of_kind(findings_for(results, "compute, 2 processes"),
+                analysis::finding_kind::context_switching));
+  CHECK_FALSE(of_kind(findings_for(results, "medium, 4 processes"),
+                      analysis::finding_kind::context_switching));
 }
 
 TEST_CASE("rules follow the evidence, not the settings") {
-  results all = recorded_cases();
+  model::results results = recorded_cases();
   SECTION("had the probe counted more queues, they would not be blamed") {
-    case_named(all, "chains, 2 queues").queues[0] = 8;
-    CHECK_FALSE(of_kind(findings_for(all, "chains, 2 queues"), finding_kind::queue_sharing));
+    case_named(results, "chains, 2 queues").queues[0] = 8;
+    CHECK_FALSE(
+        of_kind(findings_for(results, "chains, 2 queues"), analysis::finding_kind::queue_sharing));
   }
   SECTION("nor switches, had processes been seen side by side") {
-    all.runs[0].probes[0].side_by_side = true;
-    CHECK_FALSE(of_kind(findings_for(all, "small, 4 processes"), finding_kind::context_switching));
+    results.runs[0].probes[0].side_by_side = true;
+    CHECK_FALSE(of_kind(findings_for(results, "small, 4 processes"),
+                        analysis::finding_kind::context_switching));
   }
   SECTION("nor memory, had it been three times as fast") {
-    all.runs[0].probes[0].memory_gb_per_s = 9000;
-    CHECK(findings_for(all, "resident add").at(0).kind == finding_kind::unexplained);
+    results.runs[0].probes[0].memory_gb_per_s = 9000;
+    CHECK(findings_for(results, "resident add").at(0).kind == analysis::finding_kind::unexplained);
   }
   SECTION("and without ceilings nothing is claimed") {
-    all.runs[0].probes.clear();
-    CHECK(findings_for(all, "medium, 4 processes").at(0).kind == finding_kind::unexplained);
+    results.runs[0].probes.clear();
+    CHECK(findings_for(results, "medium, 4 processes").at(0).kind ==
+          analysis::finding_kind::unexplained);
   }
 }
 
 TEST_CASE("conditions and settings that cannot act are pointed out") {
-  results all = recorded_cases();
+  model::results results = recorded_cases();
   const std::string name = "compute, 2 processes";
-  point& shared = case_named(all, name);
-  finding_kind expected = finding_kind::no_effect;
+  point& shared = case_named(results, name);
+  analysis::finding_kind expected = analysis::finding_kind::no_effect;
   std::function<void()> change;
   SECTION("priorities") {
-    change = [&] { shared.whole.tenants[0].values.kind = stream_kind::priority; };
+    change = [&] { shared.scenario.tenants[0].settings.kind = stream_kind::priority; };
   }
   SECTION("masks") {
-    change = [&] { shared.whole.tenants[0].values.cus.rule = unit_rule::split; };
+    change = [&] { shared.scenario.tenants[0].settings.cus.rule = unit_rule::split; };
   }
   SECTION("throttling") {
-    expected = finding_kind::throttled;
+    expected = analysis::finding_kind::throttled;
     change = [&] {
       shared.trials[0].conditions = {{.device = "cuda:0", .throttle_reasons = {{"power cap"}}}};
     };
   }
   SECTION("a stranger") {
-    expected = finding_kind::foreign_process;
+    expected = analysis::finding_kind::foreign_process;
     change = [&] { shared.trials[0].conditions = {{.device = "cuda:0", .foreign_processes = 1}}; };
   }
   SECTION("a CPU quota") {
-    expected = finding_kind::host_bound;
-    change = [&] { all.runs[0].machine.cpu_quota = 0.5; };
+    expected = analysis::finding_kind::host_bound;
+    change = [&] { results.runs[0].machine.cpu_quota = 0.5; };
   }
-  CHECK_FALSE(of_kind(findings_for(all, name), expected));
+  CHECK_FALSE(of_kind(findings_for(results, name), expected));
   change();
-  CHECK(of_kind(findings_for(all, name), expected));
+  CHECK(of_kind(findings_for(results, name), expected));
 }
 
 TEST_CASE("an oversubscribed runlist is named, with the most queues that fit") {
-  results all = plan_from("--procs 5 --streams 4");
-  add_trials(all.points[0], {100});
+  model::results results = plan_from("--procs 5 --streams 4");
+  add_trials(results.points[0], {100});
   kfd_record seen{.compute_queues = 25,
                   .processes = 5,
                   .own_compute_queues = 25,
@@ -128,9 +136,10 @@ TEST_CASE("an oversubscribed runlist is named, with the most queues that fit") {
                   .process_limit = 13,
                   .scheduler = "hws"};
   const auto advice = [&] {
-    all.points[0].trials[0].conditions = {{.device = "cuda:0", .kfd = seen}};
-    return of_kind(analyse(all).findings[0], finding_kind::queue_oversubscribed)
-        .value_or(finding{})
+    results.points[0].trials[0].conditions = {{.device = "cuda:0", .kfd = seen}};
+    return of_kind(analysis::analyse(results).findings[0],
+                   analysis::finding_kind::queue_oversubscribed)
+        .value_or(analysis::finding{})
         .advice;
   };
   CHECK_THAT(advice(), contains("--hw-queues 3"));
@@ -141,35 +150,35 @@ TEST_CASE("an oversubscribed runlist is named, with the most queues that fit") {
 }
 
 TEST_CASE("an experiment confirms a finding only by a clear effect") {
-  results all = recorded_cases();
+  model::results results = recorded_cases();
   const auto [treated_qps, confirmed] =
       GENERATE(Catch::Generators::table<std::vector<double>, bool>(
           {{{270, 271, 272}, true}, {{101, 102, 103}, false}, {{20, 150, 280}, false}}));
-  CHECK_FALSE(findings_for(all, "chains, 2 queues")[0].proved);
-  case_named(all, "chains, 2 queues").experiments = {{.kind = "queue-sharing",
-                                                      .control = all.points.size(),
-                                                      .treated = all.points.size() + 1,
-                                                      .expected_ratio = 1.05}};
+  CHECK_FALSE(findings_for(results, "chains, 2 queues")[0].tested);
+  case_named(results, "chains, 2 queues").experiments = {{.kind = "queue-sharing",
+                                                          .control = results.points.size(),
+                                                          .treated = results.points.size() + 1,
+                                                          .expected_ratio = 1.05}};
   for (const auto& qps : {std::vector<double>{99.9, 100, 100.1}, treated_qps}) {
-    add_trials(all.points.emplace_back(point{.role = point_role::experiment,
-                                             .whole = single_tenant(default_settings())}),
+    add_trials(results.points.emplace_back(point{.role = point_role::experiment,
+                                                 .scenario = single_tenant(default_settings())}),
                qps);
   }
-  const auto proved = findings_for(all, "chains, 2 queues")[0].proved;
-  CHECK((proved && proved->confirmed == confirmed));
+  const auto tested = findings_for(results, "chains, 2 queues")[0].tested;
+  CHECK((tested && tested->confirmed == confirmed));
 }
 
 TEST_CASE("turns are read from two kernels' gaps") {
-  std::array<clock_watch, 2> watches{
+  std::array<analysis::clock_watch, 2> watches{
       {{.began = 0, .ended = 45'000}, {.began = 0, .ended = 45'000}}};
   device_probe found;
-  read_turns(watches[0], watches[1], 1e6, found);
+  analysis::read_turns(watches[0], watches[1], 1e6, found);
   CHECK(found.side_by_side == true);
   // Turns of 2,000 µs, with 150 µs between them.
   for (std::uint64_t turn = 0; turn < 18; ++turn) {
     watches.at(turn % 2).gaps.emplace_back((turn * 2150) + 2000, (turn + 2) * 2150);
   }
-  read_turns(watches[0], watches[1], 1e6, found);
+  analysis::read_turns(watches[0], watches[1], 1e6, found);
   CHECK(found.side_by_side == false);
   CHECK(found.timeslice_us == 2000);
   CHECK(found.switch_us == 150);
@@ -177,11 +186,12 @@ TEST_CASE("turns are read from two kernels' gaps") {
 
 TEST_CASE("occupancy counts engines, not operations") {
   const timeline traced{.length_ns = 100,
-                        .activities = {{.on = engine::upload, .start_ns = 0, .end_ns = 60},
-                                       {.on = engine::upload, .start_ns = 10, .end_ns = 20},
-                                       {.on = engine::kernel, .start_ns = 40, .end_ns = 70},
-                                       {.on = engine::download, .start_ns = 50, .end_ns = 80}}};
-  const occupancy used = occupancy_of(traced, single_tenant(default_settings()));
+                        .activities = {{.engine = engine::upload, .start_ns = 0, .end_ns = 60},
+                                       {.engine = engine::upload, .start_ns = 10, .end_ns = 20},
+                                       {.engine = engine::kernel, .start_ns = 40, .end_ns = 70},
+                                       {.engine = engine::download, .start_ns = 50, .end_ns = 80}}};
+  const analysis::occupancy used =
+      analysis::occupancy_of(traced, single_tenant(default_settings()));
   for (std::size_t count = 0; const double share : {0.2, 0.5, 0.2, 0.1}) {
     CHECK(used.engines_busy.at(count++) == Approx(share));
   }

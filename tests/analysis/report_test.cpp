@@ -1,5 +1,6 @@
 #include "analysis/report/report.hpp"
 
+#include "analysis/causes/rules.hpp"
 #include "analysis/report/sections/conclusions.hpp"
 #include "analysis/report/sections/tables.hpp"
 #include "analysis/runs/merge.hpp"
@@ -14,9 +15,9 @@ namespace {
 using texts = std::vector<std::string>;
 
 /// Each point gets three trials within 0.1% of its figure.
-results measured_as(const std::string& command_line, const std::vector<double>& qps,
-                    const std::string& id = "a") {
-  results made = plan_from(command_line);
+model::results measured_as(const std::string& command_line, const std::vector<double>& qps,
+                           const std::string& id = "a") {
+  model::results made = plan_from(command_line);
   made.runs.front().id = made.runs.front().source = id;
   for (std::size_t index = 0; index < qps.size(); ++index) {
     add_trials(made.points.at(index), {qps[index] * 0.999, qps[index], qps[index] * 1.001});
@@ -24,19 +25,19 @@ results measured_as(const std::string& command_line, const std::vector<double>& 
   return made;
 }
 
-texts varying_in(const results& all) {
+texts varying_in(const model::results& results) {
   texts named;
-  for (const dimension& each : design_of(all).varying) {
+  for (const analysis::dimension& each : analysis::design_of(results).varying) {
     named.push_back(each.name);
   }
   return named;
 }
 
 texts also_changed_in(const std::string& command_line) {
-  const results planned = plan_from(command_line);
-  const report analysed = analyse(planned);
+  const model::results planned = plan_from(command_line);
+  const analysis::report report = analysis::analyse(planned);
   texts named;
-  for (const side_effect& each : analysed.comparisons.back().also_changed) {
+  for (const analysis::side_effect& each : report.comparisons.back().also_changed) {
     named.push_back(each.name);
   }
   return named;
@@ -49,47 +50,50 @@ TEST_CASE("tables show the settings that vary, and only those") {
   CHECK(varying_in(plan_from("--stream-kind custom,priority --priorities high")) ==
         texts{"stream-kind"});
   CHECK(varying_in(plan_from("--streams 2,2")) == texts{"arm"});
-  CHECK(varying_in(merge_results({measured_as("--procs 1 --size 16Ki", {1}),
-                                  measured_as("--procs 2", {1}, "b")})) == texts{"procs", "size"});
+  CHECK(varying_in(analysis::merge_results(
+            {measured_as("--procs 1 --size 16Ki", {1}), measured_as("--procs 2", {1}, "b")})) ==
+        texts{"procs", "size"});
 }
 
 TEST_CASE("two axes make a pivot with speed-up, efficiency and the point where it levels off") {
-  const results all = measured_as("--procs 1,2,4 --stream-kind default,custom",
-                                  {1000, 1000, 1020, 1900, 1030, 3000});
-  const report analysed = analyse(all);
-  const auto pivot = pivot_table(analysed).value_or(cotenant::table{});
+  const model::results results = measured_as("--procs 1,2,4 --stream-kind default,custom",
+                                             {1000, 1000, 1020, 1900, 1030, 3000});
+  const analysis::report report = analysis::analyse(results);
+  const auto pivot = analysis::pivot_table(report).value_or(cotenant::analysis::table{});
   REQUIRE(pivot.rows.size() == 3);
   CHECK(pivot.rows[0] ==
         texts{"1", "1,000.0 ± 2.5", "† 1.00", "100%", "1,000.0 ± 2.5", "1.00", "100%"});
   CHECK(pivot.rows[2] == texts{"4", "1,030.0 ± 2.6", "1.03", "26%", "3,000 ± 8", "3.00", "75%"});
-  CHECK_THAT(joined(conclusions_of(analysed), " "),
+  CHECK_THAT(joined(analysis::conclusions_of(report), " "),
              contains("QPS stops rising at procs 1") && contains("QPS is still rising at procs 4"));
 }
 
 TEST_CASE("a collapse is called one") {
-  const results all = measured_as("--procs 1,2,4", {1000, 300, 250});
-  CHECK_THAT(conclusions_of(analyse(all)).at(0), contains("It falls to 250.0 ± 0.7 at procs 4."));
+  const model::results results = measured_as("--procs 1,2,4", {1000, 300, 250});
+  CHECK_THAT(analysis::conclusions_of(analysis::analyse(results)).at(0),
+             contains("It falls to 250.0 ± 0.7 at procs 4."));
 }
 
 TEST_CASE("overload is a backlog that never clears, not a stall") {
-  results all = plan_from("--rate 200 --slo-p99 1h");
-  add_trials(all.points[0], {181});  // of 200 arrivals
-  worker_result& worker = all.points[0].trials[0].workers[0];
-  CHECK_FALSE(analyse(all).points[0].total.overloaded);
-  CHECK(analyse(all).points[0].total.target_met == true);
-  CHECK(analyse(all).findings[0].at(0).kind == finding_kind::rate_limited);
+  model::results results = plan_from("--rate 200 --slo-p99 1h");
+  add_trials(results.points[0], {181});  // of 200 arrivals
+  worker_result& worker = results.points[0].trials[0].workers[0];
+  CHECK_FALSE(analysis::analyse(results).points[0].total.overloaded);
+  CHECK(analysis::analyse(results).points[0].total.target_met == true);
+  CHECK(analysis::analyse(results).findings[0].at(0).kind == analysis::finding_kind::rate_limited);
   worker.unfinished = 3;
-  CHECK(analyse(all).points[0].total.target_met == false);
+  CHECK(analysis::analyse(results).points[0].total.target_met == false);
   worker.backlogged = true;
-  CHECK(analyse(all).points[0].total.overloaded);
+  CHECK(analysis::analyse(results).points[0].total.overloaded);
 }
 
 TEST_CASE("only tenants with the same work and the same kind of load add up") {
-  CHECK(analyse(measured_as("--tenant name=a --tenant name=b,streams=4", {1000}))
+  CHECK(analysis::analyse(measured_as("--tenant name=a --tenant name=b,streams=4", {1000}))
             .points[0]
             .total.qps);
-  CHECK_FALSE(
-      analyse(measured_as("--tenant name=a --tenant name=b,rate=5", {1000})).points[0].total.qps);
+  CHECK_FALSE(analysis::analyse(measured_as("--tenant name=a --tenant name=b,rate=5", {1000}))
+                  .points[0]
+                  .total.qps);
 }
 
 TEST_CASE("each param is an axis of its own") {
@@ -99,23 +103,25 @@ TEST_CASE("each param is an axis of its own") {
 }
 
 TEST_CASE("seeds that are an axis are not pooled, and files with nothing in common say so") {
-  CHECK(merge_results({measured_as("--seed 1,2", {1, 1}), measured_as("--seed 3,4", {1, 1}, "b")})
+  CHECK(analysis::merge_results(
+            {measured_as("--seed 1,2", {1, 1}), measured_as("--seed 3,4", {1, 1}, "b")})
             .points.size() == 4);
-  const results paired =
-      pair_results(measured_as("", {1}), measured_as("--procs 2", {1}, "b"), std::nullopt, 0.02);
-  CHECK_THAT(joined(remarks_on(analyse(paired)), " "), contains("The other file has no point"));
+  const model::results paired = analysis::pair_results(
+      measured_as("", {1}), measured_as("--procs 2", {1}, "b"), std::nullopt, 0.02);
+  CHECK_THAT(joined(analysis::remarks_on(analysis::analyse(paired)), " "),
+             contains("The other file has no point"));
   CHECK(varying_in(paired) == texts{"procs", "run"});
 }
 
 TEST_CASE("a failed trial takes away its point's figures until it has been run again") {
-  results all = measured_as("", {1000});
-  point& only = all.points.front();
+  model::results results = measured_as("", {1000});
+  point& only = results.points.front();
   only.trials.push_back({.repeat = 3, .error = "wrong result"});
-  CHECK(analyse(all).points[0].status == point_status::failed);
-  CHECK_FALSE(analyse(all).points[0].total.qps);
-  only.trials.push_back(trial_of(only.whole, 3, 1000));
-  CHECK(analyse(all).points[0].status == point_status::ok);
-  CHECK_THAT(joined(analyse(all).cautions[0], " "), contains("wrong result"));
+  CHECK(analysis::analyse(results).points[0].status == analysis::point_status::failed);
+  CHECK_FALSE(analysis::analyse(results).points[0].total.qps);
+  only.trials.push_back(trial_of(only.scenario, 3, 1000));
+  CHECK(analysis::analyse(results).points[0].status == analysis::point_status::ok);
+  CHECK_THAT(joined(analysis::analyse(results).cautions[0], " "), contains("wrong result"));
 }
 
 TEST_CASE("a second difference between arms is named") {
@@ -128,7 +134,7 @@ TEST_CASE("a second difference between arms is named") {
 }
 
 TEST_CASE("merging pools trials of the same device and driver only") {
-  results other = measured_as("--procs 2", {1000}, "b");
+  model::results other = measured_as("--procs 2", {1000}, "b");
   std::size_t points = 2;
   SECTION("the same") { points = 1; }
   SECTION("another driver") { other.runs[0].machine.devices[0].driver = "590"; }
@@ -136,25 +142,27 @@ TEST_CASE("merging pools trials of the same device and driver only") {
   SECTION("another environment") {
     other.runs[0].machine.environment["CUDA_LAUNCH_BLOCKING"] = "1";
   }
-  const results merged = merge_results({measured_as("--procs 2", {1000}), other, other});
+  const model::results merged =
+      analysis::merge_results({measured_as("--procs 2", {1000}), other, other});
   REQUIRE(merged.points.size() == points);
   CHECK(merged.points[0].trials.size() == 6 / points);
   CHECK(varying_in(merged) == (points == 1 ? texts{} : texts{"run"}));
 }
 
 TEST_CASE("saved results are paired by their settings, in any order") {
-  results after = measured_as("--procs 4,2", {1, 900}, "b");
+  model::results after = measured_as("--procs 4,2", {1, 900}, "b");
   after.runs[0].machine.devices[0].driver = "590";
-  const results paired =
-      pair_results(measured_as("--procs 1,2", {1, 1000}), after, metric_kind::qps, 0.02);
-  const report analysed = analyse(paired);
-  REQUIRE(analysed.comparisons.size() == 1);
-  CHECK(analysed.comparisons[0].ratio.value_or(0) == Approx(0.9));
-  CHECK(analysed.comparisons[0].outcome == verdict::slower);
-  CHECK_FALSE(analysed.comparisons[0].excludes_loss(0.05));
-  CHECK(analysed.comparisons[0].excludes_loss(0.11));
-  CHECK(unmatched_points(paired) == std::vector<std::size_t>{0, 2});
-  CHECK(differences_between(sheet_of(paired.runs[0]), sheet_of(paired.runs[1])) ==
+  const model::results paired =
+      analysis::pair_results(measured_as("--procs 1,2", {1, 1000}), after, metric_kind::qps, 0.02);
+  const analysis::report report = analysis::analyse(paired);
+  REQUIRE(report.comparisons.size() == 1);
+  CHECK(report.comparisons[0].ratio.value_or(0) == Approx(0.9));
+  CHECK(report.comparisons[0].outcome == analysis::verdict::slower);
+  CHECK_FALSE(report.comparisons[0].excludes_loss(0.05));
+  CHECK(report.comparisons[0].excludes_loss(0.11));
+  CHECK(analysis::unmatched_points(paired) == std::vector<std::size_t>{0, 2});
+  CHECK(analysis::differences_between(analysis::sheet_of(paired.runs[0]),
+                                      analysis::sheet_of(paired.runs[1])) ==
         texts{"cuda:0 driver: 580 → 590"});
 }
 

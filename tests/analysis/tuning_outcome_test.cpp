@@ -6,13 +6,13 @@ namespace cotenant::testing {
 namespace {
 
 /// A start and a winner. Each query takes 1 / QPS, so more QPS is also a lower p99.
-results tuned(const std::string& flags, const std::vector<double>& start,
-              const std::vector<double>& winner) {
-  results all = plan_from("--inflight 1,4 --hw-queues 8 " + flags);
-  add_trials(all.points[0], start);
-  add_trials(all.points[1], winner);
-  all.comparisons.push_back({.baseline = 0, .candidate = 1, .by = std::string{by_tuning}});
-  return all;
+model::results tuned(const std::string& flags, const std::vector<double>& start,
+                     const std::vector<double>& winner) {
+  model::results results = plan_from("--inflight 1,4 --hw-queues 8 " + flags);
+  add_trials(results.points[0], start);
+  add_trials(results.points[1], winner);
+  results.comparisons.push_back({.baseline = 0, .candidate = 1, .by = std::string{by_tuning}});
+  return results;
 }
 
 void overload(point& measured) {
@@ -22,17 +22,20 @@ void overload(point& measured) {
 }
 
 TEST_CASE("the winner is recommended only if the fresh trials favour it") {
-  CHECK(analyse(tuned("", {100, 101, 99}, {200, 201, 199})).tunings.at(0).recommended == 1);
-  CHECK(analyse(tuned("", {100, 101, 99}, {80, 81, 79})).tunings.at(0).recommended == 0);
-  CHECK(analyse(tuned("", {100, 100.1, 99.9}, {100.5, 100.6, 100.4})).tunings.at(0).recommended ==
-        0);
+  CHECK(analysis::analyse(tuned("", {100, 101, 99}, {200, 201, 199})).tunings.at(0).recommended ==
+        1);
+  CHECK(analysis::analyse(tuned("", {100, 101, 99}, {80, 81, 79})).tunings.at(0).recommended == 0);
+  CHECK(analysis::analyse(tuned("", {100, 100.1, 99.9}, {100.5, 100.6, 100.4}))
+            .tunings.at(0)
+            .recommended == 0);
   // More QPS on average, but only within the noise, and with the longer tail.
-  CHECK(analyse(tuned("", {100, 101, 99}, {60, 110, 160})).tunings.at(0).recommended == 0);
+  CHECK(analysis::analyse(tuned("", {100, 101, 99}, {60, 110, 160})).tunings.at(0).recommended ==
+        0);
 }
 
 TEST_CASE("the advice has the command line and the environment") {
-  const results all = tuned("--slo-p99 8ms --env A=b", {100, 101, 99}, {200, 201, 199});
-  const tuning_outcome outcome = analyse(all).tunings.at(0);
+  const model::results results = tuned("--slo-p99 8ms --env A=b", {100, 101, 99}, {200, 201, 199});
+  const analysis::tuning_outcome outcome = analysis::analyse(results).tunings.at(0);
   CHECK(outcome.target_met == true);
   CHECK(outcome.command ==
         words_of("launcher --hw-queues 8 --backend cuda --env A=b --inflight 4 --slo-p99 8ms"));
@@ -41,23 +44,24 @@ TEST_CASE("the advice has the command line and the environment") {
 }
 
 TEST_CASE("under overload settings are ranked and compared by QPS") {
-  results all = tuned("--rate 200", {50, 51, 49}, {100, 101, 99});
-  overload(all.points[0]);
-  overload(all.points[1]);
-  const report analysed = analyse(all);
-  CHECK(standing_of(analysed.points[1]).value_or(standing{}).merit == Approx(100));
-  CHECK(analysed.tunings.at(0).gain.metric == metric_kind::qps);
-  CHECK(analysed.tunings.at(0).recommended == 1);
+  model::results results = tuned("--rate 200", {50, 51, 49}, {100, 101, 99});
+  overload(results.points[0]);
+  overload(results.points[1]);
+  const analysis::report report = analysis::analyse(results);
+  CHECK(analysis::score_of(report.points[1]).value_or(analysis::score{}).merit == Approx(100));
+  CHECK(report.tunings.at(0).gain.metric == metric_kind::qps);
+  CHECK(report.tunings.at(0).recommended == 1);
 }
 
 TEST_CASE("a candidate with no latency sample does not meet a target") {
-  results all = tuned("--slo-p99 1s", {100}, {200});
-  all.points[1].trials.front().workers.front().latency = {};
-  const report analysed = analyse(all);
-  CHECK(standing_of(analysed.points[0])
-            .value_or(standing{})
-            .beats(standing_of(analysed.points[1])
-                       .value_or(standing{.level = attainment::on_target, .merit = 1e9})));
+  model::results results = tuned("--slo-p99 1s", {100}, {200});
+  results.points[1].trials.front().workers.front().latency = {};
+  const analysis::report report = analysis::analyse(results);
+  CHECK(analysis::score_of(report.points[0])
+            .value_or(analysis::score{})
+            .beats(analysis::score_of(report.points[1])
+                       .value_or(analysis::score{.level = analysis::attainment::on_target,
+                                                 .merit = 1e9})));
 }
 
 }  // namespace

@@ -16,29 +16,29 @@ namespace {
 /// Kernels that wait until the test lets them go, and kernels that only show that they ran.
 class latch_board {
  public:
-  explicit latch_board(device& on)
-      : memory_(on.allocate(4 * sizeof(std::uint32_t), memory_place::mapped)),
-        limit_(on.facts().ticks_in(std::chrono::seconds{20})) {
-    const auto loader = on.create_stream(stream_kind::custom, 0);
+  explicit latch_board(device::context& context)
+      : memory_(context.allocate(4 * sizeof(std::uint32_t), device::memory_place::mapped)),
+        limit_(context.facts().ticks_in(std::chrono::seconds{20})) {
+    const auto loader = context.create_stream(stream_kind::custom, 0);
     std::fill_n(memory_.on_host<std::uint32_t>(), 4, 1);
     mark(*loader);
     loader->synchronize();
     std::fill_n(memory_.on_host<std::uint32_t>(), 3, 0);
   }
 
-  void hold(stream& queue) const {
-    queue.launch(latch_kernel(there(holding), there(released), limit_));
+  void hold(device::stream& queue) const {
+    queue.launch(device::latch_kernel(there(holding), there(released), limit_));
   }
-  void mark(stream& queue) const {
-    queue.launch(latch_kernel(there(marked), there(always_set), limit_));
+  void mark(device::stream& queue) const {
+    queue.launch(device::latch_kernel(there(marked), there(always_set), limit_));
   }
   void release() const { here(released).store(1); }
   [[nodiscard]] bool has_marked() const { return here(marked).load() != 0; }
 
   /// Gives a mark that is wrongly free to run the time to do so.
   [[nodiscard]] bool marks_while_held() const {
-    for (const instant end = now() + std::chrono::seconds{10};
-         here(holding).load() == 0 && now() < end;) {
+    for (const ipc::instant end = ipc::now() + std::chrono::seconds{10};
+         here(holding).load() == 0 && ipc::now() < end;) {
       std::this_thread::yield();
     }
     std::this_thread::sleep_for(std::chrono::milliseconds{50});
@@ -55,46 +55,48 @@ class latch_board {
     return memory_.on_device<std::uint32_t>() + which;
   }
 
-  buffer memory_;
+  device::buffer memory_;
   std::uint64_t limit_;
 };
 
-TEST_CASE_METHOD(subject, "a device describes itself, and opens as described") {
-  const auto on = open();
-  CHECK(info.backend == runtime->kind());
+TEST_CASE_METHOD(backend_fixture, "a device describes itself, and opens as described") {
+  const auto context = open();
+  CHECK(info.backend == backend->kind());
   CHECK_FALSE(info.name.empty());
   CHECK(info.memory_bytes > (1 << 26));
-  CHECK(on->facts().units == info.units);
-  CHECK(on->facts().id == (info.uuid ? info.uuid : info.pci_address));
+  CHECK(context->facts().units == info.units);
+  CHECK(context->facts().id == (info.uuid ? info.uuid : info.pci_address));
 }
 
-TEST_CASE_METHOD(subject, "copies make the round trip on every kind of stream") {
+TEST_CASE_METHOD(backend_fixture, "copies make the round trip on every kind of stream") {
   const auto kind = GENERATE(stream_kind::custom, stream_kind::null_stream, stream_kind::priority,
                              stream_kind::non_blocking, stream_kind::per_thread);
-  const auto place = GENERATE(memory_place::pinned, memory_place::pageable);
-  const auto on = open({}, place == memory_place::pinned ? wait_mode::spin : wait_mode::block);
+  const auto place = GENERATE(device::memory_place::pinned, device::memory_place::pageable);
+  const auto context =
+      open({}, place == device::memory_place::pinned ? wait_mode::spin : wait_mode::block);
   constexpr std::size_t count = 100'003;
-  const buffer host = on->allocate(2 * count * sizeof(int), place);
-  const buffer there = on->allocate(2 * count * sizeof(int), memory_place::device);
+  const device::buffer host = context->allocate(2 * count * sizeof(int), place);
+  const device::buffer there =
+      context->allocate(2 * count * sizeof(int), device::memory_place::device);
   std::iota(host.on_host<int>(), host.on_host<int>() + (2 * count), 7);
 
-  const auto queue = on->create_stream(kind, 0);
-  queue->copy(
-      {there.on_device<int>(), host.on_host<int>(), count * sizeof(int), copy_direction::upload});
+  const auto queue = context->create_stream(kind, 0);
+  queue->copy({there.on_device<int>(), host.on_host<int>(), count * sizeof(int),
+               device::copy_direction::upload});
   queue->copy({there.on_device<int>() + count, there.on_device<int>(), count * sizeof(int),
-               copy_direction::within_device});
+               device::copy_direction::within_device});
   queue->copy({host.on_host<int>() + count, there.on_device<int>() + count, count * sizeof(int),
-               copy_direction::download});
+               device::copy_direction::download});
   queue->synchronize();
   CHECK(std::equal(host.on_host<int>(), host.on_host<int>() + count, host.on_host<int>() + count));
   CHECK(queue->blocking() == (kind != stream_kind::non_blocking));
 }
 
-TEST_CASE_METHOD(subject, "the null stream and blocking streams wait for each other") {
-  const auto on = open();
-  const latch_board board{*on};
-  auto first = on->create_stream(stream_kind::null_stream, 0);
-  auto second = on->create_stream(GENERATE(stream_kind::custom, stream_kind::per_thread), 0);
+TEST_CASE_METHOD(backend_fixture, "the null stream and blocking streams wait for each other") {
+  const auto context = open();
+  const latch_board board{*context};
+  auto first = context->create_stream(stream_kind::null_stream, 0);
+  auto second = context->create_stream(GENERATE(stream_kind::custom, stream_kind::per_thread), 0);
   if (GENERATE(false, true)) {
     std::swap(first, second);
   }
@@ -106,19 +108,20 @@ TEST_CASE_METHOD(subject, "the null stream and blocking streams wait for each ot
   CHECK(board.has_marked());
 }
 
-TEST_CASE_METHOD(subject, "a non-blocking stream does not wait for the null stream") {
-  const auto on = open();
-  REQUIRE(count_hardware_queues(*on, 2) == 2);
-  const auto null = on->create_stream(stream_kind::null_stream, 0);
+TEST_CASE_METHOD(backend_fixture, "a non-blocking stream does not wait for the null stream") {
+  const auto context = open();
+  REQUIRE(worker::count_hardware_queues(*context, 2) == 2);
+  const auto null = context->create_stream(stream_kind::null_stream, 0);
   // Streams are dealt over queues, so of two at least one is not in the null stream's.
-  const std::array free{on->create_stream(stream_kind::non_blocking, 0),
-                        on->create_stream(stream_kind::non_blocking, 0)};
-  const latch_board board{*on};
+  const std::array free{context->create_stream(stream_kind::non_blocking, 0),
+                        context->create_stream(stream_kind::non_blocking, 0)};
+  const latch_board board{*context};
   board.hold(*null);
   for (const auto& each : free) {
     board.mark(*each);
   }
-  for (const instant end = now() + std::chrono::seconds{10}; !board.has_marked() && now() < end;) {
+  for (const ipc::instant end = ipc::now() + std::chrono::seconds{10};
+       !board.has_marked() && ipc::now() < end;) {
     std::this_thread::yield();
   }
   CHECK(board.has_marked());
@@ -129,13 +132,13 @@ TEST_CASE_METHOD(subject, "a non-blocking stream does not wait for the null stre
   null->synchronize();
 }
 
-TEST_CASE_METHOD(subject, "an event chains two streams and times what lies between") {
-  const auto on = open();
-  const latch_board board{*on};
-  const auto first = on->create_stream(stream_kind::non_blocking, 0);
-  const auto second = on->create_stream(stream_kind::non_blocking, 0);
-  const auto before = on->create_event(event_use::timing);
-  const auto after = on->create_event(event_use::timing);
+TEST_CASE_METHOD(backend_fixture, "an event chains two streams and times what lies between") {
+  const auto context = open();
+  const latch_board board{*context};
+  const auto first = context->create_stream(stream_kind::non_blocking, 0);
+  const auto second = context->create_stream(stream_kind::non_blocking, 0);
+  const auto before = context->create_event(device::event_use::timing);
+  const auto after = context->create_event(device::event_use::timing);
   first->record(*before);
   board.hold(*first);
   first->record(*after);
@@ -152,39 +155,42 @@ TEST_CASE_METHOD(subject, "an event chains two streams and times what lies betwe
   CHECK(after->since(*before) >= std::chrono::milliseconds{49});  // it was held for 50
 }
 
-TEST_CASE_METHOD(subject, "priorities are granted within the range and clamped outside it") {
-  const auto on = open();
-  const device_facts& facts = on->facts();
+TEST_CASE_METHOD(backend_fixture,
+                 "priorities are granted within the range and clamped outside it") {
+  const auto context = open();
+  const device::device_facts& facts = context->facts();
   CHECK(facts.highest_priority <= facts.lowest_priority);
-  CHECK(on->create_stream(stream_kind::priority, facts.highest_priority)->priority() ==
+  CHECK(context->create_stream(stream_kind::priority, facts.highest_priority)->priority() ==
         facts.highest_priority);
-  CHECK(on->create_stream(stream_kind::priority, -100)->priority() == facts.highest_priority);
-  CHECK(on->create_stream(stream_kind::priority, 100)->priority() == facts.lowest_priority);
-  CHECK(on->create_stream(stream_kind::custom, facts.highest_priority)->priority() == 0);
+  CHECK(context->create_stream(stream_kind::priority, -100)->priority() == facts.highest_priority);
+  CHECK(context->create_stream(stream_kind::priority, 100)->priority() == facts.lowest_priority);
+  CHECK(context->create_stream(stream_kind::custom, facts.highest_priority)->priority() == 0);
 }
 
-TEST_CASE_METHOD(subject, "a latch kernel gives up at its time limit") {
-  const auto on = open();
-  const buffer flags = on->allocate(2 * sizeof(std::uint32_t), memory_place::mapped);
+TEST_CASE_METHOD(backend_fixture, "a latch kernel gives up at its time limit") {
+  const auto context = open();
+  const device::buffer flags =
+      context->allocate(2 * sizeof(std::uint32_t), device::memory_place::mapped);
   std::fill_n(flags.on_host<std::uint32_t>(), 2, 0);
-  const auto queue = on->create_stream(stream_kind::custom, 0);
-  queue->launch(latch_kernel(flags.on_device<std::uint32_t>(), flags.on_device<std::uint32_t>() + 1,
-                             on->facts().ticks_in(std::chrono::milliseconds{5})));
+  const auto queue = context->create_stream(stream_kind::custom, 0);
+  queue->launch(device::latch_kernel(flags.on_device<std::uint32_t>(),
+                                     flags.on_device<std::uint32_t>() + 1,
+                                     context->facts().ticks_in(std::chrono::milliseconds{5})));
   queue->synchronize();
   CHECK(*flags.on_host<std::uint32_t>() == 1);
 }
 
-TEST_CASE_METHOD(subject,
+TEST_CASE_METHOD(backend_fixture,
                  "kernels run on the units of their mask, and disjoint masks on different ones") {
   const auto census = [&](const unit_set& mask, stream_kind kind) {
-    const auto on = open(mask);
-    const auto queue = on->create_stream(kind, 0);
-    const unit_set used = units_in_use(*on, *queue);
-    CHECK(on->facts().units == (mask.empty() ? info.units : std::ssize(mask)));
-    if (on->facts().unit_ids_distinct) {
-      CHECK(std::ssize(used) == on->facts().units);
+    const auto context = open(mask);
+    const auto queue = context->create_stream(kind, 0);
+    const unit_set used = worker::units_in_use(*context, *queue);
+    CHECK(context->facts().units == (mask.empty() ? info.units : std::ssize(mask)));
+    if (context->facts().unit_ids_distinct) {
+      CHECK(std::ssize(used) == context->facts().units);
     }
-    return on->facts().unit_ids_distinct ? used : mask;
+    return context->facts().unit_ids_distinct ? used : mask;
   };
   census({}, stream_kind::custom);
   const int step = std::max(info.mask_granularity.value_or(1), info.mask_dies);

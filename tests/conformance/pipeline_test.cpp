@@ -12,44 +12,44 @@ namespace cotenant::testing {
 namespace {
 
 /// Runs the measured loop until it has completed some queries, and returns how many.
-std::uint64_t run_for(pipeline& queries, std::uint64_t at_least) {
-  const segment shared = segment::create("", 1, 0);
-  const slot own = shared.slot_of(0);
-  shared.controls().advance(directive::run);
+std::uint64_t run_for(worker::query_loop& loop, std::uint64_t at_least) {
+  const ipc::segment segment = ipc::segment::create("", 1, 0);
+  const ipc::slot slot = segment.slot_of(0);
+  segment.controls().advance(ipc::directive::run);
   const std::jthread launcher{[&](const std::stop_token& failed) {
-    while (own.heartbeat() < at_least && !failed.stop_requested()) {
+    while (slot.heartbeat() < at_least && !failed.stop_requested()) {
       std::this_thread::sleep_for(std::chrono::microseconds{200});
     }
-    shared.controls().advance(directive::finish);
+    segment.controls().advance(ipc::directive::finish);
   }};
-  meter counter{shared.controls(), own};
-  REQUIRE(counter.await_start());
-  queries.run(counter);
-  return own.heartbeat();
+  ipc::meter meter{segment.controls(), slot};
+  REQUIRE(meter.await_start());
+  loop.run(meter);
+  return slot.heartbeat();
 }
 
-void check_pipeline(const subject& tested, const std::string& assignments,
+void check_pipeline(const backend_fixture& tested, const std::string& assignments,
                     const unit_set& units = {}) {
   INFO(assignments);
-  const settings values = settings_from(assignments);
-  faulty_device on{tested.open(units, values.wait)};
-  pipeline queries{on, values, 0, 42};
-  REQUIRE_NOTHROW(queries.verify());
+  const model::settings settings = settings_from(assignments);
+  faulty_device context{tested.open(units, settings.wait)};
+  worker::query_loop loop{context, settings, 0, 42};
+  REQUIRE_NOTHROW(loop.verify());
   std::int64_t launches = 0;
-  on.faults.on_launch = [&] { return ++launches > 0; };
-  const auto counted = static_cast<std::int64_t>(run_for(queries, 6));
-  if (values.submit == submit_mode::streams) {
+  context.faults.on_launch = [&] { return ++launches > 0; };
+  const auto counted = static_cast<std::int64_t>(run_for(loop, 6));
+  if (settings.submit == submit_mode::streams) {
     // Queries that drain after the end are launched but not counted.
     const int null_kernels =
-        values.null_op == null_stream_op::kernel ? values.slice_count() - 1 : 0;
-    const int each = (values.slice_count() * values.kernels) + null_kernels;
+        settings.null_op == null_stream_op::kernel ? settings.slice_count() - 1 : 0;
+    const int each = (settings.slice_count() * settings.kernels) + null_kernels;
     CHECK(launches >= counted * each);
-    CHECK(launches <= (counted + values.inflight) * each);
+    CHECK(launches <= (counted + settings.inflight) * each);
   }
-  CHECK_NOTHROW(queries.check_everything());
+  CHECK_NOTHROW(loop.check_everything());
 }
 
-TEST_CASE_METHOD(subject, "odd sizes are right however they are sliced", "[odd]") {
+TEST_CASE_METHOD(backend_fixture, "odd sizes are right however they are sliced", "[odd]") {
   const auto* const size = GENERATE(
       "size=1 slices=1", "size=3 slices=3", "size=7 slices=2", "size=129 slices=5",
       "size=1001 slices=7", "size=4097 slices=64", "size=300007 slices=1", "size=100003 slices=3");
@@ -59,7 +59,7 @@ TEST_CASE_METHOD(subject, "odd sizes are right however they are sliced", "[odd]"
   check_pipeline(*this, std::string{size} + memory + " streams=3 kernels=2 intensity=19");
 }
 
-TEST_CASE_METHOD(subject, "every stream kind is right in every order") {
+TEST_CASE_METHOD(backend_fixture, "every stream kind is right in every order") {
   const auto* const kind = GENERATE("custom", "default", "priority", "non-blocking", "per-thread");
   const auto* const order = GENERATE("depth-first", "breadth-first", "by-engine");
   const auto* const rest = GENERATE("", "inflight=3 refill=true wait=block",
@@ -68,7 +68,7 @@ TEST_CASE_METHOD(subject, "every stream kind is right in every order") {
                             " order=" + order + " " + rest);
 }
 
-TEST_CASE_METHOD(subject, "graphs are right in every order", "[odd]") {
+TEST_CASE_METHOD(backend_fixture, "graphs are right in every order", "[odd]") {
   const auto* const shape = GENERATE("order=depth-first", "order=breadth-first", "order=by-engine",
                                      "memory=mapped", "memory=resident", "stream-kind=per-thread",
                                      "stream-kind=non-blocking taper=60 uploads=joined");
@@ -76,7 +76,7 @@ TEST_CASE_METHOD(subject, "graphs are right in every order", "[odd]") {
                             shape + GENERATE("", " inflight=3 wait=block"));
 }
 
-TEST_CASE_METHOD(subject, "the ring is right with fewer and with more tasks than servers",
+TEST_CASE_METHOD(backend_fixture, "the ring is right with fewer and with more tasks than servers",
                  "[odd]") {
   const auto* const shape =
       GENERATE("size=1 slices=1", "size=16Ki slices=1 inflight=16", "size=1001 slices=7 inflight=5",
@@ -86,14 +86,15 @@ TEST_CASE_METHOD(subject, "the ring is right with fewer and with more tasks than
                      GENERATE("", " intensity=19 refill=true wait=block stream-kind=priority"));
 }
 
-TEST_CASE_METHOD(subject,
+TEST_CASE_METHOD(backend_fixture,
                  "a resident kernel that is left waiting ends, and the next query revives it") {
-  const settings values = settings_from("submit=ring memory=mapped size=5000 slices=3");
-  const auto on = open();
-  const auto work = make_workload(values);
-  query_ring ring{*on, *work, values, 0};
-  lane only{*on, *work, values, 1,
-            [&](const query_memory& memory) { return ring.add_lane(memory); }};
+  const model::settings settings = settings_from("submit=ring memory=mapped size=5000 slices=3");
+  const auto context = open();
+  const auto arithmetic = workloads::make_arithmetic(settings);
+  workloads::resident_queue ring{*context, *arithmetic, settings, 0};
+  workloads::lane only{
+      *context, *arithmetic, settings, 1,
+      [&](const workloads::query_memory& memory) { return ring.add_lane(memory); }};
   for (int round = 0; round < 3; ++round) {
     only.prepare();
     only.query().submit();
@@ -103,33 +104,35 @@ TEST_CASE_METHOD(subject,
   }
 }
 
-TEST_CASE_METHOD(subject, "a mapped vector of many times the kernel's threads is right") {
+TEST_CASE_METHOD(backend_fixture, "a mapped vector of many times the kernel's threads is right") {
   check_pipeline(*this, GENERATE("memory=mapped size=1000003 slices=1",
                                  "memory=mapped size=1000003 slices=3 intensity=300"));
 }
 
-TEST_CASE_METHOD(subject, "matrix products are right at any side", "[odd]") {
+TEST_CASE_METHOD(backend_fixture, "matrix products are right at any side", "[odd]") {
   const auto* const shape = GENERATE("matrix=5 size=175 slices=3", "matrix=64 size=8Ki",
                                      "matrix=131 size=51483 slices=2");
   check_pipeline(*this, std::string{"workload=matmul "} + shape +
                             GENERATE(" memory=pinned", " memory=mapped"));
 }
 
-TEST_CASE_METHOD(subject, "matrices that are not uploaded in the window are caught") {
-  faulty_device on{open()};
-  pipeline queries{on, settings_from("workload=matmul matrix=16 size=1Ki"), 0, 1};
-  queries.verify();
-  run_for(queries, 3);
-  on.faults.on_copy = [](transfer& what) { return what.direction != copy_direction::upload; };
-  CHECK_THROWS_AS(run_for(queries, 2), wrong_result);
+TEST_CASE_METHOD(backend_fixture, "matrices that are not uploaded in the window are caught") {
+  faulty_device context{open()};
+  worker::query_loop loop{context, settings_from("workload=matmul matrix=16 size=1Ki"), 0, 1};
+  loop.verify();
+  run_for(loop, 3);
+  context.faults.on_copy = [](device::transfer& what) {
+    return what.direction != device::copy_direction::upload;
+  };
+  CHECK_THROWS_AS(run_for(loop, 2), workloads::wrong_result);
 }
 
-TEST_CASE_METHOD(subject, "the arithmetic stays exact at its limits") {
+TEST_CASE_METHOD(backend_fixture, "the arithmetic stays exact at its limits") {
   check_pipeline(*this, GENERATE("size=5 slices=1 intensity=10M kernels=2",
                                  "size=64 kernels=1024 intensity=17000", "size=4096 streams=1024"));
 }
 
-TEST_CASE_METHOD(subject, "the pipeline is right under a mask", "[masks]") {
+TEST_CASE_METHOD(backend_fixture, "the pipeline is right under a mask", "[masks]") {
   const auto* const rest =
       GENERATE("", "order=by-engine", "memory=mapped inflight=2", "submit=graph streams=1",
                "submit=ring memory=mapped inflight=8");
@@ -137,63 +140,67 @@ TEST_CASE_METHOD(subject, "the pipeline is right under a mask", "[masks]") {
                  unit_range(0, std::max(info.mask_granularity.value_or(1), info.mask_dies)));
 }
 
-TEST_CASE_METHOD(subject, "a device that is wrong from the start fails verification") {
-  faulty_device on{open()};
+TEST_CASE_METHOD(backend_fixture, "a device that is wrong from the start fails verification") {
+  faulty_device context{open()};
   int launches = 0;
   SECTION("it skips one kernel of a chain") {
-    on.faults.on_launch = [&] { return ++launches != 2; };
+    context.faults.on_launch = [&] { return ++launches != 2; };
   }
   SECTION("it drops the last element of a download") {
-    on.faults.on_copy = [](transfer& what) {
-      what.bytes -= what.direction == copy_direction::download ? sizeof(float) : 0;
+    context.faults.on_copy = [](device::transfer& what) {
+      what.bytes -= what.direction == device::copy_direction::download ? sizeof(float) : 0;
       return true;
     };
   }
   SECTION("it downloads from the wrong place") {
-    on.faults.on_copy = [](transfer& what) {
-      if (what.direction == copy_direction::download) {
+    context.faults.on_copy = [](device::transfer& what) {
+      if (what.direction == device::copy_direction::download) {
         what = {what.to, static_cast<const float*>(what.from) + 1, what.bytes - sizeof(float),
                 what.direction};
       }
       return true;
     };
   }
-  pipeline queries{on, settings_from("size=5000 kernels=3 intensity=100000"), 0, 1};
-  CHECK_THROWS_AS(queries.verify(), wrong_result);
+  worker::query_loop loop{context, settings_from("size=5000 kernels=3 intensity=100000"), 0, 1};
+  CHECK_THROWS_AS(loop.verify(), workloads::wrong_result);
 }
 
-TEST_CASE_METHOD(subject, "a device that starts to skip work in the window is caught at once") {
-  faulty_device on{open()};
-  pipeline queries{on, settings_from("size=5000"), 0, 1};
-  queries.verify();
-  run_for(queries, 3);
+TEST_CASE_METHOD(backend_fixture,
+                 "a device that starts to skip work in the window is caught at once") {
+  faulty_device context{open()};
+  worker::query_loop loop{context, settings_from("size=5000"), 0, 1};
+  loop.verify();
+  run_for(loop, 3);
   int uploads = 0;
   SECTION("kernels") {
-    on.faults.on_launch = [] { return false; };
+    context.faults.on_launch = [] { return false; };
   }
   SECTION("downloads") {
-    on.faults.on_copy = [](transfer& what) { return what.direction != copy_direction::download; };
+    context.faults.on_copy = [](device::transfer& what) {
+      return what.direction != device::copy_direction::download;
+    };
   }
   SECTION("uploads of a") {
-    on.faults.on_copy = [&](transfer& what) {
-      return what.direction != copy_direction::upload || ++uploads % 2 == 0;
+    context.faults.on_copy = [&](device::transfer& what) {
+      return what.direction != device::copy_direction::upload || ++uploads % 2 == 0;
     };
   }
   SECTION("uploads of b") {
-    on.faults.on_copy = [&](transfer& what) {
-      return what.direction != copy_direction::upload || ++uploads % 2 == 1;
+    context.faults.on_copy = [&](device::transfer& what) {
+      return what.direction != device::copy_direction::upload || ++uploads % 2 == 1;
     };
   }
-  CHECK_THROWS_AS(run_for(queries, 2), wrong_result);
+  CHECK_THROWS_AS(run_for(loop, 2), workloads::wrong_result);
 }
 
-TEST_CASE_METHOD(subject, "resident data that nothing computed in the window is caught after it") {
-  faulty_device on{open()};
-  pipeline queries{on, settings_from("size=5000 memory=resident"), 0, 1};
-  queries.verify();
-  on.faults.on_launch = [] { return false; };
-  run_for(queries, 3);
-  CHECK_THROWS_AS(queries.check_everything(), wrong_result);
+TEST_CASE_METHOD(backend_fixture,
+                 "resident data that nothing computed in the window is caught after it") {
+  faulty_device context{open()};
+  worker::query_loop loop{context, settings_from("size=5000 memory=resident"), 0, 1};
+  loop.verify();
+  context.faults.on_launch = [] { return false; };
+  run_for(loop, 3);
+  CHECK_THROWS_AS(loop.check_everything(), workloads::wrong_result);
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ TEST_CASE_METHOD(workspace, "parts that would share a device take turns") {
   REQUIRE(first->await_workers(1).size() == 1);
   const auto second = start(std::string{"--part 2/2 --procs 1,2"} + quick);
   REQUIRE(eventually([&] { return second->errors().find("waiting for it") != std::string::npos; }));
-  CHECK(children_of(second->pid()).empty());
+  CHECK(launcher::children_of(second->pid()).empty());
   kill(first->pid(), SIGKILL);
   CHECK(second->finish().status == 0);
 }

@@ -37,7 +37,7 @@ TEST_CASE_METHOD(workspace,
   REQUIRE(bound != findings.end());
   const json& tested = bound->at("experiment");
   CHECK(tested.at("change") == "--wait block");
-  const results stored = read_results(path("r.jsonl")).contents;
+  const results stored = launcher::read_results(path("r.jsonl")).contents;
   const auto& experiments = stored.points.at(0).experiments;
   const auto arms = std::ranges::find(experiments, "host-bound", &experiment::kind);
   REQUIRE(arms != experiments.end());
@@ -48,7 +48,7 @@ TEST_CASE_METHOD(workspace,
     }
     return sum;
   };
-  CHECK(stored.points.at(arms->treated).whole.common().wait == wait_mode::block);
+  CHECK(stored.points.at(arms->treated).scenario.common().wait == wait_mode::block);
   CHECK(tested.at("ratio").get<double>() ==
         Approx(queries_at(arms->treated) / queries_at(arms->control)));
   CHECK(bound->at("confirmed") ==

@@ -12,7 +12,8 @@ namespace cotenant::testing {
 namespace {
 
 TEST_CASE_METHOD(workspace, "a worker that is killed or stopped in any phase fails its trial") {
-  const auto target = static_cast<phase>(GENERATE(range(0, static_cast<int>(phase::done) + 1)));
+  const auto target =
+      static_cast<ipc::phase>(GENERATE(range(0, static_cast<int>(ipc::phase::done) + 1)));
   const auto [signal, message] = GENERATE(Catch::Generators::table<int, const char*>(
       {{SIGKILL, "killed by SIGKILL"}, {SIGSTOP, "stopped by SIGSTOP"}}));
   use_faulty_worker("host");
@@ -82,7 +83,7 @@ TEST_CASE_METHOD(workspace,
 }
 
 TEST_CASE_METHOD(workspace, "64 workers on two cores all count") {
-  const auto allowed = allowed_cpus();
+  const auto allowed = ipc::allowed_cpus();
   const unit_set cpus{allowed.front(), allowed.back()};
   const std::string wait = GENERATE("spin", "block");
   const outcome result = shell("exec taskset -c " + unit_set_text(cpus) +

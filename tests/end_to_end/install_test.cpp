@@ -30,7 +30,7 @@ TEST_CASE_METHOD(workspace, "the completion offers commands, flags and values") 
 }
 
 TEST_CASE("the manual page has every command and setting") {
-  const std::string page = read_small_file(COTENANT_BUILD_DIR "/launcher.1").value_or("");
+  const std::string page = launcher::read_small_file(COTENANT_BUILD_DIR "/launcher.1").value_or("");
   CHECK_THAT(page, contains(".B \\&tune") && contains("\\-\\-stream\\-kind [custom]") &&
                        contains("\\-\\-part N/M"));
 }

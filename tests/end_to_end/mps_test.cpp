@@ -34,7 +34,8 @@ struct mps_stand_in : workspace {
     return std::ranges::none_of(split(read("journal"), '\n'), [](const std::string& line) {
       const auto words = words_of(line);
       return line.starts_with("start") &&
-             (is_running(std::stoi(words[1])) || is_running(std::stoi(words[2])) ||
+             (launcher::is_running(std::stoi(words[1])) ||
+              launcher::is_running(std::stoi(words[2])) ||
               std::filesystem::exists(std::filesystem::path{words[5]}.parent_path()));
     });
   }
@@ -42,7 +43,7 @@ struct mps_stand_in : workspace {
   void await_clients() const {
     REQUIRE(eventually([&] {
       const auto words = words_of(read("journal"));
-      return words.size() >= 6 && entries_of(words[5]).size() == 3;
+      return words.size() >= 6 && launcher::entries_of(words[5]).size() == 3;
     }));
   }
 };
@@ -78,7 +79,7 @@ TEST_CASE_METHOD(mps_stand_in, "clients drain before the daemon quits, however t
   }
   CHECK(eventually([&] { return nothing_is_left(); }));
   CHECK(requests() == "start quit ");
-  CHECK(std::ranges::none_of(workers, is_running));
+  CHECK(std::ranges::none_of(workers, launcher::is_running));
 }
 
 TEST_CASE_METHOD(
@@ -90,12 +91,13 @@ TEST_CASE_METHOD(
   CHECK(nothing_is_left());
 }
 
-TEST_CASE_METHOD(mps_stand_in, "the keeper does the same for a launcher that was killed") {
+TEST_CASE_METHOD(mps_stand_in, "the supervisor does the same for a launcher that was killed") {
   const auto launcher = start(std::string{"--sharing mps --env FAULT=hang@1"} + under_mps);
   const auto workers = launcher->await_workers(2);
   await_clients();
   kill(launcher->pid(), SIGKILL);
-  CHECK(eventually([&] { return nothing_is_left() && std::ranges::none_of(workers, is_running); }));
+  CHECK(eventually(
+      [&] { return nothing_is_left() && std::ranges::none_of(workers, launcher::is_running); }));
   CHECK(requests() == "start terminate quit ");
 }
 

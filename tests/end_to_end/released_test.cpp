@@ -14,7 +14,8 @@ namespace {
 
 std::vector<std::string> released_lines(const std::string& file) {
   const auto lines = split(
-      trimmed(read_small_file(source_file("tests/data/released/" + file)).value_or("")), '\n');
+      trimmed(launcher::read_small_file(source_file("tests/data/released/" + file)).value_or("")),
+      '\n');
   REQUIRE_FALSE(lines.front().empty());
   return lines;
 }
@@ -83,7 +84,7 @@ TEST_CASE_METHOD(workspace, "flags still work before their command") {
 TEST_CASE_METHOD(workspace, "reports still have the released JSON keys and CSV columns") {
   std::set<std::string> paths;
   for (const char* folder : {"tests/data/results", "tests/fuzz/seeds/results"}) {
-    for (const auto& file : entries_of(source_file(folder))) {
+    for (const auto& file : launcher::entries_of(source_file(folder))) {
       std::filesystem::copy_file(file, path("r.jsonl"),
                                  std::filesystem::copy_options::overwrite_existing);
       paths.merge(key_paths(run_json("report r.jsonl")));
@@ -110,7 +111,7 @@ TEST_CASE_METHOD(workspace, "the other commands still print their released JSON 
 }
 
 TEST_CASE_METHOD(workspace, "the released studies still plan, from their files and by name") {
-  const auto files = entries_of(source_file("tests/data/released/studies"));
+  const auto files = launcher::entries_of(source_file("tests/data/released/studies"));
   REQUIRE(files.size() == 11);
   for (const auto& file : files) {
     std::filesystem::copy_file(file, path(file.filename()));

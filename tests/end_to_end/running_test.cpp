@@ -22,7 +22,7 @@ TEST_CASE_METHOD(workspace, "the main job reports consistent figures from fresh 
     for (const json& worker : each["workers"]) {
       pids.insert(worker["pid"].get<int>());
       sum += worker["queries"].get<double>();
-      CHECK(worker["cus"]["observed"] == describe_host().cpus);
+      CHECK(worker["cus"]["observed"] == launcher::describe_host().cpus);
     }
   }
   CHECK(pids.size() == 12);
@@ -36,14 +36,14 @@ TEST_CASE_METHOD(workspace, "the table says that these are CPU figures, and wher
   const outcome result = run(std::string{"--procs 2"} + quick);
   CHECK_THAT(result.output, contains("CPU figures") && contains("\ntotal ") && contains("p99 ms") &&
                                 contains("Fairness") && contains("Findings"));
-  const auto saved = entries_of(path("cotenant-results"));
+  const auto saved = launcher::entries_of(path("cotenant-results"));
   REQUIRE(saved.size() == 1);
   CHECK_THAT(result.errors, contains(saved[0].filename()));
   CHECK(run("report cotenant-results/" + saved[0].filename().string()).output == result.output);
 }
 
 TEST_CASE_METHOD(workspace, "threads are workers of one process, each with its own mask") {
-  const int cpus = describe_host().cpus;
+  const int cpus = launcher::describe_host().cpus;
   const json workers = run_json(std::string{"--procs 2 --sharing threads --cus 1 --repeats 1"} +
                                 quick)["points"][0]["trials"][0]["workers"];
   CHECK(workers[0]["pid"] == workers[1]["pid"]);
@@ -81,7 +81,7 @@ TEST_CASE_METHOD(workspace, "bad input gets one line and status 2, and leaves no
   CHECK(result.status == 2);
   CHECK_THAT(result.errors, contains(cause));
   CHECK(std::ranges::count(result.errors, '\n') == 1);
-  CHECK(entries_of(path()).empty());
+  CHECK(launcher::entries_of(path()).empty());
 }
 
 TEST_CASE_METHOD(workspace, "a sweep records what this device cannot run, and goes on") {
@@ -95,7 +95,7 @@ TEST_CASE_METHOD(workspace, "a sweep records what this device cannot run, and go
 TEST_CASE_METHOD(workspace, "a dry run lists the points and measures nothing") {
   CHECK_THAT(run(std::string{"--procs 1,2,4 --streams 1,2 --dry-run"} + quick).output,
              contains("6 points, 18 trials, about"));
-  CHECK(entries_of(path()).empty());
+  CHECK(launcher::entries_of(path()).empty());
 }
 
 TEST_CASE_METHOD(workspace, "target-ci takes its repeats from a pilot that is not counted") {
@@ -112,12 +112,12 @@ TEST_CASE_METHOD(workspace, "devices says why each back end without a device has
   for (const json& each : backends) {
     CHECK(each.at("devices").empty() == each["problem"].is_string());
   }
-  CHECK(backends[2]["devices"][0]["units"] == describe_host().cpus);
+  CHECK(backends[2]["devices"][0]["units"] == launcher::describe_host().cpus);
 }
 
 TEST_CASE_METHOD(workspace, "every ready study runs") {
   const std::string listed = run("study --list").output;
-  for (const ready_study& each : ready_studies()) {
+  for (const launcher::ready_study& each : launcher::ready_studies()) {
     const std::string name{each.name};
     CHECK_THAT(listed, contains(name));
     const json points = run_json(
@@ -125,12 +125,12 @@ TEST_CASE_METHOD(workspace, "every ready study runs") {
         " --backend host --duration 2ms --warmup 0 --repeats 1 --no-probe --no-save")["points"];
     INFO(name);
     CHECK(points[0]["status"] ==
-          (name == "cu-scaling" && describe_host().cpus < 2 ? "refused" : "ok"));
+          (name == "cu-scaling" && launcher::describe_host().cpus < 2 ? "refused" : "ok"));
   }
 }
 
 TEST_CASE_METHOD(workspace, "the reference page lists the settings as they are") {
-  CHECK_THAT(read_small_file(source_file("docs/settings.md")).value_or(""),
+  CHECK_THAT(launcher::read_small_file(source_file("docs/settings.md")).value_or(""),
              contains(run("settings --format markdown").output));
 }
 

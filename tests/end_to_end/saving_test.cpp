@@ -22,7 +22,7 @@ TEST_CASE_METHOD(workspace, "a stopped sweep keeps its trials, and --resume runs
   const auto launcher = start(sweep);
   std::string file;
   REQUIRE(eventually([&] {
-    for (const auto& each : entries_of(path("cotenant-results"))) {
+    for (const auto& each : launcher::entries_of(path("cotenant-results"))) {
       file = "cotenant-results/" + each.filename().string();
     }
     return read(file).find(R"("repeat":1)") != std::string::npos;
@@ -35,7 +35,7 @@ TEST_CASE_METHOD(workspace, "a stopped sweep keeps its trials, and --resume runs
 
   CHECK(trials_in(run_json(sweep + "--resume")) == 30);
   CHECK(read(file).starts_with(before));
-  CHECK(entries_of(path("cotenant-results")).size() == 1);
+  CHECK(launcher::entries_of(path("cotenant-results")).size() == 1);
 }
 
 TEST_CASE_METHOD(workspace, "a file cut anywhere resumes to the whole") {
@@ -64,7 +64,7 @@ TEST_CASE_METHOD(workspace, "a full disk stops the run, and what was written sta
   CHECK(result.status == 1);
   CHECK_THAT(result.errors, contains("cannot write r.jsonl") && contains("--resume"));
   CHECK_THAT(result.output, contains("total"));
-  CHECK_FALSE(read_results(path("r.jsonl")).cut_short);
+  CHECK_FALSE(launcher::read_results(path("r.jsonl")).cut_short);
   CHECK(trials_in(run_json(command_line + "--resume")) == 40);
 }
 

@@ -14,7 +14,7 @@
 namespace cotenant::testing {
 namespace {
 
-std::int64_t number_from(const environment& variables, const std::string& name,
+std::int64_t number_from(const launcher::environment& variables, const std::string& name,
                          std::int64_t usual) {
   return variables.contains(name) ? parse_count(variables.at(name)) : usual;
 }
@@ -42,10 +42,10 @@ struct soak : workspace {
     kill(victim, SIGSTOP);
     bool stopped = false;
     REQUIRE(eventually([&] {
-      stopped = read_small_file("/proc/" + std::to_string(victim) + "/status")
+      stopped = launcher::read_small_file("/proc/" + std::to_string(victim) + "/status")
                     .value_or("")
                     .find("T (stopped)") != std::string::npos;
-      return stopped || !is_running(victim);
+      return stopped || !launcher::is_running(victim);
     }));
     if (stopped) {
       broken.insert(victim);
@@ -61,7 +61,7 @@ struct soak : workspace {
 
   void check_file(const std::string& before) {
     REQUIRE(read("r.jsonl").starts_with(before));
-    const stored_results stored = read_results(path("r.jsonl"));
+    const launcher::stored_results stored = launcher::read_results(path("r.jsonl"));
     for (const point& each : stored.contents.points) {
       for (const trial& measured : each.trials) {
         REQUIRE((measured.error ? measured.workers.empty() : measured.verified));
@@ -107,7 +107,7 @@ TEST_CASE_METHOD(soak,
     strike_once();
   }
   CHECK(run("report r.jsonl").status == 0);
-  CHECK(std::ranges::distance(entries_of(path())) == 1);
+  CHECK(std::ranges::distance(launcher::entries_of(path())) == 1);
 }
 
 }  // namespace

@@ -17,14 +17,15 @@ constexpr const char* long_trial =
 /// The workers of a launcher, once its window has opened.
 std::vector<int> await_window(const running_program& launcher) {
   const auto workers = launcher.await_workers(2);
-  const std::string prefix = std::string{segment_variable} + '=';
-  const auto variables =
-      split(read_small_file("/proc/" + std::to_string(workers[0]) + "/environ").value_or(""), '\0');
+  const std::string prefix = std::string{ipc::segment_variable} + '=';
+  const auto variables = split(
+      launcher::read_small_file("/proc/" + std::to_string(workers[0]) + "/environ").value_or(""),
+      '\0');
   const auto entry = std::ranges::find_if(
       variables, [&](const std::string& each) { return each.starts_with(prefix); });
   REQUIRE(entry != variables.end());
-  const segment shared = segment::attach(entry->substr(prefix.size()));
-  REQUIRE(eventually([&] { return shared.controls().published_window().has_value(); }));
+  const ipc::segment segment = ipc::segment::attach(entry->substr(prefix.size()));
+  REQUIRE(eventually([&] { return segment.controls().published_window().has_value(); }));
   return workers;
 }
 
@@ -75,7 +76,7 @@ TEST_CASE_METHOD(workspace, "a worker that is killed or stopped from outside end
   CHECK(result.status == 1);
   CHECK_THAT(result.errors, contains("(pid " + std::to_string(workers[1]) + ")") &&
                                 contains(message) && contains("while running"));
-  CHECK(std::ranges::none_of(workers, is_running));
+  CHECK(std::ranges::none_of(workers, launcher::is_running));
 }
 
 TEST_CASE_METHOD(workspace, "however the launcher ends, its workers go and nothing is counted") {
@@ -84,15 +85,15 @@ TEST_CASE_METHOD(workspace, "however the launcher ends, its workers go and nothi
   const auto workers = GENERATE(true, false) ? await_window(*launcher) : launcher->await_workers(2);
   for (const int worker : workers) {
     CHECK(getpgid(worker) == worker);
-    CHECK_THAT(read_small_file("/proc/" + std::to_string(worker) + "/maps").value_or(""),
+    CHECK_THAT(launcher::read_small_file("/proc/" + std::to_string(worker) + "/maps").value_or(""),
                !contains("/dev/shm"));
   }
   kill(-launcher->pid(), signal);  // to its group, as a terminal does
   CHECK(launcher->finish().status == 128 + signal);
   if (signal != SIGKILL) {
-    CHECK(std::ranges::none_of(workers, is_running));
+    CHECK(std::ranges::none_of(workers, launcher::is_running));
   }
-  CHECK(eventually([&] { return std::ranges::none_of(workers, is_running); }));
+  CHECK(eventually([&] { return std::ranges::none_of(workers, launcher::is_running); }));
   CHECK(run_json("report r.jsonl")["points"][0]["status"] == "not-run");
 }
 
@@ -102,7 +103,7 @@ TEST_CASE_METHOD(workspace, "two launchers at once leave each other alone") {
   CHECK(run_json(std::string{"--procs 2"} + quick)["points"][0]["status"] == "ok");
   CHECK_THAT(run(long_trial + std::string{"--resume"}).errors,
              contains("another launcher is writing it"));
-  CHECK(std::ranges::all_of(workers, is_running));
+  CHECK(std::ranges::all_of(workers, launcher::is_running));
   kill(first->pid(), SIGTERM);
   CHECK(first->finish().status == 128 + SIGTERM);
 }

@@ -73,7 +73,7 @@ TEST_CASE_METHOD(workspace, "tune refuses what it cannot do, before it measures"
   const outcome result = run("tune --backend host " + flags);
   CHECK(result.status == 2);
   CHECK_THAT(result.errors, contains(message));
-  CHECK(entries_of(path()).empty());
+  CHECK(launcher::entries_of(path()).empty());
 }
 
 TEST_CASE_METHOD(workspace, "slices auto is recorded, and a resumed run keeps the same cut") {

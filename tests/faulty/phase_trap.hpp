@@ -11,20 +11,24 @@ namespace cotenant::testing {
 /// otherwise be over too soon.
 class phase_trap {
  public:
-  phase_trap(const std::string& segment_path, std::size_t worker, phase target, int signal)
-      : shared_(segment::attach(segment_path)), worker_(worker), target_(target), signal_(signal) {}
+  phase_trap(const std::string& segment_path, std::size_t worker, ipc::phase target, int signal)
+      : segment_(ipc::segment::attach(segment_path)),
+        worker_(worker),
+        target_(target),
+        signal_(signal) {}
 
   /// From every call of the device, and once the worker has finished.
   void pass() const {
     if (worker_ == 1) {
-      if (shared_.slot_of(worker_).reached() == target_ && !sprung_.exchange(true)) {
+      if (segment_.slot_of(worker_).reached() == target_ && !sprung_.exchange(true)) {
         static_cast<void>(std::raise(signal_));
       }
       return;
     }
-    const bool holds_back = target_ == phase::ready ||
-                            (target_ == phase::measured && shared_.controls().published_window());
-    while (holds_back && shared_.controls().current() != directive::abandon) {
+    const bool holds_back =
+        target_ == ipc::phase::ready ||
+        (target_ == ipc::phase::measured && segment_.controls().published_window());
+    while (holds_back && segment_.controls().current() != ipc::directive::abandon) {
       std::this_thread::sleep_for(std::chrono::milliseconds{1});
     }
   }
@@ -32,16 +36,16 @@ class phase_trap {
  private:
   /// At the barrier a worker makes no calls.
   void watch_barrier(const std::stop_token& ended) const {
-    while (worker_ == 1 && target_ == phase::ready && !ended.stop_requested() &&
-           shared_.controls().current() != directive::abandon) {
+    while (worker_ == 1 && target_ == ipc::phase::ready && !ended.stop_requested() &&
+           segment_.controls().current() != ipc::directive::abandon) {
       pass();
       std::this_thread::sleep_for(std::chrono::milliseconds{1});
     }
   }
 
-  segment shared_;
+  ipc::segment segment_;
   std::size_t worker_;
-  phase target_;
+  ipc::phase target_;
   int signal_;
   mutable std::atomic<bool> sprung_ = false;
   std::jthread watcher_{[this](const std::stop_token& ended) { watch_barrier(ended); }};

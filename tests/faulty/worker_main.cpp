@@ -37,12 +37,12 @@ bool misbehave(const std::string& fault) {
   return fault != "wrong";
 }
 
-class faulty_backend final : public backend {
+class faulty_backend final : public device::backend {
  public:
   explicit faulty_backend(bool poses_as_cuda) : poses_as_cuda_(poses_as_cuda) {
     if (const auto trap = split(variable("TRAP"), '@'); trap.size() == 2) {
-      trap_.emplace(variable(segment_variable), parse_count(variable(slots_variable)),
-                    static_cast<phase>(parse_count(trap[0])), parse_count(trap[1]));
+      trap_.emplace(variable(ipc::segment_variable), parse_count(variable(ipc::slots_variable)),
+                    static_cast<ipc::phase>(parse_count(trap[0])), parse_count(trap[1]));
     }
   }
   ~faulty_backend() override { pass_trap(); }
@@ -69,13 +69,13 @@ class faulty_backend final : public backend {
     return devices;
   }
 
-  std::unique_ptr<device> open(const device_request& request) override {
+  std::unique_ptr<device::context> open(const device::device_request& request) override {
     pass_trap();
     auto opened = std::make_unique<faulty_device>(real_->open(request));
     opened->faults.on_any_call = [this] { pass_trap(); };
     const auto fault = split(variable("FAULT"), '@');
     // Only the last of two workers fails, so that a message has to name the right one.
-    if (fault.size() == 2 && variable(slots_variable) != "0") {
+    if (fault.size() == 2 && variable(ipc::slots_variable) != "0") {
       opened->faults.on_launch = [fault, launches = 0]() mutable {
         return ++launches < parse_count(fault[1]) || misbehave(fault[0]);
       };
@@ -99,7 +99,7 @@ class faulty_backend final : public backend {
     }
   }
 
-  std::unique_ptr<backend> real_ = make_backend();
+  std::unique_ptr<device::backend> real_ = device::make_backend();
   bool poses_as_cuda_;
   std::optional<phase_trap> trap_;
 };
@@ -109,5 +109,5 @@ class faulty_backend final : public backend {
 
 int main(int argc, char** argv) {
   cotenant::testing::faulty_backend runtime{std::string_view{argv[0]}.ends_with("cuda")};
-  return cotenant::worker_main({argv, static_cast<std::size_t>(argc)}, runtime);
+  return cotenant::worker::worker_main({argv, static_cast<std::size_t>(argc)}, runtime);
 }

@@ -29,8 +29,8 @@ TEST_CASE("any bytes are accepted or refused, and never crash") {
            {"results", fuzz_results}}));
   std::mt19937_64 random{name.size()};
   int accepted = 0;
-  for (const auto& file : entries_of(source_file("tests/fuzz/seeds/" + name))) {
-    const std::string seed = read_small_file(file).value_or("");
+  for (const auto& file : launcher::entries_of(source_file("tests/fuzz/seeds/" + name))) {
+    const std::string seed = launcher::read_small_file(file).value_or("");
     INFO(file);
     accepted += is_accepted(target, seed) ? 1 : 0;
     for (int change = 0; change < 20; ++change) {

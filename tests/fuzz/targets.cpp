@@ -17,14 +17,14 @@
 namespace cotenant::testing {
 namespace {
 
-void plan_if_small(const study& plan) {
+void plan_if_small(const launcher::study& plan) {
   double points = 1;
-  for (const setting_choice& each : plan.choices) {
+  for (const launcher::setting_choice& each : plan.choices) {
     points *= static_cast<double>(each.values.size());
   }
-  if (points <= 30 || points > max_points) {
-    for (const point& each : expand(plan).points) {
-      check_consistency(each.whole);
+  if (points <= 30 || points > launcher::max_points) {
+    for (const point& each : launcher::expand(plan).points) {
+      check_consistency(each.scenario);
     }
   }
 }
@@ -32,22 +32,22 @@ void plan_if_small(const study& plan) {
 }  // namespace
 
 void fuzz_settings(std::string_view bytes) {
-  settings values = default_settings();
+  model::settings settings = default_settings();
   for (const std::string& line : split(bytes, '\n')) {
     const setting_spec& spec = setting_named(line.substr(0, line.find('=')));
-    spec.set(values, {line.substr(line.find('=') + 1)});
-    settings again = default_settings();
+    spec.set(settings, {line.substr(line.find('=') + 1)});
+    model::settings again = default_settings();
     try {
-      spec.set(again, spec.get(values));
-      static_cast<void>(json(values).get<settings>());
+      spec.set(again, spec.get(settings));
+      static_cast<void>(json(settings).get<model::settings>());
     } catch (const input_error& error) {
       throw std::logic_error(std::string{"its own text is refused: "} + error.what());
     }
-    if (spec.get(again) != spec.get(values)) {
+    if (spec.get(again) != spec.get(settings)) {
       throw std::logic_error("its own text reads as another value");
     }
   }
-  check_consistency(single_tenant(values));
+  check_consistency(single_tenant(settings));
 }
 
 void fuzz_command_line(std::string_view bytes) {
@@ -59,30 +59,34 @@ void fuzz_command_line(std::string_view bytes) {
   if (std::ranges::any_of(words, only_prints) || bytes.find('\0') != std::string_view::npos) {
     return;
   }
-  const options given = parse_command_line(words).value_or(options{});
-  study plan{.tenants = given.tenants, .choices = given.choices, .by = given.by};
-  if (given.command == command_kind::compare) {
-    set_up_comparison(plan);
+  const launcher::options options =
+      launcher::parse_command_line(words).value_or(launcher::options{});
+  launcher::study plan{.tenants = options.tenants, .choices = options.choices, .by = options.by};
+  if (options.command == launcher::command_kind::compare) {
+    launcher::set_up_comparison(plan);
   }
   plan_if_small(plan);
 }
 
-void fuzz_study(std::string_view bytes) { plan_if_small(parse_study(bytes, "fuzz.toml")); }
+void fuzz_study(std::string_view bytes) {
+  plan_if_small(launcher::parse_study(bytes, "fuzz.toml"));
+}
 
 void fuzz_results(std::string_view bytes) {
-  std::vector<results> files(1);
+  std::vector<model::results> files(1);
   for (const std::string& line : split(trimmed(bytes), '\n')) {
     apply_record(files.front(), parse_json(line));
   }
-  const results all = merge_results(std::move(files));
-  const report analysed = analyse(all);
+  const model::results results = analysis::merge_results(std::move(files));
+  const analysis::report report = analysis::analyse(results);
   std::ostringstream out;
-  write_json(out, analysed);
-  write_chrome_trace(out, analysed);
-  const document page = compose_page(analysed, gallery{});
-  out << to_csv(analysed) << to_text(page) << to_markdown(page) << to_latex(page) << to_html(page);
-  for (const figure& each : figures_of(analysed)) {
-    out << to_csv(each);
+  analysis::write_json(out, report);
+  analysis::write_chrome_trace(out, report);
+  const analysis::document page = analysis::compose_page(report, analysis::gallery{});
+  out << analysis::to_csv(report) << analysis::to_text(page) << analysis::to_markdown(page)
+      << analysis::to_latex(page) << analysis::to_html(page);
+  for (const analysis::figure& each : analysis::figures_of(report)) {
+    out << analysis::to_csv(each);
   }
 }
 

@@ -9,10 +9,10 @@
 namespace cotenant::testing {
 namespace {
 
-instant at_s(double seconds) { return instant{from_seconds(seconds)}; }
+ipc::instant at_s(double seconds) { return ipc::instant{from_seconds(seconds)}; }
 
 TEST_CASE("a tenant's rate is divided over its workers, whose uniform arrivals take turns") {
-  arrivals second{settings_from("procs=4 rate=100 arrival=uniform"), 1, 0};
+  ipc::arrivals second{settings_from("procs=4 rate=100 arrival=uniform"), 1, 0};
   second.restart(at_s(5));
   CHECK(second.next() == at_s(5.01));
   second.advance();
@@ -20,11 +20,11 @@ TEST_CASE("a tenant's rate is divided over its workers, whose uniform arrivals t
 }
 
 TEST_CASE("Poisson arrivals have the rate's mean, and exponential gaps") {
-  arrivals schedule{settings_from("rate=1000"), 0, 7};
+  ipc::arrivals schedule{settings_from("rate=1000"), 0, 7};
   schedule.restart(at_s(0));
   int long_gaps = 0;
   for (int i = 0; i < 100'000; ++i) {
-    const instant before = schedule.next();
+    const ipc::instant before = schedule.next();
     schedule.advance();
     long_gaps += schedule.next() - before > std::chrono::milliseconds{1} ? 1 : 0;
   }
@@ -33,38 +33,39 @@ TEST_CASE("Poisson arrivals have the rate's mean, and exponential gaps") {
 }
 
 TEST_CASE("an overloaded worker gives up its backlog in bounded time, and every arrival counts") {
-  const job order{.whole = single_tenant(settings_from("rate=1000 arrival=uniform")),
-                  .workers = {{}}};
-  const segment shared = segment::create("", 1, 0);
-  const slot own = shared.slot_of(0);
-  shared.controls().advance(directive::run);
-  meter counter{shared.controls(), own, order, 0};
-  REQUIRE(counter.await_start());
-  counter.count({});
-  shared.controls().publish({.opens = at_s(1), .closes = at_s(2)});
+  const model::job job{.scenario = single_tenant(settings_from("rate=1000 arrival=uniform")),
+                       .workers = {{}}};
+  const ipc::segment segment = ipc::segment::create("", 1, 0);
+  const ipc::slot slot = segment.slot_of(0);
+  segment.controls().advance(ipc::directive::run);
+  ipc::meter meter{segment.controls(), slot, job, 0};
+  REQUIRE(meter.await_start());
+  meter.count({});
+  segment.controls().publish({.opens = at_s(1), .closes = at_s(2)});
   // A query arrives every millisecond, and takes ten.
   int served = 0;
-  for (; own.reached() != phase::measured && served < 1000; ++served) {
-    const instant started = at_s(1 + (served * 0.01));
-    counter.count({.started = started,
-                   .submitted = started,
-                   .completed = started + from_seconds(0.01),
-                   .scheduled = at_s(1 + (served * 0.001))});
+  for (; slot.reached() != ipc::phase::measured && served < 1000; ++served) {
+    const ipc::instant started = at_s(1 + (served * 0.01));
+    meter.count({.started = started,
+                 .submitted = started,
+                 .completed = started + from_seconds(0.01),
+                 .scheduled = at_s(1 + (served * 0.001))});
   }
-  const latency_histogram latency{own.counters().latency};
+  const latency_histogram latency{slot.counters().latency};
   CHECK(served == 127);
-  CHECK(own.counters().queries == Approx(100));
-  CHECK(own.counters().unfinished == 874);
+  CHECK(slot.counters().queries == Approx(100));
+  CHECK(slot.counters().unfinished == 874);
   CHECK(static_cast<double>(latency.count()) == Approx(1000).margin(1));
   CHECK(latency.quantile_ms(0.99) > 1000);
 }
 
 TEST_CASE("the search for the highest rate ends just under the limit") {
   const double limit = GENERATE(30.0, 333.0, 990.0);
-  const double found = highest_passing_rate(1000, [&](double rate) { return rate <= limit; });
+  const double found =
+      launcher::highest_passing_rate(1000, [&](double rate) { return rate <= limit; });
   CHECK(found <= limit);
   CHECK(found > 0.96 * limit);
-  CHECK(highest_passing_rate(1024, [](double) { return false; }) == 16);
+  CHECK(launcher::highest_passing_rate(1024, [](double) { return false; }) == 16);
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ namespace cotenant::testing {
 namespace {
 
 std::string part_in(const std::string& variables) {
-  const part_request found = read_part("auto", variables_of(words_of(variables)));
+  const launcher::part_request found =
+      launcher::read_part("auto", variables_of(words_of(variables)));
   return std::to_string(found.part.number) + '/' + std::to_string(found.part.count) + '@' +
          std::to_string(found.local_rank);
 }
@@ -26,9 +27,9 @@ results file_of(const std::string& command_line, study_part part, const std::vec
   run_header& run = file.runs.front();
   run.source = run.id = run.machine.hostname = "node" + std::to_string(part.number);
   run.machine.devices.front().uuid = "GPU-" + run.id;
-  part.plan = fingerprint_of(file);
+  part.plan = launcher::fingerprint_of(file);
   run.part = part;
-  keep_part(file, part);
+  launcher::keep_part(file, part);
   for (point& each : file.points) {
     add_trials(each, qps);
   }
@@ -67,20 +68,20 @@ TEST_CASE("a part that cannot be told is refused") {
   CHECK_THROWS_WITH(part_in("SLURM_ARRAY_TASK_ID=3 SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_MAX=7 "
                             "SLURM_ARRAY_TASK_COUNT=3"),
                     contains("not evenly spaced"));
-  CHECK_THROWS_AS(read_part(GENERATE("0/4", "5/4", "2", "1/0", "a/b", "1/2/3", ""), {}),
+  CHECK_THROWS_AS(launcher::read_part(GENERATE("0/4", "5/4", "2", "1/0", "a/b", "1/2/3", ""), {}),
                   input_error);
 }
 
 TEST_CASE("every rank's file has a name of its own, but a stream keeps its") {
   const study_part part{.number = 2, .count = 8};
-  CHECK(path_for_part("/dev/shm/r.jsonl", part) == "/dev/shm/r.part-2-of-8.jsonl");
-  CHECK(path_for_part("figures/", part) == "figures.part-2-of-8");
-  CHECK(path_for_part("/dev/null", part) == "/dev/null");
+  CHECK(launcher::path_for_part("/dev/shm/r.jsonl", part) == "/dev/shm/r.part-2-of-8.jsonl");
+  CHECK(launcher::path_for_part("figures/", part) == "figures.part-2-of-8");
+  CHECK(launcher::path_for_part("/dev/null", part) == "/dev/null");
 }
 
 TEST_CASE("parts that are sent to their devices by hand are of one study") {
-  CHECK(fingerprint_of(plan_from("--procs 1,2 --devices 0")) ==
-        fingerprint_of(plan_from("--procs 1,2 --devices 1")));
+  CHECK(launcher::fingerprint_of(plan_from("--procs 1,2 --devices 0")) ==
+        launcher::fingerprint_of(plan_from("--procs 1,2 --devices 1")));
 }
 
 TEST_CASE("parts on like nodes merge into the undivided study, in any order") {
@@ -92,9 +93,9 @@ TEST_CASE("parts on like nodes merge into the undivided study, in any order") {
   for (int number = count; number >= 1; --number) {
     files.push_back(file_of(command_line, {.number = number, .count = count}, {100, 101}));
   }
-  const results merged = merge_results(std::move(files));
+  const results merged = analysis::merge_results(std::move(files));
   const results whole = plan_from(command_line);
-  const auto identity = [](const point& each) { return identity_of(each.whole); };
+  const auto identity = [](const point& each) { return identity_of(each.scenario); };
   CHECK(std::ranges::equal(merged.points, whole.points, {}, identity, identity));
   REQUIRE(merged.comparisons.size() == whole.comparisons.size());
   for (std::size_t index = 0; const comparison_request& each : merged.comparisons) {
@@ -102,16 +103,17 @@ TEST_CASE("parts on like nodes merge into the undivided study, in any order") {
     CHECK(each.candidate == whole.comparisons[index++].candidate);
     CHECK(merged.points[each.baseline].run == merged.points[each.candidate].run);
   }
-  const report analysed = analyse(merged);
-  CHECK(analysed.shape.find(run_dimension) == nullptr);
-  CHECK(analysed.divisions.at(0).missing.empty());
+  const analysis::report report = analysis::analyse(merged);
+  CHECK(report.design.find(analysis::run_dimension) == nullptr);
+  CHECK(report.divisions.at(0).missing.empty());
 }
 
 TEST_CASE("missing parts are named, and another study's do not fill the gap") {
   const results merged =
-      merge_results({file_of("--procs 1,2,3,4,5", {.number = 2, .count = 5}, {100}),
-                     file_of("--procs 1,2,3,4,6", {.number = 3, .count = 5}, {100})});
-  CHECK(missing_parts_sentence(analyse(merged).divisions.at(0)) == "Parts 1,3-5 of 5 are missing.");
+      analysis::merge_results({file_of("--procs 1,2,3,4,5", {.number = 2, .count = 5}, {100}),
+                               file_of("--procs 1,2,3,4,6", {.number = 3, .count = 5}, {100})});
+  CHECK(analysis::missing_parts_sentence(analysis::analyse(merged).divisions.at(0)) ==
+        "Parts 1,3-5 of 5 are missing.");
 }
 
 TEST_CASE("a part from another kind of node is kept apart, and named") {
@@ -120,10 +122,10 @@ TEST_CASE("a part from another kind of node is kept apart, and named") {
     files.push_back(file_of("--procs 1,2,3", {.number = number, .count = 3}, {100}));
   }
   files[1].runs.front().machine.devices.front().driver = "590";
-  const results merged = merge_results(std::move(files));
-  const report analysed = analyse(merged);
-  CHECK(analysed.shape.find(run_dimension) != nullptr);
-  CHECK_THAT(joined(part_sentences(analysed), " "),
+  const results merged = analysis::merge_results(std::move(files));
+  const analysis::report report = analysis::analyse(merged);
+  CHECK(report.design.find(analysis::run_dimension) != nullptr);
+  CHECK_THAT(joined(analysis::part_sentences(report), " "),
              contains("node2 (part 2") && contains("580 → 590"));
 }
 
@@ -131,8 +133,8 @@ TEST_CASE("the slow node is pointed out, and only it") {
   std::mt19937 random{GENERATE(range(0U, 20U))};
   const auto means = GENERATE(std::vector<double>{100, 80}, std::vector<double>{100, 80, 101},
                               std::vector<double>{100, 80, 102, 99, 100, 98});
-  const results merged = merge_results(nodes_at(means, random, 0.01));
-  const auto odd = analyse(merged).divisions.at(0).odd_ranks;
+  const results merged = analysis::merge_results(nodes_at(means, random, 0.01));
+  const auto odd = analysis::analyse(merged).divisions.at(0).odd_ranks;
   REQUIRE(odd.size() == 1);
   CHECK(merged.runs[odd[0].run].machine.hostname == "node2");
   CHECK(odd[0].figures.at(0).ratio == Approx(0.8).epsilon(0.05));
@@ -143,8 +145,8 @@ TEST_CASE("a node that failed or did not finish gets no all-clear") {
   auto files = nodes_at({100, 100, 100, 100}, random, 0.01);
   files[1].points.front().trials = {trial{.error = "it crashed"}};
   files[2].points.front().trials.pop_back();
-  const results merged = merge_results(std::move(files));
-  CHECK_THAT(joined(part_sentences(analyse(merged)), " "),
+  const results merged = analysis::merge_results(std::move(files));
+  CHECK_THAT(joined(analysis::part_sentences(analysis::analyse(merged)), " "),
              contains("Part 2 of 4 has a point that failed") &&
                  contains("Part 3 of 4 is unfinished") && !contains("no node"));
 }
@@ -153,8 +155,8 @@ TEST_CASE("noise alone seldom makes a node odd") {
   int alarms = 0;
   for (unsigned seed = 0; seed < 200; ++seed) {
     std::mt19937 random{seed};
-    const results merged = merge_results(nodes_at({100, 100, 100, 100}, random, 0.1));
-    alarms += analyse(merged).divisions.at(0).odd_ranks.empty() ? 0 : 1;
+    const results merged = analysis::merge_results(nodes_at({100, 100, 100, 100}, random, 0.1));
+    alarms += analysis::analyse(merged).divisions.at(0).odd_ranks.empty() ? 0 : 1;
   }
   CHECK(alarms <= 12);
 }

@@ -14,7 +14,7 @@ std::string along(const results& planned, const std::string& name) {
   std::vector<std::string> values;
   values.reserve(planned.points.size());
   for (const point& each : planned.points) {
-    values.push_back(setting_named(name).display(each.whole.common()));
+    values.push_back(setting_named(name).display(each.scenario.common()));
   }
   return joined(values, " ");
 }
@@ -34,8 +34,8 @@ std::vector<placement> placed(const std::string& command_line,
   const auto device = [&](backend_kind, int index) -> const device_info& {
     return devices.at(static_cast<std::size_t>(index));
   };
-  return place_workers(plan_from(command_line).points[0].whole,
-                       {.device = device, .host_memory_bytes = 128LL << 30});
+  return launcher::place_workers(plan_from(command_line).points[0].scenario,
+                                 {.device = device, .host_memory_bytes = 128LL << 30});
 }
 
 std::string masks_of(const std::string& command_line, const device_info& model = gpu_like_h100()) {
@@ -92,14 +92,14 @@ TEST_CASE("an absurd number of points is refused before any is made") {
 TEST_CASE("trials are interleaved in a seeded order, and only the missing ones run") {
   const std::vector<std::size_t> points{0, 1, 2, 3, 4, 5};
   results planned = plan_from("--procs 1,2,3,4,5,6");
-  auto slots = missing_trials(planned, points);
+  auto slots = launcher::missing_trials(planned, points);
   CHECK(slots.size() == 18);
-  CHECK(std::ranges::is_sorted(slots, {}, &trial_slot::repeat));
-  CHECK(slots != missing_trials(plan_from("--procs 1,2,3,4,5,6 --seed 2"), points));
+  CHECK(std::ranges::is_sorted(slots, {}, &launcher::trial_slot::repeat));
+  CHECK(slots != launcher::missing_trials(plan_from("--procs 1,2,3,4,5,6 --seed 2"), points));
   planned.points[slots[0].point].trials.push_back({.repeat = 0});
   planned.points[slots[1].point].trials.push_back({.repeat = 0, .error = "crashed"});
   slots.erase(slots.begin());
-  CHECK(missing_trials(planned, points) == slots);
+  CHECK(launcher::missing_trials(planned, points) == slots);
 }
 
 TEST_CASE("workers get different units while there are enough") {
@@ -124,12 +124,12 @@ TEST_CASE("in --tenant a piece without = continues the value before it") {
       "--size 4Ki --tenant name=a,priorities=high,low,rate=5,10 --tenant "
       "name=b,command=serve,--n=1");
   REQUIRE(planned.points.size() == 2);
-  const auto& tenants = planned.points[1].whole.tenants;
-  CHECK(tenants[0].values.priorities.at(0).size() == 2);
-  CHECK(tenants[0].values.rate.qps == 10);
-  CHECK(tenants[0].values.size == 4096);
-  CHECK(tenants[1].values.command == std::vector<std::string>{"serve", "--n=1"});
-  CHECK(tenants[1].values.duration == program_duration);
+  const auto& tenants = planned.points[1].scenario.tenants;
+  CHECK(tenants[0].settings.priorities.at(0).size() == 2);
+  CHECK(tenants[0].settings.rate.qps == 10);
+  CHECK(tenants[0].settings.size == 4096);
+  CHECK(tenants[1].settings.command == std::vector<std::string>{"serve", "--n=1"});
+  CHECK(tenants[1].settings.duration == program_duration);
   CHECK_THROWS_WITH(plan_from("--tenant name=a,duration=1s"), contains("all tenants share it"));
 }
 

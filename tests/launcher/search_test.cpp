@@ -16,20 +16,20 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Time slicing is ruinous, the ring beats any calls, and 16 queries in flight fill the link.
-double made_up_qps(const settings& values) {
-  const double queries = values.inflight * values.procs;
-  if (values.own_program()) {
-    return values.under_mps() ? 100 * std::min(queries, 8.0) : 100;
+double made_up_qps(const model::settings& settings) {
+  const double queries = settings.inflight * settings.procs;
+  if (settings.own_program()) {
+    return settings.under_mps() ? 100 * std::min(queries, 8.0) : 100;
   }
-  double each = values.makes_copies() ? 2'000 : 5'000;
-  each = values.submit == submit_mode::ring ? 20'000 : each;
-  const bool sliced = values.procs > 1 && values.sharing == sharing_mode::processes;
-  return each * std::min(queries, 16.0) / values.slice_count() * (sliced ? 0.2 : 1);
+  double each = settings.makes_copies() ? 2'000 : 5'000;
+  each = settings.submit == submit_mode::ring ? 20'000 : each;
+  const bool sliced = settings.procs > 1 && settings.sharing == sharing_mode::processes;
+  return each * std::min(queries, 16.0) / settings.slice_count() * (sliced ? 0.2 : 1);
 }
 
-class made_up_device final : public proving_ground {
+class made_up_device final : public launcher::evaluator {
  public:
-  bool admits(const settings& candidate) override {
+  bool admits(const model::settings& candidate) override {
     try {
       check_consistency(single_tenant(candidate));
       return true;
@@ -38,7 +38,7 @@ class made_up_device final : public proving_ground {
     }
   }
 
-  std::optional<standing> measure(const settings& candidate) override {
+  std::optional<analysis::score> measure(const model::settings& candidate) override {
     tried.push_back(candidate);
     if (fails(candidate)) {
       return std::nullopt;
@@ -48,26 +48,30 @@ class made_up_device final : public proving_ground {
     const double qps = sum / ++count;
     const double p99_ms = 1e3 * candidate.inflight * candidate.procs / qps;
     const bool on_target = !candidate.slo_p99 || p99_ms <= to_seconds(*candidate.slo_p99) * 1e3;
-    return standing{on_target ? attainment::on_target : attainment::off_target,
-                    on_target ? qps : 1 / p99_ms, qps, p99_ms};
+    return analysis::score{
+        on_target ? analysis::attainment::on_target : analysis::attainment::off_target,
+        on_target ? qps : 1 / p99_ms, qps, p99_ms};
   }
 
-  [[nodiscard]] nanoseconds cost_of(const settings& /*candidate*/) const override { return 1s; }
-  [[nodiscard]] nanoseconds time_left(const settings& /*winner*/) const override {
+  [[nodiscard]] nanoseconds cost_of(const model::settings& /*candidate*/) const override {
+    return 1s;
+  }
+  [[nodiscard]] nanoseconds time_left(const model::settings& /*winner*/) const override {
     return budget - std::ssize(tried) * 1s;
   }
 
-  search_result search(const std::string& flags) {
-    const search_space space{plan_from(flags).points.front().whole.common(),
-                             parse_command_line(words_of(flags)).value_or(options{}).choices};
-    return search_best(space, *this);
+  launcher::search_result search(const std::string& flags) {
+    const launcher::search_space space{
+        plan_from(flags).points.front().scenario.common(),
+        launcher::parse_command_line(words_of(flags)).value_or(launcher::options{}).choices};
+    return launcher::search_best(space, *this);
   }
 
   nanoseconds budget = 40s;
   double noise = 0;
   std::mt19937 random{1};  // NOLINT(cert-msc32-c, cert-msc51-cpp)
-  std::function<bool(const settings&)> fails = [](const settings&) { return false; };
-  std::vector<settings> tried;
+  std::function<bool(const model::settings&)> fails = [](const model::settings&) { return false; };
+  std::vector<model::settings> tried;
 
  private:
   std::map<std::string, std::pair<double, int>> trials_;
@@ -77,7 +81,7 @@ TEST_CASE("the search finds the best through noise, within its time") {
   made_up_device device;
   device.noise = 0.03;
   device.random.seed(GENERATE(range(0U, 30U)));
-  const settings winner = device.search("--procs 4 --size 16Ki").winner;
+  const model::settings winner = device.search("--procs 4 --size 16Ki").winner;
   CHECK(made_up_qps(winner) == 320'000);
   CHECK(device.tried.size() <= 40);
 }
@@ -85,19 +89,20 @@ TEST_CASE("the search finds the best through noise, within its time") {
 TEST_CASE("of settings that are level, the one with the lowest latency wins") {
   made_up_device device;
   device.budget = 10min;
-  const search_result found = device.search("--size 16Ki");
+  const launcher::search_result found = device.search("--size 16Ki");
   CHECK(found.winner.inflight == 16);
   CHECK(found.exhaustive);
   // Poor candidates had one trial, and their neighbours none.
-  CHECK(std::ranges::count_if(
-            device.tried, [](const settings& each) { return made_up_qps(each) < 40'000; }) < 20);
+  CHECK(std::ranges::count_if(device.tried, [](const model::settings& each) {
+          return made_up_qps(each) < 40'000;
+        }) < 20);
 }
 
 TEST_CASE("what was given stays, and the work never changes") {
   made_up_device device;
   device.budget = 10min;
   device.search("--procs 2 --streams 4 --sharing threads --inflight 1,3 --size 64Ki --intensity 7");
-  CHECK(std::ranges::all_of(device.tried, [](const settings& each) {
+  CHECK(std::ranges::all_of(device.tried, [](const model::settings& each) {
     return each.procs == 2 && each.streams_in_use() == 4 && each.sharing == sharing_mode::threads &&
            (each.inflight == 1 || each.inflight == 3) && each.size == 65536 &&
            each.intensity == 7 && each.memory != memory_kind::resident;
@@ -112,7 +117,7 @@ TEST_CASE("what was given goes on acting") {
                "--priorities high,low --inflight 1");
   device.search("--size 16Ki " + flags);
   CHECK(device.tried.size() > 5);
-  CHECK(std::ranges::all_of(device.tried, [&](const settings& each) {
+  CHECK(std::ranges::all_of(device.tried, [&](const model::settings& each) {
     return flags == "--taper 50" || flags == "--order breadth-first" ? each.slice_count() > 1
                                                                      : each.streams_in_use() > 1;
   }));
@@ -123,23 +128,24 @@ TEST_CASE("a latency target outweighs QPS, and where none meets it the nearest w
   // With the ring p99 is 0.05 ms up to 16 in flight, and grows from there.
   const auto [target, inflight] =
       GENERATE(Catch::Generators::table<const char*, int>({{"60us", 16}, {"1us", 0}}));
-  const settings winner = device.search(std::string{"--size 16Ki --slo-p99 "} + target).winner;
+  const model::settings winner =
+      device.search(std::string{"--size 16Ki --slo-p99 "} + target).winner;
   CHECK(winner.submit == submit_mode::ring);
   CHECK((inflight == 0 ? winner.inflight <= 16 : winner.inflight == inflight));
 }
 
 TEST_CASE("for a program the search is over workers and sharing") {
   made_up_device device;
-  const settings winner = device.search("-- serve").winner;
+  const model::settings winner = device.search("-- serve").winner;
   CHECK((winner.procs == 8 && winner.sharing == sharing_mode::mps));
 }
 
 TEST_CASE("a candidate that fails is dropped, but the start has to work") {
   made_up_device device;
-  device.fails = [](const settings& each) { return each.submit == submit_mode::ring; };
+  device.fails = [](const model::settings& each) { return each.submit == submit_mode::ring; };
   CHECK(device.search("--size 16Ki").winner.memory == memory_kind::mapped);
-  device.fails = [](const settings&) { return true; };
-  CHECK_THROWS_AS(device.search("--size 16Ki"), trial_failure);
+  device.fails = [](const model::settings&) { return true; };
+  CHECK_THROWS_AS(device.search("--size 16Ki"), launcher::trial_failure);
 }
 
 TEST_CASE("a search that runs out of time says so") {

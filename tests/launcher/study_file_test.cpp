@@ -8,22 +8,24 @@
 namespace cotenant::testing {
 namespace {
 
-results expanded(const std::string& text) { return expand(parse_study(text, "s.toml")); }
+results expanded(const std::string& text) {
+  return launcher::expand(launcher::parse_study(text, "s.toml"));
+}
 
 TEST_CASE("cases cross with axes, and the first is the baseline") {
   const results planned = expanded(
       "procs = [1, 2]\nstreams = 4\n[[case]]\nname = 'a'\n[[case]]\nname = 'b'\nstreams = 8\n");
   REQUIRE(planned.points.size() == 4);
-  CHECK(planned.points[2].whole.common().streams == 4);
+  CHECK(planned.points[2].scenario.common().streams == 4);
   CHECK(planned.points[3].case_name == "b");
-  CHECK(planned.points[3].whole.common().procs == 2);
-  CHECK(planned.points[3].whole.common().streams == 8);
+  CHECK(planned.points[3].scenario.common().procs == 2);
+  CHECK(planned.points[3].scenario.common().streams == 8);
   CHECK(planned.comparisons.at(1).baseline == 2);
 }
 
 TEST_CASE("a flat array is one value of a list setting, and an array of arrays an axis") {
   const auto value_at = [](const std::string& text, std::size_t index, const char* name) {
-    return json(expanded(text).points.at(index).whole.common())[name];
+    return json(expanded(text).points.at(index).scenario.common())[name];
   };
   CHECK(value_at("priorities = ['high', 'low,low']", 0, "priorities") == json{"high", "low,low"});
   CHECK(value_at("priorities = [-1, 0]", 0, "priorities") == json{"-1,0"});
@@ -38,11 +40,11 @@ TEST_CASE("tenants have their own axes, and cases can change one tenant") {
       "3]\nparam.N = [1, 2]\n"
       "[[case]]\nname = 'x'\n[[case]]\nname = 'y'\ntenant.'A b'.priorities = 'high'\n");
   REQUIRE(planned.points.size() == 8);
-  const auto& tenants = planned.points[7].whole.tenants;
-  CHECK(tenants[0].values.kind == stream_kind::priority);
-  CHECK(tenants[0].values.rate.qps == 10);
-  CHECK(json(tenants[1].values)["param"] == json{"N=2"});
-  CHECK(tenants[1].values.command.size() == 3);
+  const auto& tenants = planned.points[7].scenario.tenants;
+  CHECK(tenants[0].settings.kind == stream_kind::priority);
+  CHECK(tenants[0].settings.rate.qps == 10);
+  CHECK(json(tenants[1].settings)["param"] == json{"N=2"});
+  CHECK(tenants[1].settings.command.size() == 3);
   CHECK_THROWS_WITH(expanded("[[case]]\nname = 'x'\ntenant.z.procs = 2"),
                     contains("there is no tenant"));
 }
@@ -56,11 +58,11 @@ TEST_CASE("a file reads as its author meant it") {
   if (GENERATE(false, true)) {
     REQUIRE(here.shell("iconv -f UTF-8 -t UTF-16LE s.toml >wide && mv wide s.toml").status == 0);
   }
-  const results planned = expanded(study_text(here.path("s.toml")));
+  const results planned = expanded(launcher::study_text(here.path("s.toml")));
   CHECK(planned.runs[0].title == "Größe 日本");
-  CHECK(planned.points[0].whole.common().kind == stream_kind::non_blocking);
-  CHECK(planned.points[0].whole.common().size == 16384);
-  CHECK(planned.points[0].whole.common().intensity == 1000);
+  CHECK(planned.points[0].scenario.common().kind == stream_kind::non_blocking);
+  CHECK(planned.points[0].scenario.common().size == 16384);
+  CHECK(planned.points[0].scenario.common().intensity == 1000);
 }
 
 TEST_CASE("a mistake gets its file, its line and its cause") {
@@ -83,13 +85,14 @@ TEST_CASE("a mistake gets its file, its line and its cause") {
 }
 
 TEST_CASE("the command line overrides a study, but not what a case fixes") {
-  study plan = parse_study("procs = [1, 2]\n[[case]]\nname = 'a'\nstreams = 8", "s.toml");
-  choice_list given;
-  given.set(fixed_choice("procs", "3"));
-  override_choices(plan, given);
-  CHECK(expand(plan).points.size() == 1);
-  given.set(fixed_choice("streams", "3"));
-  CHECK_THROWS_WITH(override_choices(plan, given), contains("the case \"a\" fixes it"));
+  launcher::study plan =
+      launcher::parse_study("procs = [1, 2]\n[[case]]\nname = 'a'\nstreams = 8", "s.toml");
+  launcher::choice_list given;
+  given.set(launcher::fixed_choice("procs", "3"));
+  launcher::override_choices(plan, given);
+  CHECK(launcher::expand(plan).points.size() == 1);
+  given.set(launcher::fixed_choice("streams", "3"));
+  CHECK_THROWS_WITH(launcher::override_choices(plan, given), contains("the case \"a\" fixes it"));
 }
 
 }  // namespace

@@ -38,8 +38,9 @@ struct kfd_tree : workspace {
   }
 
   [[nodiscard]] kfd_record queues(const std::vector<int>& workers) const {
-    return read_kfd_queues(find_kfd_node("0000:02:00.0", path()).value_or(kfd_node{}), workers,
-                           path());
+    return launcher::read_kfd_queues(
+        launcher::find_kfd_node("0000:02:00.0", path()).value_or(launcher::kfd_node{}), workers,
+        path());
   }
 };
 
@@ -59,7 +60,7 @@ TEST_CASE_METHOD(kfd_tree, "all processes' queues on one GPU are counted against
                                          {"sdma_queue_limit", 16},
                                          {"process_limit", 13},
                                          {"scheduler", "hws"}});
-  CHECK_FALSE(find_kfd_node("0000:00:00.0", path()));
+  CHECK_FALSE(launcher::find_kfd_node("0000:00:00.0", path()));
 }
 
 TEST_CASE_METHOD(kfd_tree, "where PIDs cannot be matched the count is unknown, not 0") {
@@ -85,33 +86,34 @@ TEST_CASE_METHOD(kfd_tree, "the scheduler and the process limit follow the gfx v
 
 TEST_CASE_METHOD(workspace, "the tightest limit of any enclosing cgroup holds") {
   write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable: 8000 kB\n");
-  CHECK(available_memory(path()) == 8000 * 1024);
-  CHECK_FALSE(cpu_quota(path()));
+  CHECK(launcher::available_memory(path()) == 8000 * 1024);
+  CHECK_FALSE(launcher::cpu_quota(path()));
   write("proc/self/cgroup", "3:cpu,cpuacct:/old\n0::/job/step\n");
   write("sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
   write("sys/fs/cgroup/job/cpu.max", "250000 100000\n");
   write("sys/fs/cgroup/job/step/memory.max", "max\n");
   write("sys/fs/cgroup/job/memory.max", "4096\n");
-  CHECK(cpu_quota(path()) == 2.5);
-  CHECK(available_memory(path()) == 4096);
+  CHECK(launcher::cpu_quota(path()) == 2.5);
+  CHECK(launcher::available_memory(path()) == 4096);
   write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "50000\n");
   write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_period_us", "100000\n");
-  CHECK(cpu_quota(path()) == 0.5);
+  CHECK(launcher::cpu_quota(path()) == 0.5);
 }
 
 TEST_CASE_METHOD(workspace,
                  "a GPU without a driver is still seen, and its vendor's other chips are not") {
   write("sys/bus/pci/devices/a/vendor", "0x10de\n");
   write("sys/bus/pci/devices/a/class", "0x040300\n");
-  CHECK_FALSE(has_gpu_for(backend_kind::cuda, path()));
+  CHECK_FALSE(launcher::has_gpu_for(backend_kind::cuda, path()));
   write("sys/bus/pci/devices/a/class", "0x030200\n");
-  CHECK(has_gpu_for(backend_kind::cuda, path()));
-  CHECK_FALSE(has_gpu_for(backend_kind::hip, path()));
+  CHECK(launcher::has_gpu_for(backend_kind::cuda, path()));
+  CHECK_FALSE(launcher::has_gpu_for(backend_kind::hip, path()));
 }
 
 TEST_CASE("only the GPU runtimes' own variables are recorded") {
-  CHECK(gpu_variables({{"HOME", "/h"}, {"CUDA_API_TOKEN", "s"}, {"HSA_CU_MASK", "0:1"}}) ==
-        environment{{"HSA_CU_MASK", "0:1"}});
+  CHECK(
+      launcher::gpu_variables({{"HOME", "/h"}, {"CUDA_API_TOKEN", "s"}, {"HSA_CU_MASK", "0:1"}}) ==
+      launcher::environment{{"HSA_CU_MASK", "0:1"}});
 }
 
 }  // namespace

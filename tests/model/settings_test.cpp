@@ -15,16 +15,16 @@ TEST_CASE("every default can be named") {
 }
 
 TEST_CASE("settings survive JSON, with numbers as numbers") {
-  const settings values = settings_from(
+  const model::settings settings = settings_from(
       "procs=4 stream-kind=Priority priorities=high,-2/low cu-mask=0-3/0xf0 size=64MiB "
       "env=A=1,2/B= devices=1,0 hw-queues=4 refill=yes duration=1.5s target-ci=0.5%");
-  const json written = values;
+  const json written = settings;
   CHECK(written["size"] == 16 << 20);
   CHECK(written["hw-queues"] == 4);
   CHECK(written["cu-mask"] == json{"0-3", "4-7"});
   CHECK(written["env"] == json{"A=1,2", "B="});
   CHECK(written.at("mps-percent").is_null());
-  CHECK(json(written.get<settings>()) == written);
+  CHECK(json(written.get<model::settings>()) == written);
 }
 
 TEST_CASE("a bad value names the setting, the cause and what is allowed") {

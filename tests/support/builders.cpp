@@ -15,27 +15,30 @@ std::vector<std::string> words_of(const std::string& line) {
   return words;
 }
 
-settings settings_from(const std::string& assignments) {
-  settings values = default_settings();
+model::settings settings_from(const std::string& assignments) {
+  model::settings settings = default_settings();
   for (const auto& word : words_of(assignments)) {
     const auto equals = word.find('=');
-    setting_named(word.substr(0, equals)).set(values, split(word.substr(equals + 1), '/'));
+    setting_named(word.substr(0, equals)).set(settings, split(word.substr(equals + 1), '/'));
   }
-  return values;
+  return settings;
 }
 
 results plan_from(const std::string& command_line) {
-  const options given = parse_command_line(words_of(command_line)).value_or(options{});
-  study plan{
-      .tenants = given.tenants, .choices = given.choices, .by = given.by, .metric = given.metric};
-  if (given.command == command_kind::compare) {
-    set_up_comparison(plan);
+  const launcher::options options =
+      launcher::parse_command_line(words_of(command_line)).value_or(launcher::options{});
+  launcher::study plan{.tenants = options.tenants,
+                       .choices = options.choices,
+                       .by = options.by,
+                       .metric = options.metric};
+  if (options.command == launcher::command_kind::compare) {
+    launcher::set_up_comparison(plan);
   }
-  results planned = expand(plan);
+  results planned = launcher::expand(plan);
   planned.runs.front().machine = {.hostname = "node", .cpus = 16, .devices = {gpu_like_h100()}};
   for (point& each : planned.points) {
-    for (tenant& one : each.whole.tenants) {
-      one.values.backend = backend_kind::cuda;
+    for (tenant& one : each.scenario.tenants) {
+      one.settings.backend = backend_kind::cuda;
     }
   }
   return planned;
@@ -56,30 +59,30 @@ device_info gpu_like_h100() {
           .max_hw_queues = 32};
 }
 
-trial trial_of(const scenario& whole, int repeat, double qps) {
+trial trial_of(const model::scenario& scenario, int repeat, double qps) {
   trial made{.repeat = repeat, .verified = true, .window_s = 1};
-  const double each = qps / whole.worker_count();
+  const double each = qps / scenario.worker_count();
   const auto recorder = std::make_unique<latency_recorder>();
   for (int i = 0; i < 200; ++i) {
     recorder->record(from_seconds((0.9 + (i / 1000.0)) / each));
   }
-  for (int index = 0; const tenant& one : whole.tenants) {
+  for (int index = 0; const tenant& one : scenario.tenants) {
     const worker_result worker{
         .tenant = index++,
         .device = "cuda:0",
         .queries = each,
         .cus = {.asked = 132, .granted = 132},
-        .streams = {.asked = one.values.streams, .granted = one.values.streams},
-        .mps_client = one.values.under_mps(),
+        .streams = {.asked = one.settings.streams, .granted = one.settings.streams},
+        .mps_client = one.settings.under_mps(),
         .latency = latency_histogram{*recorder}};
-    made.workers.insert(made.workers.end(), static_cast<std::size_t>(one.values.procs), worker);
+    made.workers.insert(made.workers.end(), static_cast<std::size_t>(one.settings.procs), worker);
   }
   return made;
 }
 
 void add_trials(point& to, const std::vector<double>& qps) {
   for (const double each : qps) {
-    to.trials.push_back(trial_of(to.whole, static_cast<int>(to.trials.size()), each));
+    to.trials.push_back(trial_of(to.scenario, static_cast<int>(to.trials.size()), each));
   }
   to.repeats = static_cast<int>(to.trials.size());
 }

@@ -12,7 +12,7 @@ namespace cotenant::testing {
 std::vector<std::string> words_of(const std::string& line);
 
 /// From "size=16Ki streams=4".
-settings settings_from(const std::string& assignments);
+model::settings settings_from(const std::string& assignments);
 
 /// The plan of a command line, such as "compare --procs 1,2", before any device is asked.
 results plan_from(const std::string& command_line);
@@ -21,7 +21,7 @@ results plan_from(const std::string& command_line);
 device_info gpu_like_h100();
 
 /// A trial of one second, in which the workers share `qps` equally.
-trial trial_of(const scenario& whole, int repeat, double qps);
+trial trial_of(const model::scenario& scenario, int repeat, double qps);
 
 /// Gives a point one trial for each figure.
 void add_trials(point& to, const std::vector<double>& qps);

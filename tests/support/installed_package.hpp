@@ -27,7 +27,7 @@ struct installed_package : workspace {
           "share/cotenant/studies/streams.toml", "share/doc/cotenant/LICENSE"}) {
       CHECK_FALSE(read(std::string{"my tools/"} + file).empty());
     }
-    CHECK(entries_of(path("my tools/bin")).size() == 1);
+    CHECK(launcher::entries_of(path("my tools/bin")).size() == 1);
     CHECK_THAT(shell("./link --procs 4 --streams 2" + std::string{quick}).output,
                contains("\ntotal"));
     CHECK(shell("./link study streams --repeats 1" + std::string{quick}).status == 0);

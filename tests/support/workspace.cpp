@@ -17,15 +17,15 @@ namespace fs = std::filesystem;
 }  // namespace
 
 bool eventually(const std::function<bool()>& condition) {
-  return holds_within(std::chrono::minutes{1}, std::chrono::milliseconds{5}, condition);
+  return launcher::holds_within(std::chrono::minutes{1}, std::chrono::milliseconds{5}, condition);
 }
 
 fs::path source_file(const std::string& path) { return fs::path{COTENANT_SOURCE_DIR} / path; }
 
 std::vector<int> running_program::workers(const std::string& role) const {
-  auto found = children_of(pid());
+  auto found = launcher::children_of(pid());
   std::erase_if(found, [&](int child) {
-    return !read_small_file("/proc/" + std::to_string(child) + "/cmdline")
+    return !launcher::read_small_file("/proc/" + std::to_string(child) + "/cmdline")
                 .value_or("")
                 .ends_with('\0' + role + '\0');
   });
@@ -69,12 +69,12 @@ void workspace::write(const std::string& name, const std::string& text) const {
 }
 
 std::string workspace::read(const std::string& name) const {
-  return read_small_file(path(name)).value_or("");
+  return launcher::read_small_file(path(name)).value_or("");
 }
 
 std::vector<std::string> workspace::processes() const {
   std::vector<std::string> found;
-  for (const fs::path& process : entries_of("/proc")) {
+  for (const fs::path& process : launcher::entries_of("/proc")) {
     if (std::error_code gone; fs::equivalent(process / "cwd", folder_, gone)) {
       found.push_back(process);
     }
@@ -97,16 +97,16 @@ void workspace::use_faulty_worker(const std::string& backend) {
   launcher_ = path("bin/launcher");
   fs::create_symlink(build / "tests/cotenant-faulty-worker",
                      path("bin/libexec/cotenant-worker-" + backend));
-  for (const fs::path& helper : entries_of(build / "libexec")) {
+  for (const fs::path& helper : launcher::entries_of(build / "libexec")) {
     if (std::error_code taken; !helper.string().ends_with("hip")) {
       fs::create_symlink(helper, path("bin/libexec") / helper.filename(), taken);
     }
   }
 }
 
-command workspace::inside(std::vector<std::string> words) const {
+launcher::command workspace::inside(std::vector<std::string> words) const {
   words.insert(words.begin(), {"/usr/bin/env", "-C", folder_});
-  command program{.arguments = std::move(words), .variables = variables};
+  launcher::command program{.arguments = std::move(words), .variables = variables};
   program.variables["launcher"] = launcher_;
   return program;
 }

@@ -43,7 +43,7 @@ struct outcome {
 /// A real process, with what it prints.
 class running_program {
  public:
-  explicit running_program(const command& program)
+  explicit running_program(const launcher::command& program)
       : process_(program, {.output = output_.get(), .errors = errors_.get()}) {}
 
   [[nodiscard]] int pid() const { return process_.pid(); }
@@ -59,9 +59,9 @@ class running_program {
   [[nodiscard]] outcome finish() const;
 
  private:
-  scratch_file output_;
-  scratch_file errors_;
-  child_process process_;
+  launcher::scratch_file output_;
+  launcher::scratch_file errors_;
+  launcher::child_process process_;
 };
 
 /// A scratch folder in which the launcher runs.
@@ -98,10 +98,10 @@ class workspace {
   /// A bash script, in which "$launcher" is the launcher.
   [[nodiscard]] outcome shell(const std::string& script) const;
 
-  environment variables = inherited_environment();
+  launcher::environment variables = launcher::inherited_environment();
 
  private:
-  [[nodiscard]] command inside(std::vector<std::string> words) const;
+  [[nodiscard]] launcher::command inside(std::vector<std::string> words) const;
 
   std::filesystem::path folder_;
   std::filesystem::path launcher_;

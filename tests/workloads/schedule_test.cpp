@@ -13,9 +13,9 @@ namespace {
 /// A letter for each step, with its stream.
 std::string spelled(const std::string& assignments) {
   std::string text;
-  for (const step& each : schedule_of(settings_from(assignments))) {
+  for (const workloads::step& each : workloads::schedule_of(settings_from(assignments))) {
     text += std::string_view{"UKD>N"}.at(static_cast<std::size_t>(each.what)) +
-            (each.what == stage::null_op ? "" : std::to_string(each.stream)) + ' ';
+            (each.what == workloads::stage::null_op ? "" : std::to_string(each.stream)) + ' ';
   }
   return text;
 }
@@ -33,11 +33,11 @@ TEST_CASE("slices cover the vector once, none empty and about even") {
   std::mt19937_64 random{GENERATE(range(0U, 300U))};
   const std::size_t elements = 1 + (random() % (std::size_t{1} << (random() % 34)));
   const std::size_t pieces = 1 + (random() % std::min<std::size_t>(elements, 300));
-  const auto slices = cut_into_slices(elements, pieces);
+  const auto slices = workloads::cut_into_slices(elements, pieces);
   const double even = static_cast<double>(elements) / static_cast<double>(pieces);
   REQUIRE(slices.size() == pieces);
   std::size_t next = 0;
-  CHECK(std::ranges::all_of(slices, [&](const slice& each) {
+  CHECK(std::ranges::all_of(slices, [&](const workloads::slice& each) {
     return each.first == std::exchange(next, each.first + each.count) && each.count > 0 &&
            (even < 128 || each.first % 4 == 0) &&
            std::abs(static_cast<double>(each.count) - even) <= 1 + (even / 15);
@@ -51,10 +51,10 @@ TEST_CASE("tapered slices cover the vector once, and shrink by the taper while t
   const std::size_t grains = 1 + (random() % (std::size_t{1} << (random() % 30)));
   const std::size_t pieces = 1 + (random() % std::min<std::size_t>(grains, 100));
   const int taper = 10 + static_cast<int>(random() % 90);
-  const auto slices = cut_into_slices(grains * grain, pieces, grain, taper);
+  const auto slices = workloads::cut_into_slices(grains * grain, pieces, grain, taper);
   REQUIRE(slices.size() == pieces);
   std::size_t next = 0;
-  CHECK(std::ranges::all_of(slices, [&](const slice& each) {
+  CHECK(std::ranges::all_of(slices, [&](const workloads::slice& each) {
     return each.first == std::exchange(next, each.first + each.count) && each.count > 0 &&
            each.count % grain == 0;
   }));

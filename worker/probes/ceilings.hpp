@@ -3,7 +3,7 @@
 #include "device/device.hpp"
 #include "model/results/probe.hpp"
 
-namespace cotenant {
+namespace cotenant::worker {
 
 struct probe_effort {
   std::size_t link_bytes = 0;        ///< Of each buffer that crosses the link.
@@ -15,6 +15,6 @@ struct probe_effort {
 
 /// Fills in the link's, the memory's and the arithmetic's best sustained rates, and the fixed
 /// costs.
-void measure_ceilings(device& on, const probe_effort& effort, device_probe& into);
+void measure_ceilings(device::context& context, const probe_effort& effort, device_probe& into);
 
-}  // namespace cotenant
+}  // namespace cotenant::worker

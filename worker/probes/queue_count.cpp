@@ -10,7 +10,7 @@
 
 #include "device/instruments.hpp"
 
-namespace cotenant {
+namespace cotenant::worker {
 namespace {
 
 constexpr std::chrono::seconds latch_limit{5};
@@ -34,24 +34,26 @@ int settled_count(std::span<std::uint32_t> started) {
 
 }  // namespace
 
-int count_hardware_queues(device& on, int streams) {
+int count_hardware_queues(device::context& context, int streams) {
   const auto count = static_cast<std::size_t>(streams);
   // The latch, then a flag for each first kernel, then one for each second.
   const std::size_t words = 1 + (2 * count);
-  const buffer flags = on.allocate(words * sizeof(std::uint32_t), memory_place::mapped);
+  const device::buffer flags =
+      context.allocate(words * sizeof(std::uint32_t), device::memory_place::mapped);
   auto* const here = flags.on_host<std::uint32_t>();
   auto* const there = flags.on_device<std::uint32_t>();
-  std::vector<std::unique_ptr<stream>> queues;
+  std::vector<std::unique_ptr<device::stream>> queues;
   queues.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
-    queues.push_back(on.create_stream(stream_kind::non_blocking, 0));
+    queues.push_back(context.create_stream(stream_kind::non_blocking, 0));
   }
 
   const auto launch_all = [&](std::uint32_t latch) {
     std::fill_n(here, words, latch);
     for (std::size_t i = 0; i < count; ++i) {
       for (const std::size_t flag : {1 + i, 1 + count + i}) {
-        queues[i]->launch(latch_kernel(there + flag, there, on.facts().ticks_in(latch_limit)));
+        queues[i]->launch(
+            device::latch_kernel(there + flag, there, context.facts().ticks_in(latch_limit)));
       }
     }
   };
@@ -71,4 +73,4 @@ int count_hardware_queues(device& on, int streams) {
   return started;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::worker

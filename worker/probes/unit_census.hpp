@@ -2,9 +2,9 @@
 
 #include "device/device.hpp"
 
-namespace cotenant {
+namespace cotenant::worker {
 
 /// The hardware ids of the units that a kernel on `queue` really ran on.
-unit_set units_in_use(device& on, stream& queue);
+unit_set units_in_use(device::context& context, device::stream& queue);
 
-}  // namespace cotenant
+}  // namespace cotenant::worker

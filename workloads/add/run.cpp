@@ -15,7 +15,7 @@
 #include "workloads/sliced/run/arithmetic.hpp"
 #include "workloads/sliced/run/ring_server.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 namespace {
 
 struct step_arguments {
@@ -69,9 +69,9 @@ struct pieces {
     const float* const first = vector + index_of(piece);
     const auto* const quad = reinterpret_cast<const float4*>(first);
     if (piece < quads) {
-      return Fresh ? load_fresh(quad) : *quad;
+      return Fresh ? device::load_fresh(quad) : *quad;
     }
-    return make_float4(Fresh ? load_fresh(first) : *first, 0, 0, 0);
+    return make_float4(Fresh ? device::load_fresh(first) : *first, 0, 0, 0);
   }
 
   __device__ void store(float* vector, std::size_t piece, float4 value) const {
@@ -121,7 +121,7 @@ void run_add(const add_arguments& call, void* stream) {
   // Small slices spread over more units in small blocks; large ones launch faster in large blocks.
   const unsigned block = threads < (1 << 16) ? 128 : 256;
   add_kernel<<<static_cast<unsigned>((threads + block - 1) / block), block, 0,
-               static_cast<gpu_stream_handle>(stream)>>>(call);
+               static_cast<device::gpu_stream_handle>(stream)>>>(call);
 }
 
 constexpr unsigned server_threads = 1024;
@@ -153,7 +153,7 @@ __global__ void __launch_bounds__(server_threads) resident_add_kernel(resident_a
 
 void run_resident_add(const resident_arguments& call, void* stream) {
   resident_add_kernel<<<call.ring.servers, server_threads, 0,
-                        static_cast<gpu_stream_handle>(stream)>>>(call);
+                        static_cast<device::gpu_stream_handle>(stream)>>>(call);
 }
 
 #else
@@ -202,12 +202,12 @@ void run_resident_add(const resident_arguments& call, void* /*stream*/) {
 
 #endif
 
-class add_workload final : public workload {
+class add_arithmetic final : public arithmetic {
  public:
-  explicit add_workload(const settings& values)
-      : intensity_(values.intensity), in_host_memory_(values.memory == memory_kind::mapped) {
+  explicit add_arithmetic(const model::settings& settings)
+      : intensity_(settings.intensity), in_host_memory_(settings.memory == memory_kind::mapped) {
     // a starts below -2^22 and 1024 kernels add at most 2^22 of b, which leaves 2^24 to count up.
-    for (int pass = 0; pass < values.kernels; ++pass) {
+    for (int pass = 0; pass < settings.kernels; ++pass) {
       const int direction = counted_ + intensity_ <= (1 << 24) ? 1 : -1;
       directions_.push_back(direction);
       counted_ += direction * intensity_;
@@ -226,17 +226,17 @@ class add_workload final : public workload {
                               counted_);
   }
 
-  [[nodiscard]] kernel_call kernel(const vectors& slice, int pass) const override {
-    return kernel_call::of<run_add>(add_arguments{.x = pass == 0 ? slice.a : slice.c,
-                                                  .b = slice.b,
-                                                  .c = slice.c,
-                                                  .count = slice.count,
-                                                  .steps = steps_of(pass),
-                                                  .in_host_memory = in_host_memory_});
+  [[nodiscard]] device::kernel_call kernel(const vectors& slice, int pass) const override {
+    return device::kernel_call::of<run_add>(add_arguments{.x = pass == 0 ? slice.a : slice.c,
+                                                          .b = slice.b,
+                                                          .c = slice.c,
+                                                          .count = slice.count,
+                                                          .steps = steps_of(pass),
+                                                          .in_host_memory = in_host_memory_});
   }
 
-  [[nodiscard]] kernel_call resident_kernel(const ring_view& ring) const override {
-    return kernel_call::of<run_resident_add>(resident_arguments{ring, steps_of(0)});
+  [[nodiscard]] device::kernel_call resident_kernel(const ring_view& ring) const override {
+    return device::kernel_call::of<run_resident_add>(resident_arguments{ring, steps_of(0)});
   }
 
  private:
@@ -254,8 +254,8 @@ class add_workload final : public workload {
 
 }  // namespace
 
-std::unique_ptr<workload> make_add_workload(const settings& values) {
-  return std::make_unique<add_workload>(values);
+std::unique_ptr<arithmetic> make_add_arithmetic(const model::settings& settings) {
+  return std::make_unique<add_arithmetic>(settings);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

@@ -8,7 +8,7 @@
 #include "device/kernel_language.hpp"
 #include "workloads/sliced/run/arithmetic.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 namespace {
 
 struct matmul_arguments {
@@ -70,8 +70,8 @@ __global__ void matmul_kernel(matmul_arguments call) {
 void run_matmul(const matmul_arguments& call, void* stream) {
   const std::size_t tiles = (call.side + tile - 1) / tile;
   matmul_kernel<<<static_cast<unsigned>(call.products * tiles * tiles),
-                  threads_across * threads_across, 0, static_cast<gpu_stream_handle>(stream)>>>(
-      call);
+                  threads_across * threads_across, 0,
+                  static_cast<device::gpu_stream_handle>(stream)>>>(call);
 }
 
 #else
@@ -101,9 +101,9 @@ void run_matmul(const matmul_arguments& call, void* /*stream*/) {
 
 #endif
 
-class matmul_workload final : public workload {
+class matmul_arithmetic final : public arithmetic {
  public:
-  explicit matmul_workload(std::size_t side) : side_(side) {}
+  explicit matmul_arithmetic(std::size_t side) : side_(side) {}
 
   [[nodiscard]] std::size_t grain() const override { return side_ * side_; }
   [[nodiscard]] std::size_t steps_per_answer() const override { return side_; }
@@ -125,12 +125,12 @@ class matmul_workload final : public workload {
     return static_cast<float>(sum);
   }
 
-  [[nodiscard]] kernel_call kernel(const vectors& slice, int /*pass*/) const override {
-    return kernel_call::of<run_matmul>(matmul_arguments{.a = slice.a,
-                                                        .b = slice.b,
-                                                        .c = slice.c,
-                                                        .products = slice.count / grain(),
-                                                        .side = side_});
+  [[nodiscard]] device::kernel_call kernel(const vectors& slice, int /*pass*/) const override {
+    return device::kernel_call::of<run_matmul>(matmul_arguments{.a = slice.a,
+                                                                .b = slice.b,
+                                                                .c = slice.c,
+                                                                .products = slice.count / grain(),
+                                                                .side = side_});
   }
 
  private:
@@ -139,8 +139,8 @@ class matmul_workload final : public workload {
 
 }  // namespace
 
-std::unique_ptr<workload> make_matmul_workload(const settings& values) {
-  return std::make_unique<matmul_workload>(static_cast<std::size_t>(values.matrix));
+std::unique_ptr<arithmetic> make_matmul_arithmetic(const model::settings& settings) {
+  return std::make_unique<matmul_arithmetic>(static_cast<std::size_t>(settings.matrix));
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

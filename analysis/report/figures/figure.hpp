@@ -7,7 +7,7 @@
 
 #include "analysis/statistics/statistics.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 enum class figure_style : std::uint8_t {
   lines,    ///< Marked points with their intervals, joined.
@@ -44,4 +44,4 @@ struct figure {
   std::vector<series> data;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

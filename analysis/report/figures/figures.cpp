@@ -12,7 +12,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // What one figure can show and still be read, and how many panels a page can hold.
@@ -58,9 +58,9 @@ figure_axis axis_for(const dimension& along, const std::vector<std::size_t>& poi
   return axis;
 }
 
-figure along_axis(const report& analysed, const panel& at, metric_kind metric) {
-  const dimension& along = *main_axis(analysed.shape);
-  const dimension* const across = cross_axis(analysed.shape);
+figure along_axis(const analysis::report& report, const panel& at, metric_kind metric) {
+  const dimension& along = *main_axis(report.design);
+  const dimension* const across = cross_axis(report.design);
   const bool is_qps = metric == metric_kind::qps;
   bool numeric = false;
   figure result{
@@ -74,7 +74,7 @@ figure along_axis(const report& analysed, const panel& at, metric_kind metric) {
 
   interval extent{.low = HUGE_VAL, .high = 0};
   for (const std::size_t index : at.points) {
-    const auto& value = analysed.points[index].tenants[at.tenant].metric(metric);
+    const auto& value = report.points[index].tenants[at.tenant].metric(metric);
     if (!value) {
       continue;
     }
@@ -100,12 +100,12 @@ figure along_axis(const report& analysed, const panel& at, metric_kind metric) {
 }
 
 /// The points at the far end of the main axis, where contention shows, if not all fit.
-std::vector<std::size_t> fitting(const report& analysed, std::vector<std::size_t> points,
+std::vector<std::size_t> fitting(const analysis::report& report, std::vector<std::size_t> points,
                                  std::size_t most) {
   if (points.size() > most) {
-    const dimension& along = *main_axis(analysed.shape);
+    const dimension& along = *main_axis(report.design);
     const std::string last = along.values[points.back()];
-    if (cross_axis(analysed.shape) != nullptr) {
+    if (cross_axis(report.design) != nullptr) {
       std::erase_if(points, [&](std::size_t index) { return along.values[index] != last; });
     }
     if (points.size() > most) {
@@ -115,9 +115,9 @@ std::vector<std::size_t> fitting(const report& analysed, std::vector<std::size_t
   return points;
 }
 
-std::string label_within(const design& shape, const panel& at, std::size_t index) {
+std::string label_within(const analysis::design& design, const panel& at, std::size_t index) {
   std::vector<std::string> parts;
-  for (const dimension& each : shape.varying) {
+  for (const dimension& each : design.varying) {
     if (each.distinct(at.points).size() > 1) {
       parts.push_back(named_value(each, index));
     }
@@ -125,7 +125,7 @@ std::string label_within(const design& shape, const panel& at, std::size_t index
   return joined(parts, ", ");
 }
 
-figure distribution(const report& analysed, const panel& at) {
+figure distribution(const analysis::report& report, const panel& at) {
   figure result{
       .name = "latency",
       .caption = caption_at("Latency distribution over all workers and trials", at),
@@ -135,9 +135,9 @@ figure distribution(const report& analysed, const panel& at) {
             .ticks = {{1, "0"}, {2, "50"}, {10, "90"}, {100, "99"}, {1e3, "99.9"}, {1e4, "99.99"}}},
       .y = {.label = "latency (ms)"}};
   interval extent{.low = HUGE_VAL, .high = 0};
-  for (const std::size_t index : fitting(analysed, at.points, most_series)) {
-    const latency_histogram& latency = analysed.points[index].tenants[at.tenant].latency;
-    series line{.name = label_within(analysed.shape, at, index)};
+  for (const std::size_t index : fitting(report, at.points, most_series)) {
+    const latency_histogram& latency = report.points[index].tenants[at.tenant].latency;
+    series line{.name = label_within(report.design, at, index)};
     // x is "one in so many is slower", which spreads the tail out, as far as there are samples.
     for (int step = 0;
          step <= 80 && std::pow(10, step / 20.0) <= static_cast<double>(latency.count()); ++step) {
@@ -154,20 +154,20 @@ figure distribution(const report& analysed, const panel& at) {
   return result;
 }
 
-figure shares(const report& analysed, const panel& at) {
+figure shares(const analysis::report& report, const panel& at) {
   figure result{
       .name = "shares",
       .caption = caption_at("Each worker's share of the queries, one band per worker", at),
       .style = figure_style::stacked,
       .y = {.label = "share of queries (%)"}};
-  for (const std::size_t index : fitting(analysed, at.points, most_bars / 2)) {
-    const point_summary& summary = analysed.points[index];
+  for (const std::size_t index : fitting(report, at.points, most_bars / 2)) {
+    const point_summary& summary = report.points[index];
     const double total = summary.tenants[at.tenant].qps.value_or(estimate{}).mean;
     if (total <= 0) {
       continue;
     }
     const auto x = static_cast<double>(result.x.ticks.size());
-    result.x.ticks.emplace_back(x, label_within(analysed.shape, at, index));
+    result.x.ticks.emplace_back(x, label_within(report.design, at, index));
     double below = 0;
     for (std::size_t rank = 0; const worker_summary& worker : summary.workers) {
       if (std::cmp_not_equal(worker.sample->tenant, at.tenant)) {
@@ -187,12 +187,14 @@ figure shares(const report& analysed, const panel& at) {
   return result;
 }
 
-figure timeline_figure(const timeline& traced, const scenario& whole, const std::string& where) {
+figure timeline_figure(const timeline& traced, const model::scenario& scenario,
+                       const std::string& where) {
   constexpr std::size_t most_rows = 16;
   // About three queries of each worker.
-  const double query_us = occupancy_of(traced, whole).measured_us.value_or(HUGE_VAL);
-  const double shown_us = std::min(3 * query_us * whole.worker_count() * whole.common().inflight,
-                                   static_cast<double>(traced.length_ns) / 1e3);
+  const double query_us = occupancy_of(traced, scenario).measured_us.value_or(HUGE_VAL);
+  const double shown_us =
+      std::min(3 * query_us * scenario.worker_count() * scenario.common().inflight,
+               static_cast<double>(traced.length_ns) / 1e3);
   figure result{.name = "timeline",
                 .caption = caption_at(traced.exact ? "Timeline of each stream"
                                                    : "Timeline of each stream, waiting included",
@@ -218,7 +220,7 @@ figure timeline_figure(const timeline& traced, const scenario& whole, const std:
                         .high = std::min(static_cast<double>(each.end_ns) / 1e3, shown_us)};
     const double y = rows[{each.worker, each.stream}];
     if (y < 0 && span.low < shown_us) {
-      result.data[static_cast<std::size_t>(each.on)].marks.push_back(
+      result.data[static_cast<std::size_t>(each.engine)].marks.push_back(
           {.x = span.low, .y = y, .range = span});
     }
   }
@@ -226,18 +228,18 @@ figure timeline_figure(const timeline& traced, const scenario& whole, const std:
   return result;
 }
 
-std::vector<panel> panels_of(const report& analysed) {
+std::vector<panel> panels_of(const analysis::report& report) {
   const auto name = [](const dimension* axis) {
     return axis != nullptr ? std::string_view{axis->name} : "";
   };
-  const auto along = name(main_axis(analysed.shape));
-  const auto across = name(cross_axis(analysed.shape));
+  const auto along = name(main_axis(report.design));
+  const auto across = name(cross_axis(report.design));
   std::vector<panel> panels;
-  for (auto points : analysed.shape.groups({along, across})) {
-    const auto& tenants = analysed.points[points.front()].source->whole.tenants;
-    const std::string where = analysed.shape.label(points.front(), {along, across});
+  for (auto points : report.design.groups({along, across})) {
+    const auto& tenants = report.points[points.front()].source->scenario.tenants;
+    const std::string where = report.design.label(points.front(), {along, across});
     std::erase_if(points, [&](std::size_t index) {
-      return analysed.points[index].tenants.size() != tenants.size();
+      return report.points[index].tenants.size() != tenants.size();
     });
     for (std::size_t tenant = 0; tenant < tenants.size(); ++tenant) {
       panels.push_back({points, tenant,
@@ -253,14 +255,14 @@ std::vector<panel> panels_of(const report& analysed) {
 
 }  // namespace
 
-std::vector<figure> figures_of(const report& analysed) {
-  const auto panels = panels_of(analysed);
+std::vector<figure> figures_of(const analysis::report& report) {
+  const auto panels = panels_of(report);
   std::vector<figure> all;
   for (std::size_t number = 1; const panel& at : panels) {
-    std::vector<figure> drawn{distribution(analysed, at), shares(analysed, at)};
-    if (main_axis(analysed.shape) != nullptr) {
-      drawn.insert(drawn.begin(), {along_axis(analysed, at, metric_kind::qps),
-                                   along_axis(analysed, at, metric_kind::p99)});
+    std::vector<figure> drawn{distribution(report, at), shares(report, at)};
+    if (main_axis(report.design) != nullptr) {
+      drawn.insert(drawn.begin(), {along_axis(report, at, metric_kind::qps),
+                                   along_axis(report, at, metric_kind::p99)});
     }
     for (figure& each : drawn) {
       if (panels.size() > 1) {
@@ -272,13 +274,13 @@ std::vector<figure> figures_of(const report& analysed) {
     }
     ++number;
   }
-  for (const std::size_t index : analysed.shape.points) {
-    const point& each = *analysed.points[index].source;
+  for (const std::size_t index : report.design.points) {
+    const point& each = *report.points[index].source;
     if (!each.trace) {
       continue;
     }
-    figure drawn = timeline_figure(*each.trace, each.whole, analysed.shape.label(index));
-    if (analysed.shape.points.size() > 1) {
+    figure drawn = timeline_figure(*each.trace, each.scenario, report.design.label(index));
+    if (report.design.points.size() > 1) {
       drawn.name += fmt::format("-{}", index + 1);
     }
     if (!drawn.data.empty()) {
@@ -288,4 +290,4 @@ std::vector<figure> figures_of(const report& analysed) {
   return all;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

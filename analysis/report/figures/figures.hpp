@@ -5,13 +5,13 @@
 #include "analysis/report/figures/figure.hpp"
 #include "analysis/report/report.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// A figure has one of these names, with a number after it where there are several panels.
 constexpr auto figure_names = names("qps", "p99", "latency", "shares", "timeline");
 
 /// QPS and tail latency along the main axis, the latency distributions, the workers' shares, and
 /// the start of each timeline.
-std::vector<figure> figures_of(const report& analysed);
+std::vector<figure> figures_of(const analysis::report& report);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -7,9 +7,9 @@
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
-void write_chrome_trace(std::ostream& out, const report& analysed) {
+void write_chrome_trace(std::ostream& out, const analysis::report& report) {
   std::string_view separator = "\n";
   const auto emit = [&](const json& event) {
     out << std::exchange(separator, ",\n") << dump_json(event);
@@ -25,13 +25,13 @@ void write_chrome_trace(std::ostream& out, const report& analysed) {
   // Viewers keep the numbers 0 for the kernel's idle task, and want threads' to be unique.
   int first_process = 1;
   std::map<std::pair<int, int>, int> threads;
-  for (const std::size_t index : analysed.shape.points) {
-    const point& each = *analysed.points[index].source;
+  for (const std::size_t index : report.design.points) {
+    const point& each = *report.points[index].source;
     if (!each.trace) {
       continue;
     }
-    const std::string label = analysed.shape.label(index);
-    for (int worker = 0; worker < each.whole.worker_count(); ++worker) {
+    const std::string label = report.design.label(index);
+    for (int worker = 0; worker < each.scenario.worker_count(); ++worker) {
       name("process_name", first_process + worker, 0,
            fmt::format("{}{}worker {}", label, label.empty() ? "" : ": ", worker));
     }
@@ -43,16 +43,16 @@ void write_chrome_trace(std::ostream& out, const report& analysed) {
         name("thread_name", process, thread->second, fmt::format("stream {}", one.stream));
       }
       emit({{"ph", "X"},
-            {"name", as_json(one.on)},
+            {"name", as_json(one.engine)},
             {"cat", each.trace->exact ? "device" : "device,including-waits"},
             {"pid", process},
             {"tid", thread->second},
             {"ts", static_cast<double>(one.start_ns) / 1e3},
             {"dur", static_cast<double>(one.end_ns - one.start_ns) / 1e3}});
     }
-    first_process += each.whole.worker_count();
+    first_process += each.scenario.worker_count();
   }
   out << "\n]}\n";
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

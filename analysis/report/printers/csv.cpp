@@ -5,7 +5,7 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 std::string csv_text(const std::string& plain) {
@@ -43,13 +43,13 @@ std::string csv_table(const std::vector<json>& rows) {
 }
 
 /// Against the point's first baseline, if it has one.
-json comparison_cells(const report& analysed, std::size_t index, std::size_t tenant) {
-  const auto found = std::ranges::find_if(analysed.comparisons, [&](const comparison& each) {
+json comparison_cells(const analysis::report& report, std::size_t index, std::size_t tenant) {
+  const auto found = std::ranges::find_if(report.comparisons, [&](const comparison& each) {
     return each.request.candidate == index && each.tenant == tenant;
   });
   json cells = {{"baseline", nullptr},       {"metric", nullptr},          {"ratio", nullptr},
                 {"ratio_ci95_low", nullptr}, {"ratio_ci95_high", nullptr}, {"verdict", nullptr}};
-  if (found == analysed.comparisons.end()) {
+  if (found == report.comparisons.end()) {
     return cells;
   }
   cells.update({{"baseline", found->request.baseline},
@@ -62,9 +62,9 @@ json comparison_cells(const report& analysed, std::size_t index, std::size_t ten
   return cells;
 }
 
-json csv_row(const report& analysed, std::size_t index, std::size_t tenant) {
-  const point_summary& summary = analysed.points[index];
-  const auto& [name, values] = summary.source->whole.tenants[tenant];
+json csv_row(const analysis::report& report, std::size_t index, std::size_t tenant) {
+  const point_summary& summary = report.points[index];
+  const auto& [name, values] = summary.source->scenario.tenants[tenant];
   const group_summary& group = summary.tenants[tenant];
   const device_info* const device = summary.machine->device_of(values);
   const auto range = group.qps ? group.qps->ci95() : std::nullopt;
@@ -76,7 +76,7 @@ json csv_row(const report& analysed, std::size_t index, std::size_t tenant) {
       cell = spec.is_list() ? json(spec.display(values)) : spec.get_json(values);
     }
   }
-  row.update({{"run", analysed.source->runs[summary.source->run].source},
+  row.update({{"run", report.source->runs[summary.source->run].source},
               {"host", summary.machine->hostname},
               {"device", device != nullptr ? device->name : ""},
               {"driver", device != nullptr ? device->driver : ""},
@@ -92,15 +92,15 @@ json csv_row(const report& analysed, std::size_t index, std::size_t tenant) {
               {"max_ms", as_json(group.latency.quantile_ms(1))},
               {"gb_per_s", as_json(group.gb_per_s)},
               {"fairness", as_json(group.fairness)},
-              {"warnings", joined(analysed.cautions[index], " ")}});
-  const tenant_slowdown& slowdown = analysed.interferences[index].tenants[tenant];
+              {"warnings", joined(report.cautions[index], " ")}});
+  const tenant_slowdown& slowdown = report.interferences[index].tenants[tenant];
   row.update({{"offered_qps", as_json(group.offered_qps)},
               {"overloaded", group.overloaded},
               {"slo_met", as_json(group.target_met)},
               {"qps_slowdown", as_json(slowdown.qps)},
               {"p99_slowdown", as_json(slowdown.p99)}});
-  row.update(comparison_cells(analysed, index, tenant));
-  const finding* const limit = main_finding(analysed.findings[index], tenant);
+  row.update(comparison_cells(report, index, tenant));
+  const finding* const limit = main_finding(report.findings[index], tenant);
   row["limit"] = limit != nullptr ? as_json(limit->kind) : json();
   row["limit_share"] = limit != nullptr ? as_json(limit->share) : json();
   return row;
@@ -108,11 +108,11 @@ json csv_row(const report& analysed, std::size_t index, std::size_t tenant) {
 
 }  // namespace
 
-std::string to_csv(const report& analysed) {
+std::string to_csv(const analysis::report& report) {
   std::vector<json> rows;
-  for (const std::size_t index : analysed.shape.points) {
-    for (std::size_t tenant = 0; tenant < analysed.points[index].tenants.size(); ++tenant) {
-      rows.push_back(csv_row(analysed, index, tenant));
+  for (const std::size_t index : report.design.points) {
+    for (std::size_t tenant = 0; tenant < report.points[index].tenants.size(); ++tenant) {
+      rows.push_back(csv_row(report, index, tenant));
     }
   }
   return csv_table(rows);
@@ -152,4 +152,4 @@ std::string to_csv(const figure& drawn) {
   return csv_table(rows);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

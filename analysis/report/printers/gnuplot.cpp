@@ -8,7 +8,7 @@
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -145,4 +145,4 @@ std::string to_gnuplot(const figure& drawn, image_format format) {
   return text + "plot " + joined(clauses, ", \\\n     ") + '\n';
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

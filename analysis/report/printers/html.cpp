@@ -3,7 +3,7 @@
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // The policy stops the page from running or fetching anything, whatever is in it.
@@ -147,4 +147,4 @@ std::string to_html(const document& content) {
   return text + "</body>\n</html>\n";
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

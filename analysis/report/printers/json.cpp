@@ -7,7 +7,7 @@
 #include "analysis/statistics/occupancy.hpp"
 #include "model/results/records.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 json interval_json(const std::optional<interval>& range) {
@@ -61,10 +61,10 @@ json trial_json(const trial& each) {
 }
 
 /// Those that the tenants differ in are null.
-json common_settings(const scenario& whole) {
-  json common = whole.common();
-  for (const tenant& each : whole.tenants) {
-    const json own = each.values;
+json common_settings(const model::scenario& scenario) {
+  json common = scenario.common();
+  for (const tenant& each : scenario.tenants) {
+    const json own = each.settings;
     for (const auto& [name, value] : own.get_ref<const json::object_t&>()) {
       if (common[name] != value) {
         common[name] = nullptr;
@@ -74,19 +74,19 @@ json common_settings(const scenario& whole) {
   return common;
 }
 
-json finding_json(const finding& found, const scenario& whole) {
-  json object = {{"kind", as_json(found.kind)},   {"tenant", whole.tenants[found.tenant].name},
+json finding_json(const finding& found, const model::scenario& scenario) {
+  json object = {{"kind", as_json(found.kind)},   {"tenant", scenario.tenants[found.tenant].name},
                  {"share", as_json(found.share)}, {"statement", found.statement},
                  {"evidence", json::object()},    {"advice", found.advice},
                  {"confirmed", nullptr},          {"experiment", nullptr}};
   for (const auto& [name, value] : found.evidence) {
     object["evidence"][name] = value;
   }
-  if (found.proved) {
-    object["confirmed"] = found.proved->confirmed;
-    object["experiment"] = {{"change", found.proved->change},
-                            {"ratio", found.proved->ratio},
-                            {"ratio_ci95", interval_json(found.proved->ratio_ci95)}};
+  if (found.tested) {
+    object["confirmed"] = found.tested->confirmed;
+    object["experiment"] = {{"change", found.tested->change},
+                            {"ratio", found.tested->ratio},
+                            {"ratio_ci95", interval_json(found.tested->ratio_ci95)}};
   }
   return object;
 }
@@ -95,7 +95,7 @@ json timeline_json(const point& source) {
   if (!source.trace) {
     return nullptr;
   }
-  const occupancy used = occupancy_of(*source.trace, source.whole);
+  const occupancy used = occupancy_of(*source.trace, source.scenario);
   const bool exact = source.trace->exact;
   return {{"exact", exact},
           {"engines_busy", exact ? json(used.engines_busy) : json()},
@@ -103,31 +103,31 @@ json timeline_json(const point& source) {
           {"ideal_us", exact ? as_json(used.ideal_us) : json()}};
 }
 
-json point_json(const report& analysed, std::size_t index) {
-  const point_summary& summary = analysed.points[index];
+json point_json(const analysis::report& report, std::size_t index) {
+  const point_summary& summary = report.points[index];
   const point& source = *summary.source;
-  json object = {{"settings", common_settings(source.whole)},
+  json object = {{"settings", common_settings(source.scenario)},
                  {"case", source.case_name.empty() ? json() : json(source.case_name)},
                  {"run", source.run},
                  {"status", as_json(summary.status)},
                  {"reason", as_json(summary.reason)}};
   object.update(group_json(summary.total));
-  const interference& effects = analysed.interferences[index];
+  const interference& effects = report.interferences[index];
   if (summary.tenants.size() > 1) {
     object["fairness"] = as_json(effects.fairness);
   }
   object["weighted_speedup"] = as_json(effects.weighted_speedup);
-  const auto seeker = source.whole.tenant_seeking_rate();
+  const auto seeker = source.scenario.tenant_seeking_rate();
   object["max_rate"] =
       seeker && summary.tenants[*seeker].target_met == true ? as_json(source.found_rate) : json();
   object["overloaded"] = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
-  for (std::size_t number = 0; const tenant& each : source.whole.tenants) {
+  for (std::size_t number = 0; const tenant& each : source.scenario.tenants) {
     json& added = object["tenants"].emplace_back(each);
-    added["hw_queues"] = {{"asked", as_json(each.values.hw_queues)},
+    added["hw_queues"] = {{"asked", as_json(each.settings.hw_queues)},
                           {"observed", as_json(source.queues_of(number))}};
-    if (!each.values.own_program()) {
-      added["slices"] = {{"count", as_json(each.values.slices.count)},
-                         {"taper", each.values.taper}};
+    if (!each.settings.own_program()) {
+      added["slices"] = {{"count", as_json(each.settings.slices.count)},
+                         {"taper", each.settings.taper}};
     }
     added.update(group_json(summary.tenants[number]));
     const tenant_slowdown& slowdown = effects.tenants[number++];
@@ -135,16 +135,16 @@ json point_json(const report& analysed, std::size_t index) {
                   {"qps_slowdown", as_json(slowdown.qps)},
                   {"p99_slowdown", as_json(slowdown.p99)}});
   }
-  object["warnings"] = analysed.cautions[index];
+  object["warnings"] = report.cautions[index];
   object["findings"] = json::array();
-  for (const finding& each : analysed.findings[index]) {
-    object["findings"].push_back(finding_json(each, source.whole));
+  for (const finding& each : report.findings[index]) {
+    object["findings"].push_back(finding_json(each, source.scenario));
   }
   object["timeline"] = timeline_json(source);
   object["trials"] = json::array();
   for (const trial& each : source.trials) {
     json& added = object["trials"].emplace_back(trial_json(each));
-    if (!source.whole.tenants_alike()) {
+    if (!source.scenario.tenants_alike()) {
       added["qps"] = added["queries"] = nullptr;
     }
   }
@@ -152,43 +152,43 @@ json point_json(const report& analysed, std::size_t index) {
 }
 
 /// A point's index in `points`, which lists the main ones only.
-std::ptrdiff_t place_of(const report& analysed, std::size_t index) {
-  return std::ranges::lower_bound(analysed.shape.points, index) - analysed.shape.points.begin();
+std::ptrdiff_t place_of(const analysis::report& report, std::size_t index) {
+  return std::ranges::lower_bound(report.design.points, index) - report.design.points.begin();
 }
 
-json tuning_json(const report& analysed, const tuning_outcome& outcome) {
-  const std::size_t run = analysed.points[outcome.recommended].source->run;
+json tuning_json(const analysis::report& report, const tuning_outcome& outcome) {
+  const std::size_t run = report.points[outcome.recommended].source->run;
   json candidates = json::array();
-  for (const std::size_t index : ranked_candidates(analysed.points, run)) {
-    const point_summary& summary = analysed.points[index];
+  for (const std::size_t index : ranked_candidates(report.points, run)) {
+    const point_summary& summary = report.points[index];
     json& added = candidates.emplace_back(json{{"settings", summary.values()},
                                                {"status", as_json(summary.status)},
                                                {"reason", as_json(summary.reason)},
                                                {"trials", summary.trials.size()}});
     added.update(group_json(summary.total));
   }
-  return {{"recommended", place_of(analysed, outcome.recommended)},
+  return {{"recommended", place_of(report, outcome.recommended)},
           {"slo_met", as_json(outcome.target_met)},
           {"command", outcome.command},
           {"environment", outcome.environment},
-          {"search", as_json(analysed.source->runs[run].search)},
+          {"search", as_json(report.source->runs[run].search)},
           {"candidates", candidates}};
 }
 
-json division_json(const report& analysed, const divided_study& study) {
+json division_json(const analysis::report& report, const divided_study& study) {
   json odd_ranks = json::array();
   for (const odd_rank& rank : study.odd_ranks) {
     json figures = json::array();
     for (const odd_figure& each : rank.figures) {
       figures.push_back(
-          {{"point", place_of(analysed, each.point)},
-           {"tenant", analysed.points[each.point].source->whole.tenants[each.tenant].name},
+          {{"point", place_of(report, each.point)},
+           {"tenant", report.points[each.point].source->scenario.tenants[each.tenant].name},
            {"metric", as_json(each.metric)},
            {"ratio", each.ratio},
            {"ratio_ci95", interval_json(each.ratio_ci95)}});
     }
     odd_ranks.push_back({{"run", rank.run},
-                         {"hostname", analysed.source->runs[rank.run].machine.hostname},
+                         {"hostname", report.source->runs[rank.run].machine.hostname},
                          {"figures", figures},
                          {"differences", rank.differences}});
   }
@@ -201,12 +201,12 @@ json division_json(const report& analysed, const divided_study& study) {
           {"odd_ranks", odd_ranks}};
 }
 
-json comparison_json(const report& analysed, const comparison& each) {
+json comparison_json(const analysis::report& report, const comparison& each) {
   json object = {
-      {"baseline", place_of(analysed, each.request.baseline)},
-      {"candidate", place_of(analysed, each.request.candidate)},
+      {"baseline", place_of(report, each.request.baseline)},
+      {"candidate", place_of(report, each.request.candidate)},
       {"by", each.request.by},
-      {"tenant", analysed.points[each.request.candidate].source->whole.tenants[each.tenant].name},
+      {"tenant", report.points[each.request.candidate].source->scenario.tenants[each.tenant].name},
       {"metric", as_json(each.metric)},
       {"ratio", as_json(each.ratio)},
       {"ratio_ci95", interval_json(each.ratio_ci95)},
@@ -234,24 +234,24 @@ void write_array(std::ostream& out, std::string_view name, const Items& items, C
 
 }  // namespace
 
-void write_json(std::ostream& out, const report& analysed) {
-  const run_header& first = analysed.source->runs.front();
+void write_json(std::ostream& out, const analysis::report& report) {
+  const run_header& first = report.source->runs.front();
   out << "{\n  \"schema\": " << results_schema << ",\n  \"title\": " << dump_json(first.title)
       << ",\n  \"machine\": " << dump_json(first.machine);
-  write_array(out, "runs", analysed.source->runs, [](const run_header& run) {
+  write_array(out, "runs", report.source->runs, [](const run_header& run) {
     json object = run;
     object["probes"] = run.probes;
     return object;
   });
-  write_array(out, "points", analysed.shape.points,
-              [&](std::size_t index) { return point_json(analysed, index); });
-  write_array(out, "comparisons", analysed.comparisons,
-              [&](const comparison& each) { return comparison_json(analysed, each); });
-  write_array(out, "tunings", analysed.tunings,
-              [&](const tuning_outcome& each) { return tuning_json(analysed, each); });
-  write_array(out, "parts", analysed.divisions,
-              [&](const divided_study& each) { return division_json(analysed, each); });
+  write_array(out, "points", report.design.points,
+              [&](std::size_t index) { return point_json(report, index); });
+  write_array(out, "comparisons", report.comparisons,
+              [&](const comparison& each) { return comparison_json(report, each); });
+  write_array(out, "tunings", report.tunings,
+              [&](const tuning_outcome& each) { return tuning_json(report, each); });
+  write_array(out, "parts", report.divisions,
+              [&](const divided_study& each) { return division_json(report, each); });
   out << "\n}\n";
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -5,7 +5,7 @@
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // \@nodocument is \relax once a document has begun, which is how the file knows that it is \input.
@@ -154,4 +154,4 @@ std::string to_latex(const document& content) {
   return text + "\\cotenantend\n";
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

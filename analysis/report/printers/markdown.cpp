@@ -3,7 +3,7 @@
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 std::string markdown_text(const std::string& plain) {
@@ -102,4 +102,4 @@ std::string to_markdown(const document& content) {
   return joined(parts, "\n");
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -9,7 +9,7 @@
 #include "analysis/report/report.hpp"
 
 // Printers only format. Users' text stays text in each: no markup, formula or command.
-namespace cotenant {
+namespace cotenant::analysis {
 
 std::string to_text(const document& content);
 std::string to_markdown(const document& content);
@@ -21,7 +21,7 @@ std::string to_latex(const document& content);
 std::string to_html(const document& content);
 
 /// One row per point, or per tenant of each, with every setting and full precision.
-std::string to_csv(const report& analysed);
+std::string to_csv(const analysis::report& report);
 
 /// The first table.
 std::string to_csv(const document& content);
@@ -30,14 +30,14 @@ std::string to_csv(const document& content);
 std::string to_csv(const figure& drawn);
 
 /// Point by point, so that a large report is never in memory whole.
-void write_json(std::ostream& out, const report& analysed);
+void write_json(std::ostream& out, const analysis::report& report);
 
 /// The timelines in Chrome's trace format, which Perfetto opens.
-void write_chrome_trace(std::ostream& out, const report& analysed);
+void write_chrome_trace(std::ostream& out, const analysis::report& report);
 
 enum class image_format : std::uint8_t { svg, pdf };
 
 /// A gnuplot script, with its data, that writes the image to standard output.
 std::string to_gnuplot(const figure& drawn, image_format format);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

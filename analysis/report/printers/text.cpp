@@ -6,7 +6,7 @@
 
 #include "analysis/report/printers/printers.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 constexpr std::size_t line_width = 100;
@@ -137,4 +137,4 @@ std::string to_text(const document& content) {
   return text;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

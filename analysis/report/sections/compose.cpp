@@ -10,13 +10,13 @@
 #include "analysis/report/sections/tenant_tables.hpp"
 #include "analysis/report/sections/tuning_section.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 /// Merged files may come from different studies, and none of their titles fits the whole.
-bool one_study(const results& all) {
+bool one_study(const model::results& results) {
   return std::ranges::all_of(
-      all.runs, [&](const run_header& run) { return run.title == all.runs.front().title; });
+      results.runs, [&](const run_header& run) { return run.title == results.runs.front().title; });
 }
 
 void add_list(document& to, const std::string& title, std::vector<std::string> items) {
@@ -31,41 +31,41 @@ void add_blocks(document& to, std::vector<block> blocks) {
   std::ranges::move(blocks, std::back_inserter(to.blocks));
 }
 
-void add_tables(document& to, const report& analysed) {
-  add_blocks(to, search_tables(analysed));
-  const auto& points = analysed.shape.points;
+void add_tables(document& to, const analysis::report& report) {
+  add_blocks(to, search_tables(report));
+  const auto& points = report.design.points;
   if (points.size() == 1) {
-    const point_summary& only = analysed.points[points.front()];
+    const point_summary& only = report.points[points.front()];
     if (only.measured() && only.tenants.size() > 1) {
-      to.blocks.emplace_back(point_table(analysed));
+      to.blocks.emplace_back(point_table(report));
     }
     if (only.measured()) {
       to.blocks.emplace_back(worker_table(only));
     }
   } else if (!points.empty()) {
-    if (auto pivot = pivot_table(analysed)) {
+    if (auto pivot = pivot_table(report)) {
       to.blocks.emplace_back(std::move(*pivot));
     }
-    to.blocks.emplace_back(point_table(analysed));
+    to.blocks.emplace_back(point_table(report));
   }
   for (const auto make : {device_table, slowdown_table, load_table}) {
-    if (table made = make(analysed); !made.rows.empty()) {
+    if (table made = make(report); !made.rows.empty()) {
       to.blocks.emplace_back(std::move(made));
     }
   }
-  if (!analysed.comparisons.empty()) {
-    to.blocks.emplace_back(comparison_table(analysed));
+  if (!report.comparisons.empty()) {
+    to.blocks.emplace_back(comparison_table(report));
   }
-  if (table timelines = occupancy_table(analysed); !timelines.rows.empty()) {
+  if (table timelines = occupancy_table(report); !timelines.rows.empty()) {
     to.blocks.emplace_back(std::move(timelines));
   }
 }
 
-void add_probes(document& to, const results& all) {
-  for (const run_header& run : all.runs) {
+void add_probes(document& to, const model::results& results) {
+  for (const run_header& run : results.runs) {
     for (const device_probe& probe : run.probes) {
       table measured = probe_table(probe);
-      if (all.runs.size() > 1) {
+      if (results.runs.size() > 1) {
         measured.caption += " (" + run.source + ")";
       }
       to.blocks.emplace_back(std::move(measured));
@@ -75,44 +75,43 @@ void add_probes(document& to, const results& all) {
 
 }  // namespace
 
-document compose_tables(const report& analysed) {
-  document result{.title = one_study(*analysed.source) ? analysed.source->runs.front().title : "",
-                  .blocks = {setup_facts(analysed)}};
-  add_tables(result, analysed);
-  if (analysed.shape.points.size() > 1 && analysed.tunings.empty()) {
-    add_list(result, "Conclusions", conclusions_of(analysed));
+document compose_tables(const analysis::report& report) {
+  document result{.title = one_study(*report.source) ? report.source->runs.front().title : "",
+                  .blocks = {setup_facts(report)}};
+  add_tables(result, report);
+  if (report.design.points.size() > 1 && report.tunings.empty()) {
+    add_list(result, "Conclusions", conclusions_of(report));
   }
-  if (analysed.shape.points.empty()) {
-    add_probes(result, *analysed.source);
+  if (report.design.points.empty()) {
+    add_probes(result, *report.source);
   }
-  add_list(result, "Findings", finding_sentences(analysed));
-  add_list(result, "Parts", part_sentences(analysed));
-  add_list(result, "Notes", remarks_on(analysed));
-  add_blocks(result, tuning_advice(analysed));
+  add_list(result, "Findings", finding_sentences(report));
+  add_list(result, "Parts", part_sentences(report));
+  add_list(result, "Notes", remarks_on(report));
+  add_blocks(result, tuning_advice(report));
   return result;
 }
 
-document compose_page(const report& analysed, const block& figures) {
-  const run_header first =
-      one_study(*analysed.source) ? analysed.source->runs.front() : run_header{};
+document compose_page(const analysis::report& report, const block& figures) {
+  const run_header first = one_study(*report.source) ? report.source->runs.front() : run_header{};
   document result{.title = first.title.empty() ? "Sharing a device: measurements" : first.title};
   if (!first.description.empty()) {
     result.blocks.emplace_back(paragraph{first.description});
   }
-  result.blocks.emplace_back(setup_facts(analysed));
-  add_blocks(result, tuning_advice(analysed));
-  add_list(result, "Conclusions", conclusions_of(analysed));
-  add_list(result, "Findings", finding_sentences(analysed));
-  add_list(result, "Parts", part_sentences(analysed));
-  add_list(result, "Notes", remarks_on(analysed));
+  result.blocks.emplace_back(setup_facts(report));
+  add_blocks(result, tuning_advice(report));
+  add_list(result, "Conclusions", conclusions_of(report));
+  add_list(result, "Findings", finding_sentences(report));
+  add_list(result, "Parts", part_sentences(report));
+  add_list(result, "Notes", remarks_on(report));
   result.blocks.emplace_back(heading{"Figures"});
   result.blocks.push_back(figures);
   result.blocks.emplace_back(heading{"Tables"});
-  add_tables(result, analysed);
-  add_probes(result, *analysed.source);
+  add_tables(result, report);
+  add_probes(result, *report.source);
   result.blocks.emplace_back(heading{"Machine, and the command that reproduces this"});
-  add_blocks(result, provenance_of(*analysed.source));
+  add_blocks(result, provenance_of(*report.source));
   return result;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

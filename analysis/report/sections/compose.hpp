@@ -3,12 +3,12 @@
 #include "analysis/report/document.hpp"
 #include "analysis/report/report.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// For a terminal or a paper: the setup, the tables, and then what they show.
-document compose_tables(const report& analysed);
+document compose_tables(const analysis::report& report);
 
 /// For a reader who was not there: conclusions first, then `figures`, tables and provenance.
-document compose_page(const report& analysed, const block& figures);
+document compose_page(const analysis::report& report, const block& figures);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

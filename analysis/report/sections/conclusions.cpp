@@ -12,14 +12,15 @@
 #include "analysis/statistics/scaling.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // More sentences of one kind than this are a table, which the report has already.
 constexpr std::size_t most_sentences = 6;
 
-std::string comparison_sentence(const report& analysed, const comparison& compared, double ratio) {
-  const arm_names arms = arms_of(analysed, compared);
+std::string comparison_sentence(const analysis::report& report, const comparison& compared,
+                                double ratio) {
+  const arm_names arms = arms_of(report, compared);
   const std::string metric = compared.metric == metric_kind::qps
                                  ? "QPS"
                                  : fmt::format("{} latency", name_of(compared.metric));
@@ -39,9 +40,9 @@ std::string comparison_sentence(const report& analysed, const comparison& compar
   }
 }
 
-void conclude_comparisons(std::vector<std::string>& sentences, const report& analysed) {
+void conclude_comparisons(std::vector<std::string>& sentences, const analysis::report& report) {
   std::vector<const comparison*> measured;
-  for (const comparison& each : analysed.comparisons) {
+  for (const comparison& each : report.comparisons) {
     if (each.ratio) {
       measured.push_back(&each);
     }
@@ -64,17 +65,17 @@ void conclude_comparisons(std::vector<std::string>& sentences, const report& ana
     }
   }
   for (const comparison* each : measured) {
-    sentences.push_back(comparison_sentence(analysed, *each, each->ratio.value_or(0)));
+    sentences.push_back(comparison_sentence(report, *each, each->ratio.value_or(0)));
   }
 }
 
-void conclude_scaling(std::vector<std::string>& sentences, const report& analysed) {
-  const auto steps = scaling_of(analysed);
+void conclude_scaling(std::vector<std::string>& sentences, const analysis::report& report) {
+  const auto steps = scaling_of(report);
   if (steps.empty()) {
     return;
   }
-  const dimension& axis = *main_axis(analysed.shape);
-  const auto groups = analysed.shape.groups({axis.name});
+  const dimension& axis = *main_axis(report.design);
+  const auto groups = report.design.groups({axis.name});
   if (groups.size() > most_sentences) {
     return;
   }
@@ -86,54 +87,54 @@ void conclude_scaling(std::vector<std::string>& sentences, const report& analyse
       std::string sentence =
           fmt::format("QPS {} {}, where it is {}.",
                       steps[at].levels_off ? "stops rising at" : "is still rising at",
-                      named_value(axis, at), estimate_text(analysed.points[at].total.qps));
+                      named_value(axis, at), estimate_text(report.points[at].total.qps));
       if (const auto worst = steps[at].falls_to) {
         sentence +=
-            fmt::format(" It falls to {} at {}.", estimate_text(analysed.points[*worst].total.qps),
+            fmt::format(" It falls to {} at {}.", estimate_text(report.points[*worst].total.qps),
                         named_value(axis, *worst));
       }
-      sentences.push_back(at_place(analysed.shape.label(at, {axis.name}), sentence));
+      sentences.push_back(at_place(report.design.label(at, {axis.name}), sentence));
     }
   }
 }
 
-void conclude_best(std::vector<std::string>& sentences, const report& analysed) {
-  const design& shape = analysed.shape;
+void conclude_best(std::vector<std::string>& sentences, const analysis::report& report) {
+  const analysis::design& design = report.design;
   // More QPS of smaller queries is no better.
   for (const auto* name : {"size", "intensity", "kernels", "workload", "matrix", "command"}) {
-    if (shape.find(name) != nullptr ||
-        std::ranges::count(shape.by_case, name, &dimension::name) != 0) {
+    if (design.find(name) != nullptr ||
+        std::ranges::count(design.by_case, name, &dimension::name) != 0) {
       return;
     }
   }
-  if (std::ranges::any_of(shape.varying, [](const dimension& each) {
+  if (std::ranges::any_of(design.varying, [](const dimension& each) {
         return each.name.find('.') != std::string::npos;
       })) {
     return;
   }
   const auto qps_of = [&](std::size_t index) {
-    return analysed.points[index].total.qps.value_or(estimate{}).mean;
+    return report.points[index].total.qps.value_or(estimate{}).mean;
   };
-  const std::size_t best = std::ranges::max(shape.points, {}, qps_of);
-  const group_summary& total = analysed.points[best].total;
+  const std::size_t best = std::ranges::max(design.points, {}, qps_of);
+  const group_summary& total = report.points[best].total;
   if (!total.qps) {
     return;
   }
   sentences.push_back(fmt::format(
       "{} {} QPS in all{}, with a p99 latency of {} ms.",
-      shape.points.size() > 1 ? "The most measured is" : "The workers reach",
-      estimate_text(total.qps), shape.points.size() > 1 ? ", at " + shape.label(best) : "",
+      design.points.size() > 1 ? "The most measured is" : "The workers reach",
+      estimate_text(total.qps), design.points.size() > 1 ? ", at " + design.label(best) : "",
       rounded_text(total.latency.quantile_ms(0.99))));
 }
 
-std::string places_text(const design& shape, const std::vector<std::size_t>& points) {
+std::string places_text(const analysis::design& design, const std::vector<std::size_t>& points) {
   constexpr std::size_t most_named = 3;
-  if (points.size() == shape.points.size()) {
+  if (points.size() == design.points.size()) {
     return "";
   }
-  for (const dimension& each : shape.varying) {
+  for (const dimension& each : design.varying) {
     const auto values = each.distinct(points);
-    const auto sharing_them = std::ranges::count_if(shape.points, [&](std::size_t index) {
+    const auto sharing_them = std::ranges::count_if(design.points, [&](std::size_t index) {
       return std::ranges::count(values, each.values[index]) != 0;
     });
     if (values.size() <= most_named && std::cmp_equal(sharing_them, points.size())) {
@@ -142,7 +143,7 @@ std::string places_text(const design& shape, const std::vector<std::size_t>& poi
   }
   std::vector<std::string> labels;
   for (std::size_t i = 0; i < std::min(points.size(), most_named); ++i) {
-    labels.push_back(shape.label(points[i]));
+    labels.push_back(design.label(points[i]));
   }
   if (points.size() > most_named) {
     labels.push_back(fmt::format("and {} more", points.size() - most_named));
@@ -156,21 +157,21 @@ std::string at_place(const std::string& where, const std::string& sentence) {
   return where.empty() ? sentence : fmt::format("[{}] {}", where, sentence);
 }
 
-std::vector<std::string> conclusions_of(const report& analysed) {
+std::vector<std::string> conclusions_of(const analysis::report& report) {
   std::vector<std::string> sentences;
-  if (analysed.shape.points.empty()) {
+  if (report.design.points.empty()) {
     return sentences;
   }
-  conclude_comparisons(sentences, analysed);
-  conclude_scaling(sentences, analysed);
-  conclude_best(sentences, analysed);
+  conclude_comparisons(sentences, report);
+  conclude_scaling(sentences, report);
+  conclude_best(sentences, report);
   return sentences;
 }
 
-std::vector<std::string> remarks_on(const report& analysed) {
+std::vector<std::string> remarks_on(const analysis::report& report) {
   std::vector<std::string> texts;
   const bool searched =
-      std::ranges::count(analysed.source->points, point_role::candidate, &point::role) != 0;
+      std::ranges::count(report.source->points, point_role::candidate, &point::role) != 0;
   std::map<std::string, std::vector<std::size_t>> places;
   const auto add = [&](const std::string& text, std::size_t index) {
     if (places[text].empty()) {
@@ -178,8 +179,8 @@ std::vector<std::string> remarks_on(const report& analysed) {
     }
     places[text].push_back(index);
   };
-  for (const std::size_t index : analysed.shape.points) {
-    const point_summary& summary = analysed.points[index];
+  for (const std::size_t index : report.design.points) {
+    const point_summary& summary = report.points[index];
     if (summary.reason) {
       const bool resumable = !searched && (summary.status == point_status::incomplete ||
                                            summary.status == point_status::not_run);
@@ -187,19 +188,19 @@ std::vector<std::string> remarks_on(const report& analysed) {
                       resumable ? "; the same command with --resume runs the rest" : ""),
           index);
     }
-    for (const auto& caution : analysed.cautions[index]) {
+    for (const auto& caution : report.cautions[index]) {
       add(caution, index);
     }
   }
-  if (analysed.source->paired) {
-    for (const std::size_t index : unmatched_points(*analysed.source)) {
+  if (report.source->paired) {
+    for (const std::size_t index : unmatched_points(*report.source)) {
       add("The other file has no point with these settings.", index);
     }
   }
   for (auto& text : texts) {
-    text = at_place(places_text(analysed.shape, places[text]), text);
+    text = at_place(places_text(report.design, places[text]), text);
   }
   return texts;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

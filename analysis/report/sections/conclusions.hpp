@@ -5,15 +5,15 @@
 
 #include "analysis/report/report.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// "[procs 4] sentence", or just the sentence if it holds everywhere.
 std::string at_place(const std::string& where, const std::string& sentence);
 
 /// What the measurements show, in a few sentences.
-std::vector<std::string> conclusions_of(const report& analysed);
+std::vector<std::string> conclusions_of(const analysis::report& report);
 
 /// Points without figures, with their reasons, and the cautions, each with where it applies.
-std::vector<std::string> remarks_on(const report& analysed);
+std::vector<std::string> remarks_on(const analysis::report& report);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

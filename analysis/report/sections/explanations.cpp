@@ -10,23 +10,24 @@
 #include "analysis/statistics/occupancy.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
-std::string finding_text(const finding& found, const scenario& whole) {
-  std::string text = fmt::format("{}{}: {} ", name_of(found.kind),
-                                 whole.tenants.size() > 1 && found.kind != finding_kind::unexplained
-                                     ? " (" + whole.tenants[found.tenant].name + ")"
-                                     : "",
-                                 found.statement);
-  if (found.proved) {
+std::string finding_text(const finding& found, const model::scenario& scenario) {
+  std::string text =
+      fmt::format("{}{}: {} ", name_of(found.kind),
+                  scenario.tenants.size() > 1 && found.kind != finding_kind::unexplained
+                      ? " (" + scenario.tenants[found.tenant].name + ")"
+                      : "",
+                  found.statement);
+  if (found.tested) {
     text +=
         fmt::format("{}: with {} this ran {} times as fast. ",
-                    found.proved->confirmed ? "Confirmed" : "Not confirmed", found.proved->change,
-                    ratio_text(found.proved->ratio, found.proved->ratio_ci95));
+                    found.tested->confirmed ? "Confirmed" : "Not confirmed", found.tested->change,
+                    ratio_text(found.tested->ratio, found.tested->ratio_ci95));
   }
-  const bool advice_failed = found.proved && !found.proved->confirmed &&
-                             found.advice.find(found.proved->change) != std::string::npos;
+  const bool advice_failed = found.tested && !found.tested->confirmed &&
+                             found.advice.find(found.tested->change) != std::string::npos;
   return advice_failed ? std::string{trimmed(text)} : text + found.advice;
 }
 
@@ -48,17 +49,17 @@ void add_kfd_rows(table& to, const kfd_record& kfd) {
 
 }  // namespace
 
-std::vector<std::string> finding_sentences(const report& analysed) {
-  const design& shape = analysed.shape;
+std::vector<std::string> finding_sentences(const analysis::report& report) {
+  const analysis::design& design = report.design;
   std::vector<std::string> sentences;
   std::vector<finding_kind> kinds;
   std::map<finding_kind, std::vector<std::size_t>> places;
-  for (const std::size_t index : shape.points) {
-    const auto& findings = analysed.findings[index];
+  for (const std::size_t index : design.points) {
+    const auto& findings = report.findings[index];
     for (const finding& each : findings) {
-      if (shape.points.size() == 1 || each.proved) {
-        sentences.push_back(
-            at_place(shape.label(index), finding_text(each, analysed.points[index].source->whole)));
+      if (design.points.size() == 1 || each.tested) {
+        sentences.push_back(at_place(design.label(index),
+                                     finding_text(each, report.points[index].source->scenario)));
       } else if (&each == main_finding(findings, each.tenant) || !each.share) {
         if (places[each.kind].empty()) {
           kinds.push_back(each.kind);
@@ -72,15 +73,15 @@ std::vector<std::string> finding_sentences(const report& analysed) {
   for (const finding_kind kind : kinds) {
     const auto& points = places[kind];
     const auto of_kind = [&](std::size_t index) -> const finding& {
-      return *std::ranges::find(analysed.findings[index], kind, &finding::kind);
+      return *std::ranges::find(report.findings[index], kind, &finding::kind);
     };
     const std::size_t clearest =
         std::ranges::max(points, {}, [&](std::size_t index) { return of_kind(index).share; });
     const std::string others =
         points.size() > 1 ? fmt::format(" (and {} more)", points.size() - 1) : "";
     sentences.push_back(
-        at_place(shape.label(clearest) + others,
-                 finding_text(of_kind(clearest), analysed.points[clearest].source->whole)));
+        at_place(design.label(clearest) + others,
+                 finding_text(of_kind(clearest), report.points[clearest].source->scenario)));
   }
   return sentences;
 }
@@ -136,7 +137,7 @@ table probe_table(const device_probe& probe) {
   return result;
 }
 
-table occupancy_table(const report& analysed) {
+table occupancy_table(const analysis::report& report) {
   const std::string busy = "time with so many engines busy";
   const std::string per_query = "µs per query";
   table result{.caption = "Timeline",
@@ -148,15 +149,15 @@ table occupancy_table(const report& analysed) {
                            {"measured", true, per_query},
                            {"ideal", true, per_query}}};
   bool all_exact = true;
-  for (const std::size_t index : analysed.shape.points) {
-    const point& each = *analysed.points[index].source;
+  for (const std::size_t index : report.design.points) {
+    const point& each = *report.points[index].source;
     if (!each.trace) {
       continue;
     }
-    const occupancy used = occupancy_of(*each.trace, each.whole);
+    const occupancy used = occupancy_of(*each.trace, each.scenario);
     const bool exact = each.trace->exact && each.trace->length_ns > 0;
     auto& cells = result.rows.emplace_back(
-        1, analysed.shape.varying.empty() ? "this" : analysed.shape.label(index));
+        1, report.design.varying.empty() ? "this" : report.design.label(index));
     for (const double share : used.engines_busy) {
       cells.push_back(exact ? percent_text(share) : "-");
     }
@@ -175,4 +176,4 @@ table occupancy_table(const report& analysed) {
   return result;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

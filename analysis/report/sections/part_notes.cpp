@@ -8,14 +8,14 @@
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
-std::string whereabouts_sentence(const results& all, const divided_study& study) {
+std::string placement_sentence(const model::results& results, const divided_study& study) {
   std::set<std::string> hosts;
   std::set<std::string> devices;
   for (const std::size_t run : study.runs) {
-    const machine_info& machine = all.runs[run].machine;
+    const machine_info& machine = results.runs[run].machine;
     hosts.insert(machine.hostname);
     for (const device_info& each : machine.devices) {
       devices.insert(machine.hostname + each.id().value_or(""));
@@ -40,14 +40,14 @@ std::string parts_sentence(const divided_study& study, const unit_set& parts,
                            study.division.count, one ? of_one : of_several);
 }
 
-std::string oddness_sentence(const report& analysed, const odd_rank& rank) {
-  const run_header& run = analysed.source->runs[rank.run];
+std::string oddness_sentence(const analysis::report& report, const odd_rank& rank) {
+  const run_header& run = report.source->runs[rank.run];
   std::string text = fmt::format("{} (part {}, {}) differs from its fellows", run.machine.hostname,
                                  run.part.value_or(study_part{}).number, run.source);
   if (!rank.figures.empty()) {
     const odd_figure& furthest = rank.figures.front();
-    const auto& tenants = analysed.points[furthest.point].source->whole.tenants;
-    const std::string where = analysed.shape.label(furthest.point, {run_dimension});
+    const auto& tenants = report.points[furthest.point].source->scenario.tenants;
+    const std::string where = report.design.label(furthest.point, {run_dimension});
     text += fmt::format(
         ": {} {} is {} times their median{}{}{}",
         tenants.size() > 1 ? tenants[furthest.tenant].name + "'s" : "its",
@@ -70,25 +70,25 @@ std::string missing_parts_sentence(const divided_study& study) {
   return parts_sentence(study, study.missing, "is missing", "are missing");
 }
 
-std::vector<std::string> part_sentences(const report& analysed) {
-  const results& all = *analysed.source;
+std::vector<std::string> part_sentences(const analysis::report& report) {
+  const model::results& results = *report.source;
   std::vector<std::string> sentences;
-  if (analysed.divisions.size() > 1) {
+  if (report.divisions.size() > 1) {
     sentences.push_back(
         fmt::format("These files are parts of {} different studies, or of divisions of one.",
-                    analysed.divisions.size()));
+                    report.divisions.size()));
   }
-  for (const divided_study& study : analysed.divisions) {
+  for (const divided_study& study : report.divisions) {
     const auto add = [&](const std::string& sentence) {
       if (!sentence.empty()) {
-        sentences.push_back(at_place(analysed.divisions.size() > 1
-                                         ? "the study of " + all.runs[study.runs.front()].source
+        sentences.push_back(at_place(report.divisions.size() > 1
+                                         ? "the study of " + results.runs[study.runs.front()].source
                                          : "",
                                      sentence));
       }
     };
     if (study.runs.size() > 1) {
-      add(whereabouts_sentence(all, study));
+      add(placement_sentence(results, study));
       add(missing_parts_sentence(study));
     } else if (!study.missing.empty()) {
       add(fmt::format("This is part {} alone; report the files of all {} together. {}",
@@ -97,7 +97,7 @@ std::vector<std::string> part_sentences(const report& analysed) {
     add(parts_sentence(study, study.unfinished, "is unfinished", "are unfinished"));
     add(parts_sentence(study, study.failed, "has a point that failed", "have points that failed"));
     for (const odd_rank& rank : study.odd_ranks) {
-      add(oddness_sentence(analysed, rank));
+      add(oddness_sentence(report, rank));
     }
     if (study.division.whole_study && study.runs.size() > 1 && study.odd_ranks.empty() &&
         study.failed.empty() && study.unfinished.empty()) {
@@ -108,4 +108,4 @@ std::vector<std::string> part_sentences(const report& analysed) {
   return sentences;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -8,7 +8,7 @@
 #include "analysis/runs/run_identity.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 std::string settings_text(const std::vector<dimension>& settings, std::size_t point) {
@@ -28,13 +28,13 @@ std::string settings_text(const std::vector<dimension>& settings, std::size_t po
   return joined(parts, ", ");
 }
 
-std::string method_text(const report& analysed) {
+std::string method_text(const analysis::report& report) {
   bool verified = true;
   std::set<std::size_t> trials;
   std::set<nanoseconds> durations;
   std::set<nanoseconds> warmups;
-  for (const std::size_t index : analysed.shape.points) {
-    const point_summary& summary = analysed.points[index];
+  for (const std::size_t index : report.design.points) {
+    const point_summary& summary = report.points[index];
     if (!summary.measured()) {
       continue;
     }
@@ -52,7 +52,7 @@ std::string method_text(const report& analysed) {
   };
   return fmt::format("{}{}, each a window of {} after {} of warm-up; results {}",
                      span(trials, [](std::size_t count) { return std::to_string(count); }),
-                     analysed.shape.points.size() > 1 ? " per point" : "",
+                     report.design.points.size() > 1 ? " per point" : "",
                      span(durations, duration_text), span(warmups, duration_text),
                      verified ? "verified" : "unverified");
 }
@@ -86,46 +86,46 @@ std::string device_text(const device_info& device) {
                      bytes_text(static_cast<double>(device.memory_bytes)), device.driver);
 }
 
-fact_list setup_facts(const report& analysed) {
-  const design& shape = analysed.shape;
-  const auto& runs = analysed.source->runs;
+fact_list setup_facts(const analysis::report& report) {
+  const analysis::design& design = report.design;
+  const auto& runs = report.source->runs;
   fact_list facts;
   std::set<std::string> seen;
   for (const run_header& run : runs) {
     for (const device_info& device : run.machine.devices) {
       const auto text =
-          (shape.find(run_dimension) != nullptr ? run.source + ": " : "") + device_text(device);
+          (design.find(run_dimension) != nullptr ? run.source + ": " : "") + device_text(device);
       if (seen.insert(text).second) {
         facts.items.emplace_back("Device", text);
       }
     }
   }
-  if (runs.size() == 2 && shape.find(run_dimension) != nullptr) {
+  if (runs.size() == 2 && design.find(run_dimension) != nullptr) {
     const auto differences = differences_between(sheet_of(runs[0]), sheet_of(runs[1]));
     facts.items.emplace_back("Changed", differences.empty() ? "nothing between the two machines"
                                                             : joined(differences, "; "));
   }
-  if (shape.points.empty()) {
+  if (design.points.empty()) {
     return facts;
   }
-  facts.items.emplace_back("Settings", settings_text(shape.shared, shape.points.front()));
-  if (const dimension* cases = shape.find(case_dimension);
-      cases != nullptr && !shape.by_case.empty()) {
+  facts.items.emplace_back("Settings", settings_text(design.shared, design.points.front()));
+  if (const dimension* cases = design.find(case_dimension);
+      cases != nullptr && !design.by_case.empty()) {
     std::set<std::string> named;
-    for (const std::size_t index : shape.points) {
+    for (const std::size_t index : design.points) {
       if (named.insert(cases->values[index]).second) {
-        facts.items.emplace_back("Case",
-                                 cases->values[index] + ": " + settings_text(shape.by_case, index));
+        facts.items.emplace_back(
+            "Case", cases->values[index] + ": " + settings_text(design.by_case, index));
       }
     }
   }
-  facts.items.emplace_back("Trials", method_text(analysed));
+  facts.items.emplace_back("Trials", method_text(report));
   return facts;
 }
 
-std::vector<block> provenance_of(const results& all) {
+std::vector<block> provenance_of(const model::results& results) {
   std::vector<block> blocks;
-  for (const run_header& run : all.runs) {
+  for (const run_header& run : results.runs) {
     const machine_info& machine = run.machine;
     fact_list facts{
         {{"Machine", fmt::format("{}: {}, {}, {} of memory", machine.hostname, machine.system,
@@ -172,4 +172,4 @@ document devices_document(const std::vector<backend_status>& backends) {
   return {.blocks = {devices, missing}};
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -11,7 +11,7 @@
 #include "model/scenario/work.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 using row = std::vector<std::string>;
@@ -56,8 +56,8 @@ std::string qps_cell(const point_summary& summary, const group_summary& group) {
 /// The speed-up and efficiency columns, for tables whose main axis has them.
 class scaling_columns {
  public:
-  explicit scaling_columns(const report& analysed)
-      : steps_(scaling_of(analysed)), axis_(main_axis(analysed.shape)) {
+  explicit scaling_columns(const analysis::report& report)
+      : steps_(scaling_of(report)), axis_(main_axis(report.design)) {
     speed_up_ = std::ranges::any_of(
         steps_, [](const scaling_step& step) { return step.speed_up.has_value(); });
     efficiency_ = std::ranges::any_of(
@@ -105,31 +105,31 @@ std::string arm_heading(const dimension& across, const std::string& arm) {
   return is_number ? across.name + " " + arm : arm;
 }
 
-void add_pivot_cells(row& cells, const report& analysed, const scaling_columns& scaling,
+void add_pivot_cells(row& cells, const analysis::report& report, const scaling_columns& scaling,
                      std::optional<std::size_t> point) {
-  cells.push_back(point ? qps_cell(analysed.points[*point], analysed.points[*point].total) : "-");
+  cells.push_back(point ? qps_cell(report.points[*point], report.points[*point].total) : "-");
   scaling.add_cells(cells, point);
 }
 
-bool has_pivot(const report& analysed) {
-  const design& shape = analysed.shape;
-  const dimension* const across = cross_axis(shape);
-  return across != nullptr && across->distinct(shape.points).size() <= most_pivot_columns &&
-         std::ranges::all_of(shape.points, [&](std::size_t index) {
-           return analysed.points[index].tenants.size() == 1;
+bool has_pivot(const analysis::report& report) {
+  const analysis::design& design = report.design;
+  const dimension* const across = cross_axis(design);
+  return across != nullptr && across->distinct(design.points).size() <= most_pivot_columns &&
+         std::ranges::all_of(design.points, [&](std::size_t index) {
+           return report.points[index].tenants.size() == 1;
          });
 }
 
 }  // namespace
 
 table worker_table(const point_summary& summary) {
-  const auto& tenants = summary.source->whole.tenants;
+  const auto& tenants = summary.source->scenario.tenants;
   std::set<std::string> devices;
   for (const auto& worker : summary.workers) {
     devices.insert(worker.sample->device);
   }
   const bool with_priorities = std::ranges::any_of(
-      tenants, [](const tenant& each) { return each.values.kind == stream_kind::priority; });
+      tenants, [](const tenant& each) { return each.settings.kind == stream_kind::priority; });
 
   table result{.columns = {{"worker", false},
                            {"QPS ± 95%"},
@@ -150,9 +150,9 @@ table worker_table(const point_summary& summary) {
         row{tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
             estimate_text(worker.qps), rounded_text(worker.p50_ms), rounded_text(worker.p99_ms),
             rounded_text(worker.max_ms),
-            owner.values.own_program()
+            owner.settings.own_program()
                 ? "-"
-                : rounded_text(worker.qps.mean * work_of(owner.values).reported_bytes() / 1e9),
+                : rounded_text(worker.qps.mean * work_of(owner.settings).reported_bytes() / 1e9),
             units_text(worker.sample->cus)});
     if (with_priorities) {
       cells.push_back(priorities_text(*worker.sample));
@@ -179,15 +179,15 @@ table worker_table(const point_summary& summary) {
   return result;
 }
 
-table point_table(const report& analysed) {
-  const design& shape = analysed.shape;
+table point_table(const analysis::report& report) {
+  const analysis::design& design = report.design;
   const bool with_tenants = std::ranges::any_of(
-      shape.points, [&](std::size_t index) { return analysed.points[index].tenants.size() > 1; });
-  const bool with_scaling = !has_pivot(analysed);
-  const scaling_columns scaling{analysed};
+      design.points, [&](std::size_t index) { return report.points[index].tenants.size() > 1; });
+  const bool with_scaling = !has_pivot(report);
+  const scaling_columns scaling{report};
 
   table result{.caption = "Every point"};
-  for (const dimension& each : shape.varying) {
+  for (const dimension& each : design.varying) {
     result.columns.push_back({each.name, false});
   }
   if (with_tenants) {
@@ -200,20 +200,20 @@ table point_table(const report& analysed) {
   }
   extend(result.columns, {{"p50 ms"}, {"p99 ms"}, {"max ms"}, {"GB/s"}, {"fairness"}});
   const bool with_limits = std::ranges::any_of(
-      analysed.source->runs, [](const run_header& run) { return !run.probes.empty(); });
+      report.source->runs, [](const run_header& run) { return !run.probes.empty(); });
   if (with_limits) {
     result.columns.push_back({"limit, and its share", false});
   }
 
-  for (const std::size_t index : shape.points) {
-    const point_summary& summary = analysed.points[index];
+  for (const std::size_t index : design.points) {
+    const point_summary& summary = report.points[index];
     for (std::size_t tenant = 0; const group_summary& group : summary.tenants) {
       row& cells = result.rows.emplace_back();
-      for (const dimension& each : shape.varying) {
+      for (const dimension& each : design.varying) {
         cells.push_back(each.values[index]);
       }
       if (with_tenants) {
-        cells.push_back(summary.source->whole.tenants[tenant].name);
+        cells.push_back(summary.source->scenario.tenants[tenant].name);
       }
       cells.push_back(qps_cell(summary, group));
       if (with_scaling) {
@@ -222,7 +222,7 @@ table point_table(const report& analysed) {
       std::ranges::move(latency_cells(group.latency), std::back_inserter(cells));
       extend(cells, {rounded_text(group.gb_per_s), rounded_text(group.fairness)});
       if (with_limits) {
-        cells.push_back(limit_text(analysed.findings[index], tenant));
+        cells.push_back(limit_text(report.findings[index], tenant));
       }
       ++tenant;
     }
@@ -230,24 +230,24 @@ table point_table(const report& analysed) {
   return result;
 }
 
-std::optional<table> pivot_table(const report& analysed) {
-  const design& shape = analysed.shape;
-  if (!has_pivot(analysed)) {
+std::optional<table> pivot_table(const analysis::report& report) {
+  const analysis::design& design = report.design;
+  if (!has_pivot(report)) {
     return std::nullopt;
   }
-  const dimension* const across = cross_axis(shape);
-  const dimension* const down = main_axis(shape);
-  const auto arms = across->distinct(shape.points);
+  const dimension* const across = cross_axis(design);
+  const dimension* const down = main_axis(design);
+  const auto arms = across->distinct(design.points);
 
   std::vector<const dimension*> labels;
-  for (const dimension& each : shape.varying) {
+  for (const dimension& each : design.varying) {
     if (&each != across && &each != down) {
       labels.push_back(&each);
     }
   }
   labels.push_back(down);
 
-  const scaling_columns scaling{analysed};
+  const scaling_columns scaling{report};
   table result{.caption = fmt::format("Total QPS by {} and {}", down->name, across->name)};
   for (const dimension* each : labels) {
     result.columns.push_back({each->name, false});
@@ -259,7 +259,7 @@ std::optional<table> pivot_table(const report& analysed) {
   }
   scaling.add_notes(result);
 
-  for (const auto& panel : shape.groups({across->name, down->name})) {
+  for (const auto& panel : design.groups({across->name, down->name})) {
     for (const auto& step : down->distinct(panel)) {
       row& cells = result.rows.emplace_back();
       for (const dimension* each : labels) {
@@ -270,7 +270,7 @@ std::optional<table> pivot_table(const report& analysed) {
         const auto found = std::ranges::find_if(panel, [&](std::size_t index) {
           return down->values[index] == step && across->values[index] == arm;
         });
-        add_pivot_cells(cells, analysed, scaling,
+        add_pivot_cells(cells, report, scaling,
                         found == panel.end() ? std::nullopt : std::optional{*found});
       }
     }
@@ -278,13 +278,13 @@ std::optional<table> pivot_table(const report& analysed) {
   return result;
 }
 
-arm_names arms_of(const report& analysed, const comparison& compared) {
+arm_names arms_of(const analysis::report& report, const comparison& compared) {
   const auto [baseline, candidate] =
       std::pair{compared.request.baseline, compared.request.candidate};
   std::vector<std::string> from;
   std::vector<std::string> to;
   std::vector<std::string> where;
-  for (const dimension& each : analysed.shape.varying) {
+  for (const dimension& each : report.design.varying) {
     if (each.values[baseline] == each.values[candidate]) {
       where.push_back(named_value(each, candidate));
     } else {
@@ -292,15 +292,15 @@ arm_names arms_of(const report& analysed, const comparison& compared) {
       to.push_back(named_value(each, candidate));
     }
   }
-  if (const auto& tenants = analysed.points[candidate].source->whole.tenants; tenants.size() > 1) {
+  if (const auto& tenants = report.points[candidate].source->scenario.tenants; tenants.size() > 1) {
     where.push_back("tenant " + tenants[compared.tenant].name);
   }
   return {
       .baseline = joined(from, ", "), .candidate = joined(to, ", "), .where = joined(where, ", ")};
 }
 
-table comparison_table(const report& analysed) {
-  const comparison_request& first = analysed.comparisons.front().request;
+table comparison_table(const analysis::report& report) {
+  const comparison_request& first = report.comparisons.front().request;
   table result{.caption = "Comparisons",
                .columns = {{"at", false},
                            {"candidate", false},
@@ -310,8 +310,8 @@ table comparison_table(const report& analysed) {
                            {"verdict", false},
                            {"also changed", false}}};
   std::set<std::string> details;
-  for (const comparison& each : analysed.comparisons) {
-    const arm_names arms = arms_of(analysed, each);
+  for (const comparison& each : report.comparisons) {
+    const arm_names arms = arms_of(report, each);
     std::string outcome{each.ratio ? name_of(each.outcome) : "not measured"};
     if (each.repeats_needed) {
       outcome += fmt::format(" (needs about {} repeats)", *each.repeats_needed);
@@ -337,10 +337,10 @@ table comparison_table(const report& analysed) {
   }
   result.notes.push_back(fmt::format(
       "The ratio is candidate / baseline; same means within {:g}%.{}", first.margin * 100,
-      analysed.comparisons.size() > 1
+      report.comparisons.size() > 1
           ? " The intervals are widened so that all of them hold together."
           : ""));
   return result;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

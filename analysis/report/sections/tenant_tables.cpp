@@ -4,31 +4,31 @@
 
 #include "analysis/statistics/number_text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 using cell_rows = std::vector<std::vector<std::string>>;
 
 /// Puts what varies, and the tenant, before the rows that `rows_of` gives for each measured tenant.
-table per_tenant(const report& analysed, table layout,
+table per_tenant(const analysis::report& report, table layout,
                  const std::function<cell_rows(std::size_t point, std::size_t tenant)>& rows_of) {
-  const design& shape = analysed.shape;
+  const analysis::design& design = report.design;
   std::vector<column> labels;
-  labels.reserve(shape.varying.size() + 1);
-  for (const dimension& each : shape.varying) {
+  labels.reserve(design.varying.size() + 1);
+  for (const dimension& each : design.varying) {
     labels.push_back({each.name, false});
   }
   labels.push_back({"tenant", false});
   layout.columns.insert(layout.columns.begin(), labels.begin(), labels.end());
-  for (const std::size_t index : shape.points) {
-    const point_summary& summary = analysed.points[index];
+  for (const std::size_t index : design.points) {
+    const point_summary& summary = report.points[index];
     for (std::size_t tenant = 0; summary.measured() && tenant < summary.tenants.size(); ++tenant) {
       for (const auto& figures : rows_of(index, tenant)) {
         auto& cells = layout.rows.emplace_back();
-        for (const dimension& each : shape.varying) {
+        for (const dimension& each : design.varying) {
           cells.push_back(each.values[index]);
         }
-        cells.push_back(summary.source->whole.tenants[tenant].name);
+        cells.push_back(summary.source->scenario.tenants[tenant].name);
         cells.insert(cells.end(), figures.begin(), figures.end());
       }
     }
@@ -36,19 +36,19 @@ table per_tenant(const report& analysed, table layout,
   return layout;
 }
 
-std::string target_text(const group_summary& group, const settings& values) {
-  if (!values.slo_p99) {
+std::string target_text(const group_summary& group, const model::settings& settings) {
+  if (!settings.slo_p99) {
     return "-";
   }
   if (!group.target_met) {
-    return duration_text(*values.slo_p99) + ": too few samples";
+    return duration_text(*settings.slo_p99) + ": too few samples";
   }
-  return duration_text(*values.slo_p99) + (*group.target_met ? ": met" : ": missed");
+  return duration_text(*settings.slo_p99) + (*group.target_met ? ": met" : ": missed");
 }
 
 }  // namespace
 
-table slowdown_table(const report& analysed) {
+table slowdown_table(const analysis::report& report) {
   const table layout{.caption = "Alone and in company",
                      .columns = {{"alone", true, "QPS"},
                                  {"shared", true, "QPS"},
@@ -61,13 +61,13 @@ table slowdown_table(const report& analysed) {
                                  {"fairness", true, "system"}},
                      .notes = {"Alone is on the whole device, at the same rate. The system's "
                                "speed-up is the sum of each tenant's share of its QPS alone."}};
-  return per_tenant(analysed, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-    const interference& effects = analysed.interferences[index];
+  return per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
+    const interference& effects = report.interferences[index];
     const tenant_slowdown& own = effects.tenants[tenant];
     if (own.alone == nullptr) {
       return {};
     }
-    const group_summary& shared = analysed.points[index].tenants[tenant];
+    const group_summary& shared = report.points[index].tenants[tenant];
     return {{own.alone->qps ? mean_text(*own.alone->qps) : "-",
              shared.qps ? mean_text(*shared.qps) : "-", rounded_text(own.qps),
              rounded_text(own.alone->latency.quantile_ms(0.99)),
@@ -80,7 +80,7 @@ table slowdown_table(const report& analysed) {
   });
 }
 
-table load_table(const report& analysed) {
+table load_table(const analysis::report& report) {
   const table layout{.caption = "Load and latency targets",
                      .columns = {{"rate"},
                                  {"offered QPS"},
@@ -88,31 +88,31 @@ table load_table(const report& analysed) {
                                  {"unfinished"},
                                  {"p99 ms"},
                                  {"p99 target", false}}};
-  return per_tenant(analysed, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-    const point& source = *analysed.points[index].source;
-    const settings& values = source.whole.tenants[tenant].values;
-    const group_summary& group = analysed.points[index].tenants[tenant];
-    if (!values.paced() && !values.slo_p99) {
+  return per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
+    const model::point& source = *report.points[index].source;
+    const model::settings& settings = source.scenario.tenants[tenant].settings;
+    const group_summary& group = report.points[index].tenants[tenant];
+    if (!settings.paced() && !settings.slo_p99) {
       return {};
     }
     const std::string rate =
-        values.rate.rule == rate_rule::most
+        settings.rate.rule == rate_rule::most
             ? (group.target_met == true ? "max: " : "tried: ") + rounded_text(source.found_rate)
-            : setting_named("rate").display(values);
+            : setting_named("rate").display(settings);
     return {{rate, rounded_text(group.offered_qps),
              rounded_text(group.qps.value_or(estimate{}).mean) +
                  (group.overloaded ? " (overload)" : ""),
-             values.paced() ? std::to_string(group.unfinished) : "-",
+             settings.paced() ? std::to_string(group.unfinished) : "-",
              (group.unfinished > 0 ? "over " : "") + rounded_text(group.latency.quantile_ms(0.99)),
-             target_text(group, values)}};
+             target_text(group, settings)}};
   });
 }
 
-table device_table(const report& analysed) {
+table device_table(const analysis::report& report) {
   const table layout{.caption = "By device", .columns = {{"device", false}, {"total QPS ± 95%"}}};
-  return per_tenant(analysed, layout, [&](std::size_t index, std::size_t tenant) {
+  return per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
     cell_rows rows;
-    const auto& devices = analysed.points[index].tenants[tenant].qps_by_device;
+    const auto& devices = report.points[index].tenants[tenant].qps_by_device;
     for (const auto& [device, qps] : devices) {
       rows.push_back({device, estimate_text(qps)});
     }
@@ -120,4 +120,4 @@ table device_table(const report& analysed) {
   });
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

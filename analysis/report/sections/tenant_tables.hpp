@@ -4,15 +4,15 @@
 #include "analysis/report/report.hpp"
 
 // Each has no rows where there is nothing of its kind to show.
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// Each tenant alone and in company.
-table slowdown_table(const report& analysed);
+table slowdown_table(const analysis::report& report);
 
 /// Offered against achieved rates, and latency against its target.
-table load_table(const report& analysed);
+table load_table(const analysis::report& report);
 
 /// Totals for tenants that use several devices.
-table device_table(const report& analysed);
+table device_table(const analysis::report& report);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

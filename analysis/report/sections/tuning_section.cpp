@@ -7,18 +7,18 @@
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 constexpr std::size_t most_candidates_shown = 8;
 
-std::vector<const setting_spec*> varying_settings(const report& analysed,
+std::vector<const setting_spec*> varying_settings(const analysis::report& report,
                                                   const std::vector<std::size_t>& points) {
   std::vector<const setting_spec*> varying;
   for (const setting_spec& spec : setting_table()) {
     const auto differs = [&](std::size_t index) {
-      return spec.get(analysed.points[index].values()) !=
-             spec.get(analysed.points[points.front()].values());
+      return spec.get(report.points[index].values()) !=
+             spec.get(report.points[points.front()].values());
     };
     if (spec.name != "taper" && std::ranges::any_of(points, differs)) {
       varying.push_back(&spec);
@@ -37,16 +37,16 @@ std::string candidate_remark(const point_summary& summary) {
   return summary.total.target_met == false ? "misses the target" : "";
 }
 
-table search_table(const report& analysed, const run_header& run, std::vector<std::size_t> ranked) {
-  const auto varying = varying_settings(analysed, ranked);
+table search_table(const analysis::report& report, const run_header& run,
+                   std::vector<std::size_t> ranked) {
+  const auto varying = varying_settings(report, ranked);
   table result{.caption =
                    fmt::format("The best of {} tried", counted(std::ssize(ranked), "candidate"))};
   result.notes.push_back(
       fmt::format("These windows of {} only steer the search, and flatter whichever comes first.",
-                  duration_text(analysed.points[ranked.front()].values().duration)));
-  const auto failed = std::ranges::count(ranked, point_status::failed, [&](std::size_t index) {
-    return analysed.points[index].status;
-  });
+                  duration_text(report.points[ranked.front()].values().duration)));
+  const auto failed = std::ranges::count(
+      ranked, point_status::failed, [&](std::size_t index) { return report.points[index].status; });
   if (failed != 0) {
     result.notes.back() += fmt::format(" {} failed.", counted(failed, "candidate"));
   }
@@ -54,8 +54,7 @@ table search_table(const report& analysed, const run_header& run, std::vector<st
     result.notes.push_back(fmt::format(
         "Searched: {}. It took {} s of a budget of {:g} s{}, and {}.",
         joined(run.search->settings, ", "), rounded_text(run.search->spent_s), run.search->budget_s,
-        analysed.points[ranked.front()].values().own_program() ? " (loading the program aside)"
-                                                               : "",
+        report.points[ranked.front()].values().own_program() ? " (loading the program aside)" : "",
         run.search->exhaustive ? "tried every neighbour of the best"
                                : "left candidates untried; a longer --budget may find more"));
   } else {
@@ -67,7 +66,7 @@ table search_table(const report& analysed, const run_header& run, std::vector<st
   result.columns.insert(result.columns.end(), {{"trials"}, {"QPS"}, {"p99 ms"}, {"", false}});
   ranked.resize(std::min(ranked.size(), most_candidates_shown));
   for (const std::size_t index : ranked) {
-    const point_summary& summary = analysed.points[index];
+    const point_summary& summary = report.points[index];
     auto& cells = result.rows.emplace_back();
     for (const setting_spec* spec : varying) {
       cells.push_back(spec->applies(summary.values()) ? spec->display(summary.values()) : "-");
@@ -86,12 +85,12 @@ table search_table(const report& analysed, const run_header& run, std::vector<st
   return result;
 }
 
-std::string gain_sentence(const report& analysed, const tuning_outcome& outcome) {
+std::string gain_sentence(const analysis::report& report, const tuning_outcome& outcome) {
   const comparison& gain = outcome.gain;
-  if (identity_of(analysed.points[gain.request.baseline].source->as_run()) ==
-      identity_of(analysed.points[gain.request.candidate].source->as_run())) {
-    const std::size_t run = analysed.points[gain.request.baseline].source->run;
-    return ranked_candidates(analysed.points, run).size() > 1
+  if (identity_of(report.points[gain.request.baseline].source->as_run()) ==
+      identity_of(report.points[gain.request.candidate].source->as_run())) {
+    const std::size_t run = report.points[gain.request.baseline].source->run;
+    return ranked_candidates(report.points, run).size() > 1
                ? "The search found nothing better than the start."
                : "Nothing but the start was tried.";
   }
@@ -136,33 +135,34 @@ std::string environment_text(const tuning_outcome& outcome) {
   return words.empty() ? "nothing to set" : joined(words, " ");
 }
 
-std::string sharing_text(const settings& values) {
-  if (values.sharing == sharing_mode::threads) {
-    return counted(values.procs, "thread") + " of one process";
+std::string sharing_text(const model::settings& settings) {
+  if (settings.sharing == sharing_mode::threads) {
+    return counted(settings.procs, "thread") + " of one process";
   }
-  return fmt::format("{} {}{}", values.procs, values.procs == 1 ? "process" : "processes",
-                     values.under_mps() ? " under an MPS daemon (nvidia-cuda-mps-control -d)" : "");
+  return fmt::format(
+      "{} {}{}", settings.procs, settings.procs == 1 ? "process" : "processes",
+      settings.under_mps() ? " under an MPS daemon (nvidia-cuda-mps-control -d)" : "");
 }
 
 }  // namespace
 
-std::vector<block> search_tables(const report& analysed) {
+std::vector<block> search_tables(const analysis::report& report) {
   std::vector<block> blocks;
-  for (std::size_t index = 0; const run_header& run : analysed.source->runs) {
-    if (auto ranked = ranked_candidates(analysed.points, index++); !ranked.empty()) {
-      blocks.emplace_back(search_table(analysed, run, std::move(ranked)));
+  for (std::size_t index = 0; const run_header& run : report.source->runs) {
+    if (auto ranked = ranked_candidates(report.points, index++); !ranked.empty()) {
+      blocks.emplace_back(search_table(report, run, std::move(ranked)));
     }
   }
   return blocks;
 }
 
-std::vector<block> tuning_advice(const report& analysed) {
+std::vector<block> tuning_advice(const analysis::report& report) {
   std::vector<block> blocks;
-  for (const tuning_outcome& outcome : analysed.tunings) {
-    const point_summary& chosen = analysed.points[outcome.recommended];
+  for (const tuning_outcome& outcome : report.tunings) {
+    const point_summary& chosen = report.points[outcome.recommended];
     blocks.emplace_back(heading{"Tuning"});
     blocks.emplace_back(paragraph{
-        std::string{trimmed(gain_sentence(analysed, outcome) + ' ' + target_sentence(chosen))}});
+        std::string{trimmed(gain_sentence(report, outcome) + ' ' + target_sentence(chosen))}});
     blocks.emplace_back(command_line{shell_line(outcome.command)});
     blocks.emplace_back(fact_list{{{"Deploy as", sharing_text(chosen.values())},
                                    {"Environment", environment_text(outcome)}}});
@@ -170,4 +170,4 @@ std::vector<block> tuning_advice(const report& analysed) {
   return blocks;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -5,12 +5,12 @@
 #include "analysis/report/document.hpp"
 #include "analysis/report/report.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 /// The best of the settings that each search tried. Empty if there was none.
-std::vector<block> search_tables(const report& analysed);
+std::vector<block> search_tables(const analysis::report& report);
 
 /// Each search's gain, and what to deploy.
-std::vector<block> tuning_advice(const report& analysed);
+std::vector<block> tuning_advice(const analysis::report& report);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

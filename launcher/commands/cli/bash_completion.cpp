@@ -9,7 +9,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 // With no word to offer, bash falls back on file names.
@@ -41,7 +41,7 @@ std::vector<std::string> named_values(const setting_spec& spec) {
   std::vector<std::string> words = split(spec.allowed, ',');
   std::erase_if(words, [&](const std::string& word) {
     try {
-      settings scratch = default_settings();
+      model::settings scratch = default_settings();
       spec.set(scratch, {word});
     } catch (const input_error&) {
       return true;
@@ -95,4 +95,4 @@ std::string bash_completion(const program_summary& program) {
                      fmt::arg("commands", joined(commands, " ")), fmt::arg("values", value_arms()));
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -4,7 +4,7 @@
 #include <vector>
 
 // The command line as plain data, from which the manual page and the completion are written.
-namespace cotenant {
+namespace cotenant::launcher {
 
 struct flag_summary {
   std::string name;   ///< Without its dashes.
@@ -34,4 +34,4 @@ std::string manual_page(const program_summary& program);
 
 std::string bash_completion(const program_summary& program);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

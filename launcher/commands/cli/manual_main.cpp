@@ -7,6 +7,7 @@
 
 int main(int argc, char** argv) {
   using namespace cotenant;
+  using namespace cotenant::launcher;
   const program_summary program = summarise_program();
   return argc == 3 && std::ofstream{argv[1]} << manual_page(program) << std::flush &&
                  std::ofstream{argv[2]} << bash_completion(program) << std::flush

@@ -6,7 +6,7 @@
 #include "launcher/commands/cli/command_summary.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 /// One line of text that roff does not act on.
@@ -77,4 +77,4 @@ std::string manual_page(const program_summary& program) {
          roff_line("The manual is in share/doc/cotenant, under the prefix that holds this page.");
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -4,13 +4,14 @@
 #include <filesystem>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "launcher/built_in.hpp"
 #include "launcher/commands/cli/command_summary.hpp"
 #include "launcher/storage/part_paths.hpp"
 #include "model/settings/codecs.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 constexpr const char* examples =
@@ -339,4 +340,4 @@ std::optional<options> parse_command_line(const std::vector<std::string>& argume
   return parsed;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

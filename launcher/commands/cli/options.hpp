@@ -10,7 +10,7 @@
 #include "launcher/planning/study.hpp"
 #include "launcher/storage/journal.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 enum class command_kind : std::uint8_t {
   run,
@@ -59,4 +59,4 @@ std::optional<options> parse_command_line(const std::vector<std::string>& argume
 /// "0.1.0+1a2b3c4d5e".
 std::string version_text();
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -7,38 +7,38 @@
 #include "analysis/statistics/number_text.hpp"
 #include "launcher/system/messages.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
-bool passes_gate(const report& analysed, const options& given) {
-  if (!given.tolerated_loss) {
+bool passes_gate(const analysis::report& report, const launcher::options& options) {
+  if (!options.tolerated_loss) {
     return true;
   }
   std::vector<std::string> misses;
   // A part may have been dealt none of the comparisons.
-  if (analysed.comparisons.empty() && !given.part) {
+  if (report.comparisons.empty() && !options.part) {
     misses.emplace_back("nothing could be compared");
   }
-  if (analysed.source->paired) {
-    for (const std::size_t index : unmatched_points(*analysed.source)) {
-      misses.push_back(analysed.shape.label(index) + " has no match");
+  if (report.source->paired) {
+    for (const std::size_t index : analysis::unmatched_points(*report.source)) {
+      misses.push_back(report.design.label(index) + " has no match");
     }
   }
-  for (const comparison& each : analysed.comparisons) {
-    if (each.excludes_loss(*given.tolerated_loss)) {
+  for (const analysis::comparison& each : report.comparisons) {
+    if (each.excludes_loss(*options.tolerated_loss)) {
       continue;
     }
-    const arm_names arms = arms_of(analysed, each);
-    misses.push_back(fmt::format("{} against {}{}{} {}", arms.candidate, arms.baseline,
-                                 arms.where.empty() ? "" : " at ", arms.where,
-                                 each.ratio_ci95
-                                     ? "has the ratio " + ratio_text(each.ratio, each.ratio_ci95)
-                                     : "has no interval"));
+    const analysis::arm_names arms = analysis::arms_of(report, each);
+    misses.push_back(fmt::format(
+        "{} against {}{}{} {}", arms.candidate, arms.baseline, arms.where.empty() ? "" : " at ",
+        arms.where,
+        each.ratio_ci95 ? "has the ratio " + analysis::ratio_text(each.ratio, each.ratio_ci95)
+                        : "has no interval"));
   }
   for (const auto& miss : misses) {
-    tell(fmt::format("launcher: a loss of {:g}% is not ruled out: {}", *given.tolerated_loss * 100,
-                     miss));
+    print_message(fmt::format("launcher: a loss of {:g}% is not ruled out: {}",
+                              *options.tolerated_loss * 100, miss));
   }
   return misses.empty();
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -3,9 +3,9 @@
 #include "analysis/report/report.hpp"
 #include "launcher/commands/cli/options.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// Says why if --fail-if-slower was given and is missed.
-bool passes_gate(const report& analysed, const options& given);
+bool passes_gate(const analysis::report& report, const launcher::options& options);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

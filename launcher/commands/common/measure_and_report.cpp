@@ -12,35 +12,38 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
-void announce_file(rig& machine, const journal& record, const options& given) {
-  if (record.path().empty()) {
+void announce_file(worker_launcher& launcher, const launcher::journal& journal,
+                   const launcher::options& options) {
+  if (journal.path().empty()) {
     return;
   }
-  const auto& points = record.contents().points;
+  const auto& points = journal.contents().points;
   const bool has_trials =
       std::ranges::any_of(points, [](const point& each) { return !each.trials.empty(); });
-  tell(fmt::format("{}Saving results to {}",
-                   given.saving.resume && !has_trials ? "There is nothing to resume. " : "",
-                   record.path()));
-  if (given.choices.find("command") != nullptr ||
-      std::ranges::any_of(points, [](const point& each) { return each.whole.has_program(); })) {
-    machine.log_to(record.path() + ".log");
-    tell(fmt::format("The programs' output goes to {}.log", record.path()));
+  print_message(fmt::format(
+      "{}Saving results to {}",
+      options.saving.resume && !has_trials ? "There is nothing to resume. " : "", journal.path()));
+  if (options.choices.find("command") != nullptr ||
+      std::ranges::any_of(points, [](const point& each) { return each.scenario.has_program(); })) {
+    launcher.log_to(journal.path() + ".log");
+    print_message(fmt::format("The programs' output goes to {}.log", journal.path()));
   }
 }
 
 /// A resumed run replaces the outputs that its first command named, and no other file.
-void check_resumed_outputs(const options& given, const std::vector<std::string>& first_command) {
-  for (const auto& [flag, path] : {std::pair{"out", given.output.file},
-                                   {"trace", given.trace_file},
-                                   {"figures", given.output.figures_folder}}) {
+void check_resumed_outputs(const launcher::options& options,
+                           const std::vector<std::string>& first_command) {
+  for (const auto& [flag, path] : {std::pair{"out", options.output.file},
+                                   {"trace", options.trace_file},
+                                   {"figures", options.output.figures_folder}}) {
     const auto names_it = [&, target = path](const std::string& word) {
       const std::string named = word.starts_with("--") ? word.substr(word.find('=') + 1) : word;
-      return target ==
-             (given.part && given.part->from_job ? path_for_part(named, given.part->part) : named);
+      return target == (options.part && options.part->from_job
+                            ? path_for_part(named, options.part->part)
+                            : named);
     };
     if (std::error_code absent;
         path && std::ranges::none_of(first_command, names_it) &&
@@ -57,20 +60,20 @@ std::optional<int> until_stopped(const std::function<bool()>& measure) {
   try {
     return measure() ? std::nullopt : std::optional<int>{exit_failed};
   } catch (const interrupted& stop) {
-    tell(fmt::format("launcher: stopped by {}", signal_name(stop.signal())));
+    print_message(fmt::format("launcher: stopped by {}", ipc::signal_name(stop.signal())));
     return exit_signal_base + stop.signal();
   } catch (const trial_failure& failure) {
-    tell(fmt::format("launcher: {}", failure.what()));
+    print_message(fmt::format("launcher: {}", failure.what()));
     return exit_failed;
   } catch (const std::system_error& error) {
-    tell(fmt::format("launcher: {}", error.what()));
+    print_message(fmt::format("launcher: {}", error.what()));
     return exit_failed;
   }
 }
 
-bool misses_target(const point_summary& summary) {
+bool misses_target(const analysis::point_summary& summary) {
   for (std::size_t tenant = 0; summary.measured() && tenant < summary.tenants.size(); ++tenant) {
-    if (summary.source->whole.tenants[tenant].values.slo_p99 &&
+    if (summary.source->scenario.tenants[tenant].settings.slo_p99 &&
         summary.tenants[tenant].target_met != true) {
       return true;
     }
@@ -78,60 +81,62 @@ bool misses_target(const point_summary& summary) {
   return false;
 }
 
-int status_of(const report& analysed, const options& given) {
+int status_of(const analysis::report& report, const launcher::options& options) {
   // A search may try what cannot run, and start from what misses its target.
-  if (std::ranges::any_of(analysed.points, [](const point_summary& each) {
-        return each.status == point_status::failed && each.source->role != point_role::candidate;
+  if (std::ranges::any_of(report.points, [](const analysis::point_summary& each) {
+        return each.status == analysis::point_status::failed &&
+               each.source->role != point_role::candidate;
       })) {
     return exit_failed;
   }
-  const auto judged = analysed.tunings.empty() ? analysed.shape.points
-                                               : std::vector{analysed.tunings.front().recommended};
-  return passes_gate(analysed, given) &&
+  const auto judged = report.tunings.empty() ? report.design.points
+                                             : std::vector{report.tunings.front().recommended};
+  return passes_gate(report, options) &&
                  std::ranges::none_of(
-                     judged,
-                     [&](std::size_t index) { return misses_target(analysed.points[index]); })
+                     judged, [&](std::size_t index) { return misses_target(report.points[index]); })
              ? exit_done
              : exit_gate_missed;
 }
 
 }  // namespace
 
-void check_outputs(const options& given) {
-  check_output(given.output);
-  if (given.trace_file) {
-    check_writable("trace", *given.trace_file, given.output.overwrite);
+void check_outputs(const launcher::options& options) {
+  check_output(options.output);
+  if (options.trace_file) {
+    check_writable("trace", *options.trace_file, options.output.overwrite);
   }
 }
 
-int measure_and_report(std::unique_ptr<rig> machine, const results& planned, const options& given,
-                       const std::function<bool(rig&, journal&)>& measure) {
-  journal record{planned, given.saving};
-  if (given.saving.resume) {
-    const run_header& stored = record.contents().runs.front();
-    check_resumed_outputs(
-        given, stored.id == planned.runs.front().id ? std::vector<std::string>{} : stored.command);
+int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results& planned,
+                       const launcher::options& options,
+                       const std::function<bool(worker_launcher&, launcher::journal&)>& measure) {
+  launcher::journal journal{planned, options.saving};
+  if (options.saving.resume) {
+    const run_header& stored = journal.contents().runs.front();
+    check_resumed_outputs(options, stored.id == planned.runs.front().id ? std::vector<std::string>{}
+                                                                        : stored.command);
   }
-  announce_file(*machine, record, given);
-  const auto cut_short = until_stopped([&] { return measure(*machine, record); });
-  machine.reset();
+  announce_file(*launcher, journal, options);
+  const auto cut_short = until_stopped([&] { return measure(*launcher, journal); });
+  launcher.reset();
 
-  const report analysed = analyse(record.contents());
-  if (cut_short && !record.path().empty()) {
-    tell(fmt::format(
-        "Finished trials are in {}{}.", record.path(),
-        !given.saving.can_resume ? "" : "; the same command with --resume runs the rest"));
+  const analysis::report report = analysis::analyse(journal.contents());
+  if (cut_short && !journal.path().empty()) {
+    print_message(fmt::format(
+        "Finished trials are in {}{}.", journal.path(),
+        !options.saving.can_resume ? "" : "; the same command with --resume runs the rest"));
   }
-  if (!cut_short || std::ranges::any_of(analysed.points, &point_summary::measured)) {
-    print_report(analysed, given.output);
+  if (!cut_short || std::ranges::any_of(report.points, &analysis::point_summary::measured)) {
+    print_report(report, options.output);
   }
   if (cut_short) {
     return *cut_short;
   }
-  if (given.trace_file) {
-    write_output(given.trace_file, [&](std::ostream& out) { write_chrome_trace(out, analysed); });
+  if (options.trace_file) {
+    write_output(options.trace_file,
+                 [&](std::ostream& out) { analysis::write_chrome_trace(out, report); });
   }
-  return status_of(analysed, given);
+  return status_of(report, options);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -15,7 +15,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 /// A study scales itself to one back end: the first, if several are given.
@@ -23,39 +23,39 @@ void scale_to_backend(study& plan, const choice_list& given, inventory& devices)
   if (plan.per_backend.empty()) {
     return;
   }
-  settings values = default_settings();
+  model::settings settings = default_settings();
   for (const choice_list* list : {&std::as_const(plan.choices), &given}) {
     if (const setting_choice* backend = list->find("backend")) {
-      backend->spec->set(values, backend->values.front());
+      backend->spec->set(settings, backend->values.front());
     }
   }
-  plan.choices.set_all(plan.per_backend[devices.resolve(values.backend)]);
+  plan.choices.set_all(plan.per_backend[devices.resolve(settings.backend)]);
 }
 
-study study_of(const options& given, inventory& devices) {
+study study_of(const launcher::options& options, inventory& devices) {
   study plan;
-  if (given.command == command_kind::study) {
-    plan = parse_study(study_text(given.files.front()), given.files.front());
+  if (options.command == command_kind::study) {
+    plan = parse_study(study_text(options.files.front()), options.files.front());
   }
-  scale_to_backend(plan, given.choices, devices);
-  override_choices(plan, given.choices);
+  scale_to_backend(plan, options.choices, devices);
+  override_choices(plan, options.choices);
   if (plan.tenants.empty()) {
-    plan.tenants = given.tenants;
+    plan.tenants = options.tenants;
   }
-  for (const auto& name : given.tenants) {
+  for (const auto& name : options.tenants) {
     if (std::ranges::count(plan.tenants, name) == 0) {
       throw input_error(fmt::format("tenant: the study has none named {}; allowed: {}",
                                     in_quotes(name), joined(plan.tenants, ", ")));
     }
   }
-  if (!given.by.empty()) {
-    plan.by = given.by;
+  if (!options.by.empty()) {
+    plan.by = options.by;
   }
-  if (given.metric) {
-    plan.metric = given.metric;
+  if (options.metric) {
+    plan.metric = options.metric;
   }
-  plan.margin = given.margin.value_or(plan.margin);
-  if (given.command == command_kind::compare) {
+  plan.margin = options.margin.value_or(plan.margin);
+  if (options.command == command_kind::compare) {
     set_up_comparison(plan);
   }
   return plan;
@@ -67,61 +67,62 @@ void add_alone_points(results& planned) {
   std::vector<point> added;
   for (const point& each : planned.points) {
     for (std::size_t tenant = 0;
-         !each.refusal && each.whole.tenants.size() > 1 && tenant < each.whole.tenants.size();
+         !each.refusal && each.scenario.tenants.size() > 1 && tenant < each.scenario.tenants.size();
          ++tenant) {
-      scenario alone = alone_of(each.whole, tenant);
+      model::scenario alone = alone_of(each.scenario, tenant);
       if (seen.insert(identity_of(alone)).second) {
         added.push_back(
-            {.role = point_role::alone, .whole = std::move(alone), .repeats = each.repeats});
+            {.role = point_role::alone, .scenario = std::move(alone), .repeats = each.repeats});
       }
     }
   }
   std::ranges::move(added, std::back_inserter(planned.points));
 }
 
-void note_devices(machine_info& machine, const scenario& whole, inventory& devices) {
-  for (const tenant& each : whole.tenants) {
-    for (std::size_t rank = 0; rank < each.values.devices.size(); ++rank) {
-      if (machine.device_of(each.values, rank) == nullptr) {
-        machine.devices.push_back(devices.device(each.values.backend, each.values.devices[rank]));
+void note_devices(machine_info& machine, const model::scenario& scenario, inventory& devices) {
+  for (const model::tenant& each : scenario.tenants) {
+    for (std::size_t rank = 0; rank < each.settings.devices.size(); ++rank) {
+      if (machine.device_of(each.settings, rank) == nullptr) {
+        machine.devices.push_back(
+            devices.device(each.settings.backend, each.settings.devices[rank]));
       }
     }
   }
 }
 
-void stamp_header(run_header& header, const options& given) {
+void stamp_header(run_header& header, const launcher::options& options) {
   std::random_device entropy;
   header.id = fmt::format("{:08x}{:08x}", entropy(), entropy());
   header.version = version_text();
   header.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
-  header.command = given.words;
+  header.command = options.words;
   header.machine = describe_host();
 }
 
 }  // namespace
 
-results plan_command(rig& machine, const options& given) {
-  results planned = expand(study_of(given, machine.devices()));
-  if (given.tolerated_loss && planned.comparisons.empty()) {
+results plan_command(worker_launcher& launcher, const launcher::options& options) {
+  results planned = expand(study_of(options, launcher.devices()));
+  if (options.tolerated_loss && planned.comparisons.empty()) {
     throw input_error(
         "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");
   }
-  if (!given.by.empty() && planned.comparisons.empty()) {
-    throw input_error(
-        fmt::format("by: {} is not an axis here; give it two or more values", printable(given.by)));
+  if (!options.by.empty() && planned.comparisons.empty()) {
+    throw input_error(fmt::format("by: {} is not an axis here; give it two or more values",
+                                  printable(options.by)));
   }
   run_header& header = planned.runs.front();
-  stamp_header(header, given);
+  stamp_header(header, options);
   const std::string plan_fingerprint = fingerprint_of(planned);
   const bool by_backend = std::ranges::count(header.axes, "backend") != 0;
   for (point& each : planned.points) {
     try {
-      if (by_backend && each.whole.common().backend == backend_kind::automatic &&
-          machine.devices().resolve(backend_kind::automatic) == backend_kind::host) {
+      if (by_backend && each.scenario.common().backend == backend_kind::automatic &&
+          launcher.devices().resolve(backend_kind::automatic) == backend_kind::host) {
         throw input_error("backend: as an arm, auto stands for the GPU, and this machine has none");
       }
-      machine.admit(each.whole);
-      note_devices(header.machine, each.whole, machine.devices());
+      launcher.admit(each.scenario);
+      note_devices(header.machine, each.scenario, launcher.devices());
     } catch (const input_error& error) {
       each.refusal = error.what();
     }
@@ -131,14 +132,14 @@ results plan_command(rig& machine, const options& given) {
   }
   // A point refused before any device was asked for must not seem to differ in its back end.
   for (point& each : planned.points) {
-    for (tenant& one : each.whole.tenants) {
-      if (one.values.backend == backend_kind::automatic && !by_backend) {
-        one.values.backend = header.machine.devices.front().backend;
+    for (model::tenant& one : each.scenario.tenants) {
+      if (one.settings.backend == backend_kind::automatic && !by_backend) {
+        one.settings.backend = header.machine.devices.front().backend;
       }
     }
   }
-  if (given.part) {
-    header.part = given.part->part;
+  if (options.part) {
+    header.part = options.part->part;
     header.part->plan = plan_fingerprint;
     keep_part(planned, *header.part);
   }
@@ -146,4 +147,4 @@ results plan_command(rig& machine, const options& given) {
   return planned;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

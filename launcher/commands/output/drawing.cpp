@@ -11,7 +11,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 namespace fs = std::filesystem;
@@ -20,7 +20,7 @@ constexpr std::string_view gnuplot_advice =
     "Drawing figures needs gnuplot, which is not on the PATH. Install it (gnuplot-nox on Debian "
     "and Ubuntu), or run `launcher report` on the results file on a machine that has it.";
 
-std::string draw(const figure& drawn, image_format format) {
+std::string draw(const analysis::figure& drawn, analysis::image_format format) {
   environment variables = inherited_environment();
   const auto gnuplot = find_program("gnuplot", variables);
   if (!gnuplot) {
@@ -28,8 +28,8 @@ std::string draw(const figure& drawn, image_format format) {
   }
   variables["LC_ALL"] = "C";
   // -d skips the user's start-up file, so that a report looks the same everywhere.
-  auto result = run_program({{*gnuplot, "-d", "/dev/stdin"}, variables}, to_gnuplot(drawn, format),
-                            std::chrono::minutes{1});
+  auto result = run_program({{*gnuplot, "-d", "/dev/stdin"}, variables},
+                            analysis::to_gnuplot(drawn, format), std::chrono::minutes{1});
   if (!result.succeeded || result.output.empty()) {
     throw std::runtime_error(fmt::format("gnuplot could not draw {}: {}", drawn.name,
                                          printable(trimmed(result.errors))));
@@ -50,15 +50,15 @@ std::string inline_svg(std::string svg) {
 
 }  // namespace
 
-block draw_gallery(const report& analysed) {
-  gallery drawn;
+analysis::block draw_gallery(const analysis::report& report) {
+  analysis::gallery drawn;
   try {
-    for (const figure& each : figures_of(analysed)) {
-      drawn.pictures.push_back({each.caption, inline_svg(draw(each, image_format::svg))});
+    for (const analysis::figure& each : analysis::figures_of(report)) {
+      drawn.pictures.push_back({each.caption, inline_svg(draw(each, analysis::image_format::svg))});
     }
   } catch (const std::runtime_error& error) {
-    tell(fmt::format("launcher: the page has no figures. {}", error.what()));
-    return paragraph{error.what()};
+    print_message(fmt::format("launcher: the page has no figures. {}", error.what()));
+    return analysis::paragraph{error.what()};
   }
   return drawn;
 }
@@ -76,24 +76,24 @@ void check_figures_folder(const std::string& folder, bool overwrite) {
   for (const fs::path& each : entries_of(folder)) {
     const std::string name = each.filename();
     const auto stem = name.substr(0, name.find_first_of("-."));
-    if (std::ranges::count(figure_names, stem) != 0) {
+    if (std::ranges::count(analysis::figure_names, stem) != 0) {
       check_writable("figures", each, overwrite);
     }
   }
 }
 
-void save_figures(const report& analysed, const std::string& folder) {
+void save_figures(const analysis::report& report, const std::string& folder) {
   fs::create_directories(folder);
-  for (const figure& each : figures_of(analysed)) {
+  for (const analysis::figure& each : analysis::figures_of(report)) {
     const auto save = [&](std::string_view extension, const std::string& contents) {
       write_output(fmt::format("{}/{}.{}", folder, each.name, extension),
                    [&](std::ostream& out) { out << contents; });
     };
-    save("csv", to_csv(each));
-    save("gp", to_gnuplot(each, image_format::pdf));
-    save("svg", draw(each, image_format::svg));
-    save("pdf", draw(each, image_format::pdf));
+    save("csv", analysis::to_csv(each));
+    save("gp", analysis::to_gnuplot(each, analysis::image_format::pdf));
+    save("svg", draw(each, analysis::image_format::svg));
+    save("pdf", draw(each, analysis::image_format::pdf));
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -12,21 +12,21 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
-std::string formatted(const document& content, output_format format) {
+std::string formatted(const analysis::document& content, output_format format) {
   switch (format) {
     case output_format::markdown:
-      return to_markdown(content);
+      return analysis::to_markdown(content);
     case output_format::latex:
-      return to_latex(content);
+      return analysis::to_latex(content);
     case output_format::html:
-      return to_html(content);
+      return analysis::to_html(content);
     case output_format::csv:
-      return to_csv(content);
+      return analysis::to_csv(content);
     default:
-      return to_text(content);
+      return analysis::to_text(content);
   }
 }
 
@@ -62,26 +62,27 @@ void check_output(const output_options& output) {
   }
 }
 
-void print_report(const report& analysed, const output_options& output) {
+void print_report(const analysis::report& report, const output_options& output) {
   const output_format format = output.chosen_format();
   write_output(output.file, [&](std::ostream& out) {
     if (format == output_format::json) {
-      write_json(out, analysed);
+      analysis::write_json(out, report);
     } else if (format == output_format::csv) {
-      out << to_csv(analysed);
+      out << analysis::to_csv(report);
     } else {
       out << formatted(format == output_format::html
-                           ? compose_page(analysed, draw_gallery(analysed))
-                           : compose_tables(analysed),
+                           ? analysis::compose_page(report, draw_gallery(report))
+                           : analysis::compose_tables(report),
                        format);
     }
   });
   if (output.figures_folder) {
-    save_figures(analysed, *output.figures_folder);
+    save_figures(report, *output.figures_folder);
   }
 }
 
-void print_document(const document& content, const json& as_json, const output_options& output) {
+void print_document(const analysis::document& content, const json& as_json,
+                    const output_options& output) {
   const output_format format = output.chosen_format();
   write_output(output.file, [&](std::ostream& out) {
     out << (format == output_format::json ? dump_json(as_json, 2) + '\n'
@@ -89,4 +90,4 @@ void print_document(const document& content, const json& as_json, const output_o
   });
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

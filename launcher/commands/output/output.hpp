@@ -6,8 +6,9 @@
 
 #include "analysis/report/document.hpp"
 #include "analysis/report/report.hpp"
+#include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 enum class output_format : std::uint8_t { table, json, csv, markdown, latex, html };
 constexpr auto names_of(output_format) {
@@ -27,9 +28,10 @@ struct output_options {
 /// Throws input_error now for what would fail, or overwrite something, after the measuring.
 void check_output(const output_options& output);
 
-void print_report(const report& analysed, const output_options& output);
+void print_report(const analysis::report& report, const output_options& output);
 
 /// For output that is no report. In CSV it is the document's first table.
-void print_document(const document& content, const json& as_json, const output_options& output);
+void print_document(const analysis::document& content, const json& as_json,
+                    const output_options& output);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -10,7 +10,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 namespace fs = std::filesystem;
@@ -20,7 +20,7 @@ void write_to(std::ostream& out, const std::string& name,
   if (out) {
     write(out);
   }
-  checked(out.flush() ? 0 : -1, "cannot write " + name);
+  ipc::checked(out.flush() ? 0 : -1, "cannot write " + name);
 }
 
 }  // namespace
@@ -68,4 +68,4 @@ void write_output(const std::optional<std::string>& path,
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -5,7 +5,7 @@
 #include <ostream>
 #include <string>
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// Throws input_error, naming `flag`, if the file cannot be written or exists and may not be
 /// replaced.
@@ -16,4 +16,4 @@ void check_writable(std::string_view flag, const std::string& path, bool overwri
 void write_output(const std::optional<std::string>& path,
                   const std::function<void(std::ostream&)>& write);
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

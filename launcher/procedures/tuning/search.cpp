@@ -5,7 +5,7 @@
 
 #include "launcher/endings.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 // One short trial can be off by several percent, so whatever comes this near may be the best.
@@ -18,9 +18,10 @@ constexpr int trials_of_a_finalist = 3;
 // comparison would call the same, the lowest p99 wins.
 constexpr double level_share = 1 - default_margin;
 
-class climb {
+class hill_climb {
  public:
-  climb(const search_space& space, proving_ground& ground) : space_(&space), ground_(&ground) {}
+  hill_climb(const search_space& space, launcher::evaluator& evaluator)
+      : space_(&space), evaluator_(&evaluator) {}
 
   search_result run() {
     is_new(space_->start());
@@ -28,51 +29,52 @@ class climb {
     if (ranked_.empty()) {
       throw trial_failure("the starting point cannot be measured, so there is nothing to tune");
     }
-    kept_for_the_final_ = time_left() / 5;
-    for (const settings& opening : space_->openings()) {
-      try_out(opening);
+    reserved_for_finalists_ = time_left() / 5;
+    for (const model::settings& candidate : space_->initial_candidates()) {
+      try_candidate(candidate);
     }
     // A leader that sinks in the final leaves a new one, whose neighbours may be untried.
-    while (take_a_step() || measure_a_finalist()) {
+    while (try_a_neighbour() || measure_a_finalist()) {
     }
     return {.winner = winner(), .exhaustive = exhaustive_};
   }
 
  private:
   struct entry {
-    settings values;
-    standing figures;
+    model::settings settings;
+    analysis::score score;
     int trials = 1;
   };
 
-  bool is_new(const settings& candidate) {
+  bool is_new(const model::settings& candidate) {
     return seen_.insert(identity_of(single_tenant(candidate))).second;
   }
 
-  [[nodiscard]] nanoseconds time_left() const { return ground_->time_left(ranked_.front().values); }
-
-  [[nodiscard]] bool contends(const entry& other) const {
-    const standing& best = ranked_.front().figures;
-    return other.figures.level == best.level &&
-           other.figures.merit >= contending_share * best.merit;
+  [[nodiscard]] nanoseconds time_left() const {
+    return evaluator_->time_left(ranked_.front().settings);
   }
 
-  void rank() { std::ranges::stable_sort(ranked_, &standing::beats, &entry::figures); }
+  [[nodiscard]] bool contends(const entry& other) const {
+    const analysis::score& best = ranked_.front().score;
+    return other.score.level == best.level && other.score.merit >= contending_share * best.merit;
+  }
 
-  void enter(const settings& candidate) {
-    if (const auto figures = ground_->measure(candidate)) {
-      ranked_.push_back({.values = candidate, .figures = *figures});
+  void rank() { std::ranges::stable_sort(ranked_, &analysis::score::beats, &entry::score); }
+
+  void enter(const model::settings& candidate) {
+    if (const auto figures = evaluator_->measure(candidate)) {
+      ranked_.push_back({.settings = candidate, .score = *figures});
       rank();
     }
   }
 
-  bool try_out(const settings& candidate) {
-    if (!is_new(candidate) || !ground_->admits(candidate)) {
+  bool try_candidate(const model::settings& candidate) {
+    if (!is_new(candidate) || !evaluator_->admits(candidate)) {
       return false;
     }
     // Should it win, it has to be confirmed in place of the leader.
-    if (ground_->cost_of(candidate) + kept_for_the_final_ >
-        std::min(time_left(), ground_->time_left(candidate))) {
+    if (evaluator_->cost_of(candidate) + reserved_for_finalists_ >
+        std::min(time_left(), evaluator_->time_left(candidate))) {
       exhaustive_ = false;
       return false;
     }
@@ -80,18 +82,19 @@ class climb {
     return true;
   }
 
-  bool take_a_step() {
-    std::vector<settings> next;
+  bool try_a_neighbour() {
+    std::vector<model::settings> next;
     for (const entry& each : ranked_) {
       // One that has more QPS but misses the target may be a step away from meeting it.
-      const bool overshoots = each.figures.level == attainment::off_target &&
-                              !each.values.paced() &&
-                              each.figures.qps * contending_share > ranked_.front().figures.qps;
+      const bool overshoots = each.score.level == analysis::attainment::off_target &&
+                              !each.settings.paced() &&
+                              each.score.qps * contending_share > ranked_.front().score.qps;
       if (contends(each) || overshoots) {
-        std::ranges::move(space_->neighbours(each.values), std::back_inserter(next));
+        std::ranges::move(space_->neighbours(each.settings), std::back_inserter(next));
       }
     }
-    return std::ranges::any_of(next, [&](const settings& each) { return try_out(each); });
+    return std::ranges::any_of(next,
+                               [&](const model::settings& each) { return try_candidate(each); });
   }
 
   /// Of those that are level with the leader and have had this many trials, the quickest.
@@ -99,8 +102,8 @@ class climb {
     std::size_t chosen = 0;
     for (std::size_t index = 1; index < ranked_.size(); ++index) {
       const entry& each = ranked_[index];
-      if (contends(each) && each.figures.merit >= level_share * ranked_.front().figures.merit &&
-          each.trials >= trials && each.figures.quicker_than(ranked_[chosen].figures)) {
+      if (contends(each) && each.score.merit >= level_share * ranked_.front().score.merit &&
+          each.trials >= trials && each.score.quicker_than(ranked_[chosen].score)) {
         chosen = index;
       }
     }
@@ -117,11 +120,11 @@ class climb {
     }
     entry& finalist = ranked_[next];
     if (finalist.trials >= trials_of_a_finalist ||
-        ground_->cost_of(finalist.values) > time_left()) {
+        evaluator_->cost_of(finalist.settings) > time_left()) {
       return false;
     }
-    if (const auto figures = ground_->measure(finalist.values)) {
-      finalist.figures = *figures;
+    if (const auto figures = evaluator_->measure(finalist.settings)) {
+      finalist.score = *figures;
       ++finalist.trials;
     } else {
       ranked_.erase(ranked_.begin() + static_cast<std::ptrdiff_t>(next));
@@ -130,23 +133,23 @@ class climb {
     return !ranked_.empty();
   }
 
-  [[nodiscard]] settings winner() const {
+  [[nodiscard]] model::settings winner() const {
     return ranked_.empty() ? space_->start()
-                           : ranked_[quickest_level(ranked_.front().trials)].values;
+                           : ranked_[quickest_level(ranked_.front().trials)].settings;
   }
 
   const search_space* space_;
-  proving_ground* ground_;
+  launcher::evaluator* evaluator_;
   std::vector<entry> ranked_;
   std::set<std::string> seen_;
-  nanoseconds kept_for_the_final_{};
+  nanoseconds reserved_for_finalists_{};
   bool exhaustive_ = true;
 };
 
 }  // namespace
 
-search_result search_best(const search_space& space, proving_ground& ground) {
-  return climb{space, ground}.run();
+search_result search_best(const search_space& space, launcher::evaluator& evaluator) {
+  return hill_climb{space, evaluator}.run();
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

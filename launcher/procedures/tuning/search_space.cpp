@@ -8,11 +8,12 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 /// A step, with the changes to other settings without which it is refused or does nothing.
-setting_changes step_to(const settings& from, const std::string& name, const std::string& value) {
+setting_changes step_to(const model::settings& from, const std::string& name,
+                        const std::string& value) {
   setting_changes step{{name, value}};
   const auto also = [&](const setting_changes& more) {
     step.insert(step.end(), more.begin(), more.end());
@@ -31,7 +32,8 @@ setting_changes step_to(const settings& from, const std::string& name, const std
 
 }  // namespace
 
-search_space::search_space(settings start, const choice_list& given) : start_(std::move(start)) {
+search_space::search_space(model::settings start, const choice_list& given)
+    : start_(std::move(start)) {
   if (start_.own_program()) {
     knobs_ = {{"procs", {}, 32},
               {"sharing", {"processes", "mps"}},
@@ -60,7 +62,7 @@ search_space::search_space(settings start, const choice_list& given) : start_(st
     }
     *own = {.name = own->name, .given = true};
     for (const setting_text& value : choice.values) {
-      settings spelt = start_;
+      model::settings spelt = start_;
       choice.spec->set(spelt, value);
       own->values.push_back(choice.spec->display(spelt));
       if (own->values.back() == "resident" && choice.values.size() > 1) {
@@ -95,73 +97,73 @@ bool search_space::is_free(std::string_view name) const {
   return find(name) != nullptr && !find(name)->given;
 }
 
-void search_space::assign(settings& values, const setting_changes& wanted) const {
+void search_space::assign(model::settings& settings, const setting_changes& wanted) const {
   for (const auto& [name, value] : wanted) {
     if (const knob* own = find(name);
         own != nullptr && (!own->given || std::ranges::count(own->values, value) != 0)) {
-      setting_named(name).set(values, {value});
+      setting_named(name).set(settings, {value});
     }
   }
 }
 
 /// So that one way of running is not measured under several names.
-void search_space::drop_what_has_no_effect(settings& values) const {
+void search_space::drop_what_has_no_effect(model::settings& settings) const {
   const auto settle = [&](const std::string& name, const std::string& value) {
     if (is_free(name)) {
-      assign(values, {{name, value}});
+      assign(settings, {{name, value}});
     }
   };
-  if (values.procs == 1 && values.mps_percent == start_.mps_percent) {
+  if (settings.procs == 1 && settings.mps_percent == start_.mps_percent) {
     settle("sharing", "processes");
   }
-  if (!values.under_mps()) {
+  if (!settings.under_mps()) {
     settle("mps-percent", "100");
   }
-  if (values.own_program()) {
+  if (settings.own_program()) {
     return;
   }
-  if (!values.makes_copies()) {
+  if (!settings.makes_copies()) {
     settle("uploads", "separate");
   }
-  if (values.slices_itself() && values.inflight * values.procs > 1) {
+  if (settings.slices_itself() && settings.inflight * settings.procs > 1) {
     settle("slices", "1");
   }
-  if (values.order == issue_order::by_engine ? !values.creates_streams()
-                                             : values.streams_in_use() == 1) {
+  if (settings.order == issue_order::by_engine ? !settings.creates_streams()
+                                               : settings.streams_in_use() == 1) {
     settle("order", "depth-first");
   }
-  if (!values.slices_itself() || values.order == issue_order::by_engine) {
-    settle("streams", std::to_string(values.streams_in_use()));
+  if (!settings.slices_itself() || settings.order == issue_order::by_engine) {
+    settle("streams", std::to_string(settings.streams_in_use()));
   }
 
-  const int threads = values.sharing == sharing_mode::threads ? values.procs : 1;
-  if (values.streams_per_worker() * threads <= 2) {
+  const int threads = settings.sharing == sharing_mode::threads ? settings.procs : 1;
+  if (settings.streams_per_worker() * threads <= 2) {
     settle("hw-queues", "runtime");
   }
 }
 
-bool search_space::worth_trying(const settings& values) const {
-  if (values.own_program()) {
-    return values.under_mps() || values.mps_percent == 100;
+bool search_space::worth_trying(const model::settings& settings) const {
+  if (settings.own_program()) {
+    return settings.under_mps() || settings.mps_percent == 100;
   }
   // A candidate that is a hundred times slower would use up the budget in its first few queries.
   constexpr double most_operations_for_one_block = 1 << 20;
   constexpr int most_intensity_behind_the_link = 64;
   const bool overtaxes_a_block =
-      values.intensity > most_intensity_behind_the_link &&
-      work_of(values).operations / values.slice_count() >= most_operations_for_one_block;
+      settings.intensity > most_intensity_behind_the_link &&
+      work_of(settings).operations / settings.slice_count() >= most_operations_for_one_block;
   const bool rereads_over_the_link =
-      values.kernels > 1 || (values.workload == workload_kind::matmul && values.matrix > 128);
-  if ((is_free("submit") && values.submit == submit_mode::ring && overtaxes_a_block) ||
-      (is_free("memory") && values.memory == memory_kind::mapped && rereads_over_the_link)) {
+      settings.kernels > 1 || (settings.workload == workload_kind::matmul && settings.matrix > 128);
+  if ((is_free("submit") && settings.submit == submit_mode::ring && overtaxes_a_block) ||
+      (is_free("memory") && settings.memory == memory_kind::mapped && rereads_over_the_link)) {
     return false;
   }
-  return keeps_given_settings_acting(values);
+  return keeps_given_settings_acting(settings);
 }
 
 /// Keeping their values is not enough: one slice has no order, and one stream one priority.
-bool search_space::keeps_given_settings_acting(const settings& values) const {
-  const auto priorities_in_use = [](const settings& each) {
+bool search_space::keeps_given_settings_acting(const model::settings& settings) const {
+  const auto priorities_in_use = [](const model::settings& each) {
     return each.kind == stream_kind::priority
                ? std::min<std::ptrdiff_t>(each.streams_per_worker(),
                                           std::ssize(each.priorities.front()))
@@ -170,19 +172,19 @@ bool search_space::keeps_given_settings_acting(const settings& values) const {
   const auto may_idle = [&](std::string_view name) {
     return is_free(name) || find(name)->values.size() > 1;
   };
-  const bool sliced = !values.slices_itself() && values.slice_count() > 1;
+  const bool sliced = !settings.slices_itself() && settings.slice_count() > 1;
   const bool was_sliced = start_.slice_count() > 1;
-  return (may_idle("streams") || values.streams_in_use() == start_.streams_in_use()) &&
-         (may_idle("order") || values.order != issue_order::breadth_first || !was_sliced ||
-          (values.slice_count() > 1 && values.submit != submit_mode::ring)) &&
-         (values.taper == 100 || !was_sliced || sliced) &&
-         (values.uploads == upload_mode::separate || values.makes_copies()) &&
-         priorities_in_use(values) >= priorities_in_use(start_) &&
-         (values.under_mps() ||
-          (values.mps_percent == 100 && values.mps_priority == mps_level::normal));
+  return (may_idle("streams") || settings.streams_in_use() == start_.streams_in_use()) &&
+         (may_idle("order") || settings.order != issue_order::breadth_first || !was_sliced ||
+          (settings.slice_count() > 1 && settings.submit != submit_mode::ring)) &&
+         (settings.taper == 100 || !was_sliced || sliced) &&
+         (settings.uploads == upload_mode::separate || settings.makes_copies()) &&
+         priorities_in_use(settings) >= priorities_in_use(start_) &&
+         (settings.under_mps() ||
+          (settings.mps_percent == 100 && settings.mps_priority == mps_level::normal));
 }
 
-void search_space::add(std::vector<settings>& to, settings from,
+void search_space::add(std::vector<model::settings>& to, model::settings from,
                        const setting_changes& wanted) const {
   assign(from, wanted);
   drop_what_has_no_effect(from);
@@ -191,8 +193,8 @@ void search_space::add(std::vector<settings>& to, settings from,
   }
 }
 
-std::vector<settings> search_space::openings() const {
-  std::vector<settings> all;
+std::vector<model::settings> search_space::initial_candidates() const {
+  std::vector<model::settings> all;
   if (start_.own_program()) {
     for (const char* procs : {"2", "4"}) {
       for (const char* sharing : {"mps", "processes"}) {
@@ -202,7 +204,7 @@ std::vector<settings> search_space::openings() const {
     return all;
   }
   // Threads start soonest, and no time slicing hides what the pipeline can do.
-  settings plain = start_;
+  model::settings plain = start_;
   assign(plain, {{"sharing", "threads"},
                  {"slices", is_free("streams") ? "1" : std::to_string(start_.streams)}});
   for (const setting_changes& shape : std::initializer_list<setting_changes>{
@@ -220,8 +222,8 @@ std::vector<settings> search_space::openings() const {
   return all;
 }
 
-std::vector<settings> search_space::neighbours(const settings& from) const {
-  std::vector<settings> all;
+std::vector<model::settings> search_space::neighbours(const model::settings& from) const {
+  std::vector<model::settings> all;
   for (const knob& each : knobs_) {
     const std::string current = setting_named(each.name).display(from);
     std::vector<std::string> values;
@@ -242,4 +244,4 @@ std::vector<settings> search_space::neighbours(const settings& from) const {
   return all;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

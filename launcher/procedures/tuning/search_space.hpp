@@ -8,7 +8,7 @@
 
 #include "launcher/planning/study.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// Names, each with a value.
 using setting_changes = std::vector<std::pair<std::string, std::string>>;
@@ -19,17 +19,17 @@ using setting_changes = std::vector<std::pair<std::string, std::string>>;
 class search_space {
  public:
   /// Throws input_error if a setting that is not searched has several values, or all are fixed.
-  search_space(settings start, const choice_list& given);
+  search_space(model::settings start, const choice_list& given);
 
-  [[nodiscard]] const settings& start() const { return start_; }
+  [[nodiscard]] const model::settings& start() const { return start_; }
   [[nodiscard]] std::vector<std::string> searched() const;
 
   /// The shapes that tend to win, most likely first. Single steps from the start would miss them,
   /// since each part of such a shape loses by itself.
-  [[nodiscard]] std::vector<settings> openings() const;
+  [[nodiscard]] std::vector<model::settings> initial_candidates() const;
 
   /// One step away, in the settings that tend to matter most first.
-  [[nodiscard]] std::vector<settings> neighbours(const settings& from) const;
+  [[nodiscard]] std::vector<model::settings> neighbours(const model::settings& from) const;
 
  private:
   struct knob {
@@ -41,14 +41,15 @@ class search_space {
 
   [[nodiscard]] const knob* find(std::string_view name) const;
   [[nodiscard]] bool is_free(std::string_view name) const;
-  void assign(settings& values, const setting_changes& wanted) const;
-  void drop_what_has_no_effect(settings& values) const;
-  [[nodiscard]] bool worth_trying(const settings& values) const;
-  [[nodiscard]] bool keeps_given_settings_acting(const settings& values) const;
-  void add(std::vector<settings>& to, settings from, const setting_changes& wanted) const;
+  void assign(model::settings& settings, const setting_changes& wanted) const;
+  void drop_what_has_no_effect(model::settings& settings) const;
+  [[nodiscard]] bool worth_trying(const model::settings& settings) const;
+  [[nodiscard]] bool keeps_given_settings_acting(const model::settings& settings) const;
+  void add(std::vector<model::settings>& to, model::settings from,
+           const setting_changes& wanted) const;
 
-  settings start_;
+  model::settings start_;
   std::vector<knob> knobs_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

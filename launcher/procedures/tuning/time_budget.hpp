@@ -6,7 +6,7 @@
 #include "ipc/system/clock.hpp"
 #include "launcher/planning/study.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// Divides `tune`'s time between the search and the trials that confirm it, and learns what a
 /// trial costs on this machine. The loading of a user's program is not charged.
@@ -14,42 +14,43 @@ class time_budget {
  public:
   /// Windows that the user did not give are scaled to `whole`. Throws input_error if it is too
   /// short even to confirm a result.
-  time_budget(nanoseconds whole, instant began, settings start, const choice_list& given);
+  time_budget(nanoseconds total, ipc::instant began, model::settings start,
+              const choice_list& given);
 
-  [[nodiscard]] settings for_searching(settings values) const;
-  [[nodiscard]] settings for_confirming(settings values) const;
+  [[nodiscard]] model::settings for_searching(model::settings settings) const;
+  [[nodiscard]] model::settings for_confirming(model::settings settings) const;
 
   /// Takes note of what one of the search's trials took beside its windows. Throws input_error if
   /// the first shows the budget to be far too short.
-  void charge(const settings& values, nanoseconds overhead, double qps);
+  void charge(const model::settings& settings, nanoseconds overhead, double qps);
 
   /// Leaves out a time that passed in loading a program.
-  void excuse(nanoseconds loading) { excused_ += loading; }
+  void exclude(nanoseconds loading) { excluded_ += loading; }
 
-  [[nodiscard]] nanoseconds whole() const { return whole_; }
-  [[nodiscard]] nanoseconds spent() const { return now() - began_ - excused_; }
-  [[nodiscard]] nanoseconds search_trial_cost(const settings& values) const;
-  [[nodiscard]] nanoseconds left_for_searching(const settings& winner) const;
+  [[nodiscard]] nanoseconds whole() const { return total_; }
+  [[nodiscard]] nanoseconds spent() const { return ipc::now() - began_ - excluded_; }
+  [[nodiscard]] nanoseconds search_trial_cost(const model::settings& settings) const;
+  [[nodiscard]] nanoseconds left_for_searching(const model::settings& winner) const;
 
   /// As given; or else as many as there is time for, within limits.
-  [[nodiscard]] int confirming_repeats(const settings& winner) const;
+  [[nodiscard]] int confirming_repeats(const model::settings& winner) const;
 
  private:
   void refuse_over(nanoseconds limit, nanoseconds used) const;
-  [[nodiscard]] nanoseconds guessed_overhead(const settings& values) const;
-  [[nodiscard]] nanoseconds overhead_of(const settings& values) const;
-  [[nodiscard]] nanoseconds confirming_pair(const settings& winner) const;
+  [[nodiscard]] nanoseconds guessed_overhead(const model::settings& settings) const;
+  [[nodiscard]] nanoseconds overhead_of(const model::settings& settings) const;
+  [[nodiscard]] nanoseconds confirming_pair(const model::settings& winner) const;
 
-  nanoseconds whole_;
-  instant began_;
-  settings asked_;
-  settings start_;  ///< The same, with the windows that confirm.
+  nanoseconds total_;
+  ipc::instant began_;
+  model::settings asked_;
+  model::settings start_;  ///< The same, with the windows that confirm.
   bool repeats_given_;
-  nanoseconds excused_{};
+  nanoseconds excluded_{};
   double best_qps_ = 0;
   std::map<std::string, nanoseconds> overheads_;  ///< The greatest seen, by candidate.
   nanoseconds guessed_so_far_{};
   nanoseconds seen_so_far_{};
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -13,88 +13,90 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
-std::size_t add_point(journal& record, const point& planned) {
-  const std::size_t index = record.contents().points.size();
-  record.add(point_record(index, planned));
+std::size_t add_point(launcher::journal& journal, const point& planned) {
+  const std::size_t index = journal.contents().points.size();
+  journal.add(point_record(index, planned));
   return index;
 }
 
-class machine_ground final : public proving_ground {
+class trial_evaluator final : public launcher::evaluator {
  public:
-  machine_ground(rig& machine, journal& record, settings start, time_budget& budget, bool quiet)
-      : machine_(&machine),
-        record_(&record),
+  trial_evaluator(worker_launcher& launcher, launcher::journal& journal, model::settings start,
+                  time_budget& budget, bool quiet)
+      : launcher_(&launcher),
+        journal_(&journal),
         start_(std::move(start)),
         budget_(&budget),
         quiet_(quiet) {}
 
-  bool admits(const settings& candidate) override {
+  bool admits(const model::settings& candidate) override {
     try {
-      scenario whole = single_tenant(candidate);
-      machine_->admit(whole);
+      model::scenario scenario = single_tenant(candidate);
+      launcher_->admit(scenario);
       return true;
     } catch (const input_error&) {
       return false;
     }
   }
 
-  std::optional<standing> measure(const settings& candidate) override {
+  std::optional<analysis::score> measure(const model::settings& candidate) override {
     const std::size_t index = point_of(candidate);
-    const point& tried = record_->contents().points[index];
-    const instant began = now();
+    const point& tried = journal_->contents().points[index];
+    const ipc::instant began = ipc::now();
     const trial measured = run_trial(index);
-    record_->add(trial_record(index, measured));
-    const auto figures = standing_of(summarise(tried, record_->contents().machine_of(tried)));
-    const nanoseconds windows = tried.whole.common().warmup + tried.whole.common().duration;
-    budget_->charge(candidate, std::max<nanoseconds>(now() - began - windows, {}),
+    journal_->add(trial_record(index, measured));
+    const auto figures =
+        analysis::score_of(analysis::summarise(tried, journal_->contents().machine_of(tried)));
+    const nanoseconds windows = tried.scenario.common().warmup + tried.scenario.common().duration;
+    budget_->charge(candidate, std::max<nanoseconds>(ipc::now() - began - windows, {}),
                     figures ? figures->qps : 0);
     if (!figures) {
-      tell(fmt::format("launcher: a trial failed at {}: {}", label_of(candidate),
-                       measured.error.value_or("")));
+      print_message(fmt::format("launcher: a trial failed at {}: {}", label_of(candidate),
+                                measured.error.value_or("")));
     } else if (!quiet_) {
-      tell(fmt::format("[{:3.0f} s] {} QPS, p99 {} ms: {}", to_seconds(budget_->spent()),
-                       rounded_text(figures->qps), rounded_text(figures->p99_ms),
-                       label_of(candidate)));
+      print_message(fmt::format("[{:3.0f} s] {} QPS, p99 {} ms: {}", to_seconds(budget_->spent()),
+                                analysis::rounded_text(figures->qps),
+                                analysis::rounded_text(figures->p99_ms), label_of(candidate)));
     }
     return figures;
   }
 
-  [[nodiscard]] nanoseconds cost_of(const settings& candidate) const override {
+  [[nodiscard]] nanoseconds cost_of(const model::settings& candidate) const override {
     return budget_->search_trial_cost(candidate);
   }
 
-  [[nodiscard]] nanoseconds time_left(const settings& winner) const override {
+  [[nodiscard]] nanoseconds time_left(const model::settings& winner) const override {
     return budget_->left_for_searching(winner);
   }
 
   /// Its point, which is added on first use.
-  std::size_t point_of(const settings& candidate) {
+  std::size_t point_of(const model::settings& candidate) {
     const auto [entry, is_new] = points_.try_emplace(identity_of(single_tenant(candidate)));
     if (is_new) {
       entry->second =
-          add_point(*record_, {.role = point_role::candidate,
-                               .whole = single_tenant(budget_->for_searching(candidate)),
-                               .repeats = 1});
+          add_point(*journal_, {.role = point_role::candidate,
+                                .scenario = single_tenant(budget_->for_searching(candidate)),
+                                .repeats = 1});
     }
     return entry->second;
   }
 
  private:
   trial run_trial(std::size_t index) {
-    const point& tried = record_->contents().points[index];
+    const point& tried = journal_->contents().points[index];
     const auto repeat = static_cast<int>(tried.trials.size());
     try {
-      choose_slices(*machine_, *record_, {index});
+      choose_slices(*launcher_, *journal_, {index});
     } catch (const trial_failure& failure) {
       return {.repeat = repeat, .error = failure.what()};
     }
-    return measure_trial(*machine_, tried.as_run(), repeat);
+    return measure_trial(*launcher_, tried.as_run(), repeat);
   }
 
-  [[nodiscard]] std::string label_of(const settings& candidate) const {
+  [[nodiscard]] std::string label_of(const model::settings& candidate) const {
     std::vector<std::string> changes;
     for (const setting_spec& spec : setting_table()) {
       if (spec.get(candidate) != spec.get(start_)) {
@@ -104,9 +106,9 @@ class machine_ground final : public proving_ground {
     return changes.empty() ? "the start" : joined(changes, ", ");
   }
 
-  rig* machine_;
-  journal* record_;
-  settings start_;
+  worker_launcher* launcher_;
+  launcher::journal* journal_;
+  model::settings start_;
   time_budget* budget_;
   bool quiet_;
   std::map<std::string, std::size_t> points_;
@@ -114,40 +116,42 @@ class machine_ground final : public proving_ground {
 
 }  // namespace
 
-void tune(rig& machine, journal& record, const search_space& space, time_budget& budget,
-          bool with_probes, bool quiet) {
-  machine_ground ground{machine, record, space.start(), budget, quiet};
+void tune(worker_launcher& launcher, launcher::journal& journal, const search_space& space,
+          time_budget& budget, bool with_probes, bool quiet) {
+  trial_evaluator evaluator{launcher, journal, space.start(), budget, quiet};
   if (with_probes) {
-    probe_for_points(machine, record, {ground.point_of(space.start())});
+    probe_for_points(launcher, journal, {evaluator.point_of(space.start())});
   }
-  const search_result found = search_best(space, ground);
+  const search_result found = search_best(space, evaluator);
 
   const int repeats = budget.confirming_repeats(found.winner);
-  const auto add_arm = [&](const std::string& name, settings values) {
-    values.repeats = repeats;
-    return add_point(record, {.case_name = name,
-                              .whole = single_tenant(budget.for_confirming(std::move(values))),
-                              .repeats = repeats});
+  const auto add_arm = [&](const std::string& name, model::settings settings) {
+    settings.repeats = repeats;
+    return add_point(journal,
+                     {.case_name = name,
+                      .scenario = single_tenant(budget.for_confirming(std::move(settings))),
+                      .repeats = repeats});
   };
   const bool improved =
       identity_of(single_tenant(found.winner)) != identity_of(single_tenant(space.start()));
   const std::vector arms{add_arm("start", space.start()),
                          add_arm(improved ? "tuned" : "start again", found.winner)};
-  record.add(
+  journal.add(
       comparison_record({.baseline = arms[0], .candidate = arms[1], .by = std::string{by_tuning}}));
   if (with_probes) {
-    probe_for_points(machine, record, arms);
+    probe_for_points(launcher, journal, arms);
   }
-  const instant began = now();
-  measure_points(machine, record, arms, quiet);
-  if (const settings confirmed = budget.for_confirming(space.start()); confirmed.own_program()) {
-    budget.excuse(std::max<nanoseconds>(
-        now() - began - 2 * repeats * (confirmed.warmup + confirmed.duration), {}));
+  const ipc::instant began = ipc::now();
+  measure_points(launcher, journal, arms, quiet);
+  if (const model::settings confirmed = budget.for_confirming(space.start());
+      confirmed.own_program()) {
+    budget.exclude(std::max<nanoseconds>(
+        ipc::now() - began - 2 * repeats * (confirmed.warmup + confirmed.duration), {}));
   }
-  record.add(search_record({.settings = space.searched(),
-                            .budget_s = to_seconds(budget.whole()),
-                            .spent_s = to_seconds(budget.spent()),
-                            .exhaustive = found.exhaustive}));
+  journal.add(search_record({.settings = space.searched(),
+                             .budget_s = to_seconds(budget.whole()),
+                             .spent_s = to_seconds(budget.spent()),
+                             .exhaustive = found.exhaustive}));
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

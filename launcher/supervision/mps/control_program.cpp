@@ -9,7 +9,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 /// Only lines that are wholly a process id: the others are messages.
@@ -73,4 +73,4 @@ void mps_control::terminate_client(int pid) const {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

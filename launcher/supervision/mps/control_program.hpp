@@ -5,7 +5,7 @@
 
 #include "launcher/system/child_process.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
 /// nvidia-cuda-mps-control, talking to the daemon that an environment leads to.
 class mps_control {
@@ -34,4 +34,4 @@ class mps_control {
   std::filesystem::path program_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -1,3 +1,3 @@
 #include "launcher/supervision/mps/mps_supervisor.hpp"
 
-int main() { return cotenant::keeper_main(); }
+int main() { return cotenant::launcher::mps_supervisor_main(); }

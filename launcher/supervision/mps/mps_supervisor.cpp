@@ -17,15 +17,15 @@
 #include "model/scenario/variables.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::chrono::seconds keeper_patience{10};
+constexpr std::chrono::seconds daemon_timeout{10};
 
-bool holds_in_time(const std::function<bool()>& condition) {
-  return holds_within(keeper_patience, std::chrono::milliseconds{20}, condition);
+bool holds_before_timeout(const std::function<bool()>& condition) {
+  return holds_within(daemon_timeout, std::chrono::milliseconds{20}, condition);
 }
 
 /// A folder with a name that cannot be guessed, which only the user can enter.
@@ -37,7 +37,7 @@ class private_folder {
     const bool usable = preferred != variables.end() && preferred->second.starts_with('/') &&
                         preferred->second.size() <= 48;
     std::string name = (usable ? preferred->second : "/tmp") + "/cotenant-mps-XXXXXX";
-    checked(mkdtemp(name.data()) != nullptr ? 0 : -1, "cannot create " + name);
+    ipc::checked(mkdtemp(name.data()) != nullptr ? 0 : -1, "cannot create " + name);
     path_ = name;
   }
   private_folder(const private_folder&) = delete;
@@ -56,7 +56,7 @@ class private_folder {
   fs::path path_;
 };
 
-void await_dismissal(const signal_inbox& signals) {
+void await_launcher_exit(const ipc::signal_inbox& signals) {
   pollfd launcher{.fd = STDIN_FILENO, .events = POLLIN};
   while (poll(&launcher, 1, 100) == 0 && !signals.take({})) {
   }
@@ -69,7 +69,7 @@ bool has_ended(int pid) {
 }
 
 void take_down(const mps_control& control, const child_process& daemon) {
-  if (!holds_in_time([&] { return control.clients().empty(); })) {
+  if (!holds_before_timeout([&] { return control.clients().empty(); })) {
     for (const int client : control.clients()) {
       control.terminate_client(client);
       kill(client, SIGKILL);
@@ -81,18 +81,18 @@ void take_down(const mps_control& control, const child_process& daemon) {
     return servers.empty();
   };
   control.quit();
-  if (holds_in_time([&] { return servers_ended() && daemon.ended(); })) {
+  if (holds_before_timeout([&] { return servers_ended() && daemon.ended(); })) {
     return;
   }
   daemon.signal_group(SIGKILL);
   for (const int server : servers) {
     kill(server, SIGKILL);
   }
-  holds_in_time(servers_ended);
+  holds_before_timeout(servers_ended);
 }
 
 void keep_daemon() {
-  const signal_inbox signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+  const ipc::signal_inbox signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   environment variables = inherited_environment();
   const private_folder folder{variables};
@@ -102,19 +102,20 @@ void keep_daemon() {
   const mps_control control{variables};
   const scratch_file log;
   const child_process daemon{control.daemon_command(), {.output = log.get(), .errors = log.get()}};
-  if (!holds_in_time([&] { return daemon.ended() || control.answers(); }) || daemon.ended()) {
+  if (!holds_before_timeout([&] { return daemon.ended() || control.answers(); }) ||
+      daemon.ended()) {
     throw std::runtime_error("it did not come up: " + printable(trimmed(log.read(400))));
   }
-  const std::string line = fmt::format("{}{}\n", keeper_ready, variables[mps_pipe_variable]);
+  const std::string line = fmt::format("{}{}\n", mps_ready_prefix, variables[mps_pipe_variable]);
   if (write(STDOUT_FILENO, line.data(), line.size()) > 0) {
-    await_dismissal(signals);
+    await_launcher_exit(signals);
   }
   take_down(control, daemon);
 }
 
 }  // namespace
 
-int keeper_main() {
+int mps_supervisor_main() {
   try {
     keep_daemon();
     return EXIT_SUCCESS;
@@ -124,4 +125,4 @@ int keeper_main() {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -9,9 +9,10 @@
 #include "model/scenario/variables.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
-private_mps_daemon::private_mps_daemon(const std::filesystem::path& keeper, environment variables,
+private_mps_daemon::private_mps_daemon(const std::filesystem::path& supervisor,
+                                       environment variables,
                                        const std::vector<device_info>& devices) {
   std::vector<std::string> uuids;
   uuids.reserve(devices.size());
@@ -21,27 +22,27 @@ private_mps_daemon::private_mps_daemon(const std::filesystem::path& keeper, envi
   variables[cuda_visibility_variable] = joined(uuids, ",");
 
   std::array<int, 2> ends{};
-  checked(pipe2(ends.data(), O_CLOEXEC), "cannot open a pipe to the MPS keeper");
-  const descriptor keepers_end{ends[0]};
-  lifeline_ = descriptor{ends[1]};
-  keeper_.emplace(command{{keeper}, std::move(variables)},
-                  standard_streams{.input = keepers_end.get(), .output = answer_.get()});
+  ipc::checked(pipe2(ends.data(), O_CLOEXEC), "cannot open a pipe to the MPS supervisor");
+  const ipc::descriptor supervisor_end{ends[0]};
+  keep_alive_pipe_ = ipc::descriptor{ends[1]};
+  supervisor_.emplace(command{{supervisor}, std::move(variables)},
+                      standard_streams{.input = supervisor_end.get(), .output = answer_.get()});
 
-  // The keeper bounds its own waiting.
-  while (!answer_.read().starts_with(keeper_ready) &&
-         !keeper_->await_end(std::chrono::milliseconds{5})) {
+  // The supervisor bounds its own waiting.
+  while (!answer_.read().starts_with(mps_ready_prefix) &&
+         !supervisor_->await_end(std::chrono::milliseconds{5})) {
   }
   const std::string answer{trimmed(answer_.read())};
-  if (!answer.starts_with(keeper_ready)) {
+  if (!answer.starts_with(mps_ready_prefix)) {
     throw trial_failure("cannot start a private MPS daemon: " + answer);
   }
-  pipe_directory_ = answer.substr(keeper_ready.size());
+  pipe_directory_ = answer.substr(mps_ready_prefix.size());
 }
 
 private_mps_daemon::~private_mps_daemon() {
-  lifeline_ = {};
-  if (keeper_) {
-    static_cast<void>(keeper_->await_end(std::chrono::minutes{5}));
+  keep_alive_pipe_ = {};
+  if (supervisor_) {
+    static_cast<void>(supervisor_->await_end(std::chrono::minutes{5}));
   }
 }
 
@@ -50,4 +51,4 @@ void private_mps_daemon::admit(environment& client) const {
   client.erase(cuda_visibility_variable);  // the daemon has applied it already
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

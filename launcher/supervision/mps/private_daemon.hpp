@@ -8,13 +8,14 @@
 #include "launcher/system/files.hpp"
 #include "model/scenario/device_info.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 
-/// A private MPS daemon, held through its keeper process. Destroying it waits until all is gone.
+/// A private MPS daemon, held through its supervisor process. Destroying it waits until all is
+/// gone.
 class private_mps_daemon {
  public:
   /// The daemon numbers `devices` as they are numbered here. Throws trial_failure.
-  private_mps_daemon(const std::filesystem::path& keeper, environment variables,
+  private_mps_daemon(const std::filesystem::path& supervisor, environment variables,
                      const std::vector<device_info>& devices);
   private_mps_daemon(const private_mps_daemon&) = delete;
   private_mps_daemon& operator=(const private_mps_daemon&) = delete;
@@ -25,9 +26,9 @@ class private_mps_daemon {
 
  private:
   scratch_file answer_;
-  descriptor lifeline_;
-  std::optional<child_process> keeper_;
+  ipc::descriptor keep_alive_pipe_;
+  std::optional<child_process> supervisor_;
   std::string pipe_directory_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

@@ -6,7 +6,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 /// In one pass, so that a value is never read as a placeholder itself.
@@ -32,17 +32,17 @@ void prepend_path(environment& variables, const std::string& name,
 
 }  // namespace
 
-command program_command(const settings& values) {
-  const auto shepherd = find_helper("cotenant-shepherd");
-  if (!shepherd) {
-    throw input_error("command: cotenant-shepherd is missing from the libexec folder");
+command program_command(const model::settings& settings) {
+  const auto supervisor = find_helper("cotenant-program-supervisor");
+  if (!supervisor) {
+    throw input_error("command: cotenant-program-supervisor is missing from the libexec folder");
   }
-  command program{.arguments = {*shepherd}, .variables = inherited_environment()};
+  command program{.arguments = {*supervisor}, .variables = inherited_environment()};
 
-  for (const auto& argument : values.command) {
-    program.arguments.push_back(filled_in(argument, variables_of(values.params)));
+  for (const auto& argument : settings.command) {
+    program.arguments.push_back(filled_in(argument, variables_of(settings.params)));
   }
-  environment searched = variables_of(values.env);  // which may have a PATH of its own
+  environment searched = variables_of(settings.env);  // which may have a PATH of its own
   searched.insert(program.variables.begin(), program.variables.end());
   const auto found = find_program(program.arguments[1], searched);
   if (!found) {
@@ -56,16 +56,16 @@ command program_command(const settings& values) {
   return program;
 }
 
-void place_program(environment& variables, const placement& place, const device_info& device,
-                   std::size_t visible_devices) {
+void place_program(environment& variables, const model::placement& placement,
+                   const device_info& device, std::size_t visible_devices) {
   prepend_path(variables, "PYTHONPATH", library_folder() / "python");
   variables.emplace("PYTHONUNBUFFERED", "1");  // or the log would lack a crash's last words
-  variables["COTENANT_RANK"] = std::to_string(place.rank);
+  variables["COTENANT_RANK"] = std::to_string(placement.rank);
   const auto [visibility, number] = visibility_of(device, variables);
   if (visible_devices > 1) {
     variables[visibility] = number;
   }
-  if (device.backend != backend_kind::hip || place.units.empty()) {
+  if (device.backend != backend_kind::hip || placement.units.empty()) {
     return;
   }
   // The runtime drops a mask that it cannot parse, in silence.
@@ -79,10 +79,10 @@ void place_program(environment& variables, const placement& place, const device_
                            ? 2
                            : 1;
   unit_set cus;
-  for (const int unit : place.units) {
+  for (const int unit : placement.units) {
     cus.merge(unit_range(unit * per_unit, per_unit));
   }
   variables["HSA_CU_MASK"] = number + ':' + unit_set_text(cus);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

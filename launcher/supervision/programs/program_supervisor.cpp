@@ -16,13 +16,13 @@
 #include "model/scenario/job.hpp"
 #include "model/support/json.hpp"
 
-namespace cotenant {
+namespace cotenant::launcher {
 namespace {
 
 using namespace std::chrono_literals;
 
 int start_program(std::span<char*> program) {
-  const int pid = checked(fork(), "cannot start the program");
+  const int pid = ipc::checked(fork(), "cannot start the program");
   if (pid != 0) {
     return pid;
   }
@@ -36,7 +36,8 @@ int start_program(std::span<char*> program) {
 
 /// As a subreaper we inherit each generation when the one before it dies, whatever its session.
 void kill_descendants() {
-  for (const instant deadline = now() + 10s; waitpid(-1, nullptr, WNOHANG) >= 0 && now() < deadline;
+  for (const ipc::instant deadline = ipc::now() + 10s;
+       waitpid(-1, nullptr, WNOHANG) >= 0 && ipc::now() < deadline;
        std::this_thread::sleep_for(1ms)) {
     for (const int child : children_of(getpid())) {
       kill(child, SIGKILL);
@@ -45,80 +46,82 @@ void kill_descendants() {
 }
 
 /// Null if the trial was abandoned and the program would not end.
-std::optional<int> await_program(int pid, const segment& shared, const signal_inbox& signals) {
+std::optional<int> await_program(int pid, const ipc::segment& segment,
+                                 const ipc::signal_inbox& signals) {
   constexpr nanoseconds grace = 1500ms;
-  for (instant give_up = instant::max(); now() < give_up;) {
+  for (ipc::instant give_up = ipc::instant::max(); ipc::now() < give_up;) {
     if (int status = 0; waitpid(pid, &status, WNOHANG | WUNTRACED) == pid) {
       return status;
     }
     const auto signal = signals.take(100ms);
-    if ((signal && signal != SIGCHLD) || access(shared.path().c_str(), F_OK) != 0) {
-      shared.controls().advance(directive::abandon);
+    if ((signal && signal != SIGCHLD) || access(segment.path().c_str(), F_OK) != 0) {
+      segment.controls().advance(ipc::directive::abandon);
     }
-    if (shared.controls().current() == directive::abandon) {
-      give_up = std::min(give_up, now() + grace);
+    if (segment.controls().current() == ipc::directive::abandon) {
+      give_up = std::min(give_up, ipc::now() + grace);
     }
   }
   return std::nullopt;
 }
 
-std::optional<std::string> complaint_about(int status, const slot& own) {
+std::optional<std::string> complaint_about(int status, const ipc::slot& slot) {
   if (WIFSTOPPED(status)) {
-    return "the program was stopped by " + signal_name(WSTOPSIG(status));
+    return "the program was stopped by " + ipc::signal_name(WSTOPSIG(status));
   }
   if (WIFSIGNALED(status)) {
-    return "the program was killed by " + signal_name(WTERMSIG(status));
+    return "the program was killed by " + ipc::signal_name(WTERMSIG(status));
   }
   if (WEXITSTATUS(status) != 0) {
     return fmt::format("the program exited with status {}", WEXITSTATUS(status));
   }
-  if (own.reached() == phase::done) {
+  if (slot.reached() == ipc::phase::done) {
     return std::nullopt;
   }
-  return own.reached() == phase::starting
+  return slot.reached() == ipc::phase::starting
              ? "the program exited without joining; it must loop over cotenant.queries() or "
                "cotenant_next(), and stay in the foreground"
              : "the program left its loop before the run was over";
 }
 
-void look_after(std::span<char*> program) {
-  const signal_inbox signals{SIGINT, SIGTERM, SIGHUP, SIGCHLD};
+void supervise(std::span<char*> program) {
+  const ipc::signal_inbox signals{SIGINT, SIGTERM, SIGHUP, SIGCHLD};
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   const environment variables = inherited_environment();
-  const segment shared = segment::attach(variables.at(segment_variable));
-  const auto worker = static_cast<std::size_t>(parse_count(variables.at(slots_variable)));
-  const auto order = parse_json(shared.job_text()).get<job>();
-  const settings& values = order.settings_of(worker);
-  if (const unit_set& units = order.workers[worker].units;
-      values.backend == backend_kind::host && !units.empty()) {
-    confine_this_thread(cpus_for(units, allowed_cpus()));
+  const ipc::segment segment = ipc::segment::attach(variables.at(ipc::segment_variable));
+  const auto worker = static_cast<std::size_t>(parse_count(variables.at(ipc::slots_variable)));
+  const auto job = parse_json(segment.job_text()).get<model::job>();
+  const model::settings& settings = job.settings_of(worker);
+  if (const unit_set& units = job.workers[worker].units;
+      settings.backend == backend_kind::host && !units.empty()) {
+    ipc::confine_this_thread(ipc::cpus_for(units, ipc::allowed_cpus()));
   }
 
-  const auto status = await_program(start_program(program), shared, signals);
-  const slot own = shared.slot_of(worker);
-  const auto complaint = shared.controls().current() == directive::abandon
+  const auto status = await_program(start_program(program), segment, signals);
+  const ipc::slot slot = segment.slot_of(worker);
+  const auto complaint = segment.controls().current() == ipc::directive::abandon
                              ? "it was told to stop"
-                             : complaint_about(status.value_or(0), own);
-  if (complaint && !own.failure()) {
-    own.fail(*complaint);
+                             : complaint_about(status.value_or(0), slot);
+  if (complaint && !slot.failure()) {
+    slot.fail(*complaint);
   }
   // Killing a client with work in flight can corrupt the server. Failing gets it a fresh one.
-  const bool has_daemon = values.under_mps() && find_program("nvidia-cuda-mps-control", variables);
-  if (has_daemon && mps_control{variables}.terminate_clients_under(getpid()) && !own.failure()) {
-    own.fail("the program left an MPS client running");
+  const bool has_daemon =
+      settings.under_mps() && find_program("nvidia-cuda-mps-control", variables);
+  if (has_daemon && mps_control{variables}.terminate_clients_under(getpid()) && !slot.failure()) {
+    slot.fail("the program left an MPS client running");
   }
   kill_descendants();
 }
 
 }  // namespace
 
-int shepherd_main(std::span<char*> program) {
+int program_supervisor_main(std::span<char*> program) {
   try {
     if (program.empty()) {
       throw std::runtime_error(
           "This is one of cotenant's helpers. Run `launcher`, which starts it.");
     }
-    look_after(program);
+    supervise(program);
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
@@ -126,4 +129,4 @@ int shepherd_main(std::span<char*> program) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::launcher

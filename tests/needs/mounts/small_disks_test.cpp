@@ -33,7 +33,7 @@ TEST_CASE_METHOD(own_mounts,
       flags + "; status=$?; cp disk/r.jsonl .; exit $status");
   CHECK(result.status == 1);
   CHECK_THAT(result.errors, contains("No space left on device"));
-  const stored_results stored = read_results(path("r.jsonl"));
+  const launcher::stored_results stored = launcher::read_results(path("r.jsonl"));
   CHECK_FALSE(stored.cut_short);
   CHECK_FALSE(stored.contents.points.at(0).trials.empty());
   CHECK(run_json("--results r.jsonl --resume" + flags)["points"][0]["trials"].size() == 40);

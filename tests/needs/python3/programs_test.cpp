@@ -69,7 +69,7 @@ TEST_CASE_METHOD(python_program,
   const outcome result = run(std::string{"--timeout 5s"} + for_programs + "-- python3 p.py");
   CHECK(result.status == 1);
   CHECK_THAT(result.errors, contains(message));
-  CHECK_FALSE(is_running(std::stoi(read("child"))));
+  CHECK_FALSE(launcher::is_running(std::stoi(read("child"))));
 }
 
 TEST_CASE_METHOD(python_program, "a killed launcher takes a program that never joined with it") {
@@ -77,7 +77,7 @@ TEST_CASE_METHOD(python_program, "a killed launcher takes a program that never j
   const auto launcher = start(for_programs + std::string{"-- python3 p.py"});
   REQUIRE(eventually([&] { return !read("pid").empty(); }));
   kill(launcher->pid(), SIGKILL);
-  CHECK(eventually([&] { return !is_running(std::stoi(read("pid"))); }));
+  CHECK(eventually([&] { return !launcher::is_running(std::stoi(read("pid"))); }));
 }
 
 TEST_CASE_METHOD(installed_package, "an installed launcher gives a program the installed module") {

@@ -9,7 +9,7 @@
 #include "workloads/sliced/run/ring_view.hpp"
 #include "workloads/sliced/run/vectors.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 
 struct input_pair {
   float a = 0;
@@ -17,7 +17,7 @@ struct input_pair {
 };
 
 /// The arithmetic of a query. Its results must be exact, so that any difference is an error.
-class workload : public immovable {
+class arithmetic : public immovable {
  public:
   /// Elements that must stay in one slice.
   [[nodiscard]] virtual std::size_t grain() const { return 1; }
@@ -33,20 +33,20 @@ class workload : public immovable {
   [[nodiscard]] virtual float answer(const vectors& host, std::size_t index) const = 0;
 
   /// Kernel number `pass` of one slice, given by its device addresses.
-  [[nodiscard]] virtual kernel_call kernel(const vectors& slice, int pass) const = 0;
+  [[nodiscard]] virtual device::kernel_call kernel(const vectors& slice, int pass) const = 0;
 
   /// A kernel that stays on the device and serves a ring. Throws if the workload has none.
-  [[nodiscard]] virtual kernel_call resident_kernel(const ring_view& /*ring*/) const {
+  [[nodiscard]] virtual device::kernel_call resident_kernel(const ring_view& /*ring*/) const {
     throw std::logic_error("this workload has no resident kernel");
   }
 };
 
-std::unique_ptr<workload> make_add_workload(const settings& values);
-std::unique_ptr<workload> make_matmul_workload(const settings& values);
+std::unique_ptr<arithmetic> make_add_arithmetic(const model::settings& settings);
+std::unique_ptr<arithmetic> make_matmul_arithmetic(const model::settings& settings);
 
-inline std::unique_ptr<workload> make_workload(const settings& values) {
-  return values.workload == workload_kind::matmul ? make_matmul_workload(values)
-                                                  : make_add_workload(values);
+inline std::unique_ptr<arithmetic> make_arithmetic(const model::settings& settings) {
+  return settings.workload == workload_kind::matmul ? make_matmul_arithmetic(settings)
+                                                    : make_add_arithmetic(settings);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

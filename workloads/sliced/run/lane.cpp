@@ -1,16 +1,17 @@
 #include "workloads/sliced/run/lane.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 
-lane::lane(device& on, const workload& work, const settings& values, std::uint64_t seed,
+lane::lane(device::context& context, const workloads::arithmetic& arithmetic,
+           const model::settings& settings, std::uint64_t seed,
            const submission_maker& make_submission)
-    : kind_(values.memory),
-      memory_(on, work, values),
-      verifier_(work, memory_.on_host(), memory_.slices(), values.refill, seed),
+    : kind_(settings.memory),
+      memory_(context, arithmetic, settings),
+      verifier_(arithmetic, memory_.on_host(), memory_.slices(), settings.refill, seed),
       query_(make_submission(memory_)) {}
 
-void lane::copy_whole(float* to, const float* from, copy_direction direction) {
-  stream& queue = query_->stream_at(0);
+void lane::copy_whole(float* to, const float* from, device::copy_direction direction) {
+  device::stream& queue = query_->stream_at(0);
   queue.copy({to, from, memory_.on_host().count * sizeof(float), direction});
   queue.synchronize();
 }
@@ -18,14 +19,14 @@ void lane::copy_whole(float* to, const float* from, copy_direction direction) {
 void lane::poison_outputs() {
   verifier_.poison_output();
   if (kind_ != memory_kind::mapped) {
-    copy_whole(memory_.on_device().c, memory_.on_host().c, copy_direction::upload);
+    copy_whole(memory_.on_device().c, memory_.on_host().c, device::copy_direction::upload);
   }
 }
 
 void lane::verify() {
   if (kind_ == memory_kind::resident) {
-    copy_whole(memory_.on_device().a, memory_.on_host().a, copy_direction::upload);
-    copy_whole(memory_.on_device().b, memory_.on_host().b, copy_direction::upload);
+    copy_whole(memory_.on_device().a, memory_.on_host().a, device::copy_direction::upload);
+    copy_whole(memory_.on_device().b, memory_.on_host().b, device::copy_direction::upload);
   }
   poison_outputs();
   query_->submit();
@@ -42,9 +43,9 @@ void lane::prepare() {
 
 void lane::check_everything() {
   if (kind_ == memory_kind::resident) {
-    copy_whole(memory_.on_host().c, memory_.on_device().c, copy_direction::download);
+    copy_whole(memory_.on_host().c, memory_.on_device().c, device::copy_direction::download);
   }
   verifier_.check_everything();
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

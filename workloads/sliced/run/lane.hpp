@@ -8,14 +8,15 @@
 #include "workloads/sliced/run/submission.hpp"
 #include "workloads/sliced/run/verifier.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 
 /// One query in flight: its memory, its way to the device, and the checks of its results.
 class lane : public immovable {
  public:
   using submission_maker = std::function<std::unique_ptr<submission>(const query_memory&)>;
 
-  lane(device& on, const workload& work, const settings& values, std::uint64_t seed,
+  lane(device::context& context, const workloads::arithmetic& arithmetic,
+       const model::settings& settings, std::uint64_t seed,
        const submission_maker& make_submission);
 
   /// Runs one query onto poisoned outputs, checks all of them, and poisons them again.
@@ -34,7 +35,7 @@ class lane : public immovable {
 
  private:
   void poison_outputs();
-  void copy_whole(float* to, const float* from, copy_direction direction);
+  void copy_whole(float* to, const float* from, device::copy_direction direction);
 
   memory_kind kind_;
   query_memory memory_;
@@ -42,4 +43,4 @@ class lane : public immovable {
   std::unique_ptr<submission> query_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

@@ -4,31 +4,31 @@
 
 #include "device/device.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 
 /// One call on one stream, with all its arguments worked out before the clock starts.
 struct operation {
   struct record {
-    event* marker;
+    device::event* marker;
   };
   struct wait {
-    const event* marker;
+    const device::event* marker;
   };
 
-  stream* on = nullptr;
-  std::variant<transfer, kernel_call, record, wait> what;
+  device::stream* target = nullptr;
+  std::variant<device::transfer, device::kernel_call, record, wait> what;
 
   void issue() const {
-    if (const auto* copied = std::get_if<transfer>(&what)) {
-      on->copy(*copied);
-    } else if (const auto* kernel = std::get_if<kernel_call>(&what)) {
-      on->launch(*kernel);
+    if (const auto* copied = std::get_if<device::transfer>(&what)) {
+      target->copy(*copied);
+    } else if (const auto* kernel = std::get_if<device::kernel_call>(&what)) {
+      target->launch(*kernel);
     } else if (const auto* recorded = std::get_if<record>(&what)) {
-      on->record(*recorded->marker);
+      target->record(*recorded->marker);
     } else {
-      on->wait_for(*std::get<wait>(what).marker);
+      target->wait_for(*std::get<wait>(what).marker);
     }
   }
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

@@ -5,12 +5,13 @@
 #include "workloads/sliced/run/arithmetic.hpp"
 #include "workloads/sliced/run/slicing.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 
 /// One query's three vectors, as the host and the device address them, and their slices.
 class query_memory {
  public:
-  query_memory(device& on, const workload& work, const settings& values);
+  query_memory(device::context& context, const workloads::arithmetic& arithmetic,
+               const model::settings& settings);
 
   [[nodiscard]] const vectors& on_host() const { return host_; }
   [[nodiscard]] const vectors& on_device() const { return device_; }
@@ -20,13 +21,13 @@ class query_memory {
   [[nodiscard]] std::size_t bytes_between_inputs() const { return bytes_between_inputs_; }
 
  private:
-  vectors allocate(device& on, memory_place place, std::size_t count);
+  vectors allocate(device::context& context, device::memory_place place, std::size_t count);
 
   std::size_t bytes_between_inputs_;
   std::vector<slice> slices_;
-  std::vector<buffer> buffers_;
+  std::vector<device::buffer> buffers_;
   vectors host_;
   vectors device_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

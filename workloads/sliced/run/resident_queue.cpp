@@ -5,31 +5,33 @@
 #include <stdexcept>
 #include <thread>
 
-namespace cotenant {
+namespace cotenant::workloads {
 namespace {
 
 // This many fill a PCIe 5 link with small queries.
 constexpr int most_servers = 16;
 
 // A kernel that faults answers no more, and only the runtime can say why.
-constexpr std::uint64_t polls_between_enquiries = 1 << 16;
+constexpr std::uint64_t polls_between_error_checks = 1 << 16;
 
 /// All of them have to be on the device at once, beside those of the tenant's other workers.
-std::size_t servers_for(const device_facts& facts, const settings& values) {
-  const int masks = std::max(static_cast<int>(values.cu_masks.size()), 1);
-  const int sharers = values.cus.rule != unit_rule::all ? 1 : (values.procs + masks - 1) / masks;
+std::size_t servers_for(const device::device_facts& facts, const model::settings& settings) {
+  const int masks = std::max(static_cast<int>(settings.cu_masks.size()), 1);
+  const int sharers =
+      settings.cus.rule != unit_rule::all ? 1 : (settings.procs + masks - 1) / masks;
   const int room = facts.units / sharers;
   return static_cast<std::size_t>(
-      facts.is_host
-          ? 1
-          : std::clamp(std::min(room, values.inflight * values.slice_count()), 1, most_servers));
+      facts.is_host ? 1
+                    : std::clamp(std::min(room, settings.inflight * settings.slice_count()), 1,
+                                 most_servers));
 }
 
 }  // namespace
 
-class query_ring::lane_entry final : public submission {
+class resident_queue::lane_entry final : public submission {
  public:
-  lane_entry(query_ring& ring, std::size_t first_entry) : ring_(&ring), first_entry_(first_entry) {}
+  lane_entry(resident_queue& ring, std::size_t first_entry)
+      : ring_(&ring), first_entry_(first_entry) {}
   ~lane_entry() override {
     try {
       ring_->close();
@@ -46,52 +48,56 @@ class query_ring::lane_entry final : public submission {
   }
 
   [[nodiscard]] bool finished() override { return ring_->has_served(end_); }
-  [[nodiscard]] stream& stream_at(std::size_t /*index*/) const override { return *ring_->stream_; }
+  [[nodiscard]] device::stream& stream_at(std::size_t /*index*/) const override {
+    return *ring_->stream_;
+  }
 
  private:
-  query_ring* ring_;
+  resident_queue* ring_;
   std::size_t first_entry_;
   std::uint64_t end_ = 0;
 };
 
-query_ring::query_ring(device& on, const workload& work, const settings& values, int priority)
-    : wait_(values.wait),
-      shares_cpus_(on.facts().is_host),
-      slices_(static_cast<std::size_t>(values.slice_count())),
-      task_count_(slices_ * static_cast<std::size_t>(values.inflight)),
-      mailbox_memory_(on.allocate(most_servers * sizeof(ring_mailbox), memory_place::mapped)),
-      task_memory_(on.allocate(task_count_ * sizeof(vectors), memory_place::device)),
-      mailboxes_(mailbox_memory_.on_host<ring_mailbox>(), servers_for(on.facts(), values)),
-      stream_(on.create_stream(values.kind, priority)),
-      kernel_(work.resident_kernel({.mailboxes = mailbox_memory_.on_device<ring_mailbox>(),
-                                    .tasks = task_memory_.on_device<vectors>(),
-                                    .task_count = static_cast<std::uint32_t>(task_count_),
-                                    .servers = static_cast<std::uint32_t>(mailboxes_.size()),
-                                    .lease_ticks = on.facts().ticks_in(ring_lease)})) {
+resident_queue::resident_queue(device::context& context, const workloads::arithmetic& arithmetic,
+                               const model::settings& settings, int priority)
+    : wait_(settings.wait),
+      shares_cpus_(context.facts().is_host),
+      slices_(static_cast<std::size_t>(settings.slice_count())),
+      task_count_(slices_ * static_cast<std::size_t>(settings.inflight)),
+      mailbox_memory_(
+          context.allocate(most_servers * sizeof(ring_mailbox), device::memory_place::mapped)),
+      task_memory_(context.allocate(task_count_ * sizeof(vectors), device::memory_place::device)),
+      mailboxes_(mailbox_memory_.on_host<ring_mailbox>(), servers_for(context.facts(), settings)),
+      stream_(context.create_stream(settings.kind, priority)),
+      kernel_(arithmetic.resident_kernel({.mailboxes = mailbox_memory_.on_device<ring_mailbox>(),
+                                          .tasks = task_memory_.on_device<vectors>(),
+                                          .task_count = static_cast<std::uint32_t>(task_count_),
+                                          .servers = static_cast<std::uint32_t>(mailboxes_.size()),
+                                          .lease_ticks = context.facts().ticks_in(ring_lease)})) {
   std::ranges::fill(mailboxes_, ring_mailbox{});
 }
 
-std::unique_ptr<submission> query_ring::add_lane(const query_memory& memory) {
+std::unique_ptr<submission> resident_queue::add_lane(const query_memory& memory) {
   const std::size_t first_entry = tasks_.size();
   for (const auto [first, count] : memory.slices()) {
     tasks_.push_back(memory.on_device().part(first, count));
   }
   if (tasks_.size() == task_count_) {
     stream_->copy({task_memory_.on_device<void>(), tasks_.data(), task_count_ * sizeof(vectors),
-                   copy_direction::upload});
+                   device::copy_direction::upload});
     stream_->synchronize();
   }
   return std::make_unique<lane_entry>(*this, first_entry);
 }
 
-void query_ring::keep_resident() {
+void resident_queue::keep_resident() {
   if (std::atomic_ref{mailboxes_.front().departures}.load(std::memory_order_acquire) == launches_) {
     stream_->launch(kernel_);
     ++launches_;
   }
 }
 
-std::uint64_t query_ring::post(std::size_t first_entry) {
+std::uint64_t resident_queue::post(std::size_t first_entry) {
   if (next_task_ % task_count_ != first_entry) {
     throw std::logic_error("a lane submitted out of its turn in the ring");
   }
@@ -103,23 +109,23 @@ std::uint64_t query_ring::post(std::size_t first_entry) {
   return next_task_;
 }
 
-bool query_ring::has_served(std::uint64_t end) {
+bool resident_queue::has_served(std::uint64_t end) {
   // Each server takes its tasks in order, so only its last one of the query counts.
   for (std::uint64_t task = end - std::min(slices_, mailboxes_.size()); task < end; ++task) {
     if (std::atomic_ref{mailboxes_[task % mailboxes_.size()].served}.load(
             std::memory_order_acquire) <= task / mailboxes_.size()) {
       keep_resident();
-      if (++fruitless_polls_ % polls_between_enquiries == 0) {
+      if (++empty_polls_ % polls_between_error_checks == 0) {
         static_cast<void>(stream_->idle());
       }
       return false;
     }
   }
-  fruitless_polls_ = 0;
+  empty_polls_ = 0;
   return true;
 }
 
-void query_ring::pause() const {
+void resident_queue::pause() const {
   if (wait_ == wait_mode::block) {
     std::this_thread::sleep_for(std::chrono::microseconds{1});  // a kernel cannot wake a thread
   } else if (shares_cpus_) {
@@ -127,7 +133,7 @@ void query_ring::pause() const {
   }
 }
 
-void query_ring::close() {
+void resident_queue::close() {
   for (ring_mailbox& each : mailboxes_) {
     std::atomic_ref{each.posted}.store(ring_closed, std::memory_order_release);
   }
@@ -136,4 +142,4 @@ void query_ring::close() {
   next_task_ = launches_ = 0;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

@@ -9,13 +9,14 @@
 #include "workloads/sliced/run/ring_view.hpp"
 #include "workloads/sliced/run/submission.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 
 /// Feeds a worker's queries to a resident kernel through mapped memory, with no call of the runtime
 /// for each. The kernel ends by itself after a short lease, and is launched again when needed.
-class query_ring : public immovable {
+class resident_queue : public immovable {
  public:
-  query_ring(device& on, const workload& work, const settings& values, int priority);
+  resident_queue(device::context& context, const workloads::arithmetic& arithmetic,
+                 const model::settings& settings, int priority);
 
   /// Once for each lane. They must then submit in this order, round and round.
   [[nodiscard]] std::unique_ptr<submission> add_lane(const query_memory& memory);
@@ -37,15 +38,15 @@ class query_ring : public immovable {
   bool shares_cpus_;
   std::size_t slices_;
   std::size_t task_count_;
-  buffer mailbox_memory_;
-  buffer task_memory_;
+  device::buffer mailbox_memory_;
+  device::buffer task_memory_;
   std::span<ring_mailbox> mailboxes_;
   std::vector<vectors> tasks_;
-  std::unique_ptr<stream> stream_;
-  kernel_call kernel_;
+  std::unique_ptr<device::stream> stream_;
+  device::kernel_call kernel_;
   std::uint64_t next_task_ = 0;
   std::uint64_t launches_ = 0;
-  std::uint64_t fruitless_polls_ = 0;
+  std::uint64_t empty_polls_ = 0;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

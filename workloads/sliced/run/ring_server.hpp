@@ -9,8 +9,8 @@
 #include <thread>
 #endif
 
-// The resident kernel's side of a ring. query_ring is the host's.
-namespace cotenant {
+// The resident kernel's side of a ring. resident_queue is the host's.
+namespace cotenant::workloads {
 
 #ifdef COTENANT_GPU
 
@@ -21,8 +21,8 @@ __device__ void serve_ring(const ring_view& ring, Compute compute) {
   __shared__ bool shared_has_task;
   volatile ring_mailbox& box = ring.mailboxes[blockIdx.x];
   const bool leads = threadIdx.x == 0;
-  const std::uint64_t began = device_clock();
-  const auto expired = [&] { return device_clock() - began > ring.lease_ticks; };
+  const std::uint64_t began = device::device_clock();
+  const auto expired = [&] { return device::device_clock() - began > ring.lease_ticks; };
   std::uint64_t posted = 0;
   std::uint64_t served = leads ? box.served : 0;
 
@@ -34,7 +34,7 @@ __device__ void serve_ring(const ring_view& ring, Compute compute) {
       }
       shared_has_task = posted > served && posted != ring_closed && (fresh || !expired());
       shared_served = served;
-      acquire_from_host();
+      device::acquire_from_host();
     }
     __syncthreads();
     if (!shared_has_task) {
@@ -58,7 +58,7 @@ __device__ void serve_ring(const ring_view& ring, Compute compute) {
 template <class Compute>
 void serve_ring(const ring_view& ring, Compute compute) {
   ring_mailbox& box = *ring.mailboxes;
-  const std::uint64_t began = device_clock();
+  const std::uint64_t began = device::device_clock();
   std::uint64_t served = __atomic_load_n(&box.served, __ATOMIC_RELAXED);
   do {
     const std::uint64_t posted = __atomic_load_n(&box.posted, __ATOMIC_ACQUIRE);
@@ -71,10 +71,10 @@ void serve_ring(const ring_view& ring, Compute compute) {
     } else {
       std::this_thread::yield();
     }
-  } while (device_clock() - began <= ring.lease_ticks);
+  } while (device::device_clock() - began <= ring.lease_ticks);
   __atomic_fetch_add(&box.departures, 1, __ATOMIC_RELEASE);
 }
 
 #endif
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

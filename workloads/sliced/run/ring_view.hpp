@@ -6,7 +6,7 @@
 
 // What the host and a resident kernel share. Tasks are numbered without end: task t is entry
 // t % task_count of the table, and belongs to server t % servers.
-namespace cotenant {
+namespace cotenant::workloads {
 
 /// One server's counts, in mapped memory. Each has a line of its own to poll: on an H200, sixteen
 /// blocks that polled one line took 53 µs over a query that one block did in 11.
@@ -28,4 +28,4 @@ struct ring_view {
   std::uint64_t lease_ticks;  ///< After this long the kernel ends, between two tasks.
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

@@ -5,7 +5,7 @@
 
 #include "model/settings/settings.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 
 enum class stage : std::uint8_t {
   upload,
@@ -26,6 +26,6 @@ struct step {
 };
 
 /// Everything that one query issues, in order.
-std::vector<step> schedule_of(const settings& values);
+std::vector<step> schedule_of(const model::settings& settings);
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace cotenant {
+namespace cotenant::workloads {
 namespace {
 
 // Copies and warps are fastest from 256-byte boundaries, and vector accesses need 16-byte ones.
@@ -46,4 +46,4 @@ std::vector<slice> cut_into_slices(std::size_t elements, std::size_t pieces, std
   return slices;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace cotenant {
+namespace cotenant::workloads {
 
 /// A run of elements within a query's vectors.
 struct slice {
@@ -16,4 +16,4 @@ struct slice {
 std::vector<slice> cut_into_slices(std::size_t elements, std::size_t pieces, std::size_t grain = 1,
                                    int taper_percent = 100);
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

@@ -6,25 +6,27 @@
 #include "device/instruments.hpp"
 #include "workloads/sliced/run/schedule.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 
-stream_submission::stream_submission(device& on, const workload& work, const settings& values,
-                                     const query_memory& memory, std::span<const int> priorities)
-    : device_(&on) {
+stream_submission::stream_submission(device::context& context,
+                                     const workloads::arithmetic& arithmetic,
+                                     const model::settings& settings, const query_memory& memory,
+                                     std::span<const int> priorities)
+    : device_(&context) {
   for (const int priority : priorities) {
-    streams_.push_back(on.create_stream(values.kind, priority));
+    streams_.push_back(context.create_stream(settings.kind, priority));
   }
-  if (values.null_op != null_stream_op::none) {
-    null_stream_ = on.create_stream(stream_kind::null_stream, 0);
-    null_source_ = on.allocate(sizeof(float), memory_place::pinned);
-    null_target_ = on.allocate(sizeof(float), memory_place::device);
+  if (settings.null_op != null_stream_op::none) {
+    null_stream_ = context.create_stream(stream_kind::null_stream, 0);
+    null_source_ = context.allocate(sizeof(float), device::memory_place::pinned);
+    null_target_ = context.allocate(sizeof(float), device::memory_place::device);
     *null_source_.on_host<float>() = 0;
   }
-  add_operations(work, values, memory);
-  if (values.submit == submit_mode::graph) {
+  add_operations(arithmetic, settings, memory);
+  if (settings.submit == submit_mode::graph) {
     capture_graph();
   }
-  choose_ending(values);
+  choose_ending(settings);
 }
 
 stream_submission::~stream_submission() {
@@ -34,22 +36,23 @@ stream_submission::~stream_submission() {
   }
 }
 
-event& stream_submission::new_event() {
-  return *events_.emplace_back(device_->create_event(event_use::ordering));
+device::event& stream_submission::new_event() {
+  return *events_.emplace_back(device_->create_event(device::event_use::ordering));
 }
 
-void stream_submission::add_null_operation(const settings& values) {
-  if (values.null_op == null_stream_op::kernel) {
-    operations_.push_back({null_stream_.get(), empty_kernel()});
+void stream_submission::add_null_operation(const model::settings& settings) {
+  if (settings.null_op == null_stream_op::kernel) {
+    operations_.push_back({null_stream_.get(), device::empty_kernel()});
   } else {
-    operations_.push_back({null_stream_.get(),
-                           transfer{null_target_.on_device<float>(), null_source_.on_host<float>(),
-                                    sizeof(float), copy_direction::upload}});
+    operations_.push_back(
+        {null_stream_.get(),
+         device::transfer{null_target_.on_device<float>(), null_source_.on_host<float>(),
+                          sizeof(float), device::copy_direction::upload}});
   }
 }
 
-void stream_submission::finish_with_event(stream& last) {
-  event* const end = final_events_.emplace_back(&new_event());
+void stream_submission::finish_with_event(device::stream& last) {
+  device::event* const end = final_events_.emplace_back(&new_event());
   if (graph_) {
     graph_end_ = end;  // inside a graph it would only order the graph's own nodes
   } else {
@@ -57,29 +60,33 @@ void stream_submission::finish_with_event(stream& last) {
   }
 }
 
-void stream_submission::add_operations(const workload& work, const settings& values,
+void stream_submission::add_operations(const workloads::arithmetic& arithmetic,
+                                       const model::settings& settings,
                                        const query_memory& memory) {
   const std::array hand_overs{&new_event(), &new_event()};
-  for (const step& each : schedule_of(values)) {
+  for (const step& each : schedule_of(settings)) {
     const auto index = static_cast<std::size_t>(each.stream);
-    stream* const queue = streams_.at(index).get();
+    device::stream* const queue = streams_.at(index).get();
     const auto [first, count] = memory.slices().at(static_cast<std::size_t>(each.slice));
     const vectors host = memory.on_host().part(first, count);
-    const vectors there = memory.on_device().part(first, count);
+    const vectors device_vectors = memory.on_device().part(first, count);
     const std::size_t bytes = count * sizeof(float);
     switch (each.what) {
       case stage::upload:
-        operations_.push_back({queue, transfer{there.a, host.a, bytes, copy_direction::upload,
-                                               memory.bytes_between_inputs()}});
+        operations_.push_back({queue, device::transfer{device_vectors.a, host.a, bytes,
+                                                       device::copy_direction::upload,
+                                                       memory.bytes_between_inputs()}});
         if (memory.bytes_between_inputs() == 0) {
-          operations_.push_back({queue, transfer{there.b, host.b, bytes, copy_direction::upload}});
+          operations_.push_back({queue, device::transfer{device_vectors.b, host.b, bytes,
+                                                         device::copy_direction::upload}});
         }
         break;
       case stage::kernel:
-        operations_.push_back({queue, work.kernel(there, each.pass)});
+        operations_.push_back({queue, arithmetic.kernel(device_vectors, each.pass)});
         break;
       case stage::download:
-        operations_.push_back({queue, transfer{host.c, there.c, bytes, copy_direction::download}});
+        operations_.push_back({queue, device::transfer{host.c, device_vectors.c, bytes,
+                                                       device::copy_direction::download}});
         break;
       case stage::hand_over:
         operations_.push_back({queue, operation::record{hand_overs.at(index)}});
@@ -87,9 +94,9 @@ void stream_submission::add_operations(const workload& work, const settings& val
             {streams_.at(index + 1).get(), operation::wait{hand_overs.at(index)}});
         break;
       case stage::null_op:
-        add_null_operation(values);
+        add_null_operation(settings);
         // Nothing else waits for these beside non-blocking streams, and they would pile up.
-        if (each.slice + 2 == values.slice_count() && !queue->blocking()) {
+        if (each.slice + 2 == settings.slice_count() && !queue->blocking()) {
           finish_with_event(*null_stream_);
         }
         break;
@@ -99,11 +106,11 @@ void stream_submission::add_operations(const workload& work, const settings& val
 
 /// A graph begins and ends on one stream, so the others branch off the first and join it again.
 void stream_submission::capture_graph() {
-  stream* const origin = streams_.front().get();
+  device::stream* const origin = streams_.front().get();
   std::vector<operation> branching;
   for (const auto& other : std::span{streams_}.subspan(1)) {
-    event* const branch = &new_event();
-    event* const join = &new_event();
+    device::event* const branch = &new_event();
+    device::event* const join = &new_event();
     branching.push_back({origin, operation::record{branch}});
     branching.push_back({other.get(), operation::wait{branch}});
     operations_.push_back({other.get(), operation::record{join}});
@@ -113,14 +120,14 @@ void stream_submission::capture_graph() {
   graph_ = origin->capture([this] { issue_operations(); });
 }
 
-void stream_submission::choose_ending(const settings& values) {
+void stream_submission::choose_ending(const model::settings& settings) {
   // Synchronising a stream that others share would wait for their queries too.
-  if (!values.creates_streams() &&
-      (values.inflight > 1 || values.sharing == sharing_mode::threads)) {
+  if (!settings.creates_streams() &&
+      (settings.inflight > 1 || settings.sharing == sharing_mode::threads)) {
     finish_with_event(*streams_.front());
   } else if (graph_) {
     final_streams_.push_back(streams_.front().get());
-  } else if (values.order == issue_order::by_engine) {
+  } else if (settings.order == issue_order::by_engine) {
     final_streams_.push_back(streams_.back().get());
   } else {
     for (const auto& each : streams_) {
@@ -147,17 +154,17 @@ void stream_submission::submit() {
 }
 
 void stream_submission::await() {
-  for (stream* each : final_streams_) {
+  for (device::stream* each : final_streams_) {
     each->synchronize();
   }
-  for (event* each : final_events_) {
+  for (device::event* each : final_events_) {
     each->synchronize();
   }
 }
 
 bool stream_submission::finished() {
-  return std::ranges::all_of(final_streams_, &stream::idle) &&
-         std::ranges::all_of(final_events_, &event::reached);
+  return std::ranges::all_of(final_streams_, &device::stream::idle) &&
+         std::ranges::all_of(final_events_, &device::event::reached);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

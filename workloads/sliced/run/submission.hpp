@@ -4,7 +4,7 @@
 
 #include "device/device.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 
 /// How one lane's query reaches the device. Destroying it waits for what is in flight, which after
 /// a wrong result would otherwise outlive its buffers.
@@ -20,7 +20,7 @@ class submission : public immovable {
   [[nodiscard]] virtual bool finished() = 0;
 
   /// One of the streams that carry the query.
-  [[nodiscard]] virtual stream& stream_at(std::size_t index) const = 0;
+  [[nodiscard]] virtual device::stream& stream_at(std::size_t index) const = 0;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-namespace cotenant {
+namespace cotenant::workloads {
 
 /// A query's two inputs and its output, or one slice of them.
 struct vectors {
@@ -16,4 +16,4 @@ struct vectors {
   }
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-namespace cotenant {
+namespace cotenant::workloads {
 namespace {
 
 constexpr float poison = std::numeric_limits<float>::quiet_NaN();
@@ -17,12 +17,12 @@ constexpr std::size_t spots_wanted = 1024;
 
 }  // namespace
 
-verifier::verifier(const workload& work, const vectors& host, std::span<const slice> slices,
-                   bool refill, std::uint64_t seed)
-    : work_(&work), host_(host), slice_count_(slices.size()) {
+verifier::verifier(const workloads::arithmetic& arithmetic, const vectors& host,
+                   std::span<const slice> slices, bool refill, std::uint64_t seed)
+    : arithmetic_(&arithmetic), host_(host), slice_count_(slices.size()) {
   std::mt19937_64 random{seed};
   for (std::size_t i = 0; i < host.count; ++i) {
-    const input_pair inputs = work.inputs_from(random());
+    const input_pair inputs = arithmetic.inputs_from(random());
     host.a[i] = inputs.a;
     host.b[i] = inputs.b;
   }
@@ -39,14 +39,14 @@ verifier::verifier(const workload& work, const vectors& host, std::span<const sl
       float* const input = (round % 2 == 0 ? host.a : host.b) + index;
       const float usual = *input;
       while (*input == usual) {
-        const input_pair inputs = work.inputs_from(random());
+        const input_pair inputs = arithmetic.inputs_from(random());
         *input = round % 2 == 0 ? inputs.a : inputs.b;
       }
       spots_.push_back({.input = input,
                         .index = index,
                         .usual = usual,
                         .changed = *input,
-                        .answer = work.answer(host, index)});
+                        .answer = arithmetic.answer(host, index)});
       *input = usual;
     }
   }
@@ -55,7 +55,7 @@ verifier::verifier(const workload& work, const vectors& host, std::span<const sl
 void verifier::poison_output() const { std::fill_n(host_.c, host_.count, poison); }
 
 void verifier::prepare_query() {
-  for (const spot& each : planted_) {
+  for (const spot_check& each : planted_) {
     *each.input = each.usual;
   }
   if (!masters_.empty()) {
@@ -64,7 +64,7 @@ void verifier::prepare_query() {
   }
   planted_ = std::span{spots_}.subspan(next_round_, slice_count_);
   next_round_ = (next_round_ + slice_count_) % spots_.size();
-  for (const spot& each : planted_) {
+  for (const spot_check& each : planted_) {
     *each.input = each.changed;
     host_.c[each.index] = poison;
   }
@@ -78,26 +78,26 @@ void verifier::check(std::size_t index, float answer) const {
 }
 
 void verifier::check_query() const {
-  for (const spot& each : planted_) {
+  for (const spot_check& each : planted_) {
     check(each.index, each.answer);
   }
 }
 
 void verifier::check_everything() const {
   constexpr std::size_t steps_in_a_second = 300'000'000;
-  const std::size_t affordable = steps_in_a_second / work_->steps_per_answer();
-  const bool sampled = work_->steps_per_answer() > 1 && host_.count > affordable;
+  const std::size_t affordable = steps_in_a_second / arithmetic_->steps_per_answer();
+  const bool sampled = arithmetic_->steps_per_answer() > 1 && host_.count > affordable;
   for (std::size_t index = 0; index < host_.count; ++index) {
     if (!sampled || std::isnan(host_.c[index])) {
-      check(index, work_->answer(host_, index));
+      check(index, arithmetic_->answer(host_, index));
     }
   }
   std::mt19937_64 random{spots_[next_round_].index};
   // Answers taken at random miss the cache, and cost several times as much.
   for (std::size_t taken = 0; sampled && taken < affordable / 4; ++taken) {
     const std::size_t index = random() % host_.count;
-    check(index, work_->answer(host_, index));
+    check(index, arithmetic_->answer(host_, index));
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads

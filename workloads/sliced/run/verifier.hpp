@@ -8,7 +8,7 @@
 #include "workloads/sliced/run/arithmetic.hpp"
 #include "workloads/sliced/run/slicing.hpp"
 
-namespace cotenant {
+namespace cotenant::workloads {
 
 class wrong_result : public std::runtime_error {
  public:
@@ -19,8 +19,8 @@ class wrong_result : public std::runtime_error {
 class verifier {
  public:
   /// Fills the inputs with random values. With `refill`, every query rewrites them all.
-  verifier(const workload& work, const vectors& host, std::span<const slice> slices, bool refill,
-           std::uint64_t seed);
+  verifier(const workloads::arithmetic& arithmetic, const vectors& host,
+           std::span<const slice> slices, bool refill, std::uint64_t seed);
 
   void poison_output() const;
 
@@ -36,7 +36,7 @@ class verifier {
 
  private:
   /// A change to one input, with its answer worked out beforehand.
-  struct spot {
+  struct spot_check {
     float* input;
     std::size_t index;
     float usual;
@@ -46,13 +46,13 @@ class verifier {
 
   void check(std::size_t index, float answer) const;
 
-  const workload* work_;
+  const workloads::arithmetic* arithmetic_;
   vectors host_;
   std::vector<float> masters_;  ///< Both inputs, for refilling.
   std::size_t slice_count_;
-  std::vector<spot> spots_;  ///< Rounds of one spot per slice.
+  std::vector<spot_check> spots_;  ///< Rounds of one spot per slice.
   std::size_t next_round_ = 0;
-  std::span<const spot> planted_;
+  std::span<const spot_check> planted_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::workloads
