@@ -15,7 +15,7 @@ struct reading {
   double median_us = 0;
 };
 
-/// One go, in fresh processes.
+/// One measurement, in fresh processes.
 using measurement = std::function<reading()>;
 
 /// `passes` is how many queries one pass over the bare loop's vectors is worth.

@@ -16,8 +16,8 @@ std::string variable_text(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// How many forks lie between this process and the first that asked. getpid() is too slow to ask
-/// for every query.
+/// Number of forks since the first call. It detects a forked child, and getpid() is too slow to
+/// call for every query.
 int forks_so_far() {
   static std::atomic<int> forks{0};
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });

@@ -10,7 +10,7 @@
 
 namespace cotenant::client {
 
-/// A user's program's part in a trial. Without a launcher it conducts a short one of its own.
+/// A user's program's part in a trial. Without a launcher it runs a short trial by itself.
 class client_session {
  public:
   client_session();

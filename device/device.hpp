@@ -45,7 +45,7 @@ class event : public immovable {
 /// Operations that were recorded once, to be issued again and again.
 class graph : public immovable {
  public:
-  /// On the stream that captured it.
+  /// Issues the operations on the stream that captured them.
   virtual void launch() = 0;
 };
 
@@ -65,7 +65,7 @@ class stream : public immovable {
   /// of this one, and it has to wait for them at the end. All that `issue` uses outlives the graph.
   virtual std::unique_ptr<graph> capture(std::function<void()> issue) = 0;
 
-  /// As granted, which need not be as asked.
+  /// The priority that was granted, which may differ from the one asked for.
   [[nodiscard]] virtual int priority() const = 0;
   [[nodiscard]] virtual bool blocking() const = 0;
 };
@@ -79,7 +79,7 @@ struct device_facts {
   int highest_priority = 0;  ///< Lower numbers are more urgent.
   int lowest_priority = 0;
   std::optional<bool> mps_client;
-  std::optional<double> clock_ticks_per_s;  ///< Of the clock that kernels read.
+  std::optional<double> clock_ticks_per_s;  ///< Rate of the clock that kernels read.
   profiler_ranges profiler;
 
   /// For kernels' time limits. AMD's clock runs at 25 or 100 MHz, and old runtimes do not say

@@ -53,7 +53,7 @@ std::unique_ptr<stream> tracing_context::create_stream(stream_kind kind, int pri
                                           static_cast<int>(streams_.size()) - 1);
 }
 
-/// Ties the events' clock to the host's, by the try in which the host saw its event soonest.
+/// Ties the events' clock to the host's, using the attempt with the shortest round trip.
 void tracing_context::set_origin() {
   nanoseconds shortest = nanoseconds::max();
   for (int attempt = 0; attempt < 20; ++attempt) {

@@ -22,10 +22,10 @@ class tracing_context final : public context {
   std::unique_ptr<stream> create_stream(stream_kind kind, int priority) override;
   std::unique_ptr<event> create_event(event_use use) override { return traced_->create_event(use); }
 
-  /// Once all streams have been created, and are idle.
+  /// Starts recording. All streams must exist and be idle.
   void start(std::size_t most_operations);
 
-  /// Once they are idle again. Times are on the monotonic clock.
+  /// The recorded operations. All streams must be idle, and times are on the monotonic clock.
   [[nodiscard]] std::vector<activity> finish() const;
 
   [[nodiscard]] bool has_recorder() const { return recorder_ != nullptr; }

@@ -9,7 +9,7 @@
 
 namespace cotenant::ipc {
 
-/// Two lines, since CPUs fetch them in pairs.
+/// Two 64-byte cache lines, because CPUs fetch them in pairs.
 constexpr std::size_t cache_line_bytes = 128;
 
 /// What the workers are to do. It only ever moves forward.

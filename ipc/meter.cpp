@@ -89,7 +89,7 @@ bool meter::await_query() {
         finish_counting();
       }
     }
-    // The last stretch is spun even by a worker that blocks, so that the query starts on time.
+    // Even a worker that blocks spins for the last moments, so that the query starts on time.
     const nanoseconds spare = anchored_ ? schedule_->next() - time - tolerated_lateness : 500us;
     if (wait_ == wait_mode::block && spare.count() > 0) {
       std::this_thread::sleep_for(std::min<nanoseconds>(spare, 20ms));

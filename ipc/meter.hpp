@@ -26,7 +26,7 @@ class meter {
 
   [[nodiscard]] bool paced() const { return schedule_.has_value(); }
 
-  /// Between two looks at work in flight. A worker that is to block takes the shortest nap.
+  /// Pauses between two polls of work in flight. With `wait block` it sleeps as briefly as it can.
   void pause() const;
 
   /// With nothing in flight: waits until a query is due. False if the run ends first.
@@ -61,8 +61,8 @@ class meter {
   int warm_up_queries_ = 1;
   std::optional<arrivals> schedule_;
   wait_mode wait_ = wait_mode::spin;
-  bool anchored_ = false;  ///< The schedule has been tied to the window.
-  bool waited_ = false;    ///< There was room for the next query before it was due.
+  bool anchored_ = false;  ///< The schedule has been restarted from the published window.
+  bool waited_ = false;    ///< The worker was free before the next query was due.
   std::optional<cpu_sample> cpu_at_opening_;
 };
 

@@ -6,7 +6,7 @@
 
 namespace cotenant::ipc {
 
-/// A worker's way through a trial, in order. The names complete "the worker crashed while ...".
+/// The phases of a worker in a trial, in order. The names complete "the worker crashed while ...".
 enum class phase : std::uint8_t {
   starting,
   allocating,

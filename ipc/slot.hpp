@@ -33,16 +33,16 @@ class slot {
     state_->reached.store(static_cast<std::uint32_t>(next), std::memory_order_release);
   }
 
-  /// True for the first caller only: a program's children inherit the way to its slot.
+  /// True for the first caller only: a program's children inherit the segment's path.
   [[nodiscard]] bool claim() const { return state_->claims.fetch_add(1) == 0; }
 
   /// Shows that the worker is not hung. It has one writer, so it needs no locked instruction.
   void beat() const { state_->heartbeat.store(heartbeat() + 1, std::memory_order_relaxed); }
 
-  /// Leaves the report and enters `done`. Throws std::length_error if it does not fit.
+  /// Stores the report and enters `done`. Throws std::length_error if it does not fit.
   void finish(std::string_view report) const;
 
-  /// Leaves the cause, and keeps the phase so that it can be named.
+  /// Stores the cause of a failure. The phase stays, so that the message can name it.
   void fail(std::string_view cause) const;
 
   [[nodiscard]] phase reached() const;

@@ -16,7 +16,8 @@ void tally::count(const query_times& query, const ipc::window& window) {
   } else if (took.count() > 0) {
     queries += to_seconds(window.overlap(query.started, query.completed)) / to_seconds(took);
   }
-  // By when it began, not when it ended: a stall across the close must not escape the tail.
+  // A latency counts if its query began in the window, so that a stall across the close is
+  // included.
   if (const instant began = query.scheduled.value_or(query.started);
       began >= window.opens && began < window.closes) {
     latency.record(query.completed - began);

@@ -30,9 +30,9 @@ struct tally {
   double queries = 0;
   std::uint64_t unfinished = 0;
   std::uint64_t late_starts = 0;
-  instant last_caught_up;  ///< When there was last room for a query and none was due.
+  instant last_caught_up;  ///< Last time that the worker was free with no query due.
   nanoseconds submitting{};
-  nanoseconds cpu_time{};  ///< The whole process's, over `cpu_span`.
+  nanoseconds cpu_time{};  ///< CPU time of the whole process during `cpu_span`.
   nanoseconds cpu_span{};
   latency_recorder latency;
 

@@ -22,8 +22,8 @@ void condition_watch::watch(const std::stop_token& stop, const ipc::control& con
       continue;
     }
     if (!next_sample) {
-      // Listing processes is slow, so it is done once, in the warm-up. A list that lacks even our
-      // own is hidden from us, and says nothing.
+      // Listing processes is slow, so it is done once, in the warm-up. A list without our own
+      // processes is restricted, and is ignored.
       if (const auto count = sensor_->process_count(); count && *count >= own_processes.first) {
         seen_.foreign_processes = std::max(*count - own_processes.second, 0);
       }

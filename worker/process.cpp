@@ -63,7 +63,7 @@ std::optional<int> await_workers(const std::atomic<std::size_t>& running,
   ipc::instant give_up = ipc::instant::max();
   while (running > 0) {
     auto signal = signals.take(std::chrono::milliseconds{200});
-    // The path dies with the launcher, even where a wrapper keeps the parent's signal from us.
+    // The segment's path vanishes when the launcher dies, even if a wrapper hides the death signal.
     if (!signal && access(segment.path().c_str(), F_OK) != 0) {
       signal = SIGHUP;
     }

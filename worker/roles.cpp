@@ -109,7 +109,7 @@ std::unique_ptr<condition_watch> watch_conditions(const worker::assignment& assi
 std::unique_ptr<device::context> assignment::open_device() const {
   auto opened =
       backend.open({.index = place().device, .units = place().units, .wait = values().wait});
-  // CUDA joins a daemon, or fails to, without a word.
+  // CUDA reports neither that it joined an MPS daemon nor that it failed to.
   const auto client = opened->facts().mps_client;
   if (client && *client != values().under_mps()) {
     throw std::runtime_error(*client

@@ -114,7 +114,7 @@ std::vector<finding> diagnose(const point_summary& summary, const run_header& ru
   for (const device_evidence& evidence : evidence_by_device(summary, run)) {
     std::ranges::move(apply_rules(evidence), std::back_inserter(candidates));
   }
-  // Estimates can pass 1, which makes them no more certain.
+  // An estimated share can exceed 1, which should not rank it higher.
   const auto rank = [](const finding& each) { return std::min(each.share.value_or(-1), 1.0); };
   std::ranges::stable_sort(candidates, std::greater{}, rank);
 

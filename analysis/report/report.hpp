@@ -18,9 +18,9 @@ struct report {
   const model::results* source = nullptr;
   analysis::design design;
   std::vector<point_summary> points;               ///< One for each of the source's.
-  std::vector<std::vector<std::string>> cautions;  ///< Likewise.
-  std::vector<std::vector<finding>> findings;      ///< Likewise.
-  std::vector<interference> interferences;         ///< Likewise.
+  std::vector<std::vector<std::string>> cautions;  ///< Same indexing.
+  std::vector<std::vector<finding>> findings;      ///< Same indexing.
+  std::vector<interference> interferences;         ///< Same indexing.
   std::vector<comparison> comparisons;
   std::vector<tuning_outcome> tunings;
   std::vector<divided_study> divisions;

@@ -15,7 +15,7 @@ namespace {
 
 using value_reader = std::function<std::optional<std::string>(const model::settings&)>;
 
-/// A setting is one thing that points can differ in, but each of a command's params is one.
+/// A setting is one dimension, except that each of a command's params is a dimension of its own.
 std::map<std::string, value_reader> readers_of(const model::results& results,
                                                const setting_spec& spec) {
   if (spec.name != "param") {
@@ -37,7 +37,7 @@ std::map<std::string, value_reader> readers_of(const model::results& results,
   return readers;
 }
 
-/// One per tenant where they differ in it, otherwise one for all.
+/// A setting's dimensions: one for each tenant if the tenants differ in it, otherwise one for all.
 std::vector<dimension> setting_dimensions(const model::results& results, const design& so_far,
                                           const std::string& setting, const value_reader& read,
                                           const std::vector<std::string>& tenants) {
@@ -131,8 +131,8 @@ void add_if_varying(design& result, dimension candidate) {
   }
 }
 
-/// Runs on different set-ups are told apart always, and others where nothing else tells them. The
-/// parts of one study make one table if their nodes are of one kind.
+/// Adds the run as a dimension if the set-ups differ, or if nothing else tells two points apart.
+/// The parts of one study make one table if their nodes are of one kind.
 void add_runs(design& result, const model::results& results) {
   const run_header& first = results.runs.front();
   const auto like_the_first = [&](const run_header& run) {

@@ -21,13 +21,13 @@ struct dimension {
   std::string name;
   std::vector<std::string> values;  ///< For every point of the results.
 
-  /// Those of the given points, each once, in order of appearance.
+  /// The distinct values at the given points, in order of appearance.
   [[nodiscard]] std::vector<std::string> distinct(const std::vector<std::size_t>& points) const;
 };
 
 /// How the main points of some results differ from each other, and what they share.
 struct design {
-  std::vector<std::size_t> points;  ///< The main ones.
+  std::vector<std::size_t> points;  ///< Indices of the main points.
   std::vector<dimension> varying;
   std::vector<dimension> by_case;  ///< Settings that each case fixes in its own way.
   std::vector<dimension> shared;   ///< Settings worth naming that all points have in common.

@@ -82,7 +82,7 @@ void share_probes(run_header& first, const run_header& later) {
   }
 }
 
-/// Whether its trials mean something only beside the others of its own run.
+/// Whether a point's trials are meaningful only beside the other points of its own run.
 bool cannot_be_pooled(const point& each, const run_header& run) {
   // The arms of an experiment were interleaved with each other only, each search finds its own
   // answer, and ranks that ran the whole study are there to be told apart.

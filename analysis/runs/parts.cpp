@@ -71,7 +71,7 @@ std::optional<odd_figure> oddness_of(const rank_figure& own, const std::vector<r
   found.ratio = own.value.mean / usual;
   const double factor = noise_between_alike(own.value, fellows, comparisons);
   found.ratio_ci95 = {found.ratio / factor, found.ratio * factor};
-  // Of two, neither is the usual one, so the worse is named.
+  // Of only two ranks neither is typical, so the worse one is named.
   const bool better = (found.ratio > 1) == (found.metric == metric_kind::qps);
   const bool stands_apart = std::abs(found.ratio - 1) > least_oddness &&
                             std::abs(own.value.mean - usual) > least_spreads * median(means) &&

@@ -14,23 +14,23 @@ struct odd_figure {
   std::size_t point = 0;
   std::size_t tenant = 0;
   metric_kind metric = metric_kind::qps;
-  double ratio = 1;  ///< To the median of the others.
+  double ratio = 1;  ///< Ratio to the median of the other ranks.
   interval ratio_ci95;
 };
 
 struct odd_rank {
   std::size_t run = 0;
   std::vector<odd_figure> figures;       ///< The furthest out first.
-  std::vector<std::string> differences;  ///< From the set-up that most ranks have.
+  std::vector<std::string> differences;  ///< Differences from the most common set-up.
 };
 
 /// The parts of one study that some results hold.
 struct divided_study {
-  study_part division;  ///< Its first part's.
+  study_part division;  ///< The description of its first part.
   std::vector<std::size_t> runs;
   unit_set missing;
-  unit_set unfinished;  ///< Those with trials still to run.
-  unit_set failed;      ///< Those with a point that failed.
+  unit_set unfinished;  ///< Parts with trials still to run.
+  unit_set failed;      ///< Parts with a point that failed.
   std::vector<odd_rank> odd_ranks;
   bool figures_compared = false;  ///< Ranks ran the same point often enough to tell them apart.
 };

@@ -13,7 +13,7 @@ constexpr double worthwhile_gain = 0.05;
 
 /// One point of a series that adds workers, streams, units or queues.
 struct scaling_step {
-  std::optional<double> speed_up;    ///< Over the series' point with the least.
+  std::optional<double> speed_up;    ///< QPS over that of the series' smallest point.
   std::optional<double> efficiency;  ///< Speed-up per added worker or unit.
   bool levels_off = false;
   std::optional<std::size_t> falls_to;  ///< The worst later point, if it is clearly worse.

@@ -20,7 +20,7 @@ struct interval {
 /// A mean, and what is known of its spread.
 struct estimate {
   double mean = 0;
-  double variance = 0;  ///< Of one sample.
+  double variance = 0;  ///< Variance of one sample.
   std::size_t samples = 0;
 
   /// Student's 95% interval; one sample has none.

@@ -36,12 +36,12 @@ struct group_summary {
   std::optional<double> submit_share;    ///< Per worker.
   std::optional<double> cpu_cores_used;  ///< In all.
   latency_histogram latency;             ///< Merged over workers and trials.
-  std::optional<estimate> p50_ms;        ///< Over the trials' own percentiles.
+  std::optional<estimate> p50_ms;        ///< Mean of the trials' own percentiles.
   std::optional<estimate> p99_ms;
   std::map<std::string, estimate> qps_by_device;
   std::optional<std::int64_t> device_memory_bytes;
 
-  std::optional<double> offered_qps;  ///< What arrived, under a rate.
+  std::optional<double> offered_qps;  ///< Rate at which queries arrived, in an open loop.
   std::uint64_t unfinished = 0;
   std::uint64_t late_starts = 0;
   bool overloaded = false;
@@ -56,7 +56,7 @@ struct point_summary {
   const machine_info* machine = nullptr;
   point_status status = point_status::not_run;
   std::optional<std::string> reason;
-  std::vector<const trial*> trials;  ///< Those that count.
+  std::vector<const trial*> trials;  ///< The successful trials.
   group_summary total;               ///< Empty for unlike tenants, whose queries do not add up.
   std::vector<group_summary> tenants;
   std::vector<worker_summary> workers;

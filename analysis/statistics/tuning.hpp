@@ -39,7 +39,7 @@ std::vector<std::size_t> ranked_candidates(std::span<const point_summary> points
 struct tuning_outcome {
   comparison gain;
   std::size_t recommended = 0;     ///< The winner, unless those trials favour the start.
-  std::optional<bool> target_met;  ///< By the recommended point.
+  std::optional<bool> target_met;  ///< Whether the recommended point meets its target.
   std::vector<std::string> command;
   std::map<std::string, std::string> environment;
 };

@@ -16,7 +16,7 @@ void read_turns(const clock_watch& one, const clock_watch& other, std::optional<
                 device_probe& into) {
   const std::uint64_t from = std::max(one.began, other.began);
   const std::uint64_t to = std::min(one.ended, other.ended);
-  // They did not meet: either one started late or the device runs each kernel to its end.
+  // The kernels did not overlap: either one started late or the device runs each kernel to its end.
   if (to <= from || 2 * (to - from) < one.ended - one.began) {
     return;
   }

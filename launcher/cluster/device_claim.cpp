@@ -31,7 +31,7 @@ std::optional<ipc::descriptor> try_to_claim(const std::string& resource) {
   return claim;
 }
 
-/// By the hardware's own names, since each rank numbers its devices from 0. With their labels.
+/// Maps each device's hardware id to its label. Indices will not do: each rank numbers from 0.
 std::map<std::string, std::string> resources_of(const std::vector<device_info>& devices) {
   std::map<std::string, std::string> resources;
   for (const device_info& device : devices) {

@@ -65,7 +65,7 @@ void worker_processes::drain() const {
       rules_.before_killing(process.pid());
     }
   }
-  // It cut the wait short, and is left for whoever waits next.
+  // The signal that cut the wait short is raised again, for the next wait to take.
   if (interruption) {
     kill(getpid(), *interruption);
   }

@@ -17,7 +17,7 @@ struct supervision_rules {
   const ipc::signal_inbox& signals;  ///< Holding SIGCHLD and the signals that interrupt.
   nanoseconds hang_timeout;          ///< How long a worker may show no progress.
   std::size_t report_bytes = 16 << 10;
-  bool has_programs = false;  ///< Their supervisors clean up even after a hung one.
+  bool has_programs = false;  ///< Their supervisors clean up even after a hang.
   std::string log_path;       ///< Empty to keep the workers' output in memory.
   std::function<void(int pid)> before_killing;
 };

@@ -17,10 +17,10 @@ namespace cotenant::inline model {
 struct machine_info {
   std::string hostname;
   std::string system;
-  int cpus = 0;                     ///< Those that the launcher was allowed to use.
+  int cpus = 0;                     ///< CPUs that the launcher was allowed to use.
   std::optional<double> cpu_quota;  ///< In CPUs, where a cgroup sets one.
   std::int64_t memory_bytes = 0;
-  std::vector<device_info> devices;                ///< Those that the run uses.
+  std::vector<device_info> devices;                ///< Devices that the run uses.
   std::map<std::string, std::string> environment;  ///< The GPU runtimes' own variables only.
 
   /// Null if the run did not use it.
@@ -43,7 +43,7 @@ struct study_part {
   int number = 1;  ///< From 1.
   int count = 1;
   bool whole_study = false;  ///< Every part has all the points.
-  std::string plan;          ///< The same for the parts of one study.
+  std::string plan;          ///< Fingerprint that the parts of one study share.
 
   [[nodiscard]] bool belongs_with(const study_part& other) const {
     return plan == other.plan && count == other.count && whole_study == other.whole_study;
@@ -62,8 +62,8 @@ struct run_header {
   std::vector<std::string> axes;
   machine_info machine;
   std::optional<study_part> part;
-  std::vector<device_probe> probes;      ///< From records of their own.
-  std::optional<search_account> search;  ///< Likewise.
+  std::vector<device_probe> probes;      ///< Read from the `probe` records.
+  std::optional<search_account> search;  ///< Same indexing.
   std::string source;                    ///< The file that it was read from. Not stored.
 
   /// Empty if the device was not probed.
@@ -81,7 +81,8 @@ struct experiment {
   std::size_t control = 0;
   std::size_t treated = 0;
   std::string change;
-  double expected_ratio = 1;  ///< Of QPS, at least, or if under 1 at most, for the finding to hold.
+  double expected_ratio =
+      1;  ///< QPS ratio that confirms the finding: a minimum, or if under 1 a maximum.
 };
 
 /// A scenario and its trials.
@@ -97,7 +98,7 @@ struct point {
   std::map<std::size_t, int> queues;  ///< The hardware queues that a probe counted, by tenant.
   std::vector<experiment> experiments;
   std::optional<timeline> trace;
-  std::optional<std::size_t> place_in_study;  ///< Of a main point, where the study is divided.
+  std::optional<std::size_t> place_in_study;  ///< A main point's index in the undivided study.
   std::size_t run = 0;
 
   /// The scenario as its trials run it: at the rate and in the slices that were found.

@@ -34,19 +34,19 @@ struct worker_result {
   int tenant = 0;
   std::string device;
   std::optional<std::string> device_id;  ///< Its UUID or PCI address.
-  double queries = 0;                    ///< Those across an edge of the window count pro rata.
+  double queries = 0;                    ///< Queries across an edge of the window count pro rata.
   units_record cus;
   streams_record streams;
   std::vector<priority_record> priorities;
   std::optional<bool> mps_client;
   std::optional<std::int64_t> device_memory_bytes;
   std::optional<double> cpu_cores_used;
-  std::optional<double> submit_share;  ///< Of the window, spent preparing and issuing work.
-  /// Of the queries that began inside the window; at a rate, of those that arrived inside it.
+  std::optional<double> submit_share;  ///< Share of the window spent preparing and issuing work.
+  /// Latencies of the queries that began inside the window; at a rate, of those that arrived in it.
   latency_histogram latency;
-  std::uint64_t unfinished = 0;   ///< Of those arrivals; their latency is a lower bound.
+  std::uint64_t unfinished = 0;   ///< Arrivals never served; their latency is a lower bound.
   std::uint64_t late_starts = 0;  ///< Arrivals that the worker was free for, but issued late.
-  bool backlogged = false;  ///< It never caught up with them after the window's first quarter.
+  bool backlogged = false;        ///< It had a backlog from the window's first quarter to its end.
 
   /// False for figures that no worker could have, and that would upset sums.
   [[nodiscard]] bool plausible() const;

@@ -10,7 +10,7 @@
 
 namespace cotenant::inline model {
 
-/// What a back end can say of a device without becoming a tenant on it.
+/// What a back end can say of a device without creating a context on it.
 struct device_info {
   backend_kind backend = backend_kind::host;
   int index = 0;
@@ -40,11 +40,11 @@ struct device_info {
   /// Its UUID or else its PCI address. The host has neither.
   [[nodiscard]] std::optional<std::string> id() const { return uuid ? uuid : pci_address; }
 
-  /// By the hardware, which HIP can run on too.
+  /// Whether the hardware is NVIDIA's. HIP can run on it too.
   [[nodiscard]] bool is_nvidia() const { return architecture.starts_with("sm_"); }
 };
 
-/// Throws input_error for counts that nothing may be sized or divided by.
+/// Throws input_error if a count of units is zero, negative or absurdly large.
 void check_plausible(const device_info& device);
 
 /// One back end's devices, or why it has none.

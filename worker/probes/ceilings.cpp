@@ -24,7 +24,7 @@ class ceiling_bench {
 
   [[nodiscard]] device::stream& queue(std::size_t index) const { return *streams_.at(index); }
 
-  /// The times of issuing some work and waiting for it, in ascending order, after one untimed go.
+  /// The times of issuing some work and waiting for it, in ascending order, after one untimed run.
   [[nodiscard]] std::vector<double> seconds(const std::function<void()>& issue,
                                             std::size_t streams_used) const {
     std::vector<double> times;

@@ -6,11 +6,11 @@
 namespace cotenant::worker {
 
 struct probe_effort {
-  std::size_t link_bytes = 0;        ///< Of each buffer that crosses the link.
-  std::size_t memory_bytes = 0;      ///< Of each buffer in device memory; well beyond its caches.
-  nanoseconds time_each{};           ///< Spent on one figure.
-  std::size_t streams = 1;           ///< That it takes to fill the device.
-  std::size_t elements_to_fill = 0;  ///< That one kernel needs to keep its units busy.
+  std::size_t link_bytes = 0;        ///< Size of each buffer that crosses the link.
+  std::size_t memory_bytes = 0;      ///< Size of each device buffer, well beyond the caches.
+  nanoseconds time_each{};           ///< Time spent measuring one figure.
+  std::size_t streams = 1;           ///< Number of streams needed to fill the device.
+  std::size_t elements_to_fill = 0;  ///< Elements that keep one kernel's units busy.
 };
 
 /// Fills in the link's, the memory's and the arithmetic's best sustained rates, and the fixed

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::chrono::seconds latch_limit{5};
 
-// Counted in our own naps, not in time: a machine that stalls the kernels stalls the count too.
+// The wait is counted in sleeps rather than in time, so that a stalled machine also waits longer.
 constexpr int quiet_naps = 60;
 
 int settled_count(std::span<std::uint32_t> started) {

@@ -20,7 +20,7 @@ enum class figure_style : std::uint8_t {
 struct mark {
   double x = 0;
   double y = 0;
-  interval range;  ///< Of y; just y where there is none.
+  interval range;  ///< Interval of y; just y where there is none.
 };
 
 struct series {

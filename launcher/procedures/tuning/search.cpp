@@ -33,7 +33,7 @@ class hill_climb {
     for (const model::settings& candidate : space_->initial_candidates()) {
       try_candidate(candidate);
     }
-    // A leader that sinks in the final leaves a new one, whose neighbours may be untried.
+    // Measuring the finalists can change the leader, whose neighbours may be untried.
     while (try_a_neighbour() || measure_a_finalist()) {
     }
     return {.winner = winner(), .exhaustive = exhaustive_};
@@ -72,7 +72,7 @@ class hill_climb {
     if (!is_new(candidate) || !evaluator_->admits(candidate)) {
       return false;
     }
-    // Should it win, it has to be confirmed in place of the leader.
+    // The time must also suffice to confirm this candidate, in case it wins.
     if (evaluator_->cost_of(candidate) + reserved_for_finalists_ >
         std::min(time_left(), evaluator_->time_left(candidate))) {
       exhaustive_ = false;
@@ -97,7 +97,7 @@ class hill_climb {
                                [&](const model::settings& each) { return try_candidate(each); });
   }
 
-  /// Of those that are level with the leader and have had this many trials, the quickest.
+  /// Index of the lowest p99 among candidates that tie with the leader and have this many trials.
   [[nodiscard]] std::size_t quickest_level(int trials) const {
     std::size_t chosen = 0;
     for (std::size_t index = 1; index < ranked_.size(); ++index) {
@@ -110,7 +110,7 @@ class hill_climb {
     return chosen;
   }
 
-  /// A lucky leader sinks as its trials add up, and whichever rises in its place is measured too.
+  /// A leader that was lucky drops as its trials add up, and the new leader is then measured too.
   bool measure_a_finalist() {
     std::size_t next = quickest_level(1);
     for (std::size_t index = 0; index < std::min(leading_finalists, ranked_.size()); ++index) {

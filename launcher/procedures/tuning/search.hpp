@@ -33,7 +33,7 @@ struct search_result {
 };
 
 /// Climbs from the start and the initial candidates, always from the best so far, and then measures
-/// the leaders again. Poor candidates get one trial, and their neighbours none. Throws
+/// the leaders again. A poor candidate gets one trial, and its neighbours are not tried. Throws
 /// trial_failure if the start cannot be measured.
 search_result search_best(const search_space& space, launcher::evaluator& evaluator);
 

@@ -11,10 +11,11 @@ namespace {
 // This many fill a PCIe 5 link with small queries.
 constexpr int most_servers = 16;
 
-// A kernel that faults answers no more, and only the runtime can say why.
+// A kernel that faults stops answering, and only a call of the runtime reports the error.
 constexpr std::uint64_t polls_between_error_checks = 1 << 16;
 
-/// All of them have to be on the device at once, beside those of the tenant's other workers.
+/// Number of server blocks. All must be resident at once, beside those of the tenant's other
+/// workers.
 std::size_t servers_for(const device::device_facts& facts, const model::settings& settings) {
   const int masks = std::max(static_cast<int>(settings.cu_masks.size()), 1);
   const int sharers =

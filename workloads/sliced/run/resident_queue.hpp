@@ -18,7 +18,7 @@ class resident_queue : public immovable {
   resident_queue(device::context& context, const workloads::arithmetic& arithmetic,
                  const model::settings& settings, int priority);
 
-  /// Once for each lane. They must then submit in this order, round and round.
+  /// Call once for each lane. The lanes must then submit round-robin, in this order.
   [[nodiscard]] std::unique_ptr<submission> add_lane(const query_memory& memory);
 
   /// Ends the kernel, which would hold up whatever else the device is to do. The next query is the

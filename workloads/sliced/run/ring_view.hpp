@@ -19,7 +19,7 @@ struct ring_mailbox {
 /// In `posted`: the kernel is to end.
 constexpr std::uint64_t ring_closed = ~std::uint64_t{0};
 
-/// By device addresses.
+/// The ring as the kernel sees it, with device addresses.
 struct ring_view {
   ring_mailbox* mailboxes;
   const vectors* tasks;

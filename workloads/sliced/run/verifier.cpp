@@ -12,7 +12,7 @@ namespace {
 
 constexpr float poison = std::numeric_limits<float>::quiet_NaN();
 
-// Enough to wander over the slices, few enough to stay in the CPU's cache.
+// Enough spot checks to cover the slices, and few enough to stay in the CPU's cache.
 constexpr std::size_t spots_wanted = 1024;
 
 }  // namespace
