@@ -21,9 +21,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/toolkits.cmake)
+include(cmake/workloads.cmake)
 
 add_subdirectory(model)
 add_subdirectory(ipc)
+add_subdirectory(workloads) # before device/, whose back ends compile its kernels
+add_subdirectory(device)
 add_subdirectory(worker)
 add_subdirectory(client)
 add_subdirectory(analysis)

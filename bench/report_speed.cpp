@@ -11,8 +11,9 @@
 
 #include "analysis/statistics/number_text.hpp"
 #include "bench/support.hpp"
-#include "model/results/records.hpp"
+#include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::bench {
 namespace {
@@ -45,21 +46,21 @@ void write_results(const std::string& path, std::size_t trials) {
     each = synthetic_trial(random);
   }
   std::ofstream file{path};
-  file << dump_json(header_record(
+  file << dump_json(cotenant::launcher::header_record(
               {.title = "Synthetic", .machine = {.devices = {{.name = "synthetic", .units = 1}}}}))
        << '\n';
-  model::settings settings = default_settings();
+  model::settings settings = workloads::default_settings();
   settings.procs = 4;
   settings.backend = backend_kind::host;
   for (std::size_t index = 0; index < trials / repeats; ++index) {
-    settings.intensity = static_cast<int>(index);
-    file << dump_json(
-                point_record(index, {.scenario = single_tenant(settings), .repeats = repeats}))
+    workloads::setting_named("intensity").set(settings, {std::to_string(index)});
+    file << dump_json(cotenant::launcher::point_record(
+                index, {.scenario = single_tenant(settings), .repeats = repeats}))
          << '\n';
     for (int repeat = 0; repeat < repeats; ++repeat) {
       trial& each = pool[random() % pool.size()];
       each.repeat = repeat;
-      file << dump_json(trial_record(index, each)) << '\n';
+      file << dump_json(cotenant::launcher::trial_record(index, each)) << '\n';
     }
   }
   if (!file.flush()) {

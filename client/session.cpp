@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "model/results/trial.hpp"
+#include "model/settings/setting_spec.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
@@ -24,11 +25,25 @@ int forks_so_far() {
   return forks.load(std::memory_order_relaxed);
 }
 
+// The window of a program that runs without a launcher.
+constexpr std::chrono::milliseconds own_warmup{200};
+constexpr std::chrono::seconds own_duration{1};
+
 ipc::segment own_segment() {
-  ipc::segment created = ipc::segment::create(
-      dump_json(model::job{.scenario = single_tenant(default_settings()), .workers = {{}}}), 1, 0);
+  ipc::segment created = ipc::segment::create("", 1, 0);
   created.controls().advance(ipc::directive::run);
   return created;
+}
+
+/// A closed loop, with the default of every setting that all workloads have.
+ipc::contract own_contract() {
+  ipc::contract contract;
+  for (const setting_spec& spec : core_settings()) {
+    if (spec.needs.empty()) {
+      contract.settings[spec.name] = spec.default_text;
+    }
+  }
+  return contract;
 }
 
 }  // namespace
@@ -38,27 +53,19 @@ client_session::client_session()
       segment_(alone_ ? own_segment() : ipc::segment::attach(variable_text(ipc::segment_variable))),
       worker_(alone_ ? 0
                      : static_cast<std::size_t>(parse_count(variable_text(ipc::slots_variable)))),
-      job_(parse_json(segment_.job_text()).get<model::job>()),
+      contract_(alone_ ? own_contract()
+                       : ipc::contract_of(parse_json(segment_.job_text()), worker_)),
       slot_(segment_.slot_of(worker_)),
-      meter_(segment_.controls(), slot_, job_, worker_),
+      meter_(segment_.controls(), slot_, contract_),
       forks_at_joining_(forks_so_far()) {
   if (!slot_.claim()) {
     refuse("it joined twice; only one process of each worker may join, and once");
   }
-  const model::settings& settings = job_.settings_of(worker_);
-  for (const setting_spec& spec : setting_table()) {
-    if (spec.applies(settings)) {
-      settings_[std::string{spec.name}] = spec.display(settings);
-    }
-  }
-  for (const auto& [name, value] : variables_of(settings.params)) {
-    settings_[name] = value;
-  }
 }
 
 const char* client_session::setting(const std::string& name) const {
-  const auto found = settings_.find(name);
-  return found != settings_.end() ? found->second.c_str() : nullptr;
+  const auto found = contract_.settings.find(name);
+  return found != contract_.settings.end() ? found->second.c_str() : nullptr;
 }
 
 void client_session::refuse(const std::string& cause) const {
@@ -104,9 +111,8 @@ void client_session::drive_own_window() {
   if (slot_.reached() == ipc::phase::measured) {
     controls.advance(ipc::directive::finish);
   } else if (!controls.published_window()) {
-    const model::settings& settings = job_.scenario.common();
-    const ipc::instant opens = ipc::now() + settings.warmup;
-    controls.publish({.opens = opens, .closes = opens + settings.duration});
+    const ipc::instant opens = ipc::now() + own_warmup;
+    controls.publish({.opens = opens, .closes = opens + own_duration});
   }
 }
 
@@ -118,7 +124,7 @@ void client_session::finish() {
     slot_.finish(dump_json({{"worker", worker_result{.pid = getpid()}}}));
     return;
   }
-  const double seconds = to_seconds(job_.scenario.common().duration);
+  const double seconds = to_seconds(own_duration);
   const latency_histogram latency{slot_.counters().latency};
   const auto ms = [&](double share) {
     return latency.count() > 0 ? fmt::format("{:.3g} ms", latency.quantile_ms(share).value_or(0))

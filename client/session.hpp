@@ -18,7 +18,7 @@ class client_session {
   /// False once the run is over.
   bool next();
 
-  [[nodiscard]] int rank() const { return job_.workers.at(worker_).rank; }
+  [[nodiscard]] int rank() const { return contract_.rank; }
 
   /// Null if there is none.
   [[nodiscard]] const char* setting(const std::string& name) const;
@@ -32,10 +32,10 @@ class client_session {
   bool alone_;
   ipc::segment segment_;
   std::size_t worker_;
-  model::job job_;
+  ipc::contract contract_;
   ipc::slot slot_;
   ipc::meter meter_;
-  std::map<std::string, std::string> settings_;
+
   std::optional<ipc::query_times> current_;
   bool over_ = false;
   std::atomic<std::thread::id> caller_;

@@ -2,11 +2,11 @@
 
 namespace cotenant::ipc {
 
-arrivals::arrivals(const model::settings& settings, int rank, std::uint64_t seed)
-    : kind_(settings.arrival),
-      mean_gap_s_(settings.procs / settings.rate.qps),
-      phase_(static_cast<double>(rank) / settings.procs),
-      random_(seed) {}
+arrivals::arrivals(const ipc::contract& contract)
+    : kind_(contract.arrival),
+      mean_gap_s_(contract.procs / contract.rate.value_or(1)),
+      phase_(static_cast<double>(contract.rank) / contract.procs),
+      random_(contract.seed) {}
 
 void arrivals::advance() {
   offset_s_ +=

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <random>
 
+#include "ipc/contract.hpp"
 #include "ipc/system/clock.hpp"
-#include "model/settings/settings.hpp"
 
 namespace cotenant::ipc {
 
@@ -12,7 +12,7 @@ namespace cotenant::ipc {
 class arrivals {
  public:
   /// For a tenant with a fixed rate.
-  arrivals(const model::settings& settings, int rank, std::uint64_t seed);
+  explicit arrivals(const ipc::contract& contract);
 
   [[nodiscard]] instant next() const { return origin_ + from_seconds(offset_s_); }
   [[nodiscard]] double per_second() const { return 1 / mean_gap_s_; }

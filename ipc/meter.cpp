@@ -21,16 +21,13 @@ nanoseconds grace_after(const ipc::window& window) {
 
 }  // namespace
 
-meter::meter(const control& controls, ipc::slot slot, const model::job& job, std::size_t worker)
-    : meter(controls, slot) {
-  const model::settings& settings = job.settings_of(worker);
-  wait_ = settings.wait;
-  // Frameworks tune and compile during their first queries, however long each takes.
-  if (settings.own_program() && settings.warmup >= program_warmup) {
-    warm_up_queries_ = program_warmup_queries;
-  }
-  if (settings.paced()) {
-    schedule_.emplace(settings, job.workers.at(worker).rank, job.seed + worker);
+meter::meter(const control& controls, ipc::slot slot, const ipc::contract& contract)
+    : controls_(&controls),
+      slot_(slot),
+      warm_up_queries_(contract.warm_up_queries),
+      wait_(contract.wait) {
+  if (contract.rate) {
+    schedule_.emplace(contract);
   }
 }
 

@@ -5,18 +5,13 @@
 #include "ipc/arrivals.hpp"
 #include "ipc/control.hpp"
 #include "ipc/slot.hpp"
-#include "model/scenario/job.hpp"
 
 namespace cotenant::ipc {
 
 /// A worker's side of the barrier, the window and the pacing. It neither allocates nor locks.
 class meter {
  public:
-  /// A closed loop.
-  meter(const control& controls, ipc::slot slot) : controls_(&controls), slot_(slot) {}
-
-  /// Paced, and warmed up, as the job says.
-  meter(const control& controls, ipc::slot slot, const model::job& job, std::size_t worker);
+  meter(const control& controls, ipc::slot slot, const ipc::contract& contract = {});
 
   /// Waits at the barrier. False if the trial was abandoned.
   [[nodiscard]] bool await_start();

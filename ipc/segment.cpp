@@ -15,7 +15,9 @@ namespace cotenant::ipc {
 namespace {
 
 constexpr std::uint64_t segment_magic = 0x746e616e65746f63;  // "cotenant"
-// Raise the 1 for any change of layout; the size catches most of those that forget to.
+// Copies of the client library that users have built rely on this layout. Add members only in its
+// spare bytes, which are zero, and let the contract say when a reader has to know of them.
+static_assert(sizeof(slot_state) == 48'384 && sizeof(control) == cache_line_bytes);
 constexpr std::uint64_t segment_layout_version = 1 + (sizeof(slot_state) << 8U);
 constexpr std::size_t control_offset = cache_line_bytes;
 constexpr std::size_t job_offset = control_offset + sizeof(control);

@@ -9,8 +9,10 @@ target_link_libraries(cotenant_launcher PRIVATE CLI11::CLI11 Iconv::Iconv)
 target_include_directories(cotenant_launcher SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 set_source_files_properties(${COTENANT_GENERATED_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_executable(launcher main.cpp)
-target_link_libraries(launcher PRIVATE cotenant_launcher)
+add_library(cotenant_launcher_main OBJECT main.cpp)
+target_link_libraries(cotenant_launcher_main PRIVATE cotenant_options)
+add_executable(launcher)
+target_link_libraries(launcher PRIVATE cotenant_launcher_main cotenant_launcher)
 set_target_properties(launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_executable(cotenant-mps-supervisor supervision/mps/main.cpp)

@@ -70,7 +70,8 @@ cotenant_tests(cotenant-tests
   model/*.cpp workloads/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp needs/*/*.cpp
   fuzz/*_test.cpp)
 target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets)
-add_dependencies(cotenant-tests launcher cotenant-faulty-worker)
+add_subdirectory(workloads)
+add_dependencies(cotenant-tests launcher cotenant-faulty-worker toy-launcher toy-worker)
 
 cotenant_test(golden NEEDS perl
   COMMAND "${PROJECT_SOURCE_DIR}/scripts/golden" check $<TARGET_FILE:launcher>)

@@ -73,8 +73,8 @@ json probe_role(const worker::assignment& assignment) {
   device_probe found{.highest_priority = context->facts().highest_priority,
                      .lowest_priority = context->facts().lowest_priority};
   // More streams than there can be queues, or the count would only be a lower bound.
-  const int most_queues =
-      assignment.values().hw_queues.value_or(context->facts().is_host ? context->facts().units : 0);
+  const int most_queues = assignment.settings().hw_queues.value_or(
+      context->facts().is_host ? context->facts().units : 0);
   if (const int count = count_hardware_queues(*context, std::clamp(most_queues, 32, 128) + 8);
       count > 0) {
     found.hw_queues = count;

@@ -14,6 +14,7 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 #include "worker/roles.hpp"
+#include "workloads/settings_json.hpp"
 
 namespace cotenant::worker {
 namespace {
@@ -84,18 +85,20 @@ void host_workers(worker_role role, device::backend& backend, const std::string&
   const ipc::signal_inbox signals{SIGINT, SIGTERM, SIGHUP, finished_signal};
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   const ipc::segment segment = ipc::segment::attach(segment_path);
-  const model::job job = role == worker_role::describe
-                             ? model::job{}
-                             : parse_json(segment.job_text()).get<model::job>();
+  const bool has_job = role != worker_role::describe;
+  const json job_object = has_job ? parse_json(segment.job_text()) : json{};
+  const model::job job = has_job ? workloads::read_job(job_object) : model::job{};
 
   std::atomic<std::size_t> running = 0;
   std::vector<std::jthread> threads;
   for (const std::size_t worker : workers) {
-    const worker::assignment assignment{.backend = backend,
-                                        .job = job,
-                                        .worker = worker,
-                                        .controls = segment.controls(),
-                                        .slot = segment.slot_of(worker)};
+    const worker::assignment assignment{
+        .backend = backend,
+        .job = job,
+        .worker = worker,
+        .contract = has_job ? ipc::contract_of(job_object, worker) : ipc::contract{},
+        .controls = segment.controls(),
+        .slot = segment.slot_of(worker)};
     ++running;
     try {
       threads.emplace_back([role, assignment, &running] {

@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 
 #include "device/tracing_context.hpp"
-#include "model/scenario/work.hpp"
 #include "model/support/json.hpp"
 #include "worker/condition_watch.hpp"
 #include "worker/probes/unit_census.hpp"
 #include "worker/query_loop.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::worker {
 namespace {
@@ -60,10 +60,23 @@ class phase_marker {
   std::uint64_t range_;
 };
 
+std::unique_ptr<workloads::workload_run> verified_run(const worker::assignment& assignment,
+                                                      device::context& context,
+                                                      phase_marker& phases) {
+  auto run = workloads::make_listed_run({.context = context,
+                                         .settings = assignment.settings(),
+                                         .rank = assignment.place().rank,
+                                         .seed = assignment.seed()});
+  phases.enter(ipc::phase::verifying);
+  run->verify();
+  return run;
+}
+
 /// From the barrier to the last check. False if the trial was abandoned.
-bool run_through_window(const worker::assignment& assignment, query_loop& loop,
-                        phase_marker& phases) {
-  ipc::meter meter{assignment.controls, assignment.slot, assignment.job, assignment.worker};
+bool run_through_window(const worker::assignment& assignment, workloads::workload_run& run,
+                        const device::profiler_ranges& profiler, phase_marker& phases) {
+  query_loop loop{run, profiler};
+  ipc::meter meter{assignment.controls, assignment.slot, assignment.contract};
   phases.show(ipc::phase::ready);
   if (!meter.await_start()) {
     return false;
@@ -74,17 +87,22 @@ bool run_through_window(const worker::assignment& assignment, query_loop& loop,
     return false;
   }
   phases.enter(ipc::phase::checking);
-  loop.check_everything();
+  run.check_everything();
   return true;
 }
 
 /// The first worker on each device watches it.
 std::unique_ptr<condition_watch> watch_conditions(const worker::assignment& assignment,
                                                   device::context& context) {
+  const auto backend_of = [&](std::size_t worker) {
+    return assignment.job.scenario
+        .tenants[static_cast<std::size_t>(assignment.job.workers[worker].tenant)]
+        .settings.backend;
+  };
   int neighbours = 0;
   for (std::size_t other = 0; other < assignment.job.workers.size(); ++other) {
     if (assignment.job.workers[other].device != assignment.place().device ||
-        assignment.job.settings_of(other).backend != assignment.values().backend) {
+        backend_of(other) != backend_of(assignment.worker)) {
       continue;
     }
     if (other < assignment.worker) {
@@ -96,10 +114,10 @@ std::unique_ptr<condition_watch> watch_conditions(const worker::assignment& assi
   if (!sensor) {
     return nullptr;
   }
-  const int processes = assignment.values().sharing == sharing_mode::threads ? 1 : neighbours;
+  const int processes = assignment.settings().sharing == sharing_mode::threads ? 1 : neighbours;
   // Depending on the driver, the list has an MPS server, its clients, or both.
   return std::make_unique<condition_watch>(std::move(sensor), assignment.controls,
-                                           assignment.values().under_mps()
+                                           assignment.settings().under_mps()
                                                ? std::pair{1, processes + 1}
                                                : std::pair{processes, processes});
 }
@@ -108,10 +126,10 @@ std::unique_ptr<condition_watch> watch_conditions(const worker::assignment& assi
 
 std::unique_ptr<device::context> assignment::open_device() const {
   auto opened =
-      backend.open({.index = place().device, .units = place().units, .wait = values().wait});
+      backend.open({.index = place().device, .units = place().units, .wait = settings().wait});
   // CUDA reports neither that it joined an MPS daemon nor that it failed to.
   const auto client = opened->facts().mps_client;
-  if (client && *client != values().under_mps()) {
+  if (client && *client != job.scenario.common.under_mps()) {
     throw std::runtime_error(*client
                                  ? "it became a client of an MPS daemon that was already running; "
                                    "use --sharing mps-existing, or stop that daemon"
@@ -132,26 +150,22 @@ json describe_role(const worker::assignment& assignment) {
 }
 
 json measure_role(const worker::assignment& assignment) {
-  const model::settings& settings = assignment.values();
+  const model::settings settings = assignment.settings();
   const auto context = assignment.open_device();
-  phase_marker phases{assignment.slot, context->facts().profiler};
-  query_loop loop{*context, settings, assignment.place().rank, assignment.seed()};
-  phases.enter(ipc::phase::verifying);
-  loop.verify();
-  const worker_result result{
-      .pid = getpid(),
-      .device_id = context->facts().id,
-      .cus = count_units(assignment.place(), *context, loop.first_stream()),
-      .streams = {.asked = settings.streams,
-                  .granted = settings.streams_in_use(),
-                  .blocking = loop.first_stream().blocking()},
-      .priorities = loop.priorities(),
-      .mps_client = context->facts().mps_client,
-      .device_memory_bytes = static_cast<std::int64_t>(footprint_of(settings).device_bytes),
-  };
+  const device::device_facts& facts = context->facts();
+  phase_marker phases{assignment.slot, facts.profiler};
+  const auto run = verified_run(assignment, *context, phases);
+
+  worker_result result{.pid = getpid(),
+                       .device_id = facts.id,
+                       .cus = count_units(assignment.place(), *context, run->first_stream()),
+                       .mps_client = facts.mps_client,
+                       .device_memory_bytes = static_cast<std::int64_t>(
+                           workloads::workload_of(settings).footprint(settings).device_bytes)};
+  run->describe(result);
 
   const auto conditions = watch_conditions(assignment, *context);
-  if (!run_through_window(assignment, loop, phases)) {
+  if (!run_through_window(assignment, *run, facts.profiler, phases)) {
     return nullptr;
   }
   json report = {{"worker", result}};
@@ -165,12 +179,10 @@ json trace_role(const worker::assignment& assignment) {
   const auto opened = assignment.open_device();
   device::tracing_context context{*opened, assignment.controls};
   phase_marker phases{assignment.slot, context.facts().profiler};
-  query_loop loop{context, assignment.values(), assignment.place().rank, assignment.seed()};
-  phases.enter(ipc::phase::verifying);
-  loop.verify();
+  const auto run = verified_run(assignment, context, phases);
   // Enough for a viewer, and little enough to be kept in the results.
   context.start(std::clamp<std::size_t>(16'000 / assignment.job.workers.size(), 200, 4000));
-  if (!run_through_window(assignment, loop, phases)) {
+  if (!run_through_window(assignment, *run, context.facts().profiler, phases)) {
     return nullptr;
   }
   // A host queue runs one thing at a time, so events around an operation hold no waiting.

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "device/device.hpp"
+#include "ipc/contract.hpp"
 #include "ipc/segment.hpp"
 #include "model/scenario/job.hpp"
 
@@ -14,10 +15,11 @@ struct assignment {
   device::backend& backend;
   const model::job& job;
   std::size_t worker;
+  ipc::contract contract;
   const ipc::control& controls;
   ipc::slot slot;
 
-  [[nodiscard]] const model::settings& values() const { return job.settings_of(worker); }
+  [[nodiscard]] model::settings settings() const { return job.settings_of(worker); }
   [[nodiscard]] const placement& place() const { return job.workers.at(worker); }
   [[nodiscard]] std::uint64_t seed() const { return job.seed + worker; }
 

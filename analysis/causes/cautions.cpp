@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 
 #include "model/settings/codecs.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/query_profile.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -54,7 +56,7 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
       cautions.add("An earlier attempt failed and was run again: {}", *each.error);
     }
   }
-  const auto target = summary.values().target_ci_percent;
+  const auto target = summary.source->scenario.common.target_ci_percent;
   for (const auto& group : summary.tenants) {
     if (group.offered_qps && !group.overloaded) {
       continue;  // its QPS is only that of its arrivals
@@ -71,7 +73,7 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
 
 void about_load(caution_list& cautions, const group_summary& group,
                 const model::settings& settings) {
-  if (settings.own_program()) {
+  if (!workloads::workload_of(settings).traits().verified) {
     cautions.add(
         "Unverified: cotenant cannot check a program's results, or that its queries wait for the "
         "device.");
@@ -97,15 +99,17 @@ void about_load(caution_list& cautions, const group_summary& group,
 void about_ring(caution_list& cautions, const group_summary& group,
                 const model::scenario& scenario) {
   const bool has_ring =
-      std::ranges::count(scenario.tenants, submit_mode::ring,
-                         [](const tenant& each) { return each.settings.submit; }) != 0;
-  const double lease_ms = to_seconds(ring_lease) * 1e3;
+      std::ranges::any_of(scenario.all_settings(), [](const model::settings& each) {
+        const auto pattern = workloads::workload_of(each).pattern(each);
+        return pattern && pattern->has_resident_kernel();
+      });
+  const double lease_ms = to_seconds(workloads::ring_lease) * 1e3;
   if (has_ring && scenario.worker_count() > 1 && group.latency.quantile_ms(1) > 0.8 * lease_ms &&
       group.latency.quantile_ms(0) < 0.1 * lease_ms && !group.overloaded) {
     cautions.add(
         "Some queries waited about as long as a ring's kernel stays ({}), so the workers may be "
         "taking turns. Give each ring a hardware queue and units of its own.",
-        duration_text(ring_lease));
+        duration_text(workloads::ring_lease));
   }
 }
 
@@ -129,30 +133,7 @@ void about_units(caution_list& cautions, const units_record& units,
   }
 }
 
-std::string_view why_other_streams(const model::settings& settings) {
-  if (settings.submit == submit_mode::ring) {
-    return "the ring has one resident kernel";
-  }
-  return settings.order == issue_order::by_engine ? "by-engine uses one per engine"
-                                                  : "there are no more slices";
-}
-
-void about_streams(caution_list& cautions, const worker_result& worker,
-                   const model::settings& settings) {
-  if (settings.slices_itself()) {
-    cautions.add("slices auto chose --slices {}{}.", settings.slice_count(),
-                 settings.taper == 100 ? "" : fmt::format(" --taper {}", settings.taper));
-  }
-  if (settings.creates_streams() && worker.streams.granted != worker.streams.asked) {
-    cautions.add("Asked for {}; {} the work, because {}.", counted(worker.streams.asked, "stream"),
-                 fmt::format("{} {}", worker.streams.granted,
-                             worker.streams.granted == 1 ? "carries" : "carry"),
-                 why_other_streams(settings));
-  }
-  if (settings.creates_streams() && settings.kind != stream_kind::non_blocking &&
-      !worker.streams.blocking) {
-    cautions.add("The mask makes these streams non-blocking.");
-  }
+void about_priorities(caution_list& cautions, const worker_result& worker) {
   for (const auto& priority : worker.priorities) {
     const auto level = enum_named<priority_level>(priority.asked);
     if (level && level != priority_level::normal && priority.granted == 0) {
@@ -172,16 +153,19 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
   }
   caution_list cautions;
   about_samples(cautions, summary);
-  for (std::size_t index = 0; const tenant& each : summary.source->scenario.tenants) {
+  const auto tenants = summary.source->scenario.all_settings();
+  for (std::size_t index = 0; const model::settings& each : tenants) {
     about_ring(cautions, summary.tenants[index], summary.source->scenario);
-    about_load(cautions, summary.tenants[index++], each.settings);
+    about_load(cautions, summary.tenants[index++], each);
   }
   for (const auto& worker : summary.workers) {
-    const model::settings& settings =
-        summary.source->scenario.tenants.at(static_cast<std::size_t>(worker.sample->tenant))
-            .settings;
+    const model::settings& settings = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
     about_units(cautions, worker.sample->cus, settings);
-    about_streams(cautions, *worker.sample, settings);
+    for (const std::string& each :
+         workloads::workload_of(settings).cautions(settings, *worker.sample)) {
+      cautions.add("{}", each);
+    }
+    about_priorities(cautions, *worker.sample);
     if (settings.under_mps() && settings.backend == backend_kind::cuda &&
         !worker.sample->mps_client) {
       cautions.add("It could not be confirmed that the workers were MPS clients.");

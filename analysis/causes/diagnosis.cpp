@@ -6,6 +6,7 @@
 
 #include "analysis/causes/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -51,15 +52,6 @@ std::vector<finding> apply_rules(const device_evidence& evidence) {
   return all;
 }
 
-std::string where_to_look(const model::settings& settings) {
-  if (settings.own_program()) {
-    return "cotenant cannot see inside a program; compare --procs and --sharing.";
-  }
-  return settings.submit == submit_mode::streams
-             ? "See where it goes with --trace FILE."
-             : "Try more --inflight, or let `launcher tune` search.";
-}
-
 finding unexplained(const std::vector<finding>& candidates, bool probed,
                     const model::settings& settings) {
   finding found{.kind = finding_kind::unexplained,
@@ -69,7 +61,8 @@ finding unexplained(const std::vector<finding>& candidates, bool probed,
     return found;
   }
   found.statement = "No one cause accounts for most of the time.";
-  found.advice = where_to_look(settings);
+  found.advice =
+      workloads::workload_of(settings).relieve(workloads::bottleneck::unknown, settings).advice;
   for (const finding& each : candidates) {
     const std::string name = fmt::format("{}_share", name_of(each.kind));
     if (each.share > 0.0 &&
@@ -131,7 +124,7 @@ std::vector<finding> diagnose(const point_summary& summary, const run_header& ru
     }
   }
   if (found.empty() || rank(found.front()) < least_main_share) {
-    found.insert(found.begin(), unexplained(candidates, !run.probes.empty(), summary.values()));
+    found.insert(found.begin(), unexplained(candidates, !run.probes.empty(), summary.settings()));
   }
 
   for (finding& each : found) {

@@ -8,6 +8,7 @@
 
 #include "analysis/statistics/statistics.hpp"
 #include "model/results/results.hpp"
+#include "workloads/relief.hpp"
 
 namespace cotenant::analysis {
 
@@ -38,14 +39,6 @@ constexpr auto names_of(finding_kind) {
 /// With a resource this full, removing any other cause would gain next to nothing.
 constexpr double full_share = 0.9;
 
-/// A change of settings that puts a finding to the test.
-struct remedy {
-  std::vector<std::pair<std::string, std::string>> changes;
-  /// The finding holds if QPS changes by this factor or more, in its direction. The default is for
-  /// a cause that is removed: beyond the drift between runs.
-  double expected_ratio = 1.05;
-};
-
 /// What an experiment showed.
 struct experiment_result {
   std::string change;  ///< "--hw-queues 8".
@@ -61,8 +54,8 @@ struct finding {
   std::string statement;
   std::vector<std::pair<std::string, double>> evidence;
   std::string advice;
-  std::size_t tenant = 0;        ///< Whose settings the remedies change, and whose QPS tells.
-  std::vector<remedy> remedies;  ///< The first that the machine can run is used.
+  std::size_t tenant = 0;  ///< Whose settings the remedies change, and whose QPS tells.
+  std::vector<workloads::remedy> remedies;  ///< The first that the machine can run is used.
   std::optional<experiment_result> tested;
 };
 

@@ -17,71 +17,77 @@ std::string ms_text(double seconds) { return rounded_text(seconds * 1e3) + " ms"
 
 /// A null-stream operation between slices makes blocking streams run them one after the other.
 bool trapped(const tenant_evidence& load) {
-  return load.settings->null_op != null_stream_op::none && load.settings->creates_streams() &&
-         load.worker->streams.blocking;
+  return load.pattern && load.pattern->null_op != workloads::null_stream_op::none &&
+         load.pattern->creates_streams() && load.worker->streams.blocking;
 }
 
 /// The kernels' time if each stream's follow each other and the streams run side by side.
-double chain_seconds(const model::settings& settings, const stage_times& times) {
-  const int streams = settings.order == issue_order::by_engine ? 1 : settings.streams_in_use();
-  return std::ceil(static_cast<double>(settings.slice_count()) / streams) * settings.kernels *
+double chain_seconds(const workloads::issue_pattern& pattern, const workloads::stage_times& times) {
+  const int streams = pattern.order == workloads::issue_order::by_engine ? 1 : pattern.streams;
+  return std::ceil(static_cast<double>(pattern.slices) / streams) * pattern.kernels *
          times.one_kernel;
 }
 
 }  // namespace
 
 std::optional<finding> queue_sharing(const device_evidence& evidence, const tenant_evidence& load) {
-  const model::settings& settings = *load.settings;
   const auto times = stage_times_of(evidence, load);
+  if (!times || !load.pattern) {
+    return std::nullopt;
+  }
+  const workloads::issue_pattern& pattern = *load.pattern;
   const int queries =
-      settings.inflight * (settings.sharing == sharing_mode::threads ? load.workers : 1);
-  const int streams = settings.streams_in_use() * queries;
-  if (!times || !load.queues || !settings.creates_streams() || streams <= *load.queues ||
-      trapped(load) || settings.submit != submit_mode::streams) {
+      pattern.in_flight * (load.settings.sharing == sharing_mode::threads ? load.workers : 1);
+  const int streams = pattern.streams * queries;
+  if (!load.queues || !pattern.creates_streams() || streams <= *load.queues || trapped(load) ||
+      pattern.submit != workloads::submit_mode::streams) {
     return std::nullopt;
   }
 
   // NVIDIA's queues stall only at a kernel that waits for its stream; the others run one at a time.
   const bool stalls_only = evidence.device->is_nvidia();
-  if (stalls_only && (settings.order != issue_order::depth_first || settings.kernels == 1)) {
+  if (stalls_only &&
+      (pattern.order != workloads::issue_order::depth_first || pattern.kernels == 1)) {
     return std::nullopt;
   }
   const double slices_per_queue =
-      std::ceil(static_cast<double>(settings.slice_count()) * queries / *load.queues);
+      std::ceil(static_cast<double>(pattern.slices) * queries / *load.queues);
   const double queued =
-      times->one_kernel * (stalls_only ? (slices_per_queue * (settings.kernels - 1)) + 1
-                                       : slices_per_queue * settings.kernels);
-  const double unhindered = std::max(chain_seconds(settings, *times),
-                                     queries * std::max(times->all_kernels, times->link));
+      times->one_kernel * (stalls_only ? (slices_per_queue * (pattern.kernels - 1)) + 1
+                                       : slices_per_queue * pattern.kernels);
+  const double unhindered =
+      std::max(chain_seconds(pattern, *times), queries * std::max(times->all_kernels, times->link));
   if (queued < least_gain * unhindered) {
     return std::nullopt;
   }
 
-  const double measured = evidence.own_seconds_per_query(load) * settings.inflight;
+  const double measured = evidence.own_seconds_per_query(load) * pattern.in_flight;
   const int wanted = std::min(streams, evidence.device->max_hw_queues);
-  finding found{.kind = finding_kind::queue_sharing,
-                .share = queued / measured,
-                .statement = fmt::format(
-                    "{} streams share {}{}. Kernels that wait behind other streams' take about {} "
-                    "of the {} measured.",
-                    streams, counted(*load.queues, "hardware queue"),
-                    settings.under_mps() && !settings.hw_queues ? ", the default under MPS" : "",
-                    ms_text(queued), ms_text(measured)),
-                .evidence = {{"streams", streams},
-                             {"hw_queues", *load.queues},
-                             {"queued_ms", queued * 1e3},
-                             {"unhindered_ms", unhindered * 1e3},
-                             {"measured_ms", measured * 1e3}},
-                .tenant = load.index};
+  finding found{
+      .kind = finding_kind::queue_sharing,
+      .share = queued / measured,
+      .statement = fmt::format(
+          "{} streams share {}{}. Kernels that wait behind other streams' take about {} "
+          "of the {} measured.",
+          streams, counted(*load.queues, "hardware queue"),
+          load.settings.under_mps() && !load.settings.hw_queues ? ", the default under MPS" : "",
+          ms_text(queued), ms_text(measured)),
+      .evidence = {{"streams", streams},
+                   {"hw_queues", *load.queues},
+                   {"queued_ms", queued * 1e3},
+                   {"unhindered_ms", unhindered * 1e3},
+                   {"measured_ms", measured * 1e3}},
+      .tenant = load.index};
   std::vector<std::string> cures;
   if (wanted > *load.queues) {
     found.remedies.push_back({{{"hw-queues", std::to_string(wanted)}}});
   }
   if (stalls_only) {
-    found.remedies.push_back({{{"order", "breadth-first"}}});
+    std::ranges::move(load.relief_from(workloads::bottleneck::queue_stalls).remedies,
+                      std::back_inserter(found.remedies));
   }
   cures.reserve(found.remedies.size());
-  for (const remedy& each : found.remedies) {
+  for (const workloads::remedy& each : found.remedies) {
     cures.push_back(fmt::format("--{} {}", each.changes[0].first, each.changes[0].second));
   }
   found.advice =
@@ -90,23 +96,26 @@ std::optional<finding> queue_sharing(const device_evidence& evidence, const tena
 }
 
 std::optional<finding> no_overlap(const device_evidence& evidence, const tenant_evidence& load) {
-  const model::settings& settings = *load.settings;
   const auto times = stage_times_of(evidence, load);
+  if (!times || !load.pattern) {
+    return std::nullopt;
+  }
+  const workloads::issue_pattern& pattern = *load.pattern;
   const bool one_stream =
-      settings.streams_in_use() == 1 && (settings.inflight == 1 || !settings.creates_streams());
-  if (!times || (!one_stream && !trapped(load)) || settings.submit == submit_mode::ring) {
+      pattern.streams == 1 && (pattern.in_flight == 1 || !pattern.creates_streams());
+  if ((!one_stream && !trapped(load)) || pattern.has_resident_kernel()) {
     return std::nullopt;
   }
 
-  const double kernels = times->one_kernel * settings.slice_count() * settings.kernels;
-  const double serial = settings.memory == memory_kind::mapped
+  const double kernels = times->one_kernel * pattern.slices * pattern.kernels;
+  const double serial = pattern.memory == workloads::memory_kind::mapped
                             ? std::max(kernels, times->link)
                             : times->upload + kernels + times->download;
   // Other workers fill the gaps, so what counts is what all of them could gain together.
   const double packed =
       std::max(times->link, times->all_kernels) * (evidence.time_sliced() ? 1 : load.workers);
   const double overlapped =
-      std::max(packed, settings.intensity * settings.kernels *
+      std::max(packed, pattern.dependent_steps * pattern.kernels *
                            evidence.ceilings.dependent_step_ns.value_or(0) / 1e9);
   if (serial < least_gain * overlapped) {
     return std::nullopt;
@@ -116,60 +125,47 @@ std::optional<finding> no_overlap(const device_evidence& evidence, const tenant_
   const double measured = load.workers / load.qps;
   const double own_share =
       std::max(serial / measured, evidence.time_sliced() ? kernels * load.qps : 0);
-  finding found{
-      .kind = finding_kind::no_overlap,
-      .share = own_share,
-      .statement = fmt::format(
-          "{}: in a row they take {}, overlapped {}.",
-          trapped(load)
-              ? "The operation on the default stream makes the slices run one after the other"
-              : "One stream runs uploads, kernels and downloads one after the other",
-          ms_text(serial), ms_text(overlapped)),
-      .evidence = {{"serial_ms", serial * 1e3},
-                   {"overlapped_ms", overlapped * 1e3},
-                   {"measured_ms", measured * 1e3}},
-      .advice = "Try --stream-kind non-blocking, or keep work off the default stream.",
-      .tenant = load.index,
-      .remedies = {{{{"stream-kind", "non-blocking"}}}}};
-  if (!trapped(load)) {
-    const std::string slices = std::to_string(std::max(settings.slice_count(), 4));
-    found.remedies = {
-        {{{"stream-kind",
-           settings.creates_streams() ? std::string{name_of(settings.kind)} : "non-blocking"},
-          {"streams", "4"},
-          {"slices", slices}}}};
-    found.advice =
-        fmt::format("Try {}--streams 4 --slices {}.",
-                    settings.creates_streams() ? "" : "--stream-kind non-blocking ", slices);
-  }
-  return found;
+  return load.with_relief(
+      trapped(load) ? workloads::bottleneck::null_stream : workloads::bottleneck::serial_stages,
+      {.kind = finding_kind::no_overlap,
+       .share = own_share,
+       .statement = fmt::format(
+           "{}: in a row they take {}, overlapped {}.",
+           trapped(load)
+               ? "The operation on the default stream makes the slices run one after the other"
+               : "One stream runs uploads, kernels and downloads one after the other",
+           ms_text(serial), ms_text(overlapped)),
+       .evidence = {{"serial_ms", serial * 1e3},
+                    {"overlapped_ms", overlapped * 1e3},
+                    {"measured_ms", measured * 1e3}}});
 }
 
 std::optional<finding> dependency_bound(const device_evidence& evidence,
                                         const tenant_evidence& load) {
-  const model::settings& settings = *load.settings;
   const auto times = stage_times_of(evidence, load);
-  if (!times || evidence.on_host() || trapped(load) || settings.submit == submit_mode::ring ||
-      (settings.streams_in_use() == 1 && settings.slice_count() > 1)) {
+  if (!times || !load.pattern) {
     return std::nullopt;
   }
-  const double chain = chain_seconds(settings, *times);
+  const workloads::issue_pattern& pattern = *load.pattern;
+  if (evidence.on_host() || trapped(load) || pattern.has_resident_kernel() ||
+      (pattern.streams == 1 && pattern.slices > 1)) {
+    return std::nullopt;
+  }
+  const double chain = chain_seconds(pattern, *times);
   if (chain < least_gain * times->all_kernels) {
     return std::nullopt;
   }
-  const double measured = evidence.own_seconds_per_query(load) * settings.inflight;
-  return finding{
-      .kind = finding_kind::dependency_bound,
-      .share = chain / measured,
-      .statement = fmt::format("Each stream's chain of dependent arithmetic takes {} of the {} "
-                               "measured, in kernels too narrow to fill the device.",
-                               ms_text(chain), ms_text(measured)),
-      .evidence = {{"chain_ms", chain * 1e3},
-                   {"packed_ms", times->all_kernels * 1e3},
-                   {"measured_ms", measured * 1e3}},
-      .advice = "The device has room: try more --inflight, or more workers with --sharing mps.",
-      .tenant = load.index,
-      .remedies = {{{{"intensity", std::to_string(settings.intensity / 2)}}, 1.25}}};
+  const double measured = evidence.own_seconds_per_query(load) * pattern.in_flight;
+  return load.with_relief(
+      workloads::bottleneck::dependency_chain,
+      {.kind = finding_kind::dependency_bound,
+       .share = chain / measured,
+       .statement = fmt::format("Each stream's chain of dependent arithmetic takes {} of the {} "
+                                "measured, in kernels too narrow to fill the device.",
+                                ms_text(chain), ms_text(measured)),
+       .evidence = {{"chain_ms", chain * 1e3},
+                    {"packed_ms", times->all_kernels * 1e3},
+                    {"measured_ms", measured * 1e3}}});
 }
 
 }  // namespace cotenant::analysis::rules

@@ -14,20 +14,17 @@ namespace {
 
 /// A process gives the device up whenever its kernels run dry: once per query, and also while the
 /// next slice of a stream is being copied. Queries in flight on other streams share those turns.
-double turns_per_query(const model::settings& settings) {
-  if (settings.own_program()) {
-    return 1;
-  }
-  if (settings.submit == submit_mode::ring) {
+double turns_per_query(const workloads::issue_pattern& pattern) {
+  if (pattern.has_resident_kernel()) {
     return 0;
   }
-  const bool copies = settings.makes_copies();
-  const bool runs_dry_between_slices = copies && settings.order == issue_order::depth_first;
-  const double turns =
-      runs_dry_between_slices
-          ? std::ceil(static_cast<double>(settings.slice_count()) / settings.streams_in_use())
-          : 1;
-  return settings.creates_streams() || !copies ? turns / settings.inflight : turns;
+  const bool copies = pattern.makes_copies();
+  const bool runs_dry_between_slices =
+      copies && pattern.order == workloads::issue_order::depth_first;
+  const double turns = runs_dry_between_slices
+                           ? std::ceil(static_cast<double>(pattern.slices) / pattern.streams)
+                           : 1;
+  return pattern.creates_streams() || !copies ? turns / pattern.in_flight : turns;
 }
 
 template <class Visit>
@@ -55,13 +52,12 @@ std::optional<finding> context_switching(const device_evidence& evidence) {
   double yielded = 0;
   double busy = 0;
   for (const tenant_evidence& load : evidence.loads) {
-    yielded += load.qps * turns_per_query(*load.settings);
-    busy += load.qps * stage_times_of(evidence, load).value_or(stage_times{}).all_kernels;
+    yielded += load.qps * turns_per_query(load.pattern.value_or(workloads::issue_pattern{}));
+    busy +=
+        load.qps * stage_times_of(evidence, load).value_or(workloads::stage_times{}).all_kernels;
   }
   // A resident kernel keeps the device for the whole of each turn, with or without work.
-  const bool resident =
-      std::ranges::count(evidence.loads, submit_mode::ring,
-                         [](const tenant_evidence& load) { return load.settings->submit; }) != 0;
+  const bool resident = std::ranges::any_of(evidence.loads, &tenant_evidence::has_resident_kernel);
   const double per_second =
       std::max(yielded, resident ? 1e6 / (*ceilings.timeslice_us + *ceilings.switch_us)
                                  : busy * 1e6 / *ceilings.timeslice_us);
@@ -69,7 +65,7 @@ std::optional<finding> context_switching(const device_evidence& evidence) {
   const double share = std::min(per_second * *ceilings.switch_us / 1e6, std::max(1 - busy, 0.0));
 
   const tenant_evidence& first = evidence.loads.front();
-  const int queues = first.queues.value_or(first.settings->hw_queues.value_or(8));
+  const int queues = first.queues.value_or(first.settings.hw_queues.value_or(8));
   return finding{
       .kind = finding_kind::context_switching,
       .share = share,
@@ -96,10 +92,9 @@ std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
   const auto p99_ms = load.figures->latency.quantile_ms(0.99);
   const bool others_fill_their_turns =
       std::ranges::any_of(evidence.loads, [&](const tenant_evidence& other) {
-        return &other != &load &&
-               (!other.settings->paced() || other.settings->submit == submit_mode::ring);
+        return &other != &load && (!other.settings.paced() || other.has_resident_kernel());
       });
-  if (!load.settings->paced() || load.figures->overloaded || !evidence.time_sliced() ||
+  if (!load.settings.paced() || load.figures->overloaded || !evidence.time_sliced() ||
       !others_fill_their_turns || !evidence.ceilings.timeslice_us || !p99_ms) {
     return std::nullopt;
   }
@@ -120,9 +115,9 @@ std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
 }
 
 std::optional<finding> rate_limited(const device_evidence& evidence, const tenant_evidence& load) {
-  if (!load.settings->paced() || load.figures->overloaded ||
+  if (!load.settings.paced() || load.figures->overloaded ||
       std::ranges::any_of(evidence.loads,
-                          [](const tenant_evidence& each) { return !each.settings->paced(); })) {
+                          [](const tenant_evidence& each) { return !each.settings.paced(); })) {
     return std::nullopt;
   }
   return finding{.kind = finding_kind::rate_limited,
@@ -171,12 +166,12 @@ std::optional<finding> queue_oversubscribed(const device_evidence& evidence) {
   for (const priority_record& each : load.worker->priorities) {
     pools.insert(each.granted);
   }
-  const int processes = load.settings->sharing == sharing_mode::threads ? 1 : evidence.workers();
+  const int processes = load.settings.sharing == sharing_mode::threads ? 1 : evidence.workers();
   // Each process has a pool for each priority, and one hidden queue.
   const int strangers = queues - seen.own_compute_queues.value_or(queues);
   const int fitting =
       (((limit - strangers) / processes) - 1) / std::max(static_cast<int>(pools.size()), 1);
-  if (*seen.processes <= *seen.process_limit && fitting >= 1 && !load.settings->masked()) {
+  if (*seen.processes <= *seen.process_limit && fitting >= 1 && !load.settings.masked()) {
     found.evidence.emplace_back("largest_hw_queues", fitting);
     found.advice = fmt::format("Try --hw-queues {}, the most that fits.", fitting);
     found.remedies = {{{{"hw-queues", std::to_string(fitting)}}}};
@@ -185,7 +180,8 @@ std::optional<finding> queue_oversubscribed(const device_evidence& evidence) {
 }
 
 std::optional<finding> no_effect(const device_evidence& evidence, const tenant_evidence& load) {
-  const model::settings& settings = *load.settings;
+  const model::settings& settings = load.settings;
+  const bool has_priorities = load.pattern && load.pattern->stream_kind == stream_kind::priority;
   std::set<int> own_levels;
   for (const priority_record& each : load.worker->priorities) {
     own_levels.insert(each.granted);
@@ -197,14 +193,14 @@ std::optional<finding> no_effect(const device_evidence& evidence, const tenant_e
     found.tenant = load.index;
     return found;
   };
-  if (settings.kind == stream_kind::priority && evidence.on_host()) {
+  if (has_priorities && evidence.on_host()) {
     return note("The host's queues have no priorities.", "Measure priorities on a GPU.");
   }
-  if (settings.kind == stream_kind::priority && own_levels.size() == 1 && evidence.workers() == 1) {
+  if (has_priorities && own_levels.size() == 1 && evidence.workers() == 1) {
     return note("All streams have the same priority, so it decides nothing.",
                 "Give some of them another, as in --priorities high,normal.");
   }
-  if (settings.kind == stream_kind::priority && evidence.time_sliced()) {
+  if (has_priorities && evidence.time_sliced()) {
     return note(
         "Stream priorities act only inside a process here: processes take equal turns whatever "
         "theirs are.",

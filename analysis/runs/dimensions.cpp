@@ -9,6 +9,7 @@
 
 #include "analysis/runs/run_identity.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -18,19 +19,20 @@ using value_reader = std::function<std::optional<std::string>(const model::setti
 /// A setting is one dimension, except that each of a command's params is a dimension of its own.
 std::map<std::string, value_reader> readers_of(const model::results& results,
                                                const setting_spec& spec) {
-  if (spec.name != "param") {
+  if (spec.shape != setting_shape::keyed) {
     return {{std::string{spec.name}, [&spec](const model::settings& settings) {
                return spec.applies(settings) ? std::optional{spec.display(settings)} : std::nullopt;
              }}};
   }
   std::map<std::string, value_reader> readers;
   for (const model::point& each : results.points) {
-    for (const tenant& one : each.scenario.tenants) {
-      for (const auto& param : variables_of(one.settings.params)) {
-        readers["param." + param.first] = [name = param.first](const model::settings& settings) {
-          const auto params = variables_of(settings.params);
-          return params.contains(name) ? std::optional{params.at(name)} : std::nullopt;
-        };
+    for (const model::settings& one : each.scenario.all_settings()) {
+      for (const auto& entry : variables_of(spec.get(one))) {
+        readers[spec.name + '.' + entry.first] =
+            [&spec, key = entry.first](const model::settings& settings) {
+              const auto entries = variables_of(spec.get(settings));
+              return entries.contains(key) ? std::optional{entries.at(key)} : std::nullopt;
+            };
       }
     }
   }
@@ -38,17 +40,19 @@ std::map<std::string, value_reader> readers_of(const model::results& results,
 }
 
 /// A setting's dimensions: one for each tenant if the tenants differ in it, otherwise one for all.
-std::vector<dimension> setting_dimensions(const model::results& results, const design& so_far,
+std::vector<dimension> setting_dimensions(const model::results& results,
+                                          const analysis::design& so_far, const setting_spec& spec,
                                           const std::string& setting, const value_reader& read,
                                           const std::vector<std::string>& tenants) {
   std::vector<dimension> each_tenant;
   for (const auto& name : tenants) {
-    dimension& added =
-        each_tenant.emplace_back(dimension{.name = fmt::format("{}.{}", name, setting)});
+    dimension& added = each_tenant.emplace_back(
+        dimension{.name = fmt::format("{}.{}", name, setting), .spec = &spec, .tenant = name});
     for (const model::point& each : results.points) {
       const auto found = std::ranges::find(each.scenario.tenants, name, &tenant::name);
-      const auto value =
-          found != each.scenario.tenants.end() ? read(found->settings) : std::nullopt;
+      const auto value = found != each.scenario.tenants.end()
+                             ? read({each.scenario.common, found->settings})
+                             : std::nullopt;
       added.values.push_back(value.value_or(std::string{not_applicable}));
     }
   }
@@ -60,23 +64,20 @@ std::vector<dimension> setting_dimensions(const model::results& results, const d
   if (!std::ranges::all_of(each_tenant, like_first)) {
     return each_tenant;
   }
-  return {{.name = setting, .values = each_tenant.front().values}};
+  return {{.name = setting, .values = each_tenant.front().values, .spec = &spec}};
 }
 
 bool worth_naming(const setting_spec& spec, const std::string& value) {
-  const bool always = spec.name == "procs" || spec.name == "streams" ||
-                      spec.name == "stream-kind" || spec.name == "size" || spec.name == "memory" ||
-                      spec.name == "priorities";
-  const bool elsewhere = spec.name == "backend" || spec.name == "devices" ||
-                         spec.scope == setting_scope::method || spec.name == "duration" ||
-                         spec.name == "warmup";
-  return value != not_applicable && !elsewhere && (always || value != spec.default_text);
+  const bool measures = spec.scope == setting_scope::method || spec.scope == setting_scope::window;
+  return value != not_applicable && !measures && spec.shown != shown_when::never &&
+         (spec.shown == shown_when::always || value != spec.default_text);
 }
 
-bool slices_follow_streams(const model::point& each) {
-  return std::ranges::all_of(each.scenario.tenants, [](const tenant& one) {
-    return !one.settings.slices_itself() && one.settings.slice_count() == one.settings.streams;
-  });
+bool all_tenants_follow(const setting_spec& spec, const point& each) {
+  return !spec.follows.empty() &&
+         std::ranges::all_of(each.scenario.all_settings(), [&](const model::settings& one) {
+           return workloads::is_following(spec, one);
+         });
 }
 
 void classify(design& result, const model::results& results, const setting_spec& spec,
@@ -89,33 +90,31 @@ void classify(design& result, const model::results& results, const setting_spec&
   }
 
   std::map<std::string, std::set<std::string>> by_case;
-  std::map<std::string, bool> follows_streams;
+  std::map<std::string, bool> follows;
   for (const std::size_t index : result.points) {
     const model::point& each = results.points[index];
     // A setting that acts in one arm only, such as priorities, does not vary by being absent.
     if (setting.values[index] != not_applicable) {
       by_case[each.case_name].insert(setting.values[index]);
     }
-    follows_streams.try_emplace(each.case_name, true).first->second &=
-        spec.name == "slices" && slices_follow_streams(each);
+    follows.try_emplace(each.case_name, true).first->second &= all_tenants_follow(spec, each);
   }
-  if (std::ranges::all_of(follows_streams, [](const auto& entry) { return entry.second; })) {
+  if (std::ranges::all_of(follows, [](const auto& entry) { return entry.second; })) {
     return;
   }
-  const bool varies_in_a_case = std::ranges::any_of(by_case, [&](const auto& entry) {
-    return entry.second.size() > 1 && !follows_streams[entry.first];
-  });
+  const bool varies_in_a_case = std::ranges::any_of(
+      by_case, [&](const auto& entry) { return entry.second.size() > 1 && !follows[entry.first]; });
   if (varies_in_a_case) {
     result.varying.push_back(std::move(setting));
     return;
   }
   for (const std::size_t index : result.points) {
     if (by_case[results.points[index].case_name].size() > 1) {
-      setting.values[index] = "= streams";
+      setting.values[index] = fmt::format("= {}", spec.follows);
     }
   }
   const auto values = setting.distinct(result.points);
-  if (values.size() > 1 && follows_streams.size() > 1) {
+  if (values.size() > 1 && follows.size() > 1) {
     result.by_case.push_back(std::move(setting));
   } else if (const auto named = std::ranges::find_if(
                  values, [&](const auto& value) { return worth_naming(spec, value); });
@@ -234,9 +233,9 @@ design design_of(const model::results& results) {
   if (result.points.empty()) {
     return result;
   }
-  for (const auto& spec : setting_table()) {
+  for (const auto& spec : workloads::setting_table()) {
     for (const auto& [name, read] : readers_of(results, spec)) {
-      for (auto& setting : setting_dimensions(results, result, name, read, tenants)) {
+      for (auto& setting : setting_dimensions(results, result, spec, name, read, tenants)) {
         classify(result, results, spec, std::move(setting));
       }
     }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/results/results.hpp"
+#include "model/settings/setting_spec.hpp"
 
 namespace cotenant::analysis {
 
@@ -19,7 +20,13 @@ constexpr std::string_view not_applicable = "-";
 /// Something that tells points apart: a setting, the case, or the run.
 struct dimension {
   std::string name;
-  std::vector<std::string> values;  ///< For every point of the results.
+  std::vector<std::string> values;     ///< For every point of the results.
+  const setting_spec* spec = nullptr;  ///< Null for the case and the run.
+  std::string tenant;                  ///< Empty if all tenants have the same values.
+
+  [[nodiscard]] resource_kind resource() const {
+    return spec != nullptr && tenant.empty() ? spec->resource : resource_kind::none;
+  }
 
   /// The distinct values at the given points, in order of appearance.
   [[nodiscard]] std::vector<std::string> distinct(const std::vector<std::size_t>& points) const;

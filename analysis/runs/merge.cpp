@@ -10,6 +10,8 @@
 
 #include "analysis/runs/run_identity.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -20,13 +22,13 @@ std::vector<std::string> keys_of(const model::results& file, bool with_case) {
   std::map<std::string, int> seen;
   std::vector<std::string> keys;
   for (const point& each : file.points) {
-    auto key = fmt::format("{}{}{}", name_of(each.role), identity_of(each.scenario),
+    auto key = fmt::format("{}{}{}", name_of(each.role), workloads::identity_of(each.scenario),
                            with_case ? each.case_name : "");
     // A seed that labels a point cannot be pooled with another.
     for (const auto& axis : file.runs.front().axes) {
-      if (const auto* spec = find_setting(axis);
+      if (const auto* spec = workloads::find_setting(axis);
           spec != nullptr && spec->scope == setting_scope::method) {
-        key += axis + spec->display(each.scenario.common());
+        key += axis + spec->display(each.scenario.settings_of(0));
       }
     }
     keys.push_back(fmt::format("{}#{}", key, seen[key]++));
@@ -99,10 +101,10 @@ void absorb(model::results& results, model::results file,
   for (std::size_t next = results.points.size(); const point& each : file.points) {
     const std::string& scope =
         cannot_be_pooled(each, file.runs.front()) ? file.runs.front().id : setup;
-    const auto [entry, is_new] =
-        known.emplace(fmt::format("{}{}{}{}", scope, each.refusal.has_value(),
-                                  keys[moved_to.size()], identity_of(each.as_run())),
-                      next);
+    const auto [entry, is_new] = known.emplace(
+        fmt::format("{}{}{}{}", scope, each.refusal.has_value(), keys[moved_to.size()],
+                    workloads::identity_of(workloads::as_run(each))),
+        next);
     moved_to.push_back(entry->second);
     next += is_new ? 1 : 0;
   }

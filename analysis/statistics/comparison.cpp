@@ -5,7 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "model/settings/setting_spec.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/query_profile.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -14,8 +17,8 @@ struct arm {
   const point_summary* summary;
   std::size_t tenant;
 
-  [[nodiscard]] const model::settings& values() const {
-    return summary->source->scenario.tenants.at(tenant).settings;
+  [[nodiscard]] model::settings settings() const {
+    return summary->source->scenario.settings_of(tenant);
   }
 
   [[nodiscard]] const worker_result* worker() const {
@@ -28,20 +31,22 @@ struct arm {
 
 void add_other_settings(std::vector<side_effect>& effects, const arm& from, const arm& to,
                         std::string_view by) {
-  for (const auto& spec : setting_table()) {
+  const model::settings before = from.settings();
+  const model::settings after = to.settings();
+  for (const auto& spec : workloads::setting_table()) {
     const bool compared = std::ranges::count(split(by, '.'), spec.name) != 0;
-    if (!compared && spec.scope != setting_scope::method && spec.applies(from.values()) &&
-        spec.applies(to.values()) && spec.get(from.values()) != spec.get(to.values())) {
-      effects.push_back({std::string{spec.name},
-                         fmt::format("{} goes from {} to {}", spec.name,
-                                     spec.display(from.values()), spec.display(to.values()))});
+    if (!compared && spec.scope != setting_scope::method && spec.applies(before) &&
+        spec.applies(after) && spec.get(before) != spec.get(after)) {
+      effects.push_back(
+          {std::string{spec.name}, fmt::format("{} goes from {} to {}", spec.name,
+                                               spec.display(before), spec.display(after))});
     }
   }
 }
 
 void add_consequences(std::vector<side_effect>& effects, const arm& from, const arm& to) {
-  const model::settings& before = from.values();
-  const model::settings& after = to.values();
+  const model::settings& before = from.settings();
+  const model::settings& after = to.settings();
   const auto in_one_arm = [&](auto holds) { return holds(before) != holds(after); };
   if (in_one_arm([](const model::settings& each) { return each.under_mps(); }) &&
       !before.hw_queues && !after.hw_queues) {
@@ -58,7 +63,13 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
   if (!in_one_arm([](const model::settings& each) { return each.masked(); })) {
     return;
   }
-  if (from.worker() != nullptr && to.worker() != nullptr && before.kind == after.kind &&
+  const auto kind_of = [](const model::settings& each) {
+    return workloads::workload_of(each)
+        .pattern(each)
+        .value_or(workloads::issue_pattern{})
+        .stream_kind;
+  };
+  if (from.worker() != nullptr && to.worker() != nullptr && kind_of(before) == kind_of(after) &&
       from.worker()->streams.blocking != to.worker()->streams.blocking) {
     effects.push_back({"stream-flags", "a mask fixes whether a stream blocks on the null stream"});
   }
@@ -71,7 +82,7 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
                           std::size_t family) {
   comparison result{.request = request, .tenant = to.tenant};
   const bool fixed_rates =
-      from.values().rate.rule == rate_rule::fixed && to.values().rate.rule == rate_rule::fixed;
+      from.settings().rate.rule == rate_rule::fixed && to.settings().rate.rule == rate_rule::fixed;
   // A search is there to end overload, under which only QPS is more than a lower bound.
   const bool tuned_from_overload =
       request.by == by_tuning && (from.summary->total.overloaded || to.summary->total.overloaded);

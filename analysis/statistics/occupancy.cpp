@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "workloads/catalog.hpp"
+
 namespace cotenant::analysis {
 
 occupancy occupancy_of(const timeline& traced, const model::scenario& scenario) {
@@ -35,13 +37,15 @@ occupancy occupancy_of(const timeline& traced, const model::scenario& scenario) 
     running.at(on) += change;
   }
 
-  const model::settings& settings = scenario.common();
+  const model::settings settings = scenario.settings_of(0);
+  const auto pattern = workloads::workload_of(settings).pattern(settings);
+  if (!pattern) {
+    return result;
+  }
+  result.in_flight = pattern->in_flight;
   const auto kernels =
       static_cast<double>(std::ranges::count(traced.activities, engine::kernel, &activity::engine));
-  const int null_kernels =
-      settings.null_op == null_stream_op::kernel ? settings.slice_count() - 1 : 0;
-  const double queries =
-      kernels / ((static_cast<double>(settings.slice_count()) * settings.kernels) + null_kernels);
+  const double queries = kernels / pattern->kernels_per_query();
   // With fewer, the part-queries at the ends would be too much of the count.
   constexpr double fewest_queries = 4;
   if (scenario.tenants.size() == 1 && queries >= fewest_queries) {

@@ -14,6 +14,7 @@ struct occupancy {
   std::array<double, 3> busy{};          ///< The share of the time for each engine.
   std::optional<double> measured_us;     ///< Per query. Null for several tenants.
   std::optional<double> ideal_us;        ///< Per query, had the busiest engine never waited.
+  int in_flight = 1;                     ///< Queries in flight in each worker.
 };
 
 occupancy occupancy_of(const timeline& traced, const model::scenario& scenario);

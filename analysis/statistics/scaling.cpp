@@ -6,9 +6,18 @@
 namespace cotenant::analysis {
 namespace {
 
-// In the order in which they make the better main axis.
-constexpr auto resources =
-    names("procs", "cus", "streams", "hw-queues", "slices", "inflight", "mps-percent");
+/// The varying setting, other than `except`, with the highest rank above 0. Null if there is none.
+const dimension* highest_ranked(const analysis::design& design, int setting_spec::* rank,
+                                const dimension* except = nullptr) {
+  const dimension* best = nullptr;
+  for (const dimension& each : design.varying) {
+    if (each.spec != nullptr && each.tenant.empty() && &each != except &&
+        each.spec->*rank > (best != nullptr ? best->spec->*rank : 0)) {
+      best = &each;
+    }
+  }
+  return best;
+}
 
 std::optional<double> amount_of(const dimension& axis, const point_summary& summary,
                                 std::size_t index) {
@@ -66,30 +75,22 @@ void scale_series(std::vector<scaling_step>& steps, std::vector<series_point> se
 
 }  // namespace
 
-bool is_resource(std::string_view dimension_name) {
-  return std::ranges::find(resources, dimension_name) != resources.end();
-}
-
 const dimension* main_axis(const analysis::design& design) {
-  for (const auto name : resources) {
-    if (const auto* found = design.find(name)) {
-      return found;
-    }
-  }
-  for (const auto* name : {"size", "intensity", "kernels"}) {
-    if (const auto* found = design.find(name)) {
-      return found;
-    }
+  if (const dimension* const ranked = highest_ranked(design, &setting_spec::down_rank)) {
+    return ranked;
   }
   return design.varying.empty() ? nullptr : design.varying.data();
 }
 
 const dimension* cross_axis(const analysis::design& design) {
   const dimension* const down = main_axis(design);
-  for (const auto name : names(run_dimension, case_dimension, "stream-kind", "sharing")) {
+  for (const auto name : names(run_dimension, case_dimension)) {
     if (const auto* found = design.find(name); found != nullptr && found != down) {
       return found;
     }
+  }
+  if (const dimension* const ranked = highest_ranked(design, &setting_spec::across_rank, down)) {
+    return ranked;
   }
   const dimension* narrowest = nullptr;
   for (const dimension& each : design.varying) {
@@ -103,7 +104,7 @@ const dimension* cross_axis(const analysis::design& design) {
 
 std::vector<scaling_step> scaling_of(const analysis::report& report) {
   const dimension* const axis = main_axis(report.design);
-  if (axis == nullptr || !is_resource(axis->name)) {
+  if (axis == nullptr || axis->resource() == resource_kind::none) {
     return {};
   }
   std::vector<scaling_step> steps(report.points.size());
@@ -116,7 +117,7 @@ std::vector<scaling_step> scaling_of(const analysis::report& report) {
                           summary.total.qps->wider_than(rough_interval)});
       }
     }
-    scale_series(steps, std::move(series), axis->name == "procs" || axis->name == "cus");
+    scale_series(steps, std::move(series), axis->resource() == resource_kind::proportional);
   }
   return steps;
 }

@@ -20,9 +20,6 @@ struct scaling_step {
   bool still_rising = false;            ///< The last point of a series that does not level off.
 };
 
-/// Whether more of this dimension is meant to give more QPS.
-bool is_resource(std::string_view dimension_name);
-
 /// The dimension that runs down a table and along a figure. Null if nothing varies.
 const dimension* main_axis(const analysis::design& design);
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "analysis/runs/run_identity.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -23,8 +24,8 @@ std::vector<interference> interference_of(const model::results& results,
   // A baseline from the same run if there is one; merging may have pooled it into an earlier run's.
   std::map<std::string, const group_summary*> baselines;
   const auto keys_for = [&](const point& each, const model::scenario& alone) {
-    return std::array{std::to_string(each.run) + identity_of(alone),
-                      setup_of(results.runs[each.run]) + identity_of(alone)};
+    return std::array{std::to_string(each.run) + workloads::identity_of(alone),
+                      setup_of(results.runs[each.run]) + workloads::identity_of(alone)};
   };
   for (const point_summary& each : points) {
     if (each.source->role != point_role::alone) {

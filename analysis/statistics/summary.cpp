@@ -6,7 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "model/scenario/work.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/query_profile.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -95,8 +97,9 @@ group_summary summarise_group(const std::vector<const trial*>& trials, std::size
     group.latency.merge(latency);
   }
   group.qps = estimate_of(qps);
-  if (group.qps && !settings.own_program()) {
-    group.gb_per_s = group.qps->mean * work_of(settings).reported_bytes() / 1e9;
+  if (const auto demand = workloads::workload_of(settings).demand(settings); demand && group.qps) {
+    group.gb_per_s = group.qps->mean * demand->reported_bytes() / 1e9;
+    group.crosses_link = demand->link_bytes() > 0;
   }
   group.fairness = mean_of(fairness);
   group.submit_share = mean_of(submit);
@@ -107,18 +110,22 @@ group_summary summarise_group(const std::vector<const trial*>& trials, std::size
   return group;
 }
 
-worker_summary summarise_worker(const std::vector<const trial*>& trials, std::size_t index) {
+worker_summary summarise_worker(const std::vector<const trial*>& trials, std::size_t index,
+                                const std::optional<workloads::query_demand>& demand) {
   latency_histogram latency;
   std::vector<double> qps;
   for (const trial* each : trials) {
     latency.merge(each->workers[index].latency);
     qps.push_back(each->workers[index].queries / each->window_s);
   }
+  const estimate mean_qps = estimate_of(qps).value_or(estimate{});
   return {.sample = &trials.front()->workers[index],
-          .qps = estimate_of(qps).value_or(estimate{}),
+          .qps = mean_qps,
           .p50_ms = latency.quantile_ms(0.5),
           .p99_ms = latency.quantile_ms(0.99),
-          .max_ms = latency.quantile_ms(1)};
+          .max_ms = latency.quantile_ms(1),
+          .gb_per_s = demand ? std::optional{mean_qps.mean * demand->reported_bytes() / 1e9}
+                             : std::nullopt};
 }
 
 void set_status(point_summary& summary) {
@@ -165,21 +172,21 @@ point_summary summarise(const point& measured, const machine_info& machine) {
     return summary;
   }
 
-  for (std::size_t index = 0; const auto& each : measured.scenario.tenants) {
+  for (std::size_t index = 0; const model::settings& each : measured.scenario.all_settings()) {
     const std::size_t first = summary.workers.size();
-    const auto count = static_cast<std::size_t>(each.settings.procs);
-    summary.tenants[index] = summarise_group(summary.trials, first, count, each.settings);
-    judge_load(summary.tenants[index++], each.settings,
-               to_seconds(each.settings.duration) * static_cast<double>(summary.trials.size()));
+    const auto count = static_cast<std::size_t>(each.procs);
+    summary.tenants[index] = summarise_group(summary.trials, first, count, each);
+    judge_load(summary.tenants[index++], each,
+               to_seconds(each.duration) * static_cast<double>(summary.trials.size()));
+    const auto demand = workloads::workload_of(each).demand(each);
     for (std::size_t worker = first; worker < first + count; ++worker) {
-      summary.workers.push_back(summarise_worker(summary.trials, worker));
+      summary.workers.push_back(summarise_worker(summary.trials, worker, demand));
     }
   }
   if (summary.tenants.size() == 1) {
     summary.total = summary.tenants.front();
-  } else if (measured.scenario.tenants_alike()) {
-    summary.total =
-        summarise_group(summary.trials, 0, summary.workers.size(), measured.scenario.common());
+  } else if (workloads::tenants_alike(measured.scenario)) {
+    summary.total = summarise_group(summary.trials, 0, summary.workers.size(), summary.settings());
   }
   return summary;
 }

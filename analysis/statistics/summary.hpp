@@ -26,12 +26,14 @@ struct worker_summary {
   std::optional<double> p50_ms;
   std::optional<double> p99_ms;
   std::optional<double> max_ms;
+  std::optional<double> gb_per_s;
 };
 
 /// The figures of a group of workers that do the same work.
 struct group_summary {
   std::optional<estimate> qps;
   std::optional<double> gb_per_s;
+  bool crosses_link = false;  ///< GB/s counts bytes over the link, rather than in device memory.
   std::optional<double> fairness;
   std::optional<double> submit_share;    ///< Per worker.
   std::optional<double> cpu_cores_used;  ///< In all.
@@ -62,7 +64,8 @@ struct point_summary {
   std::vector<worker_summary> workers;
 
   [[nodiscard]] bool measured() const { return !trials.empty(); }
-  [[nodiscard]] const model::settings& values() const { return source->scenario.common(); }
+  /// The first tenant's settings.
+  [[nodiscard]] model::settings settings() const { return source->scenario.settings_of(0); }
 };
 
 /// The summary refers to both arguments.

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 
 #include "model/scenario/variables.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -30,7 +32,7 @@ std::optional<score> score_of(const point_summary& summary) {
   if (!total.qps) {
     return std::nullopt;
   }
-  const model::settings& settings = summary.values();
+  const model::settings& settings = summary.settings();
   score result{
       .merit = total.qps->mean, .qps = total.qps->mean, .p99_ms = total.latency.quantile_ms(0.99)};
   if (total.overloaded) {
@@ -72,7 +74,7 @@ std::vector<tuning_outcome> tuning_outcomes(std::span<const comparison> comparis
     }
     const std::size_t chosen =
         winner_is_confirmed(gain, *start, *winner) ? gain.request.candidate : gain.request.baseline;
-    const model::settings settings = points[chosen].source->as_run().common();
+    const model::settings settings = workloads::as_run(*points[chosen].source).settings_of(0);
     const device_info* const device = points[chosen].machine->device_of(settings);
     outcomes.push_back(
         {.gain = gain,
@@ -86,22 +88,25 @@ std::vector<tuning_outcome> tuning_outcomes(std::span<const comparison> comparis
 
 std::vector<std::string> command_line_for(const model::settings& settings) {
   std::vector<std::string> words{"launcher"};
-  for (const setting_spec& spec : setting_table()) {
-    const bool implied = spec.name == "slices" && !settings.slices_itself()
-                             ? settings.slice_count() == settings.streams
-                             : spec.get(settings) == spec.get(default_settings());
+  std::vector<std::string> operands;
+  for (const setting_spec& spec : workloads::setting_table()) {
+    const bool implied = spec.follows.empty()
+                             ? spec.get(settings) == spec.get(workloads::default_settings())
+                             : workloads::is_following(spec, settings);
     if (implied || !spec.applies(settings) || spec.scope == setting_scope::method ||
-        spec.name == "duration" || spec.name == "warmup" || spec.name == "command") {
+        spec.scope == setting_scope::window) {
+      continue;
+    }
+    if (spec.shape == setting_shape::words) {
+      operands = spec.get(settings);
+      operands.insert(operands.begin(), "--");
       continue;
     }
     for (const auto& piece : spec.get(settings)) {
-      words.insert(words.end(), {fmt::format("--{}", spec.name), piece});
+      words.insert(words.end(), {"--" + spec.name, piece});
     }
   }
-  if (settings.own_program()) {
-    words.emplace_back("--");
-    words.insert(words.end(), settings.command.begin(), settings.command.end());
-  }
+  words.insert(words.end(), operands.begin(), operands.end());
   return words;
 }
 

@@ -29,8 +29,6 @@ endif()
 set(COTENANT_HIP_ARCHITECTURES "${architectures}" CACHE STRING "AMD GPU architectures")
 list(TRANSFORM COTENANT_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE offload_flags)
 
-get_target_property(json_includes nlohmann_json::nlohmann_json INTERFACE_INCLUDE_DIRECTORIES)
-
 # CMake's own HIP language does not work with every distribution's layout; calling hipcc does.
 foreach(kernel IN LISTS COTENANT_KERNELS)
   cmake_path(RELATIVE_PATH kernel BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE name)
@@ -40,7 +38,6 @@ foreach(kernel IN LISTS COTENANT_KERNELS)
     COMMAND "${CMAKE_COMMAND}" -E env HIP_PLATFORM=amd "${COTENANT_HIPCC}" -x hip -std=c++20 -O3
       -fPIC -Wall $<$<BOOL:${COTENANT_WERROR}>:-Werror> -Wno-unused-command-line-argument
       ${offload_flags} -I "${PROJECT_SOURCE_DIR}"
-      "-idirafter$<JOIN:${json_includes},;-idirafter>"
       -MD -MF "${object}.d" -c "${kernel}" -o "${object}"
     DEPENDS "${kernel}" DEPFILE "${object}.d" COMMAND_EXPAND_LISTS VERBATIM
     COMMENT "Building HIP kernels ${name}")

@@ -7,6 +7,8 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <fmt/format.h>
 
+#include "workloads/scenarios.hpp"
+
 namespace cotenant::launcher {
 
 std::string fingerprint_of(const results& planned) {
@@ -18,7 +20,7 @@ std::string fingerprint_of(const results& planned) {
     for (tenant& one : anywhere.tenants) {
       std::ranges::fill(one.settings.devices, 0);
     }
-    add(each.case_name + identity_of(anywhere));
+    add(each.case_name + workloads::identity_of(anywhere));
   }
   for (const comparison_request& each : planned.comparisons) {
     add(fmt::format("{}:{} ", each.baseline, each.candidate));

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "launcher/system/visibility.hpp"
 #include "model/settings/codecs.hpp"
 
 namespace cotenant::launcher {

@@ -7,6 +7,7 @@
 #include "launcher/planning/study_file.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 
@@ -27,7 +28,7 @@ int settings_command(const launcher::options& options) {
       .columns = {{"Setting", false}, {"Default", false}, {"Allowed", false}, {"Meaning", false}}};
   analysis::fact_list facts;
   json listed = json::array();
-  for (const setting_spec& spec : setting_table()) {
+  for (const setting_spec& spec : workloads::setting_table()) {
     const std::string name = std::string{spec.name} + (spec.is_list() ? " †" : "");
     const std::string help = std::string{spec.help} +
                              (spec.needs.empty() ? "" : " Needs " + std::string{spec.needs} + '.');

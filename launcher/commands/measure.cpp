@@ -15,6 +15,7 @@
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "workloads/settings_json.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -32,7 +33,7 @@ void print_plan(const results& planned, const launcher::options& options) {
   std::int64_t trials = 0;
   bool piloted = false;
   for (std::size_t index = 0; const point& each : planned.points) {
-    const bool has_pilot = each.scenario.common().target_ci_percent.has_value();
+    const bool has_pilot = each.scenario.common.target_ci_percent.has_value();
     const int count = each.refusal ? 0 : each.repeats + (has_pilot ? pilot_trials : 0);
     const nanoseconds time = count * expected_trial_time(each.scenario);
     auto& cells = points.rows.emplace_back(
@@ -44,7 +45,7 @@ void print_plan(const results& planned, const launcher::options& options) {
     cells.insert(cells.end(), {std::to_string(count),
                                each.refusal ? "refused: " + *each.refusal : rough_time_text(time)});
     listed.push_back({{"case", each.case_name},
-                      {"settings", each.scenario.common()},
+                      {"settings", workloads::settings_json(each.scenario.settings_of(0))},
                       {"trials", count},
                       {"refusal", as_json(each.refusal)}});
     total += time;

@@ -5,8 +5,8 @@
 #include "launcher/commands/common/planning.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/procedures/probing.hpp"
+#include "launcher/storage/records.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/results/records.hpp"
 #include "model/support/json.hpp"
 
 namespace cotenant::launcher {
@@ -15,7 +15,7 @@ int probe_command(const launcher::options& options) {
   check_output(options.output);
   worker_launcher launcher;
   results planned = plan_command(launcher, options);
-  const model::settings settings = planned.points.front().scenario.common();
+  const model::settings settings = planned.points.front().scenario.settings_of(0);
   if (planned.points.size() > 1 || settings.devices.size() > 1) {
     throw input_error("probe: it measures one device in one way; give each setting one value");
   }

@@ -4,6 +4,7 @@
 #include "launcher/procedures/tuning/tuner.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -15,17 +16,14 @@ launcher::options narrowed_to_start(launcher::options options) {
     each.values.resize(1);
     options.choices.set(std::move(each));
   }
-  // The ring runs on nothing else, so the default would only be refused.
-  if (const setting_choice* submit = options.choices.find("submit");
-      submit != nullptr && canonical_name(submit->values.front().front()) == "ring" &&
-      options.choices.find("memory") == nullptr) {
-    options.choices.set(fixed_choice("memory", "mapped"));
+  const model::settings first = options.choices.first_values();
+  for (const auto& [name, value] : workloads::workload_of(first).tuning()->needed_by(first)) {
+    if (options.choices.find(name) == nullptr) {
+      options.choices.set(fixed_choice(name, value));
+    }
   }
   // A list that does not act at the start may act elsewhere in the search.
-  model::settings start = default_settings();
-  for (const setting_choice& each : options.choices) {
-    each.spec->set(start, each.values.front());
-  }
+  const model::settings start = options.choices.first_values();
   for (const setting_choice& each : all) {
     if (each.values.size() > 1 && !each.spec->applies(start)) {
       options.choices.erase(each.spec->name);
@@ -53,7 +51,7 @@ int tune_command(const launcher::options& options) {
   check_outputs(options);
   auto launcher = std::make_unique<worker_launcher>();
   results planned = plan_command(*launcher, narrowed_to_start(options));
-  const model::settings start = planned.points.front().scenario.common();
+  const model::settings start = planned.points.front().scenario.settings_of(0);
   check_aim(start);
   const search_space space{start, options.choices};
   time_budget budget{options.budget, began, start, options.choices};

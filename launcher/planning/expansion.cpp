@@ -7,6 +7,7 @@
 
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -77,20 +78,30 @@ model::settings settings_of_tenant(const std::string& name, picks own, usage& ac
   std::erase_if(own, [&](const auto& pick) {
     return !pick.first->tenant.empty() && pick.first->tenant != name;
   });
-  model::settings settings = default_settings();
-  std::map<std::string, std::string> params;
+  model::settings settings = workloads::default_settings();
+  std::map<const setting_spec*, std::map<std::string, std::string>> keyed;
   for (const auto& [choice, value] : own) {
     if (choice->param.empty()) {
       choice->spec->set(settings, *value);
     } else {
-      params[choice->param] = value->front();
+      keyed[choice->spec][choice->param] = value->front();
     }
   }
-  for (const auto& param : params) {
-    settings.params.push_back(param.second);
+  // A keyed setting's entries are choices of their own, which make one value together.
+  for (const auto& [spec, entries] : keyed) {
+    setting_text text;
+    for (const auto& entry : entries) {
+      text.push_back(entry.second);
+    }
+    spec->set(settings, text);
   }
-  if (is_given(own, "priorities") && !is_given(own, "stream-kind") && !settings.own_program()) {
-    settings.kind = stream_kind::priority;
+  for (const auto& pick : own) {
+    for (const auto& [implied, value] : pick.first->spec->implies) {
+      const setting_spec& spec = workloads::setting_named(implied);
+      if (!is_given(own, implied) && spec.applies(settings)) {
+        spec.set(settings, {value});
+      }
+    }
   }
   for (const auto& pick : own) {
     // A default may be overridden everywhere, but an axis that is would only repeat its points.
@@ -113,7 +124,8 @@ model::scenario scenario_of(const study& plan, const picks& all, usage& acts) {
   model::scenario scenario;
   for (const auto& name :
        plan.tenants.empty() ? std::vector{std::string{only_tenant}} : plan.tenants) {
-    scenario.tenants.push_back({name, settings_of_tenant(name, all, acts)});
+    scenario.tenants.push_back({.name = name});
+    scenario.assign(scenario.tenants.size() - 1, settings_of_tenant(name, all, acts));
   }
   for (const auto& pick : all) {
     if (!acts.contains(pick.first)) {
@@ -121,33 +133,36 @@ model::scenario scenario_of(const study& plan, const picks& all, usage& acts) {
                                     in_quotes(pick.first->tenant)));
     }
   }
-  if (scenario.has_program()) {
-    for (model::tenant& each : scenario.tenants) {
-      if (!is_given(all, "warmup")) {
-        each.settings.warmup = program_warmup;
-      }
-      if (!is_given(all, "duration")) {
-        each.settings.duration = program_duration;
-      }
+  for (const tenant& each : scenario.tenants) {
+    const workloads::workload_traits traits = workloads::workload_of(each.settings).traits();
+    if (traits.warmup && !is_given(all, "warmup")) {
+      scenario.common.warmup = std::max(scenario.common.warmup, *traits.warmup);
+    }
+    if (traits.duration && !is_given(all, "duration")) {
+      scenario.common.duration = std::max(scenario.common.duration, *traits.duration);
     }
   }
   return scenario;
 }
 
-/// Arms that differ in streams keep the same slices, or they would differ in two things.
-void settle_slices(const study& plan, std::vector<model::point>& points) {
+/// Gives a setting the number of the one that it follows. Arms that are compared along that one all
+/// get its largest number, or they would differ in two things.
+void settle_follower(const setting_spec& follower, const study& plan, std::vector<point>& points) {
+  const setting_spec& leader = workloads::setting_named(follower.follows);
   for (std::size_t tenant = 0; tenant < points.front().scenario.tenants.size(); ++tenant) {
-    const bool by_streams = plan.by == "streams" ||
-                            plan.by == points.front().scenario.tenants[tenant].name + ".streams";
-    int most_streams = 0;
-    for (const model::point& each : points) {
-      most_streams = std::max(most_streams, each.scenario.tenants[tenant].settings.streams);
+    const bool compared =
+        plan.by == leader.name ||
+        plan.by == points.front().scenario.tenants[tenant].name + '.' + leader.name;
+    std::int64_t largest = 0;
+    for (const point& each : points) {
+      largest = std::max(largest, parse_count(leader.display(each.scenario.settings_of(tenant))));
     }
-    for (model::point& each : points) {
-      model::settings& settings = each.scenario.tenants[tenant].settings;
-      if (settings.slices.rule == slice_rule::streams) {
-        settings.slices = {.rule = slice_rule::count,
-                           .count = by_streams ? most_streams : settings.streams};
+    for (point& each : points) {
+      model::settings settings = each.scenario.settings_of(tenant);
+      if (follower.display(settings) == leader.name) {
+        follower.set(settings,
+                     compared ? setting_text{std::to_string(largest)} : leader.get(settings));
+        each.scenario.assign(tenant, settings);
       }
     }
   }
@@ -197,7 +212,7 @@ results expand(const study& plan) {
     planned.points.push_back(
         {.case_name = plan.cases.empty() ? "" : plan.cases[points.case_at(index)].name,
          .scenario = scenario,
-         .repeats = scenario.common().repeats});
+         .repeats = scenario.common.repeats});
   }
   for (const auto& [choice, acted] : acts) {
     if (!acted) {
@@ -210,7 +225,11 @@ results expand(const study& plan) {
                           : std::string{choice->spec->needs}));
     }
   }
-  settle_slices(plan, planned.points);
+  for (const setting_spec& spec : workloads::setting_table()) {
+    if (!spec.follows.empty()) {
+      settle_follower(spec, plan, planned.points);
+    }
+  }
   return planned;
 }
 

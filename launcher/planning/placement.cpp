@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "launcher/planning/unit_assignment.hpp"
 #include "model/scenario/variables.hpp"
-#include "model/scenario/work.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/query_profile.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -42,74 +44,54 @@ void check_runtime(const model::settings& settings, const device_info& device) {
   }
 }
 
-/// Except on NVIDIA's cards a queue runs one kernel at a time, so a ring's would hold up the rest.
-void check_ring_queues(const model::scenario& scenario, const std::vector<placement*>& workers,
-                       const device_info& device) {
-  int streams = 0;
-  bool has_ring = false;
-  for (const placement* each : workers) {
-    const model::settings& settings =
-        scenario.tenants[static_cast<std::size_t>(each->tenant)].settings;
-    if (!settings.masked()) {  // masked streams have queues of their own
-      has_ring |= settings.submit == submit_mode::ring;
-      streams += settings.streams_per_worker();
-    }
-  }
-  constexpr int hip_default_queues = 4;
-  const int queues = scenario.common().hw_queues.value_or(
-      device.backend == backend_kind::host ? device.units : hip_default_queues);
-  if (has_ring && scenario.common().sharing == sharing_mode::threads && streams > queues &&
-      !device.is_nvidia()) {
-    throw input_error(
-        fmt::format("submit: a ring's kernel fills its hardware queue, and the threads' {} streams "
-                    "share {}; allowed with hw-queues {}",
-                    streams, counted(queues, "queue"), streams));
-  }
-}
-
-void check_fits(double needed, double available, const std::string& where) {
+void check_fits(double needed, double available, const std::string& where,
+                const workloads::footprint& largest) {
   if (needed > available) {
-    throw input_error(
-        fmt::format("size: the workers' vectors need {} of memory, but {} has {}; lower size, "
-                    "procs or inflight",
-                    bytes_text(needed), where, bytes_text(available)));
+    throw input_error(fmt::format("{}: the workers need {} of memory, but {} has {}; lower {}",
+                                  largest.set_by, bytes_text(needed), where, bytes_text(available),
+                                  largest.lowered_by));
   }
 }
 
 struct device_load {
   const device_info* device = nullptr;
   std::vector<placement*> workers;
+  std::set<const workloads::workload_spec*> specs;
   double bytes = 0;
 };
 
 }  // namespace
 
 std::vector<placement> place_workers(const model::scenario& scenario, const capacity& machine) {
-  if (scenario.common().under_mps() &&
-      std::ranges::none_of(scenario.tenants, [](const tenant& each) {
+  if (scenario.common.under_mps() && std::ranges::none_of(scenario.tenants, [](const tenant& each) {
         return each.settings.backend == backend_kind::cuda;
       })) {
     throw input_error(fmt::format(
         "sharing: MPS exists only on CUDA, and the back end is {}; allowed: processes, threads",
-        name_of(scenario.common().backend)));
+        name_of(scenario.tenants.front().settings.backend)));
   }
   std::vector<placement> workers;
   workers.reserve(static_cast<std::size_t>(scenario.worker_count()));  // the loads point into it
   std::map<std::string, device_load> loads;
   double host_bytes = 0;
-  for (int index = 0; const tenant& each : scenario.tenants) {
-    const model::settings& settings = each.settings;
+  workloads::footprint largest;
+  for (int index = 0; const model::settings& settings : scenario.all_settings()) {
     check_variables(settings);
     for (const int device : settings.devices) {
       check_runtime(settings, machine.device(settings.backend, device));
     }
-    const footprint memory = footprint_of(settings);
+    const workloads::workload_spec& workload = workloads::workload_of(settings);
+    const workloads::footprint memory = workload.footprint(settings);
+    largest = std::ranges::max(largest, memory, {}, [](const workloads::footprint& each) {
+      return each.host_bytes + each.device_bytes;
+    });
     for (int rank = 0; rank < settings.procs; ++rank) {
       const device_info& device = machine.device(
           settings.backend,
           settings.devices[static_cast<std::size_t>(rank) % settings.devices.size()]);
       device_load& load = loads[device.label()];
       load.device = &device;
+      load.specs.insert(&workload);
       load.workers.push_back(
           &workers.emplace_back(placement{.tenant = index, .rank = rank, .device = device.index}));
       (device.backend == backend_kind::host ? host_bytes : load.bytes) += memory.device_bytes;
@@ -118,19 +100,21 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
     ++index;
   }
   for (const auto& [label, load] : loads) {
-    check_fits(load.bytes, static_cast<double>(load.device->memory_bytes), label);
+    check_fits(load.bytes, static_cast<double>(load.device->memory_bytes), label, largest);
     if (load.device->exclusive && load.workers.size() > 1 &&
-        scenario.common().sharing == sharing_mode::processes) {
+        scenario.common.sharing == sharing_mode::processes) {
       throw input_error(
           fmt::format("procs: {} is in exclusive compute mode, so a second process cannot start on "
                       "it; allowed: 1, or sharing mps or threads",
                       label));
     }
-    check_ring_queues(scenario, load.workers, *load.device);
+    for (const workloads::workload_spec* workload : load.specs) {
+      workload->check_on_device(scenario, load.workers, *load.device);
+    }
     assign_units(scenario, load.workers, *load.device);
   }
   if (machine.host_memory_bytes) {
-    check_fits(host_bytes, static_cast<double>(*machine.host_memory_bytes), "the host");
+    check_fits(host_bytes, static_cast<double>(*machine.host_memory_bytes), "the host", largest);
   }
   return workers;
 }

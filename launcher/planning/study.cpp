@@ -5,15 +5,16 @@
 #include <fmt/format.h>
 
 #include "model/settings/codecs.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
 
 void compare_stream_kinds(study& base) {
-  if (base.choices.find("command") != nullptr) {
+  if (!workloads::setting_named("stream-kind").applies(base.choices.first_values())) {
     throw input_error(
-        "compare: a program of your own chooses its streams; say what to compare, as in --by "
-        "sharing --sharing mps");
+        "compare: this workload chooses its own streams; say what to compare, as in --by sharing "
+        "--sharing mps");
   }
   const setting_choice* const kind = base.choices.find("stream-kind");
   std::string candidate = base.choices.find("priorities") != nullptr ? "priority" : "custom";
@@ -53,15 +54,15 @@ void complete_axis(study& base) {
   if (base.by.find('.') != std::string::npos) {
     return;
   }
-  const setting_spec& by = setting_named(base.by);
+  const setting_spec& by = workloads::setting_named(base.by);
   if (given != nullptr && given->values.size() > 1) {
     return;
   }
-  model::settings settings = default_settings();
+  model::settings settings = workloads::default_settings();
   if (given != nullptr) {
     by.set(settings, given->values.front());
   }
-  if (given == nullptr || by.get(settings) == by.get(default_settings())) {
+  if (given == nullptr || by.get(settings) == by.get(workloads::default_settings())) {
     throw input_error(fmt::format(
         "by: comparing by {0} needs its values, baseline first, as in --{0} A,B; allowed: {1}",
         by.name, by.allowed));
@@ -72,7 +73,7 @@ void complete_axis(study& base) {
 }  // namespace
 
 setting_choice make_choice(const setting_spec& spec, std::vector<setting_text> values) {
-  model::settings scratch = default_settings();
+  model::settings scratch = workloads::default_settings();
   for (const auto& value : values) {
     spec.set(scratch, value);
   }
@@ -86,7 +87,7 @@ std::string setting_choice::label() const {
 
 std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
                                               const std::vector<std::string>& arguments) {
-  if (spec.name == "param" && arguments != setting_text{"none"}) {
+  if (spec.shape == setting_shape::keyed && arguments != setting_text{"none"}) {
     std::vector<setting_choice> params;
     for (const auto& [name, list] : variables_of(make_choice(spec, {arguments}).values.front())) {
       setting_choice& added = params.emplace_back(setting_choice{.spec = &spec, .param = name});
@@ -112,12 +113,22 @@ std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
 }
 
 setting_choice fixed_choice(std::string_view name, const std::string& value) {
-  return make_choice(setting_named(name), {{value}});
+  return make_choice(workloads::setting_named(name), {{value}});
 }
 
 const setting_choice* choice_list::find(std::string_view label) const {
   const auto found = std::ranges::find(choices_, label, &setting_choice::label);
   return found == choices_.end() ? nullptr : &*found;
+}
+
+model::settings choice_list::first_values() const {
+  model::settings settings = workloads::default_settings();
+  for (const setting_choice& each : choices_) {
+    if (each.tenant.empty()) {
+      each.spec->set(settings, each.values.front());
+    }
+  }
+  return settings;
 }
 
 void choice_list::set(setting_choice choice) {
@@ -151,17 +162,18 @@ void choice_list::erase(std::string_view name, bool tenants_only) {
 std::string read_tenant_flag(const std::string& text, choice_list& into) {
   std::string name;
   std::map<const setting_spec*, setting_text> arguments;
+  const setting_spec* last_spec = nullptr;
   setting_text* last = nullptr;
   for (const auto& piece : split(text, ',')) {
     const auto equals = piece.find('=');
     const std::string key = canonical_name(piece.substr(0, equals));
-    const bool in_command = last != nullptr && arguments.contains(&setting_named("command")) &&
-                            last == &arguments[&setting_named("command")];
+    const bool in_command = last != nullptr && last_spec->shape == setting_shape::words;
     if (equals != std::string::npos && key == "name") {
       name = trimmed(piece.substr(equals + 1));
       last = nullptr;
     } else if (equals != std::string::npos && !(in_command && piece.starts_with('-'))) {
-      last = &arguments[&setting_named(key)];
+      last_spec = &workloads::setting_named(key);
+      last = &arguments[last_spec];
       last->push_back(piece.substr(equals + 1));
     } else if (last == nullptr) {
       throw input_error(
@@ -192,7 +204,7 @@ std::string axis_label(const std::string& text) {
     return text;
   }
   const std::size_t setting = text.rfind('.') + 1;
-  return text.substr(0, setting) + std::string{setting_named(text.substr(setting)).name};
+  return text.substr(0, setting) + std::string{workloads::setting_named(text.substr(setting)).name};
 }
 
 double parse_margin(std::string_view name, std::string_view text) {

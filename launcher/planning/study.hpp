@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/results/results.hpp"
+#include "model/settings/setting_spec.hpp"
 
 namespace cotenant::launcher {
 
@@ -33,6 +34,9 @@ setting_choice fixed_choice(std::string_view name, const std::string& value);
 class choice_list {
  public:
   [[nodiscard]] const setting_choice* find(std::string_view label) const;
+
+  /// The defaults, with the first value of each choice that is for all tenants.
+  [[nodiscard]] model::settings first_values() const;
 
   /// Replaces an earlier choice for the same setting.
   void set(setting_choice choice);

@@ -7,6 +7,7 @@
 
 #include "launcher/planning/toml.hpp"
 #include "model/settings/codecs.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -63,7 +64,7 @@ std::string text_of(const toml::node& node) {
 std::string list_piece(const setting_spec& spec, const toml::node& node) {
   const auto* const whole = node.as_integer();
   const bool is_mask =
-      spec.name == "cu-mask" && whole != nullptr && whole->flags() != toml::value_flags::none;
+      spec.reads_hex && whole != nullptr && whole->flags() != toml::value_flags::none;
   return is_mask ? fmt::format("{:#x}", whole->get()) : text_of(node);
 }
 
@@ -76,10 +77,10 @@ setting_text list_value(const setting_spec& spec, const toml::node& node) {
   bool all_strings = true;
   for (const toml::node& each : *node.as_array()) {
     pieces.push_back(list_piece(spec, each));
-    all_strings &= each.is_string() || spec.name == "command" || pieces.back().starts_with("0x");
+    all_strings &=
+        each.is_string() || spec.shape == setting_shape::words || pieces.back().starts_with("0x");
   }
-  return all_strings && spec.shape == setting_shape::repeated ? pieces
-                                                              : setting_text{joined(pieces, ",")};
+  return all_strings && spec.is_repeated() ? pieces : setting_text{joined(pieces, ",")};
 }
 
 setting_choice read_choice(const setting_spec& spec, const toml::node& node) {
@@ -134,15 +135,15 @@ void read_params(choice_list& into, const setting_spec& spec, const toml::node& 
 /// `others` are the keys that are no settings but would be right here, for suggestions.
 void read_setting(choice_list& into, const std::string& key, const toml::node& value,
                   std::vector<std::string> others) {
-  const setting_spec* const spec = find_setting(key);
+  const setting_spec* const spec = workloads::find_setting(key);
   if (spec == nullptr) {
-    std::ranges::copy(setting_names(), std::back_inserter(others));
+    std::ranges::copy(workloads::setting_names(), std::back_inserter(others));
     const auto nearest = nearest_name(key, others);
     throw input_error(fmt::format(
         "unknown key {}; {}", in_quotes(key),
         nearest ? "did you mean " + *nearest + "?" : "`launcher settings` lists the settings"));
   }
-  if (spec->name == "param") {
+  if (spec->shape == setting_shape::keyed) {
     read_params(into, *spec, value);
   } else {
     into.set(read_choice(*spec, value));

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "model/settings/codecs.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -17,28 +18,14 @@ void check_maskable(const model::settings& settings, const device_info& device) 
                                   settings.cu_masks.empty() ? "cus" : "cu-mask", device.label(),
                                   cause, allowed));
   };
-  if (settings.own_program() && device.backend == backend_kind::cuda) {
-    refuse("cannot put a mask on a program from outside", "mps-percent under sharing mps");
-  }
+
   if (!device.mask_granularity) {
     refuse(
         "has no CU masks (they need CUDA 12.5 or later, or an AMD GPU; on RDNA, ROCm 5.7 or later)",
         "cus all");
   }
-  if (!settings.creates_streams() &&
-      !(settings.kind == stream_kind::null_stream ? device.masks_null_stream
-                                                  : device.masks_per_thread_stream)) {
-    refuse(fmt::format("cannot mask the {} stream", name_of(settings.kind)), "stream-kind custom");
-  }
-  if (settings.kind != stream_kind::custom && settings.creates_streams() &&
-      !device.masks_with_stream_options) {
-    refuse(
-        fmt::format("makes every masked stream blocking and of normal priority, so it cannot be {}",
-                    name_of(settings.kind)),
-        "stream-kind custom");
-  }
-  if (settings.null_op == null_stream_op::kernel && !device.masks_null_stream) {
-    refuse("cannot mask the kernel on the null stream", "null-stream-op none or copy");
+  if (const auto obstacle = workloads::workload_of(settings).obstacle_to_masks(settings, device)) {
+    refuse(obstacle->cause, obstacle->allowed);
   }
 }
 
@@ -143,17 +130,17 @@ void mark_sharing(std::span<placement* const> workers, const device_info& device
 
 void assign_units(const model::scenario& scenario, std::span<placement* const> workers,
                   const device_info& device) {
-  const auto values_of = [&](const placement* worker) -> const model::settings& {
+  const auto values_of = [&](const placement* worker) -> const tenant_settings& {
     return scenario.tenants.at(static_cast<std::size_t>(worker->tenant)).settings;
   };
   unit_set free = unit_range(0, device.maskable_units);
   for (placement* worker : workers) {
-    const model::settings& settings = values_of(worker);
+    const tenant_settings& settings = values_of(worker);
     worker->units_asked = device.backend == backend_kind::cuda
                               ? device.units * settings.mps_percent / 100
                               : device.units;
     if (settings.masked()) {
-      check_maskable(settings, device);
+      check_maskable({scenario.common, settings}, device);
     }
     if (settings.cu_masks.empty()) {
       continue;

@@ -6,9 +6,11 @@
 
 #include "analysis/report/report.hpp"
 #include "launcher/procedures/sweep.hpp"
-#include "model/results/records.hpp"
+#include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -24,20 +26,22 @@ struct treatment {
 /// Null if the remedy changes nothing, or this machine cannot run it.
 std::optional<treatment> apply_remedy(worker_launcher& launcher, model::scenario scenario,
                                       const analysis::finding& suspect,
-                                      const analysis::remedy& cure) {
+                                      const workloads::remedy& cure) {
   std::vector<std::string> flags;
   const bool changes_sharing =
       std::ranges::count(cure.changes, "sharing", &std::pair<std::string, std::string>::first) != 0;
   try {
     for (const auto& [name, value] : cure.changes) {
-      const setting_spec& spec = setting_named(name);
-      const setting_text before = spec.get(scenario.tenants[suspect.tenant].settings);
+      const setting_spec& spec = workloads::setting_named(name);
+      const setting_text before = spec.get(scenario.settings_of(suspect.tenant));
       for (std::size_t index = 0; index < scenario.tenants.size(); ++index) {
         if (index == suspect.tenant || changes_sharing) {
-          spec.set(scenario.tenants[index].settings, {value});
+          model::settings settings = scenario.settings_of(index);
+          spec.set(settings, {value});
+          scenario.assign(index, settings);
         }
       }
-      const model::settings& after = scenario.tenants[suspect.tenant].settings;
+      const model::settings after = scenario.settings_of(suspect.tenant);
       if (spec.get(after) != before) {
         flags.push_back(fmt::format("--{} {}", name, spec.display(after)));
       }
@@ -68,8 +72,8 @@ std::vector<treatment> treatments_for(worker_launcher& launcher, const point& me
         measured.scenario.tenants[suspect.tenant].settings.paced()) {
       continue;
     }
-    for (const analysis::remedy& cure : suspect.remedies) {
-      if (auto treated = apply_remedy(launcher, measured.as_run(), suspect, cure)) {
+    for (const workloads::remedy& cure : suspect.remedies) {
+      if (auto treated = apply_remedy(launcher, workloads::as_run(measured), suspect, cure)) {
         all.push_back(std::move(*treated));
         break;
       }
@@ -80,7 +84,7 @@ std::vector<treatment> treatments_for(worker_launcher& launcher, const point& me
 
 std::size_t add_arm(launcher::journal& journal, model::scenario scenario) {
   const std::size_t index = journal.contents().points.size();
-  const int repeats = std::max(scenario.common().repeats, fewest_repeats);
+  const int repeats = std::max(scenario.common.repeats, fewest_repeats);
   journal.add(point_record(
       index,
       {.role = point_role::experiment, .scenario = std::move(scenario), .repeats = repeats}));
@@ -104,8 +108,9 @@ void explain_points(worker_launcher& launcher, launcher::journal& journal, bool 
   for (auto& [index, treatments] : plans) {
     for (treatment& each : treatments) {
       const auto& earlier = so_far.points[index].experiments;
-      each.test.control = earlier.empty() ? add_arm(journal, so_far.points[index].as_run())
-                                          : earlier.front().control;
+      each.test.control = earlier.empty()
+                              ? add_arm(journal, workloads::as_run(so_far.points[index]))
+                              : earlier.front().control;
       each.test.treated = add_arm(journal, std::move(each.scenario));
       journal.add(experiment_record(index, each.test));
     }

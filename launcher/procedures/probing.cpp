@@ -5,30 +5,31 @@
 
 #include <fmt/format.h>
 
-#include "analysis/causes/auto_slices.hpp"
 #include "analysis/statistics/turns.hpp"
 #include "launcher/endings.hpp"
+#include "launcher/storage/records.hpp"
 #include "launcher/system/kfd.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/results/records.hpp"
 #include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
 
 /// Only what decides how the runtime sets a process up.
 model::settings probe_settings(const model::settings& from, std::size_t rank = 0) {
-  model::settings settings = default_settings();
-  settings.backend = from.backend;
+  model::settings settings = workloads::default_settings();
+  for (const setting_spec& spec : workloads::setting_table()) {
+    if (spec.sets_up_probes) {
+      spec.set(settings, spec.get(from));
+    }
+  }
   settings.devices = {from.devices.at(rank)};
-  settings.hw_queues = from.hw_queues;
-  settings.sharing = from.sharing;
   if (from.under_mps() && from.backend != backend_kind::cuda) {
     settings.sharing = sharing_mode::processes;
   }
-  settings.env = from.env;
-  settings.timeout = from.timeout;
-  settings.size = settings.streams;
+
   return settings;
 }
 
@@ -89,7 +90,7 @@ class point_prober {
 
   void probe_queues(std::size_t point, std::size_t tenant) {
     const model::settings& settings =
-        journal_->contents().points[point].scenario.tenants[tenant].settings;
+        journal_->contents().points[point].scenario.settings_of(tenant);
     // On HIP each masked stream has a queue of its own, outside the pool.
     if (journal_->contents().points[point].queues_of(tenant) ||
         (settings.masked() && settings.backend == backend_kind::hip)) {
@@ -99,10 +100,10 @@ class point_prober {
     if (own.sharing == sharing_mode::threads) {
       own.sharing = sharing_mode::processes;
     }
-    if (!queues_.contains(identity_of(single_tenant(own)))) {
+    if (!queues_.contains(workloads::identity_of(single_tenant(own)))) {
       attempt(own, probe_depth::queues, false);
     }
-    if (const auto count = queues_[identity_of(single_tenant(own))]) {
+    if (const auto count = queues_[workloads::identity_of(single_tenant(own))]) {
       journal_->add(queues_record(point, tenant, *count));
     }
   }
@@ -110,7 +111,7 @@ class point_prober {
  private:
   std::optional<device_probe> attempt(const model::settings& settings, probe_depth depth,
                                       bool with_turns) {
-    auto& queues = queues_[identity_of(single_tenant(settings))];
+    auto& queues = queues_[workloads::identity_of(single_tenant(settings))];
     try {
       device_probe found = probe_device(*launcher_, settings, depth, with_turns);
       queues = found.hw_queues;
@@ -153,27 +154,29 @@ device_probe probe_device(worker_launcher& launcher, const model::settings& sett
   return found;
 }
 
-void choose_slices(worker_launcher& launcher, launcher::journal& journal,
-                   const std::vector<std::size_t>& points) {
+void make_open_choices(worker_launcher& launcher, launcher::journal& journal,
+                       const std::vector<std::size_t>& points) {
   point_prober prober{launcher, journal};
   for (const std::size_t index : points) {
     const model::point& planned = journal.contents().points[index];
     for (std::size_t tenant = 0; !planned.refusal && tenant < planned.scenario.tenants.size();
          ++tenant) {
-      const model::settings& settings = planned.scenario.tenants[tenant].settings;
-      if (!settings.slices_itself() || settings.slices.count) {
+      const model::settings settings = planned.scenario.settings_of(tenant);
+      const workloads::workload_spec& workload = workloads::workload_of(settings);
+      if (!workload.has_open_choices(settings)) {
         continue;
       }
       prober.probe_ceilings(settings, 0, false);
       const device_info& device =
           launcher.devices().device(settings.backend, settings.devices.front());
-      const auto chosen = analysis::best_slicing(settings, device,
-                                                 journal.contents().runs.front().probe_of(device));
-      if (!chosen) {
-        throw trial_failure(
-            "slices: auto needs the device's ceilings, which could not be measured; give a number");
+      setting_changes chosen;
+      try {
+        chosen =
+            workload.choose(settings, device, journal.contents().runs.front().probe_of(device));
+      } catch (const std::runtime_error& error) {
+        throw trial_failure(error.what());
       }
-      journal.add(slices_record(index, tenant, chosen->count, chosen->taper));
+      journal.add(choices_record(index, tenant, chosen));
     }
   }
 }
@@ -183,17 +186,17 @@ void probe_for_points(worker_launcher& launcher, launcher::journal& journal,
   const auto& planned = journal.contents().points;
   const bool any_take_turns = std::ranges::any_of(points, [&](std::size_t index) {
     return planned[index].scenario.worker_count() > 1 &&
-           planned[index].scenario.common().sharing == sharing_mode::processes;
+           planned[index].scenario.common.sharing == sharing_mode::processes;
   });
   point_prober prober{launcher, journal};
   for (const std::size_t index : points) {
     if (planned[index].refusal) {
       continue;
     }
-    for (std::size_t number = 0; const model::tenant& each : planned[index].scenario.tenants) {
-      for (std::size_t rank = 0; rank < each.settings.devices.size(); ++rank) {
-        prober.probe_ceilings(each.settings, rank,
-                              any_take_turns && each.settings.backend != backend_kind::host);
+    for (std::size_t number = 0;
+         const model::settings& each : planned[index].scenario.all_settings()) {
+      for (std::size_t rank = 0; rank < each.devices.size(); ++rank) {
+        prober.probe_ceilings(each, rank, any_take_turns && each.backend != backend_kind::host);
       }
       prober.probe_queues(index, number++);
     }

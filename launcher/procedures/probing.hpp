@@ -15,8 +15,8 @@ device_probe probe_device(worker_launcher& launcher, const model::settings& sett
 void probe_for_points(worker_launcher& launcher, launcher::journal& journal,
                       const std::vector<std::size_t>& points);
 
-/// Settles and records `slices auto` where that has not been done, probing the device if need be.
-void choose_slices(worker_launcher& launcher, launcher::journal& journal,
-                   const std::vector<std::size_t>& points);
+/// Chooses and records the settings that are still `auto`, probing the device if need be.
+void make_open_choices(worker_launcher& launcher, launcher::journal& journal,
+                       const std::vector<std::size_t>& points);
 
 }  // namespace cotenant::launcher

@@ -5,10 +5,11 @@
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/summary.hpp"
 #include "launcher/endings.hpp"
+#include "launcher/storage/records.hpp"
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/results/records.hpp"
 #include "model/support/json.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -19,7 +20,7 @@ class rate_searcher {
                 std::size_t tenant, bool quiet)
       : launcher_(&launcher),
         host_(&host),
-        attempt_{.scenario = wanted.as_run()},
+        attempt_{.scenario = workloads::as_run(wanted)},
         tenant_(tenant),
         quiet_(quiet) {}
 

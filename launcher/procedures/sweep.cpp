@@ -10,10 +10,11 @@
 #include "launcher/procedures/probing.hpp"
 #include "launcher/procedures/progress.hpp"
 #include "launcher/procedures/rate_search.hpp"
+#include "launcher/storage/records.hpp"
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/time_estimates.hpp"
-#include "model/results/records.hpp"
 #include "model/support/json.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -49,7 +50,7 @@ class trial_series {
         continue;
       }
       shown.begin_step(label, expected_trial_time(planned.scenario));
-      trial measured = measure_trial(*launcher_, planned.as_run(), slot.repeat);
+      trial measured = measure_trial(*launcher_, workloads::as_run(planned), slot.repeat);
       if (!measured.error) {
         keep(slot.point, std::move(measured));
         continue;
@@ -72,7 +73,7 @@ class trial_series {
 };
 
 int repeats_from_pilot(const model::point& pilot, const machine_info& machine) {
-  const model::settings& common = pilot.scenario.common();
+  const scenario_settings& common = pilot.scenario.common;
   int repeats = common.repeats;
   for (const analysis::group_summary& group : analysis::summarise(pilot, machine).tenants) {
     if (group.qps) {
@@ -89,7 +90,7 @@ void run_pilots(trial_series& series, launcher::journal& journal, std::vector<st
   const results& planned = journal.contents();
   std::erase_if(points, [&](std::size_t index) {
     const model::point& each = planned.points[index];
-    return each.refusal || each.piloted || !each.scenario.common().target_ci_percent;
+    return each.refusal || each.piloted || !each.scenario.common.target_ci_percent;
   });
   results pilots{.points = std::vector<model::point>(planned.points.size())};
   for (const std::size_t index : points) {
@@ -114,7 +115,7 @@ std::vector<trial_slot> missing_trials(const results& so_far,
     return {};
   }
   std::mt19937_64 random{
-      static_cast<std::uint64_t>(so_far.points[points.front()].scenario.common().seed)};
+      static_cast<std::uint64_t>(so_far.points[points.front()].scenario.common.seed)};
   std::vector<trial_slot> slots;
   std::vector<std::size_t> round = points;
   for (int repeat = 0; !round.empty(); ++repeat) {
@@ -133,7 +134,7 @@ std::vector<trial_slot> missing_trials(const results& so_far,
 
 void measure_points(worker_launcher& launcher, launcher::journal& journal,
                     const std::vector<std::size_t>& points, bool quiet) {
-  choose_slices(launcher, journal, points);
+  make_open_choices(launcher, journal, points);
   search_rates(launcher, journal, points, quiet);
   trial_series series{launcher, journal, quiet};
   run_pilots(series, journal, points);

@@ -4,10 +4,12 @@
 
 #include "analysis/statistics/occupancy.hpp"
 #include "analysis/statistics/summary.hpp"
+#include "launcher/storage/records.hpp"
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/results/records.hpp"
 #include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -21,11 +23,9 @@ model::scenario shortened(const analysis::point_summary& summary) {
     const double gap_ms = each.offered_qps > 0.0 ? 1e3 / each.offered_qps.value_or(1) : 0;
     slowest_ms = std::max({slowest_ms, each.latency.mean_ms().value_or(1e3), gap_ms});
   }
-  model::scenario scenario = summary.source->as_run();
-  for (tenant& each : scenario.tenants) {
-    each.settings.duration = std::clamp<nanoseconds>(from_seconds(40 * slowest_ms / 1e3), 5ms, 5s);
-    each.settings.warmup = std::min<nanoseconds>(each.settings.warmup, 100ms);
-  }
+  model::scenario scenario = workloads::as_run(*summary.source);
+  scenario.common.duration = std::clamp<nanoseconds>(from_seconds(40 * slowest_ms / 1e3), 5ms, 5s);
+  scenario.common.warmup = std::min<nanoseconds>(scenario.common.warmup, 100ms);
   return scenario;
 }
 
@@ -34,7 +34,7 @@ timeline trace_trial(worker_launcher& launcher, const model::scenario& scenario)
   std::vector<std::vector<activity>> recorded;
   bool exact = true;
   launcher.run(job, worker_role::trace, [&](worker_processes& workers) {
-    close_window(workers, open_window(workers, scenario.common()));
+    close_window(workers, open_window(workers, scenario.common));
     for (std::size_t index = 0; index < job.workers.size(); ++index) {
       timeline own;
       workers.read_report(index, [&](const json& report) { report.get_to(own); });
@@ -55,18 +55,10 @@ void check_traceable(const results& planned) {
     throw input_error(
         fmt::format("trace: this command has {} points; allowed: up to {}", count, most_points));
   }
-  if (std::ranges::any_of(planned.points,
-                          [](const point& each) { return each.scenario.has_program(); })) {
-    throw input_error(
-        "trace: cotenant cannot see inside a program of your own; use the vendor's profiler");
-  }
   for (const point& each : planned.points) {
-    for (const tenant& one : each.scenario.tenants) {
-      if (one.settings.submit != submit_mode::streams) {
-        throw input_error(
-            fmt::format("trace: submit {} hides a query's operations from the timeline; allowed "
-                        "with submit streams",
-                        name_of(one.settings.submit)));
+    for (const model::settings& one : each.scenario.all_settings()) {
+      if (const auto obstacle = workloads::workload_of(one).obstacle_to_tracing(one)) {
+        throw input_error("trace: " + *obstacle);
       }
     }
   }

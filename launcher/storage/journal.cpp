@@ -9,10 +9,10 @@
 #include <fmt/format.h>
 
 #include "launcher/storage/part_paths.hpp"
+#include "launcher/storage/records.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "launcher/storage/resuming.hpp"
 #include "launcher/system/files.hpp"
-#include "model/results/records.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
@@ -122,11 +122,10 @@ void journal::add_plan(const results& planned) {
   }
   // A run is often resumed to give it more time. Experiments follow the first point.
   for (std::size_t index = 0; index < contents_.points.size(); ++index) {
-    const model::settings& wanted =
-        planned.points[index < planned.points.size() ? index : 0].scenario.common();
-    const model::settings& stored = contents_.points[index].scenario.common();
-    if (wanted.timeout != stored.timeout || wanted.target_ci_percent != stored.target_ci_percent) {
-      records.push_back(method_record(index, wanted));
+    const point& wanted = planned.points[index < planned.points.size() ? index : 0];
+    json method = method_record(index, wanted.scenario.settings_of(0));
+    if (method != method_record(index, contents_.points[index].scenario.settings_of(0))) {
+      records.push_back(std::move(method));
     }
   }
   for (std::size_t index = contents_.comparisons.size(); index < planned.comparisons.size();

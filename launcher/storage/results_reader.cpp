@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "model/results/records.hpp"
+#include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 

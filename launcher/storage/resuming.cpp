@@ -3,27 +3,32 @@
 #include <algorithm>
 
 #include "analysis/runs/run_identity.hpp"
+#include "model/settings/setting_spec.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
 
 bool same_point(const point& one, const point& other) {
   return one.role == other.role && one.case_name == other.case_name &&
-         identity_of(one.scenario) == identity_of(other.scenario) &&
-         one.scenario.common().seed == other.scenario.common().seed;
+         workloads::identity_of(one.scenario) == workloads::identity_of(other.scenario) &&
+         one.scenario.common.seed == other.scenario.common.seed;
 }
 
 /// `--explain` adds points to a plan, which change how its programs run but never what they are.
 bool is_experiment_on(const point& added, const results& planned) {
-  const auto same_program = [](const tenant& one, const tenant& other) {
-    return one.settings.command == other.settings.command &&
-           one.settings.params == other.settings.params && one.settings.env == other.settings.env;
+  const auto same_program = [](const model::settings& one, const model::settings& other) {
+    return std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
+      return !spec.decides_what_runs || spec.get(one) == spec.get(other);
+    });
   };
   return added.role == point_role::experiment &&
          std::ranges::any_of(planned.points, [&](const point& each) {
-           return std::ranges::equal(each.scenario.tenants, added.scenario.tenants, same_program);
+           return std::ranges::equal(each.scenario.all_settings(), added.scenario.all_settings(),
+                                     same_program);
          });
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/supervision/worker_command.hpp"
 #include "launcher/supervision/worker_processes.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "launcher/system/kfd.hpp"
@@ -12,18 +13,6 @@
 
 namespace cotenant::launcher {
 
-command worker_command(backend_kind backend, worker_role role) {
-  const auto program = find_helper(fmt::format("cotenant-worker-{}", name_of(backend)));
-  if (!program) {
-    throw input_error(backend == backend_kind::host
-                          ? "its worker is missing from the libexec folder"
-                          : "this back end was not built, because its toolkit was not found; "
-                            "install that and build again");
-  }
-  return {.arguments = {*program, std::string{name_of(role)}},
-          .variables = inherited_environment()};
-}
-
 backend_status inventory::ask(backend_kind backend) const {
   // A driver that is not kept loaded takes several seconds for each GPU.
   worker_processes describer{
@@ -31,7 +20,7 @@ backend_status inventory::ask(backend_kind backend) const {
       1,
       {.signals = *signals_, .hang_timeout = std::chrono::minutes{2}, .report_bytes = 1 << 20}};
   try {
-    describer.start(worker_command(backend, worker_role::describe), {0});
+    describer.start(built_in_worker(backend, worker_role::describe), {0});
     describer.await_exit();
     backend_status status;
     describer.read_report(0, [&](const json& report) {

@@ -9,9 +9,6 @@
 
 namespace cotenant::launcher {
 
-/// The command that starts a back end's worker in a role. Throws input_error if it was not built.
-command worker_command(backend_kind backend, worker_role role);
-
 /// The devices of this machine. Each back end is asked once, in a process of its own: the launcher
 /// never opens a device, or it would count as a tenant.
 class inventory {

@@ -9,6 +9,7 @@
 #include "launcher/system/kfd.hpp"
 #include "launcher/system/process_table.hpp"
 #include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -67,6 +68,10 @@ class kfd_watch {
   std::map<std::string, watched> devices_;
 };
 
+bool reports_device_use(const model::job& job, std::size_t worker) {
+  return workloads::workload_of(job.settings_of(worker)).traits().reports_device_use;
+}
+
 worker_result collect_worker(worker_launcher& launcher, const model::job& job,
                              const worker_processes& workers, std::size_t index,
                              const json& report) {
@@ -75,8 +80,8 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
   auto result = report.at("worker").get<worker_result>();
   const auto expected = device.id();
   const model::placement& placement = job.workers[index];
-  const bool own_program = job.settings_of(index).own_program();
-  if (own_program) {
+  const bool reported = reports_device_use(job, index);
+  if (!reported) {
     // It cannot say where it ran, so this is what its environment led it to.
     result = {.pid = result.pid,
               .device_id = expected,
@@ -100,12 +105,12 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
   result.latency = latency_histogram{counters.latency};
   result.unfinished = counters.unfinished;
   result.late_starts = counters.late_starts;
-  if (!own_program) {
+  if (reported) {
     result.submit_share =
-        to_seconds(counters.submitting) / to_seconds(job.scenario.common().duration);
+        to_seconds(counters.submitting) / to_seconds(job.scenario.common.duration);
   }
   // Threads are charged equal parts of their process, whose runtime's threads belong to none.
-  const double sharers = job.scenario.common().sharing == sharing_mode::threads
+  const double sharers = job.scenario.common.sharing == sharing_mode::threads
                              ? static_cast<double>(job.workers.size())
                              : 1;
   if (counters.cpu_span.count() > 0) {
@@ -114,17 +119,18 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
   return result;
 }
 
-/// A program cannot be made to ask the driver, so the private daemon is asked instead.
-std::set<std::size_t> programs_under_mps(worker_launcher& launcher, const model::job& job,
-                                         const worker_processes& workers) {
+/// A worker that does not report its use of the device is looked up in the private daemon.
+std::set<std::size_t> unreported_mps_clients(worker_launcher& launcher, const model::job& job,
+                                             const worker_processes& workers) {
   std::set<std::size_t> confirmed;
-  if (job.scenario.common().sharing != sharing_mode::mps || !job.scenario.has_program()) {
+  if (job.scenario.common.sharing != sharing_mode::mps ||
+      !workloads::any_workload(job.scenario, &workloads::workload_traits::reports_device_use,
+                               false)) {
     return confirmed;
   }
   const auto clients = launcher.mps_daemon_of(job).clients();
   for (std::size_t index = 0; index < job.workers.size(); ++index) {
-    if (!job.settings_of(index).own_program() ||
-        job.settings_of(index).backend != backend_kind::cuda) {
+    if (reports_device_use(job, index) || job.settings_of(index).backend != backend_kind::cuda) {
       continue;
     }
     if (std::ranges::none_of(
@@ -141,8 +147,8 @@ std::set<std::size_t> programs_under_mps(worker_launcher& launcher, const model:
 
 void collect_trial(worker_launcher& launcher, const model::job& job, worker_processes& workers,
                    trial& measured) {
-  const ipc::window window = open_window(workers, job.scenario.common());
-  const auto mps_clients = programs_under_mps(launcher, job, workers);
+  const ipc::window window = open_window(workers, job.scenario.common);
+  const auto mps_clients = unreported_mps_clients(launcher, job, workers);
   std::map<std::string, device_conditions> conditions;
   const kfd_watch kfd{launcher, job, workers};
   workers.await(window.closes);
@@ -173,12 +179,13 @@ void collect_trial(worker_launcher& launcher, const model::job& job, worker_proc
     measured.conditions.emplace_back(std::move(each)).device = label;
   }
   measured.window_s = to_seconds(window.closes - window.opens);
-  measured.verified = !job.scenario.has_program();
+  measured.verified =
+      !workloads::any_workload(job.scenario, &workloads::workload_traits::verified, false);
 }
 
 }  // namespace
 
-ipc::window open_window(worker_processes& workers, const model::settings& common) {
+ipc::window open_window(worker_processes& workers, const scenario_settings& common) {
   workers.await(ipc::phase::ready);
   workers.controls().advance(ipc::directive::run);
   workers.await(ipc::phase::running);

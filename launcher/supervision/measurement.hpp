@@ -9,7 +9,7 @@ namespace cotenant::launcher {
 trial measure_trial(worker_launcher& launcher, const model::scenario& scenario, int repeat);
 
 /// Releases the barrier once all have reached it, and publishes the window once all are running.
-ipc::window open_window(worker_processes& workers, const model::settings& common);
+ipc::window open_window(worker_processes& workers, const scenario_settings& common);
 
 /// Waits until every worker has counted its last query, and then for their reports.
 void close_window(worker_processes& workers, const ipc::window& window);

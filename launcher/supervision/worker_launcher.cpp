@@ -5,12 +5,14 @@
 #include "launcher/endings.hpp"
 #include "launcher/planning/placement.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
-#include "launcher/supervision/programs/program_command.hpp"
 #include "launcher/supervision/time_estimates.hpp"
+#include "launcher/supervision/worker_command.hpp"
 #include "launcher/system/host_machine.hpp"
+#include "launcher/system/messages.hpp"
 #include "model/scenario/variables.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 
@@ -31,24 +33,24 @@ std::vector<placement> worker_launcher::place(const model::scenario& scenario) {
 }
 
 void worker_launcher::admit(model::scenario& scenario) {
-  check_consistency(scenario);
+  workloads::check_consistency(scenario);
   for (tenant& each : scenario.tenants) {
     each.settings.backend = devices_.resolve(each.settings.backend);
   }
-  static_cast<void>(place(scenario));
-  for (const tenant& each : scenario.tenants) {
-    if (each.settings.own_program()) {
-      static_cast<void>(program_command(each.settings));
+  const model::job job{.scenario = scenario, .workers = place(scenario)};
+  for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
+    if (job.workers[worker].rank == 0) {
+      static_cast<void>(command_for(job, worker, worker_role::measure));
     }
   }
-  if (scenario.common().sharing == sharing_mode::mps) {
+  if (scenario.common.sharing == sharing_mode::mps) {
     static_cast<void>(mps_control{inherited_environment()});
   }
 }
 
 model::job worker_launcher::job_for(const model::scenario& scenario, int repeat) {
   // Workers add their number, so repeats are spaced further apart than there can be workers.
-  const auto seed = (static_cast<std::uint64_t>(scenario.common().seed) << 32U) +
+  const auto seed = (static_cast<std::uint64_t>(scenario.common.seed) << 32U) +
                     (static_cast<std::uint64_t>(repeat) << 16U);
   return {.scenario = scenario, .workers = place(scenario), .seed = seed};
 }
@@ -74,22 +76,10 @@ void worker_launcher::set_up_mps(sharing_mode sharing) {
 
 command worker_launcher::command_for(const model::job& job, std::size_t worker, worker_role role) {
   const model::settings& settings = job.settings_of(worker);
-  const device_info& device = device_of(job, worker);
-  command program =
-      settings.own_program() ? program_command(settings) : worker_command(settings.backend, role);
-  for (const auto& [name, value] : variables_for(settings, device)) {
-    program.variables[name] = value;
-  }
-  // A daemon that happens to run would take a program in, unseen; this leads CUDA to none.
-  if (settings.own_program() && !settings.under_mps()) {
-    program.variables[mps_pipe_variable] = "/nonexistent";
-  }
+  command program = worker_command(settings, role, job.workers[worker], device_of(job, worker),
+                                   devices_.status_of(settings.backend).devices.size());
   if (mps_) {
     mps_->admit(program.variables);
-  }
-  if (settings.own_program()) {
-    place_program(program.variables, job.workers[worker], device,
-                  devices_.status_of(settings.backend).devices.size());
   }
   return program;
 }
@@ -100,12 +90,16 @@ mps_control worker_launcher::mps_daemon_of(const model::job& job) {
 
 void worker_launcher::run(const model::job& job, worker_role role,
                           const std::function<void(worker_processes&)>& conduct) {
-  const model::settings& common = job.scenario.common();
+  const scenario_settings& common = job.scenario.common;
+  const bool supervised = has_supervised_workers(job.scenario);
+  if (supervised && !log_path_.empty() && !std::exchange(log_announced_, true)) {
+    print_message("The programs' output goes to " + log_path_);
+  }
   set_up_mps(common.sharing);
   supervision_rules rules{.signals = signals_,
                           .hang_timeout = hang_timeout_for(job.scenario),
-                          .has_programs = job.scenario.has_program(),
-                          .log_path = job.scenario.has_program() ? log_path_ : ""};
+                          .supervised = supervised,
+                          .log_path = supervised ? log_path_ : ""};
   if (role == worker_role::trace) {
     rules.report_bytes = 1 << 20;
   }
@@ -115,7 +109,7 @@ void worker_launcher::run(const model::job& job, worker_role role,
     };
   }
   try {
-    worker_processes workers{dump_json(job), job.workers.size(), std::move(rules)};
+    worker_processes workers{job_text(job), job.workers.size(), std::move(rules)};
     if (common.sharing == sharing_mode::threads) {
       std::vector<std::size_t> everyone(job.workers.size());
       std::iota(everyone.begin(), everyone.end(), 0);

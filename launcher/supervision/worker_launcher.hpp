@@ -48,6 +48,7 @@ class worker_launcher {
   std::optional<std::int64_t> host_memory_bytes_;
   std::optional<private_mps_daemon> mps_;
   std::string log_path_;
+  bool log_announced_ = false;
 };
 
 }  // namespace cotenant::launcher

@@ -46,16 +46,15 @@ void worker_processes::drain() const {
     process.signal_group(SIGCONT);
   }
   const auto settled = [&](const watched& each) {
-    return each.process == nullptr || (each.hung && !rules_.has_programs) || each.process->ended();
+    return each.process == nullptr || (each.hung && !rules_.supervised) || each.process->ended();
   };
   const ipc::instant deadline =
-      ipc::now() +
-      std::clamp<nanoseconds>(rules_.hang_timeout,
-                              rules_.has_programs ? longest_drain : std::chrono::seconds{2},
-                              longest_drain);
+      ipc::now() + std::clamp<nanoseconds>(
+                       rules_.hang_timeout,
+                       rules_.supervised ? longest_drain : std::chrono::seconds{2}, longest_drain);
   std::optional<int> interruption;
   while (!std::ranges::all_of(workers_, settled) && ipc::now() < deadline &&
-         (!interruption || rules_.has_programs)) {
+         (!interruption || rules_.supervised)) {
     if (const auto signal = rules_.signals.take(short_poll_interval); signal && signal != SIGCHLD) {
       interruption = signal;
     }
@@ -93,7 +92,7 @@ void worker_processes::fail(std::size_t worker, const std::string& what,
 }
 
 std::string worker_processes::with_log(const std::string& cause) const {
-  const std::string end = rules_.has_programs ? log_.read(shown_log_bytes) : "";
+  const std::string end = rules_.supervised ? log_.read(shown_log_bytes) : "";
   return trimmed(end).empty() ? cause : cause + ". The log ends: " + end;
 }
 
@@ -124,7 +123,7 @@ void worker_processes::inspect(std::size_t worker) {
             .last_progress = ipc::now()};
   } else if (ipc::now() - seen.last_progress > rules_.hang_timeout) {
     seen.hung = true;
-    const bool never_joined = rules_.has_programs && reached == ipc::phase::starting;
+    const bool never_joined = rules_.supervised && reached == ipc::phase::starting;
     fail(worker, "hung",
          with_log(fmt::format("{} for {:.3g} s; if the work is just slow, raise --timeout",
                               never_joined ? "it has not joined the run" : "no progress",

@@ -7,6 +7,7 @@
 
 #include "ipc/segment.hpp"
 #include "ipc/system/signals.hpp"
+#include "launcher/supervision/job_text.hpp"
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
 #include "model/support/json_fwd.hpp"
@@ -17,8 +18,8 @@ struct supervision_rules {
   const ipc::signal_inbox& signals;  ///< Holding SIGCHLD and the signals that interrupt.
   nanoseconds hang_timeout;          ///< How long a worker may show no progress.
   std::size_t report_bytes = 16 << 10;
-  bool has_programs = false;  ///< Their supervisors clean up even after a hang.
-  std::string log_path;       ///< Empty to keep the workers' output in memory.
+  bool supervised = false;  ///< Some workers have supervisors, which clean up even after a hang.
+  std::string log_path;     ///< Empty to keep the workers' output in memory.
   std::function<void(int pid)> before_killing;
 };
 

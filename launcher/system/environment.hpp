@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-namespace cotenant::launcher {
+#include "model/scenario/variables.hpp"
 
-using environment = std::map<std::string, std::string>;
+namespace cotenant::launcher {
 
 environment inherited_environment();
 

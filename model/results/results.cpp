@@ -6,7 +6,7 @@
 
 namespace cotenant::inline model {
 
-const device_info* machine_info::device_of(const model::settings& settings,
+const device_info* machine_info::device_of(const tenant_settings& settings,
                                            std::size_t rank) const {
   const int index = settings.devices.at(rank % settings.devices.size());
   const auto found = std::ranges::find_if(devices, [&](const device_info& each) {
@@ -23,19 +23,6 @@ device_probe run_header::probe_of(const device_info& device) const {
 std::optional<int> point::queues_of(std::size_t tenant) const {
   const auto found = queues.find(tenant);
   return found == queues.end() ? std::nullopt : std::optional{found->second};
-}
-
-model::scenario point::as_run() const {
-  model::scenario settled = scenario;
-  if (const auto tenant = scenario.tenant_seeking_rate(); tenant && found_rate) {
-    settled.tenants[*tenant].settings.rate = {.rule = rate_rule::fixed, .qps = *found_rate};
-  }
-  for (model::tenant& each : settled.tenants) {
-    if (each.settings.slices.count) {
-      each.settings.slices.rule = slice_rule::count;
-    }
-  }
-  return settled;
 }
 
 bool point::has_measured(int repeat) const {

@@ -14,6 +14,8 @@
 
 namespace cotenant::inline model {
 
+constexpr int results_schema = 1;
+
 struct machine_info {
   std::string hostname;
   std::string system;
@@ -24,7 +26,7 @@ struct machine_info {
   std::map<std::string, std::string> environment;  ///< The GPU runtimes' own variables only.
 
   /// Null if the run did not use it.
-  [[nodiscard]] const device_info* device_of(const model::settings& settings,
+  [[nodiscard]] const device_info* device_of(const tenant_settings& settings,
                                              std::size_t rank = 0) const;
 };
 
@@ -63,7 +65,7 @@ struct run_header {
   machine_info machine;
   std::optional<study_part> part;
   std::vector<device_probe> probes;      ///< Read from the `probe` records.
-  std::optional<search_account> search;  ///< Same indexing.
+  std::optional<search_account> search;  ///< Read from the `search` record.
   std::string source;                    ///< The file that it was read from. Not stored.
 
   /// Empty if the device was not probed.
@@ -100,9 +102,6 @@ struct point {
   std::optional<timeline> trace;
   std::optional<std::size_t> place_in_study;  ///< A main point's index in the undivided study.
   std::size_t run = 0;
-
-  /// The scenario as its trials run it: at the rate and in the slices that were found.
-  [[nodiscard]] model::scenario as_run() const;
 
   [[nodiscard]] std::optional<int> queues_of(std::size_t tenant) const;
 

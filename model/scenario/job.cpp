@@ -5,6 +5,5 @@
 namespace cotenant::inline model {
 
 COTENANT_JSON_FIELDS(placement, tenant, rank, device, units, units_asked, units_shared)
-COTENANT_JSON_FIELDS(model::job, scenario, workers, seed, depth)
 
 }  // namespace cotenant::inline model

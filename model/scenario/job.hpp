@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/scenario/scenario.hpp"
+#include "model/support/json_fwd.hpp"
 
 namespace cotenant::inline model {
 
@@ -31,14 +32,12 @@ struct job {
   std::uint64_t seed = 0;
   probe_depth depth = probe_depth::queues;
 
-  [[nodiscard]] const model::settings& settings_of(std::size_t worker) const {
-    return scenario.tenants.at(static_cast<std::size_t>(workers.at(worker).tenant)).settings;
+  [[nodiscard]] model::settings settings_of(std::size_t worker) const {
+    return scenario.settings_of(static_cast<std::size_t>(workers.at(worker).tenant));
   }
 };
 
 void to_json(json& object, const placement& value);
 void from_json(const json& object, placement& value);
-void to_json(json& object, const model::job& value);
-void from_json(const json& object, model::job& value);
 
 }  // namespace cotenant::inline model

@@ -8,6 +8,8 @@
 // The environment variables through which settings reach a runtime.
 namespace cotenant::inline model {
 
+using environment = std::map<std::string, std::string>;
+
 constexpr const char* host_queues_variable = "COTENANT_HOST_QUEUES";
 constexpr const char* mps_pipe_variable = "CUDA_MPS_PIPE_DIRECTORY";
 constexpr const char* mps_log_variable = "CUDA_MPS_LOG_DIRECTORY";
@@ -21,5 +23,10 @@ constexpr const char* hip_queues_variable = "GPU_MAX_HW_QUEUES";
 /// What these settings, `env` among them, add to a worker's environment on this device.
 std::map<std::string, std::string> variables_for(const model::settings& settings,
                                                  const device_info& device);
+
+/// The variable, and its value, with which a process sees only this one of the GPUs that
+/// `variables` show. On HIP the value is the device's number among those that ROCr shows.
+std::pair<std::string, std::string> visibility_of(const device_info& device,
+                                                  const environment& variables);
 
 }  // namespace cotenant::inline model

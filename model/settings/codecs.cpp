@@ -49,13 +49,6 @@ std::string unit_count::text(unit_request value) {
   }
 }
 
-std::string argument::parse(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) {
-    throw input_error("holds a null character");
-  }
-  return std::string{text};
-}
-
 load_rate query_rate::parse(std::string_view text) {
   if (const auto rule = enum_named<rate_rule>(canonical_name(text))) {
     return {.rule = *rule};
@@ -66,18 +59,6 @@ load_rate query_rate::parse(std::string_view text) {
 std::string query_rate::text(load_rate value) {
   return value.rule == rate_rule::fixed ? fmt::format("{}", value.qps)
                                         : std::string{name_of(value.rule)};
-}
-
-slice_request slice_choice::parse(std::string_view text) {
-  if (const auto rule = enum_named<slice_rule>(canonical_name(text))) {
-    return {.rule = *rule};
-  }
-  return {.rule = slice_rule::count, .count = integer{1, 65536}.parse(text)};
-}
-
-std::string slice_choice::text(const slice_request& value) {
-  return value.rule == slice_rule::count ? std::to_string(value.count.value_or(0))
-                                         : std::string{name_of(value.rule)};
 }
 
 std::string variable::parse(std::string_view text) {

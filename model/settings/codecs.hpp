@@ -47,17 +47,6 @@ struct whole_number {
 };
 using integer = whole_number<int>;
 
-struct vector_size {
-  std::int64_t highest;
-  [[nodiscard]] std::int64_t parse(std::string_view text) const {
-    return within<std::int64_t>(parse_size(text), 1, highest);
-  }
-  static std::string text(std::int64_t value) { return count_text(value); }
-  [[nodiscard]] std::string allowed() const {
-    return fmt::format("1 to {} elements (4096, 16Ki, 1M, 1e6), or bytes (64MiB)", text(highest));
-  }
-};
-
 struct time_span {
   nanoseconds lowest;
   nanoseconds highest;
@@ -113,13 +102,11 @@ struct priority {
 struct unit_count {
   static unit_request parse(std::string_view text);
   static std::string text(unit_request value);
+  static std::optional<std::int64_t> number(unit_request value) {
+    return value.rule == unit_rule::count ? std::optional{static_cast<std::int64_t>(value.amount)}
+                                          : std::nullopt;
+  }
   static std::string allowed() { return "all, split, rest, a count, or a percentage such as 25%"; }
-};
-
-struct slice_choice {
-  static slice_request parse(std::string_view text);
-  static std::string text(const slice_request& value);
-  static std::string allowed() { return "streams, auto, 1 to 65536"; }
 };
 
 struct unit_mask {
@@ -134,15 +121,12 @@ struct variable {
   static std::string allowed() { return "NAME=VALUE"; }
 };
 
-struct argument {
-  static std::string parse(std::string_view text);
-  static std::string text(const std::string& value) { return value; }
-  static std::string allowed() { return "a program and its arguments"; }
-};
-
 struct query_rate {
   static load_rate parse(std::string_view text);
   static std::string text(load_rate value);
+  static std::optional<double> number(load_rate value) {
+    return value.rule == rate_rule::fixed ? std::optional{value.qps} : std::nullopt;
+  }
   static std::string allowed() { return "closed, max, 0.01 to 100M"; }
 };
 

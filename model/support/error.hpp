@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace cotenant::inline model {
 
@@ -9,5 +10,12 @@ class input_error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Throws input_error unless the condition holds.
+inline void require(bool holds, const std::string& otherwise) {
+  if (!holds) {
+    throw input_error(otherwise);
+  }
+}
 
 }  // namespace cotenant::inline model

@@ -10,6 +10,7 @@
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -102,7 +103,10 @@ TEST_CASE("conditions and settings that cannot act are pointed out") {
   analysis::finding_kind expected = analysis::finding_kind::no_effect;
   std::function<void()> change;
   SECTION("priorities") {
-    change = [&] { shared.scenario.tenants[0].settings.kind = stream_kind::priority; };
+    change = [&] {
+      shared.scenario.tenants[0].settings.own<workloads::sliced_settings>().kind =
+          stream_kind::priority;
+    };
   }
   SECTION("masks") {
     change = [&] { shared.scenario.tenants[0].settings.cus.rule = unit_rule::split; };
@@ -160,8 +164,9 @@ TEST_CASE("an experiment confirms a finding only by a clear effect") {
                                                           .treated = results.points.size() + 1,
                                                           .expected_ratio = 1.05}};
   for (const auto& qps : {std::vector<double>{99.9, 100, 100.1}, treated_qps}) {
-    add_trials(results.points.emplace_back(point{.role = point_role::experiment,
-                                                 .scenario = single_tenant(default_settings())}),
+    add_trials(results.points.emplace_back(
+                   point{.role = point_role::experiment,
+                         .scenario = single_tenant(workloads::default_settings())}),
                qps);
   }
   const auto tested = findings_for(results, "chains, 2 queues")[0].tested;
@@ -191,7 +196,7 @@ TEST_CASE("occupancy counts engines, not operations") {
                                        {.engine = engine::kernel, .start_ns = 40, .end_ns = 70},
                                        {.engine = engine::download, .start_ns = 50, .end_ns = 80}}};
   const analysis::occupancy used =
-      analysis::occupancy_of(traced, single_tenant(default_settings()));
+      analysis::occupancy_of(traced, single_tenant(workloads::default_settings()));
   for (std::size_t count = 0; const double share : {0.2, 0.5, 0.2, 0.1}) {
     CHECK(used.engines_busy.at(count++) == Approx(share));
   }

@@ -7,12 +7,14 @@
 #include "tests/faulty/faulty_device.hpp"
 #include "tests/support/builders.hpp"
 #include "worker/query_loop.hpp"
+#include "workloads/sliced/run/lane.hpp"
+#include "workloads/sliced/run/resident_queue.hpp"
 
 namespace cotenant::testing {
 namespace {
 
 /// Runs the measured loop until it has completed some queries, and returns how many.
-std::uint64_t run_for(worker::query_loop& loop, std::uint64_t at_least) {
+std::uint64_t run_for(workloads::workload_run& run, std::uint64_t at_least) {
   const ipc::segment segment = ipc::segment::create("", 1, 0);
   const ipc::slot slot = segment.slot_of(0);
   segment.controls().advance(ipc::directive::run);
@@ -24,29 +26,32 @@ std::uint64_t run_for(worker::query_loop& loop, std::uint64_t at_least) {
   }};
   ipc::meter meter{segment.controls(), slot};
   REQUIRE(meter.await_start());
-  loop.run(meter);
+  worker::query_loop{run, {}}.run(meter);
   return slot.heartbeat();
+}
+
+std::unique_ptr<workloads::workload_run> run_of(device::context& context,
+                                                const std::string& assignments) {
+  return workloads::make_listed_run({context, settings_from(assignments), 0, 1});
 }
 
 void check_pipeline(const backend_fixture& tested, const std::string& assignments,
                     const unit_set& units = {}) {
   INFO(assignments);
-  const model::settings settings = settings_from(assignments);
+  const auto settings = pipeline_of(settings_from(assignments));
   faulty_device context{tested.open(units, settings.wait)};
-  worker::query_loop loop{context, settings, 0, 42};
-  REQUIRE_NOTHROW(loop.verify());
+  const auto run = workloads::make_listed_run({context, settings, 0, 42});
+  REQUIRE_NOTHROW(run->verify());
   std::int64_t launches = 0;
   context.faults.on_launch = [&] { return ++launches > 0; };
-  const auto counted = static_cast<std::int64_t>(run_for(loop, 6));
-  if (settings.submit == submit_mode::streams) {
+  const auto counted = static_cast<std::int64_t>(run_for(*run, 6));
+  if (settings.submit == workloads::submit_mode::streams) {
     // Queries that drain after the end are launched but not counted.
-    const int null_kernels =
-        settings.null_op == null_stream_op::kernel ? settings.slice_count() - 1 : 0;
-    const int each = (settings.slice_count() * settings.kernels) + null_kernels;
+    const int each = settings.pattern().kernels_per_query();
     CHECK(launches >= counted * each);
     CHECK(launches <= (counted + settings.inflight) * each);
   }
-  CHECK_NOTHROW(loop.check_everything());
+  CHECK_NOTHROW(run->check_everything());
 }
 
 TEST_CASE_METHOD(backend_fixture, "odd sizes are right however they are sliced", "[odd]") {
@@ -88,19 +93,15 @@ TEST_CASE_METHOD(backend_fixture, "the ring is right with fewer and with more ta
 
 TEST_CASE_METHOD(backend_fixture,
                  "a resident kernel that is left waiting ends, and the next query revives it") {
-  const model::settings settings = settings_from("submit=ring memory=mapped size=5000 slices=3");
   const auto context = open();
-  const auto arithmetic = workloads::make_arithmetic(settings);
-  workloads::resident_queue ring{*context, *arithmetic, settings, 0};
-  workloads::lane only{
-      *context, *arithmetic, settings, 1,
-      [&](const workloads::query_memory& memory) { return ring.add_lane(memory); }};
+  const auto run = run_of(*context, "submit=ring memory=mapped size=5000 slices=3");
+  workloads::query_lane& only = *run->lanes().front();
   for (int round = 0; round < 3; ++round) {
     only.prepare();
-    only.query().submit();
-    only.query().await();
+    only.submit();
+    only.await();
     CHECK_NOTHROW(only.check());
-    only.query().stream_at(0).synchronize();  // returns only because of the lease
+    run->first_stream().synchronize();  // returns only because of the lease
   }
 }
 
@@ -118,13 +119,13 @@ TEST_CASE_METHOD(backend_fixture, "matrix products are right at any side", "[odd
 
 TEST_CASE_METHOD(backend_fixture, "matrices that are not uploaded in the window are caught") {
   faulty_device context{open()};
-  worker::query_loop loop{context, settings_from("workload=matmul matrix=16 size=1Ki"), 0, 1};
-  loop.verify();
-  run_for(loop, 3);
+  const auto run = run_of(context, "workload=matmul matrix=16 size=1Ki");
+  run->verify();
+  run_for(*run, 3);
   context.faults.on_copy = [](device::transfer& what) {
     return what.direction != device::copy_direction::upload;
   };
-  CHECK_THROWS_AS(run_for(loop, 2), workloads::wrong_result);
+  CHECK_THROWS_AS(run_for(*run, 2), workloads::wrong_result);
 }
 
 TEST_CASE_METHOD(backend_fixture, "the arithmetic stays exact at its limits") {
@@ -161,16 +162,16 @@ TEST_CASE_METHOD(backend_fixture, "a device that is wrong from the start fails v
       return true;
     };
   }
-  worker::query_loop loop{context, settings_from("size=5000 kernels=3 intensity=100000"), 0, 1};
-  CHECK_THROWS_AS(loop.verify(), workloads::wrong_result);
+  const auto run = run_of(context, "size=5000 kernels=3 intensity=100000");
+  CHECK_THROWS_AS(run->verify(), workloads::wrong_result);
 }
 
 TEST_CASE_METHOD(backend_fixture,
                  "a device that starts to skip work in the window is caught at once") {
   faulty_device context{open()};
-  worker::query_loop loop{context, settings_from("size=5000"), 0, 1};
-  loop.verify();
-  run_for(loop, 3);
+  const auto run = run_of(context, "size=5000");
+  run->verify();
+  run_for(*run, 3);
   int uploads = 0;
   SECTION("kernels") {
     context.faults.on_launch = [] { return false; };
@@ -190,17 +191,17 @@ TEST_CASE_METHOD(backend_fixture,
       return what.direction != device::copy_direction::upload || ++uploads % 2 == 1;
     };
   }
-  CHECK_THROWS_AS(run_for(loop, 2), workloads::wrong_result);
+  CHECK_THROWS_AS(run_for(*run, 2), workloads::wrong_result);
 }
 
 TEST_CASE_METHOD(backend_fixture,
                  "resident data that nothing computed in the window is caught after it") {
   faulty_device context{open()};
-  worker::query_loop loop{context, settings_from("size=5000 memory=resident"), 0, 1};
-  loop.verify();
+  const auto run = run_of(context, "size=5000 memory=resident");
+  run->verify();
   context.faults.on_launch = [] { return false; };
-  run_for(loop, 3);
-  CHECK_THROWS_AS(loop.check_everything(), workloads::wrong_result);
+  run_for(*run, 3);
+  CHECK_THROWS_AS(run->check_everything(), workloads::wrong_result);
 }
 
 }  // namespace

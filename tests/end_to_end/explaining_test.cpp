@@ -48,7 +48,7 @@ TEST_CASE_METHOD(workspace,
     }
     return sum;
   };
-  CHECK(stored.points.at(arms->treated).scenario.common().wait == wait_mode::block);
+  CHECK(stored.points.at(arms->treated).scenario.settings_of(0).wait == wait_mode::block);
   CHECK(tested.at("ratio").get<double>() ==
         Approx(queries_at(arms->treated) / queries_at(arms->control)));
   CHECK(bound->at("confirmed") ==

@@ -14,7 +14,7 @@
 namespace cotenant::testing {
 namespace {
 
-std::int64_t number_from(const launcher::environment& variables, const std::string& name,
+std::int64_t number_from(const environment& variables, const std::string& name,
                          std::int64_t usual) {
   return variables.contains(name) ? parse_count(variables.at(name)) : usual;
 }

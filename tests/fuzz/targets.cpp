@@ -10,9 +10,12 @@
 #include "launcher/commands/cli/options.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/study_file.hpp"
-#include "model/results/records.hpp"
+#include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
+#include "workloads/settings_json.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -24,7 +27,7 @@ void plan_if_small(const launcher::study& plan) {
   }
   if (points <= 30 || points > launcher::max_points) {
     for (const point& each : launcher::expand(plan).points) {
-      check_consistency(each.scenario);
+      workloads::check_consistency(each.scenario);
     }
   }
 }
@@ -32,14 +35,14 @@ void plan_if_small(const launcher::study& plan) {
 }  // namespace
 
 void fuzz_settings(std::string_view bytes) {
-  model::settings settings = default_settings();
+  model::settings settings = workloads::default_settings();
   for (const std::string& line : split(bytes, '\n')) {
-    const setting_spec& spec = setting_named(line.substr(0, line.find('=')));
+    const setting_spec& spec = workloads::setting_named(line.substr(0, line.find('=')));
     spec.set(settings, {line.substr(line.find('=') + 1)});
-    model::settings again = default_settings();
+    model::settings again = workloads::default_settings();
     try {
       spec.set(again, spec.get(settings));
-      static_cast<void>(json(settings).get<model::settings>());
+      static_cast<void>(workloads::read_settings(workloads::settings_json(settings)));
     } catch (const input_error& error) {
       throw std::logic_error(std::string{"its own text is refused: "} + error.what());
     }
@@ -47,7 +50,7 @@ void fuzz_settings(std::string_view bytes) {
       throw std::logic_error("its own text reads as another value");
     }
   }
-  check_consistency(single_tenant(settings));
+  workloads::check_consistency(single_tenant(settings));
 }
 
 void fuzz_command_line(std::string_view bytes) {
@@ -75,7 +78,7 @@ void fuzz_study(std::string_view bytes) {
 void fuzz_results(std::string_view bytes) {
   std::vector<model::results> files(1);
   for (const std::string& line : split(trimmed(bytes), '\n')) {
-    apply_record(files.front(), parse_json(line));
+    launcher::apply_record(files.front(), parse_json(line));
   }
   const model::results results = analysis::merge_results(std::move(files));
   const analysis::report report = analysis::analyse(results);

@@ -12,7 +12,7 @@ namespace {
 ipc::instant at_s(double seconds) { return ipc::instant{from_seconds(seconds)}; }
 
 TEST_CASE("a tenant's rate is divided over its workers, whose uniform arrivals take turns") {
-  ipc::arrivals second{settings_from("procs=4 rate=100 arrival=uniform"), 1, 0};
+  ipc::arrivals second{{.procs = 4, .rate = 100, .arrival = arrival_kind::uniform, .rank = 1}};
   second.restart(at_s(5));
   CHECK(second.next() == at_s(5.01));
   second.advance();
@@ -20,7 +20,7 @@ TEST_CASE("a tenant's rate is divided over its workers, whose uniform arrivals t
 }
 
 TEST_CASE("Poisson arrivals have the rate's mean, and exponential gaps") {
-  ipc::arrivals schedule{settings_from("rate=1000"), 0, 7};
+  ipc::arrivals schedule{{.rate = 1000, .seed = 7}};
   schedule.restart(at_s(0));
   int long_gaps = 0;
   for (int i = 0; i < 100'000; ++i) {
@@ -33,12 +33,10 @@ TEST_CASE("Poisson arrivals have the rate's mean, and exponential gaps") {
 }
 
 TEST_CASE("an overloaded worker gives up its backlog in bounded time, and every arrival counts") {
-  const model::job job{.scenario = single_tenant(settings_from("rate=1000 arrival=uniform")),
-                       .workers = {{}}};
   const ipc::segment segment = ipc::segment::create("", 1, 0);
   const ipc::slot slot = segment.slot_of(0);
   segment.controls().advance(ipc::directive::run);
-  ipc::meter meter{segment.controls(), slot, job, 0};
+  ipc::meter meter{segment.controls(), slot, {.rate = 1000, .arrival = arrival_kind::uniform}};
   REQUIRE(meter.await_start());
   meter.count({});
   segment.controls().publish({.opens = at_s(1), .closes = at_s(2)});

@@ -10,6 +10,7 @@
 #include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -95,7 +96,7 @@ TEST_CASE("parts on like nodes merge into the undivided study, in any order") {
   }
   const results merged = analysis::merge_results(std::move(files));
   const results whole = plan_from(command_line);
-  const auto identity = [](const point& each) { return identity_of(each.scenario); };
+  const auto identity = [](const point& each) { return workloads::identity_of(each.scenario); };
   CHECK(std::ranges::equal(merged.points, whole.points, {}, identity, identity));
   REQUIRE(merged.comparisons.size() == whole.comparisons.size());
   for (std::size_t index = 0; const comparison_request& each : merged.comparisons) {

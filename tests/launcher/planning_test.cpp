@@ -5,6 +5,7 @@
 #include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -14,7 +15,7 @@ std::string along(const results& planned, const std::string& name) {
   std::vector<std::string> values;
   values.reserve(planned.points.size());
   for (const point& each : planned.points) {
-    values.push_back(setting_named(name).display(each.scenario.common()));
+    values.push_back(workloads::setting_named(name).display(each.scenario.settings_of(0)));
   }
   return joined(values, " ");
 }
@@ -124,12 +125,13 @@ TEST_CASE("in --tenant a piece without = continues the value before it") {
       "--size 4Ki --tenant name=a,priorities=high,low,rate=5,10 --tenant "
       "name=b,command=serve,--n=1");
   REQUIRE(planned.points.size() == 2);
-  const auto& tenants = planned.points[1].scenario.tenants;
-  CHECK(tenants[0].settings.priorities.at(0).size() == 2);
-  CHECK(tenants[0].settings.rate.qps == 10);
-  CHECK(tenants[0].settings.size == 4096);
-  CHECK(tenants[1].settings.command == std::vector<std::string>{"serve", "--n=1"});
-  CHECK(tenants[1].settings.duration == program_duration);
+  const auto& tenants = planned.points[1].scenario.all_settings();
+  CHECK(pipeline_of(tenants[0]).priorities.at(0).size() == 2);
+  CHECK(tenants[0].rate.qps == 10);
+  CHECK(pipeline_of(tenants[0]).size == 4096);
+  CHECK(workloads::setting_named("command").get(tenants[1]) ==
+        std::vector<std::string>{"serve", "--n=1"});
+  CHECK(tenants[1].duration == std::chrono::seconds{10});
   CHECK_THROWS_WITH(plan_from("--tenant name=a,duration=1s"), contains("all tenants share it"));
 }
 

@@ -9,6 +9,8 @@
 #include "model/support/error.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
+#include "workloads/query_profile.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -16,13 +18,14 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Time slicing is ruinous, the ring beats any calls, and 16 queries in flight fill the link.
-double made_up_qps(const model::settings& settings) {
-  const double queries = settings.inflight * settings.procs;
-  if (settings.own_program()) {
-    return settings.under_mps() ? 100 * std::min(queries, 8.0) : 100;
+double made_up_qps(const model::settings& tenant) {
+  if (!workloads::workload_of(tenant).pattern(tenant)) {
+    return tenant.under_mps() ? 100 * std::min(tenant.procs, 8) : 100;
   }
+  const workloads::pipeline_settings settings = pipeline_of(tenant);
+  const double queries = settings.inflight * settings.procs;
   double each = settings.makes_copies() ? 2'000 : 5'000;
-  each = settings.submit == submit_mode::ring ? 20'000 : each;
+  each = settings.submit == workloads::submit_mode::ring ? 20'000 : each;
   const bool sliced = settings.procs > 1 && settings.sharing == sharing_mode::processes;
   return each * std::min(queries, 16.0) / settings.slice_count() * (sliced ? 0.2 : 1);
 }
@@ -31,7 +34,7 @@ class made_up_device final : public launcher::evaluator {
  public:
   bool admits(const model::settings& candidate) override {
     try {
-      check_consistency(single_tenant(candidate));
+      workloads::check_consistency(single_tenant(candidate));
       return true;
     } catch (const input_error&) {
       return false;
@@ -43,10 +46,11 @@ class made_up_device final : public launcher::evaluator {
     if (fails(candidate)) {
       return std::nullopt;
     }
-    auto& [sum, count] = trials_[identity_of(single_tenant(candidate))];
+    auto& [sum, count] = trials_[workloads::identity_of(single_tenant(candidate))];
     sum += made_up_qps(candidate) * (1 + noise * std::normal_distribution{}(random));
     const double qps = sum / ++count;
-    const double p99_ms = 1e3 * candidate.inflight * candidate.procs / qps;
+    const double p99_ms =
+        1e3 * candidate.own<workloads::sliced_settings>().inflight * candidate.procs / qps;
     const bool on_target = !candidate.slo_p99 || p99_ms <= to_seconds(*candidate.slo_p99) * 1e3;
     return analysis::score{
         on_target ? analysis::attainment::on_target : analysis::attainment::off_target,
@@ -62,7 +66,7 @@ class made_up_device final : public launcher::evaluator {
 
   launcher::search_result search(const std::string& flags) {
     const launcher::search_space space{
-        plan_from(flags).points.front().scenario.common(),
+        plan_from(flags).points.front().scenario.settings_of(0),
         launcher::parse_command_line(words_of(flags)).value_or(launcher::options{}).choices};
     return launcher::search_best(space, *this);
   }
@@ -90,7 +94,7 @@ TEST_CASE("of settings that are level, the one with the lowest latency wins") {
   made_up_device device;
   device.budget = 10min;
   const launcher::search_result found = device.search("--size 16Ki");
-  CHECK(found.winner.inflight == 16);
+  CHECK(pipeline_of(found.winner).inflight == 16);
   CHECK(found.exhaustive);
   // Poor candidates had one trial, and their neighbours none.
   CHECK(std::ranges::count_if(device.tried, [](const model::settings& each) {
@@ -102,12 +106,15 @@ TEST_CASE("what was given stays, and the work never changes") {
   made_up_device device;
   device.budget = 10min;
   device.search("--procs 2 --streams 4 --sharing threads --inflight 1,3 --size 64Ki --intensity 7");
-  CHECK(std::ranges::all_of(device.tried, [](const model::settings& each) {
+  CHECK(std::ranges::all_of(device.tried, [](const model::settings& tried) {
+    const auto each = pipeline_of(tried);
     return each.procs == 2 && each.streams_in_use() == 4 && each.sharing == sharing_mode::threads &&
            (each.inflight == 1 || each.inflight == 3) && each.size == 65536 &&
-           each.intensity == 7 && each.memory != memory_kind::resident;
+           each.dependent_steps == 7 && each.memory != workloads::memory_kind::resident;
   }));
-  CHECK(std::ranges::count(device.tried, 3, &settings::inflight) > 0);
+  CHECK(std::ranges::count(device.tried, 3, [](const model::settings& each) {
+          return pipeline_of(each).inflight;
+        }) > 0);
 }
 
 TEST_CASE("what was given goes on acting") {
@@ -117,7 +124,8 @@ TEST_CASE("what was given goes on acting") {
                "--priorities high,low --inflight 1");
   device.search("--size 16Ki " + flags);
   CHECK(device.tried.size() > 5);
-  CHECK(std::ranges::all_of(device.tried, [&](const model::settings& each) {
+  CHECK(std::ranges::all_of(device.tried, [&](const model::settings& tried) {
+    const auto each = pipeline_of(tried);
     return flags == "--taper 50" || flags == "--order breadth-first" ? each.slice_count() > 1
                                                                      : each.streams_in_use() > 1;
   }));
@@ -128,9 +136,9 @@ TEST_CASE("a latency target outweighs QPS, and where none meets it the nearest w
   // With the ring p99 is 0.05 ms up to 16 in flight, and grows from there.
   const auto [target, inflight] =
       GENERATE(Catch::Generators::table<const char*, int>({{"60us", 16}, {"1us", 0}}));
-  const model::settings winner =
-      device.search(std::string{"--size 16Ki --slo-p99 "} + target).winner;
-  CHECK(winner.submit == submit_mode::ring);
+  const auto winner =
+      pipeline_of(device.search(std::string{"--size 16Ki --slo-p99 "} + target).winner);
+  CHECK(winner.submit == workloads::submit_mode::ring);
   CHECK((inflight == 0 ? winner.inflight <= 16 : winner.inflight == inflight));
 }
 
@@ -142,8 +150,10 @@ TEST_CASE("for a program the search is over workers and sharing") {
 
 TEST_CASE("a candidate that fails is dropped, but the start has to work") {
   made_up_device device;
-  device.fails = [](const model::settings& each) { return each.submit == submit_mode::ring; };
-  CHECK(device.search("--size 16Ki").winner.memory == memory_kind::mapped);
+  device.fails = [](const model::settings& each) {
+    return pipeline_of(each).submit == workloads::submit_mode::ring;
+  };
+  CHECK(pipeline_of(device.search("--size 16Ki").winner).memory == workloads::memory_kind::mapped);
   device.fails = [](const model::settings&) { return true; };
   CHECK_THROWS_AS(device.search("--size 16Ki"), launcher::trial_failure);
 }

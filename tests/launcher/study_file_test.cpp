@@ -2,8 +2,10 @@
 
 #include "launcher/planning/expansion.hpp"
 #include "model/support/json.hpp"
+#include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
+#include "workloads/settings_json.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -16,16 +18,17 @@ TEST_CASE("cases cross with axes, and the first is the baseline") {
   const results planned = expanded(
       "procs = [1, 2]\nstreams = 4\n[[case]]\nname = 'a'\n[[case]]\nname = 'b'\nstreams = 8\n");
   REQUIRE(planned.points.size() == 4);
-  CHECK(planned.points[2].scenario.common().streams == 4);
+  CHECK(pipeline_of(planned.points[2].scenario.settings_of(0)).streams == 4);
   CHECK(planned.points[3].case_name == "b");
-  CHECK(planned.points[3].scenario.common().procs == 2);
-  CHECK(planned.points[3].scenario.common().streams == 8);
+  CHECK(pipeline_of(planned.points[3].scenario.settings_of(0)).procs == 2);
+  CHECK(pipeline_of(planned.points[3].scenario.settings_of(0)).streams == 8);
   CHECK(planned.comparisons.at(1).baseline == 2);
 }
 
 TEST_CASE("a flat array is one value of a list setting, and an array of arrays an axis") {
   const auto value_at = [](const std::string& text, std::size_t index, const char* name) {
-    return json(expanded(text).points.at(index).scenario.common())[name];
+    return workloads::settings_json(expanded(text).points.at(index).scenario.settings_of(0))
+        .at(name);
   };
   CHECK(value_at("priorities = ['high', 'low,low']", 0, "priorities") == json{"high", "low,low"});
   CHECK(value_at("priorities = [-1, 0]", 0, "priorities") == json{"-1,0"});
@@ -40,11 +43,11 @@ TEST_CASE("tenants have their own axes, and cases can change one tenant") {
       "3]\nparam.N = [1, 2]\n"
       "[[case]]\nname = 'x'\n[[case]]\nname = 'y'\ntenant.'A b'.priorities = 'high'\n");
   REQUIRE(planned.points.size() == 8);
-  const auto& tenants = planned.points[7].scenario.tenants;
-  CHECK(tenants[0].settings.kind == stream_kind::priority);
-  CHECK(tenants[0].settings.rate.qps == 10);
-  CHECK(json(tenants[1].settings)["param"] == json{"N=2"});
-  CHECK(tenants[1].settings.command.size() == 3);
+  const auto& tenants = planned.points[7].scenario.all_settings();
+  CHECK(pipeline_of(tenants[0]).kind == stream_kind::priority);
+  CHECK(tenants[0].rate.qps == 10);
+  CHECK(workloads::settings_json(tenants[1])["param"] == json{"N=2"});
+  CHECK(workloads::setting_named("command").get(tenants[1]).size() == 3);
   CHECK_THROWS_WITH(expanded("[[case]]\nname = 'x'\ntenant.z.procs = 2"),
                     contains("there is no tenant"));
 }
@@ -60,9 +63,9 @@ TEST_CASE("a file reads as its author meant it") {
   }
   const results planned = expanded(launcher::study_text(here.path("s.toml")));
   CHECK(planned.runs[0].title == "Größe 日本");
-  CHECK(planned.points[0].scenario.common().kind == stream_kind::non_blocking);
-  CHECK(planned.points[0].scenario.common().size == 16384);
-  CHECK(planned.points[0].scenario.common().intensity == 1000);
+  CHECK(pipeline_of(planned.points[0].scenario.settings_of(0)).kind == stream_kind::non_blocking);
+  CHECK(pipeline_of(planned.points[0].scenario.settings_of(0)).size == 16384);
+  CHECK(pipeline_of(planned.points[0].scenario.settings_of(0)).dependent_steps == 1000);
 }
 
 TEST_CASE("a mistake gets its file, its line and its cause") {

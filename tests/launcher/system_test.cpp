@@ -113,7 +113,7 @@ TEST_CASE_METHOD(workspace,
 TEST_CASE("only the GPU runtimes' own variables are recorded") {
   CHECK(
       launcher::gpu_variables({{"HOME", "/h"}, {"CUDA_API_TOKEN", "s"}, {"HSA_CU_MASK", "0:1"}}) ==
-      launcher::environment{{"HSA_CU_MASK", "0:1"}});
+      environment{{"HSA_CU_MASK", "0:1"}});
 }
 
 }  // namespace

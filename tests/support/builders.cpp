@@ -6,6 +6,8 @@
 #include "launcher/planning/expansion.hpp"
 #include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/sliced/spec/sliced_spec.hpp"
 
 namespace cotenant::testing {
 
@@ -16,12 +18,18 @@ std::vector<std::string> words_of(const std::string& line) {
 }
 
 model::settings settings_from(const std::string& assignments) {
-  model::settings settings = default_settings();
+  model::settings settings = workloads::default_settings();
   for (const auto& word : words_of(assignments)) {
     const auto equals = word.find('=');
-    setting_named(word.substr(0, equals)).set(settings, split(word.substr(equals + 1), '/'));
+    workloads::setting_named(word.substr(0, equals))
+        .set(settings, split(word.substr(equals + 1), '/'));
   }
   return settings;
+}
+
+workloads::pipeline_settings pipeline_of(const model::settings& settings) {
+  return dynamic_cast<const workloads::sliced_spec&>(workloads::workload_of(settings))
+      .pipeline_of(settings);
 }
 
 results plan_from(const std::string& command_line) {
@@ -67,14 +75,14 @@ trial trial_of(const model::scenario& scenario, int repeat, double qps) {
     recorder->record(from_seconds((0.9 + (i / 1000.0)) / each));
   }
   for (int index = 0; const tenant& one : scenario.tenants) {
-    const worker_result worker{
-        .tenant = index++,
-        .device = "cuda:0",
-        .queries = each,
-        .cus = {.asked = 132, .granted = 132},
-        .streams = {.asked = one.settings.streams, .granted = one.settings.streams},
-        .mps_client = one.settings.under_mps(),
-        .latency = latency_histogram{*recorder}};
+    const int streams = one.settings.own<workloads::sliced_settings>().streams;
+    const worker_result worker{.tenant = index++,
+                               .device = "cuda:0",
+                               .queries = each,
+                               .cus = {.asked = 132, .granted = 132},
+                               .streams = {.asked = streams, .granted = streams},
+                               .mps_client = scenario.common.under_mps(),
+                               .latency = latency_histogram{*recorder}};
     made.workers.insert(made.workers.end(), static_cast<std::size_t>(one.settings.procs), worker);
   }
   return made;

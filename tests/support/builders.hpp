@@ -7,12 +7,18 @@
 #include "model/results/results.hpp"
 
 // Settings and results for tests, from as few words as possible.
+#include "workloads/catalog.hpp"
+#include "workloads/sliced/sliced_settings.hpp"
+
 namespace cotenant::testing {
 
 std::vector<std::string> words_of(const std::string& line);
 
 /// From "size=16Ki streams=4".
 model::settings settings_from(const std::string& assignments);
+
+/// The same, as the sliced pipeline reads them.
+workloads::pipeline_settings pipeline_of(const model::settings& settings);
 
 /// The plan of a command line, such as "compare --procs 1,2", before any device is asked.
 results plan_from(const std::string& command_line);

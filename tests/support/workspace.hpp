@@ -84,6 +84,9 @@ class workspace {
   /// From now on runs copies of the launcher and the host's worker, which another user can reach.
   void copy_programs();
 
+  /// From now on runs the launcher that also knows tests/workloads/toy.
+  void use_toy_launcher() { launcher_ = COTENANT_BUILD_DIR "/tests/toy/launcher"; }
+
   /// From now on runs a copy of the launcher, whose worker for that back end is the faulty one.
   void use_faulty_worker(const std::string& backend);
 
@@ -98,7 +101,7 @@ class workspace {
   /// A bash script, in which "$launcher" is the launcher.
   [[nodiscard]] outcome shell(const std::string& script) const;
 
-  launcher::environment variables = launcher::inherited_environment();
+  environment variables = launcher::inherited_environment();
 
  private:
   [[nodiscard]] launcher::command inside(std::vector<std::string> words) const;

@@ -13,7 +13,8 @@ namespace {
 /// A letter for each step, with its stream.
 std::string spelled(const std::string& assignments) {
   std::string text;
-  for (const workloads::step& each : workloads::schedule_of(settings_from(assignments))) {
+  for (const workloads::step& each :
+       workloads::schedule_of(pipeline_of(settings_from(assignments)))) {
     text += std::string_view{"UKD>N"}.at(static_cast<std::size_t>(each.what)) +
             (each.what == workloads::stage::null_op ? "" : std::to_string(each.stream)) + ' ';
   }

@@ -7,8 +7,7 @@
 
 #include "device/instruments.hpp"
 #include "ipc/system/clock.hpp"
-#include "model/settings/setting_table.hpp"
-#include "workloads/sliced/run/arithmetic.hpp"
+#include "workloads/add/kernels.hpp"
 
 namespace cotenant::worker {
 namespace {
@@ -104,10 +103,13 @@ void measure_link(device::context& context, const ceiling_bench& bench, std::siz
       bench.gb_per_s({{pageable.on_host<void>(), down.from, bytes, down.direction}}, 1);
 }
 
-device::kernel_call add_kernel_of(const workloads::vectors& on, int intensity) {
-  model::settings settings = default_settings();
-  settings.intensity = intensity;
-  return workloads::make_add_arithmetic(settings)->kernel(on, 0);
+device::kernel_call add_kernel_of(const workloads::vectors& on_device, int intensity) {
+  return workloads::add::add_call({.x = on_device.a,
+                                   .b = on_device.b,
+                                   .c = on_device.c,
+                                   .count = on_device.count,
+                                   .steps = {.intensity = intensity, .factor = 1, .increment = 1},
+                                   .in_host_memory = false});
 }
 
 void measure_arithmetic(const ceiling_bench& bench, const probe_effort& effort,

@@ -70,7 +70,8 @@ figure along_axis(const analysis::report& report, const panel& at, metric_kind m
                             at),
       .x = axis_for(along, at.points, numeric),
       .y = {.label = is_qps ? "total QPS" : "p99 latency (ms), mean of trials"}};
-  result.style = numeric || is_resource(along.name) ? figure_style::lines : figure_style::bars;
+  result.style =
+      numeric || along.resource() != resource_kind::none ? figure_style::lines : figure_style::bars;
 
   interval extent{.low = HUGE_VAL, .high = 0};
   for (const std::size_t index : at.points) {
@@ -191,10 +192,10 @@ figure timeline_figure(const timeline& traced, const model::scenario& scenario,
                        const std::string& where) {
   constexpr std::size_t most_rows = 16;
   // About three queries of each worker.
-  const double query_us = occupancy_of(traced, scenario).measured_us.value_or(HUGE_VAL);
-  const double shown_us =
-      std::min(3 * query_us * scenario.worker_count() * scenario.common().inflight,
-               static_cast<double>(traced.length_ns) / 1e3);
+  const occupancy used = occupancy_of(traced, scenario);
+  const double query_us = used.measured_us.value_or(HUGE_VAL);
+  const double shown_us = std::min(3 * query_us * scenario.worker_count() * used.in_flight,
+                                   static_cast<double>(traced.length_ns) / 1e3);
   figure result{.name = "timeline",
                 .caption = caption_at(traced.exact ? "Timeline of each stream"
                                                    : "Timeline of each stream, waiting included",

@@ -4,6 +4,8 @@
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/settings_json.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -62,20 +64,29 @@ json comparison_cells(const analysis::report& report, std::size_t index, std::si
   return cells;
 }
 
+/// Settings without a column come last, so that the columns of the first release keep their places.
+void add_settings(json& row, const model::settings& settings, bool with_columns) {
+  for (const setting_spec& spec : workloads::setting_table()) {
+    if ((spec.column != 0) != with_columns) {
+      continue;
+    }
+    json& cell = row[spec.name];
+    if (spec.applies(settings)) {
+      cell = spec.is_list() ? json(spec.display(settings)) : workloads::value_json(spec, settings);
+    }
+  }
+}
+
 json csv_row(const analysis::report& report, std::size_t index, std::size_t tenant) {
   const point_summary& summary = report.points[index];
-  const auto& [name, values] = summary.source->scenario.tenants[tenant];
+  const std::string& name = summary.source->scenario.tenants[tenant].name;
+  const model::settings settings = summary.source->scenario.settings_of(tenant);
   const group_summary& group = summary.tenants[tenant];
-  const device_info* const device = summary.machine->device_of(values);
+  const device_info* const device = summary.machine->device_of(settings);
   const auto range = group.qps ? group.qps->ci95() : std::nullopt;
 
   json row = {{"point", index}, {"case", summary.source->case_name}, {"tenant", name}};
-  for (const auto& spec : setting_table()) {
-    json& cell = row[std::string{spec.name}];
-    if (spec.applies(values)) {
-      cell = spec.is_list() ? json(spec.display(values)) : spec.get_json(values);
-    }
-  }
+  add_settings(row, settings, true);
   row.update({{"run", report.source->runs[summary.source->run].source},
               {"host", summary.machine->hostname},
               {"device", device != nullptr ? device->name : ""},
@@ -86,7 +97,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
               {"qps", group.qps ? json(group.qps->mean) : json()},
               {"qps_ci95_low", range ? json(std::max(range->low, 0.0)) : json()},
               {"qps_ci95_high", range ? json(range->high) : json()},
-              {"qps_per_worker", group.qps ? json(group.qps->mean / values.procs) : json()},
+              {"qps_per_worker", group.qps ? json(group.qps->mean / settings.procs) : json()},
               {"p50_ms", as_json(group.latency.quantile_ms(0.5))},
               {"p99_ms", as_json(group.latency.quantile_ms(0.99))},
               {"max_ms", as_json(group.latency.quantile_ms(1))},
@@ -103,6 +114,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
   const finding* const limit = main_finding(report.findings[index], tenant);
   row["limit"] = limit != nullptr ? as_json(limit->kind) : json();
   row["limit_share"] = limit != nullptr ? as_json(limit->share) : json();
+  add_settings(row, settings, false);
   return row;
 }
 

@@ -5,7 +5,10 @@
 
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/statistics/occupancy.hpp"
-#include "model/results/records.hpp"
+#include "launcher/storage/records.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
+#include "workloads/settings_json.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -62,9 +65,9 @@ json trial_json(const trial& each) {
 
 /// Those that the tenants differ in are null.
 json common_settings(const model::scenario& scenario) {
-  json common = scenario.common();
-  for (const tenant& each : scenario.tenants) {
-    const json own = each.settings;
+  json common = workloads::settings_json(scenario.settings_of(0));
+  for (std::size_t tenant = 1; tenant < scenario.tenants.size(); ++tenant) {
+    const json own = workloads::settings_json(scenario.settings_of(tenant));
     for (const auto& [name, value] : own.get_ref<const json::object_t&>()) {
       if (common[name] != value) {
         common[name] = nullptr;
@@ -122,12 +125,16 @@ json point_json(const analysis::report& report, std::size_t index) {
       seeker && summary.tenants[*seeker].target_met == true ? as_json(source.found_rate) : json();
   object["overloaded"] = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
   for (std::size_t number = 0; const tenant& each : source.scenario.tenants) {
-    json& added = object["tenants"].emplace_back(each);
+    const model::settings settings = source.scenario.settings_of(number);
+    const workloads::workload_spec& workload = workloads::workload_of(settings);
+    json& added = object["tenants"].emplace_back(
+        json{{"name", each.name}, {"settings", workloads::settings_json(settings)}});
     added["hw_queues"] = {{"asked", as_json(each.settings.hw_queues)},
                           {"observed", as_json(source.queues_of(number))}};
-    if (!each.settings.own_program()) {
-      added["slices"] = {{"count", as_json(each.settings.slices.count)},
-                         {"taper", each.settings.taper}};
+    if (const auto pattern = workload.pattern(settings)) {
+      added["slices"] = {
+          {"count", workload.has_open_choices(settings) ? json() : json(pattern->slices)},
+          {"taper", pattern->taper}};
     }
     added.update(group_json(summary.tenants[number]));
     const tenant_slowdown& slowdown = effects.tenants[number++];
@@ -142,9 +149,10 @@ json point_json(const analysis::report& report, std::size_t index) {
   }
   object["timeline"] = timeline_json(source);
   object["trials"] = json::array();
+  const bool adds_up = workloads::tenants_alike(source.scenario);
   for (const trial& each : source.trials) {
     json& added = object["trials"].emplace_back(trial_json(each));
-    if (!source.scenario.tenants_alike()) {
+    if (!adds_up) {
       added["qps"] = added["queries"] = nullptr;
     }
   }
@@ -161,10 +169,11 @@ json tuning_json(const analysis::report& report, const tuning_outcome& outcome) 
   json candidates = json::array();
   for (const std::size_t index : ranked_candidates(report.points, run)) {
     const point_summary& summary = report.points[index];
-    json& added = candidates.emplace_back(json{{"settings", summary.values()},
-                                               {"status", as_json(summary.status)},
-                                               {"reason", as_json(summary.reason)},
-                                               {"trials", summary.trials.size()}});
+    json& added =
+        candidates.emplace_back(json{{"settings", workloads::settings_json(summary.settings())},
+                                     {"status", as_json(summary.status)},
+                                     {"reason", as_json(summary.reason)},
+                                     {"trials", summary.trials.size()}});
     added.update(group_json(summary.total));
   }
   return {{"recommended", place_of(report, outcome.recommended)},

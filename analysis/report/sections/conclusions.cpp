@@ -101,14 +101,12 @@ void conclude_scaling(std::vector<std::string>& sentences, const analysis::repor
 void conclude_best(std::vector<std::string>& sentences, const analysis::report& report) {
   const analysis::design& design = report.design;
   // More QPS of smaller queries is no better.
-  for (const auto* name : {"size", "intensity", "kernels", "workload", "matrix", "command"}) {
-    if (design.find(name) != nullptr ||
-        std::ranges::count(design.by_case, name, &dimension::name) != 0) {
-      return;
-    }
-  }
-  if (std::ranges::any_of(design.varying, [](const dimension& each) {
-        return each.name.find('.') != std::string::npos;
+  const auto changes_work = [](const dimension& each) {
+    return each.spec != nullptr && each.spec->effect == work_effect::changes;
+  };
+  if (std::ranges::any_of(design.by_case, changes_work) ||
+      std::ranges::any_of(design.varying, [&](const dimension& each) {
+        return changes_work(each) || !each.tenant.empty();
       })) {
     return;
   }

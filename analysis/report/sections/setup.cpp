@@ -18,11 +18,8 @@ std::string settings_text(const std::vector<dimension>& settings, std::size_t po
       continue;
     }
     parts.push_back(named_value(each, point));
-    if ((each.name == "size" || each.name.ends_with(".size")) &&
-        !each.name.ends_with("param.size")) {
-      parts.back() += fmt::format(
-          " ({} per vector)",
-          bytes_text(static_cast<double>(parse_size(each.values[point]) * element_bytes)));
+    if (each.spec->gloss != nullptr) {
+      parts.back() += " (" + each.spec->gloss(each.values[point]) + ')';
     }
   }
   return joined(parts, ", ");
@@ -40,8 +37,8 @@ std::string method_text(const analysis::report& report) {
     }
     verified &= summary.trials.front()->verified;
     trials.insert(summary.trials.size());
-    durations.insert(summary.values().duration);
-    warmups.insert(summary.values().warmup);
+    durations.insert(summary.source->scenario.common.duration);
+    warmups.insert(summary.source->scenario.common.warmup);
   }
   if (trials.empty()) {
     return "none completed";

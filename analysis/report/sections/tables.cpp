@@ -8,7 +8,6 @@
 #include "analysis/report/sections/explanations.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/scaling.hpp"
-#include "model/scenario/work.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::analysis {
@@ -129,7 +128,7 @@ table worker_table(const point_summary& summary) {
     devices.insert(worker.sample->device);
   }
   const bool with_priorities = std::ranges::any_of(
-      tenants, [](const tenant& each) { return each.settings.kind == stream_kind::priority; });
+      summary.workers, [](const worker_summary& each) { return !each.sample->priorities.empty(); });
 
   table result{.columns = {{"worker", false},
                            {"QPS ± 95%"},
@@ -149,10 +148,7 @@ table worker_table(const point_summary& summary) {
     row& cells = result.rows.emplace_back(
         row{tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
             estimate_text(worker.qps), rounded_text(worker.p50_ms), rounded_text(worker.p99_ms),
-            rounded_text(worker.max_ms),
-            owner.settings.own_program()
-                ? "-"
-                : rounded_text(worker.qps.mean * work_of(owner.settings).reported_bytes() / 1e9),
+            rounded_text(worker.max_ms), rounded_text(worker.gb_per_s),
             units_text(worker.sample->cus)});
     if (with_priorities) {
       cells.push_back(priorities_text(*worker.sample));
@@ -171,7 +167,7 @@ table worker_table(const point_summary& summary) {
     result.notes.push_back(fmt::format("Fairness {} (1 is an equal share each). ",
                                        rounded_text(summary.total.fairness)));
     if (summary.total.gb_per_s) {
-      result.notes.back() += work_of(summary.values()).link_bytes() > 0
+      result.notes.back() += summary.total.crosses_link
                                  ? "GB/s counts bytes up plus down."
                                  : "GB/s counts bytes read plus written in device memory.";
     }

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "analysis/statistics/number_text.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -90,7 +91,7 @@ table load_table(const analysis::report& report) {
                                  {"p99 target", false}}};
   return per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
     const model::point& source = *report.points[index].source;
-    const model::settings& settings = source.scenario.tenants[tenant].settings;
+    const model::settings settings = source.scenario.settings_of(tenant);
     const group_summary& group = report.points[index].tenants[tenant];
     if (!settings.paced() && !settings.slo_p99) {
       return {};
@@ -98,7 +99,7 @@ table load_table(const analysis::report& report) {
     const std::string rate =
         settings.rate.rule == rate_rule::most
             ? (group.target_met == true ? "max: " : "tried: ") + rounded_text(source.found_rate)
-            : setting_named("rate").display(settings);
+            : workloads::setting_named("rate").display(settings);
     return {{rate, rounded_text(group.offered_qps),
              rounded_text(group.qps.value_or(estimate{}).mean) +
                  (group.overloaded ? " (overload)" : ""),

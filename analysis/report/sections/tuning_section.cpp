@@ -6,6 +6,8 @@
 
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -15,12 +17,15 @@ constexpr std::size_t most_candidates_shown = 8;
 std::vector<const setting_spec*> varying_settings(const analysis::report& report,
                                                   const std::vector<std::size_t>& points) {
   std::vector<const setting_spec*> varying;
-  for (const setting_spec& spec : setting_table()) {
-    const auto differs = [&](std::size_t index) {
-      return spec.get(report.points[index].values()) !=
-             spec.get(report.points[points.front()].values());
+  for (const setting_spec& spec : workloads::setting_table()) {
+    const auto text_at = [&](std::size_t index) {
+      const model::settings settings = report.points[index].settings();
+      return spec.get(spec.applies(settings) ? settings : workloads::default_settings());
     };
-    if (spec.name != "taper" && std::ranges::any_of(points, differs)) {
+    const auto differs = [&](std::size_t index) {
+      return text_at(index) != text_at(points.front());
+    };
+    if (std::ranges::any_of(points, differs)) {
       varying.push_back(&spec);
     }
   }
@@ -44,7 +49,7 @@ table search_table(const analysis::report& report, const run_header& run,
                    fmt::format("The best of {} tried", counted(std::ssize(ranked), "candidate"))};
   result.notes.push_back(
       fmt::format("These windows of {} only steer the search, and flatter whichever comes first.",
-                  duration_text(report.points[ranked.front()].values().duration)));
+                  duration_text(report.points[ranked.front()].settings().duration)));
   const auto failed = std::ranges::count(
       ranked, point_status::failed, [&](std::size_t index) { return report.points[index].status; });
   if (failed != 0) {
@@ -54,7 +59,9 @@ table search_table(const analysis::report& report, const run_header& run,
     result.notes.push_back(fmt::format(
         "Searched: {}. It took {} s of a budget of {:g} s{}, and {}.",
         joined(run.search->settings, ", "), rounded_text(run.search->spent_s), run.search->budget_s,
-        report.points[ranked.front()].values().own_program() ? " (loading the program aside)" : "",
+        workloads::workload_of(report.points[ranked.front()].settings()).traits().slow_to_load
+            ? " (loading the program aside)"
+            : "",
         run.search->exhaustive ? "tried every neighbour of the best"
                                : "left candidates untried; a longer --budget may find more"));
   } else {
@@ -69,7 +76,7 @@ table search_table(const analysis::report& report, const run_header& run,
     const point_summary& summary = report.points[index];
     auto& cells = result.rows.emplace_back();
     for (const setting_spec* spec : varying) {
-      cells.push_back(spec->applies(summary.values()) ? spec->display(summary.values()) : "-");
+      cells.push_back(spec->applies(summary.settings()) ? spec->display(summary.settings()) : "-");
     }
     cells.insert(cells.end(), {std::to_string(summary.trials.size()),
                                summary.total.qps ? rounded_text(summary.total.qps->mean) : "-",
@@ -87,8 +94,8 @@ table search_table(const analysis::report& report, const run_header& run,
 
 std::string gain_sentence(const analysis::report& report, const tuning_outcome& outcome) {
   const comparison& gain = outcome.gain;
-  if (identity_of(report.points[gain.request.baseline].source->as_run()) ==
-      identity_of(report.points[gain.request.candidate].source->as_run())) {
+  if (workloads::identity_of(workloads::as_run(*report.points[gain.request.baseline].source)) ==
+      workloads::identity_of(workloads::as_run(*report.points[gain.request.candidate].source))) {
     const std::size_t run = report.points[gain.request.baseline].source->run;
     return ranked_candidates(report.points, run).size() > 1
                ? "The search found nothing better than the start."
@@ -110,7 +117,7 @@ std::string target_sentence(const point_summary& chosen) {
   if (chosen.total.overloaded) {
     return "On fresh trials nothing kept up with the rate; these settings came nearest.";
   }
-  const auto target = chosen.values().slo_p99;
+  const auto target = chosen.settings().slo_p99;
   if (!target) {
     return "";
   }
@@ -164,7 +171,7 @@ std::vector<block> tuning_advice(const analysis::report& report) {
     blocks.emplace_back(paragraph{
         std::string{trimmed(gain_sentence(report, outcome) + ' ' + target_sentence(chosen))}});
     blocks.emplace_back(command_line{shell_line(outcome.command)});
-    blocks.emplace_back(fact_list{{{"Deploy as", sharing_text(chosen.values())},
+    blocks.emplace_back(fact_list{{{"Deploy as", sharing_text(chosen.settings())},
                                    {"Environment", environment_text(outcome)}}});
   }
   return blocks;

@@ -8,6 +8,7 @@
 #include "launcher/commands/output/output.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -41,7 +42,7 @@ std::vector<std::string> named_values(const setting_spec& spec) {
   std::vector<std::string> words = split(spec.allowed, ',');
   std::erase_if(words, [&](const std::string& word) {
     try {
-      model::settings scratch = default_settings();
+      model::settings scratch = workloads::default_settings();
       spec.set(scratch, {word});
     } catch (const input_error&) {
       return true;
@@ -60,11 +61,11 @@ std::string value_arms() {
   for (const ready_study& each : ready_studies()) {
     studies.push_back(each.name);
   }
-  std::string arms = case_arm("study", studies) + case_arm("--by", setting_names()) +
+  std::string arms = case_arm("study", studies) + case_arm("--by", workloads::setting_names()) +
                      case_arm("--format", names_of(output_format{})) +
                      case_arm("--metric", names_of(metric_kind{})) +
                      case_arm("--part", names("auto", "each"));
-  for (const setting_spec& spec : setting_table()) {
+  for (const setting_spec& spec : workloads::setting_table()) {
     if (const auto words = named_values(spec); !words.empty()) {
       arms += case_arm(fmt::format("--{}", spec.name), words);
     }

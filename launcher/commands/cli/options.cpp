@@ -10,6 +10,7 @@
 #include "launcher/commands/cli/command_summary.hpp"
 #include "launcher/storage/part_paths.hpp"
 #include "model/settings/codecs.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -41,7 +42,7 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, const std::str
 /// All of them, unless `only` names some.
 void add_settings(CLI::App& command, options& parsed,
                   std::initializer_list<std::string_view> only = {}) {
-  for (const setting_spec& spec : setting_table()) {
+  for (const setting_spec& spec : workloads::setting_table()) {
     if (only.size() != 0 && std::ranges::count(only, spec.name) == 0) {
       continue;
     }
@@ -290,7 +291,7 @@ program_summary summarise_program() {
             {.name = name,
              .value = option->get_items_expected_max() == 0 ? "" : option->get_type_name(),
              .help = option->get_description(),
-             .is_setting = find_setting(name) != nullptr});
+             .is_setting = workloads::find_setting(name) != nullptr});
       }
     }
   }
@@ -325,7 +326,8 @@ std::optional<options> parse_command_line(const std::vector<std::string>& argume
       throw input_error(
           "command: after -- comes the program that run, compare, study or tune is to measure");
     }
-    parsed.choices.set(make_choice(setting_named("command"), {{program + 1, arguments.end()}}));
+    parsed.choices.set(
+        make_choice(workloads::setting_named("command"), {{program + 1, arguments.end()}}));
   }
   if (parsed.saving.resume && (parsed.output.overwrite || parsed.dry_run)) {
     throw input_error(

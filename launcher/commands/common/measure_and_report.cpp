@@ -26,11 +26,7 @@ void announce_file(worker_launcher& launcher, const launcher::journal& journal,
   print_message(fmt::format(
       "{}Saving results to {}",
       options.saving.resume && !has_trials ? "There is nothing to resume. " : "", journal.path()));
-  if (options.choices.find("command") != nullptr ||
-      std::ranges::any_of(points, [](const point& each) { return each.scenario.has_program(); })) {
-    launcher.log_to(journal.path() + ".log");
-    print_message(fmt::format("The programs' output goes to {}.log", journal.path()));
-  }
+  launcher.log_to(journal.path() + ".log");
 }
 
 /// A resumed run replaces the outputs that its first command named, and no other file.

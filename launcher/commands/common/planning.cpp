@@ -14,6 +14,8 @@
 #include "launcher/system/host_machine.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -23,7 +25,7 @@ void scale_to_backend(study& plan, const choice_list& given, inventory& devices)
   if (plan.per_backend.empty()) {
     return;
   }
-  model::settings settings = default_settings();
+  model::settings settings = workloads::default_settings();
   for (const choice_list* list : {&std::as_const(plan.choices), &given}) {
     if (const setting_choice* backend = list->find("backend")) {
       backend->spec->set(settings, backend->values.front());
@@ -70,7 +72,7 @@ void add_alone_points(results& planned) {
          !each.refusal && each.scenario.tenants.size() > 1 && tenant < each.scenario.tenants.size();
          ++tenant) {
       model::scenario alone = alone_of(each.scenario, tenant);
-      if (seen.insert(identity_of(alone)).second) {
+      if (seen.insert(workloads::identity_of(alone)).second) {
         added.push_back(
             {.role = point_role::alone, .scenario = std::move(alone), .repeats = each.repeats});
       }
@@ -117,7 +119,7 @@ results plan_command(worker_launcher& launcher, const launcher::options& options
   const bool by_backend = std::ranges::count(header.axes, "backend") != 0;
   for (point& each : planned.points) {
     try {
-      if (by_backend && each.scenario.common().backend == backend_kind::automatic &&
+      if (by_backend && each.scenario.tenants.front().settings.backend == backend_kind::automatic &&
           launcher.devices().resolve(backend_kind::automatic) == backend_kind::host) {
         throw input_error("backend: as an arm, auto stands for the GPU, and this machine has none");
       }

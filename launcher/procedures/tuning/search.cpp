@@ -4,6 +4,7 @@
 #include <set>
 
 #include "launcher/endings.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -47,7 +48,7 @@ class hill_climb {
   };
 
   bool is_new(const model::settings& candidate) {
-    return seen_.insert(identity_of(single_tenant(candidate))).second;
+    return seen_.insert(workloads::identity_of(single_tenant(candidate))).second;
   }
 
   [[nodiscard]] nanoseconds time_left() const {

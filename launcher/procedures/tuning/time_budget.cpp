@@ -8,6 +8,9 @@
 #include "analysis/statistics/summary.hpp"
 #include "launcher/supervision/time_estimates.hpp"
 #include "model/support/error.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/query_profile.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -15,10 +18,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int most_confirming_repeats = 5;
-
-nanoseconds windows_of(const model::settings& settings) {
-  return settings.warmup + settings.duration;
-}
 
 nanoseconds at_most(nanoseconds usual, nanoseconds limit) {
   return std::min<nanoseconds>(usual, std::chrono::ceil<std::chrono::milliseconds>(limit));
@@ -32,7 +31,8 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::settings 
       began_(began),
       asked_(start),
       start_(std::move(start)),
-      repeats_given_(given.find("repeats") != nullptr) {
+      repeats_given_(given.find("repeats") != nullptr),
+      slow_to_load_(workloads::workload_of(start_).traits().slow_to_load) {
   // Six such windows leave four fifths of the time to the search and to starting workers.
   const nanoseconds fair_window = total / 30;
   if (given.find("duration") == nullptr) {
@@ -43,7 +43,7 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::settings 
     }
   }
   if (given.find("warmup") == nullptr) {
-    start_.warmup = at_most(start_.warmup, start_.own_program() ? fair_window : fair_window / 5);
+    start_.warmup = at_most(start_.warmup, slow_to_load_ ? fair_window : fair_window / 5);
   }
   if (start_.paced() &&
       start_.rate.qps * to_seconds(start_.duration) * start_.repeats < analysis::fewest_for_p99) {
@@ -77,7 +77,7 @@ model::settings time_budget::for_confirming(model::settings settings) const {
 model::settings time_budget::for_searching(model::settings settings) const {
   // A rate settles within moments. A tail needs some hundreds of queries, and a program's are slow.
   constexpr double queries_for_a_tail = 300;
-  const int shortened_by = settings.own_program() || settings.slo_p99 ? 3 : 8;
+  const int shortened_by = slow_to_load_ || settings.slo_p99 ? 3 : 8;
   const double expected_qps = settings.paced() ? settings.rate.qps : best_qps_;
   constexpr double queries_for_a_rate = 10;
   const double queries =
@@ -87,23 +87,24 @@ model::settings time_budget::for_searching(model::settings settings) const {
                        : 0s;
   settings.duration = at_most(
       start_.duration, std::max<nanoseconds>({start_.duration / shortened_by, for_enough, 20ms}));
-  settings.warmup =
-      settings.own_program() ? start_.warmup : at_most(start_.warmup, start_.warmup / 4);
+  settings.warmup = slow_to_load_ ? start_.warmup : at_most(start_.warmup, start_.warmup / 4);
   return settings;
 }
 
 nanoseconds time_budget::guessed_overhead(const model::settings& settings) const {
-  if (settings.own_program()) {
+  if (slow_to_load_) {
     return {};
   }
   // Each lane is verified, runs a first query, and drains after the window.
-  const double queries = 4.0 * settings.inflight * settings.procs;
-  return expected_trial_time(single_tenant(settings)) - windows_of(settings) +
+  const auto pattern =
+      workloads::workload_of(settings).pattern(settings).value_or(workloads::issue_pattern{});
+  const double queries = 4.0 * pattern.in_flight * settings.procs;
+  return expected_trial_time(single_tenant(settings)) - settings.running_time() +
          from_seconds(best_qps_ > 0 && !settings.paced() ? queries / best_qps_ : 0);
 }
 
 nanoseconds time_budget::overhead_of(const model::settings& settings) const {
-  if (const auto seen = overheads_.find(identity_of(single_tenant(settings)));
+  if (const auto seen = overheads_.find(workloads::identity_of(single_tenant(settings)));
       seen != overheads_.end()) {
     return seen->second;
   }
@@ -114,12 +115,12 @@ nanoseconds time_budget::overhead_of(const model::settings& settings) const {
 
 void time_budget::charge(const model::settings& settings, nanoseconds overhead, double qps) {
   best_qps_ = std::max(best_qps_, qps);
-  if (settings.own_program()) {
+  if (slow_to_load_) {
     exclude(overhead);
     return;
   }
   const bool is_first = overheads_.empty();
-  nanoseconds& greatest = overheads_[identity_of(single_tenant(settings))];
+  nanoseconds& greatest = overheads_[workloads::identity_of(single_tenant(settings))];
   greatest = std::max(greatest, overhead);
   guessed_so_far_ += guessed_overhead(settings);
   seen_so_far_ += overhead;
@@ -130,11 +131,11 @@ void time_budget::charge(const model::settings& settings, nanoseconds overhead, 
 }
 
 nanoseconds time_budget::search_trial_cost(const model::settings& settings) const {
-  return windows_of(for_searching(settings)) + overhead_of(settings);
+  return for_searching(settings).running_time() + overhead_of(settings);
 }
 
 nanoseconds time_budget::confirming_pair(const model::settings& winner) const {
-  return 2 * windows_of(start_) + overhead_of(asked_) + overhead_of(winner);
+  return 2 * start_.running_time() + overhead_of(asked_) + overhead_of(winner);
 }
 
 nanoseconds time_budget::left_for_searching(const model::settings& winner) const {

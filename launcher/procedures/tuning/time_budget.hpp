@@ -24,8 +24,8 @@ class time_budget {
   /// the first shows the budget to be far too short.
   void charge(const model::settings& settings, nanoseconds overhead, double qps);
 
-  /// Leaves out a time that passed in loading a program.
-  void exclude(nanoseconds loading) { excluded_ += loading; }
+  /// Leaves time spent outside the windows uncharged, if the workload is slow to load.
+  void exclude(nanoseconds overhead) { excluded_ += slow_to_load_ ? overhead : nanoseconds{}; }
 
   [[nodiscard]] nanoseconds whole() const { return total_; }
   [[nodiscard]] nanoseconds spent() const { return ipc::now() - began_ - excluded_; }
@@ -46,6 +46,7 @@ class time_budget {
   model::settings asked_;
   model::settings start_;  ///< The same, with the windows that confirm.
   bool repeats_given_;
+  bool slow_to_load_;
   nanoseconds excluded_{};
   double best_qps_ = 0;
   std::map<std::string, nanoseconds> overheads_;  ///< The greatest seen, by candidate.

@@ -7,11 +7,13 @@
 #include "launcher/procedures/probing.hpp"
 #include "launcher/procedures/sweep.hpp"
 #include "launcher/procedures/tuning/search.hpp"
+#include "launcher/storage/records.hpp"
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/results/records.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -50,7 +52,7 @@ class trial_evaluator final : public launcher::evaluator {
     journal_->add(trial_record(index, measured));
     const auto figures =
         analysis::score_of(analysis::summarise(tried, journal_->contents().machine_of(tried)));
-    const nanoseconds windows = tried.scenario.common().warmup + tried.scenario.common().duration;
+    const nanoseconds windows = tried.scenario.common.running_time();
     budget_->charge(candidate, std::max<nanoseconds>(ipc::now() - began - windows, {}),
                     figures ? figures->qps : 0);
     if (!figures) {
@@ -74,7 +76,8 @@ class trial_evaluator final : public launcher::evaluator {
 
   /// Its point, which is added on first use.
   std::size_t point_of(const model::settings& candidate) {
-    const auto [entry, is_new] = points_.try_emplace(identity_of(single_tenant(candidate)));
+    const auto [entry, is_new] =
+        points_.try_emplace(workloads::identity_of(single_tenant(candidate)));
     if (is_new) {
       entry->second =
           add_point(*journal_, {.role = point_role::candidate,
@@ -89,16 +92,16 @@ class trial_evaluator final : public launcher::evaluator {
     const point& tried = journal_->contents().points[index];
     const auto repeat = static_cast<int>(tried.trials.size());
     try {
-      choose_slices(*launcher_, *journal_, {index});
+      make_open_choices(*launcher_, *journal_, {index});
     } catch (const trial_failure& failure) {
       return {.repeat = repeat, .error = failure.what()};
     }
-    return measure_trial(*launcher_, tried.as_run(), repeat);
+    return measure_trial(*launcher_, workloads::as_run(tried), repeat);
   }
 
   [[nodiscard]] std::string label_of(const model::settings& candidate) const {
     std::vector<std::string> changes;
-    for (const setting_spec& spec : setting_table()) {
+    for (const setting_spec& spec : workloads::setting_table()) {
       if (spec.get(candidate) != spec.get(start_)) {
         changes.push_back(fmt::format("{} {}", spec.name, spec.display(candidate)));
       }
@@ -132,8 +135,8 @@ void tune(worker_launcher& launcher, launcher::journal& journal, const search_sp
                       .scenario = single_tenant(budget.for_confirming(std::move(settings))),
                       .repeats = repeats});
   };
-  const bool improved =
-      identity_of(single_tenant(found.winner)) != identity_of(single_tenant(space.start()));
+  const bool improved = workloads::identity_of(single_tenant(found.winner)) !=
+                        workloads::identity_of(single_tenant(space.start()));
   const std::vector arms{add_arm("start", space.start()),
                          add_arm(improved ? "tuned" : "start again", found.winner)};
   journal.add(
@@ -143,11 +146,8 @@ void tune(worker_launcher& launcher, launcher::journal& journal, const search_sp
   }
   const ipc::instant began = ipc::now();
   measure_points(launcher, journal, arms, quiet);
-  if (const model::settings confirmed = budget.for_confirming(space.start());
-      confirmed.own_program()) {
-    budget.exclude(std::max<nanoseconds>(
-        ipc::now() - began - 2 * repeats * (confirmed.warmup + confirmed.duration), {}));
-  }
+  const nanoseconds running = 2 * repeats * budget.for_confirming(space.start()).running_time();
+  budget.exclude(std::max<nanoseconds>(ipc::now() - began - running, {}));
   journal.add(search_record({.settings = space.searched(),
                              .budget_s = to_seconds(budget.whole()),
                              .spent_s = to_seconds(budget.spent()),

@@ -48,7 +48,11 @@ private_mps_daemon::~private_mps_daemon() {
 
 void private_mps_daemon::admit(environment& client) const {
   client[mps_pipe_variable] = pipe_directory_;
-  client.erase(cuda_visibility_variable);  // the daemon has applied it already
+  // The daemon has applied the inherited list already. One that names a single device was made for
+  // this client.
+  if (client[cuda_visibility_variable] == inherited_environment()[cuda_visibility_variable]) {
+    client.erase(cuda_visibility_variable);
+  }
 }
 
 }  // namespace cotenant::launcher

@@ -13,8 +13,6 @@
 #include "launcher/supervision/mps/control_program.hpp"
 #include "launcher/system/environment.hpp"
 #include "launcher/system/process_table.hpp"
-#include "model/scenario/job.hpp"
-#include "model/support/json.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -89,11 +87,8 @@ void supervise(std::span<char*> program) {
   const environment variables = inherited_environment();
   const ipc::segment segment = ipc::segment::attach(variables.at(ipc::segment_variable));
   const auto worker = static_cast<std::size_t>(parse_count(variables.at(ipc::slots_variable)));
-  const auto job = parse_json(segment.job_text()).get<model::job>();
-  const model::settings& settings = job.settings_of(worker);
-  if (const unit_set& units = job.workers[worker].units;
-      settings.backend == backend_kind::host && !units.empty()) {
-    ipc::confine_this_thread(ipc::cpus_for(units, ipc::allowed_cpus()));
+  if (const std::string& units = variables.at(supervised_cpus_variable); !units.empty()) {
+    ipc::confine_this_thread(ipc::cpus_for(parse_unit_set(units), ipc::allowed_cpus()));
   }
 
   const auto status = await_program(start_program(program), segment, signals);
@@ -105,8 +100,8 @@ void supervise(std::span<char*> program) {
     slot.fail(*complaint);
   }
   // Killing a client with work in flight can corrupt the server. Failing gets it a fresh one.
-  const bool has_daemon =
-      settings.under_mps() && find_program("nvidia-cuda-mps-control", variables);
+  const bool has_daemon = !variables.at(supervised_mps_variable).empty() &&
+                          find_program("nvidia-cuda-mps-control", variables);
   if (has_daemon && mps_control{variables}.terminate_clients_under(getpid()) && !slot.failure()) {
     slot.fail("the program left an MPS client running");
   }

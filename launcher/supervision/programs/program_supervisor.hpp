@@ -4,6 +4,11 @@
 
 namespace cotenant::launcher {
 
+/// The units of the host that the program is confined to, as ranges. Empty for all.
+constexpr const char* supervised_cpus_variable = "COTENANT_SUPERVISED_CPUS";
+/// Not empty if the program is to be an MPS client.
+constexpr const char* supervised_mps_variable = "COTENANT_SUPERVISED_MPS";
+
 /// The main function of the process that stands between the launcher and a user's program. It says
 /// how the program ended, and takes down all that it started, even if the launcher is killed.
 /// `program` is followed by a null pointer, as main's arguments are.

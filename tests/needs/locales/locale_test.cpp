@@ -7,7 +7,7 @@ namespace {
 TEST_CASE_METHOD(workspace,
                  "a locale with decimal commas changes nothing that is read or written") {
   REQUIRE(shell("mkdir locales && localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8").status == 0);
-  const launcher::environment plain = variables;
+  const environment plain = variables;
   variables["LOCPATH"] = path("locales");
   variables["LC_ALL"] = "de_DE.UTF-8";
   REQUIRE(shell("/usr/bin/printf %.1f 1").output == "1,0");

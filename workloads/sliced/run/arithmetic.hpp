@@ -19,9 +19,6 @@ struct input_pair {
 /// The arithmetic of a query. Its results must be exact, so that any difference is an error.
 class arithmetic : public immovable {
  public:
-  /// Elements that must stay in one slice.
-  [[nodiscard]] virtual std::size_t grain() const { return 1; }
-
   /// Roughly what `answer` costs, in multiply-adds.
   [[nodiscard]] virtual std::size_t steps_per_answer() const { return 1; }
 
@@ -40,13 +37,5 @@ class arithmetic : public immovable {
     throw std::logic_error("this workload has no resident kernel");
   }
 };
-
-std::unique_ptr<arithmetic> make_add_arithmetic(const model::settings& settings);
-std::unique_ptr<arithmetic> make_matmul_arithmetic(const model::settings& settings);
-
-inline std::unique_ptr<arithmetic> make_arithmetic(const model::settings& settings) {
-  return settings.workload == workload_kind::matmul ? make_matmul_arithmetic(settings)
-                                                    : make_add_arithmetic(settings);
-}
 
 }  // namespace cotenant::workloads

@@ -3,10 +3,10 @@
 namespace cotenant::workloads {
 
 lane::lane(device::context& context, const workloads::arithmetic& arithmetic,
-           const model::settings& settings, std::uint64_t seed,
+           const pipeline_settings& settings, std::uint64_t seed,
            const submission_maker& make_submission)
     : kind_(settings.memory),
-      memory_(context, arithmetic, settings),
+      memory_(context, settings),
       verifier_(arithmetic, memory_.on_host(), memory_.slices(), settings.refill, seed),
       query_(make_submission(memory_)) {}
 

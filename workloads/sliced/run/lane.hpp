@@ -4,31 +4,34 @@
 #include <functional>
 #include <memory>
 
+#include "workloads/query_profile.hpp"
 #include "workloads/sliced/run/query_memory.hpp"
 #include "workloads/sliced/run/submission.hpp"
 #include "workloads/sliced/run/verifier.hpp"
+#include "workloads/workload_run.hpp"
 
 namespace cotenant::workloads {
 
 /// One query in flight: its memory, its way to the device, and the checks of its results.
-class lane : public immovable {
+class lane final : public query_lane {
  public:
   using submission_maker = std::function<std::unique_ptr<submission>(const query_memory&)>;
 
   lane(device::context& context, const workloads::arithmetic& arithmetic,
-       const model::settings& settings, std::uint64_t seed,
+       const pipeline_settings& settings, std::uint64_t seed,
        const submission_maker& make_submission);
 
   /// Runs one query onto poisoned outputs, checks all of them, and poisons them again.
   void verify();
 
-  /// Changes the inputs for the next query.
-  void prepare();
-
-  [[nodiscard]] submission& query() const { return *query_; }
-
-  /// Checks the results whose inputs `prepare` changed.
-  void check() const { verifier_.check_query(); }
+  void prepare() override;
+  void submit() override { query_->submit(); }
+  [[nodiscard]] bool finished() override { return query_->finished(); }
+  void await() override { query_->await(); }
+  void check() override { verifier_.check_query(); }
+  [[nodiscard]] device::stream& stream_at(std::size_t index) const {
+    return query_->stream_at(index);
+  }
 
   /// Checks the whole output of the last query.
   void check_everything();

@@ -2,6 +2,9 @@
 
 #include <span>
 
+#include "workloads/query_profile.hpp"
+#include "workloads/sliced/sliced_settings.hpp"
+
 namespace cotenant::workloads {
 namespace {
 
@@ -17,7 +20,7 @@ device::memory_place host_place(memory_kind memory) {
 }
 
 /// Whole pages, so that b is aligned as a and c are.
-std::size_t joined_stride(const model::settings& settings) {
+std::size_t joined_stride(const pipeline_settings& settings) {
   constexpr std::size_t page = 4096;
   const auto bytes = static_cast<std::size_t>(settings.size * element_bytes);
   return settings.uploads == upload_mode::joined && settings.makes_copies()
@@ -39,12 +42,11 @@ vectors view_of(std::span<const device::buffer> buffers, std::size_t count, std:
 
 }  // namespace
 
-query_memory::query_memory(device::context& context, const workloads::arithmetic& arithmetic,
-                           const model::settings& settings)
+query_memory::query_memory(device::context& context, const pipeline_settings& settings)
     : bytes_between_inputs_(joined_stride(settings)),
       slices_(cut_into_slices(static_cast<std::size_t>(settings.size),
-                              static_cast<std::size_t>(settings.slice_count()), arithmetic.grain(),
-                              settings.taper)),
+                              static_cast<std::size_t>(settings.slice_count()),
+                              static_cast<std::size_t>(settings.grain), settings.taper)),
       host_(
           allocate(context, host_place(settings.memory), static_cast<std::size_t>(settings.size))),
       device_(settings.memory == memory_kind::mapped

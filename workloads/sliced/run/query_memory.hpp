@@ -4,14 +4,14 @@
 
 #include "workloads/sliced/run/arithmetic.hpp"
 #include "workloads/sliced/run/slicing.hpp"
+#include "workloads/sliced/sliced_settings.hpp"
 
 namespace cotenant::workloads {
 
 /// One query's three vectors, as the host and the device address them, and their slices.
 class query_memory {
  public:
-  query_memory(device::context& context, const workloads::arithmetic& arithmetic,
-               const model::settings& settings);
+  query_memory(device::context& context, const pipeline_settings& settings);
 
   [[nodiscard]] const vectors& on_host() const { return host_; }
   [[nodiscard]] const vectors& on_device() const { return device_; }

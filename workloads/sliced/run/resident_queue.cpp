@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "workloads/query_profile.hpp"
+
 namespace cotenant::workloads {
 namespace {
 
@@ -16,7 +18,7 @@ constexpr std::uint64_t polls_between_error_checks = 1 << 16;
 
 /// Number of server blocks. All must be resident at once, beside those of the tenant's other
 /// workers.
-std::size_t servers_for(const device::device_facts& facts, const model::settings& settings) {
+std::size_t servers_for(const device::device_facts& facts, const pipeline_settings& settings) {
   const int masks = std::max(static_cast<int>(settings.cu_masks.size()), 1);
   const int sharers =
       settings.cus.rule != unit_rule::all ? 1 : (settings.procs + masks - 1) / masks;
@@ -60,7 +62,7 @@ class resident_queue::lane_entry final : public submission {
 };
 
 resident_queue::resident_queue(device::context& context, const workloads::arithmetic& arithmetic,
-                               const model::settings& settings, int priority)
+                               const pipeline_settings& settings, int priority)
     : wait_(settings.wait),
       shares_cpus_(context.facts().is_host),
       slices_(static_cast<std::size_t>(settings.slice_count())),

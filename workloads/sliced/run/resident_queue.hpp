@@ -16,7 +16,7 @@ namespace cotenant::workloads {
 class resident_queue : public immovable {
  public:
   resident_queue(device::context& context, const workloads::arithmetic& arithmetic,
-                 const model::settings& settings, int priority);
+                 const pipeline_settings& settings, int priority);
 
   /// Call once for each lane. The lanes must then submit round-robin, in this order.
   [[nodiscard]] std::unique_ptr<submission> add_lane(const query_memory& memory);

@@ -5,7 +5,7 @@
 namespace cotenant::workloads {
 namespace {
 
-void add_slice(std::vector<step>& steps, const model::settings& settings, int slice) {
+void add_slice(std::vector<step>& steps, const pipeline_settings& settings, int slice) {
   const bool copies = settings.makes_copies();
   const bool by_engine = settings.order == issue_order::by_engine && settings.creates_streams();
   int stream = by_engine ? 0 : slice % settings.streams_in_use();
@@ -32,7 +32,7 @@ void add_slice(std::vector<step>& steps, const model::settings& settings, int sl
 
 }  // namespace
 
-std::vector<step> schedule_of(const model::settings& settings) {
+std::vector<step> schedule_of(const pipeline_settings& settings) {
   std::vector<step> steps;
   for (int slice = 0; slice < settings.slice_count(); ++slice) {
     add_slice(steps, settings, slice);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/settings/settings.hpp"
+#include "workloads/sliced/sliced_settings.hpp"
 
 namespace cotenant::workloads {
 
@@ -26,6 +27,6 @@ struct step {
 };
 
 /// Everything that one query issues, in order.
-std::vector<step> schedule_of(const model::settings& settings);
+std::vector<step> schedule_of(const pipeline_settings& settings);
 
 }  // namespace cotenant::workloads

@@ -10,7 +10,7 @@ namespace cotenant::workloads {
 
 stream_submission::stream_submission(device::context& context,
                                      const workloads::arithmetic& arithmetic,
-                                     const model::settings& settings, const query_memory& memory,
+                                     const pipeline_settings& settings, const query_memory& memory,
                                      std::span<const int> priorities)
     : device_(&context) {
   for (const int priority : priorities) {
@@ -40,7 +40,7 @@ device::event& stream_submission::new_event() {
   return *events_.emplace_back(device_->create_event(device::event_use::ordering));
 }
 
-void stream_submission::add_null_operation(const model::settings& settings) {
+void stream_submission::add_null_operation(const pipeline_settings& settings) {
   if (settings.null_op == null_stream_op::kernel) {
     operations_.push_back({null_stream_.get(), device::empty_kernel()});
   } else {
@@ -61,7 +61,7 @@ void stream_submission::finish_with_event(device::stream& last) {
 }
 
 void stream_submission::add_operations(const workloads::arithmetic& arithmetic,
-                                       const model::settings& settings,
+                                       const pipeline_settings& settings,
                                        const query_memory& memory) {
   const std::array hand_overs{&new_event(), &new_event()};
   for (const step& each : schedule_of(settings)) {
@@ -120,7 +120,7 @@ void stream_submission::capture_graph() {
   graph_ = origin->capture([this] { issue_operations(); });
 }
 
-void stream_submission::choose_ending(const model::settings& settings) {
+void stream_submission::choose_ending(const pipeline_settings& settings) {
   // Synchronising a stream that others share would wait for their queries too.
   if (!settings.creates_streams() &&
       (settings.inflight > 1 || settings.sharing == sharing_mode::threads)) {

@@ -15,7 +15,7 @@ class stream_submission final : public submission {
  public:
   /// `priorities` has one entry for each stream in use.
   stream_submission(device::context& context, const workloads::arithmetic& arithmetic,
-                    const model::settings& settings, const query_memory& memory,
+                    const pipeline_settings& settings, const query_memory& memory,
                     std::span<const int> priorities);
   ~stream_submission() override;
 
@@ -28,11 +28,11 @@ class stream_submission final : public submission {
 
  private:
   device::event& new_event();
-  void add_operations(const workloads::arithmetic& arithmetic, const model::settings& settings,
+  void add_operations(const workloads::arithmetic& arithmetic, const pipeline_settings& settings,
                       const query_memory& memory);
-  void add_null_operation(const model::settings& settings);
+  void add_null_operation(const pipeline_settings& settings);
   void finish_with_event(device::stream& last);
-  void choose_ending(const model::settings& settings);
+  void choose_ending(const pipeline_settings& settings);
   void capture_graph();
   void issue_operations() const;
 

@@ -1,0 +1,231 @@
+#include "launcher/storage/records.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/settings_json.hpp"
+
+namespace cotenant::launcher {
+namespace {
+
+json typed(json head, const json& body) {
+  head.update(body);
+  return head;
+}
+
+model::point& point_of(results& file, const json& record) {
+  const auto index = record.at("point").get<std::size_t>();
+  require(index < file.points.size(), "it names a point that the file does not have");
+  return file.points[index];
+}
+
+void apply_header(results& file, const json& record) {
+  require(record.is_object() && record.contains("schema"), "this is not a cotenant results file");
+  if (const json& schema = record.at("schema"); schema != results_schema) {
+    throw input_error(fmt::format(
+        "it has schema {}, written by cotenant {}; this version reads schema {}, so use a newer "
+        "one",
+        dump_json(schema), dump_json(record.value("version", json{"?"})), results_schema));
+  }
+  require(record.value("type", "") == "header",
+          "this is a printed report; give the .jsonl results file");
+  const study_part part =
+      file.runs.emplace_back(record.get<run_header>()).part.value_or(study_part{});
+  require(part.number >= 1 && part.number <= part.count && part.count <= most_parts,
+          "its part is impossible");
+  for (const device_info& device : file.runs.front().machine.devices) {
+    check_plausible(device);
+  }
+}
+
+void apply_point(results& file, const json& record) {
+  require(record.at("point") == file.points.size(), "a point is out of order");
+  model::point planned{.scenario = workloads::read_scenario(record.at("tenants"))};
+  read_field(record, "role", planned.role);
+  read_field(record, "case", planned.case_name);
+  read_field(record, "refusal", planned.refusal);
+  read_field(record, "repeats", planned.repeats);
+  read_field(record, "place_in_study", planned.place_in_study);
+  file.points.push_back(std::move(planned));
+}
+
+void apply_trial(results& file, const json& record) {
+  model::point& owner = point_of(file, record);
+  auto measured = record.get<trial>();
+  if (!measured.error) {
+    require(measured.window_s > 0 &&
+                std::cmp_equal(measured.workers.size(), owner.scenario.worker_count()),
+            "a trial lacks its window or some of its workers");
+    auto worker = measured.workers.cbegin();
+    for (int index = 0; const auto& each : owner.scenario.tenants) {
+      for (int rank = 0; rank < each.settings.procs; ++rank, ++worker) {
+        require(worker->tenant == index && worker->plausible() &&
+                    std::isfinite(worker->queries / measured.window_s),
+                "a worker's figures are impossible");
+      }
+      ++index;
+    }
+    require(!owner.has_measured(measured.repeat), "a trial is there twice");
+  }
+  owner.trials.push_back(std::move(measured));
+}
+
+void apply_choices(results& file, const json& record) {
+  model::scenario& scenario = point_of(file, record).scenario;
+  const auto tenant = record.at("tenant").get<std::size_t>();
+  require(tenant < scenario.tenants.size(), "it names a tenant that the point does not have");
+  setting_changes chosen;
+  for (const auto& [name, value] : record.get_ref<const json::object_t&>()) {
+    if (workloads::find_setting(name) != nullptr) {
+      chosen.emplace_back(name, workloads::scalar_text(value));
+    }
+  }
+  model::settings settings = scenario.settings_of(tenant);
+  workloads::workload_of(settings).adopt(settings, chosen);
+  scenario.assign(tenant, settings);
+}
+
+void apply_method(results& file, const json& record) {
+  model::scenario& scenario = point_of(file, record).scenario;
+  model::settings settings = scenario.settings_of(0);
+  for (const setting_spec& spec : workloads::setting_table()) {
+    if (spec.may_change_on_resume && record.contains(spec.name)) {
+      spec.set(settings, {record.at(spec.name).get<std::string>()});
+    }
+  }
+  scenario.assign(0, settings);
+}
+
+void apply_experiment(results& file, const json& record) {
+  const auto test = record.get<experiment>();
+  for (const std::size_t arm : {test.control, test.treated}) {
+    require(arm < file.points.size() && test.tenant < file.points[arm].scenario.tenants.size(),
+            "an experiment names a point that the file does not have");
+  }
+  point_of(file, record).experiments.push_back(test);
+}
+
+void apply_typed(results& file, const json& record) {
+  const auto& type = record.at("type").get_ref<const std::string&>();
+  if (type == "trial") {
+    apply_trial(file, record);
+  } else if (type == "point") {
+    apply_point(file, record);
+  } else if (type == "repeats") {
+    model::point& owner = point_of(file, record);
+    record.at("repeats").get_to(owner.repeats);
+    record.at("piloted").get_to(owner.piloted);
+  } else if (type == "method") {
+    apply_method(file, record);
+  } else if (type == "rate") {
+    point_of(file, record).found_rate = record.at("qps").get<double>();
+  } else if (type == "slices") {
+    apply_choices(file, record);
+  } else if (type == "probe") {
+    file.runs.front().probes.push_back(record.get<device_probe>());
+  } else if (type == "search") {
+    file.runs.front().search = record.get<search_account>();
+  } else if (type == "queues") {
+    require(record.at("observed") >= 1, "a count of queues is impossible");
+    point_of(file, record).queues[record.at("tenant")] = record.at("observed");
+  } else if (type == "experiment") {
+    apply_experiment(file, record);
+  } else if (type == "trace") {
+    point_of(file, record).trace = record.get<timeline>();
+  } else if (type == "comparison") {
+    const auto& added = file.comparisons.emplace_back(record.get<comparison_request>());
+    require(std::max(added.baseline, added.candidate) < file.points.size(),
+            "it compares a point that the file does not have");
+  } else {
+    // Types that a later release adds to this schema can be skipped.
+    require(type != "header", "a second header: give `report` the files one by one, not joined");
+  }
+}
+
+}  // namespace
+
+json header_record(const run_header& header) {
+  return typed({{"type", "header"}, {"schema", results_schema}}, header);
+}
+
+json point_record(std::size_t index, const model::point& planned) {
+  return {{"type", "point"},
+          {"point", index},
+          {"role", as_json(planned.role)},
+          {"case", planned.case_name},
+          {"repeats", planned.repeats},
+          {"refusal", as_json(planned.refusal)},
+          {"place_in_study", as_json(planned.place_in_study)},
+          {"tenants", workloads::scenario_json(planned.scenario)}};
+}
+
+json comparison_record(const comparison_request& request) {
+  return typed({{"type", "comparison"}}, request);
+}
+
+json repeats_record(std::size_t point, int repeats, bool piloted) {
+  return {{"type", "repeats"}, {"point", point}, {"repeats", repeats}, {"piloted", piloted}};
+}
+
+json trial_record(std::size_t point, const trial& measured) {
+  return typed({{"type", "trial"}, {"point", point}}, measured);
+}
+
+json method_record(std::size_t point, const model::settings& settings) {
+  json record = {{"type", "method"}, {"point", point}};
+  for (const setting_spec& spec : workloads::setting_table()) {
+    if (spec.may_change_on_resume) {
+      record[spec.name] = spec.display(settings);
+    }
+  }
+  return record;
+}
+
+json rate_record(std::size_t point, double qps) {
+  return {{"type", "rate"}, {"point", point}, {"qps", qps}};
+}
+
+json choices_record(std::size_t point, std::size_t tenant, const setting_changes& chosen) {
+  json record = {{"type", "slices"}, {"point", point}, {"tenant", tenant}};
+  model::settings settings = workloads::default_settings();
+  for (const auto& [name, value] : chosen) {
+    const setting_spec& spec = workloads::setting_named(name);
+    spec.set(settings, {value});
+    record[name] = workloads::value_json(spec, settings);
+  }
+  return record;
+}
+
+json probe_record(const device_probe& measured) { return typed({{"type", "probe"}}, measured); }
+
+json queues_record(std::size_t point, std::size_t tenant, int observed) {
+  return {{"type", "queues"}, {"point", point}, {"tenant", tenant}, {"observed", observed}};
+}
+
+json experiment_record(std::size_t point, const experiment& test) {
+  return typed({{"type", "experiment"}, {"point", point}}, test);
+}
+
+json search_record(const search_account& account) { return typed({{"type", "search"}}, account); }
+
+json trace_record(std::size_t point, const timeline& traced) {
+  return typed({{"type", "trace"}, {"point", point}}, traced);
+}
+
+void apply_record(results& file, const json& record) {
+  try {
+    if (file.runs.empty()) {
+      apply_header(file, record);
+    } else {
+      apply_typed(file, record);
+    }
+  } catch (const json::exception& error) {
+    throw input_error(fmt::format("a record is damaged ({})", error.what()));
+  }
+}
+
+}  // namespace cotenant::launcher

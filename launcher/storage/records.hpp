@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+
+#include "model/results/results.hpp"
+#include "model/settings/setting_spec.hpp"
+
+// The lines of a results file, which docs/results.md describes. A running command applies each
+// record that it writes, so what it prints is what `report` will print.
+namespace cotenant::launcher {
+
+json header_record(const run_header& header);
+json point_record(std::size_t index, const model::point& planned);
+json comparison_record(const comparison_request& request);
+json repeats_record(std::size_t point, int repeats, bool piloted);
+json method_record(std::size_t point, const model::settings& settings);
+json rate_record(std::size_t point, double qps);
+/// What a workload chose for its `auto` settings.
+json choices_record(std::size_t point, std::size_t tenant, const setting_changes& chosen);
+json trial_record(std::size_t point, const trial& measured);
+json probe_record(const device_probe& measured);
+json queues_record(std::size_t point, std::size_t tenant, int observed);
+json experiment_record(std::size_t point, const experiment& test);
+json search_record(const search_account& account);
+json trace_record(std::size_t point, const timeline& traced);
+
+/// Adds the next record of one file. Throws input_error if it is damaged or of a newer schema.
+void apply_record(results& file, const json& record);
+
+}  // namespace cotenant::launcher

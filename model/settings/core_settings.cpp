@@ -1,0 +1,193 @@
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "model/settings/declare.hpp"
+
+namespace cotenant::inline model {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Where workers run, and how they share the device.
+std::vector<setting_spec> sharing_settings() {
+  const auto under_mps = [](const model::settings& settings) { return settings.under_mps(); };
+  return {
+      declare(&settings::procs, codec::integer{1, 1024},
+              {.name = "procs",
+               .default_text = "1",
+               .help = "Workers.",
+               .column = 1,
+               .resource = resource_kind::proportional,
+               .down_rank = 100,
+               .shown = shown_when::always}),
+      declare(&settings::cus, codec::unit_count{},
+              {.name = "cus",
+               .default_text = "all",
+               .help = "Compute units per worker. Workers get different units while the device has "
+                       "enough. A count rounds up; split and percentages round down; rest divides "
+                       "what other tenants leave.",
+               .column = 5,
+               .resource = resource_kind::proportional,
+               .down_rank = 90}),
+      declare_repeated(
+          &settings::cu_masks, codec::unit_mask{},
+          {.name = "cu-mask",
+           .default_text = "none",
+           .help = "Explicit compute units. Repeat it to deal different masks over the workers.",
+           .column = 6,
+           .reads_hex = true}),
+      declare(&settings::hw_queues, codec::or_word<codec::integer>{"runtime", {1, 128}},
+              {.name = "hw-queues",
+               .default_text = "runtime",
+               .help = "Hardware queues per process: CUDA_DEVICE_MAX_CONNECTIONS (at most 32), "
+                       "GPU_MAX_HW_QUEUES, or the host's queue threads.",
+               .column = 7,
+               .resource = resource_kind::helps,
+               .down_rank = 70,
+               .sets_up_probes = true,
+               .per_process = true}),
+      declare(&settings::sharing, codec::choice<sharing_mode>{},
+              {.name = "sharing",
+               .default_text = "processes",
+               .help = "Separate processes; clients of a private MPS daemon, or of the site's; or "
+                       "threads of one process, which share its queues and null stream.",
+               .column = 8,
+               .across_rank = 10,
+               .sets_up_probes = true}),
+      declare(&settings::mps_percent, codec::whole_percentage{{1, 100}},
+              {.name = "mps-percent",
+               .default_text = "100",
+               .help = "Each MPS client's ceiling on the device's threads.",
+               .column = 9,
+               .needs = "sharing mps or mps-existing",
+               .applies = under_mps,
+               .resource = resource_kind::helps,
+               .down_rank = 40}),
+      declare(&settings::mps_priority, codec::choice<mps_level>{},
+              {.name = "mps-priority",
+               .default_text = "normal",
+               .help = "Each MPS client's priority. There is none above normal.",
+               .column = 10,
+               .needs = "sharing mps or mps-existing",
+               .applies = under_mps}),
+      declare(&settings::backend, codec::choice<backend_kind>{},
+              {.name = "backend",
+               .default_text = "auto",
+               .help = "auto takes the GPU, and the host CPU only on a machine that has none.",
+               .column = 11,
+               .effect = work_effect::moves,
+               .shown = shown_when::never,
+               .sets_up_probes = true,
+               .per_process = true}),
+      declare(&settings::devices, codec::comma_list<codec::integer>{{0, 1023}},
+              {.name = "devices",
+               .default_text = "0",
+               .help = "Workers are dealt over these devices in turn.",
+               .column = 12,
+               .shape = setting_shape::list,
+               .shown = shown_when::never,
+               .sets_up_probes = true}),
+      declare_repeated(&settings::env, codec::variable{},
+                       {.name = "env",
+                        .default_text = "none",
+                        .help = "An environment variable for the workers. Repeatable.",
+                        .column = 13,
+                        .sets_up_probes = true,
+                        .per_process = true,
+                        .decides_what_runs = true}),
+      declare(&settings::wait, codec::choice<wait_mode>{},
+              {.name = "wait",
+               .default_text = "spin",
+               .help = "How the host waits for the device.",
+               .column = 30,
+               .per_process = true}),
+  };
+}
+
+/// When queries arrive, and how soon they are to be answered.
+std::vector<setting_spec> load_settings() {
+  const auto paced = [](const model::settings& settings) { return settings.paced(); };
+  return {
+      declare(&settings::rate, codec::query_rate{},
+              {.name = "rate",
+               .default_text = "closed",
+               .help = "The tenant's queries per second, divided evenly over its workers. closed "
+                       "starts each as the last ends; max seeks the highest that meets slo-p99.",
+               .column = 31}),
+      declare(&settings::arrival, codec::choice<arrival_kind>{},
+              {.name = "arrival",
+               .default_text = "poisson",
+               .help = "How arrivals are spaced.",
+               .column = 32,
+               .needs = "a rate",
+               .applies = paced}),
+      declare(&settings::slo_p99, codec::or_word<codec::time_span>{"none", {1us, 1h}},
+              {.name = "slo-p99",
+               .default_text = "none",
+               .help = "A target for the p99 latency. If it is missed, the exit status is 3.",
+               .column = 33}),
+  };
+}
+
+/// How a point is measured.
+std::vector<setting_spec> method_settings() {
+  constexpr auto window = setting_scope::window;
+  constexpr auto method = setting_scope::method;
+  return {
+      declare(&settings::duration, codec::time_span{1ms, 24h},
+              {.name = "duration",
+               .default_text = "1s",
+               .help = "Length of the measured window; 10s with a command.",
+               .column = 34,
+               .scope = window}),
+      declare(&settings::warmup, codec::time_span{0s, 1h},
+              {.name = "warmup",
+               .default_text = "200ms",
+               .help = "Uncounted running before the window; with a command, 2s and 20 queries.",
+               .column = 35,
+               .scope = window}),
+      declare(&settings::repeats, codec::integer{1, 10'000},
+              {.name = "repeats",
+               .default_text = "3",
+               .help = "Trials per point, each with fresh processes; 5 in compare.",
+               .column = 36,
+               .scope = method}),
+      declare(
+          &settings::target_ci_percent, codec::or_word<codec::percentage>{"none", {0.01, 50}},
+          {.name = "target-ci",
+           .default_text = "none",
+           .help = "Choose the repeats, from a discarded pilot, so that the 95% interval of QPS is "
+                   "about this narrow: at least repeats, and at most 50 unless repeats is more.",
+           .column = 37,
+           .scope = method,
+           .may_change_on_resume = true}),
+      declare(&settings::seed, codec::whole_number<std::int64_t>{0, 1LL << 53},
+              {.name = "seed",
+               .default_text = "1",
+               .help = "Seeds the inputs and the order of trials.",
+               .column = 38,
+               .scope = method}),
+      declare(&settings::timeout, codec::or_word<codec::time_span>{"auto", {10ms, 24h}},
+              {.name = "timeout",
+               .default_text = "auto",
+               .help = "How long a worker may take over one phase or query. auto grows with the "
+                       "workers and their work.",
+               .column = 39,
+               .scope = method,
+               .sets_up_probes = true,
+               .may_change_on_resume = true}),
+  };
+}
+
+}  // namespace
+
+std::vector<setting_spec> core_settings() {
+  std::vector<setting_spec> all = sharing_settings();
+  std::ranges::move(load_settings(), std::back_inserter(all));
+  std::ranges::move(method_settings(), std::back_inserter(all));
+  return all;
+}
+
+}  // namespace cotenant::inline model

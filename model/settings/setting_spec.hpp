@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <typeinfo>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "model/settings/settings.hpp"
+
+namespace cotenant::inline model {
+
+/// One value of a setting as the user wrote it: a single piece, or one per repeat of the flag.
+using setting_text = std::vector<std::string>;
+
+/// Settings by name, each with the text of a new value.
+using setting_changes = std::vector<std::pair<std::string, std::string>>;
+
+/// A value as results store it: numbers stay numbers, and the rest is the text that a flag takes.
+using stored_value =
+    std::variant<std::string, bool, std::int64_t, double, std::vector<int>, setting_text>;
+
+enum class setting_shape : std::uint8_t {
+  single,    ///< A comma list is an axis.
+  flag,      ///< Like single, and the bare flag means true.
+  list,      ///< A comma list is one value.
+  repeated,  ///< Each repeat of the flag adds a piece to one value.
+  words,     ///< Like repeated, but the pieces are the words of a command line, given after `--`.
+  keyed,     ///< Like repeated, but each NAME=VALUE is an axis of its own.
+};
+
+enum class setting_scope : std::uint8_t {
+  tenant,    ///< Tenants may differ in it.
+  scenario,  ///< All tenants share it.
+  window,    ///< Shared too, and it only times the measurement.
+  method,    ///< Shared too, and it does not change what a trial measures.
+};
+
+/// What a difference in a setting does to a query.
+enum class work_effect : std::uint8_t {
+  none,
+  moves,    ///< The same query runs elsewhere: QPS can be ranked, but not added up.
+  changes,  ///< It is another query: QPS can be neither ranked nor added up.
+};
+
+/// Whether more of a setting is meant to give more QPS.
+enum class resource_kind : std::uint8_t {
+  none,
+  helps,         ///< It has a speed-up.
+  proportional,  ///< Ideally in proportion, so it has an efficiency too.
+};
+
+/// When a report's line of settings names one that all points share.
+enum class shown_when : std::uint8_t { changed, always, never };
+
+/// The one declaration of a setting. Flags, study files, results, reports and docs/settings.md all
+/// follow it, so no other file lists settings by name. declare.hpp makes one.
+struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in reading order
+  std::string name;
+  std::string_view default_text;
+  std::string_view help;
+  /// Its place among the settings of the first release, whose CSV columns must not move. A new
+  /// setting has none, and follows them.
+  int column = 0;
+  setting_scope scope = setting_scope::tenant;
+  setting_shape shape = setting_shape::single;
+  /// For a setting that acts only together with another: what it needs, in words and as a test.
+  std::string_view needs;
+  std::function<bool(const model::settings&)> applies = [](const model::settings&) { return true; };
+
+  work_effect effect = work_effect::none;
+  resource_kind resource = resource_kind::none;
+  int down_rank = 0;    ///< Of the settings that vary, the highest runs down a table.
+  int across_rank = 0;  ///< And the highest of these runs across it.
+  shown_when shown = shown_when::changed;
+  /// Explains a value in brackets after it. May be null.
+  std::string (*gloss)(const std::string& text) = nullptr;
+
+  setting_changes implies;        ///< Giving it changes these too, unless they are given.
+  std::string_view follows;       ///< This other setting's name, as a value, stands for its number.
+  bool chooses_workload = false;  ///< Giving it selects the workload that declares it.
+  bool sets_up_probes = false;    ///< A probe has to run with the same value.
+  bool per_process = false;       ///< Threads of one process cannot differ in it.
+  bool decides_what_runs = false;  ///< It can start code, so a resumed file may not change it.
+  bool may_change_on_resume = false;
+  bool reads_hex = false;  ///< 0xff in a study file means the text, not the number 255.
+
+  // declare() fills in the rest.
+  const std::type_info* block = nullptr;  ///< The struct that holds its value.
+  std::string allowed;
+  /// Throws input_error with the setting, the cause and what is allowed.
+  std::function<void(model::settings&, const setting_text&)> set;
+  std::function<setting_text(const model::settings&)> get;
+  std::function<stored_value(const model::settings&)> stored;
+
+  [[nodiscard]] bool is_list() const {
+    return shape != setting_shape::single && shape != setting_shape::flag;
+  }
+  [[nodiscard]] bool is_repeated() const { return is_list() && shape != setting_shape::list; }
+  /// The value on one line, as tables show it.
+  [[nodiscard]] std::string display(const model::settings& settings) const;
+};
+
+/// The settings that every workload has.
+std::vector<setting_spec> core_settings();
+
+}  // namespace cotenant::inline model

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace cotenant::workloads::toy {
+
+struct toy_settings {
+  int words{};
+};
+
+}  // namespace cotenant::workloads::toy

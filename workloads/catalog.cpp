@@ -1,0 +1,150 @@
+#include "workloads/catalog.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/settings/declare.hpp"
+
+namespace cotenant::workloads {
+
+namespace {
+
+const std::vector<std::unique_ptr<workload_spec>>& listed_specs() {
+  static const auto specs = make_listed_specs();
+  return specs;
+}
+
+/// The names that `workload` takes: of those that no setting of their own selects.
+struct workload_name {
+  std::vector<std::string> choices;
+
+  [[nodiscard]] std::string parse(std::string_view text) const {
+    require(std::ranges::count(choices, canonical_name(text)) != 0, "is not one of the choices");
+    return canonical_name(text);
+  }
+  static std::string text(const std::string& value) { return value; }
+  [[nodiscard]] std::string allowed() const { return joined(choices, ", "); }
+};
+
+setting_spec declare_workload() {
+  workload_name form;
+  std::vector<std::string> summaries;
+  for (const auto& each : listed_specs()) {
+    if (std::ranges::none_of(each->own_settings(), &setting_spec::chooses_workload)) {
+      form.choices.emplace_back(each->name());
+      summaries.push_back(fmt::format("{}: {}.", each->name(), each->summary()));
+    }
+  }
+  static const std::string help = joined(summaries, " ");
+  return declare(&settings::workload, form,
+                 {.name = "workload",
+                  .default_text = listed_specs().front()->name(),
+                  .help = help,
+                  .column = 16,
+                  .needs = "a built-in workload",
+                  .applies =
+                      [](const model::settings& settings) {
+                        return !workload_of(settings).is_implied(settings);
+                      },
+                  .effect = work_effect::changes});
+}
+
+std::vector<setting_spec> collect_settings() {
+  std::vector<setting_spec> table = core_settings();
+  table.push_back(declare_workload());
+  std::map<std::string, std::vector<const workload_spec*>> owners;
+  for (const auto& workload : listed_specs()) {
+    for (setting_spec& spec : workload->own_settings()) {
+      owners[spec.name].push_back(workload.get());
+      if (const auto twin = std::ranges::find(table, spec.name, &setting_spec::name);
+          twin == table.end()) {
+        table.push_back(std::move(spec));
+      } else if (*twin->block != *spec.block) {
+        throw std::logic_error("two different settings are named " + spec.name);
+      }
+    }
+  }
+  for (setting_spec& spec : table) {
+    if (owners.contains(spec.name) && !spec.chooses_workload) {
+      spec.applies = [among = owners[spec.name],
+                      condition = spec.applies](const model::settings& settings) {
+        return std::ranges::count(among, &workload_of(settings)) != 0 && condition(settings);
+      };
+    }
+  }
+  std::ranges::stable_sort(
+      table, {}, [](const setting_spec& spec) { return spec.column == 0 ? INT_MAX : spec.column; });
+  return table;
+}
+
+}  // namespace
+
+const workload_spec& workload_of(const tenant_settings& settings) {
+  const auto& specs = listed_specs();
+  auto found =
+      std::ranges::find_if(specs, [&](const auto& each) { return each->is_implied(settings); });
+  if (found == specs.end()) {
+    found = std::ranges::find(specs, settings.workload, &workload_spec::name);
+  }
+  if (found == specs.end()) {
+    throw std::logic_error("there is no workload " + settings.workload);
+  }
+  return **found;
+}
+
+bool any_workload(const model::scenario& scenario, bool workload_traits::* trait, bool value) {
+  return std::ranges::any_of(scenario.tenants, [&](const tenant& each) {
+    return workload_of(each.settings).traits().*trait == value;
+  });
+}
+
+const std::vector<setting_spec>& setting_table() {
+  static const std::vector<setting_spec> table = collect_settings();
+  return table;
+}
+
+std::vector<std::string> setting_names() {
+  std::vector<std::string> all;
+  for (const setting_spec& spec : setting_table()) {
+    all.push_back(spec.name);
+  }
+  return all;
+}
+
+const setting_spec* find_setting(std::string_view name) {
+  const auto found = std::ranges::find(setting_table(), canonical_name(name), &setting_spec::name);
+  return found == setting_table().end() ? nullptr : &*found;
+}
+
+const setting_spec& setting_named(std::string_view name) {
+  if (const auto* spec = find_setting(name)) {
+    return *spec;
+  }
+  const auto nearest = nearest_name(name, setting_names());
+  throw input_error(fmt::format("there is no setting {}{}", in_quotes(name),
+                                nearest ? "; did you mean " + *nearest + "?" : ""));
+}
+
+const model::settings& default_settings() {
+  static const model::settings defaults = [] {
+    model::settings settings;
+    for (const setting_spec& spec : setting_table()) {
+      spec.set(settings, {std::string{spec.default_text}});
+    }
+    return settings;
+  }();
+  return defaults;
+}
+
+bool is_following(const setting_spec& spec, const model::settings& settings) {
+  return !spec.follows.empty() && (spec.display(settings) == spec.follows ||
+                                   spec.get(settings) == setting_named(spec.follows).get(settings));
+}
+
+}  // namespace cotenant::workloads

@@ -1,0 +1,33 @@
+#pragma once
+
+// The workloads and the settings that this build knows.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "workloads/workload_spec.hpp"
+
+namespace cotenant::workloads {
+
+const workload_spec& workload_of(const tenant_settings& settings);
+
+/// Whether any tenant's workload has this trait.
+bool any_workload(const model::scenario& scenario, bool workload_traits::* trait,
+                  bool value = true);
+
+/// The core settings and every workload's own, in the order in which output lists them.
+const std::vector<setting_spec>& setting_table();
+std::vector<std::string> setting_names();
+
+/// Null if there is none. Case, and `_` for `-`, do not matter.
+const setting_spec* find_setting(std::string_view name);
+/// Throws input_error with the nearest name if there is none.
+const setting_spec& setting_named(std::string_view name);
+
+const model::settings& default_settings();
+
+/// Whether a setting has the number of the one that it `follows`.
+bool is_following(const setting_spec& spec, const model::settings& settings);
+
+}  // namespace cotenant::workloads

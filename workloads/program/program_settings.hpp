@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "workloads/workload_spec.hpp"
+
+namespace cotenant::workloads::program {
+
+struct program_settings {
+  std::vector<std::string> command;
+  std::vector<std::string> params;
+};
+
+}  // namespace cotenant::workloads::program

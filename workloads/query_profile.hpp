@@ -1,0 +1,82 @@
+#pragma once
+
+// What a workload declares about its queries. It is the evidence from which findings are drawn.
+
+#include <cstdint>
+#include <string_view>
+
+#include "model/settings/settings.hpp"
+
+namespace cotenant::workloads {
+
+/// What one query asks of each resource.
+struct query_demand {
+  double upload_bytes = 0;
+  double download_bytes = 0;
+  double kernel_bytes = 0;  ///< Bytes read plus written by its kernels.
+  double operations = 0;    ///< Adds and multiply-adds, one each.
+
+  [[nodiscard]] double link_bytes() const { return upload_bytes + download_bytes; }
+  /// What a GB/s figure counts: the bytes over the link or, where none cross it, in device memory.
+  [[nodiscard]] double reported_bytes() const {
+    return link_bytes() > 0 ? link_bytes() : kernel_bytes;
+  }
+};
+
+/// The memory that one worker allocates.
+struct footprint {
+  double host_bytes = 0;
+  double device_bytes = 0;
+  std::string_view set_by = "procs";      ///< The setting to blame if it does not fit.
+  std::string_view lowered_by = "procs";  ///< The settings to advise lowering.
+};
+
+enum class issue_order : std::uint8_t { depth_first, breadth_first, by_engine };
+constexpr auto names_of(issue_order) { return names("depth-first", "breadth-first", "by-engine"); }
+
+enum class null_stream_op : std::uint8_t { none, copy, kernel };
+constexpr auto names_of(null_stream_op) { return names("none", "copy", "kernel"); }
+
+enum class memory_kind : std::uint8_t { pinned, pageable, mapped, resident };
+constexpr auto names_of(memory_kind) { return names("pinned", "pageable", "mapped", "resident"); }
+
+enum class submit_mode : std::uint8_t { streams, graph, ring };
+constexpr auto names_of(submit_mode) { return names("streams", "graph", "ring"); }
+
+constexpr bool is_copied(memory_kind memory) {
+  return memory == memory_kind::pinned || memory == memory_kind::pageable;
+}
+
+/// How long a resident kernel stays: far below a display's watchdog, and long enough for its
+/// launches to cost about 0.01%.
+constexpr std::chrono::milliseconds ring_lease{100};
+
+/// How a query reaches the device. The defaults are one kernel on one stream, without transfers.
+struct issue_pattern {
+  memory_kind memory = memory_kind::resident;
+  submit_mode submit = submit_mode::streams;
+  issue_order order = issue_order::depth_first;
+  model::stream_kind stream_kind = model::stream_kind::custom;
+  null_stream_op null_op = null_stream_op::none;  ///< Issued between each two slices.
+  bool rewrites_inputs = false;                   ///< The host writes all inputs for each query.
+  int in_flight = 1;                              ///< Queries in flight in each worker.
+  int streams = 1;                                ///< Distinct streams that carry one query.
+  int slices = 1;
+  int taper = 100;          ///< Each slice's length in percent of the one before.
+  int kernels = 1;          ///< Dependent kernels in each slice.
+  int copies = 0;           ///< Copies in each slice.
+  int dependent_steps = 0;  ///< Multiply-adds that each thread of a kernel does one after another.
+
+  [[nodiscard]] bool makes_copies() const { return is_copied(memory); }
+  [[nodiscard]] bool creates_streams() const { return is_created(stream_kind); }
+  /// Whether a kernel stays on the device and serves the queries, so that they make no calls.
+  [[nodiscard]] bool has_resident_kernel() const { return submit == submit_mode::ring; }
+  [[nodiscard]] int streams_per_worker() const {
+    return !creates_streams() || has_resident_kernel() ? 1 : streams * in_flight;
+  }
+  [[nodiscard]] int kernels_per_query() const {
+    return (slices * kernels) + (null_op == null_stream_op::kernel ? slices - 1 : 0);
+  }
+};
+
+}  // namespace cotenant::workloads

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/settings/setting_spec.hpp"
+
+namespace cotenant::workloads {
+
+/// What a finding can hold against a workload.
+enum class bottleneck : std::uint8_t {
+  link,
+  device_memory,
+  arithmetic,
+  calls,
+  input_rewriting,
+  pageable_copies,
+  queue_stalls,
+  serial_stages,
+  null_stream,
+  dependency_chain,
+  unknown,
+};
+
+/// A change of settings that puts a finding to the test.
+struct remedy {
+  setting_changes changes;
+  /// The finding holds if QPS changes by this factor or more, in its direction. The default is for
+  /// a cause that is removed: beyond the drift between runs.
+  double expected_ratio = 1.05;
+};
+
+/// Halving the load on what binds would double QPS, were nothing else to bind soon after.
+constexpr double gain_from_half_the_load = 1.25;
+
+/// What a workload's own settings can do about a bottleneck. Either part may be empty.
+struct relief {
+  std::string advice;
+  std::vector<remedy> remedies;  ///< The first that the machine can run is used.
+};
+
+}  // namespace cotenant::workloads

@@ -1,0 +1,97 @@
+#include "workloads/scenarios.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/settings_json.hpp"
+
+namespace cotenant::workloads {
+
+namespace {
+
+bool tenants_agree_in(const setting_spec& spec, const std::vector<model::settings>& tenants) {
+  return std::ranges::all_of(tenants, [&](const model::settings& each) {
+    return spec.get(each) == spec.get(tenants.front());
+  });
+}
+
+void check_company(const model::scenario& scenario) {
+  constexpr int most_workers = 4096;
+  require(scenario.worker_count() <= most_workers,
+          fmt::format("procs: the tenants have {} workers in all; allowed: up to {}",
+                      scenario.worker_count(), most_workers));
+  require(std::ranges::count(scenario.tenants, rate_rule::most,
+                             [](const tenant& each) { return each.settings.rate.rule; }) <= 1,
+          "rate: max is allowed for one tenant at a time");
+  if (scenario.common.sharing != sharing_mode::threads) {
+    return;
+  }
+  const auto tenants = scenario.all_settings();
+  for (const setting_spec& spec : setting_table()) {
+    require(!spec.per_process || tenants_agree_in(spec, tenants),
+            fmt::format("{}: threads share one process, so tenants cannot differ in it; allowed "
+                        "with sharing processes",
+                        spec.name));
+  }
+}
+
+void check_tenant(const tenant_settings& settings) {
+  require(settings.rate.rule != rate_rule::most || settings.slo_p99,
+          "rate: max seeks the highest rate that meets a target; give one, as in --slo-p99 2ms");
+  require(settings.cus.rule == unit_rule::all || settings.cu_masks.empty(),
+          "cus and cu-mask both choose the compute units; give only one");
+  require(!settings.masked() || settings.mps_percent == 100,
+          "mps-percent: under 100 it would widen a CU mask; give either it or cus / cu-mask");
+}
+
+}  // namespace
+
+void check_consistency(const model::scenario& scenario) {
+  check_company(scenario);
+  for (std::size_t index = 0; const tenant& each : scenario.tenants) {
+    workload_of(each.settings).check(scenario, index++);
+    check_tenant(each.settings);
+  }
+}
+
+std::string identity_of(const model::scenario& scenario) {
+  json identity = json::array();
+  for (const tenant& each : scenario.tenants) {
+    const model::settings settings{scenario.common, each.settings};
+    identity.push_back(each.name);
+    for (const setting_spec& spec : setting_table()) {
+      if (spec.scope != setting_scope::method && spec.applies(settings)) {
+        identity.push_back(value_json(spec, settings));
+      }
+    }
+  }
+  return dump_json(identity);
+}
+
+bool tenants_alike(const model::scenario& scenario) {
+  const auto tenants = scenario.all_settings();
+  const auto paced_alike = [&](const model::settings& each) {
+    return each.paced() == tenants.front().paced();
+  };
+  return std::ranges::all_of(tenants, paced_alike) &&
+         std::ranges::all_of(setting_table(), [&](const setting_spec& spec) {
+           return spec.effect == work_effect::none || tenants_agree_in(spec, tenants);
+         });
+}
+
+model::scenario as_run(const model::point& point) {
+  model::scenario settled = point.scenario;
+  if (const auto tenant = settled.tenant_seeking_rate(); tenant && point.found_rate) {
+    settled.tenants[*tenant].settings.rate = {.rule = rate_rule::fixed, .qps = *point.found_rate};
+  }
+  for (tenant& each : settled.tenants) {
+    workload_of(each.settings).settle(each.settings);
+  }
+  return settled;
+}
+
+}  // namespace cotenant::workloads

@@ -1,0 +1,23 @@
+#pragma once
+
+// What can be said of a scenario once its workloads are known.
+
+#include <string>
+
+#include "model/results/results.hpp"
+
+namespace cotenant::workloads {
+
+/// Throws input_error if the settings contradict each other, whatever the device.
+void check_consistency(const model::scenario& scenario);
+
+/// Equal for two scenarios exactly when their trials measure the same thing.
+std::string identity_of(const model::scenario& scenario);
+
+/// Whether all tenants' queries are the same work under the same kind of load, so that they add up.
+bool tenants_alike(const model::scenario& scenario);
+
+/// A point's scenario as its trials run it: at the rate that was found, with each `auto` settled.
+model::scenario as_run(const model::point& point);
+
+}  // namespace cotenant::workloads

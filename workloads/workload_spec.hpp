@@ -1,0 +1,141 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/results/probe.hpp"
+#include "model/results/trial.hpp"
+#include "model/scenario/job.hpp"
+#include "model/scenario/variables.hpp"
+#include "model/support/error.hpp"
+#include "model/support/immovable.hpp"
+#include "workloads/query_profile.hpp"
+#include "workloads/relief.hpp"
+#include "workloads/tuning_rules.hpp"
+
+namespace cotenant::workloads {
+
+struct workload_traits {
+  bool verified = true;  ///< Its results are checked.
+  /// It works through device/device.hpp, so its worker reports its own device, units and calls.
+  bool reports_device_use = true;
+  bool slow_to_load = false;  ///< Starting it may take minutes, which no budget is charged for.
+  std::optional<nanoseconds> warmup;    ///< Replaces the default of that setting.
+  std::optional<nanoseconds> duration;  ///< Replaces the default of that setting.
+  int warm_up_queries = 1;  ///< Queries before the warm-up, unless that is shorter than `warmup`.
+};
+
+/// Why something cannot be done, and what can.
+struct obstacle {
+  std::string cause;
+  std::string allowed;
+};
+
+/// Where one worker with a command line of its own is to run.
+struct launch_site {
+  const model::placement& placement;
+  const device_info& device;
+  std::size_t visible_devices;
+  std::string library_folder;  ///< Holds the client library, and its Python module.
+};
+
+/// All that the launcher and the analysis know of a workload. It holds no GPU code. Only `name` and
+/// `summary` are required; the defaults describe a workload of which nothing more is known.
+///
+///     class fill_spec final : public workload_spec {
+///       std::string_view name() const override { return "fill"; }
+///       std::string_view summary() const override { return "fills a buffer"; }
+///     };
+///     std::unique_ptr<workload_spec> fill::make_spec() { return std::make_unique<fill_spec>(); }
+class workload_spec : public immovable {
+ public:
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  /// A phrase for `--help`.
+  [[nodiscard]] virtual std::string_view summary() const = 0;
+  [[nodiscard]] virtual workload_traits traits() const { return {}; }
+  /// Its own settings. They apply to no workload that does not list them.
+  [[nodiscard]] virtual std::vector<setting_spec> own_settings() const { return {}; }
+  /// Whether one of its own settings selects it, whatever `workload` says.
+  [[nodiscard]] virtual bool is_implied(const tenant_settings& /*settings*/) const { return false; }
+
+  // What it refuses.
+
+  /// Throws input_error if one tenant's settings contradict each other, or its neighbours'.
+  virtual void check(const model::scenario& /*scenario*/, std::size_t /*tenant*/) const {}
+  /// Throws input_error if these workers, one or more of them its own, cannot share this device.
+  virtual void check_on_device(const model::scenario& /*scenario*/,
+                               std::span<placement* const> /*workers*/,
+                               const device_info& /*device*/) const {}
+  [[nodiscard]] virtual std::optional<obstacle> obstacle_to_masks(
+      const model::settings& /*settings*/, const device_info& /*device*/) const {
+    return std::nullopt;
+  }
+  [[nodiscard]] virtual std::optional<std::string> obstacle_to_tracing(
+      const model::settings& /*settings*/) const {
+    return std::nullopt;
+  }
+
+  // What it asks of the machine, and what to do about that.
+
+  [[nodiscard]] virtual workloads::footprint footprint(const model::settings& /*settings*/) const {
+    return {};
+  }
+  [[nodiscard]] virtual std::optional<query_demand> demand(
+      const model::settings& /*settings*/) const {
+    return std::nullopt;
+  }
+  [[nodiscard]] virtual std::optional<issue_pattern> pattern(
+      const model::settings& /*settings*/) const {
+    return std::nullopt;
+  }
+  [[nodiscard]] virtual relief relieve(bottleneck /*limit*/,
+                                       const model::settings& /*settings*/) const {
+    return {};
+  }
+  /// Sentences about what a worker was given other than as asked.
+  [[nodiscard]] virtual std::vector<std::string> cautions(const model::settings& /*settings*/,
+                                                          const worker_result& /*worker*/) const {
+    return {};
+  }
+  [[nodiscard]] virtual std::unique_ptr<tuning_rules> tuning() const {
+    return std::make_unique<tuning_rules>();
+  }
+
+  // Settings left as `auto`, which are chosen from the device's ceilings.
+
+  [[nodiscard]] virtual bool has_open_choices(const model::settings& /*settings*/) const {
+    return false;
+  }
+  /// Throws std::runtime_error if the ceilings that it needs were not measured.
+  [[nodiscard]] virtual setting_changes choose(const model::settings& /*settings*/,
+                                               const device_info& /*device*/,
+                                               const device_probe& /*ceilings*/) const {
+    return {};
+  }
+  /// Notes what was chosen, beside the `auto`. Throws input_error if it could not have been.
+  virtual void adopt(model::settings& /*settings*/, const setting_changes& /*chosen*/) const {
+    throw input_error("settings are chosen for a tenant that did not ask for that");
+  }
+  /// Replaces each `auto` with what was adopted.
+  virtual void settle(tenant_settings& /*settings*/) const {}
+
+  // How it is started.
+
+  /// The program that is its worker, with its arguments. Empty if cotenant's own worker runs it.
+  [[nodiscard]] virtual std::vector<std::string> command_line(
+      const model::settings& /*settings*/) const {
+    return {};
+  }
+  /// Adds what that program needs. Throws input_error if it cannot be led to its place.
+  virtual void adjust_environment(environment& /*variables*/, const model::settings& /*settings*/,
+                                  const launch_site& /*site*/) const {}
+};
+
+/// Every workload. The build writes this function from the list in workloads/CMakeLists.txt.
+std::vector<std::unique_ptr<workload_spec>> make_listed_specs();
+
+}  // namespace cotenant::workloads
