@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -7,9 +8,8 @@
 namespace cotenant::launcher {
 
 std::string_view release_number();
-
-/// Empty if it was not built from a git checkout.
-std::string_view source_commit();
+/// "0.1.0+1a2b3c4d5e", with the commit if it was built from a git checkout.
+std::string version_text();
 
 std::string_view built_backends();
 

@@ -1,5 +1,5 @@
 # Puts the version and the ready studies into the launcher, so that it needs no data files.
-set(COTENANT_COMMIT "")
+set(COTENANT_VERSION_TEXT "${PROJECT_VERSION}")
 find_package(Git QUIET)
 if(GIT_FOUND AND EXISTS "${PROJECT_SOURCE_DIR}/.git")
   execute_process(COMMAND "${GIT_EXECUTABLE}" rev-parse --git-path logs/HEAD --short=10 HEAD
@@ -7,7 +7,8 @@ if(GIT_FOUND AND EXISTS "${PROJECT_SOURCE_DIR}/.git")
     OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
   if(NOT failed)
     string(REPLACE "\n" ";" answers "${answers}")
-    list(POP_FRONT answers head_log COTENANT_COMMIT)
+    list(POP_FRONT answers head_log commit)
+    string(APPEND COTENANT_VERSION_TEXT "+${commit}")
     cmake_path(ABSOLUTE_PATH head_log BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
     if(EXISTS "${head_log}")
       set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${head_log}")

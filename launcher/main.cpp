@@ -5,7 +5,7 @@
 
 #include <fcntl.h>
 
-#include "launcher/commands/commands.hpp"
+#include "launcher/commands/cli/command_line.hpp"
 #include "launcher/commands/output/output_file.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/planning/study_file.hpp"
@@ -14,48 +14,6 @@
 
 namespace cotenant::launcher {
 namespace {
-
-int study_command(const launcher::options& options) {
-  if (options.list_studies) {
-    return list_studies_command(options);
-  }
-  if (options.files.size() != 1) {
-    throw input_error(
-        "study: give one ready study's name or one file; `launcher study --list` shows the ready "
-        "ones");
-  }
-  if (!options.show_study) {
-    return measure_command(options);
-  }
-  if (options.output.file) {
-    check_writable("out", *options.output.file, options.output.overwrite);
-  }
-  write_output(options.output.file,
-               [text = study_text(options.files.front())](std::ostream& out) { out << text; });
-  return exit_done;
-}
-
-int dispatch(const launcher::options& options) {
-  switch (options.command) {
-    case command_kind::run:
-      return measure_command(options);
-    case command_kind::compare:
-      return options.files.empty() ? measure_command(options) : compare_files_command(options);
-    case command_kind::study:
-      return study_command(options);
-    case command_kind::tune:
-      return tune_command(options);
-    case command_kind::report:
-      return report_command(options);
-    case command_kind::probe:
-      return probe_command(options);
-    case command_kind::devices:
-      return devices_command(options);
-    case command_kind::settings:
-      return settings_command(options);
-  }
-  return exit_bad_input;
-}
 
 void prepare_process() {
   // A closed pipe or a file size limit must come back as an error, so that workers are stopped in
@@ -84,8 +42,8 @@ int main(int argc, char** argv) {
   using namespace cotenant::launcher;
   prepare_process();
   try {
-    const auto given = parse_command_line({argv + 1, argv + argc});
-    return given ? dispatch(*given) : exit_done;
+    const auto parsed = parse_command_line({argv + 1, argv + argc});
+    return parsed ? parsed->command->run(parsed->invocation) : exit_done;
   } catch (const input_error& error) {
     return report_error(error, exit_bad_input);
   } catch (const interrupted& stop) {

@@ -13,7 +13,7 @@ endif()
 add_executable(cotenant-faulty-worker faulty/worker_main.cpp)
 target_link_libraries(cotenant-faulty-worker PRIVATE cotenant_on_host)
 
-cotenant_library(cotenant_fuzz_targets SOURCES fuzz/targets.cpp USES cotenant_launcher)
+cotenant_library(cotenant_fuzz_targets SOURCES fuzz/targets.cpp USES cotenant_test_support)
 if(COTENANT_SANITIZE MATCHES fuzzer)
   add_custom_target(fuzzers)
   foreach(target settings command_line study results)

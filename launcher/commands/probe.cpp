@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "analysis/report/sections/compose.hpp"
-#include "launcher/commands/commands.hpp"
 #include "launcher/commands/common/planning.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/procedures/probing.hpp"
@@ -11,10 +10,12 @@
 
 namespace cotenant::launcher {
 
-int probe_command(const launcher::options& options) {
+namespace {
+
+int probe_and_print(const measuring_options& options) {
   check_output(options.output);
   worker_launcher launcher;
-  results planned = plan_command(launcher, options);
+  results planned = plan_command(launcher, {}, options);
   const model::settings settings = planned.points.front().scenario.settings_of(0);
   if (planned.points.size() > 1 || settings.devices.size() > 1) {
     throw input_error("probe: it measures one device in one way; give each setting one value");
@@ -34,5 +35,32 @@ int probe_command(const launcher::options& options) {
                  options.output);
   return exit_done;
 }
+
+class probe_command final : public subcommand {
+ public:
+  [[nodiscard]] command_summary summary() const override {
+    return {.name = "probe", .help = "Measure what the device can do."};
+  }
+
+  [[nodiscard]] option_list options() override {
+    option_list all = setting_options(options_.choices, &setting_spec::sets_up_probes);
+    append(all, printing_options(options_.output, false));
+    append(all, results_options(options_.saving));
+    all.push_back(needless_option("quiet"));
+    return all;
+  }
+
+  int run(const launcher::invocation& invocation) override {
+    options_.complete(invocation);
+    return probe_and_print(options_);
+  }
+
+ private:
+  measuring_options options_{.saving = {.can_resume = false}};
+};
+
+}  // namespace
+
+std::unique_ptr<subcommand> make_probe_command() { return std::make_unique<probe_command>(); }
 
 }  // namespace cotenant::launcher

@@ -71,6 +71,7 @@ struct study {
   std::map<backend_kind, choice_list> per_backend;  ///< Replace `choices` on that back end.
   std::string by;                                   ///< Compare along this axis instead of by case.
   bool compare_cases = true;
+  bool must_compare = false;  ///< set_up_comparison is due once the command line's settings are in.
   std::optional<metric_kind> metric;
   double margin = default_margin;
 };

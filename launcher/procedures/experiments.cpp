@@ -83,25 +83,22 @@ std::vector<treatment> treatments_for(worker_launcher& launcher, const point& me
 }
 
 std::size_t add_arm(launcher::journal& journal, model::scenario scenario) {
-  const std::size_t index = journal.contents().points.size();
   const int repeats = std::max(scenario.common.repeats, fewest_repeats);
-  journal.add(point_record(
-      index,
-      {.role = point_role::experiment, .scenario = std::move(scenario), .repeats = repeats}));
-  return index;
+  return journal.add_point(
+      {.role = point_role::experiment, .scenario = std::move(scenario), .repeats = repeats});
 }
 
 }  // namespace
 
-void explain_points(worker_launcher& launcher, launcher::journal& journal, bool quiet) {
-  const results& so_far = journal.contents();
+void explain_points(const run_context& context) {
+  const results& so_far = context.results();
   // The report refers to the results, which adding points will move.
   std::vector<std::pair<std::size_t, std::vector<treatment>>> plans;
   const analysis::report report = analysis::analyse(so_far);
   plans.reserve(report.design.points.size());
   for (const std::size_t index : report.design.points) {
-    plans.emplace_back(index,
-                       treatments_for(launcher, so_far.points[index], report.findings[index]));
+    plans.emplace_back(
+        index, treatments_for(context.launcher, so_far.points[index], report.findings[index]));
   }
 
   std::set<std::size_t> arms;
@@ -109,16 +106,16 @@ void explain_points(worker_launcher& launcher, launcher::journal& journal, bool 
     for (treatment& each : treatments) {
       const auto& earlier = so_far.points[index].experiments;
       each.test.control = earlier.empty()
-                              ? add_arm(journal, workloads::as_run(so_far.points[index]))
+                              ? add_arm(context.journal, workloads::as_run(so_far.points[index]))
                               : earlier.front().control;
-      each.test.treated = add_arm(journal, std::move(each.scenario));
-      journal.add(experiment_record(index, each.test));
+      each.test.treated = add_arm(context.journal, std::move(each.scenario));
+      context.journal.add(experiment_record(index, each.test));
     }
     for (const experiment& test : so_far.points[index].experiments) {
       arms.insert({test.control, test.treated});
     }
   }
-  measure_points(launcher, journal, {arms.begin(), arms.end()}, quiet);
+  measure_points(context, {arms.begin(), arms.end()});
 }
 
 }  // namespace cotenant::launcher

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "launcher/storage/journal.hpp"
-#include "launcher/supervision/worker_launcher.hpp"
+#include "launcher/procedures/run_context.hpp"
 
 namespace cotenant::launcher {
 
 /// --explain: runs each suspect's remedy, interleaved with a fresh run of the unchanged point.
-void explain_points(worker_launcher& launcher, launcher::journal& journal, bool quiet);
+void explain_points(const run_context& context);
 
 }  // namespace cotenant::launcher

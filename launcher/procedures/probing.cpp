@@ -64,8 +64,7 @@ void probe_turns(worker_launcher& launcher, model::settings settings, device_pro
 
 class point_prober {
  public:
-  point_prober(worker_launcher& launcher, launcher::journal& journal)
-      : launcher_(&launcher), journal_(&journal) {}
+  explicit point_prober(const run_context& context) : context_(context) {}
 
   void probe_ceilings(const model::settings& settings, std::size_t rank, bool with_turns) {
     // The device itself, whatever this point does to it. In exclusive mode a site's daemon holds
@@ -77,22 +76,21 @@ class point_prober {
       plain.sharing = sharing_mode::processes;
     }
     const std::string label =
-        launcher_->devices().device(plain.backend, plain.devices.front()).label();
-    if (std::ranges::count(journal_->contents().runs.front().probes, label,
-                           &device_probe::device) != 0 ||
+        context_.launcher.devices().device(plain.backend, plain.devices.front()).label();
+    if (std::ranges::count(context_.results().runs.front().probes, label, &device_probe::device) !=
+            0 ||
         !tried_.insert(label).second) {
       return;
     }
     if (const auto found = attempt(plain, probe_depth::ceilings, with_turns)) {
-      journal_->add(probe_record(*found));
+      context_.journal.add(probe_record(*found));
     }
   }
 
   void probe_queues(std::size_t point, std::size_t tenant) {
-    const model::settings& settings =
-        journal_->contents().points[point].scenario.settings_of(tenant);
+    const model::settings& settings = context_.results().points[point].scenario.settings_of(tenant);
     // On HIP each masked stream has a queue of its own, outside the pool.
-    if (journal_->contents().points[point].queues_of(tenant) ||
+    if (context_.results().points[point].queues_of(tenant) ||
         (settings.masked() && settings.backend == backend_kind::hip)) {
       return;
     }
@@ -104,7 +102,7 @@ class point_prober {
       attempt(own, probe_depth::queues, false);
     }
     if (const auto count = queues_[workloads::identity_of(single_tenant(own))]) {
-      journal_->add(queues_record(point, tenant, *count));
+      context_.journal.add(queues_record(point, tenant, *count));
     }
   }
 
@@ -113,7 +111,7 @@ class point_prober {
                                       bool with_turns) {
     auto& queues = queues_[workloads::identity_of(single_tenant(settings))];
     try {
-      device_probe found = probe_device(*launcher_, settings, depth, with_turns);
+      device_probe found = probe_device(context_.launcher, settings, depth, with_turns);
       queues = found.hw_queues;
       return found;
     } catch (const std::runtime_error& error) {
@@ -123,8 +121,7 @@ class point_prober {
     }
   }
 
-  worker_launcher* launcher_;
-  launcher::journal* journal_;
+  run_context context_;
   std::set<std::string> tried_;
   std::map<std::string, std::optional<int>> queues_;
 };
@@ -154,11 +151,10 @@ device_probe probe_device(worker_launcher& launcher, const model::settings& sett
   return found;
 }
 
-void make_open_choices(worker_launcher& launcher, launcher::journal& journal,
-                       const std::vector<std::size_t>& points) {
-  point_prober prober{launcher, journal};
+void make_open_choices(const run_context& context, const std::vector<std::size_t>& points) {
+  point_prober prober{context};
   for (const std::size_t index : points) {
-    const model::point& planned = journal.contents().points[index];
+    const model::point& planned = context.results().points[index];
     for (std::size_t tenant = 0; !planned.refusal && tenant < planned.scenario.tenants.size();
          ++tenant) {
       const model::settings settings = planned.scenario.settings_of(tenant);
@@ -168,27 +164,25 @@ void make_open_choices(worker_launcher& launcher, launcher::journal& journal,
       }
       prober.probe_ceilings(settings, 0, false);
       const device_info& device =
-          launcher.devices().device(settings.backend, settings.devices.front());
+          context.launcher.devices().device(settings.backend, settings.devices.front());
       setting_changes chosen;
       try {
-        chosen =
-            workload.choose(settings, device, journal.contents().runs.front().probe_of(device));
+        chosen = workload.choose(settings, device, context.results().runs.front().probe_of(device));
       } catch (const std::runtime_error& error) {
         throw trial_failure(error.what());
       }
-      journal.add(choices_record(index, tenant, chosen));
+      context.journal.add(choices_record(index, tenant, chosen));
     }
   }
 }
 
-void probe_for_points(worker_launcher& launcher, launcher::journal& journal,
-                      const std::vector<std::size_t>& points) {
-  const auto& planned = journal.contents().points;
+void probe_for_points(const run_context& context, const std::vector<std::size_t>& points) {
+  const auto& planned = context.results().points;
   const bool any_take_turns = std::ranges::any_of(points, [&](std::size_t index) {
     return planned[index].scenario.worker_count() > 1 &&
            planned[index].scenario.common.sharing == sharing_mode::processes;
   });
-  point_prober prober{launcher, journal};
+  point_prober prober{context};
   for (const std::size_t index : points) {
     if (planned[index].refusal) {
       continue;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "launcher/storage/journal.hpp"
-#include "launcher/supervision/worker_launcher.hpp"
+#include "launcher/procedures/run_context.hpp"
+#include "model/results/probe.hpp"
+#include "model/scenario/job.hpp"
 
 namespace cotenant::launcher {
 
@@ -12,11 +13,9 @@ device_probe probe_device(worker_launcher& launcher, const model::settings& sett
 
 /// Records what the findings need and the journal lacks: each device's ceilings, and the hardware
 /// queues of each point. A probe that fails costs the findings, never the run.
-void probe_for_points(worker_launcher& launcher, launcher::journal& journal,
-                      const std::vector<std::size_t>& points);
+void probe_for_points(const run_context& context, const std::vector<std::size_t>& points);
 
 /// Chooses and records the settings that are still `auto`, probing the device if need be.
-void make_open_choices(worker_launcher& launcher, launcher::journal& journal,
-                       const std::vector<std::size_t>& points);
+void make_open_choices(const run_context& context, const std::vector<std::size_t>& points);
 
 }  // namespace cotenant::launcher

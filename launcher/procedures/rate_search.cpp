@@ -16,41 +16,35 @@ namespace {
 
 class rate_searcher {
  public:
-  rate_searcher(worker_launcher& launcher, const point& wanted, const machine_info& host,
-                std::size_t tenant, bool quiet)
-      : launcher_(&launcher),
-        host_(&host),
-        attempt_{.scenario = workloads::as_run(wanted)},
-        tenant_(tenant),
-        quiet_(quiet) {}
+  rate_searcher(const run_context& context, const point& wanted, std::size_t tenant)
+      : context_(context), attempt_{.scenario = workloads::as_run(wanted)}, tenant_(tenant) {}
 
   /// Runs fresh trials at a rate, or in a closed loop. Throws trial_failure.
   analysis::group_summary measure(std::optional<double> rate, int repeats) {
     attempt_.scenario.tenants[tenant_].settings.rate =
         rate ? load_rate{.rule = rate_rule::fixed, .qps = *rate} : load_rate{};
     attempt_.trials.clear();
-    if (!quiet_) {
+    if (!context_.quiet) {
       print_message(fmt::format("searching: {}",
                                 rate ? analysis::rounded_text(rate) + " QPS" : "closed loop"));
     }
     for (int repeat = 0; repeat < repeats; ++repeat) {
       if (const auto& error =
-              attempt_.trials.emplace_back(measure_trial(*launcher_, attempt_.scenario, repeat))
+              attempt_.trials
+                  .emplace_back(measure_trial(context_.launcher, attempt_.scenario, repeat))
                   .error) {
         throw trial_failure(*error);
       }
     }
-    return analysis::summarise(attempt_, *host_).tenants[tenant_];
+    return analysis::summarise(attempt_, context_.results().runs.front().machine).tenants[tenant_];
   }
 
   [[nodiscard]] const std::vector<trial>& last_trials() const { return attempt_.trials; }
 
  private:
-  worker_launcher* launcher_;
-  const machine_info* host_;
+  run_context context_;
   point attempt_;
   std::size_t tenant_;
-  bool quiet_;
 };
 
 /// The search's single trials are lucky as often as not, so its rate is lowered until all the
@@ -83,23 +77,22 @@ double highest_passing_rate(double capacity, const std::function<bool(double rat
   return passing > 0 ? passing : failing;
 }
 
-void search_rates(worker_launcher& launcher, launcher::journal& journal,
-                  const std::vector<std::size_t>& points, bool quiet) {
+void search_rates(const run_context& context, const std::vector<std::size_t>& points) {
   for (const std::size_t index : points) {
-    const point& wanted = journal.contents().points[index];
+    const point& wanted = context.results().points[index];
     const auto tenant = wanted.scenario.tenant_seeking_rate();
     if (!tenant || wanted.refusal || wanted.found_rate) {
       continue;
     }
-    rate_searcher search{launcher, wanted, journal.contents().machine_of(wanted), *tenant, quiet};
+    rate_searcher search{context, wanted, *tenant};
     try {
-      journal.add(rate_record(index, confirmed_rate(search, wanted.repeats)));
+      context.journal.add(rate_record(index, confirmed_rate(search, wanted.repeats)));
       for (const trial& each : search.last_trials()) {
-        journal.add(trial_record(index, each));
+        context.journal.add(trial_record(index, each));
       }
     } catch (const trial_failure& failure) {
-      print_message(fmt::format("launcher: a trial failed: {}", failure.what()));
-      journal.add(trial_record(index, {.error = failure.what()}));
+      print_message(fmt::format("context.launcher: a trial failed: {}", failure.what()));
+      context.journal.add(trial_record(index, {.error = failure.what()}));
     }
   }
 }

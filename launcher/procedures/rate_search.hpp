@@ -2,8 +2,7 @@
 
 #include <functional>
 
-#include "launcher/storage/journal.hpp"
-#include "launcher/supervision/worker_launcher.hpp"
+#include "launcher/procedures/run_context.hpp"
 
 namespace cotenant::launcher {
 
@@ -12,7 +11,6 @@ namespace cotenant::launcher {
 double highest_passing_rate(double capacity, const std::function<bool(double rate)>& meets);
 
 /// For each of these points with `rate max`: finds the rate, and records it with trials at it.
-void search_rates(worker_launcher& launcher, launcher::journal& journal,
-                  const std::vector<std::size_t>& points, bool quiet);
+void search_rates(const run_context& context, const std::vector<std::size_t>& points);
 
 }  // namespace cotenant::launcher

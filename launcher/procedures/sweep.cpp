@@ -23,21 +23,18 @@ constexpr int most_piloted_repeats = 50;
 
 class trial_series {
  public:
-  trial_series(worker_launcher& launcher, launcher::journal& journal, bool quiet)
-      : launcher_(&launcher),
-        journal_(&journal),
-        design_(analysis::design_of(journal.contents())),
-        quiet_(quiet) {}
+  explicit trial_series(const run_context& context)
+      : context_(context), design_(analysis::design_of(context.results())) {}
 
   /// Failures are recorded; each success goes to `keep`.
   void run(const std::string& noun, const std::vector<trial_slot>& slots,
            const std::function<void(std::size_t, trial)>& keep) {
-    const auto& points = journal_->contents().points;
+    const auto& points = context_.results().points;
     nanoseconds expected{};
     for (const trial_slot& slot : slots) {
       expected += expected_trial_time(points[slot.point].scenario);
     }
-    progress shown{noun, slots.size(), expected, quiet_};
+    progress shown{noun, slots.size(), expected, context_.quiet};
     for (const trial_slot& slot : slots) {
       const model::point& planned = points[slot.point];
       const std::string label = planned.role == point_role::main
@@ -50,7 +47,7 @@ class trial_series {
         continue;
       }
       shown.begin_step(label, expected_trial_time(planned.scenario));
-      trial measured = measure_trial(*launcher_, workloads::as_run(planned), slot.repeat);
+      trial measured = measure_trial(context_.launcher, workloads::as_run(planned), slot.repeat);
       if (!measured.error) {
         keep(slot.point, std::move(measured));
         continue;
@@ -58,17 +55,16 @@ class trial_series {
       shown.remark("launcher: a trial failed" + (label.empty() ? "" : " at " + label) + ": " +
                    *measured.error);
       failed_.insert(slot.point);
-      journal_->add(trial_record(slot.point, measured));
+      context_.journal.add(trial_record(slot.point, measured));
     }
   }
 
   [[nodiscard]] bool failed(std::size_t point) const { return failed_.contains(point); }
 
  private:
-  worker_launcher* launcher_;
-  launcher::journal* journal_;
+  run_context context_;
   analysis::design design_;
-  bool quiet_;
+
   std::set<std::size_t> failed_;
 };
 
@@ -132,15 +128,14 @@ std::vector<trial_slot> missing_trials(const results& so_far,
   return slots;
 }
 
-void measure_points(worker_launcher& launcher, launcher::journal& journal,
-                    const std::vector<std::size_t>& points, bool quiet) {
-  make_open_choices(launcher, journal, points);
-  search_rates(launcher, journal, points, quiet);
-  trial_series series{launcher, journal, quiet};
-  run_pilots(series, journal, points);
-  series.run("trial", missing_trials(journal.contents(), points),
+void measure_points(const run_context& context, const std::vector<std::size_t>& points) {
+  make_open_choices(context, points);
+  search_rates(context, points);
+  trial_series series{context};
+  run_pilots(series, context.journal, points);
+  series.run("trial", missing_trials(context.results(), points),
              [&](std::size_t index, const trial& measured) {
-               journal.add(trial_record(index, measured));
+               context.journal.add(trial_record(index, measured));
              });
 }
 

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "launcher/storage/journal.hpp"
-#include "launcher/supervision/worker_launcher.hpp"
+#include "launcher/procedures/run_context.hpp"
 
 namespace cotenant::launcher {
 
@@ -23,8 +22,7 @@ std::vector<trial_slot> missing_trials(const results& so_far,
 
 /// Runs and records them, after a pilot where there is a target-ci. A point stops at its first
 /// failure.
-void measure_points(worker_launcher& launcher, launcher::journal& journal,
-                    const std::vector<std::size_t>& points, bool quiet);
+void measure_points(const run_context& context, const std::vector<std::size_t>& points);
 
 /// The trials of a pilot.
 constexpr int pilot_trials = 5;

@@ -64,8 +64,8 @@ void check_traceable(const results& planned) {
   }
 }
 
-bool trace_points(worker_launcher& launcher, launcher::journal& journal) {
-  const results& so_far = journal.contents();
+bool trace_points(const run_context& context) {
+  const results& so_far = context.results();
   bool all_traced = true;
   for (std::size_t index = 0; index < so_far.points.size(); ++index) {
     const point& each = so_far.points[index];
@@ -75,13 +75,13 @@ bool trace_points(worker_launcher& launcher, launcher::journal& journal) {
     }
     std::optional<timeline> traced;
     try {
-      traced = trace_trial(launcher, shortened(summary));
+      traced = trace_trial(context.launcher, shortened(summary));
     } catch (const std::runtime_error& error) {
-      print_message(fmt::format("launcher: the traced trial failed: {}", error.what()));
+      print_message(fmt::format("context.launcher: the traced trial failed: {}", error.what()));
       all_traced = false;
     }
     if (traced) {
-      journal.add(trace_record(index, *traced));
+      context.journal.add(trace_record(index, *traced));
     }
   }
   return all_traced;

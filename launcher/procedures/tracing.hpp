@@ -1,7 +1,6 @@
 #pragma once
 
-#include "launcher/storage/journal.hpp"
-#include "launcher/supervision/worker_launcher.hpp"
+#include "launcher/procedures/run_context.hpp"
 
 namespace cotenant::launcher {
 
@@ -9,6 +8,6 @@ namespace cotenant::launcher {
 void check_traceable(const results& planned);
 
 /// --trace: records one short, uncounted trial of each measured point. False if one failed.
-bool trace_points(worker_launcher& launcher, launcher::journal& journal);
+bool trace_points(const run_context& context);
 
 }  // namespace cotenant::launcher

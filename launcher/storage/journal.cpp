@@ -145,6 +145,11 @@ void journal::add(const json& record) {
   append(dump_json(record) + '\n');
 }
 
+std::size_t journal::add_point(const point& planned) {
+  add(point_record(contents_.points.size(), planned));
+  return contents_.points.size() - 1;
+}
+
 void journal::append(const std::string& lines) {
   if (path_.empty()) {
     return;

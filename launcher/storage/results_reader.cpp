@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "launcher/storage/records.hpp"
+#include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
@@ -72,6 +73,20 @@ stored_results read_results(const std::string& path) {
     stored.contents.runs.front().source = path;
   }
   return stored;
+}
+
+results load_results(const std::string& path) {
+  stored_results stored = read_results(path);
+  if (stored.contents.runs.empty() ||
+      (stored.contents.points.empty() && stored.contents.runs.front().probes.empty() &&
+       !stored.contents.runs.front().part)) {
+    throw input_error(fmt::format("{}: the file holds no results", printable(path)));
+  }
+  if (stored.cut_short) {
+    print_message(
+        fmt::format("launcher: the last record of {} was cut short, and is left out", path));
+  }
+  return std::move(stored.contents);
 }
 
 }  // namespace cotenant::launcher

@@ -17,4 +17,7 @@ struct stored_results {
 /// Throws input_error with the file, the line and the cause.
 stored_results read_results(const std::string& path);
 
+/// The same for a file that is to be reported, which must hold something. Warns of a torn end.
+results load_results(const std::string& path);
+
 }  // namespace cotenant::launcher

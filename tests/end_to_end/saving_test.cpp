@@ -96,6 +96,8 @@ TEST_CASE_METHOD(workspace, "a resumed run replaces its own outputs, and no othe
   CHECK(run(resuming + "--out own.md").status == 0);
   CHECK(run(resuming + "--out notes.md").status == 2);
   CHECK(run(resuming + "--trace notes.md").status == 2);
+  write("host", "a word of the first command, but no output of it");
+  CHECK(run(resuming + "--out host").status == 2);
   CHECK(read("notes.md") == "precious");
 }
 

@@ -7,12 +7,13 @@
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/compose.hpp"
 #include "analysis/runs/merge.hpp"
-#include "launcher/commands/cli/options.hpp"
+#include "launcher/commands/cli/command_line.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "tests/support/builders.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 #include "workloads/settings_json.hpp"
@@ -62,10 +63,11 @@ void fuzz_command_line(std::string_view bytes) {
   if (std::ranges::any_of(words, only_prints) || bytes.find('\0') != std::string_view::npos) {
     return;
   }
-  const launcher::options options =
-      launcher::parse_command_line(words).value_or(launcher::options{});
+  launcher::parse_command_line(words);
+  const bool compares = words.front() == "compare";
+  const auto options = options_from({words.begin() + (compares ? 1 : 0), words.end()});
   launcher::study plan{.tenants = options.tenants, .choices = options.choices, .by = options.by};
-  if (options.command == launcher::command_kind::compare) {
+  if (compares) {
     launcher::set_up_comparison(plan);
   }
   plan_if_small(plan);

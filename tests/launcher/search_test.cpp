@@ -65,9 +65,8 @@ class made_up_device final : public launcher::evaluator {
   }
 
   launcher::search_result search(const std::string& flags) {
-    const launcher::search_space space{
-        plan_from(flags).points.front().scenario.settings_of(0),
-        launcher::parse_command_line(words_of(flags)).value_or(launcher::options{}).choices};
+    const launcher::search_space space{plan_from(flags).points.front().scenario.settings_of(0),
+                                       options_from(words_of(flags)).choices};
     return launcher::search_best(space, *this);
   }
 

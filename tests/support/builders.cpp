@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "launcher/commands/cli/command_line.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
@@ -32,14 +33,35 @@ workloads::pipeline_settings pipeline_of(const model::settings& settings) {
       .pipeline_of(settings);
 }
 
+launcher::measuring_options options_from(const std::vector<std::string>& arguments) {
+  struct recorder final : launcher::subcommand {
+    launcher::measuring_options stored;
+
+    [[nodiscard]] launcher::command_summary summary() const override {
+      return {.takes_program = true};
+    }
+    [[nodiscard]] launcher::option_list options() override {
+      launcher::option_list all = launcher::sweep_options(stored);
+      launcher::append(all, launcher::comparing_options(stored));
+      return all;
+    }
+    int run(const launcher::invocation& invocation) override {
+      stored.complete(invocation);
+      return 0;
+    }
+  } command;
+  command.run(launcher::parse_arguments(command, arguments).value_or(launcher::invocation{}));
+  return command.stored;
+}
+
 results plan_from(const std::string& command_line) {
-  const launcher::options options =
-      launcher::parse_command_line(words_of(command_line)).value_or(launcher::options{});
+  const bool compares = command_line.starts_with("compare");
+  const auto options = options_from(words_of(compares ? command_line.substr(7) : command_line));
   launcher::study plan{.tenants = options.tenants,
                        .choices = options.choices,
                        .by = options.by,
                        .metric = options.metric};
-  if (options.command == launcher::command_kind::compare) {
+  if (compares) {
     launcher::set_up_comparison(plan);
   }
   results planned = launcher::expand(plan);

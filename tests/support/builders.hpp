@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "launcher/commands/cli/options.hpp"
+#include "analysis/report/document.hpp"
+#include "launcher/commands/common/option_groups.hpp"
 #include "model/results/results.hpp"
 
 // Settings and results for tests, from as few words as possible.
@@ -19,6 +20,9 @@ model::settings settings_from(const std::string& assignments);
 
 /// The same, as the sliced pipeline reads them.
 workloads::pipeline_settings pipeline_of(const model::settings& settings);
+
+/// What `compare` makes of these arguments. Throws input_error.
+launcher::measuring_options options_from(const std::vector<std::string>& arguments);
 
 /// The plan of a command line, such as "compare --procs 1,2", before any device is asked.
 results plan_from(const std::string& command_line);

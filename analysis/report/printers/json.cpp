@@ -5,7 +5,6 @@
 
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/statistics/occupancy.hpp"
-#include "launcher/storage/records.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 #include "workloads/settings_json.hpp"

@@ -4,8 +4,9 @@
 #include <fmt/ranges.h>
 
 #include "launcher/built_in.hpp"
-#include "launcher/commands/cli/command_summary.hpp"
+#include "launcher/commands/cli/manuals.hpp"
 #include "launcher/commands/output/output.hpp"
+#include "launcher/commands/subcommand.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -75,18 +76,19 @@ std::string value_arms() {
 
 }  // namespace
 
-std::string bash_completion(const program_summary& program) {
+std::string bash_completion() {
   std::vector<std::string> commands;
   std::string flag_arms;
   std::string default_arm;
-  for (const command_summary& command : program.commands) {
-    commands.push_back(command.name);
-    std::vector<std::string> flags;
-    flags.reserve(command.flags.size() + 1);
-    for (const flag_summary& flag : command.flags) {
-      flags.push_back("--" + flag.name);
+  for (const auto& command : make_commands()) {
+    commands.push_back(command->summary().name);
+    std::vector<std::string> flags{"--help"};
+    for (const option_spec& option : command->options()) {
+      if (!option.help.empty()) {
+        flags.push_back("--" + option.name);
+      }
     }
-    flag_arms += case_arm(command.name, flags);
+    flag_arms += case_arm(commands.back(), flags);
     if (default_arm.empty()) {
       flags.emplace_back("--version");
       default_arm = case_arm("*", flags);

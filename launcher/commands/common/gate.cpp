@@ -9,7 +9,7 @@
 
 namespace cotenant::launcher {
 
-bool passes_gate(const analysis::report& report, const launcher::options& options) {
+bool passes_gate(const analysis::report& report, const measuring_options& options) {
   if (!options.tolerated_loss) {
     return true;
   }

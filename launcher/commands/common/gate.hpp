@@ -1,11 +1,11 @@
 #pragma once
 
 #include "analysis/report/report.hpp"
-#include "launcher/commands/cli/options.hpp"
+#include "launcher/commands/common/option_groups.hpp"
 
 namespace cotenant::launcher {
 
 /// Says why if --fail-if-slower was given and is missed.
-bool passes_gate(const analysis::report& report, const launcher::options& options);
+bool passes_gate(const analysis::report& report, const measuring_options& options);
 
 }  // namespace cotenant::launcher

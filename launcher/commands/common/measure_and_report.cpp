@@ -16,7 +16,7 @@ namespace cotenant::launcher {
 namespace {
 
 void announce_file(worker_launcher& launcher, const launcher::journal& journal,
-                   const launcher::options& options) {
+                   const measuring_options& options) {
   if (journal.path().empty()) {
     return;
   }
@@ -29,20 +29,32 @@ void announce_file(worker_launcher& launcher, const launcher::journal& journal,
   launcher.log_to(journal.path() + ".log");
 }
 
+/// The last value that a command line gives a flag.
+std::optional<std::string> value_of_flag(const std::vector<std::string>& words,
+                                         const std::string& name) {
+  std::optional<std::string> value;
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    if (word->starts_with("--" + name + '=')) {
+      value = word->substr(word->find('=') + 1);
+    } else if (*word == "--" + name && word + 1 != words.end()) {
+      value = *++word;
+    }
+  }
+  return value;
+}
+
 /// A resumed run replaces the outputs that its first command named, and no other file.
-void check_resumed_outputs(const launcher::options& options,
+void check_resumed_outputs(const measuring_options& options,
                            const std::vector<std::string>& first_command) {
   for (const auto& [flag, path] : {std::pair{"out", options.output.file},
                                    {"trace", options.trace_file},
                                    {"figures", options.output.figures_folder}}) {
-    const auto names_it = [&, target = path](const std::string& word) {
-      const std::string named = word.starts_with("--") ? word.substr(word.find('=') + 1) : word;
-      return target == (options.part && options.part->from_job
-                            ? path_for_part(named, options.part->part)
-                            : named);
-    };
+    auto named = value_of_flag(first_command, flag);
+    if (named && options.part && options.part->from_job) {
+      named = path_for_part(*named, options.part->part);
+    }
     if (std::error_code absent;
-        path && std::ranges::none_of(first_command, names_it) &&
+        path && path != named &&
         (std::filesystem::is_regular_file(*path, absent) || !entries_of(*path).empty())) {
       throw input_error(fmt::format(
           "{}: {} exists, and the run that is resumed did not write it; name another, or remove it",
@@ -77,7 +89,7 @@ bool misses_target(const analysis::point_summary& summary) {
   return false;
 }
 
-int status_of(const analysis::report& report, const launcher::options& options) {
+int status_of(const analysis::report& report, const measuring_options& options) {
   // A search may try what cannot run, and start from what misses its target.
   if (std::ranges::any_of(report.points, [](const analysis::point_summary& each) {
         return each.status == analysis::point_status::failed &&
@@ -96,7 +108,7 @@ int status_of(const analysis::report& report, const launcher::options& options) 
 
 }  // namespace
 
-void check_outputs(const launcher::options& options) {
+void check_outputs(const measuring_options& options) {
   check_output(options.output);
   if (options.trace_file) {
     check_writable("trace", *options.trace_file, options.output.overwrite);
@@ -104,8 +116,8 @@ void check_outputs(const launcher::options& options) {
 }
 
 int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results& planned,
-                       const launcher::options& options,
-                       const std::function<bool(worker_launcher&, launcher::journal&)>& measure) {
+                       const measuring_options& options,
+                       const std::function<bool(const run_context&)>& measure) {
   launcher::journal journal{planned, options.saving};
   if (options.saving.resume) {
     const run_header& stored = journal.contents().runs.front();
@@ -113,7 +125,8 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
                                                                         : stored.command);
   }
   announce_file(*launcher, journal, options);
-  const auto cut_short = until_stopped([&] { return measure(*launcher, journal); });
+  const auto cut_short = until_stopped(
+      [&] { return measure({.launcher = *launcher, .journal = journal, .quiet = options.quiet}); });
   launcher.reset();
 
   const analysis::report report = analysis::analyse(journal.contents());

@@ -8,6 +8,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "launcher/built_in.hpp"
 #include "launcher/cluster/division.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/study_file.hpp"
@@ -34,11 +35,7 @@ void scale_to_backend(study& plan, const choice_list& given, inventory& devices)
   plan.choices.set_all(plan.per_backend[devices.resolve(settings.backend)]);
 }
 
-study study_of(const launcher::options& options, inventory& devices) {
-  study plan;
-  if (options.command == command_kind::study) {
-    plan = parse_study(study_text(options.files.front()), options.files.front());
-  }
+study study_of(study plan, const measuring_options& options, inventory& devices) {
   scale_to_backend(plan, options.choices, devices);
   override_choices(plan, options.choices);
   if (plan.tenants.empty()) {
@@ -57,7 +54,7 @@ study study_of(const launcher::options& options, inventory& devices) {
     plan.metric = options.metric;
   }
   plan.margin = options.margin.value_or(plan.margin);
-  if (options.command == command_kind::compare) {
+  if (plan.must_compare) {
     set_up_comparison(plan);
   }
   return plan;
@@ -92,7 +89,7 @@ void note_devices(machine_info& machine, const model::scenario& scenario, invent
   }
 }
 
-void stamp_header(run_header& header, const launcher::options& options) {
+void stamp_header(run_header& header, const measuring_options& options) {
   std::random_device entropy;
   header.id = fmt::format("{:08x}{:08x}", entropy(), entropy());
   header.version = version_text();
@@ -103,8 +100,9 @@ void stamp_header(run_header& header, const launcher::options& options) {
 
 }  // namespace
 
-results plan_command(worker_launcher& launcher, const launcher::options& options) {
-  results planned = expand(study_of(options, launcher.devices()));
+results plan_command(worker_launcher& launcher, const study& base,
+                     const measuring_options& options) {
+  results planned = expand(study_of(base, options, launcher.devices()));
   if (options.tolerated_loss && planned.comparisons.empty()) {
     throw input_error(
         "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");

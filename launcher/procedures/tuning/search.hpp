@@ -8,13 +8,8 @@
 namespace cotenant::launcher {
 
 /// Where a search tries its candidates.
-class evaluator {
+class evaluator : public immovable {
  public:
-  evaluator() = default;
-  evaluator(const launcher::evaluator&) = delete;
-  launcher::evaluator& operator=(const launcher::evaluator&) = delete;
-  virtual ~evaluator() = default;
-
   [[nodiscard]] virtual bool admits(const model::settings& candidate) = 0;
 
   /// Runs one more short trial, and judges all of the candidate's together. Null if it failed.

@@ -18,26 +18,15 @@
 namespace cotenant::launcher {
 namespace {
 
-std::size_t add_point(launcher::journal& journal, const point& planned) {
-  const std::size_t index = journal.contents().points.size();
-  journal.add(point_record(index, planned));
-  return index;
-}
-
 class trial_evaluator final : public launcher::evaluator {
  public:
-  trial_evaluator(worker_launcher& launcher, launcher::journal& journal, model::settings start,
-                  time_budget& budget, bool quiet)
-      : launcher_(&launcher),
-        journal_(&journal),
-        start_(std::move(start)),
-        budget_(&budget),
-        quiet_(quiet) {}
+  trial_evaluator(const run_context& context, model::settings start, time_budget& budget)
+      : context_(context), start_(std::move(start)), budget_(&budget) {}
 
   bool admits(const model::settings& candidate) override {
     try {
       model::scenario scenario = single_tenant(candidate);
-      launcher_->admit(scenario);
+      context_.launcher.admit(scenario);
       return true;
     } catch (const input_error&) {
       return false;
@@ -46,19 +35,19 @@ class trial_evaluator final : public launcher::evaluator {
 
   std::optional<analysis::score> measure(const model::settings& candidate) override {
     const std::size_t index = point_of(candidate);
-    const point& tried = journal_->contents().points[index];
+    const point& tried = context_.results().points[index];
     const ipc::instant began = ipc::now();
     const trial measured = run_trial(index);
-    journal_->add(trial_record(index, measured));
+    context_.journal.add(trial_record(index, measured));
     const auto figures =
-        analysis::score_of(analysis::summarise(tried, journal_->contents().machine_of(tried)));
+        analysis::score_of(analysis::summarise(tried, context_.results().machine_of(tried)));
     const nanoseconds windows = tried.scenario.common.running_time();
     budget_->charge(candidate, std::max<nanoseconds>(ipc::now() - began - windows, {}),
                     figures ? figures->qps : 0);
     if (!figures) {
       print_message(fmt::format("launcher: a trial failed at {}: {}", label_of(candidate),
                                 measured.error.value_or("")));
-    } else if (!quiet_) {
+    } else if (!context_.quiet) {
       print_message(fmt::format("[{:3.0f} s] {} QPS, p99 {} ms: {}", to_seconds(budget_->spent()),
                                 analysis::rounded_text(figures->qps),
                                 analysis::rounded_text(figures->p99_ms), label_of(candidate)));
@@ -80,23 +69,23 @@ class trial_evaluator final : public launcher::evaluator {
         points_.try_emplace(workloads::identity_of(single_tenant(candidate)));
     if (is_new) {
       entry->second =
-          add_point(*journal_, {.role = point_role::candidate,
-                                .scenario = single_tenant(budget_->for_searching(candidate)),
-                                .repeats = 1});
+          context_.journal.add_point({.role = point_role::candidate,
+                                      .scenario = single_tenant(budget_->for_searching(candidate)),
+                                      .repeats = 1});
     }
     return entry->second;
   }
 
  private:
   trial run_trial(std::size_t index) {
-    const point& tried = journal_->contents().points[index];
+    const point& tried = context_.results().points[index];
     const auto repeat = static_cast<int>(tried.trials.size());
     try {
-      make_open_choices(*launcher_, *journal_, {index});
+      make_open_choices(context_, {index});
     } catch (const trial_failure& failure) {
       return {.repeat = repeat, .error = failure.what()};
     }
-    return measure_trial(*launcher_, workloads::as_run(tried), repeat);
+    return measure_trial(context_.launcher, workloads::as_run(tried), repeat);
   }
 
   [[nodiscard]] std::string label_of(const model::settings& candidate) const {
@@ -109,49 +98,48 @@ class trial_evaluator final : public launcher::evaluator {
     return changes.empty() ? "the start" : joined(changes, ", ");
   }
 
-  worker_launcher* launcher_;
-  launcher::journal* journal_;
+  run_context context_;
   model::settings start_;
   time_budget* budget_;
-  bool quiet_;
+
   std::map<std::string, std::size_t> points_;
 };
 
 }  // namespace
 
-void tune(worker_launcher& launcher, launcher::journal& journal, const search_space& space,
-          time_budget& budget, bool with_probes, bool quiet) {
-  trial_evaluator evaluator{launcher, journal, space.start(), budget, quiet};
+void tune(const run_context& context, const search_space& space, time_budget& budget,
+          bool with_probes) {
+  trial_evaluator evaluator{context, space.start(), budget};
   if (with_probes) {
-    probe_for_points(launcher, journal, {evaluator.point_of(space.start())});
+    probe_for_points(context, {evaluator.point_of(space.start())});
   }
   const search_result found = search_best(space, evaluator);
 
   const int repeats = budget.confirming_repeats(found.winner);
   const auto add_arm = [&](const std::string& name, model::settings settings) {
     settings.repeats = repeats;
-    return add_point(journal,
-                     {.case_name = name,
-                      .scenario = single_tenant(budget.for_confirming(std::move(settings))),
-                      .repeats = repeats});
+    return context.journal.add_point(
+        {.case_name = name,
+         .scenario = single_tenant(budget.for_confirming(std::move(settings))),
+         .repeats = repeats});
   };
   const bool improved = workloads::identity_of(single_tenant(found.winner)) !=
                         workloads::identity_of(single_tenant(space.start()));
   const std::vector arms{add_arm("start", space.start()),
                          add_arm(improved ? "tuned" : "start again", found.winner)};
-  journal.add(
+  context.journal.add(
       comparison_record({.baseline = arms[0], .candidate = arms[1], .by = std::string{by_tuning}}));
   if (with_probes) {
-    probe_for_points(launcher, journal, arms);
+    probe_for_points(context, arms);
   }
   const ipc::instant began = ipc::now();
-  measure_points(launcher, journal, arms, quiet);
+  measure_points(context, arms);
   const nanoseconds running = 2 * repeats * budget.for_confirming(space.start()).running_time();
   budget.exclude(std::max<nanoseconds>(ipc::now() - began - running, {}));
-  journal.add(search_record({.settings = space.searched(),
-                             .budget_s = to_seconds(budget.whole()),
-                             .spent_s = to_seconds(budget.spent()),
-                             .exhaustive = found.exhaustive}));
+  context.journal.add(search_record({.settings = space.searched(),
+                                     .budget_s = to_seconds(budget.whole()),
+                                     .spent_s = to_seconds(budget.spent()),
+                                     .exhaustive = found.exhaustive}));
 }
 
 }  // namespace cotenant::launcher

@@ -1,0 +1,25 @@
+#pragma once
+
+// What `--help` and the manual page say of the launcher as a whole.
+
+namespace cotenant::launcher {
+
+constexpr const char* examples =
+    R"(  launcher --procs 4 --streams 2                      one scenario
+  launcher --procs 1,2,4,8 --streams 1,2              a comma list is an axis: 8 points
+  launcher compare --procs 4 --size 16Ki              custom streams against the default stream
+  launcher compare --by sharing --sharing processes,mps --procs 4
+  launcher compare old.jsonl new.jsonl --fail-if-slower 5%
+  launcher --procs 4 --size 16Ki --explain            find the cause, and prove it
+  launcher --procs 4 --sharing mps -- python3 serve.py
+  launcher --tenant name=serving,size=16Ki,rate=100 --tenant name=batch,intensity=8000
+  launcher tune --procs 4 --size 16Ki                 search for the best settings
+  launcher study --list                               the ready studies
+  launcher study queue-sharing --out report.html
+  launcher report cotenant-results/*.jsonl --format latex)";
+
+constexpr const char* purpose = "what happens when several processes share one GPU, and why";
+constexpr const char* exit_statuses =
+    "0 done, 1 a trial failed, 2 bad input, 3 a gate or target was missed, 128+N signal N.";
+
+}  // namespace cotenant::launcher

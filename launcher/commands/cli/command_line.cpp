@@ -1,0 +1,187 @@
+#include "launcher/commands/cli/command_line.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "launcher/built_in.hpp"
+#include "launcher/commands/cli/about.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant::launcher {
+
+namespace {
+
+using word_list = std::vector<std::string>;
+using command_list = std::vector<std::unique_ptr<subcommand>>;
+
+void add_option(CLI::App& app, const option_spec& spec) {
+  const auto store = [&spec](const CLI::results_t& values) {
+    spec.store(values);
+    return true;
+  };
+  CLI::Option* const option =
+      app.add_option("--" + spec.name, store, spec.help)->type_name(spec.value);
+  if (spec.arity == option_arity::none) {
+    option->expected(0);
+  } else {
+    option->type_size(spec.arity == option_arity::optional ? 0 : 1, 1);
+  }
+  if (spec.arity != option_arity::one) {
+    option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+  if (spec.help.empty() || spec.is_setting) {
+    option->group(spec.is_setting ? "Settings [default]" : "");
+  }
+}
+
+std::string overview_footer() {
+  std::string text = "Commands:\n";
+  for (const auto& each : make_commands()) {
+    text += fmt::format("  {:<10}{}\n", each->summary().name, each->summary().help);
+  }
+  return fmt::format("{}\nExamples:\n{}\n\nExit status: {}", text, examples, exit_statuses);
+}
+
+[[noreturn]] void refuse_option(const std::string& word, const command_summary& summary,
+                                const option_list& options) {
+  const std::string typed = word.substr(0, word.find('='));
+  const std::string name =
+      canonical_name(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())));
+  if (const word_list takers = commands_taking(name);
+      !takers.empty() && std::ranges::count(takers, summary.name) == 0) {
+    throw input_error(fmt::format("{}: `launcher {}` does not take it; allowed with {}", name,
+                                  summary.name, joined(takers, ", ")));
+  }
+  word_list known{"help", "version"};
+  std::ranges::transform(options, std::back_inserter(known), &option_spec::name);
+  const auto nearest = nearest_name(name, known);
+  throw input_error(fmt::format("unknown option {}; {}", in_quotes(typed),
+                                nearest ? fmt::format("did you mean --{}?", *nearest)
+                                        : fmt::format("see `launcher {} --help`", summary.name)));
+}
+
+[[noreturn]] void refuse_word(const std::string& word, const command_summary& summary,
+                              bool command_named) {
+  word_list commands;
+  for (const auto& each : command_named ? command_list{} : make_commands()) {
+    commands.push_back(each->summary().name);
+  }
+  const auto nearest = nearest_name(word, commands);
+  throw input_error(fmt::format(
+      "unexpected word {}; {}", in_quotes(word),
+      nearest ? fmt::format("did you mean {}?", *nearest)
+              : fmt::format("see `launcher {}--help`", command_named ? summary.name + ' ' : "")));
+}
+
+/// Stores the options among these words, and returns the operands. Null after help or the version.
+std::optional<word_list> store_options(subcommand& command, const word_list& words,
+                                       bool command_named) {
+  const command_summary summary = command.summary();
+  const option_list options = command.options();
+  CLI::App app{command_named ? summary.help : fmt::format("cotenant: {}.", purpose),
+               command_named ? "launcher " + summary.name : "launcher"};
+  app.allow_extras();
+  app.set_version_flag(
+      "--version", fmt::format("cotenant {} (back ends: {})", version_text(), built_backends()));
+  if (!command_named) {
+    app.footer(overview_footer);
+  }
+  word_list operands;
+  if (!summary.operands.empty()) {
+    app.add_option(summary.operands, operands, summary.operands_help);
+  }
+  for (const option_spec& each : options) {
+    add_option(app, each);
+  }
+  try {
+    app.parse(word_list{words.rbegin(), words.rend()});
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    require(!app.remaining().empty(), printable(error.what()));
+  }
+  if (const word_list unknown = app.remaining(); !unknown.empty()) {
+    if (unknown.front().starts_with('-')) {
+      refuse_option(unknown.front(), summary, options);
+    }
+    refuse_word(unknown.front(), summary, command_named);
+  }
+  return operands;
+}
+
+/// The place of the first word that names a command and is no option's value, or the words' end.
+std::size_t place_of_command(const command_list& commands, const word_list& words) {
+  std::set<std::string> take_a_value;
+  std::set<std::string> command_names;
+  for (const auto& each : commands) {
+    command_names.insert(each->summary().name);
+    for (const option_spec& option : each->options()) {
+      if (option.arity == option_arity::one || option.arity == option_arity::repeated) {
+        take_a_value.insert("--" + option.name);
+      }
+    }
+  }
+  for (std::size_t at = 0; at < words.size() && words[at] != "--";
+       at += take_a_value.contains(words[at]) ? 2U : 1U) {
+    if (command_names.contains(canonical_name(words[at]))) {
+      return at;
+    }
+  }
+  return words.size();
+}
+
+std::optional<invocation> parse_parts(subcommand& command, const word_list& before,
+                                      const word_list& after, bool command_named) {
+  const command_summary summary = command.summary();
+  const auto dashes = std::ranges::find(after, "--");
+  const auto misplaced = store_options(command, before, command_named);
+  const auto operands =
+      misplaced ? store_options(command, {after.begin(), dashes}, command_named) : std::nullopt;
+  if (!misplaced || !operands) {
+    return std::nullopt;
+  }
+  if (!misplaced->empty()) {
+    refuse_word(misplaced->front(), summary, command_named);
+  }
+  require(!summary.needs_operands || !operands->empty(), summary.operands + " is required");
+  invocation parsed{.operands = *operands};
+  if (dashes != after.end()) {
+    parsed.program.assign(dashes + 1, after.end());
+    require(summary.takes_program && !parsed.program.empty(),
+            "command: after -- comes the program that run, compare, study or tune is to measure");
+  }
+  return parsed;
+}
+
+}  // namespace
+
+std::optional<invocation> parse_arguments(subcommand& command, const word_list& arguments) {
+  return parse_parts(command, {}, arguments, true);
+}
+
+std::optional<parsed_command> parse_command_line(const word_list& arguments) {
+  command_list commands = make_commands();
+  const auto name =
+      arguments.begin() + static_cast<std::ptrdiff_t>(place_of_command(commands, arguments));
+  const bool named = name != arguments.end();
+  auto& command = *std::ranges::find_if(commands, [&](const auto& each) {
+    return !named || each->summary().name == canonical_name(*name);
+  });
+  auto parsed =
+      named ? parse_parts(*command, {arguments.begin(), name}, {name + 1, arguments.end()}, true)
+            : parse_parts(*command, {}, arguments, false);
+  if (!parsed) {
+    return std::nullopt;
+  }
+  parsed->words = arguments;
+  parsed->words.insert(parsed->words.begin(), "launcher");
+  return parsed_command{.command = std::move(command), .invocation = std::move(*parsed)};
+}
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "launcher/commands/subcommand.hpp"
+
+namespace cotenant::launcher {
+
+struct parsed_command {
+  std::unique_ptr<subcommand> command;  ///< With its options stored.
+  launcher::invocation invocation;
+};
+
+/// Options mean the same before the command as after it, where they take precedence. Null if help
+/// or the version was asked for, which has then been printed. Throws input_error.
+std::optional<parsed_command> parse_command_line(const std::vector<std::string>& arguments);
+
+/// The same for a command that has been chosen already, and arguments without its name.
+std::optional<invocation> parse_arguments(subcommand& command,
+                                          const std::vector<std::string>& arguments);
+
+}  // namespace cotenant::launcher

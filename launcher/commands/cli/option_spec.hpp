@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace cotenant::launcher {
+
+/// How many values an option takes.
+enum class option_arity : std::uint8_t {
+  none,
+  one,
+  repeated,  ///< One each time that it is given.
+  optional,  ///< Like repeated, but the value may be left out, and is then empty.
+};
+
+/// One option of one command. Parsing, `--help`, the manual page and the completion all follow it.
+struct option_spec {
+  std::string name;   ///< Without its dashes.
+  std::string value;  ///< What it takes, or its default in brackets.
+  std::string help;   ///< Empty hides it.
+  option_arity arity = option_arity::one;
+  bool is_setting = false;
+  /// Throws input_error for a value that is not allowed.
+  std::function<void(const std::vector<std::string>&)> store;
+};
+
+using option_list = std::vector<option_spec>;
+
+option_spec flag_option(const std::string& name, std::string help, bool& target);
+option_spec value_option(std::string name, std::string value, std::string help,
+                         std::function<void(const std::string&)> store);
+/// A flag of the measuring commands that asks for what this command does anyway.
+option_spec needless_option(std::string name);
+/// An option of other commands, for which a cause is more help than "unknown option".
+option_spec refused_option(const std::string& name, const std::string& cause);
+
+void append(option_list& to, option_list more);
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,89 @@
+#include "launcher/commands/common/measure.hpp"
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "analysis/report/sections/setup.hpp"
+#include "launcher/cluster/device_claim.hpp"
+#include "launcher/commands/common/dry_run.hpp"
+#include "launcher/commands/common/measure_and_report.hpp"
+#include "launcher/commands/common/planning.hpp"
+#include "launcher/endings.hpp"
+#include "launcher/procedures/experiments.hpp"
+#include "launcher/procedures/probing.hpp"
+#include "launcher/procedures/progress.hpp"
+#include "launcher/procedures/sweep.hpp"
+#include "launcher/procedures/tracing.hpp"
+#include "launcher/supervision/time_estimates.hpp"
+#include "launcher/system/messages.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
+#include "workloads/settings_json.hpp"
+
+namespace cotenant::launcher {
+namespace {
+
+/// Whether this is a rank of a job, and nothing names the device that it is to use.
+bool takes_any_gpu(const results& planned, const measuring_options& options) {
+  const auto& devices = planned.runs.front().machine.devices;
+  return options.part && options.part->from_job && devices.size() == 1 &&
+         devices.front().index == 0 && options.choices.find("devices") == nullptr;
+}
+
+bool measure_plan(const run_context& context, const measuring_options& options) {
+  std::vector<std::size_t> points = analysis::design_of(context.results()).points;
+  const run_header& header = context.results().runs.front();
+  if (points.empty()) {
+    print_message(
+        "launcher: the study has fewer groups of points than parts, and none is left for this one");
+    return true;
+  }
+  const auto claims = header.part ? claim_devices(context.launcher, header.machine.devices)
+                                  : std::vector<ipc::descriptor>{};
+  if (!options.no_probe) {
+    probe_for_points(context, points);
+  }
+  for (std::size_t index = 0; const point& each : context.results().points) {
+    if (each.role == point_role::alone) {
+      points.push_back(index);
+    }
+    ++index;
+  }
+  measure_points(context, points);
+  if (options.explain) {
+    explain_points(context);
+  }
+  return !options.trace_file || trace_points(context);
+}
+
+}  // namespace
+
+int measure_study(const study& base, const measuring_options& options) {
+  check_outputs(options);
+  auto launcher = std::make_unique<worker_launcher>();
+  results planned = plan_command(*launcher, base, options);
+  if (takes_any_gpu(planned, options) &&
+      keep_to_own_gpu(launcher->devices()
+                          .status_of(planned.runs.front().machine.devices.front().backend)
+                          .devices,
+                      options.part.value_or(part_request{}).local_rank)) {
+    launcher.reset();  // it has listed the devices, and holds the signals
+    launcher = std::make_unique<worker_launcher>();
+    planned = plan_command(*launcher, base, options);
+  }
+  if (options.trace_file) {
+    check_traceable(planned);
+  }
+  if (options.dry_run) {
+    print_plan(planned, options.output);
+    return exit_done;
+  }
+  return measure_and_report(std::move(launcher), planned, options, [&](const run_context& context) {
+    return measure_plan(context, options);
+  });
+}
+
+}  // namespace cotenant::launcher

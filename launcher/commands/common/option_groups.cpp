@@ -1,0 +1,171 @@
+#include "launcher/commands/common/option_groups.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "launcher/storage/part_paths.hpp"
+#include "model/settings/codecs.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::launcher {
+
+void check_files_differ(
+    std::vector<std::string> inputs,
+    const std::vector<std::pair<std::string, std::optional<std::string>>>& outputs) {
+  const auto real = [](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::current_path() / path);
+  };
+  for (const auto& [flag, path] : outputs) {
+    if (!path) {
+      continue;
+    }
+    require(std::ranges::count(inputs, real(*path), real) == 0,
+            fmt::format("{}: this command uses {} for something else too; name another file", flag,
+                        in_quotes(*path)));
+    inputs.push_back(*path);
+  }
+}
+
+void measuring_options::complete(const launcher::invocation& invocation) {
+  words = invocation.words;
+  if (!invocation.program.empty()) {
+    choices.set(make_choice(
+        *std::ranges::find(workloads::setting_table(), setting_shape::words, &setting_spec::shape),
+        {invocation.program}));
+  }
+  require(!saving.no_save || (!saving.path && !saving.resume),
+          "no-save: it goes with neither --results nor --resume");
+  require(!explain || !no_probe, "no-probe: --explain needs the probes; give only one of the two");
+  require(!saving.resume || (!output.overwrite && !dry_run),
+          "resume: it goes with neither --overwrite nor --dry-run; `launcher report` shows what a "
+          "file lacks");
+  saving.overwrite = output.overwrite;
+  output.overwrite |= saving.resume;  // the same command, so the same output
+  for (auto* path : {&saving.path, &output.file, &output.figures_folder, &trace_file}) {
+    if (part && part->from_job && *path) {
+      **path = path_for_part(**path, part->part);
+    }
+  }
+  check_files_differ(invocation.operands,
+                     {{"results", saving.path}, {"trace", trace_file}, {"out", output.file}});
+}
+
+option_list setting_options(choice_list& choices, bool setting_spec::* only) {
+  option_list options;
+  for (const setting_spec& spec : workloads::setting_table()) {
+    if (only != nullptr && !(spec.*only)) {
+      continue;
+    }
+    const bool is_flag = spec.shape == setting_shape::flag;
+    const auto store = [&spec, &choices, is_flag](const setting_text& arguments) {
+      for (auto& each : choices_from_flag(
+               spec, is_flag && arguments == setting_text{""} ? setting_text{"true"} : arguments)) {
+        choices.set(std::move(each));
+      }
+    };
+    options.push_back({.name = spec.name,
+                       .value = fmt::format("[{}]", spec.default_text),
+                       .help = fmt::format("{} [{}]", spec.help, spec.allowed),
+                       .arity = is_flag ? option_arity::optional : option_arity::repeated,
+                       .is_setting = true,
+                       .store = store});
+  }
+  return options;
+}
+
+option_list printing_options(output_options& output, bool with_figures) {
+  const codec::choice<output_format> formats;
+  option_list options{
+      value_option("out", "FILE", "Write to a file, in the format of its extension.",
+                   [&](const std::string& text) { output.file = text; }),
+      value_option("format", "NAME", codec::choice<output_format>::allowed() + '.',
+                   [&output, formats](const std::string& text) {
+                     output.format = codec::parse_as("format", formats, text);
+                   })};
+  if (with_figures) {
+    options.push_back(value_option("figures", "DIR",
+                                   "Also write each figure as SVG and PDF, with its data.",
+                                   [&](const std::string& text) { output.figures_folder = text; }));
+  }
+  options.push_back(flag_option("overwrite", "Replace files that exist.", output.overwrite));
+  return options;
+}
+
+option_list listing_options(output_options& output, bool with_figures) {
+  option_list options = printing_options(output, with_figures);
+  append(options,
+         {needless_option("quiet"), needless_option("no-save"), needless_option("no-probe")});
+  return options;
+}
+
+option_list results_options(saving_options& saving) {
+  return {
+      value_option("results", "FILE",
+                   "Save the measurements here, instead of in a new file under cotenant-results/.",
+                   [&](const std::string& text) { saving.path = text; }),
+      flag_option("no-save", "Keep no results file.", saving.no_save)};
+}
+
+option_list progress_options(measuring_options& options) {
+  return {
+      flag_option("quiet", "Show no progress.", options.quiet),
+      flag_option("no-probe", "Do not measure the device's ceilings, on which most findings rest.",
+                  options.no_probe)};
+}
+
+option_list sweep_options(measuring_options& options) {
+  const auto add_tenants = [&options](const std::vector<std::string>& flags) {
+    for (const std::string& text : flags) {
+      const std::string name = read_tenant_flag(text, options.choices);
+      require(std::ranges::count(options.tenants, name) == 0,
+              "tenant: two are named " + in_quotes(name));
+      options.tenants.push_back(name);
+    }
+  };
+  option_list all = setting_options(options.choices);
+  all.push_back({.name = "tenant",
+                 .value = "name=NAME,SETTING=VALUE,...",
+                 .help = "A group of workers with settings of its own. Repeatable.",
+                 .arity = option_arity::repeated,
+                 .store = add_tenants});
+  append(all, printing_options(options.output, true));
+  append(all, results_options(options.saving));
+  append(all,
+         {flag_option("resume", "Run only the trials that the results file lacks.",
+                      options.saving.resume),
+          flag_option("explain",
+                      "Put each finding to the test, by running the point again without its cause.",
+                      options.explain)});
+  append(all, progress_options(options));
+  append(all, {value_option("trace", "FILE",
+                            "Write a timeline of one extra trial, which Perfetto opens.",
+                            [&](const std::string& text) { options.trace_file = text; }),
+               value_option("part", "N/M",
+                            "Run one part of the points. Under mpirun or Slurm, auto takes this "
+                            "rank's part, and with each every rank runs them all.",
+                            [&](const std::string& text) {
+                              options.part = read_part(text, inherited_environment());
+                            }),
+               flag_option("dry-run", "List the points and the expected time.", options.dry_run)});
+  return all;
+}
+
+option_list comparing_options(measuring_options& options) {
+  return {
+      value_option("by", "SETTING", "Compare along this axis; its first value is the baseline.",
+                   [&](const std::string& text) { options.by = axis_label(text); }),
+      value_option("metric", "NAME", "qps, p50 or p99 [p99 under a fixed rate, else qps].",
+                   [&](const std::string& text) {
+                     options.metric = codec::parse_as("metric", codec::choice<metric_kind>{}, text);
+                   }),
+      value_option("margin", "P%", "Ratios this close to 1 are the same [2%].",
+                   [&](const std::string& text) { options.margin = parse_margin("margin", text); }),
+      value_option("fail-if-slower", "P%", "Exit with 3 unless every interval excludes this loss.",
+                   [&](const std::string& text) {
+                     options.tolerated_loss = parse_margin("fail-if-slower", text);
+                   })};
+}
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,63 @@
+#pragma once
+
+// The options that several commands share.
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "launcher/cluster/job_rank.hpp"
+#include "launcher/commands/output/output.hpp"
+#include "launcher/commands/subcommand.hpp"
+#include "launcher/planning/study.hpp"
+#include "launcher/storage/journal.hpp"
+
+namespace cotenant::launcher {
+
+/// What the commands that measure are told. Each offers the groups below that it can act on.
+struct measuring_options {
+  std::vector<std::string> words;  ///< The command line as typed, for the results' header.
+  std::vector<std::string> tenants;
+  choice_list choices;
+  std::string by;
+  std::optional<metric_kind> metric;
+  std::optional<double> margin;
+  std::optional<double> tolerated_loss;  ///< --fail-if-slower
+  std::optional<part_request> part;
+  saving_options saving;
+  output_options output;
+  std::optional<std::string> trace_file;
+  bool explain = false;
+  bool no_probe = false;
+  bool dry_run = false;
+  bool quiet = false;
+
+  /// Once all options are stored: takes in the rest of the command line, and checks that they
+  /// agree.
+  void complete(const launcher::invocation& invocation);
+};
+
+/// An option for each setting, or for each that has this trait.
+option_list setting_options(choice_list& choices, bool setting_spec::* only = nullptr);
+
+/// --out, --format and --overwrite, and perhaps --figures.
+option_list printing_options(output_options& output, bool with_figures);
+/// The same for a command that neither measures nor saves.
+option_list listing_options(output_options& output, bool with_figures);
+
+/// --results and --no-save.
+option_list results_options(saving_options& saving);
+/// --quiet and --no-probe.
+option_list progress_options(measuring_options& options);
+/// All that `run` takes.
+option_list sweep_options(measuring_options& options);
+/// --by, --metric, --margin and --fail-if-slower.
+option_list comparing_options(measuring_options& options);
+
+/// Throws input_error if an output would replace one of the inputs, or another output.
+void check_files_differ(
+    std::vector<std::string> inputs,
+    const std::vector<std::pair<std::string, std::optional<std::string>>>& outputs);
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,68 @@
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "analysis/runs/merge.hpp"
+#include "launcher/commands/common/gate.hpp"
+#include "launcher/commands/common/measure.hpp"
+#include "launcher/storage/results_reader.hpp"
+
+namespace cotenant::launcher {
+
+namespace {
+
+int compare_files(const std::vector<std::string>& files, const measuring_options& options) {
+  require(
+      files.size() == 2,
+      fmt::format("compare: it takes two results files, old then new, but got {}", files.size()));
+  if (!options.by.empty() || options.choices.begin() != options.choices.end() ||
+      !options.tenants.empty() || options.saving.path || options.saving.resume || options.dry_run ||
+      options.explain || options.trace_file || options.part) {
+    throw input_error(
+        "compare: saved results are compared point by point, as they are; settings, --by and the "
+        "flags for measuring do not apply");
+  }
+  check_output(options.output);
+  results before = load_results(files[0]);
+  const results paired =
+      analysis::pair_results(std::move(before), load_results(files[1]), options.metric,
+                             options.margin.value_or(default_margin));
+  const analysis::report report = analysis::analyse(paired);
+  print_report(report, options.output);
+  return passes_gate(report, options) ? exit_done : exit_gate_missed;
+}
+
+class compare_command final : public subcommand {
+ public:
+  [[nodiscard]] command_summary summary() const override {
+    return {.name = "compare",
+            .help = "Compare stream kinds, any other setting, or two results files.",
+            .operands = "results-files",
+            .operands_help = "Two saved results, old then new, instead of measuring.",
+            .takes_program = true};
+  }
+
+  [[nodiscard]] option_list options() override {
+    option_list all = sweep_options(options_);
+    append(all, comparing_options(options_));
+    return all;
+  }
+
+  int run(const launcher::invocation& invocation) override {
+    options_.complete(invocation);
+    return invocation.operands.empty() ? measure_study({.must_compare = true}, options_)
+                                       : compare_files(invocation.operands, options_);
+  }
+
+ private:
+  measuring_options options_;
+};
+
+}  // namespace
+
+std::unique_ptr<subcommand> make_compare_command() { return std::make_unique<compare_command>(); }
+
+}  // namespace cotenant::launcher

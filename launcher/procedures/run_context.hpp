@@ -1,0 +1,17 @@
+#pragma once
+
+#include "launcher/storage/journal.hpp"
+#include "launcher/supervision/worker_launcher.hpp"
+
+namespace cotenant::launcher {
+
+/// What every procedure works with: the machine that runs trials, and the journal that keeps them.
+struct run_context {
+  worker_launcher& launcher;
+  launcher::journal& journal;
+  bool quiet = false;  ///< Show no progress.
+
+  [[nodiscard]] const model::results& results() const { return journal.contents(); }
+};
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,74 @@
+#include "launcher/commands/cli/command_line.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tests/support/builders.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace cotenant::testing {
+
+namespace {
+
+TEST_CASE("every option is accepted or refused alike before and after every command") {
+  const auto outcome_of = [](const std::vector<std::string>& words) -> std::string {
+    try {
+      return launcher::parse_command_line(words) ? "accepted" : "printed";
+    } catch (const input_error& error) {
+      return error.what();
+    }
+  };
+  std::map<std::string, std::vector<std::string>> samples;
+  for (const auto& command : launcher::make_commands()) {
+    for (const launcher::option_spec& option : command->options()) {
+      const bool takes_value = option.arity == launcher::option_arity::one ||
+                               option.arity == launcher::option_arity::repeated;
+      samples.try_emplace(option.name, words_of("--" + option.name + (takes_value ? " 1" : "")));
+    }
+  }
+  int refused = 0;
+  for (const auto& command : launcher::make_commands()) {
+    auto name =
+        words_of(command->summary().name + (command->summary().needs_operands ? " file" : ""));
+    for (const auto& [option, words] : samples) {
+      auto before = words;
+      before.insert(before.end(), name.begin(), name.end());
+      auto after = name;
+      after.insert(after.end(), words.begin(), words.end());
+      INFO(joined(before, " "));
+      CHECK(outcome_of(before) == outcome_of(after));
+      refused += outcome_of(before).find("does not take it") != std::string::npos ? 1 : 0;
+    }
+  }
+  CHECK(refused > 100);
+}
+
+TEST_CASE_METHOD(workspace,
+                 "a flag before a command that cannot act on it is refused, and nothing runs") {
+  const auto [arguments, cause] = GENERATE(Catch::Generators::table<std::string, const char*>(
+      {{"--part 2/2 probe",
+        "part: `launcher probe` does not take it; allowed with run, compare, study"},
+       {"--part 2/2 tune", "cannot be divided"},
+       {"--dry-run tune", "dry-run: `launcher tune` does not take it"},
+       {"--tenant name=a --tenant name=b tune", "one tenant"},
+       {"--resume tune", "cannot be resumed"},
+       {"--no-save run --results r.jsonl", "no-save:"},
+       {"--explain compare --no-probe", "no-probe:"},
+       {"stray compare", "unexpected word"}}));
+  const outcome result = run("--backend host " + arguments);
+  CHECK(result.status == 2);
+  CHECK_THAT(result.errors, contains(cause));
+  CHECK(launcher::entries_of(path()).empty());
+}
+
+TEST_CASE_METHOD(workspace, "a value that spells a command is a value") {
+  CHECK(run("--out report --backend host --refill --dry-run").status == 0);
+  CHECK_THAT(read("report"), contains("refill"));
+  CHECK(run_json("--refill Compare --backend host --dry-run").at("points").size() == 3);
+}
+
+}  // namespace
+
+}  // namespace cotenant::testing
