@@ -10,6 +10,8 @@ report analyse(const model::results& results) {
   for (const point& each : results.points) {
     result.cautions.push_back(
         cautions_for(result.points.emplace_back(summarise(each, results.machine_of(each)))));
+    result.occupancies.push_back(
+        each.trace ? std::optional{occupancy_of(*each.trace, each.scenario)} : std::nullopt);
   }
   for (const point_summary& each : result.points) {
     result.findings.push_back(each.source->role == point_role::main
@@ -17,6 +19,7 @@ report analyse(const model::results& results) {
                                   : std::vector<finding>{});
   }
   result.interferences = interference_of(results, result.points);
+  result.scaling = scaling_of(result.design, result.points);
   result.comparisons = compare_points(results.comparisons, result.points);
   result.tunings = tuning_outcomes(result.comparisons, result.points);
   result.divisions = divided_studies(results, result.points);

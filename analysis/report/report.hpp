@@ -7,6 +7,8 @@
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/parts.hpp"
 #include "analysis/statistics/comparison.hpp"
+#include "analysis/statistics/occupancy.hpp"
+#include "analysis/statistics/scaling.hpp"
 #include "analysis/statistics/slowdown.hpp"
 #include "analysis/statistics/summary.hpp"
 #include "analysis/statistics/tuning.hpp"
@@ -17,10 +19,15 @@ namespace cotenant::analysis {
 struct report {
   const model::results* source = nullptr;
   analysis::design design;
-  std::vector<point_summary> points;               ///< One for each of the source's.
-  std::vector<std::vector<std::string>> cautions;  ///< Same indexing.
-  std::vector<std::vector<finding>> findings;      ///< Same indexing.
-  std::vector<interference> interferences;         ///< Same indexing.
+
+  // Each of these has an entry for every point of the source.
+  std::vector<point_summary> points;
+  std::vector<std::vector<std::string>> cautions;
+  std::vector<std::vector<finding>> findings;
+  std::vector<interference> interferences;
+  std::vector<point_scaling> scaling;
+  std::vector<std::optional<occupancy>> occupancies;  ///< Null without a timeline.
+
   std::vector<comparison> comparisons;
   std::vector<tuning_outcome> tunings;
   std::vector<divided_study> divisions;

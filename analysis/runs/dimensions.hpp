@@ -25,7 +25,7 @@ struct dimension {
   std::string tenant;                  ///< Empty if all tenants have the same values.
 
   [[nodiscard]] resource_kind resource() const {
-    return spec != nullptr && tenant.empty() ? spec->resource : resource_kind::none;
+    return spec != nullptr ? spec->resource : resource_kind::none;
   }
 
   /// The distinct values at the given points, in order of appearance.

@@ -6,26 +6,39 @@
 namespace cotenant::analysis {
 namespace {
 
-/// The varying setting, other than `except`, with the highest rank above 0. Null if there is none.
+/// The varying setting, other than `except`, with the highest rank above 0. Resources go first, and
+/// then settings of all tenants before any tenant's own. Null if there is none.
 const dimension* highest_ranked(const analysis::design& design, int setting_spec::* rank,
                                 const dimension* except = nullptr) {
+  const auto order_of = [&](const dimension& each) {
+    return std::tuple{each.resource() != resource_kind::none, each.tenant.empty(),
+                      each.spec->*rank};
+  };
   const dimension* best = nullptr;
   for (const dimension& each : design.varying) {
-    if (each.spec != nullptr && each.tenant.empty() && &each != except &&
-        each.spec->*rank > (best != nullptr ? best->spec->*rank : 0)) {
+    if (each.spec != nullptr && each.spec->*rank > 0 && &each != except &&
+        (best == nullptr || order_of(each) > order_of(*best))) {
       best = &each;
     }
   }
   return best;
 }
 
+std::optional<std::size_t> tenant_named(const std::string& name, const point_summary& summary) {
+  const auto& tenants = summary.source->scenario.tenants;
+  const auto found = std::ranges::find(tenants, name, &tenant::name);
+  return found == tenants.end() ? std::nullopt
+                                : std::optional{static_cast<std::size_t>(found - tenants.begin())};
+}
+
 std::optional<double> amount_of(const dimension& axis, const point_summary& summary,
-                                std::size_t index) {
-  if (!summary.total.qps) {
-    return std::nullopt;
-  }
-  if (axis.name == "cus") {
-    return summary.workers.front().sample->cus.granted;
+                                std::size_t index, std::size_t tenant) {
+  // Units are asked for in shares and rounded, so only the worker knows how many it had.
+  if (axis.spec->name == "cus") {
+    const auto worker =
+        std::ranges::find(summary.workers, static_cast<int>(tenant),
+                          [](const worker_summary& each) { return each.sample->tenant; });
+    return worker->sample->cus.granted;
   }
   const std::string& text = axis.values[index];
   return text.find_first_not_of("0123456789") == std::string::npos
@@ -38,35 +51,35 @@ struct series_point {
   double qps;
   std::size_t point;
   bool rough;
+  scaling_step* step;
 };
 
-void scale_series(std::vector<scaling_step>& steps, std::vector<series_point> series,
-                  bool with_efficiency) {
+void scale_series(std::vector<series_point> series, bool with_efficiency) {
   std::ranges::stable_sort(series, {}, &series_point::amount);
   if (series.size() < 2 || series.front().qps <= 0) {
     return;
   }
   for (const series_point& each : series) {
-    const double speed_up = each.qps / series.front().qps;
-    steps[each.point].speed_up = speed_up;
+    const double speedup = each.qps / series.front().qps;
+    each.step->speedup = speedup;
     if (with_efficiency) {
-      steps[each.point].efficiency = speed_up * series.front().amount / each.amount;
+      each.step->efficiency = speedup * series.front().amount / each.amount;
     }
   }
   if (std::ranges::any_of(series, &series_point::rough)) {
     return;
   }
-  steps[series.back().point].still_rising = true;
+  series.back().step->still_rising = true;
   for (auto each = series.begin(); each->amount < series.back().amount; ++each) {
     if (std::none_of(each + 1, series.end(), [&](const series_point& later) {
           return later.qps > each->qps * (1 + worthwhile_gain);
         })) {
-      steps[each->point].levels_off = true;
-      steps[series.back().point].still_rising = false;
+      each->step->levels_off = true;
+      series.back().step->still_rising = false;
       const series_point& worst =
           *std::ranges::min_element(each, series.end(), {}, &series_point::qps);
       if (worst.qps < each->qps * (1 - (2 * worthwhile_gain))) {
-        steps[each->point].falls_to = worst.point;
+        each->step->falls_to = worst.point;
       }
       return;
     }
@@ -102,24 +115,54 @@ const dimension* cross_axis(const analysis::design& design) {
   return narrowest;
 }
 
-std::vector<scaling_step> scaling_of(const analysis::report& report) {
-  const dimension* const axis = main_axis(report.design);
-  if (axis == nullptr || axis->resource() == resource_kind::none) {
-    return {};
+const group_summary* scaled_group(const dimension& axis, const point_summary& summary) {
+  if (axis.tenant.empty()) {
+    return &summary.total;
   }
-  std::vector<scaling_step> steps(report.points.size());
-  for (const auto& group : report.design.groups({axis->name})) {
-    std::vector<series_point> series;
+  const auto tenant = tenant_named(axis.tenant, summary);
+  return tenant ? &summary.tenants[*tenant] : nullptr;
+}
+
+std::vector<point_scaling> scaling_of(const analysis::design& design,
+                                      std::span<const point_summary> points) {
+  std::vector<point_scaling> all;
+  for (const point_summary& each : points) {
+    all.push_back({.tenants = std::vector<scaling_step>(each.tenants.size())});
+  }
+  const dimension* const axis = main_axis(design);
+  if (axis == nullptr || axis->resource() == resource_kind::none) {
+    return all;
+  }
+  for (const auto& group : design.groups({axis->name})) {
+    // A series for each tenant by its name, and one without a name for `overall`.
+    std::map<std::string, std::vector<series_point>> series;
+    const auto add = [&](const std::string& name, std::size_t index, std::size_t tenant,
+                         const group_summary& figures, scaling_step& step) {
+      if (const auto amount =
+              figures.qps ? amount_of(*axis, points[index], index, tenant) : std::nullopt;
+          amount && figures.qps) {
+        series[name].push_back(
+            {*amount, figures.qps->mean, index, figures.qps->wider_than(rough_interval), &step});
+      }
+    };
     for (const std::size_t index : group) {
-      const point_summary& summary = report.points[index];
-      if (const auto amount = amount_of(*axis, summary, index); amount && summary.total.qps) {
-        series.push_back({*amount, summary.total.qps->mean, index,
-                          summary.total.qps->wider_than(rough_interval)});
+      const point_summary& summary = points[index];
+      for (std::size_t tenant = 0; const model::tenant& each : summary.source->scenario.tenants) {
+        if (axis->tenant.empty() || axis->tenant == each.name) {
+          add(each.name, index, tenant, summary.tenants[tenant], all[index].tenants[tenant]);
+        }
+        ++tenant;
+      }
+      if (const group_summary* const overall = scaled_group(*axis, summary)) {
+        add("", index, tenant_named(axis->tenant, summary).value_or(0), *overall,
+            all[index].overall);
       }
     }
-    scale_series(steps, std::move(series), axis->resource() == resource_kind::proportional);
+    for (auto& entry : series) {
+      scale_series(std::move(entry.second), axis->resource() == resource_kind::proportional);
+    }
   }
-  return steps;
+  return all;
 }
 
 }  // namespace cotenant::analysis

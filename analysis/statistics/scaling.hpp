@@ -1,9 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "analysis/report/report.hpp"
+#include "analysis/runs/dimensions.hpp"
+#include "analysis/statistics/summary.hpp"
 
 namespace cotenant::analysis {
 
@@ -13,20 +11,30 @@ constexpr double worthwhile_gain = 0.05;
 
 /// One point of a series that adds workers, streams, units or queues.
 struct scaling_step {
-  std::optional<double> speed_up;    ///< QPS over that of the series' smallest point.
+  std::optional<double> speedup;     ///< QPS over that of the series' smallest point.
   std::optional<double> efficiency;  ///< Speed-up per added worker or unit.
   bool levels_off = false;
   std::optional<std::size_t> falls_to;  ///< The worst later point, if it is clearly worse.
   bool still_rising = false;            ///< The last point of a series that does not level off.
 };
 
+/// How a point scales along the main axis. All is null if that axis is not a resource.
+struct point_scaling {
+  /// Along an axis of all tenants: of their total. Along one tenant's axis: of that tenant.
+  scaling_step overall;
+  std::vector<scaling_step> tenants;  ///< Null for a tenant whose own resource does not vary.
+};
+
 /// The dimension that runs down a table and along a figure. Null if nothing varies.
 const dimension* main_axis(const analysis::design& design);
-
 /// The dimension that runs across a table. Null unless at least two vary.
 const dimension* cross_axis(const analysis::design& design);
 
-/// A step for every point of the report, along its main axis; empty if that is not a resource.
-std::vector<scaling_step> scaling_of(const analysis::report& report);
+/// The workers whose QPS `overall` is about. Null if the point lacks the axis's tenant.
+const group_summary* scaled_group(const dimension& axis, const point_summary& summary);
+
+/// One for each of `points`.
+std::vector<point_scaling> scaling_of(const analysis::design& design,
+                                      std::span<const point_summary> points);
 
 }  // namespace cotenant::analysis

@@ -101,6 +101,7 @@ group_summary summarise_group(const std::vector<const trial*>& trials, std::size
     group.gb_per_s = group.qps->mean * demand->reported_bytes() / 1e9;
     group.crosses_link = demand->link_bytes() > 0;
   }
+  group.qps_per_worker = mean_of(qps).value_or(0) / static_cast<double>(count);
   group.fairness = mean_of(fairness);
   group.submit_share = mean_of(submit);
   group.cpu_cores_used = mean_of(cores);
@@ -168,6 +169,7 @@ point_summary summarise(const point& measured, const machine_info& machine) {
   point_summary summary{.source = &measured, .machine = &machine};
   set_status(summary);
   summary.tenants.resize(measured.scenario.tenants.size());
+  summary.adds_up = summary.tenants.size() == 1 || workloads::tenants_alike(measured.scenario);
   if (!summary.measured()) {
     return summary;
   }
@@ -183,9 +185,13 @@ point_summary summarise(const point& measured, const machine_info& machine) {
       summary.workers.push_back(summarise_worker(summary.trials, worker, demand));
     }
   }
+  if (const auto seeker = measured.scenario.tenant_seeking_rate();
+      seeker && summary.tenants[*seeker].target_met == true) {
+    summary.max_rate = measured.found_rate;
+  }
   if (summary.tenants.size() == 1) {
     summary.total = summary.tenants.front();
-  } else if (workloads::tenants_alike(measured.scenario)) {
+  } else if (summary.adds_up) {
     summary.total = summarise_group(summary.trials, 0, summary.workers.size(), summary.settings());
   }
   return summary;

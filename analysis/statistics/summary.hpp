@@ -32,6 +32,7 @@ struct worker_summary {
 /// The figures of a group of workers that do the same work.
 struct group_summary {
   std::optional<estimate> qps;
+  std::optional<double> qps_per_worker;
   std::optional<double> gb_per_s;
   bool crosses_link = false;  ///< GB/s counts bytes over the link, rather than in device memory.
   std::optional<double> fairness;
@@ -62,6 +63,8 @@ struct point_summary {
   group_summary total;               ///< Empty for unlike tenants, whose queries do not add up.
   std::vector<group_summary> tenants;
   std::vector<worker_summary> workers;
+  bool adds_up = true;             ///< The tenants are alike, so there is a total.
+  std::optional<double> max_rate;  ///< What `rate max` found, if its trials met the target.
 
   [[nodiscard]] bool measured() const { return !trials.empty(); }
   /// The first tenant's settings.

@@ -83,6 +83,8 @@ struct trial {
   std::vector<device_conditions> conditions;
 
   [[nodiscard]] double queries() const;
+  /// A count of queries as a rate over the window.
+  [[nodiscard]] double per_second(double count) const { return count / window_s; }
 };
 
 void to_json(json& object, const units_record& value);

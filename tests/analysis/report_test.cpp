@@ -1,10 +1,14 @@
 #include "analysis/report/report.hpp"
 
+#include <sstream>
+
 #include "analysis/causes/rules.hpp"
+#include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/conclusions.hpp"
 #include "analysis/report/sections/tables.hpp"
 #include "analysis/runs/merge.hpp"
 #include "analysis/runs/run_identity.hpp"
+#include "model/support/json.hpp"
 #include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
@@ -164,6 +168,36 @@ TEST_CASE("saved results are paired by their settings, in any order") {
   CHECK(analysis::differences_between(analysis::sheet_of(paired.runs[0]),
                                       analysis::sheet_of(paired.runs[1])) ==
         texts{"cuda:0 driver: 580 → 590"});
+}
+
+TEST_CASE("speed-up and efficiency reach JSON and CSV, along a tenant's axis too") {
+  // The workers of both tenants share these totals equally: a has 500, 1,000 and 1,200.
+  const results all =
+      measured_as("--tenant name=a,procs=1,2,4 --tenant name=b,size=4Ki", {1000, 1500, 1500});
+  const analysis::report report = analysis::analyse(all);
+  std::ostringstream out;
+  analysis::write_json(out, report);
+  const json printed = parse_json(out.str());
+  CHECK(printed.at("speedup_axis") == "a.procs");
+  const json& last = printed.at("points").at(2);
+  CHECK(last.at("speedup").get<double>() == Approx(2.4));
+  CHECK(last.at("tenants").at(0).at("efficiency").get<double>() == Approx(0.6));
+  CHECK(last.at("tenants").at(1).at("speedup").is_null());
+  const auto rows = split(analysis::to_csv(report), '\n');
+  const auto heads = split(rows.at(0), ',');
+  const auto column = static_cast<std::size_t>(std::ranges::find(heads, "speedup") - heads.end() +
+                                               std::ssize(split(rows.at(1), ',')));
+  CHECK(split(rows.at(1), ',').at(column) == "1.0");
+  CHECK_THAT(joined(analysis::conclusions_of(report), " "),
+             contains("a's QPS is still rising at a.procs 4"));
+}
+
+TEST_CASE("along an axis of all tenants, each has its own speed-up") {
+  const results all =
+      measured_as("--procs 1,2 --tenant name=a --tenant name=b,size=4Ki", {1000, 1500});
+  const analysis::point_scaling scaling = analysis::analyse(all).scaling.at(1);
+  CHECK_FALSE(scaling.overall.speedup);
+  CHECK(scaling.tenants.at(1).efficiency.value_or(0) == Approx(0.75));
 }
 
 }  // namespace

@@ -188,13 +188,13 @@ figure shares(const analysis::report& report, const panel& at) {
   return result;
 }
 
-figure timeline_figure(const timeline& traced, const model::scenario& scenario,
+figure timeline_figure(const timeline& traced, const occupancy& used, int workers,
                        const std::string& where) {
   constexpr std::size_t most_rows = 16;
   // About three queries of each worker.
-  const occupancy used = occupancy_of(traced, scenario);
+
   const double query_us = used.measured_us.value_or(HUGE_VAL);
-  const double shown_us = std::min(3 * query_us * scenario.worker_count() * used.in_flight,
+  const double shown_us = std::min(3 * query_us * workers * used.in_flight,
                                    static_cast<double>(traced.length_ns) / 1e3);
   figure result{.name = "timeline",
                 .caption = caption_at(traced.exact ? "Timeline of each stream"
@@ -280,7 +280,8 @@ std::vector<figure> figures_of(const analysis::report& report) {
     if (!each.trace) {
       continue;
     }
-    figure drawn = timeline_figure(*each.trace, each.scenario, report.design.label(index));
+    figure drawn = timeline_figure(*each.trace, report.occupancies[index].value_or(occupancy{}),
+                                   each.scenario.worker_count(), report.design.label(index));
     if (report.design.points.size() > 1) {
       drawn.name += fmt::format("-{}", index + 1);
     }

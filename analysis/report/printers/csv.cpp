@@ -97,7 +97,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
               {"qps", group.qps ? json(group.qps->mean) : json()},
               {"qps_ci95_low", range ? json(std::max(range->low, 0.0)) : json()},
               {"qps_ci95_high", range ? json(range->high) : json()},
-              {"qps_per_worker", group.qps ? json(group.qps->mean / settings.procs) : json()},
+              {"qps_per_worker", as_json(group.qps_per_worker)},
               {"p50_ms", as_json(group.latency.quantile_ms(0.5))},
               {"p99_ms", as_json(group.latency.quantile_ms(0.99))},
               {"max_ms", as_json(group.latency.quantile_ms(1))},
@@ -114,6 +114,8 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
   const finding* const limit = main_finding(report.findings[index], tenant);
   row["limit"] = limit != nullptr ? as_json(limit->kind) : json();
   row["limit_share"] = limit != nullptr ? as_json(limit->share) : json();
+  const scaling_step& step = report.scaling[index].tenants[tenant];
+  row.update({{"speedup", as_json(step.speedup)}, {"efficiency", as_json(step.efficiency)}});
   add_settings(row, settings, false);
   return row;
 }

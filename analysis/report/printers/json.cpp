@@ -52,11 +52,11 @@ json group_json(const group_summary& group) {
 json trial_json(const trial& each) {
   json object = each;
   object["queries"] = each.error ? json() : json(each.queries());
-  object["qps"] = each.error ? json() : json(each.queries() / each.window_s);
+  object["qps"] = each.error ? json() : json(each.per_second(each.queries()));
   for (std::size_t index = 0; index < each.workers.size(); ++index) {
     json& worker = object["workers"][index];
     worker.erase("latency");
-    worker["qps"] = each.workers[index].queries / each.window_s;
+    worker["qps"] = each.per_second(each.workers[index].queries);
     worker["latency_ms"] = latency_json(each.workers[index].latency);
   }
   return object;
@@ -93,11 +93,15 @@ json finding_json(const finding& found, const model::scenario& scenario) {
   return object;
 }
 
-json timeline_json(const point& source) {
-  if (!source.trace) {
+json scaling_json(const scaling_step& step) {
+  return {{"speedup", as_json(step.speedup)}, {"efficiency", as_json(step.efficiency)}};
+}
+
+json timeline_json(const point& source, const std::optional<occupancy>& occupied) {
+  if (!source.trace || !occupied) {
     return nullptr;
   }
-  const occupancy used = occupancy_of(*source.trace, source.scenario);
+  const occupancy& used = *occupied;
   const bool exact = source.trace->exact;
   return {{"exact", exact},
           {"engines_busy", exact ? json(used.engines_busy) : json()},
@@ -119,9 +123,8 @@ json point_json(const analysis::report& report, std::size_t index) {
     object["fairness"] = as_json(effects.fairness);
   }
   object["weighted_speedup"] = as_json(effects.weighted_speedup);
-  const auto seeker = source.scenario.tenant_seeking_rate();
-  object["max_rate"] =
-      seeker && summary.tenants[*seeker].target_met == true ? as_json(source.found_rate) : json();
+  object["max_rate"] = as_json(summary.max_rate);
+  object.update(scaling_json(report.scaling[index].overall));
   object["overloaded"] = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
   for (std::size_t number = 0; const tenant& each : source.scenario.tenants) {
     const model::settings settings = source.scenario.settings_of(number);
@@ -136,6 +139,7 @@ json point_json(const analysis::report& report, std::size_t index) {
           {"taper", pattern->taper}};
     }
     added.update(group_json(summary.tenants[number]));
+    added.update(scaling_json(report.scaling[index].tenants[number]));
     const tenant_slowdown& slowdown = effects.tenants[number++];
     added.update({{"alone", slowdown.alone != nullptr ? group_json(*slowdown.alone) : json()},
                   {"qps_slowdown", as_json(slowdown.qps)},
@@ -146,12 +150,12 @@ json point_json(const analysis::report& report, std::size_t index) {
   for (const finding& each : report.findings[index]) {
     object["findings"].push_back(finding_json(each, source.scenario));
   }
-  object["timeline"] = timeline_json(source);
+  object["timeline"] = timeline_json(source, report.occupancies[index]);
   object["trials"] = json::array();
-  const bool adds_up = workloads::tenants_alike(source.scenario);
+
   for (const trial& each : source.trials) {
     json& added = object["trials"].emplace_back(trial_json(each));
-    if (!adds_up) {
+    if (!summary.adds_up) {
       added["qps"] = added["queries"] = nullptr;
     }
   }
@@ -246,6 +250,10 @@ void write_json(std::ostream& out, const analysis::report& report) {
   const run_header& first = report.source->runs.front();
   out << "{\n  \"schema\": " << results_schema << ",\n  \"title\": " << dump_json(first.title)
       << ",\n  \"machine\": " << dump_json(first.machine);
+  const dimension* const axis = main_axis(report.design);
+  out << ",\n  \"speedup_axis\": "
+      << dump_json(axis != nullptr && axis->resource() != resource_kind::none ? json(axis->name)
+                                                                              : json());
   write_array(out, "runs", report.source->runs, [](const run_header& run) {
     json object = run;
     object["probes"] = run.probes;

@@ -70,8 +70,7 @@ void conclude_comparisons(std::vector<std::string>& sentences, const analysis::r
 }
 
 void conclude_scaling(std::vector<std::string>& sentences, const analysis::report& report) {
-  const auto steps = scaling_of(report);
-  if (steps.empty()) {
+  if (main_axis(report.design) == nullptr) {
     return;
   }
   const dimension& axis = *main_axis(report.design);
@@ -79,19 +78,22 @@ void conclude_scaling(std::vector<std::string>& sentences, const analysis::repor
   if (groups.size() > most_sentences) {
     return;
   }
+  const auto qps_at = [&](std::size_t index) {
+    return estimate_text(scaled_group(axis, report.points[index])->qps);
+  };
   for (const auto& group : groups) {
     for (const std::size_t at : group) {
-      if (!steps[at].levels_off && !steps[at].still_rising) {
+      const scaling_step& step = report.scaling[at].overall;
+      if (!step.levels_off && !step.still_rising) {
         continue;
       }
-      std::string sentence =
-          fmt::format("QPS {} {}, where it is {}.",
-                      steps[at].levels_off ? "stops rising at" : "is still rising at",
-                      named_value(axis, at), estimate_text(report.points[at].total.qps));
-      if (const auto worst = steps[at].falls_to) {
-        sentence +=
-            fmt::format(" It falls to {} at {}.", estimate_text(report.points[*worst].total.qps),
-                        named_value(axis, *worst));
+      std::string sentence = fmt::format("{}QPS {} {}, where it is {}.",
+                                         axis.tenant.empty() ? "" : axis.tenant + "'s ",
+                                         step.levels_off ? "stops rising at" : "is still rising at",
+                                         named_value(axis, at), qps_at(at));
+      if (step.falls_to) {
+        sentence += fmt::format(" It falls to {} at {}.", qps_at(*step.falls_to),
+                                named_value(axis, *step.falls_to));
       }
       sentences.push_back(at_place(report.design.label(at, {axis.name}), sentence));
     }

@@ -154,7 +154,7 @@ table occupancy_table(const analysis::report& report) {
     if (!each.trace) {
       continue;
     }
-    const occupancy used = occupancy_of(*each.trace, each.scenario);
+    const occupancy used = report.occupancies[index].value_or(occupancy{});
     const bool exact = each.trace->exact && each.trace->length_ns > 0;
     auto& cells = result.rows.emplace_back(
         1, report.design.varying.empty() ? "this" : report.design.label(index));

@@ -56,11 +56,14 @@ std::string qps_cell(const point_summary& summary, const group_summary& group) {
 class scaling_columns {
  public:
   explicit scaling_columns(const analysis::report& report)
-      : steps_(scaling_of(report)), axis_(main_axis(report.design)) {
-    speed_up_ = std::ranges::any_of(
-        steps_, [](const scaling_step& step) { return step.speed_up.has_value(); });
-    efficiency_ = std::ranges::any_of(
-        steps_, [](const scaling_step& step) { return step.efficiency.has_value(); });
+      : points_(&report.scaling), axis_(main_axis(report.design)) {
+    for (const point_scaling& point : report.scaling) {
+      for (const scaling_step& step : point.tenants) {
+        speed_up_ |= step.speedup.has_value();
+        efficiency_ |= step.efficiency.has_value();
+        levels_off_ |= step.levels_off;
+      }
+    }
   }
 
   void add_headings(table& to, const std::string& group) const {
@@ -72,11 +75,11 @@ class scaling_columns {
     }
   }
 
-  void add_cells(row& to, std::optional<std::size_t> point) const {
-    const scaling_step step = point && !steps_.empty() ? steps_[*point] : scaling_step{};
+  void add_cells(row& to, std::optional<std::size_t> point, std::size_t tenant = 0) const {
+    const scaling_step step = point ? points_->at(*point).tenants.at(tenant) : scaling_step{};
     if (speed_up_) {
       to.push_back(fmt::format("{}{}", step.levels_off ? "† " : "",
-                               step.speed_up ? fmt::format("{:.2f}", *step.speed_up) : "-"));
+                               step.speedup ? fmt::format("{:.2f}", *step.speedup) : "-"));
     }
     if (efficiency_) {
       to.push_back(percent_text(step.efficiency));
@@ -84,17 +87,18 @@ class scaling_columns {
   }
 
   void add_notes(table& to) const {
-    if (std::ranges::any_of(steps_, &scaling_step::levels_off)) {
+    if (levels_off_) {
       to.notes.push_back(fmt::format("† From here on, raising {} gains {} at most.", axis_->name,
                                      percent_text(worthwhile_gain)));
     }
   }
 
  private:
-  std::vector<scaling_step> steps_;
+  const std::vector<point_scaling>* points_;
   const dimension* axis_;
   bool speed_up_ = false;
   bool efficiency_ = false;
+  bool levels_off_ = false;
 };
 
 /// A number needs its setting's name, and a word does not.
@@ -213,7 +217,7 @@ table point_table(const analysis::report& report) {
       }
       cells.push_back(qps_cell(summary, group));
       if (with_scaling) {
-        scaling.add_cells(cells, index);
+        scaling.add_cells(cells, index, tenant);
       }
       std::ranges::move(latency_cells(group.latency), std::back_inserter(cells));
       extend(cells, {rounded_text(group.gb_per_s), rounded_text(group.fairness)});
