@@ -20,6 +20,24 @@ const std::vector<std::unique_ptr<workload_spec>>& listed_specs() {
   return specs;
 }
 
+class unknown_workload final : public workload_spec {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "unknown"; }
+  [[nodiscard]] std::string_view summary() const override { return "from a later release"; }
+};
+
+/// Makes a carried text take the place of a setting's own value.
+setting_spec with_carrying(setting_spec spec) {
+  spec.applies = [name = spec.name, otherwise = spec.applies](const model::settings& settings) {
+    return settings.carried.contains(name) || otherwise(settings);
+  };
+  spec.get = [name = spec.name, otherwise = spec.get](const model::settings& settings) {
+    const auto found = settings.carried.find(name);
+    return found != settings.carried.end() ? found->second.text : otherwise(settings);
+  };
+  return spec;
+}
+
 /// The names that `workload` takes: of those that no setting of their own selects.
 struct workload_name {
   std::vector<std::string> choices;
@@ -77,6 +95,7 @@ std::vector<setting_spec> collect_settings() {
         return std::ranges::count(among, &workload_of(settings)) != 0 && condition(settings);
       };
     }
+    spec = with_carrying(std::move(spec));
   }
   std::ranges::stable_sort(
       table, {}, [](const setting_spec& spec) { return spec.column == 0 ? INT_MAX : spec.column; });
@@ -86,6 +105,10 @@ std::vector<setting_spec> collect_settings() {
 }  // namespace
 
 const workload_spec& workload_of(const tenant_settings& settings) {
+  static const unknown_workload unknown;
+  if (!settings.understood()) {
+    return unknown;
+  }
   const auto& specs = listed_specs();
   auto found =
       std::ranges::find_if(specs, [&](const auto& each) { return each->is_implied(settings); });
@@ -106,6 +129,25 @@ bool any_workload(const model::scenario& scenario, bool workload_traits::* trait
 
 const std::vector<setting_spec>& setting_table() {
   static const std::vector<setting_spec> table = collect_settings();
+  return table;
+}
+
+std::vector<setting_spec> settings_in(std::span<const point> points) {
+  std::vector<setting_spec> table = setting_table();
+  for (const point& each : points) {
+    for (const tenant& one : each.scenario.tenants) {
+      for (const auto& entry : one.settings.carried) {
+        if (std::ranges::count(table, entry.first, &setting_spec::name) == 0) {
+          // It may change the work, so points that differ in it are not ranked.
+          table.push_back(
+              with_carrying({.name = entry.first,
+                             .applies = [](const model::settings&) { return false; },
+                             .effect = work_effect::changes,
+                             .get = [](const model::settings&) { return setting_text{}; }}));
+        }
+      }
+    }
+  }
   return table;
 }
 

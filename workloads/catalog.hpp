@@ -6,10 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "model/results/results.hpp"
 #include "workloads/workload_spec.hpp"
 
 namespace cotenant::workloads {
 
+/// For settings that are not understood, a workload of which nothing is known.
 const workload_spec& workload_of(const tenant_settings& settings);
 
 /// Whether any tenant's workload has this trait.
@@ -19,6 +21,9 @@ bool any_workload(const model::scenario& scenario, bool workload_traits::* trait
 /// The core settings and every workload's own, in the order in which output lists them.
 const std::vector<setting_spec>& setting_table();
 std::vector<std::string> setting_names();
+
+/// The table, followed by the settings of a later release that these points carry.
+std::vector<setting_spec> settings_in(std::span<const point> points);
 
 /// Null if there is none. Case, and `_` for `-`, do not matter.
 const setting_spec* find_setting(std::string_view name);

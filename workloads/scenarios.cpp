@@ -68,16 +68,19 @@ std::string identity_of(const model::scenario& scenario) {
         identity.push_back(value_json(spec, settings));
       }
     }
+    for (const auto& [name, carried] : settings.carried) {
+      identity.push_back({name, carried.stored});
+    }
   }
   return dump_json(identity);
 }
 
 bool tenants_alike(const model::scenario& scenario) {
   const auto tenants = scenario.all_settings();
-  const auto paced_alike = [&](const model::settings& each) {
-    return each.paced() == tenants.front().paced();
+  const auto loaded_alike = [&](const model::settings& each) {
+    return each.paced() == tenants.front().paced() && each.carried == tenants.front().carried;
   };
-  return std::ranges::all_of(tenants, paced_alike) &&
+  return std::ranges::all_of(tenants, loaded_alike) &&
          std::ranges::all_of(setting_table(), [&](const setting_spec& spec) {
            return spec.effect == work_effect::none || tenants_agree_in(spec, tenants);
          });

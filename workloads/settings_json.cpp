@@ -10,6 +10,9 @@ std::string scalar_text(const json& value) {
 }
 
 json value_json(const setting_spec& spec, const model::settings& settings) {
+  if (const auto found = settings.carried.find(spec.name); found != settings.carried.end()) {
+    return parse_json(found->second.stored);
+  }
   return std::visit([](const auto& value) { return json(value); }, spec.stored(settings));
 }
 
@@ -18,20 +21,45 @@ json settings_json(const model::settings& settings) {
   for (const setting_spec& spec : setting_table()) {
     object[spec.name] = spec.applies(settings) ? value_json(spec, settings) : json(nullptr);
   }
+  for (const auto& [name, carried] : settings.carried) {
+    object[name] = parse_json(carried.stored);
+  }
   return object;
 }
 
 model::settings read_settings(const json& object) {
   model::settings settings = default_settings();
+  std::vector<std::pair<const setting_spec*, const json*>> known;
   for (const auto& [name, value] : object.get_ref<const json::object_t&>()) {
     if (value.is_null()) {
       continue;
     }
     setting_text text;
-    for (const json& piece : value) {
-      text.push_back(scalar_text(piece));  // a scalar iterates as itself
+    for (const json& piece : value.is_array() ? value : json::array({value})) {
+      text.push_back(scalar_text(piece));
     }
-    setting_named(name).set(settings, text);
+    const setting_spec* const spec = find_setting(name);
+    if (spec == nullptr) {
+      settings.carried[name] = {carried_because::unknown_setting, text, dump_json(value)};
+      continue;
+    }
+    try {
+      spec->set(settings, text);
+      known.emplace_back(spec, &value);
+    } catch (const input_error&) {
+      // A later release adds words. A number out of range is damage.
+      if (value.is_number()) {
+        throw;
+      }
+      spec->set(settings, spec->get(default_settings()));
+      settings.carried[spec->name] = {carried_because::unknown_value, text, dump_json(value)};
+    }
+  }
+  for (const auto& [spec, value] : known) {
+    if (!spec->applies(settings)) {
+      carried_setting carried{carried_because::unknown_use, spec->get(settings), dump_json(*value)};
+      settings.carried[spec->name] = std::move(carried);
+    }
   }
   return settings;
 }

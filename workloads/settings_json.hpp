@@ -14,7 +14,7 @@ json value_json(const setting_spec& spec, const model::settings& settings);
 
 /// Every setting by name. Those that do not apply are null.
 json settings_json(const model::settings& settings);
-/// A setting that is null or missing has its default.
+/// A setting that is null or missing has its default. What this version does not know is carried.
 model::settings read_settings(const json& object);
 
 /// An array of tenants, each with its name and all its settings.

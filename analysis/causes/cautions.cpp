@@ -96,6 +96,22 @@ void about_load(caution_list& cautions, const group_summary& group,
   }
 }
 
+void about_later_settings(caution_list& cautions, const model::settings& settings) {
+  for (const auto& [name, carried] : settings.carried) {
+    if (carried.reason == carried_because::unknown_value) {
+      cautions.add(
+          "This version does not know {} {}, so it gives the measured figures but no GB/s or "
+          "findings.",
+          name, joined(carried.text, ","));
+    } else if (settings.understood()) {
+      cautions.add(
+          "This version does not know {} {}{}, so GB/s and the findings take no account of it.",
+          carried.reason == carried_because::unknown_use ? "what" : "the setting", name,
+          carried.reason == carried_because::unknown_use ? " does here" : "");
+    }
+  }
+}
+
 void about_ring(caution_list& cautions, const group_summary& group,
                 const model::scenario& scenario) {
   const bool has_ring =
@@ -155,6 +171,7 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
   about_samples(cautions, summary);
   const auto tenants = summary.source->scenario.all_settings();
   for (std::size_t index = 0; const model::settings& each : tenants) {
+    about_later_settings(cautions, each);
     about_ring(cautions, summary.tenants[index], summary.source->scenario);
     about_load(cautions, summary.tenants[index++], each);
   }
@@ -172,6 +189,27 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
     }
   }
   return cautions.all();
+}
+
+std::vector<std::string> later_release_notes(const model::results& results, const run_header& run) {
+  std::map<std::string, int> roles;
+  for (const point& each : results.points) {
+    if (each.role == point_role::later && &results.runs[each.run] == &run) {
+      ++roles[each.later_role];
+    }
+  }
+  std::vector<std::string> notes;
+  notes.reserve(roles.size() + run.left_out.size());
+  for (const auto& [role, count] : roles) {
+    notes.push_back(
+        fmt::format("This version does not know the role {}, so the report leaves out {}.",
+                    in_quotes(role), counted(count, "point")));
+  }
+  for (const std::string& type : run.left_out) {
+    notes.push_back(fmt::format(
+        "A {} names something that this version does not know, and is left out.", type));
+  }
+  return notes;
 }
 
 }  // namespace cotenant::analysis

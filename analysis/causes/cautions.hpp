@@ -11,4 +11,7 @@ namespace cotenant::analysis {
 /// than as asked. One sentence each.
 std::vector<std::string> cautions_for(const point_summary& summary);
 
+/// What a run's file holds from a later release, and the report therefore leaves out.
+std::vector<std::string> later_release_notes(const model::results& results, const run_header& run);
+
 }  // namespace cotenant::analysis

@@ -100,7 +100,9 @@ std::optional<experiment_result> result_of(const experiment& test,
 
 std::vector<finding> diagnose(const point_summary& summary, const run_header& run,
                               std::span<const point_summary> points) {
-  if (!summary.measured()) {
+  if (!summary.measured() ||
+      !std::ranges::all_of(summary.source->scenario.tenants, &tenant_settings::understood,
+                           &tenant::settings)) {
     return {};
   }
   std::vector<finding> candidates;

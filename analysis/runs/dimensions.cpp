@@ -214,7 +214,8 @@ std::vector<std::vector<std::size_t>> design::groups(
 }
 
 design design_of(const model::results& results) {
-  design result;
+  design result{.table = std::make_shared<const std::vector<setting_spec>>(
+                    workloads::settings_in(results.points))};
   dimension cases{.name = std::string{case_dimension}};
   std::vector<std::string> tenants;
   for (std::size_t index = 0; index < results.points.size(); ++index) {
@@ -233,7 +234,7 @@ design design_of(const model::results& results) {
   if (result.points.empty()) {
     return result;
   }
-  for (const auto& spec : workloads::setting_table()) {
+  for (const auto& spec : *result.table) {
     for (const auto& [name, read] : readers_of(results, spec)) {
       for (auto& setting : setting_dimensions(results, result, spec, name, read, tenants)) {
         classify(result, results, spec, std::move(setting));

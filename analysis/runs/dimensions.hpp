@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,8 @@ struct dimension {
 
 /// How the main points of some results differ from each other, and what they share.
 struct design {
+  /// This version's settings and any that the points carry. The dimensions point into it.
+  std::shared_ptr<const std::vector<setting_spec>> table;
   std::vector<std::size_t> points;  ///< Indices of the main points.
   std::vector<dimension> varying;
   std::vector<dimension> by_case;  ///< Settings that each case fixes in its own way.

@@ -22,8 +22,8 @@ std::vector<std::string> keys_of(const model::results& file, bool with_case) {
   std::map<std::string, int> seen;
   std::vector<std::string> keys;
   for (const point& each : file.points) {
-    auto key = fmt::format("{}{}{}", name_of(each.role), workloads::identity_of(each.scenario),
-                           with_case ? each.case_name : "");
+    auto key = fmt::format("{}{}{}{}", name_of(each.role), each.later_role,
+                           workloads::identity_of(each.scenario), with_case ? each.case_name : "");
     // A seed that labels a point cannot be pooled with another.
     for (const auto& axis : file.runs.front().axes) {
       if (const auto* spec = workloads::find_setting(axis);

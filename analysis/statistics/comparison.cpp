@@ -33,7 +33,9 @@ void add_other_settings(std::vector<side_effect>& effects, const arm& from, cons
                         std::string_view by) {
   const model::settings before = from.settings();
   const model::settings after = to.settings();
-  for (const auto& spec : workloads::setting_table()) {
+  const std::array points{point{.scenario = from.summary->source->scenario},
+                          point{.scenario = to.summary->source->scenario}};
+  for (const setting_spec& spec : workloads::settings_in(points)) {
     const bool compared = std::ranges::count(split(by, '.'), spec.name) != 0;
     if (!compared && spec.scope != setting_scope::method && spec.applies(before) &&
         spec.applies(after) && spec.get(before) != spec.get(after)) {

@@ -45,7 +45,9 @@ void apply_header(results& file, const json& record) {
 void apply_point(results& file, const json& record) {
   require(record.at("point") == file.points.size(), "a point is out of order");
   model::point planned{.scenario = workloads::read_scenario(record.at("tenants"))};
-  read_field(record, "role", planned.role);
+  const std::string role = record.value("role", "main");
+  planned.role = enum_named<point_role>(role).value_or(point_role::later);
+  planned.later_role = planned.role == point_role::later ? role : "";
   read_field(record, "case", planned.case_name);
   read_field(record, "refusal", planned.refusal);
   read_field(record, "repeats", planned.repeats);
@@ -85,7 +87,9 @@ void apply_choices(results& file, const json& record) {
     }
   }
   model::settings settings = scenario.settings_of(tenant);
-  workloads::workload_of(settings).adopt(settings, chosen);
+  if (settings.understood()) {
+    workloads::workload_of(settings).adopt(settings, chosen);
+  }
   scenario.assign(tenant, settings);
 }
 
@@ -107,6 +111,17 @@ void apply_experiment(results& file, const json& record) {
             "an experiment names a point that the file does not have");
   }
   point_of(file, record).experiments.push_back(test);
+}
+
+void apply_comparison(results& file, const json& record) {
+  const auto request = record.get<comparison_request>();
+  require(std::max(request.baseline, request.candidate) < file.points.size(),
+          "it compares a point that the file does not have");
+  if (file.points[request.baseline].role == point_role::later ||
+      file.points[request.candidate].role == point_role::later) {
+    throw unknown_name("it compares a point of an unknown role");
+  }
+  file.comparisons.push_back(request);
 }
 
 void apply_typed(results& file, const json& record) {
@@ -137,9 +152,7 @@ void apply_typed(results& file, const json& record) {
   } else if (type == "trace") {
     point_of(file, record).trace = record.get<timeline>();
   } else if (type == "comparison") {
-    const auto& added = file.comparisons.emplace_back(record.get<comparison_request>());
-    require(std::max(added.baseline, added.candidate) < file.points.size(),
-            "it compares a point that the file does not have");
+    apply_comparison(file, record);
   } else {
     // Types that a later release adds to this schema can be skipped.
     require(type != "header", "a second header: give `report` the files one by one, not joined");
@@ -223,6 +236,9 @@ void apply_record(results& file, const json& record) {
     } else {
       apply_typed(file, record);
     }
+  } catch (const unknown_name&) {
+    // The points and their trials have no closed lists of names, so only an extra is lost.
+    file.runs.front().left_out.insert(record.at("type").get<std::string>());
   } catch (const json::exception& error) {
     throw input_error(fmt::format("a record is damaged ({})", error.what()));
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -66,15 +67,19 @@ struct run_header {
   std::optional<study_part> part;
   std::vector<device_probe> probes;      ///< Read from the `probe` records.
   std::optional<search_account> search;  ///< Read from the `search` record.
-  std::string source;                    ///< The file that it was read from. Not stored.
+  std::set<std::string> left_out;  ///< Kinds of record that name something from a later release.
+  std::string source;              ///< The file that it was read from. Not stored.
 
   /// Empty if the device was not probed.
   [[nodiscard]] device_probe probe_of(const device_info& device) const;
 };
 
 /// Why a point was measured. Only `main` points were asked for; the others serve one of them.
-enum class point_role : std::uint8_t { main, experiment, alone, candidate };
-constexpr auto names_of(point_role) { return names("main", "experiment", "alone", "candidate"); }
+/// `later` stands for any role of a later release.
+enum class point_role : std::uint8_t { main, experiment, alone, candidate, later };
+constexpr auto names_of(point_role) {
+  return names("main", "experiment", "alone", "candidate", "later");
+}
 
 /// A test of one finding: two further points, by index, that differ by `change`.
 struct experiment {
@@ -90,6 +95,7 @@ struct experiment {
 /// A scenario and its trials.
 struct point {
   point_role role = point_role::main;
+  std::string later_role;  ///< The name of a role that this version does not know.
   std::string case_name;
   model::scenario scenario;
   std::optional<std::string> refusal;  ///< Why it cannot be run.

@@ -6,7 +6,9 @@
 
 namespace cotenant::inline model {
 
-std::string device_info::label() const { return fmt::format("{}:{}", name_of(backend), index); }
+std::string device_info::label() const {
+  return fmt::format("{}:{}", later_backend.empty() ? name_of(backend) : later_backend, index);
+}
 
 void check_plausible(const device_info& device) {
   const auto within = [](int count, int least) { return count >= least && count <= max_units; };
@@ -17,10 +19,34 @@ void check_plausible(const device_info& device) {
   }
 }
 
-COTENANT_JSON_FIELDS(device_info, backend, index, name, architecture, uuid, pci_address, driver,
-                     runtime, memory_bytes, units, exclusive, mask_granularity, maskable_units,
-                     mask_dies, masks_null_stream, masks_per_thread_stream,
-                     masks_with_stream_options, max_hw_queues)
+namespace {
+
+struct device_fields : device_info {};
+
+COTENANT_JSON_FIELDS(device_fields, index, name, architecture, uuid, pci_address, driver, runtime,
+                     memory_bytes, units, exclusive, mask_granularity, maskable_units, mask_dies,
+                     masks_null_stream, masks_per_thread_stream, masks_with_stream_options,
+                     max_hw_queues)
+
+}  // namespace
+
+void to_json(json& object, const device_info& value) {
+  object["backend"] = value.later_backend.empty() ? name_of(value.backend) : value.later_backend;
+  to_json(object, device_fields{value});
+}
+
+void from_json(const json& object, device_info& value) {
+  device_fields fields;
+  from_json(object, fields);
+  try {
+    read_field(object, "backend", fields.backend);
+  } catch (const unknown_name&) {
+    fields.backend = backend_kind::automatic;
+    object.at("backend").get_to(fields.later_backend);
+  }
+  value = static_cast<const device_info&>(fields);
+}
+
 COTENANT_JSON_FIELDS(backend_status, backend, devices, problem)
 
 }  // namespace cotenant::inline model

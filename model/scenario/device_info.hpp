@@ -33,6 +33,7 @@ struct device_info {
   bool masks_per_thread_stream = false;
   bool masks_with_stream_options = false;  ///< A masked stream may have a priority or not block.
   int max_hw_queues = 0;
+  std::string later_backend;  ///< The name of a later release's back end; `backend` is then `auto`.
 
   /// "cuda:0".
   [[nodiscard]] std::string label() const;

@@ -77,7 +77,7 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   int across_rank = 0;  ///< And the highest of these runs across it.
   shown_when shown = shown_when::changed;
   /// Explains a value in brackets after it. May be null.
-  std::string (*gloss)(const std::string& text) = nullptr;
+  std::optional<std::string> (*gloss)(const std::string& text) = nullptr;
 
   setting_changes implies;        ///< Giving it changes these too, unless they are given.
   std::string_view follows;       ///< This other setting's name, as a value, stands for its number.

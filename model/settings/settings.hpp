@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <any>
 #include <cstdint>
 #include <map>
@@ -86,6 +87,21 @@ struct scenario_settings {
   [[nodiscard]] nanoseconds running_time() const { return warmup + duration; }
 };
 
+/// Why a stored setting is carried as text.
+enum class carried_because : std::uint8_t {
+  unknown_setting,
+  unknown_value,
+  unknown_use,  ///< Both are known, but by this version's rules the setting would not apply.
+};
+
+/// A setting from a later release's results, kept so that it is shown and tells points apart.
+struct carried_setting {
+  carried_because reason{};
+  std::vector<std::string> text;
+  std::string stored;  ///< As JSON.
+  bool operator==(const carried_setting&) const = default;
+};
+
 /// The settings in which tenants may differ. core_settings.cpp declares the members that every
 /// workload has, and each workload keeps its own settings in a block of its own type:
 ///
@@ -106,6 +122,7 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
   arrival_kind arrival{};
   std::optional<nanoseconds> slo_p99;
   std::map<std::type_index, std::any> blocks;
+  std::map<std::string, carried_setting> carried;
 
   template <class Block>
   [[nodiscard]] const Block& own() const {
@@ -117,6 +134,13 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
     return std::any_cast<Block&>(blocks.try_emplace(typeid(Block), Block{}).first->second);
   }
 
+  /// False if a setting has a value that this version does not know. Its member then holds only the
+  /// default, so nothing may be concluded from the settings.
+  [[nodiscard]] bool understood() const {
+    return std::ranges::none_of(carried, [](const auto& entry) {
+      return entry.second.reason == carried_because::unknown_value;
+    });
+  }
   [[nodiscard]] bool paced() const { return rate.rule != rate_rule::closed; }
   [[nodiscard]] bool masked() const { return cus.rule != unit_rule::all || !cu_masks.empty(); }
 };

@@ -11,6 +11,12 @@ class input_error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Stored results name a kind of thing that this version does not have.
+class unknown_name : public input_error {
+ public:
+  using input_error::input_error;
+};
+
 /// Throws input_error unless the condition holds.
 inline void require(bool holds, const std::string& otherwise) {
   if (!holds) {

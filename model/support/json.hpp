@@ -64,7 +64,7 @@ void read_json(const json& from, T& value) {
   if constexpr (named_enum<T>) {
     const auto found = enum_named<T>(from.get<std::string>());
     if (!found) {
-      throw input_error("unknown value " + dump_json(from));
+      throw unknown_name("unknown value " + dump_json(from));
     }
     value = *found;
   } else {

@@ -36,7 +36,7 @@ std::string csv_table(const std::vector<json>& rows) {
     std::vector<std::string> names;
     std::vector<std::string> cells;
     for (const auto& [name, value] : row.get_ref<const json::object_t&>()) {
-      names.push_back(name);
+      names.push_back(csv_text(name));
       cells.push_back(csv_cell(value));
     }
     text += (text.empty() ? joined(names, ",") + '\n' : "") + joined(cells, ",") + '\n';
@@ -65,14 +65,16 @@ json comparison_cells(const analysis::report& report, std::size_t index, std::si
 }
 
 /// Settings without a column come last, so that the columns of the first release keep their places.
-void add_settings(json& row, const model::settings& settings, bool with_columns) {
-  for (const setting_spec& spec : workloads::setting_table()) {
+void add_settings(json& row, const analysis::design& design, const model::settings& settings,
+                  bool with_columns) {
+  for (const setting_spec& spec : *design.table) {
     if ((spec.column != 0) != with_columns) {
       continue;
     }
-    json& cell = row[spec.name];
+    json& cell = row[row.contains(spec.name) ? "setting." + spec.name : spec.name];
     if (spec.applies(settings)) {
-      cell = spec.is_list() ? json(spec.display(settings)) : workloads::value_json(spec, settings);
+      cell = workloads::value_json(spec, settings);
+      cell = cell.is_structured() ? json(spec.display(settings)) : cell;
     }
   }
 }
@@ -86,7 +88,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
   const auto range = group.qps ? group.qps->ci95() : std::nullopt;
 
   json row = {{"point", index}, {"case", summary.source->case_name}, {"tenant", name}};
-  add_settings(row, settings, true);
+  add_settings(row, report.design, settings, true);
   row.update({{"run", report.source->runs[summary.source->run].source},
               {"host", summary.machine->hostname},
               {"device", device != nullptr ? device->name : ""},
@@ -116,7 +118,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
   row["limit_share"] = limit != nullptr ? as_json(limit->share) : json();
   const scaling_step& step = report.scaling[index].tenants[tenant];
   row.update({{"speedup", as_json(step.speedup)}, {"efficiency", as_json(step.efficiency)}});
-  add_settings(row, settings, false);
+  add_settings(row, report.design, settings, false);
   return row;
 }
 

@@ -3,6 +3,7 @@
 #include <ostream>
 #include <utility>
 
+#include "analysis/causes/cautions.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/statistics/occupancy.hpp"
 #include "workloads/catalog.hpp"
@@ -70,6 +71,11 @@ json common_settings(const model::scenario& scenario) {
     for (const auto& [name, value] : own.get_ref<const json::object_t&>()) {
       if (common[name] != value) {
         common[name] = nullptr;
+      }
+    }
+    for (const auto& entry : scenario.tenants.front().settings.carried) {
+      if (!own.contains(entry.first)) {
+        common[entry.first] = nullptr;
       }
     }
   }
@@ -254,9 +260,12 @@ void write_json(std::ostream& out, const analysis::report& report) {
   out << ",\n  \"speedup_axis\": "
       << dump_json(axis != nullptr && axis->resource() != resource_kind::none ? json(axis->name)
                                                                               : json());
-  write_array(out, "runs", report.source->runs, [](const run_header& run) {
+  write_array(out, "runs", report.source->runs, [&](const run_header& run) {
     json object = run;
     object["probes"] = run.probes;
+    if (const auto notes = later_release_notes(*report.source, run); !notes.empty()) {
+      object["left_out"] = notes;
+    }
     return object;
   });
   write_array(out, "points", report.design.points,

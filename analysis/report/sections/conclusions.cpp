@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/causes/cautions.hpp"
 #include "analysis/report/sections/tables.hpp"
 #include "analysis/runs/merge.hpp"
 #include "analysis/statistics/number_text.hpp"
@@ -199,6 +200,11 @@ std::vector<std::string> remarks_on(const analysis::report& report) {
   }
   for (auto& text : texts) {
     text = at_place(places_text(report.design, places[text]), text);
+  }
+  for (const run_header& run : report.source->runs) {
+    for (const std::string& note : later_release_notes(*report.source, run)) {
+      texts.push_back(at_place(report.source->runs.size() > 1 ? run.source : "", note));
+    }
   }
   return texts;
 }

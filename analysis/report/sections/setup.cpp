@@ -18,8 +18,9 @@ std::string settings_text(const std::vector<dimension>& settings, std::size_t po
       continue;
     }
     parts.push_back(named_value(each, point));
-    if (each.spec->gloss != nullptr) {
-      parts.back() += " (" + each.spec->gloss(each.values[point]) + ')';
+    if (const auto gloss =
+            each.spec->gloss != nullptr ? each.spec->gloss(each.values[point]) : std::nullopt) {
+      parts.back() += " (" + *gloss + ')';
     }
   }
   return joined(parts, ", ");

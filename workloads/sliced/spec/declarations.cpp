@@ -41,8 +41,12 @@ struct slice_choice {
   static std::string allowed() { return "streams, auto, 1 to 65536"; }
 };
 
-std::string bytes_per_vector(const std::string& size) {
-  return bytes_text(static_cast<double>(parse_size(size) * element_bytes)) + " per vector";
+std::optional<std::string> bytes_per_vector(const std::string& size) {
+  try {
+    return bytes_text(static_cast<double>(parse_size(size) * element_bytes)) + " per vector";
+  } catch (const input_error&) {
+    return std::nullopt;  // a later release's word
+  }
 }
 
 }  // namespace
