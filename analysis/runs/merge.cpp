@@ -16,14 +16,16 @@
 namespace cotenant::analysis {
 namespace {
 
-/// What each point of one file measures. A setting compared with itself gives twins, which are
-/// numbered so that they stay apart.
-std::vector<std::string> keys_of(const model::results& file, bool with_case) {
+/// What each point of one file measures; for pooling, with what its `auto` settings came to. A
+/// setting compared with itself gives twins, which are numbered so that they stay apart.
+std::vector<std::string> keys_of(const results& file, bool for_pooling) {
   std::map<std::string, int> seen;
   std::vector<std::string> keys;
   for (const point& each : file.points) {
-    auto key = fmt::format("{}{}{}{}", name_of(each.role), each.later_role,
-                           workloads::identity_of(each.scenario), with_case ? each.case_name : "");
+    auto key =
+        fmt::format("{}{}{}{}", name_of(each.role), each.later_role,
+                    workloads::identity_of(for_pooling ? workloads::as_run(each) : each.scenario),
+                    for_pooling ? each.case_name : "");
     // A seed that labels a point cannot be pooled with another.
     for (const auto& axis : file.runs.front().axes) {
       if (const auto* spec = workloads::find_setting(axis);
@@ -102,9 +104,7 @@ void absorb(model::results& results, model::results file,
     const std::string& scope =
         cannot_be_pooled(each, file.runs.front()) ? file.runs.front().id : setup;
     const auto [entry, is_new] = known.emplace(
-        fmt::format("{}{}{}{}", scope, each.refusal.has_value(), keys[moved_to.size()],
-                    workloads::identity_of(workloads::as_run(each))),
-        next);
+        fmt::format("{}{}{}", scope, each.refusal.has_value(), keys[moved_to.size()]), next);
     moved_to.push_back(entry->second);
     next += is_new ? 1 : 0;
   }

@@ -85,13 +85,13 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
   comparison result{.request = request, .tenant = to.tenant};
   const bool fixed_rates =
       from.settings().rate.rule == rate_rule::fixed && to.settings().rate.rule == rate_rule::fixed;
-  // A search is there to end overload, under which only QPS is more than a lower bound.
-  const bool tuned_from_overload =
-      request.by == by_tuning && (from.summary->total.overloaded || to.summary->total.overloaded);
-  result.metric = request.metric.value_or(fixed_rates && !tuned_from_overload ? metric_kind::p99
-                                                                              : metric_kind::qps);
+  // Under overload only QPS is more than a lower bound.
+  const bool overloaded = from.summary->tenants.at(from.tenant).overloaded ||
+                          to.summary->tenants.at(to.tenant).overloaded;
+  result.metric =
+      request.metric.value_or(fixed_rates && !overloaded ? metric_kind::p99 : metric_kind::qps);
   // Cases are defined by their differences, which the table lists.
-  if (request.by != "case" && request.by != by_tuning) {
+  if (!request.compares_cases()) {
     add_other_settings(result.also_changed, from, to, request.by);
   }
   add_consequences(result.also_changed, from, to);

@@ -130,6 +130,9 @@ struct comparison_request {
   std::string by;                     ///< The setting that they differ in, "case", "run" or "tune".
   std::optional<metric_kind> metric;  ///< By default p99 under a fixed rate, and otherwise QPS.
   double margin = default_margin;
+
+  /// Whether the arms are named cases, which may differ in many settings.
+  [[nodiscard]] bool compares_cases() const { return by == "case" || by == by_tuning; }
 };
 
 /// All that one or more results files hold.

@@ -29,48 +29,49 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::settings 
                          const choice_list& given)
     : total_(total),
       began_(began),
-      asked_(start),
       start_(std::move(start)),
+      duration_(start_.duration),
+      warmup_(start_.warmup),
       repeats_given_(given.find("repeats") != nullptr),
       slow_to_load_(workloads::workload_of(start_).traits().slow_to_load) {
   // Six such windows leave four fifths of the time to the search and to starting workers.
   const nanoseconds fair_window = total / 30;
   if (given.find("duration") == nullptr) {
-    start_.duration = at_most(start_.duration, fair_window);
+    duration_ = at_most(duration_, fair_window);
     if (start_.paced()) {
-      start_.duration = std::max(
-          start_.duration, at_most(24h, from_seconds(analysis::fewest_for_p99 / start_.rate.qps)));
+      duration_ = std::max(duration_,
+                           at_most(24h, from_seconds(analysis::fewest_for_p99 / start_.rate.qps)));
     }
   }
   if (given.find("warmup") == nullptr) {
-    start_.warmup = at_most(start_.warmup, slow_to_load_ ? fair_window : fair_window / 5);
+    warmup_ = at_most(warmup_, slow_to_load_ ? fair_window : fair_window / 5);
   }
   if (start_.paced() &&
-      start_.rate.qps * to_seconds(start_.duration) * start_.repeats < analysis::fewest_for_p99) {
+      start_.rate.qps * to_seconds(duration_) * start_.repeats < analysis::fewest_for_p99) {
     throw input_error(
         fmt::format("duration: at this rate {} trials of {} hold fewer than the {} queries that a "
                     "p99 needs; raise it",
-                    start_.repeats, duration_text(start_.duration), analysis::fewest_for_p99));
+                    start_.repeats, duration_text(duration_), analysis::fewest_for_p99));
   }
   refuse_over(total, nanoseconds{});
 }
 
 void time_budget::refuse_over(nanoseconds limit, nanoseconds used) const {
   const nanoseconds least =
-      used + (start_.repeats * confirming_pair(asked_)) + (2 * search_trial_cost(asked_));
+      used + (start_.repeats * confirming_pair(start_)) + (2 * search_trial_cost(start_));
   if (least > limit) {
     throw input_error(fmt::format(
         "budget: {} is too short; {} trials of {} each for the start and the winner, and the least "
         "search, take about {:.0f}s. Raise it, or lower {}",
-        duration_text(total_), start_.repeats, duration_text(start_.duration),
+        duration_text(total_), start_.repeats, duration_text(duration_),
         std::ceil(to_seconds(least)),
         start_.paced() ? "--repeats; a p99 needs 100 queries" : "--duration or --repeats"));
   }
 }
 
 model::settings time_budget::for_confirming(model::settings settings) const {
-  settings.duration = start_.duration;
-  settings.warmup = start_.warmup;
+  settings.duration = duration_;
+  settings.warmup = warmup_;
   return settings;
 }
 
@@ -83,11 +84,10 @@ model::settings time_budget::for_searching(model::settings settings) const {
   const double queries =
       settings.paced() || settings.slo_p99 ? queries_for_a_tail : queries_for_a_rate;
   const nanoseconds for_enough =
-      expected_qps > 0 ? from_seconds(std::min(queries / expected_qps, to_seconds(start_.duration)))
-                       : 0s;
-  settings.duration = at_most(
-      start_.duration, std::max<nanoseconds>({start_.duration / shortened_by, for_enough, 20ms}));
-  settings.warmup = slow_to_load_ ? start_.warmup : at_most(start_.warmup, start_.warmup / 4);
+      expected_qps > 0 ? from_seconds(std::min(queries / expected_qps, to_seconds(duration_))) : 0s;
+  settings.duration =
+      at_most(duration_, std::max<nanoseconds>({duration_ / shortened_by, for_enough, 20ms}));
+  settings.warmup = slow_to_load_ ? warmup_ : at_most(warmup_, warmup_ / 4);
   return settings;
 }
 
@@ -135,7 +135,7 @@ nanoseconds time_budget::search_trial_cost(const model::settings& settings) cons
 }
 
 nanoseconds time_budget::confirming_pair(const model::settings& winner) const {
-  return 2 * start_.running_time() + overhead_of(asked_) + overhead_of(winner);
+  return 2 * (warmup_ + duration_) + overhead_of(start_) + overhead_of(winner);
 }
 
 nanoseconds time_budget::left_for_searching(const model::settings& winner) const {

@@ -43,8 +43,9 @@ class time_budget {
 
   nanoseconds total_;
   ipc::instant began_;
-  model::settings asked_;
-  model::settings start_;  ///< The same, with the windows that confirm.
+  model::settings start_;
+  nanoseconds duration_;  ///< The window of a confirming trial.
+  nanoseconds warmup_;    ///< The warm-up of a confirming trial.
   bool repeats_given_;
   bool slow_to_load_;
   nanoseconds excluded_{};
