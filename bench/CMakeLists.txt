@@ -4,6 +4,7 @@ foreach(name client_cost footprint report_speed targets)
   add_executable(bench-${name} ${name}.cpp)
   target_link_libraries(bench-${name} PRIVATE cotenant_bench_support)
   add_dependencies(bench-${name} launcher)
+  cotenant_optimise(1 bench-${name})
 endforeach()
 target_link_libraries(bench-client_cost PRIVATE cotenant::client)
 

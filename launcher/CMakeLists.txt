@@ -1,10 +1,16 @@
 include(generated.cmake)
 
+# All that the two supervisors need, so that they stay small.
+file(GLOB system_sources CONFIGURE_DEPENDS system/*.cpp supervision/mps/control_program.cpp)
+cotenant_library(cotenant_system SOURCES ${system_sources} USES cotenant_ipc)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "main.cpp$")
+list(REMOVE_ITEM sources ${system_sources})
+list(FILTER sources EXCLUDE REGEX "(main|_supervisor).cpp$")
 cotenant_library(cotenant_launcher
   SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
-  USES cotenant_ipc cotenant_analysis)
+  USES cotenant_system cotenant_analysis)
+cotenant_optimise(1 cotenant_system cotenant_launcher)
 target_link_libraries(cotenant_launcher PRIVATE CLI11::CLI11 Iconv::Iconv)
 target_include_directories(cotenant_launcher SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
 set_source_files_properties(${COTENANT_GENERATED_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -15,10 +21,12 @@ add_executable(launcher)
 target_link_libraries(launcher PRIVATE cotenant_launcher_main cotenant_launcher)
 set_target_properties(launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-add_executable(cotenant-mps-supervisor supervision/mps/main.cpp)
-add_executable(cotenant-program-supervisor supervision/programs/main.cpp)
+add_executable(cotenant-mps-supervisor supervision/mps/main.cpp supervision/mps/mps_supervisor.cpp)
+add_executable(cotenant-program-supervisor 
+  supervision/programs/main.cpp supervision/programs/program_supervisor.cpp)
 foreach(helper cotenant-mps-supervisor cotenant-program-supervisor)
-  target_link_libraries(${helper} PRIVATE cotenant_launcher)
+  target_link_libraries(${helper} PRIVATE cotenant_system)
+  target_link_options(${helper} PRIVATE LINKER:--gc-sections)
   set_target_properties(${helper} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COTENANT_LIBEXEC}")
 endforeach()
 

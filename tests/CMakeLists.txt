@@ -48,6 +48,7 @@ function(cotenant_tests program)
     list(FILTER sources EXCLUDE REGEX "needs/(python3|dpkg-deb)/|(install|client)_test")
   endif()
   add_executable(${program} ${sources})
+  cotenant_optimise(0 ${program})
   target_link_libraries(${program} PRIVATE
     cotenant_test_support cotenant_on_host Catch2::Catch2WithMain)
   foreach(source IN LISTS sources)
@@ -80,6 +81,7 @@ cotenant_test(golden NEEDS perl
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
 add_library(cotenant_conformance OBJECT ${sources})
 target_link_libraries(cotenant_conformance PRIVATE cotenant_test_support)
+cotenant_optimise(0 cotenant_conformance cotenant_test_support cotenant_fuzz_targets)
 foreach(backend IN LISTS COTENANT_BACKENDS)
   add_executable(cotenant-conformance-${backend})
   target_link_libraries(cotenant-conformance-${backend} PRIVATE

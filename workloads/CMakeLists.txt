@@ -12,4 +12,5 @@ file(GLOB shared CONFIGURE_DEPENDS *.cpp)
 cotenant_library(cotenant_workloads SOURCES ${shared} ${own_SPECS} ${lists_SPECS}
   USES cotenant_model)
 cotenant_library(cotenant_workload_runs SOURCES ${own_RUNS} ${lists_RUNS} USES cotenant_workloads)
+cotenant_optimise(1 cotenant_workloads)
 set(COTENANT_WORKLOAD_KERNELS ${own_KERNELS} PARENT_SCOPE)

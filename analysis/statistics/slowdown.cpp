@@ -36,9 +36,9 @@ std::vector<interference> interference_of(const model::results& results,
     }
   }
 
-  std::vector<interference> found;
+  std::vector<interference> all;
   for (const point_summary& each : points) {
-    interference& result = found.emplace_back(
+    interference& result = all.emplace_back(
         interference{.tenants = std::vector<tenant_slowdown>(each.tenants.size())});
     if (each.tenants.size() < 2) {
       continue;
@@ -65,7 +65,7 @@ std::vector<interference> interference_of(const model::results& results,
       result.fairness = fairness_of(shares);
     }
   }
-  return found;
+  return all;
 }
 
 }  // namespace cotenant::analysis
