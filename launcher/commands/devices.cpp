@@ -22,9 +22,11 @@ class devices_command final : public subcommand {
     check_output(output_);
     worker_launcher launcher;
     std::vector<backend_status> backends;
-    for (const auto backend : {backend_kind::cuda, backend_kind::hip, backend_kind::host}) {
-      backends.push_back(launcher.devices().status_of(backend));
+    backends.reserve(gpu_backends.size() + 1);
+    for (const backend_kind gpu : gpu_backends) {
+      backends.push_back(launcher.devices().status_of(gpu));
     }
+    backends.push_back(launcher.devices().status_of(backend_kind::host));
     print_document(analysis::devices_document(backends), {{"backends", backends}}, output_);
     return exit_done;
   }

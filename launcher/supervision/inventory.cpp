@@ -56,12 +56,12 @@ backend_kind inventory::resolve(backend_kind asked) {
   if (asked != backend_kind::automatic) {
     return asked;
   }
-  for (const auto gpu : {backend_kind::cuda, backend_kind::hip}) {
+  for (const auto gpu : gpu_backends) {
     if (!status_of(gpu).devices.empty()) {
       return gpu;
     }
   }
-  for (const auto gpu : {backend_kind::cuda, backend_kind::hip}) {
+  for (const auto gpu : gpu_backends) {
     if (has_gpu_for(gpu)) {
       throw input_error(
           fmt::format("backend: this machine has a GPU, but {} cannot use it: {}; --backend host "
