@@ -6,12 +6,12 @@
 #include "analysis/causes/finding.hpp"
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/parts.hpp"
+#include "analysis/runs/tuning.hpp"
 #include "analysis/statistics/comparison.hpp"
 #include "analysis/statistics/occupancy.hpp"
 #include "analysis/statistics/scaling.hpp"
 #include "analysis/statistics/slowdown.hpp"
 #include "analysis/statistics/summary.hpp"
-#include "analysis/statistics/tuning.hpp"
 
 namespace cotenant::analysis {
 

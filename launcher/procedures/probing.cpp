@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/statistics/turns.hpp"
+#include "analysis/causes/turns.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/system/kfd.hpp"

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "analysis/causes/rules.hpp"
+#include "analysis/causes/turns.hpp"
 #include "analysis/report/report.hpp"
 #include "analysis/statistics/occupancy.hpp"
-#include "analysis/statistics/turns.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "analysis/statistics/tuning.hpp"
+#include "analysis/runs/tuning.hpp"
 #include "launcher/procedures/tuning/search_space.hpp"
 
 namespace cotenant::launcher {

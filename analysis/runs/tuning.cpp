@@ -1,4 +1,4 @@
-#include "analysis/statistics/tuning.hpp"
+#include "analysis/runs/tuning.hpp"
 
 #include <algorithm>
 #include <cmath>

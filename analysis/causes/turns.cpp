@@ -1,4 +1,4 @@
-#include "analysis/statistics/turns.hpp"
+#include "analysis/causes/turns.hpp"
 
 #include <algorithm>
 
