@@ -5,7 +5,7 @@
 #include "client/session.hpp"
 
 struct cotenant_session {
-  cotenant::client::client_session inner;
+  mutable cotenant::client::client_session inner;  // asking for a setting is noted
 };
 
 namespace {

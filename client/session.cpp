@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "ipc/rounds.hpp"
 #include "model/results/trial.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "model/support/json.hpp"
@@ -56,16 +57,23 @@ client_session::client_session()
       contract_(alone_ ? own_contract()
                        : ipc::contract_of(parse_json(segment_.job_text()), worker_)),
       slot_(segment_.slot_of(worker_)),
-      meter_(segment_.controls(), slot_, contract_),
+      meter_(segment_, worker_, contract_),
       forks_at_joining_(forks_so_far()) {
   if (!slot_.claim()) {
     refuse("it joined twice; only one process of each worker may join, and once");
   }
+  slot_.state().pid = getpid();
 }
 
-const char* client_session::setting(const std::string& name) const {
+const char* client_session::setting(const std::string& name) {
+  const std::scoped_lock lock{settings_guard_};
   const auto found = contract_.settings.find(name);
-  return found != contract_.settings.end() ? found->second.c_str() : nullptr;
+  // The names go into a report of limited size, and every real one is short.
+  if (name.size() <= 32 && asked_.size() < 256) {
+    asked_.insert(name);
+  }
+  return found != contract_.settings.end() ? answers_.insert(found->second).first->c_str()
+                                           : nullptr;
 }
 
 void client_session::refuse(const std::string& cause) const {
@@ -87,23 +95,62 @@ void client_session::check_caller() {
 
 bool client_session::next() {
   check_caller();
-  if (over_) {
-    return false;
-  }
   if (current_) {
     current_->completed = ipc::now();
     meter_.count(*current_);
+    current_.reset();
     if (alone_) {
       drive_own_window();
     }
   }
-  if ((current_ || meter_.await_start()) && meter_.await_query()) {
+  while (!over_) {
+    if (!stopped_ && begin_measured_query()) {
+      return true;
+    }
+    if (begun_ > 0 && ipc::peer_needs_query(segment_, worker_, contract_, begun_)) {
+      ++begun_;
+      slot_.beat();
+      return true;
+    }
+    over_ = !begin_next_round();
+  }
+  return false;
+}
+
+bool client_session::begin_measured_query() {
+  if ((begun_ > 0 || meter_.await_start()) && meter_.await_query()) {
+    slot_.state().begun.store(++begun_, std::memory_order_release);
     current_ = meter_.begin_query();
     return true;
   }
-  over_ = true;
-  finish();
+  meter_.end();
+  slot_.state().begun = 0;
+  stopped_ = true;
   return false;
+}
+
+/// Reports this round, and waits for another. False if there is none.
+bool client_session::begin_next_round() {
+  if (meter_.abandoned()) {
+    return false;
+  }
+  if (alone_) {
+    print_own_figures();
+    return false;
+  }
+  std::unique_lock lock{settings_guard_};
+  slot_.finish(dump_json({{"worker", worker_result{.pid = getpid()}}, {"asked", asked_}}));
+  lock.unlock();
+  auto next = ipc::await_next_round(segment_, worker_);
+  if (!next) {
+    return false;
+  }
+  lock.lock();
+  contract_ = std::move(*next);
+  meter_ = ipc::meter{segment_, worker_, contract_};
+  begun_ = 0;
+  stopped_ = false;
+  return true;
 }
 
 void client_session::drive_own_window() {
@@ -116,14 +163,7 @@ void client_session::drive_own_window() {
   }
 }
 
-void client_session::finish() {
-  if (meter_.abandoned()) {
-    return;
-  }
-  if (!alone_) {
-    slot_.finish(dump_json({{"worker", worker_result{.pid = getpid()}}}));
-    return;
-  }
+void client_session::print_own_figures() const {
   const double seconds = to_seconds(own_duration);
   const latency_histogram latency{slot_.counters().latency};
   const auto ms = [&](double share) {

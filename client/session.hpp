@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 
@@ -21,13 +23,15 @@ class client_session {
   [[nodiscard]] int rank() const { return contract_.rank; }
 
   /// Null if there is none.
-  [[nodiscard]] const char* setting(const std::string& name) const;
+  [[nodiscard]] const char* setting(const std::string& name);
 
  private:
   void check_caller();
   [[noreturn]] void refuse(const std::string& cause) const;
   void drive_own_window();
-  void finish();
+  bool begin_measured_query();
+  bool begin_next_round();
+  void print_own_figures() const;
 
   bool alone_;
   ipc::segment segment_;
@@ -35,8 +39,13 @@ class client_session {
   ipc::contract contract_;
   ipc::slot slot_;
   ipc::meter meter_;
+  std::mutex settings_guard_;      ///< Any thread may ask for a setting.
+  std::set<std::string> asked_;    ///< Names of the settings that the program has asked for.
+  std::set<std::string> answers_;  ///< Their texts, which have to outlive the contract.
 
   std::optional<ipc::query_times> current_;
+  std::uint64_t begun_ = 0;  ///< Queries begun in this round.
+  bool stopped_ = false;     ///< The load of this round has ended.
   bool over_ = false;
   std::atomic<std::thread::id> caller_;
   int forks_at_joining_;

@@ -6,19 +6,18 @@
 
 namespace cotenant::ipc {
 
-COTENANT_JSON_FIELDS(contract, needs_version, procs, rate, arrival, wait, warm_up_queries, settings)
+COTENANT_JSON_FIELDS(contract, needs_version, procs, rate, arrival, dispatch, seed, wait,
+                     warm_up_queries, settings)
 
 ipc::contract contract_of(const json& job, std::size_t worker) {
   const json& placement = job.at("workers").at(worker);
   const json& terms = job.at("contracts").at(placement.at("tenant").get<std::size_t>());
   if (terms.at("needs_version") > contract_version) {
-    throw std::runtime_error(
-        "this program's copy of libcotenant is too old for these settings; link it with the "
-        "launcher's");
+    throw std::runtime_error(client_too_old);
   }
   auto contract = terms.get<ipc::contract>();
   placement.at("rank").get_to(contract.rank);
-  contract.seed = job.at("seed").get<std::uint64_t>() + worker;
+
   return contract;
 }
 

@@ -10,8 +10,12 @@
 
 namespace cotenant::ipc {
 
-/// The version of the contract that this build understands.
-constexpr int contract_version = 1;
+/// The version of the contract that this build understands. 1 is the first release's client, which
+/// has neither shared queues nor several windows.
+constexpr int contract_version = 2;
+
+constexpr const char* client_too_old =
+    "the program's copy of libcotenant is too old for these settings; link it with the launcher's";
 
 /// All that a worker's loop has to know of its trial. It is the only part of the job that the
 /// client library reads, so that an older copy of that library can join a newer launcher. Keys are
@@ -19,23 +23,23 @@ constexpr int contract_version = 1;
 struct contract {
   /// The oldest version that would measure this tenant correctly. An older reader refuses to join.
   int needs_version = 1;
-  int procs = 1;
+  int procs = 1;  ///< Workers that serve this window. Those of a higher rank sit it out.
   std::optional<double> rate;  ///< Queries a second over all the tenant's workers, in an open loop.
   arrival_kind arrival = arrival_kind::poisson;
+  dispatch_mode dispatch = dispatch_mode::split;
+  std::uint64_t seed = 0;  ///< Seed of the tenant's arrivals.
   wait_mode wait = wait_mode::spin;
   int warm_up_queries = 1;
   std::map<std::string, std::string> settings;  ///< What cotenant_setting() returns.
 
-  // These differ between a tenant's workers, so they are taken from the job's list of workers.
-  int rank = 0;
-  std::uint64_t seed = 0;
+  int rank = 0;  ///< The worker's own, from the job's list of workers.
 };
 
 void to_json(json& object, const contract& value);
 void from_json(const json& object, contract& value);
 
-/// One worker's contract, from a job's keys `contracts` (one for each tenant), `workers` and
-/// `seed`. Throws std::runtime_error if it needs a later version.
+/// One worker's contract, from a job's keys `contracts` (one for each tenant) and `workers`. Throws
+/// std::runtime_error if it needs a later version.
 ipc::contract contract_of(const json& job, std::size_t worker);
 
 }  // namespace cotenant::ipc

@@ -2,21 +2,36 @@
 
 namespace cotenant::ipc {
 
+namespace {
+
+// A wake-up can be missed, and the process that should send it can die.
+constexpr std::chrono::milliseconds longest_sleep{250};
+
+}  // namespace
+
 void control::advance(directive next) {
   const auto wanted = static_cast<std::uint32_t>(next);
   std::uint32_t seen = directive_.load();
   while (seen < wanted && !directive_.compare_exchange_weak(seen, wanted)) {
   }
   futex_wake_all(directive_);
+  futex_wake_all(round_);
 }
 
-directive control::await_change(directive seen) const {
-  while (current() == seen) {
-    // Bounded, in case a process died between changing the word and waking its sleepers.
-    futex_wait(directive_, static_cast<std::uint32_t>(seen), std::chrono::seconds{1});
-  }
-  return current();
+void control::stop_round() { stopping_.store(1); }
+
+void control::begin_round() {
+  closes_ns_.store(0);
+  stopping_.store(0);
+  ++round_;
+  futex_wake_all(round_);
 }
+
+void control::await_directive(directive seen) const {
+  futex_wait(directive_, static_cast<std::uint32_t>(seen), longest_sleep);
+}
+
+void control::await_round(std::uint32_t seen) const { futex_wait(round_, seen, longest_sleep); }
 
 void control::publish(const ipc::window& window) {
   warm_up_ns_.store(window.warm_up_begins.time_since_epoch().count(), std::memory_order_relaxed);

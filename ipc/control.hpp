@@ -25,8 +25,22 @@ class alignas(cache_line_bytes) control {
 
   void advance(directive next);
 
-  /// Sleeps while the directive is `seen`, and returns the one that follows.
-  [[nodiscard]] directive await_change(directive seen) const;
+  /// Whether workers are to go on starting queries.
+  [[nodiscard]] bool running() const {
+    return current() == directive::run && stopping_.load(std::memory_order_acquire) == 0;
+  }
+
+  /// Ends the load of this round, but not the workers.
+  void stop_round();
+  /// Once all workers have reported: withdraws the window, and calls them to the next one.
+  void begin_round();
+  /// The number of the window that the workers are serving, from 0.
+  [[nodiscard]] std::uint32_t round() const { return round_.load(std::memory_order_acquire); }
+
+  /// Sleeps for a short while, unless the directive has changed from `seen` or changes meanwhile.
+  void await_directive(directive seen) const;
+  /// The same for the round.
+  void await_round(std::uint32_t seen) const;
 
   void publish(const ipc::window& window);
 
@@ -46,6 +60,8 @@ class alignas(cache_line_bytes) control {
   std::atomic<std::int64_t> warm_up_ns_{0};
   std::atomic<std::int64_t> opens_ns_{0};
   std::atomic<std::int64_t> closes_ns_{0};
+  futex_word round_{0};
+  std::atomic<std::uint32_t> stopping_{0};
 };
 
 }  // namespace cotenant::ipc

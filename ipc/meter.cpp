@@ -21,13 +21,17 @@ nanoseconds grace_after(const ipc::window& window) {
 
 }  // namespace
 
-meter::meter(const control& controls, ipc::slot slot, const ipc::contract& contract)
-    : controls_(&controls),
-      slot_(slot),
+meter::meter(const ipc::segment& segment, std::size_t worker, const ipc::contract& contract)
+    : segment_(&segment),
+      controls_(&segment.controls()),
+      slot_(segment.slot_of(worker)),
       warm_up_queries_(contract.warm_up_queries),
       wait_(contract.wait) {
+  slot_.state().version = contract_version;
   if (contract.rate) {
-    schedule_.emplace(contract);
+    schedule_.emplace(
+        contract,
+        segment.slot_of(worker - static_cast<std::size_t>(contract.rank)).state().next_ticket);
   }
 }
 
@@ -44,25 +48,41 @@ void meter::enter(phase next) {
 
 bool meter::await_start() {
   enter(phase::ready);
-  if (controls_->await_change(directive::prepare) != directive::run) {
+  while (controls_->current() == directive::prepare) {
+    controls_->await_directive(directive::prepare);
+    segment_->watch_creator();
+  }
+  if (controls_->current() != directive::run) {
     return false;
   }
   enter(phase::first_query);
   return true;
 }
 
+// Nobody else ends the loop if the launcher and a program's supervisor are both killed.
+void meter::watch_launcher(instant time) {
+  if (time - launcher_seen_ > 500ms) {
+    launcher_seen_ = time;
+    segment_->watch_creator();
+  }
+}
+
+bool meter::has_window() {
+  if (!window_) {
+    window_ = controls_->published_window();
+    if (window_ && schedule_) {
+      schedule_->start(window_->warm_up_begins);
+    }
+  }
+  return window_.has_value();
+}
+
 bool meter::arrival_due() {
-  if (phase_ == phase::first_query || !schedule_) {
+  if (phase_ == phase::first_query) {
     return true;
   }
-  // Until there is a window, nothing is due: a backlog from the others' start-up must not reach it.
-  if (!anchored_) {
-    const auto counted = controls_->published_window();
-    if (!counted) {
-      return false;
-    }
-    schedule_->restart(counted->warm_up_begins);
-    anchored_ = true;
+  if (!has_window() || !schedule_) {
+    return window_.has_value();
   }
   const instant time = now();
   const bool due = time >= schedule_->next();
@@ -73,23 +93,29 @@ bool meter::arrival_due() {
   return due;
 }
 
+void meter::await_arrival(arrivals& schedule, const ipc::window& window) {
+  const instant time = now();
+  if (phase_ == phase::running && !cpu_at_opening_ && time >= window.opens) {
+    cpu_at_opening_ = sample_cpu();
+  }
+  if (phase_ == phase::running && time >= window.closes && schedule.next() >= window.closes) {
+    finish_counting();
+  }
+  // Even a worker that blocks spins for the last moments, so that the query starts on time.
+  const nanoseconds spare = schedule.next() - time - tolerated_lateness;
+  if (wait_ == wait_mode::block && spare.count() > 0) {
+    std::this_thread::sleep_for(std::min<nanoseconds>(spare, 20ms));
+  }
+}
+
 bool meter::await_query() {
-  while (keep_running() && schedule_ && !arrival_due()) {
+  while (keep_running() && !query_due()) {
     slot_.beat();
-    const instant time = now();
-    if (const auto counted = controls_->published_window();
-        anchored_ && counted && phase_ == phase::running) {
-      if (!cpu_at_opening_ && time >= counted->opens) {
-        cpu_at_opening_ = sample_cpu();
-      }
-      if (time >= counted->closes && schedule_->next() >= counted->closes) {
-        finish_counting();
-      }
-    }
-    // Even a worker that blocks spins for the last moments, so that the query starts on time.
-    const nanoseconds spare = anchored_ ? schedule_->next() - time - tolerated_lateness : 500us;
-    if (wait_ == wait_mode::block && spare.count() > 0) {
-      std::this_thread::sleep_for(std::min<nanoseconds>(spare, 20ms));
+    watch_launcher(now());
+    if (schedule_ && window_) {
+      await_arrival(*schedule_, *window_);
+    } else {
+      std::this_thread::sleep_for(250us);
     }
   }
   return keep_running();
@@ -104,29 +130,27 @@ void meter::pause() const {
 query_times meter::begin_query() {
   const instant time = now();
   query_times query{.started = time, .submitted = time};
-  if (!schedule_ || !anchored_) {
+  if (!schedule_ || !window_ || phase_ == phase::first_query) {
     return query;
   }
   query.scheduled = schedule_->next();
   query.started_late =
       std::exchange(waited_, false) && time - *query.scheduled > tolerated_lateness;
+  query.given_up = schedule_->next_is_given_up();
   schedule_->advance();
   return query;
 }
 
-/// What is still waiting counts with the latency that it has reached so far, which is a lower
-/// bound.
-void meter::give_up_backlog(const query_times& last, const ipc::window& window, double per_second) {
-  constexpr std::uint64_t most_batches = 1000;
-  const instant from = std::max(last.scheduled.value_or(window.closes), window.opens);
-  const double span_s = to_seconds(window.closes - from);
-  tally& counters = slot_.counters();
-  counters.unfinished = static_cast<std::uint64_t>(std::llround(span_s * per_second));
-  const std::uint64_t batches = std::min(counters.unfinished, most_batches);
-  for (std::uint64_t batch = 0; batch < batches; ++batch) {
-    const instant arrived =
-        from + from_seconds(span_s * static_cast<double>(batch + 1) / static_cast<double>(batches));
-    counters.latency.record(last.completed - arrived, (counters.unfinished + batch) / batches);
+void meter::give_up_backlog(arrivals& schedule, const query_times& last,
+                            const ipc::window& window) {
+  // A shared queue's worker goes on counting until it reaches an arrival that was given up, since
+  // it may have taken others before.
+  const auto from = schedule.shared() ? schedule.give_up() : last.scheduled;
+  if (from) {
+    slot_.counters().give_up(*from, last.completed, schedule.per_second(), window);
+  }
+  if (!schedule.shared()) {
+    finish_counting();
   }
 }
 
@@ -140,24 +164,43 @@ void meter::finish_counting() {
 
 void meter::count(const query_times& query) {
   slot_.beat();
+  watch_launcher(query.completed);
   if (phase_ == phase::first_query && --warm_up_queries_ == 0) {
     enter(phase::running);
   }
-  const auto counted = controls_->published_window();
-  if (phase_ != phase::running || !counted || query.completed < counted->opens) {
+  if (phase_ != phase::running || !has_window() || !window_ || query.completed < window_->opens) {
     return;
   }
-
-  slot_.counters().count(query, *counted);
+  const ipc::window window = *window_;
+  if (query.given_up) {
+    finish_counting();
+    return;
+  }
+  if (query.completed > window.closes && !keep_running()) {
+    slot_.counters().count_starved(query, window);
+    return;
+  }
+  slot_.counters().count(query, window);
   if (!cpu_at_opening_) {
     cpu_at_opening_ = sample_cpu();
   }
-  if (query.scheduled.value_or(query.started) >= counted->closes) {
+  if (query.scheduled.value_or(query.started) >= window.closes) {
     finish_counting();
-  } else if (schedule_ && query.started > counted->closes + grace_after(*counted)) {
-    give_up_backlog(query, *counted, schedule_->per_second());
-    finish_counting();
+  } else if (schedule_ && query.started > window.closes + grace_after(window)) {
+    give_up_backlog(*schedule_, query, window);
   }
+}
+
+void meter::end() {
+  if (phase_ != phase::running || abandoned() || !has_window()) {
+    return;
+  }
+  if (schedule_ && window_) {
+    if (const auto from = schedule_->give_up()) {
+      slot_.counters().give_up(*from, now(), schedule_->per_second(), *window_);
+    }
+  }
+  finish_counting();
 }
 
 }  // namespace cotenant::ipc

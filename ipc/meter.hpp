@@ -1,41 +1,41 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 
 #include "ipc/arrivals.hpp"
-#include "ipc/control.hpp"
-#include "ipc/slot.hpp"
+#include "ipc/segment.hpp"
 
 namespace cotenant::ipc {
 
-/// A worker's side of the barrier, the window and the pacing. It neither allocates nor locks.
+/// A worker's side of the barrier, of one window and of the pacing. It neither allocates nor locks.
+///
+/// After its first queries a worker waits until the window is published, which happens once all
+/// have run theirs. So no worker can starve another before the measurement has begun.
 class meter {
  public:
-  meter(const control& controls, ipc::slot slot, const ipc::contract& contract = {});
+  meter(const ipc::segment& segment, std::size_t worker, const ipc::contract& contract = {});
 
   /// Waits at the barrier. False if the trial was abandoned.
   [[nodiscard]] bool await_start();
 
-  /// Whether the next query may start. In a closed loop it always may.
-  [[nodiscard]] bool query_due() { return !schedule_ || arrival_due(); }
-
-  [[nodiscard]] bool paced() const { return schedule_.has_value(); }
-
+  /// Whether the next query may start. Call it only when the worker is free for one.
+  [[nodiscard]] bool query_due() { return !paced() || arrival_due(); }
+  /// Whether queries may have to wait until they are due.
+  [[nodiscard]] bool paced() const { return schedule_ || !window_; }
   /// Pauses between two polls of work in flight. With `wait block` it sleeps as briefly as it can.
   void pause() const;
-
-  /// With nothing in flight: waits until a query is due. False if the run ends first.
+  /// With nothing in flight: waits until a query is due. False if the load ends first.
   [[nodiscard]] bool await_query();
-
   /// Takes the query that is due.
   [[nodiscard]] query_times begin_query();
-
   /// Counts a completed query. Queries must be counted in the order they began.
   void count(const query_times& query);
+  /// Once the load has ended and nothing is in flight: accounts for whatever was never served.
+  void end();
 
   /// Stays true past the window, so that the slowest worker's last query still meets the full load.
-  [[nodiscard]] bool keep_running() const { return controls_->current() == directive::run; }
-
+  [[nodiscard]] bool keep_running() const { return controls_->running(); }
   [[nodiscard]] bool abandoned() const { return controls_->current() == directive::abandon; }
 
  private:
@@ -45,19 +45,24 @@ class meter {
   };
 
   static cpu_sample sample_cpu();
+  bool has_window();
   bool arrival_due();
-  void give_up_backlog(const query_times& last, const ipc::window& window, double per_second);
+  void await_arrival(arrivals& schedule, const ipc::window& window);
+  void watch_launcher(instant time);
+  void give_up_backlog(arrivals& schedule, const query_times& last, const ipc::window& window);
   void finish_counting();
   void enter(phase next);
 
+  const ipc::segment* segment_;
   const control* controls_;
   ipc::slot slot_;
   phase phase_ = phase::ready;
-  int warm_up_queries_ = 1;
+  int warm_up_queries_;
+  wait_mode wait_;
   std::optional<arrivals> schedule_;
-  wait_mode wait_ = wait_mode::spin;
-  bool anchored_ = false;  ///< The schedule has been restarted from the published window.
-  bool waited_ = false;    ///< The worker was free before the next query was due.
+  std::optional<ipc::window> window_;  ///< Null until the worker has seen it published.
+  bool waited_ = false;                ///< The worker was free before the next query was due.
+  instant launcher_seen_;
   std::optional<cpu_sample> cpu_at_opening_;
 };
 

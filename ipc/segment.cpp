@@ -100,6 +100,19 @@ char* segment::at(std::size_t offset) const {
 
 std::string_view segment::job_text() const { return {at(job_offset), header_.job_bytes}; }
 
+void segment::replace_job_text(std::string_view text) const {
+  if (text.size() > header_.job_bytes) {
+    throw std::length_error("the next window's job does not fit the shared segment");
+  }
+  std::fill(std::ranges::copy(text, at(job_offset)).out, at(job_offset + header_.job_bytes), ' ');
+}
+
+void segment::watch_creator() const {
+  if (access(path_.c_str(), F_OK) != 0 && errno == ENOENT) {
+    controls().advance(directive::abandon);
+  }
+}
+
 control& segment::controls() const {
   return *std::launder(reinterpret_cast<control*>(at(control_offset)));
 }

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "ipc/system/clock.hpp"
-#include "model/results/histogram.hpp"
+#include "model/results/trial.hpp"
 
 namespace cotenant::ipc {
 
@@ -23,6 +23,7 @@ struct query_times {
   instant completed;
   std::optional<instant> scheduled;  ///< Its arrival, in an open loop.
   bool started_late = false;
+  bool given_up = false;  ///< Another worker has counted its arrival as unfinished.
 };
 
 /// One worker's counters. Only that worker writes them, and they are read after it is done.
@@ -36,7 +37,17 @@ struct tally {
   nanoseconds cpu_span{};
   latency_recorder latency;
 
+  service_record service;
+  nanoseconds carried_in{};
+  std::uint32_t starved = 0;
+
   void count(const query_times& query, const ipc::window& window);
+  /// For a query that ended only after the load had been stopped. It is no completion, and its
+  /// latency is a lower bound.
+  void count_starved(const query_times& query, const ipc::window& window);
+  /// Counts the arrivals from `from` to the window's close as unfinished, with the latency that
+  /// they have reached at `time`.
+  void give_up(instant from, instant time, double per_second, const ipc::window& window);
 };
 
 }  // namespace cotenant::ipc

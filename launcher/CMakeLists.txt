@@ -6,7 +6,7 @@ cotenant_library(cotenant_system SOURCES ${system_sources} USES cotenant_ipc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${system_sources})
-list(FILTER sources EXCLUDE REGEX "(main|_supervisor).cpp$")
+list(FILTER sources EXCLUDE REGEX "/(main|manual_main|mps_supervisor|programs/[a-z_]+).cpp$")
 cotenant_library(cotenant_launcher
   SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
   USES cotenant_system cotenant_analysis)
@@ -23,7 +23,8 @@ set_target_properties(launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BI
 
 add_executable(cotenant-mps-supervisor supervision/mps/main.cpp supervision/mps/mps_supervisor.cpp)
 add_executable(cotenant-program-supervisor 
-  supervision/programs/main.cpp supervision/programs/program_supervisor.cpp)
+  supervision/programs/main.cpp
+  supervision/programs/program_log.cpp supervision/programs/program_supervisor.cpp)
 foreach(helper cotenant-mps-supervisor cotenant-program-supervisor)
   target_link_libraries(${helper} PRIVATE cotenant_system)
   target_link_options(${helper} PRIVATE LINKER:--gc-sections)

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <csignal>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <stdexcept>
+#include <string>
+#include <vector>
 
 #include "ipc/system/signals.hpp"
 
@@ -20,6 +25,26 @@ enum exit_status : std::uint8_t {
 class trial_failure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+  /// With the last lines that a program printed. The message ends with the very last.
+  trial_failure(const std::string& cause, const std::vector<std::string>& output)
+      : std::runtime_error(output.empty() ? cause : cause + ". Its output ends: " + output.back()),
+        lines_(std::make_shared<std::vector<std::string>>(output)) {
+    lines_->insert(lines_->begin(), cause);
+  }
+
+  /// The cause, and then that output.
+  [[nodiscard]] std::vector<std::string> lines() const {
+    return lines_ ? *lines_ : std::vector<std::string>{what()};
+  }
+
+ private:
+  std::shared_ptr<std::vector<std::string>> lines_;  ///< Shared, so that copying cannot throw.
+};
+
+/// The user pressed Ctrl-Z. See again_after_suspension.
+class suspended : public std::exception {
+ public:
+  [[nodiscard]] const char* what() const noexcept override { return "suspended"; }
 };
 
 /// The user asked to stop. Deliberately no runtime_error, which code that tries things catches.
@@ -32,5 +57,28 @@ class interrupted : public std::exception {
  private:
   int signal_;
 };
+
+/// Throws for a signal that ends or suspends what is running.
+inline void throw_for(std::optional<int> signal) {
+  if (signal == SIGTSTP) {
+    throw suspended{};
+  }
+  if (signal && signal != SIGCHLD) {
+    throw interrupted(*signal);
+  }
+}
+
+/// Workers must not load the device while the launcher is stopped. So Ctrl-Z unwinds `attempt`,
+/// which ends them, and only then stops this process. Once continued, it starts the attempt again.
+template <class Attempt>
+auto again_after_suspension(const Attempt& attempt) {
+  while (true) {
+    try {
+      return attempt();
+    } catch (const suspended&) {
+      static_cast<void>(std::raise(SIGSTOP));
+    }
+  }
+}
 
 }  // namespace cotenant::launcher

@@ -45,7 +45,7 @@ json watch_turns(const worker::assignment& assignment, device::context& context)
     queue->synchronize();
   };
   watch({});  // loads the kernel
-  if (ipc::meter barrier{assignment.controls, assignment.slot}; !barrier.await_start()) {
+  if (ipc::meter barrier{assignment.segment, assignment.worker}; !barrier.await_start()) {
     return nullptr;
   }
   watch(100ms);

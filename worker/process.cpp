@@ -97,7 +97,7 @@ void host_workers(worker_role role, device::backend& backend, const std::string&
         .job = job,
         .worker = worker,
         .contract = has_job ? ipc::contract_of(job_object, worker) : ipc::contract{},
-        .controls = segment.controls(),
+        .segment = segment,
         .slot = segment.slot_of(worker)};
     ++running;
     try {

@@ -42,9 +42,11 @@ void query_loop::run(ipc::meter& meter) {
       meter.pause();
     }
   }
-  for (; in_flight > 0; --in_flight) {
-    complete(lanes_[oldest++ % lanes]);
+  for (; in_flight > 0; --in_flight, oldest = (oldest + 1) % lanes) {
+    complete(lanes_[oldest]);
+    meter.count(lanes_[oldest].times);
   }
+  meter.end();
   run_->rest();
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "device/tracing_context.hpp"
+#include "ipc/rounds.hpp"
 #include "model/support/json.hpp"
 #include "worker/condition_watch.hpp"
 #include "worker/probes/unit_census.hpp"
@@ -74,9 +75,10 @@ std::unique_ptr<workloads::workload_run> verified_run(const worker::assignment& 
 
 /// From the barrier to the last check. False if the trial was abandoned.
 bool run_through_window(const worker::assignment& assignment, workloads::workload_run& run,
-                        const device::profiler_ranges& profiler, phase_marker& phases) {
+                        const ipc::contract& contract, const device::profiler_ranges& profiler,
+                        phase_marker& phases) {
   query_loop loop{run, profiler};
-  ipc::meter meter{assignment.controls, assignment.slot, assignment.contract};
+  ipc::meter meter{assignment.segment, assignment.worker, contract};
   phases.show(ipc::phase::ready);
   if (!meter.await_start()) {
     return false;
@@ -116,7 +118,7 @@ std::unique_ptr<condition_watch> watch_conditions(const worker::assignment& assi
   }
   const int processes = assignment.settings().sharing == sharing_mode::threads ? 1 : neighbours;
   // Depending on the driver, the list has an MPS server, its clients, or both.
-  return std::make_unique<condition_watch>(std::move(sensor), assignment.controls,
+  return std::make_unique<condition_watch>(std::move(sensor), assignment.segment.controls(),
                                            assignment.settings().under_mps()
                                                ? std::pair{1, processes + 1}
                                                : std::pair{processes, processes});
@@ -164,25 +166,31 @@ json measure_role(const worker::assignment& assignment) {
                            workloads::workload_of(settings).footprint(settings).device_bytes)};
   run->describe(result);
 
-  const auto conditions = watch_conditions(assignment, *context);
-  if (!run_through_window(assignment, *run, facts.profiler, phases)) {
-    return nullptr;
+  // Beside a program that is reused, it serves several windows too.
+  for (std::optional contract = assignment.contract; contract;
+       contract = ipc::await_next_round(assignment.segment, assignment.worker)) {
+    const auto conditions = watch_conditions(assignment, *context);
+    if (!run_through_window(assignment, *run, *contract, facts.profiler, phases)) {
+      break;
+    }
+    json report = {{"worker", result}};
+    if (conditions) {
+      report["conditions"] = conditions->finish();
+    }
+    assignment.slot.finish(dump_json(report));
   }
-  json report = {{"worker", result}};
-  if (conditions) {
-    report["conditions"] = conditions->finish();
-  }
-  return report;
+  return nullptr;
 }
 
 json trace_role(const worker::assignment& assignment) {
   const auto opened = assignment.open_device();
-  device::tracing_context context{*opened, assignment.controls};
+  device::tracing_context context{*opened, assignment.segment.controls()};
   phase_marker phases{assignment.slot, context.facts().profiler};
   const auto run = verified_run(assignment, context, phases);
   // Enough for a viewer, and little enough to be kept in the results.
   context.start(std::clamp<std::size_t>(16'000 / assignment.job.workers.size(), 200, 4000));
-  if (!run_through_window(assignment, *run, context.facts().profiler, phases)) {
+  if (!run_through_window(assignment, *run, assignment.contract, context.facts().profiler,
+                          phases)) {
     return nullptr;
   }
   // A host queue runs one thing at a time, so events around an operation hold no waiting.

@@ -16,7 +16,7 @@ struct assignment {
   const model::job& job;
   std::size_t worker;
   ipc::contract contract;
-  const ipc::control& controls;
+  const ipc::segment& segment;
   ipc::slot slot;
 
   [[nodiscard]] model::settings settings() const { return job.settings_of(worker); }
@@ -27,7 +27,7 @@ struct assignment {
   [[nodiscard]] std::unique_ptr<device::context> open_device() const;
 };
 
-// Each role returns its report, which is null if the trial was abandoned.
+// Each role returns its report, or null if it has none left to give.
 json describe_role(const worker::assignment& assignment);
 json measure_role(const worker::assignment& assignment);
 json probe_role(const worker::assignment& assignment);

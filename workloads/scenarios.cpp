@@ -30,6 +30,12 @@ void check_company(const model::scenario& scenario) {
   if (scenario.common.sharing != sharing_mode::threads) {
     return;
   }
+  // More would spend minutes in taking the runtime's locks from each other.
+  constexpr int most_threads = 256;
+  require(scenario.worker_count() <= most_threads,
+          fmt::format("procs: {} workers are too many for threads of one process; allowed: up to "
+                      "{}, or sharing processes",
+                      scenario.worker_count(), most_threads));
   const auto tenants = scenario.all_settings();
   for (const setting_spec& spec : setting_table()) {
     require(!spec.per_process || tenants_agree_in(spec, tenants),
@@ -86,15 +92,20 @@ bool tenants_alike(const model::scenario& scenario) {
          });
 }
 
-model::scenario as_run(const model::point& point) {
-  model::scenario settled = point.scenario;
-  if (const auto tenant = settled.tenant_seeking_rate(); tenant && point.found_rate) {
-    settled.tenants[*tenant].settings.rate = {.rule = rate_rule::fixed, .qps = *point.found_rate};
-  }
-  for (tenant& each : settled.tenants) {
+model::scenario settled(const model::point& point) {
+  model::scenario scenario = point.scenario;
+  for (tenant& each : scenario.tenants) {
     workload_of(each.settings).settle(each.settings);
   }
-  return settled;
+  return scenario;
+}
+
+model::scenario as_run(const model::point& point) {
+  model::scenario scenario = settled(point);
+  if (const auto tenant = scenario.tenant_seeking_rate(); tenant && point.found_rate) {
+    scenario.tenants[*tenant].settings.rate = {.rule = rate_rule::fixed, .qps = *point.found_rate};
+  }
+  return scenario;
 }
 
 }  // namespace cotenant::workloads

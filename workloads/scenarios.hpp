@@ -8,6 +8,9 @@
 
 namespace cotenant::workloads {
 
+/// Each tenant also runs alone, and a report has rows for every one.
+constexpr std::size_t most_tenants = 256;
+
 /// Throws input_error if the settings contradict each other, whatever the device.
 void check_consistency(const model::scenario& scenario);
 
@@ -17,7 +20,10 @@ std::string identity_of(const model::scenario& scenario);
 /// Whether all tenants' queries are the same work under the same kind of load, so that they add up.
 bool tenants_alike(const model::scenario& scenario);
 
-/// A point's scenario as its trials run it: at the rate that was found, with each `auto` settled.
+/// A point's scenario with each `auto` replaced by what was chosen.
+model::scenario settled(const model::point& point);
+
+/// The same, as its trials run it: at the rate that was found.
 model::scenario as_run(const model::point& point);
 
 }  // namespace cotenant::workloads

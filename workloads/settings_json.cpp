@@ -29,6 +29,11 @@ json settings_json(const model::settings& settings) {
 
 model::settings read_settings(const json& object) {
   model::settings settings = default_settings();
+  for (const setting_spec& spec : setting_table()) {
+    if (!spec.earlier_value.empty() && !object.contains(spec.name)) {
+      spec.set(settings, {std::string{spec.earlier_value}});
+    }
+  }
   std::vector<std::pair<const setting_spec*, const json*>> known;
   for (const auto& [name, value] : object.get_ref<const json::object_t&>()) {
     if (value.is_null()) {

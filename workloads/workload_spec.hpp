@@ -130,6 +130,10 @@ class workload_spec : public immovable {
       const model::settings& /*settings*/) const {
     return {};
   }
+  /// How much one start may serve. Null if starting is cheap, so that it goes by its neighbours.
+  [[nodiscard]] virtual std::optional<reuse_mode> reuse(const tenant_settings& /*settings*/) const {
+    return std::nullopt;
+  }
   /// Adds what that program needs. Throws input_error if it cannot be led to its place.
   virtual void adjust_environment(environment& /*variables*/, const model::settings& /*settings*/,
                                   const launch_site& /*site*/) const {}

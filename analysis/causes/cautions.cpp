@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/causes/verdict_cautions.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
@@ -51,6 +52,16 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
   if (summary.trials.size() == 1) {
     cautions.add("One trial gives no interval. Use --repeats 3 or more.");
   }
+  if (summary.independent_trials < summary.trials.size() && !summary.trials.front()->compared_run) {
+    cautions.add(
+        "These {} trials repeat {} of arrivals, and count as only so many. Give each run another "
+        "--seed.",
+        summary.trials.size(),
+        counted(static_cast<std::int64_t>(summary.independent_trials), "set"));
+  }
+  for (const std::string& cause : summary.source->failed_runs) {
+    cautions.add("Another run of this failed, and is left out: {}", cause);
+  }
   for (const trial& each : summary.source->trials) {
     if (each.error) {
       cautions.add("An earlier attempt failed and was run again: {}", *each.error);
@@ -58,15 +69,17 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
   }
   const auto target = summary.source->scenario.common.target_ci_percent;
   for (const auto& group : summary.tenants) {
-    if (group.offered_qps && !group.overloaded) {
-      continue;  // its QPS is only that of its arrivals
+    if (target && group.qps && group.qps->wider_than(*target / 100)) {
+      cautions.add(
+          "target-ci was not reached: the interval of QPS is wider than {}%. Raise --duration or "
+          "--repeats.",
+          *target);
     }
-    if (group.qps && group.qps->wider_than(rough_interval)) {
+    // At a rate that is kept up with, QPS varies only as the arrivals do.
+    if ((!group.offered_qps || group.overloaded) && group.qps &&
+        group.qps->wider_than(rough_interval)) {
       cautions.add(
           "The trials differ widely. Raise --duration or --repeats, or use a quieter machine.");
-    } else if (target && group.qps && group.qps->wider_than(*target / 100)) {
-      cautions.add("The interval is wider than the target of {}%. Raise --duration or --repeats.",
-                   *target);
     }
   }
 }
@@ -88,11 +101,6 @@ void about_load(caution_list& cautions, const group_summary& group,
     cautions.add(
         "The load generator issued over 1% of the queries late, which is in their latency. Leave "
         "it a free CPU.");
-  }
-  if (settings.rate.rule == rate_rule::most && group.target_met == false) {
-    cautions.add(
-        "No rate that was tried met the target; these figures are from the "
-        "lowest.");
   }
 }
 
@@ -173,7 +181,13 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
   for (std::size_t index = 0; const model::settings& each : tenants) {
     about_later_settings(cautions, each);
     about_ring(cautions, summary.tenants[index], summary.source->scenario);
-    about_load(cautions, summary.tenants[index++], each);
+    about_load(cautions, summary.tenants[index], each);
+    for (const std::string& text : verdict_cautions(summary, index)) {
+      cautions.add("{}{}",
+                   tenants.size() > 1 ? summary.source->scenario.tenants[index].name + ": " : "",
+                   text);
+    }
+    ++index;
   }
   for (const auto& worker : summary.workers) {
     const model::settings& settings = tenants.at(static_cast<std::size_t>(worker.sample->tenant));

@@ -46,7 +46,29 @@ std::size_t trial_count(const model::results& file) {
   return count;
 }
 
+/// A point with a failed trial has no figures, which must not take away another run's.
+bool is_sound(const point& each) {
+  return !each.trials.empty() && each.standing_failure() == nullptr;
+}
+
 void pool_into(point& pooled, point more) {
+  if (is_sound(more) && pooled.standing_failure() != nullptr) {
+    more.run = pooled.run;
+    more.failed_runs = std::move(pooled.failed_runs);
+    std::swap(pooled, more);
+  }
+  if (const trial* const failure = more.standing_failure();
+      failure != nullptr && is_sound(pooled)) {
+    pooled.failed_runs.push_back(failure->error.value_or(""));
+    return;
+  }
+  // A pilot's failure that was made good would not seem so under a new number.
+  for (point* each : {&pooled, &more}) {
+    if (each->standing_failure() == nullptr) {
+      std::erase_if(each->trials,
+                    [&](const trial& one) { return one.error && one.repeat >= each->repeats; });
+    }
+  }
   // Repeats are renumbered, or one run's success would seem to mend another's failure.
   int offset = pooled.repeats;
   for (const trial& each : pooled.trials) {
@@ -70,6 +92,9 @@ void renumber_references(model::results& file, const std::vector<std::size_t>& m
       test.control = moved_to[test.control];
       test.treated = moved_to[test.treated];
     }
+    if (each.mirrors) {
+      each.mirrors = moved_to[*each.mirrors];
+    }
   }
   for (comparison_request& request : file.comparisons) {
     request.baseline = moved_to[request.baseline];
@@ -91,7 +116,8 @@ bool cannot_be_pooled(const point& each, const run_header& run) {
   // The arms of an experiment were interleaved with each other only, each search finds its own
   // answer, and ranks that ran the whole study are there to be told apart.
   return each.role == point_role::experiment || each.role == point_role::candidate ||
-         each.found_rate || run.search || (run.part && run.part->whole_study);
+         each.scenario.tenant_seeking_rate() || each.mirrors || run.search ||
+         (run.part && run.part->whole_study);
 }
 
 /// Moves a file's points into `all`; one whose key is in `known` joins the point already there.
@@ -156,39 +182,92 @@ void restore_study_order(model::results& results) {
   std::ranges::stable_sort(results.comparisons, {}, &comparison_request::candidate);
 }
 
-}  // namespace
-
-model::results merge_results(std::vector<model::results> files) {
-  // Of two copies of a run, the one that was resumed further has all that the other has.
-  std::vector<model::results> distinct;
-  for (model::results& file : files) {
-    const auto twin =
-        std::ranges::find(distinct, file.runs.front().id,
-                          [](const model::results& each) { return each.runs.front().id; });
+/// Of two copies of a run, the one that was resumed further has all that the other has.
+std::vector<results> distinct_runs(std::vector<results> files) {
+  std::vector<results> distinct;
+  for (results& file : files) {
+    const auto twin = std::ranges::find(distinct, file.runs.front().id,
+                                        [](const results& each) { return each.runs.front().id; });
     if (twin == distinct.end()) {
       distinct.push_back(std::move(file));
     } else if (trial_count(file) > trial_count(*twin)) {
       *twin = std::move(file);
     }
   }
+  return distinct;
+}
+
+void mark_as_run(results& file, std::size_t number) {
+  for (point& each : file.points) {
+    for (trial& measured : each.trials) {
+      measured.compared_run = number;
+      // The first release kept one rate for all of a run's trials.
+      if (each.found_rate > 0.0 && !measured.rate_search) {
+        measured.rate_search = {.rate = each.found_rate.value_or(0),
+                                .limit = each.found_rate.value_or(0),
+                                .confirmed = true};
+      }
+    }
+  }
+}
+
+/// One side of a comparison as one file, under its first run's header.
+results join_runs(std::vector<results> files) {
+  if (files.size() == 1) {
+    return std::move(files.front());
+  }
+  for (std::size_t number = 0; results & file : files) {
+    mark_as_run(file, number++);
+  }
+  results side = std::move(files.front());
+  std::map<std::string, std::size_t> places;
+  for (const std::string& key : keys_of(side, false)) {
+    places.emplace(key, places.size());
+  }
+  for (results& file : std::span{files}.subspan(1)) {
+    const auto keys = keys_of(file, false);
+    for (std::size_t index = 0; point & each : file.points) {
+      const std::string& key = keys[index++];
+      each.experiments.clear();
+      each.mirrors.reset();
+      if (places.contains(key)) {
+        pool_into(side.points[places.at(key)], std::move(each));
+      } else if (each.role == point_role::main) {
+        places.emplace(key, side.points.size());
+        side.points.push_back(std::move(each));
+      }
+    }
+  }
+  side.runs.front().source += fmt::format(" and {} more", files.size() - 1);
+  return side;
+}
+
+}  // namespace
+
+results merge_results(std::vector<results> files) {
   model::results results;
   std::map<std::string, std::size_t> known;
-  for (model::results& file : distinct) {
+  for (model::results& file : distinct_runs(std::move(files))) {
     absorb(results, std::move(file), known);
   }
   restore_study_order(results);
   return results;
 }
 
-model::results pair_results(model::results before, model::results after,
-                            std::optional<metric_kind> metric, double margin) {
+results pair_results(std::vector<results> old_runs, std::vector<results> new_runs,
+                     std::optional<metric_kind> metric, double margin) {
+  old_runs = distinct_runs(std::move(old_runs));
+  new_runs = distinct_runs(std::move(new_runs));
+  const std::size_t fewest_runs = std::min(old_runs.size(), new_runs.size());
+  model::results before = join_runs(std::move(old_runs));
+  model::results after = join_runs(std::move(new_runs));
   std::map<std::string, std::size_t> baselines;
   for (const auto& key : keys_of(before, false)) {
     baselines.emplace(key, baselines.size());
   }
   const auto candidates = keys_of(after, false);
 
-  model::results results{.paired = true};
+  model::results results{.paired = true, .fewest_runs_compared = fewest_runs};
   for (model::results* file : {&before, &after}) {
     std::map<std::string, std::size_t> none_known;
     file->comparisons.clear();

@@ -11,9 +11,10 @@ namespace cotenant::analysis {
 /// same. A run given twice counts once.
 results merge_results(std::vector<results> files);
 
-/// Two files side by side, with a comparison for each point that both have.
-results pair_results(results before, results after, std::optional<metric_kind> metric,
-                     double margin);
+/// Two sides, with a comparison for each point that both have. Where a side has several files, each
+/// of them is one sample.
+results pair_results(std::vector<results> old_runs, std::vector<results> new_runs,
+                     std::optional<metric_kind> metric, double margin);
 
 /// The main points that are in no comparison.
 std::vector<std::size_t> unmatched_points(const results& paired);

@@ -76,10 +76,12 @@ std::vector<tuning_outcome> tuning_outcomes(std::span<const comparison> comparis
         winner_is_confirmed(gain, *start, *winner) ? gain.request.candidate : gain.request.baseline;
     const model::settings settings = workloads::as_run(*points[chosen].source).settings_of(0);
     const device_info* const device = points[chosen].machine->device_of(settings);
+    const group_summary& total = points[chosen].total;
     outcomes.push_back(
         {.gain = gain,
          .recommended = chosen,
-         .target_met = points[chosen].total.target_met,
+         .target_met =
+             total.target_met == true && !total.target_shown ? std::nullopt : total.target_met,
          .command = command_line_for(settings),
          .environment = variables_for(settings, device != nullptr ? *device : device_info{})});
   }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "analysis/statistics/comparison.hpp"
@@ -39,7 +41,7 @@ std::vector<std::size_t> ranked_candidates(std::span<const point_summary> points
 struct tuning_outcome {
   comparison gain;
   std::size_t recommended = 0;     ///< The winner, unless those trials favour the start.
-  std::optional<bool> target_met;  ///< Whether the recommended point meets its target.
+  std::optional<bool> target_met;  ///< For the recommended point. Null if its samples cannot tell.
   std::vector<std::string> command;
   std::map<std::string, std::string> environment;
 };

@@ -83,29 +83,48 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
 comparison compare_tenant(const comparison_request& request, const arm& from, const arm& to,
                           std::size_t family) {
   comparison result{.request = request, .tenant = to.tenant};
+  const group_summary& before = from.summary->tenants.at(from.tenant);
+  const group_summary& after = to.summary->tenants.at(to.tenant);
+  const load_rate rate_before = from.settings().rate;
+  const load_rate rate_after = to.settings().rate;
   const bool fixed_rates =
-      from.settings().rate.rule == rate_rule::fixed && to.settings().rate.rule == rate_rule::fixed;
-  // Under overload only QPS is more than a lower bound.
-  const bool overloaded = from.summary->tenants.at(from.tenant).overloaded ||
-                          to.summary->tenants.at(to.tenant).overloaded;
+      rate_before.rule == rate_rule::fixed && rate_after.rule == rate_rule::fixed;
+  const bool same_rate = fixed_rates && rate_before.qps == rate_after.qps;
+  // QPS stands in for a latency that is a lower bound, unless it would only compare two offered
+  // rates.
+  const bool by_throughput = (before.overloaded && after.overloaded) ||
+                             (same_rate && (before.overloaded || after.overloaded));
   result.metric =
-      request.metric.value_or(fixed_rates && !overloaded ? metric_kind::p99 : metric_kind::qps);
+      request.metric.value_or(fixed_rates && !by_throughput ? metric_kind::p99 : metric_kind::qps);
+  result.falls_behind = after.p99_is_lower_bound() && before.qps && !before.p99_is_lower_bound();
   // Cases are defined by their differences, which the table lists.
   if (!request.compares_cases()) {
     add_other_settings(result.also_changed, from, to, request.by);
   }
   add_consequences(result.also_changed, from, to);
 
-  const auto& baseline = from.summary->tenants.at(from.tenant).metric(result.metric);
-  const auto& candidate = to.summary->tenants.at(to.tenant).metric(result.metric);
-  if (!baseline || !candidate || baseline->mean <= 0) {
+  result.lower_bound = result.metric != metric_kind::qps &&
+                       (before.p99_is_lower_bound() || after.p99_is_lower_bound());
+  // Under `rate max` the rates that the searches found vary far more than the QPS at one rate.
+  const bool searched = result.metric == metric_kind::qps && rate_before.rule == rate_rule::most &&
+                        rate_after.rule == rate_rule::most;
+  const sample_set& baseline = searched ? before.rate_samples : before.samples(result.metric);
+  const sample_set& candidate = searched ? after.rate_samples : after.samples(result.metric);
+  const auto arms = baseline.against(candidate);
+  if (result.lower_bound || !arms || arms->first.mean <= 0) {
     return result;
   }
-  result.ratio = candidate->mean / baseline->mean;
-  result.ratio_ci95 = ratio_interval(*baseline, *candidate, family);
+
+  result.paired = baseline.pairs_with(candidate);
+  result.ratio = arms->second.mean / arms->first.mean;
+  result.ratio_ci95 = ratio_interval(arms->first, arms->second, family);
   result.outcome = verdict_of(result.ratio_ci95, request.margin, result.metric == metric_kind::qps);
+  // A shortfall within the margin still makes a queue that grows without end.
+  if (result.outcome == verdict::same && same_rate && before.overloaded != after.overloaded) {
+    result.outcome = after.overloaded ? verdict::slower : verdict::faster;
+  }
   if (result.outcome == verdict::inconclusive) {
-    result.repeats_needed = repeats_to_decide(*baseline, *candidate, request.margin, family);
+    result.repeats_needed = repeats_to_decide(arms->first, arms->second, request.margin, family);
   }
   return result;
 }
@@ -113,7 +132,7 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
 }  // namespace
 
 bool comparison::excludes_loss(double loss) const {
-  return ratio_ci95 &&
+  return ratio_ci95 && !falls_behind &&
          (metric == metric_kind::qps ? ratio_ci95->low > 1 - loss : ratio_ci95->high < 1 + loss);
 }
 

@@ -24,6 +24,10 @@ struct comparison {
   verdict outcome = verdict::inconclusive;
   std::optional<int> repeats_needed;
   std::vector<side_effect> also_changed;
+  bool paired = false;       ///< The arms had the same arrivals, and were compared trial by trial.
+  bool lower_bound = false;  ///< There is no ratio, because a latency is only a lower bound.
+  bool falls_behind =
+      false;  ///< The candidate does not keep up with a rate, and the baseline does.
 
   /// Whether the interval rules out that the candidate is slower by `loss` (0.05) or more.
   [[nodiscard]] bool excludes_loss(double loss) const;

@@ -69,11 +69,16 @@ std::string rounded_text(std::optional<double> value, int digits) {
   return text_to_place(*value, magnitude(nudged) - digits + 1);
 }
 
-std::string mean_text(const estimate& value) { return text_to_place(value.mean, place_of(value)); }
+std::string mean_text(const estimate& value) {
+  return value.mean == 0 ? "0" : text_to_place(value.mean, place_of(value));
+}
 
 std::string estimate_text(const std::optional<estimate>& value) {
   if (!value) {
     return "-";
+  }
+  if (value->mean == 0) {
+    return "0";
   }
   const auto range = value->ci95();
   return range ? mean_text(*value) + " ± " +

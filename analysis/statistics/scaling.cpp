@@ -24,13 +24,6 @@ const dimension* highest_ranked(const analysis::design& design, int setting_spec
   return best;
 }
 
-std::optional<std::size_t> tenant_named(const std::string& name, const point_summary& summary) {
-  const auto& tenants = summary.source->scenario.tenants;
-  const auto found = std::ranges::find(tenants, name, &tenant::name);
-  return found == tenants.end() ? std::nullopt
-                                : std::optional{static_cast<std::size_t>(found - tenants.begin())};
-}
-
 std::optional<double> amount_of(const dimension& axis, const point_summary& summary,
                                 std::size_t index, std::size_t tenant) {
   // Units are asked for in shares and rounded, so only the worker knows how many it had.
@@ -86,6 +79,38 @@ void scale_series(std::vector<series_point> series, bool with_efficiency) {
   }
 }
 
+/// For points that differ only along the axis.
+void scale_group(const dimension& axis, const std::vector<std::size_t>& group,
+                 std::span<const point_summary> points, std::vector<point_scaling>& all) {
+  // A series for each tenant by its name, and one without a name for `overall`.
+  std::map<std::string, std::vector<series_point>> series;
+  const auto add = [&](const std::string& name, std::size_t index, std::size_t tenant,
+                       const group_summary& figures, scaling_step& step) {
+    if (const auto amount =
+            figures.qps ? amount_of(axis, points[index], index, tenant) : std::nullopt;
+        amount && figures.qps) {
+      series[name].push_back(
+          {*amount, figures.qps->mean, index, figures.qps->wider_than(rough_interval), &step});
+    }
+  };
+  for (const std::size_t index : group) {
+    const point_summary& summary = points[index];
+    for (std::size_t tenant = 0; const model::tenant& each : summary.source->scenario.tenants) {
+      if (axis.tenant.empty() || axis.tenant == each.name) {
+        add(each.name, index, tenant, summary.tenants[tenant], all[index].tenants[tenant]);
+      }
+      ++tenant;
+    }
+    if (const group_summary* const overall = scaled_group(axis, summary)) {
+      add("", index, summary.source->scenario.tenant_named(axis.tenant).value_or(0), *overall,
+          all[index].overall);
+    }
+  }
+  for (auto& entry : series) {
+    scale_series(std::move(entry.second), axis.resource() == resource_kind::proportional);
+  }
+}
+
 }  // namespace
 
 const dimension* main_axis(const analysis::design& design) {
@@ -119,7 +144,7 @@ const group_summary* scaled_group(const dimension& axis, const point_summary& su
   if (axis.tenant.empty()) {
     return &summary.total;
   }
-  const auto tenant = tenant_named(axis.tenant, summary);
+  const auto tenant = summary.source->scenario.tenant_named(axis.tenant);
   return tenant ? &summary.tenants[*tenant] : nullptr;
 }
 
@@ -134,33 +159,7 @@ std::vector<point_scaling> scaling_of(const analysis::design& design,
     return all;
   }
   for (const auto& group : design.groups({axis->name})) {
-    // A series for each tenant by its name, and one without a name for `overall`.
-    std::map<std::string, std::vector<series_point>> series;
-    const auto add = [&](const std::string& name, std::size_t index, std::size_t tenant,
-                         const group_summary& figures, scaling_step& step) {
-      if (const auto amount =
-              figures.qps ? amount_of(*axis, points[index], index, tenant) : std::nullopt;
-          amount && figures.qps) {
-        series[name].push_back(
-            {*amount, figures.qps->mean, index, figures.qps->wider_than(rough_interval), &step});
-      }
-    };
-    for (const std::size_t index : group) {
-      const point_summary& summary = points[index];
-      for (std::size_t tenant = 0; const model::tenant& each : summary.source->scenario.tenants) {
-        if (axis->tenant.empty() || axis->tenant == each.name) {
-          add(each.name, index, tenant, summary.tenants[tenant], all[index].tenants[tenant]);
-        }
-        ++tenant;
-      }
-      if (const group_summary* const overall = scaled_group(*axis, summary)) {
-        add("", index, tenant_named(axis->tenant, summary).value_or(0), *overall,
-            all[index].overall);
-      }
-    }
-    for (auto& entry : series) {
-      scale_series(std::move(entry.second), axis->resource() == resource_kind::proportional);
-    }
+    scale_group(*axis, group, points, all);
   }
   return all;
 }

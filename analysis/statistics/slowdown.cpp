@@ -17,24 +17,77 @@ std::optional<double> mean_qps(const group_summary& group) {
   return group.qps ? std::optional{group.qps->mean} : std::nullopt;
 }
 
+tenant_slowdown slowdown_of(const point_summary& baseline, const group_summary& together) {
+  const group_summary& alone = baseline.total;
+  tenant_slowdown slowdown{
+      .alone = &alone, .qps = ratio_of(mean_qps(alone), mean_qps(together)), .baseline = &baseline};
+  slowdown.qps_ci95 = interval_around(slowdown.qps, together.qps_samples, alone.qps_samples);
+  // A lower bound over a value is a lower bound, but anything over a lower bound is nothing.
+  if (!alone.p99_is_lower_bound()) {
+    slowdown.p99 = ratio_of(together.latency.quantile_ms(0.99), alone.latency.quantile_ms(0.99));
+  }
+  if (!together.p99_is_lower_bound()) {
+    slowdown.p99_ci95 = interval_around(slowdown.p99, alone.p99_samples, together.p99_samples);
+  }
+  return slowdown;
+}
+
+/// Finds the point in which a tenant ran alone.
+class baseline_index {
+ public:
+  baseline_index(const model::results& results, std::span<const point_summary> points)
+      : results_(&results) {
+    for (const point_summary& each : points) {
+      const point& alone = *each.source;
+      if (alone.role == point_role::alone && alone.mirrors) {
+        mirrors_[{&results.points[*alone.mirrors], alone.scenario.tenants.front().name}] = &each;
+      } else if (alone.role == point_role::alone) {
+        for (const std::string& key : keys_for(alone, alone.scenario)) {
+          by_key_.emplace(key, &each);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] const point_summary* find(const point& company, std::size_t tenant) const {
+    if (const auto found = mirrors_.find({&company, company.scenario.tenants[tenant].name});
+        found != mirrors_.end()) {
+      return found->second;
+    }
+    for (const std::string& key : keys_for(company, alone_of(company.scenario, tenant))) {
+      if (const auto found = by_key_.find(key); found != by_key_.end()) {
+        return found->second;
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  /// Best first: of the same run, or of an earlier one that merging pooled it into; with the same
+  /// seed, or with any.
+  [[nodiscard]] std::array<std::string, 4> keys_for(const point& each,
+                                                    const model::scenario& alone) const {
+    const std::string run = std::to_string(each.run);
+    const std::string setup = setup_of(results_->runs[each.run]);
+    const std::string seeded = baseline_key(alone);
+    const std::string identity = workloads::identity_of(alone);
+    return {run + seeded, setup + seeded, run + identity, setup + identity};
+  }
+
+  const model::results* results_;
+  std::map<std::pair<const point*, std::string>, const point_summary*> mirrors_;
+  std::map<std::string, const point_summary*> by_key_;
+};
+
 }  // namespace
+
+std::string baseline_key(const model::scenario& alone) {
+  return workloads::identity_of(alone) + std::to_string(alone.common.seed);
+}
 
 std::vector<interference> interference_of(const model::results& results,
                                           std::span<const point_summary> points) {
-  // A baseline from the same run if there is one; merging may have pooled it into an earlier run's.
-  std::map<std::string, const group_summary*> baselines;
-  const auto keys_for = [&](const point& each, const model::scenario& alone) {
-    return std::array{std::to_string(each.run) + workloads::identity_of(alone),
-                      setup_of(results.runs[each.run]) + workloads::identity_of(alone)};
-  };
-  for (const point_summary& each : points) {
-    if (each.source->role != point_role::alone) {
-      continue;
-    }
-    for (const auto& key : keys_for(*each.source, each.source->scenario)) {
-      baselines.emplace(key, &each.total);
-    }
-  }
+  const baseline_index baselines{results, points};
 
   std::vector<interference> all;
   for (const point_summary& each : points) {
@@ -45,17 +98,13 @@ std::vector<interference> interference_of(const model::results& results,
     }
     std::vector<double> shares;
     for (std::size_t index = 0; index < each.tenants.size(); ++index) {
-      const auto keys = keys_for(*each.source, alone_of(each.source->scenario, index));
-      const auto found = baselines.find(baselines.contains(keys[0]) ? keys[0] : keys[1]);
-      if (found == baselines.end()) {
+      const point_summary* const baseline = baselines.find(*each.source, index);
+      if (baseline == nullptr) {
         continue;
       }
-      const group_summary& alone = *found->second;
+      const group_summary& alone = baseline->total;
       const group_summary& together = each.tenants[index];
-      result.tenants[index] = {
-          .alone = &alone,
-          .qps = ratio_of(mean_qps(alone), mean_qps(together)),
-          .p99 = ratio_of(together.latency.quantile_ms(0.99), alone.latency.quantile_ms(0.99))};
+      result.tenants[index] = slowdown_of(*baseline, together);
       if (const auto share = ratio_of(mean_qps(together), mean_qps(alone))) {
         shares.push_back(*share);
       }

@@ -13,6 +13,9 @@ struct tenant_slowdown {
   const group_summary* alone = nullptr;
   std::optional<double> qps;  ///< Alone / in company.
   std::optional<double> p99;  ///< In company / alone.
+  std::optional<interval> qps_ci95;
+  std::optional<interval> p99_ci95;
+  const point_summary* baseline = nullptr;  ///< The point that `alone` belongs to.
 };
 
 struct interference {
@@ -20,6 +23,9 @@ struct interference {
   std::optional<double> weighted_speedup;  ///< The sum of each tenant's share of its QPS alone.
   std::optional<double> fairness;          ///< Jain's index of those shares.
 };
+
+/// Equal for two scenarios of one tenant if one can be the other's baseline, on the same arrivals.
+std::string baseline_key(const model::scenario& alone);
 
 /// One for each point; all null for a point with one tenant.
 std::vector<interference> interference_of(const model::results& results,

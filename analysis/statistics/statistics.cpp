@@ -11,10 +11,6 @@ namespace {
 
 constexpr double error_rate = 0.05;
 
-double t_factor(double degrees_of_freedom, double two_sided_error) {
-  return quantile(complement(boost::math::students_t{degrees_of_freedom}, two_sided_error / 2));
-}
-
 double squared(double value) { return value * value; }
 
 /// The variance of the logarithm of the mean, to first order.
@@ -23,6 +19,10 @@ double relative_variance(const estimate& value) {
 }
 
 }  // namespace
+
+double t_factor(double degrees_of_freedom, double two_sided_error) {
+  return quantile(complement(boost::math::students_t{degrees_of_freedom}, two_sided_error / 2));
+}
 
 std::optional<interval> estimate::ci95() const {
   if (samples < 2) {

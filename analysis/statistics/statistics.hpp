@@ -36,6 +36,9 @@ struct estimate {
 /// A figure whose interval is wider than this is too rough to conclude anything from by itself.
 constexpr double rough_interval = 0.25;
 
+/// The number of standard errors that Student's t exceeds, either way, with this probability.
+double t_factor(double degrees_of_freedom, double two_sided_error);
+
 /// Null for no samples.
 std::optional<estimate> estimate_of(std::span<const double> samples);
 

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/statistics/verdicts.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
 #include "workloads/scenarios.hpp"
@@ -24,55 +25,44 @@ void keep(std::vector<double>& samples, std::optional<double> sample) {
   }
 }
 
-void judge_load(group_summary& group, const model::settings& settings, double seconds) {
-  const auto arrived = static_cast<double>(group.latency.count());
-  if (settings.paced() && group.qps) {
-    group.offered_qps = arrived / seconds;
-    // A stall leaves a backlog too, but only overload leaves one all the time.
-    group.overloaded &= group.qps->mean < *group.offered_qps;
-  }
-  const auto p99_ms = group.latency.quantile_ms(0.99);
-  if (!settings.slo_p99 || !p99_ms) {
-    return;
-  }
-  const bool met = !group.overloaded &&
-                   group.unfinished * fewest_for_p99 <= group.latency.count() &&
-                   *p99_ms <= to_seconds(*settings.slo_p99) * 1e3;
-  if (!met || group.latency.count() >= fewest_for_p99) {
-    group.target_met = met;
+void drop_intervals_of_lower_bounds(group_summary& group) {
+  if (group.p99_is_lower_bound()) {
+    group.p99_ci95 = group.mean_ci95 = std::nullopt;
   }
 }
 
-void add_devices(group_summary& group, const std::vector<const trial*>& trials, std::size_t first,
+void add_devices(group_summary& group, const keyed_trials& keyed, std::size_t first,
                  std::size_t count) {
-  std::map<std::string, std::vector<double>> qps;
-  for (std::size_t number = 0; const trial* each : trials) {
+  std::map<std::string, sample_set> qps;
+  for (std::size_t index = 0; const trial* each : keyed.trials) {
+    std::map<std::string, double> queries;
     group.device_memory_bytes = 0;
     for (const worker_result& worker : std::span{each->workers}.subspan(first, count)) {
-      qps.try_emplace(worker.device, trials.size()).first->second[number] +=
-          worker.queries / each->window_s;
+      queries[worker.device] += worker.queries;
       group.device_memory_bytes =
           group.device_memory_bytes && worker.device_memory_bytes
               ? std::optional{*group.device_memory_bytes + *worker.device_memory_bytes}
               : std::nullopt;
     }
-    ++number;
+    for (const auto& [device, sum] : queries) {
+      qps[device].add(keyed.keys[index], each->per_second(sum));
+    }
+    ++index;
   }
   for (const auto& [device, samples] : qps) {
-    group.qps_by_device[device] = estimate_of(samples).value_or(estimate{});
+    group.qps_by_device[device] = samples.estimate().value_or(estimate{});
   }
 }
 
-group_summary summarise_group(const std::vector<const trial*>& trials, std::size_t first,
-                              std::size_t count, const model::settings& settings) {
+group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std::size_t count,
+                              const model::settings& settings) {
   group_summary group;
-  std::vector<double> qps;
+  group.qps_samples = group.p50_samples = group.p99_samples = sample_set{keyed.keys_are_arrivals};
+  sample_set means;
   std::vector<double> fairness;
   std::vector<double> submit;
   std::vector<double> cores;
-  std::vector<double> p50;
-  std::vector<double> p99;
-  for (const trial* each : trials) {
+  for (std::size_t index = 0; const trial* each : keyed.trials) {
     latency_histogram latency;
     std::vector<double> shares;
     std::optional<double> cores_used = 0;
@@ -83,44 +73,46 @@ group_summary summarise_group(const std::vector<const trial*>& trials, std::size
       queries += worker.queries;
       group.unfinished += worker.unfinished;
       group.late_starts += worker.late_starts;
-      group.overloaded |= worker.backlogged;
+      group.starved |= worker.starved;
       keep(submit, worker.submit_share);
       cores_used = cores_used && worker.cpu_cores_used
                        ? std::optional{*cores_used + *worker.cpu_cores_used}
                        : std::nullopt;
     }
-    qps.push_back(queries / each->window_s);
+    const std::uint64_t key = keyed.keys[index++];
+    group.qps_samples.add(key, each->per_second(queries));
     keep(fairness, fairness_of(shares));
     keep(cores, cores_used);
-    keep(p50, latency.quantile_ms(0.5));
-    keep(p99, latency.quantile_ms(0.99));
+    group.p50_samples.add(key, latency.quantile_ms(0.5));
+    group.p99_samples.add(key, latency.quantile_ms(0.99));
+    means.add(key, latency.mean_ms());
     group.latency.merge(latency);
   }
-  group.qps = estimate_of(qps);
+  group.qps = group.qps_samples.estimate();
   if (const auto demand = workloads::workload_of(settings).demand(settings); demand && group.qps) {
     group.gb_per_s = group.qps->mean * demand->reported_bytes() / 1e9;
     group.crosses_link = demand->link_bytes() > 0;
   }
-  group.qps_per_worker = mean_of(qps).value_or(0) / static_cast<double>(count);
+  group.qps_per_worker = group.qps.value_or(estimate{}).mean / static_cast<double>(count);
   group.fairness = mean_of(fairness);
   group.submit_share = mean_of(submit);
   group.cpu_cores_used = mean_of(cores);
-  group.p50_ms = estimate_of(p50);
-  group.p99_ms = estimate_of(p99);
-  add_devices(group, trials, first, count);
+  group.p99_ci95 = interval_around(group.latency.quantile_ms(0.99), group.p99_samples);
+  group.mean_ci95 = interval_around(group.latency.mean_ms(), means);
+  add_devices(group, keyed, first, count);
   return group;
 }
 
-worker_summary summarise_worker(const std::vector<const trial*>& trials, std::size_t index,
+worker_summary summarise_worker(const keyed_trials& keyed, std::size_t index,
                                 const std::optional<workloads::query_demand>& demand) {
   latency_histogram latency;
-  std::vector<double> qps;
-  for (const trial* each : trials) {
+  sample_set qps;
+  for (std::size_t number = 0; const trial* each : keyed.trials) {
     latency.merge(each->workers[index].latency);
-    qps.push_back(each->workers[index].queries / each->window_s);
+    qps.add(keyed.keys[number++], each->per_second(each->workers[index].queries));
   }
-  const estimate mean_qps = estimate_of(qps).value_or(estimate{});
-  return {.sample = &trials.front()->workers[index],
+  const estimate mean_qps = qps.estimate().value_or(estimate{});
+  return {.sample = &keyed.trials.front()->workers[index],
           .qps = mean_qps,
           .p50_ms = latency.quantile_ms(0.5),
           .p99_ms = latency.quantile_ms(0.99),
@@ -131,15 +123,13 @@ worker_summary summarise_worker(const std::vector<const trial*>& trials, std::si
 
 void set_status(point_summary& summary) {
   const point& source = *summary.source;
-  const auto failed = std::ranges::find_if(source.trials, [&](const trial& each) {
-    return each.error && !source.has_measured(each.repeat);
-  });
+
   if (source.refusal) {
     summary.status = point_status::refused;
     summary.reason = source.refusal;
     return;
   }
-  if (failed != source.trials.end()) {
+  if (const trial* const failed = source.standing_failure()) {
     summary.status = point_status::failed;
     summary.reason = failed->error;
     return;
@@ -158,11 +148,20 @@ void set_status(point_summary& summary) {
 
 }  // namespace
 
-const std::optional<estimate>& group_summary::metric(metric_kind kind) const {
+const sample_set& group_summary::samples(metric_kind kind) const {
   if (kind == metric_kind::qps) {
-    return qps;
+    return qps_samples;
   }
-  return kind == metric_kind::p50 ? p50_ms : p99_ms;
+  return kind == metric_kind::p50 ? p50_samples : p99_samples;
+}
+
+bool point_summary::lacks_a_target() const {
+  for (std::size_t tenant = 0; measured() && tenant < tenants.size(); ++tenant) {
+    if (source->scenario.tenants[tenant].settings.slo_p99 && tenants[tenant].target_met != true) {
+      return true;
+    }
+  }
+  return false;
 }
 
 point_summary summarise(const point& measured, const machine_info& machine) {
@@ -174,25 +173,26 @@ point_summary summarise(const point& measured, const machine_info& machine) {
     return summary;
   }
 
+  const keyed_trials keyed{summary};
+  summary.independent_trials = keyed.independent();
   for (std::size_t index = 0; const model::settings& each : measured.scenario.all_settings()) {
     const std::size_t first = summary.workers.size();
     const auto count = static_cast<std::size_t>(each.procs);
-    summary.tenants[index] = summarise_group(summary.trials, first, count, each);
-    judge_load(summary.tenants[index++], each,
-               to_seconds(each.duration) * static_cast<double>(summary.trials.size()));
+    group_summary& group = summary.tenants[index++] = summarise_group(keyed, first, count, each);
+    judge(group, measured, keyed, first, each);
+    drop_intervals_of_lower_bounds(group);
     const auto demand = workloads::workload_of(each).demand(each);
     for (std::size_t worker = first; worker < first + count; ++worker) {
-      summary.workers.push_back(summarise_worker(summary.trials, worker, demand));
+      summary.workers.push_back(summarise_worker(keyed, worker, demand));
     }
   }
-  if (const auto seeker = measured.scenario.tenant_seeking_rate();
-      seeker && summary.tenants[*seeker].target_met == true) {
-    summary.max_rate = measured.found_rate;
-  }
+
   if (summary.tenants.size() == 1) {
     summary.total = summary.tenants.front();
   } else if (summary.adds_up) {
-    summary.total = summarise_group(summary.trials, 0, summary.workers.size(), summary.settings());
+    summary.total = summarise_group(keyed, 0, summary.workers.size(), summary.settings());
+    summary.total.overloaded = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
+    drop_intervals_of_lower_bounds(summary.total);
   }
   return summary;
 }

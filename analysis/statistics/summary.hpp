@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/statistics/statistics.hpp"
+#include "analysis/statistics/samples.hpp"
+#include "analysis/statistics/target.hpp"
 #include "model/results/results.hpp"
 
 namespace cotenant::analysis {
@@ -15,9 +16,6 @@ enum class point_status : std::uint8_t { ok, incomplete, failed, refused, not_ru
 constexpr auto names_of(point_status) {
   return names("ok", "incomplete", "failed", "refused", "not-run");
 }
-
-/// With fewer samples, p99 is just the maximum.
-constexpr std::uint64_t fewest_for_p99 = 100;
 
 /// One worker, over all of a point's trials.
 struct worker_summary {
@@ -39,8 +37,13 @@ struct group_summary {
   std::optional<double> submit_share;    ///< Per worker.
   std::optional<double> cpu_cores_used;  ///< In all.
   latency_histogram latency;             ///< Merged over workers and trials.
-  std::optional<estimate> p50_ms;        ///< Mean of the trials' own percentiles.
-  std::optional<estimate> p99_ms;
+  std::optional<interval> p99_ci95;      ///< Null if the p99 is a lower bound.
+  std::optional<interval> mean_ci95;
+  /// Each trial's own figures.
+  sample_set qps_samples;
+  sample_set p50_samples;
+  sample_set p99_samples;
+  sample_set rate_samples;  ///< The rates that `rate max` confirmed.
   std::map<std::string, estimate> qps_by_device;
   std::optional<std::int64_t> device_memory_bytes;
 
@@ -48,9 +51,29 @@ struct group_summary {
   std::uint64_t unfinished = 0;
   std::uint64_t late_starts = 0;
   bool overloaded = false;
-  std::optional<bool> target_met;  ///< Null without a target, or with too few samples to tell.
+  std::optional<double> utilisation;
+  std::optional<double> settling_s;
+  bool starved = false;
+  std::optional<stall_summary> stalls;
 
-  [[nodiscard]] const std::optional<estimate>& metric(metric_kind kind) const;
+  /// By the p99 as measured. Null without a target, or with too few samples to have a p99.
+  std::optional<bool> target_met;
+  bool target_shown = false;  ///< It is met, and there are enough samples to be sure of that.
+  bool stalls_miss_target = false;
+  /// The length of window that would probably show a target which is met but not shown.
+  std::optional<double> window_to_show_target_s;
+  std::optional<double> max_rate;  ///< What `rate max` found, if its trials met the target.
+  std::optional<interval> max_rate_ci95;
+
+  [[nodiscard]] const sample_set& samples(metric_kind kind) const;
+  [[nodiscard]] std::optional<estimate> metric(metric_kind kind) const {
+    return samples(kind).estimate();
+  }
+  /// Whether so many queries never finished, or the queue grew so, that the p99 is only a lower
+  /// bound.
+  [[nodiscard]] bool p99_is_lower_bound() const {
+    return overloaded || unfinished * fewest_for_p99 > latency.count();
+  }
 };
 
 /// A point's statistics. A point with a failed trial has no figures: its others cannot be trusted.
@@ -63,10 +86,12 @@ struct point_summary {
   group_summary total;               ///< Empty for unlike tenants, whose queries do not add up.
   std::vector<group_summary> tenants;
   std::vector<worker_summary> workers;
-  bool adds_up = true;             ///< The tenants are alike, so there is a total.
-  std::optional<double> max_rate;  ///< What `rate max` found, if its trials met the target.
+  bool adds_up = true;                 ///< The tenants are alike, so there is a total.
+  std::size_t independent_trials = 0;  ///< Trials that repeat each other's arrivals count as one.
 
   [[nodiscard]] bool measured() const { return !trials.empty(); }
+  /// Whether it has figures, and a tenant with a target that they do not meet.
+  [[nodiscard]] bool lacks_a_target() const;
   /// The first tenant's settings.
   [[nodiscard]] model::settings settings() const { return source->scenario.settings_of(0); }
 };

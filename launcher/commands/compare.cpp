@@ -14,10 +14,17 @@ namespace cotenant::launcher {
 
 namespace {
 
-int compare_files(const std::vector<std::string>& files, const measuring_options& options) {
-  require(
-      files.size() == 2,
-      fmt::format("compare: it takes two results files, old then new, but got {}", files.size()));
+int compare_files(std::vector<std::string> old_files, std::vector<std::string> new_files,
+                  const measuring_options& options) {
+  if (new_files.empty() && old_files.size() == 2) {
+    new_files = {old_files.back()};
+    old_files.pop_back();
+  }
+  require(!old_files.empty() && !new_files.empty(),
+          fmt::format("compare: it takes two results files, old then new, but got {}; for several "
+                      "on each side write compare OLD... --new NEW...",
+                      old_files.size() + new_files.size()));
+  check_files_differ(new_files, {{"out", options.output.file}});
   if (!options.by.empty() || options.choices.begin() != options.choices.end() ||
       !options.tenants.empty() || options.saving.path || options.saving.resume || options.dry_run ||
       options.explain || options.trace_file || options.part) {
@@ -26,9 +33,9 @@ int compare_files(const std::vector<std::string>& files, const measuring_options
         "flags for measuring do not apply");
   }
   check_output(options.output);
-  results before = load_results(files[0]);
+  std::vector<results> before = load_all_results(old_files);
   const results paired =
-      analysis::pair_results(std::move(before), load_results(files[1]), options.metric,
+      analysis::pair_results(std::move(before), load_all_results(new_files), options.metric,
                              options.margin.value_or(default_margin));
   const analysis::report report = analysis::analyse(paired);
   print_report(report, options.output);
@@ -48,17 +55,27 @@ class compare_command final : public subcommand {
   [[nodiscard]] option_list options() override {
     option_list all = sweep_options(options_);
     append(all, comparing_options(options_));
+    all.push_back({.name = "new",
+                   .value = "FILE...",
+                   .help = "The new side's saved results, if there are several files on either "
+                           "side. Each is one sample.",
+                   .arity = option_arity::several,
+                   .store = [this](const std::vector<std::string>& files) {
+                     new_files_.insert(new_files_.end(), files.begin(), files.end());
+                   }});
     return all;
   }
 
   int run(const launcher::invocation& invocation) override {
     options_.complete(invocation);
-    return invocation.operands.empty() ? measure_study({.must_compare = true}, options_)
-                                       : compare_files(invocation.operands, options_);
+    return invocation.operands.empty() && new_files_.empty()
+               ? measure_study({.must_compare = true}, options_)
+               : compare_files(invocation.operands, new_files_, options_);
   }
 
  private:
   measuring_options options_;
+  std::vector<std::string> new_files_;
 };
 
 }  // namespace

@@ -28,9 +28,7 @@ class report_command final : public subcommand {
   int run(const launcher::invocation& invocation) override {
     check_files_differ(invocation.operands, {{"out", output_.file}});
     check_output(output_);
-    std::vector<results> files(invocation.operands.size());
-    std::ranges::transform(invocation.operands, files.begin(), load_results);
-    const results merged = analysis::merge_results(std::move(files));
+    const results merged = analysis::merge_results(load_all_results(invocation.operands));
     const analysis::report report = analysis::analyse(merged);
     // Not every format has room for it, and a table with points missing looks whole.
     for (const analysis::divided_study& study : report.divisions) {

@@ -3,12 +3,34 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
+
+/// Throws for "1-8", which a setting that takes numbers would only call malformed.
+void check_not_a_range(const setting_spec& spec, const std::string& text) {
+  const auto gap = text.find_first_not_of("0123456789");
+  const auto rest = text.find_last_not_of("0123456789") + 1;
+  if (gap == 0 || gap > 6 || rest == text.size() || text.size() - rest > 6) {
+    return;
+  }
+  const std::string between = text.substr(gap, rest - gap);
+  if (between != "-" && between != ".." && between != ":") {
+    return;
+  }
+  const int last = std::stoi(text.substr(rest));
+  std::vector<int> doubling;
+  for (int value = std::stoi(text); value < last; value = std::max(2 * value, 1)) {
+    doubling.push_back(value);
+  }
+  doubling.push_back(last);
+  throw input_error(fmt::format("{0}: {1} is a range; list the values, as in --{0} {2}", spec.name,
+                                in_quotes(text), fmt::join(doubling, ",")));
+}
 
 void compare_stream_kinds(study& base) {
   if (!workloads::setting_named("stream-kind").applies(base.choices.first_values())) {
@@ -107,6 +129,7 @@ std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
   }
   std::vector<setting_text> values;
   for (auto& piece : split(arguments.front(), ',')) {
+    check_not_a_range(spec, piece);
     values.push_back({std::move(piece)});
   }
   return {make_choice(spec, std::move(values))};
@@ -170,6 +193,10 @@ std::string read_tenant_flag(const std::string& text, choice_list& into) {
     const bool in_command = last != nullptr && last_spec->shape == setting_shape::words;
     if (equals != std::string::npos && key == "name") {
       name = trimmed(piece.substr(equals + 1));
+      require(name.find('=') == std::string::npos,
+              fmt::format("tenant: the name {} holds a setting; put commas between them, as in "
+                          "name=serving,size=16Ki",
+                          in_quotes(name)));
       last = nullptr;
     } else if (equals != std::string::npos && !(in_command && piece.starts_with('-'))) {
       last_spec = &workloads::setting_named(key);

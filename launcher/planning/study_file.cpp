@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 
 #include "launcher/planning/toml.hpp"
@@ -60,8 +61,35 @@ std::string text_of(const toml::node& node) {
   throw input_error("a number, a word in quotes or true/false belongs here");
 }
 
-/// As text_of, but a mask written 0xffff stays one: as 65535 it would name that one unit.
-std::string list_piece(const setting_spec& spec, const toml::node& node) {
+/// The lines of the file, for what has to reach a program exactly as it was typed.
+using source_lines = std::vector<std::string>;
+
+/// As text_of, but a number keeps its spelling: to a program 1.0 is not 1.
+std::string verbatim_text(const source_lines& source, const toml::node& node) {
+  if (!node.is_number()) {
+    return text_of(node);
+  }
+  // The parser counts columns in characters, from 1.
+  const std::string& line = source.at(node.source().begin.line - 1);
+  std::size_t at = 0;
+  for (std::size_t column = 1; at < line.size(); ++at) {
+    if ((static_cast<unsigned char>(line[at]) & 0xc0U) != 0x80 &&
+        column++ == node.source().begin.column) {
+      break;
+    }
+  }
+  std::string typed = line.substr(at, line.find_first_of(" \t\r,]}#", at) - at);
+  std::erase(typed, '_');
+  return typed;
+}
+
+/// One piece of a list setting. A mask written 0xffff stays one: as 65535 it would name that one
+/// unit.
+std::string list_piece(const source_lines& source, const setting_spec& spec,
+                       const toml::node& node) {
+  if (spec.shape == setting_shape::words) {
+    return verbatim_text(source, node);
+  }
   const auto* const whole = node.as_integer();
   const bool is_mask =
       spec.reads_hex && whole != nullptr && whole->flags() != toml::value_flags::none;
@@ -69,28 +97,30 @@ std::string list_piece(const setting_spec& spec, const toml::node& node) {
 }
 
 /// One value of a list setting. Strings are repeats of the flag; numbers make one comma list.
-setting_text list_value(const setting_spec& spec, const toml::node& node) {
+setting_text list_value(const source_lines& source, const setting_spec& spec,
+                        const toml::node& node) {
   if (!node.is_array()) {
-    return {list_piece(spec, node)};
+    return {list_piece(source, spec, node)};
   }
   setting_text pieces;
   bool all_strings = true;
   for (const toml::node& each : *node.as_array()) {
-    pieces.push_back(list_piece(spec, each));
+    pieces.push_back(list_piece(source, spec, each));
     all_strings &=
         each.is_string() || spec.shape == setting_shape::words || pieces.back().starts_with("0x");
   }
   return all_strings && spec.is_repeated() ? pieces : setting_text{joined(pieces, ",")};
 }
 
-setting_choice read_choice(const setting_spec& spec, const toml::node& node) {
+setting_choice read_choice(const source_lines& source, const setting_spec& spec,
+                           const toml::node& node) {
   const toml::array* const array = node.as_array();
   const bool is_axis = array != nullptr &&
                        (!spec.is_list() || std::ranges::any_of(*array, [](const toml::node& each) {
                          return each.is_array();
                        }));
   if (!is_axis) {
-    return spec.is_list() ? make_choice(spec, {list_value(spec, node)})
+    return spec.is_list() ? make_choice(spec, {list_value(source, spec, node)})
                           : choices_from_flag(spec, {text_of(node)}).front();
   }
   if (array->empty()) {
@@ -98,15 +128,16 @@ setting_choice read_choice(const setting_spec& spec, const toml::node& node) {
   }
   std::vector<setting_text> values;
   for (const toml::node& each : *array) {
-    values.push_back(spec.is_list() ? list_value(spec, each) : setting_text{text_of(each)});
+    values.push_back(spec.is_list() ? list_value(source, spec, each) : setting_text{text_of(each)});
   }
   return make_choice(spec, std::move(values));
 }
 
 /// `param.batch = [1, 8]`, or the flag's own text.
-void read_params(choice_list& into, const setting_spec& spec, const toml::node& node) {
+void read_params(const source_lines& source, choice_list& into, const setting_spec& spec,
+                 const toml::node& node) {
   if (!node.is_table()) {
-    for (auto& each : choices_from_flag(spec, list_value(spec, node))) {
+    for (auto& each : choices_from_flag(spec, list_value(source, spec, node))) {
       into.set(std::move(each));
     }
     return;
@@ -116,10 +147,10 @@ void read_params(choice_list& into, const setting_spec& spec, const toml::node& 
       [&](const std::string& name, const toml::node& list) {
         std::vector<setting_text> values;
         if (!list.is_array()) {
-          values.push_back({name + '=' + text_of(list)});
+          values.push_back({name + '=' + verbatim_text(source, list)});
         } else {
           for (const toml::node& each : *list.as_array()) {
-            values.push_back({name + '=' + text_of(each)});
+            values.push_back({name + '=' + verbatim_text(source, each)});
           }
         }
         if (values.empty()) {
@@ -133,8 +164,8 @@ void read_params(choice_list& into, const setting_spec& spec, const toml::node& 
 }
 
 /// `others` are the keys that are no settings but would be right here, for suggestions.
-void read_setting(choice_list& into, const std::string& key, const toml::node& value,
-                  std::vector<std::string> others) {
+void read_setting(const source_lines& source, choice_list& into, const std::string& key,
+                  const toml::node& value, std::vector<std::string> others) {
   const setting_spec* const spec = workloads::find_setting(key);
   if (spec == nullptr) {
     std::ranges::copy(workloads::setting_names(), std::back_inserter(others));
@@ -144,17 +175,17 @@ void read_setting(choice_list& into, const std::string& key, const toml::node& v
         nearest ? "did you mean " + *nearest + "?" : "`launcher settings` lists the settings"));
   }
   if (spec->shape == setting_shape::keyed) {
-    read_params(into, *spec, value);
+    read_params(source, into, *spec, value);
   } else {
-    into.set(read_choice(*spec, value));
+    into.set(read_choice(source, *spec, value));
   }
 }
 
 /// A setting for all tenants, or `tenant.NAME.setting` for one.
-void read_override(choice_list& into, const std::string& key, const toml::node& value,
-                   std::vector<std::string> others) {
+void read_override(const source_lines& source, choice_list& into, const std::string& key,
+                   const toml::node& value, std::vector<std::string> others) {
   if (key != "tenant") {
-    read_setting(into, key, value, std::move(others));
+    read_setting(source, into, key, value, std::move(others));
     return;
   }
   for_each_key(
@@ -162,21 +193,21 @@ void read_override(choice_list& into, const std::string& key, const toml::node& 
       [&](const std::string& tenant, const toml::node& table) {
         choice_list own;
         for_each_key(table, [&](const std::string& name, const toml::node& setting) {
-          read_setting(own, name, setting, {});
+          read_setting(source, own, name, setting, {});
         });
         into.set_for(tenant, own);
       },
       true);
 }
 
-void read_tenant(const toml::node& node, study& into) {
+void read_tenant(const source_lines& source, const toml::node& node, study& into) {
   std::string name;
   choice_list own;
   for_each_key(node, [&](const std::string& key, const toml::node& value) {
     if (key == "name") {
       name = trimmed(text_of(value));
     } else {
-      read_setting(own, key, value, {"name"});
+      read_setting(source, own, key, value, {"name"});
     }
   });
   if (name.empty() || std::ranges::count(into.tenants, name) != 0) {
@@ -199,7 +230,7 @@ void check_fixed(const choice_list& fixed, const study& so_far) {
   }
 }
 
-study_case read_case(const toml::node& node, const study& so_far) {
+study_case read_case(const source_lines& source, const toml::node& node, const study& so_far) {
   study_case result{.baseline = so_far.cases.empty()};
   for_each_key(node, [&](const std::string& key, const toml::node& value) {
     if (key == "name") {
@@ -207,7 +238,7 @@ study_case read_case(const toml::node& node, const study& so_far) {
     } else if (key == "baseline") {
       result.baseline |= codec::parse_as(key, codec::truth{}, text_of(value));
     } else {
-      read_override(result.fixed, key, value, {"name", "baseline", "tenant"});
+      read_override(source, result.fixed, key, value, {"name", "baseline", "tenant"});
       check_fixed(result.fixed, so_far);
     }
   });
@@ -220,7 +251,7 @@ study_case read_case(const toml::node& node, const study& so_far) {
   return result;
 }
 
-study read_study(const toml::table& file) {
+study read_study(const source_lines& source, const toml::table& file) {
   study result;
   const toml::array* cases = nullptr;
   for_each_key(file, [&](const std::string& key, const toml::node& value) {
@@ -246,25 +277,25 @@ study read_study(const toml::table& file) {
         throw input_error("each tenant starts with [[tenant]], in double brackets");
       }
       for (const toml::node& each : *value.as_array()) {
-        read_tenant(each, result);
+        read_tenant(source, each, result);
       }
     } else if (key == "on") {
       for_each_key(value, [&](const std::string& backend, const toml::node& table) {
         choice_list& own =
             result.per_backend[codec::parse_as(key, codec::choice<backend_kind>{}, backend)];
         for_each_key(table, [&](const std::string& name, const toml::node& setting) {
-          read_override(own, name, setting, {});
+          read_override(source, own, name, setting, {});
         });
       });
     } else {
       read_setting(
-          result.choices, key, value,
+          source, result.choices, key, value,
           {"title", "description", "by", "compare", "metric", "margin", "case", "tenant", "on"});
     }
   });
   if (cases != nullptr) {
     for (const toml::node& each : *cases) {
-      result.cases.push_back(read_case(each, result));
+      result.cases.push_back(read_case(source, each, result));
     }
   }
   return result;
@@ -282,7 +313,10 @@ study parse_study(std::string_view text, const std::string& name) {
     throw input_error(printable(name) + ": keys are nested too deeply");
   }
   try {
-    return read_study(toml::parse(text));
+    source_lines source;
+    boost::split(source, text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text,
+                 [](char c) { return c == '\n'; });
+    return read_study(source, toml::parse(text));
   } catch (const toml::parse_error& error) {
     const std::size_t line = error.source().begin.line;
     const std::string shown = line >= 1 && line <= lines.size() ? lines[line - 1] : "";

@@ -1,67 +1,93 @@
 #include "launcher/procedures/rate_search.hpp"
 
-#include <fmt/format.h>
-
-#include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/summary.hpp"
-#include "launcher/endings.hpp"
-#include "launcher/storage/records.hpp"
-#include "launcher/supervision/measurement.hpp"
-#include "launcher/system/messages.hpp"
-#include "model/support/json.hpp"
-#include "workloads/scenarios.hpp"
+#include "analysis/statistics/target.hpp"
 
 namespace cotenant::launcher {
+
 namespace {
 
-class rate_searcher {
+// All steps of a bisection have the same arrivals, so that a lower rate is never the unluckier.
+constexpr int bisection_draw = 2;
+constexpr std::array confirming_shares{0.97, 0.92, 0.86, 0.78, 0.68, 0.5};
+
+// A confirming window is lengthened, up to this, until it very likely holds enough queries.
+constexpr std::chrono::seconds longest_lengthened_window{60};
+constexpr double queries_to_confirm = 1.16 * analysis::fewest_to_show_target;
+
+class rate_search {
  public:
-  rate_searcher(const run_context& context, const point& wanted, std::size_t tenant)
-      : context_(context), attempt_{.scenario = workloads::as_run(wanted)}, tenant_(tenant) {}
+  rate_search(const model::scenario& scenario, const window_runner& run)
+      : scenario_(scenario), tenant_(scenario.tenant_seeking_rate().value_or(0)), run_(&run) {}
 
-  /// Runs fresh trials at a rate, or in a closed loop. Throws trial_failure.
-  analysis::group_summary measure(std::optional<double> rate, int repeats) {
-    attempt_.scenario.tenants[tenant_].settings.rate =
-        rate ? load_rate{.rule = rate_rule::fixed, .qps = *rate} : load_rate{};
-    attempt_.trials.clear();
-    if (!context_.quiet) {
-      print_message(fmt::format("searching: {}",
-                                rate ? analysis::rounded_text(rate) + " QPS" : "closed loop"));
+  trial find() {
+    const double capacity = measure(std::nullopt, scenario_.common.duration, bisection_draw)
+                                .qps.value_or(analysis::estimate{})
+                                .mean;
+    if (last_.error) {
+      return last_;
     }
-    for (int repeat = 0; repeat < repeats; ++repeat) {
-      if (const auto& error =
-              attempt_.trials
-                  .emplace_back(measure_trial(context_.launcher, attempt_.scenario, repeat))
-                  .error) {
-        throw trial_failure(*error);
-      }
+    if (capacity <= 0) {
+      return {.repeat = last_.repeat,
+              .error =
+                  "rate: the tenant completes no query even in a closed loop, so there is no rate "
+                  "to find"};
     }
-    return analysis::summarise(attempt_, context_.results().runs.front().machine).tenants[tenant_];
+    bool any_met = false;
+    const double limit = highest_passing_rate(capacity, [&](double rate) {
+      // Too few samples to be sure are no miss: a lower rate would only give fewer.
+      const bool met = !last_.error &&
+                       measure(rate, scenario_.common.duration, bisection_draw).target_met != false;
+      any_met |= met;
+      return met;
+    });
+    return outcome(limit, any_met && !last_.error && confirm(limit));
   }
-
-  [[nodiscard]] const std::vector<trial>& last_trials() const { return attempt_.trials; }
 
  private:
-  run_context context_;
-  point attempt_;
-  std::size_t tenant_;
-};
-
-/// The search's single trials are lucky as often as not, so its rate is lowered until all the
-/// repeats together meet the target.
-double confirmed_rate(rate_searcher& search, int repeats) {
-  constexpr int most_reductions = 4;
-  const double capacity = search.measure(std::nullopt, 1).qps.value_or(analysis::estimate{}).mean;
-  // Too few samples to be sure are no miss: a lower rate would only give fewer.
-  const auto passes = [&](double tried, int trials) {
-    return search.measure(tried, trials).target_met != false;
-  };
-  double rate = highest_passing_rate(capacity, [&](double tried) { return passes(tried, 1); });
-  for (int retreat = 0; !passes(rate, repeats) && retreat < most_reductions; ++retreat) {
-    rate *= 0.9;
+  analysis::group_summary measure(std::optional<double> rate, nanoseconds duration, int draw) {
+    point attempt{.scenario = scenario_};
+    attempt.scenario.common.duration = duration;
+    attempt.scenario.tenants[tenant_].settings.rate =
+        rate ? load_rate{.rule = rate_rule::fixed, .qps = *rate} : load_rate{};
+    last_rate_ = rate.value_or(0);
+    last_ = attempt.trials.emplace_back((*run_)(attempt.scenario, draw));
+    return analysis::summarise(attempt, {}).tenants[tenant_];
   }
-  return rate;
-}
+
+  bool confirm(double limit) {
+    for (int draw = bisection_draw; const double share : confirming_shares) {
+      const double rate = share * limit;
+      const nanoseconds needed =
+          std::chrono::ceil<std::chrono::milliseconds>(from_seconds(queries_to_confirm / rate));
+      const bool can_show =
+          needed <= std::max<nanoseconds>(scenario_.common.duration, longest_lengthened_window);
+      if (!can_show && draw > bisection_draw) {
+        return false;
+      }
+      const analysis::group_summary figures = measure(
+          rate, can_show ? std::max(needed, scenario_.common.duration) : scenario_.common.duration,
+          ++draw);
+      if (figures.target_shown || last_.error || !can_show) {
+        return figures.target_shown;
+      }
+    }
+    return false;
+  }
+
+  trial outcome(double limit, bool confirmed) {
+    if (!last_.error) {
+      last_.rate_search = {.rate = last_rate_, .limit = limit, .confirmed = confirmed};
+    }
+    return last_;
+  }
+
+  model::scenario scenario_;
+  std::size_t tenant_;
+  const window_runner* run_;
+  trial last_;
+  double last_rate_ = 0;
+};
 
 }  // namespace
 
@@ -77,24 +103,17 @@ double highest_passing_rate(double capacity, const std::function<bool(double rat
   return passing > 0 ? passing : failing;
 }
 
-void search_rates(const run_context& context, const std::vector<std::size_t>& points) {
-  for (const std::size_t index : points) {
-    const point& wanted = context.results().points[index];
-    const auto tenant = wanted.scenario.tenant_seeking_rate();
-    if (!tenant || wanted.refusal || wanted.found_rate) {
-      continue;
-    }
-    rate_searcher search{context, wanted, *tenant};
-    try {
-      context.journal.add(rate_record(index, confirmed_rate(search, wanted.repeats)));
-      for (const trial& each : search.last_trials()) {
-        context.journal.add(trial_record(index, each));
-      }
-    } catch (const trial_failure& failure) {
-      print_message(fmt::format("context.launcher: a trial failed: {}", failure.what()));
-      context.journal.add(trial_record(index, {.error = failure.what()}));
-    }
+trial search_rate(const model::scenario& scenario, const window_runner& run) {
+  return rate_search{scenario, run}.find();
+}
+
+model::scenario as_run_in(model::scenario scenario, const trial& measured) {
+  if (const auto tenant = scenario.tenant_seeking_rate(); tenant && measured.rate_search) {
+    scenario.tenants[*tenant].settings.rate = {.rule = rate_rule::fixed,
+                                               .qps = measured.rate_search->rate};
   }
+  scenario.common.duration = from_seconds(measured.window_s);
+  return scenario;
 }
 
 }  // namespace cotenant::launcher

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "launcher/procedures/run_context.hpp"
+#include "model/results/results.hpp"
 
 namespace cotenant::launcher {
 
@@ -10,7 +10,15 @@ namespace cotenant::launcher {
 /// If it holds at none that is tried, the lowest of them.
 double highest_passing_rate(double capacity, const std::function<bool(double rate)>& meets);
 
-/// For each of these points with `rate max`: finds the rate, and records it with trials at it.
-void search_rates(const run_context& context, const std::vector<std::size_t>& points);
+/// Runs one window of a scenario on the arrivals of a draw (see trial_seed).
+using window_runner = std::function<trial(const model::scenario& scenario, int draw)>;
+
+/// One repeat of a scenario with `rate max`. It bisects to the rate at which the p99 reaches its
+/// target, and then lowers that until a window of fresh arrivals shows the target to be met.
+/// Returns that window, or else the last one, with its `rate_search`; or the first that failed.
+trial search_rate(const model::scenario& scenario, const window_runner& run);
+
+/// A scenario with `rate max` as one of its trials ran it.
+model::scenario as_run_in(model::scenario scenario, const trial& measured);
 
 }  // namespace cotenant::launcher

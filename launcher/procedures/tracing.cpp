@@ -30,11 +30,12 @@ model::scenario shortened(const analysis::point_summary& summary) {
 }
 
 timeline trace_trial(worker_launcher& launcher, const model::scenario& scenario) {
-  const model::job job = launcher.job_for(scenario, 0);
+  const model::job job = launcher.job_for(scenario, trial_seed(scenario.common.seed, 0));
   std::vector<std::vector<activity>> recorded;
   bool exact = true;
   launcher.run(job, worker_role::trace, [&](worker_processes& workers) {
-    close_window(workers, open_window(workers, scenario.common));
+    window_run{workers, all_slots(job), scenario.common}.close();
+    dismiss(workers);
     for (std::size_t index = 0; index < job.workers.size(); ++index) {
       timeline own;
       workers.read_report(index, [&](const json& report) { report.get_to(own); });

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/storage/own_files.hpp"
 #include "launcher/storage/part_paths.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/storage/results_reader.hpp"
@@ -76,11 +77,15 @@ void journal::open_file(const results& planned, const saving_options& saving) {
       path_.c_str(),
       O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | (saving.overwrite || saving.resume ? 0 : O_EXCL),
       0666)};
+  const int error = errno;
+  if (file_.get() < 0 && error == EEXIST && !is_own_file(path_)) {
+    refuse("it exists, and is not cotenant's; name another file");
+  }
   if (file_.get() < 0) {
-    refuse(errno == EEXIST ? std::string{"it exists; add "} +
+    refuse(error == EEXIST ? std::string{"it exists; add "} +
                                  (saving.can_resume ? "--resume to continue it or " : "") +
                                  "--overwrite to replace it"
-                           : std::generic_category().message(errno) +
+                           : std::generic_category().message(error) +
                                  "; name another file with --results, or use --no-save");
   }
   // The lock ends with its process, however that dies. Some cluster file systems have none.

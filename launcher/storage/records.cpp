@@ -52,6 +52,9 @@ void apply_point(results& file, const json& record) {
   read_field(record, "refusal", planned.refusal);
   read_field(record, "repeats", planned.repeats);
   read_field(record, "place_in_study", planned.place_in_study);
+  read_field(record, "mirrors", planned.mirrors);
+  require(!planned.mirrors || *planned.mirrors < file.points.size(),
+          "it mirrors a point that the file does not have");
   file.points.push_back(std::move(planned));
 }
 
@@ -73,6 +76,10 @@ void apply_trial(results& file, const json& record) {
     }
     require(!owner.has_measured(measured.repeat), "a trial is there twice");
   }
+  if (const auto& search = measured.rate_search) {
+    require(search->rate > 0 && search->limit > 0, "a search's rates are impossible");
+  }
+  measured.seed = measured.seed.value_or(trial_seed(owner.scenario.common.seed, measured.repeat));
   owner.trials.push_back(std::move(measured));
 }
 
@@ -173,6 +180,7 @@ json point_record(std::size_t index, const model::point& planned) {
           {"repeats", planned.repeats},
           {"refusal", as_json(planned.refusal)},
           {"place_in_study", as_json(planned.place_in_study)},
+          {"mirrors", as_json(planned.mirrors)},
           {"tenants", workloads::scenario_json(planned.scenario)}};
 }
 

@@ -75,18 +75,22 @@ stored_results read_results(const std::string& path) {
   return stored;
 }
 
-results load_results(const std::string& path) {
-  stored_results stored = read_results(path);
-  if (stored.contents.runs.empty() ||
-      (stored.contents.points.empty() && stored.contents.runs.front().probes.empty() &&
-       !stored.contents.runs.front().part)) {
-    throw input_error(fmt::format("{}: the file holds no results", printable(path)));
+std::vector<results> load_all_results(const std::vector<std::string>& paths) {
+  std::vector<results> files;
+  for (const std::string& path : paths) {
+    stored_results stored = read_results(path);
+    if (stored.contents.runs.empty() ||
+        (stored.contents.points.empty() && stored.contents.runs.front().probes.empty() &&
+         !stored.contents.runs.front().part)) {
+      throw input_error(fmt::format("{}: the file holds no results", printable(path)));
+    }
+    if (stored.cut_short) {
+      print_message(
+          fmt::format("launcher: the last record of {} was cut short, and is left out", path));
+    }
+    files.push_back(std::move(stored.contents));
   }
-  if (stored.cut_short) {
-    print_message(
-        fmt::format("launcher: the last record of {} was cut short, and is left out", path));
-  }
-  return std::move(stored.contents);
+  return files;
 }
 
 }  // namespace cotenant::launcher

@@ -17,7 +17,8 @@ struct stored_results {
 /// Throws input_error with the file, the line and the cause.
 stored_results read_results(const std::string& path);
 
-/// The same for a file that is to be reported, which must hold something. Warns of a torn end.
-results load_results(const std::string& path);
+/// The same for files that are to be reported, each of which must hold something. Warns of a torn
+/// end.
+std::vector<results> load_all_results(const std::vector<std::string>& paths);
 
 }  // namespace cotenant::launcher

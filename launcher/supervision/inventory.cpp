@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/endings.hpp"
 #include "launcher/supervision/worker_command.hpp"
 #include "launcher/supervision/worker_processes.hpp"
 #include "launcher/system/host_machine.hpp"
@@ -47,7 +48,7 @@ backend_status inventory::ask(backend_kind backend) const {
 
 const backend_status& inventory::status_of(backend_kind backend) {
   if (!known_.contains(backend)) {
-    known_.emplace(backend, ask(backend));
+    known_.emplace(backend, again_after_suspension([&] { return ask(backend); }));
   }
   return known_.at(backend);
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <random>
 #include <utility>
 
 #include "ipc/contract.hpp"
@@ -13,26 +14,12 @@ namespace cotenant::launcher {
 
 namespace {
 
-ipc::contract contract_for(const model::settings& settings) {
-  const workloads::workload_traits traits = workloads::workload_of(settings).traits();
-  ipc::contract contract{
-      .procs = settings.procs,
-      .rate = settings.paced() ? std::optional{settings.rate.qps} : std::nullopt,
-      .arrival = settings.arrival,
-      .wait = settings.wait,
-      .warm_up_queries = settings.warmup >= traits.warmup ? traits.warm_up_queries : 1};
-  std::map<std::string, std::string> keyed;
-  for (const setting_spec& spec : workloads::setting_table()) {
-    if (spec.applies(settings)) {
-      contract.settings[spec.name] = spec.display(settings);
-    }
-    if (spec.shape == setting_shape::keyed) {
-      keyed.merge(variables_of(spec.get(settings)));
-    }
-  }
-  keyed.merge(contract.settings);  // a param hides a setting of the same name
-  contract.settings = std::move(keyed);
-  return contract;
+/// By the tenant's name and not its place, so that it has the same arrivals alone as in company.
+std::uint64_t arrival_seed(std::uint64_t trial_seed, const std::string& tenant) {
+  std::vector<std::uint64_t> words{trial_seed & UINT32_MAX, trial_seed >> 32U};
+  words.insert(words.end(), tenant.begin(), tenant.end());
+  std::seed_seq sequence(words.begin(), words.end());
+  return std::mt19937_64{sequence}();
 }
 
 /// The client library of the first release has no contract. It reads these, and refuses any other.
@@ -50,10 +37,51 @@ json first_release_scenario(const model::scenario& scenario) {
 
 }  // namespace
 
+ipc::contract contract_for(const model::scenario& scenario, std::size_t tenant,
+                           std::uint64_t seed) {
+  const model::settings settings = scenario.settings_of(tenant);
+  const workloads::workload_traits traits = workloads::workload_of(settings).traits();
+  const bool shares_a_queue = settings.paced() && settings.dispatch == dispatch_mode::shared;
+  ipc::contract contract{
+      .needs_version = shares_a_queue ? 2 : 1,
+      .procs = settings.procs,
+      .rate = settings.paced() ? std::optional{settings.rate.qps} : std::nullopt,
+      .arrival = settings.arrival,
+      .dispatch = settings.dispatch,
+      .seed = arrival_seed(seed, scenario.tenants[tenant].name),
+      .wait = settings.wait,
+      .warm_up_queries = settings.warmup >= traits.warmup ? traits.warm_up_queries : 1};
+  std::map<std::string, std::string> keyed;
+  for (const setting_spec& spec : workloads::setting_table()) {
+    if (spec.applies(settings)) {
+      contract.settings[spec.name] = spec.display(settings);
+    }
+    if (spec.shape == setting_shape::keyed) {
+      keyed.merge(variables_of(spec.get(settings)));
+    }
+  }
+  keyed.merge(contract.settings);  // a param hides a setting of the same name
+  contract.settings = std::move(keyed);
+  return contract;
+}
+
+std::string next_round_text(const model::job& started, const model::job& wanted) {
+  json text = {{"workers", started.workers}};
+  for (const tenant& each : started.scenario.tenants) {
+    ipc::contract contract{.procs = 0};
+    if (const auto index = wanted.scenario.tenant_named(each.name)) {
+      contract = contract_for(wanted.scenario, *index, wanted.seed);
+      contract.warm_up_queries = 1;  // the first round has had the slow ones
+    }
+    text["contracts"].push_back(contract);
+  }
+  return dump_json(text);
+}
+
 std::string job_text(const model::job& job) {
   json text = workloads::job_json(job);
-  for (const model::settings& each : job.scenario.all_settings()) {
-    text["contracts"].push_back(contract_for(each));
+  for (std::size_t tenant = 0; tenant < job.scenario.tenants.size(); ++tenant) {
+    text["contracts"].push_back(contract_for(job.scenario, tenant, job.seed));
   }
   text["whole"] = first_release_scenario(job.scenario);
   return dump_json(text);

@@ -1,6 +1,7 @@
 #include "launcher/supervision/measurement.hpp"
 
 #include <map>
+#include <numeric>
 #include <set>
 
 #include <fmt/format.h>
@@ -16,11 +17,14 @@ namespace {
 
 // The window is published at least this long before it opens, so that no query is missed.
 constexpr std::chrono::milliseconds least_notice{10};
+// An overloaded worker has up to 2 s to give up its backlog, which is not starvation.
+constexpr std::chrono::seconds least_starvation{3};
 
 /// Watches AMD's kernel driver across a window, for the devices that have one.
 class kfd_watch {
  public:
-  kfd_watch(worker_launcher& launcher, const model::job& job, const worker_processes& workers) {
+  kfd_watch(worker_launcher& launcher, const model::job& job, const worker_processes& workers,
+            const std::vector<std::size_t>& slots) {
     for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
       const device_info& device = launcher.device_of(job, worker);
       if (device.backend != backend_kind::hip) {
@@ -30,8 +34,8 @@ class kfd_watch {
       if (is_new) {
         entry->second.node = find_kfd_node(device.pci_address.value_or(""));
       }
-      if (std::ranges::count(entry->second.pids, workers.pid_of(worker)) == 0) {
-        entry->second.pids.push_back(workers.pid_of(worker));
+      if (std::ranges::count(entry->second.pids, workers.pid_of(slots[worker])) == 0) {
+        entry->second.pids.push_back(workers.pid_of(slots[worker]));
       }
     }
     for (auto& [label, each] : devices_) {
@@ -73,10 +77,9 @@ bool reports_device_use(const model::job& job, std::size_t worker) {
 }
 
 worker_result collect_worker(worker_launcher& launcher, const model::job& job,
-                             const worker_processes& workers, std::size_t index,
-                             const json& report) {
+                             const ipc::tally& counters, std::size_t index, const json& report) {
   const device_info& device = launcher.device_of(job, index);
-  const ipc::tally& counters = workers.counters_of(index);
+
   auto result = report.at("worker").get<worker_result>();
   const auto expected = device.id();
   const model::placement& placement = job.workers[index];
@@ -99,6 +102,9 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
   result.tenant = job.workers[index].tenant;
   result.device = device.label();
   result.queries = counters.queries;
+  result.starved = counters.starved != 0;
+  result.service = counters.service;
+  result.carried_in_s = to_seconds(counters.carried_in);
   if (!result.plausible()) {
     throw input_error("its count of queries or of bytes is impossible");
   }
@@ -121,7 +127,8 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
 
 /// A worker that does not report its use of the device is looked up in the private daemon.
 std::set<std::size_t> unreported_mps_clients(worker_launcher& launcher, const model::job& job,
-                                             const worker_processes& workers) {
+                                             const worker_processes& workers,
+                                             const std::vector<std::size_t>& slots) {
   std::set<std::size_t> confirmed;
   if (job.scenario.common.sharing != sharing_mode::mps ||
       !workloads::any_workload(job.scenario, &workloads::workload_traits::reports_device_use,
@@ -133,35 +140,57 @@ std::set<std::size_t> unreported_mps_clients(worker_launcher& launcher, const mo
     if (reports_device_use(job, index) || job.settings_of(index).backend != backend_kind::cuda) {
       continue;
     }
-    if (std::ranges::none_of(
-            clients, [&](int client) { return descends_from(client, workers.pid_of(index)); })) {
+    if (std::ranges::none_of(clients, [&](int client) {
+          return descends_from(client, workers.pid_of(slots[index]));
+        })) {
       throw trial_failure(
           fmt::format("worker {} (pid {}) is not an MPS client while running: it uses no CUDA, or "
                       "CUDA did not reach the daemon",
-                      index, workers.pid_of(index)));
+                      index, workers.pid_of(slots[index])));
     }
     confirmed.insert(index);
   }
   return confirmed;
 }
 
-void collect_trial(worker_launcher& launcher, const model::job& job, worker_processes& workers,
-                   trial& measured) {
-  const ipc::window window = open_window(workers, job.scenario.common);
-  const auto mps_clients = unreported_mps_clients(launcher, job, workers);
+/// The first release's client library would ignore what it does not know, and measure wrongly.
+void check_versions(const model::job& job, const worker_processes& workers,
+                    const std::vector<std::size_t>& slots) {
+  for (std::size_t index = 0; index < slots.size(); ++index) {
+    const model::placement& placement = job.workers[index];
+    if (placement.rank == 0 &&
+        workers.version_of(slots[index]) <
+            contract_for(job.scenario, static_cast<std::size_t>(placement.tenant), job.seed)
+                .needs_version) {
+      throw trial_failure(ipc::client_too_old);
+    }
+  }
+}
+
+}  // namespace
+
+trial measure_window(worker_launcher& launcher, const model::job& job, worker_processes& workers,
+                     const std::vector<std::size_t>& slots) {
+  window_run run{workers, slots, job.scenario.common};
+  const ipc::window& window = run.window();
+  check_versions(job, workers, slots);
+  const auto mps_clients = unreported_mps_clients(launcher, job, workers, slots);
   std::map<std::string, device_conditions> conditions;
-  const kfd_watch kfd{launcher, job, workers};
+  const kfd_watch kfd{launcher, job, workers, slots};
   workers.await(window.closes);
   kfd.add_to(conditions);
-  close_window(workers, window);
+  run.close();
+
+  trial measured{.seed = job.seed};
 
   for (std::size_t index = 0; index < job.workers.size(); ++index) {
-    workers.read_report(index, [&](const json& report) {
+    const ipc::tally& counters = workers.counters_of(slots[index]);
+    workers.read_report(slots[index], [&](const json& report) {
       worker_result& added =
-          measured.workers.emplace_back(collect_worker(launcher, job, workers, index, report));
+          measured.workers.emplace_back(collect_worker(launcher, job, counters, index, report));
       added.backlogged =
-          job.settings_of(index).paced() && workers.counters_of(index).last_caught_up <
-                                                window.opens + ((window.closes - window.opens) / 4);
+          job.settings_of(index).paced() &&
+          counters.last_caught_up < window.opens + ((window.closes - window.opens) / 4);
       if (mps_clients.contains(index)) {
         added.mps_client = true;
       }
@@ -181,43 +210,52 @@ void collect_trial(worker_launcher& launcher, const model::job& job, worker_proc
   measured.window_s = to_seconds(window.closes - window.opens);
   measured.verified =
       !workloads::any_workload(job.scenario, &workloads::workload_traits::verified, false);
+  return measured;
 }
 
-}  // namespace
-
-ipc::window open_window(worker_processes& workers, const scenario_settings& common) {
+window_run::window_run(worker_processes& workers, std::vector<std::size_t> slots,
+                       const scenario_settings& common)
+    : workers_(&workers), slots_(std::move(slots)) {
   workers.await(ipc::phase::ready);
+  const ipc::instant released = ipc::now();
   workers.controls().advance(ipc::directive::run);
   workers.await(ipc::phase::running);
+
   const ipc::instant warm_up_begins = ipc::now();
   const ipc::instant opens = warm_up_begins + std::max<nanoseconds>(common.warmup, least_notice);
-  const ipc::window window{
-      .opens = opens, .closes = opens + common.duration, .warm_up_begins = warm_up_begins};
-  workers.controls().publish(window);
+  window_ = {.opens = opens, .closes = opens + common.duration, .warm_up_begins = warm_up_begins};
+  workers.controls().publish(window_);
   if (ipc::now() >= opens) {
     throw trial_failure("the launcher was held up past the opening of the window; raise --warmup");
   }
-  return window;
+  // A query that is merely long has shown that in the first round of queries.
+  starvation_limit_ =
+      std::min(std::max<nanoseconds>(least_starvation, 4 * (warm_up_begins - released)),
+               workers.hang_timeout() / 2);
 }
 
-void close_window(worker_processes& workers, const ipc::window& window) {
-  workers.await(window.closes);
-  workers.await(ipc::phase::measured);
+void window_run::close() {
+  workers_->await(window_.closes);
+  // A starved worker finishes only once the others stop, so it is not waited for without end.
+  workers_->await_stragglers(ipc::phase::measured, slots_, starvation_limit_);
+  workers_->controls().stop_round();
+  if (std::ranges::any_of(slots_,
+                          [&](std::size_t slot) { return workers_->version_of(slot) < 2; })) {
+    workers_->await(ipc::phase::measured);
+    workers_->controls().advance(ipc::directive::finish);  // the only stop that it knows
+  }
+  workers_->await(ipc::phase::done);
+}
+
+std::vector<std::size_t> all_slots(const model::job& job) {
+  std::vector<std::size_t> slots(job.workers.size());
+  std::iota(slots.begin(), slots.end(), 0);
+  return slots;
+}
+
+void dismiss(worker_processes& workers) {
   workers.controls().advance(ipc::directive::finish);
   workers.await_exit();
-}
-
-trial measure_trial(worker_launcher& launcher, const model::scenario& scenario, int repeat) {
-  try {
-    const model::job job = launcher.job_for(scenario, repeat);
-    trial measured{.repeat = repeat};
-    launcher.run(job, worker_role::measure, [&](worker_processes& workers) {
-      collect_trial(launcher, job, workers, measured);
-    });
-    return measured;
-  } catch (const std::runtime_error& error) {
-    return {.repeat = repeat, .error = error.what()};
-  }
 }
 
 }  // namespace cotenant::launcher

@@ -42,7 +42,9 @@ nanoseconds expected_trial_time(const model::scenario& scenario) {
                (each.procs * ((on_gpu ? 0.3 : 0.005) +
                               (workloads::workload_of(each).footprint(each).host_bytes / 1e9)));
   }
-  return scenario.common.running_time() + from_seconds(seconds);
+  // A search for a rate takes about this many windows.
+  const int windows = scenario.tenant_seeking_rate() ? 9 : 1;
+  return windows * (scenario.common.running_time() + from_seconds(seconds));
 }
 
 }  // namespace cotenant::launcher

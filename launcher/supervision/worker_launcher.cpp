@@ -1,9 +1,9 @@
 #include "launcher/supervision/worker_launcher.hpp"
 
-#include <numeric>
-
 #include "launcher/endings.hpp"
 #include "launcher/planning/placement.hpp"
+#include "launcher/supervision/job_text.hpp"
+#include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
 #include "launcher/supervision/time_estimates.hpp"
 #include "launcher/supervision/worker_command.hpp"
@@ -17,7 +17,7 @@
 namespace cotenant::launcher {
 
 worker_launcher::worker_launcher()
-    : signals_{SIGINT, SIGTERM, SIGHUP, SIGCHLD},
+    : signals_{SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCHLD},
       devices_(signals_),
       host_memory_bytes_(available_memory()) {}
 
@@ -48,17 +48,12 @@ void worker_launcher::admit(model::scenario& scenario) {
   }
 }
 
-model::job worker_launcher::job_for(const model::scenario& scenario, int repeat) {
-  // Workers add their number, so repeats are spaced further apart than there can be workers.
-  const auto seed = (static_cast<std::uint64_t>(scenario.common.seed) << 32U) +
-                    (static_cast<std::uint64_t>(repeat) << 16U);
+model::job worker_launcher::job_for(const model::scenario& scenario, std::uint64_t seed) {
   return {.scenario = scenario, .workers = place(scenario), .seed = seed};
 }
 
 void worker_launcher::pause(nanoseconds time) const {
-  if (const auto signal = signals_.take(time); signal && signal != SIGCHLD) {
-    throw interrupted(*signal);
-  }
+  again_after_suspension([&] { throw_for(signals_.take(time)); });
 }
 
 void worker_launcher::set_up_mps(sharing_mode sharing) {
@@ -88,8 +83,8 @@ mps_control worker_launcher::mps_daemon_of(const model::job& job) {
   return mps_control{command_for(job, 0, worker_role::measure).variables};
 }
 
-void worker_launcher::run(const model::job& job, worker_role role,
-                          const std::function<void(worker_processes&)>& conduct) {
+std::unique_ptr<worker_processes> worker_launcher::start(const model::job& job, worker_role role,
+                                                         const std::string& log_heading) {
   const scenario_settings& common = job.scenario.common;
   const bool supervised = has_supervised_workers(job.scenario);
   if (supervised && !log_path_.empty() && !std::exchange(log_announced_, true)) {
@@ -104,26 +99,44 @@ void worker_launcher::run(const model::job& job, worker_role role,
     rules.report_bytes = 1 << 20;
   }
   if (common.under_mps()) {
-    rules.before_killing = [&](int pid) {
+    rules.before_killing = [this, job](int pid) {
       static_cast<void>(mps_daemon_of(job).terminate_clients_under(pid));
     };
   }
+  auto workers =
+      std::make_unique<worker_processes>(job_text(job), job.workers.size(), std::move(rules));
   try {
-    worker_processes workers{job_text(job), job.workers.size(), std::move(rules)};
+    workers->head_log(log_heading);
     if (common.sharing == sharing_mode::threads) {
-      std::vector<std::size_t> everyone(job.workers.size());
-      std::iota(everyone.begin(), everyone.end(), 0);
-      workers.start(command_for(job, 0, role), everyone);
+      workers->start(command_for(job, 0, role), all_slots(job));
     } else {
       for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
-        workers.start(command_for(job, worker, role), {worker});
+        workers->start(command_for(job, worker, role), {worker});
       }
     }
-    conduct(workers);
   } catch (const std::runtime_error&) {
-    mps_.reset();  // after a client's unclean end its server cannot be trusted
+    discard(workers);
     throw;
   }
+  return workers;
+}
+
+void worker_launcher::discard(std::unique_ptr<worker_processes>& workers) {
+  workers.reset();
+  mps_.reset();
+}
+
+void worker_launcher::run(const model::job& job, worker_role role,
+                          const std::function<void(worker_processes&)>& conduct) {
+  again_after_suspension([&] {
+    auto workers = start(job, role);
+    try {
+      conduct(*workers);
+    } catch (const std::runtime_error&) {
+      discard(workers);
+      throw;
+    }
+  });
 }
 
 }  // namespace cotenant::launcher

@@ -23,7 +23,14 @@ class worker_launcher {
   void admit(model::scenario& scenario);
 
   /// For an admitted scenario.
-  [[nodiscard]] model::job job_for(const model::scenario& scenario, int repeat);
+  [[nodiscard]] model::job job_for(const model::scenario& scenario, std::uint64_t seed);
+
+  /// Starts the job's workers in a role.
+  [[nodiscard]] std::unique_ptr<worker_processes> start(const model::job& job, worker_role role,
+                                                        const std::string& log_heading = "");
+  /// Ends workers whose trial has failed. After a client's unclean end an MPS server cannot be
+  /// trusted.
+  void discard(std::unique_ptr<worker_processes>& workers);
 
   /// Starts the job's workers in a role, lets `conduct` lead them through it, and stops them.
   void run(const model::job& job, worker_role role,

@@ -7,6 +7,8 @@
 #include <fmt/ranges.h>
 
 #include "launcher/endings.hpp"
+#include "launcher/supervision/programs/program_log.hpp"
+#include "launcher/supervision/programs/program_supervisor.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
@@ -20,6 +22,8 @@ constexpr std::chrono::milliseconds long_poll_interval{50};
 
 constexpr std::chrono::seconds longest_drain{10};
 constexpr std::size_t shown_log_bytes = 600;
+constexpr std::size_t searched_log_bytes = 256 << 10;
+constexpr std::size_t shown_log_lines = 20;
 
 }  // namespace
 
@@ -28,7 +32,11 @@ worker_processes::worker_processes(std::string_view job_text, std::size_t worker
     : rules_(std::move(rules)),
       segment_(ipc::segment::create(job_text, workers, rules_.report_bytes)),
       log_(rules_.log_path.empty() ? scratch_file{} : scratch_file::appending_to(rules_.log_path)),
-      workers_(workers) {}
+      workers_(workers) {
+  if (rules_.supervised) {
+    orphans_.emplace();
+  }
+}
 
 worker_processes::~worker_processes() {
   controls().advance(ipc::directive::abandon);
@@ -48,21 +56,28 @@ void worker_processes::drain() const {
   const auto settled = [&](const watched& each) {
     return each.process == nullptr || (each.hung && !rules_.supervised) || each.process->ended();
   };
+  // A supervisor has its own limit, and some work to do after it.
   const ipc::instant deadline =
-      ipc::now() + std::clamp<nanoseconds>(
-                       rules_.hang_timeout,
-                       rules_.supervised ? longest_drain : std::chrono::seconds{2}, longest_drain);
+      ipc::now() +
+      (rules_.supervised
+           ? program_drain_limit + std::chrono::seconds{5}
+           : std::clamp<nanoseconds>(rules_.hang_timeout, std::chrono::seconds{2}, longest_drain));
   std::optional<int> interruption;
   while (!std::ranges::all_of(workers_, settled) && ipc::now() < deadline &&
-         (!interruption || rules_.supervised)) {
+         (!interruption || interruption == SIGTSTP || rules_.supervised)) {
     if (const auto signal = rules_.signals.take(short_poll_interval); signal && signal != SIGCHLD) {
       interruption = signal;
     }
   }
+  std::vector<int> survivors = orphans_ ? orphans_->new_children() : std::vector<int>{};
   for (const child_process& process : processes_) {
-    if (rules_.before_killing && !process.ended()) {
-      rules_.before_killing(process.pid());
+    std::erase(survivors, process.pid());
+    if (!process.ended()) {
+      survivors.push_back(process.pid());
     }
+  }
+  for (const int pid : rules_.before_killing ? survivors : std::vector<int>{}) {
+    rules_.before_killing(pid);
   }
   // The signal that cut the wait short is raised again, for the next wait to take.
   if (interruption) {
@@ -88,12 +103,35 @@ void worker_processes::fail(std::size_t worker, const std::string& what,
                             const std::string& detail) const {
   throw trial_failure(fmt::format("worker {} (pid {}) {} while {}{}", worker, pid_of(worker), what,
                                   name_of(segment_.slot_of(worker).reached()),
-                                  detail.empty() ? "" : ": " + printable(trimmed(detail))));
+                                  detail.empty() ? "" : ": " + printable(trimmed(detail))),
+                      last_output_of(worker));
 }
 
-std::string worker_processes::with_log(const std::string& cause) const {
-  const std::string end = rules_.supervised ? log_.read(shown_log_bytes) : "";
-  return trimmed(end).empty() ? cause : cause + ". The log ends: " + end;
+std::vector<std::string> worker_processes::last_output_of(std::size_t worker) const {
+  const std::string prefix = log_prefix(worker);
+  std::vector<std::string> lines;
+  for (const std::string& line : split(log_.read(searched_log_bytes), '\n')) {
+    if (line.starts_with(prefix)) {
+      lines.push_back(printable(line.substr(prefix.size())));
+    }
+  }
+  lines.erase(lines.begin(),
+              lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), shown_log_lines)));
+  return lines;
+}
+
+/// What cotenant's own processes printed, which has no label.
+std::string worker_processes::own_output() const {
+  std::vector<std::string> lines = split(log_.read(searched_log_bytes), '\n');
+  std::erase_if(lines, [](const std::string& line) { return line.starts_with('['); });
+  const std::string text = joined(lines, " ");
+  return text.substr(text.size() - std::min(text.size(), shown_log_bytes));
+}
+
+void worker_processes::head_log(const std::string& heading) const {
+  if (rules_.supervised) {
+    write_all(log_.get(), '[' + printable(heading) + "]\n", "the programs' log");
+  }
 }
 
 void worker_processes::inspect(std::size_t worker) {
@@ -102,19 +140,19 @@ void worker_processes::inspect(std::size_t worker) {
   // Read before the slot, so that what a process wrote just before it exited is not missed.
   const auto state = seen.process->check();
   if (const auto cause = slot.failure()) {
-    fail(worker, "failed", with_log(*cause));
+    fail(worker, "failed", *cause);
   }
   const ipc::phase reached = slot.reached();
   // A worker that was told to stop takes the others with it, and it is the one to name.
   const bool followed =
       state && state->succeeded && controls().current() == ipc::directive::abandon;
   if (state && !followed && (!state->succeeded || reached != ipc::phase::done)) {
-    fail(worker, state->description, log_.read(shown_log_bytes));
+    fail(worker, state->description, own_output());
   }
 
   const bool waits_for_others =
       (reached == ipc::phase::ready && controls().current() == ipc::directive::prepare) ||
-      (reached == ipc::phase::done && !exits_due_);
+      (reached == ipc::phase::done && !exits_due_ && slot.state().round == controls().round());
   if (waits_for_others || (state && !followed) || reached != seen.reached ||
       slot.heartbeat() != seen.heartbeat) {
     seen = {.process = seen.process,
@@ -125,19 +163,16 @@ void worker_processes::inspect(std::size_t worker) {
     seen.hung = true;
     const bool never_joined = rules_.supervised && reached == ipc::phase::starting;
     fail(worker, "hung",
-         with_log(fmt::format("{} for {:.3g} s; if the work is just slow, raise --timeout",
-                              never_joined ? "it has not joined the run" : "no progress",
-                              to_seconds(rules_.hang_timeout))));
+         fmt::format("{} for {:.3g} s; if the work is just slow, raise --timeout",
+                     never_joined ? "it has not joined the run" : "no progress",
+                     to_seconds(rules_.hang_timeout)));
   }
 }
 
 void worker_processes::watch(const std::function<bool()>& finished, nanoseconds interval) {
   nanoseconds pause{};
   do {
-    if (const auto signal = rules_.signals.take(std::exchange(pause, interval));
-        signal && signal != SIGCHLD) {
-      throw interrupted(*signal);
-    }
+    throw_for(rules_.signals.take(std::exchange(pause, interval)));
     for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
       inspect(worker);
     }
@@ -156,6 +191,33 @@ void worker_processes::await(ipc::phase target) {
 void worker_processes::await(ipc::instant time) {
   watch([&] { return ipc::now() + long_poll_interval >= time; }, long_poll_interval);
   watch([&] { return ipc::now() >= time; }, 5 * short_poll_interval);
+}
+
+void worker_processes::await_stragglers(ipc::phase target, const std::vector<std::size_t>& workers,
+                                        nanoseconds limit) {
+  const auto has_reached = [&](std::size_t worker) { return workers_[worker].reached >= target; };
+  watch([&] { return std::ranges::any_of(workers, has_reached); }, short_poll_interval);
+  const ipc::instant deadline = ipc::now() + limit;
+  watch([&] { return std::ranges::all_of(workers, has_reached) || ipc::now() > deadline; },
+        short_poll_interval);
+}
+
+void worker_processes::begin_round(std::string_view job_text) {
+  segment_.replace_job_text(job_text);
+  for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
+    segment_.slot_of(worker).state().next_ticket = 0;
+  }
+  controls().begin_round();
+  std::size_t answered = 0;
+  watch(
+      [&] {
+        while (answered < workers_.size() &&
+               segment_.slot_of(answered).state().round == controls().round()) {
+          ++answered;
+        }
+        return answered == workers_.size();
+      },
+      short_poll_interval);
 }
 
 void worker_processes::await_exit() {

@@ -10,6 +10,7 @@
 #include "launcher/supervision/job_text.hpp"
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
+#include "launcher/system/orphans.hpp"
 #include "model/support/json_fwd.hpp"
 
 namespace cotenant::launcher {
@@ -40,6 +41,11 @@ class worker_processes {
   void await(ipc::phase target);
   void await(ipc::instant time);
 
+  /// Until all of `workers` have reached this phase, but for at most `limit` after the first has.
+  void await_stragglers(ipc::phase target, const std::vector<std::size_t>& workers,
+                        nanoseconds limit);
+  /// Calls workers that have reported to another window, and waits until all have read this text.
+  void begin_round(std::string_view job_text);
   /// Until every process has exited cleanly.
   void await_exit();
 
@@ -47,6 +53,14 @@ class worker_processes {
   [[nodiscard]] const ipc::tally& counters_of(std::size_t worker) const {
     return segment_.slot_of(worker).counters();
   }
+
+  /// The version of the contract that a worker understands, once it has reached the barrier.
+  [[nodiscard]] int version_of(std::size_t worker) const {
+    return std::max(segment_.slot_of(worker).state().version.load(), 1);
+  }
+  /// Starts a section of the programs' log.
+  void head_log(const std::string& heading) const;
+  [[nodiscard]] nanoseconds hang_timeout() const { return rules_.hang_timeout; }
 
   /// Whatever `read` throws becomes a trial_failure that names the worker.
   void read_report(std::size_t worker, const std::function<void(const json&)>& read) const;
@@ -66,12 +80,14 @@ class worker_processes {
   void inspect(std::size_t worker);
   [[noreturn]] void fail(std::size_t worker, const std::string& what,
                          const std::string& detail) const;
-  [[nodiscard]] std::string with_log(const std::string& cause) const;
+  [[nodiscard]] std::vector<std::string> last_output_of(std::size_t worker) const;
+  [[nodiscard]] std::string own_output() const;
   void drain() const;
 
   supervision_rules rules_;
   ipc::segment segment_;
   scratch_file log_;
+  std::optional<orphan_reaper> orphans_;  ///< For what a killed supervisor leaves behind.
   std::deque<child_process> processes_;
   std::vector<watched> workers_;
   bool exits_due_ = false;

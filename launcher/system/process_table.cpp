@@ -42,4 +42,6 @@ bool is_running(int pid) {
   return !state.empty() && state != "Z" && state != "X";
 }
 
+bool is_stopped(int pid) { return status_fields(std::to_string(pid)).front() == "T"; }
+
 }  // namespace cotenant::launcher

@@ -116,6 +116,20 @@ std::optional<double> latency_histogram::mean_ms() const {
   return sum_ns_ / static_cast<double>(count_) / ns_per_ms;
 }
 
+latency_histogram::tail latency_histogram::above(double limit_ms) const {
+  tail found;
+  const auto highest = static_cast<double>(max_ns_);
+  for (const bucket each : buckets_) {
+    const auto index = static_cast<double>(each.index);
+    if (std::min(latency_axis().value(index + 1), highest) > limit_ms * ns_per_ms) {
+      found.count += each.count;
+      found.sum_ms += static_cast<double>(each.count) *
+                      std::min(latency_axis().value(index + 0.5), highest) / ns_per_ms;
+    }
+  }
+  return found;
+}
+
 // Buckets are one string of "step:count" pairs: as JSON numbers they would be most of a report's
 // parsing time.
 void to_json(json& object, const latency_histogram& value) {

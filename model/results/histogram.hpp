@@ -43,6 +43,13 @@ class latency_histogram {
   [[nodiscard]] std::optional<double> quantile_ms(double share) const;
   [[nodiscard]] std::optional<double> mean_ms() const;
 
+  struct tail {
+    std::uint64_t count = 0;
+    double sum_ms = 0;
+  };
+  /// The samples that are, or within their bucket's width may be, longer than this.
+  [[nodiscard]] tail above(double limit_ms) const;
+
   friend void to_json(json& object, const latency_histogram& value);
   friend void from_json(const json& object, latency_histogram& value);
 

@@ -25,9 +25,21 @@ std::optional<int> point::queues_of(std::size_t tenant) const {
   return found == queues.end() ? std::nullopt : std::optional{found->second};
 }
 
-bool point::has_measured(int repeat) const {
-  return std::ranges::any_of(
+const trial* point::measured(int repeat) const {
+  const auto found = std::ranges::find_if(
       trials, [&](const trial& each) { return each.repeat == repeat && !each.error; });
+  return found == trials.end() ? nullptr : &*found;
+}
+
+const trial* point::standing_failure() const {
+  // A pilot's trial may have a number that no counted trial has. Finishing the point makes it good.
+  const bool finished =
+      std::ranges::count_if(trials, [](const trial& each) { return !each.error; }) >= repeats;
+  const auto found = std::ranges::find_if(trials, [&](const trial& each) {
+    return each.error && !has_measured(each.repeat) &&
+           !(piloted && finished && each.repeat >= repeats);
+  });
+  return found == trials.end() ? nullptr : &*found;
 }
 
 COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,

@@ -101,18 +101,25 @@ struct point {
   std::optional<std::string> refusal;  ///< Why it cannot be run.
   int repeats = 0;                     ///< Trials wanted.
   bool piloted = false;                ///< `repeats` came from a pilot.
-  std::optional<double> found_rate;    ///< What `rate max` came to.
+  std::optional<double> found_rate;    ///< What `rate max` came to, over all its repeats.
   std::vector<trial> trials;
   std::map<std::size_t, int> queues;  ///< The hardware queues that a probe counted, by tenant.
   std::vector<experiment> experiments;
   std::optional<timeline> trace;
   std::optional<std::size_t> place_in_study;  ///< A main point's index in the undivided study.
+  /// For a tenant alone: the point with `rate max` whose trials it repeats, with their arrivals.
+  std::optional<std::size_t> mirrors;
+  /// Other runs of it that failed, and were therefore not pooled with it. Not stored.
+  std::vector<std::string> failed_runs;
   std::size_t run = 0;
 
   [[nodiscard]] std::optional<int> queues_of(std::size_t tenant) const;
 
-  /// Whether a trial of this repeat succeeded.
-  [[nodiscard]] bool has_measured(int repeat) const;
+  /// The trial of this repeat that succeeded. Null if there is none.
+  [[nodiscard]] const trial* measured(int repeat) const;
+  [[nodiscard]] bool has_measured(int repeat) const { return measured(repeat) != nullptr; }
+  /// The first failed trial that has not been made good. Null if there is none.
+  [[nodiscard]] const trial* standing_failure() const;
 };
 
 enum class metric_kind : std::uint8_t { qps, p50, p99 };
@@ -140,7 +147,8 @@ struct results {
   std::vector<run_header> runs;
   std::vector<point> points;
   std::vector<comparison_request> comparisons;
-  bool paired = false;  ///< Two runs, set against each other point by point.
+  bool paired = false;                   ///< Two sides, set against each other point by point.
+  std::size_t fewest_runs_compared = 0;  ///< Number of runs on the smaller of those sides.
 
   [[nodiscard]] const machine_info& machine_of(const point& measured) const {
     return runs.at(measured.run).machine;

@@ -9,7 +9,9 @@ namespace cotenant::inline model {
 bool worker_result::plausible() const {
   constexpr std::int64_t petabyte = 1LL << 50;
   const std::int64_t bytes = device_memory_bytes.value_or(0);
-  return std::isfinite(queries) && queries >= 0 && bytes >= 0 && bytes <= petabyte;
+  const auto is_amount = [](double value) { return std::isfinite(value) && value >= 0; };
+  return is_amount(queries) && is_amount(service.sum_s) && is_amount(service.sum_of_squares) &&
+         is_amount(carried_in_s) && bytes >= 0 && bytes <= petabyte;
 }
 
 double trial::queries() const {
@@ -23,12 +25,15 @@ double trial::queries() const {
 COTENANT_JSON_FIELDS(units_record, asked, granted, observed, shared)
 COTENANT_JSON_FIELDS(priority_record, asked, granted)
 COTENANT_JSON_FIELDS(streams_record, asked, granted, blocking)
+COTENANT_JSON_FIELDS(service_record, count, sum_s, sum_of_squares)
+COTENANT_JSON_FIELDS(rate_search_record, rate, limit, confirmed)
 COTENANT_JSON_FIELDS(worker_result, pid, tenant, device, device_id, queries, cus, streams,
                      priorities, mps_client, device_memory_bytes, cpu_cores_used, submit_share,
-                     latency, unfinished, late_starts, backlogged)
+                     latency, unfinished, late_starts, backlogged, starved, service, carried_in_s)
 COTENANT_JSON_FIELDS(kfd_record, compute_queues, sdma_queues, processes, own_compute_queues,
                      evicted_ms, compute_queue_limit, sdma_queue_limit, process_limit, scheduler)
 COTENANT_JSON_FIELDS(device_conditions, device, throttle_reasons, foreign_processes, kfd)
-COTENANT_JSON_FIELDS(trial, repeat, error, verified, window_s, workers, conditions)
+COTENANT_JSON_FIELDS(trial, repeat, error, verified, window_s, workers, conditions, seed,
+                     rate_search)
 
 }  // namespace cotenant::inline model

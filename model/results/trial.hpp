@@ -28,6 +28,13 @@ struct streams_record {
   bool blocking = true;  ///< They synchronise with the null stream.
 };
 
+/// The times that a worker took over its queries, from their start and so without any queueing.
+struct service_record {
+  std::uint64_t count = 0;
+  double sum_s = 0;
+  double sum_of_squares = 0;
+};
+
 /// What one worker did in the window, and what it was given to do it with.
 struct worker_result {
   int pid = 0;
@@ -47,6 +54,13 @@ struct worker_result {
   std::uint64_t unfinished = 0;   ///< Arrivals never served; their latency is a lower bound.
   std::uint64_t late_starts = 0;  ///< Arrivals that the worker was free for, but issued late.
   bool backlogged = false;        ///< It had a backlog from the window's first quarter to its end.
+
+  /// A query of the window ended only once the other workers had been stopped.
+  bool starved = false;
+  service_record service;
+  /// In a closed loop: how much of the window went to a query that began before it, and so is in no
+  /// latency.
+  double carried_in_s = 0;
 
   /// False for figures that no worker could have, and that would upset sums.
   [[nodiscard]] bool plausible() const;
@@ -73,7 +87,14 @@ struct device_conditions {
   std::optional<kfd_record> kfd;
 };
 
-/// One run of a scenario with fresh processes. A failed trial has an error and no figures.
+/// What one repeat's search for `rate max` came to.
+struct rate_search_record {
+  double rate = 0;         ///< The rate of the trial.
+  double limit = 0;        ///< The rate at which the search saw the p99 reach its target.
+  bool confirmed = false;  ///< The trial's own samples show the target to be met.
+};
+
+/// One measurement of a scenario. A failed trial has an error and no figures.
 struct trial {
   int repeat = 0;
   std::optional<std::string> error;
@@ -81,6 +102,10 @@ struct trial {
   double window_s = 0;
   std::vector<worker_result> workers;
   std::vector<device_conditions> conditions;
+  std::optional<std::uint64_t> seed;  ///< Trials with the same one had the same arrivals.
+  std::optional<rate_search_record> rate_search;
+  /// Where whole runs are compared: which of them it belongs to. Not stored.
+  std::optional<std::size_t> compared_run;
 
   [[nodiscard]] double queries() const;
   /// A count of queries as a rate over the window.
@@ -93,6 +118,10 @@ void to_json(json& object, const priority_record& value);
 void from_json(const json& object, priority_record& value);
 void to_json(json& object, const streams_record& value);
 void from_json(const json& object, streams_record& value);
+void to_json(json& object, const service_record& value);
+void from_json(const json& object, service_record& value);
+void to_json(json& object, const rate_search_record& value);
+void from_json(const json& object, rate_search_record& value);
 void to_json(json& object, const worker_result& value);
 void from_json(const json& object, worker_result& value);
 void to_json(json& object, const kfd_record& value);

@@ -26,6 +26,12 @@ int scenario::worker_count() const {
   return count;
 }
 
+std::optional<std::size_t> scenario::tenant_named(const std::string& name) const {
+  const auto found = std::ranges::find(tenants, name, &tenant::name);
+  return found == tenants.end() ? std::nullopt
+                                : std::optional{static_cast<std::size_t>(found - tenants.begin())};
+}
+
 std::optional<std::size_t> scenario::tenant_seeking_rate() const {
   const auto found = std::ranges::find(tenants, rate_rule::most,
                                        [](const tenant& each) { return each.settings.rate.rule; });

@@ -25,6 +25,7 @@ struct scenario {
   void assign(std::size_t tenant, const model::settings& settings);
 
   [[nodiscard]] int worker_count() const;
+  [[nodiscard]] std::optional<std::size_t> tenant_named(const std::string& name) const;
   /// The tenant with `rate max`, if any.
   [[nodiscard]] std::optional<std::size_t> tenant_seeking_rate() const;
 };

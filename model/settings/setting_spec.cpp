@@ -3,7 +3,13 @@
 namespace cotenant::inline model {
 
 std::string setting_spec::display(const model::settings& settings) const {
-  const setting_text text = get(settings);
+  setting_text text = get(settings);
+  for (std::string& piece : text) {
+    // Output is cleaned of control characters, which would make it another command.
+    if (shape == setting_shape::words && printable(piece) != piece) {
+      piece = shell_line({piece});
+    }
+  }
   return text.empty() ? "none" : joined(text, shape == setting_shape::words ? " " : " / ");
 }
 

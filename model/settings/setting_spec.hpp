@@ -85,8 +85,12 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   bool sets_up_probes = false;    ///< A probe has to run with the same value.
   bool per_process = false;       ///< Threads of one process cannot differ in it.
   bool decides_what_runs = false;  ///< It can start code, so a resumed file may not change it.
+  bool changes_live = false;       ///< It can change between two windows, without new processes.
   bool may_change_on_resume = false;
   bool reads_hex = false;  ///< 0xff in a study file means the text, not the number 255.
+
+  /// The value in results from before the setting existed, if that is not its default.
+  std::string_view earlier_value;
 
   // declare() fills in the rest.
   const std::type_info* block = nullptr;  ///< The struct that holds its value.

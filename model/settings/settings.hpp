@@ -56,6 +56,14 @@ struct unit_request {
 enum class arrival_kind : std::uint8_t { poisson, uniform };
 constexpr auto names_of(arrival_kind) { return names("poisson", "uniform"); }
 
+/// Whether each worker has a queue of its own, or a tenant's workers share one.
+enum class dispatch_mode : std::uint8_t { split, shared };
+constexpr auto names_of(dispatch_mode) { return names("split", "shared"); }
+
+/// How much one start of the workers may serve. Later values allow more.
+enum class reuse_mode : std::uint8_t { none, windows, workers };
+constexpr auto names_of(reuse_mode) { return names("none", "windows", "workers"); }
+
 enum class rate_rule : std::uint8_t { closed, most, fixed };
 constexpr auto names_of(rate_rule) { return names("closed", "max"); }
 
@@ -120,6 +128,7 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
   wait_mode wait{};
   load_rate rate;
   arrival_kind arrival{};
+  dispatch_mode dispatch{};
   std::optional<nanoseconds> slo_p99;
   std::map<std::type_index, std::any> blocks;
   std::map<std::string, carried_setting> carried;
@@ -142,6 +151,10 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
     });
   }
   [[nodiscard]] bool paced() const { return rate.rule != rate_rule::closed; }
+  /// Whether its arrivals are drawn from the seed.
+  [[nodiscard]] bool has_random_arrivals() const {
+    return paced() && arrival == arrival_kind::poisson;
+  }
   [[nodiscard]] bool masked() const { return cus.rule != unit_rule::all || !cu_masks.empty(); }
 };
 

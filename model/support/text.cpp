@@ -26,6 +26,22 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+/// In $'...', where a line break survives being printed on one line.
+std::string escaped_word(const std::string& word) {
+  std::string text = "$'";
+  for (const char c : word) {
+    if (c == '\n' || c == '\t') {
+      text += c == '\n' ? "\\n" : "\\t";
+    } else if (c == '\\' || c == '\'') {
+      text += {'\\', c};
+    } else {
+      text += c >= ' ' && c <= '~' ? std::string(1, c)
+                                   : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    }
+  }
+  return text + '\'';
+}
+
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
@@ -131,6 +147,10 @@ std::string shell_line(const std::vector<std::string>& words) {
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.,/=:%+@";
   std::vector<std::string> safe;
   for (const auto& word : words) {
+    if (printable(word) != word) {
+      safe.push_back(escaped_word(word));
+      continue;
+    }
     const bool needs_quotes = word.empty() || word.find_first_not_of(plain) != std::string::npos;
     safe.push_back(needs_quotes ? "'" + boost::replace_all_copy(word, "'", "'\\''") + "'" : word);
   }

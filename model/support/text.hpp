@@ -36,7 +36,8 @@ std::string in_quotes(std::string_view text);
 /// "1 worker", "4 workers".
 std::string counted(std::int64_t count, std::string_view noun);
 
-/// The words as a line that a POSIX shell reads back as the same words.
+/// The words as one printable line that bash, or any shell of POSIX 2024, reads back as the same
+/// words.
 std::string shell_line(const std::vector<std::string>& words);
 
 }  // namespace cotenant::inline model

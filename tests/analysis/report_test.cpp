@@ -88,6 +88,9 @@ TEST_CASE("overload is a backlog that never clears, not a stall") {
   worker.unfinished = 3;
   CHECK(analysis::analyse(results).points[0].total.target_met == false);
   worker.backlogged = true;
+  CHECK_FALSE(
+      analysis::analyse(results).points[0].total.overloaded);  // 19 short is within the noise
+  worker.queries = 150;
   CHECK(analysis::analyse(results).points[0].total.overloaded);
 }
 
@@ -111,7 +114,7 @@ TEST_CASE("seeds that are an axis are not pooled, and files with nothing in comm
             {measured_as("--seed 1,2", {1, 1}), measured_as("--seed 3,4", {1, 1}, "b")})
             .points.size() == 4);
   const model::results paired = analysis::pair_results(
-      measured_as("", {1}), measured_as("--procs 2", {1}, "b"), std::nullopt, 0.02);
+      {measured_as("", {1})}, {measured_as("--procs 2", {1}, "b")}, std::nullopt, 0.02);
   CHECK_THAT(joined(analysis::remarks_on(analysis::analyse(paired)), " "),
              contains("The other file has no point"));
   CHECK(varying_in(paired) == texts{"procs", "run"});
@@ -156,8 +159,8 @@ TEST_CASE("merging pools trials of the same device and driver only") {
 TEST_CASE("saved results are paired by their settings, in any order") {
   model::results after = measured_as("--procs 4,2", {1, 900}, "b");
   after.runs[0].machine.devices[0].driver = "590";
-  const model::results paired =
-      analysis::pair_results(measured_as("--procs 1,2", {1, 1000}), after, metric_kind::qps, 0.02);
+  const model::results paired = analysis::pair_results({measured_as("--procs 1,2", {1, 1000})},
+                                                       {after}, metric_kind::qps, 0.02);
   const analysis::report report = analysis::analyse(paired);
   REQUIRE(report.comparisons.size() == 1);
   CHECK(report.comparisons[0].ratio.value_or(0) == Approx(0.9));

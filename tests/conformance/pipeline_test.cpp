@@ -24,7 +24,8 @@ std::uint64_t run_for(workloads::workload_run& run, std::uint64_t at_least) {
     }
     segment.controls().advance(ipc::directive::finish);
   }};
-  ipc::meter meter{segment.controls(), slot};
+  segment.controls().publish({.opens = ipc::now(), .closes = ipc::now() + std::chrono::hours{1}});
+  ipc::meter meter{segment, 0};
   REQUIRE(meter.await_start());
   worker::query_loop{run, {}}.run(meter);
   return slot.heartbeat();
@@ -46,10 +47,7 @@ void check_pipeline(const backend_fixture& tested, const std::string& assignment
   context.faults.on_launch = [&] { return ++launches > 0; };
   const auto counted = static_cast<std::int64_t>(run_for(*run, 6));
   if (settings.submit == workloads::submit_mode::streams) {
-    // Queries that drain after the end are launched but not counted.
-    const int each = settings.pattern().kernels_per_query();
-    CHECK(launches >= counted * each);
-    CHECK(launches <= (counted + settings.inflight) * each);
+    CHECK(launches == counted * settings.pattern().kernels_per_query());
   }
   CHECK_NOTHROW(run->check_everything());
 }

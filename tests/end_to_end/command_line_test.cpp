@@ -23,9 +23,8 @@ TEST_CASE("every option is accepted or refused alike before and after every comm
   std::map<std::string, std::vector<std::string>> samples;
   for (const auto& command : launcher::make_commands()) {
     for (const launcher::option_spec& option : command->options()) {
-      const bool takes_value = option.arity == launcher::option_arity::one ||
-                               option.arity == launcher::option_arity::repeated;
-      samples.try_emplace(option.name, words_of("--" + option.name + (takes_value ? " 1" : "")));
+      samples.try_emplace(option.name,
+                          words_of("--" + option.name + (option.needs_value() ? " 1" : "")));
     }
   }
   int refused = 0;

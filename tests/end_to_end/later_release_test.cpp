@@ -84,7 +84,7 @@ TEST_CASE_METHOD(later_results, "a number out of range is still damage") {
 
 TEST_CASE("a client joins a later launcher, unless the contract says that it is too old") {
   json job = parse_json(
-      R"({"seed": 10, "scenario": "anything", "workers": [{"tenant": 0, "rank": 0}, {"tenant": 0, "rank": 1, "group": 3}], "contracts": [{"needs_version": 1, "procs": 2, "rate": 5.5, "replay": {}, "settings": {"new": "x"}}]})");
+      R"({"seed": 10, "scenario": "anything", "workers": [{"tenant": 0, "rank": 0}, {"tenant": 0, "rank": 1, "group": 3}], "contracts": [{"needs_version": 1, "procs": 2, "rate": 5.5, "seed": 11, "replay": {}, "settings": {"new": "x"}}]})");
   const ipc::contract contract = ipc::contract_of(job, 1);
   CHECK((contract.rank == 1 && contract.procs == 2 && contract.rate == 5.5 && contract.seed == 11));
   CHECK(contract.settings.at("new") == "x");

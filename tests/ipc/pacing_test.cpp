@@ -12,16 +12,46 @@ namespace {
 ipc::instant at_s(double seconds) { return ipc::instant{from_seconds(seconds)}; }
 
 TEST_CASE("a tenant's rate is divided over its workers, whose uniform arrivals take turns") {
-  ipc::arrivals second{{.procs = 4, .rate = 100, .arrival = arrival_kind::uniform, .rank = 1}};
-  second.restart(at_s(5));
+  std::atomic<std::uint64_t> unused;
+  ipc::arrivals second{{.procs = 4, .rate = 100, .arrival = arrival_kind::uniform, .rank = 1},
+                       unused};
+  second.start(at_s(5));
   CHECK(second.next() == at_s(5.01));
   second.advance();
   CHECK(second.next() == at_s(5.05));
 }
 
+TEST_CASE("workers that share a queue take each of its arrivals once, in order") {
+  std::atomic<std::uint64_t> unused = 0;
+  ipc::arrivals whole{{.rate = 100, .seed = 7}, unused};
+  whole.start(at_s(5));
+  std::atomic<std::uint64_t> tickets = 0;
+  std::vector<ipc::arrivals> workers;
+  for (const int rank : {0, 1, 2}) {
+    workers
+        .emplace_back(ipc::contract{.procs = 3,
+                                    .rate = 100,
+                                    .dispatch = dispatch_mode::shared,
+                                    .seed = 7,
+                                    .rank = rank},
+                      tickets)
+        .start(at_s(5));
+  }
+  for (std::size_t query = 0; query < 100; ++query) {
+    ipc::arrivals& free = workers[query * query % 7 % 3];
+    CHECK(free.next() == whole.next());
+    free.advance();
+    whole.advance();
+  }
+  CHECK(workers[0].give_up() == whole.next());
+  CHECK_FALSE(workers[1].give_up());
+  CHECK((workers[2].next() == whole.next() && workers[2].next_is_given_up()));
+}
+
 TEST_CASE("Poisson arrivals have the rate's mean, and exponential gaps") {
-  ipc::arrivals schedule{{.rate = 1000, .seed = 7}};
-  schedule.restart(at_s(0));
+  std::atomic<std::uint64_t> unused;
+  ipc::arrivals schedule{{.rate = 1000, .seed = 7}, unused};
+  schedule.start(at_s(0));
   int long_gaps = 0;
   for (int i = 0; i < 100'000; ++i) {
     const ipc::instant before = schedule.next();
@@ -36,7 +66,7 @@ TEST_CASE("an overloaded worker gives up its backlog in bounded time, and every 
   const ipc::segment segment = ipc::segment::create("", 1, 0);
   const ipc::slot slot = segment.slot_of(0);
   segment.controls().advance(ipc::directive::run);
-  ipc::meter meter{segment.controls(), slot, {.rate = 1000, .arrival = arrival_kind::uniform}};
+  ipc::meter meter{segment, 0, {.rate = 1000, .arrival = arrival_kind::uniform}};
   REQUIRE(meter.await_start());
   meter.count({});
   segment.controls().publish({.opens = at_s(1), .closes = at_s(2)});
@@ -55,15 +85,6 @@ TEST_CASE("an overloaded worker gives up its backlog in bounded time, and every 
   CHECK(slot.counters().unfinished == 874);
   CHECK(static_cast<double>(latency.count()) == Approx(1000).margin(1));
   CHECK(latency.quantile_ms(0.99) > 1000);
-}
-
-TEST_CASE("the search for the highest rate ends just under the limit") {
-  const double limit = GENERATE(30.0, 333.0, 990.0);
-  const double found =
-      launcher::highest_passing_rate(1000, [&](double rate) { return rate <= limit; });
-  CHECK(found <= limit);
-  CHECK(found > 0.96 * limit);
-  CHECK(launcher::highest_passing_rate(1024, [](double) { return false; }) == 16);
 }
 
 }  // namespace

@@ -60,8 +60,7 @@ TEST_CASE("the barrier holds workers until it is released, and an abandoned tria
   const ipc::directive verdict = GENERATE(ipc::directive::run, ipc::directive::abandon);
   bool started = false;
   {
-    const std::jthread worker{
-        [&] { started = ipc::meter{segment.controls(), segment.slot_of(0)}.await_start(); }};
+    const std::jthread worker{[&] { started = ipc::meter{segment, 0}.await_start(); }};
     while (segment.slot_of(0).reached() != ipc::phase::ready) {
       std::this_thread::yield();
     }
@@ -76,7 +75,7 @@ TEST_CASE("queries across the window's edges count pro rata, and the load goes o
   const ipc::segment segment = ipc::segment::create("", 1, 0);
   const ipc::slot slot = segment.slot_of(0);
   segment.controls().advance(ipc::directive::run);
-  ipc::meter meter{segment.controls(), slot};
+  ipc::meter meter{segment, 0};
   REQUIRE(meter.await_start());
   meter.count(query_ms(0, 90));
   CHECK(slot.reached() == ipc::phase::running);
@@ -98,6 +97,24 @@ TEST_CASE("a query longer than the window counts its share") {
   const auto counters = std::make_unique<ipc::tally>();
   counters->count(query_ms(0, 400), {at_ms(100), at_ms(200)});
   CHECK(counters->queries == 0.25);
+  CHECK(latency_histogram{counters->latency}.quantile_ms(1) == 400);
+}
+
+TEST_CASE("a query that ends only once the load has stopped is starved, and no completion") {
+  const ipc::segment segment = ipc::segment::create("", 1, 0);
+  segment.controls().advance(ipc::directive::run);
+  ipc::meter meter{segment, 0};
+  REQUIRE(meter.await_start());
+  meter.count(query_ms(0, 10));
+  CHECK_FALSE(meter.query_due());  // until every worker has had its first query
+  segment.controls().publish({at_ms(100), at_ms(200)});
+  CHECK(meter.query_due());
+  segment.controls().stop_round();
+  meter.count(query_ms(20, 3000));
+  meter.end();
+  const ipc::tally& counters = segment.slot_of(0).counters();
+  CHECK((counters.queries == 0 && counters.starved == 1 && counters.unfinished == 1));
+  CHECK(segment.slot_of(0).reached() == ipc::phase::measured);
 }
 
 }  // namespace

@@ -90,7 +90,10 @@ device_info gpu_like_h100() {
 }
 
 trial trial_of(const model::scenario& scenario, int repeat, double qps) {
-  trial made{.repeat = repeat, .verified = true, .window_s = 1};
+  trial made{.repeat = repeat,
+             .verified = true,
+             .window_s = 1,
+             .seed = trial_seed(scenario.common.seed, repeat)};
   const double each = qps / scenario.worker_count();
   const auto recorder = std::make_unique<latency_recorder>();
   for (int i = 0; i < 200; ++i) {

@@ -10,6 +10,7 @@ namespace cotenant::workloads::program {
 struct program_settings {
   std::vector<std::string> command;
   std::vector<std::string> params;
+  reuse_mode reuse{};
 };
 
 }  // namespace cotenant::workloads::program

@@ -61,7 +61,17 @@ class program_spec final : public workload_spec {
              .shape = setting_shape::keyed,
              .needs = "a command",
              .effect = work_effect::changes,
-             .decides_what_runs = true})};
+             .decides_what_runs = true}),
+        declare(
+            &program_settings::reuse, codec::choice<reuse_mode>{},
+            {.name = "reuse",
+             .default_text = "windows",
+             .help = "windows: one start of the program serves every window of a repeat that needs "
+                     "the same processes. workers: also those with fewer procs, and the runs "
+                     "alone, while the other workers wait. none: each window starts it afresh.",
+             .scope = setting_scope::method,
+             .needs = "a command",
+             .earlier_value = "none"})};
   }
 
   [[nodiscard]] bool is_implied(const tenant_settings& settings) const override {
@@ -106,6 +116,10 @@ class program_spec final : public workload_spec {
   [[nodiscard]] std::vector<std::string> command_line(
       const model::settings& settings) const override {
     return filled_command(settings.own<program_settings>());
+  }
+
+  [[nodiscard]] std::optional<reuse_mode> reuse(const tenant_settings& settings) const override {
+    return settings.own<program_settings>().reuse;
   }
 
   void adjust_environment(environment& variables, const model::settings& settings,

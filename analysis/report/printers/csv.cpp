@@ -79,6 +79,11 @@ void add_settings(json& row, const analysis::design& design, const model::settin
   }
 }
 
+void add_interval(json& row, const std::string& name, const std::optional<interval>& range) {
+  row[name + "_ci95_low"] = range ? json(range->low) : json();
+  row[name + "_ci95_high"] = range ? json(range->high) : json();
+}
+
 json csv_row(const analysis::report& report, std::size_t index, std::size_t tenant) {
   const point_summary& summary = report.points[index];
   const std::string& name = summary.source->scenario.tenants[tenant].name;
@@ -118,6 +123,12 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
   row["limit_share"] = limit != nullptr ? as_json(limit->share) : json();
   const scaling_step& step = report.scaling[index].tenants[tenant];
   row.update({{"speedup", as_json(step.speedup)}, {"efficiency", as_json(step.efficiency)}});
+  add_interval(row, "p99", group.p99_ci95);
+  row["max_rate"] = as_json(group.max_rate);
+  add_interval(row, "max_rate", group.max_rate_ci95);
+  add_interval(row, "qps_slowdown", slowdown.qps_ci95);
+  add_interval(row, "p99_slowdown", slowdown.p99_ci95);
+  row["slo_shown"] = group.target_met ? json(group.target_shown) : json();
   add_settings(row, report.design, settings, false);
   return row;
 }

@@ -23,11 +23,12 @@ std::string gnuplot_text(const std::string& plain, bool break_at_commas = false)
   if (break_at_commas) {
     boost::replace_all(line, ", ", "\n");
   }
+  // An escape that starts with 0 takes up to four digits, so with fewer it would swallow the next.
   std::string text = "\"";
   for (const char c : line) {
     const auto byte = static_cast<unsigned char>(c);
     text += byte >= 0x80 || c == ' ' || std::isalnum(byte) != 0 ? std::string(1, c)
-                                                                : fmt::format("\\{:03o}", byte);
+                                                                : fmt::format("\\{:04o}", byte);
   }
   return text + '"';
 }

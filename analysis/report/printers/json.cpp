@@ -29,6 +29,13 @@ json latency_json(const latency_histogram& latency) {
           {"samples", latency.count()}};
 }
 
+json stalls_json(const std::optional<stall_summary>& stalls) {
+  return stalls ? json{{"count", stalls->count},
+                       {"share", stalls->share},
+                       {"longest_ms", stalls->longest_ms}}
+                : json();
+}
+
 json group_json(const group_summary& group) {
   json devices = json::array();
   for (const auto& [name, qps] : group.qps_by_device) {
@@ -47,7 +54,15 @@ json group_json(const group_summary& group) {
           {"overloaded", group.overloaded},
           {"unfinished", group.unfinished},
           {"late_starts", group.late_starts},
-          {"slo_met", as_json(group.target_met)}};
+          {"slo_met", as_json(group.target_met)},
+          {"slo_shown", group.target_met ? json(group.target_shown) : json()},
+          {"p99_ci95", interval_json(group.p99_ci95)},
+          {"mean_ci95", interval_json(group.mean_ci95)},
+          {"utilisation", as_json(group.utilisation)},
+          {"starved", group.starved},
+          {"stalls", stalls_json(group.stalls)},
+          {"max_rate", as_json(group.max_rate)},
+          {"max_rate_ci95", interval_json(group.max_rate_ci95)}};
 }
 
 json trial_json(const trial& each) {
@@ -129,7 +144,11 @@ json point_json(const analysis::report& report, std::size_t index) {
     object["fairness"] = as_json(effects.fairness);
   }
   object["weighted_speedup"] = as_json(effects.weighted_speedup);
-  object["max_rate"] = as_json(summary.max_rate);
+  if (const auto seeker = source.scenario.tenant_seeking_rate()) {
+    object["max_rate"] = as_json(summary.tenants[*seeker].max_rate);
+    object["max_rate_ci95"] = interval_json(summary.tenants[*seeker].max_rate_ci95);
+  }
+  object["starved"] = std::ranges::any_of(summary.tenants, &group_summary::starved);
   object.update(scaling_json(report.scaling[index].overall));
   object["overloaded"] = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
   for (std::size_t number = 0; const tenant& each : source.scenario.tenants) {
@@ -149,7 +168,11 @@ json point_json(const analysis::report& report, std::size_t index) {
     const tenant_slowdown& slowdown = effects.tenants[number++];
     added.update({{"alone", slowdown.alone != nullptr ? group_json(*slowdown.alone) : json()},
                   {"qps_slowdown", as_json(slowdown.qps)},
-                  {"p99_slowdown", as_json(slowdown.p99)}});
+                  {"p99_slowdown", as_json(slowdown.p99)},
+                  {"qps_slowdown_ci95", interval_json(slowdown.qps_ci95)},
+                  {"p99_slowdown_ci95", interval_json(slowdown.p99_ci95)},
+                  {"alone_reason",
+                   slowdown.baseline != nullptr ? as_json(slowdown.baseline->reason) : json()}});
   }
   object["warnings"] = report.cautions[index];
   object["findings"] = json::array();
@@ -230,6 +253,8 @@ json comparison_json(const analysis::report& report, const comparison& each) {
       {"ratio_ci95", interval_json(each.ratio_ci95)},
       {"margin", each.request.margin},
       {"verdict", as_json(each.outcome)},
+      {"paired", each.paired},
+      {"lower_bound", each.lower_bound},
       {"repeats_needed", as_json(each.repeats_needed)},
       {"also_changed", json::array()},
       {"also_changed_details", json::array()}};

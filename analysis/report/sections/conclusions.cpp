@@ -122,10 +122,10 @@ void conclude_best(std::vector<std::string>& sentences, const analysis::report& 
     return;
   }
   sentences.push_back(fmt::format(
-      "{} {} QPS in all{}, with a p99 latency of {} ms.",
+      "{} {} QPS in all{}, with a p99 latency of {}{} ms.",
       design.points.size() > 1 ? "The most measured is" : "The workers reach",
       estimate_text(total.qps), design.points.size() > 1 ? ", at " + design.label(best) : "",
-      rounded_text(total.latency.quantile_ms(0.99))));
+      total.p99_is_lower_bound() ? "over " : "", rounded_text(total.latency.quantile_ms(0.99))));
 }
 
 std::string places_text(const analysis::design& design, const std::vector<std::size_t>& points) {
@@ -188,6 +188,17 @@ std::vector<std::string> remarks_on(const analysis::report& report) {
       add(fmt::format("{}: {}{}", name_of(summary.status), *summary.reason,
                       resumable ? "; the same command with --resume runs the rest" : ""),
           index);
+    }
+    for (const tenant_slowdown& each : report.interferences[index].tenants) {
+      if (each.baseline != nullptr && each.baseline->reason &&
+          (each.baseline->status == point_status::failed ||
+           each.baseline->status == point_status::refused)) {
+        add(fmt::format("{} alone {}, so it has no slowdown: {}",
+                        each.baseline->source->scenario.tenants.front().name,
+                        each.baseline->status == point_status::failed ? "failed" : "was refused",
+                        *each.baseline->reason),
+            index);
+      }
     }
     for (const auto& caution : report.cautions[index]) {
       add(caution, index);

@@ -38,7 +38,9 @@ std::string method_text(const analysis::report& report) {
     }
     verified &= summary.trials.front()->verified;
     trials.insert(summary.trials.size());
-    durations.insert(summary.source->scenario.common.duration);
+    for (const trial* each : summary.trials) {
+      durations.insert(from_seconds(each->window_s));
+    }
     warmups.insert(summary.source->scenario.common.warmup);
   }
   if (trials.empty()) {

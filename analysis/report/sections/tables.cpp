@@ -313,6 +313,9 @@ table comparison_table(const analysis::report& report) {
   for (const comparison& each : report.comparisons) {
     const arm_names arms = arms_of(report, each);
     std::string outcome{each.ratio ? name_of(each.outcome) : "not measured"};
+    if (each.lower_bound) {
+      outcome = "none: a lower bound";
+    }
     if (each.repeats_needed) {
       outcome += fmt::format(" (needs about {} repeats)", *each.repeats_needed);
     }
@@ -340,6 +343,16 @@ table comparison_table(const analysis::report& report) {
       report.comparisons.size() > 1
           ? " The intervals are widened so that all of them hold together."
           : ""));
+  if (std::ranges::any_of(report.comparisons, &comparison::paired)) {
+    result.notes.emplace_back("Arms that had the same arrivals are compared in pairs of trials.");
+  }
+  if (report.source->paired) {
+    result.notes.emplace_back(
+        report.source->fewest_runs_compared > 1
+            ? "Each file is one sample, so the intervals include the variation between runs."
+            : "With one file on a side, the intervals cannot show the variation between runs. Give "
+              "several: compare OLD... --new NEW...");
+  }
   return result;
 }
 

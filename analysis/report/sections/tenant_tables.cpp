@@ -44,7 +44,20 @@ std::string target_text(const group_summary& group, const model::settings& setti
   if (!group.target_met) {
     return duration_text(*settings.slo_p99) + ": too few samples";
   }
-  return duration_text(*settings.slo_p99) + (*group.target_met ? ": met" : ": missed");
+  if (*group.target_met) {
+    return duration_text(*settings.slo_p99) + (group.target_shown ? ": met" : ": met, unproven");
+  }
+  return duration_text(*settings.slo_p99) +
+         (group.stalls_miss_target ? ": missed (stalls)" : ": missed");
+}
+
+/// A figure with its interval, or marked as the lower bound that it is.
+std::string bounded_text(std::optional<double> value, const std::optional<interval>& range,
+                         bool lower_bound) {
+  if (range && !lower_bound) {
+    return ratio_text(value, range);
+  }
+  return (value && lower_bound ? "over " : "") + rounded_text(value);
 }
 
 }  // namespace
@@ -61,7 +74,8 @@ table slowdown_table(const analysis::report& report) {
                                  {"speed-up", true, "system"},
                                  {"fairness", true, "system"}},
                      .notes = {"Alone is on the whole device, at the same rate. The system's "
-                               "speed-up is the sum of each tenant's share of its QPS alone."}};
+                               "speed-up is the sum of each tenant's share of its QPS alone. "
+                               "Brackets are 95% intervals."}};
   return per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
     const interference& effects = report.interferences[index];
     const tenant_slowdown& own = effects.tenants[tenant];
@@ -69,15 +83,17 @@ table slowdown_table(const analysis::report& report) {
       return {};
     }
     const group_summary& shared = report.points[index].tenants[tenant];
-    return {{own.alone->qps ? mean_text(*own.alone->qps) : "-",
-             shared.qps ? mean_text(*shared.qps) : "-", rounded_text(own.qps),
-             rounded_text(own.alone->latency.quantile_ms(0.99)),
-             rounded_text(shared.latency.quantile_ms(0.99)), rounded_text(own.p99),
-             shared.device_memory_bytes
-                 ? bytes_text(static_cast<double>(*shared.device_memory_bytes))
-                 : "-",
-             tenant == 0 ? rounded_text(effects.weighted_speedup) : "",
-             tenant == 0 ? rounded_text(effects.fairness) : ""}};
+    return {
+        {own.alone->qps ? mean_text(*own.alone->qps) : "-",
+         shared.qps ? mean_text(*shared.qps) : "-", bounded_text(own.qps, own.qps_ci95, false),
+         bounded_text(own.alone->latency.quantile_ms(0.99), std::nullopt,
+                      own.alone->p99_is_lower_bound()),
+         bounded_text(shared.latency.quantile_ms(0.99), std::nullopt, shared.p99_is_lower_bound()),
+         bounded_text(own.p99, own.p99_ci95, shared.p99_is_lower_bound()),
+         shared.device_memory_bytes ? bytes_text(static_cast<double>(*shared.device_memory_bytes))
+                                    : "-",
+         tenant == 0 ? rounded_text(effects.weighted_speedup) : "",
+         tenant == 0 ? rounded_text(effects.fairness) : ""}};
   });
 }
 
@@ -87,7 +103,7 @@ table load_table(const analysis::report& report) {
                                  {"offered QPS"},
                                  {"achieved QPS"},
                                  {"unfinished"},
-                                 {"p99 ms"},
+                                 {"p99 ms [95%]"},
                                  {"p99 target", false}}};
   return per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
     const model::point& source = *report.points[index].source;
@@ -96,16 +112,18 @@ table load_table(const analysis::report& report) {
     if (!settings.paced() && !settings.slo_p99) {
       return {};
     }
-    const std::string rate =
-        settings.rate.rule == rate_rule::most
-            ? (group.target_met == true ? "max: " : "tried: ") + rounded_text(source.found_rate)
-            : workloads::setting_named("rate").display(settings);
-    return {{rate, rounded_text(group.offered_qps),
-             rounded_text(group.qps.value_or(estimate{}).mean) +
-                 (group.overloaded ? " (overload)" : ""),
-             settings.paced() ? std::to_string(group.unfinished) : "-",
-             (group.unfinished > 0 ? "over " : "") + rounded_text(group.latency.quantile_ms(0.99)),
-             target_text(group, settings)}};
+    std::string rate = workloads::setting_named("rate").display(settings);
+    if (settings.rate.rule == rate_rule::most) {
+      rate = group.max_rate ? "max: " + bounded_text(group.max_rate, group.max_rate_ci95, false)
+                            : "tried: " + rounded_text(source.found_rate);
+    }
+    return {
+        {rate, rounded_text(group.offered_qps),
+         rounded_text(group.qps.value_or(estimate{}).mean) +
+             (group.overloaded ? " (overload)" : ""),
+         settings.paced() ? std::to_string(group.unfinished) : "-",
+         bounded_text(group.latency.quantile_ms(0.99), group.p99_ci95, group.p99_is_lower_bound()),
+         target_text(group, settings)}};
   });
 }
 

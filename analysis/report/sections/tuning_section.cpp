@@ -113,7 +113,7 @@ std::string gain_sentence(const analysis::report& report, const tuning_outcome& 
                          : ".");
 }
 
-std::string target_sentence(const point_summary& chosen) {
+std::string target_sentence(const point_summary& chosen, std::optional<bool> met) {
   if (chosen.total.overloaded) {
     return "On fresh trials nothing kept up with the rate; these settings came nearest.";
   }
@@ -124,13 +124,16 @@ std::string target_sentence(const point_summary& chosen) {
   const std::string aim = "the target of " + duration_text(*target);
   const std::string p99 =
       "a p99 of " + rounded_text(chosen.total.latency.quantile_ms(0.99)) + " ms";
-  if (!chosen.total.target_met) {
+  if (!met) {
     return fmt::format(
         "Too few queries ran to tell whether {} is met. Raise --duration and --budget.", aim);
   }
-  return *chosen.total.target_met
-             ? fmt::format("With {}, {} is met.", p99, aim)
-             : fmt::format("Nothing met {} on fresh trials; these settings had {}.", aim, p99);
+  if (chosen.total.stalls_miss_target) {
+    return fmt::format("Nothing met {} on fresh trials; these settings had {}, but stalled.", aim,
+                       p99);
+  }
+  return *met ? fmt::format("With {}, {} is met.", p99, aim)
+              : fmt::format("Nothing met {} on fresh trials; these settings had {}.", aim, p99);
 }
 
 std::string environment_text(const tuning_outcome& outcome) {
@@ -168,8 +171,8 @@ std::vector<block> tuning_advice(const analysis::report& report) {
   for (const tuning_outcome& outcome : report.tunings) {
     const point_summary& chosen = report.points[outcome.recommended];
     blocks.emplace_back(heading{"Tuning"});
-    blocks.emplace_back(paragraph{
-        std::string{trimmed(gain_sentence(report, outcome) + ' ' + target_sentence(chosen))}});
+    blocks.emplace_back(paragraph{std::string{trimmed(
+        gain_sentence(report, outcome) + ' ' + target_sentence(chosen, outcome.target_met))}});
     blocks.emplace_back(command_line{shell_line(outcome.command)});
     blocks.emplace_back(fact_list{{{"Deploy as", sharing_text(chosen.settings())},
                                    {"Environment", environment_text(outcome)}}});

@@ -9,6 +9,7 @@
 
 #include "launcher/built_in.hpp"
 #include "launcher/commands/cli/about.hpp"
+#include "launcher/system/environment.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
@@ -28,6 +29,8 @@ void add_option(CLI::App& app, const option_spec& spec) {
       app.add_option("--" + spec.name, store, spec.help)->type_name(spec.value);
   if (spec.arity == option_arity::none) {
     option->expected(0);
+  } else if (spec.arity == option_arity::several) {
+    option->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
   } else {
     option->type_size(spec.arity == option_arity::optional ? 0 : 1, 1);
   }
@@ -59,10 +62,23 @@ std::string overview_footer() {
   }
   word_list known{"help", "version"};
   std::ranges::transform(options, std::back_inserter(known), &option_spec::name);
-  const auto nearest = nearest_name(name, known);
+  // What other tools call these.
+  const std::map<std::string, std::string> synonyms{
+      {"workers", "procs"}, {"processes", "procs"}, {"replicas", "procs"}, {"np", "procs"},
+      {"n", "procs"},       {"output", "out"},      {"o", "out"},          {"qps", "rate"},
+      {"time", "duration"}, {"runs", "repeats"},    {"gpu", "devices"},    {"slo", "slo-p99"}};
+  const auto nearest = nearest_name(synonyms.contains(name) ? synonyms.at(name) : name, known);
   throw input_error(fmt::format("unknown option {}; {}", in_quotes(typed),
                                 nearest ? fmt::format("did you mean --{}?", *nearest)
                                         : fmt::format("see `launcher {} --help`", summary.name)));
+}
+
+/// Throws if a stray word looks like the start of a program's command line.
+void check_for_program(const std::string& word, const command_summary& summary) {
+  require(!summary.takes_program || !find_program(word, inherited_environment()),
+          fmt::format("unexpected word {}; a program of your own goes last, after --, as in "
+                      "launcher --procs 2 -- {} ...",
+                      in_quotes(word), printable(word)));
 }
 
 [[noreturn]] void refuse_word(const std::string& word, const command_summary& summary,
@@ -72,6 +88,9 @@ std::string overview_footer() {
     commands.push_back(each->summary().name);
   }
   const auto nearest = nearest_name(word, commands);
+  if (!nearest) {
+    check_for_program(word, summary);
+  }
   throw input_error(fmt::format(
       "unexpected word {}; {}", in_quotes(word),
       nearest ? fmt::format("did you mean {}?", *nearest)
@@ -106,6 +125,12 @@ std::optional<word_list> store_options(subcommand& command, const word_list& wor
   } catch (const CLI::ParseError& error) {
     require(!app.remaining().empty(), printable(error.what()));
   }
+  // Results files may be executable by accident, and a study may share a program's name.
+  for (const std::string& word : operands) {
+    if (std::error_code absent; operands.size() > 1 && !std::filesystem::exists(word, absent)) {
+      check_for_program(word, summary);
+    }
+  }
   if (const word_list unknown = app.remaining(); !unknown.empty()) {
     if (unknown.front().starts_with('-')) {
       refuse_option(unknown.front(), summary, options);
@@ -122,7 +147,7 @@ std::size_t place_of_command(const command_list& commands, const word_list& word
   for (const auto& each : commands) {
     command_names.insert(each->summary().name);
     for (const option_spec& option : each->options()) {
-      if (option.arity == option_arity::one || option.arity == option_arity::repeated) {
+      if (option.needs_value()) {
         take_a_value.insert("--" + option.name);
       }
     }

@@ -12,6 +12,7 @@ enum class option_arity : std::uint8_t {
   none,
   one,
   repeated,  ///< One each time that it is given.
+  several,   ///< All the words up to the next option.
   optional,  ///< Like repeated, but the value may be left out, and is then empty.
 };
 
@@ -24,6 +25,10 @@ struct option_spec {
   bool is_setting = false;
   /// Throws input_error for a value that is not allowed.
   std::function<void(const std::vector<std::string>&)> store;
+
+  [[nodiscard]] bool needs_value() const {
+    return arity != option_arity::none && arity != option_arity::optional;
+  }
 };
 
 using option_list = std::vector<option_spec>;

@@ -79,16 +79,6 @@ std::optional<int> until_stopped(const std::function<bool()>& measure) {
   }
 }
 
-bool misses_target(const analysis::point_summary& summary) {
-  for (std::size_t tenant = 0; summary.measured() && tenant < summary.tenants.size(); ++tenant) {
-    if (summary.source->scenario.tenants[tenant].settings.slo_p99 &&
-        summary.tenants[tenant].target_met != true) {
-      return true;
-    }
-  }
-  return false;
-}
-
 int status_of(const analysis::report& report, const measuring_options& options) {
   // A search may try what cannot run, and start from what misses its target.
   if (std::ranges::any_of(report.points, [](const analysis::point_summary& each) {
@@ -97,13 +87,15 @@ int status_of(const analysis::report& report, const measuring_options& options) 
       })) {
     return exit_failed;
   }
-  const auto judged = report.tunings.empty() ? report.design.points
-                                             : std::vector{report.tunings.front().recommended};
-  return passes_gate(report, options) &&
-                 std::ranges::none_of(
-                     judged, [&](std::size_t index) { return misses_target(report.points[index]); })
-             ? exit_done
-             : exit_gate_missed;
+  const auto& tunings = report.tunings;
+  const bool missed = tunings.empty()
+                          ? std::ranges::any_of(report.design.points,
+                                                [&](std::size_t index) {
+                                                  return report.points[index].lacks_a_target();
+                                                })
+                          : report.points[tunings.front().recommended].settings().slo_p99 &&
+                                tunings.front().target_met != true;
+  return passes_gate(report, options) && !missed ? exit_done : exit_gate_missed;
 }
 
 }  // namespace

@@ -76,14 +76,14 @@ option_list setting_options(choice_list& choices, bool setting_spec::* only) {
 }
 
 option_list printing_options(output_options& output, bool with_figures) {
-  const codec::choice<output_format> formats;
   option_list options{
-      value_option("out", "FILE", "Write to a file, in the format of its extension.",
-                   [&](const std::string& text) { output.file = text; }),
+      value_option(
+          "out", "FILE", "Write to a file, in the format of its extension; - is standard output.",
+          [&](const std::string& text) {
+            output.file = text == "-" || text == "/dev/stdout" ? std::nullopt : std::optional{text};
+          }),
       value_option("format", "NAME", codec::choice<output_format>::allowed() + '.',
-                   [&output, formats](const std::string& text) {
-                     output.format = codec::parse_as("format", formats, text);
-                   })};
+                   [&](const std::string& text) { output.format = parse_format(text); })};
   if (with_figures) {
     options.push_back(value_option("figures", "DIR",
                                    "Also write each figure as SVG and PDF, with its data.",

@@ -35,9 +35,19 @@ void scale_to_backend(study& plan, const choice_list& given, inventory& devices)
   plan.choices.set_all(plan.per_backend[devices.resolve(settings.backend)]);
 }
 
+bool is_axis(const study& plan, const std::string& label) {
+  const setting_choice* const choice = plan.choices.find(label);
+  return choice != nullptr && choice->values.size() > 1;
+}
+
 study study_of(study plan, const measuring_options& options, inventory& devices) {
   scale_to_backend(plan, options.choices, devices);
+  const bool had_axis = is_axis(plan, plan.by);
   override_choices(plan, options.choices);
+  if (!plan.by.empty() && options.by.empty() && !had_axis && !is_axis(plan, plan.by)) {
+    throw input_error(fmt::format("by: {} is not an axis of the study; give it two or more values",
+                                  printable(plan.by)));
+  }
   if (plan.tenants.empty()) {
     plan.tenants = options.tenants;
   }
@@ -53,6 +63,9 @@ study study_of(study plan, const measuring_options& options, inventory& devices)
   if (options.metric) {
     plan.metric = options.metric;
   }
+  require(plan.tenants.size() <= workloads::most_tenants,
+          fmt::format("tenant: there are {}; allowed: up to {}", plan.tenants.size(),
+                      workloads::most_tenants));
   plan.margin = options.margin.value_or(plan.margin);
   if (plan.must_compare) {
     set_up_comparison(plan);
@@ -61,18 +74,30 @@ study study_of(study plan, const measuring_options& options, inventory& devices)
 }
 
 /// Each tenant of a shared point also runs alone, once for all the points that it is the same in.
-void add_alone_points(results& planned) {
+/// Under `rate max` it does so for each point, at the rates and on the arrivals of that point's
+/// trials.
+void add_alone_points(results& planned, worker_launcher& launcher) {
   std::set<std::string> seen;
   std::vector<point> added;
-  for (const point& each : planned.points) {
+  for (std::size_t index = 0; index < planned.points.size(); ++index) {
+    const point& each = planned.points[index];
+    const auto mirrors = each.scenario.tenant_seeking_rate() ? std::optional{index} : std::nullopt;
     for (std::size_t tenant = 0;
          !each.refusal && each.scenario.tenants.size() > 1 && tenant < each.scenario.tenants.size();
          ++tenant) {
-      model::scenario alone = alone_of(each.scenario, tenant);
-      if (seen.insert(workloads::identity_of(alone)).second) {
-        added.push_back(
-            {.role = point_role::alone, .scenario = std::move(alone), .repeats = each.repeats});
+      point alone{.role = point_role::alone,
+                  .scenario = alone_of(each.scenario, tenant),
+                  .repeats = each.repeats,
+                  .mirrors = mirrors};
+      if (!mirrors && !seen.insert(analysis::baseline_key(alone.scenario)).second) {
+        continue;
       }
+      try {
+        launcher.admit(alone.scenario);
+      } catch (const input_error& error) {
+        alone.refusal = error.what();
+      }
+      added.push_back(std::move(alone));
     }
   }
   std::ranges::move(added, std::back_inserter(planned.points));
@@ -143,7 +168,7 @@ results plan_command(worker_launcher& launcher, const study& base,
     header.part->plan = plan_fingerprint;
     keep_part(planned, *header.part);
   }
-  add_alone_points(planned);
+  add_alone_points(planned, launcher);
   return planned;
 }
 

@@ -9,6 +9,7 @@
 #include "analysis/report/sections/compose.hpp"
 #include "launcher/commands/output/drawing.hpp"
 #include "launcher/commands/output/output_file.hpp"
+#include "model/settings/codecs.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
@@ -30,26 +31,40 @@ std::string formatted(const analysis::document& content, output_format format) {
   }
 }
 
+std::optional<output_format> format_of_extension(const std::string& extension) {
+  using enum output_format;
+  const std::map<std::string, output_format> formats{
+      {"", table},     {".txt", table},   {".json", json},
+      {".csv", csv},   {".md", markdown}, {".markdown", markdown},
+      {".tex", latex}, {".html", html},   {".htm", html}};
+  const auto found = formats.find(canonical_name(extension));
+  return found != formats.end() ? std::optional{found->second} : std::nullopt;
+}
+
 }  // namespace
+
+output_format parse_format(const std::string& text) {
+  try {
+    return codec::parse_as("format", codec::choice<output_format>{}, text);
+  } catch (const input_error& error) {
+    const auto meant = format_of_extension('.' + text);
+    throw input_error(error.what() +
+                      (meant ? fmt::format("; did you mean {}?", name_of(*meant)) : ""));
+  }
+}
 
 output_format output_options::chosen_format() const {
   if (format || !file) {
     return format.value_or(output_format::table);
   }
-  using enum output_format;
-  const std::map<std::string, output_format> by_extension{
-      {"", table},     {".txt", table},   {".json", json},
-      {".csv", csv},   {".md", markdown}, {".markdown", markdown},
-      {".tex", latex}, {".html", html},   {".htm", html}};
-  const auto found =
-      by_extension.find(canonical_name(std::filesystem::path{*file}.extension().string()));
-  if (found == by_extension.end()) {
+  const auto found = format_of_extension(std::filesystem::path{*file}.extension().string());
+  if (!found) {
     throw input_error(
         fmt::format("out: the extension of {} names no format; allowed: .txt, .json, .csv, .md, "
                     ".tex, .html, or any with --format (trials are saved with --results)",
                     in_quotes(*file)));
   }
-  return found->second;
+  return *found;
 }
 
 void check_output(const output_options& output) {

@@ -15,6 +15,9 @@ constexpr auto names_of(output_format) {
   return names("table", "json", "csv", "markdown", "latex", "html");
 }
 
+/// Throws input_error, with the format's name if `text` is its extension.
+output_format parse_format(const std::string& text);
+
 struct output_options {
   std::optional<std::string> file;  ///< Standard output if null.
   std::optional<output_format> format;

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "ipc/system/descriptor.hpp"
+#include "launcher/storage/own_files.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
@@ -35,7 +36,10 @@ void check_writable(std::string_view flag, const std::string& path, bool overwri
     refuse("it is not the name of a file");
   }
   if (fs::is_regular_file(status) && !overwrite) {
-    refuse("it exists; add --overwrite to replace it");
+    refuse(is_own_file(path) ? "it exists; add --overwrite to replace it"
+                             : fmt::format("it exists, and may not be cotenant's; --{} names "
+                                           "something to be written, so give it a new name",
+                                           flag));
   }
   const bool is_device = fs::exists(status) && !fs::is_regular_file(status);
   if (access((is_device ? fs::path{path} : fs::absolute(path).parent_path() / ".").c_str(), W_OK) !=

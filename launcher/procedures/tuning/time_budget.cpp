@@ -39,8 +39,11 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::settings 
   if (given.find("duration") == nullptr) {
     duration_ = at_most(duration_, fair_window);
     if (start_.paced()) {
-      duration_ = std::max(duration_,
-                           at_most(24h, from_seconds(analysis::fewest_for_p99 / start_.rate.qps)));
+      // A target is accepted only from enough queries, which the confirming trials hold together.
+      const double to_show_target =
+          start_.slo_p99 ? 1.2 * analysis::fewest_to_show_target / start_.repeats : 0;
+      const double queries = std::max<double>(analysis::fewest_for_p99, to_show_target);
+      duration_ = std::max(duration_, at_most(24h, from_seconds(queries / start_.rate.qps)));
     }
   }
   if (given.find("warmup") == nullptr) {

@@ -8,7 +8,7 @@
 #include "launcher/procedures/sweep.hpp"
 #include "launcher/procedures/tuning/search.hpp"
 #include "launcher/storage/records.hpp"
-#include "launcher/supervision/measurement.hpp"
+#include "launcher/supervision/trial_runner.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"

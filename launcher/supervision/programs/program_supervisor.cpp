@@ -1,8 +1,5 @@
 #include "launcher/supervision/programs/program_supervisor.hpp"
 
-#include <thread>
-
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <fmt/format.h>
@@ -11,7 +8,9 @@
 #include "ipc/system/affinity.hpp"
 #include "ipc/system/signals.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
+#include "launcher/supervision/programs/program_log.hpp"
 #include "launcher/system/environment.hpp"
+#include "launcher/system/orphans.hpp"
 #include "launcher/system/process_table.hpp"
 
 namespace cotenant::launcher {
@@ -19,11 +18,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-int start_program(std::span<char*> program) {
+int start_program(std::span<char*> program, int output) {
   const int pid = ipc::checked(fork(), "cannot start the program");
   if (pid != 0) {
     return pid;
   }
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
   sigset_t none;
   sigemptyset(&none);
   pthread_sigmask(SIG_SETMASK, &none, nullptr);
@@ -32,34 +33,37 @@ int start_program(std::span<char*> program) {
   _exit(127);
 }
 
-/// As a subreaper we inherit each generation when the one before it dies, whatever its session.
-void kill_descendants() {
-  for (const ipc::instant deadline = ipc::now() + 10s;
-       waitpid(-1, nullptr, WNOHANG) >= 0 && ipc::now() < deadline;
-       std::this_thread::sleep_for(1ms)) {
-    for (const int child : children_of(getpid())) {
-      kill(child, SIGKILL);
-    }
-  }
+/// Under a wrapper such as a shell script, the process that joined is not our own child.
+bool joined_process_is_stopped(const ipc::slot& slot) {
+  const int pid = slot.state().pid;
+  return pid > 0 && is_stopped(pid) && descends_from(pid, getpid());
 }
 
-/// Null if the trial was abandoned and the program would not end.
-std::optional<int> await_program(int pid, const ipc::segment& segment,
-                                 const ipc::signal_inbox& signals) {
-  constexpr nanoseconds grace = 1500ms;
-  for (ipc::instant give_up = ipc::instant::max(); ipc::now() < give_up;) {
+/// A status as from waitpid. Null if the trial was abandoned and the program would not end.
+std::optional<int> await_program(int pid, const ipc::segment& segment, const ipc::slot& slot,
+                                 const ipc::signal_inbox& signals, program_log& log) {
+  std::optional<ipc::instant> abandoned_at;
+  while (true) {
     if (int status = 0; waitpid(pid, &status, WNOHANG | WUNTRACED) == pid) {
       return status;
     }
-    const auto signal = signals.take(100ms);
-    if ((signal && signal != SIGCHLD) || access(segment.path().c_str(), F_OK) != 0) {
+    if (joined_process_is_stopped(slot)) {
+      return W_STOPCODE(SIGSTOP);
+    }
+    log.copy_available();
+    if (signals.take({})) {
       segment.controls().advance(ipc::directive::abandon);
     }
+    segment.watch_creator();
     if (segment.controls().current() == ipc::directive::abandon) {
-      give_up = std::min(give_up, ipc::now() + grace);
+      // One that is still loading, or has failed, has no query worth waiting for.
+      const bool has_queries = slot.reached() >= ipc::phase::first_query && !slot.failure();
+      abandoned_at = abandoned_at.value_or(ipc::now());
+      if (ipc::now() > *abandoned_at + (has_queries ? nanoseconds{program_drain_limit} : 1500ms)) {
+        return std::nullopt;
+      }
     }
   }
-  return std::nullopt;
 }
 
 std::optional<std::string> complaint_about(int status, const ipc::slot& slot) {
@@ -82,8 +86,8 @@ std::optional<std::string> complaint_about(int status, const ipc::slot& slot) {
 }
 
 void supervise(std::span<char*> program) {
-  const ipc::signal_inbox signals{SIGINT, SIGTERM, SIGHUP, SIGCHLD};
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const ipc::signal_inbox signals{SIGINT, SIGTERM, SIGHUP};
+  const orphan_reaper orphans;
   const environment variables = inherited_environment();
   const ipc::segment segment = ipc::segment::attach(variables.at(ipc::segment_variable));
   const auto worker = static_cast<std::size_t>(parse_count(variables.at(ipc::slots_variable)));
@@ -91,8 +95,11 @@ void supervise(std::span<char*> program) {
     ipc::confine_this_thread(ipc::cpus_for(parse_unit_set(units), ipc::allowed_cpus()));
   }
 
-  const auto status = await_program(start_program(program), segment, signals);
   const ipc::slot slot = segment.slot_of(worker);
+  program_log log{worker};
+  const auto status =
+      await_program(start_program(program, log.input()), segment, slot, signals, log);
+  log.finish();
   const auto complaint = segment.controls().current() == ipc::directive::abandon
                              ? "it was told to stop"
                              : complaint_about(status.value_or(0), slot);
@@ -105,7 +112,6 @@ void supervise(std::span<char*> program) {
   if (has_daemon && mps_control{variables}.terminate_clients_under(getpid()) && !slot.failure()) {
     slot.fail("the program left an MPS client running");
   }
-  kill_descendants();
 }
 
 }  // namespace

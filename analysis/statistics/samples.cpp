@@ -1,0 +1,73 @@
+#include "analysis/statistics/samples.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cotenant::analysis {
+
+void sample_set::add(std::uint64_t key, std::optional<double> value) {
+  if (value) {
+    totals_[key].sum += *value;
+    ++totals_[key].count;
+  }
+}
+
+std::vector<double> sample_set::values() const {
+  std::vector<double> means;
+  means.reserve(totals_.size());
+  for (const auto& [key, each] : totals_) {
+    means.push_back(each.sum / each.count);
+  }
+  return means;
+}
+
+std::optional<analysis::estimate> sample_set::estimate() const { return estimate_of(values()); }
+
+bool sample_set::pairs_with(const sample_set& other) const {
+  const auto same_key = [](const auto& one, const auto& another) {
+    return one.first == another.first;
+  };
+  return keys_are_arrivals_ && other.keys_are_arrivals_ &&
+         std::ranges::equal(totals_, other.totals_, same_key);
+}
+
+std::optional<std::pair<estimate, estimate>> sample_set::against(
+    const sample_set& candidate) const {
+  auto own = estimate();
+  auto theirs = candidate.estimate();
+  if (!own || !theirs) {
+    return std::nullopt;
+  }
+  if (pairs_with(candidate) && own->mean > 0) {
+    std::vector<double> differences = candidate.values();
+    for (std::size_t index = 0; const double value : values()) {
+      differences[index++] -= value * theirs->mean / own->mean;
+    }
+    own->variance = 0;
+    theirs->variance = estimate_of(differences).value_or(analysis::estimate{}).variance;
+  }
+  return std::pair{*own, *theirs};
+}
+
+std::optional<interval> interval_around(std::optional<double> pooled, const sample_set& trials) {
+  const auto own = trials.estimate();
+  const auto range = own ? own->ci95() : std::nullopt;
+  if (!pooled || !own || !range || own->mean <= 0) {
+    return std::nullopt;
+  }
+  const double factor = std::exp(range->half_width() / own->mean);
+  return interval{.low = *pooled / factor, .high = *pooled * factor};
+}
+
+std::optional<interval> interval_around(std::optional<double> pooled, const sample_set& baseline,
+                                        const sample_set& candidate) {
+  const auto arms = baseline.against(candidate);
+  const auto range = arms ? ratio_interval(arms->first, arms->second, 1) : std::nullopt;
+  if (!pooled || !range) {
+    return std::nullopt;
+  }
+  const double factor = std::sqrt(range->high / range->low);
+  return interval{.low = *pooled / factor, .high = *pooled * factor};
+}
+
+}  // namespace cotenant::analysis

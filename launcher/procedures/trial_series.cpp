@@ -1,0 +1,204 @@
+#include "launcher/procedures/trial_series.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <random>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "analysis/statistics/number_text.hpp"
+#include "launcher/procedures/rate_search.hpp"
+#include "launcher/storage/records.hpp"
+#include "launcher/supervision/reuse.hpp"
+#include "launcher/supervision/time_estimates.hpp"
+#include "workloads/scenarios.hpp"
+
+namespace cotenant::launcher {
+
+std::vector<trial_slot> missing_trials(const results& so_far,
+                                       const std::vector<std::size_t>& points) {
+  if (points.empty()) {
+    return {};
+  }
+  std::mt19937_64 random{
+      static_cast<std::uint64_t>(so_far.points[points.front()].scenario.common.seed)};
+  std::vector<trial_slot> slots;
+  std::vector<std::size_t> round = points;
+  for (int repeat = 0; !round.empty(); ++repeat) {
+    std::erase_if(round, [&](std::size_t index) {
+      return so_far.points[index].refusal || repeat >= so_far.points[index].repeats;
+    });
+    std::ranges::shuffle(round, random);
+    std::ranges::stable_partition(round,
+                                  [&](std::size_t index) { return !so_far.points[index].mirrors; });
+    for (const std::size_t index : round) {
+      if (!so_far.points[index].has_measured(repeat)) {
+        slots.push_back({.point = index, .repeat = repeat});
+      }
+    }
+  }
+  return slots;
+}
+
+trial_series::trial_series(const run_context& context)
+    : context_(context),
+      design_(analysis::design_of(context.results())),
+      runner_(context.launcher) {}
+
+bool trial_series::can_run(const trial_slot& slot) const {
+  const auto& points = context_.results().points;
+  const auto mirrored = points[slot.point].mirrors;
+  return !failed(slot.point) && (!mirrored || points[*mirrored].has_measured(slot.repeat));
+}
+
+std::string trial_series::label_of(std::size_t point) const {
+  const model::point& planned = context_.results().points[point];
+  if (planned.role == point_role::alone) {
+    return planned.scenario.tenants.front().name + " alone";
+  }
+  return planned.role == point_role::main ? design_.label(point)
+                                          : std::string{name_of(planned.role)};
+}
+
+trial_plan trial_series::plan_of(const trial_slot& slot) const {
+  const point& planned = context_.results().points[slot.point];
+  const std::string label = label_of(slot.point);
+  trial_plan plan{
+      .scenario = workloads::settled(planned),
+      .repeat = slot.repeat,
+      .seed = trial_seed(planned.scenario.common.seed, slot.repeat, draw_),
+      .label = fmt::format("{} {}{}{}", noun_, slot.repeat + 1, label.empty() ? "" : ": ", label)};
+  if (const trial* const original =
+          planned.mirrors ? context_.results().points[*planned.mirrors].measured(slot.repeat)
+                          : nullptr) {
+    plan.scenario = as_run_in(std::move(plan.scenario), *original);
+    plan.seed = original->seed.value_or(plan.seed);
+  }
+  return plan;
+}
+
+trial_series::slot_list::iterator trial_series::next_served(slot_list round) const {
+  return !runner_.has_workers()
+             ? round.end()
+             : std::ranges::find_if(round, [&](const trial_slot& slot) {
+                 return can_run(slot) && runner_.can_serve(plan_of(slot).scenario);
+               });
+}
+
+/// The round's next trial, or the one with the most workers whose start can serve that too.
+trial_series::slot_list::iterator trial_series::next_to_start(slot_list round) const {
+  auto chosen = round.begin();
+  if (!can_run(*chosen) ||
+      reuse_of(context_.results().points[chosen->point].scenario) != reuse_mode::workers) {
+    return chosen;
+  }
+  const auto job_of = [&](const trial_slot& slot) {
+    return context_.launcher.job_for(plan_of(slot).scenario, 0);
+  };
+  for (auto other = round.begin(); other != round.end(); ++other) {
+    if (can_run(*other) && job_of(*other).workers.size() > job_of(*chosen).workers.size() &&
+        slots_for(job_of(*chosen), job_of(*other))) {
+      chosen = other;
+    }
+  }
+  return chosen;
+}
+
+trial trial_series::measure(const trial_slot& slot, const progress& shown) {
+  const trial_plan plan = plan_of(slot);
+  const auto seeker = plan.scenario.tenant_seeking_rate();
+  if (!seeker) {
+    trial measured = runner_.measure(plan);
+    const point& planned = context_.results().points[slot.point];
+    if (const trial* const original =
+            planned.mirrors && planned.scenario.tenant_seeking_rate()
+                ? context_.results().points[*planned.mirrors].measured(slot.repeat)
+                : nullptr;
+        original != nullptr && !measured.error) {
+      measured.rate_search = original->rate_search;
+    }
+    return measured;
+  }
+  return search_rate(plan.scenario, [&](const model::scenario& scenario, int draw) {
+    const tenant_settings& seeking = scenario.tenants[*seeker].settings;
+    const std::string step = fmt::format(
+        "{} for {}",
+        seeking.paced() ? analysis::rounded_text(seeking.rate.qps) + " QPS" : "closed loop",
+        duration_text(scenario.common.duration));
+    if (!context_.quiet) {
+      shown.remark("searching: " + step);
+    }
+    // A search takes draws 2 to 8, so a pilot's takes 9 to 15.
+    return runner_.measure(
+        {.scenario = scenario,
+         .repeat = slot.repeat,
+         .seed = trial_seed(scenario.common.seed, slot.repeat, draw + (7 * draw_)),
+         .label = plan.label + ", " + step});
+  });
+}
+
+void trial_series::record_failure(const trial_slot& slot, trial failure, const progress& shown) {
+  const std::string label = label_of(slot.point);
+  const std::vector<std::string>& lines = runner_.failure_lines();
+  const bool has_output = lines.size() > 1 && failure.error.value_or("").starts_with(lines.front());
+  const bool shows_output =
+      has_output && outputs_shown_.emplace(lines.begin() + 1, lines.end()).second;
+  shown.remark(fmt::format(
+      "launcher: a trial failed{}{}: {}", label.empty() ? "" : " at ", label,
+      shows_output ? lines.front() + ". Its output ends:" : failure.error.value_or("")));
+  for (std::size_t line = 1; shows_output && line < lines.size(); ++line) {
+    shown.remark("    " + lines[line]);
+  }
+  failed_.insert(slot.point);
+  if (draw_ != 0) {
+    // A pilot's failure stands against the first counted trial that is missing, which mends it.
+    const point& planned = context_.results().points[slot.point];
+    for (failure.repeat = 0; planned.has_measured(failure.repeat);) {
+      ++failure.repeat;
+    }
+  }
+  context_.journal.add(trial_record(slot.point, failure));
+}
+
+void trial_series::run(const std::string& noun, std::vector<trial_slot> slots, int draw,
+                       const std::function<void(std::size_t, trial)>& keep) {
+  noun_ = noun;
+  draw_ = draw;
+  const auto expected_time = [&](const trial_slot& slot) {
+    return expected_trial_time(context_.results().points[slot.point].scenario);
+  };
+  nanoseconds expected{};
+  for (const trial_slot& slot : slots) {
+    expected += expected_time(slot);
+  }
+  progress shown{noun, slots.size(), expected, context_.quiet};
+
+  for (auto next = slots.begin(); next != slots.end();) {
+    const auto round_end =
+        std::ranges::upper_bound(next, slots.end(), next->repeat, {}, &trial_slot::repeat);
+    const slot_list round{next, round_end};
+    const auto served = next_served(round);
+    const auto chosen = served != round.end() ? served : next_to_start(round);
+    std::rotate(round.begin(), chosen, chosen + 1);
+    const trial_slot slot = *next++;
+    if (!can_run(slot)) {
+      continue;
+    }
+
+    shown.begin_step(label_of(slot.point), expected_time(slot));
+    trial measured = measure(slot, shown);
+    // Repeats start afresh. Workers that nothing more needs end now, so that the trial knows how.
+    if (const slot_list rest = round.subspan(1);
+        measured.error || next_served(rest) == rest.end()) {
+      runner_.finish(measured);
+    }
+    if (measured.error) {
+      record_failure(slot, std::move(measured), shown);
+    } else {
+      keep(slot.point, std::move(measured));
+    }
+  }
+}
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/runs/dimensions.hpp"
+#include "launcher/procedures/progress.hpp"
+#include "launcher/procedures/run_context.hpp"
+#include "launcher/supervision/trial_runner.hpp"
+
+namespace cotenant::launcher {
+
+struct trial_slot {
+  std::size_t point = 0;
+  int repeat = 0;
+  bool operator==(const trial_slot&) const = default;
+};
+
+/// The trials that these points still lack, in rounds that each take the points in a seeded order,
+/// so that drift falls on all alike. A point that mirrors another comes at the end of its round.
+std::vector<trial_slot> missing_trials(const results& so_far,
+                                       const std::vector<std::size_t>& points);
+
+/// Runs trials round by round. Within a round, those that one start of a program can serve follow
+/// each other. A point stops at its first failure, which is recorded.
+class trial_series {
+ public:
+  explicit trial_series(const run_context& context);
+
+  /// `draw` selects the arrivals (see trial_seed). Each success goes to `keep`.
+  void run(const std::string& noun, std::vector<trial_slot> slots, int draw,
+           const std::function<void(std::size_t, trial)>& keep);
+  [[nodiscard]] bool failed(std::size_t point) const { return failed_.contains(point); }
+
+ private:
+  using slot_list = std::span<trial_slot>;
+
+  [[nodiscard]] bool can_run(const trial_slot& slot) const;
+  [[nodiscard]] std::string label_of(std::size_t point) const;
+  [[nodiscard]] trial_plan plan_of(const trial_slot& slot) const;
+  [[nodiscard]] slot_list::iterator next_served(slot_list round) const;
+  [[nodiscard]] slot_list::iterator next_to_start(slot_list round) const;
+  trial measure(const trial_slot& slot, const progress& shown);
+  void record_failure(const trial_slot& slot, trial failure, const progress& shown);
+
+  run_context context_;
+  analysis::design design_;
+  trial_runner runner_;
+  std::string noun_;
+  int draw_ = 0;
+  std::set<std::size_t> failed_;
+  std::set<std::vector<std::string>> outputs_shown_;
+};
+
+}  // namespace cotenant::launcher
