@@ -1,6 +1,6 @@
 #pragma once
 
-// Whether a tenant keeps up with its rate. docs/tenants.md explains both tests.
+// Whether a tenant keeps up with its rate. docs/load.md explains both tests.
 
 #include <optional>
 #include <span>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -35,7 +36,8 @@ void check_not_a_range(const setting_spec& spec, const std::string& text) {
 void compare_stream_kinds(study& base) {
   if (!workloads::setting_named("stream-kind").applies(base.choices.first_values())) {
     throw input_error(
-        "compare: this workload chooses its own streams; say what to compare, as in --by sharing "
+        "compare: a program of your own chooses its streams; say what to compare, as in --by "
+        "sharing "
         "--sharing mps");
   }
   const setting_choice* const kind = base.choices.find("stream-kind");
@@ -195,8 +197,8 @@ std::string read_tenant_flag(const std::string& text, choice_list& into) {
       name = trimmed(piece.substr(equals + 1));
       require(name.find('=') == std::string::npos,
               fmt::format("tenant: the name {} holds a setting; put commas between them, as in "
-                          "name=serving,size=16Ki",
-                          in_quotes(name)));
+                          "name={}",
+                          in_quotes(name), printable(boost::replace_all_copy(name, " ", ","))));
       last = nullptr;
     } else if (equals != std::string::npos && !(in_command && piece.starts_with('-'))) {
       last_spec = &workloads::setting_named(key);

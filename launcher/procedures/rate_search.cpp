@@ -9,7 +9,7 @@ namespace {
 
 // All steps of a bisection have the same arrivals, so that a lower rate is never the unluckier.
 constexpr int bisection_draw = 2;
-constexpr std::array confirming_shares{0.97, 0.92, 0.86, 0.78, 0.68, 0.5};
+constexpr std::array confirming_shares{0.97, 0.92, 0.86, 0.78, 0.68, 0.5, 0.3};
 
 // A confirming window is lengthened, up to this, until it very likely holds enough queries.
 constexpr std::chrono::seconds longest_lengthened_window{60};
@@ -58,16 +58,21 @@ class rate_search {
   bool confirm(double limit) {
     for (int draw = bisection_draw; const double share : confirming_shares) {
       const double rate = share * limit;
-      const nanoseconds needed =
-          std::chrono::ceil<std::chrono::milliseconds>(from_seconds(queries_to_confirm / rate));
-      const bool can_show =
-          needed <= std::max<nanoseconds>(scenario_.common.duration, longest_lengthened_window);
+      const auto time_for = [&](double queries) -> nanoseconds {
+        return std::chrono::ceil<std::chrono::milliseconds>(from_seconds(queries / rate));
+      };
+      const nanoseconds asked = scenario_.common.duration;
+      const nanoseconds longest = std::max<nanoseconds>(asked, longest_lengthened_window);
+      const bool can_show = time_for(queries_to_confirm) <= longest;
       if (!can_show && draw > bisection_draw) {
         return false;
       }
+      // Each attempt is longer, since the shortest window is failed by a single slow query.
+      const int attempt = ++draw - bisection_draw;
       const analysis::group_summary figures = measure(
-          rate, can_show ? std::max(needed, scenario_.common.duration) : scenario_.common.duration,
-          ++draw);
+          rate,
+          can_show ? std::clamp(time_for(attempt * queries_to_confirm), asked, longest) : asked,
+          draw);
       if (figures.target_shown || last_.error || !can_show) {
         return figures.target_shown;
       }

@@ -129,11 +129,11 @@ trial trial_series::measure(const trial_slot& slot, const progress& shown) {
     if (!context_.quiet) {
       shown.remark("searching: " + step);
     }
-    // A search takes draws 2 to 8, so a pilot's takes 9 to 15.
+    // A search takes draws 2 to 9, so a pilot's takes 10 to 17.
     return runner_.measure(
         {.scenario = scenario,
          .repeat = slot.repeat,
-         .seed = trial_seed(scenario.common.seed, slot.repeat, draw + (7 * draw_)),
+         .seed = trial_seed(scenario.common.seed, slot.repeat, draw + (8 * draw_)),
          .label = plan.label + ", " + step});
   });
 }

@@ -31,6 +31,21 @@ bool same_answers(const ipc::contract& wanted, const ipc::contract& started,
   });
 }
 
+/// A process that has once shared a GPU does not run like one that never has, even after the other
+/// has gone: docs/own-programs.md has the figures. So no worker is parked beside a lone one.
+bool leaves_one_alone_on_a_gpu(const model::job& wanted, const model::job& started) {
+  const auto on_gpu = [](const model::job& job, int device) {
+    return std::ranges::count_if(job.workers, [&](const placement& worker) {
+      return worker.device == device &&
+             job.scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings.backend !=
+                 backend_kind::host;
+    });
+  };
+  return std::ranges::any_of(wanted.workers, [&](const placement& worker) {
+    return on_gpu(wanted, worker.device) == 1 && on_gpu(started, worker.device) > 1;
+  });
+}
+
 }  // namespace
 
 reuse_mode reuse_of(const model::scenario& scenario) {
@@ -48,6 +63,7 @@ std::optional<std::vector<std::size_t>> slots_for(
     const std::map<std::string, std::set<std::string>>& asked) {
   const reuse_mode reuse = reuse_of(started.scenario);
   if (reuse == reuse_mode::none || reuse != reuse_of(wanted.scenario) ||
+      leaves_one_alone_on_a_gpu(wanted, started) ||
       (reuse == reuse_mode::windows && wanted.workers.size() != started.workers.size())) {
     return std::nullopt;
   }

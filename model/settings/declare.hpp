@@ -45,7 +45,7 @@ stored_value stored_form(const T& value, const Codec& form) {
 }
 
 template <class T, class Block, class Codec>
-setting_spec declare(T Block::* member, Codec form, setting_spec spec) {
+setting_spec declare(T Block::* member, const Codec& form, setting_spec spec) {
   if (std::is_same_v<Block, scenario_settings> && spec.scope == setting_scope::tenant) {
     spec.scope = setting_scope::scenario;
   }
@@ -65,7 +65,8 @@ setting_spec declare(T Block::* member, Codec form, setting_spec spec) {
 
 /// For a setting whose flag may be given several times.
 template <class T, class Block, class Codec>
-setting_spec declare_repeated(std::vector<T> Block::* member, Codec form, setting_spec spec) {
+setting_spec declare_repeated(std::vector<T> Block::* member, const Codec& form,
+                              setting_spec spec) {
   const bool may_be_empty = spec.default_text == "none";
   spec.shape = spec.is_repeated() ? spec.shape : setting_shape::repeated;
   spec.block = &typeid(Block);

@@ -57,7 +57,7 @@ enum class resource_kind : std::uint8_t {
 enum class shown_when : std::uint8_t { changed, always, never };
 
 /// The one declaration of a setting. Flags, study files, results, reports and docs/settings.md all
-/// follow it, so no other file lists settings by name. declare.hpp makes one.
+/// follow it. declare.hpp makes one.
 struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in reading order
   std::string name;
   std::string_view default_text;

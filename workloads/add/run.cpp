@@ -69,6 +69,7 @@ class add_arithmetic final : public arithmetic {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
 std::unique_ptr<workload_run> make_run(const run_site& site) {
   const pipeline_settings settings{site.settings, site.settings.own<add_settings>().work()};
   return make_sliced_run(site, settings, std::make_unique<add_arithmetic>(settings));

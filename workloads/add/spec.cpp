@@ -48,6 +48,7 @@ class add_spec final : public sliced_spec {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
 std::unique_ptr<workload_spec> make_spec() { return std::make_unique<add_spec>(); }
 
 }  // namespace cotenant::workloads::add

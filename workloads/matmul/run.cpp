@@ -52,6 +52,7 @@ class matmul_arithmetic final : public arithmetic {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
 std::unique_ptr<workload_run> make_run(const run_site& site) {
   const auto& own = site.settings.own<matmul_settings>();
   return make_sliced_run(site, {site.settings, own.work()},

@@ -59,6 +59,7 @@ class matmul_spec final : public sliced_spec {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
 std::unique_ptr<workload_spec> make_spec() { return std::make_unique<matmul_spec>(); }
 
 }  // namespace cotenant::workloads::matmul

@@ -134,6 +134,7 @@ class program_spec final : public workload_spec {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
 std::unique_ptr<workload_spec> make_spec() { return std::make_unique<program_spec>(); }
 
 }  // namespace cotenant::workloads::program

@@ -143,7 +143,11 @@ std::string to_gnuplot(const figure& drawn, image_format format) {
     text += "END\n";
     clauses.push_back(plot_clause(drawn, index));
   }
-  return text + "plot " + joined(clauses, ", \\\n     ") + '\n';
+  text += "plot " + joined(clauses, ", \\\n     ") + '\n';
+  // The SVG terminal passes "&#x" on as a character reference, so its & is written as one too.
+  return format == image_format::svg
+             ? boost::replace_all_copy(text, R"(\0046\0043x)", R"(\0046\0043x26\0073\0043x)")
+             : text;
 }
 
 }  // namespace cotenant::analysis

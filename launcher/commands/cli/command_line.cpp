@@ -47,7 +47,7 @@ std::string overview_footer() {
   for (const auto& each : make_commands()) {
     text += fmt::format("  {:<10}{}\n", each->summary().name, each->summary().help);
   }
-  return fmt::format("{}\nExamples:\n{}\n\nExit status: {}", text, examples, exit_statuses);
+  return fmt::format("{}\nExamples:\n{}\n\n", text, examples);
 }
 
 [[noreturn]] void refuse_option(const std::string& word, const command_summary& summary,
@@ -107,9 +107,9 @@ std::optional<word_list> store_options(subcommand& command, const word_list& wor
   app.allow_extras();
   app.set_version_flag(
       "--version", fmt::format("cotenant {} (back ends: {})", version_text(), built_backends()));
-  if (!command_named) {
-    app.footer(overview_footer);
-  }
+  app.footer([&] {
+    return fmt::format("{}Exit status: {}", command_named ? "" : overview_footer(), exit_statuses);
+  });
   word_list operands;
   if (!summary.operands.empty()) {
     app.add_option(summary.operands, operands, summary.operands_help);

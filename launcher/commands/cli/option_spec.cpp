@@ -27,10 +27,8 @@ option_spec value_option(std::string name, std::string value, std::string help,
           }};
 }
 
-option_spec needless_option(std::string name) {
-  return {.name = std::move(name),
-          .arity = option_arity::none,
-          .store = [](const std::vector<std::string>&) {}};
+option_spec needless_option(std::string name, option_arity arity) {
+  return {.name = std::move(name), .arity = arity, .store = [](const std::vector<std::string>&) {}};
 }
 
 option_spec refused_option(const std::string& name, const std::string& cause) {

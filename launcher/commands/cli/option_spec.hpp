@@ -37,7 +37,7 @@ option_spec flag_option(const std::string& name, std::string help, bool& target)
 option_spec value_option(std::string name, std::string value, std::string help,
                          std::function<void(const std::string&)> store);
 /// A flag of the measuring commands that asks for what this command does anyway.
-option_spec needless_option(std::string name);
+option_spec needless_option(std::string name, option_arity arity = option_arity::none);
 /// An option of other commands, for which a cause is more help than "unknown option".
 option_spec refused_option(const std::string& name, const std::string& cause);
 

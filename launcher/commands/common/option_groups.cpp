@@ -95,8 +95,8 @@ option_list printing_options(output_options& output, bool with_figures) {
 
 option_list listing_options(output_options& output, bool with_figures) {
   option_list options = printing_options(output, with_figures);
-  append(options,
-         {needless_option("quiet"), needless_option("no-save"), needless_option("no-probe")});
+  append(options, {needless_option("quiet"), needless_option("no-save"),
+                   needless_option("no-probe"), needless_option("backend", option_arity::one)});
   return options;
 }
 
