@@ -32,8 +32,9 @@ TEST_CASE("a folder includes only those above it") {
   CHECK_FALSE(files_with("launcher", "#include \"model/").empty());
   for (std::size_t user = 0; user < layers.size(); ++user) {
     for (const std::string_view below : std::span{layers}.subspan(user + 1)) {
-      CHECK(files_with(layers.at(user), "#include \"" + std::string{below} + '/') ==
-            std::vector<std::string>{});
+      const auto offenders = files_with(layers.at(user), "#include \"" + std::string{below} + '/');
+      CAPTURE(offenders);
+      CHECK(offenders.empty());
     }
   }
 }

@@ -6,16 +6,10 @@
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/installed_package.hpp"
-#include "tests/support/workspace.hpp"
+#include "tests/support/python_program.hpp"
 
 namespace cotenant::testing {
 namespace {
-
-struct python_program : workspace {
-  void write_program(const std::string& body) const {
-    write("p.py", "import cotenant, os, subprocess, sys, time\n" + body + '\n');
-  }
-};
 
 TEST_CASE_METHOD(python_program,
                  "a program learns its rank and settings, and --param sweeps its arguments") {

@@ -58,6 +58,7 @@ class toy_run final : public workload_run {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
 std::unique_ptr<workload_run> make_run(const run_site& site) {
   return std::make_unique<toy_run>(site);
 }

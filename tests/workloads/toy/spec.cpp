@@ -33,6 +33,7 @@ class toy_spec final : public workload_spec {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
 std::unique_ptr<workload_spec> make_spec() { return std::make_unique<toy_spec>(); }
 
 }  // namespace cotenant::workloads::toy
