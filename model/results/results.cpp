@@ -36,8 +36,8 @@ const trial* point::standing_failure() const {
   const bool finished =
       std::ranges::count_if(trials, [](const trial& each) { return !each.error; }) >= repeats;
   const auto found = std::ranges::find_if(trials, [&](const trial& each) {
-    return each.error && !has_measured(each.repeat) &&
-           !(piloted && finished && each.repeat >= repeats);
+    const bool made_good = piloted && finished && each.repeat >= repeats;
+    return each.error && !has_measured(each.repeat) && !made_good;
   });
   return found == trials.end() ? nullptr : &*found;
 }

@@ -152,6 +152,31 @@ std::string places_text(const analysis::design& design, const std::vector<std::s
   return joined(labels, "; ");
 }
 
+std::vector<std::string> why_figures_are_missing(const analysis::report& report, std::size_t index,
+                                                 bool searched) {
+  std::vector<std::string> sentences;
+  const point_summary& summary = report.points[index];
+  if (summary.reason) {
+    const bool resumable = !searched && (summary.status == point_status::incomplete ||
+                                         summary.status == point_status::not_run);
+    sentences.push_back(
+        fmt::format("{}: {}{}", name_of(summary.status), *summary.reason,
+                    resumable ? "; the same command with --resume runs the rest" : ""));
+  }
+  for (const tenant_slowdown& each : report.interferences[index].tenants) {
+    if (each.baseline != nullptr && each.baseline->reason &&
+        (each.baseline->status == point_status::failed ||
+         each.baseline->status == point_status::refused)) {
+      sentences.push_back(
+          fmt::format("{} alone {}, so it has no slowdown: {}",
+                      each.baseline->source->scenario.tenants.front().name,
+                      each.baseline->status == point_status::failed ? "failed" : "was refused",
+                      *each.baseline->reason));
+    }
+  }
+  return sentences;
+}
+
 }  // namespace
 
 std::string at_place(const std::string& where, const std::string& sentence) {
@@ -181,24 +206,8 @@ std::vector<std::string> remarks_on(const analysis::report& report) {
     places[text].push_back(index);
   };
   for (const std::size_t index : report.design.points) {
-    const point_summary& summary = report.points[index];
-    if (summary.reason) {
-      const bool resumable = !searched && (summary.status == point_status::incomplete ||
-                                           summary.status == point_status::not_run);
-      add(fmt::format("{}: {}{}", name_of(summary.status), *summary.reason,
-                      resumable ? "; the same command with --resume runs the rest" : ""),
-          index);
-    }
-    for (const tenant_slowdown& each : report.interferences[index].tenants) {
-      if (each.baseline != nullptr && each.baseline->reason &&
-          (each.baseline->status == point_status::failed ||
-           each.baseline->status == point_status::refused)) {
-        add(fmt::format("{} alone {}, so it has no slowdown: {}",
-                        each.baseline->source->scenario.tenants.front().name,
-                        each.baseline->status == point_status::failed ? "failed" : "was refused",
-                        *each.baseline->reason),
-            index);
-      }
+    for (const std::string& sentence : why_figures_are_missing(report, index, searched)) {
+      add(sentence, index);
     }
     for (const auto& caution : report.cautions[index]) {
       add(caution, index);
