@@ -10,7 +10,7 @@
 namespace cotenant::launcher {
 
 /// In the order in which `backend auto` tries them.
-constexpr std::array gpu_backends{backend_kind::cuda, backend_kind::hip};
+inline constexpr std::array gpu_backends{backend_kind::cuda, backend_kind::hip};
 
 /// The devices of this machine. Each back end is asked once, in a process of its own: the launcher
 /// never opens a device, or it would count as a tenant.
