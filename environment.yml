@@ -18,3 +18,4 @@ dependencies:
   - tomlplusplus
   - catch2
   - gnuplot
+  - cuda-nvml-dev

@@ -13,3 +13,6 @@ set_target_properties(cotenant_client PROPERTIES OUTPUT_NAME cotenant EXPORT_NAM
 foreach(file __init__.py py.typed)
   configure_file(python/cotenant/${file} "${PROJECT_BINARY_DIR}/lib/python/cotenant/${file}" COPYONLY)
 endforeach()
+if(cuda IN_LIST COTENANT_BACKENDS)
+  add_subdirectory(observer)
+endif()

@@ -2,12 +2,12 @@
 set(COTENANT_HIP_PLATFORM amd CACHE STRING "amd, or nvidia to test the HIP back end on such a card")
 set(COTENANT_BACKENDS host)
 
-macro(cotenant_missing_toolkit backend reason)
+function(cotenant_missing_part part reason)
   if(COTENANT_REQUIRE_BACKENDS)
-    message(FATAL_ERROR "The ${backend} back end cannot be built: ${reason}")
+    message(FATAL_ERROR "${part} cannot be built: ${reason}")
   endif()
-  message(STATUS "The ${backend} back end will not be built: ${reason}")
-endmacro()
+  message(STATUS "${part} will not be built: ${reason}")
+endfunction()
 
 if(COTENANT_CUDA OR COTENANT_HIP_PLATFORM STREQUAL "nvidia")
   find_program(COTENANT_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATH_SUFFIXES bin
@@ -32,7 +32,7 @@ if(COTENANT_CUDA OR COTENANT_HIP_PLATFORM STREQUAL "nvidia")
       list(APPEND COTENANT_BACKENDS cuda)
     endif()
   else()
-    cotenant_missing_toolkit(cuda "nvcc was not found")
+    cotenant_missing_part("The cuda back end" "nvcc was not found")
   endif()
 endif()
 
@@ -58,11 +58,20 @@ if(COTENANT_HIP)
     if(COTENANT_HIP_LINKS)
       list(APPEND COTENANT_BACKENDS hip)
     else()
-      cotenant_missing_toolkit(hip "${CMAKE_CXX_COMPILER} cannot build against the ROCm found")
+      cotenant_missing_part("The hip back end" "${CMAKE_CXX_COMPILER} cannot build against the ROCm found")
     endif()
   else()
-    cotenant_missing_toolkit(hip "its compiler, headers or library were not found")
+    cotenant_missing_part("The hip back end" "its compiler, headers or library were not found")
   endif()
+endif()
+
+# NVML is loaded at run time, so only its header is needed. Where the toolkit lacks that, the
+# scripts put conda-forge's into the cache folder.
+find_path(COTENANT_NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS}
+  PATHS "$ENV{CONDA_PREFIX}" "$ENV{XDG_CACHE_HOME}/cotenant/nvml" "$ENV{HOME}/.cache/cotenant/nvml"
+  PATH_SUFFIXES targets/x86_64-linux/include targets/sbsa-linux/include)
+if(cuda IN_LIST COTENANT_BACKENDS AND NOT COTENANT_NVML_INCLUDE_DIR)
+  cotenant_missing_part("The sensor for NVIDIA's GPUs" "nvml.h was not found (conda-forge: cuda-nvml-dev)")
 endif()
 
 message(STATUS "Back ends: ${COTENANT_BACKENDS}")

@@ -11,9 +11,10 @@
 
 #include "device/buffer.hpp"
 #include "device/kernel_call.hpp"
-#include "device/observers.hpp"
+#include "device/profiler_ranges.hpp"
 #include "model/scenario/device_info.hpp"
 #include "model/settings/settings.hpp"
+#include "model/support/immovable.hpp"
 
 // All that the pipeline and the probes may ask of a back end. Failures are exceptions that name the
 // failed call. tests/conformance holds every back end to it.
@@ -96,12 +97,6 @@ class context : public immovable {
   virtual buffer allocate(std::size_t bytes, memory_place place) = 0;
   virtual std::unique_ptr<stream> create_stream(stream_kind kind, int priority) = 0;
   virtual std::unique_ptr<event> create_event(event_use use) = 0;
-
-  /// Null where the vendor's tools are not installed, or there are none.
-  virtual std::unique_ptr<condition_sensor> open_sensor() { return nullptr; }
-  virtual std::unique_ptr<activity_recorder> record_activity(std::span<stream* const> /*streams*/) {
-    return nullptr;
-  }
 };
 
 struct device_request {

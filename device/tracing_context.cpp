@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "model/results/timeline.hpp"
+
 namespace cotenant::device {
 
 class tracing_context::tracing_stream final : public stream {
@@ -70,11 +72,6 @@ void tracing_context::set_origin() {
 }
 
 void tracing_context::start(std::size_t most_operations) {
-  most_operations_ = most_operations;
-  recorder_ = traced_->record_activity(streams_);
-  if (recorder_) {
-    return;
-  }
   for (std::size_t i = 0; i < most_operations; ++i) {
     event_pairs_.push_back(
         {.before = create_event(event_use::timing), .after = create_event(event_use::timing)});
@@ -91,7 +88,7 @@ tracing_context::event_pair* tracing_context::next_event_pair() {
 }
 
 std::vector<activity> tracing_context::finish() const {
-  std::vector<activity> all = recorder_ ? recorder_->collect() : std::vector<activity>{};
+  std::vector<activity> all;
   for (const event_pair& each : std::span{event_pairs_}.first(event_pairs_used_)) {
     each.after->synchronize();
     activity& added = all.emplace_back(each.what);
@@ -104,7 +101,7 @@ std::vector<activity> tracing_context::finish() const {
     return each.end_ns < window.opens.time_since_epoch().count();
   });
   std::ranges::sort(all, {}, &activity::start_ns);
-  all.resize(std::min(all.size(), most_operations_));
+
   return all;
 }
 

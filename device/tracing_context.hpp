@@ -5,11 +5,12 @@
 
 #include "device/device.hpp"
 #include "ipc/control.hpp"
+#include "model/results/timeline.hpp"
 
 namespace cotenant::device {
 
-/// A device that records what the streams of another one do inside the window: with the vendor's
-/// recorder where there is one, and otherwise with an event before and after each operation.
+/// A device that records what the streams of another one do inside the window, with an event
+/// before and after each operation. It serves where the observer cannot.
 class tracing_context final : public context {
  public:
   tracing_context(context& traced, const ipc::control& controls)
@@ -28,8 +29,6 @@ class tracing_context final : public context {
   /// The recorded operations. All streams must be idle, and times are on the monotonic clock.
   [[nodiscard]] std::vector<activity> finish() const;
 
-  [[nodiscard]] bool has_recorder() const { return recorder_ != nullptr; }
-
  private:
   class tracing_stream;
 
@@ -46,8 +45,7 @@ class tracing_context final : public context {
   context* traced_;
   const ipc::control* controls_;
   std::vector<stream*> streams_;
-  std::unique_ptr<activity_recorder> recorder_;
-  std::size_t most_operations_ = 0;
+
   std::vector<event_pair> event_pairs_;
   std::size_t event_pairs_used_ = 0;
   std::unique_ptr<event> origin_;

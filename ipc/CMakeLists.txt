@@ -1,2 +1,2 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-cotenant_library(cotenant_ipc SOURCES ${sources} USES cotenant_model)
+cotenant_library(cotenant_ipc SOURCES ${sources} USES cotenant_model ${CMAKE_DL_LIBS})

@@ -39,4 +39,14 @@ void control::publish(const ipc::window& window) {
   closes_ns_.store(window.closes.time_since_epoch().count(), std::memory_order_seq_cst);
 }
 
+observer_request control::ask_observers(observer_order order) {
+  request_ = (request_ | 0xffU) + 1 + static_cast<std::uint32_t>(order);
+  futex_wake_all(request_);
+  return current_request();
+}
+
+void control::await_request(observer_request seen) const {
+  futex_wait(request_, seen.word, longest_sleep);
+}
+
 }  // namespace cotenant::ipc

@@ -15,6 +15,17 @@ constexpr std::size_t cache_line_bytes = 128;
 /// What the workers are to do. It only ever moves forward.
 enum class directive : std::uint8_t { prepare, run, finish, abandon };
 
+/// What the launcher asks of the observers inside the workers' processes.
+enum class observer_order : std::uint8_t { none, hold, describe, record, deliver };
+
+/// An order and its serial number, by which it is answered.
+struct observer_request {
+  std::uint32_t word = 0;
+
+  [[nodiscard]] observer_order order() const { return static_cast<observer_order>(word & 0xffU); }
+  bool operator==(const observer_request&) const = default;
+};
+
 /// The start barrier and the common window. The launcher writes it a few times in a trial and
 /// workers only read it, except to abandon the trial.
 class alignas(cache_line_bytes) control {
@@ -55,6 +66,12 @@ class alignas(cache_line_bytes) control {
         .warm_up_begins = instant{nanoseconds{warm_up_ns_.load(std::memory_order_relaxed)}}};
   }
 
+  observer_request ask_observers(observer_order order);
+  [[nodiscard]] observer_request current_request() const { return {request_.load()}; }
+
+  /// Sleeps for a short while, unless the request has changed from `seen` or changes meanwhile.
+  void await_request(observer_request seen) const;
+
  private:
   futex_word directive_{0};
   std::atomic<std::int64_t> warm_up_ns_{0};
@@ -62,6 +79,7 @@ class alignas(cache_line_bytes) control {
   std::atomic<std::int64_t> closes_ns_{0};
   futex_word round_{0};
   std::atomic<std::uint32_t> stopping_{0};
+  futex_word request_{0};
 };
 
 }  // namespace cotenant::ipc

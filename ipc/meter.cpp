@@ -6,6 +6,8 @@
 #include <thread>
 #include <utility>
 
+#include <unistd.h>
+
 namespace cotenant::ipc {
 namespace {
 
@@ -28,6 +30,7 @@ meter::meter(const ipc::segment& segment, std::size_t worker, const ipc::contrac
       warm_up_queries_(contract.warm_up_queries),
       wait_(contract.wait) {
   slot_.state().version = contract_version;
+  slot_.state().thread = gettid();
   if (contract.rate) {
     schedule_.emplace(
         contract,

@@ -29,6 +29,7 @@ struct alignas(cache_line_bytes) slot_state {
   std::atomic<std::uint64_t> begun{0};
   /// In the slot of a tenant's first worker: the next arrival of the tenant's shared queue.
   std::atomic<std::uint64_t> next_ticket{0};
+  std::atomic<std::int32_t> thread{0};  ///< The thread that takes the queries.
   alignas(cache_line_bytes) tally counters;
 };
 

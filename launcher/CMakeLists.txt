@@ -13,6 +13,9 @@ cotenant_library(cotenant_launcher
 cotenant_optimise(1 cotenant_system cotenant_launcher)
 target_link_libraries(cotenant_launcher PRIVATE CLI11::CLI11 Iconv::Iconv)
 target_include_directories(cotenant_launcher SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
+if(COTENANT_NVML_INCLUDE_DIR)
+  target_include_directories(cotenant_launcher SYSTEM PRIVATE "${COTENANT_NVML_INCLUDE_DIR}")
+endif()
 set_source_files_properties(${COTENANT_GENERATED_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(cotenant_launcher_main OBJECT main.cpp)
@@ -40,3 +43,6 @@ add_custom_target(manuals ALL DEPENDS ${manuals})
 
 list(TRANSFORM COTENANT_BACKENDS PREPEND cotenant-worker- OUTPUT_VARIABLE workers)
 add_dependencies(launcher ${workers} cotenant-mps-supervisor cotenant-program-supervisor cotenant_client manuals)
+if(TARGET cotenant_observer)
+  add_dependencies(launcher cotenant_observer)
+endif()

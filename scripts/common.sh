@@ -50,11 +50,22 @@ install_build_tools() {
   install_missing libboost-dev=boost/interprocess/mapped_region.hpp libcli11-dev=CLI/CLI.hpp \
     libfmt-dev=fmt/format.h nlohmann-json3-dev=nlohmann/json.hpp libtomlplusplus-dev=toml++/toml.h \
     'catch2=catch2/catch.hpp|catch2/catch_all.hpp'
+  install_nvml_header
+}
+
+# Some CUDA toolkits lack nvml.h, without which NVIDIA's GPUs cannot be watched from outside.
+install_nvml_header() {
+  local nvcc folder=${XDG_CACHE_HOME:-$HOME/.cache}/cotenant/nvml
+  nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v nvcc) || return 0
+  [[ -f ${nvcc%/*}/../include/nvml.h || -d $folder/targets ]] && return 0
+  command -v micromamba >/dev/null || return 0
+  say "Installing with micromamba, in $folder: cuda-nvml-dev"
+  micromamba create -q -y --no-deps -p "$folder" -c conda-forge cuda-nvml-dev >&2 || true
 }
 
 # configure PRESET: quietly, unless it fails.
 configure() {
   local log
   log=$(cmake -S "$root" --preset "$1" 2>&1) || { say "$log"; return 1; }
-  grep -E 'back end|Back ends' <<<"$log" >&2
+  grep -E 'not be built|Back ends' <<<"$log" >&2
 }

@@ -32,6 +32,26 @@ probe_effort effort_for(const device::device_facts& facts, bool thorough) {
           .elements_to_fill = units << 17U};
 }
 
+/// A few units cannot fill the memory's bandwidth, so they have a ceiling of their own.
+std::optional<double> probe_few_units(const worker::assignment& assignment,
+                                      const probe_effort& effort) {
+  constexpr int few = 8;
+  const device_info device =
+      assignment.backend.describe().at(static_cast<std::size_t>(assignment.place().device));
+  if (device.backend == backend_kind::host || !device.mask_granularity ||
+      few % *device.mask_granularity != 0 || device.maskable_units < 4 * few) {
+    return std::nullopt;
+  }
+  try {
+    return unit_memory_gb_per_s(*assignment.backend.open({.index = device.index,
+                                                          .units = unit_range(0, few),
+                                                          .wait = assignment.settings().wait}),
+                                effort);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // a site's own limit may leave no room for the mask
+  }
+}
+
 /// Two workers do this at once; the launcher reads from their gaps how they shared the device.
 json watch_turns(const worker::assignment& assignment, device::context& context) {
   const auto rate = context.facts().clock_ticks_per_s;
@@ -81,8 +101,9 @@ json probe_role(const worker::assignment& assignment) {
   }
   assignment.slot.beat();
   if (depth != probe_depth::queues) {
-    measure_ceilings(*context, effort_for(context->facts(), depth == probe_depth::everything),
-                     found);
+    const probe_effort effort = effort_for(context->facts(), depth == probe_depth::everything);
+    measure_ceilings(*context, effort, found);
+    found.unit_memory_gb_per_s = probe_few_units(assignment, effort);
   }
   return found;
 }

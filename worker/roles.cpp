@@ -7,7 +7,6 @@
 #include "device/tracing_context.hpp"
 #include "ipc/rounds.hpp"
 #include "model/support/json.hpp"
-#include "worker/condition_watch.hpp"
 #include "worker/probes/unit_census.hpp"
 #include "worker/query_loop.hpp"
 #include "workloads/catalog.hpp"
@@ -93,37 +92,6 @@ bool run_through_window(const worker::assignment& assignment, workloads::workloa
   return true;
 }
 
-/// The first worker on each device watches it.
-std::unique_ptr<condition_watch> watch_conditions(const worker::assignment& assignment,
-                                                  device::context& context) {
-  const auto backend_of = [&](std::size_t worker) {
-    return assignment.job.scenario
-        .tenants[static_cast<std::size_t>(assignment.job.workers[worker].tenant)]
-        .settings.backend;
-  };
-  int neighbours = 0;
-  for (std::size_t other = 0; other < assignment.job.workers.size(); ++other) {
-    if (assignment.job.workers[other].device != assignment.place().device ||
-        backend_of(other) != backend_of(assignment.worker)) {
-      continue;
-    }
-    if (other < assignment.worker) {
-      return nullptr;
-    }
-    ++neighbours;
-  }
-  auto sensor = context.open_sensor();
-  if (!sensor) {
-    return nullptr;
-  }
-  const int processes = assignment.settings().sharing == sharing_mode::threads ? 1 : neighbours;
-  // Depending on the driver, the list has an MPS server, its clients, or both.
-  return std::make_unique<condition_watch>(std::move(sensor), assignment.segment.controls(),
-                                           assignment.settings().under_mps()
-                                               ? std::pair{1, processes + 1}
-                                               : std::pair{processes, processes});
-}
-
 }  // namespace
 
 std::unique_ptr<device::context> assignment::open_device() const {
@@ -169,15 +137,10 @@ json measure_role(const worker::assignment& assignment) {
   // Beside a program that is reused, it serves several windows too.
   for (std::optional contract = assignment.contract; contract;
        contract = ipc::await_next_round(assignment.segment, assignment.worker)) {
-    const auto conditions = watch_conditions(assignment, *context);
     if (!run_through_window(assignment, *run, *contract, facts.profiler, phases)) {
       break;
     }
-    json report = {{"worker", result}};
-    if (conditions) {
-      report["conditions"] = conditions->finish();
-    }
-    assignment.slot.finish(dump_json(report));
+    assignment.slot.finish(dump_json({{"worker", result}}));
   }
   return nullptr;
 }
@@ -194,8 +157,7 @@ json trace_role(const worker::assignment& assignment) {
     return nullptr;
   }
   // A host queue runs one thing at a time, so events around an operation hold no waiting.
-  return timeline{.exact = context.has_recorder() || context.facts().is_host,
-                  .activities = context.finish()};
+  return timeline{.exact = context.facts().is_host, .activities = context.finish()};
 }
 
 }  // namespace cotenant::worker

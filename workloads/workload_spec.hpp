@@ -74,6 +74,8 @@ class workload_spec : public immovable {
       const model::settings& /*settings*/, const device_info& /*device*/) const {
     return std::nullopt;
   }
+  /// Why its operations cannot be timed with events, which is how it is traced without the
+  /// observer.
   [[nodiscard]] virtual std::optional<std::string> obstacle_to_tracing(
       const model::settings& /*settings*/) const {
     return std::nullopt;

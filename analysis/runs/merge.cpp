@@ -81,6 +81,10 @@ void pool_into(point& pooled, point more) {
   pooled.repeats += more.repeats;
   pooled.queues.merge(more.queues);
   std::ranges::move(more.experiments, std::back_inserter(pooled.experiments));
+  std::ranges::move(more.untested, std::back_inserter(pooled.untested));
+  if (pooled.observed.empty()) {
+    pooled.observed = std::move(more.observed);
+  }
   if (!pooled.trace) {
     pooled.trace = std::move(more.trace);
   }

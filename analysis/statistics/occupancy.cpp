@@ -71,11 +71,10 @@ timeline common_stretch(const std::vector<std::vector<activity>>& workers, bool 
       if (each.end_ns <= from || each.start_ns >= to) {
         continue;
       }
-      common.activities.push_back({.worker = worker,
-                                   .stream = each.stream,
-                                   .engine = each.engine,
-                                   .start_ns = std::max(each.start_ns, from) - from,
-                                   .end_ns = std::min(each.end_ns, to) - from});
+      activity& kept = common.activities.emplace_back(each);
+      kept.worker = worker;
+      kept.start_ns = std::max(each.start_ns, from) - from;
+      kept.end_ns = std::min(each.end_ns, to) - from;
     }
     ++worker;
   }

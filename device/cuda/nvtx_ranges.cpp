@@ -1,7 +1,7 @@
 #include <cstdlib>
 
 #include "device/gpu/runtime.hpp"
-#include "device/observers.hpp"
+#include "device/profiler_ranges.hpp"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>

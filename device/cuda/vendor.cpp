@@ -4,8 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "device/cuda/green_context.hpp"
+#include "device/cuda/driver/green_context.hpp"
 #include "device/gpu/runtime.hpp"
+#include "model/scenario/variables.hpp"
 
 namespace cotenant::device::vendor {
 namespace {
@@ -63,7 +64,26 @@ std::string uuid_of(const cudaDeviceProp& properties) {
   return text;
 }
 
+class green_mask final : public unit_mask {
+ public:
+  green_mask(int index, const unit_set& units) : index_(index), context_(index, units) {
+    COTENANT_DRIVER(cuCtxSetCurrent, context_.as_context());
+  }
+  ~green_mask() override { static_cast<void>(set_device(index_)); }
+
+  [[nodiscard]] int units() const override { return context_.units(); }
+  stream_handle create_stream(int priority) override { return context_.create_stream(priority); }
+
+ private:
+  int index_;
+  cuda::green_context context_;
+};
+
 }  // namespace
+
+std::unique_ptr<unit_mask> apply_mask(int index, const unit_set& units) {
+  return std::make_unique<green_mask>(index, units);
+}
 
 std::string explain(status code) {
   switch (code) {
@@ -75,8 +95,11 @@ std::string explain(status code) {
     case cudaErrorNoDevice:
       return "CUDA sees no device (is CUDA_VISIBLE_DEVICES hiding it?)";
     case cudaErrorDevicesUnavailable:
-      return "the GPU is in exclusive compute mode and another process holds it, or its compute "
-             "mode prohibits use; workers can share such a GPU with --sharing mps or threads";
+      return secure_getenv(mps_pipe_variable) != nullptr
+                 ? "the GPU is unavailable, or the MPS server has refused another client"
+                 : "the GPU is in exclusive compute mode and another process holds it, or its "
+                   "compute "
+                   "mode prohibits use; workers can share such a GPU with --sharing mps or threads";
     case cudaErrorNoKernelImageForDevice:
       return "this build has no kernels for this GPU; configure it with "
              "-DCMAKE_CUDA_ARCHITECTURES=native";
@@ -104,7 +127,7 @@ device_info describe(int index) {
       .exclusive = attribute_of(index, cudaDevAttrComputeMode) == cudaComputeModeExclusiveProcess,
       .max_hw_queues = most_connections,
   };
-  if (const auto groups = unit_groups_of(index)) {
+  if (const auto groups = cuda::unit_groups_of(index)) {
     info.mask_granularity = groups->size;
     info.maskable_units = groups->size * groups->count;
     info.masks_null_stream = true;

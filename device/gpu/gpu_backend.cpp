@@ -204,16 +204,6 @@ class gpu_context final : public context {
     return std::make_unique<gpu_event>(use, wait_);
   }
 
-  std::unique_ptr<condition_sensor> open_sensor() override { return vendor::open_sensor(facts_); }
-
-  std::unique_ptr<activity_recorder> record_activity(std::span<stream* const> streams) override {
-    std::vector<vendor::stream_handle> handles;
-    for (const stream* each : streams) {
-      handles.push_back(dynamic_cast<const gpu_stream&>(*each).handle());
-    }
-    return vendor::record_activity(handles);
-  }
-
  private:
   wait_mode wait_;
   device_facts facts_;

@@ -7,6 +7,8 @@
 #include <string>
 
 #include "device/device.hpp"
+#include "model/settings/codecs.hpp"
+#include "model/support/immovable.hpp"
 
 namespace cotenant::device::vendor {
 
@@ -27,8 +29,6 @@ class unit_mask : public immovable {
 
 std::unique_ptr<unit_mask> apply_mask(int index, const unit_set& units);
 
-std::unique_ptr<condition_sensor> open_sensor(const device_facts& facts);
-std::unique_ptr<activity_recorder> record_activity(std::span<const stream_handle> streams);
 profiler_ranges attached_profiler();
 
 }  // namespace cotenant::device::vendor

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "launcher/planning/unit_assignment.hpp"
+#include "model/scenario/mps_limits.hpp"
 #include "model/scenario/variables.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
@@ -60,6 +61,35 @@ struct device_load {
   double bytes = 0;
 };
 
+void check_mps_limits(const model::scenario& scenario, const device_load& load,
+                      const environment& inherited) {
+  const device_info& device = *load.device;
+  if (!scenario.common.under_mps() || device.backend != backend_kind::cuda) {
+    return;
+  }
+  const auto clients = static_cast<int>(load.workers.size());
+  require(clients <= most_mps_clients(device),
+          fmt::format("procs: MPS serves at most {} clients on {}, and this has {}; allowed: "
+                      "fewer, or sharing threads",
+                      most_mps_clients(device), device.label(), clients));
+  int queues = 0;
+  for (const placement* worker : load.workers) {
+    const tenant_settings& settings =
+        scenario.tenants[static_cast<std::size_t>(worker->tenant)].settings;
+    queues += mps_queues_of(settings, inherited);
+    // SMs are handed out in pairs.
+    const int least_percent = (200 + device.units - 1) / device.units;
+    require(settings.mps_percent >= least_percent || !device.is_nvidia(),
+            fmt::format("mps-percent: {}% of {}'s {} units is less than the 2 that a client needs; "
+                        "allowed: {} to 100",
+                        settings.mps_percent, device.label(), device.units, least_percent));
+  }
+  require(queues <= most_mps_queues,
+          fmt::format("hw-queues: {} MPS clients would take {} hardware queues on {}, and the "
+                      "server has {}; allowed: up to {} each, or sharing threads",
+                      clients, queues, device.label(), most_mps_queues, most_mps_queues / clients));
+}
+
 }  // namespace
 
 std::vector<placement> place_workers(const model::scenario& scenario, const capacity& machine) {
@@ -108,6 +138,7 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
                       "it; allowed: 1, or sharing mps or threads",
                       label));
     }
+    check_mps_limits(scenario, load, machine.variables);
     for (const workloads::workload_spec* workload : load.specs) {
       workload->check_on_device(scenario, load.workers, *load.device);
     }

@@ -6,6 +6,7 @@
 
 #include "model/scenario/device_info.hpp"
 #include "model/scenario/job.hpp"
+#include "model/scenario/variables.hpp"
 
 namespace cotenant::launcher {
 
@@ -14,6 +15,7 @@ struct capacity {
   /// Throws input_error for a device that is not there.
   std::function<const device_info&(backend_kind, int index)> device;
   std::optional<std::int64_t> host_memory_bytes;
+  environment variables;  ///< Those that workers inherit.
 };
 
 /// Deals the workers over their devices and compute units. Throws input_error, with the setting and

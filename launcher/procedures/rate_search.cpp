@@ -10,6 +10,7 @@ namespace {
 // All steps of a bisection have the same arrivals, so that a lower rate is never the unluckier.
 constexpr int bisection_draw = 2;
 constexpr std::array confirming_shares{0.97, 0.92, 0.86, 0.78, 0.68, 0.5, 0.3};
+static_assert(1 + confirming_shares.size() == draws_per_search);
 
 // A confirming window is lengthened, up to this, until it very likely holds enough queries.
 constexpr std::chrono::seconds longest_lengthened_window{60};

@@ -10,6 +10,9 @@ namespace cotenant::launcher {
 /// If it holds at none that is tried, the lowest of them.
 double highest_passing_rate(double capacity, const std::function<bool(double rate)>& meets);
 
+/// A search takes this many draws in a row. A pilot's search takes the next as many.
+constexpr int draws_per_search = 8;
+
 /// Runs one window of a scenario on the arrivals of a draw (see trial_seed).
 using window_runner = std::function<trial(const model::scenario& scenario, int draw)>;
 

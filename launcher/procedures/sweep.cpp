@@ -7,6 +7,7 @@
 
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/statistics/summary.hpp"
+#include "launcher/procedures/observing.hpp"
 #include "launcher/procedures/probing.hpp"
 #include "launcher/procedures/rate_search.hpp"
 #include "launcher/procedures/trial_series.hpp"
@@ -104,6 +105,12 @@ void measure_points(const run_context& context, const std::vector<std::size_t>& 
                  context.journal.add(rate_record(index, *rate));
                }
              });
+  // Most points have been observed by the workers of their last trial.
+  for (const std::size_t index : points) {
+    if (lacks_observation(context.results().points[index])) {
+      observe_afresh(context, index);
+    }
+  }
 }
 
 }  // namespace cotenant::launcher

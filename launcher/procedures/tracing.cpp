@@ -4,8 +4,11 @@
 
 #include "analysis/statistics/occupancy.hpp"
 #include "analysis/statistics/summary.hpp"
+#include "launcher/endings.hpp"
+#include "launcher/procedures/observing.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/supervision/measurement.hpp"
+#include "launcher/supervision/observers/injection.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
@@ -29,6 +32,21 @@ model::scenario shortened(const analysis::point_summary& summary) {
   return scenario;
 }
 
+std::optional<std::string> observation_problem(const point& observed) {
+  const auto found = std::ranges::find_if(
+      observed.observed, [](const tenant_observation& each) { return each.problem.has_value(); });
+  return found != observed.observed.end() ? found->problem : std::nullopt;
+}
+
+void require_traceable_by_events(const point& measured) {
+  for (const model::settings& each : measured.scenario.all_settings()) {
+    if (const auto obstacle = workloads::workload_of(each).obstacle_to_tracing(each)) {
+      throw trial_failure(observation_problem(measured).value_or(*obstacle));
+    }
+  }
+}
+
+/// Times cotenant's own workers with events, where the observer cannot see them.
 timeline trace_trial(worker_launcher& launcher, const model::scenario& scenario) {
   const model::job job = launcher.job_for(scenario, trial_seed(scenario.common.seed, 0));
   std::vector<std::vector<activity>> recorded;
@@ -58,8 +76,10 @@ void check_traceable(const results& planned) {
   }
   for (const point& each : planned.points) {
     for (const model::settings& one : each.scenario.all_settings()) {
-      if (const auto obstacle = workloads::workload_of(one).obstacle_to_tracing(one)) {
-        throw input_error("trace: " + *obstacle);
+      const auto obstacle = workloads::workload_of(one).obstacle_to_tracing(one);
+      if (obstacle && !each.refusal && !is_observed(one)) {
+        throw input_error(fmt::format("trace: {}, and the observer is not at hand: {}", *obstacle,
+                                      obstacle_to_injection(one).value_or("observe is off")));
       }
     }
   }
@@ -74,11 +94,19 @@ bool trace_points(const run_context& context) {
     if (each.role != point_role::main || each.trace || !summary.measured()) {
       continue;
     }
+    if (std::ranges::all_of(each.scenario.all_settings(), is_observed) &&
+        !observation_problem(each)) {
+      observe_afresh(context, index);  // a resumed run may have kept no trace
+    }
+    if (each.trace) {
+      continue;
+    }
     std::optional<timeline> traced;
     try {
+      require_traceable_by_events(each);
       traced = trace_trial(context.launcher, shortened(summary));
     } catch (const std::runtime_error& error) {
-      print_message(fmt::format("context.launcher: the traced trial failed: {}", error.what()));
+      print_message(fmt::format("launcher: the traced trial failed: {}", error.what()));
       all_traced = false;
     }
     if (traced) {

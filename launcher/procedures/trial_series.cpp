@@ -8,8 +8,10 @@
 #include <fmt/format.h>
 
 #include "analysis/statistics/number_text.hpp"
+#include "launcher/procedures/observing.hpp"
 #include "launcher/procedures/rate_search.hpp"
 #include "launcher/storage/records.hpp"
+#include "launcher/supervision/observers/injection.hpp"
 #include "launcher/supervision/reuse.hpp"
 #include "launcher/supervision/time_estimates.hpp"
 #include "workloads/scenarios.hpp"
@@ -61,6 +63,13 @@ std::string trial_series::label_of(std::size_t point) const {
                                           : std::string{name_of(planned.role)};
 }
 
+/// The trial whose arrivals a baseline repeats. Null for other points.
+const trial* trial_series::mirrored_trial(const trial_slot& slot) const {
+  const auto& points = context_.results().points;
+  const auto mirrored = points[slot.point].mirrors;
+  return mirrored ? points[*mirrored].measured(slot.repeat) : nullptr;
+}
+
 trial_plan trial_series::plan_of(const trial_slot& slot) const {
   const point& planned = context_.results().points[slot.point];
   const std::string label = label_of(slot.point);
@@ -69,9 +78,7 @@ trial_plan trial_series::plan_of(const trial_slot& slot) const {
       .repeat = slot.repeat,
       .seed = trial_seed(planned.scenario.common.seed, slot.repeat, draw_),
       .label = fmt::format("{} {}{}{}", noun_, slot.repeat + 1, label.empty() ? "" : ": ", label)};
-  if (const trial* const original =
-          planned.mirrors ? context_.results().points[*planned.mirrors].measured(slot.repeat)
-                          : nullptr) {
+  if (const trial* const original = mirrored_trial(slot)) {
     plan.scenario = as_run_in(std::move(plan.scenario), *original);
     plan.seed = original->seed.value_or(plan.seed);
   }
@@ -88,21 +95,71 @@ trial_series::slot_list::iterator trial_series::next_served(slot_list round) con
 
 /// The round's next trial, or the one with the most workers whose start can serve that too.
 trial_series::slot_list::iterator trial_series::next_to_start(slot_list round) const {
-  auto chosen = round.begin();
+  auto chosen = std::ranges::find_if(round, [&](const trial_slot& slot) {
+    return runner_.is_holding_workers() && can_run(slot) &&
+           runner_.has_started_ahead(plan_of(slot).scenario);
+  });
+  if (chosen != round.end()) {
+    return chosen;
+  }
+  chosen = round.begin();
   if (!can_run(*chosen) ||
       reuse_of(context_.results().points[chosen->point].scenario) != reuse_mode::workers) {
     return chosen;
   }
-  const auto job_of = [&](const trial_slot& slot) {
-    return context_.launcher.job_for(plan_of(slot).scenario, 0);
-  };
+  model::job largest = job_of(*chosen);
   for (auto other = round.begin(); other != round.end(); ++other) {
-    if (can_run(*other) && job_of(*other).workers.size() > job_of(*chosen).workers.size() &&
-        slots_for(job_of(*chosen), job_of(*other))) {
+    if (!can_run(*other)) {
+      continue;
+    }
+    if (model::job job = job_of(*other);
+        job.workers.size() > largest.workers.size() && slots_for(largest, job)) {
       chosen = other;
+      largest = std::move(job);
     }
   }
   return chosen;
+}
+
+model::job trial_series::job_of(const trial_slot& slot) const {
+  return context_.launcher.job_for(plan_of(slot).scenario, 0);
+}
+
+/// With `reuse workers`, the start that will follow that of the round's first trial loads beside
+/// it.
+void trial_series::start_next_ahead(slot_list round) {
+  const auto reuses_workers = [&](const trial_slot& slot) {
+    return reuse_of(context_.results().points[slot.point].scenario) == reuse_mode::workers;
+  };
+  if (!reuses_workers(round.front())) {
+    return;
+  }
+  const model::job first = job_of(round.front());
+  std::vector<trial_slot> unserved;
+  std::ranges::copy_if(round.subspan(1), std::back_inserter(unserved), [&](const trial_slot& slot) {
+    return can_run(slot) && reuses_workers(slot) && !slots_for(job_of(slot), first);
+  });
+  if (!unserved.empty()) {
+    runner_.start_ahead(plan_of(*next_to_start(unserved)), plan_of(round.front()));
+  }
+}
+
+void trial_series::note_for_observing(const trial_slot& slot, const trial& measured) {
+  const point& planned = context_.results().points[slot.point];
+  if (draw_ == 0 && !measured.error && slot.repeat + 1 == planned.repeats &&
+      lacks_observation(planned) &&
+      std::ranges::any_of(planned.scenario.all_settings(), is_observed)) {
+    to_observe_.emplace_back(slot.point, observed_plan(planned, measured));
+  }
+}
+
+/// Tracing can slow a process for good, so this is the last thing that workers do.
+void trial_series::observe_noted_points() {
+  for (const auto& [index, plan] : std::exchange(to_observe_, {})) {
+    if (runner_.can_observe(plan.scenario)) {
+      observe_point(context_, runner_, index, plan);
+    }
+  }
 }
 
 trial trial_series::measure(const trial_slot& slot, const progress& shown) {
@@ -110,12 +167,9 @@ trial trial_series::measure(const trial_slot& slot, const progress& shown) {
   const auto seeker = plan.scenario.tenant_seeking_rate();
   if (!seeker) {
     trial measured = runner_.measure(plan);
-    const point& planned = context_.results().points[slot.point];
-    if (const trial* const original =
-            planned.mirrors && planned.scenario.tenant_seeking_rate()
-                ? context_.results().points[*planned.mirrors].measured(slot.repeat)
-                : nullptr;
-        original != nullptr && !measured.error) {
+    if (const trial* const original = mirrored_trial(slot);
+        original != nullptr && !measured.error &&
+        context_.results().points[slot.point].scenario.tenant_seeking_rate()) {
       measured.rate_search = original->rate_search;
     }
     return measured;
@@ -129,11 +183,11 @@ trial trial_series::measure(const trial_slot& slot, const progress& shown) {
     if (!context_.quiet) {
       shown.remark("searching: " + step);
     }
-    // A search takes draws 2 to 9, so a pilot's takes 10 to 17.
+
     return runner_.measure(
         {.scenario = scenario,
          .repeat = slot.repeat,
-         .seed = trial_seed(scenario.common.seed, slot.repeat, draw + (8 * draw_)),
+         .seed = trial_seed(scenario.common.seed, slot.repeat, draw + (draws_per_search * draw_)),
          .label = plan.label + ", " + step});
   });
 }
@@ -187,10 +241,20 @@ void trial_series::run(const std::string& noun, std::vector<trial_slot> slots, i
     }
 
     shown.begin_step(label_of(slot.point), expected_time(slot));
+    if (served == round.end()) {
+      start_next_ahead(round);
+    }
     trial measured = measure(slot, shown);
+    note_for_observing(slot, measured);
     // Repeats start afresh. Workers that nothing more needs end now, so that the trial knows how.
     if (const slot_list rest = round.subspan(1);
         measured.error || next_served(rest) == rest.end()) {
+      try {
+        observe_noted_points();
+      } catch (const interrupted&) {
+        keep(slot.point, std::move(measured));
+        throw;
+      }
       runner_.finish(measured);
     }
     if (measured.error) {

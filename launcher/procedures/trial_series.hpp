@@ -41,9 +41,14 @@ class trial_series {
   [[nodiscard]] bool can_run(const trial_slot& slot) const;
   [[nodiscard]] std::string label_of(std::size_t point) const;
   [[nodiscard]] trial_plan plan_of(const trial_slot& slot) const;
+  [[nodiscard]] model::job job_of(const trial_slot& slot) const;
   [[nodiscard]] slot_list::iterator next_served(slot_list round) const;
   [[nodiscard]] slot_list::iterator next_to_start(slot_list round) const;
+  [[nodiscard]] const trial* mirrored_trial(const trial_slot& slot) const;
+  void start_next_ahead(slot_list round);
   trial measure(const trial_slot& slot, const progress& shown);
+  void note_for_observing(const trial_slot& slot, const trial& measured);
+  void observe_noted_points();
   void record_failure(const trial_slot& slot, trial failure, const progress& shown);
 
   run_context context_;
@@ -51,6 +56,8 @@ class trial_series {
   trial_runner runner_;
   std::string noun_;
   int draw_ = 0;
+  /// Points whose last trial the waiting workers have served, with their observed windows.
+  std::vector<std::pair<std::size_t, trial_plan>> to_observe_;
   std::set<std::size_t> failed_;
   std::set<std::vector<std::string>> outputs_shown_;
 };

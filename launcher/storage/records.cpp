@@ -113,11 +113,23 @@ void apply_method(results& file, const json& record) {
 
 void apply_experiment(results& file, const json& record) {
   const auto test = record.get<experiment>();
-  for (const std::size_t arm : {test.control, test.treated}) {
-    require(arm < file.points.size() && test.tenant < file.points[arm].scenario.tenants.size(),
-            "an experiment names a point that the file does not have");
-  }
+  require(std::max(test.control, test.treated) < file.points.size() &&
+              test.tenant < file.points[test.control].scenario.tenants.size() &&
+              file.points[test.treated].scenario.tenant_named(
+                  file.points[test.control].scenario.tenants[test.tenant].name),
+          "an experiment names a point that the file does not have");
   point_of(file, record).experiments.push_back(test);
+}
+
+void apply_observation(results& file, const json& record) {
+  model::point& owner = point_of(file, record);
+  auto tenants = record.at("tenants").get<std::vector<tenant_observation>>();
+  require(tenants.size() == owner.scenario.tenants.size() &&
+              std::ranges::all_of(
+                  tenants,
+                  [&](const tenant_observation& each) { return each.plausible(tenants.size()); }),
+          "an observation's figures are impossible");
+  owner.observed = std::move(tenants);
 }
 
 void apply_comparison(results& file, const json& record) {
@@ -156,6 +168,10 @@ void apply_typed(results& file, const json& record) {
     point_of(file, record).queues[record.at("tenant")] = record.at("observed");
   } else if (type == "experiment") {
     apply_experiment(file, record);
+  } else if (type == "untested") {
+    point_of(file, record).untested.push_back(record.get<untested_finding>());
+  } else if (type == "observation") {
+    apply_observation(file, record);
   } else if (type == "trace") {
     point_of(file, record).trace = record.get<timeline>();
   } else if (type == "comparison") {
@@ -229,6 +245,14 @@ json queues_record(std::size_t point, std::size_t tenant, int observed) {
 
 json experiment_record(std::size_t point, const experiment& test) {
   return typed({{"type", "experiment"}, {"point", point}}, test);
+}
+
+json untested_record(std::size_t point, const untested_finding& finding) {
+  return typed({{"type", "untested"}, {"point", point}}, finding);
+}
+
+json observation_record(std::size_t point, const std::vector<tenant_observation>& tenants) {
+  return {{"type", "observation"}, {"point", point}, {"tenants", tenants}};
 }
 
 json search_record(const search_account& account) { return typed({{"type", "search"}}, account); }

@@ -2,11 +2,15 @@
 
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
+#include "launcher/sensors/device_watch.hpp"
+#include "launcher/supervision/observers/confirmation.hpp"
+#include "launcher/supervision/observers/injection.hpp"
 #include "launcher/system/kfd.hpp"
 #include "launcher/system/process_table.hpp"
 #include "model/support/json.hpp"
@@ -20,78 +24,68 @@ constexpr std::chrono::milliseconds least_notice{10};
 // An overloaded worker has up to 2 s to give up its backlog, which is not starvation.
 constexpr std::chrono::seconds least_starvation{3};
 
-/// Watches AMD's kernel driver across a window, for the devices that have one.
-class kfd_watch {
- public:
-  kfd_watch(worker_launcher& launcher, const model::job& job, const worker_processes& workers,
-            const std::vector<std::size_t>& slots) {
-    for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
-      const device_info& device = launcher.device_of(job, worker);
-      if (device.backend != backend_kind::hip) {
-        continue;
-      }
-      const auto [entry, is_new] = devices_.try_emplace(device.label());
-      if (is_new) {
-        entry->second.node = find_kfd_node(device.pci_address.value_or(""));
-      }
-      if (std::ranges::count(entry->second.pids, workers.pid_of(slots[worker])) == 0) {
-        entry->second.pids.push_back(workers.pid_of(slots[worker]));
-      }
-    }
-    for (auto& [label, each] : devices_) {
-      if (each.node) {
-        each.evicted_before = read_kfd_queues(*each.node, each.pids).evicted_ms;
-      }
+constexpr std::chrono::milliseconds sampling_interval{250};
+
+using watches = std::map<std::string, device_watch>;
+
+watches watches_for(worker_launcher& launcher, const model::job& job) {
+  watches all;
+  for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
+    const device_info& device = launcher.device_of(job, worker);
+    all.try_emplace(device.label(), device);
+  }
+  return all;
+}
+
+/// The processes that should have a device open, those that sit this window out included.
+own_processes processes_on(const std::string& device, worker_launcher& launcher,
+                           const model::job& started, worker_processes& workers) {
+  const auto& attached = workers.observers().attached();
+  own_processes own{.under_mps = started.scenario.common.under_mps()};
+  for (std::size_t worker = 0; worker < started.workers.size(); ++worker) {
+    if (launcher.device_of(started, worker).label() == device) {
+      const auto seen = static_cast<int>(std::ranges::count(attached | std::views::values, worker));
+      own.count += seen > 0 || !is_observed(started.settings_of(worker)) ? std::max(seen, 1) : 0;
     }
   }
+  own.count = started.scenario.common.sharing == sharing_mode::threads ? 1 : own.count;
+  return own;
+}
 
-  void add_to(std::map<std::string, device_conditions>& conditions) const {
-    for (const auto& [label, each] : devices_) {
-      if (!each.node) {
-        continue;
-      }
-      kfd_record record = read_kfd_queues(*each.node, each.pids);
-      record.evicted_ms = record.evicted_ms && each.evicted_before
-                              ? std::optional{*record.evicted_ms - *each.evicted_before}
-                              : std::nullopt;
-      if (record.processes) {
-        conditions[label].foreign_processes =
-            std::max(*record.processes - static_cast<int>(each.pids.size()), 0);
-      }
-      conditions[label].kfd = std::move(record);
+std::vector<device_conditions> watch_window(watches& devices, worker_processes& workers,
+                                            const ipc::window& window) {
+  workers.await(window.opens);
+  std::ranges::for_each(devices | std::views::values, &device_watch::begin);
+  for (ipc::instant time = window.opens; time < window.closes;) {
+    time = std::min(time + sampling_interval, window.closes);
+    workers.await(time);
+    std::ranges::for_each(devices | std::views::values, &device_watch::sample);
+  }
+  std::vector<device_conditions> all;
+  for (auto& [label, device] : devices) {
+    if (auto conditions = device.end()) {
+      all.push_back(std::move(*conditions));
     }
   }
-
- private:
-  struct watched {
-    std::optional<kfd_node> node;
-    std::vector<int> pids;
-    std::optional<double> evicted_before;
-  };
-
-  std::map<std::string, watched> devices_;
-};
+  return all;
+}
 
 bool reports_device_use(const model::job& job, std::size_t worker) {
   return workloads::workload_of(job.settings_of(worker)).traits().reports_device_use;
 }
 
 worker_result collect_worker(worker_launcher& launcher, const model::job& job,
-                             const ipc::tally& counters, std::size_t index, const json& report) {
+                             const ipc::tally& counters, std::size_t index, const json& report,
+                             const worker_result& confirmed) {
   const device_info& device = launcher.device_of(job, index);
 
   auto result = report.at("worker").get<worker_result>();
   const auto expected = device.id();
-  const model::placement& placement = job.workers[index];
   const bool reported = reports_device_use(job, index);
   if (!reported) {
-    // It cannot say where it ran, so this is what its environment led it to.
-    result = {.pid = result.pid,
-              .device_id = expected,
-              .cus = {.asked = placement.units_asked,
-                      .granted = placement.units.empty() ? placement.units_asked
-                                                         : static_cast<int>(placement.units.size()),
-                      .shared = placement.units_shared}};
+    const int pid = result.pid;
+    result = confirmed;
+    result.pid = pid;
   }
   if (result.device_id != expected) {
     throw input_error(fmt::format("it ran on {} instead of {}",
@@ -125,34 +119,6 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
   return result;
 }
 
-/// A worker that does not report its use of the device is looked up in the private daemon.
-std::set<std::size_t> unreported_mps_clients(worker_launcher& launcher, const model::job& job,
-                                             const worker_processes& workers,
-                                             const std::vector<std::size_t>& slots) {
-  std::set<std::size_t> confirmed;
-  if (job.scenario.common.sharing != sharing_mode::mps ||
-      !workloads::any_workload(job.scenario, &workloads::workload_traits::reports_device_use,
-                               false)) {
-    return confirmed;
-  }
-  const auto clients = launcher.mps_daemon_of(job).clients();
-  for (std::size_t index = 0; index < job.workers.size(); ++index) {
-    if (reports_device_use(job, index) || job.settings_of(index).backend != backend_kind::cuda) {
-      continue;
-    }
-    if (std::ranges::none_of(clients, [&](int client) {
-          return descends_from(client, workers.pid_of(slots[index]));
-        })) {
-      throw trial_failure(
-          fmt::format("worker {} (pid {}) is not an MPS client while running: it uses no CUDA, or "
-                      "CUDA did not reach the daemon",
-                      index, workers.pid_of(slots[index])));
-    }
-    confirmed.insert(index);
-  }
-  return confirmed;
-}
-
 /// The first release's client library would ignore what it does not know, and measure wrongly.
 void check_versions(const model::job& job, const worker_processes& workers,
                     const std::vector<std::size_t>& slots) {
@@ -169,43 +135,34 @@ void check_versions(const model::job& job, const worker_processes& workers,
 
 }  // namespace
 
-trial measure_window(worker_launcher& launcher, const model::job& job, worker_processes& workers,
-                     const std::vector<std::size_t>& slots) {
+trial measure_window(worker_launcher& launcher, const model::job& job, const model::job& started,
+                     worker_processes& workers, const std::vector<std::size_t>& slots) {
+  watches devices = watches_for(launcher, job);
   window_run run{workers, slots, job.scenario.common};
   const ipc::window& window = run.window();
   check_versions(job, workers, slots);
-  const auto mps_clients = unreported_mps_clients(launcher, job, workers, slots);
-  std::map<std::string, device_conditions> conditions;
-  const kfd_watch kfd{launcher, job, workers, slots};
-  workers.await(window.closes);
-  kfd.add_to(conditions);
+  const auto confirmed = confirm_placements(launcher, job, workers, slots);
+  for (auto& [label, device] : devices) {
+    device.survey(processes_on(label, launcher, started, workers));
+  }
+  trial measured{.conditions = watch_window(devices, workers, window), .seed = job.seed};
   run.close();
 
-  trial measured{.seed = job.seed};
-
+  const auto threads = static_cast<std::int64_t>(
+      job.scenario.common.sharing == sharing_mode::threads ? job.workers.size() : 1);
   for (std::size_t index = 0; index < job.workers.size(); ++index) {
     const ipc::tally& counters = workers.counters_of(slots[index]);
     workers.read_report(slots[index], [&](const json& report) {
-      worker_result& added =
-          measured.workers.emplace_back(collect_worker(launcher, job, counters, index, report));
-      added.backlogged =
-          job.settings_of(index).paced() &&
-          counters.last_caught_up < window.opens + ((window.closes - window.opens) / 4);
-      if (mps_clients.contains(index)) {
-        added.mps_client = true;
-      }
-      if (report.contains("conditions")) {
-        // What the launcher has read from the kernel's driver stands.
-        const auto sensed = report.at("conditions").get<device_conditions>();
-        device_conditions& known = conditions[added.device];
-        known.throttle_reasons = sensed.throttle_reasons;
-        known.foreign_processes =
-            known.foreign_processes ? known.foreign_processes : sensed.foreign_processes;
-      }
+      measured.workers.push_back(
+          collect_worker(launcher, job, counters, index, report, confirmed[index]));
     });
-  }
-  for (auto& [label, each] : conditions) {
-    measured.conditions.emplace_back(std::move(each)).device = label;
+    worker_result& added = measured.workers.back();
+    added.backlogged =
+        job.settings_of(index).paced() &&
+        counters.last_caught_up < window.opens + ((window.closes - window.opens) / 4);
+    if (const auto bytes = devices.at(added.device).memory_under(workers.pid_of(slots[index]))) {
+      added.device_memory_bytes = *bytes / threads;
+    }
   }
   measured.window_s = to_seconds(window.closes - window.opens);
   measured.verified =

@@ -29,9 +29,9 @@ class window_run {
 /// The slots of a job that its own workers were started for.
 std::vector<std::size_t> all_slots(const model::job& job);
 
-/// Measures one window of a job on workers that have been started. Throws trial_failure.
-trial measure_window(worker_launcher& launcher, const model::job& job, worker_processes& workers,
-                     const std::vector<std::size_t>& slots);
+/// Measures one window of a job on workers that were started for `started`. Throws trial_failure.
+trial measure_window(worker_launcher& launcher, const model::job& job, const model::job& started,
+                     worker_processes& workers, const std::vector<std::size_t>& slots);
 
 /// Tells workers that have reported that the run is over, and waits until they have exited cleanly.
 void dismiss(worker_processes& workers);

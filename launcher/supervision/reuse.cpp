@@ -60,9 +60,9 @@ reuse_mode reuse_of(const model::scenario& scenario) {
 
 std::optional<std::vector<std::size_t>> slots_for(
     const model::job& wanted, const model::job& started,
-    const std::map<std::string, std::set<std::string>>& asked) {
-  const reuse_mode reuse = reuse_of(started.scenario);
-  if (reuse == reuse_mode::none || reuse != reuse_of(wanted.scenario) ||
+    const std::map<std::string, std::set<std::string>>& asked, reuse_mode least) {
+  const reuse_mode reuse = std::max(reuse_of(started.scenario), least);
+  if (reuse == reuse_mode::none || reuse != std::max(reuse_of(wanted.scenario), least) ||
       leaves_one_alone_on_a_gpu(wanted, started) ||
       (reuse == reuse_mode::windows && wanted.workers.size() != started.workers.size())) {
     return std::nullopt;

@@ -7,13 +7,84 @@
 #include "launcher/endings.hpp"
 #include "launcher/supervision/job_text.hpp"
 #include "launcher/supervision/measurement.hpp"
+#include "launcher/supervision/observers/injection.hpp"
 #include "launcher/supervision/reuse.hpp"
 #include "model/support/json.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 
+bool trial_runner::has_workers() const {
+  return workers_ && reuse_of(started_.scenario) != reuse_mode::none;
+}
+
+trial_runner::slot_list trial_runner::waiting_slots(const model::job& job, reuse_mode least) const {
+  return workers_ ? slots_for(job, started_, asked_, least) : std::nullopt;
+}
+
 bool trial_runner::can_serve(const model::scenario& scenario) const {
-  return workers_ && slots_for(launcher_->job_for(scenario, 0), started_, asked_);
+  return waiting_slots(launcher_->job_for(scenario, 0), reuse_mode::none).has_value();
+}
+
+bool trial_runner::can_observe(const model::scenario& scenario) const {
+  return waiting_slots(launcher_->job_for(scenario, 0), reuse_mode::windows).has_value();
+}
+
+bool trial_runner::has_started_ahead(const model::scenario& scenario) const {
+  return ahead_job_ &&
+         workloads::identity_of(ahead_job_->scenario) == workloads::identity_of(scenario);
+}
+
+void trial_runner::start_ahead(const trial_plan& later, const trial_plan& next) {
+  if (ahead_ || workers_ || later.scenario.common.sharing != next.scenario.common.sharing ||
+      later.scenario.tenant_seeking_rate() ||
+      !std::ranges::all_of(later.scenario.all_settings(), is_observed)) {
+    return;
+  }
+  // If it fails, it is started again in its turn, and that failure is reported.
+  guarded(later.repeat, [&] {
+    const model::job job = launcher_->job_for(later.scenario, later.seed);
+    ahead_ =
+        launcher_->start(job, worker_role::measure, later.label + ", loading ahead", /*held=*/true);
+    ahead_job_ = job;
+    return trial{};
+  });
+}
+
+void trial_runner::start_workers(const model::job& job, const std::string& label) {
+  end_workers();
+  started_ = job;
+  if (ahead_job_ && job_text(*ahead_job_) == job_text(job)) {
+    ahead_job_.reset();
+    workers_ = std::move(ahead_);
+    workers_->head_log(label);
+    workers_->release();
+    return;
+  }
+  if (!ahead_job_ || ahead_job_->scenario.common.sharing != job.scenario.common.sharing) {
+    ahead_job_.reset();
+    ahead_.reset();
+  }
+  workers_ = launcher_->start(job, worker_role::measure, label);
+  try {
+    if (ahead_) {
+      ahead_->await_hold();  // or their loading would take CPUs from the window
+    }
+  } catch (const trial_failure&) {
+    ahead_job_.reset();
+    ahead_->controls().advance(ipc::directive::abandon);
+  }
+}
+
+void trial_runner::begin_round(const model::job& job, const std::string& label) {
+  workers_->head_log(label);
+  workers_->begin_round(next_round_text(started_, job));
+}
+
+void trial_runner::discard_workers() {
+  workers_.reset();
+  ahead_job_.reset();
+  launcher_->discard(ahead_);
 }
 
 void trial_runner::note_asked_settings() {
@@ -36,19 +107,16 @@ void trial_runner::end_workers() {
 
 trial trial_runner::measure_or_throw(const trial_plan& plan) {
   const model::job job = launcher_->job_for(plan.scenario, plan.seed);
-  const auto reused = workers_ ? slots_for(job, started_, asked_) : std::nullopt;
-  if (!reused) {
-    end_workers();
-    started_ = job;
-    workers_ = launcher_->start(job, worker_role::measure, plan.label);
+  const auto reused = waiting_slots(job, reuse_mode::none);
+  if (reused) {
+    begin_round(job, plan.label);
   } else {
-    workers_->head_log(plan.label);
-    workers_->begin_round(next_round_text(started_, job));
+    start_workers(job, plan.label);
   }
-  trial measured = measure_window(*launcher_, job, *workers_, reused.value_or(all_slots(job)));
+  trial measured =
+      measure_window(*launcher_, job, started_, *workers_, reused.value_or(all_slots(job)));
   measured.repeat = plan.repeat;
-  if (reuse_of(job.scenario) == reuse_mode::none ||
-      workers_->controls().current() != ipc::directive::run) {
+  if (workers_->controls().current() != ipc::directive::run) {
     end_workers();
   } else {
     note_asked_settings();
@@ -56,18 +124,46 @@ trial trial_runner::measure_or_throw(const trial_plan& plan) {
   return measured;
 }
 
+observed_window trial_runner::observe(const trial_plan& plan) {
+  observed_window seen;
+  const trial outcome = guarded(plan.repeat, [&] {
+    const model::job job = launcher_->job_for(plan.scenario, plan.seed);
+    const auto reused = waiting_slots(job, reuse_mode::windows);
+    if (!reused) {
+      start_workers(job, plan.label);
+      workers_->await(ipc::phase::ready);
+    }
+    seen = observe_window(job, *workers_, reused.value_or(all_slots(job)), [&] {
+      if (reused) {
+        begin_round(job, plan.label);
+      }
+    });
+    if (workers_->controls().current() != ipc::directive::run) {
+      end_workers();
+    }
+    return trial{};
+  });
+  if (outcome.error) {
+    return {.tenants = {plan.scenario.tenants.size(),
+                        {.problem = "the observed window failed: " + *outcome.error}}};
+  }
+  return seen;
+}
+
 trial trial_runner::guarded(int repeat, const std::function<trial()>& attempt) {
   return again_after_suspension([&]() -> trial {
     try {
       return attempt();
     } catch (const std::runtime_error& error) {
-      launcher_->discard(workers_);
+      const std::string account = launcher_->mps_account_of(started_, error.what());
+      discard_workers();
       const auto* const failure = dynamic_cast<const trial_failure*>(&error);
-      failure_lines_ =
-          failure != nullptr ? failure->lines() : std::vector<std::string>{error.what()};
-      return {.repeat = repeat, .error = error.what()};
+      failure_lines_ = failure != nullptr && account.empty()
+                           ? failure->lines()
+                           : std::vector<std::string>{error.what()};
+      return {.repeat = repeat, .error = error.what() + account};
     } catch (const suspended&) {
-      launcher_->discard(workers_);
+      discard_workers();
       throw;
     }
   });

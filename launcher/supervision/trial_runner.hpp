@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "launcher/supervision/observers/observed_window.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "model/results/trial.hpp"
 
@@ -27,10 +28,27 @@ class trial_runner {
  public:
   explicit trial_runner(worker_launcher& launcher) : launcher_(&launcher) {}
 
-  [[nodiscard]] bool has_workers() const { return workers_ != nullptr; }
+  /// Whether there are workers that may serve another counted window.
+  [[nodiscard]] bool has_workers() const;
   /// Whether the workers that are waiting can serve this scenario.
   [[nodiscard]] bool can_serve(const model::scenario& scenario) const;
+  /// Starts the workers of a later trial now, so that they load beside those that are started next.
+  /// They are held before they touch the device. It does nothing where they cannot be.
+  void start_ahead(const trial_plan& later, const trial_plan& next);
+
+  [[nodiscard]] bool is_holding_workers() const { return ahead_job_.has_value(); }
+
+  /// Whether the workers that were started ahead are for this scenario.
+  [[nodiscard]] bool has_started_ahead(const model::scenario& scenario) const;
+
   trial measure(const trial_plan& plan);
+
+  /// Whether the workers that are waiting can run this scenario's observed window.
+  [[nodiscard]] bool can_observe(const model::scenario& scenario) const;
+
+  /// Runs an observed window, after which the workers must serve no counted one. If it fails, that
+  /// is every tenant's problem.
+  observed_window observe(const trial_plan& plan);
   /// Ends the workers that are waiting. Their last trial fails if they do not end cleanly.
   void finish(trial& last);
 
@@ -38,12 +56,21 @@ class trial_runner {
   [[nodiscard]] const std::vector<std::string>& failure_lines() const { return failure_lines_; }
 
  private:
+  using slot_list = std::optional<std::vector<std::size_t>>;
+
+  [[nodiscard]] slot_list waiting_slots(const model::job& job, reuse_mode least) const;
+  void start_workers(const model::job& job, const std::string& label);
+  void begin_round(const model::job& job, const std::string& label);
+  void discard_workers();
   trial measure_or_throw(const trial_plan& plan);
   void end_workers();
   void note_asked_settings();
   trial guarded(int repeat, const std::function<trial()>& attempt);
 
   worker_launcher* launcher_;
+  /// Declared before `workers_`, which are younger and have to end first.
+  std::unique_ptr<worker_processes> ahead_;
+  std::optional<model::job> ahead_job_;  ///< Null if `ahead_` has failed.
   std::unique_ptr<worker_processes> workers_;
   model::job started_;  ///< The job that `workers_` were started for.
   std::map<std::string, std::set<std::string>> asked_;

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/supervision/observers/injection.hpp"
 #include "launcher/supervision/programs/program_supervisor.hpp"
 #include "workloads/catalog.hpp"
 
@@ -56,11 +57,13 @@ command worker_command(const model::settings& settings, worker_role role,
                        std::size_t visible_devices) {
   const workloads::workload_spec& workload = workloads::workload_of(settings);
   auto words = workload.command_line(settings);
+  const unit_set mask_from_outside = words.empty() ? unit_set{} : placement.units;
   command worker = words.empty() ? built_in_worker(settings.backend, role)
                                  : supervised(std::move(words), settings, placement);
   for (const auto& [name, value] : variables_for(settings, device)) {
     worker.variables[name] = value;
   }
+  inject_observer(worker.variables, settings, mask_from_outside);
   workload.adjust_environment(worker.variables, settings,
                               {.placement = placement,
                                .device = device,

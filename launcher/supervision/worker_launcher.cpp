@@ -5,6 +5,7 @@
 #include "launcher/supervision/job_text.hpp"
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
+#include "launcher/supervision/mps/failures.hpp"
 #include "launcher/supervision/time_estimates.hpp"
 #include "launcher/supervision/worker_command.hpp"
 #include "launcher/system/host_machine.hpp"
@@ -29,7 +30,9 @@ std::vector<placement> worker_launcher::place(const model::scenario& scenario) {
   const auto device = [&](backend_kind backend, int index) -> const device_info& {
     return devices_.device(backend, index);
   };
-  return place_workers(scenario, {.device = device, .host_memory_bytes = host_memory_bytes_});
+  return place_workers(scenario, {.device = device,
+                                  .host_memory_bytes = host_memory_bytes_,
+                                  .variables = inherited_environment()});
 }
 
 void worker_launcher::admit(model::scenario& scenario) {
@@ -84,7 +87,8 @@ mps_control worker_launcher::mps_daemon_of(const model::job& job) {
 }
 
 std::unique_ptr<worker_processes> worker_launcher::start(const model::job& job, worker_role role,
-                                                         const std::string& log_heading) {
+                                                         const std::string& log_heading,
+                                                         bool held) {
   const scenario_settings& common = job.scenario.common;
   const bool supervised = has_supervised_workers(job.scenario);
   if (supervised && !log_path_.empty() && !std::exchange(log_announced_, true)) {
@@ -107,6 +111,9 @@ std::unique_ptr<worker_processes> worker_launcher::start(const model::job& job, 
       std::make_unique<worker_processes>(job_text(job), job.workers.size(), std::move(rules));
   try {
     workers->head_log(log_heading);
+    if (held) {
+      workers->controls().ask_observers(ipc::observer_order::hold);
+    }
     if (common.sharing == sharing_mode::threads) {
       workers->start(command_for(job, 0, role), all_slots(job));
     } else {
@@ -119,6 +126,13 @@ std::unique_ptr<worker_processes> worker_launcher::start(const model::job& job, 
     throw;
   }
   return workers;
+}
+
+std::string worker_launcher::mps_account_of(const model::job& job,
+                                            const std::string& failure) const {
+  return mps_ ? explain_mps_failure(job.scenario, inherited_environment(), failure,
+                                    mps_->server_log())
+              : "";
 }
 
 void worker_launcher::discard(std::unique_ptr<worker_processes>& workers) {

@@ -25,9 +25,11 @@ class worker_launcher {
   /// For an admitted scenario.
   [[nodiscard]] model::job job_for(const model::scenario& scenario, std::uint64_t seed);
 
-  /// Starts the job's workers in a role.
+  /// Starts the job's workers in a role. With `held`, their observers stop them as they initialise
+  /// CUDA, until they are released.
   [[nodiscard]] std::unique_ptr<worker_processes> start(const model::job& job, worker_role role,
-                                                        const std::string& log_heading = "");
+                                                        const std::string& log_heading = "",
+                                                        bool held = false);
   /// Ends workers whose trial has failed. After a client's unclean end an MPS server cannot be
   /// trusted.
   void discard(std::unique_ptr<worker_processes>& workers);
@@ -38,6 +40,10 @@ class worker_launcher {
 
   /// The daemon that this job's workers use. Throws input_error if it cannot be asked.
   [[nodiscard]] mps_control mps_daemon_of(const model::job& job);
+
+  /// What the private MPS daemon says of a failure, and what that probably means. Empty without
+  /// one.
+  [[nodiscard]] std::string mps_account_of(const model::job& job, const std::string& failure) const;
 
   /// Sleeps, unless it is interrupted.
   void pause(nanoseconds time) const;

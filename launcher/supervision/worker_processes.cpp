@@ -21,6 +21,7 @@ constexpr std::chrono::milliseconds short_poll_interval{2};
 constexpr std::chrono::milliseconds long_poll_interval{50};
 
 constexpr std::chrono::seconds longest_drain{10};
+constexpr std::chrono::seconds observer_timeout{20};
 constexpr std::size_t shown_log_bytes = 600;
 constexpr std::size_t searched_log_bytes = 256 << 10;
 constexpr std::size_t shown_log_lines = 20;
@@ -87,6 +88,7 @@ void worker_processes::drain() const {
 
 void worker_processes::start(command program, const std::vector<std::size_t>& workers) {
   program.variables[ipc::segment_variable] = segment_.path();
+  program.variables[ipc::observer_file_variable] = observers_.path();
   program.variables[ipc::slots_variable] = fmt::format("{}", fmt::join(workers, ","));
   try {
     processes_.emplace_back(program, standard_streams{.output = log_.get(), .errors = log_.get()});
@@ -218,6 +220,34 @@ void worker_processes::begin_round(std::string_view job_text) {
         return answered == workers_.size();
       },
       short_poll_interval);
+}
+
+std::vector<ipc::observer_message> worker_processes::ask_observers(ipc::observer_order order) {
+  const ipc::observer_request request = controls().ask_observers(order);
+  const ipc::instant deadline = ipc::now() + observer_timeout;
+  watch([&] { return observers().silent_on(request).empty() || ipc::now() > deadline; },
+        short_poll_interval);
+  return observers_.take_answers(request);
+}
+
+void worker_processes::await_hold() {
+  std::size_t held = 0;
+  watch(
+      [&] {
+        while (held < workers_.size() &&
+               (observers().has_attached(held) || workers_[held].reached >= ipc::phase::ready)) {
+          ++held;
+        }
+        return held == workers_.size();
+      },
+      short_poll_interval);
+}
+
+void worker_processes::release() {
+  controls().ask_observers(ipc::observer_order::none);
+  for (watched& each : workers_) {
+    each.last_progress = ipc::now();
+  }
 }
 
 void worker_processes::await_exit() {

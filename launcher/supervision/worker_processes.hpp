@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "ipc/observer_messages.hpp"
 #include "ipc/segment.hpp"
 #include "ipc/system/signals.hpp"
 #include "launcher/supervision/job_text.hpp"
+#include "launcher/supervision/observers/observer_inbox.hpp"
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/orphans.hpp"
@@ -46,6 +48,15 @@ class worker_processes {
                         nanoseconds limit);
   /// Calls workers that have reported to another window, and waits until all have read this text.
   void begin_round(std::string_view job_text);
+  /// Gives the observers an order, and returns the answer of each process that has one inside.
+  std::vector<ipc::observer_message> ask_observers(ipc::observer_order order);
+
+  /// Until every worker is held by its observer, or has reached the barrier without one.
+  void await_hold();
+
+  /// Lets held workers go on. The time for which they were held does not count as a hang.
+  void release();
+
   /// Until every process has exited cleanly.
   void await_exit();
 
@@ -60,6 +71,11 @@ class worker_processes {
   }
   /// Starts a section of the programs' log.
   void head_log(const std::string& heading) const;
+  [[nodiscard]] const observer_inbox& observers() {
+    observers_.receive();
+    return observers_;
+  }
+
   [[nodiscard]] nanoseconds hang_timeout() const { return rules_.hang_timeout; }
 
   /// Whatever `read` throws becomes a trial_failure that names the worker.
@@ -87,6 +103,7 @@ class worker_processes {
   supervision_rules rules_;
   ipc::segment segment_;
   scratch_file log_;
+  observer_inbox observers_;
   std::optional<orphan_reaper> orphans_;  ///< For what a killed supervisor leaves behind.
   std::deque<child_process> processes_;
   std::vector<watched> workers_;

@@ -85,4 +85,13 @@ std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folde
   return entries;
 }
 
+std::string scratch_file::take() {
+  std::string bytes = read();
+  start_ += static_cast<off_t>(bytes.size());
+  if (!bytes.empty()) {
+    fallocate(get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, start_);
+  }
+  return bytes;
+}
+
 }  // namespace cotenant::launcher

@@ -27,6 +27,9 @@ class scratch_file {
   /// All of it, or its last `most` bytes.
   [[nodiscard]] std::string read(std::size_t most = std::string::npos) const;
 
+  /// What has been added since the last call. The file gives up the memory that held it.
+  std::string take();
+
  private:
   ipc::descriptor file_;
   off_t start_ = 0;

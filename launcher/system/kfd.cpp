@@ -149,4 +149,18 @@ kfd_record read_kfd_queues(const kfd_node& node, std::span<const int> worker_pid
   return record;
 }
 
+std::map<int, std::optional<std::int64_t>> read_kfd_memory(const kfd_node& node,
+                                                           const fs::path& root) {
+  std::map<int, std::optional<std::int64_t>> memory;
+  for (const auto& folder : entries_of(root / "sys/class/kfd/kfd/proc")) {
+    if (const queue_counts counts = queues_of_process(folder, node.gpu_id);
+        counts.compute + counts.sdma > 0) {
+      const int pid = std::stoi(folder.filename());
+      memory[pids_are_the_hosts(root) ? pid : -pid] =
+          read_number_file(folder / fmt::format("vram_{}", node.gpu_id));
+    }
+  }
+  return memory;
+}
+
 }  // namespace cotenant::launcher

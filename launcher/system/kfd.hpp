@@ -27,4 +27,9 @@ std::optional<kfd_node> find_kfd_node(const std::string& pci_address,
 kfd_record read_kfd_queues(const kfd_node& node, std::span<const int> worker_pids,
                            const std::filesystem::path& root = "/");
 
+/// The processes with queues on the node, and the device memory of each. A number that belongs to
+/// another PID namespace is negative, so that it matches no process here.
+std::map<int, std::optional<std::int64_t>> read_kfd_memory(const kfd_node& node,
+                                                           const std::filesystem::path& root = "/");
+
 }  // namespace cotenant::launcher

@@ -13,6 +13,7 @@
 namespace cotenant::launcher {
 
 orphan_reaper::orphan_reaper() : earlier_children_(children_of(getpid())) {
+  prctl(PR_GET_CHILD_SUBREAPER, &was_reaper_);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
@@ -26,7 +27,7 @@ orphan_reaper::~orphan_reaper() {
     }
     return orphans.empty();
   });
-  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  prctl(PR_SET_CHILD_SUBREAPER, was_reaper_);
 }
 
 std::vector<int> orphan_reaper::new_children() const {

@@ -18,6 +18,7 @@ class orphan_reaper {
 
  private:
   std::vector<int> earlier_children_;
+  int was_reaper_ = 0;
 };
 
 }  // namespace cotenant::launcher

@@ -16,10 +16,12 @@ struct device_probe {
   std::optional<double> d2h_gb_per_s;
   std::optional<double> duplex_gb_per_s;    ///< Both directions together.
   std::optional<double> pipeline_gb_per_s;  ///< The same, with two bytes up for one down.
+  std::optional<double> mapped_gb_per_s;    ///< The same mix, moved by a kernel.
   std::optional<double> pageable_h2d_gb_per_s;
   std::optional<double> pageable_d2h_gb_per_s;
   std::optional<double> memory_gb_per_s;  ///< A copy's bytes read plus written.
 
+  std::optional<double> unit_memory_gb_per_s;  ///< What one unit can read and write, among few.
   std::optional<double> multiply_adds_per_s;
   std::optional<double> dependent_step_ns;  ///< One multiply-add that waits for the one before.
 

@@ -48,7 +48,9 @@ COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive)
 COTENANT_JSON_FIELDS(study_part, number, count, whole_study, plan)
 COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine,
                      part)
-COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio)
+COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio,
+                     expects_no_change)
+COTENANT_JSON_FIELDS(untested_finding, kind, tenant, reason)
 COTENANT_JSON_FIELDS(comparison_request, baseline, candidate, by, metric, margin)
 
 }  // namespace cotenant::inline model

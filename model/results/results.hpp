@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/results/observation.hpp"
 #include "model/results/probe.hpp"
 #include "model/results/timeline.hpp"
 #include "model/results/trial.hpp"
@@ -89,7 +90,16 @@ struct experiment {
   std::size_t treated = 0;
   std::string change;
   double expected_ratio =
-      1;  ///< QPS ratio that confirms the finding: a minimum, or if under 1 a maximum.
+      1;  ///< Speed-up that confirms the finding: a minimum, or if under 1 a maximum.
+  bool expects_no_change =
+      false;  ///< Instead, any speed-up between that ratio and its inverse does.
+};
+
+/// A finding that `--explain` could not test.
+struct untested_finding {
+  std::string kind;
+  std::size_t tenant = 0;
+  std::string reason;
 };
 
 /// A scenario and its trials.
@@ -105,6 +115,8 @@ struct point {
   std::vector<trial> trials;
   std::map<std::size_t, int> queues;  ///< The hardware queues that a probe counted, by tenant.
   std::vector<experiment> experiments;
+  std::vector<untested_finding> untested;
+  std::vector<tenant_observation> observed;  ///< One for each tenant, or none.
   std::optional<timeline> trace;
   std::optional<std::size_t> place_in_study;  ///< A main point's index in the undivided study.
   /// For a tenant alone: the point with `rate max` whose trials it repeats, with their arrivals.
@@ -163,6 +175,8 @@ void to_json(json& object, const study_part& value);
 void from_json(const json& object, study_part& value);
 void to_json(json& object, const run_header& value);
 void from_json(const json& object, run_header& value);
+void to_json(json& object, const untested_finding& value);
+void from_json(const json& object, untested_finding& value);
 void to_json(json& object, const experiment& value);
 void from_json(const json& object, experiment& value);
 void to_json(json& object, const comparison_request& value);

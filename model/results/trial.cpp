@@ -32,7 +32,9 @@ COTENANT_JSON_FIELDS(worker_result, pid, tenant, device, device_id, queries, cus
                      latency, unfinished, late_starts, backlogged, starved, service, carried_in_s)
 COTENANT_JSON_FIELDS(kfd_record, compute_queues, sdma_queues, processes, own_compute_queues,
                      evicted_ms, compute_queue_limit, sdma_queue_limit, process_limit, scheduler)
-COTENANT_JSON_FIELDS(device_conditions, device, throttle_reasons, foreign_processes, kfd)
+COTENANT_JSON_FIELDS(device_activity, busy, sm_active, tensor_active, arithmetic_active,
+                     dram_active, dram_gb_per_s, upload_gb_per_s, download_gb_per_s, watts)
+COTENANT_JSON_FIELDS(device_conditions, device, throttle_reasons, foreign_processes, kfd, activity)
 COTENANT_JSON_FIELDS(trial, repeat, error, verified, window_s, workers, conditions, seed,
                      rate_search)
 

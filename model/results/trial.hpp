@@ -79,12 +79,37 @@ struct kfd_record {
   std::string scheduler;
 };
 
+/// How much of the whole device was in use. Shares are 0 to 1, and null where it has no counter.
+struct device_activity {
+  std::optional<double> busy;  ///< Share of the time in which anything ran.
+  std::optional<double> sm_active;
+  std::optional<double> tensor_active;
+  std::optional<double>
+      arithmetic_active;  ///< The busiest kind of arithmetic unit, tensor included.
+  std::optional<double> dram_active;
+  std::optional<double> dram_gb_per_s;
+  std::optional<double> upload_gb_per_s;  ///< The link's figures include its protocol's own bytes.
+  std::optional<double> download_gb_per_s;
+  std::optional<double> watts;
+
+  static constexpr std::array figures{&device_activity::busy,
+                                      &device_activity::sm_active,
+                                      &device_activity::tensor_active,
+                                      &device_activity::arithmetic_active,
+                                      &device_activity::dram_active,
+                                      &device_activity::dram_gb_per_s,
+                                      &device_activity::upload_gb_per_s,
+                                      &device_activity::download_gb_per_s,
+                                      &device_activity::watts};
+};
+
 /// What else was going on at one device during the window.
 struct device_conditions {
   std::string device;
   std::optional<std::vector<std::string>> throttle_reasons;
   std::optional<int> foreign_processes;
   std::optional<kfd_record> kfd;
+  std::optional<device_activity> activity;
 };
 
 /// What one repeat's search for `rate max` came to.
@@ -126,6 +151,8 @@ void to_json(json& object, const worker_result& value);
 void from_json(const json& object, worker_result& value);
 void to_json(json& object, const kfd_record& value);
 void from_json(const json& object, kfd_record& value);
+void to_json(json& object, const device_activity& value);
+void from_json(const json& object, device_activity& value);
 void to_json(json& object, const device_conditions& value);
 void from_json(const json& object, device_conditions& value);
 void to_json(json& object, const trial& value);

@@ -192,6 +192,14 @@ std::vector<setting_spec> method_settings() {
                .scope = method,
                .sets_up_probes = true,
                .may_change_on_resume = true}),
+      declare(&settings::observe, codec::choice<observe_mode>{},
+              {.name = "observe",
+               .default_text = "on",
+               .help = "On CUDA, record kernels, copies and waits in one extra, uncounted window "
+                       "of each point.",
+               .scope = method,
+               .shown = shown_when::never,
+               .earlier_value = "off"}),
   };
 }
 

@@ -64,6 +64,9 @@ constexpr auto names_of(dispatch_mode) { return names("split", "shared"); }
 enum class reuse_mode : std::uint8_t { none, windows, workers };
 constexpr auto names_of(reuse_mode) { return names("none", "windows", "workers"); }
 
+enum class observe_mode : std::uint8_t { on, off };
+constexpr auto names_of(observe_mode) { return names("on", "off"); }
+
 enum class rate_rule : std::uint8_t { closed, most, fixed };
 constexpr auto names_of(rate_rule) { return names("closed", "max"); }
 
@@ -87,6 +90,7 @@ struct scenario_settings {
   std::optional<double> target_ci_percent;
   std::int64_t seed{};
   std::optional<nanoseconds> timeout;
+  observe_mode observe{};
 
   [[nodiscard]] bool under_mps() const {
     return sharing == sharing_mode::mps || sharing == sharing_mode::mps_existing;

@@ -112,6 +112,23 @@ device::kernel_call add_kernel_of(const workloads::vectors& on_device, int inten
                                    .in_host_memory = false});
 }
 
+/// The bytes that an add reads and writes, in three vectors that share `memory`.
+double add_gb_per_s(const ceiling_bench& bench, const device::buffer& memory, std::size_t bytes,
+                    bool in_host_memory) {
+  constexpr std::size_t alignment = 1024;
+  const std::size_t count = bytes / sizeof(float) / 3 / alignment * alignment;
+  auto* const first = memory.on_device<float>();
+  const device::kernel_call add =
+      workloads::add::add_call({.x = first,
+                                .b = first + count,
+                                .c = first + (2 * count),
+                                .count = count,
+                                .steps = {.intensity = 0, .factor = 1, .increment = 1},
+                                .in_host_memory = in_host_memory});
+  return static_cast<double>(3 * count * sizeof(float)) / 1e9 /
+         bench.seconds([&] { bench.queue(0).launch(add); }, 1).front();
+}
+
 void measure_arithmetic(const ceiling_bench& bench, const probe_effort& effort,
                         const workloads::vectors& device_vectors, device_probe& into) {
   constexpr int wide_intensity = 4096;
@@ -181,6 +198,11 @@ void measure_ceilings(device::context& context, const probe_effort& effort, devi
   measure_link(context, bench, effort.link_bytes,
                {first.on_device<void>(), second.on_device<void>()}, into);
 
+  if (!context.facts().is_host) {
+    into.mapped_gb_per_s =
+        add_gb_per_s(bench, filled(context, effort.link_bytes, device::memory_place::mapped),
+                     effort.link_bytes, true);
+  }
   const std::size_t half = bytes / sizeof(float) / 2;
   const workloads::vectors device_vectors{.a = first.on_device<float>(),
                                           .b = first.on_device<float>() + half,
@@ -188,6 +210,12 @@ void measure_ceilings(device::context& context, const probe_effort& effort, devi
                                           .count = half};
   measure_arithmetic(bench, effort, device_vectors, into);
   measure_fixed_costs(context, bench, device_vectors, into);
+}
+
+double unit_memory_gb_per_s(device::context& masked, const probe_effort& effort) {
+  const device::buffer memory = masked.allocate(effort.memory_bytes, device::memory_place::device);
+  return add_gb_per_s(ceiling_bench{masked, effort}, memory, effort.memory_bytes, false) /
+         masked.facts().units;
 }
 
 }  // namespace cotenant::worker

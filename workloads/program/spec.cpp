@@ -93,17 +93,9 @@ class program_spec final : public workload_spec {
     }
   }
 
-  [[nodiscard]] std::optional<obstacle> obstacle_to_masks(
-      const model::settings& /*settings*/, const device_info& device) const override {
-    if (device.backend != backend_kind::cuda) {
-      return std::nullopt;
-    }
-    return obstacle{"cannot put a mask on a program from outside", "mps-percent under sharing mps"};
-  }
-
   [[nodiscard]] std::optional<std::string> obstacle_to_tracing(
       const model::settings& /*settings*/) const override {
-    return "cotenant cannot see inside a program of your own; use the vendor's profiler";
+    return "only the observer sees inside a program of your own";
   }
 
   [[nodiscard]] relief relieve(bottleneck limit,

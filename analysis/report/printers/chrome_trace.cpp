@@ -9,6 +9,31 @@
 
 namespace cotenant::analysis {
 
+namespace {
+
+json operation_event(const activity& operation, const timeline& traced, int process, int thread) {
+  json event = {{"ph", "X"},
+                {"name", as_json(operation.engine)},
+                {"cat", traced.exact ? "device" : "device,including-waits"},
+                {"pid", process},
+                {"tid", thread},
+                {"ts", static_cast<double>(operation.start_ns) / 1e3},
+                {"dur", static_cast<double>(operation.end_ns - operation.start_ns) / 1e3}};
+  if (operation.variant == activity_variant::within_device) {
+    event["name"] = "copy within the device";
+  } else if (operation.name >= 0 && std::cmp_less(operation.name, traced.names.size())) {
+    event["name"] = traced.names[static_cast<std::size_t>(operation.name)];
+  }
+  if (operation.queue >= 0) {
+    event["args"] = {{"hardware queue", operation.queue},
+                     {operation.is_kernel() ? "thread blocks" : "bytes", operation.size},
+                     {"issued at µs", static_cast<double>(operation.issued_ns) / 1e3}};
+  }
+  return event;
+}
+
+}  // namespace
+
 void write_chrome_trace(std::ostream& out, const analysis::report& report) {
   std::string_view separator = "\n";
   const auto emit = [&](const json& event) {
@@ -31,9 +56,12 @@ void write_chrome_trace(std::ostream& out, const analysis::report& report) {
       continue;
     }
     const std::string label = report.design.label(index);
-    for (int worker = 0; worker < each.scenario.worker_count(); ++worker) {
-      name("process_name", first_process + worker, 0,
-           fmt::format("{}{}worker {}", label, label.empty() ? "" : ": ", worker));
+    for (int worker = 0; const tenant& owner : each.scenario.tenants) {
+      const std::string whose = each.scenario.tenants.size() > 1 ? " (" + owner.name + ")" : "";
+      for (int rank = 0; rank < owner.settings.procs; ++rank, ++worker) {
+        name("process_name", first_process + worker, 0,
+             fmt::format("{}{}worker {}{}", label, label.empty() ? "" : ": ", worker, whose));
+      }
     }
     for (const activity& one : each.trace->activities) {
       const int process = first_process + one.worker;
@@ -42,13 +70,7 @@ void write_chrome_trace(std::ostream& out, const analysis::report& report) {
       if (is_new) {
         name("thread_name", process, thread->second, fmt::format("stream {}", one.stream));
       }
-      emit({{"ph", "X"},
-            {"name", as_json(one.engine)},
-            {"cat", each.trace->exact ? "device" : "device,including-waits"},
-            {"pid", process},
-            {"tid", thread->second},
-            {"ts", static_cast<double>(one.start_ns) / 1e3},
-            {"dur", static_cast<double>(one.end_ns - one.start_ns) / 1e3}});
+      emit(operation_event(one, *each.trace, process, thread->second));
     }
     first_process += each.scenario.worker_count();
   }

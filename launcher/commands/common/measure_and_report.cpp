@@ -117,8 +117,12 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
                                                                         : stored.command);
   }
   announce_file(*launcher, journal, options);
-  const auto cut_short = until_stopped(
-      [&] { return measure({.launcher = *launcher, .journal = journal, .quiet = options.quiet}); });
+  const auto cut_short = until_stopped([&] {
+    return measure({.launcher = *launcher,
+                    .journal = journal,
+                    .quiet = options.quiet,
+                    .keeps_traces = options.trace_file.has_value()});
+  });
   launcher.reset();
 
   const analysis::report report = analysis::analyse(journal.contents());

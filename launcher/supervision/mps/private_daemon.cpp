@@ -55,4 +55,9 @@ void private_mps_daemon::admit(environment& client) const {
   }
 }
 
+std::string private_mps_daemon::server_log() const {
+  return read_small_file(std::filesystem::path{pipe_directory_}.parent_path() / "log/server.log")
+      .value_or("");
+}
+
 }  // namespace cotenant::launcher

@@ -24,6 +24,8 @@ class private_mps_daemon {
   /// Makes an environment that of one of its clients.
   void admit(environment& client) const;
 
+  [[nodiscard]] std::string server_log() const;
+
  private:
   scratch_file answer_;
   ipc::descriptor keep_alive_pipe_;

@@ -159,9 +159,8 @@ std::optional<std::string> sliced_spec::obstacle_to_tracing(const model::setting
   if (submit == submit_mode::streams) {
     return std::nullopt;
   }
-  return fmt::format(
-      "submit {} hides a query's operations from the timeline; allowed with submit streams",
-      name_of(submit));
+  return fmt::format("submit {} hides a query's operations from events, unlike submit streams",
+                     name_of(submit));
 }
 
 }  // namespace cotenant::workloads

@@ -1,0 +1,36 @@
+#include "analysis/observation/edges.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace cotenant::analysis {
+
+std::vector<edge> edges_on(int device, const recording& recorded, const recording_setup& setup) {
+  std::vector<const activity*> operations;
+  for (const activity& each : recorded.operations.activities) {
+    if (setup.workers[static_cast<std::size_t>(each.worker)].device == device) {
+      operations.push_back(&each);
+    }
+  }
+  std::ranges::sort(operations, {}, &activity::start_ns);
+
+  std::map<std::pair<int, int>, std::int64_t> stream_free_at;
+  std::vector<edge> edges;
+  edges.reserve(3 * operations.size());
+  for (const activity* each : operations) {
+    std::int64_t& free_at =
+        stream_free_at.try_emplace({each->worker, each->stream}, INT64_MIN).first->second;
+    edges.push_back(
+        {std::min(std::max(each->issued_ns, free_at), each->start_ns), edge_kind::ready, each});
+    edges.push_back({each->start_ns, edge_kind::start, each});
+    edges.push_back({each->end_ns, edge_kind::end, each});
+    free_at = std::max(free_at, each->end_ns);
+  }
+  std::ranges::sort(edges, [](const edge& one, const edge& other) {
+    return one.time_ns != other.time_ns ? one.time_ns < other.time_ns : one.kind < other.kind;
+  });
+  return edges;
+}
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/results/observation.hpp"
+#include "model/results/recording.hpp"
+#include "model/settings/settings.hpp"
+
+namespace cotenant::analysis {
+
+/// What the reader has to know of a worker beyond its operations.
+struct recorded_worker {
+  std::size_t tenant = 0;
+  int device = 0;
+  int units = 1;
+  double queries = 0;  ///< Queries in the window.
+};
+
+struct recording_setup {
+  std::vector<recorded_worker> workers;
+  sharing_mode sharing = sharing_mode::processes;
+  nanoseconds timeslice = std::chrono::milliseconds{2};
+  nanoseconds switch_time{};  ///< 0 if it was not measured.
+};
+
+/// Reduces the operations of one window to a few figures for each tenant.
+std::vector<tenant_observation> read_recording(const recording& recorded,
+                                               const recording_setup& setup);
+
+/// The time from the start for which every worker's operations are complete.
+std::int64_t complete_stretch_ns(const recording& recorded);
+
+/// The start of a recording, short enough to be kept in the results and opened in a viewer.
+timeline start_of(const recording& recorded, nanoseconds longest);
+
+}  // namespace cotenant::analysis

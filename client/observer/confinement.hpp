@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "client/observer/cupti.hpp"
+#include "device/cuda/driver/green_context.hpp"
+#include "ipc/observer_messages.hpp"
+
+namespace cotenant::client {
+
+/// Keeps a program's kernels on some of the device's units. Whenever one of its threads makes the
+/// device's context current, a green context is made current in its place.
+class confinement final : public immovable {
+ public:
+  confinement(driver_calls& calls, unit_set units);
+
+  /// Adds what was granted and counted, or why the mask does not hold.
+  void describe(ipc::observer_message& answer) const;
+
+  /// CUPTI's id of the green context. Null until the program has used the device.
+  [[nodiscard]] std::optional<std::uint32_t> context_id() const;
+
+ private:
+  void replace_current_context();
+  void fail(const std::string& cause);
+
+  unit_set units_;
+  mutable std::mutex guard_;
+  std::optional<device::cuda::green_context> context_;
+  std::optional<int> counted_;
+  std::optional<std::string> problem_;
+};
+
+}  // namespace cotenant::client

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <string_view>
+
+#include <cupti.h>
+
+#include "ipc/system/shared_library.hpp"
+#include "model/support/immovable.hpp"
+
+namespace cotenant::client {
+
+/// CUPTI: the program's own copy if it has loaded one, since a process cannot use two.
+const ipc::shared_library& cupti_library();
+
+template <class... Parameters>
+bool call_cupti(CUptiResult (*function)(Parameters...),
+                std::type_identity_t<Parameters>... arguments) {
+  return function != nullptr && function(arguments...) == CUPTI_SUCCESS;
+}
+
+/// Whether the call succeeded.
+#define COTENANT_CUPTI(function, ...) \
+  call_cupti(COTENANT_FIND(cupti_library(), function), __VA_ARGS__)
+
+/// Tells listeners of the program's calls to the driver, which the CUDA runtime makes for it too.
+/// It takes the process's one CUPTI subscription, and must live as long as the process.
+class driver_calls final : public immovable {
+ public:
+  /// Called on entry and on exit, in the calling thread. It must not throw.
+  using listener = std::function<void(const CUpti_CallbackData&)>;
+
+  /// Throws std::runtime_error, with a reason for the user, if CUPTI is missing or taken.
+  driver_calls();
+
+  /// For the functions whose names pass the test. Each function has one listener, for good.
+  void listen(const std::function<bool(std::string_view name)>& wanted, listener call);
+
+ private:
+  static void dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId function,
+                       const void* data);
+
+  // Room for functions that later drivers add.
+  static constexpr std::size_t most_functions = 2048;
+
+  CUpti_SubscriberHandle subscriber_{};
+  std::deque<listener> listeners_;
+  std::array<std::atomic<const listener*>, most_functions> listener_of_{};
+};
+
+}  // namespace cotenant::client

@@ -1,0 +1,249 @@
+#include "client/observer/recorder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+
+#include <unistd.h>
+
+#include <boost/core/demangle.hpp>
+
+namespace cotenant::client {
+
+namespace {
+
+constexpr std::size_t buffer_bytes = 1 << 20;
+constexpr int most_buffers = 64;
+constexpr std::size_t most_names = 2000;
+constexpr std::size_t longest_name = 200;
+
+// Plain KERNEL records would make kernels run one at a time.
+constexpr std::array recorded_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                    CUPTI_ACTIVITY_KIND_MEMCPY};
+
+bool has_part(std::string_view name, std::string_view part) {
+  return name.find(part) != std::string_view::npos;
+}
+bool launches(std::string_view name) {
+  return (name.starts_with("cuLaunch") && has_part(name, "Kernel")) ||
+         name.starts_with("cuGraphLaunch");
+}
+bool copies(std::string_view name) { return name.starts_with("cuMemcpy"); }
+bool synchronizes(std::string_view name) { return has_part(name, "Synchronize"); }
+
+std::int64_t since_opening(ipc::instant time, const ipc::window& window) {
+  return (time - window.opens).count();
+}
+
+void describe_copy(const CUpti_ActivityMemcpy5& copy, activity& into) {
+  const auto on_host = [](std::uint8_t kind) {
+    return kind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE || kind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED;
+  };
+  into.size = static_cast<std::int64_t>(copy.bytes);
+  if (on_host(copy.srcKind) == on_host(copy.dstKind)) {
+    into.variant = activity_variant::within_device;
+    return;
+  }
+  into.engine = on_host(copy.srcKind) ? engine::upload : engine::download;
+  if (copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+      copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE) {
+    into.variant = activity_variant::pageable;
+  }
+}
+
+}  // namespace
+
+// CUPTI's buffer callbacks carry no pointer of ours.
+std::atomic<recorder*>& recorder::instance() {
+  static std::atomic<recorder*> only{nullptr};
+  return only;
+}
+
+recorder::recorder(driver_calls& calls, const ipc::segment& segment,
+                   std::vector<std::size_t> workers)
+    : segment_(&segment), workers_(std::move(workers)) {
+  instance() = this;
+  if (!COTENANT_CUPTI(cuptiActivityRegisterCallbacks, &lend_buffer, &take_buffer)) {
+    throw std::runtime_error("CUPTI would not record this process");
+  }
+  calls.listen(
+      [](std::string_view name) { return launches(name) || copies(name) || synchronizes(name); },
+      [this](const CUpti_CallbackData& call) { note_call(call); });
+}
+
+void recorder::start(std::optional<std::uint32_t> masked_context) {
+  std::uint64_t cupti_now = 0;
+  COTENANT_CUPTI(cuptiGetTimestamp, &cupti_now);
+  const std::int64_t monotonic_now = ipc::now().time_since_epoch().count();
+  {
+    const std::scoped_lock lock{guard_};
+    cupti_to_monotonic_ns_ = monotonic_now - static_cast<std::int64_t>(cupti_now);
+    masked_context_ = masked_context;
+    contents_ = {};
+  }
+  for (const CUpti_ActivityKind kind : recorded_kinds) {
+    if (!COTENANT_CUPTI(cuptiActivityEnable, kind)) {
+      throw std::runtime_error("CUPTI cannot record kernels on this device, or with this driver");
+    }
+  }
+  recording_ = true;
+}
+
+void recorder::deliver(ipc::observer_message& answer) {
+  recording_ = false;
+  COTENANT_CUPTI(cuptiActivityEnableAndDump, CUPTI_ACTIVITY_KIND_STREAM);  // for their priorities
+  COTENANT_CUPTI(cuptiActivityDisable, CUPTI_ACTIVITY_KIND_STREAM);
+  for (const CUpti_ActivityKind kind : recorded_kinds) {
+    COTENANT_CUPTI(cuptiActivityDisable, kind);
+  }
+  std::size_t dropped = 0;
+  const bool flushed = COTENANT_CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  COTENANT_CUPTI(cuptiActivityGetNumDroppedRecords, nullptr, 0, &dropped);
+  if (!flushed || dropped > 0) {
+    throw std::runtime_error("CUPTI lost some of its records");
+  }
+
+  const std::scoped_lock lock{guard_};
+  contents seen = std::exchange(contents_, {});
+  for (const std::size_t worker : workers_) {
+    seen.workers[worker].complete_until_ns = seen.complete_until_ns;
+    seen.workers[worker].priorities = seen.priorities;
+  }
+  answer.workers = std::move(seen.workers);
+  answer.activities = std::move(seen.activities);
+  answer.names.resize(seen.names.size());
+  for (const auto& [name, index] : seen.names) {
+    answer.names[static_cast<std::size_t>(index)] =
+        boost::core::demangle(name.c_str()).substr(0, longest_name);
+  }
+}
+
+/// Where workers are threads of one process, work belongs to the one that issued it.
+std::size_t recorder::calling_worker() const {
+  thread_local const int thread = gettid();
+  const auto found = std::ranges::find_if(workers_, [&](std::size_t worker) {
+    return segment_->slot_of(worker).state().thread == thread;
+  });
+  return found != workers_.end() ? *found : workers_.front();
+}
+
+void recorder::note_call(const CUpti_CallbackData& call) {
+  const auto window = recording_ ? segment_->controls().published_window() : std::nullopt;
+  const ipc::instant time = ipc::now();
+  const bool entering = call.callbackSite == CUPTI_API_ENTER;
+  if (entering) {
+    *call.correlationData = static_cast<std::uint64_t>(time.time_since_epoch().count());
+  }
+  const std::string_view name = call.functionName;
+  if (!window || (entering ? time >= window->closes || synchronizes(name) : launches(name))) {
+    return;
+  }
+  const std::size_t worker = calling_worker();
+  const std::scoped_lock lock{guard_};
+  if (!entering) {
+    const ipc::instant entered{nanoseconds{static_cast<std::int64_t>(*call.correlationData)}};
+    worker_recording& own = contents_.workers[worker];
+    own.blocked_ns += window->overlap(entered, time).count();
+    own.waits += time >= window->opens && time < window->closes && !has_part(name, "Async") ? 1 : 0;
+  } else if (contents_.calls.size() < ipc::most_recorded_operations) {
+    contents_.calls[call.correlationId] = {.worker = static_cast<int>(worker),
+                                           .time_ns = since_opening(time, *window)};
+  } else {
+    contents_.complete_until_ns =
+        std::min(contents_.complete_until_ns, since_opening(time, *window));
+  }
+}
+
+template <class Record>
+activity* recorder::keep(const Record& record, const ipc::window& window) {
+  const auto on_our_clock = [&](std::uint64_t time) {
+    return since_opening(
+        ipc::instant{nanoseconds{static_cast<std::int64_t>(time) + cupti_to_monotonic_ns_}},
+        window);
+  };
+  const std::int64_t start_ns = on_our_clock(record.start);
+  const auto call = contents_.calls.find(record.correlationId);
+  const issuing_call issued =
+      call != contents_.calls.end()
+          ? call->second
+          : issuing_call{.worker = static_cast<int>(workers_.front()), .time_ns = start_ns};
+  // An operation that had not finished when it was flushed has no times.
+  if (record.start == 0 || record.end < record.start || on_our_clock(record.end) <= 0 ||
+      issued.time_ns >= since_opening(window.closes, window)) {
+    return nullptr;
+  }
+  if (contents_.activities.size() == ipc::most_recorded_operations) {
+    contents_.complete_until_ns = std::min(contents_.complete_until_ns, issued.time_ns);
+    return nullptr;
+  }
+  return &contents_.activities.emplace_back(
+      activity{.worker = issued.worker,
+               .stream = static_cast<int>(record.streamId),
+               .start_ns = start_ns,
+               .end_ns = on_our_clock(record.end),
+               .queue = static_cast<int>(record.channelID),
+               .issued_ns = std::min(issued.time_ns, start_ns)});
+}
+
+void recorder::note_kernel(const CUpti_ActivityKernel9& kernel, const ipc::window& window) {
+  activity* const kept = keep(kernel, window);
+  if (kept == nullptr) {
+    return;
+  }
+  kept->variant = kernel.graphId != 0 ? activity_variant::in_graph : activity_variant::plain;
+  kept->size = std::int64_t{kernel.gridX} * kernel.gridY * kernel.gridZ;
+  const std::string_view name = kernel.name != nullptr ? kernel.name : "";
+  if (const auto known = contents_.names.find(name); known != contents_.names.end()) {
+    kept->name = known->second;
+  } else if (contents_.names.size() < most_names) {
+    kept->name = static_cast<int>(contents_.names.size());
+    contents_.names.emplace(name, kept->name);
+  }
+  if (masked_context_ && kernel.contextId != masked_context_) {
+    ++contents_.workers[static_cast<std::size_t>(kept->worker)].unmasked_kernels;
+  }
+}
+
+// Later versions of these records only add fields at the end.
+void recorder::note_record(const CUpti_Activity& record, const ipc::window& window) {
+  const std::scoped_lock lock{guard_};
+  if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+    note_kernel(reinterpret_cast<const CUpti_ActivityKernel9&>(record), window);
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+    const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);
+    if (activity* const kept = keep(copy, window)) {
+      describe_copy(copy, *kept);
+    }
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_STREAM) {
+    const auto& stream = reinterpret_cast<const CUpti_ActivityStream&>(record);
+    contents_.priorities[static_cast<int>(stream.streamId)] = static_cast<int>(stream.priority);
+  }
+}
+
+void recorder::lend_buffer(std::uint8_t** memory, std::size_t* bytes, std::size_t* most_records) {
+  // Without a buffer CUPTI drops records, and says how many.
+  recorder& self = *instance();
+  *memory =
+      self.buffers_lent_ < most_buffers ? new (std::nothrow) std::uint8_t[buffer_bytes] : nullptr;
+  *bytes = *memory != nullptr ? buffer_bytes : 0;
+  *most_records = 0;
+  self.buffers_lent_ += *memory != nullptr ? 1 : 0;
+}
+
+void recorder::take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* memory,
+                           std::size_t /*bytes*/, std::size_t filled) {
+  recorder& self = *instance();
+  auto* const next_record = COTENANT_FIND(cupti_library(), cuptiActivityGetNextRecord);
+  const auto window = self.segment_->controls().published_window();
+  for (CUpti_Activity* record = nullptr;
+       window && call_cupti(next_record, memory, filled, &record);) {
+    self.note_record(*record, *window);
+  }
+  self.buffers_lent_ -= memory != nullptr ? 1 : 0;
+  delete[] memory;
+}
+
+}  // namespace cotenant::client

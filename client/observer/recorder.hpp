@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "client/observer/cupti.hpp"
+#include "ipc/observer_messages.hpp"
+#include "ipc/segment.hpp"
+#include "model/support/immovable.hpp"
+
+namespace cotenant::client {
+
+/// Records one process's kernels, copies and waits in the published window, in bounded memory. A
+/// process has one, which lives as long as the process does.
+class recorder final : public immovable {
+ public:
+  /// `workers` are the slots of the process. Both calls throw std::runtime_error.
+  recorder(driver_calls& calls, const ipc::segment& segment, std::vector<std::size_t> workers);
+
+  /// Kernels of any context but `masked_context` are counted as outside the mask.
+  void start(std::optional<std::uint32_t> masked_context);
+
+  /// Stops, and hands over what was recorded.
+  void deliver(ipc::observer_message& answer);
+
+ private:
+  struct issuing_call {
+    int worker = 0;
+    std::int64_t time_ns = 0;
+  };
+
+  /// All that belongs to one window.
+  struct contents {
+    std::unordered_map<std::uint32_t, issuing_call> calls;  ///< By CUPTI's correlation id.
+    std::map<std::size_t, worker_recording> workers;
+    std::map<int, int> priorities;
+    std::map<std::string, int, std::less<>> names;
+    std::vector<activity> activities;
+    std::int64_t complete_until_ns = INT64_MAX;
+  };
+
+  static std::atomic<recorder*>& instance();
+  static void lend_buffer(std::uint8_t** memory, std::size_t* bytes, std::size_t* most_records);
+  static void take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* memory,
+                          std::size_t bytes, std::size_t filled);
+
+  [[nodiscard]] std::size_t calling_worker() const;
+  void note_call(const CUpti_CallbackData& call);
+  void note_record(const CUpti_Activity& record, const ipc::window& window);
+  void note_kernel(const CUpti_ActivityKernel9& kernel, const ipc::window& window);
+
+  /// Null if the operation lies outside the window, or there is no room for it.
+  template <class Record>
+  activity* keep(const Record& record, const ipc::window& window);
+
+  const ipc::segment* segment_;
+  std::vector<std::size_t> workers_;
+  std::optional<std::uint32_t> masked_context_;
+  std::int64_t cupti_to_monotonic_ns_ = 0;
+  std::atomic<bool> recording_ = false;
+  std::atomic<int> buffers_lent_ = 0;
+  std::mutex guard_;
+  contents contents_;
+};
+
+}  // namespace cotenant::client

@@ -1,0 +1,49 @@
+#pragma once
+
+// How the observer, which the CUDA driver loads into a worker's processes, talks to the launcher.
+// Requests come through the segment's control block. Every process appends its answers to one file:
+//
+//     a line of JSON | as many raw `activity` values as that line says | a line of JSON | ...
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/results/recording.hpp"
+
+namespace cotenant::ipc {
+
+constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
+constexpr const char* observer_file_variable = "COTENANT_OBSERVER_FILE";
+/// The units that the observer is to confine its process to, as ranges. Empty for all.
+constexpr const char* observer_mask_variable = "COTENANT_OBSERVER_MASK";
+
+/// The most operations that one process keeps of a window: about 20 MB.
+constexpr std::size_t most_recorded_operations = 400'000;
+
+struct observer_message {
+  int pid = 0;
+  std::size_t worker = 0;     ///< The first slot of the process.
+  std::uint32_t answers = 0;  ///< The word of a request, or 0 for a process that has just attached.
+  std::optional<std::string> problem;  ///< Why the request could not be met.
+
+  // The answer to `describe`.
+  std::optional<bool> mps_client;
+  std::optional<int> units_granted;  ///< Null until a mask has been applied.
+  std::optional<int> units_counted;
+
+  // The answer to `deliver`, in which workers are slots.
+  std::map<std::size_t, worker_recording> workers;
+  std::vector<std::string> names;
+  std::vector<activity> activities;
+};
+
+std::string encode(const observer_message& message);
+
+/// Takes the first message off the front of `bytes`. Null if it is not all there yet. Throws
+/// input_error or json::exception if it is damaged.
+std::optional<observer_message> take_message(std::string_view& bytes);
+
+}  // namespace cotenant::ipc

@@ -1,0 +1,118 @@
+#include "launcher/procedures/observing.hpp"
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "analysis/observation/reader.hpp"
+#include "launcher/procedures/rate_search.hpp"
+#include "launcher/storage/records.hpp"
+#include "launcher/supervision/observers/injection.hpp"
+#include "model/support/json.hpp"
+#include "workloads/scenarios.hpp"
+
+namespace cotenant::launcher {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The mean time between two queries of the slowest worker.
+nanoseconds slowest_period(std::span<const double> queries, double window_s) {
+  return from_seconds(window_s / std::max(std::ranges::min(queries), 1.0));
+}
+
+analysis::recording_setup setup_of(const run_context& context, const model::job& job,
+                                   const observed_window& seen) {
+  const device_probe probe =
+      context.results().runs.front().probe_of(context.launcher.device_of(job, 0));
+  analysis::recording_setup setup{.sharing = job.scenario.common.sharing,
+                                  .switch_time = from_seconds(probe.switch_us.value_or(0) / 1e6)};
+  setup.timeslice = probe.timeslice_us ? from_seconds(*probe.timeslice_us / 1e6) : setup.timeslice;
+  for (std::size_t index = 0; const placement& each : job.workers) {
+    const bool on_cuda = job.settings_of(index).backend == backend_kind::cuda;
+    setup.workers.push_back(
+        {.tenant = static_cast<std::size_t>(each.tenant),
+         .device = on_cuda ? each.device : -1,
+         .units = std::max(
+             each.units.empty() ? each.units_asked : static_cast<int>(each.units.size()), 1),
+         .queries = seen.queries[index++]});
+  }
+  return setup;
+}
+
+}  // namespace
+
+bool lacks_observation(const point& planned) {
+  return (planned.role == point_role::main || planned.role == point_role::alone) &&
+         planned.observed.empty() && planned.scenario.common.observe == observe_mode::on &&
+         std::ranges::any_of(planned.scenario.tenants, [](const tenant& each) {
+           return each.settings.backend == backend_kind::cuda;
+         });
+}
+
+trial_plan observed_plan(const point& planned, const trial& counted) {
+  // The part-queries at the window's edges are then under 2% of the count.
+  constexpr int wanted_queries = 60;
+  std::vector<double> queries;
+  std::ranges::transform(counted.workers, std::back_inserter(queries), &worker_result::queries);
+  model::scenario scenario = as_run_in(workloads::settled(planned), counted);
+  scenario_settings& common = scenario.common;
+  common.duration =
+      std::clamp<nanoseconds>(wanted_queries * slowest_period(queries, counted.window_s), 300ms,
+                              std::clamp<nanoseconds>(common.duration, 300ms, 5s));
+  common.warmup = std::min<nanoseconds>(common.warmup, 100ms);
+  return {.scenario = scenario,
+          .repeat = counted.repeat,
+          .seed = counted.seed.value_or(0),
+          .label = "observed window"};
+}
+
+void observe_point(const run_context& context, trial_runner& runner, std::size_t index,
+                   const trial_plan& plan) {
+  constexpr int traced_queries = 40;
+  const observed_window seen = runner.observe(plan);
+  std::vector<tenant_observation> tenants = seen.tenants;
+  if (!seen.queries.empty()) {
+    const auto read = analysis::read_recording(
+        seen.recording, setup_of(context, context.launcher.job_for(plan.scenario, 0), seen));
+    for (std::size_t number = 0; number < tenants.size(); ++number) {
+      if (!tenants[number].problem && tenants[number].used_cuda) {
+        tenants[number] = read[number];
+      }
+    }
+  }
+  context.journal.add(observation_record(index, tenants));
+  if (context.keeps_traces && context.results().points[index].role == point_role::main &&
+      std::ranges::none_of(
+          tenants, [](const tenant_observation& each) { return each.problem.has_value(); })) {
+    const nanoseconds length =
+        traced_queries * slowest_period(seen.queries, to_seconds(plan.scenario.common.duration));
+    context.journal.add(trace_record(
+        index, analysis::start_of(seen.recording, std::max<nanoseconds>(length, 5ms))));
+  }
+}
+
+void observe_afresh(const run_context& context, std::size_t index) {
+  const point& planned = context.results().points[index];
+  const auto counted =
+      std::ranges::find_if(planned.trials, [](const trial& each) { return !each.error; });
+  if (counted == planned.trials.end() || planned.standing_failure() != nullptr) {
+    return;
+  }
+  const auto settings = planned.scenario.all_settings();
+  if (std::ranges::none_of(settings, is_observed)) {
+    std::vector<tenant_observation> tenants;
+    std::ranges::transform(settings, std::back_inserter(tenants), [](const model::settings& each) {
+      return tenant_observation{.problem = obstacle_to_injection(each)};
+    });
+    context.journal.add(observation_record(index, tenants));
+    return;
+  }
+  trial_runner runner{context.launcher};
+  observe_point(context, runner, index, observed_plan(planned, *counted));
+  trial unused;
+  runner.finish(unused);
+}
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "launcher/procedures/run_context.hpp"
+#include "launcher/supervision/trial_runner.hpp"
+
+namespace cotenant::launcher {
+
+/// Whether a point should have an observed window and has had none.
+bool lacks_observation(const point& planned);
+
+/// A point's observed window: its scenario as a counted trial ran it, for some dozens of queries.
+trial_plan observed_plan(const point& planned, const trial& counted);
+
+/// Runs that window, and records what was seen and, if the context wants one, the trace.
+void observe_point(const run_context& context, trial_runner& runner, std::size_t index,
+                   const trial_plan& plan);
+
+/// The same with fresh processes, for a point that has been measured.
+void observe_afresh(const run_context& context, std::size_t index);
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "model/results/trial.hpp"
+#include "model/scenario/device_info.hpp"
+#include "model/support/immovable.hpp"
+
+namespace cotenant::launcher {
+
+/// A process that has the device open.
+struct device_process {
+  int pid = 0;  ///< In a container this may be the host's number for it.
+  std::optional<std::int64_t> memory_bytes;
+};
+
+/// Watches one GPU from outside for one window, without opening a context on it.
+class device_sensor : public immovable {
+ public:
+  /// Null if the driver does not say.
+  [[nodiscard]] virtual std::optional<std::vector<device_process>> processes() const = 0;
+
+  /// `own_pids` are the processes of this run that have the device open.
+  virtual void begin(const std::vector<int>& own_pids) = 0;
+
+  /// Called a few times a second, and at least once.
+  virtual void sample() = 0;
+
+  virtual void end(device_conditions& into) = 0;
+};
+
+/// Null without NVML, which comes with the driver, or if its header was missing from the build.
+std::unique_ptr<device_sensor> open_nvml_sensor(const device_info& device);
+
+/// Null if the kernel's driver does not list the device. `root` is / except in tests.
+std::unique_ptr<device_sensor> open_amd_sensor(const device_info& device,
+                                               const std::filesystem::path& root = "/");
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "launcher/sensors/device_sensor.hpp"
+
+namespace cotenant::launcher {
+
+/// The processes that this run has on one device.
+struct own_processes {
+  int count = 0;  ///< Those that should have it open.
+  bool under_mps =
+      false;  ///< Depending on the driver, the list has the server, its clients, or both.
+};
+
+/// The processes of a device's list that do not belong to this run. Null if that cannot be told.
+std::optional<int> count_foreign(std::span<const device_process> listed, const own_processes& own);
+
+/// One device across one window. It does nothing for a device that has no sensor.
+class device_watch {
+ public:
+  explicit device_watch(const device_info& device);
+
+  /// Lists the device's processes, which is slow, so call it in the warm-up.
+  void survey(const own_processes& own);
+  void begin();
+  void sample();
+  [[nodiscard]] std::optional<device_conditions> end();
+
+  /// The device memory of a process and its descendants, contexts included. Null if none is listed.
+  [[nodiscard]] std::optional<std::int64_t> memory_under(int pid) const;
+
+ private:
+  std::unique_ptr<device_sensor> sensor_;
+  device_conditions conditions_;
+  std::vector<device_process> listed_;
+  int own_count_ = 0;
+};
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,77 @@
+#include "launcher/supervision/mps/failures.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/format.h>
+
+#include "model/scenario/mps_limits.hpp"
+
+namespace cotenant::launcher {
+
+namespace {
+
+constexpr const char* memory_limit_variable = "CUDA_MPS_PINNED_DEVICE_MEM_LIMIT";
+constexpr std::size_t quoted_lines = 3;
+
+std::optional<std::string> likely_cause(const model::scenario& scenario,
+                                        const environment& inherited, bool out_of_memory) {
+  int clients = 0;
+  int queues = 0;
+  for (const tenant& each : scenario.tenants) {
+    environment variables = variables_of(each.settings.env);
+    variables.insert(inherited.begin(), inherited.end());
+    if (const auto limit = variables.find(memory_limit_variable);
+        limit != variables.end() && out_of_memory) {
+      return fmt::format("{} limits each client to {}", memory_limit_variable,
+                         in_quotes(limit->second));
+    }
+    if (each.settings.mps_percent < 100 && each.settings.masked()) {
+      return "a mask needs units that mps-percent withholds; give only one of them";
+    }
+    clients += each.settings.procs;
+    queues += each.settings.procs * mps_queues_of(each.settings, inherited);
+  }
+  // Planning has counted one client for each worker, but a program may start more.
+  if (2 * queues > most_mps_queues) {
+    return fmt::format(
+        "the server may have run out of hardware queues: {} take {} of about {}; lower hw-queues",
+        counted(clients, "client"), queues, most_mps_queues);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string explain_mps_failure(const model::scenario& scenario, const environment& inherited,
+                                const std::string& failure, const std::string& server_log) {
+  const auto mentions = [&](std::string_view words) { return boost::icontains(failure, words); };
+  const bool out_of_memory = mentions("out of memory") || mentions("OUT_OF_MEMORY");
+  if (!out_of_memory && !mentions("unavailable") && !mentions("MPS") &&
+      !mentions("while starting") && !mentions("mask")) {
+    return "";
+  }
+  std::string text;
+  if (const auto cause = likely_cause(scenario, inherited, out_of_memory)) {
+    text = fmt::format(". Under MPS, {}", *cause);
+  }
+  std::vector<std::string> lines = split(trimmed(server_log), '\n');
+  // Each client that comes or goes adds lines, which would push the refusal out of sight.
+  const auto complains = [](const std::string& line) {
+    return std::ranges::any_of(names("fail", "error", "unable", "cannot", "maximum", "exceed"),
+                               [&](std::string_view word) { return boost::icontains(line, word); });
+  };
+  const auto complaint = std::find_if(lines.rbegin(), lines.rend(), complains);
+  lines.erase(complaint != lines.rend() ? complaint.base() : lines.end(), lines.end());
+  lines.erase(lines.begin(),
+              lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), quoted_lines)));
+  return trimmed(server_log).empty() ? text
+                                     : fmt::format("{}. The MPS server's log{}: {}", text,
+                                                   complaint != lines.rend() ? " says" : " ends",
+                                                   printable(joined(lines, " / ")));
+}
+
+}  // namespace cotenant::launcher

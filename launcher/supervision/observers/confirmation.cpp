@@ -1,0 +1,99 @@
+#include "launcher/supervision/observers/confirmation.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include <fmt/format.h>
+
+#include "launcher/endings.hpp"
+#include "launcher/system/process_table.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::launcher {
+
+namespace {
+
+/// Returns what is wrong, if anything.
+std::optional<std::string> adopt_answer(const ipc::observer_message& answer,
+                                        const model::settings& settings, worker_result& into) {
+  if (answer.mps_client && answer.mps_client != settings.under_mps()) {
+    return *answer.mps_client
+               ? "became a client of an MPS daemon that was already running; use --sharing "
+                 "mps-existing"
+               : "is not an MPS client: CUDA reached no daemon (see CUDA_MPS_PIPE_DIRECTORY)";
+  }
+  into.mps_client = into.mps_client ? into.mps_client : answer.mps_client;
+  if (!settings.masked()) {
+    return std::nullopt;
+  }
+  if (answer.problem) {
+    return "cannot be kept to its CU mask: " + printable(*answer.problem);
+  }
+  if (answer.units_granted && answer.units_counted > answer.units_granted) {
+    return fmt::format("was granted {} units, but its CU mask did not hold: a kernel ran on {}",
+                       *answer.units_granted, answer.units_counted.value_or(0));
+  }
+  into.cus.granted = answer.units_granted.value_or(into.cus.granted);
+  into.cus.observed = std::max(into.cus.observed, answer.units_counted);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<worker_result> confirm_placements(worker_launcher& launcher, const model::job& job,
+                                              worker_processes& workers,
+                                              const std::vector<std::size_t>& slots) {
+  std::vector<worker_result> results(job.workers.size());
+  if (!workloads::any_workload(job.scenario, &workloads::workload_traits::reports_device_use,
+                               false)) {
+    return results;
+  }
+  const auto answers = workers.ask_observers(ipc::observer_order::describe);
+  std::optional<std::vector<int>> daemon_clients;
+  for (std::size_t index = 0; index < job.workers.size(); ++index) {
+    const model::settings settings = job.settings_of(index);
+    const model::placement& placement = job.workers[index];
+    const int pid = workers.pid_of(slots[index]);
+    const auto refuse_if = [&](const std::optional<std::string>& wrong) {
+      if (wrong) {
+        throw trial_failure(fmt::format("worker {} (pid {}) {}", index, pid, *wrong));
+      }
+    };
+    worker_result& result = results[index];
+    result.device_id = launcher.device_of(job, index).id();
+    result.cus = {.asked = placement.units_asked,
+                  .granted = placement.units.empty() ? placement.units_asked
+                                                     : static_cast<int>(placement.units.size()),
+                  .shared = placement.units_shared};
+    if (workloads::workload_of(settings).traits().reports_device_use ||
+        settings.backend != backend_kind::cuda) {
+      continue;
+    }
+
+    bool masked = false;
+    for (const ipc::observer_message& answer : answers) {
+      if (answer.worker == slots[index]) {
+        refuse_if(adopt_answer(answer, settings, result));
+        masked |= answer.units_granted.has_value();
+      }
+    }
+    if (settings.masked() && !masked) {
+      refuse_if(
+          "has no CU mask: it has not used CUDA, or a wrapper has cleared CUDA_INJECTION64_PATH");
+    }
+    if (!result.mps_client && settings.sharing == sharing_mode::mps) {
+      daemon_clients = daemon_clients ? daemon_clients : launcher.mps_daemon_of(job).clients();
+      if (std::ranges::none_of(*daemon_clients,
+                               [&](int client) { return descends_from(client, pid); })) {
+        refuse_if(
+            "is not an MPS client while running: it uses no CUDA, or CUDA did not reach the "
+            "daemon");
+      }
+      result.mps_client = true;
+    }
+  }
+  return results;
+}
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,134 @@
+#include "launcher/supervision/observers/observed_window.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "launcher/supervision/measurement.hpp"
+#include "launcher/supervision/observers/injection.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::launcher {
+
+namespace {
+
+// Streams and queues are numbered within a process, so a worker's further processes are set apart.
+constexpr int numbers_per_process = 10'000;
+
+/// Joins the processes' answers into one recording.
+class recording_builder {
+ public:
+  recording_builder(const std::vector<std::size_t>& slots, nanoseconds window)
+      : slots_(&slots), processes_(slots.size()) {
+    joined_.operations = {.exact = true, .length_ns = window.count()};
+    joined_.workers.resize(slots.size(), {.complete_until_ns = INT64_MAX});
+  }
+
+  void add(const ipc::observer_message& answer) {
+    const auto first = worker_in(answer.worker);
+    const int offset =
+        first && !answer.activities.empty() ? processes_[*first]++ * numbers_per_process : 0;
+    for (const auto& [slot, own] : answer.workers) {
+      if (const auto worker = worker_in(slot)) {
+        add_counts(joined_.workers[*worker], own, offset);
+      }
+    }
+    std::vector<int> names;
+    names.reserve(answer.names.size());
+    for (const std::string& name : answer.names) {
+      const auto [entry, is_new] = names_.try_emplace(name, static_cast<int>(names_.size()));
+      names.push_back(entry->second);
+      if (is_new) {
+        joined_.operations.names.push_back(name);
+      }
+    }
+    for (activity each : answer.activities) {
+      const auto worker = worker_in(static_cast<std::size_t>(each.worker));
+      if (!worker || each.engine > engine::download || each.end_ns < each.start_ns) {
+        continue;
+      }
+      each.worker = static_cast<int>(*worker);
+      each.stream += offset;
+      each.queue += offset;
+      each.name = each.name >= 0 && std::cmp_less(each.name, names.size())
+                      ? names[static_cast<std::size_t>(each.name)]
+                      : -1;
+      joined_.operations.activities.push_back(each);
+    }
+  }
+
+  /// Null for a slot that sits this window out.
+  [[nodiscard]] std::optional<std::size_t> worker_in(std::size_t slot) const {
+    const auto found = std::ranges::find(*slots_, slot);
+    return found != slots_->end() ? std::optional{static_cast<std::size_t>(found - slots_->begin())}
+                                  : std::nullopt;
+  }
+
+  recording take() { return std::move(joined_); }
+
+ private:
+  static void add_counts(worker_recording& sum, const worker_recording& more, int offset) {
+    sum.waits += more.waits;
+    sum.blocked_ns += more.blocked_ns;
+    sum.unmasked_kernels += more.unmasked_kernels;
+    sum.complete_until_ns = std::min(sum.complete_until_ns, more.complete_until_ns);
+    for (const auto& [stream, priority] : more.priorities) {
+      sum.priorities[stream + offset] = priority;
+    }
+  }
+
+  const std::vector<std::size_t>* slots_;
+  std::vector<int> processes_;  ///< For each worker, how many of its processes have had operations.
+  std::map<std::string, int> names_;
+  recording joined_;
+};
+
+/// What can be said of a worker before its answers are read.
+tenant_observation first_impression(const model::settings& settings, bool attached) {
+  if (const auto obstacle = obstacle_to_injection(settings)) {
+    return {.problem = obstacle};
+  }
+  if (!attached && workloads::workload_of(settings).traits().reports_device_use) {
+    return {.problem = "the CUDA driver did not load the observer"};
+  }
+  return {.used_cuda = attached};
+}
+
+}  // namespace
+
+observed_window observe_window(const model::job& job, worker_processes& workers,
+                               const std::vector<std::size_t>& slots,
+                               const std::function<void()>& begin_round) {
+  auto answers = workers.ask_observers(ipc::observer_order::record);
+  begin_round();
+  window_run{workers, slots, job.scenario.common}.close();
+  std::ranges::move(workers.ask_observers(ipc::observer_order::deliver),
+                    std::back_inserter(answers));
+
+  const bool one_process = job.scenario.common.sharing == sharing_mode::threads;
+  observed_window seen;
+  for (std::size_t index = 0; index < slots.size(); ++index) {
+    const std::size_t process = one_process ? 0 : slots[index];
+    const tenant_observation first =
+        first_impression(job.settings_of(index), workers.observers().has_attached(process));
+    tenant_observation& tenant =
+        job.workers[index].rank == 0 ? seen.tenants.emplace_back(first) : seen.tenants.back();
+    tenant.used_cuda |= first.used_cuda;
+    for (const ipc::observer_message& answer : answers) {
+      if (answer.worker == process && answer.problem && !tenant.problem) {
+        tenant.problem = answer.problem;
+      }
+    }
+    seen.queries.push_back(workers.counters_of(slots[index]).queries);
+  }
+  recording_builder builder{slots, job.scenario.common.duration};
+  for (ipc::observer_message& answer : answers) {
+    builder.add(std::exchange(answer, {}));
+  }
+  seen.recording = builder.take();
+  return seen;
+}
+
+}  // namespace cotenant::launcher

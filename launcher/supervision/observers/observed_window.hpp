@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "launcher/supervision/worker_launcher.hpp"
+#include "model/results/observation.hpp"
+#include "model/results/recording.hpp"
+
+namespace cotenant::launcher {
+
+/// What the observers saw in one window.
+struct observed_window {
+  model::recording recording;
+  std::vector<double> queries;  ///< By worker.
+  /// By tenant. Only `problem` and `used_cuda` are set.
+  std::vector<tenant_observation> tenants;
+};
+
+/// Runs one window with the observers recording. Once they are, `begin_round` has to call the
+/// workers to it, unless they have only just been started. Throws trial_failure.
+observed_window observe_window(const model::job& job, worker_processes& workers,
+                               const std::vector<std::size_t>& slots,
+                               const std::function<void()>& begin_round);
+
+}  // namespace cotenant::launcher

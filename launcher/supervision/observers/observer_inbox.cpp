@@ -1,0 +1,67 @@
+#include "launcher/supervision/observers/observer_inbox.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include <unistd.h>
+
+#include <fmt/format.h>
+
+#include "launcher/endings.hpp"
+#include "launcher/system/process_table.hpp"
+
+namespace cotenant::launcher {
+
+std::string observer_inbox::path() const {
+  return fmt::format("/proc/{}/fd/{}", getpid(), file_.get());
+}
+
+void observer_inbox::receive() {
+  unread_ += file_.take();
+  std::string_view rest = unread_;
+  try {
+    while (auto message = ipc::take_message(rest)) {
+      attached_[message->pid] = message->worker;
+      if (message->answers != 0) {
+        answers_.push_back(std::move(*message));
+      }
+    }
+  } catch (const std::exception& error) {
+    throw trial_failure(
+        fmt::format("an observer left a message that cannot be trusted: {}", error.what()));
+  }
+  unread_.erase(0, unread_.size() - rest.size());
+}
+
+bool observer_inbox::has_attached(std::size_t worker) const {
+  return std::ranges::any_of(attached_,
+                             [&](const auto& process) { return process.second == worker; });
+}
+
+std::vector<int> observer_inbox::silent_on(ipc::observer_request request) const {
+  std::vector<int> silent;
+  for (const auto& process : attached_) {
+    const auto is_its_answer = [&](const ipc::observer_message& each) {
+      return each.pid == process.first && each.answers == request.word;
+    };
+    if (std::ranges::none_of(answers_, is_its_answer) && is_running(process.first)) {
+      silent.push_back(process.first);
+    }
+  }
+  return silent;
+}
+
+std::vector<ipc::observer_message> observer_inbox::take_answers(ipc::observer_request request) {
+  for (const int pid : silent_on(request)) {
+    answers_.push_back({.pid = pid,
+                        .worker = attached_.at(pid),
+                        .answers = request.word,
+                        .problem = "the observer did not answer"});
+  }
+  std::erase_if(answers_,
+                [&](const ipc::observer_message& each) { return each.answers != request.word; });
+  return std::exchange(answers_, {});
+}
+
+}  // namespace cotenant::launcher

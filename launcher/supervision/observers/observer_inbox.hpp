@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ipc/control.hpp"
+#include "ipc/observer_messages.hpp"
+#include "launcher/system/files.hpp"
+
+namespace cotenant::launcher {
+
+/// The launcher's end of the file that the observers of one start write to.
+class observer_inbox {
+ public:
+  /// The path by which the workers' processes reach the file.
+  [[nodiscard]] std::string path() const;
+
+  /// Reads what has arrived. Throws trial_failure if it is damaged.
+  void receive();
+
+  /// The first slot of each process that has initialised CUDA, by process id.
+  [[nodiscard]] const std::map<int, std::size_t>& attached() const { return attached_; }
+  [[nodiscard]] bool has_attached(std::size_t worker) const;
+
+  /// The attached processes that still run and have not answered a request.
+  [[nodiscard]] std::vector<int> silent_on(ipc::observer_request request) const;
+
+  /// The answers to a request. Each process that is silent gets one that says so.
+  std::vector<ipc::observer_message> take_answers(ipc::observer_request request);
+
+ private:
+  scratch_file file_;
+  std::string unread_;
+  std::map<int, std::size_t> attached_;
+  std::vector<ipc::observer_message> answers_;
+};
+
+}  // namespace cotenant::launcher

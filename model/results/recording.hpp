@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "model/results/timeline.hpp"
+
+namespace cotenant::inline model {
+
+/// What the observer counted for one worker, beside its operations.
+struct worker_recording {
+  std::int64_t waits = 0;
+  std::int64_t blocked_ns = 0;  ///< Time inside calls that wait or copy.
+  std::int64_t unmasked_kernels = 0;
+  std::int64_t complete_until_ns = 0;  ///< Operations that were issued later may be missing.
+  std::map<int, int> priorities;       ///< By stream.
+};
+
+/// All that the observers saw of one window, on a clock that starts when the window opens.
+struct recording {
+  timeline operations;
+  std::vector<worker_recording> workers;
+};
+
+void to_json(json& object, const worker_recording& value);
+void from_json(const json& object, worker_recording& value);
+
+}  // namespace cotenant::inline model
