@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/causes/rules.hpp"
+#include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "workloads/catalog.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "analysis/causes/rules.hpp"
+#include "analysis/causes/rules/rules.hpp"
 #include "analysis/causes/turns.hpp"
 #include "analysis/report/report.hpp"
 #include "analysis/statistics/occupancy.hpp"

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "analysis/causes/rules.hpp"
+#include "analysis/causes/rules/rules.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/conclusions.hpp"
 #include "analysis/report/sections/tables.hpp"

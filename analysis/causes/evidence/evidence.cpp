@@ -1,4 +1,4 @@
-#include "analysis/causes/evidence.hpp"
+#include "analysis/causes/evidence/evidence.hpp"
 
 #include <algorithm>
 

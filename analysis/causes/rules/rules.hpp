@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "analysis/causes/evidence.hpp"
+#include "analysis/causes/evidence/evidence.hpp"
 #include "analysis/causes/finding.hpp"
 
 // Each rule is a pure function of the evidence. It gives its share even when that is small, and

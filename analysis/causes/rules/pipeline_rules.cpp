@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/causes/rules.hpp"
+#include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 
