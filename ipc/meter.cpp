@@ -31,6 +31,7 @@ meter::meter(const ipc::segment& segment, std::size_t worker, const ipc::contrac
       wait_(contract.wait) {
   slot_.state().version = contract_version;
   slot_.state().thread = gettid();
+  slot_.state().starts = {};
   if (contract.rate) {
     schedule_.emplace(
         contract,
@@ -184,6 +185,11 @@ void meter::count(const query_times& query) {
     return;
   }
   slot_.counters().count(query, window);
+  if (query.started >= window.opens && query.started < window.closes) {
+    query_starts& starts = slot_.state().starts;
+    starts.first = starts.count++ == 0 ? query.started : starts.first;
+    starts.last = query.started;
+  }
   if (!cpu_at_opening_) {
     cpu_at_opening_ = sample_cpu();
   }

@@ -1,7 +1,6 @@
 #include "ipc/observer_messages.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <span>
 
 #include "model/support/json.hpp"
@@ -13,15 +12,33 @@ namespace {
 COTENANT_JSON_FIELDS(observer_message, pid, worker, answers, problem, mps_client, units_granted,
                      units_counted, workers, names)
 
-static_assert(std::is_trivially_copyable_v<activity>);
+template <class T>
+void append_raw(std::string& bytes, const std::vector<T>& values) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+}
+
+/// False if they are not all there yet.
+template <class T>
+bool take_raw(std::string_view& bytes, std::size_t count, std::vector<T>& into) {
+  require(count <= most_recorded_operations, "it has too many operations");
+  if (bytes.size() < count * sizeof(T)) {
+    return false;
+  }
+  into.resize(count);
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(into.data()), count * sizeof(T)));
+  return true;
+}
 
 }  // namespace
 
 std::string encode(const observer_message& message) {
-  json head = {{"activities", message.activities.size()}};
+  json head = {{"activities", message.activities.size()}, {"waits", message.waits.size()}};
   to_json(head, message);
-  const auto raw = std::as_bytes(std::span{message.activities});
-  return dump_json(head).append("\n").append(reinterpret_cast<const char*>(raw.data()), raw.size());
+  std::string bytes = dump_json(head) + '\n';
+  append_raw(bytes, message.activities);
+  append_raw(bytes, message.waits);
+  return bytes;
 }
 
 std::optional<observer_message> take_message(std::string_view& bytes) {
@@ -30,18 +47,14 @@ std::optional<observer_message> take_message(std::string_view& bytes) {
     return std::nullopt;
   }
   const json head = parse_json(bytes.substr(0, line_end));
-  const auto count = head.at("activities").get<std::size_t>();
-  require(count <= most_recorded_operations, "it has too many operations");
-  const std::string_view raw = bytes.substr(line_end + 1, count * sizeof(activity));
-  if (raw.size() < count * sizeof(activity)) {
-    return std::nullopt;
-  }
   observer_message message;
   from_json(head, message);
-  message.activities.resize(count);
-  std::ranges::copy(std::as_bytes(std::span{raw}),
-                    std::as_writable_bytes(std::span{message.activities}).begin());
-  bytes.remove_prefix(line_end + 1 + raw.size());
+  std::string_view rest = bytes.substr(line_end + 1);
+  if (!take_raw(rest, head.at("activities"), message.activities) ||
+      !take_raw(rest, head.at("waits"), message.waits)) {
+    return std::nullopt;
+  }
+  bytes = rest;
   return message;
 }
 

@@ -3,7 +3,7 @@
 // How the observer, which the CUDA driver loads into a worker's processes, talks to the launcher.
 // Requests come through the segment's control block. Every process appends its answers to one file:
 //
-//     a line of JSON | as many raw `activity` values as that line says | a line of JSON | ...
+//     a line of JSON | its operations and waits, raw | a line of JSON | ...
 
 #include <map>
 #include <optional>
@@ -20,7 +20,8 @@ constexpr const char* observer_file_variable = "COTENANT_OBSERVER_FILE";
 /// The units that the observer is to confine its process to, as ranges. Empty for all.
 constexpr const char* observer_mask_variable = "COTENANT_OBSERVER_MASK";
 
-/// The most operations that one process keeps of a window: about 20 MB.
+/// The most operations that one process keeps of a window, and the most waits. With what it
+/// takes to match and send them, that is under 100 MB.
 constexpr std::size_t most_recorded_operations = 400'000;
 
 struct observer_message {
@@ -38,6 +39,7 @@ struct observer_message {
   std::map<std::size_t, worker_recording> workers;
   std::vector<std::string> names;
   std::vector<activity> activities;
+  std::vector<host_wait> waits;
 };
 
 std::string encode(const observer_message& message);

@@ -13,6 +13,13 @@
 
 namespace cotenant::ipc {
 
+/// The queries that began inside the window. All but the last lie whole between the two times.
+struct query_starts {
+  std::uint64_t count = 0;
+  instant first;
+  instant last;
+};
+
 /// The fixed part of one worker's share of the segment. Its text follows it.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the launcher polls the first line only
 struct alignas(cache_line_bytes) slot_state {
@@ -30,6 +37,7 @@ struct alignas(cache_line_bytes) slot_state {
   /// In the slot of a tenant's first worker: the next arrival of the tenant's shared queue.
   std::atomic<std::uint64_t> next_ticket{0};
   std::atomic<std::int32_t> thread{0};  ///< The thread that takes the queries.
+  query_starts starts;
   alignas(cache_line_bytes) tally counters;
 };
 

@@ -20,6 +20,8 @@ enum class bottleneck : std::uint8_t {
   serial_stages,
   null_stream,
   dependency_chain,
+  blocked_copies,
+  starvation,
   unknown,
 };
 
@@ -29,6 +31,12 @@ struct remedy {
   /// The finding holds if QPS changes by this factor or more, in its direction. The default is for
   /// a cause that is removed: beyond the drift between runs.
   double expected_ratio = 1.05;
+
+  /// The finding holds instead if QPS stays between that factor and its inverse.
+  bool expects_no_change = false;
+
+  setting_changes changes_to_others;   ///< For every other tenant.
+  std::optional<std::size_t> without;  ///< A tenant that is left out.
 };
 
 /// Halving the load on what binds would double QPS, were nothing else to bind soon after.

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/causes/verdict_cautions.hpp"
+#include "analysis/statistics/number_text.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
@@ -157,6 +158,34 @@ void about_units(caution_list& cautions, const units_record& units,
   }
 }
 
+void about_observation(caution_list& cautions, const point_summary& summary, std::size_t tenant) {
+  const point& source = *summary.source;
+  const model::settings settings = source.scenario.settings_of(tenant);
+  const std::string whose = source.scenario.tenants.size() > 1
+                                ? source.scenario.tenants[tenant].name + "'s kernels"
+                                : "Kernels";
+  if (settings.backend == backend_kind::hip && settings.observe == observe_mode::on) {
+    cautions.add(
+        "On HIP, kernels are not seen: the findings rest on the device's figures and on what a "
+        "workload declares.");
+  }
+  if (tenant >= source.observed.size() || settings.backend != backend_kind::cuda) {
+    return;
+  }
+  const tenant_observation& seen = source.observed[tenant];
+  if (seen.problem) {
+    cautions.add("{} were not seen: {}.", whose, *seen.problem);
+  } else if (seen.unmasked_kernels > 0) {
+    cautions.add("{} did not all stay within the mask: {} ran outside it.", whose,
+                 percent_text(std::min(seen.unmasked_kernels / seen.kernels, 1.0)));
+  }
+  if (summary.trials.front()->conditions.empty() && settings.observe == observe_mode::on) {
+    cautions.add(
+        "The device was not watched from outside: that needs NVML, and its header nvml.h when "
+        "cotenant is built.");
+  }
+}
+
 void about_priorities(caution_list& cautions, const worker_result& worker) {
   for (const auto& priority : worker.priorities) {
     const auto level = enum_named<priority_level>(priority.asked);
@@ -180,6 +209,7 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
   const auto tenants = summary.source->scenario.all_settings();
   for (std::size_t index = 0; const model::settings& each : tenants) {
     about_later_settings(cautions, each);
+    about_observation(cautions, summary, index);
     about_ring(cautions, summary.tenants[index], summary.source->scenario);
     about_load(cautions, summary.tenants[index], each);
     for (const std::string& text : verdict_cautions(summary, index)) {

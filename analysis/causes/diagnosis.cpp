@@ -1,142 +1,204 @@
 #include "analysis/causes/diagnosis.hpp"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
+#include "analysis/causes/experiment_results.hpp"
+#include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
-#include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
+
 namespace {
 
-// The main cause has to account for at least half of the time.
-constexpr double least_main_share = 0.5;
-
-bool is_saturation(finding_kind kind) {
-  return kind == finding_kind::link_saturated || kind == finding_kind::memory_saturated ||
-         kind == finding_kind::compute_saturated;
+bool is_saturation(const finding& found) {
+  return !found.caused_by_neighbours && (found.kind == finding_kind::link_saturated ||
+                                         found.kind == finding_kind::memory_saturated ||
+                                         found.kind == finding_kind::compute_saturated);
 }
 
-/// Below this a cause is not listed. A resource is not called saturated while a good part of it is
-/// free, but waste that a setting would remove is worth knowing much sooner.
-double least_listed_share(finding_kind kind) {
-  if (is_saturation(kind)) {
-    return 0.6;
+/// Below this a cause is not listed. Waste that a setting would remove is worth knowing early.
+double least_listed_share(const finding& found) {
+  if (is_saturation(found)) {
+    return least_saturated_share;
   }
-  return kind == finding_kind::context_switching || kind == finding_kind::pageable_memory ? 0.15
-                                                                                          : 0.4;
+  return found.caused_by_neighbours || found.kind == finding_kind::context_switching ||
+                 found.kind == finding_kind::pageable_memory
+             ? 0.15
+             : 0.4;
 }
 
-std::vector<finding> apply_rules(const device_evidence& evidence) {
-  std::vector<finding> all;
+/// The main cause has to account for half of the time. Two equals that take turns each lose just
+/// half, which noise would decide.
+bool can_be_main(const finding& found) {
+  return found.share >=
+         (found.caused_by_neighbours || found.kind == finding_kind::time_sliced ? 0.4 : 0.5);
+}
+
+/// Findings are ordered by this, and then by their shares.
+int precedence(const finding& found, const tenant_evidence& load) {
+  if (found.kind == finding_kind::starved || found.kind == finding_kind::queue_oversubscribed) {
+    return 0;
+  }
+  if (found.caused_by_neighbours && can_be_main(found)) {
+    return 1;
+  }
+  if (found.kind == finding_kind::rate_limited) {
+    return load.falls_short() ? 5 : 2;
+  }
+  // With a resource this full, no other cause can be worth more than a quarter.
+  constexpr double nearly_full = 0.8;
+  if (is_saturation(found) && found.share >= nearly_full) {
+    return 3;
+  }
+  return found.share ? 4 : 6;
+}
+
+std::vector<finding> apply_rules(const device_evidence& evidence, const tenant_evidence& load,
+                                 const blame& lost) {
+  std::vector<finding> all = rules::delayed_by_neighbours(evidence, load, lost);
   const auto keep = [&](std::optional<finding> found) {
     if (found) {
       all.push_back(std::move(*found));
     }
   };
-  for (const auto rule :
-       {rules::queue_oversubscribed, rules::link_saturated, rules::memory_saturated,
-        rules::compute_saturated, rules::context_switching, rules::too_few_cpus, rules::throttled,
-        rules::foreign_process}) {
-    keep(rule(evidence));
+  const auto apply = [&](auto... rule) { (keep(rule(evidence, load)), ...); };
+  keep(rules::starved(evidence, load, lost));
+  apply(rules::queue_oversubscribed, rules::rate_limited, rules::no_effect, rules::throttled,
+        rules::foreign_process);
+  if (load.period_s <= 0) {
+    return all;
   }
-  for (const tenant_evidence& load : evidence.loads) {
-    for (const auto rule : {rules::waiting_for_a_turn, rules::rate_limited, rules::pageable_memory,
-                            rules::queue_sharing, rules::no_overlap, rules::dependency_bound,
-                            rules::call_bound, rules::no_effect}) {
-      keep(rule(evidence, load));
-    }
+  // Among equal shares, the earlier rule wins.
+  apply(rules::too_few_cpus, rules::link_saturated, rules::memory_saturated,
+        rules::compute_saturated, rules::context_switching, rules::waiting_for_a_turn);
+  // What a query's own time goes to matters little to a tenant that has time to spare.
+  if (!load.settings.paced() || load.falls_short()) {
+    apply(rules::replicas_take_turns, rules::pageable_memory, rules::queue_sharing,
+          rules::no_overlap, rules::dependency_bound, rules::call_bound,
+          rules::streams_share_a_queue, rules::threads_share_a_stream,
+          rules::copies_and_kernels_in_a_row, rules::narrow_kernels, rules::idle_device);
   }
   return all;
 }
 
-finding unexplained(const std::vector<finding>& candidates, bool probed,
-                    const model::settings& settings) {
+/// At a rate, a query's latency is the time of serving it and the time in the queue before that.
+std::string shortfall_sentence(const tenant_evidence& load) {
+  if (!load.settings.paced() || !load.falls_short() || !load.figures->utilisation) {
+    return "";
+  }
+  return fmt::format("Serving a query takes {} ms on average, so at this rate the workers are {}. ",
+                     rounded_text(load.period_s * 1e3),
+                     load.figures->utilisation < 1.0
+                         ? percent_text(load.figures->utilisation) + " loaded"
+                         : "fully loaded");
+}
+
+finding unexplained(const std::vector<finding>& candidates, const device_evidence& evidence,
+                    const tenant_evidence& load) {
   finding found{.kind = finding_kind::unexplained,
-                .statement = "The device's ceilings were not measured.",
-                .advice = "Run without --no-probe."};
-  if (!probed) {
+                .statement = shortfall_sentence(load),
+                .tenant = load.index};
+  if (evidence.time_sliced()) {
+    found.remedies = side_by_side(evidence, load).remedies;
+  }
+  if (!evidence.ceilings.memory_gb_per_s) {
+    found.statement += "The device's ceilings were not measured.";
+    found.advice = "Run without --no-probe.";
     return found;
   }
-  found.statement = "No one cause accounts for most of the time.";
-  found.advice =
-      workloads::workload_of(settings).relieve(workloads::bottleneck::unknown, settings).advice;
+  found.statement += load.pattern || load.seen != nullptr
+                         ? "No one cause accounts for most of the time."
+                         : "Its kernels were not seen.";
+  found.advice = load.relief_from(workloads::bottleneck::unknown).advice;
   for (const finding& each : candidates) {
     const std::string name = fmt::format("{}_share", name_of(each.kind));
-    if (each.share > 0.0 &&
-        std::ranges::count(found.evidence, name, &std::pair<std::string, double>::first) == 0) {
-      found.evidence.emplace_back(name, each.share.value_or(0));
+    if (each.kind == finding_kind::rate_limited || !(each.share >= 0.05) ||
+        std::ranges::count(found.evidence, name, &std::pair<std::string, double>::first) != 0) {
+      continue;
     }
-  }
-  if (!found.evidence.empty()) {
-    found.statement += fmt::format(" The nearest is {}, at {}.", name_of(candidates.front().kind),
-                                   percent_text(candidates.front().share));
+    if (found.evidence.empty()) {
+      found.statement +=
+          fmt::format(" The nearest is {}, at {}.", name_of(each.kind), percent_text(each.share));
+    }
+    found.evidence.emplace_back(name, each.share.value_or(0));
   }
   return found;
 }
 
-std::optional<experiment_result> result_of(const experiment& test,
-                                           std::span<const point_summary> points) {
-  const auto& control = points[test.control].tenants[test.tenant].qps;
-  const auto& treated = points[test.treated].tenants[test.tenant].qps;
-  if (!control || !treated || control->mean <= 0) {
-    return std::nullopt;
+/// `candidates` are one tenant's, from all its devices. The evidence is of the first of those.
+std::vector<finding> worth_saying(std::vector<finding> candidates, const device_evidence& evidence,
+                                  const tenant_evidence& load) {
+  for (finding& each : candidates) {
+    each.share = each.share ? std::optional{std::clamp(*each.share, 0.0, 1.0)} : std::nullopt;
   }
-  experiment_result shown{.change = test.change,
-                          .ratio = treated->mean / control->mean,
-                          .ratio_ci95 = ratio_interval(*control, *treated, 1)};
-  if (!shown.ratio_ci95) {
-    return std::nullopt;
+  std::ranges::stable_sort(candidates, {}, [&](const finding& each) {
+    return std::pair{precedence(each, load), -each.share.value_or(0)};
+  });
+
+  // On the host the CPUs are the device, so if they are full no other ceiling says anything.
+  const bool cpus_are_full =
+      evidence.on_host() && rules::too_few_cpus(evidence, load) && !load.settings.paced();
+  const bool resource_is_full = !candidates.empty() && is_saturation(candidates.front()) &&
+                                candidates.front().share >= full_share;
+  std::vector<finding> found;
+  for (const finding& each : candidates) {
+    const bool moot = each.share && each.kind != finding_kind::rate_limited &&
+                      !each.caused_by_neighbours &&
+                      (cpus_are_full ? each.kind != finding_kind::host_bound
+                                     : resource_is_full && !is_saturation(each));
+    if (!moot && std::ranges::count(found, each.kind, &finding::kind) == 0 &&
+        each.share.value_or(1) >= least_listed_share(each)) {
+      found.push_back(each);
+    }
   }
-  shown.confirmed = test.expected_ratio > 1
-                        ? shown.ratio >= test.expected_ratio && shown.ratio_ci95->low > 1
-                        : shown.ratio <= test.expected_ratio && shown.ratio_ci95->high < 1;
-  return shown;
+  if (found.empty() || !can_be_main(found.front()) ||
+      (load.falls_short() && found.front().kind == finding_kind::rate_limited)) {
+    found.insert(found.begin(), unexplained(candidates, evidence, load));
+  }
+  return found;
 }
 
 }  // namespace
 
-std::vector<finding> diagnose(const point_summary& summary, const run_header& run,
-                              std::span<const point_summary> points) {
+diagnosis diagnose(const point_summary& summary, const run_header& run, const interference& effects,
+                   std::span<const point_summary> points) {
+  diagnosis result{.blames = std::vector<blame>(summary.tenants.size())};
   if (!summary.measured() ||
       !std::ranges::all_of(summary.source->scenario.tenants, &tenant_settings::understood,
                            &tenant::settings)) {
-    return {};
+    return result;
   }
-  std::vector<finding> candidates;
-  for (const device_evidence& evidence : evidence_by_device(summary, run)) {
-    std::ranges::move(apply_rules(evidence), std::back_inserter(candidates));
-  }
-  // An estimated share can exceed 1, which should not rank it higher.
-  const auto rank = [](const finding& each) { return std::min(each.share.value_or(-1), 1.0); };
-  std::ranges::stable_sort(candidates, std::greater{}, rank);
-
-  std::vector<finding> found;
-  for (const finding& each : candidates) {
-    const bool repeated = std::ranges::any_of(found, [&](const finding& other) {
-      return other.kind == each.kind && other.tenant == each.tenant;
-    });
-    const bool moot = each.share && !is_saturation(each.kind) && summary.tenants.size() == 1 &&
-                      is_saturation(candidates.front().kind) &&
-                      candidates.front().share >= full_share;
-    if (!repeated && !moot && each.share.value_or(1) >= least_listed_share(each.kind)) {
-      found.push_back(each);
-    }
-  }
-  if (found.empty() || rank(found.front()) < least_main_share) {
-    found.insert(found.begin(), unexplained(candidates, !run.probes.empty(), summary.settings()));
-  }
-
-  for (finding& each : found) {
-    for (const experiment& test : summary.source->experiments) {
-      if (test.kind == name_of(each.kind) && test.tenant == each.tenant) {
-        each.tested = result_of(test, points);
+  struct tenant_case {
+    const device_evidence* evidence = nullptr;
+    const tenant_evidence* load = nullptr;
+    std::vector<finding> candidates;
+  };
+  const auto devices = evidence_by_device(summary, run, effects);
+  std::map<std::size_t, tenant_case> cases;
+  for (const device_evidence& evidence : devices) {
+    for (const tenant_evidence& load : evidence.loads) {
+      const auto [entry, is_new] = cases.try_emplace(load.index, tenant_case{&evidence, &load});
+      if (is_new) {
+        result.blames[load.index] = attribute_lost_time(evidence, load);
+        add_removal_result(result.blames[load.index], *summary.source, load, points);
       }
+      std::ranges::move(apply_rules(evidence, load, result.blames[load.index]),
+                        std::back_inserter(entry->second.candidates));
     }
   }
-  return found;
+
+  std::vector<finding> content;
+  for (auto& [tenant, each] : cases) {
+    std::vector<finding> own = worth_saying(std::move(each.candidates), *each.evidence, *each.load);
+    for (finding& one : own) {
+      add_experiment_result(one, *summary.source, points);
+    }
+    const bool suffers = each.load->falls_short() || own.front().caused_by_neighbours;
+    std::ranges::move(own, std::back_inserter(suffers ? result.findings : content));
+  }
+  std::ranges::move(content, std::back_inserter(result.findings));
+  return result;
 }
 
 }  // namespace cotenant::analysis

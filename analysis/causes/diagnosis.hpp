@@ -1,16 +1,18 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "analysis/causes/finding.hpp"
-#include "analysis/statistics/summary.hpp"
+#include "analysis/causes/attribution.hpp"
 
 namespace cotenant::analysis {
 
-/// What limits a point, the main cause first, with what its experiments showed. `points` are the
-/// summaries of all of the results' points.
-std::vector<finding> diagnose(const point_summary& summary, const run_header& run,
-                              std::span<const point_summary> points);
+/// What limits each tenant of a point, and who delays it.
+struct diagnosis {
+  /// A tenant's findings stand together, its main cause first. Tenants that suffer come first.
+  std::vector<finding> findings;
+  std::vector<blame> blames;  ///< One for each tenant.
+};
+
+/// `points` are the summaries of all of the results' points, among them the arms of experiments.
+diagnosis diagnose(const point_summary& summary, const run_header& run, const interference& effects,
+                   std::span<const point_summary> points);
 
 }  // namespace cotenant::analysis

@@ -27,23 +27,32 @@ enum class finding_kind : std::uint8_t {
   no_effect,
   throttled,
   foreign_process,
+  time_sliced,
+  copy_blocked,
+  starved,
   unexplained,
 };
 constexpr auto names_of(finding_kind) {
   return names("queue-sharing", "context-switching", "link-saturated", "compute-saturated",
                "memory-saturated", "host-bound", "pageable-memory", "no-overlap",
                "dependency-bound", "queue-oversubscribed", "rate-limited", "no-effect", "throttled",
-               "foreign-process", "unexplained");
+               "foreign-process", "time-sliced", "copy-blocked", "starved", "unexplained");
 }
 
 /// With a resource this full, removing any other cause would gain next to nothing.
 constexpr double full_share = 0.9;
 
+/// A resource is not called saturated while more than the rest of it is free.
+constexpr double least_saturated_share = 0.6;
+
 /// What an experiment showed.
 struct experiment_result {
   std::string change;  ///< "--hw-queues 8".
-  double ratio = 1;
+  metric_kind metric = metric_kind::qps;
+  std::optional<double> ratio;  ///< The speed-up. Null if no query completed without the change.
   std::optional<interval> ratio_ci95;
+  double treated_qps = 0;
+  bool expected_no_change = false;
   bool confirmed = false;
 };
 
@@ -57,12 +66,19 @@ struct finding {
   std::size_t tenant = 0;  ///< Whose settings the remedies change, and whose QPS tells.
   std::vector<workloads::remedy> remedies;  ///< The first that the machine can run is used.
   std::optional<experiment_result> tested;
+  std::optional<std::string> untested;  ///< Why `--explain` could run no experiment on it.
+  bool caused_by_neighbours = false;
+
+  /// Whether it is about the device, whichever tenant it is filed under.
+  [[nodiscard]] bool concerns_all_tenants() const {
+    return kind == finding_kind::throttled || kind == finding_kind::foreign_process;
+  }
 };
 
 /// The first that explains this tenant's figures, or null.
 inline const finding* main_finding(const std::vector<finding>& findings, std::size_t tenant) {
   const auto found = std::ranges::find_if(findings, [&](const finding& each) {
-    return each.kind == finding_kind::unexplained || (each.tenant == tenant && each.share);
+    return each.tenant == tenant && (each.share || each.kind == finding_kind::unexplained);
   });
   return found == findings.end() ? nullptr : &*found;
 }

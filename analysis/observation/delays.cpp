@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -35,9 +36,6 @@ struct worker_state {
   engine_counts running;
   std::map<int, int> ready_by_stream;
   std::map<int, std::pair<int, int>> ready_and_running_by_queue;  ///< Kernels only.
-  std::int64_t last_issue_ns = INT64_MIN;
-  double pending = 0;
-  double tail = 0;  ///< Time from the last call of a burst of work to the end of that work.
 
   [[nodiscard]] bool waits_in_a_shared_queue() const {
     return std::ranges::any_of(ready_and_running_by_queue, [](const auto& queue) {
@@ -50,8 +48,7 @@ class device_walk {
  public:
   device_walk(const recording& recorded, const recording_setup& setup, int device,
               std::vector<tenant_observation>& tenants)
-      : recorded_(&recorded),
-        setup_(&setup),
+      : setup_(&setup),
         tenants_(&tenants),
         edges_(edges_on(device, recorded, setup)),
         length_ns_(complete_stretch_ns(recorded)),
@@ -74,7 +71,7 @@ class device_walk {
         account(current.time_ns, next->time_ns);
       }
     }
-    add_totals();
+    hand_over_delays();
   }
 
  private:
@@ -104,7 +101,7 @@ class device_walk {
         next.kind == edge_kind::start ? 1 : -static_cast<int>(next.kind == edge_kind::end);
     state.ready[operation.engine] += ready;
     state.running[operation.engine] += running;
-    state.last_issue_ns = std::max(state.last_issue_ns, operation.issued_ns);
+
     if (setup_->sharing == sharing_mode::threads) {
       state.ready_by_stream[operation.stream] += ready;
       if (running > 0) {
@@ -114,9 +111,6 @@ class device_walk {
     if (operation.is_kernel() && operation.variant == activity_variant::plain) {
       state.ready_and_running_by_queue[operation.queue].first += ready;
       state.ready_and_running_by_queue[operation.queue].second += running;
-    }
-    if (!state.ready.any() && !state.running.any()) {
-      state.tail += inside(state.last_issue_ns, next.time_ns);
     }
   }
 
@@ -167,14 +161,14 @@ class device_walk {
                                running_on(engine::download)}};
     std::optional<std::size_t> counted_tenant;
     for (const std::size_t worker : workers_) {
-      worker_state& state = states_[worker];
+      const worker_state& state = states_[worker];
       if (!state.ready.any() && !state.running.any()) {
         continue;
       }
       const double busy = busy_time(worker, now);
       const double active = state.running.copies() > 0 ? now.time : busy;
       tenant_observation& own = observation_of(worker);
-      state.pending += now.time;
+      own.pending += now.time;
       own.busy += busy;
       own.active += active;
       own.uploading += state.running[engine::upload] > 0 ? now.time : 0;
@@ -246,18 +240,7 @@ class device_walk {
     }
   }
 
-  void add_totals() {
-    // A worker that always has work in flight is waiting for the device, however it does so.
-    constexpr double always = 0.97;
-    for (const std::size_t worker : workers_) {
-      const worker_state& state = states_[worker];
-      const double blocked = static_cast<double>(recorded_->workers[worker].blocked_ns) /
-                             static_cast<double>(recorded_->operations.length_ns);
-      observation_of(worker).pending += state.pending;
-      observation_of(worker).awaited +=
-          state.pending > always ? state.pending
-                                 : std::min(std::max(state.tail, blocked), state.pending);
-    }
+  void hand_over_delays() {
     for (const auto& [key, time] : delays_) {
       if (const auto& [victim, tenant, kind] = key; time > 0) {
         (*tenants_)[victim].delays.push_back({.tenant = tenant, .kind = kind, .time = time});
@@ -265,7 +248,6 @@ class device_walk {
     }
   }
 
-  const recording* recorded_;
   const recording_setup* setup_;
   std::vector<tenant_observation>* tenants_;
   std::vector<edge> edges_;

@@ -68,49 +68,108 @@ std::vector<observed_stream> streams_of(const recording& recorded, std::size_t w
   return all;
 }
 
-/// Counts each worker's operations over its own complete stretch, which may be longer than the
-/// common one.
-void count_operations(const recording& recorded, const recording_setup& setup,
-                      std::vector<tenant_observation>& tenants) {
+/// The calls of one worker that are counted, and the rate that each of them stands for.
+struct counted_span {
+  std::int64_t from_ns = 0;
+  std::int64_t to_ns = 0;
+  double each_per_s = 0;
+
+  [[nodiscard]] double rate_of(std::int64_t issued_ns) const {
+    return issued_ns >= from_ns && issued_ns < to_ns ? each_per_s : 0;
+  }
+};
+
+/// Whole queries if there are any, so that the figures for one query are exact.
+counted_span span_of(const recording& recorded, const recorded_queries& queries,
+                     std::size_t worker) {
+  const std::int64_t until_ns =
+      std::min(recorded.workers[worker].complete_until_ns, recorded.operations.length_ns);
+  if (queries.whole == 0 || queries.whole_to_ns > until_ns) {
+    return {.to_ns = until_ns, .each_per_s = 1e9 / static_cast<double>(until_ns)};
+  }
+  return {.from_ns = queries.whole_from_ns,
+          .to_ns = queries.whole_to_ns,
+          .each_per_s = queries.count / static_cast<double>(queries.whole) * 1e9 /
+                        static_cast<double>(recorded.operations.length_ns)};
+}
+
+void count_calls(const recording& recorded, const recording_setup& setup,
+                 std::vector<tenant_observation>& tenants) {
+  std::vector<counted_span> spans;
+  spans.reserve(setup.workers.size());
+  for (const recorded_worker& worker : setup.workers) {
+    spans.push_back(span_of(recorded, worker.queries, spans.size()));
+  }
+  for (const host_wait& wait : recorded.waits) {
+    const auto index = static_cast<std::size_t>(wait.worker);
+    tenants[setup.workers[index].tenant].waits +=
+        wait.is_explicit ? spans[index].rate_of(wait.from_ns) : 0;
+  }
+
   std::vector<kernel_totals> totals(tenants.size());
   std::set<std::pair<int, std::int64_t>> graph_launches;
   for (const activity& each : recorded.operations.activities) {
-    const auto index = static_cast<std::size_t>(each.worker);
-    const std::int64_t until_ns =
-        std::min(recorded.workers[index].complete_until_ns, recorded.operations.length_ns);
-    const std::int64_t length_ns = each.end_ns - each.start_ns;
-    const std::int64_t inside_ns =
-        std::min(each.end_ns, until_ns) - std::max<std::int64_t>(each.start_ns, 0);
-    if (inside_ns < 0) {
-      continue;
-    }
-    // Like queries, operations across an edge of the window count pro rata.
-    const double per_s =
-        (length_ns > 0 ? static_cast<double>(inside_ns) / static_cast<double>(length_ns) : 1) *
-        1e9 / static_cast<double>(until_ns);
-    const recorded_worker& worker = setup.workers[index];
+    const recorded_worker& worker = setup.workers[static_cast<std::size_t>(each.worker)];
+    const double per_s = spans[static_cast<std::size_t>(each.worker)].rate_of(each.issued_ns);
     tenant_observation& tenant = tenants[worker.tenant];
     if (!each.is_kernel()) {
       bytes_like(each, tenant.copied) += static_cast<double>(each.size) * per_s;
       continue;
     }
     tenant.kernels += per_s;
-    if (each.issued_ns >= 0 && (each.variant != activity_variant::in_graph ||
-                                graph_launches.emplace(each.worker, each.issued_ns).second)) {
+    if (each.variant != activity_variant::in_graph ||
+        graph_launches.emplace(each.worker, each.issued_ns).second) {
       tenant.launches += per_s;
     }
+    const auto length_ns = static_cast<double>(each.end_ns - each.start_ns);
     kernel_totals& total = totals[worker.tenant];
-    total.time_ns += static_cast<double>(inside_ns);
-    total.filled_ns += static_cast<double>(inside_ns) *
-                       std::min(static_cast<double>(each.size) / worker.units, 1.0);
+    total.time_ns += length_ns;
+    total.filled_ns += length_ns * std::min(static_cast<double>(each.size) / worker.units, 1.0);
     total.by_name[each.name].per_s += per_s;
-    total.by_name[each.name].share += static_cast<double>(inside_ns);
+    total.by_name[each.name].share += length_ns;
   }
   for (std::size_t index = 0; index < tenants.size(); ++index) {
     tenants[index].width =
         totals[index].time_ns > 0 ? totals[index].filled_ns / totals[index].time_ns : 0;
     tenants[index].top_kernels = longest_kernels(totals[index], recorded.operations.names);
   }
+}
+
+/// The share of the time in which a worker waits for the device. Not every program does that in a
+/// call: some poll, or have a callback. But then too they have work outstanding and issue no more.
+double awaited_share(const recording& recorded, int worker) {
+  // Frameworks issue their next operation sooner than this.
+  constexpr std::int64_t least_pause_ns = 100'000;
+  const std::int64_t length_ns = complete_stretch_ns(recorded);
+  const auto inside = [&](std::int64_t from_ns, std::int64_t to_ns) {
+    return std::max<std::int64_t>(std::min(to_ns, length_ns) - std::max<std::int64_t>(from_ns, 0),
+                                  0);
+  };
+  std::int64_t in_calls_ns = 0;
+  for (const host_wait& wait : recorded.waits) {
+    in_calls_ns += wait.worker == worker ? inside(wait.from_ns, wait.to_ns) : 0;
+  }
+
+  std::vector<std::pair<std::int64_t, std::int64_t>> issued_and_ended;
+  for (const activity& each : recorded.operations.activities) {
+    if (each.worker == worker) {
+      issued_and_ended.emplace_back(each.issued_ns, each.end_ns);
+    }
+  }
+  std::ranges::sort(issued_and_ended);
+  std::int64_t in_pauses_ns = 0;
+  std::int64_t done_ns = INT64_MIN;
+  for (std::size_t next = 1; const auto& [issued_ns, end_ns] : issued_and_ended) {
+    done_ns = std::max(done_ns, end_ns);
+    const std::int64_t pause_end_ns =
+        next < issued_and_ended.size() ? std::min(issued_and_ended[next].first, done_ns) : done_ns;
+    in_pauses_ns +=
+        pause_end_ns - issued_ns >= least_pause_ns ? inside(issued_ns, pause_end_ns) : 0;
+    ++next;
+  }
+  return std::min(
+      static_cast<double>(std::max(in_calls_ns, in_pauses_ns)) / static_cast<double>(length_ns),
+      1.0);
 }
 
 }  // namespace
@@ -134,15 +193,15 @@ std::vector<tenant_observation> read_recording(const recording& recorded,
   const double window_s = static_cast<double>(recorded.operations.length_ns) / 1e9;
   for (std::size_t index = 0; index < setup.workers.size(); ++index) {
     tenant_observation& tenant = tenants[setup.workers[index].tenant];
-    tenant.qps += setup.workers[index].queries / window_s;
-    tenant.waits += static_cast<double>(recorded.workers[index].waits) / window_s;
+    tenant.qps += setup.workers[index].queries.count / window_s;
+    tenant.awaited += awaited_share(recorded, static_cast<int>(index));
     tenant.unmasked_kernels +=
         static_cast<double>(recorded.workers[index].unmasked_kernels) / window_s;
     if (index == 0 || setup.workers[index - 1].tenant != setup.workers[index].tenant) {
       tenant.streams = streams_of(recorded, index);
     }
   }
-  count_operations(recorded, setup, tenants);
+  count_calls(recorded, setup, tenants);
   add_times_and_delays(recorded, setup, tenants);
   return tenants;
 }

@@ -9,12 +9,20 @@
 
 namespace cotenant::analysis {
 
+struct recorded_queries {
+  double count = 0;  ///< Queries in the window. Those across its edges count pro rata.
+  /// What was issued between these two times belongs to exactly so many queries.
+  std::uint64_t whole = 0;
+  std::int64_t whole_from_ns = 0;
+  std::int64_t whole_to_ns = 0;
+};
+
 /// What the reader has to know of a worker beyond its operations.
 struct recorded_worker {
   std::size_t tenant = 0;
   int device = 0;
   int units = 1;
-  double queries = 0;  ///< Queries in the window.
+  recorded_queries queries;
 };
 
 struct recording_setup {

@@ -13,12 +13,16 @@ report analyse(const model::results& results) {
     result.occupancies.push_back(
         each.trace ? std::optional{occupancy_of(*each.trace, each.scenario)} : std::nullopt);
   }
-  for (const point_summary& each : result.points) {
-    result.findings.push_back(each.source->role == point_role::main
-                                  ? diagnose(each, results.runs[each.source->run], result.points)
-                                  : std::vector<finding>{});
-  }
   result.interferences = interference_of(results, result.points);
+  for (std::size_t index = 0; const point_summary& each : result.points) {
+    diagnosis found = each.source->role == point_role::main
+                          ? diagnose(each, results.runs[each.source->run],
+                                     result.interferences[index], result.points)
+                          : diagnosis{};
+    result.findings.push_back(std::move(found.findings));
+    result.blames.push_back(std::move(found.blames));
+    ++index;
+  }
   result.scaling = scaling_of(result.design, result.points);
   result.comparisons = compare_points(results.comparisons, result.points);
   result.tunings = tuning_outcomes(result.comparisons, result.points);

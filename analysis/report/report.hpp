@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/causes/attribution.hpp"
 #include "analysis/causes/finding.hpp"
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/parts.hpp"
@@ -24,6 +25,7 @@ struct report {
   std::vector<point_summary> points;
   std::vector<std::vector<std::string>> cautions;
   std::vector<std::vector<finding>> findings;
+  std::vector<std::vector<blame>> blames;
   std::vector<interference> interferences;
   std::vector<point_scaling> scaling;
   std::vector<std::optional<occupancy>> occupancies;  ///< Null without a timeline.

@@ -121,6 +121,28 @@ worker_summary summarise_worker(const keyed_trials& keyed, std::size_t index,
                              : std::nullopt};
 }
 
+std::map<std::string, device_activity> mean_activity(const std::vector<const trial*>& trials) {
+  std::map<std::string, std::vector<device_activity>> samples;
+  for (const trial* each : trials) {
+    for (const device_conditions& conditions : each->conditions) {
+      if (conditions.activity) {
+        samples[conditions.device].push_back(*conditions.activity);
+      }
+    }
+  }
+  std::map<std::string, device_activity> means;
+  for (const auto& [device, all] : samples) {
+    for (const auto figure : device_activity::figures) {
+      std::vector<double> values;
+      for (const device_activity& each : all) {
+        keep(values, each.*figure);
+      }
+      means[device].*figure = mean_of(values);
+    }
+  }
+  return means;
+}
+
 void set_status(point_summary& summary) {
   const point& source = *summary.source;
 
@@ -155,6 +177,24 @@ const sample_set& group_summary::samples(metric_kind kind) const {
   return kind == metric_kind::p50 ? p50_samples : p99_samples;
 }
 
+const tenant_observation* point_summary::observed(std::size_t tenant) const {
+  return tenant < source->observed.size() && !source->observed[tenant].problem
+             ? &source->observed[tenant]
+             : nullptr;
+}
+
+std::optional<double> point_summary::joules_per_query() const {
+  double watts = 0;
+  for (const auto& used : total.qps_by_device) {
+    const auto found = activity.find(used.first);
+    if (found == activity.end() || !found->second.watts) {
+      return std::nullopt;
+    }
+    watts += found->second.watts.value_or(0);
+  }
+  return total.qps && total.qps->mean > 0 ? std::optional{watts / total.qps->mean} : std::nullopt;
+}
+
 bool point_summary::lacks_a_target() const {
   for (std::size_t tenant = 0; measured() && tenant < tenants.size(); ++tenant) {
     if (source->scenario.tenants[tenant].settings.slo_p99 && tenants[tenant].target_met != true) {
@@ -175,6 +215,7 @@ point_summary summarise(const point& measured, const machine_info& machine) {
 
   const keyed_trials keyed{summary};
   summary.independent_trials = keyed.independent();
+  summary.activity = mean_activity(summary.trials);
   for (std::size_t index = 0; const model::settings& each : measured.scenario.all_settings()) {
     const std::size_t first = summary.workers.size();
     const auto count = static_cast<std::size_t>(each.procs);

@@ -86,12 +86,19 @@ struct point_summary {
   group_summary total;               ///< Empty for unlike tenants, whose queries do not add up.
   std::vector<group_summary> tenants;
   std::vector<worker_summary> workers;
-  bool adds_up = true;                 ///< The tenants are alike, so there is a total.
+  std::map<std::string, device_activity> activity;  ///< By device, and the mean of the trials.
+  bool adds_up = true;                              ///< The tenants are alike, so there is a total.
   std::size_t independent_trials = 0;  ///< Trials that repeat each other's arrivals count as one.
 
   [[nodiscard]] bool measured() const { return !trials.empty(); }
   /// Whether it has figures, and a tenant with a target that they do not meet.
   [[nodiscard]] bool lacks_a_target() const;
+  /// Null if the tenant had no observed window, or could not be seen in it.
+  [[nodiscard]] const tenant_observation* observed(std::size_t tenant) const;
+
+  /// The devices' energy, idle power included. Null unless the queries add up.
+  [[nodiscard]] std::optional<double> joules_per_query() const;
+
   /// The first tenant's settings.
   [[nodiscard]] model::settings settings() const { return source->scenario.settings_of(0); }
 };

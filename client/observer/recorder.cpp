@@ -22,7 +22,7 @@ constexpr std::size_t longest_name = 200;
 
 // Plain KERNEL records would make kernels run one at a time.
 constexpr std::array recorded_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                    CUPTI_ACTIVITY_KIND_MEMCPY};
+                                    CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
 
 bool has_part(std::string_view name, std::string_view part) {
   return name.find(part) != std::string_view::npos;
@@ -32,6 +32,7 @@ bool launches(std::string_view name) {
          name.starts_with("cuGraphLaunch");
 }
 bool copies(std::string_view name) { return name.starts_with("cuMemcpy"); }
+bool fills(std::string_view name) { return name.starts_with("cuMemset"); }
 bool synchronizes(std::string_view name) { return has_part(name, "Synchronize"); }
 
 std::int64_t since_opening(ipc::instant time, const ipc::window& window) {
@@ -70,7 +71,9 @@ recorder::recorder(driver_calls& calls, const ipc::segment& segment,
     throw std::runtime_error("CUPTI would not record this process");
   }
   calls.listen(
-      [](std::string_view name) { return launches(name) || copies(name) || synchronizes(name); },
+      [](std::string_view name) {
+        return launches(name) || fills(name) || copies(name) || synchronizes(name);
+      },
       [this](const CUpti_CallbackData& call) { note_call(call); });
 }
 
@@ -114,6 +117,7 @@ void recorder::deliver(ipc::observer_message& answer) {
   }
   answer.workers = std::move(seen.workers);
   answer.activities = std::move(seen.activities);
+  answer.waits = std::move(seen.waits);
   answer.names.resize(seen.names.size());
   for (const auto& [name, index] : seen.names) {
     answer.names[static_cast<std::size_t>(index)] =
@@ -131,29 +135,47 @@ std::size_t recorder::calling_worker() const {
 }
 
 void recorder::note_call(const CUpti_CallbackData& call) {
-  const auto window = recording_ ? segment_->controls().published_window() : std::nullopt;
+  // Calls that only queue work take microseconds, unless they have to wait after all.
+  constexpr std::chrono::microseconds slowest_queueing{50};
   const ipc::instant time = ipc::now();
   const bool entering = call.callbackSite == CUPTI_API_ENTER;
   if (entering) {
     *call.correlationData = static_cast<std::uint64_t>(time.time_since_epoch().count());
   }
-  const std::string_view name = call.functionName;
-  if (!window || (entering ? time >= window->closes || synchronizes(name) : launches(name))) {
+  const ipc::instant entered{nanoseconds{static_cast<std::int64_t>(*call.correlationData)}};
+  const auto window = recording_ ? segment_->controls().published_window() : std::nullopt;
+  if (!window || entered >= window->closes || entered < window->warm_up_begins) {
     return;
   }
-  const std::size_t worker = calling_worker();
+  const std::string_view name = call.functionName;
+  const bool waits = synchronizes(name) || (copies(name) && !has_part(name, "Async"));
+  if (entering && !synchronizes(name)) {
+    note_issue(call.correlationId, since_opening(time, *window));
+  } else if (!entering && time > window->opens &&
+             (waits || (copies(name) && time - entered > slowest_queueing))) {
+    note_wait({.is_explicit = waits,
+               .from_ns = since_opening(entered, *window),
+               .to_ns = since_opening(time, *window)});
+  }
+}
+
+void recorder::note_issue(std::uint32_t correlation, std::int64_t time_ns) {
+  const auto worker = static_cast<int>(calling_worker());
   const std::scoped_lock lock{guard_};
-  if (!entering) {
-    const ipc::instant entered{nanoseconds{static_cast<std::int64_t>(*call.correlationData)}};
-    worker_recording& own = contents_.workers[worker];
-    own.blocked_ns += window->overlap(entered, time).count();
-    own.waits += time >= window->opens && time < window->closes && !has_part(name, "Async") ? 1 : 0;
-  } else if (contents_.calls.size() < ipc::most_recorded_operations) {
-    contents_.calls[call.correlationId] = {.worker = static_cast<int>(worker),
-                                           .time_ns = since_opening(time, *window)};
+  if (contents_.calls.size() < ipc::most_recorded_operations) {
+    contents_.calls[correlation] = {.worker = worker, .time_ns = time_ns};
   } else {
-    contents_.complete_until_ns =
-        std::min(contents_.complete_until_ns, since_opening(time, *window));
+    contents_.complete_until_ns = std::min(contents_.complete_until_ns, time_ns);
+  }
+}
+
+void recorder::note_wait(host_wait wait) {
+  wait.worker = static_cast<int>(calling_worker());
+  const std::scoped_lock lock{guard_};
+  if (contents_.waits.size() < ipc::most_recorded_operations) {
+    contents_.waits.push_back(wait);
+  } else {
+    contents_.complete_until_ns = std::min(contents_.complete_until_ns, wait.from_ns);
   }
 }
 
@@ -216,6 +238,11 @@ void recorder::note_record(const CUpti_Activity& record, const ipc::window& wind
     const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);
     if (activity* const kept = keep(copy, window)) {
       describe_copy(copy, *kept);
+    }
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    if (activity* const kept =
+            keep(reinterpret_cast<const CUpti_ActivityMemset4&>(record), window)) {
+      kept->variant = activity_variant::within_device;  // with no bytes, since it copies none
     }
   } else if (record.kind == CUPTI_ACTIVITY_KIND_STREAM) {
     const auto& stream = reinterpret_cast<const CUpti_ActivityStream&>(record);

@@ -42,6 +42,7 @@ class recorder final : public immovable {
     std::map<int, int> priorities;
     std::map<std::string, int, std::less<>> names;
     std::vector<activity> activities;
+    std::vector<host_wait> waits;
     std::int64_t complete_until_ns = INT64_MAX;
   };
 
@@ -52,6 +53,8 @@ class recorder final : public immovable {
 
   [[nodiscard]] std::size_t calling_worker() const;
   void note_call(const CUpti_CallbackData& call);
+  void note_issue(std::uint32_t correlation, std::int64_t time_ns);
+  void note_wait(host_wait wait);
   void note_record(const CUpti_Activity& record, const ipc::window& window);
   void note_kernel(const CUpti_ActivityKernel9& kernel, const ipc::window& window);
 

@@ -1,18 +1,18 @@
 #include "launcher/procedures/experiments.hpp"
 
-#include <set>
-
 #include <fmt/format.h>
 
+#include "analysis/causes/experiment_results.hpp"
+#include "analysis/causes/rules/rules.hpp"
 #include "analysis/report/report.hpp"
 #include "launcher/procedures/sweep.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
-#include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
+
 namespace {
 
 // With two trials an interval is too wide to show anything but a vast effect.
@@ -23,66 +23,123 @@ struct treatment {
   experiment test;
 };
 
-/// Null if the remedy changes nothing, or this machine cannot run it.
-std::optional<treatment> apply_remedy(worker_launcher& launcher, model::scenario scenario,
-                                      const analysis::finding& suspect,
-                                      const workloads::remedy& cure) {
+/// Makes the changes to one tenant, and returns those that changed anything, as flags.
+std::vector<std::string> apply_changes(model::scenario& scenario, std::size_t tenant,
+                                       const setting_changes& changes) {
   std::vector<std::string> flags;
-  const bool changes_sharing =
-      std::ranges::count(cure.changes, "sharing", &std::pair<std::string, std::string>::first) != 0;
-  try {
-    for (const auto& [name, value] : cure.changes) {
-      const setting_spec& spec = workloads::setting_named(name);
-      const setting_text before = spec.get(scenario.settings_of(suspect.tenant));
-      for (std::size_t index = 0; index < scenario.tenants.size(); ++index) {
-        if (index == suspect.tenant || changes_sharing) {
-          model::settings settings = scenario.settings_of(index);
-          spec.set(settings, {value});
-          scenario.assign(index, settings);
-        }
-      }
-      const model::settings after = scenario.settings_of(suspect.tenant);
-      if (spec.get(after) != before) {
-        flags.push_back(fmt::format("--{} {}", name, spec.display(after)));
-      }
-    }
-    launcher.admit(scenario);
-  } catch (const input_error&) {
-    return std::nullopt;
-  }
-  if (flags.empty()) {
-    return std::nullopt;
-  }
-  return treatment{.scenario = std::move(scenario),
-                   .test = {.kind = std::string{name_of(suspect.kind)},
-                            .tenant = suspect.tenant,
-                            .change = joined(flags, " "),
-                            .expected_ratio = cure.expected_ratio}};
-}
-
-std::vector<treatment> treatments_for(worker_launcher& launcher, const point& measured,
-                                      const std::vector<analysis::finding>& suspects) {
-  std::vector<treatment> all;
-  for (const analysis::finding& suspect : suspects) {
-    const auto planned_before = [&](const experiment& test) {
-      return test.kind == name_of(suspect.kind) && test.tenant == suspect.tenant;
-    };
-    // At a rate that is kept up with, QPS cannot show a gain.
-    if (std::ranges::any_of(measured.experiments, planned_before) ||
-        measured.scenario.tenants[suspect.tenant].settings.paced()) {
+  model::settings settings = scenario.settings_of(tenant);
+  for (const auto& [name, value] : changes) {
+    const setting_spec& spec = workloads::setting_named(name);
+    if (!spec.applies(settings)) {
       continue;
     }
-    for (const workloads::remedy& cure : suspect.remedies) {
-      if (auto treated = apply_remedy(launcher, workloads::as_run(measured), suspect, cure)) {
-        all.push_back(std::move(*treated));
-        break;
+    const setting_text before = spec.get(settings);
+    spec.set(settings, {value});
+    if (spec.get(settings) != before) {
+      flags.push_back(fmt::format("--{} {}", name, spec.display(settings)));
+    }
+  }
+  scenario.assign(tenant, settings);
+  return flags;
+}
+
+/// Throws input_error if the remedy changes nothing, or this machine cannot run it.
+treatment apply_remedy(worker_launcher& launcher, model::scenario scenario, experiment test,
+                       const workloads::remedy& cure) {
+  const std::vector<std::string> own = apply_changes(scenario, test.tenant, cure.changes);
+  std::vector<std::string> others;
+  for (std::size_t index = 0; index < scenario.tenants.size(); ++index) {
+    for (const std::string& flag : index != test.tenant
+                                       ? apply_changes(scenario, index, cure.changes_to_others)
+                                       : std::vector<std::string>{}) {
+      if (std::ranges::count(own, flag) + std::ranges::count(others, flag) == 0) {
+        others.push_back(flag);
       }
     }
   }
-  return all;
+  test.change = joined(own, " ");
+  if (!others.empty()) {
+    test.change +=
+        fmt::format("{}{} for the others", own.empty() ? "" : ", and ", joined(others, " "));
+  }
+  if (cure.without) {
+    test.change = scenario.tenants[*cure.without].name + " taken away";
+    scenario.tenants.erase(scenario.tenants.begin() + static_cast<std::ptrdiff_t>(*cure.without));
+  }
+  require(!test.change.empty(), "the change that would test it is in force already");
+  launcher.admit(scenario);
+  test.expected_ratio = cure.expected_ratio;
+  test.expects_no_change = cure.expects_no_change;
+  return {.scenario = std::move(scenario), .test = std::move(test)};
 }
 
-std::size_t add_arm(launcher::journal& journal, model::scenario scenario) {
+/// The experiments that one point still needs.
+class experiment_plan {
+ public:
+  experiment_plan(worker_launcher& launcher, const analysis::report& report, std::size_t index) {
+    const point& measured = *report.points[index].source;
+    for (const analysis::finding& suspect : report.findings[index]) {
+      // A lesser cause is tested where that is possible, but no reason is owed where it is not.
+      const bool is_main =
+          &suspect == analysis::main_finding(report.findings[index], suspect.tenant) &&
+          suspect.kind != analysis::finding_kind::rate_limited;
+      plan(launcher, measured,
+           {.kind = std::string{name_of(suspect.kind)}, .tenant = suspect.tenant}, suspect.remedies,
+           is_main);
+    }
+    // With one neighbour, the run alone has been that experiment.
+    for (std::size_t tenant = 0;
+         measured.scenario.tenants.size() > 2 && tenant < report.blames[index].size(); ++tenant) {
+      if (const auto neighbour = report.blames[index][tenant].worst_neighbour()) {
+        plan(launcher, measured,
+             {.kind = std::string{analysis::removal_experiment}, .tenant = tenant},
+             {{.without = neighbour}}, false);
+      }
+    }
+  }
+
+  std::vector<treatment> treatments;
+  std::vector<untested_finding> untested;
+
+ private:
+  void plan(worker_launcher& launcher, const point& measured, const experiment& test,
+            const std::vector<workloads::remedy>& remedies, bool owes_a_reason) {
+    const auto is_about_it = [&](const auto& record) {
+      return record.kind == test.kind && record.tenant == test.tenant;
+    };
+    if (std::ranges::any_of(measured.experiments, is_about_it) ||
+        std::ranges::any_of(measured.untested, is_about_it)) {
+      return;
+    }
+    std::optional<std::string> refusal;
+    for (const workloads::remedy& cure : remedies) {
+      try {
+        treatments.push_back(apply_remedy(launcher, workloads::as_run(measured), test, cure));
+        return;
+      } catch (const input_error& error) {
+        refusal = refusal.value_or(error.what());
+      }
+    }
+    if (owes_a_reason) {
+      untested.push_back(
+          {.kind = test.kind,
+           .tenant = test.tenant,
+           .reason = refusal.value_or("no setting of cotenant's would put it to the test")});
+    }
+  }
+};
+
+/// One arm serves all of a point's experiments that run the same scenario.
+std::size_t arm_for(launcher::journal& journal, std::size_t index, model::scenario scenario) {
+  const std::vector<point>& points = journal.contents().points;
+  const std::string identity = workloads::identity_of(scenario);
+  for (const experiment& earlier : points[index].experiments) {
+    for (const std::size_t arm : {earlier.control, earlier.treated}) {
+      if (workloads::identity_of(points[arm].scenario) == identity) {
+        return arm;
+      }
+    }
+  }
   const int repeats = std::max(scenario.common.repeats, fewest_repeats);
   return journal.add_point(
       {.role = point_role::experiment, .scenario = std::move(scenario), .repeats = repeats});
@@ -92,24 +149,24 @@ std::size_t add_arm(launcher::journal& journal, model::scenario scenario) {
 
 void explain_points(const run_context& context) {
   const results& so_far = context.results();
+
   // The report refers to the results, which adding points will move.
-  std::vector<std::pair<std::size_t, std::vector<treatment>>> plans;
+  std::vector<std::pair<std::size_t, experiment_plan>> plans;
   const analysis::report report = analysis::analyse(so_far);
   plans.reserve(report.design.points.size());
   for (const std::size_t index : report.design.points) {
-    plans.emplace_back(
-        index, treatments_for(context.launcher, so_far.points[index], report.findings[index]));
+    plans.emplace_back(index, experiment_plan{context.launcher, report, index});
   }
 
   std::set<std::size_t> arms;
-  for (auto& [index, treatments] : plans) {
-    for (treatment& each : treatments) {
-      const auto& earlier = so_far.points[index].experiments;
-      each.test.control = earlier.empty()
-                              ? add_arm(context.journal, workloads::as_run(so_far.points[index]))
-                              : earlier.front().control;
-      each.test.treated = add_arm(context.journal, std::move(each.scenario));
+  for (auto& [index, plan] : plans) {
+    for (treatment& each : plan.treatments) {
+      each.test.control = arm_for(context.journal, index, workloads::as_run(so_far.points[index]));
+      each.test.treated = arm_for(context.journal, index, std::move(each.scenario));
       context.journal.add(experiment_record(index, each.test));
+    }
+    for (const untested_finding& each : plan.untested) {
+      context.journal.add(untested_record(index, each));
     }
     for (const experiment& test : so_far.points[index].experiments) {
       arms.insert({test.control, test.treated});

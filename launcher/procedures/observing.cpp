@@ -18,8 +18,9 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The mean time between two queries of the slowest worker.
-nanoseconds slowest_period(std::span<const double> queries, double window_s) {
-  return from_seconds(window_s / std::max(std::ranges::min(queries), 1.0));
+template <class Workers, class Queries>
+nanoseconds slowest_period(const Workers& workers, Queries queries, double window_s) {
+  return from_seconds(window_s / std::max(std::ranges::min(workers, {}, queries).*queries, 1.0));
 }
 
 analysis::recording_setup setup_of(const run_context& context, const model::job& job,
@@ -52,15 +53,13 @@ bool lacks_observation(const point& planned) {
 }
 
 trial_plan observed_plan(const point& planned, const trial& counted) {
-  // The part-queries at the window's edges are then under 2% of the count.
   constexpr int wanted_queries = 60;
-  std::vector<double> queries;
-  std::ranges::transform(counted.workers, std::back_inserter(queries), &worker_result::queries);
+
   model::scenario scenario = as_run_in(workloads::settled(planned), counted);
   scenario_settings& common = scenario.common;
-  common.duration =
-      std::clamp<nanoseconds>(wanted_queries * slowest_period(queries, counted.window_s), 300ms,
-                              std::clamp<nanoseconds>(common.duration, 300ms, 5s));
+  common.duration = std::clamp<nanoseconds>(
+      wanted_queries * slowest_period(counted.workers, &worker_result::queries, counted.window_s),
+      300ms, std::clamp<nanoseconds>(common.duration, 300ms, 5s));
   common.warmup = std::min<nanoseconds>(common.warmup, 100ms);
   return {.scenario = scenario,
           .repeat = counted.repeat,
@@ -87,7 +86,8 @@ void observe_point(const run_context& context, trial_runner& runner, std::size_t
       std::ranges::none_of(
           tenants, [](const tenant_observation& each) { return each.problem.has_value(); })) {
     const nanoseconds length =
-        traced_queries * slowest_period(seen.queries, to_seconds(plan.scenario.common.duration));
+        traced_queries * slowest_period(seen.queries, &analysis::recorded_queries::count,
+                                        to_seconds(plan.scenario.common.duration));
     context.journal.add(trace_record(
         index, analysis::start_of(seen.recording, std::max<nanoseconds>(length, 5ms))));
   }

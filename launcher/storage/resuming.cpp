@@ -18,7 +18,8 @@ bool same_point(const point& one, const point& other) {
          one.scenario.common.seed == other.scenario.common.seed;
 }
 
-/// `--explain` adds points to a plan, which change how its programs run but never what they are.
+/// `--explain` adds points to a plan, which change how its programs run, or leave one out, but
+/// never change what they are.
 bool is_experiment_on(const point& added, const results& planned) {
   const auto same_program = [](const model::settings& one, const model::settings& other) {
     return std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
@@ -27,8 +28,11 @@ bool is_experiment_on(const point& added, const results& planned) {
   };
   return added.role == point_role::experiment &&
          std::ranges::any_of(planned.points, [&](const point& each) {
-           return std::ranges::equal(each.scenario.all_settings(), added.scenario.all_settings(),
-                                     same_program);
+           return std::ranges::all_of(added.scenario.tenants, [&](const tenant& own) {
+             const auto original = each.scenario.tenant_named(own.name);
+             return original && same_program(each.scenario.settings_of(*original),
+                                             {added.scenario.common, own.settings});
+           });
          });
 }
 

@@ -65,6 +65,10 @@ class worker_processes {
     return segment_.slot_of(worker).counters();
   }
 
+  [[nodiscard]] const ipc::query_starts& starts_of(std::size_t worker) const {
+    return segment_.slot_of(worker).state().starts;
+  }
+
   /// The version of the contract that a worker understands, once it has reached the barrier.
   [[nodiscard]] int version_of(std::size_t worker) const {
     return std::max(segment_.slot_of(worker).state().version.load(), 1);

@@ -4,7 +4,6 @@
 
 namespace cotenant::inline model {
 
-COTENANT_JSON_FIELDS(worker_recording, waits, blocked_ns, unmasked_kernels, complete_until_ns,
-                     priorities)
+COTENANT_JSON_FIELDS(worker_recording, unmasked_kernels, complete_until_ns, priorities)
 
 }  // namespace cotenant::inline model

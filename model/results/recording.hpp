@@ -8,10 +8,16 @@
 
 namespace cotenant::inline model {
 
-/// What the observer counted for one worker, beside its operations.
+/// A call in which the host waited for the device.
+struct host_wait {
+  int worker = 0;
+  bool is_explicit = true;  ///< False for a call that was meant to return at once, and did not.
+  std::int64_t from_ns = 0;
+  std::int64_t to_ns = 0;
+};
+
+/// What the observer knows of one worker, beside its operations.
 struct worker_recording {
-  std::int64_t waits = 0;
-  std::int64_t blocked_ns = 0;  ///< Time inside calls that wait or copy.
   std::int64_t unmasked_kernels = 0;
   std::int64_t complete_until_ns = 0;  ///< Operations that were issued later may be missing.
   std::map<int, int> priorities;       ///< By stream.
@@ -20,6 +26,7 @@ struct worker_recording {
 /// All that the observers saw of one window, on a clock that starts when the window opens.
 struct recording {
   timeline operations;
+  std::vector<host_wait> waits;
   std::vector<worker_recording> workers;
 };
 

@@ -92,6 +92,12 @@ struct device_activity {
   std::optional<double> download_gb_per_s;
   std::optional<double> watts;
 
+  [[nodiscard]] std::optional<double> link_gb_per_s() const {
+    return upload_gb_per_s && download_gb_per_s
+               ? std::optional{*upload_gb_per_s + *download_gb_per_s}
+               : std::nullopt;
+  }
+
   static constexpr std::array figures{&device_activity::busy,
                                       &device_activity::sm_active,
                                       &device_activity::tensor_active,

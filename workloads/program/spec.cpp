@@ -100,9 +100,28 @@ class program_spec final : public workload_spec {
 
   [[nodiscard]] relief relieve(bottleneck limit,
                                const model::settings& /*settings*/) const override {
-    return {.advice = limit == bottleneck::unknown
-                          ? "cotenant cannot see inside a program; compare --procs and --sharing."
-                          : ""};
+    switch (limit) {
+      case bottleneck::link:
+        return {.advice =
+                    "Move fewer bytes: keep data on the device, or send it in a narrower type."};
+      case bottleneck::pageable_copies:
+        return {.advice = "Copy from pinned host memory, as PyTorch's pin_memory() gives."};
+      case bottleneck::serial_stages:
+        return {.advice =
+                    "Copy the next query's input on a second stream while this one's kernels run."};
+      case bottleneck::dependency_chain:
+        return {
+            .advice =
+                "The device has room: use larger batches, or more replicas with --sharing mps."};
+      case bottleneck::blocked_copies:
+        return {.advice =
+                    "A copy cannot overtake one that has begun: have the other tenant copy in "
+                    "shorter pieces."};
+      case bottleneck::unknown:
+        return {.advice = "Compare --procs and --sharing."};
+      default:
+        return {};
+    }
   }
 
   [[nodiscard]] std::vector<std::string> command_line(

@@ -1,10 +1,100 @@
 #include "analysis/causes/evidence/evidence.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
+
+namespace {
+
+int units_between(const tenant_evidence& load, const device_info& device) {
+  unit_set masks;
+  for (const unit_set& each : load.settings.cu_masks | std::views::take(load.workers)) {
+    masks.insert(each.begin(), each.end());
+  }
+  return std::clamp(
+      masks.empty() ? load.workers * load.worker->cus.granted : static_cast<int>(masks.size()), 1,
+      device.units);
+}
+
+double period_of(const tenant_evidence& load, const point_summary& summary) {
+  service_record served;
+  for (const trial* each : summary.trials) {
+    for (const worker_result& worker : each->workers) {
+      if (std::cmp_equal(worker.tenant, load.index)) {
+        served.count += worker.service.count;
+        served.sum_s += worker.service.sum_s;
+      }
+    }
+  }
+  if (load.qps <= 0) {
+    return 0;
+  }
+  const double in_a_closed_loop = load.workers / load.qps;
+  return served.count > 0
+             ? std::min(served.sum_s / static_cast<double>(served.count), in_a_closed_loop)
+             : in_a_closed_loop;
+}
+
+const device_activity* counters_of(const point_summary* summary, const std::string& device) {
+  return summary != nullptr && summary->activity.contains(device) ? &summary->activity.at(device)
+                                                                  : nullptr;
+}
+
+/// The counters see only a whole device, so beside others a tenant's part comes from its run alone.
+resource_use use_of(const tenant_evidence& load, const device_evidence& evidence,
+                    const point_summary* baseline) {
+  const bool declares = load.demand.link_bytes() + load.demand.kernel_bytes > 0;
+  resource_use use = !declares && load.seen != nullptr
+                         ? observed_use(*load.seen, load.qps)
+                         : declared_use(load.demand, load.pattern, load.qps, evidence.on_host());
+  if (load.was_seen_working()) {
+    const double units = static_cast<double>(load.worker->cus.granted) / evidence.device->units;
+    use.sm_estimate =
+        std::min(load.per_query(load.seen->busy) * load.qps * load.seen->width * units, 1.0);
+  }
+  const std::string device = evidence.device->label();
+  const bool is_only = evidence.loads.size() == 1;
+  if (const device_activity* const counters =
+          counters_of(is_only ? evidence.summary : baseline, device)) {
+    const auto& measured = (is_only ? *load.figures : baseline->total).qps_by_device;
+    if (measured.contains(device) && measured.at(device).mean > 0) {
+      add_counters(use, *counters, load.qps / measured.at(device).mean);
+    }
+  }
+  return use;
+}
+
+tenant_evidence load_of(const point_summary& summary, const worker_result& worker,
+                        const interference& effects) {
+  const auto index = static_cast<std::size_t>(worker.tenant);
+  const model::settings settings = summary.source->scenario.settings_of(index);
+  const workloads::workload_spec& workload = workloads::workload_of(settings);
+  const tenant_slowdown& slowdown = effects.tenants[index];
+  const bool has_baseline = slowdown.baseline != nullptr && slowdown.baseline->measured();
+  return {.index = index,
+          .settings = settings,
+          .figures = &summary.tenants[index],
+          .worker = &worker,
+          .demand = workload.demand(settings).value_or(workloads::query_demand{}),
+          .pattern = workload.pattern(settings),
+          .queues = summary.source->queues_of(index),
+          .seen = summary.observed(index),
+          .seen_alone = has_baseline ? slowdown.baseline->observed(0) : nullptr,
+          .alone = has_baseline ? slowdown.alone : nullptr};
+}
+
+}  // namespace
+
+double tenant_evidence::delay(delay_kind kind, std::size_t tenant) const {
+  const auto found = std::ranges::find_if(seen->delays, [&](const observed_delay& each) {
+    return each.kind == kind && each.tenant == tenant;
+  });
+  return found != seen->delays.end() ? found->time : 0;
+}
 
 workloads::relief tenant_evidence::relief_from(workloads::bottleneck limit) const {
   return workloads::workload_of(settings).relieve(limit, settings);
@@ -13,7 +103,7 @@ workloads::relief tenant_evidence::relief_from(workloads::bottleneck limit) cons
 finding tenant_evidence::with_relief(workloads::bottleneck limit, finding found) const {
   workloads::relief relief = relief_from(limit);
   found.tenant = index;
-  found.remedies = std::move(relief.remedies);
+  std::ranges::move(relief.remedies, std::back_inserter(found.remedies));
   if (found.advice.empty()) {
     found.advice = std::move(relief.advice);
   }
@@ -28,6 +118,18 @@ int device_evidence::workers() const {
   return count;
 }
 
+std::vector<const device_conditions*> device_evidence::conditions() const {
+  std::vector<const device_conditions*> all;
+  for (const trial* each : summary->trials) {
+    const auto found =
+        std::ranges::find(each->conditions, device->label(), &device_conditions::device);
+    if (found != each->conditions.end()) {
+      all.push_back(&*found);
+    }
+  }
+  return all;
+}
+
 bool device_evidence::time_sliced() const {
   if (on_host() || workers() < 2 ||
       summary->source->scenario.common.sharing != sharing_mode::processes) {
@@ -37,25 +139,27 @@ bool device_evidence::time_sliced() const {
   return !ceilings.side_by_side.value_or(!device->is_nvidia());
 }
 
-double device_evidence::demand(double workloads::query_demand::* part) const {
-  double sum = 0;
-  for (const tenant_evidence& load : loads) {
-    sum += load.qps * (load.demand.*part);
-  }
-  return sum;
+double device_evidence::link_share() const {
+  return use.link_bytes() / link_ceiling(use, ceilings).value_or(HUGE_VAL);
 }
 
-const tenant_evidence& device_evidence::heaviest(double workloads::query_demand::* part) const {
-  return *std::ranges::max_element(
-      loads, {}, [&](const tenant_evidence& load) { return load.qps * (load.demand.*part); });
+double device_evidence::memory_share() const {
+  return use.memory_bytes / memory_ceiling(ceilings, device->units).value_or(HUGE_VAL);
+}
+
+double device_evidence::fullest_share() const {
+  return std::min(std::max({link_share(), memory_share(),
+                            use.operations / ceilings.multiply_adds_per_s.value_or(HUGE_VAL),
+                            use.sm_active.value_or(use.sm_estimate.value_or(0))}),
+                  1.0);
 }
 
 double device_evidence::own_seconds_per_query(const tenant_evidence& load) const {
-  return (time_sliced() ? 1 : load.workers) / load.qps;
+  return time_sliced() && !load.settings.paced() ? 1 / load.qps : load.period_s;
 }
 
-std::vector<device_evidence> evidence_by_device(const point_summary& summary,
-                                                const run_header& run) {
+std::vector<device_evidence> evidence_by_device(const point_summary& summary, const run_header& run,
+                                                const interference& effects) {
   std::vector<device_evidence> all;
   for (const device_info& device : run.machine.devices) {
     const std::string label = device.label();
@@ -65,23 +169,21 @@ std::vector<device_evidence> evidence_by_device(const point_summary& summary,
       if (worker.sample->device != label) {
         continue;
       }
-      const auto index = static_cast<std::size_t>(worker.sample->tenant);
-      if (evidence.loads.empty() || evidence.loads.back().index != index) {
-        const model::settings settings = summary.source->scenario.settings_of(index);
-        const workloads::workload_spec& workload = workloads::workload_of(settings);
-        evidence.loads.push_back(
-            {.index = index,
-             .settings = settings,
-             .figures = &summary.tenants[index],
-             .worker = worker.sample,
-             .demand = workload.demand(settings).value_or(workloads::query_demand{}),
-             .pattern = workload.pattern(settings),
-             .queues = summary.source->queues_of(index)});
+      if (evidence.loads.empty() || evidence.loads.back().worker->tenant != worker.sample->tenant) {
+        evidence.loads.push_back(load_of(summary, *worker.sample, effects));
       }
       ++evidence.loads.back().workers;
       evidence.loads.back().qps += worker.qps.mean;
     }
-    std::erase_if(evidence.loads, [](const tenant_evidence& load) { return load.qps <= 0; });
+    for (tenant_evidence& load : evidence.loads) {
+      load.units = units_between(load, device);
+      load.period_s = period_of(load, summary);
+      load.use = use_of(load, evidence, effects.tenants[load.index].baseline);
+      evidence.use.add(load.use);
+    }
+    if (const device_activity* const counters = counters_of(&summary, label)) {
+      add_counters(evidence.use, *counters, 1);
+    }
     if (!evidence.loads.empty()) {
       all.push_back(std::move(evidence));
     }

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
+#include "analysis/causes/evidence/resource_use.hpp"
 #include "analysis/causes/finding.hpp"
-#include "analysis/statistics/summary.hpp"
+#include "analysis/statistics/slowdown.hpp"
 #include "workloads/stage_times.hpp"
 
 namespace cotenant::analysis {
@@ -16,38 +14,80 @@ struct tenant_evidence {
   const group_summary* figures = nullptr;
   const worker_result* worker = nullptr;  ///< One of them.
   int workers = 0;
+  int units = 0;  ///< Units that its workers have between them.
   double qps = 0;
+  /// Seconds that a query takes of one worker: its share of a closed loop, or at a rate the time of
+  /// serving it. 0 if no query completed.
+  double period_s = 0;
+  resource_use use;
+
+  // What the workload declares.
   workloads::query_demand demand;  ///< Zero where the workload does not know it.
   std::optional<workloads::issue_pattern> pattern;
   std::optional<int> queues;  ///< Hardware queues, as counted by the probe.
 
+  // What was observed. Each may be null.
+  const tenant_observation* seen = nullptr;
+  const tenant_observation* seen_alone = nullptr;
+  const group_summary* alone = nullptr;
+
   [[nodiscard]] bool has_resident_kernel() const {
     return pattern && pattern->has_resident_kernel();
   }
+
+  /// Whether the observer saw it complete queries on the device.
+  [[nodiscard]] bool was_seen_working() const {
+    return seen != nullptr && seen->used_cuda && seen->qps > 0 && period_s > 0;
+  }
+
+  /// An observed count or time, for one query. Tracing slows the queries but hardly their kernels,
+  /// so this carries over to the counted windows.
+  [[nodiscard]] double per_query(double observed) const { return observed / seen->qps; }
+
+  /// An observed time, as a share of `period_s`.
+  [[nodiscard]] double share_of_period(double observed) const {
+    return std::min(per_query(observed) / period_s, 1.0);
+  }
+
+  /// The observed delays of one kind that a tenant caused it.
+  [[nodiscard]] double delay(delay_kind kind, std::size_t tenant) const;
+
+  /// Whether it misses its target or does not keep up with its rate.
+  [[nodiscard]] bool falls_short() const {
+    return figures->target_met == false || figures->overloaded;
+  }
+
   [[nodiscard]] workloads::relief relief_from(workloads::bottleneck limit) const;
-  /// Makes a finding this tenant's, with the workload's remedies and, unless it has advice already,
-  /// the workload's advice.
+
+  /// Makes a finding this tenant's. The workload's remedies follow the finding's own, and its
+  /// advice serves unless the finding has some.
   [[nodiscard]] finding with_relief(workloads::bottleneck limit, finding found) const;
 };
 
-/// All the evidence about one device at one point. Rules see nothing else.
+/// All the evidence about one device at one point. Attribution and the rules see nothing else.
 struct device_evidence {
   const point_summary* summary = nullptr;
   const device_info* device = nullptr;
   device_probe ceilings;
+  resource_use use;
   std::vector<tenant_evidence> loads;
 
   [[nodiscard]] int workers() const;
   [[nodiscard]] bool on_host() const { return device->backend == backend_kind::host; }
+  [[nodiscard]] const std::string& name_of_tenant(std::size_t tenant) const {
+    return summary->source->scenario.tenants[tenant].name;
+  }
+
+  /// What the sensors saw in each trial.
+  [[nodiscard]] std::vector<const device_conditions*> conditions() const;
 
   /// Whether several processes have the device in turn rather than together.
   [[nodiscard]] bool time_sliced() const;
 
-  /// The sum over tenants of QPS times one part of a query's work: a demand per second.
-  [[nodiscard]] double demand(double workloads::query_demand::* part) const;
-
-  /// The tenant with the greatest such demand.
-  [[nodiscard]] const tenant_evidence& heaviest(double workloads::query_demand::* part) const;
+  /// How full the link, the memory and the fullest of all resources are. 0 where it is not known.
+  [[nodiscard]] double link_share() const;
+  [[nodiscard]] double memory_share() const;
+  [[nodiscard]] double fullest_share() const;
 
   /// The time in which one of the tenant's workers completes one query, less other processes'
   /// turns.
@@ -55,8 +95,8 @@ struct device_evidence {
 };
 
 /// One for each device that the point's workers used.
-std::vector<device_evidence> evidence_by_device(const point_summary& summary,
-                                                const run_header& run);
+std::vector<device_evidence> evidence_by_device(const point_summary& summary, const run_header& run,
+                                                const interference& effects);
 
 /// Null if the ceilings were not measured, or the workload does not say how it issues its queries.
 std::optional<workloads::stage_times> stage_times_of(const device_evidence& evidence,

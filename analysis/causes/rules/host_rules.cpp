@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
@@ -20,34 +21,129 @@ double calls_per_query(const workloads::issue_pattern& pattern, bool on_host) {
   return static_cast<double>(pattern.slices) * (pattern.kernels + pattern.copies);
 }
 
+/// A program that opened no context, or ran nothing in it.
+std::optional<finding> never_uses_the_device(const device_evidence& evidence,
+                                             const tenant_evidence& load) {
+  const tenant_observation& seen = *load.seen;
+  // The sensors would show a use that the observer cannot see, such as OpenCL's.
+  const bool unseen_use =
+      seen.used_cuda ? seen.pending > 0 : load.worker->device_memory_bytes.has_value();
+  if (unseen_use || (evidence.loads.size() == 1 && evidence.use.sm_active > 0.01) ||
+      (seen.used_cuda && seen.qps <= 0)) {
+    return std::nullopt;
+  }
+  return finding{
+      .kind = finding_kind::host_bound,
+      .share = 1,
+      .statement = fmt::format("It never uses the GPU: {}. Nothing on the device limits it.",
+                               seen.used_cuda ? "it ran no kernel and no copy"
+                                              : "none of its processes initialised CUDA"),
+      .evidence = {{"kernels_per_query", 0}},
+      .advice =
+          "If it is meant to, check that it puts its work on the device; otherwise use --backend "
+          "host.",
+      .tenant = load.index};
+}
+
+struct idle_account {
+  std::string statement;
+  std::string advice;
+};
+
+/// Why a tenant leaves the device idle, as far as its calls show that.
+idle_account account_for_idling(const tenant_evidence& load, double idle_share) {
+  // Frameworks take 5 to 30 µs for each launch, and a wait costs a round trip and a copy more.
+  constexpr double slowest_launch_s = 50e-6;
+  constexpr double slowest_wait_s = 100e-6;
+  const double launches = load.per_query(load.seen->launches);
+  const double waits = load.per_query(load.seen->waits);
+  const double idle_s = idle_share * load.period_s;
+  const std::string busy = percent_text(load.share_of_period(load.seen->active));
+  const bool calls_explain_it = idle_s <= (launches * slowest_launch_s) + (waits * slowest_wait_s);
+  if (calls_explain_it && waits >= 4 && 10 * waits > launches) {
+    return {fmt::format(
+                "{} launches and {} waits a query keep the GPU {} busy: it runs dry at every wait.",
+                rounded_text(std::round(launches)), rounded_text(std::round(waits)), busy),
+            "Read results back once a query, not after each step."};
+  }
+  if (calls_explain_it && launches >= 8) {
+    return {fmt::format("{} launches a query keep the GPU {} busy.",
+                        rounded_text(std::round(launches)), busy),
+            "Capture them in a CUDA graph, or use larger batches."};
+  }
+  return {fmt::format("The GPU is {} busy with it: for {} ms of the {} ms that a query takes, the "
+                      "host has given it nothing to run.",
+                      busy, rounded_text(idle_s * 1e3), rounded_text(load.period_s * 1e3)),
+          calls_explain_it
+              ? "Use larger batches, or more replicas with --sharing mps."
+              : "Profile the host's part of a query, or fill the gaps with more replicas."};
+}
+
 }  // namespace
 
 std::optional<finding> pageable_memory(const device_evidence& evidence,
                                        const tenant_evidence& load) {
   const device_probe& ceilings = evidence.ceilings;
-  const auto times = stage_times_of(evidence, load);
-  if (!load.pattern || load.pattern->memory != workloads::memory_kind::pageable ||
-      evidence.on_host() || !times || !ceilings.pageable_h2d_gb_per_s ||
-      !ceilings.pageable_d2h_gb_per_s) {
+  const resource_use& use = load.use;
+  const double bytes = use.pageable_upload_bytes + use.pageable_download_bytes;
+  if (bytes <= 0 || !ceilings.pageable_h2d_gb_per_s || !ceilings.pageable_d2h_gb_per_s ||
+      !ceilings.h2d_gb_per_s || !ceilings.d2h_gb_per_s) {
     return std::nullopt;
   }
-  const double copying = ((load.demand.upload_bytes / *ceilings.pageable_h2d_gb_per_s) +
-                          (load.demand.download_bytes / *ceilings.pageable_d2h_gb_per_s)) /
-                         1e9;
-  const double measured = load.workers / load.qps;
+  const auto seconds_at = [&](double up, double down) {
+    return ((use.pageable_upload_bytes / up) + (use.pageable_download_bytes / down)) / 1e9 /
+           load.qps;
+  };
+  const double copying = std::min(
+      seconds_at(*ceilings.pageable_h2d_gb_per_s, *ceilings.pageable_d2h_gb_per_s), load.period_s);
+  const double pinned = seconds_at(*ceilings.h2d_gb_per_s, *ceilings.d2h_gb_per_s);
   return load.with_relief(
       workloads::bottleneck::pageable_copies,
       {.kind = finding_kind::pageable_memory,
-       .share = copying / measured,
-       .statement = fmt::format(
-           "Copies of pageable memory hold the host and move {} GB/s, against {} GB/s "
-           "pinned: about {} ms of the {} ms measured.",
-           rounded_text(load.demand.link_bytes() / 1e9 / copying),
-           rounded_text(load.demand.link_bytes() / 1e9 / (times->upload + times->download)),
-           rounded_text(copying * 1e3), rounded_text(measured * 1e3)),
+       .share = copying / load.period_s,
+       .statement = fmt::format("Copies of pageable memory hold the host and move {} GB/s, against "
+                                "{} GB/s pinned: about {} ms of the {} ms measured.",
+                                rounded_text(bytes / load.qps / 1e9 / copying),
+                                rounded_text(bytes / load.qps / 1e9 / pinned),
+                                rounded_text(copying * 1e3), rounded_text(load.period_s * 1e3)),
        .evidence = {{"pageable_ms", copying * 1e3},
-                    {"pinned_ms", (times->upload + times->download) * 1e3},
-                    {"measured_ms", measured * 1e3}}});
+                    {"pinned_ms", pinned * 1e3},
+                    {"measured_ms", load.period_s * 1e3}}});
+}
+
+std::optional<finding> idle_device(const device_evidence& evidence, const tenant_evidence& load) {
+  if (load.seen == nullptr || load.pattern) {
+    return std::nullopt;
+  }
+  if (!load.was_seen_working() || load.seen->pending <= 0) {
+    return never_uses_the_device(evidence, load);
+  }
+  // Work that is issued starts within microseconds. Any longer wait is not the host's doing.
+  constexpr double start_latency_s = 12e-6;
+  const tenant_observation& seen = *load.seen;
+  double delayed = 0;
+  for (const observed_delay& each : seen.delays) {
+    delayed += each.kind == delay_kind::turn || each.kind == delay_kind::switching ||
+                       each.kind == delay_kind::copy
+                   ? each.time
+                   : 0;
+  }
+  delayed = std::min(std::max(delayed, seen.pending - seen.active -
+                                           ((seen.launches + seen.waits) * start_latency_s)),
+                     seen.awaited);
+  const double idle = 1 - load.share_of_period(seen.active + delayed) -
+                      pageable_memory(evidence, load).value_or(finding{}).share.value_or(0);
+  auto [statement, advice] = account_for_idling(load, idle);
+  return finding{.kind = finding_kind::host_bound,
+                 .share = std::max(idle, 0.0),
+                 .statement = std::move(statement),
+                 .evidence = {{"launches_per_query", load.per_query(seen.launches)},
+                              {"waits_per_query", load.per_query(seen.waits)},
+                              {"gpu_busy", load.share_of_period(seen.active)},
+                              {"measured_us", load.period_s * 1e6}},
+                 .advice = std::move(advice),
+                 .tenant = load.index,
+                 .remedies = twice_the_workers(evidence, load, /*should_matter=*/true)};
 }
 
 std::optional<finding> call_bound(const device_evidence& evidence, const tenant_evidence& load) {
@@ -57,8 +153,8 @@ std::optional<finding> call_bound(const device_evidence& evidence, const tenant_
     return std::nullopt;
   }
   const workloads::issue_pattern& pattern = *load.pattern;
-  const double period_us = load.workers / load.qps * 1e6;
-  const double seen_us = *load.figures->submit_share * period_us;
+  const double period_us = load.period_s * 1e6;
+  const double seen_us = *load.figures->submit_share * load.workers / load.qps * 1e6;
   const double calls = calls_per_query(pattern, evidence.on_host());
   // Calls also block, on pageable copies or a full queue; that time is the device's, not the
   // host's.
@@ -88,7 +184,7 @@ std::optional<finding> call_bound(const device_evidence& evidence, const tenant_
           : 1;
   const double waiting_us =
       std::max((issuing_us * (1 - (1.0 / pattern.slices))) + round_trip_us, rounds * round_trip_us);
-  const double fixed_us = std::max(issuing_us, waiting_us / pattern.in_flight);
+  const double fixed_us = std::min(std::max(issuing_us, waiting_us / pattern.in_flight), period_us);
   return load.with_relief(
       workloads::bottleneck::calls,
       {.kind = finding_kind::host_bound,
@@ -103,29 +199,37 @@ std::optional<finding> call_bound(const device_evidence& evidence, const tenant_
                     {"measured_us", period_us}}});
 }
 
-std::optional<finding> too_few_cpus(const device_evidence& evidence) {
-  const machine_info& machine = *evidence.summary->machine;
-  const double cpus = std::min<double>(machine.cpus, machine.cpu_quota.value_or(machine.cpus));
-  double spinning = 0;
-  for (const tenant& each : evidence.summary->source->scenario.tenants) {
-    spinning += each.settings.wait == wait_mode::spin ? each.settings.procs : 0;
+std::optional<finding> too_few_cpus(const device_evidence& evidence, const tenant_evidence& load) {
+  constexpr double full = 0.8;
+  const point_summary& summary = *evidence.summary;
+  const double cpus = std::min<double>(summary.machine->cpus,
+                                       summary.machine->cpu_quota.value_or(summary.machine->cpus));
+  double used = 0;
+  for (const group_summary& each : summary.tenants) {
+    used += each.cpu_cores_used.value_or(0);
   }
-  const auto spinner =
-      std::ranges::find(evidence.loads, wait_mode::spin,
-                        [](const tenant_evidence& load) { return load.settings.wait; });
-  if (spinning <= cpus || spinner == evidence.loads.end()) {
+  const auto workers = static_cast<double>(summary.workers.size());
+  if (workers <= cpus || used < full * cpus ||
+      load.figures->cpu_cores_used < 0.1 * used / static_cast<double>(summary.tenants.size())) {
     return std::nullopt;
   }
-  return finding{
+  // On a GPU the CPUs may be full of waiting, which costs a worker only the time that it is off its
+  // CPU.
+  const bool spins = load.settings.wait == wait_mode::spin && load.pattern;
+  finding found{
       .kind = finding_kind::host_bound,
-      .share = 1 - (cpus / spinning),
+      .share = evidence.on_host() ? 1 : 1 - (cpus / workers),
       .statement = fmt::format(
-          "{} workers spin on {:g} CPUs{}, so each is off its CPU {} of the time.", spinning, cpus,
-          cpus < machine.cpus ? " (the cgroup's quota)" : "", percent_text(1 - (cpus / spinning))),
-      .evidence = {{"spinning_workers", spinning}, {"cpus", cpus}},
-      .advice = "Try --wait block, or fewer workers.",
-      .tenant = spinner->index,
-      .remedies = {{{{"wait", "block"}}}}};
+          "{} workers keep {:.2g} of the {:g} CPUs{} busy, so they take turns on them.", workers,
+          std::min(used, cpus), cpus, cpus < summary.machine->cpus ? " (the cgroup's quota)" : ""),
+      .evidence = {{"workers", workers}, {"cpus", cpus}, {"cpu_cores_used", used}},
+      .advice = spins && !evidence.on_host() ? "Try --wait block, or fewer workers."
+                                             : "Use fewer workers, or more CPUs.",
+      .tenant = load.index};
+  if (spins && !evidence.on_host()) {
+    found.remedies = {{.changes = {{"wait", "block"}}}};
+  }
+  return found;
 }
 
 }  // namespace cotenant::analysis::rules

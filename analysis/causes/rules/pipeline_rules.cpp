@@ -5,6 +5,7 @@
 
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
+#include "model/scenario/mps_limits.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::analysis::rules {
@@ -62,7 +63,9 @@ std::optional<finding> queue_sharing(const device_evidence& evidence, const tena
   }
 
   const double measured = evidence.own_seconds_per_query(load) * pattern.in_flight;
-  const int wanted = std::min(streams, evidence.device->max_hw_queues);
+  const int wanted =
+      std::min({streams, evidence.device->max_hw_queues,
+                load.settings.under_mps() ? most_mps_queues / evidence.workers() : streams});
   finding found{
       .kind = finding_kind::queue_sharing,
       .share = queued / measured,
@@ -71,7 +74,7 @@ std::optional<finding> queue_sharing(const device_evidence& evidence, const tena
           "of the {} measured.",
           streams, counted(*load.queues, "hardware queue"),
           load.settings.under_mps() && !load.settings.hw_queues ? ", the default under MPS" : "",
-          ms_text(queued), ms_text(measured)),
+          ms_text(std::min(queued, measured)), ms_text(measured)),
       .evidence = {{"streams", streams},
                    {"hw_queues", *load.queues},
                    {"queued_ms", queued * 1e3},
@@ -122,7 +125,7 @@ std::optional<finding> no_overlap(const device_evidence& evidence, const tenant_
   }
 
   // Under time slicing only kernels take turns; copies of different processes overlap.
-  const double measured = load.workers / load.qps;
+  const double measured = load.period_s;
   const double own_share =
       std::max(serial / measured, evidence.time_sliced() ? kernels * load.qps : 0);
   return load.with_relief(
@@ -162,7 +165,7 @@ std::optional<finding> dependency_bound(const device_evidence& evidence,
        .share = chain / measured,
        .statement = fmt::format("Each stream's chain of dependent arithmetic takes {} of the {} "
                                 "measured, in kernels too narrow to fill the device.",
-                                ms_text(chain), ms_text(measured)),
+                                ms_text(std::min(chain, measured)), ms_text(measured)),
        .evidence = {{"chain_ms", chain * 1e3},
                     {"packed_ms", times->all_kernels * 1e3},
                     {"measured_ms", measured * 1e3}}});

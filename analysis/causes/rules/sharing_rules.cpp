@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
@@ -27,75 +28,130 @@ double turns_per_query(const workloads::issue_pattern& pattern) {
   return pattern.creates_streams() || !copies ? turns / pattern.in_flight : turns;
 }
 
-template <class Visit>
-void for_each_condition(const device_evidence& evidence, Visit visit) {
-  for (const trial* each : evidence.summary->trials) {
-    for (const device_conditions& conditions : each->conditions) {
-      if (conditions.device == evidence.device->label()) {
-        visit(conditions);
-      }
-    }
+/// Switches a second that one tenant causes. Null where neither its workload nor the observer
+/// tells.
+std::optional<double> turns_per_second(const tenant_evidence& load) {
+  if (load.seen != nullptr) {
+    return load.was_seen_working() ? load.per_query(load.seen->turns) * load.qps : 0;
   }
+  return load.pattern ? std::optional{load.qps * turns_per_query(*load.pattern)} : std::nullopt;
 }
 
-finding remark(finding_kind kind, std::string statement, std::string advice) {
-  return {.kind = kind, .statement = std::move(statement), .advice = std::move(advice)};
+/// The share of the time in which the tenant's kernels have the device.
+double busy_share(const device_evidence& evidence, const tenant_evidence& load) {
+  if (load.was_seen_working()) {
+    return load.per_query(load.seen->busy) * load.qps;
+  }
+  return load.qps * stage_times_of(evidence, load).value_or(workloads::stage_times{}).all_kernels;
+}
+
+/// Work can wait on the device while the host goes on issuing more, which then delays no query.
+double awaited_share(const tenant_evidence& load) {
+  return load.was_seen_working()
+             ? std::min(load.seen->awaited / load.seen->qps /
+                            std::min(load.period_s, load.settings.procs / load.seen->qps),
+                        1.0)
+             : 1;
 }
 
 }  // namespace
 
-std::optional<finding> context_switching(const device_evidence& evidence) {
+std::optional<finding> context_switching(const device_evidence& evidence,
+                                         const tenant_evidence& load) {
   const device_probe& ceilings = evidence.ceilings;
-  if (!evidence.time_sliced() || !ceilings.switch_us || !ceilings.timeslice_us) {
+  // What other tenants' switches cost an observed tenant is in its blame.
+  const bool has_blame = load.seen != nullptr && load.seen_alone != nullptr && load.workers == 1;
+  if (!evidence.time_sliced() || !ceilings.switch_us || !ceilings.timeslice_us || has_blame ||
+      (load.seen != nullptr ? !load.was_seen_working() || load.seen->kernels <= 0
+                            : !load.pattern)) {
     return std::nullopt;
   }
   double yielded = 0;
   double busy = 0;
-  for (const tenant_evidence& load : evidence.loads) {
-    yielded += load.qps * turns_per_query(load.pattern.value_or(workloads::issue_pattern{}));
-    busy +=
-        load.qps * stage_times_of(evidence, load).value_or(workloads::stage_times{}).all_kernels;
+  for (const tenant_evidence& each : evidence.loads) {
+    yielded += turns_per_second(each).value_or(0);
+    busy += busy_share(evidence, each);
   }
   // A resident kernel keeps the device for the whole of each turn, with or without work.
   const bool resident = std::ranges::any_of(evidence.loads, &tenant_evidence::has_resident_kernel);
   const double per_second =
       std::max(yielded, resident ? 1e6 / (*ceilings.timeslice_us + *ceilings.switch_us)
                                  : busy * 1e6 / *ceilings.timeslice_us);
-  // The count is an estimate, and switches cannot take time that the kernels are known to fill.
-  const double share = std::min(per_second * *ceilings.switch_us / 1e6, std::max(1 - busy, 0.0));
+  // Switches cannot take time that the kernels are known to fill.
+  const double switching =
+      std::min(per_second * *ceilings.switch_us / 1e6, std::max(1 - busy, 0.0));
+  const double per_query = load.was_seen_working()
+                               ? load.share_of_period(load.delay(delay_kind::switching, load.index))
+                               : 0;
 
-  const tenant_evidence& first = evidence.loads.front();
-  const int queues = first.queues.value_or(first.settings.hw_queues.value_or(8));
-  return finding{
-      .kind = finding_kind::context_switching,
-      .share = share,
-      .statement =
-          fmt::format("{} processes take turns on the device. A switch costs {} µs, and "
-                      "about {} a second take {} of the time.",
-                      evidence.workers(), rounded_text(ceilings.switch_us),
-                      rounded_text(share * 1e6 / *ceilings.switch_us, 2), percent_text(share)),
-      .evidence = {{"processes", evidence.workers()},
-                   {"switch_us", *ceilings.switch_us},
-                   {"timeslice_us", *ceilings.timeslice_us},
-                   {"switches_per_s", share * 1e6 / *ceilings.switch_us}},
-      .advice = evidence.device->backend == backend_kind::cuda ? "Try --sharing mps, or threads."
-                                                               : "Try --sharing threads.",
-      .tenant = first.index,
-      .remedies = {{{{"sharing", "mps"}, {"hw-queues", std::to_string(queues)}}},
-                   {{{"sharing", "threads"},
-                     {"hw-queues", std::to_string(std::min(queues * evidence.workers(),
-                                                           evidence.device->max_hw_queues))}}}}};
+  workloads::relief cure = side_by_side(evidence, load);
+  finding found{.kind = finding_kind::context_switching,
+                .share = std::min(switching, awaited_share(load)),
+                .statement = fmt::format("{} processes take turns on the device. A switch costs {} "
+                                         "µs, and about {} a second take {} of the time.",
+                                         evidence.workers(), rounded_text(ceilings.switch_us),
+                                         rounded_text(switching * 1e6 / *ceilings.switch_us, 2),
+                                         percent_text(switching)),
+                .evidence = {{"processes", evidence.workers()},
+                             {"switch_us", *ceilings.switch_us},
+                             {"timeslice_us", *ceilings.timeslice_us},
+                             {"switches_per_s", switching * 1e6 / *ceilings.switch_us}},
+                .advice = std::move(cure.advice),
+                .tenant = load.index,
+                .remedies = std::move(cure.remedies)};
+  if (load.settings.paced() && load.falls_short() && per_query > found.share) {
+    found.share = per_query;
+    found.statement += fmt::format(" Waiting for them is {} of the time of serving a query.",
+                                   percent_text(per_query));
+  }
+  return found;
 }
 
+std::optional<finding> replicas_take_turns(const device_evidence& evidence,
+                                           const tenant_evidence& load) {
+  if (!evidence.time_sliced() || load.workers < 2) {
+    return std::nullopt;
+  }
+  double waiting = 0;
+  if (load.was_seen_working()) {
+    const double turns = load.delay(delay_kind::turn, load.index);
+    const double switches = load.delay(delay_kind::switching, load.index);
+    waiting = std::min(load.share_of_period(turns > switches ? turns + switches : turns),
+                       awaited_share(load));
+  } else if (const auto times = stage_times_of(evidence, load);
+             times && load.pattern && !load.has_resident_kernel()) {
+    // Workers take turns once their kernels, each as long as it is alone, fill most of the time.
+    const double kernels_s =
+        std::max(times->all_kernels, times->one_kernel * load.pattern->kernels);
+    waiting = load.qps * kernels_s >= 0.7 ? 1 - (1.0 / load.workers) : 0;
+  }
+  const double used = evidence.fullest_share();
+  workloads::relief cure = side_by_side(evidence, load);
+  return finding{
+      .kind = finding_kind::time_sliced,
+      .share = std::min(waiting, 1 - used),
+      .statement = fmt::format("{} processes take turns, so each waits {} of its time for the "
+                               "others, although no resource of the device is more than {} full.",
+                               load.workers, percent_text(waiting), percent_text(used)),
+      .evidence = {{"processes", load.workers}, {"waiting", waiting}, {"fullest_resource", used}},
+      .advice = std::move(cure.advice),
+      .tenant = load.index,
+      .remedies = std::move(cure.remedies)};
+}
+
+/// For a tenant that was not observed, and so has no blame to go by.
 std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
                                           const tenant_evidence& load) {
   const auto p99_ms = load.figures->latency.quantile_ms(0.99);
   const bool others_fill_their_turns =
       std::ranges::any_of(evidence.loads, [&](const tenant_evidence& other) {
-        return &other != &load && (!other.settings.paced() || other.has_resident_kernel());
+        // A twentieth of the time is enough to meet one query in a hundred.
+        return &other != &load &&
+               (other.has_resident_kernel() || busy_share(evidence, other) > 0.05);
       });
-  if (!load.settings.paced() || load.figures->overloaded || !evidence.time_sliced() ||
-      !others_fill_their_turns || !evidence.ceilings.timeslice_us || !p99_ms) {
+  if (load.seen != nullptr || !load.settings.paced() || load.figures->overloaded ||
+      !evidence.time_sliced() || !others_fill_their_turns || !evidence.ceilings.timeslice_us ||
+      !p99_ms) {
     return std::nullopt;
   }
   const double turns_ms =
@@ -104,38 +160,27 @@ std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
   if (turns_ms > 2 * *p99_ms) {
     return std::nullopt;  // the others give the device up early
   }
-  return finding{.kind = finding_kind::context_switching,
+  workloads::relief cure = units_of_its_own(evidence, load);
+  return finding{.kind = finding_kind::time_sliced,
                  .share = std::min(turns_ms / *p99_ms, 1.0),
                  .statement = fmt::format(
                      "A query can wait {} ms for the other tenants' turns; its p99 is {} ms.",
                      rounded_text(turns_ms), rounded_text(p99_ms)),
                  .evidence = {{"others_turns_ms", turns_ms}, {"p99_ms", *p99_ms}},
-                 .advice = "Try --sharing mps, with a high priority or units of its own.",
-                 .tenant = load.index};
+                 .advice = std::move(cure.advice),
+                 .tenant = load.index,
+                 .remedies = std::move(cure.remedies),
+                 .caused_by_neighbours = true};
 }
 
-std::optional<finding> rate_limited(const device_evidence& evidence, const tenant_evidence& load) {
-  if (!load.settings.paced() || load.figures->overloaded ||
-      std::ranges::any_of(evidence.loads,
-                          [](const tenant_evidence& each) { return !each.settings.paced(); })) {
-    return std::nullopt;
-  }
-  return finding{.kind = finding_kind::rate_limited,
-                 .share = 1,
-                 .statement = fmt::format("The workers keep up with the {} QPS that arrive.",
-                                          rounded_text(load.figures->offered_qps)),
-                 .evidence = {{"offered_qps", load.figures->offered_qps.value_or(0)}},
-                 .advice = "To see what would limit them, use --rate closed.",
-                 .tenant = load.index};
-}
-
-std::optional<finding> queue_oversubscribed(const device_evidence& evidence) {
+std::optional<finding> queue_oversubscribed(const device_evidence& evidence,
+                                            const tenant_evidence& load) {
   kfd_record seen;
-  for_each_condition(evidence, [&](const device_conditions& each) {
-    if (each.kfd && each.kfd->compute_queues > seen.compute_queues) {
-      seen = *each.kfd;
+  for (const device_conditions* each : evidence.conditions()) {
+    if (each->kfd && each->kfd->compute_queues > seen.compute_queues) {
+      seen = *each->kfd;
     }
-  });
+  }
   if (seen.scheduler != "hws" || !seen.compute_queues || !seen.compute_queue_limit ||
       !seen.processes || !seen.process_limit) {
     return std::nullopt;
@@ -158,10 +203,9 @@ std::optional<finding> queue_oversubscribed(const device_evidence& evidence) {
                    {"processes", *seen.processes},
                    {"process_limit", *seen.process_limit}},
       .advice = "Use fewer processes or masked streams, or --sharing threads.",
-      .tenant = evidence.loads.front().index,
+      .tenant = load.index,
       .remedies = {{{{"sharing", "threads"}}}}};
 
-  const tenant_evidence& load = evidence.loads.front();
   std::set<int> pools;
   for (const priority_record& each : load.worker->priorities) {
     pools.insert(each.granted);
@@ -176,81 +220,6 @@ std::optional<finding> queue_oversubscribed(const device_evidence& evidence) {
     found.advice = fmt::format("Try --hw-queues {}, the most that fits.", fitting);
     found.remedies = {{{{"hw-queues", std::to_string(fitting)}}}};
   }
-  return found;
-}
-
-std::optional<finding> no_effect(const device_evidence& evidence, const tenant_evidence& load) {
-  const model::settings& settings = load.settings;
-  const bool has_priorities = load.pattern && load.pattern->stream_kind == stream_kind::priority;
-  std::set<int> own_levels;
-  for (const priority_record& each : load.worker->priorities) {
-    own_levels.insert(each.granted);
-  }
-  const auto note = [&](std::string statement, std::string advice) {
-    finding found = remark(finding_kind::no_effect, std::move(statement), std::move(advice));
-    found.evidence = {{"workers", evidence.workers()},
-                      {"priority_levels", static_cast<double>(own_levels.size())}};
-    found.tenant = load.index;
-    return found;
-  };
-  if (has_priorities && evidence.on_host()) {
-    return note("The host's queues have no priorities.", "Measure priorities on a GPU.");
-  }
-  if (has_priorities && own_levels.size() == 1 && evidence.workers() == 1) {
-    return note("All streams have the same priority, so it decides nothing.",
-                "Give some of them another, as in --priorities high,normal.");
-  }
-  if (has_priorities && evidence.time_sliced()) {
-    return note(
-        "Stream priorities act only inside a process here: processes take equal turns whatever "
-        "theirs are.",
-        "Between processes they need --sharing mps.");
-  }
-  if (settings.masked() && evidence.time_sliced()) {
-    return note(
-        "Masks do not let these processes run side by side: they still take turns, each on its own "
-        "few units.",
-        "Partitioning the device needs --sharing mps.");
-  }
-  return std::nullopt;
-}
-
-std::optional<finding> throttled(const device_evidence& evidence) {
-  std::set<std::string> reasons;
-  int trials = 0;
-  for_each_condition(evidence, [&](const device_conditions& each) {
-    if (!each.throttle_reasons || each.throttle_reasons->empty()) {
-      return;
-    }
-    reasons.insert(each.throttle_reasons->begin(), each.throttle_reasons->end());
-    ++trials;
-  });
-  if (trials == 0) {
-    return std::nullopt;
-  }
-  finding found = remark(
-      finding_kind::throttled,
-      fmt::format("The device held its clocks down ({}) in {} of {}.", fmt::join(reasons, ", "),
-                  trials, counted(std::ssize(evidence.summary->trials), "trial")),
-      "These figures depend on its power and cooling; use a --duration long enough for it to "
-      "settle.");
-  found.evidence = {{"trials", trials}};
-  return found;
-}
-
-std::optional<finding> foreign_process(const device_evidence& evidence) {
-  int most = 0;
-  for_each_condition(evidence, [&](const device_conditions& each) {
-    most = std::max(most, each.foreign_processes.value_or(0));
-  });
-  if (most == 0) {
-    return std::nullopt;
-  }
-  finding found =
-      remark(finding_kind::foreign_process,
-             fmt::format("{} not of this run had the device open.", counted(most, "process")),
-             "Whatever it ran is in these figures; repeat them on an idle device.");
-  found.evidence = {{"processes", most}};
   return found;
 }
 

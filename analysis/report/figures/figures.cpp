@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "analysis/causes/attribution.hpp"
+#include "analysis/report/sections/observed_tables.hpp"
 #include "analysis/statistics/occupancy.hpp"
 #include "analysis/statistics/scaling.hpp"
 #include "model/support/error.hpp"
@@ -188,14 +190,55 @@ figure shares(const analysis::report& report, const panel& at) {
   return result;
 }
 
+figure blame_figure(const analysis::report& report) {
+  figure result{.name = "blame",
+                .caption = "What each tenant's time goes to in company",
+                .style = figure_style::stacked,
+                .y = {.label = "share of a query's time (%)"}};
+  const auto add = [&](const std::string& name, double from, double to) {
+    const auto known = std::ranges::find(result.data, name, &series::name);
+    (known != result.data.end() ? *known : result.data.emplace_back(series{.name = name}))
+        .marks.push_back({.x = result.x.ticks.back().first,
+                          .y = 100 * (to - from),
+                          .range = {100 * from, 100 * to}});
+  };
+  for (const std::size_t index : report.design.points) {
+    const model::scenario& scenario = report.points[index].source->scenario;
+    for (std::size_t tenant = 0;
+         tenant < scenario.tenants.size() && result.x.ticks.size() < most_bars / 2; ++tenant) {
+      const blame& lost = report.blames[index][tenant];
+      if (!lost.worst_neighbour()) {
+        continue;
+      }
+      const std::string where = report.design.label(index);
+      result.x.ticks.emplace_back(
+          static_cast<double>(result.x.ticks.size()),
+          scenario.tenants[tenant].name + (where.empty() ? "" : ", " + where));
+      double below = 1 - lost.lost_share;
+      add("as alone", 0, below);
+      for (const blame_entry& entry : lost.entries) {
+        add(blame_label(entry, scenario), below, below + (entry.share * lost.lost_share));
+        below += entry.share * lost.lost_share;
+      }
+    }
+  }
+  return result;
+}
+
 figure timeline_figure(const timeline& traced, const occupancy& used, int workers,
                        const std::string& where) {
   constexpr std::size_t most_rows = 16;
   // About three queries of each worker.
 
+  constexpr std::size_t most_operations = 600;
+  std::vector<std::int64_t> starts;
+  std::ranges::transform(traced.activities, std::back_inserter(starts), &activity::start_ns);
+  std::ranges::sort(starts);
+  const std::int64_t legible_ns =
+      starts.size() > most_operations ? starts[most_operations] : traced.length_ns;
   const double query_us = used.measured_us.value_or(HUGE_VAL);
-  const double shown_us = std::min(3 * query_us * workers * used.in_flight,
-                                   static_cast<double>(traced.length_ns) / 1e3);
+  const double shown_us =
+      std::min(3 * query_us * workers * used.in_flight, static_cast<double>(legible_ns) / 1e3);
   figure result{.name = "timeline",
                 .caption = caption_at(traced.exact ? "Timeline of each stream"
                                                    : "Timeline of each stream, waiting included",
@@ -274,6 +317,9 @@ std::vector<figure> figures_of(const analysis::report& report) {
       }
     }
     ++number;
+  }
+  if (figure drawn = blame_figure(report); !drawn.data.empty()) {
+    all.push_back(std::move(drawn));
   }
   for (const std::size_t index : report.design.points) {
     const point& each = *report.points[index].source;

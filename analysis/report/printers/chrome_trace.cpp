@@ -20,7 +20,7 @@ json operation_event(const activity& operation, const timeline& traced, int proc
                 {"ts", static_cast<double>(operation.start_ns) / 1e3},
                 {"dur", static_cast<double>(operation.end_ns - operation.start_ns) / 1e3}};
   if (operation.variant == activity_variant::within_device) {
-    event["name"] = "copy within the device";
+    event["name"] = operation.size > 0 ? "copy within the device" : "memset";
   } else if (operation.name >= 0 && std::cmp_less(operation.name, traced.names.size())) {
     event["name"] = traced.names[static_cast<std::size_t>(operation.name)];
   }

@@ -1,6 +1,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "analysis/observation/query_figures.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
@@ -130,6 +131,14 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
   add_interval(row, "p99_slowdown", slowdown.p99_ci95);
   row["slo_shown"] = group.target_met ? json(group.target_shown) : json();
   add_settings(row, report.design, settings, false);
+  const auto inside = query_figures_of(summary, tenant);
+  const auto culprit = report.blames[index][tenant].worst_neighbour();
+  row.update(
+      {{"gpu_busy", inside ? as_json(inside->gpu_busy) : json()},
+       {"kernels_per_query", inside ? as_json(inside->per_query(inside->seen->kernels)) : json()},
+       {"joules_per_query", as_json(summary.joules_per_query())},
+       {"blamed", culprit ? json(summary.source->scenario.tenants[*culprit].name) : json()},
+       {"blamed_share", culprit ? json(report.blames[index][tenant].share_of(*culprit)) : json()}});
   return row;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/causes/cautions.hpp"
+#include "analysis/report/printers/causes_json.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/statistics/occupancy.hpp"
 #include "workloads/catalog.hpp"
@@ -12,10 +13,6 @@
 
 namespace cotenant::analysis {
 namespace {
-
-json interval_json(const std::optional<interval>& range) {
-  return range ? json{std::max(range->low, 0.0), range->high} : json();
-}
 
 json latency_json(const latency_histogram& latency) {
   const auto at = [&](double share) { return as_json(latency.quantile_ms(share)); };
@@ -97,23 +94,6 @@ json common_settings(const model::scenario& scenario) {
   return common;
 }
 
-json finding_json(const finding& found, const model::scenario& scenario) {
-  json object = {{"kind", as_json(found.kind)},   {"tenant", scenario.tenants[found.tenant].name},
-                 {"share", as_json(found.share)}, {"statement", found.statement},
-                 {"evidence", json::object()},    {"advice", found.advice},
-                 {"confirmed", nullptr},          {"experiment", nullptr}};
-  for (const auto& [name, value] : found.evidence) {
-    object["evidence"][name] = value;
-  }
-  if (found.tested) {
-    object["confirmed"] = found.tested->confirmed;
-    object["experiment"] = {{"change", found.tested->change},
-                            {"ratio", found.tested->ratio},
-                            {"ratio_ci95", interval_json(found.tested->ratio_ci95)}};
-  }
-  return object;
-}
-
 json scaling_json(const scaling_step& step) {
   return {{"speedup", as_json(step.speedup)}, {"efficiency", as_json(step.efficiency)}};
 }
@@ -165,6 +145,7 @@ json point_json(const analysis::report& report, std::size_t index) {
     }
     added.update(group_json(summary.tenants[number]));
     added.update(scaling_json(report.scaling[index].tenants[number]));
+    added.update(tenant_causes_json(report, index, number));
     const tenant_slowdown& slowdown = effects.tenants[number++];
     added.update({{"alone", slowdown.alone != nullptr ? group_json(*slowdown.alone) : json()},
                   {"qps_slowdown", as_json(slowdown.qps)},
@@ -174,6 +155,7 @@ json point_json(const analysis::report& report, std::size_t index) {
                   {"alone_reason",
                    slowdown.baseline != nullptr ? as_json(slowdown.baseline->reason) : json()}});
   }
+  object.update(activity_json(report, index));
   object["warnings"] = report.cautions[index];
   object["findings"] = json::array();
   for (const finding& each : report.findings[index]) {

@@ -128,30 +128,6 @@ void conclude_best(std::vector<std::string>& sentences, const analysis::report& 
       total.p99_is_lower_bound() ? "over " : "", rounded_text(total.latency.quantile_ms(0.99))));
 }
 
-std::string places_text(const analysis::design& design, const std::vector<std::size_t>& points) {
-  constexpr std::size_t most_named = 3;
-  if (points.size() == design.points.size()) {
-    return "";
-  }
-  for (const dimension& each : design.varying) {
-    const auto values = each.distinct(points);
-    const auto sharing_them = std::ranges::count_if(design.points, [&](std::size_t index) {
-      return std::ranges::count(values, each.values[index]) != 0;
-    });
-    if (values.size() <= most_named && std::cmp_equal(sharing_them, points.size())) {
-      return fmt::format("{} {}", each.name, joined(values, " and "));
-    }
-  }
-  std::vector<std::string> labels;
-  for (std::size_t i = 0; i < std::min(points.size(), most_named); ++i) {
-    labels.push_back(design.label(points[i]));
-  }
-  if (points.size() > most_named) {
-    labels.push_back(fmt::format("and {} more", points.size() - most_named));
-  }
-  return joined(labels, "; ");
-}
-
 std::vector<std::string> why_figures_are_missing(const analysis::report& report, std::size_t index,
                                                  bool searched) {
   std::vector<std::string> sentences;
@@ -178,6 +154,30 @@ std::vector<std::string> why_figures_are_missing(const analysis::report& report,
 }
 
 }  // namespace
+
+std::string places_text(const analysis::design& design, const std::vector<std::size_t>& points) {
+  constexpr std::size_t most_named = 3;
+  if (points.size() == design.points.size()) {
+    return "";
+  }
+  for (const dimension& each : design.varying) {
+    const auto values = each.distinct(points);
+    const auto sharing_them = std::ranges::count_if(design.points, [&](std::size_t index) {
+      return std::ranges::count(values, each.values[index]) != 0;
+    });
+    if (values.size() <= most_named && std::cmp_equal(sharing_them, points.size())) {
+      return fmt::format("{} {}", each.name, joined(values, " and "));
+    }
+  }
+  std::vector<std::string> labels;
+  for (std::size_t i = 0; i < std::min(points.size(), most_named); ++i) {
+    labels.push_back(design.label(points[i]));
+  }
+  if (points.size() > most_named) {
+    labels.push_back(fmt::format("and {} more", points.size() - most_named));
+  }
+  return joined(labels, "; ");
+}
 
 std::string at_place(const std::string& where, const std::string& sentence) {
   return where.empty() ? sentence : fmt::format("[{}] {}", where, sentence);

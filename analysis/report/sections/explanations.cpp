@@ -13,24 +13,6 @@
 namespace cotenant::analysis {
 namespace {
 
-std::string finding_text(const finding& found, const model::scenario& scenario) {
-  std::string text =
-      fmt::format("{}{}: {} ", name_of(found.kind),
-                  scenario.tenants.size() > 1 && found.kind != finding_kind::unexplained
-                      ? " (" + scenario.tenants[found.tenant].name + ")"
-                      : "",
-                  found.statement);
-  if (found.tested) {
-    text +=
-        fmt::format("{}: with {} this ran {} times as fast. ",
-                    found.tested->confirmed ? "Confirmed" : "Not confirmed", found.tested->change,
-                    ratio_text(found.tested->ratio, found.tested->ratio_ci95));
-  }
-  const bool advice_failed = found.tested && !found.tested->confirmed &&
-                             found.advice.find(found.tested->change) != std::string::npos;
-  return advice_failed ? std::string{trimmed(text)} : text + found.advice;
-}
-
 std::string count_cell(std::optional<int> count) {
   return count ? std::to_string(*count) : "unknown";
 }
@@ -49,52 +31,6 @@ void add_kfd_rows(table& to, const kfd_record& kfd) {
 
 }  // namespace
 
-std::vector<std::string> finding_sentences(const analysis::report& report) {
-  const analysis::design& design = report.design;
-  std::vector<std::string> sentences;
-  std::vector<finding_kind> kinds;
-  std::map<finding_kind, std::vector<std::size_t>> places;
-  for (const std::size_t index : design.points) {
-    const auto& findings = report.findings[index];
-    for (const finding& each : findings) {
-      if (design.points.size() == 1 || each.tested) {
-        sentences.push_back(at_place(design.label(index),
-                                     finding_text(each, report.points[index].source->scenario)));
-      } else if (&each == main_finding(findings, each.tenant) || !each.share) {
-        if (places[each.kind].empty()) {
-          kinds.push_back(each.kind);
-        }
-        if (places[each.kind].empty() || places[each.kind].back() != index) {
-          places[each.kind].push_back(index);
-        }
-      }
-    }
-  }
-  for (const finding_kind kind : kinds) {
-    const auto& points = places[kind];
-    const auto of_kind = [&](std::size_t index) -> const finding& {
-      return *std::ranges::find(report.findings[index], kind, &finding::kind);
-    };
-    const std::size_t clearest =
-        std::ranges::max(points, {}, [&](std::size_t index) { return of_kind(index).share; });
-    const std::string others =
-        points.size() > 1 ? fmt::format(" (and {} more)", points.size() - 1) : "";
-    sentences.push_back(
-        at_place(design.label(clearest) + others,
-                 finding_text(of_kind(clearest), report.points[clearest].source->scenario)));
-  }
-  return sentences;
-}
-
-std::string limit_text(const std::vector<finding>& findings, std::size_t tenant) {
-  const finding* const main = main_finding(findings, tenant);
-  if (main == nullptr) {
-    return "-";
-  }
-  return main->share ? fmt::format("{} {}", name_of(main->kind), percent_text(main->share))
-                     : std::string{name_of(main->kind)};
-}
-
 table probe_table(const device_probe& probe) {
   table result{.caption = "What " + probe.device + " can do",
                .columns = {{"measure", false}, {"value"}, {"unit", false}}};
@@ -108,9 +44,11 @@ table probe_table(const device_probe& probe) {
   add("Link down, pinned", probe.d2h_gb_per_s, "GB/s");
   add("Link both ways at once", probe.duplex_gb_per_s, "GB/s");
   add("Link, two bytes up for one down", probe.pipeline_gb_per_s, "GB/s");
+  add("Link, the same by a kernel", probe.mapped_gb_per_s, "GB/s");
   add("Link up, pageable", probe.pageable_h2d_gb_per_s, "GB/s");
   add("Link down, pageable", probe.pageable_d2h_gb_per_s, "GB/s");
   add("Device memory, read plus written", probe.memory_gb_per_s, "GB/s");
+  add("Device memory, for each of a few units", probe.unit_memory_gb_per_s, "GB/s");
   add("Multiply-adds",
       probe.multiply_adds_per_s ? std::optional{*probe.multiply_adds_per_s / 1e9} : std::nullopt,
       "billion/s");
@@ -166,7 +104,7 @@ table occupancy_table(const analysis::report& report) {
     all_exact &= each.trace->exact;
   }
   result.notes.emplace_back(
-      "From one extra trial, which tracing slows. The engines are upload, compute and download; "
+      "From one extra window, which tracing slows. The engines are upload, compute and download; "
       "ideal is the busiest one's own time.");
   if (!all_exact) {
     result.notes.emplace_back(

@@ -2,40 +2,12 @@
 
 #include <functional>
 
+#include "analysis/report/sections/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
 namespace {
-
-using cell_rows = std::vector<std::vector<std::string>>;
-
-/// Puts what varies, and the tenant, before the rows that `rows_of` gives for each measured tenant.
-table per_tenant(const analysis::report& report, table layout,
-                 const std::function<cell_rows(std::size_t point, std::size_t tenant)>& rows_of) {
-  const analysis::design& design = report.design;
-  std::vector<column> labels;
-  labels.reserve(design.varying.size() + 1);
-  for (const dimension& each : design.varying) {
-    labels.push_back({each.name, false});
-  }
-  labels.push_back({"tenant", false});
-  layout.columns.insert(layout.columns.begin(), labels.begin(), labels.end());
-  for (const std::size_t index : design.points) {
-    const point_summary& summary = report.points[index];
-    for (std::size_t tenant = 0; summary.measured() && tenant < summary.tenants.size(); ++tenant) {
-      for (const auto& figures : rows_of(index, tenant)) {
-        auto& cells = layout.rows.emplace_back();
-        for (const dimension& each : design.varying) {
-          cells.push_back(each.values[index]);
-        }
-        cells.push_back(summary.source->scenario.tenants[tenant].name);
-        cells.insert(cells.end(), figures.begin(), figures.end());
-      }
-    }
-  }
-  return layout;
-}
 
 std::string target_text(const group_summary& group, const model::settings& settings) {
   if (!settings.slo_p99) {

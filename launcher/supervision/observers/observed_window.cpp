@@ -44,6 +44,12 @@ class recording_builder {
         joined_.operations.names.push_back(name);
       }
     }
+    for (host_wait each : answer.waits) {
+      if (const auto worker = worker_in(static_cast<std::size_t>(each.worker))) {
+        each.worker = static_cast<int>(*worker);
+        joined_.waits.push_back(each);
+      }
+    }
     for (activity each : answer.activities) {
       const auto worker = worker_in(static_cast<std::size_t>(each.worker));
       if (!worker || each.engine > engine::download || each.end_ns < each.start_ns) {
@@ -70,8 +76,6 @@ class recording_builder {
 
  private:
   static void add_counts(worker_recording& sum, const worker_recording& more, int offset) {
-    sum.waits += more.waits;
-    sum.blocked_ns += more.blocked_ns;
     sum.unmasked_kernels += more.unmasked_kernels;
     sum.complete_until_ns = std::min(sum.complete_until_ns, more.complete_until_ns);
     for (const auto& [stream, priority] : more.priorities) {
@@ -103,7 +107,8 @@ observed_window observe_window(const model::job& job, worker_processes& workers,
                                const std::function<void()>& begin_round) {
   auto answers = workers.ask_observers(ipc::observer_order::record);
   begin_round();
-  window_run{workers, slots, job.scenario.common}.close();
+  window_run run{workers, slots, job.scenario.common};
+  run.close();
   std::ranges::move(workers.ask_observers(ipc::observer_order::deliver),
                     std::back_inserter(answers));
 
@@ -121,7 +126,11 @@ observed_window observe_window(const model::job& job, worker_processes& workers,
         tenant.problem = answer.problem;
       }
     }
-    seen.queries.push_back(workers.counters_of(slots[index]).queries);
+    const ipc::query_starts& starts = workers.starts_of(slots[index]);
+    seen.queries.push_back({.count = workers.counters_of(slots[index]).queries,
+                            .whole = std::max<std::uint64_t>(starts.count, 1) - 1,
+                            .whole_from_ns = (starts.first - run.window().opens).count(),
+                            .whole_to_ns = (starts.last - run.window().opens).count()});
   }
   recording_builder builder{slots, job.scenario.common.duration};
   for (ipc::observer_message& answer : answers) {

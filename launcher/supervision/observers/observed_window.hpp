@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
+#include "analysis/observation/reader.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
-#include "model/results/observation.hpp"
 #include "model/results/recording.hpp"
 
 namespace cotenant::launcher {
@@ -12,7 +12,7 @@ namespace cotenant::launcher {
 /// What the observers saw in one window.
 struct observed_window {
   model::recording recording;
-  std::vector<double> queries;  ///< By worker.
+  std::vector<analysis::recorded_queries> queries;  ///< By worker.
   /// By tenant. Only `problem` and `used_cuda` are set.
   std::vector<tenant_observation> tenants;
 };

@@ -94,6 +94,17 @@ relief sliced_spec::relieve(bottleneck limit, const model::settings& settings) c
       return {
           .advice = "The device has room: try more --inflight, or more workers with --sharing mps.",
           .remedies = {less_arithmetic}};
+    case bottleneck::blocked_copies:
+      return by_setting("memory", "mapped",
+                        "Try --memory mapped for it, which needs no copy engine; or more --slices "
+                        "for the other, so that its copies are shorter.");
+    case bottleneck::starvation:
+      if (own.kind != stream_kind::priority) {
+        return {};
+      }
+      return {.advice = "Give the tenants equal priorities, or give it units of its own with cus.",
+              .remedies = {{.changes = {{"priorities", "normal"}},
+                            .changes_to_others = {{"priorities", "normal"}}}}};
     case bottleneck::unknown:
       break;
   }

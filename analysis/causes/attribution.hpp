@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/causes/evidence/evidence.hpp"
+
+namespace cotenant::analysis {
+
+struct blame_entry {
+  std::optional<std::size_t>
+      neighbour;  ///< Null for the tenant's own mask, and for what is unexplained.
+  finding_kind kind = finding_kind::unexplained;
+  double share = 0;  ///< Share of the lost time.
+};
+
+/// What `--explain` found on taking one neighbour away.
+struct removal_result {
+  std::size_t neighbour = 0;
+  double returned = 0;  ///< Share of the lost time that came back.
+  bool confirmed = false;
+};
+
+/// Where the time went that a tenant loses in company, against running alone on the whole device.
+struct blame {
+  std::optional<double>
+      lost_ms;  ///< For one query. Null if none completed, or if it is only a lower bound.
+  double lost_share = 0;             ///< Share of its time in company.
+  std::vector<blame_entry> entries;  ///< The largest first. Empty if it loses nothing beyond noise.
+  std::optional<removal_result> tested;
+
+  [[nodiscard]] double share_of(std::size_t neighbour) const;
+
+  /// The neighbour with the greatest share. Null if no neighbour has any.
+  [[nodiscard]] std::optional<std::size_t> worst_neighbour() const;
+};
+
+/// The time that a query takes one of a tenant's workers: in a closed loop its share of the window,
+/// and at a rate its mean latency. Null if no query completed.
+std::optional<double> query_time_ms(const group_summary& figures);
+
+/// Divides the time that a tenant loses in the counted windows in the proportions of its observed
+/// delays.
+blame attribute_lost_time(const device_evidence& evidence, const tenant_evidence& load);
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,138 @@
+#include "analysis/causes/rules/remedies.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/scenario/mps_limits.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::analysis {
+
+namespace {
+
+// Between half the QPS and all of it.
+constexpr double loss_from_half_the_units = 0.72;
+constexpr int fewest_own_units = 8;
+
+bool can_use_mps(const device_evidence& evidence, int clients) {
+  return evidence.device->backend == backend_kind::cuda &&
+         clients <= most_mps_clients(*evidence.device);
+}
+
+/// The queues that the tenant has now, as far as the server has them for so many clients.
+int queues_under_mps(const tenant_evidence& load, int clients) {
+  return std::min(load.queues.value_or(load.settings.hw_queues.value_or(8)),
+                  most_mps_queues / clients);
+}
+
+workloads::remedy under_mps(const tenant_evidence& load, int clients) {
+  if (load.settings.under_mps()) {
+    return {};
+  }
+  const std::pair<std::string, std::string> queues{"hw-queues",
+                                                   std::to_string(queues_under_mps(load, clients))};
+  return {.changes = {{"sharing", "mps"}, queues}, .changes_to_others = {queues}};
+}
+
+/// Rounded down to what a mask can be. 0 if there are no masks.
+int maskable(const device_evidence& evidence, int units) {
+  const int step =
+      std::max(evidence.device->mask_granularity.value_or(1), evidence.device->mask_dies);
+  return evidence.device->mask_granularity ? units / step * step : 0;
+}
+
+}  // namespace
+
+workloads::relief side_by_side(const device_evidence& evidence, const tenant_evidence& load) {
+  const int clients = evidence.workers();
+  workloads::relief relief;
+  std::vector<std::string> ways;
+  if (can_use_mps(evidence, clients)) {
+    relief.remedies.push_back(under_mps(load, clients));
+    const bool too_many = clients * mps_queues_of(load.settings) > most_mps_queues;
+    ways.push_back(too_many ? fmt::format("--sharing mps --hw-queues {}", most_mps_queues / clients)
+                            : "--sharing mps");
+  }
+  if (!workloads::any_workload(evidence.summary->source->scenario,
+                               &workloads::workload_traits::reports_device_use, false)) {
+    const int queues = load.queues.value_or(load.settings.hw_queues.value_or(8));
+    const std::pair<std::string, std::string> all_queues{
+        "hw-queues", std::to_string(std::min(queues * clients, evidence.device->max_hw_queues))};
+    relief.remedies.push_back(
+        {.changes = {{"sharing", "threads"}, all_queues}, .changes_to_others = {all_queues}});
+    ways.emplace_back("--sharing threads");
+  }
+  relief.advice =
+      ways.empty() ? "Use fewer processes." : fmt::format("Try {}.", joined(ways, ", or "));
+  return relief;
+}
+
+workloads::relief units_of_its_own(const device_evidence& evidence, const tenant_evidence& load) {
+  // Enough for its kernels' thread blocks, but no more than half of the device.
+  const tenant_observation* const seen = load.seen_alone != nullptr ? load.seen_alone : load.seen;
+  const double half = evidence.device->units / 2.0 / load.workers;
+  const double wanted = seen != nullptr ? 2 * seen->width * evidence.device->units : half;
+  const int units = maskable(
+      evidence, static_cast<int>(std::min(std::max<double>(wanted, fewest_own_units), half)));
+  const bool needs_mps = evidence.time_sliced();
+  if (units == 0 || (needs_mps && !can_use_mps(evidence, evidence.workers()))) {
+    return needs_mps ? side_by_side(evidence, load) : workloads::relief{};
+  }
+  const bool has_units = load.settings.masked() && !load.worker->cus.shared;
+  if (has_units) {
+    return needs_mps ? side_by_side(evidence, load) : workloads::relief{};
+  }
+  workloads::remedy cure = needs_mps ? under_mps(load, evidence.workers()) : workloads::remedy{};
+  cure.changes.emplace_back("cus", std::to_string(units));
+  cure.changes_to_others.emplace_back("cus", "rest");
+  return {.advice =
+              fmt::format("Give it units of its own: {}cus={} for it and cus=rest for the others.",
+                          needs_mps ? "--sharing mps, with " : "", units),
+          .remedies = {cure}};
+}
+
+std::vector<workloads::remedy> half_the_units(const device_evidence& evidence,
+                                              const tenant_evidence& load, bool should_matter) {
+  const bool has_count = load.settings.cus.rule != unit_rule::all;
+  const int units = maskable(evidence, (has_count ? load.worker->cus.granted : load.units) / 2);
+  // On the host each unit brings its own caches, so halving them tells nothing apart.
+  if (units == 0 || evidence.on_host() || !load.settings.cu_masks.empty() ||
+      load.settings.mps_percent < 100) {
+    return {};
+  }
+  // A count would give each worker other units, and all of them together the whole device again.
+  const bool by_count = has_count || load.workers == 1;
+  return {{.changes = {by_count ? std::pair{"cus", std::to_string(units)}
+                                : std::pair{"cu-mask", unit_set_text(unit_range(0, units))}},
+           .expected_ratio = loss_from_half_the_units,
+           .expects_no_change = !should_matter}};
+}
+
+std::vector<workloads::remedy> twice_the_units(const device_evidence& evidence,
+                                               const tenant_evidence& load) {
+  if (load.settings.cus.rule == unit_rule::all ||
+      2 * load.units > evidence.device->maskable_units) {
+    return {};
+  }
+  return {{.changes = {{"cus", std::to_string(2 * load.worker->cus.granted)}},
+           .expected_ratio = workloads::gain_from_half_the_load}};
+}
+
+std::vector<workloads::remedy> twice_the_workers(const device_evidence& evidence,
+                                                 const tenant_evidence& load, bool should_matter) {
+  const int clients = evidence.workers() + load.workers;
+  // At a rate, more workers shorten the queues whatever limits them.
+  if (load.settings.paced() || load.settings.masked() || !can_use_mps(evidence, clients)) {
+    return {};
+  }
+  workloads::remedy test = under_mps(load, clients);
+  test.changes.emplace_back("procs", std::to_string(2 * load.settings.procs));
+  test.expected_ratio = workloads::gain_from_half_the_load;
+  test.expects_no_change = !should_matter;
+  return {test};
+}
+
+}  // namespace cotenant::analysis

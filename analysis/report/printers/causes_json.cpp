@@ -1,0 +1,121 @@
+#include "analysis/report/printers/causes_json.hpp"
+
+#include <algorithm>
+
+#include "analysis/causes/attribution.hpp"
+#include "analysis/observation/query_figures.hpp"
+#include "model/support/json.hpp"
+
+namespace cotenant::analysis {
+
+namespace {
+
+json observed_json(const query_figures& figures, const worker_result& worker) {
+  const tenant_observation& seen = *figures.seen;
+  const auto each = [&](double per_second) {
+    return seen.used_cuda ? as_json(figures.per_query(per_second)) : json(0);
+  };
+  const copied_bytes& copied = seen.copied;
+  json kernels = json::array();
+  for (const observed_kernel& kernel : seen.top_kernels) {
+    kernels.push_back(
+        {{"name", kernel.name}, {"per_query", each(kernel.per_s)}, {"share", kernel.share}});
+  }
+  return {
+      {"used_cuda", seen.used_cuda},
+      {"gpu_busy", seen.used_cuda ? as_json(figures.gpu_busy) : json(0)},
+      {"kernels_per_query", each(seen.kernels)},
+      {"launches_per_query", each(seen.launches)},
+      {"waits_per_query", each(seen.waits)},
+      {"copied_bytes_per_query", each(copied.pinned_up + copied.pinned_down + copied.pageable_up +
+                                      copied.pageable_down + copied.within_device)},
+      {"copied_bytes_by_kind",
+       {{"pinned_up", each(copied.pinned_up)},
+        {"pinned_down", each(copied.pinned_down)},
+        {"pageable_up", each(copied.pageable_up)},
+        {"pageable_down", each(copied.pageable_down)},
+        {"within_device", each(copied.within_device)}}},
+      {"units", worker.cus.observed.value_or(worker.cus.granted)},
+      {"overhead", as_json(figures.overhead)},
+      {"streams", seen.streams},
+      {"top_kernels", kernels}};
+}
+
+}  // namespace
+
+json interval_json(const std::optional<interval>& range) {
+  return range ? json{std::max(range->low, 0.0), range->high} : json();
+}
+
+json finding_json(const finding& found, const model::scenario& scenario) {
+  json object = {{"kind", as_json(found.kind)},
+                 {"tenant", scenario.tenants[found.tenant].name},
+                 {"share", as_json(found.share)},
+                 {"statement", found.statement},
+                 {"evidence", json::object()},
+                 {"advice", found.advice},
+                 {"confirmed", nullptr},
+                 {"experiment", nullptr},
+                 {"untested_reason", as_json(found.untested)}};
+  for (const auto& [name, value] : found.evidence) {
+    object["evidence"][name] = value;
+  }
+  if (found.tested) {
+    object["confirmed"] = found.tested->confirmed;
+    object["experiment"] = {{"change", found.tested->change},
+                            {"ratio", as_json(found.tested->ratio)},
+                            {"ratio_ci95", interval_json(found.tested->ratio_ci95)},
+                            {"metric", as_json(found.tested->metric)},
+                            {"expects_no_change", found.tested->expected_no_change}};
+  }
+  return object;
+}
+
+json tenant_causes_json(const analysis::report& report, std::size_t point, std::size_t tenant) {
+  const point_summary& summary = report.points[point];
+  const auto& tenants = summary.source->scenario.tenants;
+  const auto& observed = summary.source->observed;
+  const blame& lost = report.blames[point][tenant];
+  json object = {
+      {"observed", nullptr},
+      {"unobserved_reason", tenant < observed.size() ? as_json(observed[tenant].problem) : json()},
+      {"lost_ms", as_json(lost.lost_ms)},
+      {"blame", json::array()},
+      {"blame_experiment", nullptr}};
+  if (const auto figures = query_figures_of(summary, tenant)) {
+    const auto worker =
+        std::ranges::find(summary.workers, static_cast<int>(tenant),
+                          [](const worker_summary& each) { return each.sample->tenant; });
+    object["observed"] = observed_json(*figures, *worker->sample);
+  }
+  for (const blame_entry& entry : lost.entries) {
+    object["blame"].push_back(
+        {{"neighbour", entry.neighbour ? json(tenants[*entry.neighbour].name) : json()},
+         {"kind", as_json(entry.kind)},
+         {"share", entry.share}});
+  }
+  if (lost.tested) {
+    object["blame_experiment"] = {{"neighbour", tenants[lost.tested->neighbour].name},
+                                  {"returned", lost.tested->returned},
+                                  {"confirmed", lost.tested->confirmed}};
+  }
+  return object;
+}
+
+json activity_json(const analysis::report& report, std::size_t point) {
+  const point_summary& summary = report.points[point];
+  const run_header& run = report.source->runs[summary.source->run];
+  json devices = json::array();
+  for (const device_info& device : run.machine.devices) {
+    if (const auto found = summary.activity.find(device.label()); found != summary.activity.end()) {
+      json& added = devices.emplace_back(json{{"device", device.label()}});
+      to_json(added, found->second);
+      const auto room = room_of(found->second, run.probe_of(device));
+      added["link_gb_per_s"] = as_json(found->second.link_gb_per_s());
+      added["most_gain"] = room ? json(room->most_gain()) : json();
+    }
+  }
+  return {{"device_activity", devices}, {"joules_per_query", as_json(summary.joules_per_query())}};
+}
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,133 @@
+#include "analysis/report/sections/finding_sentences.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "analysis/report/sections/conclusions.hpp"
+#include "analysis/statistics/number_text.hpp"
+
+namespace cotenant::analysis {
+
+namespace {
+
+std::string experiment_sentence(const experiment_result& tested) {
+  const std::string opening =
+      fmt::format("{}: with {}", tested.confirmed ? "Confirmed" : "Not confirmed", tested.change);
+  if (!tested.ratio) {
+    return fmt::format("{} it ran at {} QPS.", opening, rounded_text(tested.treated_qps));
+  }
+  const std::string ratio = ratio_text(tested.ratio, tested.ratio_ci95);
+  return fmt::format("{} {}{}.", opening,
+                     tested.metric == metric_kind::qps
+                         ? fmt::format("this ran {} times as fast", ratio)
+                         : fmt::format("its p99 was divided by {}", ratio),
+                     tested.expected_no_change ? ", where this cause predicts no change" : "");
+}
+
+/// The tenant that a finding has to name. Empty if there is only one, or it is about all.
+std::string subject_of(const finding& found, const model::scenario& scenario) {
+  return scenario.tenants.size() > 1 && !found.concerns_all_tenants()
+             ? scenario.tenants[found.tenant].name
+             : "";
+}
+
+std::string finding_text(const finding& found, const model::scenario& scenario) {
+  const std::string subject = subject_of(found, scenario);
+  std::vector<std::string> parts{
+      fmt::format("{}{}:", name_of(found.kind), subject.empty() ? "" : " (" + subject + ")"),
+      found.statement};
+  if (found.tested) {
+    parts.push_back(experiment_sentence(*found.tested));
+  } else if (found.untested) {
+    parts.push_back(fmt::format("No experiment could run: {}.", *found.untested));
+  }
+  // Advice that has been tried, and did not help, is not given.
+  const bool advice_failed =
+      found.tested && !found.tested->confirmed &&
+      std::ranges::any_of(found.remedies | std::views::take(1), [&](const workloads::remedy& cure) {
+        return !cure.changes.empty() &&
+               found.advice.find(fmt::format("--{} {}", cure.changes.front().first,
+                                             cure.changes.front().second)) != std::string::npos;
+      });
+  if (!advice_failed && !found.advice.empty()) {
+    parts.push_back(found.advice);
+  }
+  return joined(parts, " ");
+}
+
+/// Findings that one sentence can stand for.
+struct finding_group {
+  std::string key;
+  std::vector<std::size_t> points;
+  std::vector<const finding*> findings;
+};
+
+std::string group_sentence(const analysis::report& report, const finding_group& group) {
+  const analysis::design& design = report.design;
+  const auto clearest = static_cast<std::size_t>(
+      std::ranges::max_element(group.findings, {}, &finding::share) - group.findings.begin());
+  const finding& example = *group.findings[clearest];
+  const std::string text =
+      finding_text(example, report.points[group.points[clearest]].source->scenario);
+  const bool same_words = std::ranges::all_of(group.findings, [&](const finding* each) {
+    return each->statement == example.statement && each->advice == example.advice;
+  });
+  if (group.points.size() == 1) {
+    return at_place(design.label(group.points.front()), text);
+  }
+  if (same_words) {
+    return at_place(places_text(design, group.points), text);
+  }
+  // The figures are those of one point, so all that is said of the others is their cause.
+  std::vector<std::size_t> others = group.points;
+  others.erase(others.begin() + static_cast<std::ptrdiff_t>(clearest));
+  return at_place(design.label(group.points[clearest]),
+                  fmt::format("{} The main finding is also {} at {}.", text, name_of(example.kind),
+                              group.points.size() == design.points.size() && others.size() > 1
+                                  ? "every other point"
+                                  : places_text(design, others)));
+}
+
+}  // namespace
+
+std::vector<std::string> finding_sentences(const analysis::report& report) {
+  const analysis::design& design = report.design;
+  std::vector<std::string> sentences;
+  std::vector<finding_group> groups;
+  for (const std::size_t index : design.points) {
+    const model::scenario& scenario = report.points[index].source->scenario;
+    const auto& findings = report.findings[index];
+    for (const finding& each : findings) {
+      const bool is_main = &each == main_finding(findings, each.tenant);
+      if (design.points.size() == 1 || each.tested || each.untested) {
+        sentences.push_back(at_place(design.label(index), finding_text(each, scenario)));
+      } else if (is_main || !each.share) {
+        const std::string key =
+            fmt::format("{} {} {}", name_of(each.kind), is_main ? "" : each.statement,
+                        subject_of(each, scenario));
+        const auto known = std::ranges::find(groups, key, &finding_group::key);
+        finding_group& group =
+            known != groups.end() ? *known : groups.emplace_back(finding_group{.key = key});
+        group.points.push_back(index);
+        group.findings.push_back(&each);
+      }
+    }
+  }
+  for (const finding_group& group : groups) {
+    sentences.push_back(group_sentence(report, group));
+  }
+  return sentences;
+}
+
+std::string limit_text(const std::vector<finding>& findings, std::size_t tenant) {
+  const finding* const main = main_finding(findings, tenant);
+  if (main == nullptr) {
+    return "-";
+  }
+  return main->share ? fmt::format("{} {}", name_of(main->kind), percent_text(main->share))
+                     : std::string{name_of(main->kind)};
+}
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,52 @@
+#include "analysis/report/sections/per_tenant.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace cotenant::analysis {
+
+table per_tenant(const analysis::report& report, table layout,
+                 const std::function<cell_rows(std::size_t point, std::size_t tenant)>& rows_of) {
+  const analysis::design& design = report.design;
+  std::vector<column> labels;
+  labels.reserve(design.varying.size() + 1);
+  for (const dimension& each : design.varying) {
+    labels.push_back({each.name, false});
+  }
+  labels.push_back({"tenant", false});
+  layout.columns.insert(layout.columns.begin(), labels.begin(), labels.end());
+  for (const std::size_t index : design.points) {
+    const point_summary& summary = report.points[index];
+    for (std::size_t tenant = 0; summary.measured() && tenant < summary.tenants.size(); ++tenant) {
+      for (const auto& figures : rows_of(index, tenant)) {
+        auto& cells = layout.rows.emplace_back();
+        for (const dimension& each : design.varying) {
+          cells.push_back(each.values[index]);
+        }
+        cells.push_back(summary.source->scenario.tenants[tenant].name);
+        cells.insert(cells.end(), figures.begin(), figures.end());
+      }
+    }
+  }
+  return layout;
+}
+
+table per_named_tenant(const analysis::report& report, table layout,
+                       const std::function<cell_rows(std::size_t, std::size_t)>& rows_of) {
+  table made = per_tenant(report, std::move(layout), rows_of);
+  if (std::ranges::all_of(report.design.points, [&](std::size_t index) {
+        return report.points[index].tenants.size() == 1;
+      })) {
+    drop_column(made, report.design.varying.size());
+  }
+  return made;
+}
+
+void drop_column(table& from, std::size_t index) {
+  from.columns.erase(from.columns.begin() + static_cast<std::ptrdiff_t>(index));
+  for (auto& cells : from.rows) {
+    cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+}
+
+}  // namespace cotenant::analysis
