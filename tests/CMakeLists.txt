@@ -45,7 +45,7 @@ endfunction()
 function(cotenant_tests program)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   if(COTENANT_SANITIZE) # Python, and programs built without the sanitizer, cannot load the client
-    list(FILTER sources EXCLUDE REGEX "needs/(python3|dpkg-deb)/|(install|client)_test")
+    list(FILTER sources EXCLUDE REGEX "needs/(python3|observer|dpkg-deb)/|(install|client)_test")
     list(FILTER sources EXCLUDE REGEX "simulation_test") # minutes of plain arithmetic
   endif()
   add_executable(${program} ${sources})
@@ -73,6 +73,9 @@ cotenant_tests(cotenant-tests
   fuzz/*_test.cpp)
 target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets)
 add_subdirectory(workloads)
+if(TARGET cotenant_observer AND COTENANT_NVML_INCLUDE_DIR)
+  add_subdirectory(stand_ins)
+endif()
 add_dependencies(cotenant-tests launcher cotenant-faulty-worker toy-launcher toy-worker)
 
 cotenant_test(golden NEEDS perl

@@ -110,4 +110,10 @@ std::string percent_text(std::optional<double> share) {
   return share ? fmt::format("{:.0f}%", *share * 100) : "-";
 }
 
+std::string part_text(double part, double whole, std::string_view unit) {
+  return fmt::format("about {} of the {} {}",
+                     part < whole ? fmt::format("{} {}", rounded_text(part), unit) : "all",
+                     rounded_text(whole), unit);
+}
+
 }  // namespace cotenant::analysis

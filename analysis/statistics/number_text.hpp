@@ -23,6 +23,10 @@ std::string ratio_text(std::optional<double> ratio, const std::optional<interval
 /// The ratio alone, as ratio_text rounds it.
 std::string bare_ratio_text(double ratio, const std::optional<interval>& range);
 
+/// "about 2.5 ms of the 3.1 ms", for an estimate within a measured time. One that is no less is
+/// "about all of the 3.1 ms".
+std::string part_text(double part, double whole, std::string_view unit);
+
 /// "97%", from 0.97.
 std::string percent_text(std::optional<double> share);
 

@@ -36,9 +36,8 @@ class rate_search {
     }
     bool any_met = false;
     const double limit = highest_passing_rate(capacity, [&](double rate) {
-      // Too few samples to be sure are no miss: a lower rate would only give fewer.
-      const bool met = !last_.error &&
-                       measure(rate, scenario_.common.duration, bisection_draw).target_met != false;
+      const bool met =
+          !last_.error && may_meet_target(measure(rate, scenario_.common.duration, bisection_draw));
       any_met |= met;
       return met;
     });
@@ -54,6 +53,14 @@ class rate_search {
     last_rate_ = rate.value_or(0);
     last_ = attempt.trials.emplace_back((*run_)(attempt.scenario, draw));
     return analysis::summarise(attempt, {}).tenants[tenant_];
+  }
+
+  /// Too few samples for a p99 are no miss, since a lower rate would only give fewer, unless even
+  /// their median misses.
+  [[nodiscard]] bool may_meet_target(const analysis::group_summary& figures) const {
+    const double target_ms =
+        to_seconds(scenario_.tenants[tenant_].settings.slo_p99.value_or(nanoseconds{})) * 1e3;
+    return figures.target_met.value_or(figures.latency.quantile_ms(0.5).value_or(0) <= target_ms);
   }
 
   bool confirm(double limit) {

@@ -123,7 +123,12 @@ TEST_CASE("conditions and settings that cannot act are pointed out") {
   }
   SECTION("a CPU quota") {
     expected = analysis::finding_kind::host_bound;
-    change = [&] { results.runs[0].machine.cpu_quota = 0.5; };
+    change = [&] {
+      results.runs[0].machine.cpu_quota = 0.5;
+      for (trial& each : shared.trials) {
+        each.workers[0].cpu_cores_used = each.workers[1].cpu_cores_used = 0.25;
+      }
+    };
   }
   CHECK_FALSE(of_kind(findings_for(results, name), expected));
   change();

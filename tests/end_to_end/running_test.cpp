@@ -140,7 +140,7 @@ TEST_CASE_METHOD(workspace, "what cannot be applied to a program is refused") {
        {"--sharing threads -- true", "cannot be made a thread"},
        {"--param n=1 -- true", "no {n} to fill"},
        {"-- no-such-program", "not a program"},
-       {"--trace t.json -- true", "cannot see inside"}}));
+       {"--trace t.json -- true", "only the observer sees inside"}}));
   const outcome result = run("--backend host " + arguments);
   CHECK(result.status == 2);
   CHECK_THAT(result.errors, contains(cause));

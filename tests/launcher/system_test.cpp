@@ -1,5 +1,6 @@
 // Reading /proc and /sys, on trees laid out as Linux lays them out.
 
+#include "launcher/sensors/device_watch.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "launcher/system/kfd.hpp"
 #include "tests/support/catch.hpp"
@@ -61,6 +62,36 @@ TEST_CASE_METHOD(kfd_tree, "all processes' queues on one GPU are counted against
                                          {"process_limit", 13},
                                          {"scheduler", "hws"}});
   CHECK_FALSE(launcher::find_kfd_node("0000:00:00.0", path()));
+}
+
+TEST_CASE_METHOD(kfd_tree, "an AMD card is watched through KFD and sysfs") {
+  const std::string card = "sys/bus/pci/devices/0000:02:00.0/";
+  add_queues("100", "00");
+  write("sys/class/kfd/kfd/proc/100/vram_4242", "4096\n");
+  write(card + "hwmon/hwmon3/power1_input", "300000000\n");
+  const auto sensor = launcher::open_amd_sensor({.pci_address = "0000:02:00.0"}, path());
+  CHECK(sensor->processes().value_or(std::vector<launcher::device_process>{}).at(0).memory_bytes ==
+        4096);
+  sensor->begin({100});
+  for (const char* percent : {"20\n", "60\n"}) {
+    write(card + "gpu_busy_percent", percent);
+    sensor->sample();
+  }
+  write("sys/class/kfd/kfd/proc/100/stats_4242/evicted_ms", "12\n");
+  device_conditions seen;
+  sensor->end(seen);
+  const json conditions = seen;
+  CHECK(conditions["activity"]["busy"] == 0.4);
+  CHECK(conditions["activity"]["watts"] == 300);
+  CHECK(conditions["activity"]["sm_active"].is_null());
+  CHECK(conditions["kfd"]["evicted_ms"] == 5);
+}
+
+TEST_CASE("strangers on a device are counted where their numbers are another namespace's") {
+  const std::vector<launcher::device_process> three{{.pid = -5}, {.pid = -6}, {.pid = -7}};
+  CHECK(launcher::count_foreign(three, {.count = 2}) == 1);
+  CHECK(launcher::count_foreign(three, {.count = 2, .under_mps = true}) == 0);
+  CHECK_FALSE(launcher::count_foreign(three, {.count = 4}));
 }
 
 TEST_CASE_METHOD(kfd_tree, "where PIDs cannot be matched the count is unknown, not 0") {

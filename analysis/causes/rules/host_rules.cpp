@@ -94,18 +94,18 @@ std::optional<finding> pageable_memory(const device_evidence& evidence,
     return ((use.pageable_upload_bytes / up) + (use.pageable_download_bytes / down)) / 1e9 /
            load.qps;
   };
-  const double copying = std::min(
-      seconds_at(*ceilings.pageable_h2d_gb_per_s, *ceilings.pageable_d2h_gb_per_s), load.period_s);
+  const double copying =
+      seconds_at(*ceilings.pageable_h2d_gb_per_s, *ceilings.pageable_d2h_gb_per_s);
   const double pinned = seconds_at(*ceilings.h2d_gb_per_s, *ceilings.d2h_gb_per_s);
   return load.with_relief(
       workloads::bottleneck::pageable_copies,
       {.kind = finding_kind::pageable_memory,
        .share = copying / load.period_s,
        .statement = fmt::format("Copies of pageable memory hold the host and move {} GB/s, against "
-                                "{} GB/s pinned: about {} ms of the {} ms measured.",
+                                "{} GB/s pinned: {} measured.",
                                 rounded_text(bytes / load.qps / 1e9 / copying),
                                 rounded_text(bytes / load.qps / 1e9 / pinned),
-                                rounded_text(copying * 1e3), rounded_text(load.period_s * 1e3)),
+                                part_text(copying * 1e3, load.period_s * 1e3, "ms")),
        .evidence = {{"pageable_ms", copying * 1e3},
                     {"pinned_ms", pinned * 1e3},
                     {"measured_ms", load.period_s * 1e3}}});
@@ -184,15 +184,14 @@ std::optional<finding> call_bound(const device_evidence& evidence, const tenant_
           : 1;
   const double waiting_us =
       std::max((issuing_us * (1 - (1.0 / pattern.slices))) + round_trip_us, rounds * round_trip_us);
-  const double fixed_us = std::min(std::max(issuing_us, waiting_us / pattern.in_flight), period_us);
+  const double fixed_us = std::max(issuing_us, waiting_us / pattern.in_flight);
   return load.with_relief(
       workloads::bottleneck::calls,
       {.kind = finding_kind::host_bound,
        .share = fixed_us / period_us,
-       .statement = fmt::format("Making {} and waiting for an answer takes about {} µs "
-                                "whatever the size, of the {} µs measured per query.",
-                                counted(static_cast<std::int64_t>(calls), "call"),
-                                rounded_text(fixed_us), rounded_text(period_us)),
+       .statement = fmt::format(
+           "Making {} and waiting for an answer, whatever the size, takes {} measured per query.",
+           counted(static_cast<std::int64_t>(calls), "call"), part_text(fixed_us, period_us, "µs")),
        .evidence = {{"calls", calls},
                     {"issuing_us", issuing_us},
                     {"fixed_us", fixed_us},
@@ -209,24 +208,27 @@ std::optional<finding> too_few_cpus(const device_evidence& evidence, const tenan
     used += each.cpu_cores_used.value_or(0);
   }
   const auto workers = static_cast<double>(summary.workers.size());
-  if (workers <= cpus || used < full * cpus ||
-      load.figures->cpu_cores_used < 0.1 * used / static_cast<double>(summary.tenants.size())) {
+  // A worker that spins wants a whole CPU, so it shows a shortage even if strangers have the rest.
+  const bool spins = load.settings.wait == wait_mode::spin && load.pattern;
+  const double own = load.figures->cpu_cores_used.value_or(0) / load.settings.procs;
+  const bool kept_off = spins ? own < full && load.figures->cpu_cores_used
+                              : used >= full * cpus && own >= 0.1 * used / workers;
+  if (workers <= cpus || !kept_off) {
     return std::nullopt;
   }
   // On a GPU the CPUs may be full of waiting, which costs a worker only the time that it is off its
   // CPU.
-  const bool spins = load.settings.wait == wait_mode::spin && load.pattern;
   finding found{
       .kind = finding_kind::host_bound,
       .share = evidence.on_host() ? 1 : 1 - (cpus / workers),
-      .statement = fmt::format(
-          "{} workers keep {:.2g} of the {:g} CPUs{} busy, so they take turns on them.", workers,
-          std::min(used, cpus), cpus, cpus < summary.machine->cpus ? " (the cgroup's quota)" : ""),
+      .statement = fmt::format("{} workers take turns on {:g} CPU{}{}, and each gets {} of one.",
+                               workers, cpus, cpus == 1 ? "" : "s",
+                               cpus < summary.machine->cpus ? " (the cgroup's quota)" : "",
+                               percent_text(std::min(own, 1.0))),
       .evidence = {{"workers", workers}, {"cpus", cpus}, {"cpu_cores_used", used}},
-      .advice = spins && !evidence.on_host() ? "Try --wait block, or fewer workers."
-                                             : "Use fewer workers, or more CPUs.",
+      .advice = spins ? "Try --wait block, or fewer workers." : "Use fewer workers, or more CPUs.",
       .tenant = load.index};
-  if (spins && !evidence.on_host()) {
+  if (spins) {
     found.remedies = {{.changes = {{"wait", "block"}}}};
   }
   return found;

@@ -70,11 +70,10 @@ std::optional<finding> queue_sharing(const device_evidence& evidence, const tena
       .kind = finding_kind::queue_sharing,
       .share = queued / measured,
       .statement = fmt::format(
-          "{} streams share {}{}. Kernels that wait behind other streams' take about {} "
-          "of the {} measured.",
+          "{} streams share {}{}. Kernels that wait behind other streams' take {} measured.",
           streams, counted(*load.queues, "hardware queue"),
           load.settings.under_mps() && !load.settings.hw_queues ? ", the default under MPS" : "",
-          ms_text(std::min(queued, measured)), ms_text(measured)),
+          part_text(queued * 1e3, measured * 1e3, "ms")),
       .evidence = {{"streams", streams},
                    {"hw_queues", *load.queues},
                    {"queued_ms", queued * 1e3},
@@ -163,9 +162,9 @@ std::optional<finding> dependency_bound(const device_evidence& evidence,
       workloads::bottleneck::dependency_chain,
       {.kind = finding_kind::dependency_bound,
        .share = chain / measured,
-       .statement = fmt::format("Each stream's chain of dependent arithmetic takes {} of the {} "
-                                "measured, in kernels too narrow to fill the device.",
-                                ms_text(std::min(chain, measured)), ms_text(measured)),
+       .statement = fmt::format("Each stream's chain of dependent arithmetic takes {} measured, in "
+                                "kernels too narrow to fill the device.",
+                                part_text(chain * 1e3, measured * 1e3, "ms")),
        .evidence = {{"chain_ms", chain * 1e3},
                     {"packed_ms", times->all_kernels * 1e3},
                     {"measured_ms", measured * 1e3}}});

@@ -130,7 +130,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
   add_interval(row, "qps_slowdown", slowdown.qps_ci95);
   add_interval(row, "p99_slowdown", slowdown.p99_ci95);
   row["slo_shown"] = group.target_met ? json(group.target_shown) : json();
-  add_settings(row, report.design, settings, false);
+
   const auto inside = query_figures_of(summary, tenant);
   const auto culprit = report.blames[index][tenant].worst_neighbour();
   row.update(
@@ -139,6 +139,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
        {"joules_per_query", as_json(summary.joules_per_query())},
        {"blamed", culprit ? json(summary.source->scenario.tenants[*culprit].name) : json()},
        {"blamed_share", culprit ? json(report.blames[index][tenant].share_of(*culprit)) : json()}});
+  add_settings(row, report.design, settings, false);
   return row;
 }
 

@@ -106,7 +106,7 @@ table query_table(const analysis::report& report) {
 }
 
 table kernel_table(const analysis::report& report) {
-  constexpr std::size_t most_kernels = 3;
+  static constexpr std::size_t most_kernels = 3;
   constexpr std::size_t longest_name = 70;
   const table layout{.caption = "Longest kernels",
                      .columns = {{"share of kernel time"}, {"for each query"}, {"name", false}}};
@@ -169,13 +169,14 @@ table activity_table(const analysis::report& report) {
 }
 
 table blame_table(const analysis::report& report) {
-  const table layout{.caption = "Who delays whom",
-                     .columns = {{"ms lost a query"},
-                                 {"because of", false},
-                                 {"through", false},
-                                 {"share of the loss"}},
-                     .notes = {"The loss is against running alone on the whole device. It is "
-                               "divided as the delays of one extra, observed window were."}};
+  const table layout{
+      .caption = "Who delays whom",
+      .columns = {{"ms lost a query"},
+                  {"because of", false},
+                  {"through", false},
+                  {"share of the loss"}},
+      .notes = {"The loss is against running alone on the whole device. Where kernels were seen, "
+                "it is divided as the delays in the observed window were."}};
   std::vector<std::string> notes;
   table made = per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
     cell_rows rows;

@@ -1,0 +1,221 @@
+// The real observer and sensor, against the stand-ins for NVIDIA's libraries.
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tests/support/builders.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/python_program.hpp"
+
+namespace cotenant::testing {
+
+namespace {
+
+constexpr const char* opening =
+    "import ctypes\n"
+    "cuda = ctypes.CDLL('libcuda.so.1')\n"
+    "def query():\n"
+    "    cuda.stand_in_upload(1000, 1); cuda.stand_in_upload(24, 0)\n"
+    "    for stream in (7, 8, 9): cuda.stand_in_launch(stream)\n"
+    "    cuda.stand_in_launch_graph(8, 5); cuda.stand_in_wait(); cuda.stand_in_wait()\n";
+
+constexpr const char* plain_loop = "cuda.stand_in_open()\nfor _ in cotenant.queries(): query()";
+
+struct stand_in_gpu : python_program {
+  stand_in_gpu() {
+    use_faulty_worker("cuda");
+    std::filesystem::create_directory_symlink(COTENANT_BUILD_DIR "/lib", path("bin/lib"));
+    variables["LD_LIBRARY_PATH"] = COTENANT_BUILD_DIR "/tests/stand_ins";
+    write_gpu_program(plain_loop);
+  }
+
+  void write_gpu_program(const std::string& body) const { write_program(opening + body); }
+
+  static std::string on_gpu(const std::string& flags) {
+    return "--backend cuda --repeats 1 --warmup 0 --wait block --no-probe --quiet --results "
+           "r.jsonl " +
+           std::string{flags.find("--duration") == std::string::npos ? "--duration 150ms " : ""} +
+           flags + " -- python3 p.py";
+  }
+  [[nodiscard]] json point_of(const std::string& flags) const {
+    return run_json(on_gpu(flags))["points"][0];
+  }
+};
+
+TEST_CASE_METHOD(stand_in_gpu,
+                 "an unmodified program's kernels, copies, waits and queues are seen") {
+  const json seen = point_of("--procs 2")["tenants"][0]["observed"];
+  CHECK(seen["kernels_per_query"].get<double>() == Approx(8));
+  CHECK(seen["launches_per_query"].get<double>() == Approx(4));
+  CHECK(seen["waits_per_query"].get<double>() == Approx(2));
+  CHECK(seen["copied_bytes_by_kind"]["pinned_up"].get<double>() == Approx(1000));
+  CHECK(seen["copied_bytes_by_kind"]["pageable_up"].get<double>() == Approx(24));
+  CHECK(seen["streams"] == json::parse(R"([{"id": 7, "priority": null, "queues": [1]},
+      {"id": 8, "priority": -2, "queues": [0]}, {"id": 9, "priority": null, "queues": [1]}])"));
+  CHECK_THAT(seen["top_kernels"].dump(), contains("scale(float*, int)"));
+  CHECK_THAT(run("report r.jsonl").output, contains("queue 1 has streams 7, 9"));
+  CHECK(starts() == 2);
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "tracing begins only after a start's last counted window") {
+  write_gpu_program(
+      "cuda.stand_in_open()\nwith open('traced', 'a') as log:\n"
+      "    for _ in cotenant.queries(): query(); log.write(str(cuda.stand_in_is_tracing()))");
+  const json report = run_json(on_gpu("--rate 100,200"));
+  CHECK(report["points"][0]["tenants"][0]["observed"]["kernels_per_query"].get<double>() ==
+        Approx(8));
+  CHECK(report["points"][1]["tenants"][0]["observed"]["kernels_per_query"].get<double>() ==
+        Approx(8));
+  CHECK(starts() == 1);
+  CHECK(read("traced").starts_with('0'));
+  CHECK(read("traced").ends_with('1'));
+  CHECK(std::ranges::is_sorted(read("traced")));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "the observer follows a program's children") {
+  write_gpu_program(
+      "if sys.argv[1:]:\n"
+      "    cuda.stand_in_open()\n"
+      "    for line in sys.stdin: query(); print(flush=True)\n"
+      "    sys.exit()\n"
+      "child = subprocess.Popen([sys.executable, 'p.py', 'engine'], stdin=-1, stdout=-1, "
+      "bufsize=0)\n"
+      "for _ in cotenant.queries(): child.stdin.write(b'\\n'); child.stdout.readline()");
+  const json point = point_of("--cus 1");
+  CHECK(point["tenants"][0]["observed"]["kernels_per_query"].get<double>() == Approx(8));
+  CHECK(point["trials"][0]["workers"][0]["cus"]["observed"] == 1);
+  CHECK(point["trials"][0]["workers"][0]["device_memory_bytes"] == 500 << 20);
+}
+
+TEST_CASE_METHOD(stand_in_gpu,
+                 "where the observer cannot attach, the figures stand and the report says why") {
+  const auto [variable, value, reason] =
+      GENERATE(Catch::Generators::table<std::string, std::string, std::string>(
+          {{"STAND_IN_FAULT", "profiler", "another profiler"},
+           {"STAND_IN_FAULT", "drops", "lost some of its records"},
+           {"STAND_IN_FAULT", "crash", "the observed window failed"},
+           {"CUDA_INJECTION64_PATH", "nsight.so", "already names another tool"}}));
+  variables[variable] = value;
+  write_gpu_program(variable == "STAND_IN_FAULT" ? plain_loop
+                                                 : "for _ in cotenant.queries(): pass");
+  const json point = point_of("");
+  CHECK(point["qps"] > 0);
+  CHECK(point["tenants"][0]["observed"].is_null());
+  CHECK_THAT(point["warnings"].dump(), contains(reason));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "a program that never uses the GPU is given no cause on it") {
+  write_sleeper("0.001");
+  const json point = point_of("--procs 2");
+  CHECK(point["tenants"][0]["observed"]["used_cuda"] == false);
+  CHECK(point["trials"][0]["conditions"][0]["foreign_processes"] == 0);
+  CHECK_THAT(point["findings"].dump(), !contains("context-switching"));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "with observe off nothing is injected, unless there is a mask") {
+  write_gpu_program(std::string{plain_loop} +
+                    "\nopen('injected', 'w').write(os.environ.get('CUDA_INJECTION64_PATH', 'no'))");
+  CHECK(point_of("--observe off")["tenants"][0]["observed"].is_null());
+  CHECK(read("injected") == "no");
+  CHECK(
+      point_of("--observe off --cus 1 --overwrite")["trials"][0]["workers"][0]["cus"]["observed"] ==
+      1);
+  CHECK_THAT(run(on_gpu("--observe off --trace t.json --overwrite")).errors,
+             contains("observe is off"));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "a program that is not placed as asked fails its trial") {
+  const auto [fault, body, message] =
+      GENERATE(Catch::Generators::table<std::string, std::string, std::string>(
+          {{"leaks", plain_loop, "its CU mask did not hold: a kernel ran on 8"},
+           {"profiler", plain_loop, "cannot be kept to its CU mask: another profiler"},
+           {"captured", plain_loop, "became a client of an MPS daemon"},
+           {"",
+            "cuda.stand_in_open(); cuda.stand_in_create_context()\nfor _ in cotenant.queries(): "
+            "query()",
+            "a CUDA context of its own"},
+           {"", "for _ in cotenant.queries(): pass", "has no CU mask"}}));
+  variables["STAND_IN_FAULT"] = fault;
+  write_gpu_program(body);
+  const outcome result = run(on_gpu("--cus 1"));
+  CHECK(result.status == 1);
+  CHECK_THAT(result.errors, contains(message));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "kernels that run outside the mask are counted") {
+  CHECK_THAT(point_of("--cus 1")["warnings"].dump(), !contains("within the mask"));
+  variables["STAND_IN_FAULT"] = "escapes";
+  CHECK_THAT(point_of("--cus 1 --overwrite")["warnings"].dump(),
+             contains("did not all stay within the mask"));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "a trace has all tenants' kernels by name, on the window's clock") {
+  REQUIRE(run(on_gpu("--tenant name=a --tenant name=b --trace t.json")).status == 0);
+  std::set<std::pair<int, std::string>> kernels;
+  const json trace = parse_json(read("t.json"));
+  for (const json& event : trace["traceEvents"]) {
+    if (event["ph"] == "X") {
+      kernels.emplace(event["pid"], event["name"]);
+      CHECK(event["ts"] < 1e6);
+    }
+  }
+  CHECK(kernels.contains({1, "node"}));
+  CHECK(kernels.contains({2, "scale(float*, int)"}));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "a resumed run observes the points that lack it") {
+  REQUIRE(run(on_gpu("")).status == 0);
+  REQUIRE(shell("sed -i /observation/d r.jsonl").status == 0);
+  CHECK(point_of("--resume")["tenants"][0]["observed"]["kernels_per_query"].get<double>() ==
+        Approx(8));
+  CHECK(starts() == 2);
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "the device is watched from outside") {
+  variables["STAND_IN_FAULT"] = "desktop";
+  const json point = point_of("--procs 2 --duration 1500ms");
+  const json& activity = point["device_activity"][0];
+  CHECK(activity["sm_active"] == 0.02);
+  CHECK(activity["tensor_active"] == 0.05);
+  CHECK(activity["dram_active"] == 0.10);
+  CHECK(activity["link_gb_per_s"].get<double>() == Approx(41 * 1.048576e-3));
+  CHECK(activity["watts"].get<double>() == Approx(200).epsilon(0.2));
+  CHECK(point["joules_per_query"].get<double>() ==
+        Approx(activity["watts"].get<double>() / point["qps"].get<double>()));
+  CHECK(point["device_memory_bytes"] == 1000 << 20);
+  CHECK(point["trials"][0]["conditions"][0]["foreign_processes"] == 1);
+  CHECK(point["trials"][0]["conditions"][0]["throttle_reasons"] == json{"power cap"});
+
+  variables["STAND_IN_FAULT"] = "ampere";
+  CHECK(point_of("--overwrite --duration 1500ms")["device_activity"][0]["sm_active"].is_null());
+}
+
+TEST_CASE_METHOD(
+    stand_in_gpu,
+    "with reuse workers the next start loads ahead, and never meets a lone worker on the device") {
+  write_gpu_program(
+      "cuda.stand_in_open()\n"
+      "def others(): return sum(os.path.exists('/proc/' + pid) for pid in "
+      "open('contexts').read().split()) - 1\n"
+      "seen = set()\n"
+      "for _ in cotenant.queries(): query(); seen.add((others(), os.path.getsize('starts')))\n"
+      "open('met', 'a').write(f'{sorted(seen)}\\n')");
+  const json report =
+      run_json(on_gpu("--procs 1,2,3 --reuse workers --seed " + std::to_string(GENERATE(1, 2, 3))));
+  for (const json& point : report["points"]) {
+    CHECK(point["tenants"][0]["observed"]["kernels_per_query"].get<double>() == Approx(8));
+  }
+  // All four have started before the first window: one that is alone, and three that are together.
+  auto met = split(trimmed(read("met")), '\n');
+  std::ranges::sort(met);
+  CHECK(met == std::vector<std::string>{"[(0, 4)]", "[(2, 4)]", "[(2, 4)]", "[(2, 4)]"});
+  CHECK(processes().empty());
+}
+
+}  // namespace
+
+}  // namespace cotenant::testing
