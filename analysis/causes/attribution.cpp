@@ -102,7 +102,9 @@ class loss_sheet {
         static_cast<double>(evidence_->device->units) / std::max(load_->worker->cus.granted, 1);
     const bool others_can_slow_it = by_neighbours(delay_kind::kernel_overlap) > 0 &&
                                     (through_memory || load_->worker->cus.shared);
-    const double width = others_can_slow_it ? load_->seen_alone->width : 1;
+    // The width is a mean, so unless it is far below its units, some kernels were wider than those.
+    const bool fits_easily = 4 * load_->seen_alone->width * narrowing < 1;
+    const double width = others_can_slow_it || fits_easily ? load_->seen_alone->width : 1;
     const double own = std::clamp(alone * ((width * narrowing) - 1), 0.0, time);
     add(std::nullopt, finding_kind::compute_saturated, own);
     spread(time - own, delay_kind::kernel_overlap,
@@ -172,10 +174,19 @@ blame attribute_lost_time(const device_evidence& evidence, const tenant_evidence
   }
   const auto together_ms = query_time_ms(*load.figures);
   blame found{.lost_share = 1 - (*alone_ms / together_ms.value_or(HUGE_VAL))};
-  if (!(found.lost_share >= least_lost_share) || !is_beyond_noise(*load.figures, *load.alone)) {
+  if (load.misses_only_in_company()) {
+    found.lost_share = std::max(found.lost_share, 0.0);
+    found.lost_share_of_p99 =
+        std::max(1 - (load.alone->latency.quantile_ms(0.99).value_or(0) /
+                      load.figures->latency.quantile_ms(0.99).value_or(HUGE_VAL)),
+                 0.0);
+  }
+  const bool loses_on_average =
+      found.lost_share >= least_lost_share && is_beyond_noise(*load.figures, *load.alone);
+  if (!loses_on_average && !(found.lost_share_of_p99 >= least_lost_share)) {
     return {};
   }
-  if (together_ms && !load.figures->p99_is_lower_bound()) {
+  if (together_ms && together_ms > alone_ms && !load.figures->p99_is_lower_bound()) {
     found.lost_ms = *together_ms - *alone_ms;
   }
   if (load.seen != nullptr && load.seen_alone != nullptr && load.seen_alone->qps > 0) {

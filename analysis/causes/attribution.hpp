@@ -25,7 +25,10 @@ struct removal_result {
 struct blame {
   std::optional<double>
       lost_ms;  ///< For one query. Null if none completed, or if it is only a lower bound.
-  double lost_share = 0;             ///< Share of its time in company.
+  double lost_share = 0;  ///< Share of its time in company.
+  /// The same for its p99, if it misses its target only in company. A rare delay hardly moves a
+  /// mean.
+  std::optional<double> lost_share_of_p99;
   std::vector<blame_entry> entries;  ///< The largest first. Empty if it loses nothing beyond noise.
   std::optional<removal_result> tested;
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "analysis/causes/experiment_results.hpp"
-#include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
 
@@ -23,6 +22,7 @@ double least_listed_share(const finding& found) {
     return least_saturated_share;
   }
   return found.caused_by_neighbours || found.kind == finding_kind::context_switching ||
+                 found.kind == finding_kind::no_overlap ||
                  found.kind == finding_kind::pageable_memory
              ? 0.15
              : 0.4;
@@ -66,64 +66,21 @@ std::vector<finding> apply_rules(const device_evidence& evidence, const tenant_e
   keep(rules::starved(evidence, load, lost));
   apply(rules::queue_oversubscribed, rules::rate_limited, rules::no_effect, rules::throttled,
         rules::foreign_process);
-  if (load.period_s <= 0) {
+  if (load.period_s <= 0 || evidence.is_disturbed) {
     return all;
   }
   // Among equal shares, the earlier rule wins.
   apply(rules::too_few_cpus, rules::link_saturated, rules::memory_saturated,
         rules::compute_saturated, rules::context_switching, rules::waiting_for_a_turn);
-  // What a query's own time goes to matters little to a tenant that has time to spare.
-  if (!load.settings.paced() || load.falls_short()) {
+  // What a query's own time goes to matters little to a tenant that has time to spare, or would
+  // have it alone.
+  if (!load.settings.paced() || (load.falls_short() && !load.misses_only_in_company())) {
     apply(rules::replicas_take_turns, rules::pageable_memory, rules::queue_sharing,
           rules::no_overlap, rules::dependency_bound, rules::call_bound,
           rules::streams_share_a_queue, rules::threads_share_a_stream,
           rules::copies_and_kernels_in_a_row, rules::narrow_kernels, rules::idle_device);
   }
   return all;
-}
-
-/// At a rate, a query's latency is the time of serving it and the time in the queue before that.
-std::string shortfall_sentence(const tenant_evidence& load) {
-  if (!load.settings.paced() || !load.falls_short() || !load.figures->utilisation) {
-    return "";
-  }
-  return fmt::format("Serving a query takes {} ms on average, so at this rate the workers are {}. ",
-                     rounded_text(load.period_s * 1e3),
-                     load.figures->utilisation < 1.0
-                         ? percent_text(load.figures->utilisation) + " loaded"
-                         : "fully loaded");
-}
-
-finding unexplained(const std::vector<finding>& candidates, const device_evidence& evidence,
-                    const tenant_evidence& load) {
-  finding found{.kind = finding_kind::unexplained,
-                .statement = shortfall_sentence(load),
-                .tenant = load.index};
-  if (evidence.time_sliced()) {
-    found.remedies = side_by_side(evidence, load).remedies;
-  }
-  if (!evidence.ceilings.memory_gb_per_s) {
-    found.statement += "The device's ceilings were not measured.";
-    found.advice = "Run without --no-probe.";
-    return found;
-  }
-  found.statement += load.pattern || load.seen != nullptr
-                         ? "No one cause accounts for most of the time."
-                         : "Its kernels were not seen.";
-  found.advice = load.relief_from(workloads::bottleneck::unknown).advice;
-  for (const finding& each : candidates) {
-    const std::string name = fmt::format("{}_share", name_of(each.kind));
-    if (each.kind == finding_kind::rate_limited || !(each.share >= 0.05) ||
-        std::ranges::count(found.evidence, name, &std::pair<std::string, double>::first) != 0) {
-      continue;
-    }
-    if (found.evidence.empty()) {
-      found.statement +=
-          fmt::format(" The nearest is {}, at {}.", name_of(each.kind), percent_text(each.share));
-    }
-    found.evidence.emplace_back(name, each.share.value_or(0));
-  }
-  return found;
 }
 
 /// `candidates` are one tenant's, from all its devices. The evidence is of the first of those.
@@ -154,7 +111,7 @@ std::vector<finding> worth_saying(std::vector<finding> candidates, const device_
   }
   if (found.empty() || !can_be_main(found.front()) ||
       (load.falls_short() && found.front().kind == finding_kind::rate_limited)) {
-    found.insert(found.begin(), unexplained(candidates, evidence, load));
+    found.insert(found.begin(), rules::unexplained(evidence, load, candidates));
   }
   return found;
 }

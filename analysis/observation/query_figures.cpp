@@ -31,6 +31,9 @@ std::optional<device_room> room_of(const device_activity& activity, const device
   }
   resource_use use;
   add_counters(use, activity, 1);
+  if (use.link_bytes() > 0 && !link_ceiling(use, ceilings)) {
+    return std::nullopt;
+  }
   const device_room room = std::ranges::max(
       {device_room{"SMs", *activity.sm_active},
        {"memory", *activity.dram_active},

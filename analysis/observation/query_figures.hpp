@@ -33,7 +33,7 @@ struct device_room {
   [[nodiscard]] double most_gain() const { return 1 / share; }
 };
 
-/// Null without the counters, or if the device was next to idle.
+/// Null without the counters or the link's ceiling, or if the device was next to idle.
 std::optional<device_room> room_of(const device_activity& activity, const device_probe& ceilings);
 
 }  // namespace cotenant::analysis

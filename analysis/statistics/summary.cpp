@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include <boost/math/statistics/univariate_statistics.hpp>
 #include <fmt/format.h>
 
 #include "analysis/statistics/verdicts.hpp"
@@ -121,7 +122,8 @@ worker_summary summarise_worker(const keyed_trials& keyed, std::size_t index,
                              : std::nullopt};
 }
 
-std::map<std::string, device_activity> mean_activity(const std::vector<const trial*>& trials) {
+/// The median, because in a short window the device's counters are now and then far off.
+std::map<std::string, device_activity> median_activity(const std::vector<const trial*>& trials) {
   std::map<std::string, std::vector<device_activity>> samples;
   for (const trial* each : trials) {
     for (const device_conditions& conditions : each->conditions) {
@@ -130,17 +132,18 @@ std::map<std::string, device_activity> mean_activity(const std::vector<const tri
       }
     }
   }
-  std::map<std::string, device_activity> means;
+  std::map<std::string, device_activity> medians;
   for (const auto& [device, all] : samples) {
     for (const auto figure : device_activity::figures) {
       std::vector<double> values;
       for (const device_activity& each : all) {
         keep(values, each.*figure);
       }
-      means[device].*figure = mean_of(values);
+      medians[device].*figure =
+          values.empty() ? std::nullopt : std::optional{boost::math::statistics::median(values)};
     }
   }
-  return means;
+  return medians;
 }
 
 void set_status(point_summary& summary) {
@@ -215,7 +218,7 @@ point_summary summarise(const point& measured, const machine_info& machine) {
 
   const keyed_trials keyed{summary};
   summary.independent_trials = keyed.independent();
-  summary.activity = mean_activity(summary.trials);
+  summary.activity = median_activity(summary.trials);
   for (std::size_t index = 0; const model::settings& each : measured.scenario.all_settings()) {
     const std::size_t first = summary.workers.size();
     const auto count = static_cast<std::size_t>(each.procs);

@@ -86,7 +86,7 @@ struct point_summary {
   group_summary total;               ///< Empty for unlike tenants, whose queries do not add up.
   std::vector<group_summary> tenants;
   std::vector<worker_summary> workers;
-  std::map<std::string, device_activity> activity;  ///< By device, and the mean of the trials.
+  std::map<std::string, device_activity> activity;  ///< By device, and the median of the trials.
   bool adds_up = true;                              ///< The tenants are alike, so there is a total.
   std::size_t independent_trials = 0;  ///< Trials that repeat each other's arrivals count as one.
 

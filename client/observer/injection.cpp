@@ -97,6 +97,17 @@ class observer {
     [[maybe_unused]] const auto written = write(file_.get(), bytes.data(), bytes.size());
   }
 
+  /// Returns what went wrong, if anything.
+  std::optional<std::string> start_recording() {
+    try {
+      (recorder_ ? *recorder_ : recorder_.emplace(calls(), segment_, workers_))
+          .start(confinement_ ? confinement_->context_id() : std::nullopt);
+      return std::nullopt;
+    } catch (const std::runtime_error& error) {
+      return error.what();
+    }
+  }
+
   void obey(ipc::observer_order order, ipc::observer_message& answer) {
     if (order == ipc::observer_order::describe) {
       answer.mps_client = is_mps_client();
@@ -105,10 +116,12 @@ class observer {
         confinement_->describe(answer);
       }
     } else if (order == ipc::observer_order::record) {
-      (recorder_ ? *recorder_ : recorder_.emplace(calls(), segment_, workers_))
-          .start(confinement_ ? confinement_->context_id() : std::nullopt);
-    } else if (order == ipc::observer_order::deliver && recorder_) {
-      recorder_->deliver(answer);
+      recording_problem_ = start_recording();
+    } else if (order == ipc::observer_order::deliver) {
+      answer.problem = recording_problem_;
+      if (recorder_ && !recording_problem_) {
+        recorder_->deliver(answer);
+      }
     }
   }
 
@@ -135,6 +148,7 @@ class observer {
   std::optional<confinement> confinement_;
   std::optional<std::string> mask_problem_;
   std::optional<recorder> recorder_;
+  std::optional<std::string> recording_problem_;
 };
 
 }  // namespace

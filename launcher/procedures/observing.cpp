@@ -52,6 +52,16 @@ bool lacks_observation(const point& planned) {
          });
 }
 
+std::optional<std::string> observation_problem(const point& measured) {
+  for (std::size_t tenant = 0; tenant < measured.observed.size(); ++tenant) {
+    if (measured.observed[tenant].problem &&
+        measured.scenario.tenants[tenant].settings.backend == backend_kind::cuda) {
+      return measured.observed[tenant].problem;
+    }
+  }
+  return std::nullopt;
+}
+
 trial_plan observed_plan(const point& planned, const trial& counted) {
   constexpr int wanted_queries = 60;
 

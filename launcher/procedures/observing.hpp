@@ -8,6 +8,9 @@ namespace cotenant::launcher {
 /// Whether a point should have an observed window and has had none.
 bool lacks_observation(const point& planned);
 
+/// Why a tenant on CUDA could not be seen in the point's observed window. Null if all could.
+std::optional<std::string> observation_problem(const point& measured);
+
 /// A point's observed window: its scenario as a counted trial ran it, for some dozens of queries.
 trial_plan observed_plan(const point& planned, const trial& counted);
 

@@ -95,6 +95,11 @@ std::optional<double> mean_found_rate(const point& measured) {
 void measure_points(const run_context& context, const std::vector<std::size_t>& points) {
   make_open_choices(context, points);
 
+  // Whatever kept a resumed run from seeing a point may have been mended since.
+  std::set<std::size_t> to_retry;
+  std::ranges::copy_if(points, std::inserter(to_retry, to_retry.end()), [&](std::size_t index) {
+    return observation_problem(context.results().points[index]).has_value();
+  });
   trial_series series{context};
   run_pilots(series, context.journal, points);
   match_baselines(context.journal, points);
@@ -107,7 +112,7 @@ void measure_points(const run_context& context, const std::vector<std::size_t>& 
              });
   // Most points have been observed by the workers of their last trial.
   for (const std::size_t index : points) {
-    if (lacks_observation(context.results().points[index])) {
+    if (to_retry.contains(index) || lacks_observation(context.results().points[index])) {
       observe_afresh(context, index);
     }
   }

@@ -32,12 +32,6 @@ model::scenario shortened(const analysis::point_summary& summary) {
   return scenario;
 }
 
-std::optional<std::string> observation_problem(const point& observed) {
-  const auto found = std::ranges::find_if(
-      observed.observed, [](const tenant_observation& each) { return each.problem.has_value(); });
-  return found != observed.observed.end() ? found->problem : std::nullopt;
-}
-
 void require_traceable_by_events(const point& measured) {
   for (const model::settings& each : measured.scenario.all_settings()) {
     if (const auto obstacle = workloads::workload_of(each).obstacle_to_tracing(each)) {

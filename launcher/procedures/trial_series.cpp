@@ -153,12 +153,30 @@ void trial_series::note_for_observing(const trial_slot& slot, const trial& measu
   }
 }
 
-/// Tracing can slow a process for good, so this is the last thing that workers do.
-void trial_series::observe_noted_points() {
-  for (const auto& [index, plan] : std::exchange(to_observe_, {})) {
+/// Records the last trial of some workers, and ends them.
+void trial_series::end_start(const trial_slot& slot, trial measured, const progress& shown,
+                             const std::function<void(std::size_t, trial)>& keep) {
+  const auto noted = std::exchange(to_observe_, {});
+  // A trial fails if its workers do not end cleanly, unless tracing could be the reason.
+  if (noted.empty() || measured.error) {
+    runner_.finish(measured);
+  }
+  if (measured.error) {
+    record_failure(slot, std::move(measured), shown);
+    return;
+  }
+  keep(slot.point, std::move(measured));
+
+  // Tracing can slow a process for good, so this is the last thing that workers do.
+  for (const auto& [index, plan] : noted) {
     if (runner_.can_observe(plan.scenario)) {
       observe_point(context_, runner_, index, plan);
     }
+  }
+  trial ending;
+  runner_.finish(ending);
+  if (ending.error) {
+    shown.remark("launcher: after the observed window, " + *ending.error);
   }
 }
 
@@ -246,19 +264,10 @@ void trial_series::run(const std::string& noun, std::vector<trial_slot> slots, i
     }
     trial measured = measure(slot, shown);
     note_for_observing(slot, measured);
-    // Repeats start afresh. Workers that nothing more needs end now, so that the trial knows how.
+    // Repeats start afresh. Workers that nothing more needs end now.
     if (const slot_list rest = round.subspan(1);
         measured.error || next_served(rest) == rest.end()) {
-      try {
-        observe_noted_points();
-      } catch (const interrupted&) {
-        keep(slot.point, std::move(measured));
-        throw;
-      }
-      runner_.finish(measured);
-    }
-    if (measured.error) {
-      record_failure(slot, std::move(measured), shown);
+      end_start(slot, std::move(measured), shown, keep);
     } else {
       keep(slot.point, std::move(measured));
     }

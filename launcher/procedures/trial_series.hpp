@@ -48,7 +48,8 @@ class trial_series {
   void start_next_ahead(slot_list round);
   trial measure(const trial_slot& slot, const progress& shown);
   void note_for_observing(const trial_slot& slot, const trial& measured);
-  void observe_noted_points();
+  void end_start(const trial_slot& slot, trial measured, const progress& shown,
+                 const std::function<void(std::size_t, trial)>& keep);
   void record_failure(const trial_slot& slot, trial failure, const progress& shown);
 
   run_context context_;

@@ -37,15 +37,21 @@ watches watches_for(worker_launcher& launcher, const model::job& job) {
   return all;
 }
 
+bool reports_device_use(const model::job& job, std::size_t worker) {
+  return workloads::workload_of(job.settings_of(worker)).traits().reports_device_use;
+}
+
 /// The processes that should have a device open, those that sit this window out included.
 own_processes processes_on(const std::string& device, worker_launcher& launcher,
                            const model::job& started, worker_processes& workers) {
-  const auto& attached = workers.observers().attached();
+  const auto attached = workers.observers().still_attached();
   own_processes own{.under_mps = started.scenario.common.under_mps()};
   for (std::size_t worker = 0; worker < started.workers.size(); ++worker) {
     if (launcher.device_of(started, worker).label() == device) {
       const auto seen = static_cast<int>(std::ranges::count(attached | std::views::values, worker));
-      own.count += seen > 0 || !is_observed(started.settings_of(worker)) ? std::max(seen, 1) : 0;
+      const bool may_use_no_gpu =
+          is_observed(started.settings_of(worker)) && !reports_device_use(started, worker);
+      own.count += std::max(seen, may_use_no_gpu ? 0 : 1);
     }
   }
   own.count = started.scenario.common.sharing == sharing_mode::threads ? 1 : own.count;
@@ -54,9 +60,13 @@ own_processes processes_on(const std::string& device, worker_launcher& launcher,
 
 std::vector<device_conditions> watch_window(watches& devices, worker_processes& workers,
                                             const ipc::window& window) {
-  workers.await(window.opens);
+  // NVML's counters can be 200 ms old, which must not reach back to before the load began.
+  constexpr std::chrono::milliseconds counter_lag{200};
+  const ipc::instant begins = std::clamp(window.warm_up_begins + counter_lag, window.opens,
+                                         window.opens + ((window.closes - window.opens) / 3));
+  workers.await(begins);
   std::ranges::for_each(devices | std::views::values, &device_watch::begin);
-  for (ipc::instant time = window.opens; time < window.closes;) {
+  for (ipc::instant time = begins; time < window.closes;) {
     time = std::min(time + sampling_interval, window.closes);
     workers.await(time);
     std::ranges::for_each(devices | std::views::values, &device_watch::sample);
@@ -68,10 +78,6 @@ std::vector<device_conditions> watch_window(watches& devices, worker_processes& 
     }
   }
   return all;
-}
-
-bool reports_device_use(const model::job& job, std::size_t worker) {
-  return workloads::workload_of(job.settings_of(worker)).traits().reports_device_use;
 }
 
 worker_result collect_worker(worker_launcher& launcher, const model::job& job,
@@ -148,8 +154,6 @@ trial measure_window(worker_launcher& launcher, const model::job& job, const mod
   trial measured{.conditions = watch_window(devices, workers, window), .seed = job.seed};
   run.close();
 
-  const auto threads = static_cast<std::int64_t>(
-      job.scenario.common.sharing == sharing_mode::threads ? job.workers.size() : 1);
   for (std::size_t index = 0; index < job.workers.size(); ++index) {
     const ipc::tally& counters = workers.counters_of(slots[index]);
     workers.read_report(slots[index], [&](const json& report) {
@@ -161,7 +165,11 @@ trial measure_window(worker_launcher& launcher, const model::job& job, const mod
         job.settings_of(index).paced() &&
         counters.last_caught_up < window.opens + ((window.closes - window.opens) / 4);
     if (const auto bytes = devices.at(added.device).memory_under(workers.pid_of(slots[index]))) {
-      added.device_memory_bytes = *bytes / threads;
+      const bool are_threads = job.scenario.common.sharing == sharing_mode::threads;
+      added.device_memory_bytes =
+          *bytes / (are_threads ? std::ranges::count(job.workers, job.workers[index].device,
+                                                     &placement::device)
+                                : 1);
     }
   }
   measured.window_s = to_seconds(window.closes - window.opens);
@@ -191,7 +199,7 @@ window_run::window_run(worker_processes& workers, std::vector<std::size_t> slots
                workers.hang_timeout() / 2);
 }
 
-void window_run::close() {
+void window_run::close(const std::function<void()>& before_exits) {
   workers_->await(window_.closes);
   // A starved worker finishes only once the others stop, so it is not waited for without end.
   workers_->await_stragglers(ipc::phase::measured, slots_, starvation_limit_);
@@ -199,9 +207,13 @@ void window_run::close() {
   if (std::ranges::any_of(slots_,
                           [&](std::size_t slot) { return workers_->version_of(slot) < 2; })) {
     workers_->await(ipc::phase::measured);
+    before_exits();
     workers_->controls().advance(ipc::directive::finish);  // the only stop that it knows
+    workers_->await(ipc::phase::done);
+    return;
   }
   workers_->await(ipc::phase::done);
+  before_exits();
 }
 
 std::vector<std::size_t> all_slots(const model::job& job) {

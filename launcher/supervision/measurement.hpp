@@ -16,8 +16,9 @@ class window_run {
   [[nodiscard]] const ipc::window& window() const { return window_; }
 
   /// Waits until every worker has counted its last query, stops the load, and waits for the
-  /// reports.
-  void close();
+  /// reports. `before_exits` runs after the last counted query, while all the workers' processes
+  /// still live.
+  void close(const std::function<void()>& before_exits = [] {});
 
  private:
   worker_processes* workers_;

@@ -61,7 +61,7 @@ void trial_runner::start_workers(const model::job& job, const std::string& label
     workers_->release();
     return;
   }
-  if (!ahead_job_ || ahead_job_->scenario.common.sharing != job.scenario.common.sharing) {
+  if (ahead_job_ && ahead_job_->scenario.common.sharing != job.scenario.common.sharing) {
     ahead_job_.reset();
     ahead_.reset();
   }
@@ -71,8 +71,9 @@ void trial_runner::start_workers(const model::job& job, const std::string& label
       ahead_->await_hold();  // or their loading would take CPUs from the window
     }
   } catch (const trial_failure&) {
-    ahead_job_.reset();
-    ahead_->controls().advance(ipc::directive::abandon);
+    // As they end they may touch the device, which these workers must not have shared.
+    discard_workers();
+    workers_ = launcher_->start(job, worker_role::measure, label);
   }
 }
 

@@ -70,7 +70,7 @@ class trial_runner {
   worker_launcher* launcher_;
   /// Declared before `workers_`, which are younger and have to end first.
   std::unique_ptr<worker_processes> ahead_;
-  std::optional<model::job> ahead_job_;  ///< Null if `ahead_` has failed.
+  std::optional<model::job> ahead_job_;
   std::unique_ptr<worker_processes> workers_;
   model::job started_;  ///< The job that `workers_` were started for.
   std::map<std::string, std::set<std::string>> asked_;

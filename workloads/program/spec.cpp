@@ -108,7 +108,8 @@ class program_spec final : public workload_spec {
         return {.advice = "Copy from pinned host memory, as PyTorch's pin_memory() gives."};
       case bottleneck::serial_stages:
         return {.advice =
-                    "Copy the next query's input on a second stream while this one's kernels run."};
+                    "Make the copies on a second stream, so that they overlap another query's "
+                    "kernels."};
       case bottleneck::dependency_chain:
         return {
             .advice =

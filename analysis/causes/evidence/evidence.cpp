@@ -44,28 +44,57 @@ const device_activity* counters_of(const point_summary* summary, const std::stri
                                                                   : nullptr;
 }
 
-/// The counters see only a whole device, so beside others a tenant's part comes from its run alone.
-resource_use use_of(const tenant_evidence& load, const device_evidence& evidence,
-                    const point_summary* baseline) {
-  const bool declares = load.demand.link_bytes() + load.demand.kernel_bytes > 0;
-  resource_use use = !declares && load.seen != nullptr
-                         ? observed_use(*load.seen, load.qps)
-                         : declared_use(load.demand, load.pattern, load.qps, evidence.on_host());
+resource_use known_use_of(const tenant_evidence& load, const device_evidence& evidence) {
+  resource_use use = declared_use(load.demand, load.pattern, load.qps, evidence.on_host());
+  if (!use.link_is_known && load.seen != nullptr) {
+    use = observed_use(*load.seen, load.qps);
+  }
   if (load.was_seen_working()) {
     const double units = static_cast<double>(load.worker->cus.granted) / evidence.device->units;
     use.sm_estimate =
         std::min(load.per_query(load.seen->busy) * load.qps * load.seen->width * units, 1.0);
   }
+  return use;
+}
+
+/// The counters see only a whole device, so beside others a tenant's part comes from its run alone.
+void add_own_counters(tenant_evidence& load, const device_evidence& evidence,
+                      const point_summary* baseline) {
   const std::string device = evidence.device->label();
   const bool is_only = evidence.loads.size() == 1;
   if (const device_activity* const counters =
           counters_of(is_only ? evidence.summary : baseline, device)) {
     const auto& measured = (is_only ? *load.figures : baseline->total).qps_by_device;
     if (measured.contains(device) && measured.at(device).mean > 0) {
-      add_counters(use, *counters, load.qps / measured.at(device).mean);
+      add_counters(load.use, *counters, load.qps / measured.at(device).mean);
     }
   }
-  return use;
+}
+
+void add_use(device_evidence& evidence, const interference& effects) {
+  std::optional<double> own_sms;
+  for (tenant_evidence& load : evidence.loads) {
+    load.use = known_use_of(load, evidence);
+    own_sms = load.use.sm_estimate ? own_sms.value_or(0) + *load.use.sm_estimate : own_sms;
+  }
+  // A stranger's work is in the counters too. It shows where they exceed an estimate that errs
+  // high.
+  const device_activity* const counters = counters_of(evidence.summary, evidence.device->label());
+  const bool has_strangers = std::ranges::any_of(
+      evidence.conditions(),
+      [](const device_conditions* each) { return each->foreign_processes > 0; });
+  evidence.is_disturbed = has_strangers && counters != nullptr && own_sms &&
+                          counters->sm_active > (1.1 * *own_sms) + 0.03;
+  const bool trusted = !has_strangers || (own_sms && !evidence.is_disturbed);
+  for (tenant_evidence& load : evidence.loads) {
+    if (trusted) {
+      add_own_counters(load, evidence, effects.tenants[load.index].baseline);
+    }
+    evidence.use.add(load.use);
+  }
+  if (trusted && counters != nullptr) {
+    add_counters(evidence.use, *counters, 1);
+  }
 }
 
 tenant_evidence load_of(const point_summary& summary, const worker_result& worker,
@@ -178,12 +207,8 @@ std::vector<device_evidence> evidence_by_device(const point_summary& summary, co
     for (tenant_evidence& load : evidence.loads) {
       load.units = units_between(load, device);
       load.period_s = period_of(load, summary);
-      load.use = use_of(load, evidence, effects.tenants[load.index].baseline);
-      evidence.use.add(load.use);
     }
-    if (const device_activity* const counters = counters_of(&summary, label)) {
-      add_counters(evidence.use, *counters, 1);
-    }
+    add_use(evidence, effects);
     if (!evidence.loads.empty()) {
       all.push_back(std::move(evidence));
     }

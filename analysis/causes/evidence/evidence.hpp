@@ -57,6 +57,11 @@ struct tenant_evidence {
     return figures->target_met == false || figures->overloaded;
   }
 
+  /// Whether it misses its target here, and meets it alone.
+  [[nodiscard]] bool misses_only_in_company() const {
+    return figures->target_met == false && alone != nullptr && alone->target_met == true;
+  }
+
   [[nodiscard]] workloads::relief relief_from(workloads::bottleneck limit) const;
 
   /// Makes a finding this tenant's. The workload's remedies follow the finding's own, and its
@@ -71,6 +76,7 @@ struct device_evidence {
   device_probe ceilings;
   resource_use use;
   std::vector<tenant_evidence> loads;
+  bool is_disturbed = false;  ///< A process that is not of this run was seen to use the device.
 
   [[nodiscard]] int workers() const;
   [[nodiscard]] bool on_host() const { return device->backend == backend_kind::host; }
@@ -83,6 +89,9 @@ struct device_evidence {
 
   /// Whether several processes have the device in turn rather than together.
   [[nodiscard]] bool time_sliced() const;
+
+  /// Without them nothing can be said of how much room there is.
+  [[nodiscard]] bool has_ceilings() const { return ceilings.memory_gb_per_s.has_value(); }
 
   /// How full the link, the memory and the fullest of all resources are. 0 where it is not known.
   [[nodiscard]] double link_share() const;

@@ -27,6 +27,7 @@ resource_use declared_use(const workloads::query_demand& demand,
           .download_bytes = crossing * demand.download_bytes,
           .pageable_upload_bytes = pageable * demand.upload_bytes,
           .pageable_download_bytes = pageable * demand.download_bytes,
+          .link_is_known = demand.link_bytes() + demand.kernel_bytes > 0,
           .memory_bytes = mapped && !on_host ? 0 : qps * demand.kernel_bytes,
           .operations = qps * demand.operations};
 }
@@ -37,7 +38,8 @@ resource_use observed_use(const tenant_observation& seen, double qps) {
   return {.upload_bytes = scale * (copied.pinned_up + copied.pageable_up),
           .download_bytes = scale * (copied.pinned_down + copied.pageable_down),
           .pageable_upload_bytes = scale * copied.pageable_up,
-          .pageable_download_bytes = scale * copied.pageable_down};
+          .pageable_download_bytes = scale * copied.pageable_down,
+          .link_is_known = true};
 }
 
 void add_counters(resource_use& use, const device_activity& counters, double scale) {
@@ -59,7 +61,7 @@ void add_counters(resource_use& use, const device_activity& counters, double sca
   if (up + down > std::max(2 * use.link_bytes(), least_bytes)) {
     use.upload_bytes = up;
     use.download_bytes = down;
-    use.link_used_by_kernels = true;
+    use.link_used_by_kernels = use.link_is_known;
   }
 }
 

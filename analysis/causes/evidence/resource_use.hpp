@@ -15,6 +15,7 @@ struct resource_use {
   double download_bytes = 0;
   double pageable_upload_bytes = 0;  ///< Part of the above.
   double pageable_download_bytes = 0;
+  bool link_is_known = false;  ///< The workload declares its bytes, or its copies were observed.
   bool link_used_by_kernels = false;  ///< The counters show far more on the link than is known of.
   double memory_bytes = 0;
   double operations = 0;            ///< Multiply-adds. Only a workload can declare them.

@@ -63,13 +63,14 @@ idle_account account_for_idling(const tenant_evidence& load, double idle_share) 
   if (calls_explain_it && waits >= 4 && 10 * waits > launches) {
     return {fmt::format(
                 "{} launches and {} waits a query keep the GPU {} busy: it runs dry at every wait.",
-                rounded_text(std::round(launches)), rounded_text(std::round(waits)), busy),
+                std::lround(launches), std::lround(waits), busy),
             "Read results back once a query, not after each step."};
   }
   if (calls_explain_it && launches >= 8) {
-    return {fmt::format("{} launches a query keep the GPU {} busy.",
-                        rounded_text(std::round(launches)), busy),
-            "Capture them in a CUDA graph, or use larger batches."};
+    return {fmt::format("{} launches a query keep the GPU {} busy.", std::lround(launches), busy),
+            load.seen->kernels > 2 * load.seen->launches
+                ? "Merge them into fewer CUDA graphs, or use larger batches."
+                : "Capture them in a CUDA graph, or use larger batches."};
   }
   return {fmt::format("The GPU is {} busy with it: for {} ms of the {} ms that a query takes, the "
                       "host has given it nothing to run.",
@@ -131,8 +132,11 @@ std::optional<finding> idle_device(const device_evidence& evidence, const tenant
   delayed = std::min(std::max(delayed, seen.pending - seen.active -
                                            ((seen.launches + seen.waits) * start_latency_s)),
                      seen.awaited);
-  const double idle = 1 - load.share_of_period(seen.active + delayed) -
-                      pageable_memory(evidence, load).value_or(finding{}).share.value_or(0);
+  // A pageable copy also holds the host while its bytes are staged, which the device does not
+  // record.
+  const double staging = pageable_memory(evidence, load).value_or(finding{}).share.value_or(0) -
+                         load.share_of_period(seen.uploading + seen.downloading);
+  const double idle = 1 - load.share_of_period(seen.active + delayed) - std::max(staging, 0.0);
   auto [statement, advice] = account_for_idling(load, idle);
   return finding{.kind = finding_kind::host_bound,
                  .share = std::max(idle, 0.0),

@@ -34,6 +34,20 @@ std::string delay_phrase(finding_kind kind, const std::string& names) {
   }
 }
 
+std::string loss_phrase(const tenant_evidence& load, const blame& lost, double part) {
+  if (load.figures->p99_is_lower_bound()) {
+    return fmt::format("It does not keep up as it does alone, and {} of the time that it loses",
+                       percent_text(part));
+  }
+  if (lost.lost_share_of_p99 || !lost.lost_ms) {
+    return fmt::format("Its p99 is {} ms, against {} ms alone, and {} of the time that it loses",
+                       rounded_text(load.figures->latency.quantile_ms(0.99)),
+                       rounded_text(load.alone->latency.quantile_ms(0.99)), percent_text(part));
+  }
+  return fmt::format("A query takes {} ms longer than alone, and {} of that",
+                     rounded_text(lost.lost_ms), percent_text(part));
+}
+
 workloads::relief cure_for(finding_kind kind, const device_evidence& evidence,
                            const tenant_evidence& load) {
   switch (kind) {
@@ -75,15 +89,10 @@ std::vector<finding> delayed_by_neighbours(const device_evidence& evidence,
     }
     workloads::relief cure = cure_for(kind, evidence, load);
     cure.remedies.push_back({.without = entries.front().neighbour});
-    const std::string loss =
-        lost.lost_ms
-            ? fmt::format("A query takes {} ms longer than alone, and {} of that",
-                          rounded_text(lost.lost_ms), percent_text(part))
-            : fmt::format("It does not keep up as it does alone, and {} of the time that it loses",
-                          percent_text(part));
+
     all.push_back({.kind = kind,
-                   .share = part * lost.lost_share,
-                   .statement = fmt::format("{} goes to {}.", loss,
+                   .share = part * std::max(lost.lost_share, lost.lost_share_of_p99.value_or(0)),
+                   .statement = fmt::format("{} goes to {}.", loss_phrase(load, lost, part),
                                             delay_phrase(kind, joined(names, " and "))),
                    .evidence = {{"lost_share", lost.lost_share}, {"share_of_loss", part}},
                    .advice = std::move(cure.advice),
@@ -116,12 +125,12 @@ std::optional<finding> starved(const device_evidence& evidence, const tenant_evi
   finding found{
       .kind = finding_kind::starved,
       .share = 1,
-      .statement = fmt::format("{}{}.",
-                               load.figures->starved
-                                   ? "A query finished only once the other workers had been stopped"
-                                   : fmt::format("It completes {} of its queries alone",
-                                                 percent_text(1 - lost.lost_share)),
-                               outranked ? ": work of a higher priority always goes first" : ""),
+      .statement = fmt::format(
+          "{}{}.",
+          load.figures->starved
+              ? "A query finished only once the other workers had been stopped"
+              : fmt::format("It gets {} of its QPS alone", percent_text(1 - lost.lost_share)),
+          outranked ? ": work of a higher priority always goes first" : ""),
       .evidence = {{"qps", load.qps}},
       .caused_by_neighbours = true};
   if (load.settings.mps_priority == mps_level::low) {

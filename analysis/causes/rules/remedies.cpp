@@ -81,16 +81,25 @@ workloads::relief units_of_its_own(const device_evidence& evidence, const tenant
   if (units == 0 || (needs_mps && !can_use_mps(evidence, evidence.workers()))) {
     return needs_mps ? side_by_side(evidence, load) : workloads::relief{};
   }
+  const auto& tenants = evidence.summary->source->scenario.tenants;
   const bool has_units = load.settings.masked() && !load.worker->cus.shared;
-  if (has_units) {
+  if (has_units || std::ranges::any_of(tenants, [](const tenant& each) {
+        return !each.settings.cu_masks.empty();
+      })) {
     return needs_mps ? side_by_side(evidence, load) : workloads::relief{};
   }
   workloads::remedy cure = needs_mps ? under_mps(load, evidence.workers()) : workloads::remedy{};
+  // A mask needs a client that may use the whole device.
+  const bool has_shares = std::ranges::any_of(
+      tenants, [](const tenant& each) { return each.settings.mps_percent < 100; });
+  cure.changes.emplace_back("mps-percent", "100");
+  cure.changes_to_others.emplace_back("mps-percent", "100");
   cure.changes.emplace_back("cus", std::to_string(units));
   cure.changes_to_others.emplace_back("cus", "rest");
-  return {.advice =
-              fmt::format("Give it units of its own: {}cus={} for it and cus=rest for the others.",
-                          needs_mps ? "--sharing mps, with " : "", units),
+  return {.advice = fmt::format(
+              "Give it units of its own: {}cus={} for it and cus=rest for the others{}.",
+              needs_mps ? "--sharing mps, with " : "", units,
+              has_shares ? ", in place of mps-percent" : ""),
           .remedies = {cure}};
 }
 

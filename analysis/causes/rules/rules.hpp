@@ -53,6 +53,10 @@ std::vector<finding> delayed_by_neighbours(const device_evidence& evidence,
 std::optional<finding> starved(const device_evidence& evidence, const tenant_evidence& load,
                                const blame& lost);
 
+// unexplained.cpp: what is known, where no cause is large enough. `candidates` are in order.
+finding unexplained(const device_evidence& evidence, const tenant_evidence& load,
+                    const std::vector<finding>& candidates);
+
 // condition_rules.cpp: what holds of the run, whatever limits it.
 std::optional<finding> rate_limited(const device_evidence& evidence, const tenant_evidence& load);
 std::optional<finding> no_effect(const device_evidence& evidence, const tenant_evidence& load);

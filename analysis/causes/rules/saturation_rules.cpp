@@ -60,9 +60,14 @@ std::string units_text(const device_evidence& evidence, const tenant_evidence& l
                                              : fmt::format("the {} units", load.units);
 }
 
+bool has_room_for_more_units(const device_evidence& evidence, const tenant_evidence& load) {
+  return load.units + (load.workers * evidence.device->mask_granularity.value_or(1)) <=
+         evidence.device->units;
+}
+
 std::string compute_advice(const device_evidence& evidence, const tenant_evidence& load,
                            double share) {
-  if (load.units < evidence.device->units) {
+  if (has_room_for_more_units(evidence, load)) {
     return "Give it more units.";
   }
   return share >= full_share ? "Sharing cannot add throughput: it takes less arithmetic, faster "
@@ -75,7 +80,8 @@ std::string compute_advice(const device_evidence& evidence, const tenant_evidenc
 std::optional<finding> sms_are_computing(const device_evidence& evidence,
                                          const tenant_evidence& load, const own_time& time) {
   const resource_use& use = load.use;
-  if (!use.sm_active || !use.arithmetic_active || load.has_resident_kernel() ||
+  if (!use.sm_active || !use.arithmetic_active || !evidence.has_ceilings() ||
+      load.has_resident_kernel() ||
       *use.arithmetic_active < least_arithmetic_part * *use.sm_active) {
     return std::nullopt;
   }
@@ -159,7 +165,9 @@ std::optional<finding> memory_saturated(const device_evidence& evidence,
                   part_of_ceiling(moved, ceiling),
                   few_units ? fmt::format("that {} can", units_text(evidence, load))
                             : "of a large copy in device memory",
-                  moved > 1.1 * ceiling ? "; caches supply the excess" : "")),
+                  moved > 1.1 * ceiling && load.demand.kernel_bytes > 0
+                      ? "; caches supply the excess"
+                      : "")),
       .evidence = {
           {"gb_per_s", moved / 1e9}, {"ceiling_gb_per_s", ceiling / 1e9}, {"units", load.units}}};
   if (few_units) {
@@ -171,7 +179,7 @@ std::optional<finding> memory_saturated(const device_evidence& evidence,
                     moved >= full_share * ceiling ? "Sharing cannot add throughput"
                                                   : "Sharing can add only the rest");
     // Half the units tell nothing if they could not carry this much.
-    if (memory_ceiling(evidence.ceilings, load.units / 2) >= moved) {
+    if (memory_ceiling(evidence.ceilings, load.units / 2) >= std::min(moved, ceiling)) {
       found.remedies = half_the_units(evidence, load, /*should_matter=*/false);
     }
   }

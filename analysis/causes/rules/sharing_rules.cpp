@@ -109,7 +109,7 @@ std::optional<finding> context_switching(const device_evidence& evidence,
 
 std::optional<finding> replicas_take_turns(const device_evidence& evidence,
                                            const tenant_evidence& load) {
-  if (!evidence.time_sliced() || load.workers < 2) {
+  if (!evidence.time_sliced() || load.workers < 2 || !evidence.has_ceilings()) {
     return std::nullopt;
   }
   double waiting = 0;

@@ -23,6 +23,9 @@ bool is_known_only_by_observation(const tenant_evidence& load) {
 
 /// How full the tenant's units are, or whatever else is fuller, while its kernels run.
 double fill_while_busy(const device_evidence& evidence, const tenant_evidence& load) {
+  if (!evidence.has_ceilings()) {
+    return 1;
+  }
   const double busy = std::min(load.per_query(load.seen->any_busy) * load.qps, 1.0);
   const double units = load.use.sm_active.value_or(load.use.sm_estimate.value_or(1)) *
                        evidence.device->units / load.units;
@@ -102,7 +105,7 @@ std::optional<finding> copies_and_kernels_in_a_row(const device_evidence& eviden
   return load.with_relief(
       workloads::bottleneck::serial_stages,
       {.kind = finding_kind::no_overlap,
-       .share = load.share_of_period(seen.active),
+       .share = load.share_of_period(seen.active - longest),
        .statement = fmt::format("A query's copies ({} ms) and kernels ({} ms) take {} ms together; "
                                 "overlapped they could take {} ms.",
                                 rounded_text(load.per_query(copying) * 1e3),

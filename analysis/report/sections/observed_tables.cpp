@@ -23,9 +23,10 @@ std::string bytes_cell(std::optional<double> bytes) {
 }
 
 std::string count_per_query(std::optional<double> count) {
-  return count ? rounded_text(*count >= 10 ? std::round(*count) : std::round(*count * 10) / 10,
-                              *count >= 10 ? 3 : 2)
-               : "-";
+  if (!count) {
+    return "-";
+  }
+  return *count >= 1000 ? rounded_text(count) : fmt::format("{:.3g}", *count);
 }
 
 std::map<int, std::vector<int>> streams_by_queue(const tenant_observation& seen) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/observers/injection.hpp"
 #include "workloads/catalog.hpp"
@@ -100,17 +102,51 @@ tenant_observation first_impression(const model::settings& settings, bool attach
   return {.used_cuda = attached};
 }
 
+/// What an unseen tenant ran would count as its neighbours' own time.
+void discount_neighbours_of_the_unseen(const model::scenario& scenario,
+                                       std::vector<tenant_observation>& tenants) {
+  const std::vector<tenant_observation> own = tenants;
+  for (std::size_t unseen = 0; unseen < tenants.size(); ++unseen) {
+    const tenant_settings& settings = scenario.tenants[unseen].settings;
+    for (std::size_t other = 0;
+         own[unseen].problem && settings.backend == backend_kind::cuda && other < tenants.size();
+         ++other) {
+      const std::vector<int>& devices = scenario.tenants[other].settings.devices;
+      if (!tenants[other].problem &&
+          std::ranges::find_first_of(devices, settings.devices) != devices.end()) {
+        tenants[other].problem =
+            fmt::format("they cannot be told from those of {}, which could not be recorded",
+                        scenario.tenants[unseen].name);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 observed_window observe_window(const model::job& job, worker_processes& workers,
                                const std::vector<std::size_t>& slots,
                                const std::function<void()>& begin_round) {
-  auto answers = workers.ask_observers(ipc::observer_order::record);
+  std::map<int, std::size_t> ended_earlier = workers.observers().attached();
+  for (const auto& process : workers.observers().still_attached()) {
+    ended_earlier.erase(process.first);
+  }
+  static_cast<void>(
+      workers.ask_observers(ipc::observer_order::record));  // they repeat any problem below
   begin_round();
   window_run run{workers, slots, job.scenario.common};
-  run.close();
-  std::ranges::move(workers.ask_observers(ipc::observer_order::deliver),
-                    std::back_inserter(answers));
+  std::vector<ipc::observer_message> answers;
+  run.close([&] { answers = workers.ask_observers(ipc::observer_order::deliver); });
+  for (const auto& [pid, worker] : workers.observers().attached()) {
+    if (!ended_earlier.contains(pid) &&
+        std::ranges::count(answers, pid, &ipc::observer_message::pid) == 0) {
+      answers.push_back(
+          {.pid = pid,
+           .worker = worker,
+           .problem =
+               "one of its CUDA processes ended during the window, and took its records with it"});
+    }
+  }
 
   const bool one_process = job.scenario.common.sharing == sharing_mode::threads;
   observed_window seen;
@@ -132,6 +168,7 @@ observed_window observe_window(const model::job& job, worker_processes& workers,
                             .whole_from_ns = (starts.first - run.window().opens).count(),
                             .whole_to_ns = (starts.last - run.window().opens).count()});
   }
+  discount_neighbours_of_the_unseen(job.scenario, seen.tenants);
   recording_builder builder{slots, job.scenario.common.duration};
   for (ipc::observer_message& answer : answers) {
     builder.add(std::exchange(answer, {}));

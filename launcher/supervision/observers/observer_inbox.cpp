@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
-#include "launcher/system/process_table.hpp"
 
 namespace cotenant::launcher {
 
@@ -34,6 +33,21 @@ void observer_inbox::receive() {
   unread_.erase(0, unread_.size() - rest.size());
 }
 
+/// An observer keeps the file open for as long as it lives.
+bool observer_inbox::is_held_by(int pid) const {
+  return std::ranges::any_of(entries_of(fmt::format("/proc/{}/fd", pid)),
+                             [own = path()](const std::filesystem::path& each) {
+                               std::error_code closed;
+                               return std::filesystem::equivalent(each, own, closed);
+                             });
+}
+
+std::map<int, std::size_t> observer_inbox::still_attached() const {
+  std::map<int, std::size_t> live = attached_;
+  std::erase_if(live, [&](const auto& process) { return !is_held_by(process.first); });
+  return live;
+}
+
 bool observer_inbox::has_attached(std::size_t worker) const {
   return std::ranges::any_of(attached_,
                              [&](const auto& process) { return process.second == worker; });
@@ -45,7 +59,7 @@ std::vector<int> observer_inbox::silent_on(ipc::observer_request request) const 
     const auto is_its_answer = [&](const ipc::observer_message& each) {
       return each.pid == process.first && each.answers == request.word;
     };
-    if (std::ranges::none_of(answers_, is_its_answer) && is_running(process.first)) {
+    if (std::ranges::none_of(answers_, is_its_answer) && is_held_by(process.first)) {
       silent.push_back(process.first);
     }
   }

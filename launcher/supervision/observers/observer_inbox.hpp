@@ -21,15 +21,19 @@ class observer_inbox {
 
   /// The first slot of each process that has initialised CUDA, by process id.
   [[nodiscard]] const std::map<int, std::size_t>& attached() const { return attached_; }
+  /// The same, without those that have ended or have become another program.
+  [[nodiscard]] std::map<int, std::size_t> still_attached() const;
   [[nodiscard]] bool has_attached(std::size_t worker) const;
 
-  /// The attached processes that still run and have not answered a request.
+  /// The attached processes that are still there and have not answered a request.
   [[nodiscard]] std::vector<int> silent_on(ipc::observer_request request) const;
 
   /// The answers to a request. Each process that is silent gets one that says so.
   std::vector<ipc::observer_message> take_answers(ipc::observer_request request);
 
  private:
+  [[nodiscard]] bool is_held_by(int pid) const;
+
   scratch_file file_;
   std::string unread_;
   std::map<int, std::size_t> attached_;

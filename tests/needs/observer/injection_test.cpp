@@ -108,6 +108,38 @@ TEST_CASE_METHOD(stand_in_gpu,
   CHECK_THAT(point["warnings"].dump(), contains(reason));
 }
 
+TEST_CASE_METHOD(
+    stand_in_gpu,
+    "a process that ends or is replaced is neither waited for nor taken to have run nothing") {
+  write_gpu_program(
+      "if sys.argv[1:]: cuda.stand_in_open(); query(); sys.exit()\n"
+      "for _ in cotenant.queries(): subprocess.run([sys.executable, 'p.py', 'once'])");
+  CHECK_THAT(point_of("")["tenants"][0]["unobserved_reason"].dump(),
+             contains("ended during the window"));
+
+  write_gpu_program(
+      "cuda.stand_in_open()\nif not sys.argv[1:]: os.execvp('sh', ['sh', '-c', 'python3 p.py "
+      "again; true'])\n"
+      "for _ in cotenant.queries(): query()");
+  CHECK(point_of("--overwrite --cus 1")["tenants"][0]["observed"]["kernels_per_query"]
+            .get<double>() == Approx(8));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "beside a tenant that cannot be recorded, no times are claimed") {
+  const json tenants =
+      point_of("--tenant name=a --tenant name=b,env=STAND_IN_FAULT=profiler")["tenants"];
+  CHECK(tenants[0]["observed"].is_null());
+  CHECK_THAT(tenants[0]["unobserved_reason"].dump(), contains("those of b"));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "a program that tracing makes fail at its exit keeps its figures") {
+  write_gpu_program(std::string{plain_loop} + "\nsys.exit(3)");
+  const outcome result = run(on_gpu(""));
+  CHECK(result.status == 0);
+  CHECK_THAT(result.errors, contains("after the observed window") && contains("status 3"));
+  CHECK(run(on_gpu("--observe off --overwrite")).status == 1);
+}
+
 TEST_CASE_METHOD(stand_in_gpu, "a program that never uses the GPU is given no cause on it") {
   write_sleeper("0.001");
   const json point = point_of("--procs 2");
@@ -168,8 +200,13 @@ TEST_CASE_METHOD(stand_in_gpu, "a trace has all tenants' kernels by name, on the
 }
 
 TEST_CASE_METHOD(stand_in_gpu, "a resumed run observes the points that lack it") {
+  const bool failed_before = GENERATE(false, true);
+  variables["STAND_IN_FAULT"] = failed_before ? "profiler" : "";
   REQUIRE(run(on_gpu("")).status == 0);
-  REQUIRE(shell("sed -i /observation/d r.jsonl").status == 0);
+  REQUIRE(
+      shell(failed_before ? "grep -q profiler r.jsonl" : "sed -i /observation/d r.jsonl").status ==
+      0);
+  variables.erase("STAND_IN_FAULT");
   CHECK(point_of("--resume")["tenants"][0]["observed"]["kernels_per_query"].get<double>() ==
         Approx(8));
   CHECK(starts() == 2);
@@ -192,6 +229,17 @@ TEST_CASE_METHOD(stand_in_gpu, "the device is watched from outside") {
 
   variables["STAND_IN_FAULT"] = "ampere";
   CHECK(point_of("--overwrite --duration 1500ms")["device_activity"][0]["sm_active"].is_null());
+}
+
+TEST_CASE_METHOD(stand_in_gpu,
+                 "workers that fail while they load ahead cost no other point its trial") {
+  write_gpu_program("if cotenant.rank() == 1: sys.exit(4)\n" + std::string{plain_loop});
+  const json report = run(on_gpu("--procs 1,2 --reuse workers --format json --seed " +
+                                 std::to_string(GENERATE(1, 2, 3))))
+                          .printed();
+  CHECK(report["points"][0]["status"] == "ok");
+  CHECK_THAT(report["points"][1]["reason"].dump(), contains("status 4"));
+  CHECK(processes().empty());
 }
 
 TEST_CASE_METHOD(

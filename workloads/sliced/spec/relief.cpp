@@ -49,6 +49,19 @@ relief fewer_calls(const pipeline_settings& settings) {
                     1 / gain_from_half_the_load);
 }
 
+relief around_the_copy_engine(const pipeline_settings& settings) {
+  const std::string shorter =
+      "copy in shorter pieces, since a copy cannot overtake one that has begun.";
+  // Mapped memory crosses the link each time that it is read.
+  if (settings.order == issue_order::by_engine || settings.kernels > 1 || settings.rereads_inputs) {
+    return {.advice = "Have the other tenant " + shorter};
+  }
+  return by_setting(
+      "memory", "mapped",
+      "Try --memory mapped for it, which needs no copy engine; or have the other tenant " +
+          shorter);
+}
+
 relief overlapped_stages(const pipeline_settings& settings) {
   const std::string slices = std::to_string(std::max(settings.slice_count(), 4));
   const std::string kind{settings.creates_streams() ? name_of(settings.kind) : "non-blocking"};
@@ -66,10 +79,10 @@ relief sliced_spec::relieve(bottleneck limit, const model::settings& settings) c
   const remedy less_arithmetic{half_the_arithmetic(settings), gain_from_half_the_load};
   switch (limit) {
     case bottleneck::link:
-      return {
-          .advice =
-              "Fewer slices, or more in flight, may fill the rest; beyond that, move fewer bytes.",
-          .remedies = {{{{"memory", "resident"}}, gain_from_half_the_load}, half_the_size}};
+      return {.advice = fmt::format(
+                  "{} in flight may fill the rest; beyond that, move fewer bytes.",
+                  own.slice_count() > 4 ? "Fewer slices or more queries" : "More queries"),
+              .remedies = {{{{"memory", "resident"}}, gain_from_half_the_load}, half_the_size}};
     case bottleneck::device_memory:
       return {.remedies = {half_the_size}};
     case bottleneck::arithmetic:
@@ -95,9 +108,7 @@ relief sliced_spec::relieve(bottleneck limit, const model::settings& settings) c
           .advice = "The device has room: try more --inflight, or more workers with --sharing mps.",
           .remedies = {less_arithmetic}};
     case bottleneck::blocked_copies:
-      return by_setting("memory", "mapped",
-                        "Try --memory mapped for it, which needs no copy engine; or more --slices "
-                        "for the other, so that its copies are shorter.");
+      return around_the_copy_engine(own);
     case bottleneck::starvation:
       if (own.kind != stream_kind::priority) {
         return {};
