@@ -63,6 +63,11 @@ install_nvml_header() {
   micromamba create -q -y --no-deps -p "$folder" -c conda-forge cuda-nvml-dev >&2 || true
 }
 
+install_lint_tools() {
+  install_missing clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck \
+    git=git jq=jq
+}
+
 # configure PRESET: quietly, unless it fails.
 configure() {
   local log

@@ -12,6 +12,8 @@
 #include "launcher/sensors/device_sensor.hpp"
 
 #if __has_include(<nvml.h>)
+#include <thread>
+
 #include <nvml.h>
 
 #include "ipc/system/clock.hpp"
@@ -136,6 +138,9 @@ class nvml_sensor final : public device_sensor {
     if (nvmlGpmSample_t sample{}; COTENANT_NVML(nvmlGpmSampleAlloc, &sample)) {
       now.counters.reset(sample,
                          [](nvmlGpmSample_t owned) { COTENANT_NVML(nvmlGpmSampleFree, owned); });
+      // The first sample after a pause can hold counts from well before it.
+      COTENANT_NVML(nvmlGpmSampleGet, device_, sample);
+      std::this_thread::sleep_for(std::chrono::milliseconds{10});
       if (!COTENANT_NVML(nvmlGpmSampleGet, device_, sample)) {
         now.counters.reset();
       }

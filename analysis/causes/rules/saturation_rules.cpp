@@ -60,6 +60,12 @@ std::string units_text(const device_evidence& evidence, const tenant_evidence& l
                                              : fmt::format("the {} units", load.units);
 }
 
+std::string sharing_advice(double share, std::string_view cure) {
+  return share >= full_share ? fmt::format("Sharing cannot add throughput: {}.", cure)
+                             : fmt::format("Sharing can add about {} at most; beyond that, {}.",
+                                           percent_text((1 / std::max(share, 0.01)) - 1), cure);
+}
+
 bool has_room_for_more_units(const device_evidence& evidence, const tenant_evidence& load) {
   return load.units + (load.workers * evidence.device->mask_granularity.value_or(1)) <=
          evidence.device->units;
@@ -70,10 +76,7 @@ std::string compute_advice(const device_evidence& evidence, const tenant_evidenc
   if (has_room_for_more_units(evidence, load)) {
     return "Give it more units.";
   }
-  return share >= full_share ? "Sharing cannot add throughput: it takes less arithmetic, faster "
-                               "kernels or another device."
-                             : "Sharing can add little: it takes less arithmetic, faster kernels "
-                               "or another device.";
+  return sharing_advice(share, "it takes less arithmetic, faster kernels or another device");
 }
 
 /// Null unless the counters show the SMs computing, and not waiting for memory or for the link.
@@ -174,10 +177,8 @@ std::optional<finding> memory_saturated(const device_evidence& evidence,
     found.advice = "Give it more units, or touch fewer bytes.";
     found.remedies = twice_the_units(evidence, load);
   } else {
-    found.advice =
-        fmt::format("{}: touch fewer bytes, for instance by fusing kernels or by batching.",
-                    moved >= full_share * ceiling ? "Sharing cannot add throughput"
-                                                  : "Sharing can add only the rest");
+    found.advice = sharing_advice(
+        moved / ceiling, "touch fewer bytes, for instance by fusing kernels or by batching");
     // Half the units tell nothing if they could not carry this much.
     if (memory_ceiling(evidence.ceilings, load.units / 2) >= std::min(moved, ceiling)) {
       found.remedies = half_the_units(evidence, load, /*should_matter=*/false);
