@@ -100,15 +100,18 @@ class loss_sheet {
     const double alone = load_->seen->busy - time;
     const double narrowing =
         static_cast<double>(evidence_->device->units) / std::max(load_->worker->cus.granted, 1);
-    const bool others_can_slow_it = by_neighbours(delay_kind::kernel_overlap) > 0 &&
-                                    (through_memory || load_->worker->cus.shared);
+    const bool others_can_slow_it = by_neighbours(delay_kind::kernel_overlap) > 0;
     // The width is a mean, so unless it is far below its units, some kernels were wider than those.
     const bool fits_easily = 4 * load_->seen_alone->width * narrowing < 1;
     const double width = others_can_slow_it || fits_easily ? load_->seen_alone->width : 1;
     const double own = std::clamp(alone * ((width * narrowing) - 1), 0.0, time);
     add(std::nullopt, finding_kind::compute_saturated, own);
-    spread(time - own, delay_kind::kernel_overlap,
-           through_memory ? finding_kind::memory_saturated : contention);
+    if (through_memory || contention != finding_kind::unexplained) {
+      spread(time - own, delay_kind::kernel_overlap,
+             through_memory ? finding_kind::memory_saturated : contention);
+    } else {
+      add(std::nullopt, finding_kind::unexplained, time - own);
+    }
   }
 
   const device_evidence* evidence_;
@@ -128,7 +131,10 @@ std::vector<blame_entry> observed_shares(const device_evidence& evidence,
                           ? sheet.beyond_alone(load.seen->pending, load.seen_alone->pending)
                           : sheet.beyond_alone(load.settings.procs, load.settings.procs);
   const double whole = std::max(explained, lost);
-  entries.push_back({.share = whole - explained});
+  const auto unknown = std::ranges::find_if(entries, [](const blame_entry& each) {
+    return !each.neighbour && each.kind == finding_kind::unexplained;
+  });
+  (unknown != entries.end() ? *unknown : entries.emplace_back()).share += whole - explained;
   for (blame_entry& each : entries) {
     each.share = whole > 0 ? each.share / whole : 0;
   }

@@ -46,7 +46,7 @@ void driver_calls::listen(const std::function<bool(std::string_view)>& wanted, l
 void driver_calls::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId function,
                             const void* data) {
   // A listener's own calls to the driver come back here.
-  thread_local bool inside = false;
+  static thread_local bool inside = false;
   if (inside || domain != CUPTI_CB_DOMAIN_DRIVER_API || function >= most_functions) {
     return;
   }

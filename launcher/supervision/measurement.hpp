@@ -18,7 +18,7 @@ class window_run {
   /// Waits until every worker has counted its last query, stops the load, and waits for the
   /// reports. `before_exits` runs after the last counted query, while all the workers' processes
   /// still live.
-  void close(const std::function<void()>& before_exits = [] {});
+  void close(const std::function<void()>& before_exits = nullptr);
 
  private:
   worker_processes* workers_;

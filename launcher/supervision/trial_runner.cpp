@@ -159,10 +159,10 @@ trial trial_runner::guarded(int repeat, const std::function<trial()>& attempt) {
       const std::string account = launcher_->mps_account_of(started_, error.what());
       discard_workers();
       const auto* const failure = dynamic_cast<const trial_failure*>(&error);
-      failure_lines_ = failure != nullptr && account.empty()
-                           ? failure->lines()
-                           : std::vector<std::string>{error.what()};
-      return {.repeat = repeat, .error = error.what() + account};
+      auto lines = failure != nullptr ? failure->lines() : std::vector<std::string>{error.what()};
+      const trial_failure explained{lines.front() + account, {lines.begin() + 1, lines.end()}};
+      failure_lines_ = explained.lines();
+      return {.repeat = repeat, .error = explained.what()};
     } catch (const suspended&) {
       discard_workers();
       throw;

@@ -58,22 +58,24 @@ idle_account account_for_idling(const tenant_evidence& load, double idle_share) 
   const double launches = load.per_query(load.seen->launches);
   const double waits = load.per_query(load.seen->waits);
   const double idle_s = idle_share * load.period_s;
-  const std::string busy = percent_text(load.share_of_period(load.seen->active));
+  const std::string share = percent_text(load.share_of_period(load.seen->active));
+  const std::string busy =
+      load.workers > 1 ? "busy for " + share + " of each worker's time" : share + " busy";
   const bool calls_explain_it = idle_s <= (launches * slowest_launch_s) + (waits * slowest_wait_s);
   if (calls_explain_it && waits >= 4 && 10 * waits > launches) {
-    return {fmt::format(
-                "{} launches and {} waits a query keep the GPU {} busy: it runs dry at every wait.",
-                std::lround(launches), std::lround(waits), busy),
-            "Read results back once a query, not after each step."};
+    return {
+        fmt::format("{} launches and {} waits a query keep the GPU {}: it runs dry at every wait.",
+                    std::lround(launches), std::lround(waits), busy),
+        "Read results back once a query, not after each step."};
   }
   if (calls_explain_it && launches >= 8) {
-    return {fmt::format("{} launches a query keep the GPU {} busy.", std::lround(launches), busy),
+    return {fmt::format("{} launches a query keep the GPU {}.", std::lround(launches), busy),
             load.seen->kernels > 2 * load.seen->launches
                 ? "Merge them into fewer CUDA graphs, or use larger batches."
                 : "Capture them in a CUDA graph, or use larger batches."};
   }
-  return {fmt::format("The GPU is {} busy with it: for {} ms of the {} ms that a query takes, the "
-                      "host has given it nothing to run.",
+  return {fmt::format("It keeps the GPU {}: for {} ms of the {} ms that a query takes, the host "
+                      "has given it nothing to run.",
                       busy, rounded_text(idle_s * 1e3), rounded_text(load.period_s * 1e3)),
           calls_explain_it
               ? "Use larger batches, or more replicas with --sharing mps."

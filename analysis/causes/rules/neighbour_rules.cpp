@@ -117,8 +117,9 @@ std::optional<finding> starved(const device_evidence& evidence, const tenant_evi
                            return most_urgent(other) < most_urgent(load) ||
                                   other.settings.mps_priority < load.settings.mps_priority;
                          });
-  if (!load.figures->starved &&
-      !(outranked && !load.settings.paced() && lost.lost_share >= starving_loss)) {
+  const bool gets_next_to_nothing =
+      outranked && !load.settings.paced() && lost.lost_share >= starving_loss;
+  if (!load.figures->starved && !gets_next_to_nothing) {
     return std::nullopt;
   }
   const auto neighbour = lost.worst_neighbour();

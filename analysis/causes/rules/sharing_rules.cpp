@@ -103,6 +103,9 @@ std::optional<finding> context_switching(const device_evidence& evidence,
     found.share = per_query;
     found.statement += fmt::format(" Waiting for them is {} of the time of serving a query.",
                                    percent_text(per_query));
+  } else if (awaited_share(load) < switching / 2) {
+    found.statement += fmt::format(" But a worker waits for the device only {} of its time.",
+                                   percent_text(awaited_share(load)));
   }
   return found;
 }
@@ -139,7 +142,7 @@ std::optional<finding> replicas_take_turns(const device_evidence& evidence,
       .remedies = std::move(cure.remedies)};
 }
 
-/// For a tenant that was not observed, and so has no blame to go by.
+/// For a tenant that was not observed both here and alone, and so has no blame to go by.
 std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
                                           const tenant_evidence& load) {
   const auto p99_ms = load.figures->latency.quantile_ms(0.99);
@@ -149,9 +152,9 @@ std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
         return &other != &load &&
                (other.has_resident_kernel() || busy_share(evidence, other) > 0.05);
       });
-  if (load.seen != nullptr || !load.settings.paced() || load.figures->overloaded ||
-      !evidence.time_sliced() || !others_fill_their_turns || !evidence.ceilings.timeslice_us ||
-      !p99_ms) {
+  if ((load.seen != nullptr && load.seen_alone != nullptr) || !load.settings.paced() ||
+      load.figures->overloaded || !evidence.time_sliced() || !others_fill_their_turns ||
+      !evidence.ceilings.timeslice_us || !p99_ms) {
     return std::nullopt;
   }
   const double turns_ms =

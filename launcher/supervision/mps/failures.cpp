@@ -64,14 +64,16 @@ std::string explain_mps_failure(const model::scenario& scenario, const environme
     return std::ranges::any_of(names("fail", "error", "unable", "cannot", "maximum", "exceed"),
                                [&](std::string_view word) { return boost::icontains(line, word); });
   };
-  const auto complaint = std::find_if(lines.rbegin(), lines.rend(), complains);
-  lines.erase(complaint != lines.rend() ? complaint.base() : lines.end(), lines.end());
+  const bool has_complaint = std::ranges::any_of(lines, complains);
+  while (has_complaint && !complains(lines.back())) {
+    lines.pop_back();
+  }
   lines.erase(lines.begin(),
               lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), quoted_lines)));
-  return trimmed(server_log).empty() ? text
-                                     : fmt::format("{}. The MPS server's log{}: {}", text,
-                                                   complaint != lines.rend() ? " says" : " ends",
-                                                   printable(joined(lines, " / ")));
+  return trimmed(server_log).empty()
+             ? text
+             : fmt::format("{}. The MPS server's log{}: {}", text,
+                           has_complaint ? " says" : " ends", printable(joined(lines, " / ")));
 }
 
 }  // namespace cotenant::launcher

@@ -14,6 +14,10 @@ namespace cotenant::launcher {
 
 namespace {
 
+bool has_descendant_among(const std::vector<int>& pids, int ancestor) {
+  return std::ranges::any_of(pids, [&](int pid) { return descends_from(pid, ancestor); });
+}
+
 /// Returns what is wrong, if anything.
 std::optional<std::string> adopt_answer(const ipc::observer_message& answer,
                                         const model::settings& settings, worker_result& into) {
@@ -50,7 +54,7 @@ std::vector<worker_result> confirm_placements(worker_launcher& launcher, const m
     return results;
   }
   const auto answers = workers.ask_observers(ipc::observer_order::describe);
-  std::optional<std::vector<int>> daemon_clients;
+
   for (std::size_t index = 0; index < job.workers.size(); ++index) {
     const model::settings settings = job.settings_of(index);
     const model::placement& placement = job.workers[index];
@@ -83,9 +87,7 @@ std::vector<worker_result> confirm_placements(worker_launcher& launcher, const m
           "has no CU mask: it has not used CUDA, or a wrapper has cleared CUDA_INJECTION64_PATH");
     }
     if (!result.mps_client && settings.sharing == sharing_mode::mps) {
-      daemon_clients = daemon_clients ? daemon_clients : launcher.mps_daemon_of(job).clients();
-      if (std::ranges::none_of(*daemon_clients,
-                               [&](int client) { return descends_from(client, pid); })) {
+      if (!has_descendant_among(launcher.mps_daemon_of(job).clients(), pid)) {
         refuse_if(
             "is not an MPS client while running: it uses no CUDA, or CUDA did not reach the "
             "daemon");
