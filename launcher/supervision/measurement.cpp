@@ -211,13 +211,13 @@ void window_run::close(const std::function<void()>& before_exits) {
   workers_->controls().stop_round();
   if (std::ranges::any_of(slots_,
                           [&](std::size_t slot) { return workers_->version_of(slot) < 2; })) {
-    workers_->await(phase::measured);
+    workers_->await(ipc::phase::measured);
     last_look();
     workers_->controls().advance(ipc::directive::finish);  // the only stop that it knows
     workers_->await(ipc::phase::done);
     return;
   }
-  workers_->await(phase::done);
+  workers_->await(ipc::phase::done);
   last_look();
 }
 
