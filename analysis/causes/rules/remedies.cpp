@@ -22,18 +22,17 @@ bool can_use_mps(const device_evidence& evidence, int clients) {
          clients <= most_mps_clients(*evidence.device);
 }
 
-/// The queues that the tenant has now, as far as the server has them for so many clients.
-int queues_under_mps(const tenant_evidence& load, int clients) {
-  return std::min(load.queues.value_or(load.settings.hw_queues.value_or(8)),
-                  most_mps_queues / clients);
+int queues_now(const tenant_evidence& load) {
+  return load.queues.value_or(load.settings.hw_queues.value_or(8));
 }
 
 workloads::remedy under_mps(const tenant_evidence& load, int clients) {
   if (load.settings.under_mps()) {
     return {};
   }
-  const std::pair<std::string, std::string> queues{"hw-queues",
-                                                   std::to_string(queues_under_mps(load, clients))};
+  // The queues that the tenant has now, as far as the server has them for so many clients.
+  const std::pair<std::string, std::string> queues{
+      "hw-queues", std::to_string(std::min(queues_now(load), most_mps_queues / clients))};
   return {.changes = {{"sharing", "mps"}, queues}, .changes_to_others = {queues}};
 }
 
@@ -58,9 +57,9 @@ workloads::relief side_by_side(const device_evidence& evidence, const tenant_evi
   }
   if (!workloads::any_workload(evidence.summary->source->scenario,
                                &workloads::workload_traits::reports_device_use, false)) {
-    const int queues = load.queues.value_or(load.settings.hw_queues.value_or(8));
     const std::pair<std::string, std::string> all_queues{
-        "hw-queues", std::to_string(std::min(queues * clients, evidence.device->max_hw_queues))};
+        "hw-queues",
+        std::to_string(std::min(queues_now(load) * clients, evidence.device->max_hw_queues))};
     relief.remedies.push_back(
         {.changes = {{"sharing", "threads"}, all_queues}, .changes_to_others = {all_queues}});
     ways.emplace_back("--sharing threads");
@@ -78,14 +77,12 @@ workloads::relief units_of_its_own(const device_evidence& evidence, const tenant
   const int units = maskable(
       evidence, static_cast<int>(std::min(std::max<double>(wanted, fewest_own_units), half)));
   const bool needs_mps = evidence.time_sliced();
-  if (units == 0 || (needs_mps && !can_use_mps(evidence, evidence.workers()))) {
-    return needs_mps ? side_by_side(evidence, load) : workloads::relief{};
-  }
   const auto& tenants = evidence.summary->source->scenario.tenants;
   const bool has_units = load.settings.masked() && !load.worker->cus.shared;
-  if (has_units || std::ranges::any_of(tenants, [](const tenant& each) {
-        return !each.settings.cu_masks.empty();
-      })) {
+  const bool has_masks = std::ranges::any_of(
+      tenants, [](const tenant& each) { return !each.settings.cu_masks.empty(); });
+  if (units == 0 || has_units || has_masks ||
+      (needs_mps && !can_use_mps(evidence, evidence.workers()))) {
     return needs_mps ? side_by_side(evidence, load) : workloads::relief{};
   }
   workloads::remedy cure = needs_mps ? under_mps(load, evidence.workers()) : workloads::remedy{};

@@ -41,7 +41,7 @@ own_time own_time_of(const device_evidence& evidence, const tenant_evidence& loa
                  load.settings.procs;
     }
   }
-  // With less than half of the time, the turns are the finding.
+  // With much less than half of the time, the turns are the finding.
   return waiting > 1 - nearly_all && waiting < 0.6
              ? own_time{1 - waiting, "In its own time slices, "}
              : own_time{};

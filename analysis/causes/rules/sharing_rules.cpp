@@ -28,13 +28,12 @@ double turns_per_query(const workloads::issue_pattern& pattern) {
   return pattern.creates_streams() || !copies ? turns / pattern.in_flight : turns;
 }
 
-/// Switches a second that one tenant causes. Null where neither its workload nor the observer
-/// tells.
-std::optional<double> turns_per_second(const tenant_evidence& load) {
+/// Switches a second that one tenant causes. 0 where neither its workload nor the observer tells.
+double turns_per_second(const tenant_evidence& load) {
   if (load.seen != nullptr) {
     return load.was_seen_working() ? load.per_query(load.seen->turns) * load.qps : 0;
   }
-  return load.pattern ? std::optional{load.qps * turns_per_query(*load.pattern)} : std::nullopt;
+  return load.pattern ? load.qps * turns_per_query(*load.pattern) : 0;
 }
 
 /// The share of the time in which the tenant's kernels have the device.
@@ -69,7 +68,7 @@ std::optional<finding> context_switching(const device_evidence& evidence,
   double yielded = 0;
   double busy = 0;
   for (const tenant_evidence& each : evidence.loads) {
-    yielded += turns_per_second(each).value_or(0);
+    yielded += turns_per_second(each);
     busy += busy_share(evidence, each);
   }
   // A resident kernel keeps the device for the whole of each turn, with or without work.
