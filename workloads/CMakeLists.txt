@@ -5,7 +5,7 @@ set(COTENANT_WORKLOADS
   program
   CACHE INTERNAL "")
 
-cotenant_workload_sources(own ${COTENANT_WORKLOADS} sliced)
+cotenant_workload_sources(own ${COTENANT_WORKLOADS} sliced command)
 cotenant_workload_lists(lists ${COTENANT_WORKLOADS})
 file(GLOB shared CONFIGURE_DEPENDS *.cpp)
 

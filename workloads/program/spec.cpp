@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "model/settings/declare.hpp"
-#include "workloads/program/launch.hpp"
+#include "workloads/command/launch.hpp"
 
 namespace cotenant::workloads::program {
 namespace {

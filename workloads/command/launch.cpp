@@ -1,4 +1,4 @@
-#include "workloads/program/launch.hpp"
+#include "workloads/command/launch.hpp"
 
 #include <map>
 

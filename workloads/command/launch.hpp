@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "workloads/program/program_settings.hpp"
+#include "workloads/command/program_settings.hpp"
 
 namespace cotenant::workloads::program {
 
