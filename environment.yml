@@ -16,6 +16,8 @@ dependencies:
   - fmt
   - nlohmann_json
   - tomlplusplus
+  - howardhinnant_date
+  - libcurl
   - catch2
   - gnuplot
   - cuda-nvml-dev

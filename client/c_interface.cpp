@@ -47,4 +47,10 @@ const char* cotenant_setting(const cotenant_session* session, const char* name) 
   });
 }
 
+const char* cotenant_field(const cotenant_session* session, const char* name) {
+  return guarded<const char*>(nullptr, [=] {
+    return session != nullptr && name != nullptr ? session->inner.field(name) : nullptr;
+  });
+}
+
 const char* cotenant_error() { return last_error().c_str(); }

@@ -59,6 +59,9 @@ client_session::client_session()
       slot_(segment_.slot_of(worker_)),
       meter_(segment_, worker_, contract_),
       forks_at_joining_(forks_so_far()) {
+  if (!contract_.joins) {
+    refuse("the program takes its queries from cotenant, so it is --workload program");
+  }
   if (!slot_.claim()) {
     refuse("it joined twice; only one process of each worker may join, and once");
   }
@@ -74,6 +77,11 @@ const char* client_session::setting(const std::string& name) {
   }
   return found != contract_.settings.end() ? answers_.insert(found->second).first->c_str()
                                            : nullptr;
+}
+
+const char* client_session::field(const std::string& name) {
+  check_caller();
+  return meter_.field(name);
 }
 
 void client_session::refuse(const std::string& cause) const {

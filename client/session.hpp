@@ -25,6 +25,9 @@ class client_session {
   /// Null if there is none.
   [[nodiscard]] const char* setting(const std::string& name);
 
+  /// The current query's cell in a column of the trace. Null if there is none.
+  [[nodiscard]] const char* field(const std::string& name);
+
  private:
   void check_caller();
   [[noreturn]] void refuse(const std::string& cause) const;

@@ -7,3 +7,8 @@ find_package(CLI11 2.1 CONFIG REQUIRED)
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
+find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
+
+# Only workload server needs libcurl, and only traces in CSV need libcsv, which conda-forge lacks.
+find_package(CURL 7.62)
+find_library(LIBCSV_LIBRARY NAMES libcsv.a csv)

@@ -1,8 +1,9 @@
 # How a workload's folder is built. Folders are named from workloads/, or by their whole path.
 
-# cotenant_workload_sources(PREFIX FOLDER...) sorts the folders' sources into three variables:
+# cotenant_workload_sources(PREFIX FOLDER...) sorts the folders' sources into four variables:
 #   PREFIX_KERNELS  kernels.cpp, which each back end compiles with its own compiler
 #   PREFIX_RUNS     run.cpp and run/, which workers link
+#   PREFIX_DRIVERS  driver.cpp and driver/, which a supervisor of users' programs links
 #   PREFIX_SPECS    the rest, which the launcher links too
 function(cotenant_workload_sources prefix)
   foreach(folder IN LISTS ARGN)
@@ -13,6 +14,8 @@ function(cotenant_workload_sources prefix)
         list(APPEND kernels "${folder}/${source}")
       elseif(source MATCHES "^run[./]")
         list(APPEND runs "${folder}/${source}")
+      elseif(source MATCHES "^driver[./]")
+        list(APPEND drivers "${folder}/${source}")
       else()
         list(APPEND specs "${folder}/${source}")
       endif()
@@ -20,6 +23,7 @@ function(cotenant_workload_sources prefix)
   endforeach()
   set(${prefix}_KERNELS ${kernels} PARENT_SCOPE)
   set(${prefix}_RUNS ${runs} PARENT_SCOPE)
+  set(${prefix}_DRIVERS ${drivers} PARENT_SCOPE)
   set(${prefix}_SPECS ${specs} PARENT_SCOPE)
 endfunction()
 

@@ -1,6 +1,6 @@
 #include "ipc/arrivals.hpp"
 
-#include "ipc/tally.hpp"
+#include <cmath>
 
 namespace cotenant::ipc {
 
@@ -8,30 +8,57 @@ namespace {
 
 constexpr std::uint64_t given_up_bit = std::uint64_t{1} << 63U;
 
-/// Workers that share a queue all draw the schedule of rank 0.
-int own_rank(const ipc::contract& contract) {
-  return contract.dispatch == dispatch_mode::shared ? 0 : contract.rank;
-}
+// Long enough for any window, and short enough for the clock.
+constexpr double never_s = 1e9;
 
 }  // namespace
 
 arrivals::arrivals(const ipc::contract& contract, std::atomic<std::uint64_t>& tickets)
     : kind_(contract.arrival),
       tickets_(contract.dispatch == dispatch_mode::shared ? &tickets : nullptr),
-      mean_gap_s_((shared() ? 1 : contract.procs) / contract.rate.value_or(1)),
-      random_(contract.seed + static_cast<std::uint64_t>(own_rank(contract))),
+      trace_(contract.trace.empty() ? nullptr : std::make_shared<trace_view>(contract.trace)),
+      // Workers that share a queue all draw the schedule of rank 0.
+      queues_(shared() ? 1 : static_cast<std::uint64_t>(contract.procs)),
+      queue_(shared() ? 0 : static_cast<std::uint64_t>(contract.rank)),
+      mean_gap_s_(static_cast<double>(queues_) / contract.rate.value_or(1)),
+      random_(contract.seed + queue_),
       // Workers with uniform arrivals of their own take turns, instead of all starting together.
-      offset_s_(kind_ == arrival_kind::poisson ? draw_gap()
-                                               : own_rank(contract) / contract.rate.value_or(1)) {}
+      offset_s_(kind_ == arrival_kind::poisson
+                    ? draw_gap()
+                    : static_cast<double>(queue_) / contract.rate.value_or(1)) {
+  if (contract.rate == 0.0) {
+    offset_s_ = never_s;
+    mean_gap_s_ = 0;
+  }
+}
 
 double arrivals::draw_gap() {
   return mean_gap_s_ *
          (kind_ == arrival_kind::poisson ? std::exponential_distribution<double>{}(random_) : 1);
 }
 
-void arrivals::start(instant origin) { origin_ = origin; }
+void arrivals::start(const ipc::window& window) {
+  origin_ = trace_ ? window.opens : window.warm_up_begins;
+  if (trace_) {
+    warm_up_arrivals_ =
+        static_cast<std::uint64_t>(to_seconds(window.opens - window.warm_up_begins) / mean_gap_s_ *
+                                   static_cast<double>(queues_));
+  }
+}
+
+instant arrivals::replayed_arrival(std::uint64_t number) {
+  const std::uint64_t of_tenant = (number * queues_) + queue_;
+  const bool warms_up = of_tenant < warm_up_arrivals_;
+  row_ = warms_up ? of_tenant : of_tenant - warm_up_arrivals_;
+  const double place =
+      warms_up ? -static_cast<double>(warm_up_arrivals_ - of_tenant) : trace_->place_of(row_);
+  return origin_ + from_seconds(place * mean_gap_s_ / static_cast<double>(queues_));
+}
 
 instant arrivals::arrival(std::uint64_t number) {
+  if (trace_) {
+    return replayed_arrival(number);
+  }
   for (; drawn_ < number; ++drawn_) {
     offset_s_ += draw_gap();
   }
@@ -40,21 +67,45 @@ instant arrivals::arrival(std::uint64_t number) {
 
 instant arrivals::next() {
   if (!next_) {
-    const std::uint64_t ticket = shared() ? tickets_->fetch_add(1) : started_;
-    given_up_ = (ticket & given_up_bit) != 0;
-    next_ = arrival(ticket & ~given_up_bit);
+    ticket_ = shared() ? tickets_->fetch_add(1) : started_;
+    next_ = arrival(ticket_ & ~given_up_bit);
   }
   return *next_;
 }
 
-void arrivals::advance() {
+query_times arrivals::take(instant time) {
+  const instant scheduled = next();
   next_.reset();
-  ++started_;
+  return {.started = time,
+          .submitted = time,
+          .scheduled = scheduled,
+          .number = started_++,
+          .given_up = (ticket_ & given_up_bit) != 0};
 }
 
-std::optional<instant> arrivals::give_up() {
-  const std::uint64_t ticket = shared() ? tickets_->fetch_or(given_up_bit) : started_;
-  return (ticket & given_up_bit) != 0 ? std::nullopt : std::optional{arrival(ticket)};
+void arrivals::give_up(tally& counters, instant time, const ipc::window& window,
+                       const query_times* last_counted) {
+  const bool goes_back = last_counted != nullptr && !shared();
+  const std::uint64_t own = goes_back ? last_counted->number + 1 : started_;
+  const std::uint64_t ticket = shared() ? tickets_->fetch_or(given_up_bit) : own;
+  if ((ticket & given_up_bit) != 0) {
+    return;
+  }
+  if (!trace_) {
+    const instant from = goes_back ? last_counted->scheduled.value_or(time) : arrival(ticket);
+    if (from < window.closes) {
+      counters.give_up(from, time, 1 / mean_gap_s_, window);
+    }
+    return;
+  }
+  const std::uint64_t current_row = row_;
+  for (std::uint64_t number = ticket; arrival(number) < window.closes; ++number) {
+    if (const instant arrived = arrival(number); arrived >= window.opens) {
+      counters.latency.record(time - arrived);
+      ++counters.unfinished;
+    }
+  }
+  row_ = current_row;
 }
 
 }  // namespace cotenant::ipc

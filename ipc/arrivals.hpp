@@ -2,11 +2,14 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <random>
 
 #include "ipc/contract.hpp"
 #include "ipc/system/clock.hpp"
+#include "ipc/tally.hpp"
+#include "ipc/trace.hpp"
 #include "model/support/quantities.hpp"
 
 namespace cotenant::ipc {
@@ -16,40 +19,53 @@ namespace cotenant::ipc {
 ///
 /// With `dispatch shared`, all of a tenant's workers draw the same schedule. A worker that is free
 /// takes the number of the next arrival from a shared counter, so there is no lock to die with.
+///
+/// A trace's first row arrives as the window opens. The warm-up before it has evenly spaced
+/// arrivals at the trace's mean rate.
 class arrivals {
  public:
   /// For a tenant with a rate. `tickets` is its shared counter.
   arrivals(const ipc::contract& contract, std::atomic<std::uint64_t>& tickets);
 
-  /// Sets the time from which the schedule runs. Call it once, first.
-  void start(instant origin);
+  /// Call it once, first, with the window as this tenant has it.
+  void start(const ipc::window& window);
   /// The arrival that this worker is to serve next. Call it only when the worker is free for one.
   [[nodiscard]] instant next();
-  /// Whether that arrival came after some worker had called give_up.
-  [[nodiscard]] bool next_is_given_up() const { return given_up_; }
-  /// That arrival has been started.
-  void advance();
+  /// Starts that arrival at `time`.
+  [[nodiscard]] query_times take(instant time);
 
-  /// The earliest arrival that no worker has taken. Null if another worker has given it up already.
-  [[nodiscard]] std::optional<instant> give_up();
+  /// Counts as unfinished, at `time`, the window's arrivals that no worker has taken or given up.
+  /// In a queue of the worker's own, so are all after `last_counted`, if that is given.
+  void give_up(tally& counters, instant time, const ipc::window& window,
+               const query_times* last_counted = nullptr);
+
+  /// Null without a trace.
+  [[nodiscard]] const trace_view* trace() const { return trace_.get(); }
+  /// The row of the trace that belongs to the last arrival that next() gave.
+  [[nodiscard]] std::uint64_t row() const { return row_; }
 
   [[nodiscard]] bool shared() const { return tickets_ != nullptr; }
-  [[nodiscard]] double per_second() const { return 1 / mean_gap_s_; }
 
  private:
   [[nodiscard]] instant arrival(std::uint64_t number);
+  [[nodiscard]] instant replayed_arrival(std::uint64_t number);
   [[nodiscard]] double draw_gap();
 
   arrival_kind kind_;
   std::atomic<std::uint64_t>* tickets_;  ///< Null for a queue of the worker's own.
-  double mean_gap_s_;
+  std::shared_ptr<const trace_view> trace_;
+  std::uint64_t queues_;  ///< The tenant's arrivals are dealt over so many.
+  std::uint64_t queue_;
+  std::uint64_t warm_up_arrivals_ = 0;  ///< Before a trace, in all queues.
+  std::uint64_t row_ = 0;
+  double mean_gap_s_;  ///< In this queue.
   std::mt19937_64 random_;
   instant origin_;
   std::uint64_t drawn_ = 0;  ///< Number of the arrival at `offset_s_`.
   double offset_s_;
   std::uint64_t started_ = 0;
   std::optional<instant> next_;
-  bool given_up_ = false;
+  std::uint64_t ticket_ = 0;  ///< Of `next_`.
 };
 
 }  // namespace cotenant::ipc

@@ -6,8 +6,8 @@
 
 namespace cotenant::ipc {
 
-COTENANT_JSON_FIELDS(contract, needs_version, procs, rate, arrival, dispatch, seed, wait,
-                     warm_up_queries, settings)
+COTENANT_JSON_FIELDS(contract, needs_version, procs, rate, arrival, dispatch, trace, start_delay_ns,
+                     joins, seed, wait, warm_up_queries, settings)
 
 ipc::contract contract_of(const json& job, std::size_t worker) {
   const json& placement = job.at("workers").at(worker);

@@ -11,8 +11,9 @@
 namespace cotenant::ipc {
 
 /// The version of the contract that this build understands. 1 is the first release's client, which
-/// has neither shared queues nor several windows.
-constexpr int contract_version = 2;
+/// has neither shared queues nor several windows. 3 adds traces, delays, idling and open-ended
+/// windows.
+constexpr int contract_version = 3;
 
 constexpr const char* client_too_old =
     "the program's copy of libcotenant is too old for these settings; link it with the launcher's";
@@ -27,12 +28,17 @@ struct contract {
   std::optional<double> rate;  ///< Queries a second over all the tenant's workers, in an open loop.
   arrival_kind arrival = arrival_kind::poisson;
   dispatch_mode dispatch = dispatch_mode::split;
+  std::string trace;  ///< The path of a trace_view, which is then scaled to `rate`. Empty for none.
+  std::int64_t start_delay_ns = 0;
+  bool joins = true;  ///< False if a supervisor fills the slot, for a program that is run as it is.
   std::uint64_t seed = 0;  ///< Seed of the tenant's arrivals.
   wait_mode wait = wait_mode::spin;
   int warm_up_queries = 1;
   std::map<std::string, std::string> settings;  ///< What cotenant_setting() returns.
 
   int rank = 0;  ///< The worker's own, from the job's list of workers.
+
+  [[nodiscard]] nanoseconds start_delay() const { return nanoseconds{start_delay_ns}; }
 };
 
 void to_json(json& object, const contract& value);

@@ -9,41 +9,25 @@
 #include <unistd.h>
 
 namespace cotenant::ipc {
-namespace {
-
 using namespace std::chrono_literals;
-
-// A sleep overshoots by about 60 µs; much more means that the worker was kept off its CPU.
-constexpr nanoseconds tolerated_lateness = 200us;
-
-/// How long after the window its queries may still finish. An overloaded worker never catches up.
-nanoseconds grace_after(const ipc::window& window) {
-  return std::clamp<nanoseconds>((window.closes - window.opens) / 4, 100ms, 2s);
-}
-
-}  // namespace
 
 meter::meter(const ipc::segment& segment, std::size_t worker, const ipc::contract& contract)
     : segment_(&segment),
       controls_(&segment.controls()),
       slot_(segment.slot_of(worker)),
       warm_up_queries_(contract.warm_up_queries),
-      wait_(contract.wait) {
+      // Nothing is to be gained by spinning for a query that never comes.
+      wait_(contract.rate == 0.0 ? wait_mode::block : contract.wait),
+      start_delay_(contract.start_delay()) {
   slot_.state().version = contract_version;
   slot_.state().thread = gettid();
   slot_.state().starts = {};
   if (contract.rate) {
-    schedule_.emplace(
-        contract,
-        segment.slot_of(worker - static_cast<std::size_t>(contract.rank)).state().next_ticket);
+    schedule_.emplace(contract, segment.tickets_of(worker, contract.rank));
   }
 }
 
-meter::cpu_sample meter::sample_cpu() {
-  timespec used{};
-  static_cast<void>(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used));
-  return {.at = now(), .used = std::chrono::seconds{used.tv_sec} + nanoseconds{used.tv_nsec}};
-}
+meter::cpu_sample meter::sample_cpu() { return {.at = now(), .used = process_cpu_time()}; }
 
 void meter::enter(phase next) {
   phase_ = next;
@@ -72,13 +56,22 @@ void meter::watch_launcher(instant time) {
 }
 
 bool meter::has_window() {
-  if (!window_) {
-    window_ = controls_->published_window();
-    if (window_ && schedule_) {
-      schedule_->start(window_->warm_up_begins);
-    }
+  const auto published =
+      !window_ || window_->is_open_ended() ? controls_->published_window() : std::nullopt;
+  if (!published) {
+    return window_.has_value();
   }
-  return window_.has_value();
+  if (schedule_ && !window_) {
+    schedule_->start(published->delayed_by(start_delay_));
+  }
+  window_ = published->delayed_by(start_delay_);
+  return true;
+}
+
+const char* meter::field(std::string_view name) const {
+  const trace_view* const trace = schedule_ ? schedule_->trace() : nullptr;
+  const auto column = trace != nullptr ? trace->column(name) : std::nullopt;
+  return column && schedule_ ? trace->cell(schedule_->row(), *column) : nullptr;
 }
 
 bool meter::arrival_due() {
@@ -86,7 +79,8 @@ bool meter::arrival_due() {
     return true;
   }
   if (!has_window() || !schedule_) {
-    return window_.has_value();
+    begun_ = window_ && now() >= window_->warm_up_begins;
+    return begun_;
   }
   const instant time = now();
   const bool due = time >= schedule_->next();
@@ -107,7 +101,7 @@ void meter::await_arrival(arrivals& schedule, const ipc::window& window) {
   }
   // Even a worker that blocks spins for the last moments, so that the query starts on time.
   const nanoseconds spare = schedule.next() - time - tolerated_lateness;
-  if (wait_ == wait_mode::block && spare.count() > 0) {
+  if ((wait_ == wait_mode::block || time < window.warm_up_begins) && spare.count() > 0) {
     std::this_thread::sleep_for(std::min<nanoseconds>(spare, 20ms));
   }
 }
@@ -133,15 +127,11 @@ void meter::pause() const {
 
 query_times meter::begin_query() {
   const instant time = now();
-  query_times query{.started = time, .submitted = time};
   if (!schedule_ || !window_ || phase_ == phase::first_query) {
-    return query;
+    return {.started = time, .submitted = time};
   }
-  query.scheduled = schedule_->next();
-  query.started_late =
-      std::exchange(waited_, false) && time - *query.scheduled > tolerated_lateness;
-  query.given_up = schedule_->next_is_given_up();
-  schedule_->advance();
+  query_times query = schedule_->take(time);
+  query.started_late = std::exchange(waited_, false) && time - tolerated_lateness > query.scheduled;
   return query;
 }
 
@@ -149,10 +139,7 @@ void meter::give_up_backlog(arrivals& schedule, const query_times& last,
                             const ipc::window& window) {
   // A shared queue's worker goes on counting until it reaches an arrival that was given up, since
   // it may have taken others before.
-  const auto from = schedule.shared() ? schedule.give_up() : last.scheduled;
-  if (from) {
-    slot_.counters().give_up(*from, last.completed, schedule.per_second(), window);
-  }
+  schedule.give_up(slot_.counters(), last.completed, window, &last);
   if (!schedule.shared()) {
     finish_counting();
   }
@@ -195,7 +182,7 @@ void meter::count(const query_times& query) {
   }
   if (query.scheduled.value_or(query.started) >= window.closes) {
     finish_counting();
-  } else if (schedule_ && query.started > window.closes + grace_after(window)) {
+  } else if (schedule_ && query.started > window.closes + window.grace()) {
     give_up_backlog(*schedule_, query, window);
   }
 }
@@ -205,9 +192,7 @@ void meter::end() {
     return;
   }
   if (schedule_ && window_) {
-    if (const auto from = schedule_->give_up()) {
-      slot_.counters().give_up(*from, now(), schedule_->per_second(), *window_);
-    }
+    schedule_->give_up(slot_.counters(), now(), *window_);
   }
   finish_counting();
 }

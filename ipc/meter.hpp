@@ -22,13 +22,15 @@ class meter {
   /// Whether the next query may start. Call it only when the worker is free for one.
   [[nodiscard]] bool query_due() { return !paced() || arrival_due(); }
   /// Whether queries may have to wait until they are due.
-  [[nodiscard]] bool paced() const { return schedule_ || !window_; }
+  [[nodiscard]] bool paced() const { return schedule_ || !begun_; }
   /// Pauses between two polls of work in flight. With `wait block` it sleeps as briefly as it can.
   void pause() const;
   /// With nothing in flight: waits until a query is due. False if the load ends first.
   [[nodiscard]] bool await_query();
   /// Takes the query that is due.
   [[nodiscard]] query_times begin_query();
+  /// That query's cell in a column of the trace. Null if there is no such column.
+  [[nodiscard]] const char* field(std::string_view name) const;
   /// Counts a completed query. Queries must be counted in the order they began.
   void count(const query_times& query);
   /// Once the load has ended and nothing is in flight: accounts for whatever was never served.
@@ -59,6 +61,8 @@ class meter {
   phase phase_ = phase::ready;
   int warm_up_queries_;
   wait_mode wait_;
+  nanoseconds start_delay_;
+  bool begun_ = false;  ///< A closed loop has seen the window, and has waited out its delay.
   std::optional<arrivals> schedule_;
   std::optional<ipc::window> window_;  ///< Null until the worker has seen it published.
   bool waited_ = false;                ///< The worker was free before the next query was due.

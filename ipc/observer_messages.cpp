@@ -9,8 +9,8 @@ namespace cotenant::ipc {
 
 namespace {
 
-COTENANT_JSON_FIELDS(observer_message, pid, worker, answers, problem, mps_client, units_granted,
-                     units_counted, workers, names)
+COTENANT_JSON_FIELDS(observer_message, pid, worker, answers, parting, problem, mps_client,
+                     units_granted, units_counted, workers, names)
 
 template <class T>
 void append_raw(std::string& bytes, const std::vector<T>& values) {

@@ -20,6 +20,9 @@ constexpr const char* observer_file_variable = "COTENANT_OBSERVER_FILE";
 /// The units that the observer is to confine its process to, as ranges. Empty for all.
 constexpr const char* observer_mask_variable = "COTENANT_OBSERVER_MASK";
 
+/// Not empty if the observer is to count kernel launches in its worker's slot, in every window.
+constexpr const char* observer_counting_variable = "COTENANT_OBSERVER_COUNTS";
+
 /// The most operations that one process keeps of a window, and the most waits. With what it
 /// takes to match and send them, that is under 100 MB.
 constexpr std::size_t most_recorded_operations = 400'000;
@@ -28,6 +31,8 @@ struct observer_message {
   int pid = 0;
   std::size_t worker = 0;     ///< The first slot of the process.
   std::uint32_t answers = 0;  ///< The word of a request, or 0 for a process that has just attached.
+  bool parting = false;  ///< The process is exiting, and this is its answer to the coming `deliver`
+                         ///< or `describe`.
   std::optional<std::string> problem;  ///< Why the request could not be met.
 
   // The answer to `describe`.

@@ -7,13 +7,14 @@
 
 namespace cotenant::ipc {
 
-std::optional<ipc::contract> await_next_round(const ipc::segment& segment, std::size_t worker) {
+std::optional<ipc::contract> await_next_round(const ipc::segment& segment, std::size_t worker,
+                                              const std::function<void()>& pause) {
   const control& controls = segment.controls();
   const ipc::slot slot = segment.slot_of(worker);
   while (controls.current() == directive::run) {
     const std::uint32_t round = controls.round();
     if (round == slot.state().round) {
-      controls.await_round(round);
+      pause ? pause() : controls.await_round(round);
       segment.watch_creator();
       continue;
     }
@@ -21,6 +22,7 @@ std::optional<ipc::contract> await_next_round(const ipc::segment& segment, std::
     const bool serves = contract.rank < contract.procs;
     if (serves) {
       new (&slot.counters()) tally;
+      slot.note("");
       slot.enter(phase::ready);
     }
     slot.state().round = round;

@@ -6,6 +6,7 @@
 //     worker             reads its contract, first query, load ...      stops, reports, waits
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "ipc/contract.hpp"
@@ -14,8 +15,10 @@
 namespace cotenant::ipc {
 
 /// After a worker has reported: waits, through any rounds that it sits out, for one that it is to
-/// serve, clears its counters and returns its contract. Null once the run is over.
-std::optional<ipc::contract> await_next_round(const ipc::segment& segment, std::size_t worker);
+/// serve, clears its counters and returns its contract. Null once the run is over. `pause`
+/// replaces its sleeping.
+std::optional<ipc::contract> await_next_round(const ipc::segment& segment, std::size_t worker,
+                                              const std::function<void()>& pause = nullptr);
 
 /// Once the load has stopped: whether a program's worker has to run one more query, because another
 /// of its tenant is inside a later one. Ranks that exchange data in every query would otherwise

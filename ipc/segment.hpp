@@ -40,6 +40,10 @@ class segment {
   void watch_creator() const;
   [[nodiscard]] control& controls() const;
   [[nodiscard]] slot slot_of(std::size_t worker) const;
+  /// The counter of the queue that a worker of this rank shares with the rest of its tenant.
+  [[nodiscard]] std::atomic<std::uint64_t>& tickets_of(std::size_t worker, int rank) const {
+    return slot_of(worker - static_cast<std::size_t>(rank)).state().next_ticket;
+  }
 
  private:
   struct header {

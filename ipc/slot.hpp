@@ -20,6 +20,9 @@ struct query_starts {
   instant last;
 };
 
+/// Set in `launches` by an observer that cannot count them.
+constexpr std::uint64_t launches_uncounted = std::uint64_t{1} << 63U;
+
 /// The fixed part of one worker's share of the segment. Its text follows it.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the launcher polls the first line only
 struct alignas(cache_line_bytes) slot_state {
@@ -38,6 +41,7 @@ struct alignas(cache_line_bytes) slot_state {
   std::atomic<std::uint64_t> next_ticket{0};
   std::atomic<std::int32_t> thread{0};  ///< The thread that takes the queries.
   query_starts starts;
+  std::atomic<std::uint64_t> launches{0};  ///< Kernel launches, where the observer counts them.
   alignas(cache_line_bytes) tally counters;
 };
 
@@ -59,6 +63,8 @@ class slot {
   /// Stores the report and enters `done`. Throws std::length_error if it does not fit.
   void finish(std::string_view report) const;
 
+  /// Says what the worker is waiting for, in case that takes long.
+  void note(std::string_view waiting) const { write(waiting.substr(0, text_.size())); }
   /// Stores the cause of a failure. The phase stays, so that the message can name it.
   void fail(std::string_view cause) const;
 

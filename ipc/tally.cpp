@@ -9,6 +9,11 @@ nanoseconds window::overlap(instant begin, instant end) const {
   return std::max<nanoseconds>(std::min(end, closes) - std::max(begin, opens), {});
 }
 
+nanoseconds window::grace() const {
+  return std::clamp<nanoseconds>((closes - opens) / 4, std::chrono::milliseconds{100},
+                                 std::chrono::seconds{2});
+}
+
 void tally::count(const query_times& query, const ipc::window& window) {
   const nanoseconds took = query.completed - query.started;
   const bool completed_inside = query.completed > window.opens && query.completed <= window.closes;

@@ -4,6 +4,7 @@
 
 #include "ipc/system/clock.hpp"
 #include "model/results/trial.hpp"
+#include "model/support/unit_set.hpp"
 
 namespace cotenant::ipc {
 
@@ -13,15 +14,32 @@ struct window {
   instant closes;
   instant warm_up_begins;
 
+  /// A window that lasts until its jobs have run is first published with this close.
+  static constexpr instant open_end{std::chrono::years{200}};
+
+  [[nodiscard]] bool is_open_ended() const { return closes == open_end; }
+  [[nodiscard]] bool holds(instant time) const { return time >= opens && time < closes; }
+  /// The window of a tenant that begins so long after the others, and so has no warm-up.
+  [[nodiscard]] window delayed_by(nanoseconds delay) const {
+    return delay.count() == 0
+               ? *this
+               : window{.opens = opens + delay, .closes = closes, .warm_up_begins = opens + delay};
+  }
+  /// How long after it its arrivals may still be started. An overloaded worker never catches up.
+  [[nodiscard]] nanoseconds grace() const;
   /// How much of the span from `begin` to `end` lies inside.
   [[nodiscard]] nanoseconds overlap(instant begin, instant end) const;
 };
+
+/// A sleep overshoots by about 60 µs; much more means that the worker was kept off its CPU.
+constexpr std::chrono::microseconds tolerated_lateness{200};
 
 struct query_times {
   instant started;
   instant submitted;
   instant completed;
   std::optional<instant> scheduled;  ///< Its arrival, in an open loop.
+  std::uint64_t number = 0;          ///< Of that arrival in its queue.
   bool started_late = false;
   bool given_up = false;  ///< Another worker has counted its arrival as unfinished.
 };

@@ -1,6 +1,6 @@
 include(generated.cmake)
 
-# All that the two supervisors need, so that they stay small.
+# All that the supervisors need, so that they stay small.
 file(GLOB system_sources CONFIGURE_DEPENDS system/*.cpp supervision/mps/control_program.cpp)
 cotenant_library(cotenant_system SOURCES ${system_sources} USES cotenant_ipc)
 
@@ -11,8 +11,15 @@ cotenant_library(cotenant_launcher
   SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
   USES cotenant_system cotenant_analysis)
 cotenant_optimise(1 cotenant_system cotenant_launcher)
-target_link_libraries(cotenant_launcher PRIVATE CLI11::CLI11 Iconv::Iconv)
-target_include_directories(cotenant_launcher SYSTEM PRIVATE "${TOMLPLUSPLUS_INCLUDE_DIR}")
+target_link_libraries(cotenant_launcher PRIVATE CLI11::CLI11)
+if(LIBCSV_LIBRARY)
+  target_link_libraries(cotenant_launcher PRIVATE "${LIBCSV_LIBRARY}")
+  target_compile_definitions(cotenant_launcher PRIVATE COTENANT_HAS_LIBCSV)
+else()
+  cotenant_missing_part("The reader of traces in CSV" "libcsv was not found")
+endif()
+target_include_directories(cotenant_launcher SYSTEM PRIVATE
+  "${TOMLPLUSPLUS_INCLUDE_DIR}" "${DATE_INCLUDE_DIR}")
 if(COTENANT_NVML_INCLUDE_DIR)
   target_include_directories(cotenant_launcher SYSTEM PRIVATE "${COTENANT_NVML_INCLUDE_DIR}")
 endif()
@@ -25,11 +32,29 @@ target_link_libraries(launcher PRIVATE cotenant_launcher_main cotenant_launcher)
 set_target_properties(launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_executable(cotenant-mps-supervisor supervision/mps/main.cpp supervision/mps/mps_supervisor.cpp)
-add_executable(cotenant-program-supervisor 
-  supervision/programs/main.cpp
-  supervision/programs/program_log.cpp supervision/programs/program_supervisor.cpp)
-foreach(helper cotenant-mps-supervisor cotenant-program-supervisor)
-  target_link_libraries(${helper} PRIVATE cotenant_system)
+target_link_libraries(cotenant-mps-supervisor PRIVATE cotenant_system)
+set(supervisors cotenant-mps-supervisor)
+
+# Each workload with a driver gets a supervisor of its own, so that only one has to load libcurl.
+file(GLOB sources CONFIGURE_DEPENDS supervision/programs/*.cpp)
+cotenant_workload_sources(shared command)
+cotenant_library(cotenant_supervisor SOURCES ${sources} ${shared_DRIVERS}
+  USES cotenant_system cotenant_workloads)
+cotenant_optimise(1 cotenant_supervisor)
+foreach(workload IN LISTS COTENANT_WORKLOADS)
+  cotenant_workload_sources(own ${workload})
+  set(library ${COTENANT_${workload}_DRIVER_USES})
+  if(library AND NOT TARGET ${library})
+    cotenant_missing_part("The workload ${workload}" "${library} was not found")
+  elseif(own_DRIVERS)
+    add_executable(cotenant-${workload}-supervisor ${own_DRIVERS})
+    target_link_libraries(cotenant-${workload}-supervisor PRIVATE cotenant_supervisor ${library})
+    list(APPEND supervisors cotenant-${workload}-supervisor)
+  endif()
+endforeach()
+set(COTENANT_SUPERVISORS ${supervisors} PARENT_SCOPE)
+
+foreach(helper IN LISTS supervisors)
   target_link_options(${helper} PRIVATE LINKER:--gc-sections)
   set_target_properties(${helper} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COTENANT_LIBEXEC}")
 endforeach()
@@ -42,7 +67,7 @@ add_custom_command(OUTPUT ${manuals} COMMAND cotenant-write-manual ${manuals}
 add_custom_target(manuals ALL DEPENDS ${manuals})
 
 list(TRANSFORM COTENANT_BACKENDS PREPEND cotenant-worker- OUTPUT_VARIABLE workers)
-add_dependencies(launcher ${workers} cotenant-mps-supervisor cotenant-program-supervisor cotenant_client manuals)
+add_dependencies(launcher ${workers} ${supervisors} cotenant_client manuals)
 if(TARGET cotenant_observer)
   add_dependencies(launcher cotenant_observer)
 endif()

@@ -1,2 +1,2 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-cotenant_library(cotenant_model SOURCES ${sources})
+cotenant_library(cotenant_model SOURCES ${sources} USES Iconv::Iconv)

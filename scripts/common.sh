@@ -20,7 +20,7 @@ missing_packages() {
   for entry in "$@"; do
     IFS='|' read -ra needs <<<"${entry#*=}"
     for need in "${needs[@]}"; do
-      if [[ $need == */* ]]; then have_header "$need"; else command -v "$need" >/dev/null; fi && continue 2
+      if [[ $need == */* || $need == *.h ]]; then have_header "$need"; else command -v "$need" >/dev/null; fi && continue 2
     done
     echo "${entry%%=*}"
   done
@@ -49,7 +49,9 @@ install_build_tools() {
   install_missing "g++=${CXX:-c++}" cmake=cmake ninja-build=ninja
   install_missing libboost-dev=boost/interprocess/mapped_region.hpp libcli11-dev=CLI/CLI.hpp \
     libfmt-dev=fmt/format.h nlohmann-json3-dev=nlohmann/json.hpp libtomlplusplus-dev=toml++/toml.h \
-    'catch2=catch2/catch.hpp|catch2/catch_all.hpp'
+    'catch2=catch2/catch.hpp|catch2/catch_all.hpp' libhowardhinnant-date-dev=date/date.h
+  install_missing libcurl4-openssl-dev=curl/curl.h || say "Servers cannot be loaded without it."
+  install_missing libcsv-dev=csv.h || say "Traces in CSV cannot be read without it."
   install_nvml_header
 }
 
@@ -61,6 +63,19 @@ install_nvml_header() {
   command -v micromamba >/dev/null || return 0
   say "Installing with micromamba, in $folder: cuda-nvml-dev"
   micromamba create -q -y --no-deps -p "$folder" -c conda-forge cuda-nvml-dev >&2 || true
+}
+
+# Puts conda-forge's CPU build on the PATH, and none of the other programs that come with it.
+install_llama_server() {
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/cotenant/llama
+  command -v llama-server >/dev/null && return 0
+  if [[ ! -x $folder/bin/llama-server ]]; then
+    say "Installing with micromamba, in $folder: llama.cpp"
+    micromamba create -q -y -p "$folder" -c conda-forge 'llama.cpp=*=cpu*' >&2
+  fi
+  mkdir -p "$folder/server-only"
+  ln -sf ../bin/llama-server "$folder/server-only/"
+  PATH=$PATH:$folder/server-only
 }
 
 install_lint_tools() {

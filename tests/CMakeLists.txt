@@ -16,7 +16,7 @@ target_link_libraries(cotenant-faulty-worker PRIVATE cotenant_on_host)
 cotenant_library(cotenant_fuzz_targets SOURCES fuzz/targets.cpp USES cotenant_test_support)
 if(COTENANT_SANITIZE MATCHES fuzzer)
   add_custom_target(fuzzers)
-  foreach(target settings command_line study results)
+  foreach(target settings command_line study results trace)
     add_executable(fuzz-${target} fuzz/entry.cpp)
     target_compile_definitions(fuzz-${target} PRIVATE COTENANT_FUZZ_TARGET=fuzz_${target})
     target_link_libraries(fuzz-${target} PRIVATE cotenant_fuzz_targets -fsanitize=fuzzer)
@@ -69,7 +69,8 @@ cotenant_tests(cotenant-ipc-tests ipc/*.cpp)
 add_dependencies(cotenant-ipc-tests launcher)
 
 cotenant_tests(cotenant-tests
-  model/*.cpp workloads/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp needs/*/*.cpp
+  model/*.cpp workloads/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp unmodified/*.cpp
+  needs/*/*.cpp
   fuzz/*_test.cpp)
 target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets)
 add_subdirectory(workloads)

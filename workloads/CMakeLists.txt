@@ -3,6 +3,9 @@ set(COTENANT_WORKLOADS
   add
   matmul
   program
+  job
+  background
+  server
   CACHE INTERNAL "")
 
 cotenant_workload_sources(own ${COTENANT_WORKLOADS} sliced command)
@@ -10,7 +13,10 @@ cotenant_workload_lists(lists ${COTENANT_WORKLOADS})
 file(GLOB shared CONFIGURE_DEPENDS *.cpp)
 
 cotenant_library(cotenant_workloads SOURCES ${shared} ${own_SPECS} ${lists_SPECS}
-  USES cotenant_model)
+  USES cotenant_ipc)
 cotenant_library(cotenant_workload_runs SOURCES ${own_RUNS} ${lists_RUNS} USES cotenant_workloads)
 cotenant_optimise(1 cotenant_workloads)
 set(COTENANT_WORKLOAD_KERNELS ${own_KERNELS} PARENT_SCOPE)
+
+# What a driver needs beyond the supervisor. Without it, the workload's supervisor is not built.
+set(COTENANT_server_DRIVER_USES CURL::libcurl PARENT_SCOPE)

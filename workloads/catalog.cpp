@@ -38,7 +38,7 @@ setting_spec with_carrying(setting_spec spec) {
   return spec;
 }
 
-/// The names that `workload` takes: of those that no setting of their own selects.
+/// The names that `workload` takes.
 struct workload_name {
   std::vector<std::string> choices;
 
@@ -54,47 +54,61 @@ setting_spec declare_workload() {
   workload_name form;
   std::vector<std::string> summaries;
   for (const auto& each : listed_specs()) {
-    if (std::ranges::none_of(each->own_settings(), &setting_spec::chooses_workload)) {
-      form.choices.emplace_back(each->name());
-      summaries.push_back(fmt::format("{}: {}.", each->name(), each->summary()));
-    }
+    form.choices.emplace_back(each->name());
+    summaries.push_back(fmt::format("{}: {}.", each->name(), each->summary()));
   }
   static const std::string help = joined(summaries, " ");
-  return declare(&settings::workload, form,
-                 {.name = "workload",
-                  .default_text = listed_specs().front()->name(),
-                  .help = help,
-                  .column = 16,
-                  .needs = "a built-in workload",
-                  .applies =
-                      [](const model::settings& settings) {
-                        return !workload_of(settings).is_implied(settings);
-                      },
-                  .effect = work_effect::changes});
+  return declare(
+      &settings::workload, form,
+      {.name = "workload",
+       .default_text = listed_specs().front()->name(),
+       .help = help,
+       .column = 16,
+       .needs = "a built-in workload and no command, or program, job, background or server",
+       .applies =
+           [](const model::settings& settings) {
+             return !settings.understood() || workload_of(settings).name() == settings.workload;
+           },
+       .effect = work_effect::changes});
+}
+
+/// Joins a second workload's declaration of a setting to the first's.
+void share(setting_spec& first, const setting_spec& second) {
+  if (first.help != second.help) {
+    throw std::logic_error("two different settings are named " + first.name);
+  }
+  first.applies = [one = first.applies, other = second.applies](const model::settings& settings) {
+    return one(settings) || other(settings);
+  };
+  if (*first.block != *second.block) {
+    first.set = [one = first.set, other = second.set](model::settings& settings,
+                                                      const setting_text& text) {
+      one(settings, text);
+      other(settings, text);
+    };
+  }
 }
 
 std::vector<setting_spec> collect_settings() {
   std::vector<setting_spec> table = core_settings();
   table.push_back(declare_workload());
-  std::map<std::string, std::vector<const workload_spec*>> owners;
   for (const auto& workload : listed_specs()) {
     for (setting_spec& spec : workload->own_settings()) {
-      owners[spec.name].push_back(workload.get());
+      if (!spec.chooses_workload) {
+        spec.applies = [owner = workload.get(),
+                        condition = spec.applies](const model::settings& settings) {
+          return &workload_of(settings) == owner && condition(settings);
+        };
+      }
       if (const auto twin = std::ranges::find(table, spec.name, &setting_spec::name);
-          twin == table.end()) {
+          twin != table.end()) {
+        share(*twin, spec);
+      } else {
         table.push_back(std::move(spec));
-      } else if (*twin->block != *spec.block) {
-        throw std::logic_error("two different settings are named " + spec.name);
       }
     }
   }
   for (setting_spec& spec : table) {
-    if (owners.contains(spec.name) && !spec.chooses_workload) {
-      spec.applies = [among = owners[spec.name],
-                      condition = spec.applies](const model::settings& settings) {
-        return std::ranges::count(among, &workload_of(settings)) != 0 && condition(settings);
-      };
-    }
     spec = with_carrying(std::move(spec));
   }
   std::ranges::stable_sort(
@@ -110,15 +124,13 @@ const workload_spec& workload_of(const tenant_settings& settings) {
     return unknown;
   }
   const auto& specs = listed_specs();
-  auto found =
-      std::ranges::find_if(specs, [&](const auto& each) { return each->is_implied(settings); });
-  if (found == specs.end()) {
-    found = std::ranges::find(specs, settings.workload, &workload_spec::name);
-  }
-  if (found == specs.end()) {
+  const auto named = std::ranges::find(specs, settings.workload, &workload_spec::name);
+  if (named == specs.end()) {
     throw std::logic_error("there is no workload " + settings.workload);
   }
-  return **found;
+  const auto implied =
+      std::ranges::find_if(specs, [&](const auto& each) { return each->is_implied(settings); });
+  return implied == specs.end() || (*named)->traits().takes_command ? **named : **implied;
 }
 
 bool any_workload(const model::scenario& scenario, bool workload_traits::* trait, bool value) {

@@ -45,8 +45,15 @@ void check_company(const model::scenario& scenario) {
   }
 }
 
-void check_tenant(const tenant_settings& settings) {
-  require(settings.rate.rule != rate_rule::most || settings.slo_p99,
+void check_tenant(const model::settings& settings) {
+  require(!settings.idle() || (!settings.replay && !settings.has_target()),
+          "rate: at 0 the tenant has no queries, so it takes neither a replay nor a target");
+  require(
+      settings.start_delay < settings.duration || workload_of(settings).holds_window_open(settings),
+      fmt::format(
+          "start-delay: the window of {} would be over before the tenant begins; raise --duration",
+          duration_text(settings.duration)));
+  require(settings.rate.rule != rate_rule::most || settings.has_latency_target(),
           "rate: max seeks the highest rate that meets a target; give one, as in --slo-p99 2ms");
   require(settings.cus.rule == unit_rule::all || settings.cu_masks.empty(),
           "cus and cu-mask both choose the compute units; give only one");
@@ -59,8 +66,8 @@ void check_tenant(const tenant_settings& settings) {
 void check_consistency(const model::scenario& scenario) {
   check_company(scenario);
   for (std::size_t index = 0; const tenant& each : scenario.tenants) {
-    workload_of(each.settings).check(scenario, index++);
-    check_tenant(each.settings);
+    workload_of(each.settings).check(scenario, index);
+    check_tenant(scenario.settings_of(index++));
   }
 }
 
@@ -74,6 +81,9 @@ std::string identity_of(const model::scenario& scenario) {
         identity.push_back(value_json(spec, settings));
       }
     }
+    for (const auto& [name, checksum] : settings.inputs.checksums) {
+      identity.push_back(checksum);
+    }
     for (const auto& [name, carried] : settings.carried) {
       identity.push_back({name, carried.stored});
     }
@@ -81,10 +91,18 @@ std::string identity_of(const model::scenario& scenario) {
   return dump_json(identity);
 }
 
+bool has_open_ended_window(const model::scenario& scenario) {
+  return std::ranges::any_of(scenario.tenants, [](const tenant& each) {
+    return workload_of(each.settings).holds_window_open(each.settings);
+  });
+}
+
 bool tenants_alike(const model::scenario& scenario) {
   const auto tenants = scenario.all_settings();
   const auto loaded_alike = [&](const model::settings& each) {
-    return each.paced() == tenants.front().paced() && each.carried == tenants.front().carried;
+    return each.paced() == tenants.front().paced() &&
+           each.start_delay == tenants.front().start_delay &&
+           each.carried == tenants.front().carried;
   };
   return std::ranges::all_of(tenants, loaded_alike) &&
          std::ranges::all_of(setting_table(), [&](const setting_spec& spec) {

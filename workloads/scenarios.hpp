@@ -17,6 +17,10 @@ void check_consistency(const model::scenario& scenario);
 /// Equal for two scenarios exactly when their trials measure the same thing.
 std::string identity_of(const model::scenario& scenario);
 
+/// Whether the window lasts until some tenant has finished, and `duration` is only its least
+/// length.
+bool has_open_ended_window(const model::scenario& scenario);
+
 /// Whether all tenants' queries are the same work under the same kind of load, so that they add up.
 bool tenants_alike(const model::scenario& scenario);
 

@@ -69,11 +69,43 @@ model::settings read_settings(const json& object) {
   return settings;
 }
 
+json inputs_json(const input_facts& inputs) {
+  json object;
+  for (const auto& [name, checksum] : inputs.checksums) {
+    object[name]["checksum"] = checksum;
+  }
+  if (inputs.trace) {
+    object["replay"].update(
+        {{"arrivals", inputs.trace->arrivals}, {"length_s", inputs.trace->length_s}});
+  }
+  return object;
+}
+
+namespace {
+
+input_facts read_inputs(const json& object) {
+  input_facts inputs;
+  for (const auto& [name, file] : object.get_ref<const json::object_t&>()) {
+    inputs.checksums[name] = file.at("checksum");
+    if (name == "replay") {
+      inputs.trace = {.arrivals = file.at("arrivals"), .length_s = file.at("length_s")};
+      require(inputs.trace->arrivals > 0 && inputs.trace->length_s > 0,
+              "a trace's figures are impossible");
+    }
+  }
+  return inputs;
+}
+
+}  // namespace
+
 json scenario_json(const model::scenario& scenario) {
   json array = json::array();
   for (const tenant& each : scenario.tenants) {
     array.push_back(
         {{"name", each.name}, {"settings", settings_json({scenario.common, each.settings})}});
+    if (!each.settings.inputs.checksums.empty()) {
+      array.back()["inputs"] = inputs_json(each.settings.inputs);
+    }
   }
   return array;
 }
@@ -83,6 +115,7 @@ model::scenario read_scenario(const json& array) {
   for (const json& each : array.get_ref<const json::array_t&>()) {
     scenario.tenants.push_back({.name = each.at("name").get<std::string>()});
     scenario.assign(scenario.tenants.size() - 1, read_settings(each.at("settings")));
+    scenario.tenants.back().settings.inputs = read_inputs(each.value("inputs", json::object()));
   }
   require(!scenario.tenants.empty(), "a scenario has no tenant");
   return scenario;

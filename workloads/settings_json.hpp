@@ -14,6 +14,9 @@ json value_json(const setting_spec& spec, const model::settings& settings);
 
 /// Every setting by name. Those that do not apply are null.
 json settings_json(const model::settings& settings);
+
+/// What a tenant's files held. Null if it has none.
+json inputs_json(const input_facts& inputs);
 /// A setting that is null or missing has its default. What this version does not know is carried.
 model::settings read_settings(const json& object);
 

@@ -24,8 +24,16 @@ struct workload_traits {
   /// It works through device/device.hpp, so its worker reports its own device, units and calls.
   bool reports_device_use = true;
   bool slow_to_load = false;  ///< Starting it may take minutes, which no budget is charged for.
-  std::optional<nanoseconds> warmup;    ///< Replaces the default of that setting.
-  std::optional<nanoseconds> duration;  ///< Replaces the default of that setting.
+                              /// Its worker is a supervisor with the driver from its folder, which
+                              /// starts the user's command.
+  bool takes_command = false;
+  /// That command knows nothing of cotenant. Its driver counts the queries, and decides itself how
+  /// long to wait for the last.
+  bool unmodified = false;
+  bool overlaps_queries = false;  ///< A worker serves an unknown number of queries at once.
+  nanoseconds least_timeout = std::chrono::seconds{30};  ///< What `timeout auto` starts from.
+  std::optional<nanoseconds> warmup;                     ///< Replaces the default of that setting.
+  std::optional<nanoseconds> duration;                   ///< Replaces the default of that setting.
   int warm_up_queries = 1;  ///< Queries before the warm-up, unless that is shorter than `warmup`.
 };
 
@@ -41,6 +49,7 @@ struct launch_site {
   const device_info& device;
   std::size_t visible_devices;
   std::string library_folder;  ///< Holds the client library, and its Python module.
+  sharing_mode sharing{};
 };
 
 /// All that the launcher and the analysis know of a workload. It holds no GPU code. Only `name` and
@@ -59,7 +68,8 @@ class workload_spec : public immovable {
   [[nodiscard]] virtual workload_traits traits() const { return {}; }
   /// Its own settings. They apply to no workload that does not list them.
   [[nodiscard]] virtual std::vector<setting_spec> own_settings() const { return {}; }
-  /// Whether one of its own settings selects it, whatever `workload` says.
+  /// Whether one of its own settings selects it, unless `workload` names another that takes a
+  /// command.
   [[nodiscard]] virtual bool is_implied(const tenant_settings& /*settings*/) const { return false; }
 
   // What it refuses.
@@ -98,6 +108,15 @@ class workload_spec : public immovable {
                                        const model::settings& /*settings*/) const {
     return {};
   }
+  /// What one query is, if that needs saying: "a run of the program".
+  [[nodiscard]] virtual std::string_view query_meaning(const tenant_settings& /*settings*/) const {
+    return {};
+  }
+  /// Null unless its workers report a score of their own.
+  [[nodiscard]] virtual std::optional<score_direction> better_score(
+      const tenant_settings& /*settings*/) const {
+    return std::nullopt;
+  }
   /// Sentences about what a worker was given other than as asked.
   [[nodiscard]] virtual std::vector<std::string> cautions(const model::settings& /*settings*/,
                                                           const worker_result& /*worker*/) const {
@@ -127,9 +146,32 @@ class workload_spec : public immovable {
 
   // How it is started.
 
-  /// The program that is its worker, with its arguments. Empty if cotenant's own worker runs it.
+  /// The user's program with its arguments, as its first worker runs it. Empty if there is none.
   [[nodiscard]] virtual std::vector<std::string> command_line(
       const model::settings& /*settings*/) const {
+    return {};
+  }
+  /// Whether what it measures runs out of cotenant's reach, perhaps on another machine.
+  [[nodiscard]] virtual bool is_external(const tenant_settings& /*settings*/) const {
+    return false;
+  }
+  /// Whether the window stays open until each of its workers has finished what it counts.
+  [[nodiscard]] virtual bool holds_window_open(const tenant_settings& /*settings*/) const {
+    return false;
+  }
+  /// Whether its queries are the kernel launches that the observer counts.
+  [[nodiscard]] virtual bool counts_launches(const tenant_settings& /*settings*/) const {
+    return false;
+  }
+  /// Checks the files that its own settings name, and gives their checksums by setting. Throws
+  /// input_error.
+  [[nodiscard]] virtual std::map<std::string, std::string> check_files(
+      const tenant_settings& /*settings*/) const {
+    return {};
+  }
+  /// What its settings conceal, as its driver takes it. Throws input_error if they hold only the
+  /// concealed form.
+  [[nodiscard]] virtual std::string secrets(const tenant_settings& /*settings*/) const {
     return {};
   }
   /// How much one start may serve. Null if starting is cheap, so that it goes by its neighbours.

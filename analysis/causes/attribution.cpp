@@ -100,7 +100,7 @@ class loss_sheet {
     const double alone = load_->seen->busy - time;
     const double narrowing =
         static_cast<double>(evidence_->device->units) / std::max(load_->worker->cus.granted, 1);
-    const bool others_can_slow_it = by_neighbours(delay_kind::kernel_overlap) > 0;
+    const bool others_can_slow_it = by_neighbours(delay_kind::kernel_overlap) > time / 4;
     // The width is a mean, so unless it is far below its units, some kernels were wider than those.
     const bool fits_easily = 4 * load_->seen_alone->width * narrowing < 1;
     const double width = others_can_slow_it || fits_easily ? load_->seen_alone->width : 1;

@@ -1,10 +1,13 @@
 #include "analysis/causes/cautions.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "analysis/causes/request_cautions.hpp"
 #include "analysis/causes/verdict_cautions.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/settings/codecs.hpp"
@@ -32,10 +35,19 @@ class caution_list {
   std::vector<std::string> all_;
 };
 
+/// Whether a tenant has latencies that a longer window would give more of.
+bool fills_its_window(const point_summary& summary, std::size_t tenant) {
+  const tenant_settings& settings = summary.source->scenario.tenants[tenant].settings;
+  const workloads::workload_spec& workload = workloads::workload_of(settings);
+  return summary.tenants[tenant].qps && !settings.idle() && !workload.counts_launches(settings) &&
+         !workload.holds_window_open(settings);
+}
+
 void about_samples(caution_list& cautions, const point_summary& summary) {
-  const bool thin = std::ranges::any_of(summary.trials, [](const trial* each) {
-    return std::ranges::any_of(each->workers, [](const worker_result& worker) {
-      return worker.latency.count() < fewest_completions;
+  const bool thin = std::ranges::any_of(summary.trials, [&](const trial* each) {
+    return std::ranges::any_of(each->workers, [&](const worker_result& worker) {
+      return worker.latency.count() < fewest_completions &&
+             fills_its_window(summary, static_cast<std::size_t>(worker.tenant));
     });
   });
   if (thin) {
@@ -43,9 +55,11 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
         "A worker completed fewer than {} queries in a window, too few to trust. Raise --duration.",
         fewest_completions);
   }
-  if (std::ranges::any_of(summary.tenants, [](const group_summary& each) {
-        return each.latency.count() < fewest_for_p99;
-      })) {
+  if (std::ranges::any_of(std::views::iota(std::size_t{0}, summary.tenants.size()),
+                          [&](std::size_t tenant) {
+                            return summary.tenants[tenant].latency.count() < fewest_for_p99 &&
+                                   fills_its_window(summary, tenant);
+                          })) {
     cautions.add(
         "Fewer than {} latency samples: p99 is no more than the maximum. Raise --duration.",
         fewest_for_p99);
@@ -87,7 +101,9 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
 
 void about_load(caution_list& cautions, const group_summary& group,
                 const model::settings& settings) {
-  if (!workloads::workload_of(settings).traits().verified) {
+  if (const auto traits = workloads::workload_of(settings).traits(); traits.unmodified) {
+    cautions.add("Unverified: cotenant cannot check a program's results.");
+  } else if (!traits.verified) {
     cautions.add(
         "Unverified: cotenant cannot check a program's results, or that its queries wait for the "
         "device.");
@@ -169,7 +185,8 @@ void about_observation(caution_list& cautions, const point_summary& summary, std
         "On HIP, kernels are not seen: the findings rest on the device's figures and on what a "
         "workload declares.");
   }
-  if (tenant >= source.observed.size() || settings.backend != backend_kind::cuda) {
+  if (tenant >= source.observed.size() || settings.backend != backend_kind::cuda ||
+      workloads::workload_of(settings).is_external(settings)) {
     return;
   }
   const tenant_observation& seen = source.observed[tenant];
@@ -212,7 +229,15 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
     about_observation(cautions, summary, index);
     about_ring(cautions, summary.tenants[index], summary.source->scenario);
     about_load(cautions, summary.tenants[index], each);
-    for (const std::string& text : verdict_cautions(summary, index)) {
+    std::vector<std::string> own = verdict_cautions(summary, index);
+    std::ranges::move(request_cautions(summary.tenants[index]), std::back_inserter(own));
+    if (each.start_delay.count() > 0 && tenants.size() > 1) {
+      own.push_back(
+          fmt::format("It began {} into the window. Its own figures are of the rest, and the "
+                      "others' are of the whole.",
+                      duration_text(each.start_delay)));
+    }
+    for (const std::string& text : own) {
       cautions.add("{}{}",
                    tenants.size() > 1 ? summary.source->scenario.tenants[index].name + ": " : "",
                    text);
@@ -222,13 +247,16 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
   for (const auto& worker : summary.workers) {
     const model::settings& settings = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
     about_units(cautions, worker.sample->cus, settings);
-    for (const std::string& each :
-         workloads::workload_of(settings).cautions(settings, *worker.sample)) {
-      cautions.add("{}", each);
+    for (const trial* each : summary.trials) {
+      const worker_result& result =
+          each->workers[static_cast<std::size_t>(&worker - summary.workers.data())];
+      for (const std::string& text : workloads::workload_of(settings).cautions(settings, result)) {
+        cautions.add("{}", text);
+      }
     }
     about_priorities(cautions, *worker.sample);
     if (settings.under_mps() && settings.backend == backend_kind::cuda &&
-        !worker.sample->mps_client) {
+        !worker.sample->mps_client && !workloads::workload_of(settings).is_external(settings)) {
       cautions.add("It could not be confirmed that the workers were MPS clients.");
     }
   }

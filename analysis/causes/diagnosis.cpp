@@ -1,5 +1,7 @@
 #include "analysis/causes/diagnosis.hpp"
 
+#include <iterator>
+
 #include <fmt/format.h>
 
 #include "analysis/causes/experiment_results.hpp"
@@ -66,6 +68,10 @@ std::vector<finding> apply_rules(const device_evidence& evidence, const tenant_e
   keep(rules::starved(evidence, load, lost));
   apply(rules::queue_oversubscribed, rules::rate_limited, rules::no_effect, rules::throttled,
         rules::foreign_process);
+  if (auto found = rules::generator_bound(evidence, load)) {
+    all.push_back(std::move(*found));
+    return all;
+  }
   if (load.period_s <= 0 || evidence.is_disturbed) {
     return all;
   }
@@ -147,6 +153,12 @@ diagnosis diagnose(const point_summary& summary, const run_header& run, const in
 
   std::vector<finding> content;
   for (auto& [tenant, each] : cases) {
+    if (each.load->settings.idle() || !each.load->figures->qps) {
+      // It has no figures to explain, but what is said of the device may be filed under it.
+      std::ranges::copy_if(each.candidates, std::back_inserter(content),
+                           &finding::concerns_all_tenants);
+      continue;
+    }
     std::vector<finding> own = worth_saying(std::move(each.candidates), *each.evidence, *each.load);
     for (finding& one : own) {
       add_experiment_result(one, *summary.source, points);

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "analysis/statistics/number_text.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 
@@ -74,7 +75,8 @@ std::vector<std::string> verdict_cautions(const point_summary& summary, std::siz
   if (group.stalls) {
     all.push_back(stall_sentence(group, *group.stalls));
   }
-  if (const auto sentence = settling_sentence(group, window_s)) {
+  // A trace's queue is whatever the trace makes it.
+  if (const auto sentence = settings.replay ? std::nullopt : settling_sentence(group, window_s)) {
     all.push_back(*sentence);
   }
   if (seeks && !group.max_rate) {
@@ -84,10 +86,14 @@ std::vector<std::string> verdict_cautions(const point_summary& summary, std::siz
             : "Not every repeat could confirm a rate, so there is no highest one. Raise "
               "--duration.");
   }
-  if (group.window_to_show_target_s || (group.target_met == true && !group.target_shown)) {
+  if (group.window_to_show_target_s ||
+      (group.target_met == true && std::ranges::any_of(group.targets, [](const auto& each) {
+         return !each.second.shown && each.first != "slo-tokens-per-s";
+       }))) {
     all.push_back(unshown_sentence(group));
   }
-  if (seeks && std::ranges::any_of(summary.trials, [&](const trial* each) {
+  if (seeks && !settings.replay && !workloads::has_open_ended_window(scenario) &&
+      std::ranges::any_of(summary.trials, [&](const trial* each) {
         return from_seconds(each->window_s) > scenario.common.duration;
       })) {
     all.push_back(

@@ -33,9 +33,9 @@ std::vector<std::vector<rank_figure>> figures_by_point(const divided_study& stud
       continue;
     }
     for (std::size_t tenant = 0; tenant < source.scenario.tenants.size(); ++tenant) {
-      const metric_kind metric =
-          source.scenario.tenants[tenant].settings.rate.rule == rate_rule::fixed ? metric_kind::p99
-                                                                                 : metric_kind::qps;
+      const metric_kind metric = source.scenario.tenants[tenant].settings.fixed_rate()
+                                     ? metric_kind::p99
+                                     : metric_kind::qps;
       if (const auto& value = points[index].tenants[tenant].metric(metric);
           value && value->samples > 1 && value->mean > 0) {
         groups[{*source.place_in_study, tenant}].push_back(

@@ -35,10 +35,14 @@ std::optional<score> score_of(const point_summary& summary) {
   const model::settings& settings = summary.settings();
   score result{
       .merit = total.qps->mean, .qps = total.qps->mean, .p99_ms = total.latency.quantile_ms(0.99)};
-  if (total.overloaded) {
+  if (const auto own = total.metric(metric_kind::score)) {
+    result.own_score = own->mean;
+    result.merit = total.gains_by(metric_kind::score) ? own->mean : 1 / std::max(own->mean, 1e-300);
+  }
+  if (total.falls_behind()) {
     return result;  // its latency says more of the window's length than of the settings
   }
-  const bool tail_counts = settings.paced() || settings.slo_p99;
+  const bool tail_counts = settings.paced() || settings.has_latency_target();
   const bool misses = total.target_met == false || (tail_counts && !result.p99_ms);
   result.level = misses ? attainment::off_target : attainment::on_target;
   if (misses || settings.paced()) {

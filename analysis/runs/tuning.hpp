@@ -16,12 +16,14 @@ namespace cotenant::analysis {
 /// From worst to best.
 enum class attainment : std::uint8_t { overloaded, off_target, on_target };
 
-/// How well some settings serve the aim: the most QPS, or under a fixed rate the lowest p99.
+/// How well some settings serve the aim: the program's own score or the most QPS, or under a fixed
+/// rate the lowest p99.
 struct score {
   attainment level = attainment::overloaded;
   double merit = 0;  ///< Within a level, more is better.
   double qps = 0;
   std::optional<double> p99_ms;
+  std::optional<double> own_score;  ///< The program's, of all its copies together.
 
   [[nodiscard]] bool beats(const score& other) const {
     return std::pair{level, merit} > std::pair{other.level, other.merit};

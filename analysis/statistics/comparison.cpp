@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/runs/tuning.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -20,6 +21,8 @@ struct arm {
   [[nodiscard]] model::settings settings() const {
     return summary->source->scenario.settings_of(tenant);
   }
+
+  [[nodiscard]] const group_summary& figures() const { return summary->tenants.at(tenant); }
 
   [[nodiscard]] const worker_result* worker() const {
     const auto found = std::ranges::find_if(summary->workers, [&](const worker_summary& each) {
@@ -80,22 +83,40 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
   }
 }
 
+/// QPS stands in for a latency that is a lower bound, unless it would only compare two offered
+/// rates.
+metric_kind metric_for(const comparison_request& request, const arm& from, const arm& to) {
+  const group_summary& before = from.figures();
+  const group_summary& after = to.figures();
+  const auto has_score = [](const model::settings& each) {
+    return workloads::workload_of(each).better_score(each).has_value();
+  };
+  const bool has_scores = has_score(from.settings()) && has_score(to.settings());
+  if (request.metric && (request.metric != metric_kind::score || has_scores)) {
+    return *request.metric;
+  }
+  const auto rate_before = from.settings().fixed_rate();
+  const auto rate_after = to.settings().fixed_rate();
+  if (!rate_before || !rate_after) {
+    return has_scores ? metric_kind::score : metric_kind::qps;
+  }
+  const bool by_throughput =
+      (before.falls_behind() && after.falls_behind()) ||
+      (rate_before == rate_after && (before.falls_behind() || after.falls_behind()));
+  return by_throughput ? metric_kind::qps : metric_kind::p99;
+}
+
 comparison compare_tenant(const comparison_request& request, const arm& from, const arm& to,
                           std::size_t family) {
-  comparison result{.request = request, .tenant = to.tenant};
-  const group_summary& before = from.summary->tenants.at(from.tenant);
-  const group_summary& after = to.summary->tenants.at(to.tenant);
-  const load_rate rate_before = from.settings().rate;
-  const load_rate rate_after = to.settings().rate;
-  const bool fixed_rates =
-      rate_before.rule == rate_rule::fixed && rate_after.rule == rate_rule::fixed;
-  const bool same_rate = fixed_rates && rate_before.qps == rate_after.qps;
-  // QPS stands in for a latency that is a lower bound, unless it would only compare two offered
-  // rates.
-  const bool by_throughput = (before.overloaded && after.overloaded) ||
-                             (same_rate && (before.overloaded || after.overloaded));
-  result.metric =
-      request.metric.value_or(fixed_rates && !by_throughput ? metric_kind::p99 : metric_kind::qps);
+  const group_summary& before = from.figures();
+  const group_summary& after = to.figures();
+  const metric_kind metric = metric_for(request, from, to);
+  comparison result{.request = request,
+                    .tenant = to.tenant,
+                    .metric = metric,
+                    .higher_is_faster = after.gains_by(metric)};
+  const bool same_rate =
+      from.settings().fixed_rate() && from.settings().fixed_rate() == to.settings().fixed_rate();
   result.falls_behind = after.p99_is_lower_bound() && before.qps && !before.p99_is_lower_bound();
   // Cases are defined by their differences, which the table lists.
   if (!request.compares_cases()) {
@@ -103,11 +124,12 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
   }
   add_consequences(result.also_changed, from, to);
 
-  result.lower_bound = result.metric != metric_kind::qps &&
-                       (before.p99_is_lower_bound() || after.p99_is_lower_bound());
+  result.lower_bound =
+      is_latency(metric) && (before.p99_is_lower_bound() || after.p99_is_lower_bound());
   // Under `rate max` the rates that the searches found vary far more than the QPS at one rate.
-  const bool searched = result.metric == metric_kind::qps && rate_before.rule == rate_rule::most &&
-                        rate_after.rule == rate_rule::most;
+  const bool searched = result.metric == metric_kind::qps &&
+                        from.settings().rate.rule == rate_rule::most &&
+                        to.settings().rate.rule == rate_rule::most;
   const sample_set& baseline = searched ? before.rate_samples : before.samples(result.metric);
   const sample_set& candidate = searched ? after.rate_samples : after.samples(result.metric);
   const auto arms = baseline.against(candidate);
@@ -118,7 +140,7 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
   result.paired = baseline.pairs_with(candidate);
   result.ratio = arms->second.mean / arms->first.mean;
   result.ratio_ci95 = ratio_interval(arms->first, arms->second, family);
-  result.outcome = verdict_of(result.ratio_ci95, request.margin, result.metric == metric_kind::qps);
+  result.outcome = verdict_of(result.ratio_ci95, request.margin, result.higher_is_faster);
   // A shortfall within the margin still makes a queue that grows without end.
   if (result.outcome == verdict::same && same_rate && before.overloaded != after.overloaded) {
     result.outcome = after.overloaded ? verdict::slower : verdict::faster;
@@ -133,24 +155,32 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
 
 bool comparison::excludes_loss(double loss) const {
   return ratio_ci95 && !falls_behind &&
-         (metric == metric_kind::qps ? ratio_ci95->low > 1 - loss : ratio_ci95->high < 1 + loss);
+         (higher_is_faster ? ratio_ci95->low > 1 - loss : ratio_ci95->high < 1 + loss);
 }
 
 std::vector<comparison> compare_points(std::span<const comparison_request> requests,
                                        std::span<const point_summary> points) {
   const auto tenants_of = [&](const comparison_request& request) {
-    return std::min(points[request.baseline].tenants.size(),
-                    points[request.candidate].tenants.size());
+    // A tenant that is idle on both sides has nothing to compare.
+    const auto& before = points[request.baseline].source->scenario.tenants;
+    const auto& after = points[request.candidate].source->scenario.tenants;
+    std::vector<std::size_t> tenants;
+    for (std::size_t tenant = 0; tenant < std::min(before.size(), after.size()); ++tenant) {
+      if (!before[tenant].settings.idle() || !after[tenant].settings.idle()) {
+        tenants.push_back(tenant);
+      }
+    }
+    return tenants;
   };
   std::size_t family = 0;
   for (const auto& request : requests) {
     if (points[request.baseline].measured() && points[request.candidate].measured()) {
-      family += tenants_of(request);
+      family += tenants_of(request).size();
     }
   }
   std::vector<comparison> all;
   for (const auto& request : requests) {
-    for (std::size_t tenant = 0; tenant < tenants_of(request); ++tenant) {
+    for (const std::size_t tenant : tenants_of(request)) {
       all.push_back(compare_tenant(request, {&points[request.baseline], tenant},
                                    {&points[request.candidate], tenant}, family));
     }

@@ -19,6 +19,7 @@ struct comparison {
   comparison_request request;
   std::size_t tenant = 0;
   metric_kind metric = metric_kind::qps;
+  bool higher_is_faster = true;
   std::optional<double> ratio;  ///< The candidate's metric divided by the baseline's.
   std::optional<interval> ratio_ci95;
   verdict outcome = verdict::inconclusive;

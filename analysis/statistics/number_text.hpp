@@ -4,6 +4,7 @@
 #include <string>
 
 #include "analysis/statistics/statistics.hpp"
+#include "model/results/results.hpp"
 
 // Numbers for reading, with no more digits than they can support. What is not known is "-".
 namespace cotenant::analysis {
@@ -26,6 +27,9 @@ std::string bare_ratio_text(double ratio, const std::optional<interval>& range);
 /// "about 2.5 ms of the 3.1 ms", for an estimate within a measured time. One that is no less is
 /// "about all of the 3.1 ms".
 std::string part_text(double part, double whole, std::string_view unit);
+
+/// "QPS", "p99 latency", "total score".
+std::string metric_text(metric_kind metric);
 
 /// "97%", from 0.97.
 std::string percent_text(std::optional<double> share);

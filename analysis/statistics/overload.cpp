@@ -28,12 +28,14 @@ struct queue_totals {
     return std::max((service.sum_of_squares / service.sum_s / mean_service_s()) - 1, 0.0);
   }
   /// With fewer queries, their spread is unknown.
-  [[nodiscard]] bool knows_service() const { return service.count >= 10 && service.sum_s > 0; }
+  [[nodiscard]] bool knows_service() const {
+    return servers > 0 && service.count >= 10 && service.sum_s > 0;
+  }
 };
 
 queue_totals totals_of(std::span<const loaded_trial> trials, std::size_t first, std::size_t count,
-                       int in_flight) {
-  queue_totals totals{.servers = static_cast<double>(count) * in_flight};
+                       std::optional<int> in_flight) {
+  queue_totals totals{.servers = static_cast<double>(count) * in_flight.value_or(0)};
   for (const loaded_trial& each : trials) {
     totals.seconds += each.window_s;
     for (const worker_result& worker : each.workers.subspan(first, count)) {
@@ -42,7 +44,9 @@ queue_totals totals_of(std::span<const loaded_trial> trials, std::size_t first, 
       totals.service.sum_of_squares += worker.service.sum_of_squares;
       totals.expected_arrivals +=
           each.rate * each.window_s / static_cast<double>(each.workers.size());
-      totals.shortfall += static_cast<double>(worker.latency.count()) - worker.queries;
+      totals.shortfall += static_cast<double>(worker.latency.count() +
+                                              (worker.errors ? worker.errors->timed_out : 0)) -
+                          worker.queries;
     }
   }
   return totals;
@@ -72,7 +76,7 @@ bool backlog_grew(const queue_totals& all, double trials, double queues) {
 }  // namespace
 
 load_judgement judge_load(std::span<const loaded_trial> trials, const tenant_settings& settings,
-                          int in_flight) {
+                          std::optional<int> in_flight) {
   const std::size_t workers = trials.front().workers.size();
   const bool shared = settings.dispatch == dispatch_mode::shared;
   const std::size_t queues = shared ? 1 : workers;

@@ -26,8 +26,9 @@ struct load_judgement {
   std::optional<double> settling_s;
 };
 
-/// `in_flight` is the number of queries that one worker serves at once.
+/// `in_flight` is the number of queries that one worker serves at once. Where that is not known,
+/// nor is its capacity.
 load_judgement judge_load(std::span<const loaded_trial> trials, const tenant_settings& settings,
-                          int in_flight);
+                          std::optional<int> in_flight);
 
 }  // namespace cotenant::analysis

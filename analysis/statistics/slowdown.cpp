@@ -13,9 +13,11 @@ std::optional<double> ratio_of(std::optional<double> over, std::optional<double>
   return over && under > 0.0 ? std::optional{*over / under.value_or(1)} : std::nullopt;
 }
 
-std::optional<double> mean_qps(const group_summary& group) {
-  return group.qps ? std::optional{group.qps->mean} : std::nullopt;
+std::optional<double> mean_of(const std::optional<estimate>& value) {
+  return value ? std::optional{value->mean} : std::nullopt;
 }
+
+std::optional<double> mean_qps(const group_summary& group) { return mean_of(group.qps); }
 
 tenant_slowdown slowdown_of(const point_summary& baseline, const group_summary& together) {
   const group_summary& alone = baseline.total;
@@ -47,6 +49,15 @@ class baseline_index {
         }
       }
     }
+    for (const point_summary& each : points) {
+      if (const point& own = *each.source; own.role == point_role::main &&
+                                           own.scenario.worker_count() == 1 &&
+                                           workloads::has_open_ended_window(own.scenario)) {
+        for (const std::string& key : keys_for(own, own.scenario)) {
+          by_key_.emplace(key, &each);
+        }
+      }
+    }
   }
 
   [[nodiscard]] const point_summary* find(const point& company, std::size_t tenant) const {
@@ -54,7 +65,12 @@ class baseline_index {
         found != mirrors_.end()) {
       return found->second;
     }
-    for (const std::string& key : keys_for(company, alone_of(company.scenario, tenant))) {
+    return find(company, alone_of(company.scenario, tenant));
+  }
+
+  [[nodiscard]] const point_summary* find(const point& company,
+                                          const model::scenario& alone) const {
+    for (const std::string& key : keys_for(company, alone)) {
       if (const auto found = by_key_.find(key); found != by_key_.end()) {
         return found->second;
       }
@@ -79,7 +95,29 @@ class baseline_index {
   std::map<std::string, const point_summary*> by_key_;
 };
 
+void add_lone_copy(tenant_slowdown& slowdown, const point_summary& summary, std::size_t tenant,
+                   const baseline_index& baselines) {
+  const model::scenario lone = lone_copy_of(summary.source->scenario, tenant);
+  slowdown.lone_copy =
+      workloads::has_open_ended_window(lone) ? baselines.find(*summary.source, lone) : nullptr;
+  if (slowdown.lone_copy == nullptr) {
+    return;
+  }
+  const group_summary& own = summary.tenants[tenant];
+  slowdown.run_time = ratio_of(mean_of(own.mean_samples.estimate()),
+                               mean_of(slowdown.lone_copy->total.mean_samples.estimate()));
+  if (slowdown.lone_copy != &summary) {
+    slowdown.run_time_ci95 = interval_around(
+        slowdown.run_time, slowdown.lone_copy->total.mean_samples, own.mean_samples);
+  }
+}
+
 }  // namespace
+
+std::string baseline_name(const model::scenario& alone) {
+  const std::string& name = alone.tenants.front().name;
+  return (name == only_tenant ? "one copy" : name) + " alone";
+}
 
 std::string baseline_key(const model::scenario& alone) {
   return workloads::identity_of(alone) + std::to_string(alone.common.seed);
@@ -93,23 +131,23 @@ std::vector<interference> interference_of(const model::results& results,
   for (const point_summary& each : points) {
     interference& result = all.emplace_back(
         interference{.tenants = std::vector<tenant_slowdown>(each.tenants.size())});
-    if (each.tenants.size() < 2) {
-      continue;
-    }
     std::vector<double> shares;
     for (std::size_t index = 0; index < each.tenants.size(); ++index) {
-      const point_summary* const baseline = baselines.find(*each.source, index);
-      if (baseline == nullptr) {
-        continue;
+      const point_summary* const baseline =
+          each.tenants.size() > 1 ? baselines.find(*each.source, index) : nullptr;
+      if (baseline != nullptr) {
+        result.tenants[index] = slowdown_of(*baseline, each.tenants[index]);
       }
-      const group_summary& alone = baseline->total;
-      const group_summary& together = each.tenants[index];
-      result.tenants[index] = slowdown_of(*baseline, together);
-      if (const auto share = ratio_of(mean_qps(together), mean_qps(alone))) {
+      add_lone_copy(result.tenants[index], each, index, baselines);
+      if (const auto share = baseline != nullptr ? ratio_of(mean_qps(each.tenants[index]),
+                                                            mean_qps(baseline->total))
+                                                 : std::nullopt) {
         shares.push_back(*share);
       }
     }
-    if (shares.size() == each.tenants.size()) {
+    const auto idle = std::ranges::count_if(each.source->scenario.tenants, &tenant_settings::idle,
+                                            &tenant::settings);
+    if (!shares.empty() && std::ssize(shares) + idle == std::ssize(each.tenants)) {
       result.weighted_speedup = std::accumulate(shares.begin(), shares.end(), 0.0);
       result.fairness = fairness_of(shares);
     }

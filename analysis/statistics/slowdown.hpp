@@ -16,6 +16,11 @@ struct tenant_slowdown {
   std::optional<interval> qps_ci95;
   std::optional<interval> p99_ci95;
   const point_summary* baseline = nullptr;  ///< The point that `alone` belongs to.
+
+  // For a job.
+  const point_summary* lone_copy = nullptr;
+  std::optional<double> run_time;  ///< Here / that of the lone copy.
+  std::optional<interval> run_time_ci95;
 };
 
 struct interference {
@@ -27,7 +32,10 @@ struct interference {
 /// Equal for two scenarios of one tenant if one can be the other's baseline, on the same arrivals.
 std::string baseline_key(const model::scenario& alone);
 
-/// One for each point; all null for a point with one tenant.
+/// "serving alone".
+std::string baseline_name(const model::scenario& alone);
+
+/// One for each point. With one tenant, only a job has a slowdown.
 std::vector<interference> interference_of(const model::results& results,
                                           std::span<const point_summary> points);
 

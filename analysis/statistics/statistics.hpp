@@ -26,6 +26,11 @@ struct estimate {
   /// Student's 95% interval; one sample has none.
   [[nodiscard]] std::optional<interval> ci95() const;
 
+  /// In another unit.
+  [[nodiscard]] estimate scaled(double factor) const {
+    return {.mean = mean * factor, .variance = variance * factor * factor, .samples = samples};
+  }
+
   /// Whether the interval reaches further than this share of the mean.
   [[nodiscard]] bool wider_than(double share) const {
     const auto range = ci95();

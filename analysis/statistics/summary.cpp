@@ -39,14 +39,14 @@ void add_devices(group_summary& group, const keyed_trials& keyed, std::size_t fi
     std::map<std::string, double> queries;
     group.device_memory_bytes = 0;
     for (const worker_result& worker : std::span{each->workers}.subspan(first, count)) {
-      queries[worker.device] += worker.queries;
+      queries[worker.device] += each->qps_of(worker);
       group.device_memory_bytes =
           group.device_memory_bytes && worker.device_memory_bytes
               ? std::optional{*group.device_memory_bytes + *worker.device_memory_bytes}
               : std::nullopt;
     }
     for (const auto& [device, sum] : queries) {
-      qps[device].add(keyed.keys[index], each->per_second(sum));
+      qps[device].add(keyed.keys[index], sum);
     }
     ++index;
   }
@@ -57,9 +57,10 @@ void add_devices(group_summary& group, const keyed_trials& keyed, std::size_t fi
 
 group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std::size_t count,
                               const model::settings& settings) {
-  group_summary group;
+  group_summary group{program_figures_of(keyed, first, count, settings)};
+  bool has_progress = true;
   group.qps_samples = group.p50_samples = group.p99_samples = sample_set{keyed.keys_are_arrivals};
-  sample_set means;
+
   std::vector<double> fairness;
   std::vector<double> submit;
   std::vector<double> cores;
@@ -67,11 +68,12 @@ group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std:
     latency_histogram latency;
     std::vector<double> shares;
     std::optional<double> cores_used = 0;
-    double queries = 0;
+    double qps = 0;
     for (const worker_result& worker : std::span{each->workers}.subspan(first, count)) {
       latency.merge(worker.latency);
       shares.push_back(worker.queries);
-      queries += worker.queries;
+      qps += each->qps_of(worker);
+      has_progress &= worker.has_progress;
       group.unfinished += worker.unfinished;
       group.late_starts += worker.late_starts;
       group.starved |= worker.starved;
@@ -81,26 +83,32 @@ group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std:
                        : std::nullopt;
     }
     const std::uint64_t key = keyed.keys[index++];
-    group.qps_samples.add(key, each->per_second(queries));
+    group.qps_samples.add(key, qps);
     keep(fairness, fairness_of(shares));
     keep(cores, cores_used);
     group.p50_samples.add(key, latency.quantile_ms(0.5));
     group.p99_samples.add(key, latency.quantile_ms(0.99));
-    means.add(key, latency.mean_ms());
+    group.mean_samples.add(key, latency.mean_ms());
     group.latency.merge(latency);
+  }
+  if (!has_progress) {
+    group.qps_samples = {};
+    fairness.clear();
   }
   group.qps = group.qps_samples.estimate();
   if (const auto demand = workloads::workload_of(settings).demand(settings); demand && group.qps) {
     group.gb_per_s = group.qps->mean * demand->reported_bytes() / 1e9;
     group.crosses_link = demand->link_bytes() > 0;
   }
-  group.qps_per_worker = group.qps.value_or(estimate{}).mean / static_cast<double>(count);
+  if (group.qps) {
+    group.qps_per_worker = group.qps->mean / static_cast<double>(count);
+    add_devices(group, keyed, first, count);
+  }
   group.fairness = mean_of(fairness);
   group.submit_share = mean_of(submit);
   group.cpu_cores_used = mean_of(cores);
   group.p99_ci95 = interval_around(group.latency.quantile_ms(0.99), group.p99_samples);
-  group.mean_ci95 = interval_around(group.latency.mean_ms(), means);
-  add_devices(group, keyed, first, count);
+  group.mean_ci95 = interval_around(group.latency.mean_ms(), group.mean_samples);
   return group;
 }
 
@@ -110,7 +118,7 @@ worker_summary summarise_worker(const keyed_trials& keyed, std::size_t index,
   sample_set qps;
   for (std::size_t number = 0; const trial* each : keyed.trials) {
     latency.merge(each->workers[index].latency);
-    qps.add(keyed.keys[number++], each->per_second(each->workers[index].queries));
+    qps.add(keyed.keys[number++], each->qps_of(each->workers[index]));
   }
   const estimate mean_qps = qps.estimate().value_or(estimate{});
   return {.sample = &keyed.trials.front()->workers[index],
@@ -174,6 +182,10 @@ void set_status(point_summary& summary) {
 }  // namespace
 
 const sample_set& group_summary::samples(metric_kind kind) const {
+  static const sample_set none;
+  if (kind == metric_kind::score) {
+    return score ? score->totals : none;
+  }
   if (kind == metric_kind::qps) {
     return qps_samples;
   }
@@ -200,7 +212,8 @@ std::optional<double> point_summary::joules_per_query() const {
 
 bool point_summary::lacks_a_target() const {
   for (std::size_t tenant = 0; measured() && tenant < tenants.size(); ++tenant) {
-    if (source->scenario.tenants[tenant].settings.slo_p99 && tenants[tenant].target_met != true) {
+    if (source->scenario.tenants[tenant].settings.has_target() &&
+        tenants[tenant].target_met != true) {
       return true;
     }
   }
@@ -216,7 +229,7 @@ point_summary summarise(const point& measured, const machine_info& machine) {
     return summary;
   }
 
-  const keyed_trials keyed{summary};
+  const keyed_trials keyed{measured.scenario, summary.trials};
   summary.independent_trials = keyed.independent();
   summary.activity = median_activity(summary.trials);
   for (std::size_t index = 0; const model::settings& each : measured.scenario.all_settings()) {

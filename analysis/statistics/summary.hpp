@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/statistics/program_figures.hpp"
 #include "analysis/statistics/samples.hpp"
 #include "analysis/statistics/target.hpp"
 #include "model/results/results.hpp"
@@ -28,8 +29,8 @@ struct worker_summary {
 };
 
 /// The figures of a group of workers that do the same work.
-struct group_summary {
-  std::optional<estimate> qps;
+struct group_summary : program_figures {
+  std::optional<estimate> qps;  ///< Null if nothing showed their progress.
   std::optional<double> qps_per_worker;
   std::optional<double> gb_per_s;
   bool crosses_link = false;  ///< GB/s counts bytes over the link, rather than in device memory.
@@ -43,6 +44,7 @@ struct group_summary {
   sample_set qps_samples;
   sample_set p50_samples;
   sample_set p99_samples;
+  sample_set mean_samples;
   sample_set rate_samples;  ///< The rates that `rate max` confirmed.
   std::map<std::string, estimate> qps_by_device;
   std::optional<std::int64_t> device_memory_bytes;
@@ -56,7 +58,10 @@ struct group_summary {
   bool starved = false;
   std::optional<stall_summary> stalls;
 
-  /// By the p99 as measured. Null without a target, or with too few samples to have a p99.
+  std::map<std::string, target_verdict> targets;  ///< By the name of the setting.
+
+  /// Whether all of them are, as measured. Null without a target, or with too few samples to have a
+  /// p99.
   std::optional<bool> target_met;
   bool target_shown = false;  ///< It is met, and there are enough samples to be sure of that.
   bool stalls_miss_target = false;
@@ -65,14 +70,26 @@ struct group_summary {
   std::optional<double> max_rate;  ///< What `rate max` found, if its trials met the target.
   std::optional<interval> max_rate_ci95;
 
+  /// Whether more of a metric is better.
+  [[nodiscard]] bool gains_by(metric_kind kind) const {
+    return kind == metric_kind::score && score ? score->better == score_direction::higher
+                                               : !is_latency(kind);
+  }
+
   [[nodiscard]] const sample_set& samples(metric_kind kind) const;
   [[nodiscard]] std::optional<estimate> metric(metric_kind kind) const {
     return samples(kind).estimate();
   }
-  /// Whether so many queries never finished, or the queue grew so, that the p99 is only a lower
-  /// bound.
+  /// Whether its queue grows, or over 1% of its requests fail.
+  [[nodiscard]] bool falls_behind() const {
+    return overloaded || error_count() * fewest_for_p99 > latency.count() + error_count();
+  }
+
+  /// Whether so many queries failed or never finished, or the queue grew so, that the p99 is only a
+  /// lower bound.
   [[nodiscard]] bool p99_is_lower_bound() const {
-    return overloaded || unfinished * fewest_for_p99 > latency.count();
+    return overloaded ||
+           (unfinished + error_count()) * fewest_for_p99 > latency.count() + error_count();
   }
 };
 

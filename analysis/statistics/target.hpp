@@ -16,6 +16,12 @@ constexpr std::uint64_t fewest_for_p99 = 100;
 /// The fewest queries that can show a target to be met, if all of them are within it.
 constexpr std::uint64_t fewest_to_show_target = 459;
 
+/// What the figures say of one target.
+struct target_verdict {
+  std::optional<bool> met;  ///< As measured. Null with too few samples.
+  bool shown = false;       ///< It is met, and there are enough samples to be sure of that.
+};
+
 /// Whether so few queries are over the target that a p99 beyond it is ruled out, with 99%
 /// confidence. This is the binomial rule of MLPerf's LoadGen, and like it takes the queries to be
 /// independent.

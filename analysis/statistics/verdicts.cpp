@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <optional>
+#include <ranges>
 #include <span>
 
 #include "analysis/statistics/overload.hpp"
@@ -16,17 +17,28 @@ void add_load(group_summary& group, const point& measured, const keyed_trials& k
               std::size_t first, const model::settings& settings) {
   std::vector<loaded_trial> trials;
   for (const trial* each : keyed.trials) {
+    const auto workers =
+        std::span{each->workers}.subspan(first, static_cast<std::size_t>(settings.procs));
     const double found =
         each->rate_search ? each->rate_search->rate : measured.found_rate.value_or(0);
-    trials.push_back({.workers = std::span{each->workers}.subspan(
-                          first, static_cast<std::size_t>(settings.procs)),
-                      .window_s = each->window_s,
-                      .rate = settings.rate.rule == rate_rule::most ? found : settings.rate.qps});
+    trials.push_back({.workers = workers,
+                      .window_s = each->seconds_of(workers.front()),
+                      .rate = settings.fixed_rate().value_or(found)});
+  }
+  group.offered_qps =
+      static_cast<double>(group.latency.count() + group.error_count()) / keyed.seconds_of(first);
+  if (settings.idle()) {
+    return;
+  }
+  // The part of a trace that a window holds need not have its mean rate.
+  for (loaded_trial& each : trials) {
+    each.rate = settings.replay ? group.offered_qps.value_or(0) : each.rate;
   }
   const auto pattern =
       workloads::workload_of(settings).pattern(settings).value_or(workloads::issue_pattern{});
-  const load_judgement judged = judge_load(trials, settings, pattern.in_flight);
-  group.offered_qps = static_cast<double>(group.latency.count()) / keyed.seconds();
+  const bool overlaps = workloads::workload_of(settings).traits().overlaps_queries;
+  const load_judgement judged =
+      judge_load(trials, settings, overlaps ? std::nullopt : std::optional{pattern.in_flight});
   group.overloaded = judged.overloaded;
   group.utilisation = judged.utilisation;
   group.settling_s = judged.settling_s;
@@ -52,33 +64,71 @@ void add_stalls(group_summary& group, const keyed_trials& keyed, std::size_t fir
   }
 }
 
-void judge_target(group_summary& group, const keyed_trials& keyed, nanoseconds target) {
-  const auto p99_ms = group.latency.quantile_ms(0.99);
+/// A request that failed counts as over every target.
+target_verdict judge_latency(group_summary& group, const latency_histogram& latency,
+                             nanoseconds target, const keyed_trials& keyed) {
   const double target_ms = to_seconds(target) * 1e3;
+  const auto errors = static_cast<double>(group.error_count());
+  const double queries = static_cast<double>(latency.count()) + errors;
+  const double over =
+      static_cast<double>(std::max(latency.above(target_ms).count, group.unfinished)) + errors;
   if (group.p99_is_lower_bound() || group.starved || group.stalls_miss_target ||
-      p99_ms > target_ms) {
-    group.target_met = false;
-    return;
+      latency.quantile_ms(0.99) > target_ms || (errors > 0 && over > 0.01 * queries)) {
+    return {.met = false};
   }
-  if (group.latency.count() >= fewest_for_p99) {
+
+  // Queries on repeated arrivals add no evidence.
+  const auto trials = static_cast<double>(keyed.trials.size());
+  const double fresh =
+      keyed.keys_are_arrivals ? static_cast<double>(keyed.independent()) / trials : 1;
+  const bool shown = shows_target(static_cast<std::uint64_t>(queries * fresh),
+                                  static_cast<std::uint64_t>(std::ceil(over * fresh)));
+  if (const auto needed =
+          shown || queries == 0 ? std::nullopt : queries_to_show_target(over / queries)) {
+    // A tenth more, since the number of queries is a matter of chance too.
+    group.window_to_show_target_s =
+        std::max(group.window_to_show_target_s.value_or(0),
+                 1.1 * *needed / (queries * fresh) * keyed.seconds_of(0) / trials);
+  }
+  return {.met = latency.count() >= fewest_for_p99 ? std::optional{true} : std::nullopt,
+          .shown = shown};
+}
+
+target_verdict judge_token_rate(const group_summary& group, const estimate& per_s, double target) {
+  const bool met = per_s.mean >= target && group.error_count() * fewest_for_p99 <=
+                                               group.latency.count() + group.error_count();
+  const auto range = per_s.ci95();
+  return {.met = met, .shown = met && range && range->low >= target};
+}
+
+void judge_targets(group_summary& group, const keyed_trials& keyed,
+                   const model::settings& settings) {
+  const token_summary tokens = group.tokens.value_or(token_summary{});
+  const auto add = [&](const char* name, const latency_histogram& latency,
+                       std::optional<nanoseconds> target) {
+    if (target) {
+      group.targets[name] = judge_latency(group, latency, *target, keyed);
+    }
+  };
+  add("slo-p99", group.latency, settings.slo_p99);
+  add("slo-first-token", tokens.first_token, settings.slo_first_token);
+  add("slo-token-gap", tokens.gaps, settings.slo_token_gap);
+  if (settings.slo_tokens_per_s) {
+    group.targets["slo-tokens-per-s"] =
+        judge_token_rate(group, tokens.per_s, *settings.slo_tokens_per_s);
+  }
+
+  const auto verdicts = group.targets | std::views::values;
+  const auto count = [&](bool met) {
+    return std::ranges::count(verdicts, std::optional{met}, &target_verdict::met);
+  };
+  if (count(false) > 0) {
+    group.target_met = false;
+    group.window_to_show_target_s.reset();
+  } else if (count(true) == std::ssize(group.targets)) {
     group.target_met = true;
   }
-  // Queries on repeated arrivals add no evidence.
-  const double fresh = keyed.keys_are_arrivals ? static_cast<double>(keyed.independent()) /
-                                                     static_cast<double>(keyed.trials.size())
-                                               : 1;
-  const auto queries = static_cast<double>(group.latency.count());
-  const auto over =
-      static_cast<double>(std::max(group.latency.above(target_ms).count, group.unfinished));
-  group.target_shown = shows_target(static_cast<std::uint64_t>(queries * fresh),
-                                    static_cast<std::uint64_t>(std::ceil(over * fresh)));
-  if (const auto needed = group.target_shown || queries == 0
-                              ? std::nullopt
-                              : queries_to_show_target(over / queries)) {
-    // A tenth more, since the number of queries is a matter of chance too.
-    group.window_to_show_target_s = 1.1 * *needed / (queries * fresh) * keyed.seconds() /
-                                    static_cast<double>(keyed.trials.size());
-  }
+  group.target_shown = std::ranges::all_of(verdicts, &target_verdict::shown);
 }
 
 void add_max_rate(group_summary& group, const point& measured, const keyed_trials& keyed) {
@@ -96,6 +146,7 @@ void add_max_rate(group_summary& group, const point& measured, const keyed_trial
   if (!confirmed && group.target_met == true) {
     group.target_met.reset();
     group.target_shown = false;
+    std::ranges::fill(group.targets | std::views::values, target_verdict{});
   }
   if (group.target_met != true) {
     return;
@@ -121,11 +172,12 @@ void judge(group_summary& group, const point& measured, const keyed_trials& keye
            std::size_t first, const model::settings& settings) {
   if (settings.paced()) {
     add_load(group, measured, keyed, first, settings);
-  } else {
+  } else if (const auto traits = workloads::workload_of(settings).traits();
+             !traits.unmodified || traits.overlaps_queries) {
     add_stalls(group, keyed, first, settings);
   }
-  if (settings.slo_p99) {
-    judge_target(group, keyed, *settings.slo_p99);
+  if (settings.has_target()) {
+    judge_targets(group, keyed, settings);
   }
   if (settings.rate.rule == rate_rule::most && measured.role != point_role::alone) {
     add_max_rate(group, measured, keyed);

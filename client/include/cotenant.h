@@ -37,6 +37,10 @@ int cotenant_rank(const cotenant_session* session);
  * is none. The text lasts as long as the session. */
 const char* cotenant_setting(const cotenant_session* session, const char* name);
 
+/* With --replay: the current query's cell in a column of the trace, whatever the letter case of its
+ * name. Null if there is no such column. The text lasts until the next query. */
+const char* cotenant_field(const cotenant_session* session, const char* name);
+
 /* Why this thread's last call failed; empty if none has. */
 const char* cotenant_error(void);
 

@@ -32,12 +32,13 @@ driver_calls::driver_calls() {
 }
 
 void driver_calls::listen(const std::function<bool(std::string_view)>& wanted, listener call) {
-  const listener& kept = listeners_.emplace_back(std::move(call));
+  const auto bit = static_cast<std::uint8_t>(1U << listener_count_);
+  listeners_.at(listener_count_++) = std::move(call);
   for (CUpti_CallbackId function = 1; function < most_functions; ++function) {
     const char* name = nullptr;
     if (COTENANT_CUPTI(cuptiGetCallbackName, CUPTI_CB_DOMAIN_DRIVER_API, function, &name) &&
         name != nullptr && wanted(name)) {
-      listener_of_.at(function) = &kept;
+      listeners_of_.at(function) |= bit;
       COTENANT_CUPTI(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, function);
     }
   }
@@ -50,11 +51,15 @@ void driver_calls::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_Callb
   if (inside || domain != CUPTI_CB_DOMAIN_DRIVER_API || function >= most_functions) {
     return;
   }
-  if (const listener* const call = static_cast<driver_calls*>(self)->listener_of_.at(function)) {
-    inside = true;
-    (*call)(*static_cast<const CUpti_CallbackData*>(data));
-    inside = false;
+  const driver_calls& calls = *static_cast<driver_calls*>(self);
+  inside = true;
+  std::size_t index = 0;
+  for (unsigned bits = calls.listeners_of_.at(function); bits != 0; bits >>= 1U, ++index) {
+    if ((bits & 1U) != 0) {
+      calls.listeners_.at(index)(*static_cast<const CUpti_CallbackData*>(data));
+    }
   }
+  inside = false;
 }
 
 }  // namespace cotenant::client

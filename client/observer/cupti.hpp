@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <string_view>
@@ -26,6 +27,12 @@ bool call_cupti(CUptiResult (*function)(Parameters...),
 #define COTENANT_CUPTI(function, ...) \
   call_cupti(COTENANT_FIND(cupti_library(), function), __VA_ARGS__)
 
+/// Whether a function of the driver launches a kernel, or a graph of them.
+inline bool launches(std::string_view name) {
+  return (name.starts_with("cuLaunch") && name.find("Kernel") != std::string_view::npos) ||
+         name.starts_with("cuGraphLaunch");
+}
+
 /// Tells listeners of the program's calls to the driver, which the CUDA runtime makes for it too.
 /// It takes the process's one CUPTI subscription, and must live as long as the process.
 class driver_calls final : public immovable {
@@ -36,7 +43,7 @@ class driver_calls final : public immovable {
   /// Throws std::runtime_error, with a reason for the user, if CUPTI is missing or taken.
   driver_calls();
 
-  /// For the functions whose names pass the test. Each function has one listener, for good.
+  /// For the functions whose names pass the test. It listens for good.
   void listen(const std::function<bool(std::string_view name)>& wanted, listener call);
 
  private:
@@ -47,8 +54,9 @@ class driver_calls final : public immovable {
   static constexpr std::size_t most_functions = 2048;
 
   CUpti_SubscriberHandle subscriber_{};
-  std::deque<listener> listeners_;
-  std::array<std::atomic<const listener*>, most_functions> listener_of_{};
+  std::array<listener, 8> listeners_;
+  std::size_t listener_count_ = 0;
+  std::array<std::atomic<std::uint8_t>, most_functions> listeners_of_{};  ///< A bit for each.
 };
 
 }  // namespace cotenant::client

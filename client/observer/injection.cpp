@@ -1,5 +1,6 @@
 // The observer's entry point, and the thread that answers the launcher. Unless there is a mask to
-// apply, CUPTI is not even loaded before the observed window, so counted windows do not pay for it.
+// apply or launches to count, CUPTI is not even loaded before the observed window, so counted
+// windows do not pay for it.
 
 #include <csignal>
 #include <optional>
@@ -64,6 +65,9 @@ class observer {
         mask_problem_ = error.what();
       }
     }
+    if (!required_variable(ipc::observer_counting_variable).empty()) {
+      count_launches();
+    }
     const ipc::control& controls = segment_.controls();
     ipc::observer_request request = controls.current_request();
     send({});
@@ -72,6 +76,10 @@ class observer {
       controls.await_request(request);
     }
 
+    // A job's process starts inside the observed window, and must not run ahead of its recording.
+    if (request.order() == ipc::observer_order::record) {
+      start_recording();
+    }
     // The program's signals must go to its own threads.
     sigset_t all;
     sigset_t before;
@@ -81,7 +89,34 @@ class observer {
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
+  /// Runs as the process exits, after which it could not be asked.
+  void part() {
+    if (getpid() != pid_) {
+      return;  // a forked child has neither CUDA nor the other thread
+    }
+    const std::scoped_lock lock{answering_};
+    if (!is_over()) {
+      answer(is_recording_ ? ipc::observer_order::deliver : ipc::observer_order::describe,
+             {.parting = true});
+    }
+    has_parted_ = true;
+  }
+
  private:
+  void count_launches() {
+    std::atomic<std::uint64_t>& count = segment_.slot_of(workers_.front()).state().launches;
+    try {
+      calls().listen(launches, [&count](const CUpti_CallbackData& call) {
+        if (call.callbackSite == CUPTI_API_EXIT) {
+          count.fetch_add(1, std::memory_order_relaxed);
+        }
+      });
+    } catch (const std::runtime_error& error) {
+      count |= ipc::launches_uncounted;
+      fmt::print(stderr, "cotenant's observer cannot count kernels: {}\n", error.what());
+    }
+  }
+
   driver_calls& calls() { return calls_ ? *calls_ : calls_.emplace(); }
 
   [[nodiscard]] bool is_over() const {
@@ -97,14 +132,17 @@ class observer {
     [[maybe_unused]] const auto written = write(file_.get(), bytes.data(), bytes.size());
   }
 
-  /// Returns what went wrong, if anything.
-  std::optional<std::string> start_recording() {
+  void start_recording() {
+    if (std::exchange(is_recording_, true)) {
+      return;
+    }
     try {
-      (recorder_ ? *recorder_ : recorder_.emplace(calls(), segment_, workers_))
-          .start(confinement_ ? confinement_->context_id() : std::nullopt);
-      return std::nullopt;
+      (recorder_ ? *recorder_ : recorder_.emplace(calls(), segment_, workers_)).start([this] {
+        return confinement_ ? confinement_->context_id() : std::nullopt;
+      });
+      recording_problem_.reset();
     } catch (const std::runtime_error& error) {
-      return error.what();
+      recording_problem_ = error.what();
     }
   }
 
@@ -116,13 +154,22 @@ class observer {
         confinement_->describe(answer);
       }
     } else if (order == ipc::observer_order::record) {
-      recording_problem_ = start_recording();
+      start_recording();
     } else if (order == ipc::observer_order::deliver) {
       answer.problem = recording_problem_;
-      if (recorder_ && !recording_problem_) {
+      if (std::exchange(is_recording_, false) && recorder_ && !recording_problem_) {
         recorder_->deliver(answer);
       }
     }
+  }
+
+  void answer(ipc::observer_order order, ipc::observer_message message) {
+    try {
+      obey(order, message);
+    } catch (const std::exception& error) {
+      message.problem = error.what();
+    }
+    send(std::move(message));
   }
 
   void serve() {
@@ -131,13 +178,11 @@ class observer {
       if (std::exchange(answered, request) == request) {
         continue;
       }
-      ipc::observer_message answer{.answers = request.word};
-      try {
-        obey(request.order(), answer);
-      } catch (const std::exception& error) {
-        answer.problem = error.what();
+      const std::scoped_lock lock{answering_};
+      if (has_parted_) {
+        return;
       }
-      send(std::move(answer));
+      answer(request.order(), {.answers = request.word});
     }
   }
 
@@ -149,6 +194,10 @@ class observer {
   std::optional<std::string> mask_problem_;
   std::optional<recorder> recorder_;
   std::optional<std::string> recording_problem_;
+  int pid_ = getpid();
+  std::mutex answering_;
+  bool is_recording_ = false;
+  bool has_parted_ = false;
 };
 
 }  // namespace
@@ -161,6 +210,8 @@ extern "C" int InitializeInjection() {
     // It is never destroyed, because the driver and CUPTI call back while the process exits.
     static auto* const observer = new cotenant::client::observer;
     observer->attach();
+    // Registered after the driver's and CUPTI's own handlers, so that it runs before them.
+    static_cast<void>(std::atexit([] { observer->part(); }));
   } catch (const std::exception& error) {
     fmt::print(stderr, "cotenant's observer could not attach: {}\n", error.what());
   }

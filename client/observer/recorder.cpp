@@ -27,10 +27,7 @@ constexpr std::array recorded_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
 bool has_part(std::string_view name, std::string_view part) {
   return name.find(part) != std::string_view::npos;
 }
-bool launches(std::string_view name) {
-  return (name.starts_with("cuLaunch") && has_part(name, "Kernel")) ||
-         name.starts_with("cuGraphLaunch");
-}
+
 bool copies(std::string_view name) { return name.starts_with("cuMemcpy"); }
 bool fills(std::string_view name) { return name.starts_with("cuMemset"); }
 bool synchronizes(std::string_view name) { return has_part(name, "Synchronize"); }
@@ -77,14 +74,14 @@ recorder::recorder(driver_calls& calls, const ipc::segment& segment,
       [this](const CUpti_CallbackData& call) { note_call(call); });
 }
 
-void recorder::start(std::optional<std::uint32_t> masked_context) {
+void recorder::start(std::function<std::optional<std::uint32_t>()> masked_context) {
   std::uint64_t cupti_now = 0;
   COTENANT_CUPTI(cuptiGetTimestamp, &cupti_now);
   const std::int64_t monotonic_now = ipc::now().time_since_epoch().count();
   {
     const std::scoped_lock lock{guard_};
     cupti_to_monotonic_ns_ = monotonic_now - static_cast<std::int64_t>(cupti_now);
-    masked_context_ = masked_context;
+    masked_context_ = std::move(masked_context);
     contents_ = {};
   }
   for (const CUpti_ActivityKind kind : recorded_kinds) {
@@ -109,8 +106,12 @@ void recorder::deliver(ipc::observer_message& answer) {
     throw std::runtime_error("CUPTI lost some of its records");
   }
 
+  const auto masked = masked_context_();
   const std::scoped_lock lock{guard_};
   contents seen = std::exchange(contents_, {});
+  for (const auto& [place, count] : seen.kernels) {
+    seen.workers[place.first].unmasked_kernels += masked && place.second != masked ? count : 0;
+  }
   for (const std::size_t worker : workers_) {
     seen.workers[worker].complete_until_ns = seen.complete_until_ns;
     seen.workers[worker].priorities = seen.priorities;
@@ -224,9 +225,7 @@ void recorder::note_kernel(const CUpti_ActivityKernel9& kernel, const ipc::windo
     kept->name = static_cast<int>(contents_.names.size());
     contents_.names.emplace(name, kept->name);
   }
-  if (masked_context_ && kernel.contextId != masked_context_) {
-    ++contents_.workers[static_cast<std::size_t>(kept->worker)].unmasked_kernels;
-  }
+  ++contents_.kernels[{static_cast<std::size_t>(kept->worker), kernel.contextId}];
 }
 
 // Later versions of these records only add fields at the end.

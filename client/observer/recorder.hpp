@@ -24,7 +24,8 @@ class recorder final : public immovable {
   recorder(driver_calls& calls, const ipc::segment& segment, std::vector<std::size_t> workers);
 
   /// Kernels of any context but `masked_context` are counted as outside the mask.
-  void start(std::optional<std::uint32_t> masked_context);
+  /// It is asked late, because the program may have no context yet.
+  void start(std::function<std::optional<std::uint32_t>()> masked_context);
 
   /// Stops, and hands over what was recorded.
   void deliver(ipc::observer_message& answer);
@@ -39,6 +40,8 @@ class recorder final : public immovable {
   struct contents {
     std::unordered_map<std::uint32_t, issuing_call> calls;  ///< By CUPTI's correlation id.
     std::map<std::size_t, worker_recording> workers;
+    std::map<std::pair<std::size_t, std::uint32_t>, std::int64_t>
+        kernels;  ///< By worker and context.
     std::map<int, int> priorities;
     std::map<std::string, int, std::less<>> names;
     std::vector<activity> activities;
@@ -64,7 +67,7 @@ class recorder final : public immovable {
 
   const ipc::segment* segment_;
   std::vector<std::size_t> workers_;
-  std::optional<std::uint32_t> masked_context_;
+  std::function<std::optional<std::uint32_t>()> masked_context_;
   std::int64_t cupti_to_monotonic_ns_ = 0;
   std::atomic<bool> recording_ = false;
   std::atomic<int> buffers_lent_ = 0;

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <sys/signalfd.h>
+
 namespace cotenant::ipc {
 
 signal_inbox::signal_inbox(std::initializer_list<int> signals) {
@@ -24,6 +26,10 @@ std::optional<int> signal_inbox::take(nanoseconds limit) const {
   const timespec timeout{.tv_sec = whole.count(), .tv_nsec = (limit - whole).count()};
   const int signal = sigtimedwait(&held_, nullptr, &timeout);
   return signal > 0 ? std::optional{signal} : std::nullopt;
+}
+
+descriptor signal_inbox::pollable() const {
+  return descriptor{checked(signalfd(-1, &held_, SFD_CLOEXEC), "signalfd")};
 }
 
 std::string signal_name(int signal) {

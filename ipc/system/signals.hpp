@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "ipc/system/descriptor.hpp"
 #include "model/support/quantities.hpp"
 
 namespace cotenant::ipc {
@@ -20,6 +21,9 @@ class signal_inbox {
 
   /// The next signal, waiting up to `limit` for one.
   [[nodiscard]] std::optional<int> take(nanoseconds limit) const;
+
+  /// A descriptor that is readable while a signal waits to be taken.
+  [[nodiscard]] descriptor pollable() const;
 
  private:
   sigset_t held_{};

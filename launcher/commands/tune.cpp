@@ -38,6 +38,7 @@ void check_aim(const model::settings& start) {
         "rate: tune does not search for max; without a rate it seeks the most QPS within slo-p99, "
         "and at a fixed rate the lowest p99");
   }
+  require(!start.idle(), "rate: at 0 there are no queries, so there is nothing to tune");
   if (start.target_ci_percent) {
     throw input_error(
         "target-ci: a pilot has no limit in time, and tune has; give --repeats instead");
@@ -68,7 +69,9 @@ class tune_command final : public subcommand {
         {refused_option("tenant",
                         "tune works on one tenant; give its settings as flags of their own"),
          refused_option("trace", "trace the command line that tune prints"),
-         refused_option("metric", "tune seeks the most QPS, or under a fixed rate the lowest p99"),
+         refused_option(
+             "metric",
+             "tune seeks the best score or the most QPS, or under a fixed rate the lowest p99"),
          refused_option(
              "part", "each step of a search follows from those before it, so it cannot be divided"),
          refused_option("resume",

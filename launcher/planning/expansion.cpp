@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/planning/default_window.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -120,7 +121,8 @@ model::settings settings_of_tenant(const std::string& name, picks own, usage& ac
   return settings;
 }
 
-model::scenario scenario_of(const study& plan, const picks& all, usage& acts) {
+model::scenario scenario_of(const study& plan, const picks& all, usage& acts,
+                            tenant_inputs* inputs) {
   model::scenario scenario;
   for (const auto& name :
        plan.tenants.empty() ? std::vector{std::string{only_tenant}} : plan.tenants) {
@@ -133,14 +135,20 @@ model::scenario scenario_of(const study& plan, const picks& all, usage& acts) {
                                     in_quotes(pick.first->tenant)));
     }
   }
-  for (const tenant& each : scenario.tenants) {
-    const workloads::workload_traits traits = workloads::workload_of(each.settings).traits();
-    if (traits.warmup && !is_given(all, "warmup")) {
-      scenario.common.warmup = std::max(scenario.common.warmup, *traits.warmup);
+  nanoseconds warmup{};
+  for (tenant& each : scenario.tenants) {
+    if (inputs != nullptr) {
+      inputs->load(each);
     }
-    if (traits.duration && !is_given(all, "duration")) {
-      scenario.common.duration = std::max(scenario.common.duration, *traits.duration);
-    }
+    warmup = std::max(
+        warmup,
+        workloads::workload_of(each.settings).traits().warmup.value_or(scenario.common.warmup));
+  }
+  if (!is_given(all, "warmup")) {
+    scenario.common.warmup = warmup;
+  }
+  if (!is_given(all, "duration")) {
+    scenario.common.duration = default_duration(scenario);
   }
   return scenario;
 }
@@ -197,7 +205,7 @@ std::vector<comparison_request> comparisons_of(const study& plan, const grid& po
 
 }  // namespace
 
-results expand(const study& plan) {
+results expand(const study& plan, tenant_inputs* inputs) {
   const grid points{plan};
   results planned{.runs = {{.title = plan.title, .description = plan.description}},
                   .comparisons = comparisons_of(plan, points)};
@@ -208,7 +216,7 @@ results expand(const study& plan) {
   }
   usage acts;
   for (std::size_t index = 0; index < points.size(); ++index) {
-    const model::scenario scenario = scenario_of(plan, picks_at(plan, points, index), acts);
+    const model::scenario scenario = scenario_of(plan, picks_at(plan, points, index), acts, inputs);
     planned.points.push_back(
         {.case_name = plan.cases.empty() ? "" : plan.cases[points.case_at(index)].name,
          .scenario = scenario,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "launcher/planning/study.hpp"
+#include "launcher/planning/tenant_inputs.hpp"
 
 namespace cotenant::launcher {
 
@@ -8,7 +9,8 @@ namespace cotenant::launcher {
 constexpr std::size_t max_points = 10'000;
 
 /// A study's points, without trials, and its comparisons, in a results with one bare header. Throws
-/// input_error for too many points, or for a setting that could act at none of them.
-results expand(const study& plan);
+/// input_error for too many points, or for a setting that could act at none of them. Without
+/// `inputs`, the files that settings name are not read.
+results expand(const study& plan, tenant_inputs* inputs = nullptr);
 
 }  // namespace cotenant::launcher

@@ -1,11 +1,13 @@
 #include "launcher/planning/study.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "launcher/planning/concealment.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 
@@ -124,6 +126,12 @@ std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
   if (spec.is_list()) {
     return {make_choice(spec, {arguments})};
   }
+  if (spec.shape == setting_shape::text) {
+    std::vector<setting_text> values;
+    std::ranges::transform(arguments, std::back_inserter(values),
+                           [](const std::string& each) { return setting_text{each}; });
+    return {make_choice(spec, std::move(values))};
+  }
   if (arguments.size() > 1) {
     throw input_error(fmt::format(
         "{0}: given more than once; for several values use a comma list, as in --{0} {1}",
@@ -215,8 +223,8 @@ std::string read_tenant_flag(const std::string& text, choice_list& into) {
     }
   }
   if (name.empty()) {
-    throw input_error(
-        fmt::format("tenant: {} has no name; write as in name=serving,size=16Ki", in_quotes(text)));
+    throw input_error(fmt::format("tenant: {} has no name; write as in name=serving,size=16Ki",
+                                  in_quotes(concealed_tenant_flag(text))));
   }
   choice_list own;
   for (const auto& [spec, given] : arguments) {

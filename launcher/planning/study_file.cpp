@@ -1,11 +1,13 @@
 #include "launcher/planning/study_file.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 
+#include "launcher/planning/concealment.hpp"
 #include "launcher/planning/toml.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
@@ -323,8 +325,8 @@ study parse_study(std::string_view text, const std::string& name) {
     const bool bare_word =
         shown.find('=') != std::string::npos && shown.find_first_of("\"'") == std::string::npos;
     throw input_error(
-        fmt::format("{}:{}: {} in {}{}", printable(name), line, printable(error.description()),
-                    in_quotes(shown),
+        fmt::format("{}:{}: {}{}{}", printable(name), line, printable(error.description()),
+                    may_hold_secrets(text) ? "" : " in " + in_quotes(shown),
                     bare_word ? "; words, and numbers with units, need straight quotes" : ""));
   } catch (const located_error& error) {
     throw input_error(fmt::format("{}:{}", printable(name), error.what()));

@@ -1,6 +1,7 @@
 #include "launcher/procedures/observing.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <span>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "launcher/storage/records.hpp"
 #include "launcher/supervision/observers/injection.hpp"
 #include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
@@ -67,10 +69,25 @@ trial_plan observed_plan(const point& planned, const trial& counted) {
 
   model::scenario scenario = as_run_in(workloads::settled(planned), counted);
   scenario_settings& common = scenario.common;
-  common.duration = std::clamp<nanoseconds>(
-      wanted_queries * slowest_period(counted.workers, &worker_result::queries, counted.window_s),
-      300ms, std::clamp<nanoseconds>(common.duration, 300ms, 5s));
-  common.warmup = std::min<nanoseconds>(common.warmup, 100ms);
+  const nanoseconds shortest =
+      workloads::any_workload(scenario, &workloads::workload_traits::unmodified) ? 1s : 300ms;
+  common.duration =
+      workloads::has_open_ended_window(scenario)
+          ? std::min<nanoseconds>(planned.scenario.common.duration, 5s)
+          : std::clamp<nanoseconds>(
+                wanted_queries *
+                    slowest_period(counted.workers, &worker_result::queries, counted.window_s),
+                shortest, std::clamp<nanoseconds>(common.duration, shortest, 5s));
+  // Queries that overlap reach their usual number only after one has ended.
+  double warm_up_ms = 100;
+  for (const worker_result& worker : counted.workers) {
+    tenant_settings& settings = scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings;
+    settings.start_delay = {};
+    if (workloads::workload_of(settings).traits().overlaps_queries) {
+      warm_up_ms = std::max(warm_up_ms, worker.latency.mean_ms().value_or(0));
+    }
+  }
+  common.warmup = std::min(common.warmup, from_seconds(warm_up_ms / 1e3));
   return {.scenario = scenario,
           .repeat = counted.repeat,
           .seed = counted.seed.value_or(0),
@@ -96,8 +113,9 @@ void observe_point(const run_context& context, trial_runner& runner, std::size_t
       std::ranges::none_of(
           tenants, [](const tenant_observation& each) { return each.problem.has_value(); })) {
     const nanoseconds length =
-        traced_queries * slowest_period(seen.queries, &analysis::recorded_queries::count,
-                                        to_seconds(plan.scenario.common.duration));
+        traced_queries *
+        slowest_period(seen.queries, &analysis::recorded_queries::count,
+                       to_seconds(nanoseconds{seen.recording.operations.length_ns}));
     context.journal.add(trace_record(
         index, analysis::start_of(seen.recording, std::max<nanoseconds>(length, 5ms))));
   }

@@ -189,6 +189,10 @@ void probe_for_points(const run_context& context, const std::vector<std::size_t>
     }
     for (std::size_t number = 0;
          const model::settings& each : planned[index].scenario.all_settings()) {
+      if (workloads::workload_of(each).is_external(each)) {
+        ++number;
+        continue;
+      }
       for (std::size_t rank = 0; rank < each.devices.size(); ++rank) {
         prober.probe_ceilings(each, rank, any_take_turns && each.backend != backend_kind::host);
       }

@@ -1,7 +1,12 @@
 #include "launcher/procedures/rate_search.hpp"
 
+#include <cmath>
+
 #include "analysis/statistics/summary.hpp"
 #include "analysis/statistics/target.hpp"
+#include "launcher/endings.hpp"
+#include "launcher/planning/default_window.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 
@@ -22,9 +27,7 @@ class rate_search {
       : scenario_(scenario), tenant_(scenario.tenant_seeking_rate().value_or(0)), run_(&run) {}
 
   trial find() {
-    const double capacity = measure(std::nullopt, scenario_.common.duration, bisection_draw)
-                                .qps.value_or(analysis::estimate{})
-                                .mean;
+    const double capacity = first_guess();
     if (last_.error) {
       return last_;
     }
@@ -34,18 +37,65 @@ class rate_search {
                   "rate: the tenant completes no query even in a closed loop, so there is no rate "
                   "to find"};
     }
-    bool any_met = false;
-    const double limit = highest_passing_rate(capacity, [&](double rate) {
-      const bool met =
-          !last_.error && may_meet_target(measure(rate, scenario_.common.duration, bisection_draw));
-      any_met |= met;
-      return met;
-    });
-    return outcome(limit, any_met && !last_.error && confirm(limit));
+    const bool is_only_a_guess =
+        seeker().replay || workloads::workload_of(seeker()).traits().overlaps_queries;
+    const double limit =
+        highest_passing_rate(is_only_a_guess ? failing_rate_near(capacity) : capacity,
+                             [&](double rate) { return meets(rate); });
+    return outcome(limit, any_met() && !last_.error && confirm(limit));
   }
 
  private:
+  [[nodiscard]] const tenant_settings& seeker() const {
+    return scenario_.tenants[tenant_].settings;
+  }
+  [[nodiscard]] bool any_met() const {
+    return std::ranges::any_of(verdicts_, [](const auto& each) { return each.second; });
+  }
+
+  /// The QPS of a closed loop. A trace has none, so it starts at the rate that fits it into one
+  /// window.
+  double first_guess() {
+    if (const auto& trace = seeker().inputs.trace) {
+      return static_cast<double>(trace->arrivals) / to_seconds(scenario_.common.duration);
+    }
+    return measure(std::nullopt, scenario_.common.duration, bisection_draw)
+        .qps.value_or(analysis::estimate{})
+        .mean;
+  }
+
+  bool meets(double rate) {
+    if (!verdicts_.contains(rate) && !last_.error) {
+      const analysis::group_summary figures =
+          measure(rate, scenario_.common.duration, bisection_draw);
+      verdicts_[rate] = may_meet_target(figures);
+      was_overloaded_ = figures.overloaded;
+    }
+    return !last_.error && verdicts_[rate];
+  }
+
+  /// A server may serve many more at once than the closed loop sent, and a trace's guess may be far
+  /// out either way.
+  double failing_rate_near(double rate) {
+    constexpr double highest_rate = 1e7;
+    while (rate < highest_rate && meets(rate)) {
+      rate *= 2;
+    }
+    while (seeker().replay && !any_met() && !last_.error && was_overloaded_ && !meets(rate / 2)) {
+      rate /= 2;
+    }
+    return rate;
+  }
+
   analysis::group_summary measure(std::optional<double> rate, nanoseconds duration, int draw) {
+    // A part of a trace has another rate than the whole.
+    if (const auto& trace = seeker().inputs.trace; trace && rate) {
+      duration = time_to_replay(*trace, *rate,
+                                std::max(std::round(to_seconds(duration) * *rate /
+                                                    static_cast<double>(trace->arrivals)),
+                                         1.0)) +
+                 seeker().start_delay;
+    }
     point attempt{.scenario = scenario_};
     attempt.scenario.common.duration = duration;
     attempt.scenario.tenants[tenant_].settings.rate =
@@ -58,9 +108,14 @@ class rate_search {
   /// Too few samples for a p99 are no miss, since a lower rate would only give fewer, unless even
   /// their median misses.
   [[nodiscard]] bool may_meet_target(const analysis::group_summary& figures) const {
-    const double target_ms =
-        to_seconds(scenario_.tenants[tenant_].settings.slo_p99.value_or(nanoseconds{})) * 1e3;
-    return figures.target_met.value_or(figures.latency.quantile_ms(0.5).value_or(0) <= target_ms);
+    const auto median_is_within = [](const latency_histogram& latency,
+                                     std::optional<nanoseconds> target) {
+      return !target || latency.quantile_ms(0.5).value_or(0) <= to_seconds(*target) * 1e3;
+    };
+    return figures.target_met.value_or(
+        median_is_within(figures.latency, seeker().slo_p99) &&
+        (!figures.tokens ||
+         median_is_within(figures.tokens->first_token, seeker().slo_first_token)));
   }
 
   bool confirm(double limit) {
@@ -100,6 +155,8 @@ class rate_search {
   const window_runner* run_;
   trial last_;
   double last_rate_ = 0;
+  bool was_overloaded_ = false;
+  std::map<double, bool> verdicts_;  ///< Whether each rate that was tried met the target.
 };
 
 }  // namespace
@@ -117,7 +174,11 @@ double highest_passing_rate(double capacity, const std::function<bool(double rat
 }
 
 trial search_rate(const model::scenario& scenario, const window_runner& run) {
-  return rate_search{scenario, run}.find();
+  try {
+    return rate_search{scenario, run}.find();
+  } catch (const input_error& error) {
+    throw trial_failure(error.what());
+  }
 }
 
 model::scenario as_run_in(model::scenario scenario, const trial& measured) {

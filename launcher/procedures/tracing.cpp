@@ -9,6 +9,7 @@
 #include "launcher/storage/records.hpp"
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/observers/injection.hpp"
+#include "launcher/supervision/window_run.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
@@ -46,7 +47,7 @@ timeline trace_trial(worker_launcher& launcher, const model::scenario& scenario)
   std::vector<std::vector<activity>> recorded;
   bool exact = true;
   launcher.run(job, worker_role::trace, [&](worker_processes& workers) {
-    window_run{workers, all_slots(job), scenario.common}.close();
+    window_run{workers, all_slots(job), job}.close();
     dismiss(workers);
     for (std::size_t index = 0; index < job.workers.size(); ++index) {
       timeline own;

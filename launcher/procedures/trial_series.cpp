@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <random>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "analysis/statistics/number_text.hpp"
+#include "analysis/statistics/slowdown.hpp"
 #include "launcher/procedures/observing.hpp"
 #include "launcher/procedures/rate_search.hpp"
 #include "launcher/storage/records.hpp"
@@ -57,7 +59,7 @@ bool trial_series::can_run(const trial_slot& slot) const {
 std::string trial_series::label_of(std::size_t point) const {
   const model::point& planned = context_.results().points[point];
   if (planned.role == point_role::alone) {
-    return planned.scenario.tenants.front().name + " alone";
+    return analysis::baseline_name(planned.scenario);
   }
   return planned.role == point_role::main ? design_.label(point)
                                           : std::string{name_of(planned.role)};

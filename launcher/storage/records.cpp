@@ -69,7 +69,7 @@ void apply_trial(results& file, const json& record) {
     for (int index = 0; const auto& each : owner.scenario.tenants) {
       for (int rank = 0; rank < each.settings.procs; ++rank, ++worker) {
         require(worker->tenant == index && worker->plausible() &&
-                    std::isfinite(worker->queries / measured.window_s),
+                    worker->delay_s < measured.window_s && std::isfinite(measured.qps_of(*worker)),
                 "a worker's figures are impossible");
       }
       ++index;

@@ -8,6 +8,7 @@
 #include "ipc/contract.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 #include "workloads/settings_json.hpp"
 
 namespace cotenant::launcher {
@@ -35,19 +36,34 @@ json first_release_scenario(const model::scenario& scenario) {
   return tenants;
 }
 
+int version_needed_by(const model::scenario& scenario, const tenant_settings& settings) {
+  if (settings.replay || settings.idle() || settings.start_delay.count() > 0 ||
+      workloads::has_open_ended_window(scenario)) {
+    return 3;
+  }
+  return settings.paced() && settings.dispatch == dispatch_mode::shared ? 2 : 1;
+}
+
+ipc::contract contract_in(const model::job& job, std::size_t tenant) {
+  ipc::contract contract = contract_for(job.scenario, tenant, job.seed);
+  contract.trace = job.scenario.tenants[tenant].settings.replay ? job.trace_images.at(tenant) : "";
+  return contract;
+}
+
 }  // namespace
 
 ipc::contract contract_for(const model::scenario& scenario, std::size_t tenant,
                            std::uint64_t seed) {
   const model::settings settings = scenario.settings_of(tenant);
   const workloads::workload_traits traits = workloads::workload_of(settings).traits();
-  const bool shares_a_queue = settings.paced() && settings.dispatch == dispatch_mode::shared;
   ipc::contract contract{
-      .needs_version = shares_a_queue ? 2 : 1,
+      .needs_version = version_needed_by(scenario, settings),
       .procs = settings.procs,
-      .rate = settings.paced() ? std::optional{settings.rate.qps} : std::nullopt,
+      .rate = settings.fixed_rate(),
       .arrival = settings.arrival,
       .dispatch = settings.dispatch,
+      .start_delay_ns = settings.start_delay.count(),
+      .joins = !traits.unmodified,
       .seed = arrival_seed(seed, scenario.tenants[tenant].name),
       .wait = settings.wait,
       .warm_up_queries = settings.warmup >= traits.warmup ? traits.warm_up_queries : 1};
@@ -70,7 +86,7 @@ std::string next_round_text(const model::job& started, const model::job& wanted)
   for (const tenant& each : started.scenario.tenants) {
     ipc::contract contract{.procs = 0};
     if (const auto index = wanted.scenario.tenant_named(each.name)) {
-      contract = contract_for(wanted.scenario, *index, wanted.seed);
+      contract = contract_in(wanted, *index);
       contract.warm_up_queries = 1;  // the first round has had the slow ones
     }
     text["contracts"].push_back(contract);
@@ -81,7 +97,7 @@ std::string next_round_text(const model::job& started, const model::job& wanted)
 std::string job_text(const model::job& job) {
   json text = workloads::job_json(job);
   for (std::size_t tenant = 0; tenant < job.scenario.tenants.size(); ++tenant) {
-    text["contracts"].push_back(contract_for(job.scenario, tenant, job.seed));
+    text["contracts"].push_back(contract_in(job, tenant));
   }
   text["whole"] = first_release_scenario(job.scenario);
   return dump_json(text);

@@ -5,6 +5,7 @@
 #include "launcher/supervision/job_text.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 
@@ -62,7 +63,8 @@ std::optional<std::vector<std::size_t>> slots_for(
     const model::job& wanted, const model::job& started,
     const std::map<std::string, std::set<std::string>>& asked, reuse_mode least) {
   const reuse_mode reuse = std::max(reuse_of(started.scenario), least);
-  if (reuse == reuse_mode::none || reuse != std::max(reuse_of(wanted.scenario), least) ||
+  if (reuse == reuse_mode::none || workloads::has_open_ended_window(started.scenario) ||
+      reuse != std::max(reuse_of(wanted.scenario), least) ||
       leaves_one_alone_on_a_gpu(wanted, started) ||
       (reuse == reuse_mode::windows && wanted.workers.size() != started.workers.size())) {
     return std::nullopt;

@@ -15,9 +15,11 @@ nanoseconds hang_timeout_for(const model::scenario& scenario) {
   constexpr double bytes_per_s = 50e6;
   constexpr double launch_s = 1e-3;
   constexpr double dependent_step_s = 20e-9;
-  // Loading a model may take minutes.
-  double seconds =
-      workloads::any_workload(scenario, &workloads::workload_traits::slow_to_load) ? 600 : 30;
+  double seconds = 0;
+  for (const tenant& each : scenario.tenants) {
+    seconds =
+        std::max(seconds, to_seconds(workloads::workload_of(each.settings).traits().least_timeout));
+  }
   for (const model::settings& settings : scenario.all_settings()) {
     const workloads::workload_spec& workload = workloads::workload_of(settings);
     const auto pattern = workload.pattern(settings).value_or(workloads::issue_pattern{});

@@ -9,7 +9,9 @@
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/observers/injection.hpp"
 #include "launcher/supervision/reuse.hpp"
+#include "launcher/supervision/window_run.hpp"
 #include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
@@ -38,7 +40,10 @@ bool trial_runner::has_started_ahead(const model::scenario& scenario) const {
 void trial_runner::start_ahead(const trial_plan& later, const trial_plan& next) {
   if (ahead_ || workers_ || later.scenario.common.sharing != next.scenario.common.sharing ||
       later.scenario.tenant_seeking_rate() ||
-      !std::ranges::all_of(later.scenario.all_settings(), is_observed)) {
+      !std::ranges::all_of(later.scenario.all_settings(), [](const model::settings& each) {
+        return is_observed(each) && each.start == start_order::together &&
+               !workloads::workload_of(each).traits().unmodified;
+      })) {
     return;
   }
   // If it fails, it is started again in its turn, and that failure is reported.

@@ -15,27 +15,26 @@ namespace cotenant::launcher {
 
 namespace {
 
-command supervised(std::vector<std::string> words, const model::settings& settings,
-                   const model::placement& placement) {
-  const auto supervisor = find_helper("cotenant-program-supervisor");
-  require(supervisor.has_value(),
-          "command: cotenant-program-supervisor is missing from the libexec folder");
-  environment variables = inherited_environment();
+void check_program(const std::string& name, const model::settings& settings) {
   environment searched = variables_of(settings.env);  // which may have a PATH of its own
-  searched.insert(variables.begin(), variables.end());
-  const auto found = find_program(words.front(), searched);
-  if (!found) {
-    throw input_error(
-        fmt::format("command: {} is not a program that can be run, here or on the PATH; it never "
-                    "passes through a shell, so give each argument apart",
-                    in_quotes(words.front())));
+  searched.merge(inherited_environment());
+  require(find_program(name, searched).has_value(),
+          fmt::format("command: {} is not a program that can be run, here or on the PATH; it never "
+                      "passes through a shell, so give each argument apart",
+                      in_quotes(name)));
+}
+
+command supervisor_for(const model::settings& settings) {
+  const workloads::workload_spec& workload = workloads::workload_of(settings);
+  const std::string name = fmt::format("cotenant-{}-supervisor", workload.name());
+  const auto supervisor = find_helper(name);
+  require(supervisor.has_value(), fmt::format("workload: {} is missing from the libexec folder; "
+                                              "docs/install.md says what it takes to build it",
+                                              name));
+  if (const auto words = workload.command_line(settings); !words.empty()) {
+    check_program(words.front(), settings);
   }
-  words.front() = *found;
-  words.insert(words.begin(), supervisor.value_or(""));
-  variables[supervised_cpus_variable] =
-      settings.backend == backend_kind::host ? unit_set_text(placement.units) : "";
-  variables[supervised_mps_variable] = settings.under_mps() ? "1" : "";
-  return {.arguments = std::move(words), .variables = std::move(variables)};
+  return {.arguments = {supervisor.value_or("")}, .variables = inherited_environment()};
 }
 
 }  // namespace
@@ -56,10 +55,9 @@ command worker_command(const model::settings& settings, worker_role role,
                        const model::placement& placement, const device_info& device,
                        std::size_t visible_devices) {
   const workloads::workload_spec& workload = workloads::workload_of(settings);
-  auto words = workload.command_line(settings);
-  const unit_set mask_from_outside = words.empty() ? unit_set{} : placement.units;
-  command worker = words.empty() ? built_in_worker(settings.backend, role)
-                                 : supervised(std::move(words), settings, placement);
+  const bool supervised = workload.traits().takes_command;
+  const unit_set mask_from_outside = supervised ? placement.units : unit_set{};
+  command worker = supervised ? supervisor_for(settings) : built_in_worker(settings.backend, role);
   for (const auto& [name, value] : variables_for(settings, device)) {
     worker.variables[name] = value;
   }
@@ -68,14 +66,13 @@ command worker_command(const model::settings& settings, worker_role role,
                               {.placement = placement,
                                .device = device,
                                .visible_devices = visible_devices,
-                               .library_folder = library_folder()});
+                               .library_folder = library_folder(),
+                               .sharing = settings.sharing});
   return worker;
 }
 
 bool has_supervised_workers(const model::scenario& scenario) {
-  return std::ranges::any_of(scenario.all_settings(), [](const model::settings& each) {
-    return !workloads::workload_of(each).command_line(each).empty();
-  });
+  return workloads::any_workload(scenario, &workloads::workload_traits::takes_command);
 }
 
 }  // namespace cotenant::launcher

@@ -6,13 +6,18 @@
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
 #include "launcher/supervision/mps/failures.hpp"
+#include "launcher/supervision/programs/program_supervisor.hpp"
 #include "launcher/supervision/time_estimates.hpp"
+#include "launcher/supervision/window_run.hpp"
 #include "launcher/supervision/worker_command.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "launcher/system/messages.hpp"
+#include "launcher/system/ports.hpp"
 #include "model/scenario/variables.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/program_driver.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
@@ -52,15 +57,31 @@ void worker_launcher::admit(model::scenario& scenario) {
 }
 
 model::job worker_launcher::job_for(const model::scenario& scenario, std::uint64_t seed) {
-  return {.scenario = scenario, .workers = place(scenario), .seed = seed};
+  model::job job{.scenario = scenario, .workers = place(scenario), .seed = seed};
+  for (const tenant& each : scenario.tenants) {
+    job.trace_images.push_back(inputs_.trace_image_of(each.settings));
+  }
+  return job;
 }
 
 void worker_launcher::pause(nanoseconds time) const {
   again_after_suspension([&] { throw_for(signals_.take(time)); });
 }
 
-void worker_launcher::set_up_mps(sharing_mode sharing) {
-  if (sharing != sharing_mode::mps) {
+/// The server starts with its first client, and a job must not be charged that time.
+void worker_launcher::start_mps_server(const private_mps_daemon& daemon) const {
+  command client = built_in_worker(backend_kind::cuda, worker_role::describe);
+  daemon.admit(client.variables);
+  worker_processes first{
+      "",
+      1,
+      {.signals = signals_, .hang_timeout = std::chrono::minutes{2}, .report_bytes = 1 << 20}};
+  first.start(std::move(client), {0});
+  first.await_exit();
+}
+
+void worker_launcher::set_up_mps(const model::scenario& scenario) {
+  if (scenario.common.sharing != sharing_mode::mps) {
     mps_.reset();  // its idle server would be one more context on the device
   } else if (!mps_) {
     const auto supervisor = find_helper("cotenant-mps-supervisor");
@@ -69,6 +90,9 @@ void worker_launcher::set_up_mps(sharing_mode sharing) {
     }
     mps_.emplace(*supervisor, inherited_environment(),
                  devices_.status_of(backend_kind::cuda).devices);
+    if (workloads::any_workload(scenario, &workloads::workload_traits::unmodified)) {
+      start_mps_server(*mps_);
+    }
   }
 }
 
@@ -86,6 +110,27 @@ mps_control worker_launcher::mps_daemon_of(const model::job& job) {
   return mps_control{command_for(job, 0, worker_role::measure).variables};
 }
 
+void worker_launcher::start_processes(const model::job& job, worker_role role,
+                                      worker_processes& workers) {
+  const std::vector<int> ports =
+      free_ports(has_supervised_workers(job.scenario) ? job.workers.size() : 0);
+  bool follows_a_turn = false;
+  for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
+    const tenant& owner =
+        job.scenario.tenants[static_cast<std::size_t>(job.workers[worker].tenant)];
+    command program = command_for(job, worker, role);
+    if (workloads::workload_of(owner.settings).traits().takes_command) {
+      program.variables[workloads::port_variable] = std::to_string(ports[worker]);
+      program.variables[secrets_variable] = inputs_.secrets_of(owner);
+    }
+    const bool in_turn = owner.settings.start == start_order::in_turn;
+    if (std::exchange(follows_a_turn, in_turn) || in_turn) {
+      workers.await(ipc::phase::ready);
+    }
+    workers.start(std::move(program), {worker});
+  }
+}
+
 std::unique_ptr<worker_processes> worker_launcher::start(const model::job& job, worker_role role,
                                                          const std::string& log_heading,
                                                          bool held) {
@@ -94,13 +139,15 @@ std::unique_ptr<worker_processes> worker_launcher::start(const model::job& job, 
   if (supervised && !log_path_.empty() && !std::exchange(log_announced_, true)) {
     print_message("The programs' output goes to " + log_path_);
   }
-  set_up_mps(common.sharing);
+  set_up_mps(job.scenario);
   supervision_rules rules{.signals = signals_,
                           .hang_timeout = hang_timeout_for(job.scenario),
                           .supervised = supervised,
                           .log_path = supervised ? log_path_ : ""};
   if (role == worker_role::trace) {
     rules.report_bytes = 1 << 20;
+  } else if (workloads::any_workload(job.scenario, &workloads::workload_traits::unmodified)) {
+    rules.report_bytes = 256 << 10;  // a server's report has two histograms
   }
   if (common.under_mps()) {
     rules.before_killing = [this, job](int pid) {
@@ -117,9 +164,7 @@ std::unique_ptr<worker_processes> worker_launcher::start(const model::job& job, 
     if (common.sharing == sharing_mode::threads) {
       workers->start(command_for(job, 0, role), all_slots(job));
     } else {
-      for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
-        workers->start(command_for(job, worker, role), {worker});
-      }
+      start_processes(job, role, *workers);
     }
   } catch (const std::runtime_error&) {
     discard(workers);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
+#include "launcher/planning/tenant_inputs.hpp"
 #include "launcher/supervision/inventory.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
 #include "launcher/supervision/mps/private_daemon.hpp"
@@ -17,6 +19,7 @@ class worker_launcher {
   worker_launcher();
 
   [[nodiscard]] inventory& devices() { return devices_; }
+  [[nodiscard]] tenant_inputs& inputs() { return inputs_; }
   [[nodiscard]] const device_info& device_of(const model::job& job, std::size_t worker);
 
   /// Settles `auto`, and throws input_error unless this machine can run the scenario.
@@ -53,11 +56,14 @@ class worker_launcher {
 
  private:
   [[nodiscard]] std::vector<placement> place(const model::scenario& scenario);
-  void set_up_mps(sharing_mode sharing);
+  void set_up_mps(const model::scenario& scenario);
+  void start_mps_server(const private_mps_daemon& daemon) const;
+  void start_processes(const model::job& job, worker_role role, worker_processes& workers);
   [[nodiscard]] command command_for(const model::job& job, std::size_t worker, worker_role role);
 
   ipc::signal_inbox signals_;
   inventory devices_;
+  tenant_inputs inputs_;
   std::optional<std::int64_t> host_memory_bytes_;
   std::optional<private_mps_daemon> mps_;
   std::string log_path_;

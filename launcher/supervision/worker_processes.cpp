@@ -9,8 +9,10 @@
 #include "launcher/endings.hpp"
 #include "launcher/supervision/programs/program_log.hpp"
 #include "launcher/supervision/programs/program_supervisor.hpp"
+#include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "workloads/program_driver.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -22,6 +24,7 @@ constexpr std::chrono::milliseconds long_poll_interval{50};
 
 constexpr std::chrono::seconds longest_drain{10};
 constexpr std::chrono::seconds observer_timeout{20};
+constexpr std::chrono::seconds wait_worth_mentioning{20};
 constexpr std::size_t shown_log_bytes = 600;
 constexpr std::size_t searched_log_bytes = 256 << 10;
 constexpr std::size_t shown_log_lines = 20;
@@ -61,7 +64,7 @@ void worker_processes::drain() const {
   const ipc::instant deadline =
       ipc::now() +
       (rules_.supervised
-           ? program_drain_limit + std::chrono::seconds{5}
+           ? 2 * workloads::program_drain_limit
            : std::clamp<nanoseconds>(rules_.hang_timeout, std::chrono::seconds{2}, longest_drain));
   std::optional<int> interruption;
   while (!std::ranges::all_of(workers_, settled) && ipc::now() < deadline &&
@@ -161,13 +164,28 @@ void worker_processes::inspect(std::size_t worker) {
             .reached = reached,
             .heartbeat = slot.heartbeat(),
             .last_progress = ipc::now()};
-  } else if (ipc::now() - seen.last_progress > rules_.hang_timeout) {
-    seen.hung = true;
-    const bool never_joined = rules_.supervised && reached == ipc::phase::starting;
+  } else {
+    check_silence(worker);
+  }
+}
+
+void worker_processes::check_silence(std::size_t worker) {
+  const ipc::slot slot = segment_.slot_of(worker);
+  const bool is_loading = slot.reached() == ipc::phase::starting;
+  // A supervisor's note stays in the slot after its program has joined.
+  const bool has_note =
+      is_loading || (slot.state().claims == 0 && slot.reached() != ipc::phase::done);
+  const nanoseconds silence = ipc::now() - workers_[worker].last_progress;
+  if (silence > rules_.hang_timeout) {
+    workers_[worker].hung = true;
+    const std::string note = has_note ? slot.text() : "";
+    const double limit_s = to_seconds(rules_.hang_timeout);
     fail(worker, "hung",
-         fmt::format("{} for {:.3g} s; if the work is just slow, raise --timeout",
-                     never_joined ? "it has not joined the run" : "no progress",
-                     to_seconds(rules_.hang_timeout)));
+         note.empty()
+             ? fmt::format("no progress for {:.3g} s; if the work is just slow, raise --timeout",
+                           limit_s)
+             : fmt::format("after {:.3g} s, {}. If it is just slow, raise --timeout", limit_s,
+                           note));
   }
 }
 
@@ -175,19 +193,48 @@ void worker_processes::watch(const std::function<bool()>& finished, nanoseconds 
   nanoseconds pause{};
   do {
     throw_for(rules_.signals.take(std::exchange(pause, interval)));
-    for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
+    for (std::size_t worker = 0; worker < workers_.size() && workers_[worker].process != nullptr;
+         ++worker) {
       inspect(worker);
     }
   } while (!finished());
 }
 
 void worker_processes::await(ipc::phase target) {
+  const ipc::instant began = ipc::now();
   watch(
       [&] {
-        return std::ranges::all_of(workers_,
-                                   [&](const watched& each) { return each.reached >= target; });
+        const auto late = std::ranges::find_if(workers_, [&](const watched& each) {
+          return each.process != nullptr && each.reached < target;
+        });
+        if (late == workers_.end()) {
+          return true;
+        }
+        if (late->reached == ipc::phase::starting && ipc::now() > began + wait_worth_mentioning) {
+          mention_wait(static_cast<std::size_t>(late - workers_.begin()));
+        }
+        return false;
       },
       short_poll_interval);
+}
+
+/// The timeout is minutes away, and the user may be able to tell already that the wait is in vain.
+void worker_processes::mention_wait(std::size_t worker) {
+  const std::string note = has_mentioned_wait_ ? "" : segment_.slot_of(worker).text();
+  if (!note.empty()) {
+    print_message(fmt::format("launcher: still waiting for worker {}: {}", worker, note));
+    has_mentioned_wait_ = true;
+  }
+}
+
+bool worker_processes::await(ipc::phase target, const std::vector<std::size_t>& workers,
+                             ipc::instant time) {
+  const auto all_have = [&] {
+    return std::ranges::all_of(
+        workers, [&](std::size_t worker) { return workers_[worker].reached >= target; });
+  };
+  watch([&] { return all_have() || ipc::now() >= time; }, short_poll_interval);
+  return all_have();
 }
 
 void worker_processes::await(ipc::instant time) {
@@ -199,9 +246,7 @@ void worker_processes::await_stragglers(ipc::phase target, const std::vector<std
                                         nanoseconds limit) {
   const auto has_reached = [&](std::size_t worker) { return workers_[worker].reached >= target; };
   watch([&] { return std::ranges::any_of(workers, has_reached); }, short_poll_interval);
-  const ipc::instant deadline = ipc::now() + limit;
-  watch([&] { return std::ranges::all_of(workers, has_reached) || ipc::now() > deadline; },
-        short_poll_interval);
+  await(target, workers, ipc::now() + limit);
 }
 
 void worker_processes::begin_round(std::string_view job_text) {

@@ -39,9 +39,13 @@ class worker_processes {
   /// Starts one process that hosts these workers.
   void start(command program, const std::vector<std::size_t>& workers);
 
-  /// Until every worker has reached this phase.
+  /// Until every worker that has been started has reached this phase.
   void await(ipc::phase target);
   void await(ipc::instant time);
+
+  /// Until all of `workers` have reached this phase, or the time has come. True if they have.
+  bool await(ipc::phase target, const std::vector<std::size_t>& workers,
+             ipc::instant time = ipc::instant::max());
 
   /// Until all of `workers` have reached this phase, but for at most `limit` after the first has.
   void await_stragglers(ipc::phase target, const std::vector<std::size_t>& workers,
@@ -75,7 +79,7 @@ class worker_processes {
   }
   /// Starts a section of the programs' log.
   void head_log(const std::string& heading) const;
-  [[nodiscard]] const observer_inbox& observers() {
+  [[nodiscard]] observer_inbox& observers() {
     observers_.receive();
     return observers_;
   }
@@ -98,6 +102,8 @@ class worker_processes {
 
   void watch(const std::function<bool()>& finished, nanoseconds interval);
   void inspect(std::size_t worker);
+  void check_silence(std::size_t worker);
+  void mention_wait(std::size_t worker);
   [[noreturn]] void fail(std::size_t worker, const std::string& what,
                          const std::string& detail) const;
   [[nodiscard]] std::vector<std::string> last_output_of(std::size_t worker) const;
@@ -112,6 +118,7 @@ class worker_processes {
   std::deque<child_process> processes_;
   std::vector<watched> workers_;
   bool exits_due_ = false;
+  bool has_mentioned_wait_ = false;
 };
 
 }  // namespace cotenant::launcher

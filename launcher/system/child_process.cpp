@@ -21,12 +21,18 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
+std::vector<std::string> assignments_of(const environment& variables) {
+  std::vector<std::string> assignments;
+  assignments.reserve(variables.size());
+  for (const auto& [name, value] : variables) {
+    assignments.push_back(fmt::format("{}={}", name, value));
+  }
+  return assignments;
+}
+
 int spawn(const command& program, const standard_streams& streams) {
   std::vector<std::string> arguments = program.arguments;
-  std::vector<std::string> variables;
-  for (const auto& [name, value] : program.variables) {
-    variables.push_back(fmt::format("{}={}", name, value));
-  }
+  std::vector<std::string> variables = assignments_of(program.variables);
   const auto argument_pointers = pointers_to(arguments);
   const auto variable_pointers = pointers_to(variables);
 
@@ -116,6 +122,12 @@ bool child_process::await_end(nanoseconds limit) const {
 }
 
 void child_process::signal_group(int signal) const { kill(-pid_, signal); }
+
+void replace_this_process(const command& program) {
+  std::vector<std::string> arguments = program.arguments;
+  std::vector<std::string> variables = assignments_of(program.variables);
+  execve(arguments.front().c_str(), pointers_to(arguments).data(), pointers_to(variables).data());
+}
 
 program_result run_program(const command& program, std::string_view input, nanoseconds limit) {
   const scratch_file given{input};

@@ -51,6 +51,9 @@ class child_process {
   int pid_ = 0;
 };
 
+/// As execve: it returns only on failure, with errno set.
+void replace_this_process(const command& program);
+
 struct program_result {
   bool succeeded = false;
   std::string output;

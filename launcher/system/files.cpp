@@ -8,6 +8,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <fmt/format.h>
+
 #include "model/support/text.hpp"
 
 namespace cotenant::launcher {
@@ -37,6 +39,8 @@ scratch_file scratch_file::appending_to(const std::string& path) {
   named.start_ = lseek(named.get(), 0, SEEK_END);
   return named;
 }
+
+std::string scratch_file::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), get()); }
 
 std::string scratch_file::read(std::size_t most) const {
   struct stat status{};

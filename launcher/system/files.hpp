@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -23,6 +24,9 @@ class scratch_file {
   static scratch_file appending_to(const std::string& path);
 
   [[nodiscard]] int get() const { return file_.get(); }
+
+  /// The path by which other processes of this user can open it.
+  [[nodiscard]] std::string path() const;
 
   /// All of it, or its last `most` bytes.
   [[nodiscard]] std::string read(std::size_t most = std::string::npos) const;

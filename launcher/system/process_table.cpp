@@ -1,6 +1,11 @@
 #include "launcher/system/process_table.hpp"
 
+#include <algorithm>
+
+#include <fmt/format.h>
+
 #include "launcher/system/files.hpp"
+#include "model/support/quantities.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::launcher {
@@ -12,21 +17,45 @@ std::vector<std::string> status_fields(const std::string& pid) {
   return split(trimmed(line.substr(line.rfind(')') + 1)), ' ');
 }
 
-}  // namespace
-
-std::vector<int> children_of(int pid) {
-  std::vector<int> children;
+/// Every process, by its parent.
+std::multimap<int, int> family_tree() {
+  std::multimap<int, int> children;
   for (const auto& process : entries_of("/proc")) {
     const std::string name = process.filename();
     if (name.find_first_not_of("0123456789") != std::string::npos) {
       continue;
     }
-    if (const auto fields = status_fields(name);
-        fields.size() > 1 && fields[1] == std::to_string(pid)) {
-      children.push_back(std::stoi(name));
+    if (const auto fields = status_fields(name); fields.size() > 1) {
+      children.emplace(std::stoi(fields[1]), std::stoi(name));
     }
   }
   return children;
+}
+
+/// Takes a process's children out of the tree, and adds them to a list.
+void take_children(std::multimap<int, int>& tree, int pid, std::vector<int>& into) {
+  while (const auto child = tree.extract(pid)) {
+    into.push_back(child.mapped());
+  }
+}
+
+}  // namespace
+
+std::vector<int> children_of(int pid) {
+  auto tree = family_tree();
+  std::vector<int> children;
+  take_children(tree, pid, children);
+  return children;
+}
+
+std::vector<int> descendants_of(int pid) {
+  auto tree = family_tree();
+  std::vector<int> found;
+  take_children(tree, pid, found);
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    take_children(tree, found[next], found);
+  }
+  return found;
 }
 
 bool descends_from(int pid, int ancestor) {
@@ -43,5 +72,29 @@ bool is_running(int pid) {
 }
 
 bool is_stopped(int pid) { return status_fields(std::to_string(pid)).front() == "T"; }
+
+nanoseconds cpu_time_of(int pid) {
+  // User and system time, and then the children's.
+  constexpr std::size_t first_field = 11;
+  const auto fields = status_fields(std::to_string(pid));
+  double ticks = 0;
+  for (std::size_t field = first_field; field < std::min(first_field + 4, fields.size()); ++field) {
+    ticks += std::stod(fields[field]);
+  }
+  return from_seconds(ticks / static_cast<double>(sysconf(_SC_CLK_TCK)));
+}
+
+signal_handling handling_of(int pid, int signal) {
+  const std::string status = read_small_file(fmt::format("/proc/{}/status", pid)).value_or("");
+  const auto is_in = [&](std::string_view mask) {
+    const std::size_t at = status.find(mask);
+    return at != std::string::npos &&
+           ((std::stoull(status.substr(at + mask.size()), nullptr, 16) >> (signal - 1)) & 1U) != 0;
+  };
+  if (is_in("\nSigCgt:")) {
+    return signal_handling::caught;
+  }
+  return is_in("\nSigIgn:") ? signal_handling::ignored : signal_handling::by_default;
+}
 
 }  // namespace cotenant::launcher

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 namespace cotenant::launcher {
 
 std::vector<int> children_of(int pid);
+
+/// Its children, their children, and so on.
+std::vector<int> descendants_of(int pid);
 
 /// True for the process itself too.
 bool descends_from(int pid, int ancestor);
@@ -14,5 +18,11 @@ bool is_stopped(int pid);
 
 /// False for a zombie too.
 bool is_running(int pid);
+
+/// Its own, and that of the children that it has waited for.
+nanoseconds cpu_time_of(int pid);
+
+enum class signal_handling : std::uint8_t { by_default, ignored, caught };
+signal_handling handling_of(int pid, int signal);
 
 }  // namespace cotenant::launcher

@@ -134,8 +134,12 @@ struct point {
   [[nodiscard]] const trial* standing_failure() const;
 };
 
-enum class metric_kind : std::uint8_t { qps, p50, p99 };
-constexpr auto names_of(metric_kind) { return names("qps", "p50", "p99"); }
+enum class metric_kind : std::uint8_t { qps, p50, p99, score };
+constexpr auto names_of(metric_kind) { return names("qps", "p50", "p99", "score"); }
+
+constexpr bool is_latency(metric_kind metric) {
+  return metric == metric_kind::p50 || metric == metric_kind::p99;
+}
 
 constexpr double default_margin = 0.02;
 
@@ -146,8 +150,9 @@ constexpr std::string_view by_tuning = "tune";
 struct comparison_request {
   std::size_t baseline = 0;
   std::size_t candidate = 0;
-  std::string by;                     ///< The setting that they differ in, "case", "run" or "tune".
-  std::optional<metric_kind> metric;  ///< By default p99 under a fixed rate, and otherwise QPS.
+  std::string by;  ///< The setting that they differ in, "case", "run" or "tune".
+  std::optional<metric_kind>
+      metric;  ///< By default p99 under a fixed rate, else a score, else QPS.
   double margin = default_margin;
 
   /// Whether the arms are named cases, which may differ in many settings.

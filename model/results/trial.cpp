@@ -11,13 +11,22 @@ bool worker_result::plausible() const {
   const std::int64_t bytes = device_memory_bytes.value_or(0);
   const auto is_amount = [](double value) { return std::isfinite(value) && value >= 0; };
   return is_amount(queries) && is_amount(service.sum_s) && is_amount(service.sum_of_squares) &&
-         is_amount(carried_in_s) && bytes >= 0 && bytes <= petabyte;
+         is_amount(carried_in_s) && is_amount(delay_s) && is_amount(score.value_or(0)) &&
+         (!tokens || is_amount(tokens->in_window)) && bytes >= 0 && bytes <= petabyte;
 }
 
 double trial::queries() const {
   double sum = 0;
   for (const auto& worker : workers) {
     sum += worker.queries;
+  }
+  return sum;
+}
+
+double trial::qps() const {
+  double sum = 0;
+  for (const auto& worker : workers) {
+    sum += qps_of(worker);
   }
   return sum;
 }
@@ -29,7 +38,8 @@ COTENANT_JSON_FIELDS(service_record, count, sum_s, sum_of_squares)
 COTENANT_JSON_FIELDS(rate_search_record, rate, limit, confirmed)
 COTENANT_JSON_FIELDS(worker_result, pid, tenant, device, device_id, queries, cus, streams,
                      priorities, mps_client, device_memory_bytes, cpu_cores_used, submit_share,
-                     latency, unfinished, late_starts, backlogged, starved, service, carried_in_s)
+                     latency, unfinished, late_starts, backlogged, starved, service, carried_in_s,
+                     delay_s, has_progress, score, errors, tokens, generator)
 COTENANT_JSON_FIELDS(kfd_record, compute_queues, sdma_queues, processes, own_compute_queues,
                      evicted_ms, compute_queue_limit, sdma_queue_limit, process_limit, scheduler)
 COTENANT_JSON_FIELDS(device_activity, busy, sm_active, tensor_active, arithmetic_active,

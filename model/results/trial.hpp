@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/results/histogram.hpp"
+#include "model/results/requests.hpp"
 #include "model/support/json_fwd.hpp"
 
 namespace cotenant::inline model {
@@ -61,6 +62,14 @@ struct worker_result {
   /// In a closed loop: how much of the window went to a query that began before it, and so is in no
   /// latency.
   double carried_in_s = 0;
+  double delay_s = 0;  ///< The part of the window that had passed before it began.
+
+  // Of programs that are run as they are.
+  bool has_progress = true;  ///< False if nothing showed its progress, so that it has no QPS.
+  std::optional<double> score;
+  std::optional<error_record> errors;
+  std::optional<token_record> tokens;
+  std::optional<generator_record> generator;
 
   /// False for figures that no worker could have, and that would upset sums.
   [[nodiscard]] bool plausible() const;
@@ -139,8 +148,14 @@ struct trial {
   std::optional<std::size_t> compared_run;
 
   [[nodiscard]] double queries() const;
-  /// A count of queries as a rate over the window.
-  [[nodiscard]] double per_second(double count) const { return count / window_s; }
+  /// The part of the window in which a worker took part.
+  [[nodiscard]] double seconds_of(const worker_result& worker) const {
+    return window_s - worker.delay_s;
+  }
+  [[nodiscard]] double qps_of(const worker_result& worker) const {
+    return worker.queries / seconds_of(worker);
+  }
+  [[nodiscard]] double qps() const;
 };
 
 void to_json(json& object, const units_record& value);

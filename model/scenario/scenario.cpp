@@ -45,6 +45,13 @@ model::scenario single_tenant(const model::settings& settings) {
   return scenario;
 }
 
+model::scenario lone_copy_of(const model::scenario& scenario, std::size_t tenant) {
+  model::scenario lone = alone_of(scenario, tenant);
+  lone.common.sharing = sharing_mode::processes;
+  lone.tenants.front().settings.procs = 1;
+  return lone;
+}
+
 model::scenario alone_of(const model::scenario& scenario, std::size_t tenant) {
   model::scenario alone{.common = scenario.common, .tenants = {scenario.tenants.at(tenant)}};
   tenant_settings& settings = alone.tenants.front().settings;

@@ -38,4 +38,7 @@ model::scenario single_tenant(const model::settings& settings);
 /// One tenant with the whole device to itself.
 model::scenario alone_of(const model::scenario& scenario, std::size_t tenant);
 
+/// One of its workers with the whole device to itself, and no MPS.
+model::scenario lone_copy_of(const model::scenario& scenario, std::size_t tenant);
+
 }  // namespace cotenant::inline model

@@ -23,17 +23,15 @@ std::map<std::string, std::string> variables_for(const model::settings& settings
 
 std::pair<std::string, std::string> visibility_of(const device_info& device,
                                                   const environment& variables) {
-  if (device.backend != backend_kind::hip) {
-    return {cuda_visibility_variable, device.uuid.value_or(std::to_string(device.index))};
-  }
+  const bool on_hip = device.backend == backend_kind::hip;
+  const char* const own = on_hip ? hip_visibility_variable : cuda_visibility_variable;
   // HIP falls back on CUDA's list.
-  for (const char* name : {hip_visibility_variable, cuda_visibility_variable}) {
+  for (const char* name : {own, cuda_visibility_variable}) {
     if (const auto list = variables.find(name); list != variables.end() && !list->second.empty()) {
-      return {hip_visibility_variable,
-              split(list->second, ',').at(static_cast<std::size_t>(device.index))};
+      return {own, split(list->second, ',').at(static_cast<std::size_t>(device.index))};
     }
   }
-  return {hip_visibility_variable, std::to_string(device.index)};
+  return {own, std::to_string(device.index)};
 }
 
 }  // namespace cotenant::inline model

@@ -25,7 +25,8 @@ std::map<std::string, std::string> variables_for(const model::settings& settings
                                                  const device_info& device);
 
 /// The variable, and its value, with which a process sees only this one of the GPUs that
-/// `variables` show. On HIP the value is the device's number among those that ROCr shows.
+/// `variables` show. The value is an index, because some engines refuse a UUID, unless
+/// the list in `variables` names the device otherwise.
 std::pair<std::string, std::string> visibility_of(const device_info& device,
                                                   const environment& variables);
 

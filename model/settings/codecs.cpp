@@ -53,12 +53,19 @@ load_rate query_rate::parse(std::string_view text) {
   if (const auto rule = enum_named<rate_rule>(canonical_name(text))) {
     return {.rule = *rule};
   }
-  return {.rule = rate_rule::fixed, .qps = within(parse_number(text), 0.01, 1e8)};
+  const double qps = parse_number(text);
+  return {.rule = rate_rule::fixed, .qps = qps == 0 ? 0 : within(qps, 0.01, 1e8)};
 }
 
 std::string query_rate::text(load_rate value) {
   return value.rule == rate_rule::fixed ? fmt::format("{}", value.qps)
                                         : std::string{name_of(value.rule)};
+}
+
+std::string free_text::parse(std::string_view text) {
+  require(!text.empty(), "is empty");
+  require(text.find('\0') == std::string_view::npos, "holds a null character");
+  return std::string{text};
 }
 
 std::string variable::parse(std::string_view text) {

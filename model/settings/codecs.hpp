@@ -16,14 +16,26 @@
 // is what `parse` reads back, and `allowed` words the limits for help and for errors.
 namespace cotenant::inline model::codec {
 
+/// A text as a message may show it. A codec for secrets says how, with a function `shown`.
+template <class Codec>
+std::string shown_by(const Codec& form, std::string_view text) {
+  if constexpr (requires { form.shown(text); }) {
+    return form.shown(text);
+  } else if constexpr (requires { form.inner; }) {
+    return shown_by(form.inner, text);
+  } else {
+    return std::string{text};
+  }
+}
+
 /// Parses, and on failure says which setting it was, the cause, and what is allowed.
 template <class Codec>
 auto parse_as(std::string_view name, const Codec& form, std::string_view text) {
   try {
     return form.parse(text);
   } catch (const input_error& cause) {
-    throw input_error(
-        fmt::format("{}: {} {}; allowed: {}", name, in_quotes(text), cause.what(), form.allowed()));
+    throw input_error(fmt::format("{}: {} {}; allowed: {}", name, in_quotes(shown_by(form, text)),
+                                  cause.what(), form.allowed()));
   }
 }
 
@@ -65,6 +77,25 @@ struct percentage {
   }
   static std::string text(double value) { return fmt::format("{}%", value); }
   [[nodiscard]] std::string allowed() const { return text(lowest) + " to " + text(highest); }
+};
+
+struct real_number {
+  double lowest;
+  double highest;
+  [[nodiscard]] double parse(std::string_view text) const {
+    return within(parse_number(text), lowest, highest);
+  }
+  static std::string text(double value) { return fmt::format("{}", value); }
+  static std::optional<double> number(double value) { return value; }
+  [[nodiscard]] std::string allowed() const { return text(lowest) + " to " + text(highest); }
+};
+
+/// Text that is kept as it is, such as the name of a file.
+struct free_text {
+  std::string_view meaning;
+  static std::string parse(std::string_view text);
+  static std::string text(const std::string& value) { return value; }
+  [[nodiscard]] std::string allowed() const { return std::string{meaning}; }
 };
 
 /// A whole percentage in a setting whose name says so already, which makes the sign optional.
@@ -127,7 +158,7 @@ struct query_rate {
   static std::optional<double> number(load_rate value) {
     return value.rule == rate_rule::fixed ? std::optional{value.qps} : std::nullopt;
   }
-  static std::string allowed() { return "closed, max, 0.01 to 100M"; }
+  static std::string allowed() { return "closed, max, 0, 0.01 to 100M"; }
 };
 
 /// A value, or a word that stands for leaving it open.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <vector>
 
 #include "model/settings/declare.hpp"
@@ -106,6 +107,64 @@ std::vector<setting_spec> sharing_settings() {
   };
 }
 
+/// When workers begin.
+std::vector<setting_spec> start_settings() {
+  return {
+      declare(&settings::start, codec::choice<start_order>{},
+              {.name = "start",
+               .default_text = "together",
+               .help = "in-turn starts each worker once those before it have loaded, for engines "
+                       "that size themselves by the free memory.",
+               .needs = "separate processes",
+               .applies =
+                   [](const model::settings& settings) {
+                     return settings.sharing != sharing_mode::threads;
+                   }}),
+      declare(&settings::start_delay, codec::time_span{0s, 24h},
+              {.name = "start-delay",
+               .default_text = "0s",
+               .help = "How long after the window opens the tenant begins.",
+               .changes_live = true}),
+  };
+}
+
+/// Arrivals from a trace.
+std::vector<setting_spec> replay_settings() {
+  const auto replays = [](const model::settings& settings) { return settings.replay.has_value(); };
+  return {
+      declare(&settings::replay, codec::or_word<codec::free_text>{"none", {"a file"}},
+              {.name = "replay",
+               .default_text = "none",
+               .help = "A trace, in CSV or JSON Lines, whose rows are the arrivals. With a rate it "
+                       "is scaled to that mean."}),
+      declare(&settings::replay_column,
+              codec::or_word<codec::free_text>{"auto", {"a column's name"}},
+              {.name = "replay-column",
+               .default_text = "auto",
+               .help = "The trace's column of times.",
+               .shape = setting_shape::text,
+               .needs = "replay",
+               .applies = replays}),
+      declare(&settings::replay_times, codec::choice<time_format>{},
+              {.name = "replay-times",
+               .default_text = "auto",
+               .help = "What that column holds: dates, times in a unit, or the gaps between "
+                       "arrivals. auto takes only dates, or a unit in the column's name.",
+               .needs = "replay",
+               .applies = replays}),
+      declare(&settings::replay_speed, codec::real_number{0.001, 1e6},
+              {.name = "replay-speed",
+               .default_text = "1",
+               .help = "How many times as fast as it was recorded the trace is played.",
+               .needs = "replay, and no rate",
+               .applies =
+                   [](const model::settings& settings) {
+                     return settings.replay && settings.rate.rule == rate_rule::closed;
+                   },
+               .changes_live = true}),
+  };
+}
+
 /// When queries arrive, and how soon they are to be answered.
 std::vector<setting_spec> load_settings() {
   const auto paced = [](const model::settings& settings) { return settings.paced(); };
@@ -114,17 +173,20 @@ std::vector<setting_spec> load_settings() {
               {.name = "rate",
                .default_text = "closed",
                .help = "The tenant's queries per second, over all its workers. closed starts each "
-                       "as the last ends; max seeks the highest that meets slo-p99.",
+                       "as the last ends; max seeks the highest that meets its targets; 0 keeps it "
+                       "loaded but idle.",
                .column = 31,
                .changes_live = true}),
-      declare(&settings::arrival, codec::choice<arrival_kind>{},
-              {.name = "arrival",
-               .default_text = "poisson",
-               .help = "How arrivals are spaced.",
-               .column = 32,
-               .needs = "a rate",
-               .applies = paced,
-               .changes_live = true}),
+      declare(
+          &settings::arrival, codec::choice<arrival_kind>{},
+          {.name = "arrival",
+           .default_text = "poisson",
+           .help = "How arrivals are spaced.",
+           .column = 32,
+           .needs = "a rate, and no replay",
+           .applies =
+               [](const model::settings& settings) { return settings.paced() && !settings.replay; },
+           .changes_live = true}),
       declare(&settings::dispatch, codec::choice<dispatch_mode>{},
               {.name = "dispatch",
                .default_text = "split",
@@ -151,7 +213,8 @@ std::vector<setting_spec> method_settings() {
       declare(&settings::duration, codec::time_span{1ms, 24h},
               {.name = "duration",
                .default_text = "1s",
-               .help = "Length of the measured window; 10s with a command.",
+               .help = "Length of the measured window; 10s with a command, one run of a job, or "
+                       "the whole of a trace.",
                .column = 34,
                .scope = window,
                .changes_live = true}),
@@ -207,8 +270,9 @@ std::vector<setting_spec> method_settings() {
 
 std::vector<setting_spec> core_settings() {
   std::vector<setting_spec> all = sharing_settings();
-  std::ranges::move(load_settings(), std::back_inserter(all));
-  std::ranges::move(method_settings(), std::back_inserter(all));
+  for (const auto group : {load_settings, method_settings, start_settings, replay_settings}) {
+    std::ranges::move(group(), std::back_inserter(all));
+  }
   return all;
 }
 

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/scenario/scenario.hpp"
 #include "model/settings/settings.hpp"
 
 namespace cotenant::inline model {
@@ -26,6 +27,7 @@ using stored_value =
 enum class setting_shape : std::uint8_t {
   single,    ///< A comma list is an axis.
   flag,      ///< Like single, and the bare flag means true.
+  text,      ///< Commas belong to the value. Repeats of the flag make an axis.
   list,      ///< A comma list is one value.
   repeated,  ///< Each repeat of the flag adds a piece to one value.
   words,     ///< Like repeated, but the pieces are the words of a command line, given after `--`.
@@ -79,6 +81,9 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   /// Explains a value in brackets after it. May be null.
   std::optional<std::string> (*gloss)(const std::string& text) = nullptr;
 
+  /// For a setting that holds secrets: one piece of it as it may be saved and shown.
+  std::string (*conceal)(std::string_view text) = nullptr;
+
   setting_changes implies;        ///< Giving it changes these too, unless they are given.
   std::string_view follows;       ///< This other setting's name, as a value, stands for its number.
   bool chooses_workload = false;  ///< Giving it selects the workload that declares it.
@@ -100,9 +105,7 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   std::function<setting_text(const model::settings&)> get;
   std::function<stored_value(const model::settings&)> stored;
 
-  [[nodiscard]] bool is_list() const {
-    return shape != setting_shape::single && shape != setting_shape::flag;
-  }
+  [[nodiscard]] bool is_list() const { return shape >= setting_shape::list; }
   [[nodiscard]] bool is_repeated() const { return is_list() && shape != setting_shape::list; }
   /// The value on one line, as tables show it.
   [[nodiscard]] std::string display(const model::settings& settings) const;

@@ -76,6 +76,33 @@ struct load_rate {
   double qps = 0;
 };
 
+/// Whether workers load at the same time, or each once the one before is ready.
+enum class start_order : std::uint8_t { together, in_turn };
+constexpr auto names_of(start_order) { return names("together", "in-turn"); }
+
+enum class score_direction : std::uint8_t { higher, lower };
+constexpr auto names_of(score_direction) { return names("higher", "lower"); }
+
+/// How a trace writes its times. `automatic` takes dates, and a unit from the column's name.
+enum class time_format : std::uint8_t { automatic, dates, s, ms, us, gaps_s, gaps_ms, gaps_us };
+constexpr auto names_of(time_format) {
+  return names("auto", "dates", "s", "ms", "us", "gaps-s", "gaps-ms", "gaps-us");
+}
+
+/// What planning found in a trace, before any change of speed.
+struct trace_facts {
+  std::uint64_t arrivals = 0;
+  double length_s = 0;  ///< From the first arrival to the last, and one mean gap more.
+
+  [[nodiscard]] double mean_rate() const { return static_cast<double>(arrivals) / length_s; }
+};
+
+/// What the files that a tenant's settings name held when the run was planned.
+struct input_facts {
+  std::map<std::string, std::string> checksums;  ///< By the name of the setting.
+  std::optional<trace_facts> trace;
+};
+
 /// Whether a worker creates streams of this kind, rather than using one that the runtime provides.
 constexpr bool is_created(stream_kind kind) {
   return kind != stream_kind::null_stream && kind != stream_kind::per_thread;
@@ -133,7 +160,20 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
   load_rate rate;
   arrival_kind arrival{};
   dispatch_mode dispatch{};
+  std::optional<std::string> replay;
+  std::optional<std::string> replay_column;
+  time_format replay_times{};
+  double replay_speed{};
+  start_order start{};
+  nanoseconds start_delay{};
   std::optional<nanoseconds> slo_p99;
+
+  // Targets that a workload which streams tokens declares as settings.
+  std::optional<nanoseconds> slo_first_token;
+  std::optional<nanoseconds> slo_token_gap;
+  std::optional<double> slo_tokens_per_s;
+
+  input_facts inputs;
   std::map<std::type_index, std::any> blocks;
   std::map<std::string, carried_setting> carried;
 
@@ -154,10 +194,23 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
       return entry.second.reason == carried_because::unknown_value;
     });
   }
-  [[nodiscard]] bool paced() const { return rate.rule != rate_rule::closed; }
+  [[nodiscard]] bool paced() const { return rate.rule != rate_rule::closed || replay; }
+  /// Whether it only holds its place on the device.
+  [[nodiscard]] bool idle() const { return rate.rule == rate_rule::fixed && rate.qps == 0; }
+  /// The mean rate of its arrivals. Null in a closed loop, and while `rate max` is being sought.
+  [[nodiscard]] std::optional<double> fixed_rate() const {
+    if (rate.rule == rate_rule::closed && inputs.trace) {
+      return inputs.trace->mean_rate() * replay_speed;
+    }
+    return rate.rule == rate_rule::fixed ? std::optional{rate.qps} : std::nullopt;
+  }
+  [[nodiscard]] bool has_latency_target() const {
+    return slo_p99 || slo_first_token || slo_token_gap;
+  }
+  [[nodiscard]] bool has_target() const { return has_latency_target() || slo_tokens_per_s; }
   /// Whether its arrivals are drawn from the seed.
   [[nodiscard]] bool has_random_arrivals() const {
-    return paced() && arrival == arrival_kind::poisson;
+    return paced() && !replay && !idle() && arrival == arrival_kind::poisson;
   }
   [[nodiscard]] bool masked() const { return cus.rule != unit_rule::all || !cu_masks.empty(); }
 };

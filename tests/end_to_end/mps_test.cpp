@@ -110,5 +110,26 @@ TEST_CASE_METHOD(mps_stand_in, "a daemon that will not quit, or will not start, 
              contains("no room for a socket"));
 }
 
+TEST_CASE_METHOD(mps_stand_in,
+                 "a refusal is quoted from what the daemon prints, which is its log") {
+  CHECK_THAT(run(std::string{"--sharing mps --env FAULT=no-daemon"} + under_mps).errors,
+             contains("log says: Server: a client failed to allocate"));
+}
+
+TEST_CASE_METHOD(
+    mps_stand_in,
+    "a background program that SIGINT would kill has its work ended through the daemon first") {
+  const auto [trap, expected] =
+      GENERATE(std::pair{"", "start terminate quit "}, std::pair{"trap exit INT;", "start quit "});
+  // A shell catches SIGINT by itself, so the client that does not is sleep.
+  write("script", std::string{trap} + "touch $CUDA_MPS_PIPE_DIRECTORY/client-$$; echo up; " +
+                      (*trap != 0 ? "while sleep 0.05; do :; done" : "exec sleep 100"));
+  CHECK(run("--workload background --ready up --sharing mps --backend cuda --duration 50ms "
+            "--warmup 0 --repeats 1 --observe off --no-probe --no-save -- sh script")
+            .status == 0);
+  CHECK(requests() == expected);
+  CHECK(processes().empty());
+}
+
 }  // namespace
 }  // namespace cotenant::testing

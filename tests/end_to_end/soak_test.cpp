@@ -6,6 +6,8 @@
 #include <set>
 #include <thread>
 
+#include <fmt/format.h>
+
 #include "launcher/storage/results_reader.hpp"
 #include "model/support/quantities.hpp"
 #include "tests/support/catch.hpp"
@@ -19,21 +21,33 @@ std::int64_t number_from(const environment& variables, const std::string& name,
   return variables.contains(name) ? parse_count(variables.at(name)) : usual;
 }
 
+std::vector<int> supervisors_of(const running_program& launcher) {
+  std::vector<int> found = launcher::children_of(launcher.pid());
+  std::erase_if(found, [](int pid) {
+    return launcher::read_small_file(fmt::format("/proc/{}/cmdline", pid))
+               .value_or("")
+               .find("-supervisor") == std::string::npos;
+  });
+  return found;
+}
+
 struct soak : workspace {
   std::mt19937_64 random{
       static_cast<std::uint64_t>(number_from(variables, "COTENANT_SOAK_SEED", 1))};
+  std::string work = std::string{"--procs 1,3 --sharing processes,threads"} + quick;
   std::set<int> broken;  ///< Workers that were hit before they had finished.
 
-  [[nodiscard]] static std::string sweep(int repeats) {
-    return "--procs 1,3 --sharing processes,threads --results r.jsonl --resume --repeats " +
-           std::to_string(repeats) + quick;
+  bool runs_programs = false;
+
+  [[nodiscard]] std::string sweep(int repeats) const {
+    return fmt::format("--results r.jsonl --resume --repeats {} {}", repeats, work);
   }
 
   int one_of(const std::vector<int>& choices) { return choices.at(random() % choices.size()); }
 
   /// False if there was no worker to hit.
   bool hit_a_worker(const running_program& launcher) {
-    const auto workers = launcher.workers("measure");
+    const auto workers = runs_programs ? supervisors_of(launcher) : launcher.workers("measure");
     if (workers.empty()) {
       return false;
     }
@@ -64,7 +78,7 @@ struct soak : workspace {
     const launcher::stored_results stored = launcher::read_results(path("r.jsonl"));
     for (const point& each : stored.contents.points) {
       for (const trial& measured : each.trials) {
-        REQUIRE((measured.error ? measured.workers.empty() : measured.verified));
+        REQUIRE((measured.error ? measured.workers.empty() : measured.verified != runs_programs));
       }
     }
     // Only the new records, since process ids come round again.
@@ -108,6 +122,28 @@ TEST_CASE_METHOD(soak,
   }
   CHECK(run("report r.jsonl").status == 0);
   CHECK(std::ranges::distance(launcher::entries_of(path())) == 1);
+}
+
+TEST_CASE_METHOD(soak, "the same holds for jobs, background programs and servers") {
+  const std::string kind =
+      GENERATE("job -- sh job", "background --score ([0-9]) -- sh training",
+               "server --url http://127.0.0.1:{port}/ -- python3 server.py {port}");
+  CAPTURE(kind);
+  if (kind.starts_with("server") && !launcher::find_program("python3", variables)) {
+    return;
+  }
+  write("job", "sleep 0.02 & wait");
+  write("training", "while sleep 0.01; do echo 1; done");
+  write("server.py",
+        launcher::read_small_file(source_file("tests/programs/server.py")).value_or(""));
+  work =
+      "--procs 1,2 --backend host --duration 30ms --warmup 0 --no-probe --quiet --workload " + kind;
+  runs_programs = true;
+  for (std::int64_t round = 0; round < number_from(variables, "COTENANT_SOAK_KILLS", 30) / 5;
+       ++round) {
+    INFO("kill " << round);
+    strike_once();
+  }
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ TEST_CASE("any bytes are accepted or refused, and never crash") {
           {{"settings", fuzz_settings},
            {"command_line", fuzz_command_line},
            {"study", fuzz_study},
-           {"results", fuzz_results}}));
+           {"results", fuzz_results},
+           {"trace", fuzz_trace}}));
   std::mt19937_64 random{name.size()};
   int accepted = 0;
   for (const auto& file : launcher::entries_of(source_file("tests/fuzz/seeds/" + name))) {

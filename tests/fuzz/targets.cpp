@@ -10,6 +10,7 @@
 #include "launcher/commands/cli/command_line.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/study_file.hpp"
+#include "launcher/planning/traces/trace_reader.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
@@ -75,6 +76,13 @@ void fuzz_command_line(std::string_view bytes) {
 
 void fuzz_study(std::string_view bytes) {
   plan_if_small(launcher::parse_study(bytes, "fuzz.toml"));
+}
+
+void fuzz_trace(std::string_view bytes) {
+  ipc::trace_builder rows = launcher::read_trace(std::string{bytes}, workloads::default_settings());
+  if (!(rows.facts().mean_rate() > 0) || rows.image().empty()) {
+    throw std::logic_error("a trace without a rate is accepted");
+  }
 }
 
 void fuzz_results(std::string_view bytes) {

@@ -13,6 +13,8 @@ void fuzz_command_line(std::string_view bytes);
 
 void fuzz_study(std::string_view bytes);
 
+void fuzz_trace(std::string_view bytes);
+
 /// Through to every printer.
 void fuzz_results(std::string_view bytes);
 

@@ -15,16 +15,16 @@ TEST_CASE("a tenant's rate is divided over its workers, whose uniform arrivals t
   std::atomic<std::uint64_t> unused;
   ipc::arrivals second{{.procs = 4, .rate = 100, .arrival = arrival_kind::uniform, .rank = 1},
                        unused};
-  second.start(at_s(5));
+  second.start({.warm_up_begins = at_s(5)});
   CHECK(second.next() == at_s(5.01));
-  second.advance();
+  CHECK(second.take({}).scheduled == at_s(5.01));
   CHECK(second.next() == at_s(5.05));
 }
 
 TEST_CASE("workers that share a queue take each of its arrivals once, in order") {
   std::atomic<std::uint64_t> unused = 0;
   ipc::arrivals whole{{.rate = 100, .seed = 7}, unused};
-  whole.start(at_s(5));
+  whole.start({.warm_up_begins = at_s(5)});
   std::atomic<std::uint64_t> tickets = 0;
   std::vector<ipc::arrivals> workers;
   for (const int rank : {0, 1, 2}) {
@@ -35,27 +35,29 @@ TEST_CASE("workers that share a queue take each of its arrivals once, in order")
                                     .seed = 7,
                                     .rank = rank},
                       tickets)
-        .start(at_s(5));
+        .start({.warm_up_begins = at_s(5)});
   }
   for (std::size_t query = 0; query < 100; ++query) {
     ipc::arrivals& free = workers[query * query % 7 % 3];
-    CHECK(free.next() == whole.next());
-    free.advance();
-    whole.advance();
+    CHECK(free.take({}).scheduled == whole.take({}).scheduled);
   }
-  CHECK(workers[0].give_up() == whole.next());
-  CHECK_FALSE(workers[1].give_up());
-  CHECK((workers[2].next() == whole.next() && workers[2].next_is_given_up()));
+  // The first to give up accounts for all the rest.
+  const ipc::window window{.opens = at_s(5), .closes = whole.next() + std::chrono::seconds{1}};
+  const auto counters = std::make_unique<ipc::tally>();
+  workers[0].give_up(*counters, window.closes, window);
+  workers[1].give_up(*counters, window.closes, window);
+  CHECK(counters->unfinished == 100);
+  CHECK(workers[2].next() == whole.next());
+  CHECK(workers[2].take({}).given_up);
 }
 
 TEST_CASE("Poisson arrivals have the rate's mean, and exponential gaps") {
   std::atomic<std::uint64_t> unused;
   ipc::arrivals schedule{{.rate = 1000, .seed = 7}, unused};
-  schedule.start(at_s(0));
+  schedule.start({});
   int long_gaps = 0;
   for (int i = 0; i < 100'000; ++i) {
-    const ipc::instant before = schedule.next();
-    schedule.advance();
+    const ipc::instant before = schedule.take({}).scheduled.value_or(ipc::instant{});
     long_gaps += schedule.next() - before > std::chrono::milliseconds{1} ? 1 : 0;
   }
   CHECK(to_seconds(schedule.next() - at_s(0)) == Approx(100).epsilon(0.01));
@@ -77,7 +79,8 @@ TEST_CASE("an overloaded worker gives up its backlog in bounded time, and every 
     meter.count({.started = started,
                  .submitted = started,
                  .completed = started + from_seconds(0.01),
-                 .scheduled = at_s(1 + (served * 0.001))});
+                 .scheduled = at_s(1 + (served * 0.001)),
+                 .number = static_cast<std::uint64_t>(served)});
   }
   const latency_histogram latency{slot.counters().latency};
   CHECK(served == 127);

@@ -24,9 +24,7 @@ struct simulated_worker {
   void serve_next(nanoseconds service, const ipc::window& window) {
     ipc::query_times query{.started = free_at};
     if (arrivals) {
-      query.scheduled = arrivals->next();
-      query.started = std::max(free_at, *query.scheduled);
-      arrivals->advance();
+      query = arrivals->take(std::max(free_at, arrivals->next()));
     }
     if (query.started > free_at) {
       counters.last_caught_up = query.started;
@@ -51,7 +49,7 @@ trial queue_simulation::run(const model::scenario& scenario, std::uint64_t seed)
   for (; contract.rank < contract.procs; ++contract.rank) {
     simulated_worker& added = workers.emplace_back();
     if (contract.rate) {
-      added.arrivals.emplace(contract, tickets).start(window.warm_up_begins);
+      added.arrivals.emplace(contract, tickets).start(window);
     }
   }
 

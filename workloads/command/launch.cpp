@@ -2,36 +2,36 @@
 
 #include <map>
 
-namespace cotenant::workloads::program {
-namespace {
+#include "ipc/system/affinity.hpp"
+#include "workloads/command/cpu_assignment.hpp"
+#include "workloads/command/program_settings.hpp"
 
-/// In one pass, so that a value is never read as a placeholder itself.
-std::string filled_in(const std::string& argument,
-                      const std::map<std::string, std::string>& params) {
-  std::string text;
-  for (std::size_t at = 0; at < argument.size(); ++at) {
-    const auto close = argument[at] == '{' ? argument.find('}', at) : std::string::npos;
-    const auto param = close == std::string::npos
-                           ? params.end()
-                           : params.find(argument.substr(at + 1, close - at - 1));
-    text += param == params.end() ? std::string(1, argument[at]) : param->second;
-    at = param == params.end() ? at : close;
+namespace cotenant::workloads::command {
+
+program_launch launch_of(const driver_site& site, const placeholder_lookup& others) {
+  const auto& own = site.settings.own<program_settings>();
+  const model::placement& placement = site.job.workers[site.worker];
+  const placeholder_lookup values =
+      placeholders_of(site.settings, placement.rank, site.variables.at(port_variable), others);
+  program_launch launch{
+      .variables = site.variables,
+      .folder = filled_in(own.folder.value_or(""), values),
+      .cpus = site.settings.backend == backend_kind::host && !placement.units.empty()
+                  ? ipc::cpus_for(placement.units, ipc::allowed_cpus())
+                  : assigned_cpus(site.job.scenario, static_cast<std::size_t>(placement.tenant),
+                                  placement.rank, ipc::allowed_cpus()),
+      .needs_prompt_lines = own.ready.has_value()};
+  for (const std::string& word : own.command) {
+    launch.arguments.push_back(filled_in(word, values));
   }
-  return text;
-}
-
-}  // namespace
-
-std::vector<std::string> filled_command(const program_settings& program) {
-  std::vector<std::string> words = program.command;
-  for (std::string& word : words) {
-    word = filled_in(word, variables_of(program.params));
+  for (const auto& given : variables_of(site.settings.env)) {
+    launch.variables[given.first] = filled_in(launch.variables[given.first], values);
   }
-  return words;
+  return launch;
 }
 
 void place_program(environment& variables, const launch_site& site) {
-  const auto& [placement, device, visible_devices, library_folder] = site;
+  const auto& [placement, device, visible_devices, library_folder, sharing] = site;
   std::string& modules = variables["PYTHONPATH"];
   modules = library_folder + "/python" + (modules.empty() ? "" : ":" + modules);
   variables.emplace("PYTHONUNBUFFERED", "1");  // or the log would lack a crash's last words
@@ -39,7 +39,10 @@ void place_program(environment& variables, const launch_site& site) {
 
   const auto [visibility, number] = visibility_of(device, variables);
   if (visible_devices > 1) {
-    variables[visibility] = number;
+    // A private MPS daemon has applied the inherited list already.
+    variables[visibility] = sharing == sharing_mode::mps && device.backend == backend_kind::cuda
+                                ? std::to_string(device.index)
+                                : number;
   }
   if (device.backend != backend_kind::hip || placement.units.empty()) {
     return;
@@ -61,4 +64,4 @@ void place_program(environment& variables, const launch_site& site) {
   variables["HSA_CU_MASK"] = number + ':' + unit_set_text(cus);
 }
 
-}  // namespace cotenant::workloads::program
+}  // namespace cotenant::workloads::command

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <ranges>
 
 #include "workloads/catalog.hpp"
@@ -195,7 +196,11 @@ std::vector<device_evidence> evidence_by_device(const point_summary& summary, co
     device_evidence evidence{
         .summary = &summary, .device = &device, .ceilings = run.probe_of(device)};
     for (const worker_summary& worker : summary.workers) {
-      if (worker.sample->device != label) {
+      const tenant_settings& settings =
+          summary.source->scenario.tenants[static_cast<std::size_t>(worker.sample->tenant)]
+              .settings;
+      if (worker.sample->device != label ||
+          workloads::workload_of(settings).is_external(settings)) {
         continue;
       }
       if (evidence.loads.empty() || evidence.loads.back().worker->tenant != worker.sample->tenant) {

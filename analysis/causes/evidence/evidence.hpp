@@ -54,7 +54,7 @@ struct tenant_evidence {
 
   /// Whether it misses its target or does not keep up with its rate.
   [[nodiscard]] bool falls_short() const {
-    return figures->target_met == false || figures->overloaded;
+    return figures->target_met == false || figures->falls_behind();
   }
 
   /// Whether it misses its target here, and meets it alone.

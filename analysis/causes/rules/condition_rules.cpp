@@ -9,6 +9,7 @@
 
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
+#include "model/settings/codecs.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -21,7 +22,7 @@ finding remark(finding_kind kind, std::string statement, std::string advice) {
 
 std::optional<finding> rate_limited(const device_evidence& /*evidence*/,
                                     const tenant_evidence& load) {
-  if (!load.settings.paced() || load.figures->overloaded || load.figures->starved) {
+  if (!load.settings.paced() || load.figures->falls_behind() || load.figures->starved) {
     return std::nullopt;
   }
   return finding{.kind = finding_kind::rate_limited,
@@ -29,7 +30,9 @@ std::optional<finding> rate_limited(const device_evidence& /*evidence*/,
                  .statement = fmt::format("The workers keep up with the {} QPS that arrive.",
                                           rounded_text(load.figures->offered_qps)),
                  .evidence = {{"offered_qps", load.figures->offered_qps.value_or(0)}},
-                 .advice = "To see what would limit them, use --rate closed.",
+                 .advice = load.settings.replay
+                               ? "To see what would limit them, play the trace faster."
+                               : "To see what would limit them, use --rate closed.",
                  .tenant = load.index};
 }
 

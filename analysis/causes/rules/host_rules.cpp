@@ -240,4 +240,20 @@ std::optional<finding> too_few_cpus(const device_evidence& evidence, const tenan
   return found;
 }
 
+std::optional<finding> generator_bound(const device_evidence& /*evidence*/,
+                                       const tenant_evidence& load) {
+  const auto& generator = load.figures->generator;
+  if (!generator || !generator->is_saturated()) {
+    return std::nullopt;
+  }
+  return finding{
+      .kind = finding_kind::host_bound,
+      .share = generator->cpu_share,
+      .statement = fmt::format(
+          "cotenant's load generator used {} of a CPU, so it was the limit, and not the server.",
+          percent_text(std::min(generator->cpu_share, 1.0))),
+      .evidence = {{"generator_cpu_share", generator->cpu_share}},
+      .tenant = load.index};
+}
+
 }  // namespace cotenant::analysis::rules

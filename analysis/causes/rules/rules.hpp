@@ -35,6 +35,8 @@ std::optional<finding> pageable_memory(const device_evidence& evidence,
                                        const tenant_evidence& load);
 std::optional<finding> call_bound(const device_evidence& evidence, const tenant_evidence& load);
 std::optional<finding> idle_device(const device_evidence& evidence, const tenant_evidence& load);
+std::optional<finding> generator_bound(const device_evidence& evidence,
+                                       const tenant_evidence& load);
 std::optional<finding> too_few_cpus(const device_evidence& evidence, const tenant_evidence& load);
 
 // sharing_rules.cpp: what taking turns costs.

@@ -37,6 +37,10 @@ struct missing_evidence {
 /// Null if the rules had all that they need.
 std::optional<missing_evidence> what_is_missing(const device_evidence& evidence,
                                                 const tenant_evidence& load) {
+  if (load.figures->falls_behind() && !load.figures->overloaded) {
+    return {{"Over 1% of its requests got no good answer.",
+             "The server's output, in the log, may say why."}};
+  }
   if (load.period_s <= 0) {
     return {{"No query completed in the window.", "Raise --duration."}};
   }

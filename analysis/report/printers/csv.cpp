@@ -85,6 +85,26 @@ void add_interval(json& row, const std::string& name, const std::optional<interv
   row[name + "_ci95_high"] = range ? json(range->high) : json();
 }
 
+void add_program_figures(json& row, const group_summary& group, const tenant_slowdown& slowdown,
+                         const model::settings& settings) {
+  const auto add = [&](const char* name, const std::optional<estimate>& value, double factor) {
+    row[name] = value ? json(value->mean * factor) : json();
+  };
+  const bool is_job = workloads::workload_of(settings).holds_window_open(settings);
+  const token_summary tokens = group.tokens.value_or(token_summary{});
+  add("run_s", is_job ? group.mean_samples.estimate() : std::nullopt, 1e-3);
+  add("runs_per_hour", is_job ? group.qps : std::nullopt, 3600);
+  row["run_slowdown"] = as_json(slowdown.run_time);
+  add("score_per_copy", group.score ? std::optional{group.score->per_copy} : std::nullopt, 1);
+  add("score_total", group.metric(metric_kind::score), 1);
+  row["errors"] = group.errors ? json(group.errors->total()) : json();
+  add("tokens_per_s", group.tokens ? std::optional{tokens.per_s} : std::nullopt, 1);
+  row.update({{"first_token_p50_ms", as_json(tokens.first_token.quantile_ms(0.5))},
+              {"first_token_p99_ms", as_json(tokens.first_token.quantile_ms(0.99))},
+              {"token_gap_p50_ms", as_json(tokens.gaps.quantile_ms(0.5))},
+              {"token_gap_p99_ms", as_json(tokens.gaps.quantile_ms(0.99))}});
+}
+
 json csv_row(const analysis::report& report, std::size_t index, std::size_t tenant) {
   const point_summary& summary = report.points[index];
   const std::string& name = summary.source->scenario.tenants[tenant].name;
@@ -140,6 +160,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
        {"blamed", culprit ? json(summary.source->scenario.tenants[*culprit].name) : json()},
        {"blamed_share", culprit ? json(report.blames[index][tenant].share_of(*culprit)) : json()}});
   add_settings(row, report.design, settings, false);
+  add_program_figures(row, group, slowdown, settings);
   return row;
 }
 

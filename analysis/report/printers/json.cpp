@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/causes/cautions.hpp"
+#include "analysis/causes/rules/rules.hpp"
 #include "analysis/report/printers/causes_json.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/statistics/occupancy.hpp"
@@ -33,43 +34,92 @@ json stalls_json(const std::optional<stall_summary>& stalls) {
                 : json();
 }
 
+json estimate_json(const std::string& name, const std::optional<estimate>& value) {
+  return {{name, value ? json(value->mean) : json()},
+          {name + "_ci95", interval_json(value ? value->ci95() : std::nullopt)}};
+}
+
+/// What programs that are run as they are add to a group's figures.
+json program_json(const group_summary& group) {
+  const auto& tokens = group.tokens;
+  json object =
+      estimate_json("score", group.score ? std::optional{group.score->per_copy} : std::nullopt);
+  object.update(estimate_json("score_total", group.metric(metric_kind::score)));
+  object.update(
+      estimate_json("tokens_per_s", tokens ? std::optional{tokens->per_s} : std::nullopt));
+  object.update({{"first_token_ms", tokens ? latency_json(tokens->first_token) : json()},
+                 {"token_gap_ms", tokens ? latency_json(tokens->gaps) : json()},
+                 {"tokens", tokens ? json{{"answers", tokens->answers},
+                                          {"prompt", tokens->prompt_tokens},
+                                          {"answer", tokens->answer_tokens}}
+                                   : json()},
+                 {"errors", group.errors ? json(group.errors->total()) : json()},
+                 {"error_details", as_json(group.errors)},
+                 {"generator", as_json(group.generator)},
+                 {"targets", json::object()}});
+  for (const auto& [name, verdict] : group.targets) {
+    object["targets"][name] = {{"met", as_json(verdict.met)}, {"shown", verdict.shown}};
+  }
+  return object;
+}
+
+json job_json(const group_summary& group, const tenant_slowdown& slowdown, bool is_job) {
+  const auto run_ms = is_job ? group.mean_samples.estimate() : std::nullopt;
+  json object = estimate_json("run_s", run_ms ? std::optional{run_ms->scaled(1e-3)} : std::nullopt);
+  object.update(estimate_json("runs_per_hour", is_job && group.qps
+                                                   ? std::optional{group.qps->scaled(3600)}
+                                                   : std::nullopt));
+  object.update({{"run_slowdown", as_json(slowdown.run_time)},
+                 {"run_slowdown_ci95", interval_json(slowdown.run_time_ci95)}});
+  return object;
+}
+
 json group_json(const group_summary& group) {
   json devices = json::array();
   for (const auto& [name, qps] : group.qps_by_device) {
     devices.push_back(
         {{"device", name}, {"qps", qps.mean}, {"qps_ci95", interval_json(qps.ci95())}});
   }
-  return {{"qps", group.qps ? json(group.qps->mean) : json()},
-          {"qps_ci95", interval_json(group.qps ? group.qps->ci95() : std::nullopt)},
-          {"latency_ms", latency_json(group.latency)},
-          {"gb_per_s", as_json(group.gb_per_s)},
-          {"fairness", as_json(group.fairness)},
-          {"cpu_cores_used", as_json(group.cpu_cores_used)},
-          {"device_memory_bytes", as_json(group.device_memory_bytes)},
-          {"devices", devices},
-          {"offered_qps", as_json(group.offered_qps)},
-          {"overloaded", group.overloaded},
-          {"unfinished", group.unfinished},
-          {"late_starts", group.late_starts},
-          {"slo_met", as_json(group.target_met)},
-          {"slo_shown", group.target_met ? json(group.target_shown) : json()},
-          {"p99_ci95", interval_json(group.p99_ci95)},
-          {"mean_ci95", interval_json(group.mean_ci95)},
-          {"utilisation", as_json(group.utilisation)},
-          {"starved", group.starved},
-          {"stalls", stalls_json(group.stalls)},
-          {"max_rate", as_json(group.max_rate)},
-          {"max_rate_ci95", interval_json(group.max_rate_ci95)}};
+  json object = {{"qps", group.qps ? json(group.qps->mean) : json()},
+                 {"qps_ci95", interval_json(group.qps ? group.qps->ci95() : std::nullopt)},
+                 {"latency_ms", latency_json(group.latency)},
+                 {"gb_per_s", as_json(group.gb_per_s)},
+                 {"fairness", as_json(group.fairness)},
+                 {"cpu_cores_used", as_json(group.cpu_cores_used)},
+                 {"device_memory_bytes", as_json(group.device_memory_bytes)},
+                 {"devices", devices},
+                 {"offered_qps", as_json(group.offered_qps)},
+                 {"overloaded", group.overloaded},
+                 {"unfinished", group.unfinished},
+                 {"late_starts", group.late_starts},
+                 {"slo_met", as_json(group.target_met)},
+                 {"slo_shown", group.target_met ? json(group.target_shown) : json()},
+                 {"p99_ci95", interval_json(group.p99_ci95)},
+                 {"mean_ci95", interval_json(group.mean_ci95)},
+                 {"utilisation", as_json(group.utilisation)},
+                 {"starved", group.starved},
+                 {"stalls", stalls_json(group.stalls)},
+                 {"max_rate", as_json(group.max_rate)},
+                 {"max_rate_ci95", interval_json(group.max_rate_ci95)}};
+  object.update(program_json(group));
+  return object;
 }
 
 json trial_json(const trial& each) {
   json object = each;
-  object["queries"] = each.error ? json() : json(each.queries());
-  object["qps"] = each.error ? json() : json(each.per_second(each.queries()));
+  const bool has_queries =
+      !each.error && std::ranges::all_of(each.workers, &worker_result::has_progress);
+  object["queries"] = has_queries ? json(each.queries()) : json();
+  object["qps"] = has_queries ? json(each.qps()) : json();
   for (std::size_t index = 0; index < each.workers.size(); ++index) {
     json& worker = object["workers"][index];
     worker.erase("latency");
-    worker["qps"] = each.per_second(each.workers[index].queries);
+    worker["qps"] =
+        each.workers[index].has_progress ? json(each.qps_of(each.workers[index])) : json();
+    if (const auto& tokens = each.workers[index].tokens) {
+      worker["tokens"].update({{"first_token", latency_json(tokens->first_token)},
+                               {"gaps", latency_json(tokens->gaps)}});
+    }
     worker["latency_ms"] = latency_json(each.workers[index].latency);
   }
   return object;
@@ -146,6 +196,9 @@ json point_json(const analysis::report& report, std::size_t index) {
     added.update(group_json(summary.tenants[number]));
     added.update(scaling_json(report.scaling[index].tenants[number]));
     added.update(tenant_causes_json(report, index, number));
+    added.update(job_json(summary.tenants[number], effects.tenants[number],
+                          workload.holds_window_open(settings)));
+    added["inputs"] = workloads::inputs_json(settings.inputs);
     const tenant_slowdown& slowdown = effects.tenants[number++];
     added.update({{"alone", slowdown.alone != nullptr ? group_json(*slowdown.alone) : json()},
                   {"qps_slowdown", as_json(slowdown.qps)},

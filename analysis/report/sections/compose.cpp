@@ -1,12 +1,14 @@
 #include "analysis/report/sections/compose.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "analysis/report/sections/conclusions.hpp"
 #include "analysis/report/sections/explanations.hpp"
 #include "analysis/report/sections/finding_sentences.hpp"
 #include "analysis/report/sections/observed_tables.hpp"
 #include "analysis/report/sections/part_notes.hpp"
+#include "analysis/report/sections/program_tables.hpp"
 #include "analysis/report/sections/setup.hpp"
 #include "analysis/report/sections/tables.hpp"
 #include "analysis/report/sections/tenant_tables.hpp"
@@ -50,8 +52,9 @@ void add_tables(document& to, const analysis::report& report) {
     }
     to.blocks.emplace_back(point_table(report));
   }
-  for (const auto make : {device_table, slowdown_table, load_table, blame_table, query_table,
-                          kernel_table, activity_table}) {
+  for (const auto make :
+       {job_table, score_table, token_table, error_table, device_table, slowdown_table, load_table,
+        token_target_table, blame_table, query_table, kernel_table, activity_table}) {
     if (table made = make(report); !made.rows.empty()) {
       to.blocks.emplace_back(std::move(made));
     }

@@ -12,6 +12,7 @@
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/scaling.hpp"
 #include "model/support/text.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -22,9 +23,7 @@ constexpr std::size_t most_sentences = 6;
 std::string comparison_sentence(const analysis::report& report, const comparison& compared,
                                 double ratio) {
   const arm_names arms = arms_of(report, compared);
-  const std::string metric = compared.metric == metric_kind::qps
-                                 ? "QPS"
-                                 : fmt::format("{} latency", name_of(compared.metric));
+  const std::string metric = metric_text(compared.metric);
   switch (compared.outcome) {
     case verdict::same:
       return at_place(arms.where,
@@ -101,6 +100,31 @@ void conclude_scaling(std::vector<std::string>& sentences, const analysis::repor
   }
 }
 
+/// For points that all have a score, or are all jobs. Null for others.
+std::optional<std::string> best_program_sentence(const analysis::report& report) {
+  const auto total_at = [&](std::size_t index) -> const group_summary& {
+    return report.points[index].total;
+  };
+  const std::size_t best = std::ranges::max(report.design.points, {}, [&](std::size_t index) {
+    return score_of(report.points[index]).value_or(score{}).merit;
+  });
+  const model::settings settings = report.points[best].settings();
+  const std::string where =
+      report.design.points.size() > 1 ? ", at " + report.design.label(best) : "";
+  if (total_at(best).score && !settings.paced() && !settings.has_target()) {
+    return fmt::format("The {}total score is {}{}.", where.empty() ? "" : "best ",
+                       estimate_text(total_at(best).metric(metric_kind::score)), where);
+  }
+  if (total_at(best).qps &&
+      workloads::has_open_ended_window(report.points[best].source->scenario) &&
+      !settings.has_target()) {
+    return fmt::format("{} {} runs an hour{}.",
+                       where.empty() ? "The copies make" : "The most measured is",
+                       estimate_text(total_at(best).qps.value_or(estimate{}).scaled(3600)), where);
+  }
+  return std::nullopt;
+}
+
 void conclude_best(std::vector<std::string>& sentences, const analysis::report& report) {
   const analysis::design& design = report.design;
   // More QPS of smaller queries is no better.
@@ -116,9 +140,13 @@ void conclude_best(std::vector<std::string>& sentences, const analysis::report& 
   const auto qps_of = [&](std::size_t index) {
     return report.points[index].total.qps.value_or(estimate{}).mean;
   };
+  if (const auto sentence = best_program_sentence(report)) {
+    sentences.push_back(*sentence);
+    return;
+  }
   const std::size_t best = std::ranges::max(design.points, {}, qps_of);
   const group_summary& total = report.points[best].total;
-  if (!total.qps) {
+  if (!total.qps || total.latency.count() == 0) {
     return;
   }
   sentences.push_back(fmt::format(
@@ -140,14 +168,15 @@ std::vector<std::string> why_figures_are_missing(const analysis::report& report,
                     resumable ? "; the same command with --resume runs the rest" : ""));
   }
   for (const tenant_slowdown& each : report.interferences[index].tenants) {
-    if (each.baseline != nullptr && each.baseline->reason &&
-        (each.baseline->status == point_status::failed ||
-         each.baseline->status == point_status::refused)) {
-      sentences.push_back(
-          fmt::format("{} alone {}, so it has no slowdown: {}",
-                      each.baseline->source->scenario.tenants.front().name,
-                      each.baseline->status == point_status::failed ? "failed" : "was refused",
-                      *each.baseline->reason));
+    for (const point_summary* baseline :
+         {each.baseline, each.lone_copy != each.baseline ? each.lone_copy : nullptr}) {
+      if (baseline != nullptr && baseline != &summary &&
+          (baseline->status == point_status::failed || baseline->status == point_status::refused)) {
+        sentences.push_back(fmt::format(
+            "{} {}, so it has no slowdown: {}", baseline_name(baseline->source->scenario),
+            baseline->status == point_status::failed ? "failed" : "was refused",
+            baseline->reason.value_or("")));
+      }
     }
   }
   return sentences;

@@ -23,7 +23,7 @@ std::string experiment_sentence(const experiment_result& tested) {
                      tested.metric == metric_kind::qps
                          ? fmt::format("this ran {} times as fast", ratio)
                          : fmt::format("its p99 was divided by {}", ratio),
-                     tested.expected_no_change ? ", where this cause predicts no change" : "");
+                     tested.expected_no_change ? ", where this cause predicts little change" : "");
 }
 
 /// The tenant that a finding has to name. Empty if there is only one, or it is about all.

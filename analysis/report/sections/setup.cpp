@@ -6,7 +6,10 @@
 #include <fmt/format.h>
 
 #include "analysis/runs/run_identity.hpp"
+#include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -37,9 +40,12 @@ std::string method_text(const analysis::report& report) {
       continue;
     }
     verified &= summary.trials.front()->verified;
+    const bool has_jobs = workloads::has_open_ended_window(summary.source->scenario);
     trials.insert(summary.trials.size());
     for (const trial* each : summary.trials) {
-      durations.insert(from_seconds(each->window_s));
+      durations.insert(
+          has_jobs ? std::chrono::round<std::chrono::milliseconds>(from_seconds(each->window_s))
+                   : from_seconds(each->window_s));
     }
     warmups.insert(summary.source->scenario.common.warmup);
   }
@@ -55,6 +61,39 @@ std::string method_text(const analysis::report& report) {
                      report.design.points.size() > 1 ? " per point" : "",
                      span(durations, duration_text), span(warmups, duration_text),
                      verified ? "verified" : "unverified");
+}
+
+/// What a query is where that needs saying, and the files that were read.
+void add_tenant_facts(fact_list& facts, const analysis::report& report) {
+  const auto add = [&](const std::pair<std::string, std::string>& fact) {
+    if (std::ranges::count(facts.items, fact) == 0) {
+      facts.items.push_back(fact);
+    }
+  };
+  for (const std::size_t index : report.design.points) {
+    const std::vector<tenant>& tenants = report.points[index].source->scenario.tenants;
+    for (const auto& [name, settings] : tenants) {
+      if (const std::string_view meaning = workloads::workload_of(settings).query_meaning(settings);
+          !meaning.empty()) {
+        add({"Query", fmt::format("{}{}", tenants.size() > 1 ? name + ": " : "", meaning)});
+      }
+      if (const auto& trace = settings.inputs.trace) {
+        add({"Trace",
+             fmt::format("{}: {} in {} s, {}", settings.replay.value_or(""),
+                         counted(static_cast<std::int64_t>(trace->arrivals), "arrival"),
+                         rounded_text(trace->length_s), settings.inputs.checksums.at("replay"))});
+      }
+    }
+  }
+}
+
+/// Whether all that was measured ran out of cotenant's reach, and so on no device that it knows of.
+bool is_all_external(const model::results& results) {
+  return !results.points.empty() && std::ranges::all_of(results.points, [](const point& each) {
+    return std::ranges::all_of(each.scenario.tenants, [](const tenant& one) {
+      return workloads::workload_of(one.settings).is_external(one.settings);
+    });
+  });
 }
 
 /// The command without the flags that chose its files, which would make it refuse to run again.
@@ -95,7 +134,7 @@ fact_list setup_facts(const analysis::report& report) {
     for (const device_info& device : run.machine.devices) {
       const auto text =
           (design.find(run_dimension) != nullptr ? run.source + ": " : "") + device_text(device);
-      if (seen.insert(text).second) {
+      if (seen.insert(text).second && !is_all_external(*report.source)) {
         facts.items.emplace_back("Device", text);
       }
     }
@@ -119,6 +158,7 @@ fact_list setup_facts(const analysis::report& report) {
       }
     }
   }
+  add_tenant_facts(facts, report);
   facts.items.emplace_back("Trials", method_text(report));
   return facts;
 }

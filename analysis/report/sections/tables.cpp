@@ -1,11 +1,13 @@
 #include "analysis/report/sections/tables.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "analysis/report/sections/explanations.hpp"
+#include "analysis/report/sections/finding_sentences.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/scaling.hpp"
 #include "model/support/text.hpp"
@@ -29,7 +31,7 @@ row latency_cells(const latency_histogram& latency) {
 }
 
 std::string units_text(const units_record& units) {
-  std::string text = std::to_string(units.granted);
+  std::string text = units.granted > 0 ? std::to_string(units.granted) : "-";
   if (units.asked != units.granted) {
     text += fmt::format(" (asked {})", units.asked);
   }
@@ -151,9 +153,11 @@ table worker_table(const point_summary& summary) {
     const tenant& owner = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
     row& cells = result.rows.emplace_back(
         row{tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
-            estimate_text(worker.qps), rounded_text(worker.p50_ms), rounded_text(worker.p99_ms),
-            rounded_text(worker.max_ms), rounded_text(worker.gb_per_s),
-            units_text(worker.sample->cus)});
+            summary.tenants.at(static_cast<std::size_t>(worker.sample->tenant)).qps
+                ? estimate_text(worker.qps)
+                : "-",
+            rounded_text(worker.p50_ms), rounded_text(worker.p99_ms), rounded_text(worker.max_ms),
+            rounded_text(worker.gb_per_s), units_text(worker.sample->cus)});
     if (with_priorities) {
       cells.push_back(priorities_text(*worker.sample));
     }

@@ -9,18 +9,20 @@
 namespace cotenant::analysis {
 namespace {
 
+std::string verdict_text(const group_summary& group, const target_verdict& verdict) {
+  if (!verdict.met) {
+    return "too few samples";
+  }
+  if (*verdict.met) {
+    return verdict.shown ? "met" : "met, unproven";
+  }
+  return group.stalls_miss_target ? "missed (stalls)" : "missed";
+}
+
 std::string target_text(const group_summary& group, const model::settings& settings) {
-  if (!settings.slo_p99) {
-    return "-";
-  }
-  if (!group.target_met) {
-    return duration_text(*settings.slo_p99) + ": too few samples";
-  }
-  if (*group.target_met) {
-    return duration_text(*settings.slo_p99) + (group.target_shown ? ": met" : ": met, unproven");
-  }
-  return duration_text(*settings.slo_p99) +
-         (group.stalls_miss_target ? ": missed (stalls)" : ": missed");
+  return settings.slo_p99 ? duration_text(*settings.slo_p99) + ": " +
+                                verdict_text(group, group.targets.at("slo-p99"))
+                          : "-";
 }
 
 /// A figure with its interval, or marked as the lower bound that it is.
@@ -81,10 +83,12 @@ table load_table(const analysis::report& report) {
     const model::point& source = *report.points[index].source;
     const model::settings settings = source.scenario.settings_of(tenant);
     const group_summary& group = report.points[index].tenants[tenant];
-    if (!settings.paced() && !settings.slo_p99) {
+    if ((!settings.paced() && !settings.slo_p99) || settings.idle()) {
       return {};
     }
-    std::string rate = workloads::setting_named("rate").display(settings);
+    std::string rate = settings.replay && settings.rate.rule == rate_rule::closed
+                           ? "replay"
+                           : workloads::setting_named("rate").display(settings);
     if (settings.rate.rule == rate_rule::most) {
       rate = group.max_rate ? "max: " + bounded_text(group.max_rate, group.max_rate_ci95, false)
                             : "tried: " + rounded_text(source.found_rate);
@@ -96,6 +100,23 @@ table load_table(const analysis::report& report) {
          settings.paced() ? std::to_string(group.unfinished) : "-",
          bounded_text(group.latency.quantile_ms(0.99), group.p99_ci95, group.p99_is_lower_bound()),
          target_text(group, settings)}};
+  });
+}
+
+table token_target_table(const analysis::report& report) {
+  const table layout{.caption = "Targets for tokens",
+                     .columns = {{"target", false}, {"verdict", false}}};
+  return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
+    const model::settings settings = report.points[index].source->scenario.settings_of(tenant);
+    const group_summary& group = report.points[index].tenants[tenant];
+    cell_rows rows;
+    for (const auto& [name, verdict] : group.targets) {
+      if (name != "slo-p99") {
+        rows.push_back({name + ' ' + workloads::setting_named(name).display(settings),
+                        verdict_text(group, verdict)});
+      }
+    }
+    return rows;
   });
 }
 

@@ -70,6 +70,10 @@ table search_table(const analysis::report& report, const run_header& run,
   for (const setting_spec* spec : varying) {
     result.columns.push_back({std::string{spec->name}, false});
   }
+  const bool with_scores = report.points[ranked.front()].total.score.has_value();
+  if (with_scores) {
+    result.columns.push_back({"total score"});
+  }
   result.columns.insert(result.columns.end(), {{"trials"}, {"QPS"}, {"p99 ms"}, {"", false}});
   ranked.resize(std::min(ranked.size(), most_candidates_shown));
   for (const std::size_t index : ranked) {
@@ -77,6 +81,9 @@ table search_table(const analysis::report& report, const run_header& run,
     auto& cells = result.rows.emplace_back();
     for (const setting_spec* spec : varying) {
       cells.push_back(spec->applies(summary.settings()) ? spec->display(summary.settings()) : "-");
+    }
+    if (with_scores) {
+      cells.push_back(rounded_text(score_of(summary).value_or(score{}).own_score));
     }
     cells.insert(cells.end(), {std::to_string(summary.trials.size()),
                                summary.total.qps ? rounded_text(summary.total.qps->mean) : "-",
@@ -101,10 +108,11 @@ std::string gain_sentence(const analysis::report& report, const tuning_outcome& 
                ? "The search found nothing better than the start."
                : "Nothing but the start was tried.";
   }
-  const std::string measured = fmt::format(
-      "Measured afresh, the tuned settings have {} times the start's {}",
-      ratio_text(gain.ratio, gain.ratio_ci95),
-      gain.metric == metric_kind::qps ? "QPS" : "p99 latency (averaged over each trial's own)");
+  const std::string measured =
+      fmt::format("Measured afresh, the tuned settings have {} times the start's {}",
+                  ratio_text(gain.ratio, gain.ratio_ci95),
+                  metric_text(gain.metric) +
+                      (is_latency(gain.metric) ? " (averaged over each trial's own)" : ""));
   if (outcome.recommended == gain.request.baseline) {
     return measured + ", and are not shown to serve the aim better: keep the start.";
   }
@@ -118,8 +126,12 @@ std::string target_sentence(const point_summary& chosen, std::optional<bool> met
     return "On fresh trials nothing kept up with the rate; these settings came nearest.";
   }
   const auto target = chosen.settings().slo_p99;
-  if (!target) {
+  if (!chosen.settings().has_target()) {
     return "";
+  }
+  if (!target || chosen.total.targets.size() > 1) {
+    return met == true ? "Every target is met."
+                       : "On fresh trials, nothing was shown to meet every target.";
   }
   const std::string aim = "the target of " + duration_text(*target);
   const std::string p99 =

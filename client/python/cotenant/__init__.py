@@ -16,7 +16,7 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-__all__ = ["Error", "queries", "rank", "setting"]
+__all__ = ["Error", "field", "queries", "rank", "setting"]
 
 
 class Error(RuntimeError):
@@ -32,6 +32,7 @@ def _library() -> ctypes.CDLL:
         raise Error(f"cannot load cotenant's client library: {error}") from error
     library.cotenant_join.restype = ctypes.c_void_p
     library.cotenant_setting.restype = ctypes.c_char_p
+    library.cotenant_field.restype = ctypes.c_char_p
     library.cotenant_error.restype = ctypes.c_char_p
     return library
 
@@ -72,3 +73,9 @@ def setting(name: str) -> str | None:
     """Return a setting as the command line takes it, or a --param, or None if there is none."""
     value: bytes | None = _library().cotenant_setting(_session(), name.encode())
     return None if value is None else value.decode()
+
+
+def field(name: str) -> str | None:
+    """Return the current query's cell in a column of the --replay trace, or None if it has none."""
+    value: bytes | None = _library().cotenant_field(_session(), name.encode())
+    return None if value is None else value.decode(errors="replace")

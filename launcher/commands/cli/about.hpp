@@ -12,6 +12,8 @@ constexpr const char* examples =
   launcher compare old.jsonl new.jsonl --fail-if-slower 5%
   launcher --procs 4 --size 16Ki --explain            find the cause, and prove it
   launcher --procs 4 --sharing mps -- python3 serve.py
+  launcher --workload job --procs 1,2,4 --sharing processes,mps -- ./simulate input
+  launcher --workload server --url 'http://127.0.0.1:{port}/' --rate 20 -- ./serve --port {port}
   launcher --tenant name=serving,size=16Ki,rate=100 --tenant name=batch,intensity=8000
   launcher tune --procs 4 --size 16Ki                 search for the best settings
   launcher study --list                               the ready studies

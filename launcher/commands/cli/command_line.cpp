@@ -1,6 +1,7 @@
 #include "launcher/commands/cli/command_line.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <utility>
 
@@ -64,9 +65,12 @@ std::string overview_footer() {
   std::ranges::transform(options, std::back_inserter(known), &option_spec::name);
   // What other tools call these.
   const std::map<std::string, std::string> synonyms{
-      {"workers", "procs"}, {"processes", "procs"}, {"replicas", "procs"}, {"np", "procs"},
-      {"n", "procs"},       {"output", "out"},      {"o", "out"},          {"qps", "rate"},
-      {"time", "duration"}, {"runs", "repeats"},    {"gpu", "devices"},    {"slo", "slo-p99"}};
+      {"workers", "procs"}, {"processes", "procs"}, {"replicas", "procs"},
+      {"np", "procs"},      {"n", "procs"},         {"output", "out"},
+      {"o", "out"},         {"qps", "rate"},        {"time", "duration"},
+      {"runs", "repeats"},  {"gpu", "devices"},     {"slo", "slo-p99"},
+      {"cwd", "folder"},    {"workdir", "folder"},  {"concurrency", "inflight"},
+      {"body", "request"}};
   const auto nearest = nearest_name(synonyms.contains(name) ? synonyms.at(name) : name, known);
   throw input_error(fmt::format("unknown option {}; {}", in_quotes(typed),
                                 nearest ? fmt::format("did you mean --{}?", *nearest)

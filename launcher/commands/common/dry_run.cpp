@@ -11,6 +11,7 @@
 #include "launcher/procedures/sweep.hpp"
 #include "launcher/supervision/time_estimates.hpp"
 #include "model/support/json.hpp"
+#include "workloads/scenarios.hpp"
 #include "workloads/settings_json.hpp"
 
 namespace cotenant::launcher {
@@ -27,13 +28,14 @@ void print_plan(const results& planned, const output_options& output) {
   nanoseconds total{};
   std::int64_t trials = 0;
   bool piloted = false;
+  bool has_jobs = false;
   for (std::size_t index = 0; const point& each : planned.points) {
     const bool has_pilot = each.scenario.common.target_ci_percent.has_value();
     const int count = each.refusal ? 0 : each.repeats + (has_pilot ? pilot_trials : 0);
     const nanoseconds time = count * expected_trial_time(each.scenario);
     auto& cells = points.rows.emplace_back(
         std::vector{each.role == point_role::main ? std::to_string(index)
-                                                  : each.scenario.tenants.front().name + " alone"});
+                                                  : analysis::baseline_name(each.scenario)});
     for (const analysis::dimension& axis : report.design.varying) {
       cells.push_back(each.role == point_role::main ? axis.values[index] : "-");
     }
@@ -46,6 +48,7 @@ void print_plan(const results& planned, const output_options& output) {
     total += time;
     trials += count;
     piloted |= has_pilot;
+    has_jobs |= workloads::has_open_ended_window(each.scenario);
     ++index;
   }
   analysis::fact_list facts = analysis::setup_facts(report);
@@ -56,9 +59,9 @@ void print_plan(const results& planned, const output_options& output) {
                             planned.points.empty() ? ", for which no point is left" : ""));
   }
   facts.items.emplace_back(
-      "Plan",
-      fmt::format("{}, {}{}, about {}", counted(std::ssize(planned.points), "point"),
-                  piloted ? "at least " : "", counted(trials, "trial"), rough_time_text(total)));
+      "Plan", fmt::format("{}, {}{}, about {}{}", counted(std::ssize(planned.points), "point"),
+                          piloted ? "at least " : "", counted(trials, "trial"),
+                          rough_time_text(total), has_jobs ? " and the runs of the jobs" : ""));
   print_document({.title = planned.runs.front().title, .blocks = {facts, points}},
                  {{"points", listed}, {"expected_s", to_seconds(total)}}, output);
 }

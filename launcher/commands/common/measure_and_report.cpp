@@ -93,7 +93,7 @@ int status_of(const analysis::report& report, const measuring_options& options) 
                                                 [&](std::size_t index) {
                                                   return report.points[index].lacks_a_target();
                                                 })
-                          : report.points[tunings.front().recommended].settings().slo_p99 &&
+                          : report.points[tunings.front().recommended].settings().has_target() &&
                                 tunings.front().target_met != true;
   return passes_gate(report, options) && !missed ? exit_done : exit_gate_missed;
 }

@@ -156,7 +156,9 @@ option_list comparing_options(measuring_options& options) {
   return {
       value_option("by", "SETTING", "Compare along this axis; its first value is the baseline.",
                    [&](const std::string& text) { options.by = axis_label(text); }),
-      value_option("metric", "NAME", "qps, p50 or p99 [p99 under a fixed rate, else qps].",
+      value_option("metric", "NAME",
+                   "qps, p50, p99 or score [p99 under a fixed rate, else the score if there is "
+                   "one, else qps].",
                    [&](const std::string& text) {
                      options.metric = codec::parse_as("metric", codec::choice<metric_kind>{}, text);
                    }),

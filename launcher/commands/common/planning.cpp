@@ -10,6 +10,7 @@
 
 #include "launcher/built_in.hpp"
 #include "launcher/cluster/division.hpp"
+#include "launcher/planning/concealment.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "launcher/system/host_machine.hpp"
@@ -73,34 +74,70 @@ study study_of(study plan, const measuring_options& options, inventory& devices)
   return plan;
 }
 
+void admit_or_refuse(point& baseline, worker_launcher& launcher) {
+  try {
+    launcher.admit(baseline.scenario);
+  } catch (const input_error& error) {
+    baseline.refusal = error.what();
+  }
+}
+
 /// Each tenant of a shared point also runs alone, once for all the points that it is the same in.
 /// Under `rate max` it does so for each point, at the rates and on the arrivals of that point's
 /// trials.
 void add_alone_points(results& planned, worker_launcher& launcher) {
   std::set<std::string> seen;
-  std::vector<point> added;
-  for (std::size_t index = 0; index < planned.points.size(); ++index) {
-    const point& each = planned.points[index];
+  for (const std::size_t index : analysis::design_of(planned).points) {
+    const point each = planned.points[index];
     const auto mirrors = each.scenario.tenant_seeking_rate() ? std::optional{index} : std::nullopt;
     for (std::size_t tenant = 0;
          !each.refusal && each.scenario.tenants.size() > 1 && tenant < each.scenario.tenants.size();
          ++tenant) {
-      point alone{.role = point_role::alone,
-                  .scenario = alone_of(each.scenario, tenant),
-                  .repeats = each.repeats,
-                  .mirrors = mirrors};
-      if (!mirrors && !seen.insert(analysis::baseline_key(alone.scenario)).second) {
-        continue;
+      const point alone{.role = point_role::alone,
+                        .scenario = alone_of(each.scenario, tenant),
+                        .repeats = each.repeats,
+                        .mirrors = mirrors};
+      if (!alone.scenario.tenants.front().settings.idle() &&
+          (mirrors || seen.insert(analysis::baseline_key(alone.scenario)).second)) {
+        admit_or_refuse(planned.points.emplace_back(alone), launcher);
       }
-      try {
-        launcher.admit(alone.scenario);
-      } catch (const input_error& error) {
-        alone.refusal = error.what();
-      }
-      added.push_back(std::move(alone));
     }
   }
-  std::ranges::move(added, std::back_inserter(planned.points));
+}
+
+/// The slowdown of a job is against one copy by itself, which some point may measure already.
+void add_lone_copies(results& planned, worker_launcher& launcher) {
+  std::set<std::string> seen;
+  for (const point& each : planned.points) {
+    seen.insert(each.mirrors ? "" : analysis::baseline_key(each.scenario));
+  }
+  for (const std::size_t index : analysis::design_of(planned).points) {
+    const point each = planned.points[index];
+    for (std::size_t tenant = 0; !each.refusal && tenant < each.scenario.tenants.size(); ++tenant) {
+      point lone{.role = point_role::alone,
+                 .scenario = lone_copy_of(each.scenario, tenant),
+                 .repeats = each.repeats};
+      lone.scenario.common.observe = observe_mode::off;
+      if (workloads::has_open_ended_window(lone.scenario) &&
+          seen.insert(analysis::baseline_key(lone.scenario)).second) {
+        admit_or_refuse(planned.points.emplace_back(lone), launcher);
+      }
+    }
+  }
+}
+
+void check_metric(const results& planned) {
+  for (const comparison_request& request : planned.comparisons) {
+    require(request.metric != metric_kind::score ||
+                std::ranges::any_of(planned.points[request.baseline].scenario.tenants,
+                                    [](const tenant& each) {
+                                      return workloads::workload_of(each.settings)
+                                          .better_score(each.settings)
+                                          .has_value();
+                                    }),
+            "metric: nothing here has a score; give a job or a background program a --score with "
+            "one group");
+  }
 }
 
 void note_devices(machine_info& machine, const model::scenario& scenario, inventory& devices) {
@@ -119,7 +156,7 @@ void stamp_header(run_header& header, const measuring_options& options) {
   header.id = fmt::format("{:08x}{:08x}", entropy(), entropy());
   header.version = version_text();
   header.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
-  header.command = options.words;
+  header.command = concealed_words(options.words);
   header.machine = describe_host();
 }
 
@@ -127,7 +164,8 @@ void stamp_header(run_header& header, const measuring_options& options) {
 
 results plan_command(worker_launcher& launcher, const study& base,
                      const measuring_options& options) {
-  results planned = expand(study_of(base, options, launcher.devices()));
+  results planned = expand(study_of(base, options, launcher.devices()), &launcher.inputs());
+  check_metric(planned);
   if (options.tolerated_loss && planned.comparisons.empty()) {
     throw input_error(
         "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");
@@ -169,6 +207,7 @@ results plan_command(worker_launcher& launcher, const study& base,
     keep_part(planned, *header.part);
   }
   add_alone_points(planned, launcher);
+  add_lone_copies(planned, launcher);
   return planned;
 }
 

@@ -36,21 +36,22 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::settings 
       slow_to_load_(workloads::workload_of(start_).traits().slow_to_load) {
   // Six such windows leave four fifths of the time to the search and to starting workers.
   const nanoseconds fair_window = total / 30;
-  if (given.find("duration") == nullptr) {
-    duration_ = at_most(duration_, fair_window);
+  if (given.find("duration") == nullptr && !start_.replay) {
+    duration_ = at_most(duration_, start_.start_delay + fair_window);
     if (start_.paced()) {
       // A target is accepted only from enough queries, which the confirming trials hold together.
       const double to_show_target =
-          start_.slo_p99 ? 1.2 * analysis::fewest_to_show_target / start_.repeats : 0;
+          start_.has_latency_target() ? 1.2 * analysis::fewest_to_show_target / start_.repeats : 0;
       const double queries = std::max<double>(analysis::fewest_for_p99, to_show_target);
-      duration_ = std::max(duration_, at_most(24h, from_seconds(queries / start_.rate.qps)));
+      duration_ = std::max(duration_,
+                           at_most(24h, from_seconds(queries / start_.fixed_rate().value_or(1))));
     }
   }
   if (given.find("warmup") == nullptr) {
     warmup_ = at_most(warmup_, slow_to_load_ ? fair_window : fair_window / 5);
   }
-  if (start_.paced() &&
-      start_.rate.qps * to_seconds(duration_) * start_.repeats < analysis::fewest_for_p99) {
+  if (start_.paced() && start_.fixed_rate().value_or(0) * to_seconds(duration_) * start_.repeats <
+                            analysis::fewest_for_p99) {
     throw input_error(
         fmt::format("duration: at this rate {} trials of {} hold fewer than the {} queries that a "
                     "p99 needs; raise it",
@@ -81,15 +82,19 @@ model::settings time_budget::for_confirming(model::settings settings) const {
 model::settings time_budget::for_searching(model::settings settings) const {
   // A rate settles within moments. A tail needs some hundreds of queries, and a program's are slow.
   constexpr double queries_for_a_tail = 300;
-  const int shortened_by = slow_to_load_ || settings.slo_p99 ? 3 : 8;
-  const double expected_qps = settings.paced() ? settings.rate.qps : best_qps_;
+  const int shortened_by = slow_to_load_ || settings.has_latency_target() ? 3 : 8;
+  const double expected_qps = settings.fixed_rate().value_or(best_qps_);
   constexpr double queries_for_a_rate = 10;
   const double queries =
-      settings.paced() || settings.slo_p99 ? queries_for_a_tail : queries_for_a_rate;
+      settings.paced() || settings.has_latency_target() ? queries_for_a_tail : queries_for_a_rate;
   const nanoseconds for_enough =
       expected_qps > 0 ? from_seconds(std::min(queries / expected_qps, to_seconds(duration_))) : 0s;
   settings.duration =
-      at_most(duration_, std::max<nanoseconds>({duration_ / shortened_by, for_enough, 20ms}));
+      settings.replay
+          ? duration_
+          : settings.start_delay +
+                at_most(duration_ - settings.start_delay,
+                        std::max<nanoseconds>({duration_ / shortened_by, for_enough, 20ms}));
   settings.warmup = slow_to_load_ ? warmup_ : at_most(warmup_, warmup_ / 4);
   return settings;
 }
@@ -134,11 +139,12 @@ void time_budget::charge(const model::settings& settings, nanoseconds overhead, 
 }
 
 nanoseconds time_budget::search_trial_cost(const model::settings& settings) const {
-  return for_searching(settings).running_time() + overhead_of(settings);
+  return std::max(for_searching(settings).running_time(), longest_run_) + overhead_of(settings);
 }
 
 nanoseconds time_budget::confirming_pair(const model::settings& winner) const {
-  return 2 * (warmup_ + duration_) + overhead_of(start_) + overhead_of(winner);
+  return 2 * std::max(warmup_ + duration_, longest_run_) + overhead_of(start_) +
+         overhead_of(winner);
 }
 
 nanoseconds time_budget::left_for_searching(const model::settings& winner) const {

@@ -24,6 +24,9 @@ class time_budget {
   /// the first shows the budget to be far too short.
   void charge(const model::settings& settings, nanoseconds overhead, double qps);
 
+  /// Takes note of a window that lasted until its jobs had run, which no setting foretells.
+  void note_run(nanoseconds window) { longest_run_ = std::max(longest_run_, window); }
+
   /// Leaves time spent outside the windows uncharged, if the workload is slow to load.
   void exclude(nanoseconds overhead) { excluded_ += slow_to_load_ ? overhead : nanoseconds{}; }
 
@@ -49,6 +52,7 @@ class time_budget {
   bool repeats_given_;
   bool slow_to_load_;
   nanoseconds excluded_{};
+  nanoseconds longest_run_{};
   double best_qps_ = 0;
   std::map<std::string, nanoseconds> overheads_;  ///< The greatest seen, by candidate.
   nanoseconds guessed_so_far_{};

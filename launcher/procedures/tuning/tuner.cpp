@@ -18,6 +18,11 @@
 namespace cotenant::launcher {
 namespace {
 
+nanoseconds running_time_of(const point& tried, const trial& measured) {
+  return std::max(tried.scenario.common.running_time(),
+                  tried.scenario.common.warmup + from_seconds(measured.window_s));
+}
+
 class trial_evaluator final : public launcher::evaluator {
  public:
   trial_evaluator(const run_context& context, model::settings start, time_budget& budget)
@@ -41,16 +46,22 @@ class trial_evaluator final : public launcher::evaluator {
     context_.journal.add(trial_record(index, measured));
     const auto figures =
         analysis::score_of(analysis::summarise(tried, context_.results().machine_of(tried)));
-    const nanoseconds windows = tried.scenario.common.running_time();
+    const nanoseconds windows = running_time_of(tried, measured);
+    if (workloads::has_open_ended_window(tried.scenario)) {
+      budget_->note_run(windows);
+    }
     budget_->charge(candidate, std::max<nanoseconds>(ipc::now() - began - windows, {}),
                     figures ? figures->qps : 0);
     if (!figures) {
-      print_message(fmt::format("launcher: a trial failed at {}: {}", label_of(candidate),
-                                measured.error.value_or("")));
+      print_message(fmt::format(
+          "launcher: a trial failed at {}: {}", label_of(candidate),
+          measured.error.value_or("the program's progress is not known; give it a --score")));
     } else if (!context_.quiet) {
-      print_message(fmt::format("[{:3.0f} s] {} QPS, p99 {} ms: {}", to_seconds(budget_->spent()),
-                                analysis::rounded_text(figures->qps),
-                                analysis::rounded_text(figures->p99_ms), label_of(candidate)));
+      print_message(fmt::format(
+          "[{:3.0f} s] {}{} QPS, p99 {} ms: {}", to_seconds(budget_->spent()),
+          figures->own_score ? "score " + analysis::rounded_text(figures->own_score) + ", " : "",
+          analysis::rounded_text(figures->qps), analysis::rounded_text(figures->p99_ms),
+          label_of(candidate)));
     }
     return figures;
   }
@@ -134,7 +145,12 @@ void tune(const run_context& context, const search_space& space, time_budget& bu
   }
   const ipc::instant began = ipc::now();
   measure_points(context, arms);
-  const nanoseconds running = 2 * repeats * budget.for_confirming(space.start()).running_time();
+  nanoseconds running{};
+  for (const std::size_t arm : arms) {
+    for (const trial& each : context.results().points[arm].trials) {
+      running += running_time_of(context.results().points[arm], each);
+    }
+  }
   budget.exclude(std::max<nanoseconds>(ipc::now() - began - running, {}));
   context.journal.add(search_record({.settings = space.searched(),
                                      .budget_s = to_seconds(budget.whole()),

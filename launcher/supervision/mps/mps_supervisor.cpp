@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <functional>
+#include <stdexcept>
 
 #include <poll.h>
 #include <sys/prctl.h>
@@ -100,7 +101,8 @@ void keep_daemon() {
   variables[mps_log_variable] = folder.subfolder("log");
 
   const mps_control control{variables};
-  const scratch_file log;
+  // In the foreground, the daemon and its servers write their logs to standard output.
+  const auto log = scratch_file::appending_to(variables[mps_log_variable] + "/server.log");
   const child_process daemon{control.daemon_command(), {.output = log.get(), .errors = log.get()}};
   if (!holds_before_timeout([&] { return daemon.ended() || control.answers(); }) ||
       daemon.ended()) {

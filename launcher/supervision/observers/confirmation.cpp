@@ -1,6 +1,7 @@
 #include "launcher/supervision/observers/confirmation.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <string>
 
@@ -53,7 +54,8 @@ std::vector<worker_result> confirm_placements(worker_launcher& launcher, const m
                                false)) {
     return results;
   }
-  const auto answers = workers.ask_observers(ipc::observer_order::describe);
+  auto answers = workers.ask_observers(ipc::observer_order::describe);
+  std::ranges::move(workers.observers().take_partings(), std::back_inserter(answers));
 
   for (std::size_t index = 0; index < job.workers.size(); ++index) {
     const model::settings settings = job.settings_of(index);
@@ -66,12 +68,15 @@ std::vector<worker_result> confirm_placements(worker_launcher& launcher, const m
     };
     worker_result& result = results[index];
     result.device_id = launcher.device_of(job, index).id();
+    const workloads::workload_spec& workload = workloads::workload_of(settings);
+    if (workload.is_external(settings)) {
+      continue;
+    }
     result.cus = {.asked = placement.units_asked,
                   .granted = placement.units.empty() ? placement.units_asked
                                                      : static_cast<int>(placement.units.size()),
                   .shared = placement.units_shared};
-    if (workloads::workload_of(settings).traits().reports_device_use ||
-        settings.backend != backend_kind::cuda) {
+    if (workload.traits().reports_device_use || settings.backend != backend_kind::cuda) {
       continue;
     }
 
@@ -87,12 +92,13 @@ std::vector<worker_result> confirm_placements(worker_launcher& launcher, const m
           "has no CU mask: it has not used CUDA, or a wrapper has cleared CUDA_INJECTION64_PATH");
     }
     if (!result.mps_client && settings.sharing == sharing_mode::mps) {
-      if (!has_descendant_among(launcher.mps_daemon_of(job).clients(), pid)) {
+      if (has_descendant_among(launcher.mps_daemon_of(job).clients(), pid)) {
+        result.mps_client = true;
+      } else if (!workload.traits().unmodified) {  // a job may be between two runs
         refuse_if(
             "is not an MPS client while running: it uses no CUDA, or CUDA did not reach the "
             "daemon");
       }
-      result.mps_client = true;
     }
   }
   return results;

@@ -6,7 +6,9 @@
 
 #include "ipc/observer_messages.hpp"
 #include "launcher/system/environment.hpp"
+#include "launcher/system/files.hpp"
 #include "model/support/error.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 
@@ -17,6 +19,9 @@ std::filesystem::path observer_library() { return library_folder() / "libcotenan
 }  // namespace
 
 std::optional<std::string> obstacle_to_injection(const model::settings& settings) {
+  if (workloads::workload_of(settings).is_external(settings)) {
+    return "cotenant did not start it";
+  }
   if (settings.backend != backend_kind::cuda) {
     return "kernels are seen only on the CUDA back end";
   }
@@ -38,7 +43,11 @@ bool is_observed(const model::settings& settings) {
 
 void inject_observer(environment& variables, const model::settings& settings,
                      const unit_set& mask) {
-  if (settings.backend != backend_kind::cuda || (mask.empty() && !is_observed(settings))) {
+  const bool counts = workloads::workload_of(settings).counts_launches(settings) &&
+                      !obstacle_to_injection(settings);
+  variables.erase(ipc::observer_counting_variable);
+  if (settings.backend != backend_kind::cuda ||
+      (mask.empty() && !counts && !is_observed(settings))) {
     return;
   }
   if (const auto obstacle = obstacle_to_injection(settings)) {
@@ -49,6 +58,7 @@ void inject_observer(environment& variables, const model::settings& settings,
   }
   variables[ipc::injection_variable] = observer_library();
   variables[ipc::observer_mask_variable] = unit_set_text(mask);
+  variables[ipc::observer_counting_variable] = counts ? "1" : "";
 }
 
 }  // namespace cotenant::launcher

@@ -14,8 +14,9 @@ std::optional<std::string> obstacle_to_injection(const model::settings& settings
 /// Whether workers with these settings get the observer, and an observed window.
 bool is_observed(const model::settings& settings);
 
-/// Has the driver load the observer into a worker, if it is to be observed or needs `mask` applied
-/// from outside. Throws input_error if such a mask cannot be applied.
+/// Has the driver load the observer into a worker, if it is to be observed, has its launches
+/// counted, or needs `mask` applied from outside. Throws input_error if such a mask cannot be
+/// applied.
 void inject_observer(environment& variables, const model::settings& settings, const unit_set& mask);
 
 }  // namespace cotenant::launcher

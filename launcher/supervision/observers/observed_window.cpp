@@ -1,6 +1,7 @@
 #include "launcher/supervision/observers/observed_window.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <string>
@@ -10,7 +11,9 @@
 
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/observers/injection.hpp"
+#include "launcher/supervision/window_run.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 
@@ -122,31 +125,57 @@ void discount_neighbours_of_the_unseen(const model::scenario& scenario,
   }
 }
 
+std::map<int, std::size_t> ended_processes(worker_processes& workers) {
+  std::map<int, std::size_t> ended = workers.observers().attached();
+  for (const auto& process : workers.observers().still_attached()) {
+    ended.erase(process.first);
+  }
+  return ended;
+}
+
+/// The records of the processes that live, and of those that have exited since `ended_earlier`.
+std::vector<ipc::observer_message> collect_records(
+    worker_processes& workers, const std::map<int, std::size_t>& ended_earlier) {
+  std::vector<ipc::observer_message> answers = workers.ask_observers(ipc::observer_order::deliver);
+  const auto ended = ended_processes(workers);
+  std::ranges::move(workers.observers().take_partings(), std::back_inserter(answers));
+  for (const auto& [pid, worker] : ended) {
+    if (!ended_earlier.contains(pid) &&
+        std::ranges::count(answers, pid, &ipc::observer_message::pid) == 0) {
+      answers.push_back({.pid = pid,
+                         .worker = worker,
+                         .problem = "one of its CUDA processes ended abruptly during the window, "
+                                    "and took its records with it"});
+    }
+  }
+  return answers;
+}
+
+/// The start of a run says nothing of the rest, as the start of a steady load does.
+void discount_parts_of_runs(const model::scenario& scenario, observed_window& seen) {
+  for (std::size_t index = 0; index < seen.tenants.size(); ++index) {
+    if (workloads::has_open_ended_window(scenario) && !seen.tenants[index].problem &&
+        analysis::complete_stretch_ns(seen.recording) < seen.recording.operations.length_ns) {
+      seen.tenants[index].problem = fmt::format(
+          "a run has more than the {} operations that the observer keeps; a shorter input would do",
+          count_text(ipc::most_recorded_operations));
+    }
+  }
+}
+
 }  // namespace
 
 observed_window observe_window(const model::job& job, worker_processes& workers,
                                const std::vector<std::size_t>& slots,
                                const std::function<void()>& begin_round) {
-  std::map<int, std::size_t> ended_earlier = workers.observers().attached();
-  for (const auto& process : workers.observers().still_attached()) {
-    ended_earlier.erase(process.first);
-  }
+  const auto ended_earlier = ended_processes(workers);
+  workers.observers().take_partings();
   static_cast<void>(
       workers.ask_observers(ipc::observer_order::record));  // they repeat any problem below
   begin_round();
-  window_run run{workers, slots, job.scenario.common};
+  window_run run{workers, slots, job};
   std::vector<ipc::observer_message> answers;
-  run.close([&] { answers = workers.ask_observers(ipc::observer_order::deliver); });
-  for (const auto& [pid, worker] : workers.observers().attached()) {
-    if (!ended_earlier.contains(pid) &&
-        std::ranges::count(answers, pid, &ipc::observer_message::pid) == 0) {
-      answers.push_back(
-          {.pid = pid,
-           .worker = worker,
-           .problem =
-               "one of its CUDA processes ended during the window, and took its records with it"});
-    }
-  }
+  run.close([&] { answers = collect_records(workers, ended_earlier); });
 
   const bool one_process = job.scenario.common.sharing == sharing_mode::threads;
   observed_window seen;
@@ -169,11 +198,12 @@ observed_window observe_window(const model::job& job, worker_processes& workers,
                             .whole_to_ns = (starts.last - run.window().opens).count()});
   }
   discount_neighbours_of_the_unseen(job.scenario, seen.tenants);
-  recording_builder builder{slots, job.scenario.common.duration};
+  recording_builder builder{slots, run.window().closes - run.window().opens};
   for (ipc::observer_message& answer : answers) {
     builder.add(std::exchange(answer, {}));
   }
   seen.recording = builder.take();
+  discount_parts_of_runs(job.scenario, seen);
   return seen;
 }
 

@@ -12,17 +12,15 @@
 
 namespace cotenant::launcher {
 
-std::string observer_inbox::path() const {
-  return fmt::format("/proc/{}/fd/{}", getpid(), file_.get());
-}
-
 void observer_inbox::receive() {
   unread_ += file_.take();
   std::string_view rest = unread_;
   try {
     while (auto message = ipc::take_message(rest)) {
       attached_[message->pid] = message->worker;
-      if (message->answers != 0) {
+      if (message->parting) {
+        partings_.push_back(std::move(*message));
+      } else if (message->answers != 0) {
         answers_.push_back(std::move(*message));
       }
     }

@@ -14,7 +14,7 @@ namespace cotenant::launcher {
 class observer_inbox {
  public:
   /// The path by which the workers' processes reach the file.
-  [[nodiscard]] std::string path() const;
+  [[nodiscard]] std::string path() const { return file_.path(); }
 
   /// Reads what has arrived. Throws trial_failure if it is damaged.
   void receive();
@@ -31,6 +31,9 @@ class observer_inbox {
   /// The answers to a request. Each process that is silent gets one that says so.
   std::vector<ipc::observer_message> take_answers(ipc::observer_request request);
 
+  /// What processes have said as they exited, since the last call.
+  std::vector<ipc::observer_message> take_partings() { return std::exchange(partings_, {}); }
+
  private:
   [[nodiscard]] bool is_held_by(int pid) const;
 
@@ -38,6 +41,7 @@ class observer_inbox {
   std::string unread_;
   std::map<int, std::size_t> attached_;
   std::vector<ipc::observer_message> answers_;
+  std::vector<ipc::observer_message> partings_;
 };
 
 }  // namespace cotenant::launcher

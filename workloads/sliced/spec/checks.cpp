@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/sliced/spec/sliced_spec.hpp"
 
@@ -28,6 +29,10 @@ void check_pipeline(const pipeline_settings& settings) {
           fmt::format(
               "slices x kernels x inflight is {} kernels in flight per worker; allowed: up to {}",
               kernels, most_kernels_in_flight));
+  constexpr int most_in_flight = 256;
+  require(settings.inflight <= most_in_flight,
+          fmt::format("inflight: '{}' is out of range for built-in work; allowed: 1 to {}",
+                      settings.inflight, most_in_flight));
   require(settings.streams * settings.inflight <= most_streams_per_worker,
           fmt::format("streams x inflight is {} streams per worker; allowed: up to {}",
                       settings.streams * settings.inflight, most_streams_per_worker));

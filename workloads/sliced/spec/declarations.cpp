@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "model/settings/declare.hpp"
+#include "workloads/inflight.hpp"
 #include "workloads/sliced/sliced_settings.hpp"
 
 namespace cotenant::workloads {
@@ -151,14 +152,7 @@ std::vector<setting_spec> declare_sliced_settings() {
            .needs = "a built-in workload, with memory pinned or pageable",
            .applies =
                [](const model::settings& settings) { return settings.own<own>().makes_copies(); }}),
-      declare(&own::inflight, codec::integer{1, 256},
-              {.name = "inflight",
-               .default_text = "1",
-               .help = "Queries in flight per worker, each with its own buffers and streams.",
-               .column = 27,
-               .needs = built_in,
-               .resource = resource_kind::helps,
-               .down_rank = 50}),
+      declare_inflight(&own::inflight, [](const model::settings&) { return true; }),
       declare(&own::refill, codec::truth{},
               {.name = "refill",
                .default_text = "false",

@@ -1,0 +1,63 @@
+#include "analysis/statistics/program_figures.hpp"
+
+#include "analysis/runs/tuning.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::analysis {
+
+namespace {
+
+std::optional<score_summary> score_of(const keyed_trials& keyed, std::size_t first,
+                                      std::size_t count, score_direction better) {
+  sample_set means{keyed.keys_are_arrivals};
+  sample_set totals{keyed.keys_are_arrivals};
+  for (std::size_t index = 0; const trial* each : keyed.trials) {
+    double sum = 0;
+    double sum_of_inverses = 0;
+    for (const worker_result& worker : std::span{each->workers}.subspan(first, count)) {
+      if (!worker.score) {
+        return std::nullopt;
+      }
+      sum += *worker.score;
+      sum_of_inverses += *worker.score > 0 ? 1 / *worker.score : HUGE_VAL;
+    }
+    means.add(keyed.keys[index], sum / static_cast<double>(count));
+    totals.add(keyed.keys[index++], better == score_direction::higher ? sum : 1 / sum_of_inverses);
+  }
+  return score_summary{
+      .better = better, .per_copy = means.estimate().value_or(estimate{}), .totals = totals};
+}
+
+template <class Sum, class Part>
+void merge_into(std::optional<Sum>& sum, const std::optional<Part>& part) {
+  if (part) {
+    (sum ? *sum : sum.emplace()).merge(*part);
+  }
+}
+
+}  // namespace
+
+program_figures program_figures_of(const keyed_trials& keyed, std::size_t first, std::size_t count,
+                                   const tenant_settings& settings) {
+  program_figures figures;
+  if (const auto better = workloads::workload_of(settings).better_score(settings)) {
+    figures.score = score_of(keyed, first, count, *better);
+  }
+  sample_set tokens_per_s;
+  for (std::size_t index = 0; const trial* each : keyed.trials) {
+    double per_s = 0;
+    for (const worker_result& worker : std::span{each->workers}.subspan(first, count)) {
+      merge_into(figures.errors, worker.errors);
+      merge_into(figures.tokens, worker.tokens);
+      merge_into(figures.generator, worker.generator);
+      per_s += worker.tokens ? worker.tokens->in_window / each->seconds_of(worker) : 0;
+    }
+    tokens_per_s.add(keyed.keys[index++], per_s);
+  }
+  if (figures.tokens) {
+    figures.tokens->per_s = tokens_per_s.estimate().value_or(estimate{});
+  }
+  return figures;
+}
+
+}  // namespace cotenant::analysis

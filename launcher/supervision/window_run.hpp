@@ -1,0 +1,41 @@
+#pragma once
+
+#include "launcher/supervision/worker_processes.hpp"
+
+namespace cotenant::launcher {
+
+/// One window of started workers, from their first queries to their reports.
+class window_run {
+ public:
+  /// Releases the barrier once all have reached it, and publishes the window once all are running.
+  /// `slots` are the workers that serve it, in the order of the job.
+  window_run(worker_processes& workers, std::vector<std::size_t> slots, const model::job& job);
+
+  /// A window with jobs in it has no close until they have run.
+  [[nodiscard]] const ipc::window& window() const { return window_; }
+
+  /// Until that time or the window's close, whichever comes first.
+  void await(ipc::instant time);
+
+  /// Waits until every worker has counted its last query, stops the load, and waits for the
+  /// reports. `before_exits` runs after the last counted query, while all the workers' processes
+  /// still live.
+  void close(const std::function<void()>& before_exits = nullptr);
+
+ private:
+  worker_processes* workers_;
+  std::vector<std::size_t> slots_;
+  std::vector<std::size_t> holding_slots_;  ///< Those that keep the window open.
+  std::vector<std::size_t> driven_slots_;   ///< Those whose drivers limit their own waiting.
+  ipc::window window_;
+  ipc::instant earliest_close_;
+  nanoseconds starvation_limit_{};
+};
+
+/// The slots of a job that its own workers were started for.
+std::vector<std::size_t> all_slots(const model::job& job);
+
+/// Tells workers that have reported that the run is over, and waits until they have exited cleanly.
+void dismiss(worker_processes& workers);
+
+}  // namespace cotenant::launcher

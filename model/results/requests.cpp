@@ -1,0 +1,35 @@
+#include "model/results/requests.hpp"
+
+#include "model/support/json.hpp"
+
+namespace cotenant::inline model {
+
+void error_record::merge(const error_record& other) {
+  failed += other.failed;
+  timed_out += other.timed_out;
+  for (const auto& [cause, count] : other.causes) {
+    causes[cause] += count;
+  }
+}
+
+void token_record::merge(const token_record& other) {
+  first_token.merge(other.first_token);
+  gaps.merge(other.gaps);
+  in_window += other.in_window;
+  answers += other.answers;
+  prompt_tokens += other.prompt_tokens;
+  answer_tokens += other.answer_tokens;
+  uncounted_answers += other.uncounted_answers;
+}
+
+void generator_record::merge(const generator_record& other) {
+  cpu_share = std::max(cpu_share, other.cpu_share);
+  held_back += other.held_back;
+}
+
+COTENANT_JSON_FIELDS(error_record, failed, timed_out, causes)
+COTENANT_JSON_FIELDS(token_record, first_token, gaps, in_window, answers, prompt_tokens,
+                     answer_tokens, uncounted_answers)
+COTENANT_JSON_FIELDS(generator_record, cpu_share, held_back)
+
+}  // namespace cotenant::inline model

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+
+#include "model/results/histogram.hpp"
+#include "model/support/json_fwd.hpp"
+
+namespace cotenant::inline model {
+
+/// The requests of the window that got no good answer. They are in no count of queries, and in no
+/// latency.
+struct error_record {
+  std::uint64_t failed = 0;
+  std::uint64_t timed_out = 0;
+  std::map<std::string, std::uint64_t> causes;
+
+  [[nodiscard]] std::uint64_t total() const { return failed + timed_out; }
+  void merge(const error_record& other);
+};
+
+/// What the streamed answers of the window held.
+struct token_record {
+  latency_histogram first_token;  ///< From the request's arrival.
+  latency_histogram gaps;         ///< Between each two chunks of an answer.
+  double in_window = 0;           ///< Tokens that came inside the window, of any request.
+  std::uint64_t answers = 0;
+  std::uint64_t prompt_tokens = 0;
+  std::uint64_t answer_tokens = 0;
+  std::uint64_t uncounted_answers =
+      0;  ///< The server gave no count, so a chunk stands for a token.
+
+  void merge(const token_record& other);
+};
+
+/// How the load generator of one replica fared.
+struct generator_record {
+  double cpu_share = 0;
+  std::uint64_t held_back = 0;  ///< Arrivals that had to wait, because the most allowed were out.
+
+  [[nodiscard]] bool is_saturated() const { return cpu_share >= 0.9; }
+
+  /// Keeps the greater share.
+  void merge(const generator_record& other);
+};
+
+void to_json(json& object, const error_record& value);
+void from_json(const json& object, error_record& value);
+void to_json(json& object, const token_record& value);
+void from_json(const json& object, token_record& value);
+void to_json(json& object, const generator_record& value);
+void from_json(const json& object, generator_record& value);
+
+}  // namespace cotenant::inline model

@@ -1,0 +1,205 @@
+// The program runs through the window by itself. Its progress is the score lines that it prints, or
+// else the kernel launches that the observer counts in its slot.
+
+#include <fmt/format.h>
+
+#include "ipc/observer_messages.hpp"
+#include "workloads/command/driver/driven_round.hpp"
+#include "workloads/command/launch.hpp"
+#include "workloads/command/output_pattern.hpp"
+#include "workloads/command/program_settings.hpp"
+
+namespace cotenant::workloads {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+class background_driver {
+ public:
+  explicit background_driver(const driver_site& site)
+      : site_(&site), slot_(site.slot()), own_(site.settings.own<command::program_settings>()) {
+    score_pattern_ =
+        own_.score ? std::optional{command::output_pattern{*own_.score}} : std::nullopt;
+    ready_pattern_ =
+        own_.ready ? std::optional{command::output_pattern{*own_.ready}} : std::nullopt;
+    site.program.on_line = [this](const std::string& line) { read(line); };
+  }
+
+  /// Returns the next round's contract.
+  std::optional<ipc::contract> serve(const ipc::contract& contract) {
+    command::driven_round round{*site_, contract, [this] { check_alive(); }};
+    const bool delayed = contract.start_delay_ns > 0;
+    if (delayed) {
+      stop();
+    } else if (!is_started_) {
+      start();
+      await_ready(round);
+    }
+    round.await_start();
+    round.await_window();
+    if (delayed) {
+      round.await(round.window().opens);
+      start();
+    }
+    const worker_result result = score_pattern_ ? count_lines(round) : count_launches(round);
+    round.finish_counting();
+    while (round.running()) {
+      round.await(ipc::now() + 5ms);
+    }
+    if (round.others_are_counting()) {
+      stop();
+    }
+    round.report(result);
+    return round.await_next();
+  }
+
+ private:
+  /// What the lines of one window have shown.
+  struct line_count {
+    const command::driven_round* round = nullptr;
+    double weighted_scores = 0;
+    double weights = 0;
+  };
+
+  void start() {
+    program_launch launch = command::launch_of(*site_);
+    launch.needs_prompt_lines = true;
+    site_->program.start(launch);
+    is_started_ = true;
+    is_ready_ = !ready_pattern_;
+    has_scored_ = false;
+    last_line_ = ipc::now();
+  }
+
+  void stop() {
+    is_started_ = false;
+    site_->program.stop();
+  }
+
+  void check_alive() const {
+    if (const auto ending =
+            is_started_ ? command::unexpected_end_of(site_->program) : std::nullopt) {
+      throw std::runtime_error(fmt::format(
+          "the program {}{}", ending->description,
+          ending->succeeded
+              ? " before it was told to stop. Let it run for longer, or use --workload job"
+              : ""));
+    }
+  }
+
+  [[nodiscard]] bool observer_counts() const {
+    const auto asked = site_->variables.find(ipc::observer_counting_variable);
+    return asked != site_->variables.end() && !asked->second.empty() &&
+           (slot_.state().launches & ipc::launches_uncounted) == 0;
+  }
+
+  void await_ready(const command::driven_round& round) const {
+    const auto await = [&](std::string_view waiting, const auto& condition) {
+      for (slot_.note(waiting); !condition();) {
+        round.attend();
+      }
+    };
+    const std::uint64_t earlier_launches = slot_.state().launches;
+    await("no line of its output has matched ready", [&] { return is_ready_; });
+    await("no line of its output has matched score",
+          [&] { return !score_pattern_ || has_scored_; });
+    await(
+        "it has launched no CUDA kernel. If it is not meant to, give it a --score, or --backend "
+        "host",
+        [&] {
+          return ready_pattern_ || !observer_counts() || slot_.state().launches > earlier_launches;
+        });
+  }
+
+  void read(const std::string& line) {
+    is_ready_ = is_ready_ || (ready_pattern_ && ready_pattern_->matches(line));
+    if (!score_pattern_ || !score_pattern_->matches(line)) {
+      return;
+    }
+    const auto score =
+        score_pattern_->groups() == 1 ? score_pattern_->score_in(line) : std::nullopt;
+    const ipc::instant time = ipc::now();
+    const ipc::instant previous = std::exchange(last_line_, time);
+    longest_gap_ = std::max(longest_gap_, time - previous);
+    has_scored_ = true;
+    if (count_.round == nullptr) {
+      return;
+    }
+    const ipc::window window = count_.round->window();
+    count_.round->counters().count({.started = previous, .submitted = previous, .completed = time},
+                                   window);
+    if (window.holds(previous)) {
+      ipc::query_starts& starts = slot_.state().starts;
+      starts = {.count = starts.count + 1,
+                .first = starts.count == 0 ? previous : starts.first,
+                .last = previous};
+    }
+    if (score && window.holds(time)) {
+      // A rate stands for the time since the line before, and a time for one step.
+      const double weight =
+          own_.score_better == score_direction::higher ? to_seconds(time - previous) : 1;
+      count_.weighted_scores += weight * *score;
+      count_.weights += weight;
+    }
+  }
+
+  worker_result count_lines(const command::driven_round& round) {
+    // The line after the close tells how much of its step lay inside.
+    constexpr nanoseconds least_wait = 3s;
+    slot_.state().starts = {};
+    count_ = {.round = &round};
+    const auto is_over = [&] {
+      const ipc::instant closes = round.window().closes;
+      return last_line_ >= closes || ipc::now() - std::max(least_wait, 2 * longest_gap_) > closes;
+    };
+    while (!is_over()) {
+      round.await(ipc::now() + 5ms);
+    }
+    const line_count counted = std::exchange(count_, {});
+    return {.has_progress = round.counters().queries > 0,
+            .score = counted.weights > 0 ? std::optional{counted.weighted_scores / counted.weights}
+                                         : std::nullopt};
+  }
+
+  [[nodiscard]] worker_result count_launches(const command::driven_round& round) const {
+    round.await(round.window().opens);
+    const ipc::instant from = ipc::now();
+    const std::uint64_t before = slot_.state().launches;
+    while (ipc::now() < round.window().closes) {
+      round.await(std::min(round.window().closes, ipc::now() + 5ms));
+    }
+    const ipc::window window = round.window();
+    const std::uint64_t after = slot_.state().launches;
+    if (!observer_counts() || after == 0) {
+      return {.has_progress = false};
+    }
+    round.counters().queries = static_cast<double>(after - before) *
+                               to_seconds(window.closes - window.opens) /
+                               to_seconds(ipc::now() - from);
+    return {};
+  }
+
+  const driver_site* site_;
+  ipc::slot slot_;
+  command::program_settings own_;
+  std::optional<command::output_pattern> score_pattern_;
+  std::optional<command::output_pattern> ready_pattern_;
+  bool is_started_ = false;
+  bool is_ready_ = false;
+  bool has_scored_ = false;
+  ipc::instant last_line_;  ///< Or its start, if there has been none.
+  nanoseconds longest_gap_{};
+  line_count count_;
+};
+
+}  // namespace
+
+void drive(const driver_site& site) {
+  background_driver driver{site};
+  for (std::optional contract = site.contract; contract;) {
+    contract = driver.serve(*contract);
+  }
+}
+
+}  // namespace cotenant::workloads

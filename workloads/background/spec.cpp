@@ -1,0 +1,75 @@
+#include <iterator>
+
+#include <fmt/format.h>
+
+#include "workloads/command/command_spec.hpp"
+#include "workloads/command/declarations.hpp"
+
+namespace cotenant::workloads::background {
+
+namespace {
+
+class background_spec final : public command::command_spec {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "background"; }
+  [[nodiscard]] std::string_view summary() const override {
+    return "a command that runs until it is told to stop, such as training";
+  }
+
+  [[nodiscard]] std::vector<setting_spec> own_settings() const override {
+    std::vector<setting_spec> all = command::launch_settings();
+    all.push_back(command::reuse_setting());
+    all.push_back(command::ready_setting());
+    std::ranges::move(command::score_settings(), std::back_inserter(all));
+    return all;
+  }
+
+  void check(const model::scenario& scenario, std::size_t tenant) const override {
+    command_spec::check(scenario, tenant);
+    const tenant_settings& settings = scenario.tenants[tenant].settings;
+    require(
+        !settings.paced(),
+        fmt::format("{}: a background program sets its own pace; give it to the other tenants only",
+                    settings.replay ? "replay" : "rate"));
+    require(!settings.has_target(),
+            "slo-p99: a background program has no latency to hold to a target; give it to the "
+            "other tenants only");
+  }
+
+  [[nodiscard]] std::string_view query_meaning(const tenant_settings& settings) const override {
+    if (settings.own<command::program_settings>().score) {
+      return "a line of output that matches score, and its latency is the time since the one "
+             "before";
+    }
+    return counts_launches(settings) ? "a launch of a kernel, or of a CUDA graph" : "";
+  }
+
+  [[nodiscard]] bool counts_launches(const tenant_settings& settings) const override {
+    return !settings.own<command::program_settings>().score &&
+           settings.backend == backend_kind::cuda;
+  }
+
+  [[nodiscard]] std::vector<std::string> cautions(const model::settings& settings,
+                                                  const worker_result& worker) const override {
+    if (worker.has_progress) {
+      return {};
+    }
+    return {settings.own<command::program_settings>().score
+                ? "A background program printed no score line in or soon after a window, so its "
+                  "progress there is not known. Raise --duration."
+                : "A background program's progress is not known, because its kernels cannot be "
+                  "counted. Give it a --score."};
+  }
+
+  /// It cannot be parked, since it never waits.
+  [[nodiscard]] std::optional<reuse_mode> reuse(const tenant_settings& settings) const override {
+    return std::min(settings.own<command::program_settings>().reuse, reuse_mode::windows);
+  }
+};
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
+std::unique_ptr<workload_spec> make_spec() { return std::make_unique<background_spec>(); }
+
+}  // namespace cotenant::workloads::background

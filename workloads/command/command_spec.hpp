@@ -1,0 +1,30 @@
+#pragma once
+
+#include "workloads/command/program_settings.hpp"
+#include "workloads/workload_spec.hpp"
+
+namespace cotenant::workloads::command {
+
+/// What the workloads that run a user's command have in common.
+class command_spec : public workload_spec {
+ public:
+  [[nodiscard]] workload_traits traits() const override;
+  void check(const model::scenario& scenario, std::size_t tenant) const override;
+  [[nodiscard]] std::optional<std::string> obstacle_to_tracing(
+      const model::settings& settings) const override;
+  [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override;
+  [[nodiscard]] std::optional<score_direction> better_score(
+      const tenant_settings& settings) const override;
+  [[nodiscard]] std::vector<std::string> command_line(
+      const model::settings& settings) const override;
+  [[nodiscard]] std::optional<reuse_mode> reuse(const tenant_settings& settings) const override;
+  void adjust_environment(environment& variables, const model::settings& settings,
+                          const launch_site& site) const override;
+
+ protected:
+  /// Whether any text in which placeholders are filled has this one.
+  [[nodiscard]] virtual bool fills(const tenant_settings& settings,
+                                   std::string_view placeholder) const;
+};
+
+}  // namespace cotenant::workloads::command

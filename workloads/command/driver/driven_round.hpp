@@ -1,0 +1,61 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "ipc/contract.hpp"
+#include "workloads/program_driver.hpp"
+
+namespace cotenant::workloads::command {
+
+/// The trial was abandoned while a driver was waiting.
+class trial_abandoned : public std::runtime_error {
+ public:
+  trial_abandoned() : std::runtime_error("it was told to stop") {}
+};
+
+/// A driver's side of the barrier and of one window. It is what ipc::meter is to a worker that
+/// takes its own queries, except that the program is attended to during every wait.
+class driven_round {
+ public:
+  /// `check` is called after each look at the program, and throws if that has failed.
+  driven_round(const driver_site& site, ipc::contract contract, std::function<void()> check);
+
+  /// Waits at most this long for the program. Throws trial_abandoned.
+  void attend(nanoseconds limit = std::chrono::milliseconds{20}) const;
+  /// The same until a time, without that counting as a hang.
+  void await(ipc::instant time) const;
+
+  /// Waits at the barrier, and enters the phase of the first query.
+  void await_start() const;
+  /// After the first query: waits until the window is published.
+  void await_window();
+  /// The window as this tenant has it. Its close may come later.
+  [[nodiscard]] ipc::window window() const;
+  /// Whether the load is to be kept up.
+  [[nodiscard]] bool running() const { return site_->segment.controls().running(); }
+  /// Tells the launcher that the window's last query has been counted.
+  void finish_counting() const;
+
+  /// Whether some worker has not finished its window. Once the load has ended, such a one is
+  /// starved.
+  [[nodiscard]] bool others_are_counting() const;
+  void report(const worker_result& result) const;
+  /// Null once the run is over.
+  [[nodiscard]] std::optional<ipc::contract> await_next() const;
+
+  [[nodiscard]] const ipc::contract& contract() const { return contract_; }
+  [[nodiscard]] ipc::tally& counters() const { return site_->slot().counters(); }
+
+ private:
+  const driver_site* site_;
+  ipc::contract contract_;
+  std::function<void()> check_;
+  ipc::instant cpu_sampled_;
+  nanoseconds cpu_used_{};
+};
+
+/// For a program that is meant to keep running, in the foreground or as a daemon: how it has ended.
+/// Null if it has not.
+std::optional<program_ending> unexpected_end_of(const supervised_program& program);
+
+}  // namespace cotenant::workloads::command

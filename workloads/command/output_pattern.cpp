@@ -1,0 +1,59 @@
+#include "workloads/command/output_pattern.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <regex>
+
+#include <fmt/format.h>
+
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant::workloads::command {
+
+struct output_pattern::compiled {
+  std::regex expression;
+};
+
+output_pattern::output_pattern(const std::string& expression) {
+  // The compiler of expressions recurses.
+  constexpr std::size_t longest = 1000;
+  require(expression.size() <= longest, "is too long");
+  try {
+    compiled_ = std::make_shared<compiled>(compiled{std::regex{expression}});
+  } catch (const std::regex_error& error) {
+    throw input_error(fmt::format("is no regular expression ({})", error.what()));
+  }
+}
+
+std::size_t output_pattern::groups() const { return compiled_->expression.mark_count(); }
+
+bool output_pattern::matches(const std::string& line) const {
+  return std::regex_search(line, compiled_->expression);
+}
+
+std::optional<double> output_pattern::score_in(const std::string& line) const {
+  std::optional<std::string> captured;
+  for (std::sregex_iterator match{line.begin(), line.end(), compiled_->expression};
+       match != std::sregex_iterator{}; ++match) {
+    captured = match->str(1);
+  }
+  if (!captured) {
+    return std::nullopt;
+  }
+  // A group such as [0-9.]+ also takes the full stop that ends a sentence.
+  std::string_view text = trimmed(*captured);
+  text.remove_suffix(text.ends_with('.') ? 1 : 0);
+  text.remove_prefix(text.starts_with('+') ? 1 : 0);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value) ||
+      value < 0) {
+    throw std::runtime_error(fmt::format(
+        "the group of score took {} from the line {}, which is not a plain number of 0 or more",
+        in_quotes(*captured), in_quotes(line)));
+  }
+  return value;
+}
+
+}  // namespace cotenant::workloads::command

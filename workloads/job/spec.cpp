@@ -1,0 +1,65 @@
+#include <iterator>
+
+#include "workloads/command/command_spec.hpp"
+#include "workloads/command/declarations.hpp"
+
+namespace cotenant::workloads::job {
+
+namespace {
+
+class job_spec final : public command::command_spec {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "job"; }
+  [[nodiscard]] std::string_view summary() const override {
+    return "a command that runs and exits";
+  }
+
+  [[nodiscard]] workload_traits traits() const override {
+    workload_traits own = command_spec::traits();
+    own.least_timeout = std::chrono::hours{1};
+    own.warmup = nanoseconds{};
+    return own;
+  }
+
+  [[nodiscard]] std::vector<setting_spec> own_settings() const override {
+    std::vector<setting_spec> all = command::launch_settings();
+    all.push_back(command::ready_setting());
+    std::ranges::move(command::score_settings(), std::back_inserter(all));
+    return all;
+  }
+
+  void check(const model::scenario& scenario, std::size_t tenant) const override {
+    command_spec::check(scenario, tenant);
+    const tenant_settings& settings = scenario.tenants[tenant].settings;
+    const auto& own = settings.own<command::program_settings>();
+    require(!own.score || better_score(settings),
+            "score: it has no group; put brackets round the number, as in 'ns/day: ([0-9.]+)'");
+    require(!settings.idle(),
+            "rate: between its runs a job holds nothing on the device, so it cannot be idle; "
+            "allowed: above 0");
+    const bool in_turn = settings.start == start_order::in_turn;
+    require(!in_turn || !settings.paced(),
+            "start: at a rate, a job's runs start as they arrive; allowed: together");
+    require(in_turn == own.ready.has_value(),
+            "ready: a job takes it together with start in-turn, where it says when the next copy "
+            "may start; give both or neither");
+  }
+
+  [[nodiscard]] std::string_view query_meaning(const tenant_settings& /*settings*/) const override {
+    return "a run of the program";
+  }
+  [[nodiscard]] bool holds_window_open(const tenant_settings& settings) const override {
+    return !settings.paced();
+  }
+  [[nodiscard]] std::optional<reuse_mode> reuse(
+      const tenant_settings& /*settings*/) const override {
+    return reuse_mode::none;
+  }
+};
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
+std::unique_ptr<workload_spec> make_spec() { return std::make_unique<job_spec>(); }
+
+}  // namespace cotenant::workloads::job

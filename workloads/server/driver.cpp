@@ -1,0 +1,193 @@
+// Starts one replica, waits until it answers, and loads it in each window.
+
+#include <sys/resource.h>
+
+#include <fmt/format.h>
+
+#include "model/support/secrets.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/command/declarations.hpp"
+#include "workloads/command/driver/driven_round.hpp"
+#include "workloads/command/launch.hpp"
+#include "workloads/command/output_pattern.hpp"
+#include "workloads/command/program_settings.hpp"
+#include "workloads/server/driver/exchange.hpp"
+#include "workloads/server/driver/load_generator.hpp"
+
+namespace cotenant::workloads {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+// A server that fails now and then is worth measuring, and one that always does is not.
+constexpr int first_attempts = 10;
+
+/// Each request that is out takes a descriptor.
+void allow_most_descriptors() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+class server_driver {
+ public:
+  explicit server_driver(const driver_site& site)
+      : site_(&site),
+        own_(site.settings.own<server::server_settings>()),
+        program_(site.settings.own<command::program_settings>()),
+        timeout_(own_.request_timeout.value_or(site.settings.timeout.value_or(60s))),
+        client_(site.secrets.empty() ? std::vector<std::string>{} : split(site.secrets, '\n'),
+                timeout_),
+        maker_(site) {}
+
+  void run() {
+    command::driven_round round{*site_, site_->contract, [this] { check_alive(); }};
+    start();
+    client_.watch(site_->program.descriptors(), [&] { round.attend({}); });
+    await_ready(round);
+    for (bool is_first = true;; is_first = false) {
+      round.await_start();
+      if (!is_first) {
+        // It waits until the server has worked off whatever the last window left it.
+        static_cast<void>(send_one(round, maker_.make(0), own_.api));
+      }
+      round.await_window();
+      round.report(server::generate_load(
+          *site_, round,
+          {.client = client_, .maker = maker_, .settings = own_, .timeout = timeout_}));
+      client_.cancel_all();
+      auto next = round.await_next();
+      if (!next) {
+        return;
+      }
+      round = {*site_, std::move(*next), [this] { check_alive(); }};
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_ours() const { return !program_.command.empty(); }
+
+  void start() {
+    if (is_ours()) {
+      if (const std::string url = maker_.make(0).url; server::http_client::is_listening(url)) {
+        throw std::runtime_error(
+            fmt::format("another program already listens at {}; use {{port}} in the URL and the "
+                        "command, or give no command to load that one",
+                        printable(url)));
+      }
+      program_launch launch = command::launch_of(*site_);
+      launch.needs_prompt_lines &= !command::is_url(program_.ready.value_or(""));
+      site_->program.start(launch);
+    }
+    allow_most_descriptors();  // only now, because the server would inherit it
+  }
+
+  void check_alive() const {
+    if (const auto ending = command::unexpected_end_of(site_->program)) {
+      throw std::runtime_error(
+          fmt::format("the server {}{}", ending->description,
+                      ending->succeeded && site_->slot().reached() == ipc::phase::starting
+                          ? " before it answered. If it runs and exits, it is --workload job"
+                          : ""));
+    }
+  }
+
+  /// The wait does not count as a hang once a connection is made, since the request has a limit of
+  /// its own.
+  server::exchange_result send_one(const command::driven_round& round,
+                                   const server::http_request& request, server::api_kind api) {
+    std::optional<server::exchange_result> ended;
+    client_.send(request, std::make_unique<server::exchange>(
+                              ipc::query_times{.started = ipc::now()}, api, timeout_,
+                              [&](const server::exchange_result& result) { ended = result; }));
+    for (const ipc::instant began = ipc::now(); !ended;) {
+      client_.wait_until(ipc::now() + 20ms);
+      round.attend({});
+      if (ipc::now() > began + 100ms) {
+        site_->slot().beat();
+      }
+    }
+    return std::move(*ended);
+  }
+
+  [[nodiscard]] std::string account_of(const server::http_request& request,
+                                       const server::exchange_result& result) const {
+    const auto port = result.outcome.how == server::http_outcome::ending::not_connected
+                          ? site_->program.listening_port()
+                          : std::nullopt;
+    const std::string said =
+        printable(trimmed(without_secrets(result.excerpt, site_->secrets))).substr(0, 200);
+    return fmt::format("{} gives {}{}{}", printable(request.url), result.failure.value_or(""),
+                       port ? fmt::format(", and the server listens on port {}", *port) : "",
+                       said.empty() || result.timed_out() ? "" : ": " + printable(said));
+  }
+
+  /// Until the request is answered well. `may_be_loading` says which failures are worth waiting
+  /// out.
+  void await_answer(const command::driven_round& round, const server::http_request& request,
+                    server::api_kind api,
+                    const std::function<bool(const server::exchange_result&)>& may_be_loading) {
+    const ipc::instant deadline =
+        ipc::now() +
+        site_->settings.timeout.value_or(workload_of(site_->settings).traits().least_timeout);
+    for (int attempts = 0;;) {
+      const server::exchange_result result = send_one(round, request, api);
+      if (!result.failure) {
+        return;
+      }
+      const std::string account = account_of(request, result);
+      const bool waits = may_be_loading(result);
+      if (waits ? ipc::now() > deadline : result.timed_out() || ++attempts == first_attempts) {
+        throw std::runtime_error(fmt::format(
+            "the server {}: {}{}", waits ? "did not get ready" : "does not serve the first request",
+            account, result.timed_out() ? ". If it is just slow, raise --request-timeout" : ""));
+      }
+      site_->slot().note("the server is not ready: " + account);
+      round.await(ipc::now() + 50ms);
+    }
+  }
+
+  void await_line(const command::driven_round& round, const std::string& expression) {
+    site_->program.on_line =
+        [this, pattern = command::output_pattern{expression}](const std::string& line) {
+          has_matched_ = has_matched_ || pattern.matches(line);
+        };
+    for (site_->slot().note("no line of the server's output has matched ready"); !has_matched_;) {
+      round.attend();
+    }
+    site_->program.on_line = nullptr;
+  }
+
+  void await_ready(const command::driven_round& round) {
+    using ending = server::http_outcome::ending;
+    if (const auto& ready = program_.ready; ready && command::is_url(*ready)) {
+      await_answer(round, {.url = maker_.filled(*ready)}, server::api_kind::plain,
+                   [&](const server::exchange_result& result) {
+                     return is_ours() || result.outcome.how != ending::not_connected;
+                   });
+    } else if (ready) {
+      await_line(round, *ready);
+    }
+    // Engines that open their port before they have loaded answer 503 meanwhile.
+    await_answer(round, maker_.make(0), own_.api, [&](const server::exchange_result& result) {
+      return is_ours() &&
+             (result.outcome.how == ending::not_connected || result.outcome.status == 503);
+    });
+  }
+
+  const driver_site* site_;
+  server::server_settings own_;
+  command::program_settings program_;
+  nanoseconds timeout_;
+  server::http_client client_;
+  server::request_maker maker_;
+  bool has_matched_ = false;
+};
+
+}  // namespace
+
+void drive(const driver_site& site) { server_driver{site}.run(); }
+
+}  // namespace cotenant::workloads

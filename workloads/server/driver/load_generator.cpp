@@ -1,0 +1,148 @@
+#include "workloads/server/driver/load_generator.hpp"
+
+#include "ipc/arrivals.hpp"
+#include "workloads/server/driver/exchange.hpp"
+#include "workloads/server/driver/request_tally.hpp"
+
+namespace cotenant::workloads::server {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+// How often the launcher's orders are looked at.
+constexpr nanoseconds look_interval = 5ms;
+
+class load_generator {
+ public:
+  load_generator(const driver_site& site, const command::driven_round& round,
+                 const request_channel& channel)
+      : slot_(site.slot()),
+        round_(&round),
+        channel_(&channel),
+        window_(round.window()),
+        tally_(round.counters(), round.contract().rate.has_value(),
+               channel.settings.api == api_kind::openai) {
+    if (round.contract().rate) {
+      schedule_
+          .emplace(round.contract(), site.segment.tickets_of(site.worker, round.contract().rank))
+          .start(window_);
+    }
+  }
+
+  worker_result run() {
+    const nanoseconds cpu_before = ipc::process_cpu_time();
+    const ipc::instant began = ipc::now();
+    while (ipc::now() < window_.closes || has_arrivals_to_count() ||
+           tally_.awaits_answers(window_)) {
+      step();
+    }
+    worker_result result = tally_.finish(window_);
+    // The wait for the last answers must not dilute it.
+    result.generator = {
+        .cpu_share = to_seconds(cpu_at_close_.value_or(ipc::process_cpu_time()) - cpu_before) /
+                     to_seconds(window_.closes - began),
+        .held_back = held_back_};
+    is_counting_ = false;
+    round_->finish_counting();
+    while (round_->running()) {
+      step();
+    }
+    // The server should be at rest when it is stopped, or when the next window comes.
+    is_sending_ = false;
+    for (const ipc::instant deadline = ipc::now() + program_drain_limit;
+         channel_->client.outstanding() > 0 && ipc::now() < deadline;) {
+      step();
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] bool has_room() const {
+    const server_settings& settings = channel_->settings;
+    return is_sending_ && std::cmp_less(channel_->client.outstanding(),
+                                        schedule_ ? settings.max_inflight : settings.inflight);
+  }
+
+  [[nodiscard]] ipc::instant next_due() {
+    return schedule_ ? schedule_->next() : window_.warm_up_begins;
+  }
+
+  [[nodiscard]] bool has_arrivals_to_count() {
+    if (!schedule_ || has_given_up_ || schedule_->next() >= window_.closes) {
+      return false;
+    }
+    if (ipc::now() > window_.closes + window_.grace()) {
+      schedule_->give_up(round_->counters(), ipc::now(), window_);
+      has_given_up_ = true;
+    }
+    return true;
+  }
+
+  void send_next() {
+    static_cast<void>(next_due());
+    const http_request request = channel_->maker.make(schedule_ ? schedule_->row() : 0);
+    const ipc::instant time = ipc::now();
+    ipc::query_times times =
+        schedule_ ? schedule_->take(time) : ipc::query_times{.started = time, .submitted = time};
+    if (times.scheduled) {
+      const bool was_held = *times.scheduled <= full_until_;
+      held_back_ += was_held && window_.holds(*times.scheduled) ? 1 : 0;
+      times.started_late = !was_held && time - *times.scheduled > ipc::tolerated_lateness;
+      times.given_up |= has_given_up_;
+    }
+    if (is_counting_) {
+      tally_.note_sent(times, window_);
+    }
+    channel_->client.send(
+        request, std::make_unique<exchange>(times, channel_->settings.api, channel_->timeout,
+                                            [this](const exchange_result& result) {
+                                              if (is_counting_) {
+                                                window_ = round_->window();
+                                                tally_.count(result, window_);
+                                              }
+                                            }));
+  }
+
+  void step() {
+    // In batches, so that a generator which falls behind still reads its answers.
+    for (int batch = 0; batch < 32 && has_room() && next_due() <= ipc::now(); ++batch) {
+      send_next();
+    }
+    const bool is_full = !has_room();
+    channel_->client.wait_until(is_full ? next_look_ : std::min(next_due(), next_look_));
+    const ipc::instant time = ipc::now();
+    full_until_ = is_full ? time : full_until_;
+    if (time >= next_look_) {
+      round_->attend({});
+      slot_.beat();
+      window_ = round_->window();
+      cpu_at_close_ =
+          !cpu_at_close_ && time >= window_.closes ? ipc::process_cpu_time() : cpu_at_close_;
+      next_look_ = time + (round_->contract().rate == 0.0 ? 10 : 1) * look_interval;
+    }
+  }
+
+  ipc::slot slot_;
+  const command::driven_round* round_;
+  const request_channel* channel_;
+  ipc::window window_;
+  request_tally tally_;
+  std::optional<ipc::arrivals> schedule_;
+  bool is_counting_ = true;
+  bool is_sending_ = true;
+  bool has_given_up_ = false;
+  ipc::instant next_look_;
+  ipc::instant full_until_;  ///< When the most requests allowed were last out.
+  std::uint64_t held_back_ = 0;
+  std::optional<nanoseconds> cpu_at_close_;
+};
+
+}  // namespace
+
+worker_result generate_load(const driver_site& site, const command::driven_round& round,
+                            const request_channel& channel) {
+  return load_generator{site, round, channel}.run();
+}
+
+}  // namespace cotenant::workloads::server
