@@ -39,7 +39,7 @@ TEST_CASE_METHOD(workspace, "ranks that see all of a node's GPUs keep to one eac
   use_faulty_worker("cuda");
   variables.insert({{"SLURM_PROCID", "3"}, {"SLURM_STEP_NUM_TASKS", "4"}, {"SLURM_LOCALID", "1"}});
   const std::string flags = "--part each --size 4Ki --duration 30ms --repeats 1 --no-probe";
-  CHECK(run_json(flags)["machine"]["environment"]["CUDA_VISIBLE_DEVICES"] == "GPU-1");
+  CHECK(run_json(flags)["machine"]["environment"]["CUDA_VISIBLE_DEVICES"] == "1");
   CHECK_FALSE(
       run_json(flags + " --devices 0")["machine"]["environment"].contains("CUDA_VISIBLE_DEVICES"));
 }

@@ -111,7 +111,7 @@ TEST_CASE_METHOD(workspace,
 
 TEST_CASE_METHOD(workspace, "an endless file is refused") {
   CHECK_THAT(run("report /dev/zero").errors, contains("too long for a record"));
-  CHECK_THAT(run("study /dev/zero").errors, contains("too large for a study"));
+  CHECK_THAT(run("study /dev/zero").errors, contains("too large; allowed: up to 1 MiB"));
 }
 
 TEST_CASE_METHOD(workspace, "resuming runs no point that was added to the file") {

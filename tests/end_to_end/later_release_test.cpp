@@ -72,7 +72,7 @@ TEST_CASE_METHOD(
   CHECK(without_point.at("points").size() == 2);
   CHECK(without_point.at("comparisons").size() == 1);
   CHECK_THAT(run("report new.jsonl").output, contains(R"(the role "observed")"));
-  const json without_metric = report_after(R"(s/"metric":[^,]*/"metric":"score"/)");
+  const json without_metric = report_after(R"(s/"metric":[^,]*/"metric":"joules"/)");
   CHECK(without_metric.at("points").size() == 3);
   CHECK_THAT(without_metric.at("runs").at(0).at("left_out").dump(), contains("A comparison names"));
 }

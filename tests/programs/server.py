@@ -60,6 +60,9 @@ class Handler(BaseHTTPRequestHandler):
     def redirect(self):
         self.answer(302, Location="/elsewhere")
 
+    def drop(self):
+        self.close_connection = True
+
     def endless(self):
         self.stream(itertools.count(), b"")
 

@@ -159,8 +159,8 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
        {"joules_per_query", as_json(summary.joules_per_query())},
        {"blamed", culprit ? json(summary.source->scenario.tenants[*culprit].name) : json()},
        {"blamed_share", culprit ? json(report.blames[index][tenant].share_of(*culprit)) : json()}});
-  add_settings(row, report.design, settings, false);
   add_program_figures(row, group, slowdown, settings);
+  add_settings(row, report.design, settings, false);
   return row;
 }
 

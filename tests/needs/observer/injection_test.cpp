@@ -9,42 +9,11 @@
 
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/python_program.hpp"
+#include "tests/support/stand_in_gpu.hpp"
 
 namespace cotenant::testing {
 
 namespace {
-
-constexpr const char* opening =
-    "import ctypes\n"
-    "cuda = ctypes.CDLL('libcuda.so.1')\n"
-    "def query():\n"
-    "    cuda.stand_in_upload(1000, 1); cuda.stand_in_upload(24, 0)\n"
-    "    for stream in (7, 8, 9): cuda.stand_in_launch(stream)\n"
-    "    cuda.stand_in_launch_graph(8, 5); cuda.stand_in_wait(); cuda.stand_in_wait()\n";
-
-constexpr const char* plain_loop = "cuda.stand_in_open()\nfor _ in cotenant.queries(): query()";
-
-struct stand_in_gpu : python_program {
-  stand_in_gpu() {
-    use_faulty_worker("cuda");
-    std::filesystem::create_directory_symlink(COTENANT_BUILD_DIR "/lib", path("bin/lib"));
-    variables["LD_LIBRARY_PATH"] = COTENANT_BUILD_DIR "/tests/stand_ins";
-    write_gpu_program(plain_loop);
-  }
-
-  void write_gpu_program(const std::string& body) const { write_program(opening + body); }
-
-  static std::string on_gpu(const std::string& flags) {
-    return "--backend cuda --repeats 1 --warmup 0 --wait block --no-probe --quiet --results "
-           "r.jsonl " +
-           std::string{flags.find("--duration") == std::string::npos ? "--duration 150ms " : ""} +
-           flags + " -- python3 p.py";
-  }
-  [[nodiscard]] json point_of(const std::string& flags) const {
-    return run_json(on_gpu(flags))["points"][0];
-  }
-};
 
 TEST_CASE_METHOD(stand_in_gpu,
                  "an unmodified program's kernels, copies, waits and queues are seen") {
@@ -112,10 +81,10 @@ TEST_CASE_METHOD(
     stand_in_gpu,
     "a process that ends or is replaced is neither waited for nor taken to have run nothing") {
   write_gpu_program(
-      "if sys.argv[1:]: cuda.stand_in_open(); query(); sys.exit()\n"
+      "if sys.argv[1:]: cuda.stand_in_open(); query(); os._exit(0)\n"
       "for _ in cotenant.queries(): subprocess.run([sys.executable, 'p.py', 'once'])");
   CHECK_THAT(point_of("")["tenants"][0]["unobserved_reason"].dump(),
-             contains("ended during the window"));
+             contains("ended abruptly during the window"));
 
   write_gpu_program(
       "cuda.stand_in_open()\nif not sys.argv[1:]: os.execvp('sh', ['sh', '-c', 'python3 p.py "

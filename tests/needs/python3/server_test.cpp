@@ -91,6 +91,14 @@ TEST_CASE_METHOD(unmodified,
   CHECK(point["slo_met"] == false);
 }
 
+TEST_CASE_METHOD(unmodified,
+                 "a kept-alive connection that the server closes is no error, however often") {
+  const json point =
+      run_json(serving("--duration 500ms", "--fault drop --after 1 --every 2"))["points"][0];
+  CHECK(point["errors"] == 0);
+  CHECK(point["qps"] > 0);
+}
+
 TEST_CASE_METHOD(unmodified, "each figure of a stream has its own target") {
   const outcome result =
       run(serving("--api openai --request {\"max_tokens\":3} --rate 120 --arrival uniform "

@@ -123,40 +123,38 @@ std::size_t http_client::pass_on(char* bytes, std::size_t size, std::size_t coun
   return static_cast<http_listener*>(listener)->receive({bytes, size * count}) ? size * count : 0;
 }
 
-void http_client::aim(CURL* handle, const std::string& url) {
-  curl_easy_setopt(handle, CURLOPT_PROXY, is_on_loopback(url) ? "" : nullptr);
-  curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
+http_client::easy_handle http_client::blank_handle() {
+  if (idle_.empty()) {
+    return {curl_easy_init(), curl_easy_cleanup};
+  }
+  easy_handle reused = std::move(idle_.back());
+  idle_.pop_back();
+  // Otherwise libcurl adds up the kept-alive connections that it has found closed, and fails the
+  // sixth request that does.
+  curl_easy_reset(reused.get());
+  return reused;
 }
 
-http_client::transfer http_client::idle_transfer() {
-  if (!idle_.empty()) {
-    transfer reused = std::move(idle_.back());
-    idle_.pop_back();
-    return reused;
+void http_client::send(const http_request& request, std::unique_ptr<http_listener> listener) {
+  if (request.url != last_url_) {
+    is_last_on_loopback_ = is_on_loopback(request.url);
+    last_url_ = request.url;
   }
-  transfer made{.handle = {curl_easy_init(), curl_easy_cleanup}};
-  CURL* const handle = made.handle.get();
+  transfer next{.handle = blank_handle()};
+  CURL* const handle = next.handle.get();
+  curl_easy_setopt(handle, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(handle, CURLOPT_PROXY, is_last_on_loopback_ ? "" : nullptr);
   curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, timeout_ms_);
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "cotenant");
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, pass_on);
-  return made;
-}
-
-void http_client::send(const http_request& request, std::unique_ptr<http_listener> listener) {
-  transfer next = idle_transfer();
-  CURL* const handle = next.handle.get();
-  if (next.url != request.url) {
-    aim(handle, next.url = request.url);
-  }
   if (const auto& body = request.body) {
     curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body->size()));
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body->data());
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER,
                      (looks_like_json(*body) ? json_headers_ : other_headers_).get());
   } else {
-    curl_easy_setopt(handle, CURLOPT_HTTPGET, 1L);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, get_headers_.get());
   }
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, listener.get());
@@ -174,8 +172,9 @@ void http_client::act(curl_socket_t socket, int events) {
     CURL* const handle = message->easy_handle;
     const http_outcome outcome = outcome_of(handle, message->data.result);
     curl_multi_remove_handle(multi_.get(), handle);
-    transfer& ended = idle_.emplace_back(std::move(transfers_.extract(handle).mapped()));
-    std::exchange(ended.listener, nullptr)->finish(outcome);
+    transfer ended = std::move(transfers_.extract(handle).mapped());
+    idle_.push_back(std::move(ended.handle));
+    ended.listener->finish(outcome);
   }
 }
 
@@ -222,7 +221,8 @@ void http_client::wait_until(ipc::instant time) {
 
 bool http_client::is_listening(const std::string& url) {
   const easy_handle handle{curl_easy_init(), curl_easy_cleanup};
-  aim(handle.get(), url);
+  curl_easy_setopt(handle.get(), CURLOPT_URL, url.c_str());
+  curl_easy_setopt(handle.get(), CURLOPT_PROXY, "");
   curl_easy_setopt(handle.get(), CURLOPT_CONNECT_ONLY, 1L);
   curl_easy_setopt(handle.get(), CURLOPT_TIMEOUT_MS, 1000L);
   return is_on_loopback(url) && curl_easy_perform(handle.get()) == CURLE_OK;

@@ -62,7 +62,6 @@ class http_client final : public immovable {
 
   struct transfer {
     easy_handle handle{nullptr, curl_easy_cleanup};
-    std::string url;
     std::shared_ptr<const std::string> body;
     std::unique_ptr<http_listener> listener;
   };
@@ -70,9 +69,7 @@ class http_client final : public immovable {
   static int follow_socket(CURL* handle, curl_socket_t socket, int what, void* self, void* known);
   static int set_timer(CURLM* multi, long timeout_ms, void* self);
   static std::size_t pass_on(char* bytes, std::size_t size, std::size_t count, void* listener);
-  static void aim(CURL* handle, const std::string& url);
-
-  [[nodiscard]] transfer idle_transfer();
+  [[nodiscard]] easy_handle blank_handle();
   void act(curl_socket_t socket, int events);
 
   ipc::descriptor epoll_;
@@ -87,7 +84,9 @@ class http_client final : public immovable {
   header_list other_headers_;
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
   std::unordered_map<CURL*, transfer> transfers_;
-  std::vector<transfer> idle_;  ///< Handles are costly to set up.
+  std::string last_url_;
+  bool is_last_on_loopback_ = false;
+  std::vector<easy_handle> idle_;  ///< Handles are costly to set up.
 };
 
 }  // namespace cotenant::workloads::server
