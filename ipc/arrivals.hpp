@@ -31,6 +31,9 @@ class arrivals {
   void start(const ipc::window& window);
   /// The arrival that this worker is to serve next. Call it only when the worker is free for one.
   [[nodiscard]] instant next();
+  /// Whether next() has given it an arrival that it has not started yet.
+  [[nodiscard]] bool has_next() const { return next_.has_value(); }
+
   /// Starts that arrival at `time`.
   [[nodiscard]] query_times take(instant time);
 

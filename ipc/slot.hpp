@@ -42,6 +42,8 @@ struct alignas(cache_line_bytes) slot_state {
   std::atomic<std::int32_t> thread{0};  ///< The thread that takes the queries.
   query_starts starts;
   std::atomic<std::uint64_t> launches{0};  ///< Kernel launches, where the observer counts them.
+  std::atomic<std::uint64_t> outstanding{
+      0};  ///< Requests that a server's replica has not answered yet.
   alignas(cache_line_bytes) tally counters;
 };
 

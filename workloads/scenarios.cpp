@@ -46,6 +46,9 @@ void check_company(const model::scenario& scenario) {
 }
 
 void check_tenant(const model::settings& settings) {
+  require(settings.start == start_order::together || settings.sharing != sharing_mode::threads,
+          "start: threads of one process start together; in-turn is allowed with sharing processes "
+          "or mps");
   require(!settings.idle() || (!settings.replay && !settings.has_target()),
           "rate: at 0 the tenant has no queries, so it takes neither a replay nor a target");
   require(

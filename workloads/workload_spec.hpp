@@ -169,11 +169,9 @@ class workload_spec : public immovable {
       const tenant_settings& /*settings*/) const {
     return {};
   }
-  /// What its settings conceal, as its driver takes it. Throws input_error if they hold only the
-  /// concealed form.
-  [[nodiscard]] virtual std::string secrets(const tenant_settings& /*settings*/) const {
-    return {};
-  }
+  /// What its settings conceal, as its driver takes it. Where other settings repeat a secret, they
+  /// get a placeholder instead. Throws input_error if they hold only the concealed form.
+  [[nodiscard]] virtual std::string take_secrets(tenant_settings& /*settings*/) const { return {}; }
   /// How much one start may serve. Null if starting is cheap, so that it goes by its neighbours.
   [[nodiscard]] virtual std::optional<reuse_mode> reuse(const tenant_settings& /*settings*/) const {
     return std::nullopt;

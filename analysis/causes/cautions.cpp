@@ -39,7 +39,8 @@ class caution_list {
 bool fills_its_window(const point_summary& summary, std::size_t tenant) {
   const tenant_settings& settings = summary.source->scenario.tenants[tenant].settings;
   const workloads::workload_spec& workload = workloads::workload_of(settings);
-  return summary.tenants[tenant].qps && !settings.idle() && !workload.counts_launches(settings) &&
+  return summary.tenants[tenant].qps && !summary.tenants[tenant].has_many_errors() &&
+         !settings.idle() && !workload.counts_launches(settings) &&
          !workload.holds_window_open(settings);
 }
 

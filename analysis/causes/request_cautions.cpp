@@ -4,7 +4,7 @@ namespace cotenant::analysis {
 
 std::vector<std::string> request_cautions(const group_summary& group) {
   std::vector<std::string> all;
-  if (group.error_count() * fewest_for_p99 > group.latency.count() + group.error_count()) {
+  if (group.has_many_errors()) {
     all.emplace_back(
         "Over 1% of the requests got no good answer, so the p99 of the others is only a lower "
         "bound.");

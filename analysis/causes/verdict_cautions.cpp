@@ -79,7 +79,10 @@ std::vector<std::string> verdict_cautions(const point_summary& summary, std::siz
   if (const auto sentence = settings.replay ? std::nullopt : settling_sentence(group, window_s)) {
     all.push_back(*sentence);
   }
-  if (seeks && !group.max_rate) {
+  if (seeks && group.has_many_errors()) {
+    all.emplace_back(
+        "No rate could be confirmed; these figures are from the lowest at which requests failed.");
+  } else if (seeks && !group.max_rate) {
     all.emplace_back(
         group.target_met == false
             ? "No rate that was tried met the target; these figures are from the lowest."

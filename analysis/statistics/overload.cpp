@@ -83,8 +83,8 @@ load_judgement judge_load(std::span<const loaded_trial> trials, const tenant_set
   const queue_totals all = totals_of(trials, 0, workers, in_flight);
   // A stall leaves a backlog too, but only overload leaves one all the time.
   const bool backlogged = std::ranges::any_of(trials, [&](const loaded_trial& each) {
-    return shared ? std::ranges::all_of(each.workers, &worker_result::backlogged)
-                  : std::ranges::any_of(each.workers, &worker_result::backlogged);
+    return shared && in_flight ? std::ranges::all_of(each.workers, &worker_result::backlogged)
+                               : std::ranges::any_of(each.workers, &worker_result::backlogged);
   });
 
   load_judgement judged{.overloaded =

@@ -80,10 +80,12 @@ struct group_summary : program_figures {
   [[nodiscard]] std::optional<estimate> metric(metric_kind kind) const {
     return samples(kind).estimate();
   }
-  /// Whether its queue grows, or over 1% of its requests fail.
-  [[nodiscard]] bool falls_behind() const {
-    return overloaded || error_count() * fewest_for_p99 > latency.count() + error_count();
+  /// Whether over 1% of its requests got no good answer.
+  [[nodiscard]] bool has_many_errors() const {
+    return error_count() * fewest_for_p99 > latency.count() + error_count();
   }
+
+  [[nodiscard]] bool falls_behind() const { return overloaded || has_many_errors(); }
 
   /// Whether so many queries failed or never finished, or the queue grew so, that the p99 is only a
   /// lower bound.

@@ -95,8 +95,7 @@ target_verdict judge_latency(group_summary& group, const latency_histogram& late
 }
 
 target_verdict judge_token_rate(const group_summary& group, const estimate& per_s, double target) {
-  const bool met = per_s.mean >= target && group.error_count() * fewest_for_p99 <=
-                                               group.latency.count() + group.error_count();
+  const bool met = per_s.mean >= target && !group.has_many_errors();
   const auto range = per_s.ci95();
   return {.met = met, .shown = met && range && range->low >= target};
 }

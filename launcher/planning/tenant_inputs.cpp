@@ -7,6 +7,7 @@
 #include "model/support/checksum.hpp"
 #include "model/support/error.hpp"
 #include "model/support/input_file.hpp"
+#include "model/support/secrets.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
@@ -59,7 +60,7 @@ void tenant_inputs::load(model::tenant& tenant) {
     settings.inputs.checksums["replay"] = trace.checksum;
     settings.inputs.trace = trace.facts;
   }
-  const std::string secrets = workload.secrets(settings);
+  const std::string secrets = workload.take_secrets(settings);
   require(secrets_.try_emplace(secrets_key(tenant), secrets).first->second == secrets,
           "header: two points differ in the value of one, which is never saved, so they could not "
           "be told apart; measure them one at a time");
@@ -72,6 +73,13 @@ std::string tenant_inputs::trace_image_of(const tenant_settings& settings) const
 std::string tenant_inputs::secrets_of(const model::tenant& tenant) const {
   const auto found = secrets_.find(secrets_key(tenant));
   return found != secrets_.end() ? found->second : "";
+}
+
+std::string tenant_inputs::without_any_secret(std::string text) const {
+  for (const auto& each : secrets_) {
+    text = without_secrets(std::move(text), each.second);
+  }
+  return text;
 }
 
 }  // namespace cotenant::launcher

@@ -18,6 +18,8 @@ class tenant_inputs {
   /// As the workload's driver takes them.
   [[nodiscard]] std::string secrets_of(const model::tenant& tenant) const;
 
+  [[nodiscard]] std::string without_any_secret(std::string text) const;
+
  private:
   struct loaded_trace {
     std::string checksum;

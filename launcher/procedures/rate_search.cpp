@@ -102,7 +102,11 @@ class rate_search {
         rate ? load_rate{.rule = rate_rule::fixed, .qps = *rate} : load_rate{};
     last_rate_ = rate.value_or(0);
     last_ = attempt.trials.emplace_back((*run_)(attempt.scenario, draw));
-    return analysis::summarise(attempt, {}).tenants[tenant_];
+    analysis::group_summary figures = analysis::summarise(attempt, {}).tenants[tenant_];
+    if (rate && figures.has_many_errors() && (!with_errors_ || *rate < with_errors_->first)) {
+      with_errors_.emplace(*rate, last_);
+    }
+    return figures;
   }
 
   /// Too few samples for a p99 are no miss, since a lower rate would only give fewer, unless even
@@ -144,6 +148,11 @@ class rate_search {
   }
 
   trial outcome(double limit, bool confirmed) {
+    // A window at a still lower rate may hold too few requests to show the errors that defeated the
+    // search.
+    if (!confirmed && !last_.error && with_errors_) {
+      std::tie(last_rate_, last_) = *with_errors_;
+    }
     if (!last_.error) {
       last_.rate_search = {.rate = last_rate_, .limit = limit, .confirmed = confirmed};
     }
@@ -156,6 +165,8 @@ class rate_search {
   trial last_;
   double last_rate_ = 0;
   bool was_overloaded_ = false;
+  std::optional<std::pair<double, trial>>
+      with_errors_;                  ///< The lowest rate at which over 1% failed.
   std::map<double, bool> verdicts_;  ///< Whether each rate that was tried met the target.
 };
 

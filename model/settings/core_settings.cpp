@@ -110,16 +110,14 @@ std::vector<setting_spec> sharing_settings() {
 /// When workers begin.
 std::vector<setting_spec> start_settings() {
   return {
-      declare(&settings::start, codec::choice<start_order>{},
-              {.name = "start",
-               .default_text = "together",
-               .help = "in-turn starts each worker once those before it have loaded, for engines "
-                       "that size themselves by the free memory.",
-               .needs = "separate processes",
-               .applies =
-                   [](const model::settings& settings) {
-                     return settings.sharing != sharing_mode::threads;
-                   }}),
+      declare(
+          &settings::start, codec::choice<start_order>{},
+          {
+              .name = "start",
+              .default_text = "together",
+              .help = "in-turn starts each worker once those before it have loaded, for engines "
+                      "that size themselves by the free memory.",
+          }),
       declare(&settings::start_delay, codec::time_span{0s, 24h},
               {.name = "start-delay",
                .default_text = "0s",

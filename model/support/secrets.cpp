@@ -7,7 +7,6 @@
 namespace cotenant::inline model {
 
 std::string without_secrets(std::string text, const std::string& secrets) {
-  constexpr std::size_t shortest_secret = 4;
   for (const std::string& line :
        secrets.empty() ? std::vector<std::string>{} : split(secrets, '\n')) {
     const std::string value{trimmed(line.substr(line.find(':') + 1))};

@@ -87,6 +87,9 @@ TEST_CASE("a trace that is ambiguous or damaged is refused, with the cause") {
            {"time_s,size\n1,2\nnan,2\n", "", "out of range"},
            {"time_s,text\n1,\"open\n2,b\n", "", "never closed"},
            {"gap_s\n1\n-1\n", "", "negative"},
+           {"time_s,size\n,1\n1,1\n2,2\n", "", "line 2: it has no time"},
+           {"time_ms;size\n500;1\n1.000;1\n1.500;1\n", "", "thousands separator"},
+           {"time_ms;size\n517;1\n1,234;1\n", "", "thousands separator"},
            {"time_s\n1\n1\n", "", "the same time"},
            {"time_s\n1\n", "", "only one arrival"},
            {"\n\n", "", "empty"},
@@ -94,6 +97,10 @@ TEST_CASE("a trace that is ambiguous or damaged is refused, with the cause") {
            {std::string{"\x1f\x8b\x08\0", 4}, "", "not text"}}));
   CAPTURE(text);
   CHECK_THROWS_WITH(launcher::read_trace(text, settings_from(settings)).facts(), contains(cause));
+}
+
+TEST_CASE("empty cells at the ends of rows make no column") {
+  CHECK(played_trace{"gap_ms,\n50,\n450,\n", ""}.times_ms() == std::vector<long>{0, 50, 500});
 }
 
 TEST_CASE("workers take a trace's rows in turn, from the opening of the window") {

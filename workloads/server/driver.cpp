@@ -13,6 +13,7 @@
 #include "workloads/command/program_settings.hpp"
 #include "workloads/server/driver/exchange.hpp"
 #include "workloads/server/driver/load_generator.hpp"
+#include "workloads/server/header_placeholders.hpp"
 
 namespace cotenant::workloads {
 
@@ -38,8 +39,8 @@ class server_driver {
         own_(site.settings.own<server::server_settings>()),
         program_(site.settings.own<command::program_settings>()),
         timeout_(own_.request_timeout.value_or(site.settings.timeout.value_or(60s))),
-        client_(site.secrets.empty() ? std::vector<std::string>{} : split(site.secrets, '\n'),
-                timeout_),
+        headers_(site.secrets.empty() ? std::vector<std::string>{} : split(site.secrets, '\n')),
+        client_(headers_, timeout_),
         maker_(site) {}
 
   void run() {
@@ -77,7 +78,7 @@ class server_driver {
                         "command, or give no command to load that one",
                         printable(url)));
       }
-      program_launch launch = command::launch_of(*site_);
+      program_launch launch = command::launch_of(*site_, server::header_values(headers_));
       launch.needs_prompt_lines &= !command::is_url(program_.ready.value_or(""));
       site_->program.start(launch);
     }
@@ -181,6 +182,7 @@ class server_driver {
   server::server_settings own_;
   command::program_settings program_;
   nanoseconds timeout_;
+  std::vector<std::string> headers_;
   server::http_client client_;
   server::request_maker maker_;
   bool has_matched_ = false;

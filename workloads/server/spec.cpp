@@ -5,6 +5,7 @@
 #include "workloads/command/command_spec.hpp"
 #include "workloads/command/declarations.hpp"
 #include "workloads/command/placeholders.hpp"
+#include "workloads/server/header_placeholders.hpp"
 #include "workloads/server/request_bodies.hpp"
 #include "workloads/server/server_settings.hpp"
 
@@ -123,13 +124,14 @@ class server_spec final : public command::command_spec {
     return {};
   }
 
-  [[nodiscard]] std::string secrets(const tenant_settings& settings) const override {
+  [[nodiscard]] std::string take_secrets(tenant_settings& settings) const override {
     const std::vector<std::string>& headers = settings.own<server_settings>().headers;
     for (const std::string& header : headers) {
       require(header != concealed_header(header),
               fmt::format("header: {} has lost its value, which is never saved; give it again",
                           in_quotes(header)));
     }
+    hide_header_values(settings);
     return joined(headers, "\n");
   }
 

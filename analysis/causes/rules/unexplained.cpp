@@ -37,7 +37,7 @@ struct missing_evidence {
 /// Null if the rules had all that they need.
 std::optional<missing_evidence> what_is_missing(const device_evidence& evidence,
                                                 const tenant_evidence& load) {
-  if (load.figures->falls_behind() && !load.figures->overloaded) {
+  if (load.figures->has_many_errors()) {
     return {{"Over 1% of its requests got no good answer.",
              "The server's output, in the log, may say why."}};
   }

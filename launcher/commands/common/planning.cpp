@@ -151,12 +151,15 @@ void note_devices(machine_info& machine, const model::scenario& scenario, invent
   }
 }
 
-void stamp_header(run_header& header, const measuring_options& options) {
+void stamp_header(run_header& header, const measuring_options& options,
+                  const tenant_inputs& inputs) {
   std::random_device entropy;
   header.id = fmt::format("{:08x}{:08x}", entropy(), entropy());
   header.version = version_text();
   header.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
-  header.command = concealed_words(options.words);
+  for (std::string& word : concealed_words(options.words)) {
+    header.command.push_back(inputs.without_any_secret(std::move(word)));
+  }
   header.machine = describe_host();
 }
 
@@ -175,7 +178,7 @@ results plan_command(worker_launcher& launcher, const study& base,
                                   printable(options.by)));
   }
   run_header& header = planned.runs.front();
-  stamp_header(header, options);
+  stamp_header(header, options, launcher.inputs());
   const std::string plan_fingerprint = fingerprint_of(planned);
   const bool by_backend = std::ranges::count(header.axes, "backend") != 0;
   for (point& each : planned.points) {

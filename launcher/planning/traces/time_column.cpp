@@ -104,11 +104,10 @@ nanoseconds time_column::read_date(const std::string& cell) {
       }
     }
   }
-  throw input_error(fmt::format(
-      "the time {} is {}", in_quotes(cell),
-      may_hold_dates_
-          ? "neither a number nor a date with its year first, as in 2024-03-05 23:59:58.9"
-          : "not a number"));
+  throw input_error(fmt::format("the time {} is {}", in_quotes(cell),
+                                may_hold_dates_ ? "neither a number nor a date with its year first "
+                                                  "and with seconds, as in 2024-03-05 23:59:58.9"
+                                                : "not a number"));
 }
 
 nanoseconds time_column::read_number(const std::string& cell, long double number) {
@@ -133,7 +132,28 @@ nanoseconds time_column::read_number(const std::string& cell, long double number
         fmt::format("the time {} is out of range; is its unit right?", in_quotes(cell)));
   }
   has_had_numbers_ = true;
+  note_spelling(cell, number);
   return nanoseconds{std::llround(time_ns)};
+}
+
+void time_column::note_spelling(const std::string& cell, long double number) {
+  const std::size_t point = cell.find('.');
+  if (point == std::string::npos) {
+    largest_whole_ = std::max(largest_whole_, number);
+  } else if (point + 4 != cell.size() || number < 1 || number >= 1000) {
+    has_had_decimals_ = true;
+  } else if (cell.ends_with('0') || (number < largest_whole_ && !holds_gaps_)) {
+    may_be_thousands_ = cell;
+  }
+}
+
+void time_column::finish() const {
+  // Whatever writes 500 without decimals writes one and a half as 1.5, not 1.500.
+  require(may_be_thousands_.empty() || has_had_decimals_ || largest_whole_ < 10 ||
+              largest_whole_ >= 1000,
+          fmt::format("a time such as {} may have decimals or a thousands separator; save the "
+                      "times without such separators",
+                      may_be_thousands_));
 }
 
 nanoseconds time_column::next(std::string cell) {

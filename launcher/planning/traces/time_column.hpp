@@ -21,11 +21,16 @@ class time_column {
   /// The time of the row's arrival, from any origin. Throws input_error with the cause.
   nanoseconds next(std::string cell);
 
+  /// After the last row. Throws input_error if what was read as decimals may be thousands.
+  void finish() const;
+
   [[nodiscard]] bool holds_gaps() const { return holds_gaps_; }
 
  private:
   [[nodiscard]] nanoseconds read_date(const std::string& cell);
   [[nodiscard]] nanoseconds read_number(const std::string& cell, long double number);
+
+  void note_spelling(const std::string& cell, long double number);
 
   std::optional<nanoseconds> unit_;
   bool holds_gaps_ = false;
@@ -34,6 +39,9 @@ class time_column {
   bool has_had_dates_ = false;
   bool has_had_numbers_ = false;
   long double sum_of_gaps_ns_ = 0;
+  long double largest_whole_ = 0;
+  bool has_had_decimals_ = false;  ///< Ones that cannot be thousands.
+  std::string may_be_thousands_;
   std::istringstream date_text_;  ///< Kept, because making a stream is slower than reading a date.
 };
 

@@ -35,9 +35,6 @@ class arrival_reader {
       return;  // files that were joined repeat it
     }
     try {
-      while (cells.size() > header_.size() && cells.back().empty()) {
-        cells.pop_back();
-      }
       if (cells.size() > header_.size()) {
         throw input_error(fmt::format("it has {} cells, but the trace has {}", cells.size(),
                                       counted(std::ssize(header_), "column")));
@@ -58,7 +55,10 @@ class arrival_reader {
   }
 
   [[nodiscard]] const trace_row& header() const { return header_; }
-  ipc::trace_builder take() { return std::move(arrivals_); }
+  ipc::trace_builder take() {
+    times_.finish();
+    return std::move(arrivals_);
+  }
 
  private:
   [[nodiscard]] trace_row without_time(trace_row cells) const {
@@ -112,7 +112,12 @@ class header_finder {
     const auto has_time = [&](std::size_t column) {
       return column < row.size() && looks_like_time(row[column]);
     };
-    if (std::ranges::any_of(time_columns_in(above_, *settings_), has_time)) {
+    // A first row that lacks its time is still data, and is refused as such.
+    const bool is_data = row.size() == above_.size() && time_columns_in(row, *settings_).empty() &&
+                         std::ranges::any_of(row, looks_like_time) &&
+                         std::ranges::none_of(above_, looks_like_time);
+    if (const auto columns = time_columns_in(above_, *settings_);
+        std::ranges::any_of(columns, has_time) || (is_data && !columns.empty())) {
       return above_;
     }
     if (row.size() == 1 && has_time(0) && widest_.size() <= 1) {
@@ -151,6 +156,9 @@ ipc::trace_builder read_table(std::string_view text, const tenant_settings& sett
   header_finder finder{settings};
   std::optional<arrival_reader> reader;
   read_csv_rows(text, separator, [&](trace_row& cells, std::size_t line) {
+    while (cells.back().empty()) {
+      cells.pop_back();
+    }
     if (const auto header = reader ? std::nullopt : finder.header_above(cells)) {
       reader.emplace(*header, only_time_column(*header, settings), settings.replay_times,
                      separator == ';');

@@ -34,6 +34,38 @@ TEST_CASE_METHOD(unmodified, "an open loop holds arrivals back only at its cap, 
   CHECK_THAT(point["warnings"].dump(), contains("max-inflight"));
 }
 
+TEST_CASE_METHOD(unmodified,
+                 "with a shared queue, the replica with fewer requests out gets the next") {
+  // Replica 1 can serve 10 a second.
+  const json point = run_json(serving("--procs 2 --dispatch shared --rate 100 --duration 1s",
+                                      "--threads 1 --ms {rank}01"))["points"][0];
+  const json& workers = point["trials"][0]["workers"];
+  CHECK(workers[0]["queries"] > 2 * workers[1]["queries"].get<double>());
+  CHECK(point["overloaded"] == false);
+}
+
+TEST_CASE_METHOD(unmodified,
+                 "neither longer answers nor a burst at the end of a trace pass for overload") {
+  const bool bursts = GENERATE(false, true);
+  std::string trace = "time_ms,max_tokens\n0,2\n500,2\n";
+  for (int row = 1; row <= 18; ++row) {
+    trace += fmt::format("{},{}\n", bursts ? 900 : 50 * row, bursts ? 2 : 2 + row);
+  }
+  write("t.csv", trace);
+  const json point =
+      run_json(serving("--api openai --replay t.csv",
+                       bursts ? "--threads 1 --ms 10" : "--threads 64 --ms 40"))["points"][0];
+  CHECK(point["overloaded"] == false);
+  CHECK(point["qps"].get<double>() == Approx(point["offered_qps"].get<double>()));
+}
+
+TEST_CASE_METHOD(unmodified, "a search for the highest rate shows the errors that defeat it") {
+  const outcome result = run(serving("--rate max --slo-p99 1s --duration 100ms --format json",
+                                     "--ms 5 --fault fail --after 1 --every 3"));
+  CHECK(result.status == 3);
+  CHECK(result.printed()["points"][0]["errors"] > 0);
+}
+
 TEST_CASE_METHOD(unmodified, "a closed loop keeps so many requests out at each replica") {
   const json point =
       run_json(serving("--procs 2 --inflight 3 --duration 1s", "--ms 100"))["points"][0];
@@ -49,6 +81,8 @@ TEST_CASE_METHOD(unmodified,
        {"--fault crash --after 3", "the server was killed by SIGABRT"},
        {"--fault hang", "no answer within 1s"},
        {"--fault fail", "HTTP 500: out of memory"},
+       {"--fault fail --after 1",
+        "no request of the window got a good answer; the server gave HTTP 500"},
        {"--fault redirect", "a redirect, which is not followed"},
        {"--fault endless", "still streaming after 1s"},
        {"--fault break_off", "a stream that broke off"},
@@ -124,10 +158,10 @@ TEST_CASE_METHOD(unmodified,
       "--tenant 'name=a,header=Authorization: Bearer "
       "s3cret,workload=server,url=http://127.0.0.1:{port}/'");
   const outcome result = shell("\"$launcher\" " + settings + for_programs +
-                               "--duration 100ms --format html -- python3 server.py {port} --notes "
-                               "notes --fault fail --after 1 --every 2");
+                               "--duration 100ms --format html --env KEY=s3cret -- python3 "
+                               "server.py {port} --notes s3cret --fault fail --after 1 --every 2");
   REQUIRE(result.status == 0);
-  CHECK_THAT(read("notes"), contains("Bearer s3cret"));
+  CHECK_THAT(read("s3cret"), contains("Bearer s3cret"));
   CHECK_THAT(read("r.jsonl.log"), contains("refused (hidden)"));
   CHECK_THAT(result.output + result.errors + read("r.jsonl") + read("r.jsonl.log"),
              !contains("s3cret"));

@@ -1,5 +1,7 @@
 #include "workloads/server/driver/load_generator.hpp"
 
+#include <ranges>
+
 #include "ipc/arrivals.hpp"
 #include "workloads/server/driver/exchange.hpp"
 #include "workloads/server/driver/request_tally.hpp"
@@ -12,12 +14,18 @@ using namespace std::chrono_literals;
 
 // How often the launcher's orders are looked at.
 constexpr nanoseconds look_interval = 5ms;
+// How often a replica looks whether the others have become busier than it is.
+constexpr nanoseconds turn_interval = 200us;
+
+// At a low rate, a few failures in a row may be chance.
+constexpr std::uint64_t fewest_errors_to_fail = 10;
 
 class load_generator {
  public:
   load_generator(const driver_site& site, const command::driven_round& round,
                  const request_channel& channel)
-      : slot_(site.slot()),
+      : site_(&site),
+        slot_(site.slot()),
         round_(&round),
         channel_(&channel),
         window_(round.window()),
@@ -38,6 +46,7 @@ class load_generator {
       step();
     }
     worker_result result = tally_.finish(window_);
+    check_answers(result);
     // The wait for the last answers must not dilute it.
     result.generator = {
         .cpu_share = to_seconds(cpu_at_close_.value_or(ipc::process_cpu_time()) - cpu_before) /
@@ -58,10 +67,37 @@ class load_generator {
   }
 
  private:
+  /// In an open loop, time-outs may be those of overload, which is a result.
+  void check_answers(const worker_result& result) const {
+    const error_record errors = result.errors.value_or(error_record{});
+    const ipc::tally& counters = round_->counters();
+    if (errors.total() >= (schedule_ ? fewest_errors_to_fail : 1) && counters.queries == 0 &&
+        counters.latency.max_ns == 0 && (!schedule_ || errors.timed_out == 0)) {
+      throw std::runtime_error("no request of the window got a good answer; the server gave " +
+                               std::ranges::max_element(errors.causes, {}, [](const auto& each) {
+                                 return each.second;
+                               })->first);
+    }
+  }
+
   [[nodiscard]] bool has_room() const {
     const server_settings& settings = channel_->settings;
     return is_sending_ && std::cmp_less(channel_->client.outstanding(),
                                         schedule_ ? settings.max_inflight : settings.inflight);
+  }
+
+  /// Of replicas that share a queue, those with the fewest requests out take the next arrivals.
+  [[nodiscard]] bool has_its_turn() const {
+    if (!schedule_ || !schedule_->shared() || schedule_->has_next()) {
+      return true;
+    }
+    const std::size_t first = site_->worker - static_cast<std::size_t>(round_->contract().rank);
+    return std::ranges::none_of(
+        std::views::iota(first, first + static_cast<std::size_t>(round_->contract().procs)),
+        [&](std::size_t replica) {
+          return replica != site_->worker && site_->segment.slot_of(replica).state().outstanding <
+                                                 channel_->client.outstanding();
+        });
   }
 
   [[nodiscard]] ipc::instant next_due() {
@@ -106,11 +142,15 @@ class load_generator {
 
   void step() {
     // In batches, so that a generator which falls behind still reads its answers.
-    for (int batch = 0; batch < 32 && has_room() && next_due() <= ipc::now(); ++batch) {
+    for (int batch = 0; batch < 32 && has_room() && has_its_turn() && next_due() <= ipc::now();
+         ++batch) {
       send_next();
     }
+    slot_.state().outstanding = channel_->client.outstanding();
     const bool is_full = !has_room();
-    channel_->client.wait_until(is_full ? next_look_ : std::min(next_due(), next_look_));
+    channel_->client.wait_until(
+        is_full ? next_look_
+                : std::min(has_its_turn() ? next_due() : ipc::now() + turn_interval, next_look_));
     const ipc::instant time = ipc::now();
     full_until_ = is_full ? time : full_until_;
     if (time >= next_look_) {
@@ -123,6 +163,7 @@ class load_generator {
     }
   }
 
+  const driver_site* site_;
   ipc::slot slot_;
   const command::driven_round* round_;
   const request_channel* channel_;

@@ -13,6 +13,7 @@ void request_tally::note_sent(const ipc::query_times& request, const ipc::window
     bin_width_ = std::clamp<nanoseconds>((window.closes - window.opens) / 300, 1ms, 100ms);
   }
   busy_since_ = began_.empty() ? request.started : busy_since_;
+  last_idle_ = began_.empty() && request.started < window.closes ? request.started : last_idle_;
   began_.insert(request.scheduled.value_or(request.started));
 }
 
@@ -35,8 +36,14 @@ void request_tally::count_arrival(const exchange_result& result, const ipc::wind
   if (!result.failure || result.timed_out()) {
     const auto bin = static_cast<std::size_t>((result.began() - window.opens) / bin_width_);
     bins_.resize(std::max(bins_.size(), bin + 1));
-    bins_[bin].seconds += to_seconds(latency);
-    ++bins_[bin].count;
+    latency_sum own{.seconds = to_seconds(latency), .count = 1};
+    if (result.stream && result.stream->chunks.size() > 1) {
+      const std::vector<ipc::instant>& chunks = result.stream->chunks;
+      own.seconds = to_seconds(chunks.front() - result.began());
+      own.mean_gaps_s =
+          to_seconds(chunks.back() - chunks.front()) / static_cast<double>(chunks.size() - 1);
+    }
+    bins_[bin].add(own);
   }
 }
 
@@ -92,20 +99,27 @@ bool request_tally::latencies_keep_growing(const ipc::window& window) const {
   const nanoseconds third = (window.closes - window.opens) / 3;
   std::array<latency_sum, 3> thirds{};
   for (std::int64_t bin = 0; const latency_sum& each : bins_) {
-    latency_sum& sum =
-        thirds.at(static_cast<std::size_t>(std::min<std::int64_t>(bin++ * bin_width_ / third, 2)));
-    sum = {.seconds = sum.seconds + each.seconds, .count = sum.count + each.count};
+    thirds.at(static_cast<std::size_t>(std::min<std::int64_t>(bin++ * bin_width_ / third, 2)))
+        .add(each);
   }
+  // A stream counts as if it had the mean length, so that longer answers do not pass for a queue.
+  const double mean_tokens = static_cast<double>(tokens_.answer_tokens) /
+                             std::max(static_cast<double>(tokens_.answers), 1.0);
+  const auto mean_of = [&](const latency_sum& sum) {
+    return (sum.seconds + (mean_tokens * sum.mean_gaps_s)) / sum.count;
+  };
   const auto grows = [&](const latency_sum& from, const latency_sum& to) {
     return from.count > 0 && to.count > 0 &&
-           (to.seconds / to.count) - (from.seconds / from.count) > least_growth * to_seconds(third);
+           mean_of(to) - mean_of(from) > least_growth * to_seconds(third);
   };
   return grows(thirds[0], thirds[1]) && grows(thirds[1], thirds[2]);
 }
 
 worker_result request_tally::finish(const ipc::window& window) {
   if (open_loop_) {
-    const bool falls_behind = counters_->unfinished > 0 || latencies_keep_growing(window);
+    const bool falls_behind = counters_->unfinished > 0 ||
+                              (last_idle_ < window.opens + ((window.closes - window.opens) / 2) &&
+                               latencies_keep_growing(window));
     counters_->last_caught_up = falls_behind ? ipc::instant{} : window.closes;
     counters_->queries = static_cast<double>(falls_behind ? answers_inside_ : answered_arrivals_);
     // A query's part of the time in which the server had any.

@@ -6,10 +6,10 @@ namespace cotenant::workloads::server {
 
 /// Counts the requests of one window, which end in any order.
 ///
-/// A server queues requests out of sight, so its overload shows only as latencies that keep
-/// growing. If they do, its QPS is the answers that came inside the window. If they do not, it is
-/// the window's arrivals that were answered, which is right even for requests that take longer than
-/// the warm-up.
+/// A server queues requests out of sight, so its overload shows only as latencies that keep growing
+/// while it is never idle. If they do, its QPS is the answers that came inside the window. If they
+/// do not, it is the window's arrivals that were answered, which is right even for requests that
+/// take longer than the warm-up.
 class request_tally {
  public:
   request_tally(ipc::tally& counters, bool open_loop, bool streams);
@@ -27,8 +27,13 @@ class request_tally {
 
  private:
   struct latency_sum {
-    double seconds = 0;
+    double seconds = 0;  ///< For a stream, to its first chunk.
+    double mean_gaps_s = 0;
     double count = 0;
+
+    void add(const latency_sum& more) {
+      *this = {seconds + more.seconds, mean_gaps_s + more.mean_gaps_s, count + more.count};
+    }
   };
   struct token_recorders {
     latency_recorder first_token;
@@ -45,6 +50,7 @@ class request_tally {
   bool open_loop_;
   std::multiset<ipc::instant> began_;  ///< Of the requests that are out.
   ipc::instant busy_since_;
+  ipc::instant last_idle_;  ///< Inside the window, the last time that a request found no other out.
   std::uint64_t answers_inside_ = 0;
   std::uint64_t answered_arrivals_ = 0;
   nanoseconds bin_width_{};
