@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/causes/rules/rules.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
 
@@ -20,8 +21,22 @@ bool is_beyond_noise(const group_summary& together, const group_summary& alone) 
   if (together.offered_qps) {
     return !together.mean_ci95 || together.mean_ci95->low > alone.latency.mean_ms();
   }
-  const auto range = together.qps ? together.qps->ci95() : std::nullopt;
-  return !range || range->high < alone.qps.value_or(estimate{}).mean;
+  const auto range = together.speeds().estimate().value_or(estimate{}).ci95();
+  return !range || range->high < alone.speeds().estimate().value_or(estimate{}).mean;
+}
+
+/// The time in company of the work that takes `alone_ms` alone. A program may print its lines by
+/// the clock, so that only its score shows a loss.
+std::optional<double> time_in_company(const tenant_evidence& load, double alone_ms) {
+  if (!load.figures->goes_by_score() ||
+      workloads::workload_of(load.settings).holds_window_open(load.settings)) {
+    return query_time_ms(*load.figures);
+  }
+  const double speed = load.figures->speeds().estimate().value_or(estimate{}).mean;
+  return speed > 0
+             ? std::optional{alone_ms * load.alone->speeds().estimate().value_or(estimate{}).mean /
+                             speed}
+             : std::nullopt;
 }
 
 /// Seconds a second of the observed window, by neighbour and cause.
@@ -178,7 +193,7 @@ blame attribute_lost_time(const device_evidence& evidence, const tenant_evidence
   if (!alone_ms) {
     return {};
   }
-  const auto together_ms = query_time_ms(*load.figures);
+  const auto together_ms = time_in_company(load, *alone_ms);
   blame found{.lost_share = 1 - (*alone_ms / together_ms.value_or(HUGE_VAL))};
   if (load.misses_only_in_company()) {
     found.lost_share = std::max(found.lost_share, 0.0);

@@ -69,7 +69,7 @@ std::vector<std::string> verdict_cautions(const point_summary& summary, std::siz
   std::vector<std::string> all;
   if (group.starved) {
     all.emplace_back(
-        "Starved: a query of the window finished only after the other workers had been stopped. It "
+        "Starved: a query of the window had not finished when the other workers were stopped. It "
         "counts as no completion, and its latency is a lower bound.");
   }
   if (group.stalls) {

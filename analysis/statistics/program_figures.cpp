@@ -1,5 +1,7 @@
 #include "analysis/statistics/program_figures.hpp"
 
+#include <algorithm>
+
 #include "analysis/runs/tuning.hpp"
 #include "workloads/catalog.hpp"
 
@@ -11,6 +13,7 @@ std::optional<score_summary> score_of(const keyed_trials& keyed, std::size_t fir
                                       std::size_t count, score_direction better) {
   sample_set means{keyed.keys_are_arrivals};
   sample_set totals{keyed.keys_are_arrivals};
+  sample_set speeds{keyed.keys_are_arrivals};
   for (std::size_t index = 0; const trial* each : keyed.trials) {
     double sum = 0;
     double sum_of_inverses = 0;
@@ -19,13 +22,16 @@ std::optional<score_summary> score_of(const keyed_trials& keyed, std::size_t fir
         return std::nullopt;
       }
       sum += *worker.score;
-      sum_of_inverses += *worker.score > 0 ? 1 / *worker.score : HUGE_VAL;
+      sum_of_inverses += 1 / std::max(*worker.score, 1e-100);
     }
     means.add(keyed.keys[index], sum / static_cast<double>(count));
+    speeds.add(keyed.keys[index], better == score_direction::higher ? sum : sum_of_inverses);
     totals.add(keyed.keys[index++], better == score_direction::higher ? sum : 1 / sum_of_inverses);
   }
-  return score_summary{
-      .better = better, .per_copy = means.estimate().value_or(estimate{}), .totals = totals};
+  return score_summary{.better = better,
+                       .per_copy = means.estimate().value_or(estimate{}),
+                       .totals = totals,
+                       .speeds = speeds};
 }
 
 template <class Sum, class Part>
@@ -42,6 +48,10 @@ program_figures program_figures_of(const keyed_trials& keyed, std::size_t first,
   program_figures figures;
   if (const auto better = workloads::workload_of(settings).better_score(settings)) {
     figures.score = score_of(keyed, first, count, *better);
+  }
+  // At a rate the copies wait between runs, so their scores do not add up.
+  if (figures.score && settings.paced()) {
+    figures.score->totals = figures.score->speeds = {};
   }
   sample_set tokens_per_s;
   for (std::size_t index = 0; const trial* each : keyed.trials) {

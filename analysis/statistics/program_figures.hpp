@@ -19,6 +19,7 @@ struct score_summary {
   /// Of all copies together, for each trial: the sum of rates, or for times the time that one
   /// copy would have to take to do the work of all.
   sample_set totals;
+  sample_set speeds;  ///< The same, or for times their inverses.
 };
 
 struct program_figures {

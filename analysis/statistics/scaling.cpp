@@ -86,11 +86,11 @@ void scale_group(const dimension& axis, const std::vector<std::size_t>& group,
   std::map<std::string, std::vector<series_point>> series;
   const auto add = [&](const std::string& name, std::size_t index, std::size_t tenant,
                        const group_summary& figures, scaling_step& step) {
-    if (const auto amount =
-            figures.qps ? amount_of(axis, points[index], index, tenant) : std::nullopt;
-        amount && figures.qps) {
+    const auto speed = figures.speeds().estimate();
+    if (const auto amount = speed ? amount_of(axis, points[index], index, tenant) : std::nullopt;
+        amount && speed) {
       series[name].push_back(
-          {*amount, figures.qps->mean, index, figures.qps->wider_than(rough_interval), &step});
+          {*amount, speed->mean, index, speed->wider_than(rough_interval), &step});
     }
   };
   for (const std::size_t index : group) {

@@ -19,11 +19,19 @@ std::optional<double> mean_of(const std::optional<estimate>& value) {
 
 std::optional<double> mean_qps(const group_summary& group) { return mean_of(group.qps); }
 
+std::optional<double> mean_speed(const group_summary& group) {
+  return mean_of(group.speeds().estimate());
+}
+
 tenant_slowdown slowdown_of(const point_summary& baseline, const group_summary& together) {
   const group_summary& alone = baseline.total;
   tenant_slowdown slowdown{
       .alone = &alone, .qps = ratio_of(mean_qps(alone), mean_qps(together)), .baseline = &baseline};
   slowdown.qps_ci95 = interval_around(slowdown.qps, together.qps_samples, alone.qps_samples);
+  if (alone.goes_by_score() && together.goes_by_score()) {
+    slowdown.score = ratio_of(mean_speed(alone), mean_speed(together));
+    slowdown.score_ci95 = interval_around(slowdown.score, together.speeds(), alone.speeds());
+  }
   // A lower bound over a value is a lower bound, but anything over a lower bound is nothing.
   if (!alone.p99_is_lower_bound()) {
     slowdown.p99 = ratio_of(together.latency.quantile_ms(0.99), alone.latency.quantile_ms(0.99));
@@ -139,8 +147,8 @@ std::vector<interference> interference_of(const model::results& results,
         result.tenants[index] = slowdown_of(*baseline, each.tenants[index]);
       }
       add_lone_copy(result.tenants[index], each, index, baselines);
-      if (const auto share = baseline != nullptr ? ratio_of(mean_qps(each.tenants[index]),
-                                                            mean_qps(baseline->total))
+      if (const auto share = baseline != nullptr ? ratio_of(mean_speed(each.tenants[index]),
+                                                            mean_speed(baseline->total))
                                                  : std::nullopt) {
         shares.push_back(*share);
       }

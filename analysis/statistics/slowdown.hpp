@@ -15,6 +15,8 @@ struct tenant_slowdown {
   std::optional<double> p99;  ///< In company / alone.
   std::optional<interval> qps_ci95;
   std::optional<interval> p99_ci95;
+  std::optional<double> score;  ///< How many times worse the programs' own score is.
+  std::optional<interval> score_ci95;
   const point_summary* baseline = nullptr;  ///< The point that `alone` belongs to.
 
   // For a job.

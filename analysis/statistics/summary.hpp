@@ -77,6 +77,14 @@ struct group_summary : program_figures {
   }
 
   [[nodiscard]] const sample_set& samples(metric_kind kind) const;
+
+  /// Whether its speed is the programs' own total score rather than QPS.
+  [[nodiscard]] bool goes_by_score() const { return metric(metric_kind::score).has_value(); }
+
+  /// The figure by which more is faster.
+  [[nodiscard]] const sample_set& speeds() const {
+    return score && goes_by_score() ? score->speeds : qps_samples;
+  }
   [[nodiscard]] std::optional<estimate> metric(metric_kind kind) const {
     return samples(kind).estimate();
   }

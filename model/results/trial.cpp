@@ -39,7 +39,7 @@ COTENANT_JSON_FIELDS(rate_search_record, rate, limit, confirmed)
 COTENANT_JSON_FIELDS(worker_result, pid, tenant, device, device_id, queries, cus, streams,
                      priorities, mps_client, device_memory_bytes, cpu_cores_used, submit_share,
                      latency, unfinished, late_starts, backlogged, starved, service, carried_in_s,
-                     delay_s, has_progress, score, errors, tokens, generator)
+                     delay_s, has_progress, left_processes, score, errors, tokens, generator)
 COTENANT_JSON_FIELDS(kfd_record, compute_queues, sdma_queues, processes, own_compute_queues,
                      evicted_ms, compute_queue_limit, sdma_queue_limit, process_limit, scheduler)
 COTENANT_JSON_FIELDS(device_activity, busy, sm_active, tensor_active, arithmetic_active,

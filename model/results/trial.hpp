@@ -65,7 +65,8 @@ struct worker_result {
   double delay_s = 0;  ///< The part of the window that had passed before it began.
 
   // Of programs that are run as they are.
-  bool has_progress = true;  ///< False if nothing showed its progress, so that it has no QPS.
+  bool has_progress = true;     ///< False if nothing showed its progress, so that it has no QPS.
+  bool left_processes = false;  ///< A job's run ended while processes that it had started went on.
   std::optional<double> score;
   std::optional<error_record> errors;
   std::optional<token_record> tokens;

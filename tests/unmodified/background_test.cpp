@@ -101,5 +101,38 @@ TEST_CASE_METHOD(unmodified,
             .status == 2);
 }
 
+TEST_CASE_METHOD(unmodified,
+                 "a program that logs by the clock is slowed as much as its score says") {
+  write("train", "while sleep 0.02; do [ -e company ] && echo =50 || echo =200; done");
+  write("other", "trap 'rm company; exit' INT; touch company; while sleep 0.02; do echo =1; done");
+  const json point = run_json(
+      std::string{
+          "--workload background --score =([0-9]+) --duration 300ms --tenant "
+          "name=other,command=sh,other --tenant name=train,command=sh,train --start in-turn"} +
+      for_programs)["points"][0];
+  CHECK(point["tenants"][1]["score_slowdown"].get<double>() == Approx(4));
+  CHECK(point["weighted_speedup"].get<double>() == Approx(1.25));
+  CHECK(point["tenants"][1]["blame"][0]["neighbour"] == "other");
+}
+
+TEST_CASE_METHOD(unmodified, "a program that stalls in the window does not keep its score") {
+  const json tenant =
+      tenant_of(running("--workload background --duration 3s --score =([0-9]+)",
+                        "for i in 1 2 3 4 5; do echo =100; sleep 0.1; done; sleep 100"));
+  CHECK(tenant["score"] < 80);
+  CHECK(tenant["starved"] == true);
+}
+
+TEST_CASE_METHOD(unmodified,
+                 "a step longer than the window still has a score, and loading is no step") {
+  CHECK(tenant_of(running("--workload background --duration 50ms --score =([0-9]+)",
+                          "while echo =7; do sleep 1; done"))["score"]
+            .get<double>() == Approx(7));
+  CHECK(tenant_of(running(
+            "--overwrite --workload background --duration 1s --start-delay 10ms --score =([0-9]+)",
+            "sleep 0.2; echo =1000; while sleep 0.02; do echo =7; done"))["score"]
+            .get<double>() == Approx(7));
+}
+
 }  // namespace
 }  // namespace cotenant::testing

@@ -2,6 +2,7 @@
 
 #include "ipc/system/affinity.hpp"
 #include "tests/support/unmodified.hpp"
+#include "workloads/command/output_pattern.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -94,6 +95,47 @@ TEST_CASE_METHOD(unmodified, "a built-in tenant is measured for as long as a job
   CHECK(window_s >= 0.3);
   CHECK(point["tenants"][1]["latency_ms"]["samples"].get<double>() ==
         Approx(100 * window_s).margin(2));
+}
+
+TEST_CASE_METHOD(unmodified, "a short job is counted for as long as another tenant's job runs") {
+  write("short", "echo >> runs; sleep 0.02");
+
+  write("long", "sleep 1");
+  const json point = run_json(std::string{"--tenant name=short,workload=job,command=sh,short "
+                                          "--tenant name=long,workload=job,command=sh,long"} +
+                              for_programs)["points"][0];
+  CHECK(point["tenants"][0]["latency_ms"]["samples"] >= 2);
+}
+
+TEST_CASE_METHOD(unmodified, "in turn, no two runs of any jobs load at once") {
+  write("script",
+        "exec 9> lock; flock -n 9 || echo >> clashes; sleep 0.05; flock -u 9; echo loaded");
+  const outcome result = run(std::string{"--workload job --start in-turn --ready loaded --duration "
+                                         "300ms --tenant name=a,procs=2 --tenant name=b"} +
+                             for_programs + "-- sh script");
+  CHECK(result.status == 0);
+  CHECK(!exists(path("clashes")));
+}
+
+TEST_CASE_METHOD(unmodified, "a job that does not wait for its own processes is told so") {
+  const auto [script, told] =
+      GENERATE(std::pair{"sleep 100 &", true}, std::pair{"sleep 0.01 | cat", false});
+  const json point = run_json(running("--workload job", script))["points"][0];
+  CHECK((point["warnings"].dump().find("have the program wait") != std::string::npos) == told);
+}
+
+TEST_CASE("a score that may be only part of a number is refused") {
+  using workloads::command::output_pattern;
+  for (const auto& [expression, line] : {std::pair{"=([0-9.]+)", "=1.5e+03"},
+                                         {"=([0-9.]+)", "=1,234.5"},
+                                         {"([0-9.]+) ns", "1,234.5 ns"},
+                                         {"([0-9.]+) ns", "1.5e-03 ns"},
+                                         {"=([0-9]+)", "=7.5"}}) {
+    CHECK_THROWS_WITH(output_pattern{expression}.score_in(line), contains("part of a number"));
+  }
+  CHECK(output_pattern{"=([0-9.]+)"}.score_in("=7, and so on") == 7);
+  CHECK(output_pattern{",([0-9.]+),"}.score_in("1,2.5,3") == 2.5);
+  CHECK(output_pattern{"=([0-9.eE+-]+)"}.score_in("=1.5e+03") == 1500);
 }
 
 }  // namespace

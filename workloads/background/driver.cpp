@@ -58,8 +58,8 @@ class background_driver {
   /// What the lines of one window have shown.
   struct line_count {
     const command::driven_round* round = nullptr;
-    double weighted_scores = 0;
-    double weights = 0;
+    double work = 0;     ///< The sum of each step's speed times its time in the window.
+    double seconds = 0;  ///< The sum of those times.
   };
 
   void start() {
@@ -122,8 +122,8 @@ class background_driver {
     const ipc::instant time = ipc::now();
     const ipc::instant previous = std::exchange(last_line_, time);
     longest_gap_ = std::max(longest_gap_, time - previous);
-    has_scored_ = true;
-    if (count_.round == nullptr) {
+    // The time before its first line is no step, but its loading.
+    if (!std::exchange(has_scored_, true) || count_.round == nullptr) {
       return;
     }
     const ipc::window window = count_.round->window();
@@ -135,13 +135,15 @@ class background_driver {
                 .first = starts.count == 0 ? previous : starts.first,
                 .last = previous};
     }
-    if (score && window.holds(time)) {
-      // A rate stands for the time since the line before, and a time for one step.
-      const double weight =
-          own_.score_better == score_direction::higher ? to_seconds(time - previous) : 1;
-      count_.weighted_scores += weight * *score;
-      count_.weights += weight;
+    if (const double inside = to_seconds(window.overlap(previous, time)); score && inside > 0) {
+      count_.work += inside * as_speed(*score);
+      count_.seconds += inside;
     }
+  }
+
+  /// A time is the inverse of a speed, so this also turns a speed back into a score.
+  [[nodiscard]] double as_speed(double score) const {
+    return own_.score_better == score_direction::higher ? score : 1 / score;
   }
 
   worker_result count_lines(const command::driven_round& round) {
@@ -156,9 +158,15 @@ class background_driver {
     while (!is_over()) {
       round.await(ipc::now() + 5ms);
     }
-    const line_count counted = std::exchange(count_, {});
-    return {.has_progress = round.counters().queries > 0,
-            .score = counted.weights > 0 ? std::optional{counted.weighted_scores / counted.weights}
+    line_count counted = std::exchange(count_, {});
+    const bool has_progress = round.counters().queries > 0;
+    // A step that has not ended by now has stalled, and has done nothing that could be counted.
+    if (const ipc::window window = round.window(); has_progress && last_line_ < window.closes) {
+      round.counters().count_starved({.started = last_line_, .completed = ipc::now()}, window);
+      counted.seconds += to_seconds(window.overlap(last_line_, window.closes));
+    }
+    return {.has_progress = has_progress,
+            .score = counted.seconds > 0 ? std::optional{as_speed(counted.work / counted.seconds)}
                                          : std::nullopt};
   }
 

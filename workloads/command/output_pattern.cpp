@@ -1,5 +1,6 @@
 #include "workloads/command/output_pattern.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <regex>
@@ -10,6 +11,21 @@
 #include "model/support/text.hpp"
 
 namespace cotenant::workloads::command {
+
+namespace {
+
+/// Whether the group lies at an edge of the match, and the number goes on beyond that.
+bool cuts_a_number(const std::string& line, const std::smatch& match) {
+  static const std::regex before{R"(\d([.,]|\.?[eE][-+]?)$)"};
+  static const std::regex after{R"(^([.,]|[eE][-+]?)\d)"};
+  const auto near = std::min<std::ptrdiff_t>(match.position(), 4);
+  return (match[1].first == match[0].first &&
+          std::regex_search(match[0].first - near, match[0].first, before)) ||
+         (match[1].second == match[0].second &&
+          std::regex_search(match[0].second, line.end(), after));
+}
+
+}  // namespace
 
 struct output_pattern::compiled {
   std::regex expression;
@@ -33,16 +49,24 @@ bool output_pattern::matches(const std::string& line) const {
 }
 
 std::optional<double> output_pattern::score_in(const std::string& line) const {
-  std::optional<std::string> captured;
+  std::smatch last;
   for (std::sregex_iterator match{line.begin(), line.end(), compiled_->expression};
        match != std::sregex_iterator{}; ++match) {
-    captured = match->str(1);
+    last = *match;
   }
-  if (!captured) {
+  if (last.empty()) {
     return std::nullopt;
   }
+  const std::string captured = last.str(1);
+  if (cuts_a_number(line, last)) {
+    throw std::runtime_error(
+        fmt::format("the group of score took {} from the line {}, which may be only part of a "
+                    "number. Let the group take all of it, as ([0-9.eE+-]+) does, or put what "
+                    "stands next to it into the expression",
+                    in_quotes(captured), in_quotes(line)));
+  }
   // A group such as [0-9.]+ also takes the full stop that ends a sentence.
-  std::string_view text = trimmed(*captured);
+  std::string_view text = trimmed(captured);
   text.remove_suffix(text.ends_with('.') ? 1 : 0);
   text.remove_prefix(text.starts_with('+') ? 1 : 0);
   double value = 0;
@@ -51,7 +75,7 @@ std::optional<double> output_pattern::score_in(const std::string& line) const {
       value < 0) {
     throw std::runtime_error(fmt::format(
         "the group of score took {} from the line {}, which is not a plain number of 0 or more",
-        in_quotes(*captured), in_quotes(line)));
+        in_quotes(captured), in_quotes(line)));
   }
   return value;
 }

@@ -5,7 +5,11 @@
 //     copy 1   |= counted ====================|- uncounted - stopped
 //     window   opens                          closes
 
+#include <algorithm>
+#include <ranges>
+
 #include "ipc/meter.hpp"
+#include "workloads/catalog.hpp"
 #include "workloads/command/driver/driven_round.hpp"
 #include "workloads/command/launch.hpp"
 #include "workloads/command/output_pattern.hpp"
@@ -31,19 +35,23 @@ class job_driver {
     round_.await_start();
     round_.await_window();
     round_.await(round_.window().opens);
-    await_turn();
+    await_earlier_copies();
     const ipc::instant counts_until =
         round_.window().opens - round_.contract().start_delay() + site_->settings.duration;
     const ipc::instant first = ipc::now();
     nanoseconds running_time{};
     ipc::query_times run;
     do {
+      while (!take_turn()) {
+        round_.await(ipc::now() + 2ms);
+      }
       run = {.started = ipc::now()};
       run.completed = run_to_end();
       round_.counters().latency.record(run.completed - run.started);
       running_time += run.completed - run.started;
       count_score();
-    } while (run.completed < counts_until);
+      slot_.state().has_run = 1;
+    } while (run.completed < counts_until || other_jobs_are_unfinished());
     slot_.state().starts = {.count = counted_runs_ + 1, .first = first, .last = run.completed};
     round_.finish_counting();
     keep_up_the_load();
@@ -88,14 +96,41 @@ class job_driver {
     }
     if (ready_pattern_ && ready_pattern_->matches(line)) {
       slot_.state().begun = 1;
+      end_turn();
     }
   }
 
-  /// With `start in-turn`, a copy starts once the one before it has loaded.
-  void await_turn() const {
+  /// Whether another tenant's job has yet to finish a run. This one's figures have to cover that
+  /// time.
+  [[nodiscard]] bool other_jobs_are_unfinished() const {
+    const model::job& job = site_->job;
+    return std::ranges::any_of(
+        std::views::iota(std::size_t{0}, job.workers.size()), [&](std::size_t worker) {
+          const tenant_settings& settings =
+              job.scenario.tenants[static_cast<std::size_t>(job.workers[worker].tenant)].settings;
+          return job.workers[worker].tenant != job.workers[site_->worker].tenant &&
+                 workload_of(settings).holds_window_open(settings) &&
+                 site_->segment.slot_of(worker).state().has_run == 0;
+        });
+  }
+
+  /// With `start in-turn`, the copies' first runs start in the order of their ranks.
+  void await_earlier_copies() const {
     while (ready_pattern_ && round_.contract().rank > 0 &&
            site_->segment.slot_of(site_->worker - 1).state().begun == 0) {
       round_.await(ipc::now() + 2ms);
+    }
+  }
+
+  /// Whether a run may start now. Of all jobs with `start in-turn`, one loads at a time.
+  [[nodiscard]] bool take_turn() {
+    is_loading_ = ready_pattern_ && site_->segment.slot_of(0).state().turn_taken.exchange(1) == 0;
+    return is_loading_ || !ready_pattern_;
+  }
+
+  void end_turn() {
+    if (std::exchange(is_loading_, false)) {
+      site_->segment.slot_of(0).state().turn_taken = 0;
     }
   }
 
@@ -114,6 +149,9 @@ class job_driver {
     if (ending && !ending->succeeded) {
       throw std::runtime_error("the program " + ending->description);
     }
+    if (ending && is_loading_) {
+      throw std::runtime_error("the program ended, and no line of its output matches ready");
+    }
     return ending ? std::optional{ending->time} : std::nullopt;
   }
 
@@ -124,11 +162,10 @@ class job_driver {
     if (score_pattern_ && !last_score_) {
       throw std::runtime_error("the program ended, and no line of its output matches score");
     }
-    if (ready_pattern_ && slot_.state().begun == 0) {
-      throw std::runtime_error("the program ended, and no line of its output matches ready");
-    }
+
     const ipc::instant ended = end_of_run().value_or(ipc::now());
-    site_->program.stop();  // whatever it has left behind
+    left_processes_ |= site_->program.has_processes();
+    site_->program.stop();
     return ended;
   }
 
@@ -139,7 +176,7 @@ class job_driver {
 
   void keep_up_the_load() {
     for (; round_.running(); round_.attend()) {
-      if (end_of_run() && round_.others_are_counting()) {
+      if (end_of_run() && round_.others_are_counting() && take_turn()) {
         site_->program.stop();
         start();
       }
@@ -150,7 +187,8 @@ class job_driver {
   }
 
   void report() const {
-    round_.report({.score = score_pattern_ && counted_runs_ > 0
+    round_.report({.left_processes = left_processes_,
+                   .score = score_pattern_ && counted_runs_ > 0
                                 ? std::optional{score_sum_ / static_cast<double>(counted_runs_)}
                                 : std::nullopt});
   }
@@ -176,6 +214,8 @@ class job_driver {
   std::optional<double> last_score_;  ///< Of the current run.
   double score_sum_ = 0;
   std::uint64_t counted_runs_ = 0;
+  bool is_loading_ = false;  ///< It holds the turn.
+  bool left_processes_ = false;
 };
 
 }  // namespace

@@ -48,6 +48,16 @@ class job_spec final : public command::command_spec {
   [[nodiscard]] std::string_view query_meaning(const tenant_settings& /*settings*/) const override {
     return "a run of the program";
   }
+  [[nodiscard]] std::vector<std::string> cautions(const model::settings& /*settings*/,
+                                                  const worker_result& worker) const override {
+    if (!worker.left_processes) {
+      return {};
+    }
+    return {
+        "A run ended while processes that it had started went on. They were stopped, and their "
+        "time is not counted. If they do the work, have the program wait for them."};
+  }
+
   [[nodiscard]] bool holds_window_open(const tenant_settings& settings) const override {
     return !settings.paced();
   }

@@ -97,6 +97,7 @@ void add_program_figures(json& row, const group_summary& group, const tenant_slo
   row["run_slowdown"] = as_json(slowdown.run_time);
   add("score_per_copy", group.score ? std::optional{group.score->per_copy} : std::nullopt, 1);
   add("score_total", group.metric(metric_kind::score), 1);
+  row["score_slowdown"] = as_json(slowdown.score);
   row["errors"] = group.errors ? json(group.errors->total()) : json();
   add("tokens_per_s", group.tokens ? std::optional{tokens.per_s} : std::nullopt, 1);
   row.update({{"first_token_p50_ms", as_json(tokens.first_token.quantile_ms(0.5))},

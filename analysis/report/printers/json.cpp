@@ -205,6 +205,8 @@ json point_json(const analysis::report& report, std::size_t index) {
                   {"p99_slowdown", as_json(slowdown.p99)},
                   {"qps_slowdown_ci95", interval_json(slowdown.qps_ci95)},
                   {"p99_slowdown_ci95", interval_json(slowdown.p99_ci95)},
+                  {"score_slowdown", as_json(slowdown.score)},
+                  {"score_slowdown_ci95", interval_json(slowdown.score_ci95)},
                   {"alone_reason",
                    slowdown.baseline != nullptr ? as_json(slowdown.baseline->reason) : json()}});
   }

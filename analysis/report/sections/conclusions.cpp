@@ -78,13 +78,17 @@ void conclude_scaling(std::vector<std::string>& sentences, const analysis::repor
   if (groups.size() > most_sentences) {
     return;
   }
+  const auto by_score = [&](std::size_t index) {
+    return scaled_group(axis, report.points[index])->goes_by_score();
+  };
   const auto qps_at = [&](std::size_t index) {
-    return estimate_text(scaled_group(axis, report.points[index])->qps);
+    return estimate_text(scaled_group(axis, report.points[index])
+                             ->metric(by_score(index) ? metric_kind::score : metric_kind::qps));
   };
   for (const auto& group : groups) {
     for (const std::size_t at : group) {
       const scaling_step& step = report.scaling[at].overall;
-      if (!step.levels_off && !step.still_rising) {
+      if ((!step.levels_off && !step.still_rising) || by_score(at)) {
         continue;
       }
       std::string sentence = fmt::format("{}QPS {} {}, where it is {}.",

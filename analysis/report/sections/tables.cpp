@@ -66,6 +66,9 @@ class scaling_columns {
         levels_off_ |= step.levels_off;
       }
     }
+    by_score_ = std::ranges::any_of(report.points, [](const point_summary& each) {
+      return std::ranges::any_of(each.tenants, &group_summary::goes_by_score);
+    });
   }
 
   void add_headings(table& to, const std::string& group) const {
@@ -89,6 +92,9 @@ class scaling_columns {
   }
 
   void add_notes(table& to) const {
+    if (speed_up_ && by_score_) {
+      to.notes.emplace_back("Where a program has a score, the speed-up is of its total score.");
+    }
     if (levels_off_) {
       to.notes.push_back(fmt::format("† From here on, raising {} gains {} at most.", axis_->name,
                                      percent_text(worthwhile_gain)));
@@ -101,6 +107,7 @@ class scaling_columns {
   bool speed_up_ = false;
   bool efficiency_ = false;
   bool levels_off_ = false;
+  bool by_score_ = false;
 };
 
 /// A number needs its setting's name, and a word does not.

@@ -25,6 +25,13 @@ std::string target_text(const group_summary& group, const model::settings& setti
                           : "-";
 }
 
+std::string speed_text(const group_summary& group) {
+  if (const auto score = group.metric(metric_kind::score)) {
+    return "score " + mean_text(*score);
+  }
+  return group.qps ? mean_text(*group.qps) : "-";
+}
+
 /// A figure with its interval, or marked as the lower bound that it is.
 std::string bounded_text(std::optional<double> value, const std::optional<interval>& range,
                          bool lower_bound) {
@@ -50,16 +57,19 @@ table slowdown_table(const analysis::report& report) {
                      .notes = {"Alone is on the whole device, at the same rate. The system's "
                                "speed-up is the sum of each tenant's share of its QPS alone. "
                                "Brackets are 95% intervals."}};
-  return per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
+  bool has_scores = false;
+  table made = per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
     const interference& effects = report.interferences[index];
     const tenant_slowdown& own = effects.tenants[tenant];
     if (own.alone == nullptr) {
       return {};
     }
     const group_summary& shared = report.points[index].tenants[tenant];
+    has_scores |= shared.goes_by_score();
     return {
-        {own.alone->qps ? mean_text(*own.alone->qps) : "-",
-         shared.qps ? mean_text(*shared.qps) : "-", bounded_text(own.qps, own.qps_ci95, false),
+        {speed_text(*own.alone), speed_text(shared),
+         shared.goes_by_score() ? bounded_text(own.score, own.score_ci95, false)
+                                : bounded_text(own.qps, own.qps_ci95, false),
          bounded_text(own.alone->latency.quantile_ms(0.99), std::nullopt,
                       own.alone->p99_is_lower_bound()),
          bounded_text(shared.latency.quantile_ms(0.99), std::nullopt, shared.p99_is_lower_bound()),
@@ -69,6 +79,10 @@ table slowdown_table(const analysis::report& report) {
          tenant == 0 ? rounded_text(effects.weighted_speedup) : "",
          tenant == 0 ? rounded_text(effects.fairness) : ""}};
   });
+  if (has_scores) {
+    made.notes.emplace_back("For a program with a score, the total score takes the place of QPS.");
+  }
+  return made;
 }
 
 table load_table(const analysis::report& report) {

@@ -47,9 +47,12 @@ table search_table(const analysis::report& report, const run_header& run,
   const auto varying = varying_settings(report, ranked);
   table result{.caption =
                    fmt::format("The best of {} tried", counted(std::ssize(ranked), "candidate"))};
+  const point_summary& first = report.points[ranked.front()];
   result.notes.push_back(
-      fmt::format("These windows of {} only steer the search, and flatter whichever comes first.",
-                  duration_text(report.points[ranked.front()].settings().duration)));
+      fmt::format("These {} only steer the search, and flatter whichever comes first.",
+                  workloads::has_open_ended_window(first.source->scenario)
+                      ? "runs"
+                      : "windows of " + duration_text(first.settings().duration)));
   const auto failed = std::ranges::count(
       ranked, point_status::failed, [&](std::size_t index) { return report.points[index].status; });
   if (failed != 0) {
