@@ -3,8 +3,8 @@
 #include <sstream>
 
 #include "analysis/causes/rules/rules.hpp"
+#include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/printers/printers.hpp"
-#include "analysis/report/sections/conclusions.hpp"
 #include "analysis/report/sections/tables.hpp"
 #include "analysis/runs/merge.hpp"
 #include "analysis/runs/run_identity.hpp"

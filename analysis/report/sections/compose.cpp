@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "analysis/report/sections/conclusions.hpp"
+#include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/sections/explanations.hpp"
 #include "analysis/report/sections/finding_sentences.hpp"
 #include "analysis/report/sections/observed_tables.hpp"

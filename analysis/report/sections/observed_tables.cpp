@@ -10,7 +10,7 @@
 #include <fmt/ranges.h>
 
 #include "analysis/observation/query_figures.hpp"
-#include "analysis/report/sections/conclusions.hpp"
+#include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/sections/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
 

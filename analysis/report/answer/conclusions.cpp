@@ -1,4 +1,4 @@
-#include "analysis/report/sections/conclusions.hpp"
+#include "analysis/report/answer/conclusions.hpp"
 
 #include <algorithm>
 #include <map>
