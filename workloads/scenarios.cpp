@@ -70,6 +70,7 @@ void check_consistency(const model::scenario& scenario) {
   check_company(scenario);
   for (std::size_t index = 0; const tenant& each : scenario.tenants) {
     workload_of(each.settings).check(scenario, index);
+    workload_of(each.settings).check_target(each.settings);
     check_tenant(scenario.settings_of(index++));
   }
 }
@@ -92,6 +93,11 @@ std::string identity_of(const model::scenario& scenario) {
     }
   }
   return dump_json(identity);
+}
+
+std::string identity_without_window(model::scenario scenario) {
+  scenario.common.duration = scenario.common.warmup = {};
+  return identity_of(scenario);
 }
 
 bool has_open_ended_window(const model::scenario& scenario) {

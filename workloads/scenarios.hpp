@@ -17,6 +17,9 @@ void check_consistency(const model::scenario& scenario);
 /// Equal for two scenarios exactly when their trials measure the same thing.
 std::string identity_of(const model::scenario& scenario);
 
+/// The same, but whatever the length of their windows.
+std::string identity_without_window(model::scenario scenario);
+
 /// Whether the window lasts until some tenant has finished, and `duration` is only its least
 /// length.
 bool has_open_ended_window(const model::scenario& scenario);

@@ -76,6 +76,9 @@ class workload_spec : public immovable {
 
   /// Throws input_error if one tenant's settings contradict each other, or its neighbours'.
   virtual void check(const model::scenario& /*scenario*/, std::size_t /*tenant*/) const {}
+  /// Throws input_error if its queries cannot be held to the targets in these settings.
+  virtual void check_target(const tenant_settings& /*settings*/) const {}
+
   /// Throws input_error if these workers, one or more of them its own, cannot share this device.
   virtual void check_on_device(const model::scenario& /*scenario*/,
                                std::span<placement* const> /*workers*/,

@@ -20,19 +20,39 @@ namespace {
 // With fewer, the queries counted pro rata at the window's edges are a large part of the figure.
 constexpr std::uint64_t fewest_completions = 10;
 
+/// Sentences in the order in which they first came up, each with the tenants that it is about.
 class caution_list {
  public:
+  /// The tenant that the following sentences are about. Empty for the point as a whole.
+  void turn_to(std::string tenant) { tenant_ = std::move(tenant); }
+
   template <class... Arguments>
   void add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    auto text = fmt::format(format, std::forward<Arguments>(arguments)...);
-    if (std::ranges::find(all_, text) == all_.end()) {
-      all_.push_back(std::move(text));
+    const std::string text = fmt::format(format, std::forward<Arguments>(arguments)...);
+    const auto known = std::ranges::find(entries_, text, &entry::text);
+    auto& tenants = (known != entries_.end() ? *known : entries_.emplace_back(entry{text})).tenants;
+    if (!tenant_.empty() && std::ranges::count(tenants, tenant_) == 0) {
+      tenants.push_back(tenant_);
     }
   }
-  [[nodiscard]] const std::vector<std::string>& all() const { return all_; }
+
+  [[nodiscard]] std::vector<std::string> all() const {
+    std::vector<std::string> texts;
+    texts.reserve(entries_.size());
+    for (const entry& each : entries_) {
+      texts.push_back(each.tenants.empty() ? each.text : and_list(each.tenants) + ": " + each.text);
+    }
+    return texts;
+  }
 
  private:
-  std::vector<std::string> all_;
+  struct entry {
+    std::string text;
+    std::vector<std::string> tenants;
+  };
+
+  std::string tenant_;
+  std::vector<entry> entries_;
 };
 
 /// Whether a tenant has latencies that a longer window would give more of.
@@ -44,27 +64,39 @@ bool fills_its_window(const point_summary& summary, std::size_t tenant) {
          !workload.holds_window_open(settings);
 }
 
-void about_samples(caution_list& cautions, const point_summary& summary) {
+void about_samples(caution_list& cautions, const point_summary& summary, std::size_t tenant) {
+  const group_summary& group = summary.tenants[tenant];
   const bool thin = std::ranges::any_of(summary.trials, [&](const trial* each) {
     return std::ranges::any_of(each->workers, [&](const worker_result& worker) {
-      return worker.latency.count() < fewest_completions &&
-             fills_its_window(summary, static_cast<std::size_t>(worker.tenant));
+      return std::cmp_equal(worker.tenant, tenant) && worker.latency.count() < fewest_completions;
     });
   });
-  if (thin) {
+  if (thin && fills_its_window(summary, tenant)) {
     cautions.add(
         "A worker completed fewer than {} queries in a window, too few to trust. Raise --duration.",
         fewest_completions);
   }
-  if (std::ranges::any_of(std::views::iota(std::size_t{0}, summary.tenants.size()),
-                          [&](std::size_t tenant) {
-                            return summary.tenants[tenant].latency.count() < fewest_for_p99 &&
-                                   fills_its_window(summary, tenant);
-                          })) {
+  if (group.latency.count() < fewest_for_p99 && fills_its_window(summary, tenant)) {
     cautions.add(
         "Fewer than {} latency samples: p99 is no more than the maximum. Raise --duration.",
         fewest_for_p99);
   }
+  if (const auto target = summary.source->scenario.common.target_ci_percent;
+      target && group.qps && group.qps->wider_than(*target / 100)) {
+    cautions.add(
+        "target-ci was not reached: the interval of QPS is wider than {}%. Raise --duration or "
+        "--repeats.",
+        *target);
+  }
+  // At a rate that is kept up with, QPS varies only as the arrivals do.
+  if ((!group.offered_qps || group.overloaded) && group.qps &&
+      group.qps->wider_than(rough_interval)) {
+    cautions.add(
+        "The trials differ widely. Raise --duration or --repeats, or use a quieter machine.");
+  }
+}
+
+void about_trials(caution_list& cautions, const point_summary& summary) {
   if (summary.trials.size() == 1) {
     cautions.add("One trial gives no interval. Use --repeats 3 or more.");
   }
@@ -81,21 +113,6 @@ void about_samples(caution_list& cautions, const point_summary& summary) {
   for (const trial& each : summary.source->trials) {
     if (each.error) {
       cautions.add("An earlier attempt failed and was run again: {}", *each.error);
-    }
-  }
-  const auto target = summary.source->scenario.common.target_ci_percent;
-  for (const auto& group : summary.tenants) {
-    if (target && group.qps && group.qps->wider_than(*target / 100)) {
-      cautions.add(
-          "target-ci was not reached: the interval of QPS is wider than {}%. Raise --duration or "
-          "--repeats.",
-          *target);
-    }
-    // At a rate that is kept up with, QPS varies only as the arrivals do.
-    if ((!group.offered_qps || group.overloaded) && group.qps &&
-        group.qps->wider_than(rough_interval)) {
-      cautions.add(
-          "The trials differ widely. Raise --duration or --repeats, or use a quieter machine.");
     }
   }
 }
@@ -178,9 +195,7 @@ void about_units(caution_list& cautions, const units_record& units,
 void about_observation(caution_list& cautions, const point_summary& summary, std::size_t tenant) {
   const point& source = *summary.source;
   const model::settings settings = source.scenario.settings_of(tenant);
-  const std::string whose = source.scenario.tenants.size() > 1
-                                ? source.scenario.tenants[tenant].name + "'s kernels"
-                                : "Kernels";
+
   if (settings.backend == backend_kind::hip && settings.observe == observe_mode::on) {
     cautions.add(
         "On HIP, kernels are not seen: the findings rest on the device's figures and on what a "
@@ -192,9 +207,9 @@ void about_observation(caution_list& cautions, const point_summary& summary, std
   }
   const tenant_observation& seen = source.observed[tenant];
   if (seen.problem) {
-    cautions.add("{} were not seen: {}.", whose, *seen.problem);
+    cautions.add("Kernels were not seen: {}.", *seen.problem);
   } else if (seen.unmasked_kernels > 0) {
-    cautions.add("{} did not all stay within the mask: {} ran outside it.", whose,
+    cautions.add("Kernels did not all stay within the mask: {} ran outside it.",
                  percent_text(std::min(seen.unmasked_kernels / seen.kernels, 1.0)));
   }
   if (summary.trials.front()->conditions.empty() && settings.observe == observe_mode::on) {
@@ -223,9 +238,14 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
     return {};
   }
   caution_list cautions;
-  about_samples(cautions, summary);
+  about_trials(cautions, summary);
   const auto tenants = summary.source->scenario.all_settings();
+  const auto turn_to = [&](std::size_t tenant) {
+    cautions.turn_to(tenants.size() > 1 ? summary.source->scenario.tenants[tenant].name : "");
+  };
   for (std::size_t index = 0; const model::settings& each : tenants) {
+    turn_to(index);
+    about_samples(cautions, summary, index);
     about_later_settings(cautions, each);
     about_observation(cautions, summary, index);
     about_ring(cautions, summary.tenants[index], summary.source->scenario);
@@ -239,14 +259,13 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
                       duration_text(each.start_delay)));
     }
     for (const std::string& text : own) {
-      cautions.add("{}{}",
-                   tenants.size() > 1 ? summary.source->scenario.tenants[index].name + ": " : "",
-                   text);
+      cautions.add("{}", text);
     }
     ++index;
   }
   for (const auto& worker : summary.workers) {
     const model::settings& settings = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
+    turn_to(static_cast<std::size_t>(worker.sample->tenant));
     about_units(cautions, worker.sample->cus, settings);
     for (const trial* each : summary.trials) {
       const worker_result& result =

@@ -18,4 +18,34 @@ std::vector<std::pair<std::string, std::size_t>> table::groups() const {
   return spans;
 }
 
+void table::drop_column(std::size_t index) {
+  columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(index));
+  for (auto& cells : rows) {
+    cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+}
+
+void table::drop_what_is_empty() {
+  for (std::size_t index = columns.size(); index-- > 0;) {
+    for (const auto& [promise, sign] :
+         {std::pair<std::string_view, std::string_view>{" ± 95%", "±"}, {" [95%]", "["}}) {
+      std::string& name = columns[index].heading;
+      if (name.ends_with(promise) && std::ranges::none_of(rows, [&](const auto& cells) {
+            return cells[index].find(sign) != std::string::npos;
+          })) {
+        name.resize(name.size() - promise.size());
+      }
+    }
+    if (std::ranges::all_of(
+            rows, [&](const auto& cells) { return cells[index].empty() || cells[index] == "-"; })) {
+      drop_column(index);
+    }
+  }
+}
+
+bool document::has_studies() const {
+  return std::ranges::any_of(
+      blocks, [](const block& each) { return std::holds_alternative<study_heading>(each); });
+}
+
 }  // namespace cotenant::analysis

@@ -12,6 +12,11 @@ struct heading {
   std::string text;
 };
 
+/// Opens one of several studies. The headings that follow belong to it.
+struct study_heading {
+  std::string text;
+};
+
 struct paragraph {
   std::string text;
 };
@@ -43,23 +48,33 @@ struct table {
 
   /// Each group's heading and how many columns it spans; empty if no column has a group.
   [[nodiscard]] std::vector<std::pair<std::string, std::size_t>> groups() const;
+
+  void drop_column(std::size_t index);
+
+  /// Drops the columns that hold nothing, and from headings the promise of an interval that no cell
+  /// has.
+  void drop_what_is_empty();
 };
 
-/// Drawn figures. Only a page shows them.
+/// Drawn figures.
 struct gallery {
   struct picture {
     std::string caption;
-    std::string svg;
+    std::string svg;  ///< For a page.
+    std::string
+        path;  ///< Of its saved files, from the document's folder and without the extension.
   };
   std::vector<picture> pictures;
 };
 
-using block = std::variant<analysis::heading, paragraph, bullet_list, fact_list, command_line,
-                           table, gallery>;
+using block = std::variant<analysis::heading, study_heading, paragraph, bullet_list, fact_list,
+                           command_line, table, gallery>;
 
 struct document {
   std::string title;
   std::vector<block> blocks;
+
+  [[nodiscard]] bool has_studies() const;
 };
 
 }  // namespace cotenant::analysis

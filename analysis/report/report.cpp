@@ -25,9 +25,16 @@ report analyse(const model::results& results) {
   }
   result.scaling = scaling_of(result.design, result.points);
   result.comparisons = compare_points(results.comparisons, result.points);
-  result.tunings = tuning_outcomes(result.comparisons, result.points);
+  result.contests = target_contests(result.design, result.points);
+  result.tunings = tuning_outcomes(results, result.comparisons, result.points);
   result.divisions = divided_studies(results, result.points);
   return result;
+}
+
+std::vector<std::size_t> report::measured_points() const {
+  std::vector<std::size_t> measured = design.points;
+  std::erase_if(measured, [&](std::size_t index) { return !points[index].measured(); });
+  return measured;
 }
 
 }  // namespace cotenant::analysis

@@ -5,6 +5,7 @@
 
 #include "analysis/causes/attribution.hpp"
 #include "analysis/causes/finding.hpp"
+#include "analysis/runs/best_points.hpp"
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/parts.hpp"
 #include "analysis/runs/tuning.hpp"
@@ -31,8 +32,12 @@ struct report {
   std::vector<std::optional<occupancy>> occupancies;  ///< Null without a timeline.
 
   std::vector<comparison> comparisons;
+  std::vector<target_contest> contests;
   std::vector<tuning_outcome> tunings;
   std::vector<divided_study> divisions;
+
+  /// The main points that have figures.
+  [[nodiscard]] std::vector<std::size_t> measured_points() const;
 };
 
 report analyse(const model::results& results);

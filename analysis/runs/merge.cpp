@@ -120,7 +120,7 @@ bool cannot_be_pooled(const point& each, const run_header& run) {
   // The arms of an experiment were interleaved with each other only, each search finds its own
   // answer, and ranks that ran the whole study are there to be told apart.
   return each.role == point_role::experiment || each.role == point_role::candidate ||
-         each.scenario.tenant_seeking_rate() || each.mirrors || run.search ||
+         each.scenario.tenant_seeking_rate() || each.mirrors || run.search || run.goal ||
          (run.part && run.part->whole_study);
 }
 
@@ -242,7 +242,7 @@ results join_runs(std::vector<results> files) {
       }
     }
   }
-  side.runs.front().source += fmt::format(" and {} more", files.size() - 1);
+  side.runs.front().source += " and " + counted(std::ssize(files) - 1, "other file");
   return side;
 }
 

@@ -1,12 +1,8 @@
 #include "analysis/runs/tuning.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 
-#include <fmt/format.h>
-
-#include "model/scenario/variables.hpp"
-#include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
@@ -25,95 +21,103 @@ bool winner_is_confirmed(const comparison& gain, const score& start, const score
                                              winner.beats(start) && !start.quicker_than(winner));
 }
 
-}  // namespace
-
-std::optional<score> score_of(const point_summary& summary) {
-  const group_summary& total = summary.total;
-  if (!total.qps) {
+std::optional<std::size_t> better_arm(const comparison& gain, std::span<const point_summary> points,
+                                      tuning_goal goal) {
+  const auto start = score_of(points[gain.request.baseline], goal);
+  const auto winner = score_of(points[gain.request.candidate], goal);
+  if (!start || !winner) {
     return std::nullopt;
   }
-  const model::settings& settings = summary.settings();
-  score result{
-      .merit = total.qps->mean, .qps = total.qps->mean, .p99_ms = total.latency.quantile_ms(0.99)};
-  if (const auto own = total.metric(metric_kind::score)) {
-    result.own_score = own->mean;
-    result.merit = total.gains_by(metric_kind::score) ? own->mean : 1 / std::max(own->mean, 1e-300);
-  }
-  if (total.falls_behind()) {
-    return result;  // its latency says more of the window's length than of the settings
-  }
-  const bool tail_counts = settings.paced() || settings.has_latency_target();
-  const bool misses = total.target_met == false || (tail_counts && !result.p99_ms);
-  result.level = misses ? attainment::off_target : attainment::on_target;
-  if (misses || settings.paced()) {
-    result.merit = 1 / result.p99_ms.value_or(HUGE_VAL);
-  }
-  return result;
+  return winner_is_confirmed(gain, *start, *winner) ? gain.request.candidate
+                                                    : gain.request.baseline;
 }
 
-std::vector<std::size_t> ranked_candidates(std::span<const point_summary> points, std::size_t run) {
-  std::vector<std::size_t> ranked;
+/// A winner that failed its fresh trials is followed by another, and the best of them stands.
+std::optional<std::size_t> best_confirmed(std::span<const point_summary> points, std::size_t run,
+                                          tuning_goal goal) {
+  std::optional<std::size_t> best;
+  std::tuple<bool, attainment, double> best_rank;
   for (std::size_t index = 0; index < points.size(); ++index) {
-    if (points[index].source->role == point_role::candidate && points[index].source->run == run) {
-      ranked.push_back(index);
+    const point_summary& each = points[index];
+    if (const auto scored = each.source->role == point_role::main && each.source->run == run
+                                ? score_of(each, goal)
+                                : std::nullopt) {
+      if (const std::tuple rank{shown_to_meet_needs(each) == true, scored->level, scored->merit};
+          !best || rank > best_rank) {
+        best = index;
+        best_rank = rank;
+      }
     }
   }
-  std::ranges::stable_sort(ranked, &score::beats, [&](std::size_t index) {
-    return score_of(points[index]).value_or(score{.merit = -1});
-  });
-  return ranked;
+  return best;
 }
 
-std::vector<tuning_outcome> tuning_outcomes(std::span<const comparison> comparisons,
+}  // namespace
+
+search_points search_points_of(const model::results& results, std::span<const point_summary> points,
+                               std::size_t run) {
+  search_points found;
+  std::map<std::size_t, score> scores;
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    const point& each = results.points[index];
+    if (each.role != point_role::candidate || each.run != run) {
+      continue;
+    }
+    const std::size_t start = found.start.value_or(index);
+    found.start = start;
+    (each.scenario.tenants.size() < results.points[start].scenario.tenants.size() ? found.alone
+                                                                                  : found.ranked)
+        .push_back(index);
+    scores[index] =
+        score_of(points[index], results.runs[run].known_goal()).value_or(score{.merit = -1});
+  }
+  for (auto* list : {&found.ranked, &found.alone}) {
+    std::ranges::stable_sort(*list, &score::beats,
+                             [&](std::size_t index) -> const score& { return scores[index]; });
+  }
+  return found;
+}
+
+std::optional<bool> shown_to_meet_needs(const point_summary& summary) {
+  if (!score_of(summary).value_or(score{}).meets()) {
+    return false;
+  }
+  const bool shown = std::ranges::all_of(summary.tenants, [](const group_summary& each) {
+    return each.targets.empty() || (each.target_met == true && each.target_shown);
+  });
+  return shown ? std::optional{true} : std::nullopt;
+}
+
+std::vector<tuning_outcome> tuning_outcomes(const model::results& results,
+                                            std::span<const comparison> comparisons,
                                             std::span<const point_summary> points) {
   std::vector<tuning_outcome> outcomes;
-  for (const comparison& gain : comparisons) {
-    if (gain.request.by != by_tuning) {
+  for (std::size_t run = 0; run < results.runs.size(); ++run) {
+    const run_header& header = results.runs[run];
+    const auto gain = std::ranges::find_if(comparisons, [&](const comparison& each) {
+      return each.request.by == by_tuning && results.points[each.request.baseline].run == run;
+    });
+    tuning_outcome outcome{.goal = header.known_goal()};
+    std::optional<std::size_t> chosen;
+    if (gain != comparisons.end()) {
+      outcome.gain = *gain;
+      chosen = better_arm(*gain, points, outcome.goal);
+    } else if (header.goal && !results.paired) {
+      chosen = best_confirmed(points, run, outcome.goal);
+    }
+    if (!chosen) {
       continue;
     }
-    const auto start = score_of(points[gain.request.baseline]);
-    const auto winner = score_of(points[gain.request.candidate]);
-    if (!start || !winner) {
-      continue;
+    const point_summary& summary = points[outcome.recommended = *chosen];
+    if (std::ranges::any_of(summary.source->scenario.tenants, &tenant_settings::has_target,
+                            &tenant::settings)) {
+      outcome.target_met = shown_to_meet_needs(summary);
     }
-    const std::size_t chosen =
-        winner_is_confirmed(gain, *start, *winner) ? gain.request.candidate : gain.request.baseline;
-    const model::settings settings = workloads::as_run(*points[chosen].source).settings_of(0);
-    const device_info* const device = points[chosen].machine->device_of(settings);
-    const group_summary& total = points[chosen].total;
-    outcomes.push_back(
-        {.gain = gain,
-         .recommended = chosen,
-         .target_met =
-             total.target_met == true && !total.target_shown ? std::nullopt : total.target_met,
-         .command = command_line_for(settings),
-         .environment = variables_for(settings, device != nullptr ? *device : device_info{})});
+    outcome.command = command_line_for(workloads::as_run(*summary.source));
+    outcome.deployment = deployment_of(summary, header.search.value_or(search_account{}).observer);
+    outcomes.push_back(std::move(outcome));
   }
   return outcomes;
-}
-
-std::vector<std::string> command_line_for(const model::settings& settings) {
-  std::vector<std::string> words{"launcher"};
-  std::vector<std::string> operands;
-  for (const setting_spec& spec : workloads::setting_table()) {
-    const bool implied = spec.follows.empty()
-                             ? spec.get(settings) == spec.get(workloads::default_settings())
-                             : workloads::is_following(spec, settings);
-    if (implied || !spec.applies(settings) || spec.scope == setting_scope::method ||
-        spec.scope == setting_scope::window) {
-      continue;
-    }
-    if (spec.shape == setting_shape::words) {
-      operands = spec.get(settings);
-      operands.insert(operands.begin(), "--");
-      continue;
-    }
-    for (const auto& piece : spec.get(settings)) {
-      words.insert(words.end(), {"--" + spec.name, piece});
-    }
-  }
-  words.insert(words.end(), operands.begin(), operands.end());
-  return words;
 }
 
 }  // namespace cotenant::analysis

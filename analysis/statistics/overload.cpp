@@ -98,6 +98,7 @@ load_judgement judge_load(std::span<const loaded_trial> trials, const tenant_set
   if (all.knows_service()) {
     const double load = all.utilisation();
     judged.utilisation = load;
+    judged.service_ms = 1e3 * all.mean_service_s();
     if (load < 1) {
       // The relaxation time of a queue in heavy traffic.
       const double variability = (settings.has_random_arrivals() ? 1 : 0) + all.relative_variance();

@@ -22,6 +22,7 @@ struct load_judgement {
   /// The rate over the workers' capacity, by the time that their queries took. Null if not
   /// recorded.
   std::optional<double> utilisation;
+  std::optional<double> service_ms;  ///< The mean time that those took.
   /// Roughly how long the queue takes to forget how it started. Null unless utilisation is under 1.
   std::optional<double> settling_s;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 namespace cotenant::analysis {
 namespace {
@@ -11,8 +12,8 @@ namespace {
 const dimension* highest_ranked(const analysis::design& design, int setting_spec::* rank,
                                 const dimension* except = nullptr) {
   const auto order_of = [&](const dimension& each) {
-    return std::tuple{each.resource() != resource_kind::none, each.tenant.empty(),
-                      each.spec->*rank};
+    return std::tuple{each.spec->sets_load, each.resource() != resource_kind::none,
+                      each.tenant.empty(), each.spec->*rank};
   };
   const dimension* best = nullptr;
   for (const dimension& each : design.varying) {
@@ -41,42 +42,76 @@ std::optional<double> amount_of(const dimension& axis, const point_summary& summ
 
 struct series_point {
   double amount;
-  double qps;
+  estimate speed;
   std::size_t point;
-  bool rough;
   scaling_step* step;
 };
 
+/// The interval of the second's speed over the first's. Without one, it could be anything.
+interval gain_between(const series_point& from, const series_point& to) {
+  return ratio_interval(from.speed, to.speed, 1).value_or(interval{.low = 0, .high = HUGE_VAL});
+}
+
+void mark_shape(std::span<const series_point> series) {
+  const auto mean = [](const series_point& each) { return each.speed.mean; };
+  const double highest = mean(std::ranges::max(series, {}, mean));
+  const auto knee = std::ranges::find_if(series, [&](const series_point& each) {
+    return mean(each) * (1 + worthwhile_gain) >= highest;
+  });
+  const std::span later{knee + 1, series.end()};
+  const bool has_risen = std::all_of(series.begin(), knee, [&](const series_point& each) {
+    return gain_between(each, *knee).low > 1;
+  });
+  if (later.empty()) {
+    knee->step->still_rising = has_risen;
+    return;
+  }
+  const double lowest = mean(std::ranges::min(later, {}, mean));
+  const series_point& bottom = *std::ranges::find_if(later, [&](const series_point& each) {
+    return mean(each) <= lowest * (1 + worthwhile_gain);
+  });
+  if (const double fall = 1 - (mean(bottom) / mean(*knee)); fall > 2 * worthwhile_gain) {
+    if (gain_between(*knee, bottom).high < 1 - worthwhile_gain) {
+      knee->step->falls_to = bottom.point;
+      knee->step->fall = fall;
+    }
+    return;
+  }
+  knee->step->levels_off = has_risen && knee->amount < series.back().amount &&
+                           std::ranges::all_of(
+                               later,
+                               [&](const series_point& each) {
+                                 return gain_between(*knee, each).high <= 1 + worthwhile_gain;
+                               });
+}
+
 void scale_series(std::vector<series_point> series, bool with_efficiency) {
   std::ranges::stable_sort(series, {}, &series_point::amount);
-  if (series.size() < 2 || series.front().qps <= 0) {
+  if (series.size() < 2 || series.front().speed.mean <= 0) {
     return;
   }
+  const series_point& first = series.front();
   for (const series_point& each : series) {
-    const double speedup = each.qps / series.front().qps;
+    const double speedup = each.speed.mean / first.speed.mean;
     each.step->speedup = speedup;
     if (with_efficiency) {
-      each.step->efficiency = speedup * series.front().amount / each.amount;
+      each.step->efficiency = speedup * first.amount / each.amount;
+    }
+    if (&each != &first) {
+      each.step->speedup_ci95 = ratio_interval(first.speed, each.speed, 1);
+      each.step->is_supported = gain_between(first, each).high <= speedup * (1 + rough_interval);
+      first.step->is_supported |= each.step->is_supported;
     }
   }
-  if (std::ranges::any_of(series, &series_point::rough)) {
-    return;
+  mark_shape(series);
+}
+
+/// Null at a fixed rate.
+std::optional<estimate> capacity_of(const group_summary& figures, const tenant_settings& settings) {
+  if (settings.rate.rule == rate_rule::most) {
+    return figures.rate_samples.estimate();
   }
-  series.back().step->still_rising = true;
-  for (auto each = series.begin(); each->amount < series.back().amount; ++each) {
-    if (std::none_of(each + 1, series.end(), [&](const series_point& later) {
-          return later.qps > each->qps * (1 + worthwhile_gain);
-        })) {
-      each->step->levels_off = true;
-      series.back().step->still_rising = false;
-      const series_point& worst =
-          *std::ranges::min_element(each, series.end(), {}, &series_point::qps);
-      if (worst.qps < each->qps * (1 - (2 * worthwhile_gain))) {
-        each->step->falls_to = worst.point;
-      }
-      return;
-    }
-  }
+  return settings.paced() ? std::nullopt : figures.speeds().estimate();
 }
 
 /// For points that differ only along the axis.
@@ -86,11 +121,11 @@ void scale_group(const dimension& axis, const std::vector<std::size_t>& group,
   std::map<std::string, std::vector<series_point>> series;
   const auto add = [&](const std::string& name, std::size_t index, std::size_t tenant,
                        const group_summary& figures, scaling_step& step) {
-    const auto speed = figures.speeds().estimate();
+    const auto speed =
+        capacity_of(figures, points[index].source->scenario.tenants[tenant].settings);
     if (const auto amount = speed ? amount_of(axis, points[index], index, tenant) : std::nullopt;
         amount && speed) {
-      series[name].push_back(
-          {*amount, speed->mean, index, speed->wider_than(rough_interval), &step});
+      series[name].push_back({*amount, *speed, index, &step});
     }
   };
   for (const std::size_t index : group) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/statistics/summary.hpp"
 
@@ -11,14 +13,20 @@ constexpr double worthwhile_gain = 0.05;
 
 /// One point of a series that adds workers, streams, units or queues.
 struct scaling_step {
-  std::optional<double> speedup;     ///< QPS over that of the series' smallest point.
+  std::optional<double> speedup;  ///< QPS over that of the series' smallest point.
+  std::optional<interval> speedup_ci95;
   std::optional<double> efficiency;  ///< Speed-up per added worker or unit.
+  bool is_supported = false;  ///< The speed-up has an interval that is narrow enough to show it.
+  // What the intervals show of the rest of the series.
   bool levels_off = false;
-  std::optional<std::size_t> falls_to;  ///< The worst later point, if it is clearly worse.
-  bool still_rising = false;            ///< The last point of a series that does not level off.
+  std::optional<std::size_t>
+      falls_to;               ///< The first later point that is about as bad as the worst.
+  double fall = 0;            ///< The share of its speed that is lost there.
+  bool still_rising = false;  ///< It is the last point, and faster than all before it.
 };
 
-/// How a point scales along the main axis. All is null if that axis is not a resource.
+/// How a point scales along the main axis. All is null if that axis is not a resource, and for a
+/// tenant at a fixed rate, whose QPS is what arrives.
 struct point_scaling {
   /// Along an axis of all tenants: of their total. Along one tenant's axis: of that tenant.
   scaling_step overall;

@@ -54,6 +54,7 @@ struct group_summary : program_figures {
   std::uint64_t late_starts = 0;
   bool overloaded = false;
   std::optional<double> utilisation;
+  std::optional<double> service_ms;
   std::optional<double> settling_s;
   bool starved = false;
   std::optional<stall_summary> stalls;

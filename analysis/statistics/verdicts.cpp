@@ -41,6 +41,7 @@ void add_load(group_summary& group, const point& measured, const keyed_trials& k
       judge_load(trials, settings, overlaps ? std::nullopt : std::optional{pattern.in_flight});
   group.overloaded = judged.overloaded;
   group.utilisation = judged.utilisation;
+  group.service_ms = judged.service_ms;
   group.settling_s = judged.settling_s;
 }
 

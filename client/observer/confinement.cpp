@@ -60,7 +60,9 @@ std::optional<int> count_units() {
 
 }  // namespace
 
-confinement::confinement(driver_calls& calls, unit_set units) : units_(std::move(units)) {
+confinement::confinement(driver_calls& calls, unit_set units,
+                         std::function<void(const std::string&)> on_failure)
+    : units_(std::move(units)), on_failure_(std::move(on_failure)) {
   calls.listen(
       [](std::string_view name) {
         return name == "cuCtxSetCurrent" || name.starts_with("cuCtxPushCurrent");
@@ -81,6 +83,9 @@ confinement::confinement(driver_calls& calls, unit_set units) : units_(std::move
 
 void confinement::fail(const std::string& cause) {
   const std::scoped_lock lock{guard_};
+  if (!problem_ && on_failure_) {
+    on_failure_(cause);
+  }
   problem_ = problem_.value_or(cause);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -14,7 +15,9 @@ namespace cotenant::client {
 /// device's context current, a green context is made current in its place.
 class confinement final : public immovable {
  public:
-  confinement(driver_calls& calls, unit_set units);
+  /// `on_failure` is told if the mask turns out not to hold. It may be null.
+  confinement(driver_calls& calls, unit_set units,
+              std::function<void(const std::string&)> on_failure = nullptr);
 
   /// Adds what was granted and counted, or why the mask does not hold.
   void describe(ipc::observer_message& answer) const;
@@ -27,6 +30,7 @@ class confinement final : public immovable {
   void fail(const std::string& cause);
 
   unit_set units_;
+  std::function<void(const std::string&)> on_failure_;
   mutable std::mutex guard_;
   std::optional<device::cuda::green_context> context_;
   std::optional<int> counted_;

@@ -44,6 +44,17 @@ std::optional<bool> is_mps_client() {
   }
 }
 
+/// In a program that runs without the launcher, the library only applies a mask.
+void confine_without_launcher() {
+  const unit_set units = parse_unit_set(required_variable(ipc::observer_mask_variable));
+  // Neither is ever destroyed, because the driver and CUPTI call back while the process exits.
+  static auto* const calls = new driver_calls;
+  [[maybe_unused]] static const auto* const mask =
+      new confinement{*calls, units, [](const std::string& cause) {
+                        fmt::print(stderr, "cotenant's mask does not hold: {}\n", cause);
+                      }};
+}
+
 class observer {
  public:
   observer()
@@ -207,6 +218,10 @@ class observer {
 // NOLINTNEXTLINE(readability-identifier-naming,misc-use-internal-linkage): the driver looks it up
 extern "C" int InitializeInjection() {
   try {
+    if (secure_getenv(cotenant::ipc::segment_variable) == nullptr) {
+      cotenant::client::confine_without_launcher();
+      return 1;
+    }
     // It is never destroyed, because the driver and CUPTI call back while the process exits.
     static auto* const observer = new cotenant::client::observer;
     observer->attach();

@@ -24,7 +24,7 @@ int compare_files(std::vector<std::string> old_files, std::vector<std::string> n
           fmt::format("compare: it takes two results files, old then new, but got {}; for several "
                       "on each side write compare OLD... --new NEW...",
                       old_files.size() + new_files.size()));
-  check_files_differ(new_files, {{"out", options.output.file}});
+  check_files_differ(new_files, options.output);
   if (!options.by.empty() || options.choices.begin() != options.choices.end() ||
       !options.tenants.empty() || options.saving.path || options.saving.resume || options.dry_run ||
       options.explain || options.trace_file || options.part) {

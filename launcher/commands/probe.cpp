@@ -31,8 +31,8 @@ int probe_and_print(const measuring_options& options) {
 
   json printed = {{"schema", results_schema}, {"machine", planned.runs.front().machine}};
   printed.update(found);
-  print_document(analysis::compose_tables(analysis::analyse(journal.contents())), printed,
-                 options.output);
+  const analysis::report report = analysis::analyse(journal.contents());
+  print_document(analysis::compose({&report, 1}), printed, options.output);
   return exit_done;
 }
 

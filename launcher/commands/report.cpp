@@ -3,15 +3,36 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "analysis/report/sections/part_notes.hpp"
 #include "analysis/runs/merge.hpp"
+#include "analysis/runs/studies.hpp"
 #include "launcher/commands/common/option_groups.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "launcher/system/messages.hpp"
+#include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 
 namespace {
+
+analysis::new_target read_target(const std::string& text) {
+  const std::size_t time = text.rfind('=') + 1;
+  model::settings settings = workloads::default_settings();
+  workloads::setting_named("slo-p99").set(settings, {text.substr(time)});
+  return {.tenant = std::string{trimmed(text.substr(0, std::max<std::size_t>(time, 1) - 1))},
+          .p99 = settings.slo_p99};
+}
+
+std::string varying_text(const results& merged) {
+  std::vector<std::string> all;
+  for (const analysis::dimension& each : analysis::design_of(merged).varying) {
+    all.push_back(each.name);
+  }
+  return all.empty() ? "nothing, since they have one point" : printable(joined(all, ", "));
+}
 
 class report_command final : public subcommand {
  public:
@@ -23,12 +44,38 @@ class report_command final : public subcommand {
             .needs_operands = true};
   }
 
-  [[nodiscard]] option_list options() override { return listing_options(output_, true); }
+  [[nodiscard]] option_list options() override {
+    option_list all = listing_options(options_.output, true);
+    all.push_back({.name = "slo-p99",
+                   .value = "[TENANT=]TIME",
+                   .help = "Judge the results by this target instead of their own. Repeatable.",
+                   .arity = option_arity::repeated,
+                   .store = [this](const std::vector<std::string>& texts) {
+                     std::ranges::transform(texts, std::back_inserter(targets_), read_target);
+                   }});
+    append(all, comparison_options(options_));
+    return all;
+  }
 
   int run(const launcher::invocation& invocation) override {
-    check_files_differ(invocation.operands, {{"out", output_.file}});
-    check_output(output_);
-    const results merged = analysis::merge_results(load_all_results(invocation.operands));
+    check_files_differ(invocation.operands, options_.output);
+    check_output(options_.output);
+    std::vector<results> files = load_all_results(invocation.operands);
+    apply_targets(files);
+
+    std::vector<results> studies;
+    const auto groups = analysis::studies_in(files);
+    for (const auto& group : groups.size() > 1 ? groups : std::vector<std::vector<std::size_t>>{}) {
+      std::vector<results> own;
+      std::ranges::transform(group, std::back_inserter(own),
+                             [&](std::size_t index) { return files[index]; });
+      apply_comparison(studies.emplace_back(analysis::merge_results(std::move(own))));
+    }
+    results merged = analysis::merge_results(std::move(files));
+    require(apply_comparison(merged),
+            fmt::format("by: {} does not vary in these results; allowed: {}",
+                        printable(options_.by), varying_text(merged)));
+
     const analysis::report report = analysis::analyse(merged);
     // Not every format has room for it, and a table with points missing looks whole.
     for (const analysis::divided_study& study : report.divisions) {
@@ -36,12 +83,39 @@ class report_command final : public subcommand {
         print_message("launcher: " + analysis::missing_parts_sentence(study));
       }
     }
-    print_report(report, output_);
+    std::vector<analysis::report> sections;
+    std::ranges::transform(studies, std::back_inserter(sections), analysis::analyse);
+    print_report(report, options_.output, sections);
     return exit_done;
   }
 
  private:
-  output_options output_;
+  void apply_targets(std::vector<results>& files) const {
+    for (const analysis::new_target& target : targets_) {
+      bool found = false;
+      for (results& file : files) {
+        found |= analysis::retarget(file, target);
+      }
+      require(found,
+              fmt::format("slo-p99: these results have no tenant {}",
+                          target.tenant.empty() ? "with queries" : in_quotes(target.tenant)));
+    }
+  }
+
+  /// False if `--by` names something that does not vary here.
+  bool apply_comparison(results& merged) const {
+    if (!options_.by.empty() && !analysis::compare_along(merged, {.by = options_.by})) {
+      return false;
+    }
+    for (comparison_request& each : merged.comparisons) {
+      each.metric = options_.metric ? options_.metric : each.metric;
+      each.margin = options_.margin.value_or(each.margin);
+    }
+    return true;
+  }
+
+  measuring_options options_;
+  std::vector<analysis::new_target> targets_;
 };
 
 }  // namespace

@@ -39,11 +39,9 @@ class settings_command final : public subcommand {
                         {"help", help}});
     }
     // The table is too wide for a terminal.
-    const bool as_text = output_.chosen_format() == output_format::table;
-    print_document({.blocks = {as_text ? analysis::block{facts} : analysis::block{grid},
-                               analysis::paragraph{
-                                   "† A list: for these a comma list is one value, not an axis."}}},
-                   {{"settings", listed}}, output_);
+    const analysis::paragraph legend{"† A list: for these a comma list is one value, not an axis."};
+    const analysis::document as_text{.blocks = {facts, legend}};
+    print_document({.blocks = {grid, legend}}, {{"settings", listed}}, output_, &as_text);
     return exit_done;
   }
 

@@ -27,10 +27,12 @@ void list_studies(const output_options& output) {
 }
 
 void show_study(const std::string& text, const output_options& output) {
-  if (output.file) {
-    check_writable("out", *output.file, output.overwrite);
+  for (const destination& file : output.destinations) {
+    if (file) {
+      check_writable("out", *file, output.overwrite);
+    }
+    write_output(file, [&](std::ostream& out) { out << text; });
   }
-  write_output(output.file, [&](std::ostream& out) { out << text; });
 }
 
 class study_command final : public subcommand {

@@ -1,5 +1,12 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analysis/runs/best_points.hpp"
+#include "launcher/commands/common/dry_run.hpp"
 #include "launcher/commands/common/measure_and_report.hpp"
 #include "launcher/commands/common/planning.hpp"
+#include "launcher/planning/study_file.hpp"
 #include "launcher/procedures/tuning/tuner.hpp"
 #include "model/settings/codecs.hpp"
 #include "model/support/error.hpp"
@@ -32,31 +39,92 @@ measuring_options narrowed_to_start(measuring_options options) {
   return options;
 }
 
-void check_aim(const model::settings& start) {
-  if (start.rate.rule == rate_rule::most) {
-    throw input_error(
-        "rate: tune does not search for max; without a rate it seeks the most QPS within slo-p99, "
-        "and at a fixed rate the lowest p99");
+void check_aim(const model::scenario& start, tuning_goal goal) {
+  require(!start.tenant_seeking_rate(),
+          "rate: tune does not search for max; without a rate it seeks the most QPS within "
+          "slo-p99, and at a fixed rate the lowest p99");
+  require(!std::ranges::all_of(start.tenants, &tenant_settings::idle, &tenant::settings),
+          "rate: at 0 there are no queries, so there is nothing to tune");
+  require(!start.common.target_ci_percent,
+          "target-ci: a pilot has no limit in time, and tune has; give --repeats instead");
+  require(goal != tuning_goal::qps || !analysis::beneficiaries_of(start).empty(),
+          "goal: at a rate, the QPS is what arrives; allowed: p99, fewest, or qps without a rate");
+  require(goal != tuning_goal::fewest || std::ranges::any_of(start.tenants,
+                                                             [](const tenant& each) {
+                                                               return each.settings.paced() &&
+                                                                      each.settings.has_target();
+                                                             }),
+          "goal: fewest seeks the replicas that carry a rate within a target; give both, as in "
+          "--rate 1800 --slo-p99 5ms");
+}
+
+/// The options with a study file's settings among them. A single tenant's become those of a plain
+/// run.
+measuring_options with_study(measuring_options options, const study& base, inventory& devices) {
+  require(base.cases.empty(),
+          "tune: it chooses the cases itself; give it a study file with tenants and no [[case]]");
+  const study whole = study_of(base, options, devices);
+  options.tenants = whole.tenants.size() > 1 ? whole.tenants : std::vector<std::string>{};
+  options.choices = {};
+  for (const bool for_one_tenant : {false, true}) {
+    for (setting_choice each : whole.choices) {
+      if (each.tenant.empty() != for_one_tenant) {
+        each.tenant = options.tenants.empty() ? "" : each.tenant;
+        options.choices.set(std::move(each));
+      }
+    }
   }
-  require(!start.idle(), "rate: at 0 there are no queries, so there is nothing to tune");
-  if (start.target_ci_percent) {
-    throw input_error(
-        "target-ci: a pilot has no limit in time, and tune has; give --repeats instead");
+  return options;
+}
+
+sharing_question question_of(const results& planned, const choice_list& given, tuning_goal goal) {
+  sharing_question question{.goal = goal, .device = planned.runs.front().machine.devices.front()};
+  for (const point& each : planned.points) {
+    if (each.role == point_role::main && !each.refusal) {
+      question.starts.push_back(each.scenario);
+    }
   }
+  const std::string work = analysis::work_of(question.starts.front());
+  const bool same_work = std::ranges::all_of(question.starts, [&](const model::scenario& each) {
+    return analysis::work_of(each) == work;
+  });
+  for (const setting_choice& each : given) {
+    const setting_spec& spec = *each.spec;
+    require(
+        each.values.size() == 1 || (same_work && !spec.changes_live && !spec.decides_what_runs &&
+                                    spec.scope != setting_scope::method),
+        fmt::format("{}: tune does not search what changes the work, the load or the measuring, so "
+                    "give it one value",
+                    printable(each.label())));
+  }
+  return question;
 }
 
 class tune_command final : public subcommand {
  public:
   [[nodiscard]] command_summary summary() const override {
     return {.name = "tune",
-            .help = "Search for the best way to run the work. Settings that you give are fixed.",
+            .help =
+                "Search for the best way to run the work, or to share the device. Settings that "
+                "you give are fixed.",
+            .operands = "study-file",
+            .operands_help = "A TOML file with the tenants and their settings.",
             .takes_program = true};
   }
 
   [[nodiscard]] option_list options() override {
     option_list all = setting_options(options_.choices);
+    all.push_back(tenant_option(options_));
     all.push_back(value_option(
-        "budget", "TIME", "For all of it, apart from loading a program of your own [60s].",
+        "goal", "NAME",
+        "qps, p99, or fewest replicas within a target [p99 for one tenant at a rate, else qps].",
+        [this](const std::string& text) {
+          goal_ = codec::parse_as("goal", codec::choice<tuning_goal>{}, text);
+        }));
+    all.push_back(value_option(
+        "budget", "TIME",
+        "For all of it, apart from loading a program of your own [60s; 2min for several tenants or "
+        "the fewest].",
         [this](const std::string& text) {
           budget_ = codec::parse_as(
               "budget", codec::time_span{std::chrono::seconds{1}, std::chrono::hours{24}}, text);
@@ -64,42 +132,95 @@ class tune_command final : public subcommand {
     append(all, printing_options(options_.output, true));
     append(all, results_options(options_.saving));
     append(all, progress_options(options_));
-    append(
-        all,
-        {refused_option("tenant",
-                        "tune works on one tenant; give its settings as flags of their own"),
-         refused_option("trace", "trace the command line that tune prints"),
-         refused_option(
-             "metric",
-             "tune seeks the best score or the most QPS, or under a fixed rate the lowest p99"),
-         refused_option(
-             "part", "each step of a search follows from those before it, so it cannot be divided"),
-         refused_option("resume",
-                        "a search cannot be resumed; `launcher report` shows what it had found")});
+    append(all, planning_options(options_));
+    append(all,
+           {refused_option("trace", "trace the command line that tune prints"),
+            refused_option("metric", "tune takes a --goal instead"),
+            refused_option(
+                "part",
+                "each step of a search follows from those before it, so it cannot be divided")});
     return all;
   }
 
   int run(const launcher::invocation& invocation) override {
-    const ipc::instant began = ipc::now();
+    began_ = ipc::now();
     options_.complete(invocation);
     check_outputs(options_);
-    auto launcher = std::make_unique<worker_launcher>();
-    results planned = plan_command(*launcher, {}, narrowed_to_start(options_));
-    const model::settings start = planned.points.front().scenario.settings_of(0);
-    check_aim(start);
-    const search_space space{start, options_.choices};
-    time_budget budget{budget_, began, start, options_.choices};
-    planned.points.clear();
-    return measure_and_report(std::move(launcher), planned, options_,
+    require(invocation.operands.size() <= 1,
+            "tune: give at most one study file; a program goes after --");
+    const study base =
+        invocation.operands.empty()
+            ? study{}
+            : parse_study(study_text(invocation.operands.front()), invocation.operands.front());
+    auto launcher = launcher_for(options_);
+    options_ = with_study(options_, base, launcher->devices());
+    const study heading{.title = base.title, .description = base.description};
+    return options_.tenants.empty() && goal_ != tuning_goal::fewest
+               ? run_for_settings(std::move(launcher), heading)
+               : run_for_sharing(std::move(launcher), heading);
+  }
+
+ private:
+  int run_for_settings(std::unique_ptr<worker_launcher> launcher, const study& heading) {
+    constexpr int usual_starts = 20;
+    const results planned = plan_command(*launcher, heading, narrowed_to_start(options_));
+    const model::scenario start = planned.points.front().scenario;
+    check_aim(start, goal_);
+    const search_space space{start.settings_of(0), options_.choices};
+    time_budget budget{budget_.value_or(std::chrono::minutes{1}), began_, start, options_.choices,
+                       goal_};
+    if (options_.dry_run) {
+      print_search_plan(plan_of_search(planned, start, budget), space.searched(), budget.whole(),
+                        usual_starts, options_);
+      return exit_done;
+    }
+    return measure_and_report(std::move(launcher), plan_of_search(planned, start, budget), options_,
                               [&](const run_context& context) {
-                                tune(context, space, budget, !options_.no_probe);
+                                tune_settings(context, space, budget,
+                                              {options_.choices, !options_.no_probe});
                                 return true;
                               });
   }
 
- private:
-  measuring_options options_{.saving = {.can_resume = false}};
-  nanoseconds budget_ = std::chrono::minutes{1};
+  int run_for_sharing(std::unique_ptr<worker_launcher> launcher, const study& heading) {
+    const results planned = plan_command(*launcher, heading, options_);
+    const sharing_question question = question_of(planned, options_.choices, goal_);
+    const model::scenario& start = question.starts.front();
+    check_aim(start, goal_);
+    time_budget budget{budget_.value_or(std::chrono::minutes{2}), began_, start, options_.choices,
+                       goal_};
+    if (options_.dry_run) {
+      const int starts =
+          ((start.tenants.size() > 1 ? 11 : 3) * static_cast<int>(question.starts.size())) +
+          start.common.repeats;
+      print_search_plan(plan_of_search(planned, start, budget),
+                        searched_settings(question, options_.choices), budget.whole(), starts,
+                        options_);
+      return exit_done;
+    }
+    return measure_and_report(std::move(launcher), plan_of_search(planned, start, budget), options_,
+                              [&](const run_context& context) {
+                                tune_sharing(context, question, budget,
+                                             {options_.choices, !options_.no_probe});
+                                return true;
+                              });
+  }
+
+  /// A search's plan is only its start.
+  [[nodiscard]] results plan_of_search(const results& planned, const model::scenario& start,
+                                       const time_budget& budget) const {
+    results search{.runs = planned.runs,
+                   .points = {{.role = point_role::candidate,
+                               .scenario = budget.for_searching(start),
+                               .repeats = 1}}};
+    search.runs.front().goal = name_of(goal_);
+    return search;
+  }
+
+  measuring_options options_;
+  tuning_goal goal_ = tuning_goal::automatic;
+  std::optional<nanoseconds> budget_;
+  ipc::instant began_;
 };
 
 }  // namespace

@@ -207,7 +207,9 @@ std::vector<comparison_request> comparisons_of(const study& plan, const grid& po
 
 results expand(const study& plan, tenant_inputs* inputs) {
   const grid points{plan};
-  results planned{.runs = {{.title = plan.title, .description = plan.description}},
+  results planned{.runs = {{.title = plan.title,
+                            .description = plan.description,
+                            .expects_misses = plan.expects_misses}},
                   .comparisons = comparisons_of(plan, points)};
   for (const setting_choice& each : plan.choices) {
     if (each.values.size() > 1) {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "analysis/runs/dimensions.hpp"
 #include "launcher/planning/concealment.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
@@ -237,7 +238,8 @@ std::string read_tenant_flag(const std::string& text, choice_list& into) {
 }
 
 std::string axis_label(const std::string& text) {
-  if (text.starts_with("param.") || text.find(".param.") != std::string::npos) {
+  if (text == analysis::case_dimension || text == analysis::run_dimension ||
+      text.starts_with("param.") || text.find(".param.") != std::string::npos) {
     return text;
   }
   const std::size_t setting = text.rfind('.') + 1;

@@ -35,6 +35,11 @@ class choice_list {
  public:
   [[nodiscard]] const setting_choice* find(std::string_view label) const;
 
+  /// Whether there is a choice of this setting for all tenants, or for this one.
+  [[nodiscard]] bool is_given(const std::string& tenant, const std::string& setting) const {
+    return find(setting) != nullptr || find(tenant + '.' + setting) != nullptr;
+  }
+
   /// The defaults, with the first value of each choice that is for all tenants.
   [[nodiscard]] model::settings first_values() const;
 
@@ -71,6 +76,7 @@ struct study {
   std::map<backend_kind, choice_list> per_backend;  ///< Replace `choices` on that back end.
   std::string by;                                   ///< Compare along this axis instead of by case.
   bool compare_cases = true;
+  bool expects_misses = false;
   bool must_compare = false;  ///< set_up_comparison is due once the command line's settings are in.
   std::optional<metric_kind> metric;
   double margin = default_margin;

@@ -265,6 +265,8 @@ study read_study(const source_lines& source, const toml::table& file) {
       result.by = axis_label(text_of(value));
     } else if (key == "compare") {
       result.compare_cases = codec::parse_as(key, codec::truth{}, text_of(value));
+    } else if (key == "expect-misses") {
+      result.expects_misses = codec::parse_as(key, codec::truth{}, text_of(value));
     } else if (key == "metric") {
       result.metric = codec::parse_as(key, codec::choice<metric_kind>{}, text_of(value));
     } else if (key == "margin") {
@@ -290,9 +292,9 @@ study read_study(const source_lines& source, const toml::table& file) {
         });
       });
     } else {
-      read_setting(
-          source, result.choices, key, value,
-          {"title", "description", "by", "compare", "metric", "margin", "case", "tenant", "on"});
+      read_setting(source, result.choices, key, value,
+                   {"title", "description", "by", "compare", "expect-misses", "metric", "margin",
+                    "case", "tenant", "on"});
     }
   });
   if (cases != nullptr) {

@@ -240,7 +240,7 @@ void trial_series::run(const std::string& noun, std::vector<trial_slot> slots, i
   noun_ = noun;
   draw_ = draw;
   const auto expected_time = [&](const trial_slot& slot) {
-    return expected_trial_time(context_.results().points[slot.point].scenario);
+    return expected_trial_time(context_.results().points[slot.point]);
   };
   nanoseconds expected{};
   for (const trial_slot& slot : slots) {

@@ -18,25 +18,41 @@ bool same_point(const point& one, const point& other) {
          one.scenario.common.seed == other.scenario.common.seed;
 }
 
-/// `--explain` adds points to a plan, which change how its programs run, or leave one out, but
-/// never change what they are.
-bool is_experiment_on(const point& added, const results& planned) {
+/// `--explain` and `tune` add points to a plan, which change how its programs run, or leave some
+/// out, but never change what they are.
+bool runs_the_same_programs(const point& added, const results& planned) {
   const auto same_program = [](const model::settings& one, const model::settings& other) {
     return std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
       return !spec.decides_what_runs || spec.get(one) == spec.get(other);
     });
   };
-  return added.role == point_role::experiment &&
-         std::ranges::any_of(planned.points, [&](const point& each) {
-           return std::ranges::all_of(added.scenario.tenants, [&](const tenant& own) {
-             const auto original = each.scenario.tenant_named(own.name);
-             return original && same_program(each.scenario.settings_of(*original),
-                                             {added.scenario.common, own.settings});
-           });
+  return std::ranges::any_of(planned.points, [&](const point& each) {
+    return std::ranges::all_of(added.scenario.tenants, [&](const tenant& own) {
+      const auto original = each.scenario.tenant_named(own.name);
+      return original && same_program(each.scenario.settings_of(*original),
+                                      {added.scenario.common, own.settings});
+    });
+  });
+}
+
+/// A search's plan is its start. Its windows follow from its budget, which may change.
+bool holds_the_search(const results& stored, const results& planned) {
+  const auto start_of = [](const results& each) {
+    return workloads::identity_without_window(each.points.front().scenario) +
+           std::to_string(each.points.front().scenario.common.seed);
+  };
+  return stored.runs.front().goal == planned.runs.front().goal &&
+         stored.runs.front().axes == planned.runs.front().axes &&
+         (stored.points.empty() || start_of(stored) == start_of(planned)) &&
+         std::ranges::all_of(stored.points, [&](const point& each) {
+           return runs_the_same_programs(each, planned);
          });
 }
 
 bool holds_the_plan(const results& stored, const results& planned) {
+  if (stored.runs.front().goal || planned.runs.front().goal) {
+    return holds_the_search(stored, planned);
+  }
   const auto same_request = [](const comparison_request& one, const comparison_request& other) {
     return json(one) == json(other);
   };
@@ -48,8 +64,9 @@ bool holds_the_plan(const results& stored, const results& planned) {
     return false;
   }
   if (point_due == planned.points.end() && request_due == planned.comparisons.end()) {
-    return std::all_of(point_left, stored.points.end(),
-                       [&](const point& each) { return is_experiment_on(each, planned); });
+    return std::all_of(point_left, stored.points.end(), [&](const point& each) {
+      return each.role == point_role::experiment && runs_the_same_programs(each, planned);
+    });
   }
   // A plan can be cut short only before its first trial.
   return point_left == stored.points.end() &&

@@ -1,5 +1,6 @@
 #include "launcher/supervision/inventory.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
@@ -53,6 +54,22 @@ const backend_status& inventory::status_of(backend_kind backend) {
   return known_.at(backend);
 }
 
+void inventory::assume(const std::vector<device_info>& devices) {
+  are_assumed_ = true;
+  for (const backend_kind gpu : gpu_backends) {
+    known_[gpu] = {.backend = gpu, .problem = "the results of --like have no such device"};
+  }
+  // Results list only the devices that they used, so those before them are taken to be alike.
+  for (const device_info& each : devices) {
+    backend_status& status = known_[each.backend];
+    status.problem.reset();
+    while (std::ssize(status.devices) <= std::min(each.index, 1023)) {
+      status.devices.push_back(each);
+      status.devices.back().index = static_cast<int>(status.devices.size()) - 1;
+    }
+  }
+}
+
 backend_kind inventory::resolve(backend_kind asked) {
   if (asked != backend_kind::automatic) {
     return asked;
@@ -63,7 +80,7 @@ backend_kind inventory::resolve(backend_kind asked) {
     }
   }
   for (const auto gpu : gpu_backends) {
-    if (has_gpu_for(gpu)) {
+    if (!are_assumed_ && has_gpu_for(gpu)) {
       throw input_error(
           fmt::format("backend: this machine has a GPU, but {} cannot use it: {}; --backend host "
                       "measures the CPU instead",

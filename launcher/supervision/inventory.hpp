@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "ipc/system/signals.hpp"
 #include "launcher/system/child_process.hpp"
@@ -20,6 +21,10 @@ class inventory {
 
   const backend_status& status_of(backend_kind backend);
 
+  /// Takes these for the machine's devices, instead of asking.
+  void assume(const std::vector<device_info>& devices);
+  [[nodiscard]] bool are_assumed() const { return are_assumed_; }
+
   /// What `auto` means here. Throws input_error where there is a GPU that cannot be used.
   backend_kind resolve(backend_kind asked);
 
@@ -31,6 +36,7 @@ class inventory {
 
   const ipc::signal_inbox* signals_;
   std::map<backend_kind, backend_status> known_;
+  bool are_assumed_ = false;
 };
 
 }  // namespace cotenant::launcher

@@ -99,6 +99,9 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
                                   expected.value_or("the host")));
   }
 
+  if (const unit_set& units = job.workers[index].units; !units.empty()) {
+    result.cus.mask = unit_set_text(units);
+  }
   result.tenant = job.workers[index].tenant;
   result.device = device.label();
   result.queries = counters.queries;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "launcher/supervision/reuse.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
@@ -35,7 +36,16 @@ nanoseconds hang_timeout_for(const model::scenario& scenario) {
   return from_seconds(std::min(seconds, to_seconds(std::chrono::hours{24})));
 }
 
-nanoseconds expected_trial_time(const model::scenario& scenario) {
+nanoseconds usual_loading_time(const model::scenario& scenario) {
+  // A process with PyTorch and a small model takes about this long on a GPU.
+  const bool on_gpu = std::ranges::any_of(scenario.tenants, [](const tenant& each) {
+    return each.settings.backend != backend_kind::host;
+  });
+  return std::chrono::seconds{on_gpu ? 10 : 1};
+}
+
+nanoseconds expected_start_time(const model::scenario& scenario,
+                                std::optional<nanoseconds> loading) {
   // GPU contexts are created one after the other, in about 0.2 s each, and destroyed likewise.
   double seconds = 0;
   for (const model::settings& each : scenario.all_settings()) {
@@ -44,9 +54,44 @@ nanoseconds expected_trial_time(const model::scenario& scenario) {
                (each.procs * ((on_gpu ? 0.3 : 0.005) +
                               (workloads::workload_of(each).footprint(each).host_bytes / 1e9)));
   }
-  // A search for a rate takes about this many windows.
-  const int windows = scenario.tenant_seeking_rate() ? 9 : 1;
-  return windows * (scenario.common.running_time() + from_seconds(seconds));
+  int loads = 0;
+  for (const tenant& each : scenario.tenants) {
+    const workloads::workload_spec& workload = workloads::workload_of(each.settings);
+    if (workload.traits().slow_to_load && !workload.is_external(each.settings) &&
+        !workload.holds_window_open(each.settings)) {
+      loads = each.settings.start == start_order::in_turn ? loads + each.settings.procs
+                                                          : std::max(loads, 1);
+    }
+  }
+  return from_seconds(seconds) + loads * loading.value_or(usual_loading_time(scenario));
+}
+
+nanoseconds expected_trial_time(const model::point& planned, std::optional<nanoseconds> loading) {
+  const model::scenario& scenario = planned.scenario;
+  const nanoseconds start = expected_start_time(scenario, loading);
+  const auto seeker = scenario.tenant_seeking_rate();
+  if (!seeker) {
+    return start + scenario.common.running_time();
+  }
+  // A window that confirms a rate needs some 500 queries, and at that rate each worker takes about
+  // three in the time of its target.
+  const tenant_settings& settings = scenario.tenants[*seeker].settings;
+  const nanoseconds for_enough =
+      180 * settings.slo_p99.value_or(settings.slo_first_token.value_or(nanoseconds{})) /
+      settings.procs;
+  const nanoseconds confirming =
+      scenario.common.warmup +
+      std::max<nanoseconds>(scenario.common.duration,
+                            std::min<nanoseconds>(for_enough, std::chrono::minutes{1}));
+  if (planned.mirrors) {
+    return start + confirming;
+  }
+  constexpr int bisecting_windows = 8;
+  constexpr int confirming_windows = 3;
+  const int starts =
+      reuse_of(scenario) == reuse_mode::none ? bisecting_windows + confirming_windows : 1;
+  return starts * start + bisecting_windows * scenario.common.running_time() +
+         confirming_windows * confirming;
 }
 
 }  // namespace cotenant::launcher

@@ -114,14 +114,19 @@ void trial_runner::end_workers() {
 trial trial_runner::measure_or_throw(const trial_plan& plan) {
   const model::job job = launcher_->job_for(plan.scenario, plan.seed);
   const auto reused = waiting_slots(job, reuse_mode::none);
+  std::optional<double> loading_s;
   if (reused) {
     begin_round(job, plan.label);
   } else {
+    const ipc::instant began = ipc::now();
     start_workers(job, plan.label);
+    workers_->await(ipc::phase::ready);
+    loading_s = to_seconds(ipc::now() - began);
   }
   trial measured =
       measure_window(*launcher_, job, started_, *workers_, reused.value_or(all_slots(job)));
   measured.repeat = plan.repeat;
+  measured.loading_s = loading_s;
   if (workers_->controls().current() != ipc::directive::run) {
     end_workers();
   } else {
@@ -184,16 +189,6 @@ void trial_runner::finish(trial& last) {
     end_workers();
     return last;
   });
-}
-
-trial measure_trial(worker_launcher& launcher, const model::scenario& scenario, int repeat) {
-  trial_runner runner{launcher};
-  trial measured = runner.measure({.scenario = scenario,
-                                   .repeat = repeat,
-                                   .seed = trial_seed(scenario.common.seed, repeat),
-                                   .label = fmt::format("trial {}", repeat + 1)});
-  runner.finish(measured);
-  return measured;
 }
 
 }  // namespace cotenant::launcher

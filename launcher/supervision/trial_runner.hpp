@@ -77,7 +77,4 @@ class trial_runner {
   std::vector<std::string> failure_lines_;
 };
 
-/// One counted trial, with fresh processes.
-trial measure_trial(worker_launcher& launcher, const model::scenario& scenario, int repeat);
-
 }  // namespace cotenant::launcher

@@ -40,12 +40,21 @@ std::vector<placement> worker_launcher::place(const model::scenario& scenario) {
                                   .variables = inherited_environment()});
 }
 
+void worker_launcher::plan_for(const machine_info& machine) {
+  devices_.assume(machine.devices);
+  host_memory_bytes_ =
+      machine.memory_bytes > 0 ? std::optional{machine.memory_bytes} : std::nullopt;
+}
+
 void worker_launcher::admit(model::scenario& scenario) {
   workloads::check_consistency(scenario);
   for (tenant& each : scenario.tenants) {
     each.settings.backend = devices_.resolve(each.settings.backend);
   }
   const model::job job{.scenario = scenario, .workers = place(scenario)};
+  if (devices_.are_assumed()) {
+    return;
+  }
   for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
     if (job.workers[worker].rank == 0) {
       static_cast<void>(command_for(job, worker, worker_role::measure));

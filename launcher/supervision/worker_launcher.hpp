@@ -9,6 +9,7 @@
 #include "launcher/supervision/mps/control_program.hpp"
 #include "launcher/supervision/mps/private_daemon.hpp"
 #include "launcher/supervision/worker_processes.hpp"
+#include "model/results/results.hpp"
 
 namespace cotenant::launcher {
 
@@ -21,6 +22,10 @@ class worker_launcher {
   [[nodiscard]] inventory& devices() { return devices_; }
   [[nodiscard]] tenant_inputs& inputs() { return inputs_; }
   [[nodiscard]] const device_info& device_of(const model::job& job, std::size_t worker);
+
+  /// From now on admits what another machine could run, as far as its devices and memory tell.
+  /// Nothing may be started afterwards.
+  void plan_for(const machine_info& machine);
 
   /// Settles `auto`, and throws input_error unless this machine can run the scenario.
   void admit(model::scenario& scenario);

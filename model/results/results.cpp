@@ -44,10 +44,10 @@ const trial* point::standing_failure() const {
 
 COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,
                      environment)
-COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive)
+COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive, skipped, observer)
 COTENANT_JSON_FIELDS(study_part, number, count, whole_study, plan)
 COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine,
-                     part)
+                     part, goal, expects_misses)
 COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio,
                      expects_no_change)
 COTENANT_JSON_FIELDS(untested_finding, kind, tenant, reason)

@@ -32,12 +32,18 @@ struct machine_info {
                                              std::size_t rank = 0) const;
 };
 
+/// What `launcher tune` seeks. `automatic` is the most QPS, or under a fixed rate the lowest p99.
+enum class tuning_goal : std::uint8_t { automatic, qps, p99, fewest };
+constexpr auto names_of(tuning_goal) { return names("auto", "qps", "p99", "fewest"); }
+
 /// What a search of `launcher tune` covered.
 struct search_account {
   std::vector<std::string> settings;
   double budget_s = 0;
   double spent_s = 0;
-  bool exhaustive = false;  ///< Nothing was left untried for lack of time.
+  bool exhaustive = false;           ///< Nothing was left untried for lack of time.
+  std::vector<std::string> skipped;  ///< Sentences on what was not tried, and why.
+  std::string observer;              ///< The library that applies a mask to a program.
 };
 
 constexpr int most_parts = 100'000;
@@ -66,10 +72,17 @@ struct run_header {
   std::vector<std::string> axes;
   machine_info machine;
   std::optional<study_part> part;
+  std::optional<std::string>
+      goal;                     ///< Of `tune`. It is text, since a later release may have others.
+  bool expects_misses = false;  ///< The study crosses its targets on purpose.
   std::vector<device_probe> probes;      ///< Read from the `probe` records.
   std::optional<search_account> search;  ///< Read from the `search` record.
   std::set<std::string> left_out;  ///< Kinds of record that name something from a later release.
   std::string source;              ///< The file that it was read from. Not stored.
+
+  [[nodiscard]] tuning_goal known_goal() const {
+    return enum_named<tuning_goal>(goal.value_or("")).value_or(tuning_goal::automatic);
+  }
 
   /// Empty if the device was not probed.
   [[nodiscard]] device_probe probe_of(const device_info& device) const;

@@ -31,7 +31,7 @@ double trial::qps() const {
   return sum;
 }
 
-COTENANT_JSON_FIELDS(units_record, asked, granted, observed, shared)
+COTENANT_JSON_FIELDS(units_record, asked, granted, observed, shared, mask)
 COTENANT_JSON_FIELDS(priority_record, asked, granted)
 COTENANT_JSON_FIELDS(streams_record, asked, granted, blocking)
 COTENANT_JSON_FIELDS(service_record, count, sum_s, sum_of_squares)
@@ -46,6 +46,6 @@ COTENANT_JSON_FIELDS(device_activity, busy, sm_active, tensor_active, arithmetic
                      dram_active, dram_gb_per_s, upload_gb_per_s, download_gb_per_s, watts)
 COTENANT_JSON_FIELDS(device_conditions, device, throttle_reasons, foreign_processes, kfd, activity)
 COTENANT_JSON_FIELDS(trial, repeat, error, verified, window_s, workers, conditions, seed,
-                     rate_search)
+                     rate_search, loading_s)
 
 }  // namespace cotenant::inline model

@@ -14,8 +14,9 @@ namespace cotenant::inline model {
 struct units_record {
   int asked = 0;
   int granted = 0;
-  std::optional<int> observed;  ///< Counted by a kernel.
-  bool shared = false;          ///< Another worker may run on some of them.
+  std::optional<int> observed;      ///< Counted by a kernel.
+  bool shared = false;              ///< Another worker may run on some of them.
+  std::optional<std::string> mask;  ///< Which they are, as `cu-mask` takes them. Null for all.
 };
 
 struct priority_record {
@@ -145,6 +146,7 @@ struct trial {
   std::vector<device_conditions> conditions;
   std::optional<std::uint64_t> seed;  ///< Trials with the same one had the same arrivals.
   std::optional<rate_search_record> rate_search;
+  std::optional<double> loading_s;  ///< Until its workers were ready. Null if they were already.
   /// Where whole runs are compared: which of them it belongs to. Not stored.
   std::optional<std::size_t> compared_run;
 

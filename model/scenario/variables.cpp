@@ -34,4 +34,19 @@ std::pair<std::string, std::string> visibility_of(const device_info& device,
   return {own, std::to_string(device.index)};
 }
 
+std::string hip_mask_for(const unit_set& units, const device_info& device,
+                         const std::string& number, const environment& variables) {
+  // This variable counts CUs, and on RDNA a unit is two unless that has been turned off.
+  const auto paired = variables.find("GPU_ENABLE_WGP_MODE");
+  const int per_unit = device.architecture.starts_with("gfx1") &&
+                               (paired == variables.end() || paired->second != "0")
+                           ? 2
+                           : 1;
+  unit_set cus;
+  for (const int unit : units) {
+    cus.merge(unit_range(unit * per_unit, per_unit));
+  }
+  return number + ':' + unit_set_text(cus);
+}
+
 }  // namespace cotenant::inline model

@@ -17,6 +17,7 @@ constexpr const char* mps_percent_variable = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"
 constexpr const char* mps_priority_variable = "CUDA_MPS_CLIENT_PRIORITY";
 constexpr const char* cuda_visibility_variable = "CUDA_VISIBLE_DEVICES";
 constexpr const char* hip_visibility_variable = "HIP_VISIBLE_DEVICES";
+constexpr const char* hip_mask_variable = "HSA_CU_MASK";
 constexpr const char* cuda_queues_variable = "CUDA_DEVICE_MAX_CONNECTIONS";
 constexpr const char* hip_queues_variable = "GPU_MAX_HW_QUEUES";
 
@@ -29,5 +30,10 @@ std::map<std::string, std::string> variables_for(const model::settings& settings
 /// the list in `variables` names the device otherwise.
 std::pair<std::string, std::string> visibility_of(const device_info& device,
                                                   const environment& variables);
+
+/// The value of HSA_CU_MASK that keeps a process with these variables on some units of the device
+/// with this number.
+std::string hip_mask_for(const unit_set& units, const device_info& device,
+                         const std::string& number, const environment& variables);
 
 }  // namespace cotenant::inline model

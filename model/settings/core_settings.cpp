@@ -159,6 +159,8 @@ std::vector<setting_spec> replay_settings() {
                    [](const model::settings& settings) {
                      return settings.replay && settings.rate.rule == rate_rule::closed;
                    },
+               .down_rank = 4,
+               .sets_load = true,
                .changes_live = true}),
   };
 }
@@ -174,6 +176,8 @@ std::vector<setting_spec> load_settings() {
                        "as the last ends; max seeks the highest that meets its targets; 0 keeps it "
                        "loaded but idle.",
                .column = 31,
+               .down_rank = 5,
+               .sets_load = true,
                .changes_live = true}),
       declare(
           &settings::arrival, codec::choice<arrival_kind>{},

@@ -75,8 +75,9 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
 
   work_effect effect = work_effect::none;
   resource_kind resource = resource_kind::none;
-  int down_rank = 0;    ///< Of the settings that vary, the highest runs down a table.
-  int across_rank = 0;  ///< And the highest of these runs across it.
+  int down_rank = 0;       ///< Of the settings that vary, the highest runs down a table.
+  int across_rank = 0;     ///< And the highest of these runs across it.
+  bool sets_load = false;  ///< It runs down a table before any resource does.
   shown_when shown = shown_when::changed;
   /// Explains a value in brackets after it. May be null.
   std::optional<std::string> (*gloss)(const std::string& text) = nullptr;

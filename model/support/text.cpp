@@ -157,4 +157,27 @@ std::string shell_line(const std::vector<std::string>& words) {
   return joined(safe, " ");
 }
 
+std::string and_list(std::vector<std::string> pieces) {
+  if (pieces.size() < 2) {
+    return joined(pieces, "");
+  }
+  const std::string last = pieces.back();
+  pieces.pop_back();
+  return joined(pieces, ", ") + " and " + last;
+}
+std::string shortened(const std::string& text, std::size_t most) {
+  if (text.size() <= most) {
+    return text;
+  }
+  const auto character_start = [&](std::size_t at) {
+    while (at > 0 && (static_cast<unsigned char>(text[at]) & 0xc0U) == 0x80) {
+      --at;
+    }
+    return at;
+  };
+  const std::size_t half = (most - 3) / 2;
+  return text.substr(0, character_start(half)) + "..." +
+         text.substr(character_start(text.size() - half));
+}
+
 }  // namespace cotenant::inline model

@@ -17,6 +17,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 
 std::string joined(const std::vector<std::string>& pieces, std::string_view separator);
 
+/// "a", "a and b", "a, b and c".
+std::string and_list(std::vector<std::string> pieces);
+
 /// From entries such as "NAME=VALUE".
 std::map<std::string, std::string> variables_of(const std::vector<std::string>& entries);
 
@@ -29,6 +32,9 @@ std::optional<std::string> nearest_name(std::string_view word,
 
 /// One line of valid UTF-8 that cannot steer a terminal: control characters become spaces.
 std::string printable(std::string_view text);
+
+/// If it has more bytes than this, its start and its end with "..." between them.
+std::string shortened(const std::string& text, std::size_t most);
 
 /// Printable, in quotes, and cut short if long: a user's text inside a message.
 std::string in_quotes(std::string_view text);

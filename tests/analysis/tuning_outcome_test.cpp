@@ -39,7 +39,7 @@ TEST_CASE("the advice has the command line and the environment") {
   CHECK(outcome.target_met == true);
   CHECK(outcome.command ==
         words_of("launcher --hw-queues 8 --backend cuda --env A=b --inflight 4 --slo-p99 8ms"));
-  CHECK(outcome.environment ==
+  CHECK(outcome.deployment.at(0).variables ==
         std::map<std::string, std::string>{{"A", "b"}, {"CUDA_DEVICE_MAX_CONNECTIONS", "8"}});
 }
 
@@ -49,7 +49,7 @@ TEST_CASE("under overload settings are ranked and compared by QPS") {
   overload(results.points[1]);
   const analysis::report report = analysis::analyse(results);
   CHECK(analysis::score_of(report.points[1]).value_or(analysis::score{}).merit == Approx(100));
-  CHECK(report.tunings.at(0).gain.metric == metric_kind::qps);
+  CHECK(report.tunings.at(0).gain.value_or(analysis::comparison{}).metric == metric_kind::qps);
   CHECK(report.tunings.at(0).recommended == 1);
 }
 

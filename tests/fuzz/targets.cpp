@@ -95,7 +95,9 @@ void fuzz_results(std::string_view bytes) {
   std::ostringstream out;
   analysis::write_json(out, report);
   analysis::write_chrome_trace(out, report);
-  const analysis::document page = analysis::compose_page(report, analysis::gallery{});
+  const analysis::document page = analysis::compose(
+      {&report, 1},
+      {.figures = [](std::size_t) { return analysis::gallery{}; }, .stands_alone = true});
   out << analysis::to_csv(report) << analysis::to_text(page) << analysis::to_markdown(page)
       << analysis::to_latex(page) << analysis::to_html(page);
   for (const analysis::figure& each : analysis::figures_of(report)) {

@@ -32,16 +32,21 @@ double made_up_qps(const model::settings& tenant) {
 
 class made_up_device final : public launcher::evaluator {
  public:
-  bool admits(const model::settings& candidate) override {
+  bool admits(const model::scenario& candidate) override {
     try {
-      workloads::check_consistency(single_tenant(candidate));
+      workloads::check_consistency(candidate);
       return true;
     } catch (const input_error&) {
       return false;
     }
   }
 
-  std::optional<analysis::score> measure(const model::settings& candidate) override {
+  std::optional<analysis::score> observe(const model::scenario& /*candidate*/) override {
+    return std::nullopt;
+  }
+
+  std::optional<analysis::score> measure(const model::scenario& scenario) override {
+    const model::settings candidate = scenario.settings_of(0);
     tried.push_back(candidate);
     if (fails(candidate)) {
       return std::nullopt;
@@ -57,10 +62,10 @@ class made_up_device final : public launcher::evaluator {
         on_target ? qps : 1 / p99_ms, qps, p99_ms};
   }
 
-  [[nodiscard]] nanoseconds cost_of(const model::settings& /*candidate*/) const override {
+  [[nodiscard]] nanoseconds cost_of(const model::scenario& /*candidate*/) const override {
     return 1s;
   }
-  [[nodiscard]] nanoseconds time_left(const model::settings& /*winner*/) const override {
+  [[nodiscard]] nanoseconds time_left(const model::scenario& /*winner*/) const override {
     return budget - std::ssize(tried) * 1s;
   }
 
@@ -84,7 +89,7 @@ TEST_CASE("the search finds the best through noise, within its time") {
   made_up_device device;
   device.noise = 0.03;
   device.random.seed(GENERATE(range(0U, 30U)));
-  const model::settings winner = device.search("--procs 4 --size 16Ki").winner;
+  const model::settings winner = device.search("--procs 4 --size 16Ki").winner.settings_of(0);
   CHECK(made_up_qps(winner) == 320'000);
   CHECK(device.tried.size() <= 40);
 }
@@ -93,7 +98,7 @@ TEST_CASE("of settings that are level, the one with the lowest latency wins") {
   made_up_device device;
   device.budget = 10min;
   const launcher::search_result found = device.search("--size 16Ki");
-  CHECK(pipeline_of(found.winner).inflight == 16);
+  CHECK(pipeline_of(found.winner.settings_of(0)).inflight == 16);
   CHECK(found.exhaustive);
   // Poor candidates had one trial, and their neighbours none.
   CHECK(std::ranges::count_if(device.tried, [](const model::settings& each) {
@@ -135,15 +140,15 @@ TEST_CASE("a latency target outweighs QPS, and where none meets it the nearest w
   // With the ring p99 is 0.05 ms up to 16 in flight, and grows from there.
   const auto [target, inflight] =
       GENERATE(Catch::Generators::table<const char*, int>({{"60us", 16}, {"1us", 0}}));
-  const auto winner =
-      pipeline_of(device.search(std::string{"--size 16Ki --slo-p99 "} + target).winner);
+  const auto winner = pipeline_of(
+      device.search(std::string{"--size 16Ki --slo-p99 "} + target).winner.settings_of(0));
   CHECK(winner.submit == workloads::submit_mode::ring);
   CHECK((inflight == 0 ? winner.inflight <= 16 : winner.inflight == inflight));
 }
 
 TEST_CASE("for a program the search is over workers and sharing") {
   made_up_device device;
-  const model::settings winner = device.search("-- serve").winner;
+  const model::settings winner = device.search("-- serve").winner.settings_of(0);
   CHECK((winner.procs == 8 && winner.sharing == sharing_mode::mps));
 }
 
@@ -152,7 +157,8 @@ TEST_CASE("a candidate that fails is dropped, but the start has to work") {
   device.fails = [](const model::settings& each) {
     return pipeline_of(each).submit == workloads::submit_mode::ring;
   };
-  CHECK(pipeline_of(device.search("--size 16Ki").winner).memory == workloads::memory_kind::mapped);
+  CHECK(pipeline_of(device.search("--size 16Ki").winner.settings_of(0)).memory ==
+        workloads::memory_kind::mapped);
   device.fails = [](const model::settings&) { return true; };
   CHECK_THROWS_AS(device.search("--size 16Ki"), launcher::trial_failure);
 }

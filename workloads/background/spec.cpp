@@ -34,6 +34,9 @@ class background_spec final : public command::command_spec {
     require(settings.start == start_order::together || settings.start_delay.count() == 0,
             "start: with a start-delay, the copies of a background program start at that moment; "
             "allowed: together");
+  }
+
+  void check_target(const tenant_settings& settings) const override {
     require(!settings.has_target(),
             "slo-p99: a background program has no latency to hold to a target; give it to the "
             "other tenants only");

@@ -51,17 +51,7 @@ void place_program(environment& variables, const launch_site& site) {
   if (number.find_first_not_of("0123456789") != std::string::npos) {
     throw input_error("cus: to mask a program, HIP_VISIBLE_DEVICES must list devices by number");
   }
-  // This variable counts CUs, and on RDNA a unit is two unless that has been turned off.
-  const auto paired = variables.find("GPU_ENABLE_WGP_MODE");
-  const int per_unit = device.architecture.starts_with("gfx1") &&
-                               (paired == variables.end() || paired->second != "0")
-                           ? 2
-                           : 1;
-  unit_set cus;
-  for (const int unit : placement.units) {
-    cus.merge(unit_range(unit * per_unit, per_unit));
-  }
-  variables["HSA_CU_MASK"] = number + ':' + unit_set_text(cus);
+  variables[hip_mask_variable] = hip_mask_for(placement.units, device, number, variables);
 }
 
 }  // namespace cotenant::workloads::command

@@ -11,9 +11,9 @@ namespace cotenant::analysis {
 
 enum class figure_style : std::uint8_t {
   lines,    ///< Marked points with their intervals, joined.
-  bars,     ///< Side by side, with their intervals.
+  bars,     ///< Side by side, with their intervals. They lie flat, which leaves room for any name.
   curves,   ///< Unmarked.
-  stacked,  ///< Bars on top of each other, from each mark's range.
+  stacked,  ///< Bars end to end, from each mark's range.
   spans,    ///< Horizontal: each mark's range is along x, in the row y.
 };
 
@@ -21,6 +21,7 @@ struct mark {
   double x = 0;
   double y = 0;
   interval range;  ///< Interval of y; just y where there is none.
+  bool is_lower_bound = false;
 };
 
 struct series {
@@ -34,6 +35,12 @@ struct figure_axis {
   std::vector<std::pair<double, std::string>> ticks;  ///< Empty to let the plotter choose.
 };
 
+/// A dashed line at one value of y: a target or a ceiling.
+struct level {
+  std::string name;
+  double y = 0;
+};
+
 /// A figure as data. Its text is plain.
 struct figure {
   std::string name;  ///< Safe as a file name.
@@ -42,6 +49,7 @@ struct figure {
   figure_axis x;
   figure_axis y;
   std::vector<series> data;
+  std::vector<level> levels;
 };
 
 }  // namespace cotenant::analysis

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <map>
+#include <regex>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
@@ -13,9 +17,12 @@ namespace {
 
 std::string csv_text(const std::string& plain) {
   std::string text = printable(plain);
-  // A spreadsheet runs a cell that starts with one of these, even in quotes.
+  // A spreadsheet runs a cell that starts with one of these, even in quotes, unless it is only a
+  // number or a dash.
+  static const std::regex harmless{R"(-((\d{1,20}(\.\d{0,20})?|\.\d{1,20})([eE][-+]?\d{1,3})?)?)"};
   if (const auto start = trimmed(text);
-      !start.empty() && std::string_view{"=+-@"}.find(start.front()) != std::string_view::npos) {
+      !start.empty() && std::string_view{"=+-@"}.find(start.front()) != std::string_view::npos &&
+      !std::regex_match(text, harmless)) {
     text.insert(0, "'");
   }
   return text.find_first_of(",;\"") == std::string::npos
@@ -45,14 +52,10 @@ std::string csv_table(const std::vector<json>& rows) {
   return text;
 }
 
-/// Against the point's first baseline, if it has one.
-json comparison_cells(const analysis::report& report, std::size_t index, std::size_t tenant) {
-  const auto found = std::ranges::find_if(report.comparisons, [&](const comparison& each) {
-    return each.request.candidate == index && each.tenant == tenant;
-  });
+json comparison_cells(const comparison* found) {
   json cells = {{"baseline", nullptr},       {"metric", nullptr},          {"ratio", nullptr},
                 {"ratio_ci95_low", nullptr}, {"ratio_ci95_high", nullptr}, {"verdict", nullptr}};
-  if (found == report.comparisons.end()) {
+  if (found == nullptr) {
     return cells;
   }
   cells.update({{"baseline", found->request.baseline},
@@ -106,7 +109,26 @@ void add_program_figures(json& row, const group_summary& group, const tenant_slo
               {"token_gap_p99_ms", as_json(tokens.gaps.quantile_ms(0.99))}});
 }
 
-json csv_row(const analysis::report& report, std::size_t index, std::size_t tenant) {
+/// Each param of any point, as the name of its column and as its own.
+std::map<std::string, std::pair<const setting_spec*, std::string>> param_columns(
+    const analysis::report& report) {
+  std::map<std::string, std::pair<const setting_spec*, std::string>> columns;
+  for (const setting_spec& spec : *report.design.table) {
+    for (const std::size_t index :
+         spec.shape == setting_shape::keyed ? report.design.points : std::vector<std::size_t>{}) {
+      for (const model::settings& settings : report.source->points[index].scenario.all_settings()) {
+        for (const auto& entry : variables_of(spec.get(settings))) {
+          columns[spec.name + '.' + entry.first] = {&spec, entry.first};
+        }
+      }
+    }
+  }
+  return columns;
+}
+
+/// `compared` is against the point's first baseline, if it has one.
+json csv_row(const analysis::report& report, std::size_t index, std::size_t tenant,
+             const comparison* compared) {
   const point_summary& summary = report.points[index];
   const std::string& name = summary.source->scenario.tenants[tenant].name;
   const model::settings settings = summary.source->scenario.settings_of(tenant);
@@ -139,7 +161,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
               {"slo_met", as_json(group.target_met)},
               {"qps_slowdown", as_json(slowdown.qps)},
               {"p99_slowdown", as_json(slowdown.p99)}});
-  row.update(comparison_cells(report, index, tenant));
+  row.update(comparison_cells(compared));
   const finding* const limit = main_finding(report.findings[index], tenant);
   row["limit"] = limit != nullptr ? as_json(limit->kind) : json();
   row["limit_share"] = limit != nullptr ? as_json(limit->share) : json();
@@ -162,16 +184,33 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
        {"blamed_share", culprit ? json(report.blames[index][tenant].share_of(*culprit)) : json()}});
   add_program_figures(row, group, slowdown, settings);
   add_settings(row, report.design, settings, false);
+  const auto worker =
+      std::ranges::find(summary.workers, static_cast<int>(tenant),
+                        [](const worker_summary& each) { return each.sample->tenant; });
+  row["units_granted"] = worker != summary.workers.end() && worker->sample->cus.granted > 0
+                             ? json(worker->sample->cus.granted)
+                             : json();
+  add_interval(row, "speedup", step.speedup_ci95);
   return row;
 }
 
 }  // namespace
 
 std::string to_csv(const analysis::report& report) {
+  std::map<std::pair<std::size_t, std::size_t>, const comparison*> compared;
+  for (const comparison& each : report.comparisons) {
+    compared.emplace(std::pair{each.request.candidate, each.tenant}, &each);
+  }
+  const auto params = param_columns(report);
   std::vector<json> rows;
   for (const std::size_t index : report.design.points) {
     for (std::size_t tenant = 0; tenant < report.points[index].tenants.size(); ++tenant) {
-      rows.push_back(csv_row(report, index, tenant));
+      json& row = rows.emplace_back(csv_row(report, index, tenant, compared[{index, tenant}]));
+      for (const auto& [column, param] : params) {
+        const auto values = variables_of(
+            param.first->get(report.source->points[index].scenario.settings_of(tenant)));
+        row[column] = values.contains(param.second) ? json(values.at(param.second)) : json();
+      }
     }
   }
   return csv_table(rows);
@@ -195,17 +234,17 @@ std::string to_csv(const document& content) {
 }
 
 std::string to_csv(const figure& drawn) {
+  const std::map<double, std::string> labels{drawn.x.ticks.begin(), drawn.x.ticks.end()};
   std::vector<json> rows;
   for (const series& line : drawn.data) {
     for (const mark& each : line.marks) {
-      const auto tick =
-          std::ranges::find(drawn.x.ticks, each.x, &std::pair<double, std::string>::first);
       rows.push_back({{"series", line.name},
                       {"x", each.x},
-                      {"x_label", tick != drawn.x.ticks.end() ? tick->second : ""},
+                      {"x_label", labels.contains(each.x) ? labels.at(each.x) : ""},
                       {"y", each.y},
                       {"low", each.range.low},
-                      {"high", each.range.high}});
+                      {"high", each.range.high},
+                      {"lower_bound", each.is_lower_bound}});
     }
   }
   return csv_table(rows);

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "analysis/report/printers/plot_layout.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/text.hpp"
 
@@ -18,11 +20,7 @@ constexpr std::array point_shapes{7, 5, 9, 13, 11, 15, 6, 4};
 
 /// A string literal in which only letters and digits stand for themselves: gnuplot runs what is
 /// between back quotes, even inside a string, before it reads escapes.
-std::string gnuplot_text(const std::string& plain, bool break_at_commas = false) {
-  std::string line = printable(plain);
-  if (break_at_commas) {
-    boost::replace_all(line, ", ", "\n");
-  }
+std::string gnuplot_text(const std::string& line) {
   // An escape that starts with 0 takes up to four digits, so with fewer it would swallow the next.
   std::string text = "\"";
   for (const char c : line) {
@@ -33,115 +31,190 @@ std::string gnuplot_text(const std::string& plain, bool break_at_commas = false)
   return text + '"';
 }
 
-std::string axis_commands(char name, const figure_axis& axis) {
-  std::string text = fmt::format("set {}label {}\n", name, gnuplot_text(axis.label));
+std::string axis_commands(char name, const figure_axis& axis,
+                          const std::vector<std::pair<double, std::string>>& shown) {
+  std::string text = axis.label.empty() ? ""
+                                        : fmt::format("set {}label {}\n", name,
+                                                      gnuplot_text(printable(axis.label)));
+  text += fmt::format("unset m{}tics\n", name);
   if (axis.logarithmic) {
     text += fmt::format("set logscale {}\n", name);
   }
-  if (axis.ticks.empty()) {
-    return text;
+  if (shown.empty()) {
+    return text + fmt::format("set format {} '%.10g'\n", name);
   }
   std::vector<std::string> ticks;
-  std::size_t longest = 0;
-  std::size_t lines = 1;
-  for (const auto& [at, label] : axis.ticks) {
+  ticks.reserve(shown.size());
+  for (const auto& [at, label] : shown) {
     // A tick's label is also a format.
     ticks.push_back(
-        fmt::format("{} {}", gnuplot_text(boost::replace_all_copy(label, "%", "%%"), true), at));
-    lines = std::max(lines, split(label, ',').size());
-    for (const auto& part : split(label, ',')) {
-      longest = std::max(longest, part.size());
+        fmt::format("{} {}", gnuplot_text(boost::replace_all_copy(label, "%", "%%")), at));
+  }
+  return text + fmt::format("set {}tics ({})\n", name, joined(ticks, ", "));
+}
+
+/// An interval far wider than the figures is cut off, or it would flatten them.
+interval value_range(const figure& drawn) {
+  interval values{.low = HUGE_VAL, .high = 0};
+  interval ranges = values;
+  const auto widen = [](interval& extent, double low, double high) {
+    extent = {.low = std::min(extent.low, low), .high = std::max(extent.high, high)};
+  };
+  for (const series& line : drawn.data) {
+    for (const mark& each : line.marks) {
+      widen(values, each.y, each.y);
+      widen(ranges, each.range.low, each.range.high);
     }
   }
-  if (name == 'x' && lines > 1 && longest * ticks.size() <= 70) {
-    text += fmt::format("set bmargin {}\n", lines + 2);  // gnuplot leaves room for one
+  for (const level& each : drawn.levels) {
+    widen(values, each.y, each.y);
   }
-  const bool crowded = name == 'x' && longest * ticks.size() > 70;
-  return text + fmt::format("set {}tics ({}){}\n", name, joined(ticks, ", "),
-                            crowded ? " rotate by 30 right" : "");
+  const double top = std::clamp(ranges.high, values.high, 2 * values.high);
+  if (drawn.y.logarithmic) {
+    return {.low = std::pow(10, std::floor(std::log10(values.low / 1.1))),
+            .high = top * std::pow(top / values.low, 0.12)};
+  }
+  return {.low = 0,
+          .high = drawn.style == figure_style::stacked ? 100 : std::max(1.12 * top, 1e-9)};
 }
 
-std::string range_commands(const figure& drawn) {
+/// A round step that leaves at most five gaps, since flat bars have little room for their numbers.
+double tick_step(double highest) {
+  const double power = std::pow(10, std::floor(std::log10(highest / 5)));
+  for (const double factor : {1, 2, 5}) {
+    if (highest <= 5 * factor * power) {
+      return factor * power;
+    }
+  }
+  return 10 * power;
+}
+
+std::string frame_commands(const figure& drawn, const plot_layout& layout) {
   if (drawn.style == figure_style::spans) {
-    return fmt::format(
-        "set yrange [{}:-0.4]\nset xrange [0:*] noextend\nset style fill solid 0.9 noborder\n",
-        drawn.y.ticks.back().first - 0.6);
+    return axis_commands('x', drawn.x, {}) + axis_commands('y', drawn.y, drawn.y.ticks) +
+           fmt::format(
+               "set yrange [{}:-0.4]\nset xrange [0:*] noextend\nset style fill solid 0.9 "
+               "noborder\n",
+               drawn.y.ticks.back().first - 0.6);
   }
-  std::string text;
-  if (drawn.style == figure_style::stacked) {
-    text = "set yrange [0:100]\n";
-  } else if (!drawn.y.logarithmic) {
-    text = "set yrange [0:*]\nset offsets 0, 0, graph 0.05, 0\n";
+  const interval values = value_range(drawn);
+  const interval places = layout.x_range;
+  if (layout.lies_flat) {
+    return axis_commands('x', drawn.y, {}) + axis_commands('y', {}, layout.x_ticks) +
+           fmt::format(
+               "set xrange [0:{}]\nset yrange [{}:{}]\nset xtics {}\nset grid xtics lt 1 lc rgb "
+               "'#e3e7ec'\nset rmargin 4\n",
+               values.high, places.high, places.low, tick_step(values.high));
   }
-  if (drawn.x.ticks.empty()) {
-    return text;
-  }
-  const auto [first, last] = std::ranges::minmax(drawn.x.ticks);
-  if (drawn.x.logarithmic) {
-    const double room = drawn.style == figure_style::curves ? 1 : 1.25;
-    return text + fmt::format("set xrange [{}:{}]\n", first.first / room, last.first * room);
-  }
-  const double room = drawn.style == figure_style::lines && last.first > first.first
-                          ? (last.first - first.first) / 20
-                          : 0.6;
-  return text + fmt::format("set xrange [{}:{}]\n", first.first - room, last.first + room);
+  return axis_commands('x', drawn.x, layout.x_ticks) + axis_commands('y', drawn.y, {}) +
+         fmt::format(
+             "set xrange [{}:{}]\nset yrange [{}:{}]\nset grid ytics lt 1 lc rgb '#e3e7ec'\nset "
+             "rmargin 3\n",
+             places.low, places.high, values.low, values.high);
 }
 
-std::string plot_clause(const figure& drawn, std::size_t index) {
+/// Where a series' marks go along the x axis, as a gnuplot expression.
+std::string place_of_series(const figure& drawn, const plot_layout& layout, std::size_t index) {
+  const auto count = static_cast<double>(drawn.data.size());
+  const double step = drawn.style == figure_style::bars ? 0.7 / count : layout.series_offset;
+  const double shift = step * (static_cast<double>(index) - ((count - 1) / 2));
+  return drawn.x.logarithmic ? fmt::format("$1*{}", std::exp(shift)) : fmt::format("$1+{}", shift);
+}
+
+std::string plot_clause(const figure& drawn, const plot_layout& layout, std::size_t index) {
   const auto count = static_cast<double>(drawn.data.size());
   const std::string colour = fmt::format("lc rgb '{}'", palette.at(index % palette.size()));
-  const bool keyed = !drawn.data[index].name.empty() && drawn.data.size() <= 2 * palette.size();
-  const std::string title = keyed ? "title " + gnuplot_text(drawn.data[index].name) : "notitle";
+  const std::string& name = drawn.data[index].name;
+  const std::string look =
+      colour +
+      (layout.has_key && !name.empty() ? " title " + gnuplot_text(key_text(name)) : " notitle");
+  const std::string x = place_of_series(drawn, layout, index);
   // Later lines are thinner, so that one does not hide another that it coincides with.
-  const double width = 3.2 - (2 * static_cast<double>(index) / std::max(count - 1, 1.0));
+  const double width = count > 1 ? 3.6 - (2.4 * static_cast<double>(index) / (count - 1)) : 2.4;
+  const interval values = value_range(drawn);
+  const bool has_bounds = std::ranges::any_of(drawn.data[index].marks, &mark::is_lower_bound);
+  const auto arrows = [&](const std::string& columns) {
+    return has_bounds ? fmt::format(
+                            ", $s{} using {} with vectors filled size screen 0.015,25 fixed lw 1.5 "
+                            "{} notitle",
+                            index, columns, colour)
+                      : "";
+  };
   switch (drawn.style) {
     case figure_style::lines:
-      return fmt::format("$s{} using 1:2:3:4 with yerrorlines lw {} pt {} ps 0.6 {} {}", index,
-                         width, point_shapes.at(index % point_shapes.size()), colour, title);
-    case figure_style::curves:
-      return fmt::format("$s{} using 1:2 with lines lw {} {} {}", index, width, colour, title);
-    case figure_style::spans:
-      return fmt::format("$s{} using 1:2:3:4:($2-0.35):($2+0.35) with boxxyerror {} {}", index,
-                         colour, title);
-    case figure_style::stacked:
-      return fmt::format("$s{} using 1:2:($1-0.35):($1+0.35):3:4 with boxxyerror {} {}", index,
-                         colour, title);
-    default:
-      const double shift = 0.7 * (((static_cast<double>(index) + 0.5) / count) - 0.5);
       return fmt::format(
-          "$s{0} using ($1+{1}):2:({2}) with boxes {3} {4}, $s{0} using ($1+{1}):2:3:4 with "
-          "yerrorbars pt 0 lc rgb '#1c2430' notitle",
-          index, shift, 0.7 / count, colour, title);
+                 "$s{0} using ({1}):2:3:4 with yerrorbars lw 1.2 ps 0 {2} notitle, $s{0} using "
+                 "({1}):2 with linespoints lw {3} pt {4} ps 0.7 {5}",
+                 index, x, colour, width, point_shapes.at(index % point_shapes.size()), look) +
+             arrows(fmt::format(
+                 "({}):($5 ? $2 : NaN):(0):({})", x,
+                 drawn.y.logarithmic
+                     ? fmt::format("$2*{}", std::pow(values.high / values.low, 0.08) - 1)
+                     : fmt::format("{}", 0.09 * values.high)));
+    case figure_style::curves:
+      return fmt::format("$s{} using 1:2 with lines lw {} dt {} {}", index, width,
+                         index % 2 == 0 ? "solid" : "(7,4)", look);
+    case figure_style::spans:
+      return fmt::format("$s{} using 1:2:3:4:($2-0.35):($2+0.35) with boxxyerror {}", index, look);
+    case figure_style::stacked:
+      return fmt::format("$s{} using 2:1:3:4:($1-0.35):($1+0.35) with boxxyerror {}", index, look);
+    default:
+      return fmt::format(
+                 "$s{0} using 2:({1}):(0):2:({1}-{2}):({1}+{2}) with boxxyerror {3}, $s{0} using "
+                 "2:($3 < $4 ? {1} : NaN):3:4 with xerrorbars ps 0 lc rgb '#1c2430' notitle",
+                 index, x, 0.35 / count, look) +
+             arrows(fmt::format("($5 ? $2 : NaN):({}):({}):(0)", x, 0.09 * values.high));
   }
+}
+
+/// Its data block, and its clause.
+std::pair<std::string, std::string> level_commands(const figure& drawn, const plot_layout& layout,
+                                                   std::size_t index) {
+  const level& each = drawn.levels[index];
+  return {fmt::format("$l{0} << END\n{1} {3}\n{2} {3}\nEND\n", index, layout.x_range.low,
+                      layout.x_range.high, each.y),
+          fmt::format("$l{} using {} with lines lw 1.5 dt ({},5) lc rgb '#1c2430' title {}", index,
+                      layout.lies_flat ? "2:1" : "1:2", 10 - (4 * index),
+                      gnuplot_text(key_text(each.name)))};
 }
 
 }  // namespace
 
 std::string to_gnuplot(const figure& drawn, image_format format) {
+  const plot_layout layout = layout_of(drawn);
   std::string text = "set encoding utf8\n";
-  text += format == image_format::svg
-              ? fmt::format(
-                    "set terminal svg size 560,380 dynamic noenhanced font 'sans-serif,13' "
-                    "background '#ffffff' name 'figure_{}'\n",
-                    boost::replace_all_copy(drawn.name, "-", "_"))
-              : "set terminal pdfcairo size 14cm,9.5cm noenhanced font 'sans-serif,12'\n";
   text +=
-      "set border 3 lc rgb '#5a6675'\nset tics nomirror out textcolor rgb '#1c2430'\nunset "
-      "mxtics\nset grid ytics lt 1 lc rgb '#e3e7ec'\n"
-      "set key above horizontal left Left reverse samplen 2 noenhanced\nset style fill solid 0.85 "
-      "border lc rgb '#ffffff'\nset format y '%g'\n";
-  text += axis_commands('x', drawn.x) + axis_commands('y', drawn.y) + range_commands(drawn);
+      format == image_format::svg
+          ? fmt::format(
+                "set terminal svg size {},{} dynamic noenhanced font 'sans-serif,13' background "
+                "'#ffffff' name 'figure_{}'\n",
+                plot_layout::width, layout.height, boost::replace_all_copy(drawn.name, "-", "_"))
+          : fmt::format("set terminal pdfcairo size 14cm,{}cm noenhanced font 'sans-serif,12'\n",
+                        14.0 * layout.height / plot_layout::width);
+  text += fmt::format(
+      "set border 3 lc rgb '#5a6675'\nset tics nomirror out textcolor rgb '#1c2430'\nset key "
+      "tmargin right horizontal maxcols {} Left reverse samplen 2 noenhanced\nset style fill solid "
+      "0.85 border lc rgb '#ffffff'\n",
+      layout.key_columns);
+  text += frame_commands(drawn, layout);
+
   std::vector<std::string> clauses;
+  const interval values = value_range(drawn);
   for (std::size_t index = 0; index < drawn.data.size(); ++index) {
     text += fmt::format("$s{} << END\n", index);
     for (const mark& each : drawn.data[index].marks) {
-      // An interval that reaches below zero has no place on a logarithmic axis.
-      const double low =
-          drawn.y.logarithmic ? std::max(each.range.low, each.y / 10) : each.range.low;
-      text += fmt::format("{} {} {} {}\n", each.x, each.y, low, each.range.high);
+      const double low = drawn.style == figure_style::spans ? each.range.low
+                                                            : std::max(each.range.low, values.low);
+      text += fmt::format("{} {} {} {} {:d}\n", each.x, each.y, low, each.range.high,
+                          each.is_lower_bound);
     }
     text += "END\n";
-    clauses.push_back(plot_clause(drawn, index));
+    clauses.push_back(plot_clause(drawn, layout, index));
+  }
+  for (std::size_t index = 0; index < drawn.levels.size(); ++index) {
+    const auto [data, clause] = level_commands(drawn, layout, index);
+    text += data;
+    clauses.push_back(clause);
   }
   text += "plot " + joined(clauses, ", \\\n     ") + '\n';
   // The SVG terminal passes "&#x" on as a character reference, so its & is written as one too.

@@ -17,14 +17,15 @@ constexpr std::string_view html_opening = R"(<!DOCTYPE html>
 <style>
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 1120px; margin: 2.5rem auto; padding: 0 1.5rem }
 h1 { font-size: 1.8rem; line-height: 1.2; margin: 0 0 .6rem }
-h2 { font-size: 1.15rem; margin: 2.2rem 0 .7rem; padding-bottom: .25rem; border-bottom: 1px solid #d9dee5 }
+h2.study { font-size: 1.5rem; line-height: 1.25; margin-top: 3.5rem; padding-top: 1rem; border: 0; border-top: 3px solid #1c2430 }
+h2, h3 { font-size: 1.15rem; margin: 2.2rem 0 .7rem; padding-bottom: .25rem; border-bottom: 1px solid #d9dee5 }
 p, ul { max-width: 60rem; margin: .5rem 0 }
 ul { padding-left: 1.2rem }
 li { margin: .3rem 0 }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .15rem 1.2rem; margin: 1rem 0; padding: .8rem 1rem; background: #f4f6f9; border-radius: 6px; font-size: .9rem }
 dt { color: #5a6675 }
 dd { margin: 0; overflow-wrap: anywhere }
-pre { padding: .8rem 1rem; background: #1c2430; color: #eef2f7; border-radius: 6px; white-space: pre-wrap }
+pre { padding: .8rem 1rem; background: #1c2430; color: #eef2f7; border-radius: 6px; white-space: pre-wrap; overflow-wrap: anywhere }
 .table { overflow-x: auto; margin: 1.4rem 0 .4rem }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; border-block: 2px solid #1c2430 }
 caption { text-align: left; font-weight: 600; padding-bottom: .4rem; white-space: nowrap }
@@ -36,10 +37,11 @@ tbody tr:nth-child(even) { background: #f4f6f9 }
 tr.total { font-weight: 600; border-top: 1px solid #1c2430 }
 .number { text-align: right }
 .note { font-size: .82rem; color: #5a6675; margin: .1rem 0 }
-.gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 1.5rem 2rem }
+.gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 1.5rem 2rem; margin: 2rem 0; align-items: end }
 figure { margin: 0; break-inside: avoid }
 figure svg { width: 100%; height: auto }
 figcaption { font-size: .85rem; color: #5a6675; text-align: center }
+@media (max-width: 600px) { body { margin-top: 1.2rem; padding: 0 .8rem } h1 { font-size: 1.4rem } dl { display: block } dd { margin-bottom: .4rem } th, td { padding: .25rem .45rem } }
 </style>
 )";
 
@@ -72,7 +74,14 @@ std::string element(std::string_view tag, const std::string& plain,
 }
 
 struct html_printer {
-  std::string operator()(const heading& each) const { return element("h2", each.text); }
+  bool has_studies = false;
+
+  std::string operator()(const study_heading& each) const {
+    return element("h2", each.text, " class=\"study\"");
+  }
+  std::string operator()(const heading& each) const {
+    return element(has_studies ? "h3" : "h2", each.text);
+  }
   std::string operator()(const paragraph& each) const { return element("p", each.text); }
   std::string operator()(const command_line& each) const { return element("pre", each.text); }
 
@@ -141,8 +150,9 @@ struct html_printer {
 std::string to_html(const document& content) {
   std::string text = fmt::format("{}{}\n</head>\n<body>\n{}\n", html_opening,
                                  element("title", content.title), element("h1", content.title));
+  const html_printer printer{content.has_studies()};
   for (const block& each : content.blocks) {
-    text += std::visit(html_printer{}, each) + '\n';
+    text += std::visit(printer, each) + '\n';
   }
   return text + "</body>\n</html>\n";
 }

@@ -1,10 +1,13 @@
 #include "model/support/json.hpp"
 
+#include <algorithm>
 #include <ostream>
+#include <span>
 #include <utility>
 
 #include "analysis/causes/cautions.hpp"
 #include "analysis/causes/rules/rules.hpp"
+#include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/printers/causes_json.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/statistics/occupancy.hpp"
@@ -145,7 +148,9 @@ json common_settings(const model::scenario& scenario) {
 }
 
 json scaling_json(const scaling_step& step) {
-  return {{"speedup", as_json(step.speedup)}, {"efficiency", as_json(step.efficiency)}};
+  return {{"speedup", as_json(step.speedup)},
+          {"speedup_ci95", interval_json(step.speedup_ci95)},
+          {"efficiency", as_json(step.efficiency)}};
 }
 
 json timeline_json(const point& source, const std::optional<occupancy>& occupied) {
@@ -236,19 +241,39 @@ std::ptrdiff_t place_of(const analysis::report& report, std::size_t index) {
 json tuning_json(const analysis::report& report, const tuning_outcome& outcome) {
   const std::size_t run = report.points[outcome.recommended].source->run;
   json candidates = json::array();
-  for (const std::size_t index : ranked_candidates(report.points, run)) {
+  for (const std::size_t index : search_points_of(*report.source, report.points, run).ranked) {
     const point_summary& summary = report.points[index];
     json& added =
-        candidates.emplace_back(json{{"settings", workloads::settings_json(summary.settings())},
+        candidates.emplace_back(json{{"settings", common_settings(summary.source->scenario)},
                                      {"status", as_json(summary.status)},
                                      {"reason", as_json(summary.reason)},
                                      {"trials", summary.trials.size()}});
     added.update(group_json(summary.total));
+    for (std::size_t tenant = 0; const group_summary& group : summary.tenants) {
+      const model::scenario& scenario = summary.source->scenario;
+      added["tenants"]
+          .emplace_back(json{{"name", scenario.tenants[tenant].name},
+                             {"settings", workloads::settings_json(scenario.settings_of(tenant))}})
+          .update(group_json(group));
+      ++tenant;
+    }
+  }
+  json deployment = json::array();
+  for (const tenant_deployment& each : outcome.deployment) {
+    deployment.push_back({{"name", each.name},
+                          {"replicas", each.replicas},
+                          {"environment", each.variables},
+                          {"unit_prefixes", each.unit_prefixes},
+                          {"replica_bytes", as_json(each.replica_bytes)},
+                          {"replicas_in_memory", as_json(each.replicas_in_memory)}});
   }
   return {{"recommended", place_of(report, outcome.recommended)},
           {"slo_met", as_json(outcome.target_met)},
           {"command", outcome.command},
-          {"environment", outcome.environment},
+          {"environment",
+           outcome.deployment.size() == 1 ? json(outcome.deployment.front().variables) : json()},
+          {"goal", as_json(outcome.goal)},
+          {"deployment", deployment},
           {"search", as_json(report.source->runs[run].search)},
           {"candidates", candidates}};
 }
@@ -314,14 +339,25 @@ void write_array(std::ostream& out, std::string_view name, const Items& items, C
 
 }  // namespace
 
-void write_json(std::ostream& out, const analysis::report& report) {
+void write_json(std::ostream& out, const analysis::report& report,
+                std::span<const analysis::report> studies, const std::string& title) {
   const run_header& first = report.source->runs.front();
-  out << "{\n  \"schema\": " << results_schema << ",\n  \"title\": " << dump_json(first.title)
+  out << "{\n  \"schema\": " << results_schema
+      << ",\n  \"title\": " << dump_json(title.empty() ? first.title : title)
       << ",\n  \"machine\": " << dump_json(first.machine);
   const dimension* const axis = main_axis(report.design);
   out << ",\n  \"speedup_axis\": "
       << dump_json(axis != nullptr && axis->resource() != resource_kind::none ? json(axis->name)
                                                                               : json());
+  std::vector<std::string> conclusions;
+  for (const analysis::report& each : studies.empty() ? std::span{&report, 1} : studies) {
+    std::ranges::move(conclusions_of(each), std::back_inserter(conclusions));
+  }
+  write_array(out, "conclusions", conclusions, [](const std::string& each) { return json(each); });
+  std::vector<target_contest> won = report.contests;
+  std::erase_if(won, [](const target_contest& each) { return each.meeting == 0; });
+  write_array(out, "best_points", won,
+              [&](const target_contest& each) { return json(place_of(report, each.best)); });
   write_array(out, "runs", report.source->runs, [&](const run_header& run) {
     json object = run;
     object["probes"] = run.probes;

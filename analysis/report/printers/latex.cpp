@@ -1,5 +1,6 @@
 #include <array>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "analysis/report/printers/printers.hpp"
@@ -53,7 +54,9 @@ std::string latex_text(const std::string& plain) {
                                                                     {"±", "$\\pm$"},
                                                                     {"†", "$\\dagger$"},
                                                                     {"→", "$\\rightarrow$"},
-                                                                    {"µ", "$\\mu$"}});
+                                                                    {"µ", "$\\mu$"},
+                                                                    {"“", "``"},
+                                                                    {"”", "''"}});
   const std::string line = printable(plain);
   std::string text;
   for (std::string_view rest = line; !rest.empty();) {
@@ -94,14 +97,33 @@ std::string tabular_head(const table& grid) {
 }
 
 struct latex_printer {
+  std::string operator()(const study_heading& each) const {
+    return "\\section*{" + latex_text(each.text) + "}\n";
+  }
   std::string operator()(const heading& each) const {
     return "\\subsection*{" + latex_text(each.text) + "}\n";
   }
   std::string operator()(const paragraph& each) const { return latex_text(each.text) + "\n\n"; }
   std::string operator()(const command_line& each) const {
-    return "\\noindent\\texttt{" + latex_text(each.text) + "}\n\n";
+    return "{\\raggedright\\small\\texttt{" +
+           boost::replace_all_copy(
+               boost::replace_all_copy(latex_text(each.text), ",", ",\\allowbreak{}"), "/",
+               "/\\allowbreak{}") +
+           "}\\par}\\medskip\n\n";
   }
-  std::string operator()(const gallery& /*each*/) const { return ""; }
+  std::string operator()(const gallery& figures) const {
+    std::string text;
+    for (std::size_t index = 0; const auto& picture : figures.pictures) {
+      // Two to a line.
+      const bool opens_line = index++ % 2 == 0;
+      text += fmt::format(
+          "{}\\begin{{minipage}}[t]{{0.48\\linewidth}}\\vspace{{0pt}}\\centering\\includegraphics["
+          "width=\\linewidth]{{{}.pdf}}\\par{{\\footnotesize {}\\par}}\\end{{minipage}}{}",
+          opens_line ? "\\bigskip\\noindent" : "\\hfill", picture.path, latex_text(picture.caption),
+          opens_line && index < figures.pictures.size() ? "%\n" : "\\par\n\n");
+    }
+    return text;
+  }
 
   std::string operator()(const bullet_list& list) const {
     std::string text = "\\begin{itemize}\n";
@@ -114,8 +136,8 @@ struct latex_printer {
   std::string operator()(const fact_list& facts) const {
     std::string text;
     for (const auto& [name, value] : facts.items) {
-      text +=
-          fmt::format("\\noindent\\textbf{{{}:}} {}\\par\n", latex_text(name), latex_text(value));
+      text += fmt::format("{{\\raggedright\\hangindent=1em\\noindent\\textbf{{{}:}} {}\\par}}\n",
+                          latex_text(name), latex_text(value));
     }
     return text + "\\medskip\n\n";
   }
@@ -146,7 +168,8 @@ struct latex_printer {
 std::string to_latex(const document& content) {
   std::string text{latex_opening};
   if (!content.title.empty()) {
-    text += "\\section*{" + latex_text(content.title) + "}\n\n";
+    text += (content.has_studies() ? "\\section*{\\LARGE " : "\\section*{") +
+            latex_text(content.title) + "}\n\n";
   }
   for (const block& each : content.blocks) {
     text += std::visit(latex_printer{}, each);

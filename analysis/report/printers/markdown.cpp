@@ -1,3 +1,5 @@
+#include <cctype>
+
 #include <fmt/format.h>
 
 #include "analysis/report/printers/printers.hpp"
@@ -37,15 +39,39 @@ std::string markdown_block(const std::string& plain) {
   return text;
 }
 
+std::string link_target(const std::string& path) {
+  std::string text;
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    text += std::isalnum(byte) != 0 || std::string_view{"/.-_"}.find(c) != std::string_view::npos
+                ? std::string(1, c)
+                : fmt::format("%{:02X}", byte);
+  }
+  return text;
+}
+
 struct markdown_printer {
-  std::string operator()(const heading& each) const {
+  bool has_studies = false;
+
+  std::string operator()(const study_heading& each) const {
     return "## " + markdown_text(each.text) + '\n';
+  }
+  std::string operator()(const heading& each) const {
+    return (has_studies ? "### " : "## ") + markdown_text(each.text) + '\n';
   }
   std::string operator()(const paragraph& each) const { return markdown_block(each.text) + '\n'; }
   std::string operator()(const command_line& each) const {
     return "    " + printable(each.text) + '\n';
   }
-  std::string operator()(const gallery& /*each*/) const { return ""; }
+  std::string operator()(const gallery& figures) const {
+    std::vector<std::string> parts;
+    parts.reserve(figures.pictures.size());
+    for (const auto& picture : figures.pictures) {
+      parts.push_back(fmt::format("![{0}]({1}.svg)\n\n*{0}*\n", markdown_text(picture.caption),
+                                  link_target(picture.path)));
+    }
+    return joined(parts, "\n");
+  }
 
   std::string operator()(const bullet_list& list) const {
     std::string text;
@@ -64,7 +90,7 @@ struct markdown_printer {
   }
 
   std::string operator()(const table& grid) const {
-    std::string text = grid.caption.empty() ? "" : "## " + markdown_text(grid.caption) + "\n\n";
+    std::string text = grid.caption.empty() ? "" : (*this)(heading{grid.caption}) + '\n';
     std::string rule = "|";
     text += '|';
     for (const column& each : grid.columns) {
@@ -95,8 +121,9 @@ std::string to_markdown(const document& content) {
   if (!content.title.empty()) {
     parts.push_back("# " + markdown_text(content.title) + '\n');
   }
+  const markdown_printer printer{content.has_studies()};
   for (const block& each : content.blocks) {
-    parts.push_back(std::visit(markdown_printer{}, each));
+    parts.push_back(std::visit(printer, each));
   }
   std::erase(parts, "");
   return joined(parts, "\n");

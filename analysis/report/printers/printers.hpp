@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,9 @@ std::string to_csv(const document& content);
 std::string to_csv(const figure& drawn);
 
 /// Point by point, so that a large report is never in memory whole.
-void write_json(std::ostream& out, const analysis::report& report);
+/// A report of several studies takes its conclusions from each of them.
+void write_json(std::ostream& out, const analysis::report& report,
+                std::span<const analysis::report> studies = {}, const std::string& title = "");
 
 /// The timelines in Chrome's trace format, which Perfetto opens.
 void write_chrome_trace(std::ostream& out, const analysis::report& report);

@@ -46,6 +46,10 @@ std::string wrapped(const std::string& lead, const std::string& text) {
 
 struct text_printer {
   std::string operator()(const heading& each) const { return printable(each.text) + '\n'; }
+  std::string operator()(const study_heading& each) const {
+    const std::string title = printable(each.text);
+    return title + '\n' + std::string(std::min(width_of(title), line_width), '=') + "\n\n";
+  }
   std::string operator()(const paragraph& each) const { return wrapped("", each.text) + '\n'; }
   std::string operator()(const command_line& each) const {
     return "    " + printable(each.text) + "\n\n";

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <iterator>
 
+#include <fmt/format.h>
+
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/sections/explanations.hpp"
 #include "analysis/report/sections/finding_sentences.hpp"
+#include "analysis/report/sections/notes.hpp"
 #include "analysis/report/sections/observed_tables.hpp"
 #include "analysis/report/sections/part_notes.hpp"
 #include "analysis/report/sections/program_tables.hpp"
@@ -13,15 +16,10 @@
 #include "analysis/report/sections/tables.hpp"
 #include "analysis/report/sections/tenant_tables.hpp"
 #include "analysis/report/sections/tuning_section.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant::analysis {
 namespace {
-
-/// Merged files may come from different studies, and none of their titles fits the whole.
-bool one_study(const model::results& results) {
-  return std::ranges::all_of(
-      results.runs, [&](const run_header& run) { return run.title == results.runs.front().title; });
-}
 
 void add_list(document& to, const std::string& title, std::vector<std::string> items) {
   if (items.empty()) {
@@ -31,40 +29,54 @@ void add_list(document& to, const std::string& title, std::vector<std::string> i
   to.blocks.emplace_back(bullet_list{std::move(items)});
 }
 
-void add_blocks(document& to, std::vector<block> blocks) {
+template <class Blocks>
+void add_blocks(document& to, Blocks blocks) {
   std::ranges::move(blocks, std::back_inserter(to.blocks));
 }
 
-void add_tables(document& to, const analysis::report& report) {
-  add_blocks(to, search_tables(report));
+/// The one that the answer comes from is first.
+std::vector<table> tables_of(const analysis::report& report) {
+  std::vector<table> all;
+  const auto add = [&](auto... make) { (all.push_back(make(report)), ...); };
   const auto& points = report.design.points;
-  if (points.size() == 1) {
-    const point_summary& only = report.points[points.front()];
-    if (only.measured() && only.tenants.size() > 1) {
-      to.blocks.emplace_back(point_table(report));
-    }
-    if (only.measured()) {
-      to.blocks.emplace_back(worker_table(only));
-    }
-  } else if (!points.empty()) {
-    if (auto pivot = pivot_table(report)) {
-      to.blocks.emplace_back(std::move(*pivot));
-    }
-    to.blocks.emplace_back(point_table(report));
+  const bool is_single = points.size() == 1 && report.points[points.front()].tenants.size() == 1;
+  const bool is_about_load = !is_single && std::ranges::all_of(points, [&](std::size_t index) {
+    const auto& tenants = report.source->points[index].scenario.tenants;
+    return tenants.size() == 1 &&
+           (tenants.front().settings.paced() || tenants.front().settings.slo_p99);
+  });
+  add(best_point_table);
+  if (is_about_load) {
+    add(load_table);
   }
-  for (const auto make :
-       {job_table, score_table, token_table, error_table, device_table, slowdown_table, load_table,
-        token_target_table, blame_table, query_table, kernel_table, activity_table}) {
-    if (table made = make(report); !made.rows.empty()) {
-      to.blocks.emplace_back(std::move(made));
-    }
+  if (!is_single) {
+    add(score_table, job_table);
   }
+  if (auto pivot = pivot_table(report)) {
+    all.push_back(std::move(*pivot));
+  }
+  if (!is_single) {
+    add(point_table);
+  }
+  if (points.size() == 1 && report.points[points.front()].measured()) {
+    all.push_back(worker_table(report.points[points.front()]));
+  }
+  if (is_single) {
+    add(score_table, job_table);
+  }
+  if (!is_about_load) {
+    add(load_table);
+  }
+  std::ranges::move(search_tables(report), std::back_inserter(all));
+  add(token_table, token_target_table, error_table, device_table, slowdown_table, blame_table,
+      query_table, kernel_table, activity_table);
   if (!report.comparisons.empty()) {
-    to.blocks.emplace_back(comparison_table(report));
+    add(comparison_table);
   }
-  if (table timelines = occupancy_table(report); !timelines.rows.empty()) {
-    to.blocks.emplace_back(std::move(timelines));
-  }
+  add(occupancy_table);
+  std::erase_if(all, [](const table& each) { return each.rows.empty(); });
+  std::ranges::for_each(all, &table::drop_what_is_empty);
+  return all;
 }
 
 void add_probes(document& to, const model::results& results) {
@@ -79,44 +91,74 @@ void add_probes(document& to, const model::results& results) {
   }
 }
 
-}  // namespace
-
-document compose_tables(const analysis::report& report) {
-  document result{.title = one_study(*report.source) ? report.source->runs.front().title : "",
-                  .blocks = {setup_facts(report)}};
-  add_tables(result, report);
-  if (report.design.points.size() > 1 && report.tunings.empty()) {
-    add_list(result, "Conclusions", conclusions_of(report));
-  }
-  if (report.design.points.empty()) {
-    add_probes(result, *report.source);
-  }
-  add_list(result, "Findings", finding_sentences(report));
-  add_list(result, "Parts", part_sentences(report));
-  add_list(result, "Notes", remarks_on(report));
-  add_blocks(result, tuning_advice(report));
-  return result;
+/// Two files that are compared may come from different studies, and neither's title fits the whole.
+run_header header_of(const model::results& results) {
+  const run_header& first = results.runs.front();
+  return std::ranges::all_of(results.runs,
+                             [&](const run_header& run) { return run.title == first.title; })
+             ? first
+             : run_header{};
 }
 
-document compose_page(const analysis::report& report, const block& figures) {
-  const run_header first = one_study(*report.source) ? report.source->runs.front() : run_header{};
-  document result{.title = first.title.empty() ? "Sharing a device: measurements" : first.title};
-  if (!first.description.empty()) {
-    result.blocks.emplace_back(paragraph{first.description});
+std::string untitled_study_name(const analysis::report& report) {
+  std::vector<std::string> axes;
+  std::ranges::transform(report.design.varying, std::back_inserter(axes), &dimension::name);
+  const std::string& source = report.source->runs.front().source;
+  return axes.empty() || !report.tunings.empty()
+             ? source
+             : fmt::format("By {} ({})", and_list(axes), source);
+}
+
+void add_study(document& to, const analysis::report& report, std::size_t number,
+               const composing_options& options) {
+  if (const std::string description = header_of(*report.source).description;
+      options.stands_alone && !description.empty()) {
+    to.blocks.emplace_back(paragraph{description});
   }
-  result.blocks.emplace_back(setup_facts(report));
-  add_blocks(result, tuning_advice(report));
-  add_list(result, "Conclusions", conclusions_of(report));
-  add_list(result, "Findings", finding_sentences(report));
-  add_list(result, "Parts", part_sentences(report));
-  add_list(result, "Notes", remarks_on(report));
-  result.blocks.emplace_back(heading{"Figures"});
-  result.blocks.push_back(figures);
-  result.blocks.emplace_back(heading{"Tables"});
-  add_tables(result, report);
-  add_probes(result, *report.source);
-  result.blocks.emplace_back(heading{"Machine, and the command that reproduces this"});
-  add_blocks(result, provenance_of(*report.source));
+  add_list(to, "Conclusions", conclusions_of(report));
+  add_blocks(to, tuning_advice(report));
+  std::vector<table> tables = tables_of(report);
+  if (options.figures && !report.design.points.empty()) {
+    if (!tables.empty()) {
+      to.blocks.emplace_back(std::move(tables.front()));
+      tables.erase(tables.begin());
+    }
+    to.blocks.push_back(options.figures(number));
+    to.blocks.emplace_back(heading{"What was measured"});
+  }
+  to.blocks.emplace_back(setup_facts(report));
+  add_blocks(to, std::move(tables));
+  if (report.design.points.empty()) {
+    add_probes(to, *report.source);
+  }
+  add_list(to, "Findings", finding_sentences(report));
+  add_list(to, "Parts", part_sentences(report));
+  add_list(to, "Notes", remarks_on(report));
+  if (options.stands_alone) {
+    to.blocks.emplace_back(heading{"Machine, and the command that reproduces this"});
+    add_blocks(to, provenance_of(*report.source));
+    if (!report.design.points.empty()) {
+      add_probes(to, *report.source);
+    }
+  }
+}
+
+}  // namespace
+
+document compose(std::span<const analysis::report> studies, const composing_options& options) {
+  document result{.title = options.title.empty() && studies.size() == 1
+                               ? header_of(*studies.front().source).title
+                               : options.title};
+  if (result.title.empty() && options.stands_alone) {
+    result.title = "Sharing a device: measurements";
+  }
+  for (std::size_t number = 0; const analysis::report& each : studies) {
+    if (studies.size() > 1) {
+      const std::string title = header_of(*each.source).title;
+      result.blocks.emplace_back(study_heading{title.empty() ? untitled_study_name(each) : title});
+    }
+    add_study(result, each, number++, options);
+  }
   return result;
 }
 

@@ -1,14 +1,24 @@
 #pragma once
 
+#include <functional>
+#include <span>
+#include <string>
+
 #include "analysis/report/document.hpp"
 #include "analysis/report/report.hpp"
 
 namespace cotenant::analysis {
 
-/// For a terminal or a paper: the setup, the tables, and then what they show.
-document compose_tables(const analysis::report& report);
+struct composing_options {
+  std::string title;  ///< Empty for the study's own.
+  /// The block that shows the figures of one of the studies. Null for a document without figures.
+  std::function<block(std::size_t study)> figures;
+  bool stands_alone =
+      false;  ///< For a reader who was not there: it has a title, the probes and the machine.
+};
 
-/// For a reader who was not there: conclusions first, then `figures`, tables and provenance.
-document compose_page(const analysis::report& report, const block& figures);
+/// The answer, the table that it comes from, the figures, and then the rest. Several studies are a
+/// section each.
+document compose(std::span<const analysis::report> studies, const composing_options& options = {});
 
 }  // namespace cotenant::analysis

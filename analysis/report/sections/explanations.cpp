@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/answer/conclusions.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/occupancy.hpp"
 #include "model/support/text.hpp"

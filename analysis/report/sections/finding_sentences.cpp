@@ -1,11 +1,12 @@
 #include "analysis/report/sections/finding_sentences.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include <fmt/format.h>
 
-#include "analysis/report/answer/conclusions.hpp"
+#include "analysis/report/answer/places.hpp"
 #include "analysis/statistics/number_text.hpp"
 
 namespace cotenant::analysis {
@@ -59,12 +60,12 @@ std::string finding_text(const finding& found, const model::scenario& scenario) 
 
 /// Findings that one sentence can stand for.
 struct finding_group {
-  std::string key;
   std::vector<std::size_t> points;
   std::vector<const finding*> findings;
 };
 
-std::string group_sentence(const analysis::report& report, const finding_group& group) {
+std::string group_sentence(const analysis::report& report, const place_names& names,
+                           const finding_group& group) {
   const analysis::design& design = report.design;
   const auto clearest = static_cast<std::size_t>(
       std::ranges::max_element(group.findings, {}, &finding::share) - group.findings.begin());
@@ -74,20 +75,14 @@ std::string group_sentence(const analysis::report& report, const finding_group& 
   const bool same_words = std::ranges::all_of(group.findings, [&](const finding* each) {
     return each->statement == example.statement && each->advice == example.advice;
   });
-  if (group.points.size() == 1) {
-    return at_place(design.label(group.points.front()), text);
-  }
   if (same_words) {
-    return at_place(places_text(design, group.points), text);
+    return at_place(names.of(group.points), text);
   }
   // The figures are those of one point, so all that is said of the others is their cause.
-  std::vector<std::size_t> others = group.points;
-  others.erase(others.begin() + static_cast<std::ptrdiff_t>(clearest));
-  return at_place(design.label(group.points[clearest]),
-                  fmt::format("{} The main finding is also {} at {}.", text, name_of(example.kind),
-                              group.points.size() == design.points.size() && others.size() > 1
-                                  ? "every other point"
-                                  : places_text(design, others)));
+  const std::string where = names.of(group.points);
+  return at_place(point_text(design, group.points[clearest]),
+                  fmt::format("{} This is the main finding {}.", text,
+                              where.empty() ? "at every point" : "for " + where));
 }
 
 }  // namespace
@@ -96,27 +91,28 @@ std::vector<std::string> finding_sentences(const analysis::report& report) {
   const analysis::design& design = report.design;
   std::vector<std::string> sentences;
   std::vector<finding_group> groups;
+  std::map<std::string, std::size_t> places;
   for (const std::size_t index : design.points) {
     const model::scenario& scenario = report.points[index].source->scenario;
     const auto& findings = report.findings[index];
     for (const finding& each : findings) {
       const bool is_main = &each == main_finding(findings, each.tenant);
       if (design.points.size() == 1 || each.tested || each.untested) {
-        sentences.push_back(at_place(design.label(index), finding_text(each, scenario)));
+        sentences.push_back(at_place(point_text(design, index), finding_text(each, scenario)));
       } else if (is_main || !each.share) {
         const std::string key =
             fmt::format("{} {} {}", name_of(each.kind), is_main ? "" : each.statement,
                         subject_of(each, scenario));
-        const auto known = std::ranges::find(groups, key, &finding_group::key);
-        finding_group& group =
-            known != groups.end() ? *known : groups.emplace_back(finding_group{.key = key});
+        const auto [known, is_new] = places.emplace(key, groups.size());
+        finding_group& group = is_new ? groups.emplace_back() : groups[known->second];
         group.points.push_back(index);
         group.findings.push_back(&each);
       }
     }
   }
+  const place_names names{design, report.measured_points()};
   for (const finding_group& group : groups) {
-    sentences.push_back(group_sentence(report, group));
+    sentences.push_back(group_sentence(report, names, group));
   }
   return sentences;
 }
@@ -126,7 +122,7 @@ std::string limit_text(const std::vector<finding>& findings, std::size_t tenant)
   if (main == nullptr) {
     return "-";
   }
-  return main->share ? fmt::format("{} {}", name_of(main->kind), percent_text(main->share))
+  return main->share ? fmt::format("{} ({})", name_of(main->kind), percent_text(main->share))
                      : std::string{name_of(main->kind)};
 }
 

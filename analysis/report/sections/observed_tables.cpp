@@ -10,7 +10,7 @@
 #include <fmt/ranges.h>
 
 #include "analysis/observation/query_figures.hpp"
-#include "analysis/report/answer/conclusions.hpp"
+#include "analysis/report/answer/places.hpp"
 #include "analysis/report/sections/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
 
@@ -165,7 +165,7 @@ table activity_table(const analysis::report& report) {
     }
     return rows;
   });
-  drop_column(made, report.design.varying.size());
+  made.drop_column(report.design.varying.size());
   return made;
 }
 
@@ -192,7 +192,7 @@ table blame_table(const analysis::report& report) {
     }
     if (lost.tested) {
       notes.push_back(at_place(
-          report.design.label(index),
+          point_text(report.design, index),
           fmt::format("{}: taking {} away returned {} of {}'s loss, against the {} blamed on it.",
                       lost.tested->confirmed ? "Confirmed" : "Not confirmed",
                       scenario.tenants[lost.tested->neighbour].name,

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/answer/conclusions.hpp"
+#include "analysis/report/answer/places.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 

@@ -37,16 +37,9 @@ table per_named_tenant(const analysis::report& report, table layout,
   if (std::ranges::all_of(report.design.points, [&](std::size_t index) {
         return report.points[index].tenants.size() == 1;
       })) {
-    drop_column(made, report.design.varying.size());
+    made.drop_column(report.design.varying.size());
   }
   return made;
-}
-
-void drop_column(table& from, std::size_t index) {
-  from.columns.erase(from.columns.begin() + static_cast<std::ptrdiff_t>(index));
-  for (auto& cells : from.rows) {
-    cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(index));
-  }
 }
 
 }  // namespace cotenant::analysis

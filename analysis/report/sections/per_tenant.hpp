@@ -20,7 +20,4 @@ table per_named_tenant(
     const analysis::report& report, table layout,
     const std::function<cell_rows(std::size_t point, std::size_t tenant)>& rows_of);
 
-/// Removes a column.
-void drop_column(table& from, std::size_t index);
-
 }  // namespace cotenant::analysis

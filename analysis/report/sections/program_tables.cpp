@@ -50,10 +50,7 @@ table score_table(const analysis::report& report) {
              std::string{name_of(score->better)}}};
       });
   made.notes.assign(notes.begin(), notes.end());
-  if (std::ranges::all_of(made.rows,
-                          [](const auto& cells) { return cells[cells.size() - 2] == "-"; })) {
-    drop_column(made, made.columns.size() - 2);
-  }
+
   return made;
 }
 

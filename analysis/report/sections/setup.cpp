@@ -14,10 +14,12 @@
 namespace cotenant::analysis {
 namespace {
 
-std::string settings_text(const std::vector<dimension>& settings, std::size_t point) {
+std::string settings_text(const std::vector<dimension>& settings, std::size_t point,
+                          bool with_defaults) {
   std::vector<std::string> parts;
   for (const dimension& each : settings) {
-    if (each.values[point] == not_applicable) {
+    if (each.values[point] == not_applicable ||
+        (!with_defaults && each.values[point] == each.spec->default_text)) {
       continue;
     }
     parts.push_back(named_value(each, point));
@@ -26,7 +28,7 @@ std::string settings_text(const std::vector<dimension>& settings, std::size_t po
       parts.back() += " (" + *gloss + ')';
     }
   }
-  return joined(parts, ", ");
+  return parts.empty() ? "the defaults" : joined(parts, ", ");
 }
 
 std::string method_text(const analysis::report& report) {
@@ -147,14 +149,14 @@ fact_list setup_facts(const analysis::report& report) {
   if (design.points.empty()) {
     return facts;
   }
-  facts.items.emplace_back("Settings", settings_text(design.shared, design.points.front()));
+  facts.items.emplace_back("Settings", settings_text(design.shared, design.points.front(), true));
   if (const dimension* cases = design.find(case_dimension);
       cases != nullptr && !design.by_case.empty()) {
     std::set<std::string> named;
     for (const std::size_t index : design.points) {
       if (named.insert(cases->values[index]).second) {
         facts.items.emplace_back(
-            "Case", cases->values[index] + ": " + settings_text(design.by_case, index));
+            "Case", cases->values[index] + ": " + settings_text(design.by_case, index, false));
       }
     }
   }

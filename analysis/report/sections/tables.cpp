@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "analysis/report/answer/places.hpp"
 #include "analysis/report/sections/explanations.hpp"
 #include "analysis/report/sections/finding_sentences.hpp"
 #include "analysis/statistics/number_text.hpp"
@@ -61,8 +63,8 @@ class scaling_columns {
       : points_(&report.scaling), axis_(main_axis(report.design)) {
     for (const point_scaling& point : report.scaling) {
       for (const scaling_step& step : point.tenants) {
-        speed_up_ |= step.speedup.has_value();
-        efficiency_ |= step.efficiency.has_value();
+        speed_up_ |= step.is_supported;
+        efficiency_ |= step.is_supported && step.efficiency;
         levels_off_ |= step.levels_off;
       }
     }
@@ -83,11 +85,12 @@ class scaling_columns {
   void add_cells(row& to, std::optional<std::size_t> point, std::size_t tenant = 0) const {
     const scaling_step step = point ? points_->at(*point).tenants.at(tenant) : scaling_step{};
     if (speed_up_) {
-      to.push_back(fmt::format("{}{}", step.levels_off ? "† " : "",
-                               step.speedup ? fmt::format("{:.2f}", *step.speedup) : "-"));
+      to.push_back(
+          fmt::format("{}{}", step.levels_off ? "† " : "",
+                      step.is_supported ? fmt::format("{:.2f}", step.speedup.value_or(0)) : "-"));
     }
     if (efficiency_) {
-      to.push_back(percent_text(step.efficiency));
+      to.push_back(percent_text(step.is_supported ? step.efficiency : std::nullopt));
     }
   }
 
@@ -95,7 +98,7 @@ class scaling_columns {
     if (speed_up_ && by_score_) {
       to.notes.emplace_back("Where a program has a score, the speed-up is of its total score.");
     }
-    if (levels_off_) {
+    if (levels_off_ && speed_up_) {
       to.notes.push_back(fmt::format("† From here on, raising {} gains {} at most.", axis_->name,
                                      percent_text(worthwhile_gain)));
     }
@@ -128,7 +131,8 @@ bool has_pivot(const analysis::report& report) {
   const dimension* const across = cross_axis(design);
   return across != nullptr && across->distinct(design.points).size() <= most_pivot_columns &&
          std::ranges::all_of(design.points, [&](std::size_t index) {
-           return report.points[index].tenants.size() == 1;
+           return report.points[index].tenants.size() == 1 &&
+                  !report.source->points[index].scenario.tenants.front().settings.fixed_rate();
          });
 }
 
@@ -213,7 +217,15 @@ table point_table(const analysis::report& report) {
   const bool with_limits = std::ranges::any_of(
       report.source->runs, [](const run_header& run) { return !run.probes.empty(); });
   if (with_limits) {
-    result.columns.push_back({"limit, and its share", false});
+    result.columns.push_back({"limited by", false});
+    if (std::ranges::any_of(design.points, [&](std::size_t index) {
+          return std::ranges::any_of(report.findings[index],
+                                     [](const finding& each) { return each.share.has_value(); });
+        })) {
+      result.notes.emplace_back(
+          "A limit's percentage is how full that resource is, or how much of the time that cause "
+          "takes.");
+    }
   }
 
   for (const std::size_t index : design.points) {
@@ -271,6 +283,10 @@ std::optional<table> pivot_table(const analysis::report& report) {
   scaling.add_notes(result);
 
   for (const auto& panel : design.groups({across->name, down->name})) {
+    std::map<std::pair<std::string, std::string>, std::size_t> by_place;
+    for (const std::size_t index : panel) {
+      by_place.emplace(std::pair{down->values[index], across->values[index]}, index);
+    }
     for (const auto& step : down->distinct(panel)) {
       row& cells = result.rows.emplace_back();
       for (const dimension* each : labels) {
@@ -278,11 +294,9 @@ std::optional<table> pivot_table(const analysis::report& report) {
       }
       cells.back() = step;
       for (const auto& arm : arms) {
-        const auto found = std::ranges::find_if(panel, [&](std::size_t index) {
-          return down->values[index] == step && across->values[index] == arm;
-        });
+        const auto found = by_place.find({step, arm});
         add_pivot_cells(cells, report, scaling,
-                        found == panel.end() ? std::nullopt : std::optional{*found});
+                        found == by_place.end() ? std::nullopt : std::optional{found->second});
       }
     }
   }
@@ -295,9 +309,11 @@ arm_names arms_of(const analysis::report& report, const comparison& compared) {
   std::vector<std::string> from;
   std::vector<std::string> to;
   std::vector<std::string> where;
+  analysis::design common;
   for (const dimension& each : report.design.varying) {
     if (each.values[baseline] == each.values[candidate]) {
       where.push_back(named_value(each, candidate));
+      common.varying.push_back({.name = each.name, .values = {each.values[candidate]}});
     } else {
       from.push_back(named_value(each, baseline));
       to.push_back(named_value(each, candidate));
@@ -306,8 +322,10 @@ arm_names arms_of(const analysis::report& report, const comparison& compared) {
   if (const auto& tenants = report.points[candidate].source->scenario.tenants; tenants.size() > 1) {
     where.push_back("tenant " + tenants[compared.tenant].name);
   }
-  return {
-      .baseline = joined(from, ", "), .candidate = joined(to, ", "), .where = joined(where, ", ")};
+  return {.baseline = joined(from, ", "),
+          .candidate = joined(to, ", "),
+          .where = joined(where, ", "),
+          .place = point_text(common, 0)};
 }
 
 table comparison_table(const analysis::report& report) {
@@ -341,17 +359,10 @@ table comparison_table(const analysis::report& report) {
         {arms.where, arms.candidate, arms.baseline, std::string{name_of(each.metric)},
          ratio_text(each.ratio, each.ratio_ci95), outcome, joined(changed, ", ")});
   }
-  for (const std::size_t index : {result.columns.size() - 1, std::size_t{0}}) {
-    if (std::ranges::all_of(result.rows, [&](const row& cells) { return cells[index].empty(); })) {
-      result.columns.erase(result.columns.begin() + static_cast<std::ptrdiff_t>(index));
-      for (row& cells : result.rows) {
-        cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(index));
-      }
-    }
-  }
   result.notes.push_back(fmt::format(
       "The ratio is candidate / baseline; same means within {:g}%.{}", first.margin * 100,
-      report.comparisons.size() > 1
+      std::ranges::count_if(report.comparisons,
+                            [](const comparison& each) { return each.ratio_ci95.has_value(); }) > 1
           ? " The intervals are widened so that all of them hold together."
           : ""));
   if (std::ranges::any_of(report.comparisons, &comparison::paired)) {

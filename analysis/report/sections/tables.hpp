@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "analysis/report/document.hpp"
 #include "analysis/report/report.hpp"
@@ -23,6 +24,7 @@ struct arm_names {
   std::string baseline;
   std::string candidate;
   std::string where;
+  std::string place;  ///< The same as a sentence says it, and without the tenant.
 };
 
 arm_names arms_of(const analysis::report& report, const comparison& compared);

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "analysis/report/answer/sentences.hpp"
 #include "analysis/report/sections/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "workloads/catalog.hpp"
@@ -47,16 +48,15 @@ table slowdown_table(const analysis::report& report) {
   const table layout{.caption = "Alone and in company",
                      .columns = {{"alone", true, "QPS"},
                                  {"shared", true, "QPS"},
-                                 {"slowdown", true, "QPS"},
+                                 {"slowdown [95%]", true, "QPS"},
                                  {"alone", true, "p99 ms"},
                                  {"shared", true, "p99 ms"},
-                                 {"slowdown", true, "p99 ms"},
+                                 {"slowdown [95%]", true, "p99 ms"},
                                  {"device memory"},
                                  {"speed-up", true, "system"},
                                  {"fairness", true, "system"}},
                      .notes = {"Alone is on the whole device, at the same rate. The system's "
-                               "speed-up is the sum of each tenant's share of its QPS alone. "
-                               "Brackets are 95% intervals."}};
+                               "speed-up is the sum of each tenant's share of its QPS alone."}};
   bool has_scores = false;
   table made = per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
     const interference& effects = report.interferences[index];
@@ -93,7 +93,8 @@ table load_table(const analysis::report& report) {
                                  {"unfinished"},
                                  {"p99 ms [95%]"},
                                  {"p99 target", false}}};
-  return per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
+  const dimension* const axis = report.design.find("rate");
+  return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
     const model::point& source = *report.points[index].source;
     const model::settings settings = source.scenario.settings_of(tenant);
     const group_summary& group = report.points[index].tenants[tenant];
@@ -103,6 +104,9 @@ table load_table(const analysis::report& report) {
     std::string rate = settings.replay && settings.rate.rule == rate_rule::closed
                            ? "replay"
                            : workloads::setting_named("rate").display(settings);
+    if (!settings.paced() || (axis != nullptr && settings.rate.rule == rate_rule::fixed)) {
+      rate = "-";
+    }
     if (settings.rate.rule == rate_rule::most) {
       rate = group.max_rate ? "max: " + bounded_text(group.max_rate, group.max_rate_ci95, false)
                             : "tried: " + rounded_text(source.found_rate);
@@ -115,6 +119,27 @@ table load_table(const analysis::report& report) {
          bounded_text(group.latency.quantile_ms(0.99), group.p99_ci95, group.p99_is_lower_bound()),
          target_text(group, settings)}};
   });
+}
+
+table best_point_table(const analysis::report& report) {
+  table result{.caption = "The best point within the targets, for each kind of work"};
+  if (report.contests.size() <= most_contests_named) {
+    return result;
+  }
+  for (const dimension& each : report.design.varying) {
+    result.columns.push_back({each.name, false});
+  }
+  result.columns.push_back({"figures", false});
+  for (const target_contest& contest : report.contests) {
+    if (contest.meeting > 0) {
+      auto& cells = result.rows.emplace_back();
+      for (const dimension& each : report.design.varying) {
+        cells.push_back(each.values[contest.best]);
+      }
+      cells.push_back(figures_text(report.points[contest.best]));
+    }
+  }
+  return result;
 }
 
 table token_target_table(const analysis::report& report) {
@@ -136,7 +161,7 @@ table token_target_table(const analysis::report& report) {
 
 table device_table(const analysis::report& report) {
   const table layout{.caption = "By device", .columns = {{"device", false}, {"total QPS ± 95%"}}};
-  return per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
+  return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
     cell_rows rows;
     const auto& devices = report.points[index].tenants[tenant].qps_by_device;
     for (const auto& [device, qps] : devices) {

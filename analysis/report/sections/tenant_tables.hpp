@@ -12,6 +12,9 @@ table slowdown_table(const analysis::report& report);
 /// Offered against achieved rates, and latency against its target.
 table load_table(const analysis::report& report);
 
+/// Where there are too many kinds of work for the conclusions to name the best of each.
+table best_point_table(const analysis::report& report);
+
 /// The targets for tokens, and whether each is met.
 table token_target_table(const analysis::report& report);
 

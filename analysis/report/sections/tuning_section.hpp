@@ -8,9 +8,9 @@
 namespace cotenant::analysis {
 
 /// The best of the settings that each search tried. Empty if there was none.
-std::vector<block> search_tables(const analysis::report& report);
+std::vector<table> search_tables(const analysis::report& report);
 
-/// Each search's gain, and what to deploy.
+/// What to deploy, for each search.
 std::vector<block> tuning_advice(const analysis::report& report);
 
 }  // namespace cotenant::analysis

@@ -1,23 +1,120 @@
 #include "launcher/commands/common/dry_run.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include <boost/math/statistics/univariate_statistics.hpp>
 #include <fmt/format.h>
 
 #include "analysis/report/sections/setup.hpp"
+#include "analysis/statistics/number_text.hpp"
+#include "launcher/procedures/observing.hpp"
 #include "launcher/procedures/progress.hpp"
 #include "launcher/procedures/sweep.hpp"
+#include "launcher/storage/results_reader.hpp"
 #include "launcher/supervision/time_estimates.hpp"
 #include "model/support/json.hpp"
+#include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 #include "workloads/settings_json.hpp"
 
 namespace cotenant::launcher {
 
-void print_plan(const results& planned, const output_options& output) {
+namespace {
+
+/// The median time that the programs in the file of `--like` took to load. Null if it does not say.
+std::optional<nanoseconds> measured_loading(const measuring_options& options) {
+  std::vector<double> seconds;
+  for (const point& each :
+       options.like ? load_all_results({*options.like}).front().points : std::vector<point>{}) {
+    for (const trial& measured : each.trials) {
+      if (measured.loading_s > 0.0 &&
+          workloads::any_workload(each.scenario, &workloads::workload_traits::slow_to_load)) {
+        seconds.push_back(std::min(measured.loading_s.value_or(0), 86400.0));
+      }
+    }
+  }
+  return seconds.empty() ? std::nullopt
+                         : std::optional{from_seconds(boost::math::statistics::median(seconds))};
+}
+
+/// What the expected time takes for granted, or leaves out.
+std::string time_caveats(const results& planned, const measuring_options& options,
+                         std::optional<nanoseconds> loading) {
+  const auto any_point = [&](auto holds) {
+    return std::ranges::find_if(
+        planned.points, [&](const point& each) { return !each.refusal && holds(each.scenario); });
+  };
+  std::string text;
+  if (any_point(workloads::has_open_ended_window) != planned.points.end()) {
+    text += " and the runs of the jobs";
+  }
+  if (options.explain) {
+    text += " and the experiments";
+  }
+  if (const auto loads = any_point([](const model::scenario& each) {
+        return expected_start_time(each) > expected_start_time(each, nanoseconds{});
+      });
+      loads != planned.points.end()) {
+    text += fmt::format(", if a program loads in {} s{}",
+                        analysis::rounded_text(
+                            to_seconds(loading.value_or(usual_loading_time(loads->scenario))), 2),
+                        loading ? ", as in " + *options.like : "");
+  }
+  return text;
+}
+
+nanoseconds expected_probe_time(const results& planned, const measuring_options& options) {
+  nanoseconds time{};
+  for (const device_info& device :
+       options.no_probe ? std::vector<device_info>{} : planned.runs.front().machine.devices) {
+    time += std::chrono::seconds{device.backend == backend_kind::host ? 1 : 5};
+  }
+  return time;
+}
+
+analysis::fact_list plan_facts(const analysis::report& report) {
+  analysis::fact_list facts = analysis::setup_facts(report);
+  std::erase_if(facts.items, [](const auto& fact) { return fact.first == "Trials"; });
+  return facts;
+}
+
+json planned_point_json(const point& each, int trials) {
+  return {{"case", each.case_name},
+          {"settings", workloads::settings_json(each.scenario.settings_of(0))},
+          {"trials", trials},
+          {"refusal", as_json(each.refusal)}};
+}
+
+}  // namespace
+
+void print_search_plan(results planned, const std::vector<std::string>& searched,
+                       nanoseconds budget, int starts, const measuring_options& options) {
+  point& start = planned.points.front();
+  start.role = point_role::main;
+  const auto loading = measured_loading(options);
+  const nanoseconds total = budget + starts * (expected_start_time(start.scenario, loading) -
+                                               expected_start_time(start.scenario, nanoseconds{}));
+  analysis::fact_list facts = plan_facts(analysis::analyse(planned));
+  facts.items.emplace_back(
+      "Searches", searched.empty() ? "only the values that are listed" : joined(searched, ", "));
+  facts.items.emplace_back(
+      "Plan", fmt::format("a search and {} fresh trials of its winner, up to about {}{}",
+                          start.scenario.common.repeats, rough_time_text(total),
+                          time_caveats(planned, options, loading)));
+  print_document({.title = planned.runs.front().title, .blocks = {facts}},
+                 {{"points", json::array({planned_point_json(start, 1)})},
+                  {"searched", searched},
+                  {"expected_s", to_seconds(total)}},
+                 options.output);
+}
+
+void print_plan(const results& planned, const measuring_options& options) {
   const analysis::report report = analysis::analyse(planned);
+  const auto loading = measured_loading(options);
   analysis::table points{.columns = {{"point"}}};
   for (const analysis::dimension& each : report.design.varying) {
     points.columns.push_back({each.name, false});
@@ -25,14 +122,16 @@ void print_plan(const results& planned, const output_options& output) {
   points.columns.insert(points.columns.end(), {{"trials"}, {"expected time", false}});
 
   json listed = json::array();
-  nanoseconds total{};
+  nanoseconds total = expected_probe_time(planned, options);
   std::int64_t trials = 0;
   bool piloted = false;
-  bool has_jobs = false;
+
   for (std::size_t index = 0; const point& each : planned.points) {
     const bool has_pilot = each.scenario.common.target_ci_percent.has_value();
     const int count = each.refusal ? 0 : each.repeats + (has_pilot ? pilot_trials : 0);
-    const nanoseconds time = count * expected_trial_time(each.scenario);
+    const nanoseconds observing =
+        std::chrono::seconds{count > 0 && lacks_observation(each) ? 1 : 0};
+    const nanoseconds time = count * expected_trial_time(each, loading) + observing;
     auto& cells = points.rows.emplace_back(
         std::vector{each.role == point_role::main ? std::to_string(index)
                                                   : analysis::baseline_name(each.scenario)});
@@ -41,18 +140,14 @@ void print_plan(const results& planned, const output_options& output) {
     }
     cells.insert(cells.end(), {std::to_string(count),
                                each.refusal ? "refused: " + *each.refusal : rough_time_text(time)});
-    listed.push_back({{"case", each.case_name},
-                      {"settings", workloads::settings_json(each.scenario.settings_of(0))},
-                      {"trials", count},
-                      {"refusal", as_json(each.refusal)}});
+    listed.push_back(planned_point_json(each, count));
     total += time;
     trials += count;
     piloted |= has_pilot;
-    has_jobs |= workloads::has_open_ended_window(each.scenario);
+
     ++index;
   }
-  analysis::fact_list facts = analysis::setup_facts(report);
-  std::erase_if(facts.items, [](const auto& fact) { return fact.first == "Trials"; });
+  analysis::fact_list facts = plan_facts(report);
   if (const auto& part = planned.runs.front().part) {
     facts.items.emplace_back(
         "Part", fmt::format("{} of {}{}", part->number, part->count,
@@ -61,9 +156,9 @@ void print_plan(const results& planned, const output_options& output) {
   facts.items.emplace_back(
       "Plan", fmt::format("{}, {}{}, about {}{}", counted(std::ssize(planned.points), "point"),
                           piloted ? "at least " : "", counted(trials, "trial"),
-                          rough_time_text(total), has_jobs ? " and the runs of the jobs" : ""));
+                          rough_time_text(total), time_caveats(planned, options, loading)));
   print_document({.title = planned.runs.front().title, .blocks = {facts, points}},
-                 {{"points", listed}, {"expected_s", to_seconds(total)}}, output);
+                 {{"points", listed}, {"expected_s", to_seconds(total)}}, options.output);
 }
 
 }  // namespace cotenant::launcher

@@ -1,11 +1,18 @@
 #pragma once
 
-#include "launcher/commands/output/output.hpp"
-#include "model/results/results.hpp"
+#include <string>
+#include <vector>
+
+#include "launcher/commands/common/option_groups.hpp"
 
 namespace cotenant::launcher {
 
 /// Lists a plan's points, with the time that they are expected to take.
-void print_plan(const results& planned, const output_options& output);
+void print_plan(const results& planned, const measuring_options& options);
+
+/// Says where a search starts, what it may change, and how long it may take. `starts` is the number
+/// of times that it is expected to start its workers.
+void print_search_plan(results planned, const std::vector<std::string>& searched,
+                       nanoseconds budget, int starts, const measuring_options& options);
 
 }  // namespace cotenant::launcher

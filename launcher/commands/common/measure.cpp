@@ -63,9 +63,9 @@ bool measure_plan(const run_context& context, const measuring_options& options) 
 
 int measure_study(const study& base, const measuring_options& options) {
   check_outputs(options);
-  auto launcher = std::make_unique<worker_launcher>();
+  auto launcher = launcher_for(options);
   results planned = plan_command(*launcher, base, options);
-  if (takes_any_gpu(planned, options) &&
+  if (!options.like && takes_any_gpu(planned, options) &&
       keep_to_own_gpu(launcher->devices()
                           .status_of(planned.runs.front().machine.devices.front().backend)
                           .devices,
@@ -78,7 +78,7 @@ int measure_study(const study& base, const measuring_options& options) {
     check_traceable(planned);
   }
   if (options.dry_run) {
-    print_plan(planned, options.output);
+    print_plan(planned, options);
     return exit_done;
   }
   return measure_and_report(std::move(launcher), planned, options, [&](const run_context& context) {

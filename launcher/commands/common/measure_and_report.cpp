@@ -1,5 +1,7 @@
 #include "launcher/commands/common/measure_and_report.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "analysis/report/printers/printers.hpp"
@@ -29,32 +31,36 @@ void announce_file(worker_launcher& launcher, const launcher::journal& journal,
   launcher.log_to(journal.path() + ".log");
 }
 
-/// The last value that a command line gives a flag.
-std::optional<std::string> value_of_flag(const std::vector<std::string>& words,
-                                         const std::string& name) {
-  std::optional<std::string> value;
+/// The values that a command line gives a flag.
+std::vector<std::string> values_of_flag(const std::vector<std::string>& words,
+                                        const std::string& name) {
+  std::vector<std::string> values;
   for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
     if (word->starts_with("--" + name + '=')) {
-      value = word->substr(word->find('=') + 1);
+      values.push_back(word->substr(word->find('=') + 1));
     } else if (*word == "--" + name && word + 1 != words.end()) {
-      value = *++word;
+      values.push_back(*++word);
     }
   }
-  return value;
+  return values;
 }
 
 /// A resumed run replaces the outputs that its first command named, and no other file.
 void check_resumed_outputs(const measuring_options& options,
                            const std::vector<std::string>& first_command) {
-  for (const auto& [flag, path] : {std::pair{"out", options.output.file},
-                                   {"trace", options.trace_file},
-                                   {"figures", options.output.figures_folder}}) {
-    auto named = value_of_flag(first_command, flag);
-    if (named && options.part && options.part->from_job) {
-      named = path_for_part(*named, options.part->part);
+  std::vector<std::pair<std::string, destination>> outputs{
+      {"trace", options.trace_file}, {"figures", options.output.figures_folder}};
+  for (const destination& file : options.output.destinations) {
+    outputs.emplace_back("out", file);
+  }
+  for (const auto& [flag, path] : outputs) {
+    std::vector<std::string> named = values_of_flag(first_command, flag);
+    for (std::string& each : named) {
+      each =
+          options.part && options.part->from_job ? path_for_part(each, options.part->part) : each;
     }
     if (std::error_code absent;
-        path && path != named &&
+        path && std::ranges::count(named, *path) == 0 &&
         (std::filesystem::is_regular_file(*path, absent) || !entries_of(*path).empty())) {
       throw input_error(fmt::format(
           "{}: {} exists, and the run that is resumed did not write it; name another, or remove it",
@@ -87,14 +93,18 @@ int status_of(const analysis::report& report, const measuring_options& options) 
       })) {
     return exit_failed;
   }
-  const auto& tunings = report.tunings;
-  const bool missed = tunings.empty()
-                          ? std::ranges::any_of(report.design.points,
-                                                [&](std::size_t index) {
-                                                  return report.points[index].lacks_a_target();
-                                                })
-                          : report.points[tunings.front().recommended].settings().has_target() &&
-                                tunings.front().target_met != true;
+  const auto lacks_a_target = [&](std::size_t index) {
+    return report.points[index].lacks_a_target();
+  };
+  const std::vector<std::size_t> points = report.measured_points();
+  bool missed = report.source->runs.front().expects_misses
+                    ? std::ranges::all_of(points, lacks_a_target)
+                    : std::ranges::any_of(points, lacks_a_target);
+  for (const analysis::tuning_outcome& each : report.tunings) {
+    const auto& tenants = report.source->points[each.recommended].scenario.tenants;
+    missed = std::ranges::any_of(tenants, &tenant_settings::has_target, &tenant::settings) &&
+             each.target_met != true;
+  }
   return passes_gate(report, options) && !missed ? exit_done : exit_gate_missed;
 }
 
@@ -127,9 +137,9 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
 
   const analysis::report report = analysis::analyse(journal.contents());
   if (cut_short && !journal.path().empty()) {
-    print_message(fmt::format(
-        "Finished trials are in {}{}.", journal.path(),
-        !options.saving.can_resume ? "" : "; the same command with --resume runs the rest"));
+    print_message(
+        fmt::format("Finished trials are in {}; the same command with --resume runs the rest.",
+                    journal.path()));
   }
   if (!cut_short || std::ranges::any_of(report.points, &analysis::point_summary::measured)) {
     print_report(report, options.output);

@@ -11,13 +11,15 @@
 
 namespace cotenant::launcher {
 
-void check_files_differ(
-    std::vector<std::string> inputs,
-    const std::vector<std::pair<std::string, std::optional<std::string>>>& outputs) {
+void check_files_differ(std::vector<std::string> inputs, const output_options& output,
+                        std::vector<std::pair<std::string, destination>> others) {
+  for (const destination& file : output.destinations) {
+    others.emplace_back("out", file);
+  }
   const auto real = [](const std::string& path) {
     return std::filesystem::weakly_canonical(std::filesystem::current_path() / path);
   };
-  for (const auto& [flag, path] : outputs) {
+  for (const auto& [flag, path] : others) {
     if (!path) {
       continue;
     }
@@ -41,15 +43,24 @@ void measuring_options::complete(const launcher::invocation& invocation) {
   require(!saving.resume || (!output.overwrite && !dry_run),
           "resume: it goes with neither --overwrite nor --dry-run; `launcher report` shows what a "
           "file lacks");
+  require(!like || dry_run, "like: it plans for another machine, so it needs --dry-run");
   saving.overwrite = output.overwrite;
   output.overwrite |= saving.resume;  // the same command, so the same output
-  for (auto* path : {&saving.path, &output.file, &output.figures_folder, &trace_file}) {
+  std::vector paths{&saving.path, &output.figures_folder, &trace_file};
+  for (destination& file : output.destinations) {
+    paths.push_back(&file);
+  }
+  for (auto* path : paths) {
     if (part && part->from_job && *path) {
       **path = path_for_part(**path, part->part);
     }
   }
-  check_files_differ(invocation.operands,
-                     {{"results", saving.path}, {"trace", trace_file}, {"out", output.file}});
+  std::vector<std::string> inputs = invocation.operands;
+  if (like) {
+    inputs.push_back(*like);
+  }
+  check_files_differ(inputs, output,
+                     {{"results", dry_run ? std::nullopt : saving.path}, {"trace", trace_file}});
 }
 
 option_list setting_options(choice_list& choices, bool setting_spec::* only) {
@@ -77,17 +88,27 @@ option_list setting_options(choice_list& choices, bool setting_spec::* only) {
 
 option_list printing_options(output_options& output, bool with_figures) {
   option_list options{
-      value_option(
-          "out", "FILE", "Write to a file, in the format of its extension; - is standard output.",
-          [&](const std::string& text) {
-            output.file = text == "-" || text == "/dev/stdout" ? std::nullopt : std::optional{text};
-          }),
+      {.name = "out",
+       .value = "FILE",
+       .help = "Write to a file, in the format of its extension; - is standard output. Repeatable.",
+       .arity = option_arity::repeated,
+       .store =
+           [&](const std::vector<std::string>& files) {
+             output.destinations.clear();
+             for (const std::string& each : files) {
+               output.destinations.push_back(
+                   each == "-" || each == "/dev/stdout" ? std::nullopt : destination{each});
+             }
+           }},
       value_option("format", "NAME", codec::choice<output_format>::allowed() + '.',
                    [&](const std::string& text) { output.format = parse_format(text); })};
   if (with_figures) {
     options.push_back(value_option("figures", "DIR",
-                                   "Also write each figure as SVG and PDF, with its data.",
+                                   "Also write each figure as SVG and PDF, with its data. LaTeX "
+                                   "and Markdown then include them.",
                                    [&](const std::string& text) { output.figures_folder = text; }));
+    options.push_back(value_option("title", "TEXT", "The report's title.",
+                                   [&](const std::string& text) { output.title = text; }));
   }
   options.push_back(flag_option("overwrite", "Replace files that exist.", output.overwrite));
   return options;
@@ -115,7 +136,7 @@ option_list progress_options(measuring_options& options) {
                   options.no_probe)};
 }
 
-option_list sweep_options(measuring_options& options) {
+option_spec tenant_option(measuring_options& options) {
   const auto add_tenants = [&options](const std::vector<std::string>& flags) {
     for (const std::string& text : flags) {
       const std::string name = read_tenant_flag(text, options.choices);
@@ -124,18 +145,30 @@ option_list sweep_options(measuring_options& options) {
       options.tenants.push_back(name);
     }
   };
+  return {.name = "tenant",
+          .value = "name=NAME,SETTING=VALUE,...",
+          .help = "A group of workers with settings of its own. Repeatable.",
+          .arity = option_arity::repeated,
+          .store = add_tenants};
+}
+
+option_list planning_options(measuring_options& options) {
+  return {flag_option("resume", "Run only the trials that the results file lacks.",
+                      options.saving.resume),
+          flag_option("dry-run", "List the points and the expected time.", options.dry_run),
+          value_option("like", "RESULTS",
+                       "With --dry-run: plan for the machine that measured this file.",
+                       [&](const std::string& text) { options.like = text; })};
+}
+
+option_list sweep_options(measuring_options& options) {
   option_list all = setting_options(options.choices);
-  all.push_back({.name = "tenant",
-                 .value = "name=NAME,SETTING=VALUE,...",
-                 .help = "A group of workers with settings of its own. Repeatable.",
-                 .arity = option_arity::repeated,
-                 .store = add_tenants});
+  all.push_back(tenant_option(options));
   append(all, printing_options(options.output, true));
   append(all, results_options(options.saving));
+  append(all, planning_options(options));
   append(all,
-         {flag_option("resume", "Run only the trials that the results file lacks.",
-                      options.saving.resume),
-          flag_option("explain",
+         {flag_option("explain",
                       "Put each finding to the test, by running the point again without its cause.",
                       options.explain)});
   append(all, progress_options(options));
@@ -147,27 +180,33 @@ option_list sweep_options(measuring_options& options) {
                             "rank's part, and with each every rank runs them all.",
                             [&](const std::string& text) {
                               options.part = read_part(text, inherited_environment());
-                            }),
-               flag_option("dry-run", "List the points and the expected time.", options.dry_run)});
+                            })});
   return all;
 }
 
+option_list comparison_options(measuring_options& options) {
+  return {value_option("by", "SETTING", "Compare along this axis; its first value is the baseline.",
+                       [&](const std::string& text) { options.by = axis_label(text); }),
+          value_option("metric", "NAME",
+                       "qps, p50, p99 or score [p99 under a fixed rate, else the score if there is "
+                       "one, else qps].",
+                       [&](const std::string& text) {
+                         options.metric =
+                             codec::parse_as("metric", codec::choice<metric_kind>{}, text);
+                       }),
+          value_option(
+              "margin", "P%", "Ratios this close to 1 are the same [2%].",
+              [&](const std::string& text) { options.margin = parse_margin("margin", text); })};
+}
+
 option_list comparing_options(measuring_options& options) {
-  return {
-      value_option("by", "SETTING", "Compare along this axis; its first value is the baseline.",
-                   [&](const std::string& text) { options.by = axis_label(text); }),
-      value_option("metric", "NAME",
-                   "qps, p50, p99 or score [p99 under a fixed rate, else the score if there is "
-                   "one, else qps].",
-                   [&](const std::string& text) {
-                     options.metric = codec::parse_as("metric", codec::choice<metric_kind>{}, text);
-                   }),
-      value_option("margin", "P%", "Ratios this close to 1 are the same [2%].",
-                   [&](const std::string& text) { options.margin = parse_margin("margin", text); }),
-      value_option("fail-if-slower", "P%", "Exit with 3 unless every interval excludes this loss.",
-                   [&](const std::string& text) {
-                     options.tolerated_loss = parse_margin("fail-if-slower", text);
-                   })};
+  option_list all = comparison_options(options);
+  all.push_back(value_option("fail-if-slower", "P%",
+                             "Exit with 3 unless every interval excludes this loss.",
+                             [&](const std::string& text) {
+                               options.tolerated_loss = parse_margin("fail-if-slower", text);
+                             }));
+  return all;
 }
 
 }  // namespace cotenant::launcher

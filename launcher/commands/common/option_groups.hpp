@@ -28,6 +28,8 @@ struct measuring_options {
   saving_options saving;
   output_options output;
   std::optional<std::string> trace_file;
+  std::optional<std::string> like;  ///< Results whose machine a dry run plans for.
+
   bool explain = false;
   bool no_probe = false;
   bool dry_run = false;
@@ -41,7 +43,7 @@ struct measuring_options {
 /// An option for each setting, or for each that has this trait.
 option_list setting_options(choice_list& choices, bool setting_spec::* only = nullptr);
 
-/// --out, --format and --overwrite, and perhaps --figures.
+/// --out, --format and --overwrite, and perhaps --figures and --title.
 option_list printing_options(output_options& output, bool with_figures);
 /// The same for a command that neither measures nor saves.
 option_list listing_options(output_options& output, bool with_figures);
@@ -50,14 +52,22 @@ option_list listing_options(output_options& output, bool with_figures);
 option_list results_options(saving_options& saving);
 /// --quiet and --no-probe.
 option_list progress_options(measuring_options& options);
+/// --tenant.
+option_spec tenant_option(measuring_options& options);
+
+/// --resume, --dry-run and --like.
+option_list planning_options(measuring_options& options);
+
 /// All that `run` takes.
 option_list sweep_options(measuring_options& options);
-/// --by, --metric, --margin and --fail-if-slower.
+/// --by, --metric and --margin.
+option_list comparison_options(measuring_options& options);
+
+/// The same, and --fail-if-slower.
 option_list comparing_options(measuring_options& options);
 
 /// Throws input_error if an output would replace one of the inputs, or another output.
-void check_files_differ(
-    std::vector<std::string> inputs,
-    const std::vector<std::pair<std::string, std::optional<std::string>>>& outputs);
+void check_files_differ(std::vector<std::string> inputs, const output_options& output,
+                        std::vector<std::pair<std::string, destination>> others = {});
 
 }  // namespace cotenant::launcher

@@ -13,6 +13,7 @@
 #include "launcher/planning/concealment.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/study_file.hpp"
+#include "launcher/storage/results_reader.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
@@ -39,6 +40,16 @@ void scale_to_backend(study& plan, const choice_list& given, inventory& devices)
 bool is_axis(const study& plan, const std::string& label) {
   const setting_choice* const choice = plan.choices.find(label);
   return choice != nullptr && choice->values.size() > 1;
+}
+
+}  // namespace
+
+std::unique_ptr<worker_launcher> launcher_for(const measuring_options& options) {
+  auto launcher = std::make_unique<worker_launcher>();
+  if (options.like) {
+    launcher->plan_for(load_all_results({*options.like}).front().runs.front().machine);
+  }
+  return launcher;
 }
 
 study study_of(study plan, const measuring_options& options, inventory& devices) {
@@ -73,6 +84,8 @@ study study_of(study plan, const measuring_options& options, inventory& devices)
   }
   return plan;
 }
+
+namespace {
 
 void admit_or_refuse(point& baseline, worker_launcher& launcher) {
   try {
@@ -161,6 +174,7 @@ void stamp_header(run_header& header, const measuring_options& options,
     header.command.push_back(inputs.without_any_secret(std::move(word)));
   }
   header.machine = describe_host();
+  header.title = options.output.title.empty() ? header.title : options.output.title;
 }
 
 }  // namespace

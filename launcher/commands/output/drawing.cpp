@@ -1,5 +1,8 @@
 #include "launcher/commands/output/drawing.hpp"
 
+#include <ranges>
+#include <span>
+
 #include <fmt/format.h>
 
 #include "analysis/report/figures/figures.hpp"
@@ -50,10 +53,29 @@ std::string inline_svg(std::string svg) {
 
 }  // namespace
 
-analysis::block draw_gallery(const analysis::report& report) {
+study_figures figures_of_studies(std::span<const analysis::report> studies) {
+  study_figures all;
+  for (const analysis::report& study : studies) {
+    for (analysis::figure& each : all.emplace_back(analysis::figures_of(study))) {
+      each.name += studies.size() > 1 ? fmt::format("-study{}", all.size()) : "";
+    }
+  }
+  return all;
+}
+
+analysis::block linked_gallery(const std::vector<analysis::figure>& figures,
+                               const std::string& folder) {
+  analysis::gallery linked;
+  for (const analysis::figure& each : figures) {
+    linked.pictures.push_back({.caption = each.caption, .path = fs::path{folder} / each.name});
+  }
+  return linked;
+}
+
+analysis::block draw_gallery(const std::vector<analysis::figure>& figures) {
   analysis::gallery drawn;
   try {
-    for (const analysis::figure& each : analysis::figures_of(report)) {
+    for (const analysis::figure& each : figures) {
       drawn.pictures.push_back({each.caption, inline_svg(draw(each, analysis::image_format::svg))});
     }
   } catch (const std::runtime_error& error) {
@@ -82,9 +104,9 @@ void check_figures_folder(const std::string& folder, bool overwrite) {
   }
 }
 
-void save_figures(const analysis::report& report, const std::string& folder) {
+void save_figures(const study_figures& figures, const std::string& folder) {
   fs::create_directories(folder);
-  for (const analysis::figure& each : analysis::figures_of(report)) {
+  for (const analysis::figure& each : figures | std::views::join) {
     const auto save = [&](std::string_view extension, const std::string& contents) {
       write_output(fmt::format("{}/{}.{}", folder, each.name, extension),
                    [&](std::ostream& out) { out << contents; });

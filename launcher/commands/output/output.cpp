@@ -1,5 +1,6 @@
 #include "launcher/commands/output/output.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -41,6 +42,27 @@ std::optional<output_format> format_of_extension(const std::string& extension) {
   return found != formats.end() ? std::optional{found->second} : std::nullopt;
 }
 
+/// The folder of the figures, as a document in this place has to name it.
+std::string figures_path_from(const destination& file, const std::string& folder) {
+  return std::filesystem::relative(
+      std::filesystem::absolute(folder),
+      file ? std::filesystem::absolute(*file).parent_path() : std::filesystem::current_path());
+}
+
+analysis::composing_options composing_for(const destination& file, const output_options& output,
+                                          const study_figures& figures) {
+  const output_format format = output.format_of(file);
+  analysis::composing_options options{.title = output.title,
+                                      .stands_alone = format == output_format::html};
+  if (format == output_format::html) {
+    options.figures = [&](std::size_t study) { return draw_gallery(figures[study]); };
+  } else if (output.figures_folder && format != output_format::table) {
+    options.figures = [&, folder = figures_path_from(file, *output.figures_folder)](
+                          std::size_t study) { return linked_gallery(figures[study], folder); };
+  }
+  return options;
+}
+
 }  // namespace
 
 output_format parse_format(const std::string& text) {
@@ -53,11 +75,13 @@ output_format parse_format(const std::string& text) {
   }
 }
 
-output_format output_options::chosen_format() const {
-  if (format || !file) {
+output_format output_options::format_of(const destination& file) const {
+  if (!file || (format && destinations.size() == 1)) {
     return format.value_or(output_format::table);
   }
-  const auto found = format_of_extension(std::filesystem::path{*file}.extension().string());
+  const std::string extension = std::filesystem::path{*file}.extension().string();
+  const auto named = format_of_extension(extension);
+  const auto found = format && (!named || extension.empty()) ? format : named;
   if (!found) {
     throw input_error(
         fmt::format("out: the extension of {} names no format; allowed: .txt, .json, .csv, .md, "
@@ -68,41 +92,62 @@ output_format output_options::chosen_format() const {
 }
 
 void check_output(const output_options& output) {
-  static_cast<void>(output.chosen_format());
-  if (output.file) {
-    check_writable("out", *output.file, output.overwrite);
+  require(std::ranges::count(output.destinations, destination{}) <= 1,
+          "out: standard output is given twice");
+  for (const destination& file : output.destinations) {
+    if (output.format_of(file) == output_format::latex && output.figures_folder) {
+      require(figures_path_from(file, *output.figures_folder).find_first_of("%#{}\\~$^&\"\n") ==
+                  std::string::npos,
+              fmt::format("figures: LaTeX cannot include files from {}; choose a name without any "
+                          "of % # {{ }} \\ ~ $ ^ & \"",
+                          in_quotes(*output.figures_folder)));
+    }
+    if (file) {
+      check_writable("out", *file, output.overwrite);
+    }
   }
   if (output.figures_folder) {
     check_figures_folder(*output.figures_folder, output.overwrite);
   }
 }
 
-void print_report(const analysis::report& report, const output_options& output) {
-  const output_format format = output.chosen_format();
-  write_output(output.file, [&](std::ostream& out) {
-    if (format == output_format::json) {
-      analysis::write_json(out, report);
-    } else if (format == output_format::csv) {
-      out << analysis::to_csv(report);
-    } else {
-      out << formatted(format == output_format::html
-                           ? analysis::compose_page(report, draw_gallery(report))
-                           : analysis::compose_tables(report),
-                       format);
-    }
-  });
+void print_report(const analysis::report& whole, const output_options& output,
+                  std::span<const analysis::report> studies) {
+  studies = studies.empty() ? std::span{&whole, 1} : studies;
+  const bool has_figures = output.figures_folder ||
+                           std::ranges::any_of(output.destinations, [&](const destination& file) {
+                             return output.format_of(file) == output_format::html;
+                           });
+  const study_figures figures = has_figures ? figures_of_studies(studies) : study_figures{};
+  for (const destination& file : output.destinations) {
+    write_output(file, [&](std::ostream& out) {
+      const output_format format = output.format_of(file);
+      if (format == output_format::json) {
+        analysis::write_json(out, whole, studies, output.title);
+      } else if (format == output_format::csv) {
+        out << analysis::to_csv(whole);
+      } else {
+        out << formatted(analysis::compose(studies, composing_for(file, output, figures)), format);
+      }
+    });
+  }
   if (output.figures_folder) {
-    save_figures(report, *output.figures_folder);
+    save_figures(figures, *output.figures_folder);
   }
 }
 
 void print_document(const analysis::document& content, const json& as_json,
-                    const output_options& output) {
-  const output_format format = output.chosen_format();
-  write_output(output.file, [&](std::ostream& out) {
-    out << (format == output_format::json ? dump_json(as_json, 2) + '\n'
-                                          : formatted(content, format));
-  });
+                    const output_options& output, const analysis::document* as_text) {
+  for (const destination& file : output.destinations) {
+    const output_format format = output.format_of(file);
+    analysis::document shown =
+        as_text != nullptr && format == output_format::table ? *as_text : content;
+    shown.title = output.title.empty() ? shown.title : output.title;
+    write_output(file, [&](std::ostream& out) {
+      out << (format == output_format::json ? dump_json(as_json, 2) + '\n'
+                                            : formatted(shown, format));
+    });
+  }
 }
 
 }  // namespace cotenant::launcher

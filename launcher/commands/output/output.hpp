@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "analysis/report/document.hpp"
 #include "analysis/report/report.hpp"
-#include "model/support/json.hpp"
+#include "model/support/json_fwd.hpp"
 
 namespace cotenant::launcher {
 
@@ -18,23 +20,32 @@ constexpr auto names_of(output_format) {
 /// Throws input_error, with the format's name if `text` is its extension.
 output_format parse_format(const std::string& text);
 
+/// A file's path, or null for standard output.
+using destination = std::optional<std::string>;
+
 struct output_options {
-  std::optional<std::string> file;  ///< Standard output if null.
+  std::vector<destination> destinations{std::nullopt};
   std::optional<output_format> format;
   std::optional<std::string> figures_folder;
+  std::string title;
   bool overwrite = false;
 
-  /// As given, or from the file's extension. Throws input_error for an unknown one.
-  [[nodiscard]] output_format chosen_format() const;
+  /// `format` decides for a single destination. Of several, each goes by its extension if that
+  /// names a format. Throws input_error if nothing does.
+  [[nodiscard]] output_format format_of(const destination& file) const;
 };
 
 /// Throws input_error now for what would fail, or overwrite something, after the measuring.
 void check_output(const output_options& output);
 
-void print_report(const analysis::report& report, const output_options& output);
+/// JSON and CSV have all of `whole`. Where that is of several `studies`, the other formats have a
+/// section for each.
+void print_report(const analysis::report& whole, const output_options& output,
+                  std::span<const analysis::report> studies = {});
 
-/// For output that is no report. In CSV it is the document's first table.
+/// For output that is no report. In CSV it is the document's first table. `as_text` replaces it in
+/// a terminal's format.
 void print_document(const analysis::document& content, const json& as_json,
-                    const output_options& output);
+                    const output_options& output, const analysis::document* as_text = nullptr);
 
 }  // namespace cotenant::launcher

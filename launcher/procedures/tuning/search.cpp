@@ -37,7 +37,7 @@ class hill_climb {
     // Measuring the finalists can change the leader, whose neighbours may be untried.
     while (try_a_neighbour() || measure_a_finalist()) {
     }
-    return {.winner = winner(), .exhaustive = exhaustive_};
+    return {.winner = single_tenant(winner()), .exhaustive = exhaustive_};
   }
 
  private:
@@ -52,7 +52,7 @@ class hill_climb {
   }
 
   [[nodiscard]] nanoseconds time_left() const {
-    return evaluator_->time_left(ranked_.front().settings);
+    return evaluator_->time_left(single_tenant(ranked_.front().settings));
   }
 
   [[nodiscard]] bool contends(const entry& other) const {
@@ -63,19 +63,20 @@ class hill_climb {
   void rank() { std::ranges::stable_sort(ranked_, &analysis::score::beats, &entry::score); }
 
   void enter(const model::settings& candidate) {
-    if (const auto figures = evaluator_->measure(candidate)) {
+    if (const auto figures = evaluator_->measure(single_tenant(candidate))) {
       ranked_.push_back({.settings = candidate, .score = *figures});
       rank();
     }
   }
 
   bool try_candidate(const model::settings& candidate) {
-    if (!is_new(candidate) || !evaluator_->admits(candidate)) {
+    const model::scenario scenario = single_tenant(candidate);
+    if (!is_new(candidate) || !evaluator_->admits(scenario)) {
       return false;
     }
     // The time must also suffice to confirm this candidate, in case it wins.
-    if (evaluator_->cost_of(candidate) + reserved_for_finalists_ >
-        std::min(time_left(), evaluator_->time_left(candidate))) {
+    if (evaluator_->cost_of(scenario) + reserved_for_finalists_ >
+        std::min(time_left(), evaluator_->time_left(scenario))) {
       exhaustive_ = false;
       return false;
     }
@@ -121,10 +122,10 @@ class hill_climb {
     }
     entry& finalist = ranked_[next];
     if (finalist.trials >= trials_of_a_finalist ||
-        evaluator_->cost_of(finalist.settings) > time_left()) {
+        evaluator_->cost_of(single_tenant(finalist.settings)) > time_left()) {
       return false;
     }
-    if (const auto figures = evaluator_->measure(finalist.settings)) {
+    if (const auto figures = evaluator_->measure(single_tenant(finalist.settings))) {
       finalist.score = *figures;
       ++finalist.trials;
     } else {

@@ -23,114 +23,153 @@ nanoseconds at_most(nanoseconds usual, nanoseconds limit) {
   return std::min<nanoseconds>(usual, std::chrono::ceil<std::chrono::milliseconds>(limit));
 }
 
+/// The rate of the tenant that is slowest to gather queries. Null if none has a rate.
+std::optional<double> lowest_rate(const model::scenario& scenario) {
+  std::optional<double> lowest;
+  for (const tenant& each : scenario.tenants) {
+    if (const auto rate = each.settings.fixed_rate(); rate > 0.0) {
+      lowest = std::min(rate.value_or(0), lowest.value_or(HUGE_VAL));
+    }
+  }
+  return lowest;
+}
+
+bool has_latency_target(const model::scenario& scenario) {
+  return std::ranges::any_of(scenario.tenants, &tenant_settings::has_latency_target,
+                             &tenant::settings);
+}
+
+bool has_trace(const model::scenario& scenario) {
+  return std::ranges::any_of(scenario.tenants,
+                             [](const tenant& each) { return each.settings.replay.has_value(); });
+}
+
+nanoseconds longest_delay(const model::scenario& scenario) {
+  return std::ranges::max(scenario.tenants, {},
+                          [](const tenant& each) { return each.settings.start_delay; })
+      .settings.start_delay;
+}
+
 }  // namespace
 
-time_budget::time_budget(nanoseconds total, ipc::instant began, model::settings start,
-                         const choice_list& given)
+time_budget::time_budget(nanoseconds total, ipc::instant began, model::scenario start,
+                         const choice_list& given, tuning_goal goal)
     : total_(total),
       began_(began),
       start_(std::move(start)),
-      duration_(start_.duration),
-      warmup_(start_.warmup),
+      duration_(start_.common.duration),
+      warmup_(start_.common.warmup),
       repeats_given_(given.find("repeats") != nullptr),
-      slow_to_load_(workloads::workload_of(start_).traits().slow_to_load) {
+      slow_to_load_(workloads::any_workload(start_, &workloads::workload_traits::slow_to_load)),
+      tails_count_(has_latency_target(start_) || goal == tuning_goal::p99) {
   // Six such windows leave four fifths of the time to the search and to starting workers.
   const nanoseconds fair_window = total / 30;
-  if (given.find("duration") == nullptr && !start_.replay) {
-    duration_ = at_most(duration_, start_.start_delay + fair_window);
-    if (start_.paced()) {
+  const int repeats = start_.common.repeats;
+  const auto rate = lowest_rate(start_);
+  if (given.find("duration") == nullptr && !has_trace(start_)) {
+    duration_ = at_most(duration_, longest_delay(start_) + fair_window);
+    if (rate) {
       // A target is accepted only from enough queries, which the confirming trials hold together.
-      const double to_show_target =
-          start_.has_latency_target() ? 1.2 * analysis::fewest_to_show_target / start_.repeats : 0;
-      const double queries = std::max<double>(analysis::fewest_for_p99, to_show_target);
-      duration_ = std::max(duration_,
-                           at_most(24h, from_seconds(queries / start_.fixed_rate().value_or(1))));
+      // The fewest would do only if none of them were slow.
+      const double needed = std::max<double>(
+          analysis::fewest_for_p99,
+          has_latency_target(start_) ? 1.2 * analysis::fewest_to_show_target / repeats : 0);
+      const double wanted =
+          has_latency_target(start_) ? std::min(to_seconds(fair_window), 1000 / *rate) : 0;
+      duration_ = std::max(
+          duration_,
+          at_most(24h, longest_delay(start_) + from_seconds(std::max(needed / *rate, wanted))));
     }
   }
   if (given.find("warmup") == nullptr) {
-    warmup_ = at_most(warmup_, slow_to_load_ ? fair_window : fair_window / 5);
+    warmup_ = at_most(warmup_, fair_window / (slow_to_load_ ? 2 : 5));
   }
-  if (start_.paced() && start_.fixed_rate().value_or(0) * to_seconds(duration_) * start_.repeats <
-                            analysis::fewest_for_p99) {
+  if (rate && *rate * to_seconds(duration_) * repeats < analysis::fewest_for_p99) {
     throw input_error(
         fmt::format("duration: at this rate {} trials of {} hold fewer than the {} queries that a "
                     "p99 needs; raise it",
-                    start_.repeats, duration_text(duration_), analysis::fewest_for_p99));
+                    repeats, duration_text(duration_), analysis::fewest_for_p99));
   }
   refuse_over(total, nanoseconds{});
 }
 
 void time_budget::refuse_over(nanoseconds limit, nanoseconds used) const {
   const nanoseconds least =
-      used + (start_.repeats * confirming_pair(start_)) + (2 * search_trial_cost(start_));
+      used + (start_.common.repeats * confirming_pair(start_)) + (2 * search_trial_cost(start_));
   if (least > limit) {
     throw input_error(fmt::format(
         "budget: {} is too short; {} trials of {} each for the start and the winner, and the least "
         "search, take about {:.0f}s. Raise it, or lower {}",
-        duration_text(total_), start_.repeats, duration_text(duration_),
+        duration_text(total_), start_.common.repeats, duration_text(duration_),
         std::ceil(to_seconds(least)),
-        start_.paced() ? "--repeats; a p99 needs 100 queries" : "--duration or --repeats"));
+        lowest_rate(start_) ? "--repeats; a p99 needs 100 queries" : "--duration or --repeats"));
   }
 }
 
-model::settings time_budget::for_confirming(model::settings settings) const {
-  settings.duration = duration_;
-  settings.warmup = warmup_;
-  return settings;
+model::scenario time_budget::for_confirming(model::scenario scenario) const {
+  scenario.common.duration = duration_;
+  scenario.common.warmup = warmup_;
+  return scenario;
 }
 
-model::settings time_budget::for_searching(model::settings settings) const {
+model::scenario time_budget::for_searching(model::scenario scenario) const {
   // A rate settles within moments. A tail needs some hundreds of queries, and a program's are slow.
   constexpr double queries_for_a_tail = 300;
-  const int shortened_by = slow_to_load_ || settings.has_latency_target() ? 3 : 8;
-  const double expected_qps = settings.fixed_rate().value_or(best_qps_);
   constexpr double queries_for_a_rate = 10;
-  const double queries =
-      settings.paced() || settings.has_latency_target() ? queries_for_a_tail : queries_for_a_rate;
+  const int shortened_by = slow_to_load_ || tails_count_ ? 3 : 8;
+  const auto rate = lowest_rate(start_);
+  const double expected_qps = rate.value_or(best_qps_);
+  const double queries = rate || tails_count_ ? queries_for_a_tail : queries_for_a_rate;
   const nanoseconds for_enough =
       expected_qps > 0 ? from_seconds(std::min(queries / expected_qps, to_seconds(duration_))) : 0s;
-  settings.duration =
-      settings.replay
+  const nanoseconds delay = longest_delay(start_);
+  scenario.common.duration =
+      has_trace(start_)
           ? duration_
-          : settings.start_delay +
-                at_most(duration_ - settings.start_delay,
-                        std::max<nanoseconds>({duration_ / shortened_by, for_enough, 20ms}));
-  settings.warmup = slow_to_load_ ? warmup_ : at_most(warmup_, warmup_ / 4);
-  return settings;
+          : delay + at_most(duration_ - delay,
+                            std::max<nanoseconds>({duration_ / shortened_by, for_enough, 20ms}));
+  scenario.common.warmup =
+      at_most(warmup_, slow_to_load_ ? std::max<nanoseconds>(warmup_ / 2, 1s) : warmup_ / 4);
+  return scenario;
 }
 
-nanoseconds time_budget::guessed_overhead(const model::settings& settings) const {
+nanoseconds time_budget::guessed_overhead(const model::scenario& scenario) const {
   if (slow_to_load_) {
     return {};
   }
   // Each lane is verified, runs a first query, and drains after the window.
-  const auto pattern =
-      workloads::workload_of(settings).pattern(settings).value_or(workloads::issue_pattern{});
-  const double queries = 4.0 * pattern.in_flight * settings.procs;
-  return expected_trial_time(single_tenant(settings)) - settings.running_time() +
-         from_seconds(best_qps_ > 0 && !settings.paced() ? queries / best_qps_ : 0);
+  double queries = 0;
+  for (const model::settings& each : scenario.all_settings()) {
+    queries += each.paced() ? 0
+                            : 4.0 * each.procs *
+                                  workloads::workload_of(each)
+                                      .pattern(each)
+                                      .value_or(workloads::issue_pattern{})
+                                      .in_flight;
+  }
+  return expected_start_time(scenario) + from_seconds(best_qps_ > 0 ? queries / best_qps_ : 0);
 }
 
-nanoseconds time_budget::overhead_of(const model::settings& settings) const {
-  if (const auto seen = overheads_.find(workloads::identity_of(single_tenant(settings)));
+nanoseconds time_budget::overhead_of(const model::scenario& scenario) const {
+  if (const auto seen = overheads_.find(workloads::identity_of(scenario));
       seen != overheads_.end()) {
     return seen->second;
   }
   const double pace =
       guessed_so_far_ > 0s ? to_seconds(seen_so_far_) / to_seconds(guessed_so_far_) : 1;
-  return from_seconds(pace * to_seconds(guessed_overhead(settings)));
+  return from_seconds(pace * to_seconds(guessed_overhead(scenario)));
 }
 
-void time_budget::charge(const model::settings& settings, nanoseconds overhead, double qps) {
+void time_budget::charge(const model::scenario& scenario, nanoseconds overhead, double qps) {
   best_qps_ = std::max(best_qps_, qps);
   if (slow_to_load_) {
     exclude(overhead);
     return;
   }
   const bool is_first = overheads_.empty();
-  nanoseconds& greatest = overheads_[workloads::identity_of(single_tenant(settings))];
+  nanoseconds& greatest = overheads_[workloads::identity_of(scenario)];
   greatest = std::max(greatest, overhead);
-  guessed_so_far_ += guessed_overhead(settings);
+  guessed_so_far_ += guessed_overhead(scenario);
   seen_so_far_ += overhead;
   if (is_first) {
     // One slow start is no reason to give up, but the guess may have been far out.
@@ -138,25 +177,26 @@ void time_budget::charge(const model::settings& settings, nanoseconds overhead, 
   }
 }
 
-nanoseconds time_budget::search_trial_cost(const model::settings& settings) const {
-  return std::max(for_searching(settings).running_time(), longest_run_) + overhead_of(settings);
+nanoseconds time_budget::search_trial_cost(const model::scenario& scenario) const {
+  return std::max(for_searching(scenario).common.running_time(), longest_run_) +
+         overhead_of(scenario);
 }
 
-nanoseconds time_budget::confirming_pair(const model::settings& winner) const {
+nanoseconds time_budget::confirming_pair(const model::scenario& winner) const {
   return 2 * std::max(warmup_ + duration_, longest_run_) + overhead_of(start_) +
          overhead_of(winner);
 }
 
-nanoseconds time_budget::left_for_searching(const model::settings& winner) const {
+nanoseconds time_budget::left_for_searching(const model::scenario& winner) const {
   // One more pair's time covers the probes of the two, and a little is kept for slow starts.
-  return (total_ * 97 / 100) - spent() - (start_.repeats + 1) * confirming_pair(winner);
+  return (total_ * 97 / 100) - spent() - (start_.common.repeats + 1) * confirming_pair(winner);
 }
 
-int time_budget::confirming_repeats(const model::settings& winner) const {
+int time_budget::confirming_repeats(const model::scenario& winner) const {
   const auto affordable = (total_ - spent()) * 9 / 10 / confirming_pair(winner);
-  return repeats_given_ ? start_.repeats
-                        : static_cast<int>(std::clamp<std::int64_t>(affordable, start_.repeats,
-                                                                    most_confirming_repeats));
+  return repeats_given_ ? start_.common.repeats
+                        : static_cast<int>(std::clamp<std::int64_t>(
+                              affordable, start_.common.repeats, most_confirming_repeats));
 }
 
 }  // namespace cotenant::launcher

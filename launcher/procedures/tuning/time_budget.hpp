@@ -5,6 +5,7 @@
 
 #include "ipc/system/clock.hpp"
 #include "launcher/planning/study.hpp"
+#include "model/results/results.hpp"
 
 namespace cotenant::launcher {
 
@@ -14,15 +15,18 @@ class time_budget {
  public:
   /// Windows that the user did not give are scaled to `whole`. Throws input_error if it is too
   /// short even to confirm a result.
-  time_budget(nanoseconds total, ipc::instant began, model::settings start,
-              const choice_list& given);
+  time_budget(nanoseconds total, ipc::instant began, model::scenario start,
+              const choice_list& given, tuning_goal goal);
 
-  [[nodiscard]] model::settings for_searching(model::settings settings) const;
-  [[nodiscard]] model::settings for_confirming(model::settings settings) const;
+  [[nodiscard]] model::scenario for_searching(model::scenario scenario) const;
+  [[nodiscard]] model::scenario for_confirming(model::scenario scenario) const;
 
   /// Takes note of what one of the search's trials took beside its windows. Throws input_error if
   /// the first shows the budget to be far too short.
-  void charge(const model::settings& settings, nanoseconds overhead, double qps);
+  void charge(const model::scenario& scenario, nanoseconds overhead, double qps);
+
+  /// Takes note of windows that were run before the search was resumed.
+  void charge_earlier(nanoseconds windows) { excluded_ -= windows; }
 
   /// Takes note of a window that lasted until its jobs had run, which no setting foretells.
   void note_run(nanoseconds window) { longest_run_ = std::max(longest_run_, window); }
@@ -32,25 +36,26 @@ class time_budget {
 
   [[nodiscard]] nanoseconds whole() const { return total_; }
   [[nodiscard]] nanoseconds spent() const { return ipc::now() - began_ - excluded_; }
-  [[nodiscard]] nanoseconds search_trial_cost(const model::settings& settings) const;
-  [[nodiscard]] nanoseconds left_for_searching(const model::settings& winner) const;
+  [[nodiscard]] nanoseconds search_trial_cost(const model::scenario& scenario) const;
+  [[nodiscard]] nanoseconds left_for_searching(const model::scenario& winner) const;
 
   /// As given; or else as many as there is time for, within limits.
-  [[nodiscard]] int confirming_repeats(const model::settings& winner) const;
+  [[nodiscard]] int confirming_repeats(const model::scenario& winner) const;
 
  private:
   void refuse_over(nanoseconds limit, nanoseconds used) const;
-  [[nodiscard]] nanoseconds guessed_overhead(const model::settings& settings) const;
-  [[nodiscard]] nanoseconds overhead_of(const model::settings& settings) const;
-  [[nodiscard]] nanoseconds confirming_pair(const model::settings& winner) const;
+  [[nodiscard]] nanoseconds guessed_overhead(const model::scenario& scenario) const;
+  [[nodiscard]] nanoseconds overhead_of(const model::scenario& scenario) const;
+  [[nodiscard]] nanoseconds confirming_pair(const model::scenario& winner) const;
 
   nanoseconds total_;
   ipc::instant began_;
-  model::settings start_;
+  model::scenario start_;
   nanoseconds duration_;  ///< The window of a confirming trial.
   nanoseconds warmup_;    ///< The warm-up of a confirming trial.
   bool repeats_given_;
   bool slow_to_load_;
+  bool tails_count_;
   nanoseconds excluded_{};
   nanoseconds longest_run_{};
   double best_qps_ = 0;

@@ -1,161 +1,177 @@
 #include "launcher/procedures/tuning/tuner.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
-#include "analysis/statistics/number_text.hpp"
-#include "launcher/endings.hpp"
+#include "analysis/runs/dimensions.hpp"
+#include "analysis/runs/tuning.hpp"
 #include "launcher/procedures/probing.hpp"
 #include "launcher/procedures/sweep.hpp"
 #include "launcher/procedures/tuning/search.hpp"
+#include "launcher/procedures/tuning/trial_evaluator.hpp"
 #include "launcher/storage/records.hpp"
-#include "launcher/supervision/trial_runner.hpp"
+#include "launcher/supervision/observers/injection.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
-#include "model/support/text.hpp"
-#include "workloads/catalog.hpp"
-#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {
 
-nanoseconds running_time_of(const point& tried, const trial& measured) {
-  return std::max(tried.scenario.common.running_time(),
-                  tried.scenario.common.warmup + from_seconds(measured.window_s));
+std::vector<std::size_t> fresh_points(const run_context& context) {
+  return analysis::design_of(context.results()).points;
 }
 
-class trial_evaluator final : public launcher::evaluator {
- public:
-  trial_evaluator(const run_context& context, model::settings start, time_budget& budget)
-      : context_(context), start_(std::move(start)), budget_(&budget) {}
+std::size_t add_fresh_point(const run_context& context, point added, const time_budget& budget,
+                            int repeats) {
+  added.scenario = budget.for_confirming(std::move(added.scenario));
+  added.scenario.common.repeats = added.repeats = repeats;
+  return context.journal.add_point(added);
+}
 
-  bool admits(const model::settings& candidate) override {
-    try {
-      model::scenario scenario = single_tenant(candidate);
-      context_.launcher.admit(scenario);
-      return true;
-    } catch (const input_error&) {
-      return false;
-    }
-  }
-
-  std::optional<analysis::score> measure(const model::settings& candidate) override {
-    const std::size_t index = point_of(candidate);
-    const point& tried = context_.results().points[index];
-    const ipc::instant began = ipc::now();
-    const trial measured = run_trial(index);
-    context_.journal.add(trial_record(index, measured));
-    const auto figures =
-        analysis::score_of(analysis::summarise(tried, context_.results().machine_of(tried)));
-    const nanoseconds windows = running_time_of(tried, measured);
-    if (workloads::has_open_ended_window(tried.scenario)) {
-      budget_->note_run(windows);
-    }
-    budget_->charge(candidate, std::max<nanoseconds>(ipc::now() - began - windows, {}),
-                    figures ? figures->qps : 0);
-    if (!figures) {
-      print_message(fmt::format(
-          "launcher: a trial failed at {}: {}", label_of(candidate),
-          measured.error.value_or("the program's progress is not known; give it a --score")));
-    } else if (!context_.quiet) {
-      print_message(fmt::format(
-          "[{:3.0f} s] {}{} QPS, p99 {} ms: {}", to_seconds(budget_->spent()),
-          figures->own_score ? "score " + analysis::rounded_text(figures->own_score) + ", " : "",
-          analysis::rounded_text(figures->qps), analysis::rounded_text(figures->p99_ms),
-          label_of(candidate)));
-    }
-    return figures;
-  }
-
-  [[nodiscard]] nanoseconds cost_of(const model::settings& candidate) const override {
-    return budget_->search_trial_cost(candidate);
-  }
-
-  [[nodiscard]] nanoseconds time_left(const model::settings& winner) const override {
-    return budget_->left_for_searching(winner);
-  }
-
-  /// Its point, which is added on first use.
-  std::size_t point_of(const model::settings& candidate) {
-    const auto [entry, is_new] =
-        points_.try_emplace(workloads::identity_of(single_tenant(candidate)));
-    if (is_new) {
-      entry->second =
-          context_.journal.add_point({.role = point_role::candidate,
-                                      .scenario = single_tenant(budget_->for_searching(candidate)),
-                                      .repeats = 1});
-    }
-    return entry->second;
-  }
-
- private:
-  trial run_trial(std::size_t index) {
-    const point& tried = context_.results().points[index];
-    const auto repeat = static_cast<int>(tried.trials.size());
-    try {
-      make_open_choices(context_, {index});
-    } catch (const trial_failure& failure) {
-      return {.repeat = repeat, .error = failure.what()};
-    }
-    return measure_trial(context_.launcher, workloads::as_run(tried), repeat);
-  }
-
-  [[nodiscard]] std::string label_of(const model::settings& candidate) const {
-    std::vector<std::string> changes;
-    for (const setting_spec& spec : workloads::setting_table()) {
-      if (spec.get(candidate) != spec.get(start_)) {
-        changes.push_back(fmt::format("{} {}", spec.name, spec.display(candidate)));
+void measure_afresh(const run_context& context, const std::vector<std::size_t>& points,
+                    time_budget& budget, const tuning_options& options) {
+  const auto running_time = [&] {
+    nanoseconds sum{};
+    for (const std::size_t index : points) {
+      for (const trial& each : context.results().points[index].trials) {
+        sum += running_time_of(context.results().points[index], each);
       }
     }
-    return changes.empty() ? "the start" : joined(changes, ", ");
+    return sum;
+  };
+  if (options.with_probes) {
+    probe_for_points(context, points);
   }
+  const nanoseconds earlier = running_time();
+  const ipc::instant began = ipc::now();
+  measure_points(context, points);
+  budget.exclude(std::max<nanoseconds>(ipc::now() - began - (running_time() - earlier), {}));
+  budget.charge_earlier(earlier);
+}
 
-  run_context context_;
-  model::settings start_;
-  time_budget* budget_;
+void close_search(const run_context& context, std::vector<std::string> searched,
+                  const search_result& found, const time_budget& budget) {
+  if (!context.results().runs.front().search) {
+    context.journal.add(search_record({.settings = std::move(searched),
+                                       .budget_s = to_seconds(budget.whole()),
+                                       .spent_s = to_seconds(budget.spent()),
+                                       .exhaustive = found.exhaustive,
+                                       .skipped = found.skipped,
+                                       .observer = observer_library()}));
+  }
+}
 
-  std::map<std::string, std::size_t> points_;
-};
+/// The blame, which says why a winner falls short, needs each tenant alone.
+void measure_baselines(const run_context& context, std::size_t index, time_budget& budget,
+                       const tuning_options& options) {
+  const model::scenario company = context.results().points[index].scenario;
+  std::vector<std::size_t> baselines;
+  for (std::size_t tenant = 0; company.tenants.size() > 1 && tenant < company.tenants.size();
+       ++tenant) {
+    if (company.tenants[tenant].settings.has_target()) {
+      const model::scenario alone = alone_of(company, tenant);
+      const auto& points = context.results().points;
+      const auto known = std::ranges::find_if(points, [&](const point& each) {
+        return each.role == point_role::alone &&
+               workloads::identity_of(each.scenario) == workloads::identity_of(alone);
+      });
+      baselines.push_back(known != points.end()
+                              ? static_cast<std::size_t>(known - points.begin())
+                              : context.journal.add_point(
+                                    {.role = point_role::alone, .scenario = alone, .repeats = 1}));
+    }
+  }
+  measure_afresh(context, baselines, budget, options);
+}
 
 }  // namespace
 
-void tune(const run_context& context, const search_space& space, time_budget& budget,
-          bool with_probes) {
-  trial_evaluator evaluator{context, space.start(), budget};
-  if (with_probes) {
-    probe_for_points(context, {evaluator.point_of(space.start())});
+void tune_settings(const run_context& context, const search_space& space, time_budget& budget,
+                   const tuning_options& options) {
+  trial_evaluator evaluator{context, budget, /*parks_workers=*/false};
+  if (options.with_probes) {
+    probe_for_points(context, {0});
   }
-  const search_result found = search_best(space, evaluator);
-
-  const int repeats = budget.confirming_repeats(found.winner);
-  const auto add_arm = [&](const std::string& name, model::settings settings) {
-    settings.repeats = repeats;
-    return context.journal.add_point(
-        {.case_name = name,
-         .scenario = single_tenant(budget.for_confirming(std::move(settings))),
-         .repeats = repeats});
-  };
-  const bool improved = workloads::identity_of(single_tenant(found.winner)) !=
-                        workloads::identity_of(single_tenant(space.start()));
-  const std::vector arms{add_arm("start", space.start()),
-                         add_arm(improved ? "tuned" : "start again", found.winner)};
-  context.journal.add(
-      comparison_record({.baseline = arms[0], .candidate = arms[1], .by = std::string{by_tuning}}));
-  if (with_probes) {
-    probe_for_points(context, arms);
-  }
-  const ipc::instant began = ipc::now();
-  measure_points(context, arms);
-  nanoseconds running{};
-  for (const std::size_t arm : arms) {
-    for (const trial& each : context.results().points[arm].trials) {
-      running += running_time_of(context.results().points[arm], each);
+  std::vector<std::size_t> arms = fresh_points(context);
+  search_result found;
+  if (arms.size() < 2) {
+    found = search_best(space, evaluator);
+    evaluator.end_workers();
+    const model::scenario start = single_tenant(space.start());
+    const int repeats = budget.confirming_repeats(found.winner);
+    if (arms.empty()) {
+      arms.push_back(
+          add_fresh_point(context, {.case_name = "start", .scenario = start}, budget, repeats));
     }
+    arms.push_back(add_fresh_point(
+        context,
+        {.case_name = workloads::identity_of(found.winner) != workloads::identity_of(start)
+                          ? "tuned"
+                          : "start again",
+         .scenario = found.winner},
+        budget, repeats));
   }
-  budget.exclude(std::max<nanoseconds>(ipc::now() - began - running, {}));
-  context.journal.add(search_record({.settings = space.searched(),
-                                     .budget_s = to_seconds(budget.whole()),
-                                     .spent_s = to_seconds(budget.spent()),
-                                     .exhaustive = found.exhaustive}));
+  if (context.results().comparisons.empty()) {
+    const bool by_tail =
+        context.results().runs.front().known_goal() == tuning_goal::p99 && !space.start().paced();
+    context.journal.add(
+        comparison_record({.baseline = arms[0],
+                           .candidate = arms[1],
+                           .by = std::string{by_tuning},
+                           .metric = by_tail ? std::optional{metric_kind::p99} : std::nullopt}));
+  }
+  measure_afresh(context, arms, budget, options);
+  close_search(context, space.searched(), found, budget);
+}
+
+void tune_sharing(const run_context& context, const sharing_question& question, time_budget& budget,
+                  const tuning_options& options) {
+  constexpr std::size_t most_winners = 3;
+  trial_evaluator evaluator{context, budget,
+                            /*parks_workers=*/options.given.find("reuse") == nullptr};
+  candidate_book book{evaluator, options.given};
+  if (options.with_probes) {
+    probe_for_points(context, {0});
+  }
+  search_result found;
+  for (std::size_t attempt = 0; attempt < most_winners; ++attempt) {
+    const bool is_finished = context.results().runs.front().search.has_value();
+    if (!is_finished) {
+      found = search_sharing(question, book);
+      evaluator.end_workers();
+    }
+    const bool is_promising =
+        is_finished || book.score_of(found.winner).value_or(analysis::score{}).meets();
+    if (attempt == fresh_points(context).size()) {
+      if (is_finished || (attempt > 0 && !is_promising)) {
+        break;
+      }
+      add_fresh_point(
+          context,
+          {.case_name = attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1),
+           .scenario = found.winner},
+          budget, question.starts.front().common.repeats);
+    }
+    const std::size_t index = fresh_points(context)[attempt];
+    measure_afresh(context, {index}, budget, options);
+    const point& fresh = context.results().points[index];
+    const analysis::point_summary summary =
+        analysis::summarise(fresh, context.results().machine_of(fresh));
+    const auto scored = analysis::score_of(summary, question.goal);
+    if (!scored || analysis::shown_to_meet_needs(summary) == true) {
+      break;
+    }
+    if (!is_promising && !scored->meets()) {
+      measure_baselines(context, index, budget, options);
+      break;
+    }
+    if (!context.quiet && !is_finished) {
+      print_message("The fresh trials do not show the target to be met, so the search goes on.");
+    }
+    book.reject(fresh.scenario, *scored);
+  }
+  close_search(context, searched_settings(question, options.given), found, budget);
 }
 
 }  // namespace cotenant::launcher

@@ -1,14 +1,31 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "launcher/procedures/run_context.hpp"
 #include "launcher/procedures/tuning/search_space.hpp"
+#include "launcher/procedures/tuning/sharing_search.hpp"
 #include "launcher/procedures/tuning/time_budget.hpp"
 
 namespace cotenant::launcher {
 
-/// Searches, recording each candidate as a point, and then measures the start and the winner afresh
-/// as the two main points of a comparison.
-void tune(const run_context& context, const search_space& space, time_budget& budget,
-          bool with_probes);
+// Each search records its candidates as points, after the start, which the journal has already. It
+// goes on from whatever else the journal holds.
+
+struct tuning_options {
+  choice_list given;
+  bool with_probes = true;
+};
+
+/// For one tenant's own settings. The start and the winner are then measured afresh, as the two
+/// main points of a comparison.
+void tune_settings(const run_context& context, const search_space& space, time_budget& budget,
+                   const tuning_options& options);
+
+/// For the way of sharing. The winner is measured afresh as a main point, and if it fails there,
+/// the search goes on without it.
+void tune_sharing(const run_context& context, const sharing_question& question, time_budget& budget,
+                  const tuning_options& options);
 
 }  // namespace cotenant::launcher

@@ -12,11 +12,7 @@
 
 namespace cotenant::launcher {
 
-namespace {
-
 std::filesystem::path observer_library() { return library_folder() / "libcotenant-observer.so"; }
-
-}  // namespace
 
 std::optional<std::string> obstacle_to_injection(const model::settings& settings) {
   if (workloads::workload_of(settings).is_external(settings)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -7,6 +8,8 @@
 #include "model/scenario/variables.hpp"
 
 namespace cotenant::launcher {
+
+std::filesystem::path observer_library();
 
 /// Why the observer cannot be put into workers with these settings. Null if it can.
 std::optional<std::string> obstacle_to_injection(const model::settings& settings);

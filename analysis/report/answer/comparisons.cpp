@@ -1,0 +1,268 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analysis/report/answer/places.hpp"
+#include "analysis/report/answer/sentences.hpp"
+#include "analysis/report/sections/tables.hpp"
+#include "analysis/statistics/number_text.hpp"
+#include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::analysis {
+namespace {
+
+using comparison_list = std::vector<const comparison*>;
+
+/// The comparisons of two arms with each other, at every place and for every tenant.
+struct arm_pair {
+  std::string baseline;
+  std::string candidate;
+  comparison_list all;
+
+  /// The greatest difference that was shown. 0 if none was.
+  [[nodiscard]] double effect() const {
+    double greatest = 0;
+    for (const comparison* each : all) {
+      if (each->outcome == verdict::faster || each->outcome == verdict::slower) {
+        greatest = std::max(greatest, std::abs(std::log(each->ratio.value_or(1))));
+      }
+    }
+    return greatest;
+  }
+};
+
+std::string arm_text(const analysis::design& design, std::size_t point, std::size_t other) {
+  std::vector<std::string> parts;
+  for (const dimension& each : design.varying) {
+    if (each.values[point] != each.values[other] && each.values[point] != not_applicable) {
+      parts.push_back(value_text(each, point));
+    }
+  }
+  return and_list(parts);
+}
+
+std::vector<arm_pair> arm_pairs_of(const analysis::report& report) {
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  std::vector<arm_pair> pairs;
+  for (const comparison& each : report.comparisons) {
+    if (!each.ratio && !each.falls_behind) {
+      continue;
+    }
+    const std::pair names{arm_text(report.design, each.request.baseline, each.request.candidate),
+                          arm_text(report.design, each.request.candidate, each.request.baseline)};
+    const auto [entry, is_new] = places.emplace(names, pairs.size());
+    (is_new ? pairs.emplace_back(arm_pair{names.first, names.second}) : pairs[entry->second])
+        .all.push_back(&each);
+  }
+  return pairs;
+}
+
+/// "1.09 to 1.99 times", for comparisons of one metric.
+std::string times_text(const comparison_list& some) {
+  const auto [lowest, highest] = std::ranges::minmax(some, {}, &comparison::ratio);
+  const auto text = [&](const comparison* each) {
+    return some.size() == 1 ? bare_ratio_text(each->ratio.value_or(0), each->ratio_ci95)
+                            : rounded_text(each->ratio);
+  };
+  return (text(lowest) == text(highest) ? text(lowest) : text(lowest) + " to " + text(highest)) +
+         " times";
+}
+
+/// The comparisons that have a ratio, by tenant, verdict and metric.
+std::map<std::tuple<std::size_t, verdict, metric_kind>, comparison_list> by_outcome(
+    const arm_pair& pair) {
+  std::map<std::tuple<std::size_t, verdict, metric_kind>, comparison_list> groups;
+  for (const comparison* each : pair.all) {
+    if (each->ratio) {
+      groups[{each->tenant, each->outcome, each->metric}].push_back(each);
+    }
+  }
+  return groups;
+}
+
+std::string share_of_places(const analysis::report& report, const arm_pair& pair,
+                            const comparison_list& some) {
+  const auto places = std::ranges::count(pair.all, some.front()->tenant, &comparison::tenant);
+  if (places == std::ssize(some)) {
+    return "";
+  }
+  const std::string where = arms_of(report, *some.front()).place;
+  return some.size() == 1 && !where.empty()
+             ? " for " + where
+             : fmt::format(" at {} of {} points", some.size(), places);
+}
+
+const model::scenario& scenario_at(const analysis::report& report, std::size_t point) {
+  return report.source->points[point].scenario;
+}
+
+/// What the candidate gives, against the baseline, where the verdicts are (or are not) decided.
+std::vector<std::string> ratio_clauses(const analysis::report& report, const arm_pair& pair,
+                                       bool decided) {
+  std::vector<std::string> clauses;
+  for (const auto& [key, some] : by_outcome(pair)) {
+    const auto [tenant, outcome, metric] = key;
+    if (outcome == verdict::same || (outcome != verdict::inconclusive) != decided) {
+      continue;
+    }
+    const auto& tenants = scenario_at(report, some.front()->request.candidate).tenants;
+    clauses.push_back(
+        fmt::format("{}{} the {}{}", tenants.size() > 1 ? tenants[tenant].name + ' ' : "",
+                    times_text(some), metric_text(metric), share_of_places(report, pair, some)));
+  }
+  return clauses;
+}
+
+std::string pair_sentence(const analysis::report& report, const arm_pair& pair) {
+  const comparison_request& request = pair.all.front()->request;
+  const bool has_tenants = scenario_at(report, request.candidate).tenants.size() > 1;
+  const std::string opening = fmt::format("Against {}, {}", pair.baseline, pair.candidate);
+  const std::string_view other_work = work_of(scenario_at(report, request.baseline)) !=
+                                              work_of(scenario_at(report, request.candidate))
+                                          ? ", but its queries are not the same work"
+                                          : "";
+  if (const auto clauses = ratio_clauses(report, pair, true); !clauses.empty()) {
+    return fmt::format("{} {} {}{}.", opening, has_tenants ? "gives" : "has", and_list(clauses),
+                       other_work);
+  }
+  if (std::ranges::any_of(pair.all, &comparison::falls_behind)) {
+    return fmt::format("Unlike {}, {} does not {}keep up with the rate.", pair.baseline,
+                       pair.candidate,
+                       std::ranges::all_of(pair.all, &comparison::falls_behind) ? "" : "always ");
+  }
+  if (const auto clauses = ratio_clauses(report, pair, false); !clauses.empty()) {
+    return fmt::format("{} {} {}, but {} cannot tell that from noise.", opening,
+                       has_tenants ? "gave" : "had", and_list(clauses),
+                       pair.all.front()->ratio_ci95 ? "these trials" : "one trial");
+  }
+  return fmt::format("{} is the same to within {:g}%{}.", opening, request.margin * 100,
+                     other_work);
+}
+
+/// The settings whose values differ between the arms, and then the number that act in only one.
+std::pair<std::set<std::string>, int> differences_of(const analysis::report& report,
+                                                     const comparison_request& request) {
+  const model::scenario& from = scenario_at(report, request.baseline);
+  const model::scenario& to = scenario_at(report, request.candidate);
+  std::pair<std::set<std::string>, int> found;
+  for (std::size_t tenant = 0; tenant < std::min(from.tenants.size(), to.tenants.size());
+       ++tenant) {
+    const model::settings before = from.settings_of(tenant);
+    const model::settings after = to.settings_of(tenant);
+    for (const setting_spec& spec : workloads::setting_table()) {
+      if (spec.get(before) != spec.get(after)) {
+        found.first.insert(fmt::format("{} {}", tenant, spec.name));
+      }
+      found.second += spec.applies(before) != spec.applies(after) ? 1 : 0;
+    }
+  }
+  return found;
+}
+
+/// By how much, at most, `larger` differs from `smaller`, if that changes less and has all of its
+/// effect. Null otherwise.
+std::optional<double> accounts_for(const analysis::report& report, const arm_pair& smaller,
+                                   const arm_pair& larger) {
+  constexpr double indistinct = 0.05;
+  if (smaller.baseline != larger.baseline || smaller.all.size() != larger.all.size() ||
+      smaller.effect() == 0) {
+    return std::nullopt;
+  }
+  const auto few = differences_of(report, smaller.all.front()->request);
+  const auto many = differences_of(report, larger.all.front()->request);
+  if (!std::ranges::includes(many.first, few.first) ||
+      std::pair{few.first.size(), few.second} >= std::pair{many.first.size(), many.second}) {
+    return std::nullopt;
+  }
+  double furthest = 0;
+  for (auto other = larger.all.begin(); const comparison* each : smaller.all) {
+    const comparison& twin = **other++;
+    if (each->request.baseline != twin.request.baseline || each->metric != twin.metric ||
+        !each->ratio || !twin.ratio) {
+      return std::nullopt;
+    }
+    furthest = std::max(furthest, std::abs((twin.ratio.value_or(0) / each->ratio.value_or(1)) - 1));
+  }
+  return furthest <= indistinct ? std::optional{furthest} : std::nullopt;
+}
+
+std::optional<workloads::issue_pattern> pattern_at(const analysis::report& report,
+                                                   std::size_t point, std::size_t tenant) {
+  const model::settings settings = scenario_at(report, point).settings_of(tenant);
+  return workloads::workload_of(settings).pattern(settings);
+}
+
+}  // namespace
+
+sentences comparison_sentences(const analysis::report& report) {
+  constexpr std::size_t most_pairs = 8;
+  std::vector<arm_pair> pairs = arm_pairs_of(report);
+  const auto seen_effect = [](const arm_pair& each) {
+    return std::pair{each.effect(), std::abs(std::log(each.all.front()->ratio.value_or(1e9)))};
+  };
+  std::ranges::stable_sort(pairs, std::greater{}, seen_effect);
+  pairs.resize(std::min(pairs.size(), most_pairs));
+
+  // A gain is credited to the smallest change that has it.
+  std::map<const arm_pair*, sentences> asides;
+  std::vector<const arm_pair*> credited;
+  for (const arm_pair& each : pairs) {
+    const auto smaller = std::ranges::find_if(pairs, [&](const arm_pair& other) {
+      return accounts_for(report, other, each).has_value();
+    });
+    if (smaller == pairs.end()) {
+      credited.push_back(&each);
+      continue;
+    }
+    asides[&*smaller].push_back(fmt::format(
+        "What {} changes beyond {} adds nothing that was seen: they measured within {:g}% of each "
+        "other.",
+        each.candidate, smaller->candidate,
+        std::ceil(100 * std::max(accounts_for(report, *smaller, each).value_or(0), 0.001))));
+  }
+  sentences all;
+  for (const arm_pair* each : credited) {
+    all.push_back(pair_sentence(report, *each));
+    std::ranges::copy(asides[each], std::back_inserter(all));
+    // One trial each decides nothing, so the largest difference stands for the rest.
+    if (!each->all.front()->ratio_ci95 && each->all.front()->ratio) {
+      break;
+    }
+  }
+  return all;
+}
+
+sentences confound_sentences(const analysis::report& report) {
+  // For each arm on the default stream that is set against created streams: whether it is sliced.
+  std::set<bool> sliced;
+  bool others_are_sliced = false;
+  for (const comparison& each : report.comparisons) {
+    auto one = pattern_at(report, each.request.baseline, each.tenant);
+    auto other = pattern_at(report, each.request.candidate, each.tenant);
+    if (one && other && each.ratio &&
+        (one->stream_kind == stream_kind::null_stream) !=
+            (other->stream_kind == stream_kind::null_stream)) {
+      const bool first_is_default = one->stream_kind == stream_kind::null_stream;
+      sliced.insert((first_is_default ? one : other)->slices > 1);
+      others_are_sliced |= (first_is_default ? other : one)->slices > 1;
+    }
+  }
+  if (sliced == std::set{true}) {
+    return {
+        "The default stream was measured only with its queries cut into slices, as an ordinary "
+        "program would not run it, so the difference may be due to slicing: compare with --slices "
+        "1."};
+  }
+  if (sliced == std::set{false} && others_are_sliced) {
+    return {
+        "Only the other streams cut their queries into slices, so the difference from the default "
+        "stream may be due to slicing: give both the same --slices."};
+  }
+  return {};
+}
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/report/report.hpp"
+
+namespace cotenant::analysis {
+
+// The kinds of conclusion. Each list has the most important first, and is empty where there is
+// nothing to say.
+using sentences = std::vector<std::string>;
+
+// targets.cpp
+constexpr std::size_t most_contests_named = 3;
+/// The best point that meets its targets.
+sentences target_sentences(const analysis::report& report);
+/// "the p99 target of 5 ms", or "every target".
+std::string targets_text(const model::scenario& scenario);
+/// "it has a p99 of 4.98 ms at 1,160 QPS", or the same for each tenant by its name.
+std::string figures_text(const point_summary& summary);
+
+// comparisons.cpp
+sentences comparison_sentences(const analysis::report& report);
+/// That arms differ in more than what they are named for.
+sentences confound_sentences(const analysis::report& report);
+
+// throughput.cpp
+sentences scaling_sentences(const analysis::report& report);
+/// The worst that a tenant suffers in company.
+sentences slowdown_sentences(const analysis::report& report);
+/// The fastest of points that do the same work, and have no target.
+sentences fastest_point_sentences(const analysis::report& report);
+
+// tuning.cpp
+sentences tuning_sentences(const analysis::report& report, const tuning_outcome& outcome);
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analysis/report/answer/places.hpp"
+#include "analysis/report/answer/sentences.hpp"
+#include "analysis/statistics/number_text.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant::analysis {
+namespace {
+
+std::string throughput_text(const group_summary& group) {
+  if (const auto own = group.metric(metric_kind::score)) {
+    return "a total score of " + estimate_text(own);
+  }
+  return (group.offered_qps
+              ? rounded_text(group.max_rate.value_or(group.qps.value_or(estimate{}).mean))
+              : estimate_text(group.qps)) +
+         " QPS";
+}
+
+/// The figures that its targets are about, or else its p99.
+std::string latency_text(const group_summary& group, const tenant_settings& settings) {
+  std::vector<std::string> parts;
+  const auto add = [&](const latency_histogram& latency, std::string_view of) {
+    parts.push_back(fmt::format("a p99 of {}{} ms{}", group.p99_is_lower_bound() ? "over " : "",
+                                rounded_text(latency.quantile_ms(0.99)), of));
+  };
+  const token_summary tokens = group.tokens.value_or(token_summary{});
+  if (settings.slo_p99 || !settings.has_target()) {
+    add(group.latency, group.stalls_miss_target ? " apart from its stalls" : "");
+  }
+  if (settings.slo_first_token) {
+    add(tokens.first_token, " to the first token");
+  }
+  if (settings.slo_token_gap) {
+    add(tokens.gaps, " between tokens");
+  }
+  if (settings.slo_tokens_per_s) {
+    parts.push_back(rounded_text(tokens.per_s.mean) + " tokens a second");
+  }
+  return and_list(parts);
+}
+
+std::string merit_text(const target_contest& contest, const model::scenario& scenario) {
+  switch (contest.reason) {
+    case best_by::load:
+      return scenario.tenants.size() == 1 && !scenario.tenants.front().settings.paced()
+                 ? "has the most throughput"
+                 : "carries the highest rate";
+    case best_by::throughput_left: {
+      std::vector<std::string> names;
+      for (const std::size_t tenant : beneficiaries_of(scenario)) {
+        names.push_back(scenario.tenants[tenant].name);
+      }
+      return "leaves the most to " + and_list(names);
+    }
+    case best_by::fewest_workers:
+      return "has the fewest workers";
+    case best_by::fewest_units:
+      return "takes the fewest units";
+    default:
+      return "has the most room to spare";
+  }
+}
+
+/// What tells a point from the others of its contest, or with `varies` false, the contest from
+/// other contests.
+std::string distinction(const analysis::design& design, const target_contest& contest,
+                        bool varies) {
+  analysis::design part;
+  for (const dimension& each : design.varying) {
+    if ((each.distinct(contest.points).size() > 1) == varies) {
+      part.varying.push_back({.name = each.name, .values = {each.values[contest.best]}});
+    }
+  }
+  return point_text(part, 0);
+}
+
+std::string contest_sentence(const analysis::report& report, const target_contest& contest) {
+  const point_summary& best = report.points[contest.best];
+  const std::string target = targets_text(best.source->scenario);
+  const std::string name = distinction(report.design, contest, true);
+  const bool is_undecided = contest.meeting == 0 && score_of(best).value_or(score{}).meets();
+  std::string claim;
+  if (is_undecided) {
+    claim = fmt::format("too few queries ran to tell whether {} is met{}{}", target,
+                        name.empty() ? "" : " by ", name);
+  } else if (contest.points.size() == 1) {
+    claim = fmt::format("{}{} is met", contest.meeting == 1 ? "" : "not ", target);
+    claim = contest.meeting == 0 && target != "every target" ? target + " is missed" : claim;
+  } else if (contest.meeting == 0) {
+    claim = fmt::format("no point meets {}, and {} comes nearest", target, name);
+  } else if (contest.meeting == 1) {
+    claim = fmt::format("only {} meets {}", name, target);
+  } else {
+    claim = fmt::format("of the {} points that meet {}, {} {}", contest.meeting, target, name,
+                        merit_text(contest, best.source->scenario));
+  }
+  // A tenant's name keeps its spelling at the start of a sentence.
+  const std::string where = distinction(report.design, contest, false);
+  claim = where.empty() || (contest.points.size() == 1 && report.design.points.size() == 1)
+              ? static_cast<char>(std::toupper(claim.front())) + claim.substr(1)
+              : fmt::format("For {}, {}", where, claim);
+  return fmt::format("{}: {}{}.", claim, figures_text(best),
+                     contest.meeting > 0 && !shown_to_meet_needs(best).has_value()
+                         ? ", although too few queries ran to prove that"
+                         : "");
+}
+
+}  // namespace
+
+std::string targets_text(const model::scenario& scenario) {
+  std::set<nanoseconds> targets;
+  for (const auto& [name, settings] : scenario.tenants) {
+    if (settings.slo_first_token || settings.slo_token_gap || settings.slo_tokens_per_s) {
+      return "every target";
+    }
+    if (settings.slo_p99) {
+      targets.insert(*settings.slo_p99);
+    }
+  }
+  return targets.size() == 1
+             ? fmt::format("the p99 target of {:g} ms", to_seconds(*targets.begin()) * 1e3)
+             : "every target";
+}
+
+std::string figures_text(const point_summary& summary) {
+  constexpr std::size_t most_tenants_named = 4;
+  const auto& tenants = summary.source->scenario.tenants;
+  const std::size_t neediest = neediest_tenant(score_of(summary).value_or(score{}));
+  std::vector<std::string> parts;
+  for (std::size_t tenant = 0; tenant < tenants.size(); ++tenant) {
+    const auto& [name, settings] = tenants[tenant];
+    const group_summary& group = summary.tenants[tenant];
+    if (!group.qps || settings.idle() ||
+        (tenants.size() > most_tenants_named && tenant != neediest)) {
+      continue;
+    }
+    const std::string subject = tenants.size() == 1 ? "it" : name;
+    const bool tail_counts =
+        (settings.has_target() || settings.paced()) && group.latency.count() > 0;
+    parts.push_back(tail_counts ? fmt::format("{} has {} at {}", subject,
+                                              latency_text(group, settings), throughput_text(group))
+                                : fmt::format("{} gets {}", subject, throughput_text(group)));
+  }
+  return and_list(parts);
+}
+
+sentences target_sentences(const analysis::report& report) {
+  std::vector<target_contest> contests = report.contests;
+  std::ranges::stable_partition(contests,
+                                [](const target_contest& each) { return each.meeting > 0; });
+  sentences all;
+  if (contests.size() <= most_contests_named) {
+    for (const target_contest& each : contests) {
+      all.push_back(contest_sentence(report, each));
+    }
+    return all;
+  }
+  std::vector<std::size_t> judged;
+  std::vector<std::size_t> meeting;
+  for (const target_contest& each : contests) {
+    std::ranges::copy(each.points, std::back_inserter(judged));
+  }
+  std::ranges::sort(judged);
+  std::ranges::copy_if(judged, std::back_inserter(meeting),
+                       [&](std::size_t index) { return !report.points[index].lacks_a_target(); });
+  if (meeting.empty()) {
+    return {"No point meets its targets."};
+  }
+  const std::string where = place_names{report.design, judged}.of(meeting);
+  return {fmt::format("The targets are met {}; a table has the best point for each kind of work.",
+                      where.empty() ? "at every point" : "only for " + where)};
+}
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,232 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "analysis/report/answer/places.hpp"
+#include "analysis/report/answer/sentences.hpp"
+#include "analysis/statistics/number_text.hpp"
+#include "model/support/text.hpp"
+#include "workloads/scenarios.hpp"
+
+namespace cotenant::analysis {
+namespace {
+
+constexpr double least_collapse = 0.5;
+constexpr double least_named_slowdown = 1.25;
+
+/// From the most to the least in need of saying.
+enum class series_shape : std::uint8_t { collapses, falls, levels_off, rises };
+
+/// Series that take the same shape at the same values.
+struct shape_group {
+  std::vector<std::size_t> turning_points;
+  std::vector<std::size_t> points;
+};
+
+std::optional<series_shape> shape_at(const scaling_step& step) {
+  if (step.falls_to) {
+    return step.fall >= least_collapse ? series_shape::collapses : series_shape::falls;
+  }
+  if (step.levels_off) {
+    return series_shape::levels_off;
+  }
+  return step.still_rising ? std::optional{series_shape::rises} : std::nullopt;
+}
+
+std::string shape_text(const analysis::report& report, const dimension& axis, series_shape shape,
+                       const std::vector<std::size_t>& points) {
+  const auto figure_at = [&](std::size_t index) {
+    const group_summary& group = *scaled_group(axis, report.points[index]);
+    return group.max_rate
+               ? group.rate_samples.estimate()
+               : group.metric(group.goes_by_score() ? metric_kind::score : metric_kind::qps);
+  };
+  const auto step_at = [&](std::size_t index) -> const scaling_step& {
+    return report.scaling[index].overall;
+  };
+  const group_summary& group = *scaled_group(axis, report.points[points.front()]);
+  const bool is_time = group.goes_by_score() && !group.gains_by(metric_kind::score);
+  std::string subject = group.max_rate ? "the highest rate" : "QPS";
+  if (group.goes_by_score()) {
+    subject = is_time ? "the speed" : "the total score";
+  }
+  subject += axis.tenant.empty() ? "" : " of " + axis.tenant;
+
+  if (const auto bottom = step_at(points.front()).falls_to) {
+    const auto [least, most] =
+        std::ranges::minmax(points, {}, [&](std::size_t index) { return step_at(index).fall; });
+    const std::string low = percent_text(step_at(least).fall);
+    const std::string high = percent_text(step_at(most).fall);
+    return fmt::format("{} {} by {} between {} and {}", subject,
+                       shape == series_shape::collapses ? "collapses" : "falls",
+                       low == high ? low : low + " to " + high, value_text(axis, points.front()),
+                       axis.values[*bottom]);
+  }
+  const std::string claim =
+      fmt::format("{} {} at {}", subject,
+                  shape == series_shape::levels_off ? "stops rising" : "is still rising",
+                  value_text(axis, points.front()));
+  return points.size() > 1
+             ? claim
+             : fmt::format("{}, where {} is {}", claim, is_time ? "the total score" : "it",
+                           estimate_text(figure_at(points.front())));
+}
+
+std::string opened_with(const std::string& where, std::string claim) {
+  if (!where.empty()) {
+    return fmt::format("For {}, {}.", where, claim);
+  }
+  claim.front() = static_cast<char>(std::toupper(claim.front()));
+  return claim + '.';
+}
+
+struct slowdown_seen {
+  bool is_of_latency = false;
+  double factor = 0;
+  std::size_t point = 0;
+  std::size_t tenant = 0;
+  bool has_interval = false;
+};
+
+/// Null if it is small, or within the noise.
+std::optional<slowdown_seen> slowdown_at(const analysis::report& report, std::size_t point,
+                                         std::size_t tenant) {
+  const tenant_slowdown& own = report.interferences[point].tenants[tenant];
+  const tenant_settings& settings = report.source->points[point].scenario.tenants[tenant].settings;
+  const bool is_of_latency = settings.paced() || settings.has_latency_target();
+  auto [factor, range] =
+      own.score ? std::pair{own.score, own.score_ci95} : std::pair{own.qps, own.qps_ci95};
+  if (is_of_latency) {
+    factor = own.p99;
+    range = own.p99_ci95;
+  }
+  if (!factor || *factor < least_named_slowdown || (range && range->low <= 1)) {
+    return std::nullopt;
+  }
+  return slowdown_seen{is_of_latency, *factor, point, tenant, range.has_value()};
+}
+
+/// For points that all have a score, or are all jobs. Empty for others.
+std::string program_claim(const point_summary& best, bool is_only) {
+  if (const auto total = best.total.metric(metric_kind::score)) {
+    return fmt::format("The {}total score is {}", is_only ? "" : "best ", estimate_text(total));
+  }
+  if (best.total.qps && workloads::has_open_ended_window(best.source->scenario)) {
+    return fmt::format("{} {} runs an hour", is_only ? "The copies make" : "The most measured is",
+                       estimate_text(best.total.qps->scaled(3600)));
+  }
+  return "";
+}
+
+}  // namespace
+
+sentences scaling_sentences(const analysis::report& report) {
+  const dimension* const axis = main_axis(report.design);
+  if (axis == nullptr) {
+    return {};
+  }
+  std::map<std::tuple<series_shape, std::string, std::string>, shape_group> groups;
+  for (const auto& series : report.design.groups({axis->name})) {
+    for (const std::size_t index : series) {
+      const scaling_step& step = report.scaling[index].overall;
+      if (const auto shape = shape_at(step)) {
+        shape_group& group = groups[{*shape, axis->values[index],
+                                     step.falls_to ? axis->values[*step.falls_to] : ""}];
+        group.turning_points.push_back(index);
+        std::ranges::copy(series, std::back_inserter(group.points));
+      }
+    }
+  }
+  const place_names names{report.design, report.design.points};
+  sentences all;
+  for (const auto& [key, group] : groups) {
+    all.push_back(opened_with(names.of(group.points),
+                              shape_text(report, *axis, std::get<0>(key), group.turning_points)));
+  }
+  return all;
+}
+
+sentences slowdown_sentences(const analysis::report& report) {
+  std::optional<slowdown_seen> worst;
+  for (const std::size_t point : report.measured_points()) {
+    for (std::size_t tenant = 0; tenant < report.points[point].tenants.size(); ++tenant) {
+      if (const auto seen = slowdown_at(report, point, tenant);
+          seen && (!worst || std::pair{seen->is_of_latency, seen->factor} >
+                                 std::pair{worst->is_of_latency, worst->factor})) {
+        worst = seen;
+      }
+    }
+  }
+  if (!worst) {
+    return {};
+  }
+  const point_summary& summary = report.points[worst->point];
+  const auto& tenants = summary.source->scenario.tenants;
+  const group_summary& shared = summary.tenants[worst->tenant];
+  const group_summary& alone = *report.interferences[worst->point].tenants[worst->tenant].alone;
+  const std::string_view over = shared.p99_is_lower_bound() ? "over " : "";
+  const std::string loss =
+      worst->is_of_latency
+          ? fmt::format("has {}{} times the p99 that it has alone ({}{} ms against {})", over,
+                        rounded_text(worst->factor, 2), over,
+                        rounded_text(shared.latency.quantile_ms(0.99)),
+                        rounded_text(alone.latency.quantile_ms(0.99)))
+          : fmt::format("keeps {} of the speed that it has alone", percent_text(1 / worst->factor));
+  return {
+      opened_with(point_text(report.design, worst->point),
+                  fmt::format("beside {}, {} {}{}",
+                              tenants.size() == 2 ? tenants[1 - worst->tenant].name : "the others",
+                              tenants[worst->tenant].name, loss,
+                              summary.trials.size() > 1 ? "" : ", in one trial"))};
+}
+
+sentences fastest_point_sentences(const analysis::report& report) {
+  const std::vector<std::size_t> points = report.measured_points();
+  const point_summary& first = report.points[points.front()];
+  const std::string work = work_of(first.source->scenario);
+  // More QPS of other work is no better, and nor is a lower p99 at a lower rate.
+  const auto is_comparable = [&](std::size_t index) {
+    const point_summary& each = report.points[index];
+    return each.total.qps && each.tenants.size() == 1 && work_of(each.source->scenario) == work &&
+           each.settings().fixed_rate() == first.settings().fixed_rate();
+  };
+  const bool is_only = report.design.points.size() == 1;
+  if (!report.contests.empty()) {
+    return {};
+  }
+  if (is_only && first.tenants.size() > 1 && !figures_text(first).empty()) {
+    return {fmt::format("Together, {}.", figures_text(first))};
+  }
+  if (!std::ranges::all_of(points, is_comparable) || first.settings().idle()) {
+    return {};
+  }
+  const std::size_t best = std::ranges::max(points, {}, [&](std::size_t index) {
+    const score scored = score_of(report.points[index]).value_or(score{});
+    return std::pair{scored.level, scored.merit};
+  });
+  const group_summary& total = report.points[best].total;
+  const std::string where = is_only ? "" : ", for " + point_text(report.design, best);
+  if (const std::string claim = program_claim(report.points[best], is_only); !claim.empty()) {
+    return {claim + where + '.'};
+  }
+  if (total.latency.count() == 0) {
+    return {};
+  }
+  const std::string p99 = fmt::format("{}{} ms", total.p99_is_lower_bound() ? "over " : "",
+                                      rounded_text(total.latency.quantile_ms(0.99)));
+  if (const auto rate = first.settings().fixed_rate()) {
+    return {total.falls_behind()
+                ? fmt::format("{} with {} QPS: {} {}{}.",
+                              is_only ? "The workers do not keep up" : "No point keeps up",
+                              rounded_text(rate), is_only ? "they serve" : "the most served is",
+                              estimate_text(total.qps), where)
+                : fmt::format("At {} QPS, the {}p99 latency is {}{}.", rounded_text(rate),
+                              is_only ? "" : "lowest ", p99, where)};
+  }
+  return {fmt::format("{} {} QPS in all{}, at a p99 latency of {}.",
+                      is_only ? "The workers reach" : "The most measured is",
+                      estimate_text(total.qps), where, p99)};
+}
+
+}  // namespace cotenant::analysis

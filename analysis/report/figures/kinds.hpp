@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "analysis/report/figures/figure.hpp"
+#include "analysis/report/report.hpp"
+
+namespace cotenant::analysis {
+
+// The kinds of figure. One that would say nothing has no data.
+
+/// Some measured points, for one tenant.
+struct panel {
+  std::vector<std::size_t> points;
+  std::size_t tenant = 0;
+  std::string where;
+};
+
+inline std::string caption_at(const std::string& what, const std::string& where) {
+  return where.empty() ? what : what + " (" + where + ')';
+}
+
+/// Whether an axis with these values should be logarithmic.
+inline bool spans_decades(const figure& drawn) {
+  interval extent{.low = HUGE_VAL, .high = 0};
+  const auto add = [&](double y) {
+    extent = {.low = std::min(extent.low, y), .high = std::max(extent.high, y)};
+  };
+  for (const series& line : drawn.data) {
+    for (const mark& each : line.marks) {
+      add(each.y);
+    }
+  }
+  for (const level& each : drawn.levels) {
+    add(each.y);
+  }
+  return extent.low > 0 && extent.high > 30 * extent.low;
+}
+
+// sweeps.cpp
+figure speed_figure(const analysis::report& report, const panel& at);
+figure tail_figure(const analysis::report& report, const panel& at);
+/// The tenant's targets for the p99 at these points.
+std::vector<level> target_levels(const analysis::report& report, const panel& at);
+
+// breakdowns.cpp
+figure distribution_figure(const analysis::report& report, const panel& at);
+figure shares_figure(const analysis::report& report, const panel& at);
+figure blame_figure(const analysis::report& report);
+
+// timelines.cpp
+figure timeline_figure(const timeline& traced, const occupancy& used, int workers,
+                       const std::string& where);
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,204 @@
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analysis/report/figures/kinds.hpp"
+#include "model/support/error.hpp"
+#include "model/support/quantities.hpp"
+
+namespace cotenant::analysis {
+namespace {
+
+// With more, a table serves better.
+constexpr std::size_t most_sweep_bars = 48;
+constexpr std::size_t most_sweep_lines = 16;
+
+/// Numbers stand at their values, and anything else in order of appearance.
+figure_axis axis_for(const dimension& along, const std::vector<std::size_t>& points,
+                     bool& numeric) {
+  figure_axis axis{.label = along.name};
+  const auto values = along.distinct(points);
+  numeric = along.name != case_dimension && along.name != run_dimension;
+  for (const auto& text : values) {
+    try {
+      axis.ticks.emplace_back(parse_number(text), text);
+    } catch (const input_error&) {
+      numeric = false;
+    }
+  }
+  if (numeric) {
+    const auto [lowest, highest] = std::ranges::minmax(axis.ticks);
+    const bool is_load = along.spec != nullptr && along.spec->sets_load;
+    axis.logarithmic = lowest.first > 0 && highest.first >= (is_load ? 50 : 16) * lowest.first;
+    axis.label = is_load && along.spec->name == "rate" ? "offered load (QPS)" : axis.label;
+  } else {
+    axis.ticks.clear();
+    for (const auto& text : values) {
+      axis.ticks.emplace_back(static_cast<double>(axis.ticks.size()), text);
+    }
+  }
+  return axis;
+}
+
+/// Fills in a figure that has its name, the start of its caption, its y axis and its levels.
+/// `mark_of` leaves x to this.
+figure along_main_axis(const analysis::report& report, const panel& at, figure result,
+                       const std::function<std::optional<mark>(const group_summary&)>& mark_of) {
+  const dimension& along = *main_axis(report.design);
+  const dimension* const across = cross_axis(report.design);
+  bool numeric = false;
+  result.x = axis_for(along, at.points, numeric);
+  result.style = result.x.ticks.size() > 1 && (numeric || along.resource() != resource_kind::none)
+                     ? figure_style::lines
+                     : figure_style::bars;
+  std::map<std::string, double> places;
+  for (const auto& [x, text] : result.x.ticks) {
+    places.emplace(text, x);
+  }
+
+  std::map<std::string, std::size_t> lines;
+  std::size_t marks = 0;
+  bool has_intervals = false;
+  bool has_bounds = false;
+  for (const std::size_t index : at.points) {
+    if (auto found = mark_of(report.points[index].tenants[at.tenant])) {
+      const auto [line, is_new] =
+          lines.emplace(across != nullptr ? named_value(*across, index) : "", lines.size());
+      found->x = places.at(along.values[index]);
+      (is_new ? result.data.emplace_back(series{.name = line->first}) : result.data[line->second])
+          .marks.push_back(*found);
+      has_intervals |= found->range.low < found->range.high;
+      has_bounds |= found->is_lower_bound;
+      ++marks;
+    }
+  }
+  if (marks < 2 || lines.size() > most_sweep_lines ||
+      (result.style == figure_style::bars &&
+       result.x.ticks.size() * lines.size() > most_sweep_bars)) {
+    return {};
+  }
+  for (series& line : result.data) {
+    std::ranges::sort(line.marks, {}, &mark::x);
+  }
+  result.y.logarithmic = result.style == figure_style::lines && spans_decades(result);
+  result.caption = caption_at(fmt::format("{} by {}{}{}", result.caption, along.name,
+                                          has_intervals ? ", with 95% intervals" : "",
+                                          has_bounds ? "; an arrow marks a lower bound" : ""),
+                              at.where);
+  return result;
+}
+
+/// The QPS at which the resource that limits the fastest point would be full.
+std::vector<level> ceiling_levels(const analysis::report& report, const panel& at) {
+  const auto qps_at = [&](std::size_t index) {
+    return report.points[index].tenants[at.tenant].qps.value_or(estimate{}).mean;
+  };
+  const auto work_at = [&](std::size_t index) {
+    return work_of(report.source->points[index].scenario);
+  };
+  const std::size_t fastest = std::ranges::max(at.points, {}, qps_at);
+  const finding* const limit = main_finding(report.findings[fastest], at.tenant);
+  const std::map<finding_kind, std::string> resources{{finding_kind::link_saturated, "link"},
+                                                      {finding_kind::memory_saturated, "memory"},
+                                                      {finding_kind::compute_saturated, "compute"}};
+  if (limit == nullptr || !resources.contains(limit->kind) || limit->caused_by_neighbours ||
+      !(limit->share > 0.0) || report.points[fastest].tenants.size() > 1) {
+    return {};
+  }
+  // It holds for the same work on the same machine, which must be a whole series at least.
+  const dimension* const across = cross_axis(report.design);
+  const std::string work = work_at(fastest);
+  bool holds_for_all = true;
+  for (const std::size_t index : at.points) {
+    if (work_at(index) == work && report.points[index].machine == report.points[fastest].machine) {
+      continue;
+    }
+    if (across == nullptr || across->values[index] == across->values[fastest]) {
+      return {};
+    }
+    holds_for_all = false;
+  }
+  return {{.name = resources.at(limit->kind) + " ceiling" +
+                   (holds_for_all ? "" : " for " + named_value(*across, fastest)),
+           .y = qps_at(fastest) / limit->share.value_or(1)}};
+}
+
+std::optional<mark> mark_of_estimate(const std::optional<estimate>& value) {
+  if (!value) {
+    return std::nullopt;
+  }
+  return mark{.y = value->mean,
+              .range = value->ci95().value_or(interval{value->mean, value->mean})};
+}
+
+}  // namespace
+
+figure speed_figure(const analysis::report& report, const panel& at) {
+  const auto all_are = [&](auto holds) {
+    return std::ranges::all_of(at.points, [&](std::size_t index) {
+      return holds(report.points[index].tenants[at.tenant],
+                   report.source->points[index].scenario.tenants[at.tenant].settings);
+    });
+  };
+  // A tenant that keeps up with its rate has the QPS that it is given.
+  if (all_are([](const group_summary& group, const tenant_settings& settings) {
+        return settings.fixed_rate() && !group.falls_behind();
+      })) {
+    return {};
+  }
+  if (all_are([](const group_summary& group, const tenant_settings&) {
+        return group.goes_by_score();
+      })) {
+    return along_main_axis(
+        report, at, {.name = "score", .caption = "Total score", .y = {.label = "total score"}},
+        [](const group_summary& group) {
+          return mark_of_estimate(group.metric(metric_kind::score));
+        });
+  }
+  return along_main_axis(report, at,
+                         {.name = "qps",
+                          .caption = "Total QPS",
+                          .y = {.label = "total QPS"},
+                          .levels = ceiling_levels(report, at)},
+                         [](const group_summary& group) { return mark_of_estimate(group.qps); });
+}
+
+figure tail_figure(const analysis::report& report, const panel& at) {
+  return along_main_axis(report, at,
+                         {.name = "p99",
+                          .caption = "Tail latency",
+                          .y = {.label = "p99 latency (ms)"},
+                          .levels = target_levels(report, at)},
+                         [](const group_summary& group) -> std::optional<mark> {
+                           const auto p99 = group.latency.quantile_ms(0.99);
+                           if (!p99 || group.goes_by_score()) {
+                             return std::nullopt;
+                           }
+                           return mark{.y = *p99,
+                                       .range = group.p99_ci95.value_or(interval{*p99, *p99}),
+                                       .is_lower_bound = group.p99_is_lower_bound()};
+                         });
+}
+
+std::vector<level> target_levels(const analysis::report& report, const panel& at) {
+  constexpr std::size_t most_targets = 3;
+  std::set<nanoseconds> targets;
+  for (const std::size_t index : at.points) {
+    if (const auto target =
+            report.source->points[index].scenario.tenants[at.tenant].settings.slo_p99) {
+      targets.insert(*target);
+    }
+  }
+  std::vector<level> levels;
+  for (const nanoseconds target :
+       targets.size() <= most_targets ? targets : std::set<nanoseconds>{}) {
+    levels.push_back({.name = fmt::format("p99 target, {:g} ms", to_seconds(target) * 1e3),
+                      .y = to_seconds(target) * 1e3});
+  }
+  return levels;
+}
+
+}  // namespace cotenant::analysis

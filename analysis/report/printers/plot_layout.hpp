@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "analysis/report/figures/figure.hpp"
+
+namespace cotenant::analysis {
+
+/// Where a figure's text goes, so that none of it is cut off or overlaps. gnuplot does not see to
+/// that.
+struct plot_layout {
+  static constexpr int width = 560;
+  int height = 0;
+  bool lies_flat = false;  ///< Its x axis runs down the page.
+  bool has_key = false;
+  std::size_t key_columns = 1;
+  std::vector<std::pair<double, std::string>> x_ticks;  ///< Those that fit, with line breaks.
+  interval x_range;
+  /// How far apart, along x or its logarithm, series are drawn that would otherwise hide each
+  /// other.
+  double series_offset = 0;
+};
+
+plot_layout layout_of(const figure& drawn);
+
+/// The name as the key has room for it.
+std::string key_text(const std::string& name);
+
+}  // namespace cotenant::analysis

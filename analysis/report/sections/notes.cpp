@@ -1,0 +1,90 @@
+#include "analysis/report/sections/notes.hpp"
+
+#include <map>
+
+#include <fmt/format.h>
+
+#include "analysis/causes/cautions.hpp"
+#include "analysis/report/answer/places.hpp"
+#include "analysis/runs/merge.hpp"
+
+namespace cotenant::analysis {
+namespace {
+
+std::vector<std::string> why_figures_are_missing(const analysis::report& report,
+                                                 std::size_t index) {
+  std::vector<std::string> sentences;
+  const point_summary& summary = report.points[index];
+  if (summary.reason) {
+    const bool resumable =
+        summary.status == point_status::incomplete || summary.status == point_status::not_run;
+    sentences.push_back(
+        fmt::format("{}: {}{}", name_of(summary.status), *summary.reason,
+                    resumable ? "; the same command with --resume runs the rest" : ""));
+  }
+  for (const tenant_slowdown& each : report.interferences[index].tenants) {
+    for (const point_summary* baseline :
+         {each.baseline, each.lone_copy != each.baseline ? each.lone_copy : nullptr}) {
+      if (baseline != nullptr && baseline != &summary &&
+          (baseline->status == point_status::failed || baseline->status == point_status::refused)) {
+        sentences.push_back(fmt::format(
+            "{} {}, so it has no slowdown: {}", baseline_name(baseline->source->scenario),
+            baseline->status == point_status::failed ? "failed" : "was refused",
+            baseline->reason.value_or("")));
+      }
+    }
+  }
+  return sentences;
+}
+
+/// Sentences in the order in which they first came up, each with its points.
+class note_list {
+ public:
+  void add(const std::string& text, std::size_t point) {
+    if (places_[text].empty()) {
+      texts_.push_back(text);
+    }
+    places_[text].push_back(point);
+  }
+
+  void write_to(std::vector<std::string>& notes, const place_names& names) const {
+    for (const std::string& text : texts_) {
+      notes.push_back(at_place(names.of(places_.at(text)), text));
+    }
+  }
+
+ private:
+  std::vector<std::string> texts_;
+  std::map<std::string, std::vector<std::size_t>> places_;
+};
+
+}  // namespace
+
+std::vector<std::string> remarks_on(const analysis::report& report) {
+  note_list missing;
+  note_list cautions;
+  for (const std::size_t index : report.design.points) {
+    for (const std::string& sentence : why_figures_are_missing(report, index)) {
+      missing.add(sentence, index);
+    }
+    for (const std::string& caution : report.cautions[index]) {
+      cautions.add(caution, index);
+    }
+  }
+  if (report.source->paired) {
+    for (const std::size_t index : unmatched_points(*report.source)) {
+      missing.add("The other file has no point with these settings.", index);
+    }
+  }
+  std::vector<std::string> notes;
+  missing.write_to(notes, {report.design, report.design.points});
+  cautions.write_to(notes, {report.design, report.measured_points()});
+  for (const run_header& run : report.source->runs) {
+    for (const std::string& note : later_release_notes(*report.source, run)) {
+      notes.push_back(at_place(report.source->runs.size() > 1 ? run.source : "", note));
+    }
+  }
+  return notes;
+}
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,121 @@
+#include "analysis/runs/best_points.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "analysis/runs/score.hpp"
+#include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::analysis {
+namespace {
+
+/// One figure for each value of best_by. More is better.
+using ranking = std::array<double, 5>;
+
+ranking ranking_of(const point_summary& summary) {
+  const model::scenario& scenario = summary.source->scenario;
+  score scored = score_of(summary).value_or(score{});
+  std::vector<std::size_t> loaded;
+  std::vector<std::size_t> others;
+  for (std::size_t tenant = 0; tenant < scored.tenants.size(); ++tenant) {
+    const tenant_settings& settings = scenario.tenants[tenant].settings;
+    // What arrives at one rate differs only by chance.
+    double& speed = scored.tenants[tenant].speed;
+    speed = settings.fixed_rate().value_or(summary.tenants[tenant].max_rate.value_or(speed));
+    (settings.paced() ? loaded : others).push_back(tenant);
+  }
+  if (const auto favoured = beneficiaries_of(scenario); scenario.tenants.size() > 1) {
+    others = favoured;
+  } else {
+    loaded = {0};
+    others.clear();
+  }
+  double units = 0;
+  for (const worker_summary& worker : summary.workers) {
+    units += worker.sample->cus.granted;
+  }
+  return {joint_speed(scored, loaded), joint_speed(scored, others),
+          -static_cast<double>(scenario.worker_count()), -units,
+          -scored.tenants[neediest_tenant(scored)].strain.value_or(0)};
+}
+
+void decide(target_contest& contest, std::span<const point_summary> points) {
+  std::vector<std::pair<ranking, std::size_t>> meeting;
+  for (const std::size_t index : contest.points) {
+    if (!points[index].lacks_a_target()) {
+      meeting.emplace_back(ranking_of(points[index]), index);
+    }
+  }
+  std::ranges::stable_sort(meeting, std::greater{}, [](const auto& entry) { return entry.first; });
+  contest.meeting = meeting.size();
+  if (meeting.empty()) {
+    contest.best = std::ranges::max(contest.points, {}, [&](std::size_t index) {
+      const score scored = score_of(points[index], tuning_goal::p99).value_or(score{});
+      return std::pair{scored.level, scored.merit};
+    });
+    return;
+  }
+  contest.best = meeting.front().second;
+  if (meeting.size() > 1) {
+    const ranking& best = meeting[0].first;
+    contest.reason = static_cast<best_by>(std::min(
+        std::ranges::mismatch(best, meeting[1].first).in1 - best.begin(), std::ssize(best) - 1));
+  }
+}
+
+std::string targets_of(const model::scenario& scenario) {
+  std::string text;
+  for (const auto& [name, settings] : scenario.tenants) {
+    for (const auto& target :
+         {settings.slo_p99, settings.slo_first_token, settings.slo_token_gap}) {
+      text += fmt::format("{} ", target.value_or(nanoseconds{}).count());
+    }
+    text += fmt::format("{};", settings.slo_tokens_per_s.value_or(0));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string work_of(const model::scenario& scenario) {
+  std::string work;
+  for (const model::settings& settings : scenario.all_settings()) {
+    for (const setting_spec& spec : workloads::setting_table()) {
+      if (spec.effect == work_effect::changes && spec.applies(settings)) {
+        work += spec.name + '=' + spec.display(settings) + '\n';
+      }
+    }
+    for (const auto& [name, carried] : settings.carried) {
+      work += name + '=' + carried.stored + '\n';
+    }
+    // A query whose data stay on the device leaves out most of what the others do.
+    const auto demand = workloads::workload_of(settings).demand(settings);
+    work += demand && demand->link_bytes() > 0 ? "link\n" : "\n";
+  }
+  return work;
+}
+
+std::vector<target_contest> target_contests(const analysis::design& design,
+                                            std::span<const point_summary> points) {
+  std::map<std::string, std::size_t> places;
+  std::vector<target_contest> contests;
+  for (const std::size_t index : design.points) {
+    const model::scenario& scenario = points[index].source->scenario;
+    if (std::ranges::any_of(scenario.tenants, &tenant_settings::has_target, &tenant::settings) &&
+        score_of(points[index])) {
+      const auto [entry, is_new] =
+          places.emplace(work_of(scenario) + targets_of(scenario), contests.size());
+      (is_new ? contests.emplace_back() : contests[entry->second]).points.push_back(index);
+    }
+  }
+  for (target_contest& each : contests) {
+    decide(each, points);
+  }
+  return contests;
+}
+
+}  // namespace cotenant::analysis

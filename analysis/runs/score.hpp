@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "analysis/statistics/summary.hpp"
+
+namespace cotenant::analysis {
+
+/// From worst to best.
+enum class attainment : std::uint8_t { overloaded, off_target, on_target };
+
+/// How one tenant fares against what it needs.
+struct tenant_score {
+  attainment level = attainment::overloaded;
+  /// The greatest ratio of a figure to its target, so that above 1 it misses. Null without a
+  /// target.
+  std::optional<double> strain;
+  double speed = 0;  ///< Its own total score if it has one, and otherwise its QPS.
+  std::optional<double> utilisation;
+  std::optional<double>
+      service_ms;  ///< At a rate: the mean time of a query, without its wait in the queue.
+  /// The time for which a query's kernels keep the device, and the share of it that they fill. Null
+  /// until it has been observed.
+  std::optional<double> kernel_ms;
+  std::optional<double> width;
+
+  [[nodiscard]] bool meets() const { return level == attainment::on_target; }
+};
+
+/// How well a point serves a goal of `launcher tune`.
+struct score {
+  attainment level = attainment::overloaded;  ///< Of the tenant that fares worst.
+  double merit = 0;                           ///< Within a level, more is better.
+  double qps = 0;
+  std::optional<double> p99_ms;
+  std::optional<double> own_score;  ///< The program's, of all its copies together.
+  std::vector<tenant_score> tenants;
+
+  [[nodiscard]] bool meets() const { return level == attainment::on_target; }
+  [[nodiscard]] bool beats(const score& other) const {
+    return std::pair{level, merit} > std::pair{other.level, other.merit};
+  }
+  [[nodiscard]] bool quicker_than(const score& other) const {
+    return p99_ms && p99_ms < other.p99_ms;
+  }
+};
+
+/// Null if the point has no figures.
+std::optional<score> score_of(const point_summary& summary,
+                              tuning_goal goal = tuning_goal::automatic);
+
+/// The tenants that get whatever the others leave: those in a closed loop without a target, or else
+/// all in a closed loop.
+std::vector<std::size_t> beneficiaries_of(const model::scenario& scenario);
+
+/// The geometric mean, in which every tenant's gain counts alike whatever its unit. 0 if none has a
+/// speed.
+double joint_speed(const score& scored, const std::vector<std::size_t>& tenants);
+
+/// The tenant that is furthest from what it needs.
+std::size_t neediest_tenant(const score& scored);
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "launcher/planning/study.hpp"
+#include "launcher/procedures/tuning/evaluator.hpp"
+
+namespace cotenant::launcher {
+
+/// What a search over scenarios has learnt. Asking about a candidate again costs nothing, so the
+/// search can be run again after its winner has been rejected.
+class candidate_book {
+ public:
+  /// `given` are the user's settings, which no candidate changes.
+  candidate_book(launcher::evaluator& evaluator, choice_list given)
+      : evaluator_(&evaluator), given_(std::move(given)) {}
+
+  /// The scenario with changes to some of its tenants. Null if the user has fixed one of them
+  /// otherwise, or if the result cannot run.
+  [[nodiscard]] std::optional<model::scenario> changed(const std::optional<model::scenario>& from,
+                                                       const std::vector<std::size_t>& tenants,
+                                                       const setting_changes& changes) const;
+
+  [[nodiscard]] bool is_free(const model::tenant& tenant, const std::string& setting) const {
+    return !given_.is_given(tenant.name, setting);
+  }
+
+  /// Measures it unless that has been done, and up to three times if it is near its target. Null if
+  /// there is no candidate, if it fails, or if the time is up.
+  std::optional<analysis::score> score_of(const std::optional<model::scenario>& candidate,
+                                          bool observed = false);
+
+  /// From now on the candidate counts as missing its target, since fresh trials with this score did
+  /// not show it to be met.
+  void reject(const model::scenario& candidate, analysis::score fresh);
+
+  struct entry {
+    model::scenario scenario;
+    analysis::score score;
+  };
+
+  /// Of the candidates with so many tenants. One that was tried later is less plain, so it has to
+  /// be clearly better. Null if none was measured.
+  [[nodiscard]] const entry* best(std::size_t tenants, tuning_goal goal) const;
+
+  void note_skipped(const std::string& sentence);
+  [[nodiscard]] const std::vector<std::string>& skipped() const { return skipped_; }
+  [[nodiscard]] bool ran_out_of_time() const { return ran_out_of_time_; }
+
+ private:
+  [[nodiscard]] bool has_time_for(const model::scenario& candidate) const;
+
+  launcher::evaluator* evaluator_;
+  choice_list given_;
+  std::vector<entry> entries_;
+  std::map<std::string, std::optional<std::size_t>> places_;  ///< Null for one that failed.
+  std::vector<std::string> skipped_;
+  bool ran_out_of_time_ = false;
+};
+
+}  // namespace cotenant::launcher

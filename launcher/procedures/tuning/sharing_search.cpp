@@ -1,0 +1,316 @@
+#include "launcher/procedures/tuning/sharing_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "launcher/endings.hpp"
+#include "launcher/procedures/tuning/replica_search.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::launcher {
+namespace {
+
+using tenant_list = std::vector<std::size_t>;
+using candidate = std::optional<model::scenario>;
+
+/// Candidates in which each protects some tenants more than the one before, and leaves the others
+/// less.
+using ladder = std::vector<candidate>;
+
+class sharing_search {
+ public:
+  sharing_search(const sharing_question& question, candidate_book& book)
+      : question_(&question),
+        book_(&book),
+        beneficiaries_(analysis::beneficiaries_of(question.starts.front())) {}
+
+  void search_from(model::scenario base) {
+    const auto start = book_->score_of(base);
+    if (!start) {
+      return;
+    }
+    choose_guarded(base, *start);
+    if (!start->meets() && !can_meet_alone(base)) {
+      book_->score_of(side_by_side(*book_, base));
+      return;
+    }
+    try_the_ways(base);
+    constexpr int most_additions = 4;
+    candidate more = base;
+    for (int additions = 0; additions < most_additions && more && !best().score.meets();
+         ++additions) {
+      const analysis::score nearest = best().score;
+      more = with_more_replicas(*more, nearest);
+      if (more) {
+        try_the_ways(*more);
+      }
+      if (!best().score.beats(nearest)) {
+        break;
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] const candidate_book::entry& best() const {
+    return *book_->best(question_->starts.front().tenants.size(), question_->goal);
+  }
+
+  /// Where all have needs, the one with the most room gives way.
+  void choose_guarded(const model::scenario& base, const analysis::score& start) {
+    guarded_.clear();
+    others_.clear();
+    for (std::size_t index = 0; index < base.tenants.size(); ++index) {
+      if (const tenant_settings& settings = base.tenants[index].settings; !settings.idle()) {
+        (settings.paced() || settings.has_target() ? guarded_ : others_).push_back(index);
+      }
+    }
+    if (others_.empty() && guarded_.size() > 1) {
+      others_ = {std::ranges::max(guarded_, {}, [&](std::size_t index) {
+        return std::pair{start.tenants[index].level, -start.tenants[index].strain.value_or(0)};
+      })};
+      std::erase(guarded_, others_.front());
+    }
+  }
+
+  /// Also gives each guarded tenant the replicas that it needs even alone.
+  bool can_meet_alone(model::scenario& base) {
+    for (const std::size_t index : guarded_) {
+      const model::scenario alone = alone_of(base, index);
+      const auto scored = book_->score_of(alone, /*observed=*/true);
+      if (!scored) {
+        continue;
+      }
+      widest_ = std::max(widest_, scored->tenants.front().width);
+      const candidate enough =
+          alone.tenants.front().settings.paced() ? fewest_replicas(*book_, alone) : std::nullopt;
+      if (enough) {
+        base.tenants[index].settings.procs = enough->worker_count();
+      } else if (!scored->meets() && !book_->ran_out_of_time()) {
+        book_->note_skipped(fmt::format(
+            "Priorities, shares and units were not tried, since {} falls short even alone.",
+            base.tenants[index].name));
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /// Whether the best so far meets all needs, and leaves about all that there is to leave.
+  bool is_good_enough() {
+    if (!best().score.meets() || question_->goal == tuning_goal::p99) {
+      return false;
+    }
+    if (question_->goal == tuning_goal::fewest || beneficiaries_.empty()) {
+      return true;
+    }
+    analysis::score ceiling = best().score;
+    for (const std::size_t index : beneficiaries_) {
+      const auto alone = book_->score_of(alone_of(question_->starts.front(), index));
+      if (!alone) {
+        return false;
+      }
+      ceiling.tenants[index] = alone->tenants.front();
+    }
+    const bool is_enough = analysis::joint_speed(best().score, beneficiaries_) >=
+                           0.97 * analysis::joint_speed(ceiling, beneficiaries_);
+    if (is_enough) {
+      book_->note_skipped(
+          "The search ended at a way of sharing that costs next to nothing against running alone.");
+    }
+    return is_enough;
+  }
+
+  void try_the_ways(const model::scenario& base) {
+    book_->score_of(base);
+    if (is_good_enough()) {
+      return;
+    }
+    const candidate together = side_by_side(*book_, base);
+    if (!together) {
+      book_->note_skipped(
+          "Priorities, shares and units were not tried, since between processes they act only "
+          "under MPS.");
+      return;
+    }
+    book_->score_of(together);
+    if (guarded_.empty() || others_.empty()) {
+      book_->score_of(
+          book_->changed(together, guarded_.empty() ? others_ : guarded_, {{"cus", "split"}}));
+      return;
+    }
+    candidate ranked = together;
+    for (const candidate& each : with_priorities(*together)) {
+      if (const auto scored = is_good_enough() ? std::nullopt : book_->score_of(each);
+          scored && scored->beats(book_->score_of(ranked).value_or(analysis::score{}))) {
+        ranked = each;
+      }
+    }
+    const std::optional<double> taken = is_good_enough() ? std::nullopt : try_own_units(*together);
+    if (!is_good_enough()) {
+      try_shares(ranked, taken.value_or(0.5));
+    }
+  }
+
+  [[nodiscard]] std::vector<candidate> with_priorities(const model::scenario& together) const {
+    const candidate by_client = book_->changed(together, others_, {{"mps-priority", "low"}});
+    const bool has_priorities = question_->device.backend != backend_kind::host;
+    return {has_priorities ? book_->changed(together, guarded_,
+                                            {{"stream-kind", "priority"}, {"priorities", "high"}})
+                           : std::nullopt,
+            by_client};
+  }
+
+  /// The share of the device that it takes to protect the guarded tenants. Null if none does.
+  std::optional<double> try_own_units(const model::scenario& together) {
+    constexpr int parts = 16;
+    const device_info& device = question_->device;
+    const int step = std::max(device.mask_granularity.value_or(1), device.mask_dies);
+    int workers = 0;
+    for (const std::size_t index : guarded_) {
+      workers += (together.tenants[index].settings.procs +
+                  static_cast<int>(together.tenants[index].settings.devices.size()) - 1) /
+                 static_cast<int>(together.tenants[index].settings.devices.size());
+    }
+    std::vector<int> counts;
+    for (int part = 1; part < parts; ++part) {
+      const int count = std::max(device.maskable_units * part / parts / workers / step, 1) * step;
+      if (count * workers < device.maskable_units && (counts.empty() || count > counts.back())) {
+        counts.push_back(count);
+      }
+    }
+    const auto ladder_for = [&](const model::scenario& from, const tenant_list& tenants) {
+      ladder steps;
+      for (const int count : counts) {
+        steps.push_back(
+            book_->changed(book_->changed(from, tenants, {{"cus", std::to_string(count)}}), others_,
+                           {{"cus", "rest"}}));
+      }
+      return steps;
+    };
+    // Kernels that have as many units as thread blocks run about as they do alone.
+    const double wanted = widest_.value_or(0.25 / workers) * device.units;
+    const ladder steps = ladder_for(together, guarded_);
+    const auto found = climb(
+        steps, std::ranges::lower_bound(counts, std::min(wanted, 0.5 * device.units / workers),
+                                        std::less<double>{}) -
+                   counts.begin());
+    if (!found) {
+      return std::nullopt;
+    }
+    model::scenario refined = steps[*found].value_or(together);
+    for (const std::size_t index : guarded_.size() > 1 ? guarded_ : tenant_list{}) {
+      ladder own = ladder_for(refined, {index});
+      own.resize(*found + 1);
+      refined = own[climb(own, std::ssize(own) - 2).value_or(*found)].value_or(refined);
+    }
+    return static_cast<double>(counts[*found] * workers) / device.units;
+  }
+
+  void try_shares(const candidate& together, double taken) {
+    ladder steps;
+    for (int percent = 90; percent > 0; percent -= 10) {
+      steps.push_back(
+          book_->changed(together, others_, {{"mps-percent", std::to_string(percent)}}));
+    }
+    climb(steps, std::lround(10 * taken) - 1);
+  }
+
+  /// The first step that protects the guarded tenants. It moves from the guess in growing strides,
+  /// and then bisects.
+  std::optional<std::size_t> climb(const ladder& steps, std::ptrdiff_t guess) {
+    if (question_->goal == tuning_goal::p99 && !steps.empty()) {
+      book_->score_of(steps[steps.size() / 2]);
+      book_->score_of(steps.back());
+    }
+    std::ptrdiff_t failing = -1;
+    std::ptrdiff_t passing = std::ssize(steps);
+    for (std::ptrdiff_t stride = 1; passing - failing > 1; stride *= 2) {
+      const std::ptrdiff_t at = std::clamp(guess, failing + 1, passing - 1);
+      const auto scored = book_->score_of(steps[static_cast<std::size_t>(at)]);
+      const bool protects = scored && std::ranges::all_of(guarded_, [&](std::size_t index) {
+                              return scored->tenants[index].meets();
+                            });
+      if (scored && !protects && leaves_less_than_the_best(*scored)) {
+        break;
+      }
+      (protects ? passing : failing) = at;
+      guess = at + (protects ? -stride : stride);
+      guess = failing >= 0 && passing < std::ssize(steps) ? (failing + passing) / 2 : guess;
+    }
+    return passing < std::ssize(steps) ? std::optional{static_cast<std::size_t>(passing)}
+                                       : std::nullopt;
+  }
+
+  [[nodiscard]] bool leaves_less_than_the_best(const analysis::score& scored) const {
+    return best().score.meets() && analysis::joint_speed(scored, beneficiaries_) <=
+                                       analysis::joint_speed(best().score, beneficiaries_);
+  }
+
+  /// Null unless queueing may be why the neediest tenant falls short.
+  [[nodiscard]] candidate with_more_replicas(const model::scenario& from,
+                                             const analysis::score& nearest) const {
+    const std::size_t index = analysis::neediest_tenant(nearest);
+    const tenant_settings& settings = from.tenants[index].settings;
+    if (!settings.paced() || nearest.tenants[index].utilisation.value_or(1) < 0.2) {
+      return std::nullopt;
+    }
+    return book_->changed(
+        from, {index},
+        {{"procs", std::to_string(question_->goal == tuning_goal::fewest ? settings.procs + 1
+                                                                         : 2 * settings.procs)}});
+  }
+
+  const sharing_question* question_;
+  candidate_book* book_;
+  tenant_list beneficiaries_;
+  tenant_list guarded_;
+  tenant_list others_;
+  std::optional<double> widest_;  ///< The share of the device that a guarded tenant's kernels fill.
+};
+
+}  // namespace
+
+search_result search_sharing(const sharing_question& question, candidate_book& book) {
+  const std::size_t tenants = question.starts.front().tenants.size();
+  if (!book.score_of(question.starts.front(), /*observed=*/tenants == 1)) {
+    throw trial_failure("the starting point cannot be measured, so there is nothing to tune");
+  }
+  for (const model::scenario& start : question.starts) {
+    if (tenants == 1) {
+      fewest_replicas(book, start);
+    } else {
+      sharing_search{question, book}.search_from(start);
+    }
+  }
+  return {.winner = book.best(tenants, question.goal)->scenario,
+          .exhaustive = !book.ran_out_of_time(),
+          .skipped = book.skipped()};
+}
+
+std::vector<std::string> searched_settings(const sharing_question& question,
+                                           const choice_list& given) {
+  const model::scenario& start = question.starts.front();
+  const bool on_cuda = question.device.backend == backend_kind::cuda;
+  const bool has_company = start.tenants.size() > 1;
+  const bool has_streams =
+      question.device.backend != backend_kind::host &&
+      workloads::any_workload(start, &workloads::workload_traits::takes_command, false);
+  std::vector<std::string> searched;
+  for (const auto& [name, acts] : {std::pair{"sharing", on_cuda},
+                                   {"priorities", has_company && has_streams},
+                                   {"mps-priority", has_company && on_cuda},
+                                   {"cus", has_company && question.device.mask_granularity},
+                                   {"mps-percent", has_company && on_cuda},
+                                   {"procs", true}}) {
+    if (acts && std::ranges::any_of(start.tenants, [&](const tenant& each) {
+          return !given.is_given(each.name, name);
+        })) {
+      searched.emplace_back(name);
+    }
+  }
+  return searched;
+}
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "launcher/procedures/tuning/candidate_book.hpp"
+
+namespace cotenant::launcher {
+
+/// A search for how replicas, or several tenants, should share a device.
+struct sharing_question {
+  std::vector<model::scenario>
+      starts;  ///< One for each combination of the values that the user listed.
+  tuning_goal goal = tuning_goal::automatic;
+  device_info device;
+};
+
+/// Tries the ways of sharing from the plainest on, each only as far as it takes to protect the
+/// tenants that have a rate or a target:
+///
+///     time slices -> side by side -> priorities -> units of their own -> shares -> more replicas
+///
+/// Throws trial_failure if the first start cannot be measured.
+search_result search_sharing(const sharing_question& question, candidate_book& book);
+
+/// The settings that it may change.
+std::vector<std::string> searched_settings(const sharing_question& question,
+                                           const choice_list& given);
+
+}  // namespace cotenant::launcher

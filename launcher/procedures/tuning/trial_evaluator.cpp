@@ -1,0 +1,169 @@
+#include "launcher/procedures/tuning/trial_evaluator.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analysis/runs/deployment.hpp"
+#include "analysis/statistics/number_text.hpp"
+#include "analysis/statistics/slowdown.hpp"
+#include "launcher/endings.hpp"
+#include "launcher/procedures/observing.hpp"
+#include "launcher/procedures/probing.hpp"
+#include "launcher/storage/records.hpp"
+#include "launcher/supervision/observers/injection.hpp"
+#include "launcher/system/messages.hpp"
+#include "model/support/json.hpp"
+#include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::launcher {
+
+nanoseconds running_time_of(const point& tried, const trial& measured) {
+  return std::max(tried.scenario.common.running_time(),
+                  tried.scenario.common.warmup + from_seconds(measured.window_s));
+}
+
+trial_evaluator::trial_evaluator(const run_context& context, time_budget& budget,
+                                 bool parks_workers)
+    : context_(context),
+      budget_(&budget),
+      parks_workers_(parks_workers),
+      runner_(context.launcher) {
+  for (std::size_t index = 0; const point& each : context.results().points) {
+    if (each.role == point_role::candidate) {
+      points_.emplace(workloads::identity_without_window(each.scenario), index);
+    }
+    ++index;
+  }
+}
+
+bool trial_evaluator::admits(const model::scenario& candidate) {
+  try {
+    model::scenario scenario = candidate;
+    context_.launcher.admit(scenario);
+    return true;
+  } catch (const input_error&) {
+    return false;
+  }
+}
+
+std::size_t trial_evaluator::point_of(const model::scenario& candidate) {
+  const auto [entry, is_new] = points_.try_emplace(workloads::identity_without_window(candidate));
+  if (is_new) {
+    model::scenario scenario = budget_->for_searching(candidate);
+    for (std::size_t tenant = 0; parks_workers_ && tenant < scenario.tenants.size(); ++tenant) {
+      model::settings settings = scenario.settings_of(tenant);
+      if (const setting_spec& reuse = workloads::setting_named("reuse"); reuse.applies(settings)) {
+        reuse.set(settings, {"workers"});
+      }
+      scenario.assign(tenant, settings);
+    }
+    entry->second = context_.journal.add_point(
+        {.role = point_role::candidate, .scenario = scenario, .repeats = 1});
+  }
+  return entry->second;
+}
+
+void trial_evaluator::end_workers() {
+  trial ending;
+  runner_.finish(ending);
+  if (ending.error) {
+    print_message("launcher: after a candidate's last window, " + *ending.error);
+  }
+}
+
+trial trial_evaluator::run_trial(std::size_t index) {
+  // The fresh trials take draw 0, and so have other arrivals.
+  constexpr int search_draw = 1;
+  const point& tried = context_.results().points[index];
+  const auto repeat = static_cast<int>(tried.trials.size());
+  if (!runner_.can_serve(tried.scenario)) {
+    end_workers();
+  }
+  try {
+    make_open_choices(context_, {index});
+  } catch (const trial_failure& failure) {
+    return {.repeat = repeat, .error = failure.what()};
+  }
+  trial measured =
+      runner_.measure({.scenario = workloads::as_run(tried),
+                       .repeat = repeat,
+                       .seed = trial_seed(tried.scenario.common.seed, repeat, search_draw),
+                       .label = fmt::format("candidate {}, trial {}", index + 1, repeat + 1)});
+  if (!runner_.has_workers()) {
+    runner_.finish(measured);
+  }
+  return measured;
+}
+
+std::optional<analysis::score> trial_evaluator::score_so_far(std::size_t index) const {
+  point so_far = context_.results().points[index];
+  so_far.trials.resize(trials_used_.at(index));
+  return analysis::score_of(analysis::summarise(so_far, context_.results().machine_of(so_far)),
+                            context_.results().runs.front().known_goal());
+}
+
+std::optional<analysis::score> trial_evaluator::measure(const model::scenario& candidate) {
+  const std::size_t index = point_of(candidate);
+  const point& tried = context_.results().points[index];
+  const std::size_t number = trials_used_[index]++;
+  const bool is_recorded = number < tried.trials.size();
+  const ipc::instant began = ipc::now();
+  if (!is_recorded) {
+    context_.journal.add(trial_record(index, run_trial(index)));
+  }
+  auto figures = score_so_far(index);
+  const nanoseconds windows = running_time_of(tried, tried.trials[number]);
+  if (workloads::has_open_ended_window(tried.scenario)) {
+    budget_->note_run(windows);
+  }
+  if (is_recorded) {
+    budget_->charge_earlier(windows);
+    return figures;
+  }
+  budget_->charge(candidate, std::max<nanoseconds>(ipc::now() - began - windows, {}),
+                  figures ? figures->qps : 0);
+  show(candidate, tried.trials[number], figures);
+  return figures;
+}
+
+std::optional<analysis::score> trial_evaluator::observe(const model::scenario& candidate) {
+  const std::size_t index = point_of(candidate);
+  const point& tried = context_.results().points[index];
+  if (tried.observed.empty() && std::ranges::all_of(tried.scenario.all_settings(), is_observed)) {
+    const ipc::instant began = ipc::now();
+    const trial_plan plan = observed_plan(tried, tried.trials.back());
+    observe_point(context_, runner_, index, plan);
+    end_workers();
+    budget_->exclude(
+        std::max<nanoseconds>(ipc::now() - began - plan.scenario.common.running_time(), {}));
+  }
+  return score_so_far(index);
+}
+
+void trial_evaluator::show(const model::scenario& candidate, const trial& measured,
+                           const std::optional<analysis::score>& figures) const {
+  const model::scenario& start = context_.results().points.front().scenario;
+  std::vector<std::string> changes = analysis::changes_between(start, candidate);
+  if (candidate.tenants.size() < start.tenants.size()) {
+    changes.insert(changes.begin(), analysis::baseline_name(candidate));
+  }
+  const std::string label = changes.empty() ? "the start" : joined(changes, ", ");
+  if (!figures) {
+    print_message(fmt::format(
+        "launcher: a trial failed at {}: {}", label,
+        measured.error.value_or("the program's progress is not known; give it a --score")));
+  } else if (!context_.quiet) {
+    const double left = candidate.tenants.size() > 1
+                            ? analysis::joint_speed(*figures, analysis::beneficiaries_of(candidate))
+                            : 0;
+    print_message(fmt::format(
+        "[{:3.0f} s] {}{} QPS, p99 {} ms{}: {}", to_seconds(budget_->spent()),
+        figures->own_score ? "score " + analysis::rounded_text(figures->own_score) + ", " : "",
+        analysis::rounded_text(figures->qps), analysis::rounded_text(figures->p99_ms),
+        left > 0 ? ", leaving " + analysis::rounded_text(left) : "", label));
+  }
+}
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "launcher/procedures/run_context.hpp"
+#include "launcher/procedures/tuning/evaluator.hpp"
+#include "launcher/procedures/tuning/time_budget.hpp"
+#include "launcher/supervision/trial_runner.hpp"
+
+namespace cotenant::launcher {
+
+/// Measures candidates on this machine, and records each as a point. Trials that the journal has
+/// already, from a search that was cut short, are taken from there. Programs stay loaded for the
+/// next candidate that they can serve.
+class trial_evaluator final : public launcher::evaluator {
+ public:
+  /// The journal's first point is the start. With `parks_workers`, one start also serves fewer
+  /// replicas.
+  trial_evaluator(const run_context& context, time_budget& budget, bool parks_workers);
+
+  bool admits(const model::scenario& candidate) override;
+  std::optional<analysis::score> measure(const model::scenario& candidate) override;
+  std::optional<analysis::score> observe(const model::scenario& candidate) override;
+  [[nodiscard]] nanoseconds cost_of(const model::scenario& candidate) const override {
+    return budget_->search_trial_cost(candidate);
+  }
+  [[nodiscard]] nanoseconds time_left(const model::scenario& winner) const override {
+    return budget_->left_for_searching(winner);
+  }
+
+  /// Ends the workers that are waiting for another candidate.
+  void end_workers();
+
+ private:
+  std::size_t point_of(const model::scenario& candidate);
+  trial run_trial(std::size_t index);
+  [[nodiscard]] std::optional<analysis::score> score_so_far(std::size_t index) const;
+  void show(const model::scenario& candidate, const trial& measured,
+            const std::optional<analysis::score>& figures) const;
+
+  run_context context_;
+  time_budget* budget_;
+  bool parks_workers_;
+  trial_runner runner_;
+  std::map<std::string, std::size_t> points_;
+  std::map<std::size_t, std::size_t> trials_used_;  ///< By point.
+};
+
+/// The time for which a trial ran queries.
+nanoseconds running_time_of(const point& tried, const trial& measured);
+
+}  // namespace cotenant::launcher
