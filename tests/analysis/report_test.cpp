@@ -76,7 +76,7 @@ TEST_CASE("two axes make a pivot with speed-up, efficiency and the point where i
 TEST_CASE("a collapse is called one") {
   const model::results results = measured_as("--procs 1,2,4", {1000, 300, 250});
   CHECK_THAT(analysis::conclusions_of(analysis::analyse(results)).at(0),
-             contains("It falls to 250.0 ± 0.7 at procs 4."));
+             contains("QPS collapses by 75% between procs 1 and 4."));
 }
 
 TEST_CASE("overload is a backlog that never clears, not a stall") {
@@ -193,7 +193,7 @@ TEST_CASE("speed-up and efficiency reach JSON and CSV, along a tenant's axis too
                                                std::ssize(split(rows.at(1), ',')));
   CHECK(split(rows.at(1), ',').at(column) == "1.0");
   CHECK_THAT(joined(analysis::conclusions_of(report), " "),
-             contains("a's QPS is still rising at a.procs 4"));
+             contains("The QPS of a is still rising at a.procs 4"));
 }
 
 TEST_CASE("along an axis of all tenants, each has its own speed-up") {

@@ -47,8 +47,11 @@ TEST_CASE_METHOD(workspace, "threads are workers of one process, each with its o
   const json workers = run_json(std::string{"--procs 2 --sharing threads --cus 1 --repeats 1"} +
                                 quick)["points"][0]["trials"][0]["workers"];
   CHECK(workers[0]["pid"] == workers[1]["pid"]);
-  CHECK(workers[1]["cus"] ==
-        json{{"asked", 1}, {"granted", 1}, {"observed", 1}, {"shared", cpus < 2}});
+  CHECK(workers[1]["cus"] == json{{"asked", 1},
+                                  {"granted", 1},
+                                  {"observed", 1},
+                                  {"shared", cpus < 2},
+                                  {"mask", cpus < 2 ? "0" : "1"}});
   CHECK(run_json(std::string{"--procs 3 --sharing threads --stream-kind default,custom "
                              "--null-stream-op copy --repeats 1"} +
                  quick)["points"][1]["status"] == "ok");

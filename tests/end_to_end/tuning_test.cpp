@@ -67,8 +67,10 @@ TEST_CASE_METHOD(workspace, "tune refuses what it cannot do, before it measures"
        {"--rate 5 --duration 1s", "fewer than the 100 queries"},
        {"--rate 5 --budget 30s", "budget: 30s is too short"},
        {"--budget soon", "budget: "},
-       {"--tenant name=a", "one tenant"},
-       {"--resume", "cannot be resumed"},
+       {"--tenant name=a,size=1Ki,2Ki --tenant name=b", "give it one value"},
+       {"--goal fewest --rate 100", "give both"},
+       {"--goal qps --rate 1000", "the QPS is what arrives"},
+       {"noisy-neighbour", "no [[case]]"},
        {"--procs 1 --sharing processes --mps-percent 50", "mps-percent"}}));
   const outcome result = run("tune --backend host " + flags);
   CHECK(result.status == 2);

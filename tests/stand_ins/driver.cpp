@@ -148,6 +148,8 @@ void stand_in_open() {
   cuCtxSetCurrent(handle_of(driver().primary));
 }
 
+unsigned stand_in_units() { return reinterpret_cast<fake_context*>(current_context())->units; }
+
 void stand_in_create_context() {
   traced_call(CUPTI_DRIVER_TRACE_CBID_cuCtxCreate_v2, [](std::uint32_t) {});
 }

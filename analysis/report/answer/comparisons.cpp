@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
@@ -14,6 +16,9 @@
 
 namespace cotenant::analysis {
 namespace {
+
+// Two ratios this near each other are taken to have one cause.
+constexpr double indistinct = 0.05;
 
 using comparison_list = std::vector<const comparison*>;
 
@@ -126,8 +131,12 @@ std::string pair_sentence(const analysis::report& report, const arm_pair& pair) 
                                           ? ", but its queries are not the same work"
                                           : "";
   if (const auto clauses = ratio_clauses(report, pair, true); !clauses.empty()) {
-    return fmt::format("{} {} {}{}.", opening, has_tenants ? "gives" : "has", and_list(clauses),
-                       other_work);
+    const bool has_rest = !has_tenants && std::ranges::any_of(pair.all, [](const comparison* each) {
+      return each->ratio &&
+             (each->outcome == verdict::same || each->outcome == verdict::inconclusive);
+    });
+    return fmt::format("{} {} {}{}{}.", opening, has_tenants ? "gives" : "has", and_list(clauses),
+                       other_work, has_rest ? "; elsewhere no difference is shown" : "");
   }
   if (std::ranges::any_of(pair.all, &comparison::falls_behind)) {
     return fmt::format("Unlike {}, {} does not {}keep up with the rate.", pair.baseline,
@@ -167,7 +176,6 @@ std::pair<std::set<std::string>, int> differences_of(const analysis::report& rep
 /// effect. Null otherwise.
 std::optional<double> accounts_for(const analysis::report& report, const arm_pair& smaller,
                                    const arm_pair& larger) {
-  constexpr double indistinct = 0.05;
   if (smaller.baseline != larger.baseline || smaller.all.size() != larger.all.size() ||
       smaller.effect() == 0) {
     return std::nullopt;
@@ -188,6 +196,33 @@ std::optional<double> accounts_for(const analysis::report& report, const arm_pai
     furthest = std::max(furthest, std::abs((twin.ratio.value_or(0) / each->ratio.value_or(1)) - 1));
   }
   return furthest <= indistinct ? std::optional{furthest} : std::nullopt;
+}
+
+/// Where the default stream catches up once its queries are left whole, the kind of stream is not
+/// what made the difference.
+sentences slicing_credit(
+    const std::map<std::size_t, std::array<const comparison*, 2>>& by_candidate) {
+  int gains = 0;
+  int matched = 0;
+  for (const auto& [whole, sliced] : by_candidate | std::views::values) {
+    if (whole != nullptr && sliced != nullptr && sliced->outcome == verdict::faster) {
+      const double ratio = whole->ratio.value_or(1);
+      ++gains;
+      matched += whole->outcome != verdict::faster &&
+                         (whole->higher_is_faster ? ratio : 1 / ratio) <= 1 + indistinct
+                     ? 1
+                     : 0;
+    }
+  }
+  if (matched == 0) {
+    return {};
+  }
+  return {fmt::format(
+      "{}the default stream does as well with its queries left whole, so {}the gain comes from the "
+      "slicing, not from the kind of stream.",
+      matched == gains ? "But "
+                       : fmt::format("At {} of the {} points with a gain, ", matched, gains),
+      matched == gains ? "" : "there ")};
 }
 
 std::optional<workloads::issue_pattern> pattern_at(const analysis::report& report,
@@ -219,10 +254,10 @@ sentences comparison_sentences(const analysis::report& report) {
       continue;
     }
     asides[&*smaller].push_back(fmt::format(
-        "What {} changes beyond {} adds nothing that was seen: they measured within {:g}% of each "
-        "other.",
-        each.candidate, smaller->candidate,
-        std::ceil(100 * std::max(accounts_for(report, *smaller, each).value_or(0), 0.001))));
+        "The further change to {} adds nothing that was seen: it measured within {:g}% of {}.",
+        each.candidate,
+        std::ceil(100 * std::max(accounts_for(report, *smaller, each).value_or(0), 0.001)),
+        smaller->candidate));
   }
   sentences all;
   for (const arm_pair* each : credited) {
@@ -239,6 +274,8 @@ sentences comparison_sentences(const analysis::report& report) {
 sentences confound_sentences(const analysis::report& report) {
   // For each arm on the default stream that is set against created streams: whether it is sliced.
   std::set<bool> sliced;
+  std::map<std::size_t, std::array<const comparison*, 2>>
+      by_candidate;  // against it whole, and in slices
   bool others_are_sliced = false;
   for (const comparison& each : report.comparisons) {
     auto one = pattern_at(report, each.request.baseline, each.tenant);
@@ -248,6 +285,9 @@ sentences confound_sentences(const analysis::report& report) {
             (other->stream_kind == stream_kind::null_stream)) {
       const bool first_is_default = one->stream_kind == stream_kind::null_stream;
       sliced.insert((first_is_default ? one : other)->slices > 1);
+      if (first_is_default) {
+        by_candidate[each.request.candidate].at(one->slices > 1 ? 1 : 0) = &each;
+      }
       others_are_sliced |= (first_is_default ? other : one)->slices > 1;
     }
   }
@@ -262,7 +302,7 @@ sentences confound_sentences(const analysis::report& report) {
         "Only the other streams cut their queries into slices, so the difference from the default "
         "stream may be due to slicing: give both the same --slices."};
   }
-  return {};
+  return slicing_credit(by_candidate);
 }
 
 }  // namespace cotenant::analysis

@@ -15,9 +15,9 @@ std::vector<std::string> conclusions_of(const analysis::report& report) {
   if (!report.tunings.empty()) {
     return tuning_sentences(report, report.tunings.front());
   }
-  const sentences confounds = confound_sentences(report);
-  const std::array kinds{target_sentences(report), comparison_sentences(report), confounds,
-                         slowdown_sentences(report), scaling_sentences(report)};
+  const std::array kinds{target_sentences(report), slowdown_sentences(report),
+                         comparison_sentences(report), confound_sentences(report),
+                         scaling_sentences(report)};
 
   // The kinds take turns, so that none crowds out the others.
   std::array<std::size_t, kinds.size()> kept{};
@@ -35,6 +35,11 @@ std::vector<std::string> conclusions_of(const analysis::report& report) {
   }
   if (all.size() < most_sentences) {
     std::ranges::copy(fastest_point_sentences(report), std::back_inserter(all));
+  }
+  if (all.empty() && !all_do_the_same_work(report)) {
+    all.emplace_back(
+        "The points do different work, so their QPS cannot be ranked; the table has the figures of "
+        "each.");
   }
   return all;
 }

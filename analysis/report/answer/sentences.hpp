@@ -32,6 +32,8 @@ sentences slowdown_sentences(const analysis::report& report);
 /// The fastest of points that do the same work, and have no target.
 sentences fastest_point_sentences(const analysis::report& report);
 
+bool all_do_the_same_work(const analysis::report& report);
+
 // tuning.cpp
 sentences tuning_sentences(const analysis::report& report, const tuning_outcome& outcome);
 

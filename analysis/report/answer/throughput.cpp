@@ -51,7 +51,9 @@ std::string shape_text(const analysis::report& report, const dimension& axis, se
   if (group.goes_by_score()) {
     subject = is_time ? "the speed" : "the total score";
   }
-  subject += axis.tenant.empty() ? "" : " of " + axis.tenant;
+  if (!axis.tenant.empty()) {
+    subject = fmt::format("{}{} of {}", subject == "QPS" ? "the " : "", subject, axis.tenant);
+  }
 
   if (const auto bottom = step_at(points.front()).falls_to) {
     const auto [least, most] =
@@ -181,15 +183,20 @@ sentences slowdown_sentences(const analysis::report& report) {
                               summary.trials.size() > 1 ? "" : ", in one trial"))};
 }
 
+bool all_do_the_same_work(const analysis::report& report) {
+  const std::string work = work_of(report.source->points[report.design.points.front()].scenario);
+  return std::ranges::all_of(report.design.points, [&](std::size_t index) {
+    return work_of(report.source->points[index].scenario) == work;
+  });
+}
+
 sentences fastest_point_sentences(const analysis::report& report) {
   const std::vector<std::size_t> points = report.measured_points();
   const point_summary& first = report.points[points.front()];
-  const std::string work = work_of(first.source->scenario);
-  // More QPS of other work is no better, and nor is a lower p99 at a lower rate.
   const auto is_comparable = [&](std::size_t index) {
     const point_summary& each = report.points[index];
-    return each.total.qps && each.tenants.size() == 1 && work_of(each.source->scenario) == work &&
-           each.settings().fixed_rate() == first.settings().fixed_rate();
+    return each.total.qps && each.tenants.size() == 1 &&
+           each.settings().paced() == first.settings().paced() && !each.settings().idle();
   };
   const bool is_only = report.design.points.size() == 1;
   if (!report.contests.empty()) {
@@ -198,12 +205,15 @@ sentences fastest_point_sentences(const analysis::report& report) {
   if (is_only && first.tenants.size() > 1 && !figures_text(first).empty()) {
     return {fmt::format("Together, {}.", figures_text(first))};
   }
-  if (!std::ranges::all_of(points, is_comparable) || first.settings().idle()) {
+  if (!std::ranges::all_of(points, is_comparable) || !all_do_the_same_work(report)) {
     return {};
   }
   const std::size_t best = std::ranges::max(points, {}, [&](std::size_t index) {
     const score scored = score_of(report.points[index]).value_or(score{});
-    return std::pair{scored.level, scored.merit};
+    // A lower p99 at a lower rate is no better.
+    return std::tuple{scored.level,
+                      scored.meets() ? report.points[index].settings().fixed_rate() : std::nullopt,
+                      scored.merit};
   });
   const group_summary& total = report.points[best].total;
   const std::string where = is_only ? "" : ", for " + point_text(report.design, best);
@@ -215,14 +225,21 @@ sentences fastest_point_sentences(const analysis::report& report) {
   }
   const std::string p99 = fmt::format("{}{} ms", total.p99_is_lower_bound() ? "over " : "",
                                       rounded_text(total.latency.quantile_ms(0.99)));
-  if (const auto rate = first.settings().fixed_rate()) {
-    return {total.falls_behind()
-                ? fmt::format("{} with {} QPS: {} {}{}.",
-                              is_only ? "The workers do not keep up" : "No point keeps up",
-                              rounded_text(rate), is_only ? "they serve" : "the most served is",
-                              estimate_text(total.qps), where)
-                : fmt::format("At {} QPS, the {}p99 latency is {}{}.", rounded_text(rate),
-                              is_only ? "" : "lowest ", p99, where)};
+  if (const auto rate = report.points[best].settings().fixed_rate()) {
+    if (total.falls_behind()) {
+      return {fmt::format("{} with the rate: {} {} QPS{}.",
+                          is_only ? "The workers do not keep up" : "No point keeps up",
+                          is_only ? "they serve" : "the most served is", estimate_text(total.qps),
+                          where)};
+    }
+    const bool rates_vary = std::ranges::any_of(points, [&](std::size_t index) {
+      return report.points[index].settings().fixed_rate() != rate;
+    });
+    return {
+        fmt::format("At {} QPS{}, the {}p99 latency is {}{}.", rounded_text(rate),
+                    rates_vary ? ", the highest rate that is kept up with" : "",
+                    is_only || (rates_vary && report.design.varying.size() == 1) ? "" : "lowest ",
+                    p99, rates_vary && report.design.varying.size() == 1 ? "" : where)};
   }
   return {fmt::format("{} {} QPS in all{}, at a p99 latency of {}.",
                       is_only ? "The workers reach" : "The most measured is",

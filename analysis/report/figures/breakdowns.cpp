@@ -58,7 +58,7 @@ bool has_unequal_shares(const point_summary& summary, std::size_t tenant) {
 }  // namespace
 
 figure distribution_figure(const analysis::report& report, const panel& at) {
-  constexpr std::uint64_t fewest_samples = 20;
+  constexpr double fewest_samples = 10;
   figure result{.name = "latency",
                 .caption = caption_at("Latency distribution over all workers and trials", at.where),
                 .style = figure_style::curves,
@@ -70,7 +70,7 @@ figure distribution_figure(const analysis::report& report, const panel& at) {
   double furthest = 0;
   for (const std::size_t index : fitting(report, at.points, most_curves)) {
     const group_summary& group = report.points[index].tenants[at.tenant];
-    if (group.latency.count() < fewest_samples || group.goes_by_score()) {
+    if (group.latency.count() == 0 || group.goes_by_score()) {
       continue;
     }
     series& line = result.data.emplace_back(series{.name = label_within(report.design, at, index)});
@@ -83,6 +83,9 @@ figure distribution_figure(const analysis::report& report, const panel& at) {
       line.marks.push_back({.x = one_in, .y = ms, .range = {ms, ms}});
       furthest = std::max(furthest, one_in);
     }
+  }
+  if (furthest < fewest_samples) {
+    return {};
   }
   for (const auto& [x, text] : {std::pair{1e3, "99.9"}, std::pair{1e4, "99.99"}}) {
     if (furthest > x / 10) {

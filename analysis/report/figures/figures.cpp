@@ -1,9 +1,21 @@
 #include "analysis/report/figures/figures.hpp"
 
+#include <algorithm>
+
 #include "analysis/report/figures/kinds.hpp"
 
 namespace cotenant::analysis {
 namespace {
+
+/// Beside a tenant that answers requests, one in a closed loop without a target is there for its
+/// throughput.
+bool latency_matters(const analysis::report& report, const panel& at) {
+  const auto& tenants = report.source->points[at.points.front()].scenario.tenants;
+  const auto answers_requests = [](const tenant& each) {
+    return each.settings.paced() || each.settings.has_target();
+  };
+  return answers_requests(tenants[at.tenant]) || std::ranges::none_of(tenants, answers_requests);
+}
 
 std::vector<panel> panels_of(const analysis::report& report) {
   constexpr std::size_t most_panels = 6;
@@ -46,9 +58,13 @@ std::vector<figure> figures_of(const analysis::report& report) {
   const bool has_axis = main_axis(report.design) != nullptr;
   // Each kind for all panels, so that figures which are to be compared stand side by side.
   for (const auto make : {speed_figure, tail_figure, distribution_figure, shares_figure}) {
-    const bool needs_axis = make == speed_figure || make == tail_figure;
-    for (std::size_t index = 0; index < panels.size() && (has_axis || !needs_axis); ++index) {
-      add(make(report, panels[index]), panels.size() > 1, index + 1);
+    for (std::size_t index = 0; index < panels.size(); ++index) {
+      const bool lacks_axis = !has_axis && (make == speed_figure || make == tail_figure);
+      const bool is_beside_the_point = (make == tail_figure || make == distribution_figure) &&
+                                       !latency_matters(report, panels[index]);
+      if (!lacks_axis && !is_beside_the_point) {
+        add(make(report, panels[index]), panels.size() > 1, index + 1);
+      }
     }
   }
   add(blame_figure(report), false, 0);

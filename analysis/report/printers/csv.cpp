@@ -183,7 +183,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
        {"blamed", culprit ? json(summary.source->scenario.tenants[*culprit].name) : json()},
        {"blamed_share", culprit ? json(report.blames[index][tenant].share_of(*culprit)) : json()}});
   add_program_figures(row, group, slowdown, settings);
-  add_settings(row, report.design, settings, false);
+
   const auto worker =
       std::ranges::find(summary.workers, static_cast<int>(tenant),
                         [](const worker_summary& each) { return each.sample->tenant; });
@@ -191,6 +191,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
                              ? json(worker->sample->cus.granted)
                              : json();
   add_interval(row, "speedup", step.speedup_ci95);
+  add_settings(row, report.design, settings, false);
   return row;
 }
 

@@ -147,13 +147,12 @@ std::string plot_clause(const figure& drawn, const plot_layout& layout, std::siz
                  "({1}):2 with linespoints lw {3} pt {4} ps 0.7 {5}",
                  index, x, colour, width, point_shapes.at(index % point_shapes.size()), look) +
              arrows(fmt::format(
-                 "({}):($5 ? $2 : NaN):(0):({})", x,
+                 "({}):($5 > 0 ? $2 : NaN):(0):({})", x,
                  drawn.y.logarithmic
                      ? fmt::format("$2*{}", std::pow(values.high / values.low, 0.08) - 1)
                      : fmt::format("{}", 0.09 * values.high)));
     case figure_style::curves:
-      return fmt::format("$s{} using 1:2 with lines lw {} dt {} {}", index, width,
-                         index % 2 == 0 ? "solid" : "(7,4)", look);
+      return fmt::format("$s{} using 1:2 with lines lw {} {}", index, 1.3 * width, look);
     case figure_style::spans:
       return fmt::format("$s{} using 1:2:3:4:($2-0.35):($2+0.35) with boxxyerror {}", index, look);
     case figure_style::stacked:
@@ -163,7 +162,7 @@ std::string plot_clause(const figure& drawn, const plot_layout& layout, std::siz
                  "$s{0} using 2:({1}):(0):2:({1}-{2}):({1}+{2}) with boxxyerror {3}, $s{0} using "
                  "2:($3 < $4 ? {1} : NaN):3:4 with xerrorbars ps 0 lc rgb '#1c2430' notitle",
                  index, x, 0.35 / count, look) +
-             arrows(fmt::format("($5 ? $2 : NaN):({}):({}):(0)", x, 0.09 * values.high));
+             arrows(fmt::format("($5 > 0 ? $2 : NaN):({}):({}):(0)", x, 0.09 * values.high));
   }
 }
 

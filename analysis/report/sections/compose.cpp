@@ -116,6 +116,14 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
     to.blocks.emplace_back(paragraph{description});
   }
   add_list(to, "Conclusions", conclusions_of(report));
+  const fact_list facts = setup_facts(report);
+  // Below the figures, the device would be far from the numbers that depend on it.
+  if (const auto device =
+          std::ranges::find(facts.items, "Device", &std::pair<std::string, std::string>::first);
+      options.figures && !report.design.points.empty() && device != facts.items.end() &&
+      std::next(device)->first != "Device") {
+    to.blocks.emplace_back(paragraph{"Measured on " + device->second + '.'});
+  }
   add_blocks(to, tuning_advice(report));
   std::vector<table> tables = tables_of(report);
   if (options.figures && !report.design.points.empty()) {
@@ -126,7 +134,7 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
     to.blocks.push_back(options.figures(number));
     to.blocks.emplace_back(heading{"What was measured"});
   }
-  to.blocks.emplace_back(setup_facts(report));
+  to.blocks.emplace_back(facts);
   add_blocks(to, std::move(tables));
   if (report.design.points.empty()) {
     add_probes(to, *report.source);

@@ -34,7 +34,17 @@ std::string subject_of(const finding& found, const model::scenario& scenario) {
              : "";
 }
 
-std::string finding_text(const finding& found, const model::scenario& scenario) {
+/// Whether the advice is to compare settings that the report compares already.
+bool advises_what_was_done(const finding& found, const analysis::design& design) {
+  const auto is_named = [&](const dimension& each) {
+    return each.spec != nullptr && found.advice.find("--" + each.spec->name) != std::string::npos;
+  };
+  return found.advice.starts_with("Compare ") && (std::ranges::any_of(design.varying, is_named) ||
+                                                  std::ranges::any_of(design.by_case, is_named));
+}
+
+std::string finding_text(const finding& found, const model::scenario& scenario,
+                         const analysis::design& design) {
   const std::string subject = subject_of(found, scenario);
   std::vector<std::string> parts{
       fmt::format("{}{}:", name_of(found.kind), subject.empty() ? "" : " (" + subject + ")"),
@@ -52,7 +62,7 @@ std::string finding_text(const finding& found, const model::scenario& scenario) 
                found.advice.find(fmt::format("--{} {}", cure.changes.front().first,
                                              cure.changes.front().second)) != std::string::npos;
       });
-  if (!advice_failed && !found.advice.empty()) {
+  if (!advice_failed && !found.advice.empty() && !advises_what_was_done(found, design)) {
     parts.push_back(found.advice);
   }
   return joined(parts, " ");
@@ -71,7 +81,7 @@ std::string group_sentence(const analysis::report& report, const place_names& na
       std::ranges::max_element(group.findings, {}, &finding::share) - group.findings.begin());
   const finding& example = *group.findings[clearest];
   const std::string text =
-      finding_text(example, report.points[group.points[clearest]].source->scenario);
+      finding_text(example, report.points[group.points[clearest]].source->scenario, design);
   const bool same_words = std::ranges::all_of(group.findings, [&](const finding* each) {
     return each->statement == example.statement && each->advice == example.advice;
   });
@@ -98,7 +108,8 @@ std::vector<std::string> finding_sentences(const analysis::report& report) {
     for (const finding& each : findings) {
       const bool is_main = &each == main_finding(findings, each.tenant);
       if (design.points.size() == 1 || each.tested || each.untested) {
-        sentences.push_back(at_place(point_text(design, index), finding_text(each, scenario)));
+        sentences.push_back(
+            at_place(point_text(design, index), finding_text(each, scenario, design)));
       } else if (is_main || !each.share) {
         const std::string key =
             fmt::format("{} {} {}", name_of(each.kind), is_main ? "" : each.statement,

@@ -96,9 +96,14 @@ int status_of(const analysis::report& report, const measuring_options& options) 
   const auto lacks_a_target = [&](std::size_t index) {
     return report.points[index].lacks_a_target();
   };
+  const auto misses_a_target = [&](std::size_t index) {
+    return std::ranges::any_of(
+        report.points[index].tenants,
+        [](const analysis::group_summary& each) { return each.target_met == false; });
+  };
   const std::vector<std::size_t> points = report.measured_points();
   bool missed = report.source->runs.front().expects_misses
-                    ? std::ranges::all_of(points, lacks_a_target)
+                    ? std::ranges::all_of(points, misses_a_target)
                     : std::ranges::any_of(points, lacks_a_target);
   for (const analysis::tuning_outcome& each : report.tunings) {
     const auto& tenants = report.source->points[each.recommended].scenario.tenants;

@@ -16,7 +16,7 @@ TEST_CASE_METHOD(awkward_results, "figures are drawn, and run no command") {
   CHECK_THAT(read("page.html"), contains("<svg") && contains("`touch ran`") &&
                                     !contains("<script") && !contains("<b>") &&
                                     contains("launcher study s.toml"));
-  for (const std::string name : {"qps", "p99", "latency", "shares"}) {
+  for (const std::string name : {"qps", "p99"}) {
     CHECK(read("f/" + name + ".pdf").starts_with("%PDF"));
     CHECK_THAT(read("f/" + name + ".svg"), contains("</svg>"));
     CHECK(read("f/" + name + ".csv").starts_with("series,x,"));
@@ -64,13 +64,27 @@ TEST_CASE_METHOD(workspace, "a figure shows its labels as they were typed") {
     study += fmt::format("[[case]]\nname = '{}'\nstreams = {}\n", labels[index], index + 1);
   }
   write("s.toml", study);
-  REQUIRE(run(std::string{"study s.toml --repeats 1 --no-save --figures f"} + quick).status == 0);
+  REQUIRE(run(std::string{"study s.toml --repeats 1 --no-save --figures f --backend host --size "
+                          "4Ki --duration 150ms --wait block --warmup 0 --no-probe"})
+              .status == 0);
   for (const std::string name : {"qps", "latency"}) {
     const std::string shown = text_of_svg(read("f/" + name + ".svg"));
     for (const std::string& label : labels) {
       CHECK_THAT(shown, contains(label));
     }
   }
+}
+
+TEST_CASE_METHOD(workspace, "Markdown and LaTeX find their figures from wherever they are") {
+  std::filesystem::copy_file(source_file("tests/data/results/fixed-rate.jsonl"), path("r.jsonl"));
+  std::filesystem::create_directory(path("paper"));
+  REQUIRE(shell("\"$launcher\" report r.jsonl --out paper/a.md --out a.tex --figures 'my figures'")
+              .errors.empty());
+  CHECK_THAT(read("paper/a.md"), contains("](../my%20figures/p99.svg)"));
+  CHECK_THAT(read("a.tex"), contains("{my figures/p99.pdf}"));
+  CHECK_THAT(read("my figures/p99.svg"), contains("p99 target, 5 ms"));
+  CHECK_THAT(run("report r.jsonl --out b.tex --figures 50%").errors,
+             contains("LaTeX cannot include"));
 }
 
 }  // namespace

@@ -25,5 +25,24 @@ TEST_CASE_METHOD(stand_in_gpu, "without a score, a background program's progress
   CHECK(point["latency_ms"]["samples"] == 0);
 }
 
+TEST_CASE_METHOD(stand_in_gpu, "without the launcher, the observer only applies a mask") {
+  write("alone.py",
+        std::string{opening} + "cuda.stand_in_open()\nquery()\nprint(cuda.stand_in_units())");
+  const std::string injected = "CUDA_INJECTION64_PATH=bin/lib/libcotenant-observer.so ";
+  const outcome masked = shell(injected + "COTENANT_OBSERVER_MASK=0 python3 alone.py");
+  CHECK(masked.output == "1\n");
+  CHECK(masked.errors.empty());
+  CHECK_THAT(shell(injected + "python3 alone.py").errors,
+             contains("COTENANT_OBSERVER_MASK is not set"));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "a search observes its start without loading it again") {
+  const json printed =
+      run_json("tune --goal fewest --rate 400 --slo-p99 1s " + on_gpu("--duration 1500ms"));
+  CHECK(printed["tunings"][0]["deployment"][0]["replicas"] == 1);
+  CHECK_THAT(read("r.jsonl"), contains(R"({"type":"observation","point":0,)"));
+  CHECK(starts() == 2);
+}
+
 }  // namespace
 }  // namespace cotenant::testing

@@ -1,0 +1,101 @@
+// What can be asked of saved results, and of a plan for another machine.
+
+#include "tests/support/catch.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+struct saved_results : workspace {
+  saved_results() {
+    for (const std::string name :
+         {"fixed-rate", "beside-training", "cu-scaling", "priority-streams", "replicas"}) {
+      std::filesystem::copy_file(source_file("tests/data/results/" + name + ".jsonl"),
+                                 path(name + ".jsonl"));
+    }
+  }
+};
+
+TEST_CASE_METHOD(saved_results, "saved results are judged by another target") {
+  CHECK(run_json("report fixed-rate.jsonl")["best_points"] == json{3});
+  CHECK(run_json("report fixed-rate.jsonl --slo-p99 20ms")["best_points"] == json{1});
+  CHECK(run_json("report fixed-rate.jsonl --slo-p99 1ms")["best_points"].empty());
+  const json pair = run_json("report beside-training.jsonl --slo-p99 8ms");
+  CHECK(pair["best_points"] == json{1});
+  CHECK(pair["points"][1]["tenants"][1]["slo_met"].is_null());
+  CHECK(pair["points"][1]["tenants"][0]["p99_slowdown"] > 1);
+  CHECK(run_json("report beside-training.jsonl --slo-p99 training=1ms")["points"][1]["tenants"][1]
+                                                                       ["slo_met"] == false);
+  CHECK_THAT(run("report beside-training.jsonl --slo-p99 other=1ms").errors,
+             contains("no tenant \"other\""));
+}
+
+TEST_CASE_METHOD(saved_results, "saved results are compared along any axis") {
+  const json compared = run_json("report replicas.jsonl --by sharing")["comparisons"];
+  CHECK(compared.size() == 6);
+  CHECK(compared[5]["ratio"].get<double>() == Approx(2650.0 / 964).epsilon(0.01));
+  CHECK_THAT(run("report replicas.jsonl --by streams").errors,
+             contains("allowed: procs, sharing, param.mode"));
+}
+
+TEST_CASE_METHOD(
+    saved_results,
+    "one command writes several formats under one title, with a section for each study") {
+  const outcome result =
+      run("report priority-streams.jsonl cu-scaling.jsonl --title Both --out a.md --out a.json "
+          "--out - --out a.csv");
+  CHECK(result.output.starts_with("Both\n"));
+  CHECK_THAT(read("a.md"), contains("# Both") && contains("## How does throughput grow") &&
+                               contains("### Total QPS by cus") && !contains("| - | - |"));
+  CHECK(parse_json(read("a.json"))["conclusions"].size() == 7);
+  CHECK(read("a.csv").starts_with("point,case,"));
+  CHECK(run("report cu-scaling.jsonl --out b.md --out ./b.md").status == 2);
+}
+
+TEST_CASE_METHOD(saved_results, "CSV has the params and the units, and numbers stay numbers") {
+  CHECK_THAT(run("report replicas.jsonl --format csv").output,
+             contains(",param.mode\n") && contains(",graph\n"));
+  CHECK_THAT(run("report cu-scaling.jsonl --format csv").output,
+             contains(",units_granted,") && contains(",98,"));
+  CHECK_THAT(run(std::string{"--priorities=-1 --repeats 1 --format csv --no-save"} + quick).output,
+             contains(",-1,") && !contains("'-"));
+  CHECK_THAT(run("devices --format csv").output, contains(",-\n"));
+}
+
+TEST_CASE_METHOD(saved_results, "a study is planned for a card that is not here") {
+  const std::string program =
+      " --dry-run --like replicas.jsonl --sharing mps --duration 1s --warmup 0 -- absent-program";
+  const json plan = run_json("--procs 2,64" + program);
+  CHECK(plan["points"][0]["settings"]["backend"] == "cuda");
+  CHECK_THAT(plan["points"][1]["refusal"].get<std::string>(), contains("MPS serves at most 48"));
+  CHECK(plan["expected_s"] > 30);
+  CHECK(run_json("--rate max --slo-p99 20ms" + program)["expected_s"] >
+        plan["expected_s"].get<double>() + 30);
+  CHECK_THAT(run("tune --goal fewest --rate 1800 --slo-p99 5ms" + program).output,
+             contains("H200") && contains("Searches  procs"));
+  CHECK_THAT(run("--like replicas.jsonl").errors, contains("needs --dry-run"));
+  CHECK_FALSE(exists(path("cotenant-results")));
+}
+
+TEST_CASE_METHOD(workspace, "a plan allows for the loading that was measured") {
+  write("script", "sleep 2; while sleep 0.01; do echo =1; done");
+  const std::string command_line =
+      " --workload background --score =(.) --duration 50ms --warmup 0 --repeats 1 --backend host "
+      "--no-probe -- sh script";
+  REQUIRE(run("--results r.jsonl" + command_line).status == 0);
+  CHECK(run_json("--dry-run --like r.jsonl" + command_line)["expected_s"] >= 2);
+}
+
+TEST_CASE_METHOD(workspace, "the load curve may cross its target, but has to meet it somewhere") {
+  const std::string study =
+      "study load-curve --size 4Ki --backend host --repeats 1 --duration 600ms --warmup 0 "
+      "--no-probe --no-save --rate 300,5000000 --slo-p99 ";
+  const outcome crossing = run(study + "200ms");
+  CHECK(crossing.status == 0);
+  CHECK_THAT(crossing.output, contains("Only rate 300 meets"));
+  CHECK(run(study + "1us").status == 3);
+}
+
+}  // namespace
+
+}  // namespace cotenant::testing

@@ -1,0 +1,149 @@
+// The searches for a way of sharing, on a simulated device whose best is found by trying
+// everything.
+
+#include "model/support/text.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/simulated_gpu.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+std::string pair_with(const std::string& serving, const std::string& batch = "") {
+  return "--tenant name=serving,command=s," + serving + " --tenant name=batch,command=b" + batch;
+}
+
+/// The most that any single way of sharing leaves the batch tenant.
+double best_of_grid(const simulated_gpu& gpu, const std::string& serving) {
+  const model::scenario start = plan_from(pair_with(serving)).points.front().scenario;
+  std::vector<model::scenario> grid{start};
+  const auto add = [&]() -> std::vector<tenant>& {
+    grid.emplace_back(start).common.sharing = sharing_mode::mps;
+    return grid.back().tenants;
+  };
+  for (int percent = 10; percent <= 100; percent += 10) {
+    for (const mps_level priority : {mps_level::normal, mps_level::low}) {
+      tenant_settings& batch = add().back().settings;
+      batch.mps_percent = percent;
+      batch.mps_priority = priority;
+    }
+  }
+  for (int units = 2; units < 100; units += 4) {
+    std::vector<tenant>& tenants = add();
+    tenants.front().settings.cus = {.rule = unit_rule::count, .amount = static_cast<double>(units)};
+    tenants.back().settings.cus = {.rule = unit_rule::rest};
+  }
+  double best = 0;
+  for (const model::scenario& each : grid) {
+    if (const analysis::score scored = gpu.truth(each); scored.meets()) {
+      best = std::max(best, scored.merit);
+    }
+  }
+  return best;
+}
+
+TEST_CASE("the search leaves nearly the most that any way of sharing does, in few starts") {
+  simulated_gpu gpu;
+  gpu.units_wanted = GENERATE(6, 26, 70);
+  gpu.contention_ms = GENERATE(0.2, 2, 20);
+  gpu.priority_gain = GENERATE(0, 0.9);
+  const std::string serving = GENERATE("rate=300,slo-p99=5ms", "rate=50,slo-p99=1.5ms");
+  CAPTURE(gpu.units_wanted, gpu.contention_ms, gpu.priority_gain, serving);
+  const analysis::score found = gpu.truth(gpu.search(pair_with(serving)).winner);
+  REQUIRE(found.meets());
+  CHECK(found.merit >= 0.9 * best_of_grid(gpu, serving));
+  CHECK(gpu.candidates() <= 14);
+}
+
+TEST_CASE("a tenant that needs more replicas even alone gets them") {
+  simulated_gpu gpu;
+  const model::scenario winner = gpu.search(pair_with("rate=1800,slo-p99=5ms")).winner;
+  CHECK(gpu.truth(winner).meets());
+  CHECK(winner.tenants[0].settings.procs == 3);
+}
+
+TEST_CASE("each of several guarded tenants gets only the units that it needs") {
+  simulated_gpu gpu;
+  gpu.contention_ms = 50;
+  const model::scenario winner = gpu.search("--tenant name=lax,command=s,rate=20,slo-p99=20ms " +
+                                            pair_with("rate=300,slo-p99=3ms"))
+                                     .winner;
+  CHECK(gpu.truth(winner).meets());
+  CHECK(winner.tenants[0].settings.cus.amount < winner.tenants[1].settings.cus.amount);
+}
+
+TEST_CASE("a search over sharing changes nothing that was given") {
+  simulated_gpu gpu;
+  gpu.search(pair_with("rate=300,slo-p99=5ms,cus=all,procs=1", ",mps-priority=normal") +
+             " --sharing mps");
+  CHECK(gpu.candidates() > 3);
+  for (const model::scenario& each : gpu.tried) {
+    CHECK((each.common.under_mps() && !each.tenants[0].settings.masked() &&
+           each.tenants[0].settings.procs == 1 &&
+           each.tenants.back().settings.mps_priority == mps_level::normal));
+  }
+}
+
+TEST_CASE("what cannot help is not tried, and the search says why") {
+  simulated_gpu gpu;
+  const auto [serving, has_mps, reason] =
+      GENERATE(Catch::Generators::table<std::string, bool, std::string>(
+          {{"rate=300,slo-p99=500us", true, "falls short even alone"},
+           {"rate=300,slo-p99=2ms,procs=1", false, "only under MPS"}}));
+  gpu.has_mps = has_mps;
+  const launcher::search_result found = gpu.search(pair_with(serving));
+  CHECK_FALSE(gpu.truth(found.winner).meets());
+  CHECK_THAT(joined(found.skipped, " "), contains(reason));
+  CHECK(gpu.candidates() <= 3);
+}
+
+TEST_CASE("the fewest replicas are those that trying every count finds") {
+  simulated_gpu gpu;
+  gpu.units_wanted = GENERATE(2, 26);
+  const std::string flags =
+      "--slo-p99 5ms --rate " + std::to_string(GENERATE(100, 900, 1800, 3000, 20000));
+  CAPTURE(gpu.units_wanted, flags);
+  const launcher::search_result found = gpu.search(flags + " -- s", tuning_goal::fewest);
+  int fewest = 1;
+  while (fewest <= 48 &&
+         !gpu.truth(plan_from(flags + " --sharing mps --procs " + std::to_string(fewest) + " -- s")
+                        .points.front()
+                        .scenario)
+              .meets()) {
+    ++fewest;
+  }
+  CHECK(gpu.truth(found.winner).meets() == (fewest <= 48));
+  CHECK((fewest > 48 || found.winner.worker_count() == fewest));
+  CHECK(gpu.candidates() <= 12);
+}
+
+TEST_CASE("replicas that take turns are skipped where their kernels alone fill the time") {
+  simulated_gpu gpu;
+  const launcher::search_result found =
+      gpu.search("--slo-p99 5ms --rate 1800 -- s", tuning_goal::fewest);
+  CHECK_THAT(joined(found.skipped, " "), contains("would need 162% of the device's time"));
+  CHECK(std::ranges::count_if(gpu.tried, [](const model::scenario& each) {
+          return each.worker_count() > 1 && !each.common.under_mps();
+        }) == 0);
+}
+
+TEST_CASE("after its winner is rejected, a search goes on to the next without starting over") {
+  simulated_gpu gpu;
+  const model::scenario first =
+      gpu.search("--slo-p99 5ms --rate 1800 -- s", tuning_goal::fewest).winner;
+  const std::size_t trials = gpu.tried.size();
+  gpu.book->reject(first, gpu.truth(first));
+  CHECK(launcher::search_sharing(gpu.question, *gpu.book).winner.worker_count() ==
+        first.worker_count() + 1);
+  CHECK(gpu.tried.size() <= trials + 3);
+}
+
+TEST_CASE("a search over sharing that runs out of time says so") {
+  simulated_gpu gpu;
+  gpu.most_trials = 3;
+  CHECK_FALSE(gpu.search(pair_with("rate=300,slo-p99=5ms")).exhaustive);
+  CHECK(gpu.tried.size() == 3);
+}
+
+}  // namespace
+
+}  // namespace cotenant::testing

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <set>
+
+#include "launcher/planning/placement.hpp"
+#include "launcher/procedures/tuning/sharing_search.hpp"
+#include "model/support/error.hpp"
+#include "tests/support/builders.hpp"
+
+namespace cotenant::testing {
+
+/// A GPU of 132 units in formulas, so that the best way of sharing it can be found by trying all. A
+/// tenant at a rate is a small model, and one in a closed loop fills the device.
+class simulated_gpu final : public launcher::evaluator {
+ public:
+  double query_ms = 0.9;  ///< Of the small model, alone on enough units.
+  double units_wanted = 26;
+  double slice_ms = 2.3;
+  double contention_ms = 4;    ///< What a neighbour on all units adds under MPS.
+  double priority_gain = 0.1;  ///< The share of that which a low priority takes away.
+  bool has_mps = true;
+  int most_trials = 1000;
+  std::vector<model::scenario> tried;
+
+  bool admits(const model::scenario& candidate) override {
+    try {
+      workloads::check_consistency(candidate);
+      static_cast<void>(placed(candidate));
+      return has_mps || !candidate.common.under_mps();
+    } catch (const input_error&) {
+      return false;
+    }
+  }
+
+  std::optional<analysis::score> measure(const model::scenario& candidate) override {
+    tried.push_back(candidate);
+    return truth(candidate);
+  }
+  std::optional<analysis::score> observe(const model::scenario& candidate) override {
+    return truth(candidate, true);
+  }
+  [[nodiscard]] nanoseconds cost_of(const model::scenario& /*candidate*/) const override {
+    return nanoseconds{1};
+  }
+  [[nodiscard]] nanoseconds time_left(const model::scenario& /*winner*/) const override {
+    return nanoseconds{most_trials - std::ssize(tried)};
+  }
+
+  launcher::search_result search(const std::string& flags,
+                                 tuning_goal goal = tuning_goal::automatic) {
+    goal_ = goal;
+    question = {.goal = goal, .device = device_};
+    for (const point& each : plan_from(flags).points) {
+      question.starts.push_back(each.scenario);
+    }
+    book = std::make_unique<launcher::candidate_book>(*this, options_from(words_of(flags)).choices);
+    return launcher::search_sharing(question, *book);
+  }
+
+  /// The number of different candidates, each of which costs a start.
+  [[nodiscard]] std::size_t candidates() const {
+    std::set<std::string> all;
+    for (const model::scenario& each : tried) {
+      all.insert(workloads::identity_of(each));
+    }
+    return all.size();
+  }
+
+  [[nodiscard]] analysis::score truth(const model::scenario& scenario,
+                                      bool observed = false) const {
+    point made{.scenario = scenario, .repeats = 1, .trials = {{.window_s = 10}}};
+    const std::vector<placement> workers = placed(scenario);
+    for (const placement& each : workers) {
+      made.trials.front().workers.push_back(result_of(scenario, each));
+    }
+    if (observed) {
+      made.observed.assign(scenario.tenants.size(),
+                           {.qps = 100, .busy = query_ms / 10, .width = units_wanted / 132});
+    }
+    return analysis::score_of(analysis::summarise(made, machine_), goal_)
+        .value_or(analysis::score{});
+  }
+
+  launcher::sharing_question question;
+  std::unique_ptr<launcher::candidate_book> book;
+
+ private:
+  [[nodiscard]] std::vector<placement> placed(const model::scenario& scenario) const {
+    return launcher::place_workers(
+        scenario, {.device = [this](backend_kind, int) -> const device_info& { return device_; }});
+  }
+
+  [[nodiscard]] double service_ms(const model::scenario& scenario, const placement& worker,
+                                  double units) const {
+    const tenant_settings& own = scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings;
+    double ms = query_ms * std::max({1.0, units_wanted / units,
+                                     scenario.common.under_mps() ? own.procs * units_wanted / 132
+                                                                 : own.procs});
+    for (const tenant& other : scenario.tenants) {
+      if (other.settings.paced()) {
+        continue;
+      }
+      const double reach =
+          worker.units_shared ? std::pow(other.settings.mps_percent / 100.0, 2) : 0;
+      ms += scenario.common.under_mps()
+                ? contention_ms * reach *
+                      (other.settings.mps_priority == mps_level::low ? 1 - priority_gain : 1)
+                : slice_ms;
+    }
+    return ms;
+  }
+
+  [[nodiscard]] worker_result result_of(const model::scenario& scenario,
+                                        const placement& worker) const {
+    const tenant_settings& own = scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings;
+    const double units =
+        worker.units.empty() ? worker.units_asked : static_cast<double>(worker.units.size());
+    worker_result result{.tenant = worker.tenant, .device = "cuda:0"};
+    const auto latencies = std::make_unique<latency_recorder>();
+    if (const auto rate = own.fixed_rate()) {
+      const double service_s = service_ms(scenario, worker, units) / 1e3;
+      const double load = *rate / own.procs * service_s;
+      const auto arrivals = static_cast<std::uint64_t>(10 * *rate / own.procs);
+      result.queries = static_cast<double>(arrivals) / std::max(load, 1.0);
+      result.service = {.count = arrivals,
+                        .sum_s = service_s * static_cast<double>(arrivals),
+                        .sum_of_squares = service_s * service_s * static_cast<double>(arrivals)};
+      latencies->record(from_seconds(service_s * (1 + (3 * load / std::max(1 - load, 0.001)))),
+                        arrivals);
+    } else {
+      const bool is_disturbed = scenario.tenants.size() > 1 && worker.units_shared;
+      const double share = is_disturbed && !scenario.common.under_mps()
+                               ? 0.7
+                               : units / 132 * (is_disturbed ? 0.95 : 1);
+      result.queries = 1500 * share;
+      latencies->record(from_seconds(10 / result.queries), 1000);
+    }
+    result.latency = latency_histogram{*latencies};
+    return result;
+  }
+
+  device_info device_ = gpu_like_h100();
+  machine_info machine_;
+  tuning_goal goal_ = tuning_goal::automatic;
+};
+
+}  // namespace cotenant::testing
