@@ -43,28 +43,44 @@ ranking ranking_of(const point_summary& summary) {
           -scored.tenants[neediest_tenant(scored)].strain.value_or(0)};
 }
 
-void decide(target_contest& contest, std::span<const point_summary> points) {
-  std::vector<std::pair<ranking, std::size_t>> meeting;
-  for (const std::size_t index : contest.points) {
-    if (!points[index].lacks_a_target()) {
-      meeting.emplace_back(ranking_of(points[index]), index);
+/// The best of some points, and the criteria that decided it.
+std::pair<std::size_t, std::vector<best_by>> best_of(const std::vector<std::size_t>& some,
+                                                     std::span<const point_summary> points) {
+  std::vector<std::pair<ranking, std::size_t>> left;
+  left.reserve(some.size());
+  for (const std::size_t index : some) {
+    left.emplace_back(ranking_of(points[index]), index);
+  }
+  std::vector<best_by> reasons;
+  for (std::size_t criterion = 0; criterion < ranking{}.size(); ++criterion) {
+    const auto figure = [&](const auto& entry) { return entry.first.at(criterion); };
+    const double most = figure(std::ranges::max(left, {}, figure));
+    if (std::erase_if(left, [&](const auto& entry) { return figure(entry) < most; }) > 0) {
+      reasons.push_back(static_cast<best_by>(criterion));
     }
   }
-  std::ranges::stable_sort(meeting, std::greater{}, [](const auto& entry) { return entry.first; });
+  return {left.front().second, reasons};
+}
+
+void decide(target_contest& contest, std::span<const point_summary> points) {
+  std::vector<std::size_t> meeting;
+  std::vector<std::size_t> undecided;
+  for (const std::size_t index : contest.points) {
+    if (score_of(points[index]).value_or(score{}).meets()) {
+      (points[index].lacks_a_target() ? undecided : meeting).push_back(index);
+    }
+  }
   contest.meeting = meeting.size();
-  if (meeting.empty()) {
-    contest.best = std::ranges::max(contest.points, {}, [&](std::size_t index) {
-      const score scored = score_of(points[index], tuning_goal::p99).value_or(score{});
-      return std::pair{scored.level, scored.merit};
-    });
+  contest.undecided = undecided.size();
+  if (!meeting.empty() || !undecided.empty()) {
+    std::tie(contest.best, contest.reasons) =
+        best_of(meeting.empty() ? undecided : meeting, points);
     return;
   }
-  contest.best = meeting.front().second;
-  if (meeting.size() > 1) {
-    const ranking& best = meeting[0].first;
-    contest.reason = static_cast<best_by>(std::min(
-        std::ranges::mismatch(best, meeting[1].first).in1 - best.begin(), std::ssize(best) - 1));
-  }
+  contest.best = std::ranges::max(contest.points, {}, [&](std::size_t index) {
+    const score scored = score_of(points[index], tuning_goal::p99).value_or(score{});
+    return std::pair{scored.level, scored.merit};
+  });
 }
 
 std::string targets_of(const model::scenario& scenario) {
@@ -97,6 +113,10 @@ std::string work_of(const model::scenario& scenario) {
     work += demand && demand->link_bytes() > 0 ? "link\n" : "\n";
   }
   return work;
+}
+
+bool meets_its_targets(const point_summary& summary) {
+  return score_of(summary).value_or(score{}).meets() && !summary.lacks_a_target();
 }
 
 std::vector<target_contest> target_contests(const analysis::design& design,

@@ -22,13 +22,19 @@ enum class best_by : std::uint8_t {
 /// The points that do the same work within the same targets, and the best of them.
 struct target_contest {
   std::vector<std::size_t> points;
-  std::size_t meeting = 0;                   ///< Number of points that meet every target.
-  std::size_t best = 0;                      ///< If none does, the nearest.
-  best_by reason = best_by::lowest_latency;  ///< What sets the best above the second best.
+  std::size_t meeting = 0;  ///< Number of points that meet every target.
+  std::size_t undecided =
+      0;                 ///< Number of points that miss none, but have too few queries to tell.
+  std::size_t best = 0;  ///< If none meets them, the best of the undecided, or else the nearest.
+  /// Each criterion that left some of the meeting points behind the best, in order.
+  std::vector<best_by> reasons;
 };
 
 /// Equal for two scenarios if their queries are the same work, so that their speeds can be ranked.
 std::string work_of(const model::scenario& scenario);
+
+/// Whether all tenants keep up, and meet their targets as measured.
+bool meets_its_targets(const point_summary& summary);
 
 /// For the measured points that have a target.
 std::vector<target_contest> target_contests(const analysis::design& design,

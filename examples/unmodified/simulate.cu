@@ -1,7 +1,7 @@
 // A job that knows nothing of cotenant: heat spreads over a small plate, and it prints its speed.
 //
 //     nvcc -O2 -o simulate simulate.cu
-//     launcher --workload job --procs 1,2,4 --sharing processes,mps --score 'steps/s: ([0-9.]+)' -- ./simulate 20000
+//     launcher --workload job --score 'steps/s: ([0-9.]+)' -- ./simulate 20000
 
 #include <chrono>
 #include <cstdio>
@@ -13,7 +13,9 @@ constexpr int side = 64;
 __global__ void diffuse(const float* before, float* after) {
   const int x = static_cast<int>(threadIdx.x);
   const int y = static_cast<int>(blockIdx.x);
-  const auto at = [&](int column, int row) { return before[(row + side) % side * side + (column + side) % side]; };
+  const auto at = [&](int column, int row) {
+    return before[(row + side) % side * side + (column + side) % side];
+  };
   float heat = (at(x - 1, y) + at(x + 1, y) + at(x, y - 1) + at(x, y + 1)) / 4;
   for (int reaction = 0; reaction < 1000; ++reaction) {
     heat += 1e-6F * cosf(heat);

@@ -57,10 +57,10 @@ TEST_CASE("the conclusions of five measured files") {
   const auto [name, expected] = GENERATE(Catch::Generators::table<std::string, lines>(
       {{"fixed-rate",
         {"Only procs 4 with sharing mps meets the p99 target of 5 ms: it has a p99 of 4.98 ms at "
-         "1,160 QPS, although too few queries ran to prove that."}},
+         "1,160 QPS, although too few queries ran to prove that the target is met."}},
        {"replicas",
         {"For param.mode graph, of the 5 points that meet the p99 target of 5 ms, procs 8 with "
-         "sharing mps has the most throughput: it has a p99 of 3.14 ms at 2,650 QPS.",
+         "sharing mps had the most throughput: it has a p99 of 3.14 ms at 2,650 QPS.",
          "For param.mode eager, no point meets the p99 target of 5 ms, and procs 4 with sharing "
          "mps comes nearest: it has a p99 of 10.3 ms at 725 QPS."}},
        {"cu-scaling",
@@ -72,7 +72,8 @@ TEST_CASE("the conclusions of five measured files") {
          "For “time-sliced”, beside training, serving has 3.1 times the p99 that it has alone "
          "(10.6 ms against 3.44), in one trial.",
          "Against “time-sliced”, “MPS, training at 50%” gave serving 0.355 times the p99 latency "
-         "and training 1.14 times the QPS, but one trial cannot tell that from noise."}},
+         "and training 1.14 times the QPS, but one trial cannot tell that from noise.",
+         "This leaves out what has no figures: “MPS, training low priority”."}},
        {"priority-streams",
         {"Against “default”, “custom” has 1.09 to 1.99 times the QPS at 6 of 8 points; elsewhere "
          "no difference is shown.",
@@ -122,9 +123,11 @@ TEST_CASE("a gain that the unsliced default stream has too is credited to the sl
 TEST_CASE("of the points that meet a target, the highest rate wins, and then the fewest workers") {
   // Each query takes as long as a worker's share of the rate allows.
   CHECK_THAT(answer_of(with_qps("--rate 200,400 --slo-p99 1s", {200, 400})),
-             contains("rate 400 carries the highest rate"));
+             contains("rate 400 had the highest rate"));
   CHECK_THAT(answer_of(with_qps("--procs 4,2 --rate 800 --slo-p99 1s", {810, 790})),
-             contains("procs 2 has the fewest workers"));
+             contains("procs 2 had the fewest workers"));
+  CHECK_THAT(answer_of(with_qps("--procs 4,2 --rate 400,800 --slo-p99 1s", {400, 800, 400, 800})),
+             contains("procs 2 with rate 800 had the highest rate, with the fewest workers"));
   CHECK_THAT(answer_of(with_qps("--slo-p99 1us", {200})),
              contains("The p99 target of 0.001 ms is missed"));
 }
@@ -180,6 +183,38 @@ TEST_CASE("files of one study share a table, and others get sections") {
     each.runs.front().id = std::to_string(&each - files.data());
   }
   CHECK(analysis::studies_in(files) == groups{{0, 1}, {2}});
+}
+
+TEST_CASE("a point whose neighbour is overloaded is not the best") {
+  results measured =
+      with_qps("--tenant name=a,rate=200,slo-p99=1s --tenant name=b,rate=200,9000", {400, 40});
+  for (trial& each : measured.points.back().trials) {
+    each.workers.front() = measured.points.front().trials.front().workers.front();
+    each.workers.back().backlogged = true;
+  }
+  CHECK_THAT(answer_of(measured), contains("Only b.rate 200 meets"));
+}
+
+TEST_CASE("too few queries are no miss") {
+  results measured = with_qps("--size 4Ki,8Ki,16Ki,32Ki --slo-p99 1s", {100, 100, 100, 100});
+  const auto few = std::make_unique<latency_recorder>();
+  few->record(std::chrono::milliseconds{1}, 5);
+  for (point& each : measured.points) {
+    for (trial& one : each.trials) {
+      one.workers.front().latency = latency_histogram{*few};
+    }
+  }
+  CHECK_THAT(answer_of(measured), contains("Too few queries"));
+}
+
+TEST_CASE("a comparison says how much of it was measured") {
+  CHECK_THAT(
+      answer_of(with_qps("compare --by wait --procs 1,2,4 --wait spin,block", {1000, 1000, 1000})),
+      contains("the same to within 2% in 1 of 3 comparisons") &&
+          contains("leaves out what has no figures"));
+  results compared = stored("schema-1");
+  REQUIRE(analysis::compare_along(compared, {.by = "case"}));
+  CHECK_THAT(answer_of(compared), !contains("measured only with"));
 }
 
 }  // namespace

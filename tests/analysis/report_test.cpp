@@ -69,8 +69,9 @@ TEST_CASE("two axes make a pivot with speed-up, efficiency and the point where i
   CHECK(pivot.rows[0] ==
         texts{"1", "1,000.0 ± 2.5", "† 1.00", "100%", "1,000.0 ± 2.5", "1.00", "100%"});
   CHECK(pivot.rows[2] == texts{"4", "1,030.0 ± 2.6", "1.03", "26%", "3,000 ± 8", "3.00", "75%"});
-  CHECK_THAT(joined(analysis::conclusions_of(report), " "),
-             contains("QPS stops rising at procs 1") && contains("QPS is still rising at procs 4"));
+  CHECK_THAT(
+      joined(analysis::conclusions_of(report), " "),
+      contains("QPS does not rise beyond procs 1") && contains("QPS is still rising at procs 4"));
 }
 
 TEST_CASE("a collapse is called one") {

@@ -26,7 +26,8 @@ using comparison_list = std::vector<const comparison*>;
 struct arm_pair {
   std::string baseline;
   std::string candidate;
-  comparison_list all;
+  comparison_list all;  ///< Those that were measured come first.
+  bool is_same_work = true;
 
   /// The greatest difference that was shown. 0 if none was.
   [[nodiscard]] double effect() const {
@@ -54,15 +55,19 @@ std::vector<arm_pair> arm_pairs_of(const analysis::report& report) {
   std::map<std::pair<std::string, std::string>, std::size_t> places;
   std::vector<arm_pair> pairs;
   for (const comparison& each : report.comparisons) {
-    if (!each.ratio && !each.falls_behind) {
-      continue;
-    }
     const std::pair names{arm_text(report.design, each.request.baseline, each.request.candidate),
                           arm_text(report.design, each.request.candidate, each.request.baseline)};
     const auto [entry, is_new] = places.emplace(names, pairs.size());
     (is_new ? pairs.emplace_back(arm_pair{names.first, names.second}) : pairs[entry->second])
         .all.push_back(&each);
   }
+  for (arm_pair& each : pairs) {
+    std::ranges::stable_partition(
+        each.all, [](const comparison* one) { return one->ratio || one->falls_behind; });
+  }
+  std::erase_if(pairs, [](const arm_pair& each) {
+    return !each.all.front()->ratio && !each.all.front()->falls_behind;
+  });
   return pairs;
 }
 
@@ -122,34 +127,53 @@ std::vector<std::string> ratio_clauses(const analysis::report& report, const arm
   return clauses;
 }
 
-std::string pair_sentence(const analysis::report& report, const arm_pair& pair) {
+bool does_other_work(const analysis::report& report, const arm_pair& pair) {
   const comparison_request& request = pair.all.front()->request;
-  const bool has_tenants = scenario_at(report, request.candidate).tenants.size() > 1;
-  const std::string opening = fmt::format("Against {}, {}", pair.baseline, pair.candidate);
-  const std::string_view other_work = work_of(scenario_at(report, request.baseline)) !=
-                                              work_of(scenario_at(report, request.candidate))
-                                          ? ", but its queries are not the same work"
-                                          : "";
+  return work_of(scenario_at(report, request.baseline)) !=
+         work_of(scenario_at(report, request.candidate));
+}
+
+/// What the candidate does against the baseline, as the rest of a sentence.
+std::string pair_claim(const analysis::report& report, const arm_pair& pair) {
+  const comparison& first = *pair.all.front();
+  const bool has_tenants = scenario_at(report, first.request.candidate).tenants.size() > 1;
+  const auto count = [&](verdict outcome) {
+    return std::ranges::count_if(
+        pair.all, [&](const comparison* each) { return each->ratio && each->outcome == outcome; });
+  };
+  const auto share = [&](std::ptrdiff_t some) {
+    return some == std::ssize(pair.all)
+               ? ""
+               : fmt::format(" in {} of {} comparisons", some, pair.all.size());
+  };
+  const auto behind = std::ranges::count_if(pair.all, &comparison::falls_behind);
+  const std::string falling = behind > 0 ? "does not keep up with the rate" + share(behind) : "";
   if (const auto clauses = ratio_clauses(report, pair, true); !clauses.empty()) {
-    const bool has_rest = !has_tenants && std::ranges::any_of(pair.all, [](const comparison* each) {
-      return each->ratio &&
-             (each->outcome == verdict::same || each->outcome == verdict::inconclusive);
-    });
-    return fmt::format("{} {} {}{}{}.", opening, has_tenants ? "gives" : "has", and_list(clauses),
-                       other_work, has_rest ? "; elsewhere no difference is shown" : "");
+    const auto undecided = count(verdict::same) + count(verdict::inconclusive);
+    const bool rest_is_undecided = !has_tenants && behind == 0 && undecided > 0 &&
+                                   std::ranges::all_of(pair.all, [](const comparison* each) {
+                                     return each->ratio.has_value();
+                                   });
+    return fmt::format("{} {}{}{}", has_tenants ? "gives" : "has", and_list(clauses),
+                       behind > 0 ? ", and " + falling : "",
+                       rest_is_undecided ? "; elsewhere no difference is shown" : "");
   }
-  if (std::ranges::any_of(pair.all, &comparison::falls_behind)) {
-    return fmt::format("Unlike {}, {} does not {}keep up with the rate.", pair.baseline,
-                       pair.candidate,
-                       std::ranges::all_of(pair.all, &comparison::falls_behind) ? "" : "always ");
+  if (behind > 0) {
+    return falling;
   }
-  if (const auto clauses = ratio_clauses(report, pair, false); !clauses.empty()) {
-    return fmt::format("{} {} {}, but {} cannot tell that from noise.", opening,
-                       has_tenants ? "gave" : "had", and_list(clauses),
-                       pair.all.front()->ratio_ci95 ? "these trials" : "one trial");
+  if (count(verdict::same) > 0) {
+    return fmt::format("is the same to within {:g}%{}", first.request.margin * 100,
+                       share(count(verdict::same)));
   }
-  return fmt::format("{} is the same to within {:g}%{}.", opening, request.margin * 100,
-                     other_work);
+  return fmt::format("{} {}, but {} cannot tell that from noise", has_tenants ? "gave" : "had",
+                     and_list(ratio_clauses(report, pair, false)),
+                     first.ratio_ci95 ? "these trials" : "one trial");
+}
+
+std::string pair_sentence(const analysis::report& report, const arm_pair& pair) {
+  return fmt::format("Against {}, {}{} {}.", pair.baseline, pair.candidate,
+                     pair.is_same_work ? "" : ", whose queries are not the same work,",
+                     pair_claim(report, pair));
 }
 
 /// The settings whose values differ between the arms, and then the number that act in only one.
@@ -236,10 +260,13 @@ std::optional<workloads::issue_pattern> pattern_at(const analysis::report& repor
 sentences comparison_sentences(const analysis::report& report) {
   constexpr std::size_t most_pairs = 8;
   std::vector<arm_pair> pairs = arm_pairs_of(report);
-  const auto seen_effect = [](const arm_pair& each) {
-    return std::pair{each.effect(), std::abs(std::log(each.all.front()->ratio.value_or(1e9)))};
-  };
-  std::ranges::stable_sort(pairs, std::greater{}, seen_effect);
+  for (arm_pair& each : pairs) {
+    each.is_same_work = !does_other_work(report, each);
+  }
+  std::ranges::stable_sort(pairs, std::greater{}, [](const arm_pair& each) {
+    return std::tuple{each.is_same_work, each.effect(),
+                      std::abs(std::log(each.all.front()->ratio.value_or(1e9)))};
+  });
   pairs.resize(std::min(pairs.size(), most_pairs));
 
   // A gain is credited to the smallest change that has it.
@@ -291,7 +318,12 @@ sentences confound_sentences(const analysis::report& report) {
       others_are_sliced |= (first_is_default ? other : one)->slices > 1;
     }
   }
-  if (sliced == std::set{true}) {
+  const auto is_whole_default = [&](std::size_t point) {
+    const auto pattern = pattern_at(report, point, 0);
+    return pattern && pattern->stream_kind == stream_kind::null_stream && pattern->slices == 1;
+  };
+  if (sliced == std::set{true} &&
+      std::ranges::none_of(report.measured_points(), is_whole_default)) {
     return {
         "The default stream was measured only with its queries cut into slices, as an ordinary "
         "program would not run it, so the difference may be due to slicing: compare with --slices "

@@ -3,18 +3,36 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/format.h>
+
+#include "analysis/report/answer/places.hpp"
 #include "analysis/report/answer/sentences.hpp"
 
 namespace cotenant::analysis {
 
+namespace {
+
+/// A point without figures might have been the best. Empty if there is none.
+std::string unmeasured_sentence(const analysis::report& report) {
+  std::vector<std::size_t> missing = report.design.points;
+  std::erase_if(missing, [&](std::size_t index) { return report.points[index].measured(); });
+  return missing.empty()
+             ? ""
+             : fmt::format("This leaves out what has no figures: {}.",
+                           place_names{report.design, report.design.points}.of(missing));
+}
+
+}  // namespace
+
 std::vector<std::string> conclusions_of(const analysis::report& report) {
-  constexpr std::size_t most_sentences = 5;
   if (report.measured_points().empty()) {
     return {};
   }
   if (!report.tunings.empty()) {
     return tuning_sentences(report, report.tunings.front());
   }
+  const std::string unmeasured = unmeasured_sentence(report);
+  const std::size_t most_sentences = unmeasured.empty() ? 5 : 4;
   const std::array kinds{target_sentences(report), slowdown_sentences(report),
                          comparison_sentences(report), confound_sentences(report),
                          scaling_sentences(report)};
@@ -40,6 +58,9 @@ std::vector<std::string> conclusions_of(const analysis::report& report) {
     all.emplace_back(
         "The points do different work, so their QPS cannot be ranked; the table has the figures of "
         "each.");
+  }
+  if (!all.empty() && !unmeasured.empty()) {
+    all.push_back(unmeasured);
   }
   return all;
 }

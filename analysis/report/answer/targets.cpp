@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
@@ -45,25 +47,20 @@ std::string latency_text(const group_summary& group, const tenant_settings& sett
 }
 
 std::string merit_text(const target_contest& contest, const model::scenario& scenario) {
-  switch (contest.reason) {
-    case best_by::load:
-      return scenario.tenants.size() == 1 && !scenario.tenants.front().settings.paced()
-                 ? "has the most throughput"
-                 : "carries the highest rate";
-    case best_by::throughput_left: {
-      std::vector<std::string> names;
-      for (const std::size_t tenant : beneficiaries_of(scenario)) {
-        names.push_back(scenario.tenants[tenant].name);
-      }
-      return "leaves the most to " + and_list(names);
-    }
-    case best_by::fewest_workers:
-      return "has the fewest workers";
-    case best_by::fewest_units:
-      return "takes the fewest units";
-    default:
-      return "has the most room to spare";
+  std::vector<std::string> favoured;
+  for (const std::size_t tenant : beneficiaries_of(scenario)) {
+    favoured.push_back(scenario.tenants[tenant].name);
   }
+  const bool is_closed = scenario.tenants.size() == 1 && !scenario.tenants.front().settings.paced();
+  const std::array<std::string, 5> merits{is_closed ? "the most throughput" : "the highest rate",
+                                          "the most throughput for " + and_list(favoured),
+                                          "the fewest workers", "the fewest units",
+                                          "the most room under the target"};
+  std::vector<std::string> parts;
+  for (const best_by reason : contest.reasons | std::views::take(2)) {
+    parts.push_back(merits.at(static_cast<std::size_t>(reason)));
+  }
+  return parts.empty() ? "is level with the rest" : "had " + joined(parts, ", with ");
 }
 
 /// What tells a point from the others of its contest, or with `varies` false, the contest from
@@ -83,18 +80,24 @@ std::string contest_sentence(const analysis::report& report, const target_contes
   const point_summary& best = report.points[contest.best];
   const std::string target = targets_text(best.source->scenario);
   const std::string name = distinction(report.design, contest, true);
-  const bool is_undecided = contest.meeting == 0 && score_of(best).value_or(score{}).meets();
   std::string claim;
-  if (is_undecided) {
-    claim = fmt::format("too few queries ran to tell whether {} is met{}{}", target,
-                        name.empty() ? "" : " by ", name);
+  if (contest.meeting == 0 && contest.undecided > 0) {
+    claim = fmt::format("too few queries ran to tell whether {} is met", target);
+    claim +=
+        name.empty()
+            ? ""
+            : fmt::format(" at {}, of which the best is {}",
+                          counted(static_cast<std::int64_t>(contest.undecided), "point"), name);
   } else if (contest.points.size() == 1) {
-    claim = fmt::format("{}{} is met", contest.meeting == 1 ? "" : "not ", target);
-    claim = contest.meeting == 0 && target != "every target" ? target + " is missed" : claim;
+    claim = fmt::format("{} is {}",
+                        contest.meeting == 0 && target == "every target" ? "a target" : target,
+                        contest.meeting == 0 ? "missed" : "met");
   } else if (contest.meeting == 0) {
     claim = fmt::format("no point meets {}, and {} comes nearest", target, name);
   } else if (contest.meeting == 1) {
-    claim = fmt::format("only {} meets {}", name, target);
+    claim = fmt::format("only {} {} {}", name,
+                        contest.undecided > 0 ? "has enough queries to tell, and meets" : "meets",
+                        target);
   } else {
     claim = fmt::format("of the {} points that meet {}, {} {}", contest.meeting, target, name,
                         merit_text(contest, best.source->scenario));
@@ -106,7 +109,7 @@ std::string contest_sentence(const analysis::report& report, const target_contes
               : fmt::format("For {}, {}", where, claim);
   return fmt::format("{}: {}{}.", claim, figures_text(best),
                      contest.meeting > 0 && !shown_to_meet_needs(best).has_value()
-                         ? ", although too few queries ran to prove that"
+                         ? ", although too few queries ran to prove that the target is met"
                          : "");
 }
 
@@ -140,6 +143,11 @@ std::string figures_text(const point_summary& summary) {
       continue;
     }
     const std::string subject = tenants.size() == 1 ? "it" : name;
+    if (group.falls_behind() && !settings.has_target()) {
+      parts.push_back(
+          fmt::format("{} falls behind its rate at {}", subject, throughput_text(group)));
+      continue;
+    }
     const bool tail_counts =
         (settings.has_target() || settings.paced()) && group.latency.count() > 0;
     parts.push_back(tail_counts ? fmt::format("{} has {} at {}", subject,
@@ -167,13 +175,17 @@ sentences target_sentences(const analysis::report& report) {
   }
   std::ranges::sort(judged);
   std::ranges::copy_if(judged, std::back_inserter(meeting),
-                       [&](std::size_t index) { return !report.points[index].lacks_a_target(); });
+                       [&](std::size_t index) { return meets_its_targets(report.points[index]); });
+  const bool any_undecided =
+      std::ranges::any_of(contests, [](const target_contest& each) { return each.undecided > 0; });
   if (meeting.empty()) {
-    return {"No point meets its targets."};
+    return {any_undecided ? "Too few queries ran to show that any point meets its targets."
+                          : "No point meets its targets."};
   }
   const std::string where = place_names{report.design, judged}.of(meeting);
-  return {fmt::format("The targets are met {}; a table has the best point for each kind of work.",
-                      where.empty() ? "at every point" : "only for " + where)};
+  return {fmt::format(
+      "The targets are met {}; a table has the best point for each kind of work.",
+      where.empty() ? "at every point" : (any_undecided ? "for " : "only for ") + where)};
 }
 
 }  // namespace cotenant::analysis

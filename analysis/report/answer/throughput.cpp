@@ -16,7 +16,7 @@ constexpr double least_collapse = 0.5;
 constexpr double least_named_slowdown = 1.25;
 
 /// From the most to the least in need of saying.
-enum class series_shape : std::uint8_t { collapses, falls, levels_off, rises };
+enum class series_shape : std::uint8_t { collapses, falls, flat, levels_off, rises };
 
 /// Series that take the same shape at the same values.
 struct shape_group {
@@ -29,7 +29,7 @@ std::optional<series_shape> shape_at(const scaling_step& step) {
     return step.fall >= least_collapse ? series_shape::collapses : series_shape::falls;
   }
   if (step.levels_off) {
-    return series_shape::levels_off;
+    return step.speedup_ci95 ? series_shape::levels_off : series_shape::flat;
   }
   return step.still_rising ? std::optional{series_shape::rises} : std::nullopt;
 }
@@ -65,10 +65,12 @@ std::string shape_text(const analysis::report& report, const dimension& axis, se
                        low == high ? low : low + " to " + high, value_text(axis, points.front()),
                        axis.values[*bottom]);
   }
+  const std::map<series_shape, std::string_view> verbs{
+      {series_shape::flat, "does not rise beyond"},
+      {series_shape::levels_off, "stops rising at"},
+      {series_shape::rises, "is still rising at"}};
   const std::string claim =
-      fmt::format("{} {} at {}", subject,
-                  shape == series_shape::levels_off ? "stops rising" : "is still rising",
-                  value_text(axis, points.front()));
+      fmt::format("{} {} {}", subject, verbs.at(shape), value_text(axis, points.front()));
   return points.size() > 1
              ? claim
              : fmt::format("{}, where {} is {}", claim, is_time ? "the total score" : "it",

@@ -60,7 +60,7 @@ bool has_unequal_shares(const point_summary& summary, std::size_t tenant) {
 figure distribution_figure(const analysis::report& report, const panel& at) {
   constexpr double fewest_samples = 10;
   figure result{.name = "latency",
-                .caption = caption_at("Latency distribution over all workers and trials", at.where),
+
                 .style = figure_style::curves,
                 .x = {.label = "percentile",
                       .logarithmic = true,
@@ -87,6 +87,12 @@ figure distribution_figure(const analysis::report& report, const panel& at) {
   if (furthest < fewest_samples) {
     return {};
   }
+  result.caption = caption_at(
+      "Latency distribution over all workers and trials" +
+          (at.points.size() > most_curves
+               ? fmt::format(", for {} of {} points", result.data.size(), at.points.size())
+               : ""),
+      at.where);
   for (const auto& [x, text] : {std::pair{1e3, "99.9"}, std::pair{1e4, "99.99"}}) {
     if (furthest > x / 10) {
       result.x.ticks.emplace_back(x, text);
@@ -143,11 +149,14 @@ figure blame_figure(const analysis::report& report) {
   };
   for (const std::size_t index : report.design.points) {
     const model::scenario& scenario = report.points[index].source->scenario;
-    for (std::size_t tenant = 0;
-         tenant < scenario.tenants.size() && result.x.ticks.size() < most_stacks; ++tenant) {
+    for (std::size_t tenant = 0; tenant < scenario.tenants.size(); ++tenant) {
       const blame& lost = report.blames[index][tenant];
       if (!lost.worst_neighbour()) {
         continue;
+      }
+      if (result.x.ticks.size() == most_stacks) {
+        result.caption += ", for the first points";
+        return result;
       }
       const std::string where = report.design.label(index);
       result.x.ticks.emplace_back(
