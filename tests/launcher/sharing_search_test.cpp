@@ -144,6 +144,24 @@ TEST_CASE("a search over sharing that runs out of time says so") {
   CHECK(gpu.tried.size() == 3);
 }
 
+TEST_CASE("two tenants that both need replicas both get them") {
+  simulated_gpu gpu;
+  gpu.units_wanted = 6;
+  const model::scenario winner =
+      gpu.search("--rate 1800 --slo-p99 5ms --tenant name=a --tenant name=b -- s",
+                 tuning_goal::fewest)
+          .winner;
+  CHECK(gpu.truth(winner).meets());
+  CHECK(winner.worker_count() == 6);
+}
+
+TEST_CASE("beside a tenant whose units are given, the others are offered the rest") {
+  simulated_gpu gpu;
+  const model::scenario winner = gpu.search(pair_with("rate=300,slo-p99=3ms,cus=32")).winner;
+  CHECK(winner.tenants[0].settings.cus.amount == 32);
+  CHECK(winner.tenants[1].settings.cus.rule == unit_rule::rest);
+}
+
 }  // namespace
 
 }  // namespace cotenant::testing

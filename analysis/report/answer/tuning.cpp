@@ -76,11 +76,20 @@ std::string verdict_sentence(const analysis::report& report, const tuning_outcom
                      has_target ? ":" : "", figures_text(chosen));
 }
 
-/// The tenant's best showing by itself. Null if it was not measured so.
-const point_summary* alone_in_search(const analysis::report& report, const search_points& tried,
-                                     const std::string& tenant) {
+/// A tenant of the recommended point by itself, with as many replicas: from fresh trials, or else
+/// from the search. Null if it was not measured so.
+const point_summary* alone_with_its_replicas(const analysis::report& report,
+                                             const tuning_outcome& outcome,
+                                             const search_points& tried, std::size_t tenant) {
+  if (const point_summary* const fresh =
+          report.interferences[outcome.recommended].tenants[tenant].baseline;
+      fresh != nullptr && fresh->measured()) {
+    return fresh;
+  }
+  const model::tenant& own = report.source->points[outcome.recommended].scenario.tenants[tenant];
   const auto found = std::ranges::find_if(tried.alone, [&](std::size_t index) {
-    return report.source->points[index].scenario.tenants.front().name == tenant &&
+    const model::tenant& each = report.source->points[index].scenario.tenants.front();
+    return each.name == own.name && each.settings.procs == own.settings.procs &&
            report.points[index].measured();
   });
   return found != tried.alone.end() ? &report.points[*found] : nullptr;
@@ -102,11 +111,11 @@ sentences reasons_for_missing(const analysis::report& report, const tuning_outco
                     rounded_text(service))};
   }
   sentences reasons;
-  if (const point_summary* const alone = alone_in_search(report, tried, name)) {
+  if (const point_summary* const alone =
+          alone_with_its_replicas(report, outcome, tried, neediest)) {
     if (!score_of(*alone).value_or(score{}).meets()) {
-      return {fmt::format(
-          "No way of sharing can help, since {} falls short even alone on the whole device: {}.",
-          name, figures_text(*alone))};
+      return {fmt::format("With {}, {} falls short even alone on the whole device: {}.",
+                          counted(settings.procs, "replica"), name, figures_text(*alone))};
     }
     reasons.push_back(fmt::format("Alone, {} had a p99 of {} ms, so the company is the cause.",
                                   name, rounded_text(alone->total.latency.quantile_ms(0.99))));
@@ -129,10 +138,10 @@ void add_what_is_left(sentences& to, const analysis::report& report, const tunin
   std::vector<std::string> shares;
   for (const std::size_t tenant : beneficiaries_of(chosen.source->scenario)) {
     const std::string& name = chosen.source->scenario.tenants[tenant].name;
-    const point_summary* const alone = alone_in_search(report, tried, name);
+    const point_summary* const alone = alone_with_its_replicas(report, outcome, tried, tenant);
     if (const auto own = chosen.tenants[tenant].speeds().estimate(),
         whole = alone != nullptr ? alone->total.speeds().estimate() : std::nullopt;
-        own && whole && whole->mean > 0) {
+        own && whole && own->mean < 1.1 * whole->mean) {
       shares.push_back(fmt::format("{} about {}", name, percent_text(own->mean / whole->mean)));
     }
   }

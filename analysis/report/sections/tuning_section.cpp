@@ -44,7 +44,8 @@ std::vector<std::string> search_notes(const analysis::report& report, const run_
     return notes;
   }
   notes.push_back(fmt::format(
-      "Searched: {}. It took {} s of a budget of {:g} s{}.", joined(run.search->settings, ", "),
+      "Free to vary: {}. It took {} s of a budget of {:g} s{}.",
+      run.search->settings.empty() ? "nothing" : joined(run.search->settings, ", "),
       rounded_text(run.search->spent_s), run.search->budget_s,
       workloads::any_workload(first, &workloads::workload_traits::slow_to_load) ? ", loading aside"
                                                                                 : ""));

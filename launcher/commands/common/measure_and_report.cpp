@@ -107,8 +107,9 @@ int status_of(const analysis::report& report, const measuring_options& options) 
                     : std::ranges::any_of(points, lacks_a_target);
   for (const analysis::tuning_outcome& each : report.tunings) {
     const auto& tenants = report.source->points[each.recommended].scenario.tenants;
-    missed = std::ranges::any_of(tenants, &tenant_settings::has_target, &tenant::settings) &&
-             each.target_met != true;
+    // With several tenants, keeping up with a rate is a need as much as a target is.
+    const bool has_needs = tenants.size() > 1 || tenants.front().settings.has_target();
+    missed = has_needs && analysis::shown_to_meet_needs(report.points[each.recommended]) != true;
   }
   return passes_gate(report, options) && !missed ? exit_done : exit_gate_missed;
 }

@@ -31,11 +31,12 @@ class sharing_search {
     if (!start) {
       return;
     }
-    choose_guarded(base, *start);
+    find_guarded(base);
     if (!start->meets() && !can_meet_alone(base)) {
       book_->score_of(side_by_side(*book_, base));
       return;
     }
+    let_one_give_way(book_->score_of(base).value_or(*start));
     try_the_ways(base);
     constexpr int most_additions = 4;
     candidate more = base;
@@ -57,8 +58,7 @@ class sharing_search {
     return *book_->best(question_->starts.front().tenants.size(), question_->goal);
   }
 
-  /// Where all have needs, the one with the most room gives way.
-  void choose_guarded(const model::scenario& base, const analysis::score& start) {
+  void find_guarded(const model::scenario& base) {
     guarded_.clear();
     others_.clear();
     for (std::size_t index = 0; index < base.tenants.size(); ++index) {
@@ -66,6 +66,10 @@ class sharing_search {
         (settings.paced() || settings.has_target() ? guarded_ : others_).push_back(index);
       }
     }
+  }
+
+  /// Where all have needs, the one with the most room gives way.
+  void let_one_give_way(const analysis::score& start) {
     if (others_.empty() && guarded_.size() > 1) {
       others_ = {std::ranges::max(guarded_, {}, [&](std::size_t index) {
         return std::pair{start.tenants[index].level, -start.tenants[index].strain.value_or(0)};
@@ -97,6 +101,16 @@ class sharing_search {
     return true;
   }
 
+  /// One start alone serves as the ceiling for all ways of sharing.
+  [[nodiscard]] model::scenario plainly_alone(const model::scenario& company,
+                                              std::size_t index) const {
+    model::scenario alone = alone_of(company, index);
+    const bool is_given = !book_->is_free(alone.tenants.front(), "sharing");
+    alone.common.sharing =
+        is_given || alone.worker_count() > 1 ? alone.common.sharing : sharing_mode::processes;
+    return alone;
+  }
+
   /// Whether the best so far meets all needs, and leaves about all that there is to leave.
   bool is_good_enough() {
     if (!best().score.meets() || question_->goal == tuning_goal::p99) {
@@ -107,14 +121,16 @@ class sharing_search {
     }
     analysis::score ceiling = best().score;
     for (const std::size_t index : beneficiaries_) {
-      const auto alone = book_->score_of(alone_of(question_->starts.front(), index));
+      const auto alone = book_->score_of(plainly_alone(best().scenario, index));
       if (!alone) {
         return false;
       }
       ceiling.tenants[index] = alone->tenants.front();
     }
-    const bool is_enough = analysis::joint_speed(best().score, beneficiaries_) >=
-                           0.97 * analysis::joint_speed(ceiling, beneficiaries_);
+    // Far more than alone shows only that the window alone was disturbed.
+    const double share = analysis::joint_speed(best().score, beneficiaries_) /
+                         analysis::joint_speed(ceiling, beneficiaries_);
+    const bool is_enough = share >= 0.97 && share <= 1.1;
     if (is_enough) {
       book_->note_skipped(
           "The search ended at a way of sharing that costs next to nothing against running alone.");
@@ -162,6 +178,13 @@ class sharing_search {
             by_client};
   }
 
+  /// Those to which the user has not given units.
+  static tenant_list without_units(const model::scenario& given, tenant_list tenants) {
+    std::erase_if(tenants,
+                  [&](std::size_t index) { return given.tenants[index].settings.masked(); });
+    return tenants;
+  }
+
   /// The share of the device that it takes to protect the guarded tenants. Null if none does.
   std::optional<double> try_own_units(const model::scenario& together) {
     constexpr int parts = 16;
@@ -183,9 +206,9 @@ class sharing_search {
     const auto ladder_for = [&](const model::scenario& from, const tenant_list& tenants) {
       ladder steps;
       for (const int count : counts) {
-        steps.push_back(
-            book_->changed(book_->changed(from, tenants, {{"cus", std::to_string(count)}}), others_,
-                           {{"cus", "rest"}}));
+        steps.push_back(book_->changed(book_->changed(from, without_units(together, tenants),
+                                                      {{"cus", std::to_string(count)}}),
+                                       without_units(together, others_), {{"cus", "rest"}}));
       }
       return steps;
     };
@@ -298,16 +321,23 @@ std::vector<std::string> searched_settings(const sharing_question& question,
       question.device.backend != backend_kind::host &&
       workloads::any_workload(start, &workloads::workload_traits::takes_command, false);
   std::vector<std::string> searched;
-  for (const auto& [name, acts] : {std::pair{"sharing", on_cuda},
-                                   {"priorities", has_company && has_streams},
-                                   {"mps-priority", has_company && on_cuda},
-                                   {"cus", has_company && question.device.mask_granularity},
-                                   {"mps-percent", has_company && on_cuda},
-                                   {"procs", true}}) {
+  for (const auto& [name, acts] :
+       {std::pair{"sharing", on_cuda},
+        {"priorities", has_company && has_streams},
+        {"mps-priority", has_company && on_cuda},
+        {"cus", has_company && question.device.mask_granularity},
+        {"mps-percent", has_company && on_cuda},
+        {"procs",
+         std::ranges::any_of(start.tenants, &tenant_settings::paced, &tenant::settings)}}) {
     if (acts && std::ranges::any_of(start.tenants, [&](const tenant& each) {
           return !given.is_given(each.name, name);
         })) {
       searched.emplace_back(name);
+    }
+  }
+  for (const setting_choice& each : given) {
+    if (each.values.size() > 1) {
+      searched.push_back(each.label());
     }
   }
   return searched;

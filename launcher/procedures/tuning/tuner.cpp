@@ -156,6 +156,10 @@ void tune_sharing(const run_context& context, const sharing_question& question, 
     const std::size_t index = fresh_points(context)[attempt];
     measure_afresh(context, {index}, budget, options);
     const point& fresh = context.results().points[index];
+    // A resumed search with more time may have found another winner than the one that it had begun
+    // to confirm.
+    found.exhaustive &= is_finished || workloads::identity_without_window(fresh.scenario) ==
+                                           workloads::identity_without_window(found.winner);
     const analysis::point_summary summary =
         analysis::summarise(fresh, context.results().machine_of(fresh));
     const auto scored = analysis::score_of(summary, question.goal);

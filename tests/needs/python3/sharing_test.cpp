@@ -105,6 +105,16 @@ TEST_CASE_METHOD(python_program,
                                 contains("One worker alone takes"));
 }
 
+TEST_CASE_METHOD(python_program,
+                 "a search in which a tenant cannot keep up fails, even without a target") {
+  write_sleeper("0.01");
+  const outcome result = run(measuring(
+      "tune --tenant name=a,rate=1000,procs=1 --tenant name=b --repeats 1 --duration 300ms"));
+  CHECK(result.status == 3);
+  CHECK_THAT(result.output,
+             contains("Nothing kept up") && contains("With 1 replica, a falls short even alone"));
+}
+
 }  // namespace
 
 }  // namespace cotenant::testing
