@@ -29,6 +29,8 @@ tenant_score score_of_tenant(const point_summary& summary, std::size_t tenant) {
   const tenant_settings& settings = summary.source->scenario.tenants[tenant].settings;
   tenant_score result{.strain = strain_of(group, settings),
                       .speed = group.speeds().estimate().value_or(estimate{}).mean,
+                      .share_over_target = group.share_over_target,
+                      .qps = group.qps.value_or(estimate{}).mean,
                       .utilisation = group.utilisation,
                       .service_ms = group.service_ms};
   if (const tenant_observation* const seen = summary.observed(tenant);
@@ -74,6 +76,14 @@ double merit_of_several(const score& scored, const point_summary& summary, tunin
 }
 
 }  // namespace
+
+void score::count_as_missing(std::size_t tenant) {
+  tenants[tenant].level = attainment::off_target;
+  if (meets()) {
+    level = attainment::off_target;
+    merit = 1 / tenants[tenant].strain.value_or(1);
+  }
+}
 
 std::optional<score> score_of(const point_summary& summary, tuning_goal goal) {
   if (std::ranges::none_of(summary.tenants,

@@ -19,6 +19,8 @@ struct tenant_score {
   /// target.
   std::optional<double> strain;
   double speed = 0;  ///< Its own total score if it has one, and otherwise its QPS.
+  double share_over_target = 0;
+  double qps = 0;
   std::optional<double> utilisation;
   std::optional<double>
       service_ms;  ///< At a rate: the mean time of a query, without its wait in the queue.
@@ -43,6 +45,9 @@ struct score {
   [[nodiscard]] bool beats(const score& other) const {
     return std::pair{level, merit} > std::pair{other.level, other.merit};
   }
+  /// From now on a tenant counts as missing its target, although its p99 is within that.
+  void count_as_missing(std::size_t tenant);
+
   [[nodiscard]] bool quicker_than(const score& other) const {
     return p99_ms && p99_ms < other.p99_ms;
   }

@@ -66,6 +66,7 @@ struct group_summary : program_figures {
   std::optional<bool> target_met;
   bool target_shown = false;  ///< It is met, and there are enough samples to be sure of that.
   bool stalls_miss_target = false;
+  double share_over_target = 0;  ///< Of its queries, for the target that most are over.
   /// The length of window that would probably show a target which is met but not shown.
   std::optional<double> window_to_show_target_s;
   std::optional<double> max_rate;  ///< What `rate max` found, if its trials met the target.

@@ -73,6 +73,7 @@ target_verdict judge_latency(group_summary& group, const latency_histogram& late
   const double queries = static_cast<double>(latency.count()) + errors;
   const double over =
       static_cast<double>(std::max(latency.above(target_ms).count, group.unfinished)) + errors;
+  group.share_over_target = std::max(group.share_over_target, over / std::max(queries, 1.0));
   if (group.p99_is_lower_bound() || group.starved || group.stalls_miss_target ||
       latency.quantile_ms(0.99) > target_ms || (errors > 0 && over > 0.01 * queries)) {
     return {.met = false};

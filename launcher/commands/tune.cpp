@@ -123,7 +123,7 @@ class tune_command final : public subcommand {
         }));
     all.push_back(value_option(
         "budget", "TIME",
-        "For all of it, apart from loading a program of your own [60s; 2min for several tenants or "
+        "For all of it, apart from loading a program of your own [60s; 3min for several tenants or "
         "the fewest].",
         [this](const std::string& text) {
           budget_ = codec::parse_as(
@@ -187,11 +187,11 @@ class tune_command final : public subcommand {
     const sharing_question question = question_of(planned, options_.choices, goal_);
     const model::scenario& start = question.starts.front();
     check_aim(start, goal_);
-    time_budget budget{budget_.value_or(std::chrono::minutes{2}), began_, start, options_.choices,
+    time_budget budget{budget_.value_or(std::chrono::minutes{3}), began_, start, options_.choices,
                        goal_};
     if (options_.dry_run) {
       const int starts =
-          ((start.tenants.size() > 1 ? 11 : 3) * static_cast<int>(question.starts.size())) +
+          ((start.tenants.size() > 1 ? 9 : 3) * static_cast<int>(question.starts.size())) +
           start.common.repeats;
       print_search_plan(plan_of_search(planned, start, budget),
                         searched_settings(question, options_.choices), budget.whole(), starts,

@@ -53,6 +53,7 @@ lines figures_in(const results& measured) {
   return all;
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long sentences are wrapped
 TEST_CASE("the conclusions of five measured files") {
   const auto [name, expected] = GENERATE(Catch::Generators::table<std::string, lines>(
       {{"fixed-rate",
@@ -87,6 +88,8 @@ TEST_CASE("the conclusions of five measured files") {
   const results measured = stored(name);
   CHECK(analysis::conclusions_of(analysis::analyse(measured)) == expected);
 }
+
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST_CASE("no knee, speed-up or efficiency is shown at a fixed rate, or without support") {
   for (const results& each : {stored("fixed-rate"), stored("replicas"),

@@ -162,6 +162,33 @@ TEST_CASE("beside a tenant whose units are given, the others are offered the res
   CHECK(winner.tenants[1].settings.cus.rule == unit_rule::rest);
 }
 
+TEST_CASE("through the luck of short windows, the first or second winner passes its fresh trials") {
+  // On 40 units about 0.8% of the queries are over the target, which 18 s can neither show nor
+  // refute.
+  std::array<int, 3> passed_at{};
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    simulated_gpu gpu;
+    gpu.units_wanted = 60;
+    gpu.contention_ms = 20;
+    gpu.seed = seed;
+    model::scenario winner = gpu.search(pair_with("rate=300,slo-p99=5ms")).winner;
+    for (unsigned attempt = 0; attempt < passed_at.size(); ++attempt) {
+      gpu.seed = seed + (100 * (attempt + 1));
+      const analysis::score fresh = gpu.truth(winner, false, 18);
+      if (analysis::shows_target(
+              5400, static_cast<std::uint64_t>(5400 * fresh.tenants[0].share_over_target))) {
+        ++passed_at.at(attempt);
+        CHECK(fresh.tenants[1].speed >= 0.55 * 150);
+        break;
+      }
+      gpu.book->reject(winner, fresh);
+      winner = launcher::search_sharing(gpu.question, *gpu.book).winner;
+    }
+  }
+  CHECK(passed_at[0] >= 12);
+  CHECK(passed_at[0] + passed_at[1] == 20);
+}
+
 }  // namespace
 
 }  // namespace cotenant::testing

@@ -22,6 +22,7 @@ struct played_trace {
 
   [[nodiscard]] std::vector<long> times_ms() const {
     std::vector<long> times;
+    times.reserve(view.size());
     for (std::uint64_t row = 0; row < view.size(); ++row) {
       times.push_back(std::lround(view.place_of(row) / rows.facts().mean_rate() * 1e3));
     }

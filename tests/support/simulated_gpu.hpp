@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <random>
 #include <set>
 
 #include "launcher/planning/placement.hpp"
@@ -23,6 +24,8 @@ class simulated_gpu final : public launcher::evaluator {
   double priority_gain = 0.1;  ///< The share of that which a low priority takes away.
   bool has_mps = true;
   int most_trials = 1000;
+  /// With a seed, each trial has the latencies of a queue with random arrivals, over 2 s.
+  std::optional<unsigned> seed;
   std::vector<model::scenario> tried;
 
   bool admits(const model::scenario& candidate) override {
@@ -37,7 +40,9 @@ class simulated_gpu final : public launcher::evaluator {
 
   std::optional<analysis::score> measure(const model::scenario& candidate) override {
     tried.push_back(candidate);
-    return truth(candidate);
+    const std::string identity = workloads::identity_of(candidate);
+    const auto trials = std::ranges::count(tried, identity, workloads::identity_of);
+    return truth(candidate, false, seed ? 2.0 * static_cast<double>(trials) : 10);
   }
   std::optional<analysis::score> observe(const model::scenario& candidate) override {
     return truth(candidate, true);
@@ -56,7 +61,8 @@ class simulated_gpu final : public launcher::evaluator {
     for (const point& each : plan_from(flags).points) {
       question.starts.push_back(each.scenario);
     }
-    book = std::make_unique<launcher::candidate_book>(*this, options_from(words_of(flags)).choices);
+    book = std::make_unique<launcher::candidate_book>(*this, options_from(words_of(flags)).choices,
+                                                      std::chrono::seconds{18});
     return launcher::search_sharing(question, *book);
   }
 
@@ -69,12 +75,12 @@ class simulated_gpu final : public launcher::evaluator {
     return all.size();
   }
 
-  [[nodiscard]] analysis::score truth(const model::scenario& scenario,
-                                      bool observed = false) const {
-    point made{.scenario = scenario, .repeats = 1, .trials = {{.window_s = 10}}};
+  [[nodiscard]] analysis::score truth(const model::scenario& scenario, bool observed = false,
+                                      double seconds = 10) const {
+    point made{.scenario = scenario, .repeats = 1, .trials = {{.window_s = seconds}}};
     const std::vector<placement> workers = placed(scenario);
     for (const placement& each : workers) {
-      made.trials.front().workers.push_back(result_of(scenario, each));
+      made.trials.front().workers.push_back(result_of(scenario, each, seconds));
     }
     if (observed) {
       made.observed.assign(scenario.tenants.size(),
@@ -113,8 +119,8 @@ class simulated_gpu final : public launcher::evaluator {
     return ms;
   }
 
-  [[nodiscard]] worker_result result_of(const model::scenario& scenario,
-                                        const placement& worker) const {
+  [[nodiscard]] worker_result result_of(const model::scenario& scenario, const placement& worker,
+                                        double seconds) const {
     const tenant_settings& own = scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings;
     const double units =
         worker.units.empty() ? worker.units_asked : static_cast<double>(worker.units.size());
@@ -123,20 +129,31 @@ class simulated_gpu final : public launcher::evaluator {
     if (const auto rate = own.fixed_rate()) {
       const double service_s = service_ms(scenario, worker, units) / 1e3;
       const double load = *rate / own.procs * service_s;
-      const auto arrivals = static_cast<std::uint64_t>(10 * *rate / own.procs);
+      const auto arrivals = static_cast<std::uint64_t>(seconds * *rate / own.procs);
       result.queries = static_cast<double>(arrivals) / std::max(load, 1.0);
       result.service = {.count = arrivals,
                         .sum_s = service_s * static_cast<double>(arrivals),
                         .sum_of_squares = service_s * service_s * static_cast<double>(arrivals)};
-      latencies->record(from_seconds(service_s * (1 + (3 * load / std::max(1 - load, 0.001)))),
-                        arrivals);
+      if (seed) {
+        std::mt19937 random{*seed};
+        double waiting_s = 0;
+        for (std::uint64_t query = 0; query < arrivals; ++query) {
+          waiting_s = std::max(
+              waiting_s + service_s - std::exponential_distribution{*rate / own.procs}(random),
+              0.0);
+          latencies->record(from_seconds(waiting_s + service_s));
+        }
+      } else {
+        latencies->record(from_seconds(service_s * (1 + (3 * load / std::max(1 - load, 0.001)))),
+                          arrivals);
+      }
     } else {
       const bool is_disturbed = scenario.tenants.size() > 1 && worker.units_shared;
       const double share = is_disturbed && !scenario.common.under_mps()
                                ? 0.7
                                : units / 132 * (is_disturbed ? 0.95 : 1);
-      result.queries = 1500 * share;
-      latencies->record(from_seconds(10 / result.queries), 1000);
+      result.queries = 150 * seconds * share;
+      latencies->record(from_seconds(seconds / result.queries), 1000);
     }
     result.latency = latency_histogram{*latencies};
     return result;

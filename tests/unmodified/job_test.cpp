@@ -29,7 +29,7 @@ TEST_CASE_METHOD(unmodified,
 
 TEST_CASE_METHOD(unmodified,
                  "a job's score is the last that a counted run prints, and decides a comparison") {
-  write("script", "printf 'took 1 s\\rtook \\033[1m%s\\033[0m s.' $1");
+  write("script", R"(printf 'took 1 s\rtook \033[1m%s\033[0m s.' $1)");
   const std::string compare =
       "compare --workload job --by param.time --param time=4,2 --score took.([0-9.]+) --repeats 2 "
       "--backend host --no-probe --no-save --score-better ";

@@ -30,12 +30,12 @@ std::optional<json> as_filled_json(std::string_view body) {
 void check_body(std::string_view body, api_kind api, const std::string& which) {
   const auto parsed = as_filled_json(body);
   require(parsed.has_value(), which + " is not valid JSON");
-  require(api != api_kind::openai || parsed->is_object(),
+  require(api != api_kind::openai || (parsed && parsed->is_object()),
           which + " is no JSON object, which api openai needs");
 }
 
 std::vector<std::string> bodies_in(std::string bytes, api_kind api) {
-  std::string text = as_utf8(bytes);
+  const std::string text = as_utf8(bytes);
   require(!trimmed(text).empty(), "it is empty");
   if (!looks_like_json(text) && api == api_kind::plain) {
     return {std::move(bytes)};

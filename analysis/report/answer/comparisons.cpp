@@ -147,7 +147,7 @@ std::string pair_claim(const analysis::report& report, const arm_pair& pair) {
                : fmt::format(" in {} of {} comparisons", some, pair.all.size());
   };
   const auto behind = std::ranges::count_if(pair.all, &comparison::falls_behind);
-  const std::string falling = behind > 0 ? "does not keep up with the rate" + share(behind) : "";
+  std::string falling = behind > 0 ? "does not keep up with the rate" + share(behind) : "";
   if (const auto clauses = ratio_clauses(report, pair, true); !clauses.empty()) {
     const auto undecided = count(verdict::same) + count(verdict::inconclusive);
     const bool rest_is_undecided = !has_tenants && behind == 0 && undecided > 0 &&
@@ -311,11 +311,12 @@ sentences confound_sentences(const analysis::report& report) {
         (one->stream_kind == stream_kind::null_stream) !=
             (other->stream_kind == stream_kind::null_stream)) {
       const bool first_is_default = one->stream_kind == stream_kind::null_stream;
-      sliced.insert((first_is_default ? one : other)->slices > 1);
+      const bool default_is_sliced = (first_is_default ? one->slices : other->slices) > 1;
+      sliced.insert(default_is_sliced);
+      others_are_sliced |= (first_is_default ? other->slices : one->slices) > 1;
       if (first_is_default) {
-        by_candidate[each.request.candidate].at(one->slices > 1 ? 1 : 0) = &each;
+        by_candidate[each.request.candidate].at(default_is_sliced ? 1 : 0) = &each;
       }
-      others_are_sliced |= (first_is_default ? other : one)->slices > 1;
     }
   }
   const auto is_whole_default = [&](std::size_t point) {

@@ -18,7 +18,7 @@ sentences target_sentences(const analysis::report& report);
 /// "the p99 target of 5 ms", or "every target".
 std::string targets_text(const model::scenario& scenario);
 /// "it has a p99 of 4.98 ms at 1,160 QPS", or the same for each tenant by its name.
-std::string figures_text(const point_summary& summary);
+std::string figures_text(const point_summary& summary, const std::string& subject_if_alone = "it");
 
 // comparisons.cpp
 sentences comparison_sentences(const analysis::report& report);
@@ -35,6 +35,8 @@ sentences fastest_point_sentences(const analysis::report& report);
 bool all_do_the_same_work(const analysis::report& report);
 
 // tuning.cpp
+constexpr const char* cut_short_sentence =
+    "The search was cut short; the same command with --resume goes on with it.";
 sentences tuning_sentences(const analysis::report& report, const tuning_outcome& outcome);
 
 }  // namespace cotenant::analysis

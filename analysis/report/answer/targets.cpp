@@ -130,7 +130,7 @@ std::string targets_text(const model::scenario& scenario) {
              : "every target";
 }
 
-std::string figures_text(const point_summary& summary) {
+std::string figures_text(const point_summary& summary, const std::string& subject_if_alone) {
   constexpr std::size_t most_tenants_named = 4;
   const auto& tenants = summary.source->scenario.tenants;
   const std::size_t neediest = neediest_tenant(score_of(summary).value_or(score{}));
@@ -142,7 +142,7 @@ std::string figures_text(const point_summary& summary) {
         (tenants.size() > most_tenants_named && tenant != neediest)) {
       continue;
     }
-    const std::string subject = tenants.size() == 1 ? "it" : name;
+    const std::string& subject = tenants.size() == 1 ? subject_if_alone : name;
     if (group.falls_behind() && !settings.has_target()) {
       parts.push_back(
           fmt::format("{} falls behind its rate at {}", subject, throughput_text(group)));

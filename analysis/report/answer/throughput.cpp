@@ -111,6 +111,31 @@ std::optional<slowdown_seen> slowdown_at(const analysis::report& report, std::si
   return slowdown_seen{is_of_latency, *factor, point, tenant, range.has_value()};
 }
 
+std::string p99_text(const group_summary& group) {
+  return fmt::format("{}{} ms", group.p99_is_lower_bound() ? "over " : "",
+                     rounded_text(group.latency.quantile_ms(0.99)));
+}
+
+/// For the best of points at fixed rates.
+std::string load_sentence(const analysis::report& report, std::size_t best,
+                          const std::string& where) {
+  const group_summary& total = report.points[best].total;
+  if (total.falls_behind()) {
+    return fmt::format("{} {} QPS{}.",
+                       where.empty() ? "The workers do not keep up with the rate: they serve"
+                                     : "No point keeps up with the rate: the most served is",
+                       estimate_text(total.qps), where);
+  }
+  const auto rate = report.points[best].settings().fixed_rate();
+  const bool rates_vary = std::ranges::any_of(report.measured_points(), [&](std::size_t index) {
+    return report.points[index].settings().fixed_rate() != rate;
+  });
+  const bool has_rivals = report.design.varying.size() > (rates_vary ? 1 : 0);
+  return fmt::format("At {} QPS{}, the {}p99 latency is {}{}.", rounded_text(rate),
+                     rates_vary ? ", the highest rate that is kept up with" : "",
+                     has_rivals ? "lowest " : "", p99_text(total), has_rivals ? where : "");
+}
+
 /// For points that all have a score, or are all jobs. Empty for others.
 std::string program_claim(const point_summary& best, bool is_only) {
   if (const auto total = best.total.metric(metric_kind::score)) {
@@ -222,30 +247,13 @@ sentences fastest_point_sentences(const analysis::report& report) {
   if (const std::string claim = program_claim(report.points[best], is_only); !claim.empty()) {
     return {claim + where + '.'};
   }
-  if (total.latency.count() == 0) {
-    return {};
+  if (report.points[best].settings().fixed_rate()) {
+    return total.latency.count() > 0 ? sentences{load_sentence(report, best, where)} : sentences{};
   }
-  const std::string p99 = fmt::format("{}{} ms", total.p99_is_lower_bound() ? "over " : "",
-                                      rounded_text(total.latency.quantile_ms(0.99)));
-  if (const auto rate = report.points[best].settings().fixed_rate()) {
-    if (total.falls_behind()) {
-      return {fmt::format("{} with the rate: {} {} QPS{}.",
-                          is_only ? "The workers do not keep up" : "No point keeps up",
-                          is_only ? "they serve" : "the most served is", estimate_text(total.qps),
-                          where)};
-    }
-    const bool rates_vary = std::ranges::any_of(points, [&](std::size_t index) {
-      return report.points[index].settings().fixed_rate() != rate;
-    });
-    return {
-        fmt::format("At {} QPS{}, the {}p99 latency is {}{}.", rounded_text(rate),
-                    rates_vary ? ", the highest rate that is kept up with" : "",
-                    is_only || (rates_vary && report.design.varying.size() == 1) ? "" : "lowest ",
-                    p99, rates_vary && report.design.varying.size() == 1 ? "" : where)};
-  }
-  return {fmt::format("{} {} QPS in all{}, at a p99 latency of {}.",
+  return {fmt::format("{} {} QPS in all{}{}.",
                       is_only ? "The workers reach" : "The most measured is",
-                      estimate_text(total.qps), where, p99)};
+                      estimate_text(total.qps), where,
+                      total.latency.count() > 0 ? ", at a p99 latency of " + p99_text(total) : "")};
 }
 
 }  // namespace cotenant::analysis

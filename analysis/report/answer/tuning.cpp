@@ -70,7 +70,7 @@ std::string verdict_sentence(const analysis::report& report, const tuning_outcom
   }
   if (outcome.goal == tuning_goal::fewest) {
     return fmt::format("The fewest that were found to meet {} are {}: on fresh trials {}.", target,
-                       way, figures_text(chosen));
+                       way, figures_text(chosen, "that"));
   }
   return fmt::format("With {}, {}on fresh trials{} {}.", way, has_target ? target + " is met " : "",
                      has_target ? ":" : "", figures_text(chosen));
@@ -165,7 +165,7 @@ void add_replica_counts(sentences& to, const analysis::report& report,
   });
   if (fewer != others.end() && outcome.target_met == true) {
     const point_summary& other = report.points[*fewer];
-    to.push_back(fmt::format("With one fewer, {}{}.", figures_text(other),
+    to.push_back(fmt::format("With one fewer, {}{}.", figures_text(other, "that"),
                              score_of(other).value_or(score{}).meets()
                                  ? ", too near the target to be shown to meet it"
                                  : ""));
@@ -204,8 +204,9 @@ sentences tuning_sentences(const analysis::report& report, const tuning_outcome&
   if (outcome.goal == tuning_goal::fewest) {
     add_replica_counts(all, report, outcome, tried);
   }
-  if (const auto& search = report.source->runs[chosen.source->run].search;
-      search && !search->exhaustive) {
+  if (const auto& search = report.source->runs[chosen.source->run].search; !search) {
+    all.emplace_back(cut_short_sentence);
+  } else if (!search->exhaustive) {
     all.emplace_back("The search ran out of time, so a longer --budget may find better.");
   }
   return all;

@@ -105,7 +105,7 @@ struct latex_printer {
   }
   std::string operator()(const paragraph& each) const { return latex_text(each.text) + "\n\n"; }
   std::string operator()(const command_line& each) const {
-    return "{\\raggedright\\small\\texttt{" +
+    return R"({\raggedright\small\texttt{)" +
            boost::replace_all_copy(
                boost::replace_all_copy(latex_text(each.text), ",", ",\\allowbreak{}"), "/",
                "/\\allowbreak{}") +

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/report/answer/sentences.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -39,8 +40,16 @@ std::vector<std::string> search_notes(const analysis::report& report, const run_
       failed != 0) {
     notes.back() += fmt::format(" {} failed.", counted(failed, "candidate"));
   }
+  if ((first.tenants.size() > 1 || run.known_goal() == tuning_goal::fewest) &&
+      std::ranges::any_of(first.tenants, &tenant_settings::has_latency_target, &tenant::settings)) {
+    notes.emplace_back(
+        "A candidate that only just meets a target is passed over, since fresh trials could not "
+        "show that it does.");
+  }
   if (!run.search) {
-    notes.emplace_back("The search was cut short; the same command with --resume goes on with it.");
+    if (report.tunings.empty()) {
+      notes.emplace_back(cut_short_sentence);
+    }
     return notes;
   }
   notes.push_back(fmt::format(
@@ -51,6 +60,18 @@ std::vector<std::string> search_notes(const analysis::report& report, const run_
                                                                                 : ""));
   std::ranges::copy(run.search->skipped, std::back_inserter(notes));
   return notes;
+}
+
+/// Its total score, QPS and p99. Dashes if the point lacks it.
+std::vector<std::string> tenant_cells(const point_summary& summary, const std::string& name) {
+  const auto tenant = summary.source->scenario.tenant_named(name);
+  const group_summary group = tenant ? summary.tenants[*tenant] : group_summary{};
+  const auto mean_cell = [](const std::optional<estimate>& value) {
+    return value ? rounded_text(value->mean) : "-";
+  };
+  return {
+      mean_cell(group.metric(metric_kind::score)), mean_cell(group.qps),
+      (group.p99_is_lower_bound() ? "over " : "") + rounded_text(group.latency.quantile_ms(0.99))};
 }
 
 table search_table(const analysis::report& report, const run_header& run,
@@ -81,13 +102,7 @@ table search_table(const analysis::report& report, const run_header& run,
         result.rows.emplace_back(std::vector{changes.empty() ? "nothing" : joined(changes, ", "),
                                              std::to_string(summary.trials.size())});
     for (const tenant& each : start.tenants) {
-      const auto tenant = scenario.tenant_named(each.name);
-      const group_summary group = tenant ? summary.tenants[*tenant] : group_summary{};
-      for (const auto& value : {group.metric(metric_kind::score), group.qps}) {
-        cells.push_back(value ? rounded_text(value->mean) : "-");
-      }
-      cells.push_back((group.p99_is_lower_bound() ? "over " : "") +
-                      rounded_text(group.latency.quantile_ms(0.99)));
+      std::ranges::move(tenant_cells(summary, each.name), std::back_inserter(cells));
     }
     cells.push_back(candidate_remark(summary));
   }

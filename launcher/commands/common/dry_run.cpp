@@ -62,7 +62,7 @@ std::string time_caveats(const results& planned, const measuring_options& option
     text += fmt::format(", if a program loads in {} s{}",
                         analysis::rounded_text(
                             to_seconds(loading.value_or(usual_loading_time(loads->scenario))), 2),
-                        loading ? ", as in " + *options.like : "");
+                        loading ? ", as in " + options.like.value_or("") : "");
   }
   return text;
 }

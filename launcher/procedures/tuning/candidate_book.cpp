@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/runs/deployment.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
@@ -10,8 +11,23 @@ namespace {
 /// The p99 of one short window is easily this far out.
 bool is_near_its_target(const analysis::score& scored) {
   const analysis::tenant_score& neediest = scored.tenants[analysis::neediest_tenant(scored)];
-  return neediest.level != analysis::attainment::overloaded && neediest.strain > 0.8 &&
-         neediest.strain < 1.3;
+  return neediest.level != analysis::attainment::overloaded && neediest.strain > 0.7 &&
+         neediest.strain < 1.15;
+}
+
+/// A winner that only just meets its target would cost its fresh trials, and then fail them. So
+/// half of their queries have to suffice.
+void require_room(analysis::score& scored, nanoseconds fresh_time) {
+  for (std::size_t index = 0; index < scored.tenants.size(); ++index) {
+    const analysis::tenant_score& each = scored.tenants[index];
+    const double queries =
+        std::max<double>(each.qps * to_seconds(fresh_time) / 3, analysis::fewest_to_show_target);
+    if (each.meets() &&
+        !analysis::shows_target(static_cast<std::uint64_t>(queries),
+                                static_cast<std::uint64_t>(queries * each.share_over_target))) {
+      scored.count_as_missing(index);
+    }
+  }
 }
 
 }  // namespace
@@ -45,7 +61,7 @@ bool candidate_book::has_time_for(const model::scenario& candidate) const {
 
 std::optional<analysis::score> candidate_book::score_of(
     const std::optional<model::scenario>& candidate, bool observed) {
-  constexpr int most_trials = 3;
+  constexpr int most_trials = 4;
   if (!candidate) {
     return std::nullopt;
   }
@@ -64,6 +80,7 @@ std::optional<analysis::score> candidate_book::score_of(
     scored = scored && observed ? evaluator_->observe(*candidate) : scored;
     places_[key] = scored ? std::optional{entries_.size()} : std::nullopt;
     if (scored) {
+      require_room(*scored, fresh_time_);
       entries_.push_back({*candidate, *scored});
     }
   }
@@ -73,9 +90,7 @@ std::optional<analysis::score> candidate_book::score_of(
 
 void candidate_book::reject(const model::scenario& candidate, analysis::score fresh) {
   if (fresh.meets()) {
-    analysis::tenant_score& neediest = fresh.tenants[analysis::neediest_tenant(fresh)];
-    neediest.level = fresh.level = analysis::attainment::off_target;
-    fresh.merit = 1 / neediest.strain.value_or(1);
+    fresh.count_as_missing(analysis::neediest_tenant(fresh));
   }
   auto& place = places_[workloads::identity_without_window(candidate)];
   const std::size_t index = place.value_or(entries_.size());
@@ -85,16 +100,34 @@ void candidate_book::reject(const model::scenario& candidate, analysis::score fr
 }
 
 const candidate_book::entry* candidate_book::best(std::size_t tenants, tuning_goal goal) const {
-  constexpr double clearly = 1.03;
-  const entry* found = nullptr;
+  std::vector<const entry*> ranked;
   for (const entry& each : entries_) {
-    analysis::score to_beat = found != nullptr ? found->score : analysis::score{.merit = -1};
-    to_beat.merit *= goal == tuning_goal::fewest && to_beat.meets() ? 1 : clearly;
-    if (each.scenario.tenants.size() == tenants && each.score.beats(to_beat)) {
-      found = &each;
+    if (each.scenario.tenants.size() == tenants) {
+      ranked.push_back(&each);
     }
   }
-  return found;
+  if (ranked.empty()) {
+    return nullptr;
+  }
+  std::ranges::stable_sort(ranked, &analysis::score::beats, &entry::score);
+  const analysis::score& top = ranked.front()->score;
+  const analysis::score bar{
+      .level = top.level,
+      .merit = top.merit * (goal == tuning_goal::fewest && top.meets() ? 1 : 0.97)};
+  std::erase_if(ranked, [&](const entry* each) { return bar.beats(each->score); });
+  return std::ranges::min(ranked, {}, [&](const entry* each) {
+    return analysis::changes_between(entries_.front().scenario, each->scenario).size();
+  });
+}
+
+double candidate_book::most_left_to(const std::vector<std::size_t>& tenants) const {
+  double most = 0;
+  for (const entry& each : entries_) {
+    if (each.scenario.tenants.size() == entries_.front().scenario.tenants.size()) {
+      most = std::max(most, analysis::joint_speed(each.score, tenants));
+    }
+  }
+  return most;
 }
 
 void candidate_book::note_skipped(const std::string& sentence) {

@@ -14,9 +14,10 @@ namespace cotenant::launcher {
 /// search can be run again after its winner has been rejected.
 class candidate_book {
  public:
-  /// `given` are the user's settings, which no candidate changes.
-  candidate_book(launcher::evaluator& evaluator, choice_list given)
-      : evaluator_(&evaluator), given_(std::move(given)) {}
+  /// `given` are the user's settings, which no candidate changes. A winner's fresh trials will last
+  /// `fresh_time` in all.
+  candidate_book(launcher::evaluator& evaluator, choice_list given, nanoseconds fresh_time)
+      : evaluator_(&evaluator), given_(std::move(given)), fresh_time_(fresh_time) {}
 
   /// The scenario with changes to some of its tenants. Null if the user has fixed one of them
   /// otherwise, or if the result cannot run.
@@ -28,8 +29,9 @@ class candidate_book {
     return !given_.is_given(tenant.name, setting);
   }
 
-  /// Measures it unless that has been done, and up to three times if it is near its target. Null if
-  /// there is no candidate, if it fails, or if the time is up.
+  /// Measures it unless that has been done, and several times if it is near its target. It meets
+  /// that only with enough room for fresh trials to show so. Null if there is no candidate, if it
+  /// fails, or if the time is up.
   std::optional<analysis::score> score_of(const std::optional<model::scenario>& candidate,
                                           bool observed = false);
 
@@ -42,9 +44,12 @@ class candidate_book {
     analysis::score score;
   };
 
-  /// Of the candidates with so many tenants. One that was tried later is less plain, so it has to
-  /// be clearly better. Null if none was measured.
+  /// Of the candidates with so many tenants. One with more changes from the start has to be clearly
+  /// better. Null if none was measured.
   [[nodiscard]] const entry* best(std::size_t tenants, tuning_goal goal) const;
+
+  /// The most that any candidate has left to these tenants, whether or not it met the targets.
+  [[nodiscard]] double most_left_to(const std::vector<std::size_t>& tenants) const;
 
   void note_skipped(const std::string& sentence);
   [[nodiscard]] const std::vector<std::string>& skipped() const { return skipped_; }
@@ -55,6 +60,7 @@ class candidate_book {
 
   launcher::evaluator* evaluator_;
   choice_list given_;
+  nanoseconds fresh_time_;
   std::vector<entry> entries_;
   std::map<std::string, std::optional<std::size_t>> places_;  ///< Null for one that failed.
   std::vector<std::string> skipped_;

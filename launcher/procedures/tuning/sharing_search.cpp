@@ -119,6 +119,10 @@ class sharing_search {
     if (question_->goal == tuning_goal::fewest || beneficiaries_.empty()) {
       return true;
     }
+    if (analysis::joint_speed(best().score, beneficiaries_) <
+        0.97 * book_->most_left_to(beneficiaries_)) {
+      return false;
+    }
     analysis::score ceiling = best().score;
     for (const std::size_t index : beneficiaries_) {
       const auto alone = book_->score_of(plainly_alone(best().scenario, index));
@@ -150,32 +154,44 @@ class sharing_search {
           "under MPS.");
       return;
     }
-    book_->score_of(together);
     if (guarded_.empty() || others_.empty()) {
+      book_->score_of(together);
       book_->score_of(
           book_->changed(together, guarded_.empty() ? others_ : guarded_, {{"cus", "split"}}));
       return;
     }
-    candidate ranked = together;
-    for (const candidate& each : with_priorities(*together)) {
-      if (const auto scored = is_good_enough() ? std::nullopt : book_->score_of(each);
-          scored && scored->beats(book_->score_of(ranked).value_or(analysis::score{}))) {
-        ranked = each;
-      }
-    }
+    const candidate ranked = try_priorities(*together);
     const std::optional<double> taken = is_good_enough() ? std::nullopt : try_own_units(*together);
     if (!is_good_enough()) {
       try_shares(ranked, taken.value_or(0.5));
     }
   }
 
-  [[nodiscard]] std::vector<candidate> with_priorities(const model::scenario& together) const {
-    const candidate by_client = book_->changed(together, others_, {{"mps-priority", "low"}});
-    const bool has_priorities = question_->device.backend != backend_kind::host;
-    return {has_priorities ? book_->changed(together, guarded_,
-                                            {{"stream-kind", "priority"}, {"priorities", "high"}})
-                           : std::nullopt,
-            by_client};
+  /// The one that served best, for the shares to build on. Where no priority protects, nor will
+  /// sharing without one.
+  candidate try_priorities(const model::scenario& together) {
+    const bool has_stream_priorities = question_->device.backend != backend_kind::host;
+    candidate ranked;
+    std::optional<analysis::score> nearest;
+    for (const candidate& each :
+         {has_stream_priorities
+              ? book_->changed(together, guarded_,
+                               {{"stream-kind", "priority"}, {"priorities", "high"}})
+              : std::nullopt,
+          book_->changed(together, others_, {{"mps-priority", "low"}})}) {
+      if (const auto scored = book_->score_of(each);
+          scored && (!nearest || scored->beats(*nearest))) {
+        ranked = each;
+        nearest = scored;
+      }
+    }
+    const bool may_need_none = !nearest || std::ranges::all_of(guarded_, [&](std::size_t index) {
+      return nearest->tenants[index].meets();
+    });
+    if (may_need_none) {
+      book_->score_of(together);
+    }
+    return ranked ? ranked : together;
   }
 
   /// Those to which the user has not given units.

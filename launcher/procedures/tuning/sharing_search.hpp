@@ -18,7 +18,7 @@ struct sharing_question {
 /// Tries the ways of sharing from the plainest on, each only as far as it takes to protect the
 /// tenants that have a rate or a target:
 ///
-///     time slices -> side by side -> priorities -> units of their own -> shares -> more replicas
+///     time slices -> side by side, with and without priorities -> units -> shares -> more replicas
 ///
 /// Throws trial_failure if the first start cannot be measured.
 search_result search_sharing(const sharing_question& question, candidate_book& book);

@@ -75,7 +75,7 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::scenario 
           analysis::fewest_for_p99,
           has_latency_target(start_) ? 1.2 * analysis::fewest_to_show_target / repeats : 0);
       const double wanted =
-          has_latency_target(start_) ? std::min(to_seconds(fair_window), 1000 / *rate) : 0;
+          has_latency_target(start_) ? std::min(to_seconds(fair_window), 2000 / *rate) : 0;
       duration_ = std::max(
           duration_,
           at_most(24h, longest_delay(start_) + from_seconds(std::max(needed / *rate, wanted))));

@@ -130,7 +130,8 @@ void tune_sharing(const run_context& context, const sharing_question& question, 
   constexpr std::size_t most_winners = 3;
   trial_evaluator evaluator{context, budget,
                             /*parks_workers=*/options.given.find("reuse") == nullptr};
-  candidate_book book{evaluator, options.given};
+  const scenario_settings fresh_trials = budget.for_confirming(question.starts.front()).common;
+  candidate_book book{evaluator, options.given, fresh_trials.repeats * fresh_trials.duration};
   if (options.with_probes) {
     probe_for_points(context, {0});
   }
@@ -166,7 +167,7 @@ void tune_sharing(const run_context& context, const sharing_question& question, 
     if (!scored || analysis::shown_to_meet_needs(summary) == true) {
       break;
     }
-    if (!is_promising && !scored->meets()) {
+    if ((!is_promising || attempt + 1 == most_winners) && !scored->meets()) {
       measure_baselines(context, index, budget, options);
       break;
     }

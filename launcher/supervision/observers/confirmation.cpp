@@ -44,6 +44,26 @@ std::optional<std::string> adopt_answer(const ipc::observer_message& answer,
   return std::nullopt;
 }
 
+/// Takes in what a worker's observers have said. Gives what is wrong, if anything is.
+std::optional<std::string> adopt_answers(const std::vector<ipc::observer_message>& answers,
+                                         std::size_t slot, const model::settings& settings,
+                                         worker_result& result) {
+  bool masked = false;
+  for (const ipc::observer_message& answer : answers) {
+    if (answer.worker != slot) {
+      continue;
+    }
+    if (auto wrong = adopt_answer(answer, settings, result)) {
+      return wrong;
+    }
+    masked |= answer.units_granted.has_value();
+  }
+  if (settings.masked() && !masked) {
+    return "has no CU mask: it has not used CUDA, or a wrapper has cleared CUDA_INJECTION64_PATH";
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<worker_result> confirm_placements(worker_launcher& launcher, const model::job& job,
@@ -80,17 +100,7 @@ std::vector<worker_result> confirm_placements(worker_launcher& launcher, const m
       continue;
     }
 
-    bool masked = false;
-    for (const ipc::observer_message& answer : answers) {
-      if (answer.worker == slots[index]) {
-        refuse_if(adopt_answer(answer, settings, result));
-        masked |= answer.units_granted.has_value();
-      }
-    }
-    if (settings.masked() && !masked) {
-      refuse_if(
-          "has no CU mask: it has not used CUDA, or a wrapper has cleared CUDA_INJECTION64_PATH");
-    }
+    refuse_if(adopt_answers(answers, slots[index], settings, result));
     if (!result.mps_client && settings.sharing == sharing_mode::mps) {
       if (has_descendant_among(launcher.mps_daemon_of(job).clients(), pid)) {
         result.mps_client = true;

@@ -46,7 +46,7 @@ TEST_CASE_METHOD(
 
 TEST_CASE_METHOD(llama, "its chat completions are streamed too") {
   const json point =
-      load("chat/completions", "--duration 500ms --request {\"max_tokens\":5,\"ignore_eos\":true}");
+      load("chat/completions", R"(--duration 500ms --request {"max_tokens":5,"ignore_eos":true})");
   CHECK(point["errors"] == 0);
   CHECK(point["tokens"]["answers"] > 0);
   CHECK(point["tokens"]["answer"] == 5 * point["tokens"]["answers"].get<int>());

@@ -194,7 +194,8 @@ void http_client::wait_until(ipc::instant time) {
     const std::int64_t ns = time.time_since_epoch().count();
     const itimerspec setting{
         .it_value = {.tv_sec = ns / std::nano::den, .tv_nsec = ns % std::nano::den}};
-    timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &setting, nullptr);
+    ipc::checked(timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &setting, nullptr),
+                 "cannot set a timer");
   }
   std::array<epoll_event, 64> events;  // NOLINT(*-member-init): epoll_wait fills it
   const int count = epoll_wait(epoll_.get(), events.data(), events.size(), is_due ? 0 : -1);
