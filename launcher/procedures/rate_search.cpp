@@ -1,5 +1,6 @@
 #include "launcher/procedures/rate_search.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/statistics/summary.hpp"
@@ -103,6 +104,7 @@ class rate_search {
     last_rate_ = rate.value_or(0);
     last_ = attempt.trials.emplace_back((*run_)(attempt.scenario, draw));
     analysis::group_summary figures = analysis::summarise(attempt, {}).tenants[tenant_];
+    fastest_ms_ = std::min(fastest_ms_, figures.latency.quantile_ms(0).value_or(HUGE_VAL));
     if (rate && figures.has_many_errors() && (!with_errors_ || *rate < with_errors_->first)) {
       with_errors_.emplace(*rate, last_);
     }
@@ -116,6 +118,11 @@ class rate_search {
                                      std::optional<nanoseconds> target) {
       return !target || latency.quantile_ms(0.5).value_or(0) <= to_seconds(*target) * 1e3;
     };
+    // A window without a query says nothing, and must not send a hopeless search into long windows.
+    if (const auto target = seeker().slo_p99;
+        target && std::isfinite(fastest_ms_) && fastest_ms_ > to_seconds(*target) * 1e3) {
+      return false;
+    }
     return figures.target_met.value_or(
         median_is_within(figures.latency, seeker().slo_p99) &&
         (!figures.tokens ||
@@ -164,6 +171,7 @@ class rate_search {
   const window_runner* run_;
   trial last_;
   double last_rate_ = 0;
+  double fastest_ms_ = HUGE_VAL;  ///< Of any query so far.
   bool was_overloaded_ = false;
   std::optional<std::pair<double, trial>>
       with_errors_;                  ///< The lowest rate at which over 1% failed.

@@ -131,6 +131,8 @@ TEST_CASE("of the points that meet a target, the highest rate wins, and then the
              contains("procs 2 had the fewest workers"));
   CHECK_THAT(answer_of(with_qps("--procs 4,2 --rate 400,800 --slo-p99 1s", {400, 800, 400, 800})),
              contains("procs 2 with rate 800 had the highest rate, with the fewest workers"));
+  CHECK_THAT(answer_of(with_qps("--rate 200,400 --slo-p99 4ms", {200, 400})),
+             contains("although a lower rate missed"));
   CHECK_THAT(answer_of(with_qps("--slo-p99 1us", {200})),
              contains("The p99 target of 0.001 ms is missed"));
 }

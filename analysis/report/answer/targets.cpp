@@ -17,9 +17,11 @@ std::string throughput_text(const group_summary& group) {
   if (const auto own = group.metric(metric_kind::score)) {
     return "a total score of " + estimate_text(own);
   }
-  return (group.offered_qps
-              ? rounded_text(group.max_rate.value_or(group.qps.value_or(estimate{}).mean))
-              : estimate_text(group.qps)) +
+  if (group.max_rate) {
+    return fmt::format("its highest rate of {} QPS", rounded_text(group.max_rate));
+  }
+  return (group.offered_qps ? rounded_text(group.qps.value_or(estimate{}).mean)
+                            : estimate_text(group.qps)) +
          " QPS";
 }
 
@@ -76,6 +78,39 @@ std::string distinction(const analysis::design& design, const target_contest& co
   return point_text(part, 0);
 }
 
+/// A rate is no safe limit if a lower one, with all else equal, has missed.
+bool misses_at_a_lower_rate(const analysis::report& report, const target_contest& contest) {
+  const dimension* const axis = main_axis(report.design);
+  if (axis == nullptr || axis->spec == nullptr || !axis->spec->sets_load) {
+    return false;
+  }
+  const auto rate_at = [&](std::size_t index) {
+    const model::scenario& scenario = report.source->points[index].scenario;
+    return scenario.tenants[scenario.tenant_named(axis->tenant).value_or(0)]
+        .settings.fixed_rate()
+        .value_or(0);
+  };
+  const std::string rest = report.design.label(contest.best, {axis->name});
+  return std::ranges::any_of(contest.points, [&](std::size_t index) {
+    return rate_at(index) > 0 && rate_at(index) < rate_at(contest.best) &&
+           !score_of(report.points[index]).value_or(score{}).meets() &&
+           report.design.label(index, {axis->name}) == rest;
+  });
+}
+
+/// Why the best point may not be relied on. Empty if nothing speaks against it.
+std::string doubt_about(const analysis::report& report, const target_contest& contest) {
+  if (contest.meeting == 0) {
+    return "";
+  }
+  if (misses_at_a_lower_rate(report, contest)) {
+    return ", although a lower rate missed the target";
+  }
+  return shown_to_meet_needs(report.points[contest.best]).has_value()
+             ? ""
+             : ", although too few queries ran to prove that the target is met";
+}
+
 std::string contest_sentence(const analysis::report& report, const target_contest& contest) {
   const point_summary& best = report.points[contest.best];
   const std::string target = targets_text(best.source->scenario);
@@ -107,10 +142,7 @@ std::string contest_sentence(const analysis::report& report, const target_contes
   claim = where.empty() || (contest.points.size() == 1 && report.design.points.size() == 1)
               ? static_cast<char>(std::toupper(claim.front())) + claim.substr(1)
               : fmt::format("For {}, {}", where, claim);
-  return fmt::format("{}: {}{}.", claim, figures_text(best),
-                     contest.meeting > 0 && !shown_to_meet_needs(best).has_value()
-                         ? ", although too few queries ran to prove that the target is met"
-                         : "");
+  return fmt::format("{}: {}{}.", claim, figures_text(best), doubt_about(report, contest));
 }
 
 }  // namespace

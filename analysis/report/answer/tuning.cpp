@@ -165,7 +165,8 @@ void add_replica_counts(sentences& to, const analysis::report& report,
   });
   if (fewer != others.end() && outcome.target_met == true) {
     const point_summary& other = report.points[*fewer];
-    to.push_back(fmt::format("With one fewer, {}{}.", figures_text(other, "that"),
+    to.push_back(fmt::format("{}{}{}.", other.tenants.size() > 1 ? "With one fewer, " : "",
+                             figures_text(other, "One fewer"),
                              score_of(other).value_or(score{}).meets()
                                  ? ", too near the target to be shown to meet it"
                                  : ""));

@@ -1,6 +1,7 @@
 #include "analysis/report/sections/compose.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <iterator>
 
 #include <fmt/format.h>
@@ -103,7 +104,7 @@ run_header header_of(const model::results& results) {
 std::string untitled_study_name(const analysis::report& report) {
   std::vector<std::string> axes;
   std::ranges::transform(report.design.varying, std::back_inserter(axes), &dimension::name);
-  const std::string& source = report.source->runs.front().source;
+  const std::string source = std::filesystem::path{report.source->runs.front().source}.filename();
   return axes.empty() || !report.tunings.empty()
              ? source
              : fmt::format("By {} ({})", and_list(axes), source);

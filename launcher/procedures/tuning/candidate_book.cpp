@@ -8,15 +8,15 @@
 namespace cotenant::launcher {
 namespace {
 
-/// The p99 of one short window is easily this far out.
-bool is_near_its_target(const analysis::score& scored) {
+/// The p99 of one short window is easily this far out. Two windows without a slow query are enough.
+bool needs_another_trial(const analysis::score& scored, int trials) {
   const analysis::tenant_score& neediest = scored.tenants[analysis::neediest_tenant(scored)];
-  return neediest.level != analysis::attainment::overloaded && neediest.strain > 0.7 &&
-         neediest.strain < 1.15;
+  return neediest.level != analysis::attainment::overloaded && neediest.strain > 0.55 &&
+         neediest.strain < 1.15 && (trials < 2 || neediest.share_over_target > 0);
 }
 
 /// A winner that only just meets its target would cost its fresh trials, and then fail them. So
-/// half of their queries have to suffice.
+/// a third of their queries have to suffice.
 void require_room(analysis::score& scored, nanoseconds fresh_time) {
   for (std::size_t index = 0; index < scored.tenants.size(); ++index) {
     const analysis::tenant_score& each = scored.tenants[index];
@@ -72,8 +72,8 @@ std::optional<analysis::score> candidate_book::score_of(
       return std::nullopt;
     }
     auto scored = evaluator_->measure(*candidate);
-    for (int trials = 1;
-         trials < most_trials && scored && is_near_its_target(*scored) && has_time_for(*candidate);
+    for (int trials = 1; trials < most_trials && scored && needs_another_trial(*scored, trials) &&
+                         has_time_for(*candidate);
          ++trials) {
       scored = evaluator_->measure(*candidate);
     }
