@@ -67,12 +67,23 @@ class rate_search {
 
   bool meets(double rate) {
     if (!verdicts_.contains(rate) && !last_.error) {
-      const analysis::group_summary figures =
-          measure(rate, scenario_.common.duration, bisection_draw);
+      const analysis::group_summary figures = measure(rate, window_at(rate), bisection_draw);
       verdicts_[rate] = may_meet_target(figures);
       was_overloaded_ = figures.overloaded;
     }
     return !last_.error && verdicts_[rate];
+  }
+
+  /// Once requests have failed, a window has to hold enough of them to show that again. Otherwise a
+  /// low rate would pass for lack of requests, and send the search into minutes of confirming.
+  [[nodiscard]] nanoseconds window_at(double rate) const {
+    constexpr double expected_errors = 6;
+    constexpr double longest_s = 10;
+    const double needed_s =
+        error_share_ > 0 ? std::min(expected_errors / error_share_ / rate, longest_s) : 0;
+    return std::max<nanoseconds>(
+        scenario_.common.duration,
+        std::chrono::ceil<std::chrono::milliseconds>(from_seconds(needed_s)));
   }
 
   /// A server may serve many more at once than the closed loop sent, and a trace's guess may be far
@@ -107,6 +118,8 @@ class rate_search {
     fastest_ms_ = std::min(fastest_ms_, figures.latency.quantile_ms(0).value_or(HUGE_VAL));
     if (rate && figures.has_many_errors() && (!with_errors_ || *rate < with_errors_->first)) {
       with_errors_.emplace(*rate, last_);
+      const auto errors = static_cast<double>(figures.error_count());
+      error_share_ = errors / (errors + static_cast<double>(figures.latency.count()));
     }
     return figures;
   }
@@ -172,6 +185,7 @@ class rate_search {
   trial last_;
   double last_rate_ = 0;
   double fastest_ms_ = HUGE_VAL;  ///< Of any query so far.
+  double error_share_ = 0;        ///< In the window of `with_errors_`.
   bool was_overloaded_ = false;
   std::optional<std::pair<double, trial>>
       with_errors_;                  ///< The lowest rate at which over 1% failed.
