@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <utility>
 
 namespace cotenant::device {
 
@@ -11,11 +13,11 @@ enum class memory_place : std::uint8_t { device, pinned, pageable, mapped };
 /// Owns one allocation. Which of its two addresses may be used depends on its place.
 class buffer {
  public:
-  using release_function = void (*)(void*);
+  using release_function = std::function<void(void*)>;
 
   buffer() = default;
   buffer(void* owned, release_function release, void* device_address)
-      : owned_(owned, release), device_address_(device_address) {}
+      : owned_(owned, std::move(release)), device_address_(device_address) {}
 
   /// Ordinary host memory, aligned to a page. Throws std::runtime_error if there is too little.
   static buffer from_heap(std::size_t bytes);
@@ -31,7 +33,7 @@ class buffer {
   }
 
  private:
-  std::unique_ptr<void, release_function> owned_{nullptr, nullptr};
+  std::unique_ptr<void, release_function> owned_;
   void* device_address_ = nullptr;
 };
 

@@ -59,6 +59,13 @@ class stream : public immovable {
 
   /// Holds later operations until the marker's latest recording, as of this call, is reached.
   virtual void wait_for(const event& marker) = 0;
+
+  /// Stores a value in mapped memory, once all that the earlier operations wrote is visible.
+  virtual void write_value(std::uint64_t* address, std::uint64_t value) = 0;
+
+  /// Holds later operations until mapped memory holds this value or more. There is no time limit,
+  /// and other streams that share the hardware queue may be held too.
+  virtual void wait_for_value(std::uint64_t* address, std::uint64_t least) = 0;
   virtual void synchronize() = 0;
   [[nodiscard]] virtual bool idle() const = 0;
 

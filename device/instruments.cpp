@@ -27,6 +27,19 @@ struct latch_arguments {
   std::uint64_t limit_ticks;
 };
 
+struct wait_arguments {
+  const std::uint64_t* counter;
+  std::uint64_t least;
+  std::uint64_t* timed_out;
+  std::uint64_t limit_ticks;
+};
+
+struct signal_arguments {
+  std::uint64_t* counter;
+  std::uint64_t value;
+  const std::uint64_t* timed_out;
+};
+
 struct watch_arguments {
   clock_log* log;
   std::uint64_t span_ticks;
@@ -79,6 +92,25 @@ __global__ void await_latch(latch_arguments call) {
   }
 }
 
+__global__ void await_counter(wait_arguments call) {
+  volatile std::uint64_t* const timed_out = call.timed_out;
+  const std::uint64_t began = device_clock();
+  while (*static_cast<const volatile std::uint64_t*>(call.counter) < call.least &&
+         *timed_out == 0) {
+    if (device_clock() - began > call.limit_ticks) {
+      *timed_out = 1;
+    }
+  }
+  __threadfence_system();
+}
+
+__global__ void signal_counter(signal_arguments call) {
+  if (*static_cast<const volatile std::uint64_t*>(call.timed_out) == 0) {
+    release_to_host();
+    *static_cast<volatile std::uint64_t*>(call.counter) = call.value;
+  }
+}
+
 __global__ void watch_clock_on_device(watch_arguments call) { watch_clock(call); }
 
 gpu_stream_handle handle(void* stream) { return static_cast<gpu_stream_handle>(stream); }
@@ -94,6 +126,14 @@ void run_census(const census_arguments& call, void* stream) {
 
 void run_latch(const latch_arguments& call, void* stream) {
   await_latch<<<1, 1, 0, handle(stream)>>>(call);
+}
+
+void run_counter_wait(const wait_arguments& call, void* stream) {
+  await_counter<<<1, 1, 0, handle(stream)>>>(call);
+}
+
+void run_counter_signal(const signal_arguments& call, void* stream) {
+  signal_counter<<<1, 1, 0, handle(stream)>>>(call);
 }
 
 void run_watch(const watch_arguments& call, void* stream) {
@@ -123,6 +163,23 @@ void run_latch(const latch_arguments& call, void* /*stream*/) {
   }
 }
 
+// It keeps its CPU, as the GPU's kernel keeps the device.
+void run_counter_wait(const wait_arguments& call, void* /*stream*/) {
+  const std::uint64_t began = device_clock();
+  while (__atomic_load_n(call.counter, __ATOMIC_ACQUIRE) < call.least &&
+         __atomic_load_n(call.timed_out, __ATOMIC_RELAXED) == 0) {
+    if (device_clock() - began > call.limit_ticks) {
+      __atomic_store_n(call.timed_out, 1, __ATOMIC_RELAXED);
+    }
+  }
+}
+
+void run_counter_signal(const signal_arguments& call, void* /*stream*/) {
+  if (__atomic_load_n(call.timed_out, __ATOMIC_RELAXED) == 0) {
+    __atomic_store_n(call.counter, call.value, __ATOMIC_RELEASE);
+  }
+}
+
 void run_watch(const watch_arguments& call, void* /*stream*/) { watch_clock(call); }
 
 #endif
@@ -143,6 +200,17 @@ kernel_call latch_kernel(std::uint32_t* started, const std::uint32_t* latch,
       latch_arguments{.started = started, .latch = latch, .limit_ticks = limit_ticks});
 }
 
+kernel_call counter_wait_kernel(const std::uint64_t* counter, std::uint64_t least,
+                                std::uint64_t* timed_out, std::uint64_t limit_ticks) {
+  return kernel_call::of<run_counter_wait>(wait_arguments{
+      .counter = counter, .least = least, .timed_out = timed_out, .limit_ticks = limit_ticks});
+}
+
+kernel_call counter_signal_kernel(std::uint64_t* counter, std::uint64_t value,
+                                  const std::uint64_t* timed_out) {
+  return kernel_call::of<run_counter_signal>(
+      signal_arguments{.counter = counter, .value = value, .timed_out = timed_out});
+}
 // NOLINTEND(readability-non-const-parameter)
 
 kernel_call clock_watch_kernel(clock_log* log, std::uint64_t span_ticks, std::uint64_t gap_ticks) {

@@ -33,6 +33,9 @@ __device__ T load_fresh(const T* address) {
 /// Between seeing a flag of the host's and reading what it stands for. load_fresh needs no more.
 __device__ inline void acquire_from_host() {}
 
+/// Between writing results and setting the flag that stands for them.
+__device__ inline void release_to_host() { __threadfence_system(); }
+
 }  // namespace cotenant::device
 
 #elif defined(__HIP__)
@@ -61,6 +64,8 @@ __device__ T load_fresh(const T* address) {
 }
 
 __device__ inline void acquire_from_host() { __threadfence_system(); }
+
+__device__ inline void release_to_host() { __threadfence_system(); }
 
 }  // namespace cotenant::device
 

@@ -1,6 +1,7 @@
 #include "device/tracing_context.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <stdexcept>
 
 #include "model/results/timeline.hpp"
@@ -21,6 +22,12 @@ class tracing_context::tracing_stream final : public stream {
   }
   void record(event& marker) override { traced_->record(marker); }
   void wait_for(const event& marker) override { traced_->wait_for(marker); }
+  void write_value(std::uint64_t* address, std::uint64_t value) override {
+    traced_->write_value(address, value);
+  }
+  void wait_for_value(std::uint64_t* address, std::uint64_t least) override {
+    traced_->wait_for_value(address, least);
+  }
   void synchronize() override { traced_->synchronize(); }
   [[nodiscard]] bool idle() const override { return traced_->idle(); }
   std::unique_ptr<graph> capture(std::function<void()> /*issue*/) override {

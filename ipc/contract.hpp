@@ -39,6 +39,9 @@ struct contract {
   int rank = 0;  ///< The worker's own, from the job's list of workers.
 
   [[nodiscard]] nanoseconds start_delay() const { return nanoseconds{start_delay_ns}; }
+
+  /// Nothing is to be gained by spinning for a query that never comes.
+  [[nodiscard]] wait_mode effective_wait() const { return rate == 0.0 ? wait_mode::block : wait; }
 };
 
 void to_json(json& object, const contract& value);

@@ -16,8 +16,7 @@ meter::meter(const ipc::segment& segment, std::size_t worker, const ipc::contrac
       controls_(&segment.controls()),
       slot_(segment.slot_of(worker)),
       warm_up_queries_(contract.warm_up_queries),
-      // Nothing is to be gained by spinning for a query that never comes.
-      wait_(contract.rate == 0.0 ? wait_mode::block : contract.wait),
+      wait_(contract.effective_wait()),
       start_delay_(contract.start_delay()) {
   slot_.state().version = contract_version;
   slot_.state().thread = gettid();
@@ -184,6 +183,22 @@ void meter::count(const query_times& query) {
     finish_counting();
   } else if (schedule_ && query.started > window.closes + window.grace()) {
     give_up_backlog(*schedule_, query, window);
+  }
+}
+
+void meter::follow(phase leaders) {
+  if (phase_ == phase::first_query && leaders >= phase::running) {
+    enter(phase::running);
+  }
+  if (phase_ != phase::running || !has_window() || !window_) {
+    return;
+  }
+  const instant time = now();
+  if (!cpu_at_opening_ && time >= window_->opens) {
+    cpu_at_opening_ = sample_cpu();
+  }
+  if (time >= window_->closes && leaders >= phase::measured) {
+    finish_counting();
   }
 }
 

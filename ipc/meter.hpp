@@ -33,6 +33,9 @@ class meter {
   [[nodiscard]] const char* field(std::string_view name) const;
   /// Counts a completed query. Queries must be counted in the order they began.
   void count(const query_times& query);
+  /// For a rank that counts nothing: keeps up with the phase of the one that does.
+  void follow(phase leaders);
+
   /// Once the load has ended and nothing is in flight: accounts for whatever was never served.
   void end();
 

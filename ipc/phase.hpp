@@ -10,6 +10,7 @@ namespace cotenant::ipc {
 enum class phase : std::uint8_t {
   starting,
   allocating,
+  connecting,  ///< Only the ranks of a group have it.
   verifying,
   ready,
   first_query,
@@ -19,9 +20,9 @@ enum class phase : std::uint8_t {
   done
 };
 constexpr auto names_of(phase) {
-  return names("starting", "allocating", "verifying", "waiting at the barrier",
-               "running its first query", "running", "keeping up the load after the window",
-               "checking its output", "finishing");
+  return names("starting", "allocating", "exchanging memory handles", "verifying",
+               "waiting at the barrier", "running its first query", "running",
+               "keeping up the load after the window", "checking its output", "finishing");
 }
 
 }  // namespace cotenant::ipc

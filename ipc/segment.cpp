@@ -49,7 +49,7 @@ segment segment::create(std::string_view job_text, std::size_t workers, std::siz
                       .creator_pid = static_cast<std::uint64_t>(getpid()),
                       .workers = workers,
                       .job_bytes = job_text.size(),
-                      .text_bytes = text_bytes};
+                      .text_bytes = text_bytes + sizeof(group_seat)};
   const std::string doing = "cannot create the shared segment";
   descriptor memory{checked(memfd_create("cotenant", MFD_CLOEXEC | MFD_ALLOW_SEALING), doing)};
   checked(fchmod(memory.get(), S_IRUSR | S_IWUSR), doing);
@@ -69,6 +69,7 @@ segment segment::create(std::string_view job_text, std::size_t workers, std::siz
   std::ranges::copy(job_text, created.at(job_offset));
   for (std::size_t worker = 0; worker < workers; ++worker) {
     new (created.at(layout.slot_offset(worker))) slot_state;
+    new (created.at(layout.slot_offset(worker + 1) - sizeof(group_seat))) group_seat;
   }
   return created;
 }
@@ -88,7 +89,7 @@ segment segment::attach(const std::string& path) {
         "the launcher and this worker are from different versions of cotenant");
   }
   if (std::max({layout.workers, layout.job_bytes, layout.text_bytes}) > size ||
-      layout.slot_offset(layout.workers) != size) {
+      layout.text_bytes < sizeof(group_seat) || layout.slot_offset(layout.workers) != size) {
     throw std::runtime_error("the shared segment " + path + " is damaged");
   }
   return attached;
@@ -123,7 +124,13 @@ slot segment::slot_of(std::size_t worker) const {
   }
   char* const start = at(header_.slot_offset(worker));
   return {*std::launder(reinterpret_cast<slot_state*>(start)),
-          {start + sizeof(slot_state), header_.text_bytes}};
+          {start + sizeof(slot_state), header_.text_bytes - sizeof(group_seat)}};
+}
+
+group_seat& segment::seat_of(std::size_t worker) const {
+  static_cast<void>(slot_of(worker));  // throws if there is none
+  return *std::launder(
+      reinterpret_cast<group_seat*>(at(header_.slot_offset(worker + 1) - sizeof(group_seat))));
 }
 
 }  // namespace cotenant::ipc

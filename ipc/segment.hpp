@@ -8,6 +8,7 @@
 #include <boost/interprocess/mapped_region.hpp>
 
 #include "ipc/control.hpp"
+#include "ipc/group_seat.hpp"
 #include "ipc/slot.hpp"
 #include "ipc/system/descriptor.hpp"
 
@@ -19,7 +20,7 @@ constexpr const char* slots_variable = "COTENANT_SLOTS";
 
 /// The memory in which the launcher and the workers of one trial meet:
 ///
-///     header | control | job text | slot 0: state, text | slot 1: state, text | ...
+///     header | control | job text | slot 0: state, text, seat | slot 1: ...
 ///
 /// It is a memfd, reached through /proc/PID/fd/N. So it has no name to leak, needs no /dev/shm, is
 /// private to the user, and survives wrappers that close descriptors.
@@ -40,6 +41,7 @@ class segment {
   void watch_creator() const;
   [[nodiscard]] control& controls() const;
   [[nodiscard]] slot slot_of(std::size_t worker) const;
+  [[nodiscard]] group_seat& seat_of(std::size_t worker) const;
   /// The counter of the queue that a worker of this rank shares with the rest of its tenant.
   [[nodiscard]] std::atomic<std::uint64_t>& tickets_of(std::size_t worker, int rank) const {
     return slot_of(worker - static_cast<std::size_t>(rank)).state().next_ticket;
@@ -52,7 +54,7 @@ class segment {
     std::uint64_t creator_pid = 0;
     std::uint64_t workers = 0;
     std::uint64_t job_bytes = 0;
-    std::uint64_t text_bytes = 0;
+    std::uint64_t text_bytes = 0;  ///< With the seat, which released clients take for more text.
 
     [[nodiscard]] std::size_t slot_offset(std::size_t worker) const;
   };

@@ -55,9 +55,7 @@ class slot {
  public:
   slot(slot_state& state, std::span<char> text) : state_(&state), text_(text) {}
 
-  void enter(phase next) const {
-    state_->reached.store(static_cast<std::uint32_t>(next), std::memory_order_release);
-  }
+  void enter(phase next) const;
 
   /// True for the first caller only: a program's children inherit the segment's path.
   [[nodiscard]] bool claim() const { return state_->claims.fetch_add(1) == 0; }

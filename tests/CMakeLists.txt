@@ -91,8 +91,10 @@ foreach(backend IN LISTS COTENANT_BACKENDS)
   add_executable(cotenant-conformance-${backend})
   target_link_libraries(cotenant-conformance-${backend} PRIVATE
     cotenant_conformance cotenant_test_support cotenant_on_${backend} Catch2::Catch2WithMain)
+  add_dependencies(cotenant-conformance-${backend} launcher)
   set(suite $<TARGET_FILE:cotenant-conformance-${backend}>)
-  cotenant_test(conformance/${backend} NEEDS ${backend}-device COMMAND ${suite} "~[masks]")
+  cotenant_test(conformance/${backend} NEEDS ${backend}-device COMMAND ${suite} "~[masks]~[blas]")
+  cotenant_test(conformance/${backend}-blas NEEDS ${backend}-blas COMMAND ${suite} "[blas]")
   cotenant_test(conformance/${backend}-masks NEEDS ${backend}-masks COMMAND ${suite} "[masks]")
   # The host has a queue for each CPU, and the suite needs two.
   set_tests_properties(conformance/${backend} PROPERTIES ENVIRONMENT COTENANT_HOST_QUEUES=2)

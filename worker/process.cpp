@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include "ipc/group.hpp"
 #include "ipc/system/signals.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
@@ -48,6 +49,8 @@ void run_worker(worker_role role, const worker::assignment& assignment) {
     if (const json report = run_role(role, assignment); !report.is_null()) {
       assignment.slot.finish(dump_json(report));
     }
+  } catch (const ipc::trial_abandoned&) {
+    return;  // whoever abandoned it gives the cause
   } catch (const std::bad_alloc&) {
     assignment.slot.fail("out of host memory");
   } catch (const std::system_error& error) {

@@ -1,5 +1,8 @@
 #include "worker/roles.hpp"
 
+#include <cstdint>
+#include <memory>
+
 #include <unistd.h>
 
 #include <fmt/format.h>
@@ -7,6 +10,7 @@
 #include "device/tracing_context.hpp"
 #include "ipc/rounds.hpp"
 #include "model/support/json.hpp"
+#include "worker/follower_loop.hpp"
 #include "worker/probes/unit_census.hpp"
 #include "worker/query_loop.hpp"
 #include "workloads/catalog.hpp"
@@ -60,37 +64,58 @@ class phase_marker {
   std::uint64_t range_;
 };
 
-std::unique_ptr<workloads::workload_run> verified_run(const worker::assignment& assignment,
-                                                      device::context& context,
-                                                      phase_marker& phases) {
-  auto run = workloads::make_listed_run({.context = context,
-                                         .settings = assignment.settings(),
-                                         .rank = assignment.place().rank,
-                                         .seed = assignment.seed()});
-  phases.enter(ipc::phase::verifying);
-  run->verify();
-  return run;
-}
+/// A verified run, with its group if it has one.
+class worker_session {
+ public:
+  worker_session(const worker::assignment& assignment, device::context& context)
+      : assignment_(&assignment),
+        profiler_(context.facts().profiler),
+        phases_(assignment.slot, profiler_) {
+    const model::settings settings = assignment.settings();
+    if (workloads::workload_of(settings).group(settings)) {
+      group_.emplace(assignment.segment, assignment.worker, assignment.contract);
+    }
+    run_ = workloads::make_listed_run({.context = context,
+                                       .settings = settings,
+                                       .rank = assignment.place().rank,
+                                       .seed = assignment.seed(),
+                                       .group = group_ ? &*group_ : nullptr});
+    phases_.enter(ipc::phase::verifying);
+    run_->verify();
+  }
 
-/// From the barrier to the last check. False if the trial was abandoned.
-bool run_through_window(const worker::assignment& assignment, workloads::workload_run& run,
-                        const ipc::contract& contract, const device::profiler_ranges& profiler,
-                        phase_marker& phases) {
-  query_loop loop{run, profiler};
-  ipc::meter meter{assignment.segment, assignment.worker, contract};
-  phases.show(ipc::phase::ready);
-  if (!meter.await_start()) {
-    return false;
+  [[nodiscard]] workloads::workload_run& run() const { return *run_; }
+
+  /// From the barrier to the last check. False if the trial was abandoned.
+  bool run_through_window(const ipc::contract& contract) {
+    query_loop loop{*run_, profiler_};
+    ipc::meter meter{assignment_->segment, assignment_->worker,
+                     group_ ? group_->adopt(contract) : contract};
+    phases_.show(ipc::phase::ready);
+    if (!meter.await_start()) {
+      return false;
+    }
+    phases_.show(ipc::phase::running);
+    if (group_ && !group_->leads()) {
+      follow_leader(*run_, *group_, meter);
+    } else {
+      loop.run(meter);
+    }
+    if (meter.abandoned()) {
+      return false;
+    }
+    phases_.enter(ipc::phase::checking);
+    run_->check_everything();
+    return true;
   }
-  phases.show(ipc::phase::running);
-  loop.run(meter);
-  if (meter.abandoned()) {
-    return false;
-  }
-  phases.enter(ipc::phase::checking);
-  run.check_everything();
-  return true;
-}
+
+ private:
+  const worker::assignment* assignment_;
+  device::profiler_ranges profiler_;
+  phase_marker phases_;
+  std::optional<ipc::group> group_;
+  std::unique_ptr<workloads::workload_run> run_;
+};
 
 }  // namespace
 
@@ -123,23 +148,23 @@ json measure_role(const worker::assignment& assignment) {
   const model::settings settings = assignment.settings();
   const auto context = assignment.open_device();
   const device::device_facts& facts = context->facts();
-  phase_marker phases{assignment.slot, facts.profiler};
-  const auto run = verified_run(assignment, *context, phases);
-
-  worker_result result{.pid = getpid(),
-                       .device_id = facts.id,
-                       .cus = count_units(assignment.place(), *context, run->first_stream()),
-                       .mps_client = facts.mps_client,
-                       .device_memory_bytes = static_cast<std::int64_t>(
-                           workloads::workload_of(settings).footprint(settings).device_bytes)};
-  run->describe(result);
+  worker_session session{assignment, *context};
+  const worker_result granted{
+      .pid = getpid(),
+      .device_id = facts.id,
+      .cus = count_units(assignment.place(), *context, session.run().first_stream()),
+      .mps_client = facts.mps_client,
+      .device_memory_bytes = static_cast<std::int64_t>(
+          workloads::workload_of(settings).footprint(settings).device_bytes)};
 
   // Beside a program that is reused, it serves several windows too.
   for (std::optional contract = assignment.contract; contract;
        contract = ipc::await_next_round(assignment.segment, assignment.worker)) {
-    if (!run_through_window(assignment, *run, *contract, facts.profiler, phases)) {
+    if (!session.run_through_window(*contract)) {
       break;
     }
+    worker_result result = granted;
+    session.run().describe(result);
     assignment.slot.finish(dump_json({{"worker", result}}));
   }
   return nullptr;
@@ -148,12 +173,10 @@ json measure_role(const worker::assignment& assignment) {
 json trace_role(const worker::assignment& assignment) {
   const auto opened = assignment.open_device();
   device::tracing_context context{*opened, assignment.segment.controls()};
-  phase_marker phases{assignment.slot, context.facts().profiler};
-  const auto run = verified_run(assignment, context, phases);
+  worker_session session{assignment, context};
   // Enough for a viewer, and little enough to be kept in the results.
   context.start(std::clamp<std::size_t>(16'000 / assignment.job.workers.size(), 200, 4000));
-  if (!run_through_window(assignment, *run, assignment.contract, context.facts().profiler,
-                          phases)) {
+  if (!session.run_through_window(assignment.contract)) {
     return nullptr;
   }
   // A host queue runs one thing at a time, so events around an operation hold no waiting.

@@ -2,13 +2,16 @@
 set(COTENANT_WORKLOADS
   add
   matmul
+  all-reduce
+  stages
+  split-matmul
   program
   job
   background
   server
   CACHE INTERNAL "")
 
-cotenant_workload_sources(own ${COTENANT_WORKLOADS} sliced command)
+cotenant_workload_sources(own ${COTENANT_WORKLOADS} sliced group products command)
 cotenant_workload_lists(lists ${COTENANT_WORKLOADS})
 file(GLOB shared CONFIGURE_DEPENDS *.cpp)
 
@@ -16,6 +19,10 @@ cotenant_library(cotenant_workloads SOURCES ${shared} ${own_SPECS} ${lists_SPECS
   USES cotenant_ipc)
 cotenant_library(cotenant_workload_runs SOURCES ${own_RUNS} ${lists_RUNS} USES cotenant_workloads)
 cotenant_optimise(1 cotenant_workloads)
+# The CPU's share of a query is measured, and GCC vectorises little below -O3.
+list(FILTER own_RUNS INCLUDE REGEX "/cpu_kernel.cpp$")
+set_source_files_properties(${own_RUNS} PROPERTIES
+  COMPILE_OPTIONS "-O3;-ffp-contract=fast" SKIP_UNITY_BUILD_INCLUSION ON)
 set(COTENANT_WORKLOAD_KERNELS ${own_KERNELS} PARENT_SCOPE)
 
 # What a driver needs beyond the supervisor. Without it, the workload's supervisor is not built.

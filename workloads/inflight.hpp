@@ -1,8 +1,18 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "model/settings/declare.hpp"
 
 namespace cotenant::workloads {
+
+/// Throws input_error if built-in work is to have more queries in flight than it can.
+inline void check_built_in_inflight(int inflight) {
+  constexpr int most = 256;
+  require(inflight <= most,
+          fmt::format("inflight: '{}' is out of range for built-in work; allowed: 1 to {}",
+                      inflight, most));
+}
 
 /// Declares `inflight` for one of the workloads that have it, each of which keeps it in its own
 /// block.
@@ -12,10 +22,10 @@ setting_spec declare_inflight(int Block::* member,
   return declare(member, codec::integer{1, 1024},
                  {.name = "inflight",
                   .default_text = "1",
-                  .help = "Queries in flight per worker. In built-in work each has its own buffers "
-                          "and streams, and there are at most 256.",
+                  .help = "Queries in flight per worker, or in a chain of stages. In built-in work "
+                          "each has its own buffers, and there are at most 256.",
                   .column = 27,
-                  .needs = "a built-in workload, or a server in a closed loop",
+                  .needs = "workload add, matmul or stages, or a server in a closed loop",
                   .applies = std::move(applies),
                   .resource = resource_kind::helps,
                   .down_rank = 50});

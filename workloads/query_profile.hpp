@@ -16,11 +16,23 @@ struct query_demand {
   double kernel_bytes = 0;  ///< Bytes read plus written by its kernels.
   double operations = 0;    ///< Adds and multiply-adds, one each.
 
+  double tensor_operations = 0;  ///< Multiply-adds in fp16, for which no ceiling is measured.
+
   [[nodiscard]] double link_bytes() const { return upload_bytes + download_bytes; }
   /// What a GB/s figure counts: the bytes over the link or, where none cross it, in device memory.
   [[nodiscard]] double reported_bytes() const {
     return link_bytes() > 0 ? link_bytes() : kernel_bytes;
   }
+};
+
+/// How the workers of a tenant complete one query together. Its demand is that of all of them.
+struct group_profile {
+  bool is_chain = false;  ///< The ranks work on a query one after the other.
+  int kernel_steps = 1;   ///< Steps of each rank that run kernels.
+  int meetings = 0;       ///< Times that a rank waits for a peer.
+  bool waits_in_kernel = false;
+  bool work_grows_with_ranks = false;  ///< Then QPS cannot be ranked across `procs`.
+  double reduced_bytes = 0;            ///< Length of the vector, if a query is one all-reduce.
 };
 
 /// The memory that one worker allocates.
@@ -62,6 +74,7 @@ struct issue_pattern {
   int in_flight = 1;                              ///< Queries in flight in each worker.
   int streams = 1;                                ///< Distinct streams that carry one query.
   int slices = 1;
+  int host_percent = 0;     ///< The part of each query that the worker's own thread computes.
   int taper = 100;          ///< Each slice's length in percent of the one before.
   int kernels = 1;          ///< Dependent kernels in each slice.
   int copies = 0;           ///< Copies in each slice.

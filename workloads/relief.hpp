@@ -22,6 +22,10 @@ enum class bottleneck : std::uint8_t {
   dependency_chain,
   blocked_copies,
   starvation,
+  host_part,
+  idle_ranks,
+  slow_rank,
+  spinning_wait,
   unknown,
 };
 

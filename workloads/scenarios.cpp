@@ -1,6 +1,8 @@
 #include "workloads/scenarios.hpp"
 
 #include <algorithm>
+#include <cstddef>
+#include <optional>
 #include <vector>
 
 #include <fmt/format.h>
@@ -106,10 +108,36 @@ bool has_open_ended_window(const model::scenario& scenario) {
   });
 }
 
+int counting_workers(const model::settings& settings) {
+  return workload_of(settings).group(settings) ? 1 : settings.procs;
+}
+
+std::optional<model::scenario> single_worker_form(const model::scenario& scenario,
+                                                  std::size_t tenant) {
+  model::scenario lone = lone_copy_of(scenario, tenant);
+  if (has_open_ended_window(lone)) {
+    return lone;
+  }
+  model::settings settings = lone.settings_of(0);
+  const auto changes = workload_of(settings).unsplit(settings);
+  // At a rate, QPS is what arrives.
+  if (!changes || settings.paced()) {
+    return std::nullopt;
+  }
+  for (const auto& [name, value] : *changes) {
+    setting_named(name).set(settings, {value});
+  }
+  settings.devices.resize(1);
+  lone.assign(0, settings);
+  return lone;
+}
+
 bool tenants_alike(const model::scenario& scenario) {
   const auto tenants = scenario.all_settings();
   const auto loaded_alike = [&](const model::settings& each) {
-    return each.paced() == tenants.front().paced() &&
+    const auto group = workload_of(each).group(each);
+    return (!group || !group->work_grows_with_ranks || each.procs == tenants.front().procs) &&
+           each.paced() == tenants.front().paced() &&
            each.start_delay == tenants.front().start_delay &&
            each.carried == tenants.front().carried;
   };

@@ -2,6 +2,8 @@
 
 // What can be said of a scenario once its workloads are known.
 
+#include <cstddef>
+#include <optional>
 #include <string>
 
 #include "model/results/results.hpp"
@@ -23,6 +25,14 @@ std::string identity_without_window(model::scenario scenario);
 /// Whether the window lasts until some tenant has finished, and `duration` is only its least
 /// length.
 bool has_open_ended_window(const model::scenario& scenario);
+
+/// How many of a tenant's workers count its queries. They come first; in a group it is one.
+int counting_workers(const model::settings& settings);
+
+/// What a tenant's figures are set against besides its run alone: one copy of a job, or one worker
+/// that does the work of a whole group. Null if there is nothing of the kind.
+std::optional<model::scenario> single_worker_form(const model::scenario& scenario,
+                                                  std::size_t tenant);
 
 /// Whether all tenants' queries are the same work under the same kind of load, so that they add up.
 bool tenants_alike(const model::scenario& scenario);

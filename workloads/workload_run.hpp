@@ -1,13 +1,26 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "device/device.hpp"
+#include "ipc/group.hpp"
 #include "model/results/trial.hpp"
 
 namespace cotenant::workloads {
+
+/// A result that differs from the one worked out on the host.
+class wrong_result : public std::runtime_error {
+ public:
+  wrong_result(std::size_t element, float found, float answer)
+      : std::runtime_error(fmt::format("wrong result: element {} is {} but should be {}", element,
+                                       found, answer)) {}
+};
 
 /// One query in flight. The query loop calls these in order, and times `prepare` to `await`.
 class query_lane : public immovable {
@@ -19,7 +32,7 @@ class query_lane : public immovable {
   /// Whether `await` would return at once.
   [[nodiscard]] virtual bool finished() = 0;
   virtual void await() = 0;
-  /// Throws std::runtime_error if the result is wrong.
+  /// Throws wrong_result.
   virtual void check() = 0;
 };
 
@@ -36,7 +49,7 @@ class workload_run : public immovable {
   virtual void rest() {}
   /// After the window: checks what is too slow to check for each query.
   virtual void check_everything() {}
-  /// Records the streams and priorities that it was granted.
+  /// After each window: records what it was granted, and what only it has measured.
   virtual void describe(worker_result& /*result*/) {}
 };
 
@@ -46,6 +59,7 @@ struct run_site {
   const model::settings& settings;
   int rank = 0;
   std::uint64_t seed = 0;
+  ipc::group* group = nullptr;  ///< Null unless the spec describes a group. It outlives the run.
 };
 
 /// The run half of the workload that the settings name. The build writes this function from the

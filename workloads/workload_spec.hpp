@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -52,6 +53,15 @@ struct launch_site {
   sharing_mode sharing{};
 };
 
+/// What an `auto` is chosen from.
+struct choice_basis {
+  const device_info& device;
+  std::function<device_probe()> ceilings;
+  /// The QPS of a short closed loop of the tenant alone, with these changes. Null if they are
+  /// refused.
+  std::function<std::optional<double>(const setting_changes&)> pilot;
+};
+
 /// All that the launcher and the analysis know of a workload. It holds no GPU code. Only `name` and
 /// `summary` are required; the defaults describe a workload of which nothing more is known.
 ///
@@ -65,6 +75,8 @@ class workload_spec : public immovable {
   [[nodiscard]] virtual std::string_view name() const = 0;
   /// A phrase for `--help`.
   [[nodiscard]] virtual std::string_view summary() const = 0;
+  /// Workloads that do the same work in different ways give it the same name.
+  [[nodiscard]] virtual std::string_view work_name() const { return name(); }
   [[nodiscard]] virtual workload_traits traits() const { return {}; }
   /// Its own settings. They apply to no workload that does not list them.
   [[nodiscard]] virtual std::vector<setting_spec> own_settings() const { return {}; }
@@ -107,10 +119,22 @@ class workload_spec : public immovable {
       const model::settings& /*settings*/) const {
     return std::nullopt;
   }
+  /// Null unless its workers complete each query together.
+  [[nodiscard]] virtual std::optional<group_profile> group(
+      const model::settings& /*settings*/) const {
+    return std::nullopt;
+  }
+  /// If one worker can do the work of the whole group: the changes that keep it the same work.
+  [[nodiscard]] virtual std::optional<setting_changes> unsplit(
+      const model::settings& /*settings*/) const {
+    return std::nullopt;
+  }
   [[nodiscard]] virtual relief relieve(bottleneck /*limit*/,
                                        const model::settings& /*settings*/) const {
     return {};
   }
+  /// The bytes that `size` comes to, for a workload that has it.
+  [[nodiscard]] virtual double vector_bytes(const model::settings& /*settings*/) const { return 0; }
   /// What one query is, if that needs saying: "a run of the program".
   [[nodiscard]] virtual std::string_view query_meaning(const tenant_settings& /*settings*/) const {
     return {};
@@ -129,15 +153,14 @@ class workload_spec : public immovable {
     return std::make_unique<tuning_rules>();
   }
 
-  // Settings left as `auto`, which are chosen from the device's ceilings.
+  // Settings left as `auto`, which are chosen by measuring.
 
   [[nodiscard]] virtual bool has_open_choices(const model::settings& /*settings*/) const {
     return false;
   }
   /// Throws std::runtime_error if the ceilings that it needs were not measured.
   [[nodiscard]] virtual setting_changes choose(const model::settings& /*settings*/,
-                                               const device_info& /*device*/,
-                                               const device_probe& /*ceilings*/) const {
+                                               const choice_basis& /*basis*/) const {
     return {};
   }
   /// Notes what was chosen, beside the `auto`. Throws input_error if it could not have been.

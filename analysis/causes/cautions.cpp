@@ -68,7 +68,8 @@ void about_samples(caution_list& cautions, const point_summary& summary, std::si
   const group_summary& group = summary.tenants[tenant];
   const bool thin = std::ranges::any_of(summary.trials, [&](const trial* each) {
     return std::ranges::any_of(each->workers, [&](const worker_result& worker) {
-      return std::cmp_equal(worker.tenant, tenant) && worker.latency.count() < fewest_completions;
+      return std::cmp_equal(worker.tenant, tenant) && worker.counts_queries() &&
+             worker.latency.count() < fewest_completions;
     });
   });
   if (thin && fills_its_window(summary, tenant)) {
@@ -80,6 +81,11 @@ void about_samples(caution_list& cautions, const point_summary& summary, std::si
     cautions.add(
         "Fewer than {} latency samples: p99 is no more than the maximum. Raise --duration.",
         fewest_for_p99);
+  }
+  if (group.ranks && !group.ranks->idle_share) {
+    cautions.add(
+        "The ranks' threads were too often off their CPUs to see when steps ended, so there is no "
+        "idle share. Give each rank a CPU.");
   }
   if (const auto target = summary.source->scenario.common.target_ci_percent;
       target && group.qps && group.qps->wider_than(*target / 100)) {

@@ -77,10 +77,22 @@ std::vector<finding> apply_rules(const device_evidence& evidence, const tenant_e
   }
   // Among equal shares, the earlier rule wins.
   apply(rules::too_few_cpus, rules::link_saturated, rules::memory_saturated,
-        rules::compute_saturated, rules::context_switching, rules::waiting_for_a_turn);
+        rules::compute_saturated);
+  const bool is_group = load.figures->ranks.has_value();
+  if (is_group && load.workers > 1) {
+    apply(rules::spinning_in_turns, rules::switching_at_steps);
+  } else {
+    apply(rules::context_switching);
+  }
+  apply(rules::waiting_for_a_turn);
   // What a query's own time goes to matters little to a tenant that has time to spare, or would
   // have it alone.
-  if (!load.settings.paced() || (load.falls_short() && !load.misses_only_in_company())) {
+  if (load.settings.paced() && (!load.falls_short() || load.misses_only_in_company())) {
+    return all;
+  }
+  if (is_group) {
+    apply(rules::waiting_for_peers, rules::step_bound);
+  } else {
     apply(rules::replicas_take_turns, rules::pageable_memory, rules::queue_sharing,
           rules::no_overlap, rules::dependency_bound, rules::call_bound,
           rules::streams_share_a_queue, rules::threads_share_a_stream,

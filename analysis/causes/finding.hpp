@@ -30,13 +30,15 @@ enum class finding_kind : std::uint8_t {
   time_sliced,
   copy_blocked,
   starved,
+  peer_bound,
   unexplained,
 };
 constexpr auto names_of(finding_kind) {
   return names("queue-sharing", "context-switching", "link-saturated", "compute-saturated",
                "memory-saturated", "host-bound", "pageable-memory", "no-overlap",
                "dependency-bound", "queue-oversubscribed", "rate-limited", "no-effect", "throttled",
-               "foreign-process", "time-sliced", "copy-blocked", "starved", "unexplained");
+               "foreign-process", "time-sliced", "copy-blocked", "starved", "peer-bound",
+               "unexplained");
 }
 
 /// With a resource this full, removing any other cause would gain next to nothing.

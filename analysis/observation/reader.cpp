@@ -193,7 +193,9 @@ std::vector<tenant_observation> read_recording(const recording& recorded,
   const double window_s = static_cast<double>(recorded.operations.length_ns) / 1e9;
   for (std::size_t index = 0; index < setup.workers.size(); ++index) {
     tenant_observation& tenant = tenants[setup.workers[index].tenant];
-    tenant.qps += setup.workers[index].queries.count / window_s;
+    if (setup.workers[index].counts_queries) {
+      tenant.qps += setup.workers[index].queries.count / window_s;
+    }
     tenant.awaited += awaited_share(recorded, static_cast<int>(index));
     tenant.unmasked_kernels +=
         static_cast<double>(recorded.workers[index].unmasked_kernels) / window_s;

@@ -23,6 +23,7 @@ struct recorded_worker {
   int device = 0;
   int units = 1;
   recorded_queries queries;
+  bool counts_queries = true;  ///< If not, those are the queries of its group's leader.
 };
 
 struct recording_setup {

@@ -1,5 +1,8 @@
 #include "analysis/report/report.hpp"
 
+#include <cstddef>
+#include <optional>
+
 #include "analysis/causes/cautions.hpp"
 #include "analysis/causes/diagnosis.hpp"
 
@@ -35,6 +38,19 @@ std::vector<std::size_t> report::measured_points() const {
   std::vector<std::size_t> measured = design.points;
   std::erase_if(measured, [&](std::size_t index) { return !points[index].measured(); });
   return measured;
+}
+
+std::optional<double> report::memory_limit_share(std::size_t point, std::size_t tenant) const {
+  const point_summary& summary = points[point];
+  const group_summary& group = summary.tenants[tenant];
+  const tenant_settings& settings = summary.source->scenario.tenants[tenant].settings;
+  const device_info* const device = summary.machine->device_of(settings);
+  if (!group.ranks || device == nullptr || group.qps_by_device.size() != 1) {
+    return std::nullopt;
+  }
+  const auto least = group.ranks->least_gb_per_s(settings.procs);
+  const auto ceiling = source->runs[summary.source->run].probe_of(*device).memory_gb_per_s;
+  return least && ceiling ? std::optional{*least / *ceiling} : std::nullopt;
 }
 
 }  // namespace cotenant::analysis

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +40,11 @@ struct report {
 
   /// The main points that have figures.
   [[nodiscard]] std::vector<std::size_t> measured_points() const;
+
+  /// How near an all-reduce comes to the least time that its device's memory allows. Null for other
+  /// work, without the ceilings, and over several devices.
+  [[nodiscard]] std::optional<double> memory_limit_share(std::size_t point,
+                                                         std::size_t tenant) const;
 };
 
 report analyse(const model::results& results);

@@ -101,12 +101,18 @@ std::string work_of(const model::scenario& scenario) {
   std::string work;
   for (const model::settings& settings : scenario.all_settings()) {
     for (const setting_spec& spec : workloads::setting_table()) {
-      if (spec.effect == work_effect::changes && spec.applies(settings)) {
+      if (spec.name == "workload" && settings.understood()) {
+        work += workloads::workload_of(settings).work_name();
+      } else if (spec.effect == work_effect::changes && spec.applies(settings)) {
         work += spec.name + '=' + spec.display(settings) + '\n';
       }
     }
     for (const auto& [name, carried] : settings.carried) {
       work += name + '=' + carried.stored + '\n';
+    }
+    if (const auto group = workloads::workload_of(settings).group(settings);
+        group && group->work_grows_with_ranks) {
+      work += fmt::format("ranks={}\n", settings.procs);
     }
     // A query whose data stay on the device leaves out most of what the others do.
     const auto demand = workloads::workload_of(settings).demand(settings);

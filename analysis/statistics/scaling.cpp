@@ -123,6 +123,10 @@ void scale_group(const dimension& axis, const std::vector<std::size_t>& group,
                        const group_summary& figures, scaling_step& step) {
     const auto speed =
         capacity_of(figures, points[index].source->scenario.tenants[tenant].settings);
+    if (axis.spec->name == "procs" && figures.ranks &&
+        figures.ranks->profile.work_grows_with_ranks) {
+      return;
+    }
     if (const auto amount = speed ? amount_of(axis, points[index], index, tenant) : std::nullopt;
         amount && speed) {
       series[name].push_back({*amount, *speed, index, &step});

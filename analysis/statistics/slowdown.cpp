@@ -60,7 +60,7 @@ class baseline_index {
     for (const point_summary& each : points) {
       if (const point& own = *each.source; own.role == point_role::main &&
                                            own.scenario.worker_count() == 1 &&
-                                           workloads::has_open_ended_window(own.scenario)) {
+                                           workloads::single_worker_form(own.scenario, 0)) {
         for (const std::string& key : keys_for(own, own.scenario)) {
           by_key_.emplace(key, &each);
         }
@@ -105,13 +105,21 @@ class baseline_index {
 
 void add_lone_copy(tenant_slowdown& slowdown, const point_summary& summary, std::size_t tenant,
                    const baseline_index& baselines) {
-  const model::scenario lone = lone_copy_of(summary.source->scenario, tenant);
-  slowdown.lone_copy =
-      workloads::has_open_ended_window(lone) ? baselines.find(*summary.source, lone) : nullptr;
-  if (slowdown.lone_copy == nullptr) {
+  const auto lone = workloads::single_worker_form(summary.source->scenario, tenant);
+  slowdown.lone_copy = lone ? baselines.find(*summary.source, *lone) : nullptr;
+  if (!lone || slowdown.lone_copy == nullptr) {
     return;
   }
   const group_summary& own = summary.tenants[tenant];
+  if (!workloads::has_open_ended_window(*lone)) {
+    const group_summary& unsplit = slowdown.lone_copy->total;
+    if (slowdown.lone_copy != &summary) {
+      slowdown.over_unsplit = ratio_of(mean_qps(own), mean_qps(unsplit));
+      slowdown.over_unsplit_ci95 =
+          interval_around(slowdown.over_unsplit, unsplit.qps_samples, own.qps_samples);
+    }
+    return;
+  }
   slowdown.run_time = ratio_of(mean_of(own.mean_samples.estimate()),
                                mean_of(slowdown.lone_copy->total.mean_samples.estimate()));
   if (slowdown.lone_copy != &summary) {

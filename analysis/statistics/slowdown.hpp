@@ -19,10 +19,12 @@ struct tenant_slowdown {
   std::optional<interval> score_ci95;
   const point_summary* baseline = nullptr;  ///< The point that `alone` belongs to.
 
-  // For a job.
+  // For a job, and for work that is split over a group.
   const point_summary* lone_copy = nullptr;
   std::optional<double> run_time;  ///< Here / that of the lone copy.
   std::optional<interval> run_time_ci95;
+  std::optional<double> over_unsplit;  ///< QPS here / that of one worker that does all the work.
+  std::optional<interval> over_unsplit_ci95;
 };
 
 struct interference {
@@ -37,7 +39,7 @@ std::string baseline_key(const model::scenario& alone);
 /// "serving alone".
 std::string baseline_name(const model::scenario& alone);
 
-/// One for each point. With one tenant, only a job has a slowdown.
+/// One for each point. With one tenant, only the figures against a single worker are set.
 std::vector<interference> interference_of(const model::results& results,
                                           std::span<const point_summary> points);
 

@@ -1,6 +1,7 @@
 #include "analysis/statistics/summary.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <span>
 #include <utility>
 
@@ -37,9 +38,11 @@ void add_devices(group_summary& group, const keyed_trials& keyed, std::size_t fi
   std::map<std::string, sample_set> qps;
   for (std::size_t index = 0; const trial* each : keyed.trials) {
     std::map<std::string, double> queries;
+    double leaders_qps = 0;
     group.device_memory_bytes = 0;
     for (const worker_result& worker : std::span{each->workers}.subspan(first, count)) {
-      queries[worker.device] += each->qps_of(worker);
+      leaders_qps = worker.counts_queries() ? each->qps_of(worker) : leaders_qps;
+      queries[worker.device] += leaders_qps / (worker.group ? std::max(worker.group->ranks, 1) : 1);
       group.device_memory_bytes =
           group.device_memory_bytes && worker.device_memory_bytes
               ? std::optional{*group.device_memory_bytes + *worker.device_memory_bytes}
@@ -64,6 +67,7 @@ group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std:
   std::vector<double> fairness;
   std::vector<double> submit;
   std::vector<double> cores;
+  std::size_t counting = count;
   for (std::size_t index = 0; const trial* each : keyed.trials) {
     latency_histogram latency;
     std::vector<double> shares;
@@ -71,7 +75,9 @@ group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std:
     double qps = 0;
     for (const worker_result& worker : std::span{each->workers}.subspan(first, count)) {
       latency.merge(worker.latency);
-      shares.push_back(worker.queries);
+      if (worker.counts_queries()) {
+        shares.push_back(worker.queries);
+      }
       qps += each->qps_of(worker);
       has_progress &= worker.has_progress;
       group.unfinished += worker.unfinished;
@@ -84,7 +90,10 @@ group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std:
     }
     const std::uint64_t key = keyed.keys[index++];
     group.qps_samples.add(key, qps);
-    keep(fairness, fairness_of(shares));
+    counting = shares.size();
+    // One group has nobody to share its queries with.
+    keep(fairness,
+         counting > 1 || !each->workers[first].group ? fairness_of(shares) : std::nullopt);
     keep(cores, cores_used);
     group.p50_samples.add(key, latency.quantile_ms(0.5));
     group.p99_samples.add(key, latency.quantile_ms(0.99));
@@ -101,7 +110,8 @@ group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std:
     group.crosses_link = demand->link_bytes() > 0;
   }
   if (group.qps) {
-    group.qps_per_worker = group.qps->mean / static_cast<double>(count);
+    group.qps_per_worker =
+        group.qps->mean / static_cast<double>(std::max<std::size_t>(counting, 1));
     add_devices(group, keyed, first, count);
   }
   group.fairness = mean_of(fairness);
@@ -236,6 +246,7 @@ point_summary summarise(const point& measured, const machine_info& machine) {
     const std::size_t first = summary.workers.size();
     const auto count = static_cast<std::size_t>(each.procs);
     group_summary& group = summary.tenants[index++] = summarise_group(keyed, first, count, each);
+    group.ranks = rank_figures_of(keyed, first, each, group.qps);
     judge(group, measured, keyed, first, each);
     drop_intervals_of_lower_bounds(group);
     const auto demand = workloads::workload_of(each).demand(each);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/statistics/program_figures.hpp"
+#include "analysis/statistics/rank_figures.hpp"
 #include "analysis/statistics/samples.hpp"
 #include "analysis/statistics/target.hpp"
 #include "model/results/results.hpp"
@@ -46,7 +47,9 @@ struct group_summary : program_figures {
   sample_set p99_samples;
   sample_set mean_samples;
   sample_set rate_samples;  ///< The rates that `rate max` confirmed.
+  /// The queries of a group are divided evenly over its ranks.
   std::map<std::string, estimate> qps_by_device;
+  std::optional<rank_figures> ranks;
   std::optional<std::int64_t> device_memory_bytes;
 
   std::optional<double> offered_qps;  ///< Rate at which queries arrived, in an open loop.

@@ -1,6 +1,7 @@
 #include "analysis/statistics/verdicts.hpp"
 
 #include <cmath>
+#include <cstddef>
 #include <optional>
 #include <ranges>
 #include <span>
@@ -8,6 +9,7 @@
 #include "analysis/statistics/overload.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 
@@ -17,8 +19,8 @@ void add_load(group_summary& group, const point& measured, const keyed_trials& k
               std::size_t first, const model::settings& settings) {
   std::vector<loaded_trial> trials;
   for (const trial* each : keyed.trials) {
-    const auto workers =
-        std::span{each->workers}.subspan(first, static_cast<std::size_t>(settings.procs));
+    const auto workers = std::span{each->workers}.subspan(
+        first, static_cast<std::size_t>(workloads::counting_workers(settings)));
     const double found =
         each->rate_search ? each->rate_search->rate : measured.found_rate.value_or(0);
     trials.push_back({.workers = workers,
@@ -51,8 +53,8 @@ void add_stalls(group_summary& group, const keyed_trials& keyed, std::size_t fir
   constexpr double least_named_ms = 100;
   std::vector<double> carried_in_ms;
   for (const trial* each : keyed.trials) {
-    for (const worker_result& worker :
-         std::span{each->workers}.subspan(first, static_cast<std::size_t>(settings.procs))) {
+    for (const worker_result& worker : std::span{each->workers}.subspan(
+             first, static_cast<std::size_t>(workloads::counting_workers(settings)))) {
       carried_in_ms.push_back(worker.carried_in_s * 1e3);
     }
   }

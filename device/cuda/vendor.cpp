@@ -1,10 +1,13 @@
 #include "device/cuda/vendor.hpp"
 
+#include <cstdint>
 #include <fstream>
+#include <span>
 
 #include <fmt/format.h>
 
 #include "device/cuda/driver/green_context.hpp"
+#include "device/cuda/driver/stream_values.hpp"
 #include "device/gpu/runtime.hpp"
 #include "model/scenario/variables.hpp"
 
@@ -145,5 +148,15 @@ device_facts facts_of(int index) {
           .mps_client = mps ? std::optional{*mps != 0} : std::nullopt,
           .clock_ticks_per_s = 1e9};
 }
+
+void write_value(stream_handle stream, std::uint64_t* address, std::uint64_t value) {
+  cuda::write_value(stream, address, value);
+}
+
+void wait_for_value(stream_handle stream, std::uint64_t* address, std::uint64_t least) {
+  cuda::wait_for_value(stream, address, least);
+}
+
+std::span<const blas_interface> blas_interfaces() { return cublas_interfaces; }
 
 }  // namespace cotenant::device::vendor

@@ -16,9 +16,13 @@ using stream_handle = cudaStream_t;
 using event_handle = cudaEvent_t;
 using graph_handle = cudaGraph_t;
 using executable_handle = cudaGraphExec_t;
+using ipc_handle = cudaIpcMemHandle_t;
 
 constexpr status success = cudaSuccess;
 constexpr status not_ready = cudaErrorNotReady;
+constexpr status peer_access_is_on = cudaErrorPeerAccessAlreadyEnabled;
+constexpr unsigned import_from_any_device = cudaIpcMemLazyEnablePeerAccess;
+constexpr unsigned register_as_mapped = cudaHostRegisterMapped;
 constexpr auto host_to_device = cudaMemcpyHostToDevice;
 constexpr auto device_to_host = cudaMemcpyDeviceToHost;
 constexpr auto device_to_device = cudaMemcpyDeviceToDevice;
@@ -59,6 +63,13 @@ constexpr auto instantiate_graph = cudaGraphInstantiateWithFlags;
 constexpr auto launch_graph = cudaGraphLaunch;
 constexpr auto destroy_graph = cudaGraphDestroy;
 constexpr auto destroy_executable = cudaGraphExecDestroy;
+constexpr auto get_device = cudaGetDevice;
+constexpr auto enable_peer_access = cudaDeviceEnablePeerAccess;
+constexpr auto export_memory = cudaIpcGetMemHandle;
+constexpr auto import_memory = cudaIpcOpenMemHandle;
+constexpr auto close_imported = cudaIpcCloseMemHandle;
+constexpr auto register_host = cudaHostRegister;
+constexpr auto unregister_host = cudaHostUnregister;
 
 inline status allocate_device(void** memory, std::size_t bytes) {
   return cudaMalloc(memory, bytes);

@@ -1,5 +1,8 @@
 // CUDA and HIP as devices, written once over the vendor layer.
 
+#include <cstdint>
+#include <stdexcept>
+
 #include <fmt/format.h>
 
 #include "device/device.hpp"
@@ -52,7 +55,7 @@ class gpu_graph final : public graph {
     vendor::graph_handle captured{};
     try {
       issue();
-    } catch (const gpu_error&) {
+    } catch (const std::runtime_error&) {
       static_cast<void>(vendor::end_capture(origin, &captured));
       throw;
     }
@@ -100,6 +103,12 @@ class gpu_stream final : public stream {
   }
   void wait_for(const event& marker) override {
     check(vendor::wait_for_event(handle_, gpu_event::handle_of(marker), 0), "chaining two streams");
+  }
+  void write_value(std::uint64_t* address, std::uint64_t value) override {
+    vendor::write_value(handle_, address, value);
+  }
+  void wait_for_value(std::uint64_t* address, std::uint64_t least) override {
+    vendor::wait_for_value(handle_, address, least);
   }
   void synchronize() override {
     check(vendor::synchronize_stream(handle_), "waiting for a stream");

@@ -3,10 +3,13 @@
 // The part of the vendor layer in which CUDA and HIP really differ. A vendor.hpp includes this
 // after it has named `status` and `stream_handle`.
 
+#include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "device/device.hpp"
+#include "device/gpu/blas_interface.hpp"
 #include "model/settings/codecs.hpp"
 #include "model/support/immovable.hpp"
 
@@ -30,5 +33,12 @@ class unit_mask : public immovable {
 std::unique_ptr<unit_mask> apply_mask(int index, const unit_set& units);
 
 profiler_ranges attached_profiler();
+
+/// As stream::write_value and stream::wait_for_value.
+void write_value(stream_handle stream, std::uint64_t* address, std::uint64_t value);
+void wait_for_value(stream_handle stream, std::uint64_t* address, std::uint64_t least);
+
+/// The builds of the vendor's BLAS that may be installed, newest first.
+std::span<const blas_interface> blas_interfaces();
 
 }  // namespace cotenant::device::vendor

@@ -7,7 +7,7 @@ target_include_directories(cotenant_hip SYSTEM PRIVATE "${COTENANT_HIP_INCLUDE_D
 if(COTENANT_HIP_PLATFORM STREQUAL "nvidia")
   set_source_files_properties(${COTENANT_KERNELS} PROPERTIES
     LANGUAGE CUDA SKIP_UNITY_BUILD_INCLUSION ON)
-  target_sources(cotenant_hip PRIVATE ${COTENANT_KERNELS})
+  target_sources(cotenant_hip PRIVATE ${COTENANT_KERNELS} ../cuda/driver/driver.cpp)
   target_compile_definitions(cotenant_hip PRIVATE __HIP_PLATFORM_NVIDIA__)
   target_link_libraries(cotenant_hip PUBLIC CUDA::cudart_static)
   return()

@@ -1,13 +1,19 @@
 #include "device/hip/vendor.hpp"
 
 #include <array>
+#include <cstdint>
 #include <fstream>
+#include <span>
 
 #include <fmt/format.h>
 #include <hip/hip_version.h>
 
 #include "device/gpu/runtime.hpp"
 #include "model/support/text.hpp"
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+#include "device/cuda/driver/stream_values.hpp"
+#endif
 
 namespace cotenant::device::vendor {
 namespace {
@@ -143,5 +149,33 @@ std::unique_ptr<unit_mask> apply_mask([[maybe_unused]] int index,
   return std::make_unique<stream_mask>(units, properties_of(index).multiProcessorCount);
 #endif
 }
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+
+// HIP's own wrappers would link the driver, and the worker has to start where there is none.
+void write_value(stream_handle stream, std::uint64_t* address, std::uint64_t value) {
+  cuda::write_value(stream, address, value);
+}
+
+void wait_for_value(stream_handle stream, std::uint64_t* address, std::uint64_t least) {
+  cuda::wait_for_value(stream, address, least);
+}
+
+std::span<const blas_interface> blas_interfaces() { return cublas_interfaces; }
+
+#else
+
+void write_value(stream_handle stream, std::uint64_t* address, std::uint64_t value) {
+  check(hipStreamWriteValue64(stream, address, value, 0), "hipStreamWriteValue64");
+}
+
+void wait_for_value(stream_handle stream, std::uint64_t* address, std::uint64_t least) {
+  check(hipStreamWaitValue64(stream, address, least, hipStreamWaitValueGte, UINT64_MAX),
+        "hipStreamWaitValue64");
+}
+
+std::span<const blas_interface> blas_interfaces() { return hipblas_interfaces; }
+
+#endif
 
 }  // namespace cotenant::device::vendor

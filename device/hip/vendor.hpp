@@ -19,9 +19,13 @@ using stream_handle = hipStream_t;
 using event_handle = hipEvent_t;
 using graph_handle = hipGraph_t;
 using executable_handle = hipGraphExec_t;
+using ipc_handle = hipIpcMemHandle_t;
 
 constexpr status success = hipSuccess;
 constexpr status not_ready = hipErrorNotReady;
+constexpr status peer_access_is_on = hipErrorPeerAccessAlreadyEnabled;
+constexpr unsigned import_from_any_device = hipIpcMemLazyEnablePeerAccess;
+constexpr unsigned register_as_mapped = hipHostRegisterMapped;
 constexpr auto host_to_device = hipMemcpyHostToDevice;
 constexpr auto device_to_host = hipMemcpyDeviceToHost;
 constexpr auto device_to_device = hipMemcpyDeviceToDevice;
@@ -62,6 +66,13 @@ constexpr auto instantiate_graph = hipGraphInstantiateWithFlags;
 constexpr auto launch_graph = hipGraphLaunch;
 constexpr auto destroy_graph = hipGraphDestroy;
 constexpr auto destroy_executable = hipGraphExecDestroy;
+constexpr auto get_device = hipGetDevice;
+constexpr auto enable_peer_access = hipDeviceEnablePeerAccess;
+constexpr auto export_memory = hipIpcGetMemHandle;
+constexpr auto import_memory = hipIpcOpenMemHandle;
+constexpr auto close_imported = hipIpcCloseMemHandle;
+constexpr auto register_host = hipHostRegister;
+constexpr auto unregister_host = hipHostUnregister;
 
 inline status allocate_device(void** memory, std::size_t bytes) { return hipMalloc(memory, bytes); }
 

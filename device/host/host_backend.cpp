@@ -1,7 +1,10 @@
 // The host CPU as a device. It really runs the work, and invents no timings.
 
+#include <chrono>
+#include <cstdint>
 #include <cstdlib>
 #include <fstream>
+#include <thread>
 
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -47,6 +50,28 @@ class host_graph final : public graph {
   std::function<void()> issue_;
 };
 
+struct value_operation {
+  std::uint64_t* address;
+  std::uint64_t value;
+};
+
+void run_write(const value_operation& call, void* /*stream*/) {
+  __atomic_store_n(call.address, call.value, __ATOMIC_RELEASE);
+}
+
+/// It soon sleeps between its polls, because a stream that waits should leave its CPU to others.
+void run_wait(const value_operation& call, void* /*stream*/) {
+  constexpr int polls_before_sleeping = 100;
+  for (int polls = 0; __atomic_load_n(call.address, __ATOMIC_ACQUIRE) < call.value;) {
+    if (polls < polls_before_sleeping) {
+      ++polls;
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(std::chrono::microseconds{1});
+    }
+  }
+}
+
 class host_stream final : public stream {
  public:
   host_stream(queue_pool& pool, queue_pool::member& member, stream_kind kind, wait_mode wait)
@@ -67,6 +92,12 @@ class host_stream final : public stream {
     }
   }
 
+  void write_value(std::uint64_t* address, std::uint64_t value) override {
+    push(kernel_call::of<run_write>(value_operation{.address = address, .value = value}));
+  }
+  void wait_for_value(std::uint64_t* address, std::uint64_t least) override {
+    push(kernel_call::of<run_wait>(value_operation{.address = address, .value = least}));
+  }
   void synchronize() override { last_.await(wait_); }
   [[nodiscard]] bool idle() const override { return last_.reached(); }
   std::unique_ptr<graph> capture(std::function<void()> issue) override {

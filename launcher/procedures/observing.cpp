@@ -1,6 +1,7 @@
 #include "launcher/procedures/observing.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <iterator>
 #include <span>
 #include <vector>
@@ -19,10 +20,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The mean time between two queries of the slowest worker.
-template <class Workers, class Queries>
-nanoseconds slowest_period(const Workers& workers, Queries queries, double window_s) {
-  return from_seconds(window_s / std::max(std::ranges::min(workers, {}, queries).*queries, 1.0));
+/// The mean time between two queries of the slowest worker that counts them.
+template <class Worker, class Counts, class Queries>
+nanoseconds slowest_period(const std::vector<Worker>& workers, Counts counts, Queries queries,
+                           double window_s) {
+  double fewest = HUGE_VAL;
+  for (const Worker& each : workers) {
+    fewest = std::invoke(counts, each) ? std::min(fewest, std::invoke(queries, each)) : fewest;
+  }
+  return from_seconds(window_s / std::max(fewest, 1.0));
 }
 
 analysis::recording_setup setup_of(const run_context& context, const model::job& job,
@@ -34,12 +40,15 @@ analysis::recording_setup setup_of(const run_context& context, const model::job&
   setup.timeslice = probe.timeslice_us ? from_seconds(*probe.timeslice_us / 1e6) : setup.timeslice;
   for (std::size_t index = 0; const placement& each : job.workers) {
     const bool on_cuda = job.settings_of(index).backend == backend_kind::cuda;
+    const bool counts = each.rank < workloads::counting_workers(job.settings_of(index));
     setup.workers.push_back(
         {.tenant = static_cast<std::size_t>(each.tenant),
          .device = on_cuda ? each.device : -1,
          .units = std::max(
              each.units.empty() ? each.units_asked : static_cast<int>(each.units.size()), 1),
-         .queries = seen.queries[index++]});
+         .queries = seen.queries[counts ? index : index - static_cast<std::size_t>(each.rank)],
+         .counts_queries = counts});
+    ++index;
   }
   return setup;
 }
@@ -75,8 +84,8 @@ trial_plan observed_plan(const point& planned, const trial& counted) {
       workloads::has_open_ended_window(scenario)
           ? std::min<nanoseconds>(planned.scenario.common.duration, 5s)
           : std::clamp<nanoseconds>(
-                wanted_queries *
-                    slowest_period(counted.workers, &worker_result::queries, counted.window_s),
+                wanted_queries * slowest_period(counted.workers, &worker_result::counts_queries,
+                                                &worker_result::queries, counted.window_s),
                 shortest, std::clamp<nanoseconds>(common.duration, shortest, 5s));
   // Queries that overlap reach their usual number only after one has ended.
   double warm_up_ms = 100;
@@ -99,9 +108,10 @@ void observe_point(const run_context& context, trial_runner& runner, std::size_t
   constexpr int traced_queries = 40;
   const observed_window seen = runner.observe(plan);
   std::vector<tenant_observation> tenants = seen.tenants;
+  analysis::recording_setup setup;
   if (!seen.queries.empty()) {
-    const auto read = analysis::read_recording(
-        seen.recording, setup_of(context, context.launcher.job_for(plan.scenario, 0), seen));
+    setup = setup_of(context, context.launcher.job_for(plan.scenario, 0), seen);
+    const auto read = analysis::read_recording(seen.recording, setup);
     for (std::size_t number = 0; number < tenants.size(); ++number) {
       if (!tenants[number].problem && tenants[number].used_cuda) {
         tenants[number] = read[number];
@@ -114,8 +124,10 @@ void observe_point(const run_context& context, trial_runner& runner, std::size_t
           tenants, [](const tenant_observation& each) { return each.problem.has_value(); })) {
     const nanoseconds length =
         traced_queries *
-        slowest_period(seen.queries, &analysis::recorded_queries::count,
-                       to_seconds(nanoseconds{seen.recording.operations.length_ns}));
+        slowest_period(
+            setup.workers, &analysis::recorded_worker::counts_queries,
+            [](const analysis::recorded_worker& each) { return each.queries.count; },
+            to_seconds(nanoseconds{seen.recording.operations.length_ns}));
     context.journal.add(trace_record(
         index, analysis::start_of(seen.recording, std::max<nanoseconds>(length, 5ms))));
   }

@@ -151,29 +151,10 @@ device_probe probe_device(worker_launcher& launcher, const model::settings& sett
   return found;
 }
 
-void make_open_choices(const run_context& context, const std::vector<std::size_t>& points) {
-  point_prober prober{context};
-  for (const std::size_t index : points) {
-    const model::point& planned = context.results().points[index];
-    for (std::size_t tenant = 0; !planned.refusal && tenant < planned.scenario.tenants.size();
-         ++tenant) {
-      const model::settings settings = planned.scenario.settings_of(tenant);
-      const workloads::workload_spec& workload = workloads::workload_of(settings);
-      if (!workload.has_open_choices(settings)) {
-        continue;
-      }
-      prober.probe_ceilings(settings, 0, false);
-      const device_info& device =
-          context.launcher.devices().device(settings.backend, settings.devices.front());
-      setting_changes chosen;
-      try {
-        chosen = workload.choose(settings, device, context.results().runs.front().probe_of(device));
-      } catch (const std::runtime_error& error) {
-        throw trial_failure(error.what());
-      }
-      context.journal.add(choices_record(index, tenant, chosen));
-    }
-  }
+device_probe ceilings_for(const run_context& context, const model::settings& settings) {
+  point_prober{context}.probe_ceilings(settings, 0, false);
+  return context.results().runs.front().probe_of(
+      context.launcher.devices().device(settings.backend, settings.devices.front()));
 }
 
 void probe_for_points(const run_context& context, const std::vector<std::size_t>& points) {

@@ -15,7 +15,8 @@ device_probe probe_device(worker_launcher& launcher, const model::settings& sett
 /// queues of each point. A probe that fails costs the findings, never the run.
 void probe_for_points(const run_context& context, const std::vector<std::size_t>& points);
 
-/// Chooses and records the settings that are still `auto`, probing the device if need be.
-void make_open_choices(const run_context& context, const std::vector<std::size_t>& points);
+/// The ceilings of the first device that these settings name, which are measured and recorded if
+/// the journal lacks them. Empty if that fails.
+device_probe ceilings_for(const run_context& context, const model::settings& settings);
 
 }  // namespace cotenant::launcher

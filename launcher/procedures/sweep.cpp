@@ -8,7 +8,7 @@
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/statistics/summary.hpp"
 #include "launcher/procedures/observing.hpp"
-#include "launcher/procedures/probing.hpp"
+#include "launcher/procedures/open_choices.hpp"
 #include "launcher/procedures/rate_search.hpp"
 #include "launcher/procedures/trial_series.hpp"
 #include "launcher/storage/records.hpp"

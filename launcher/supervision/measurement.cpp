@@ -115,11 +115,11 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
   result.latency = latency_histogram{counters.latency};
   result.unfinished = counters.unfinished;
   result.late_starts = counters.late_starts;
-  if (reported) {
+  if (reported && result.counts_queries()) {
     result.submit_share =
         to_seconds(counters.submitting) / to_seconds(window.closes - window.opens);
   }
-  result.backlogged = job.settings_of(index).paced() &&
+  result.backlogged = job.settings_of(index).paced() && result.counts_queries() &&
                       counters.last_caught_up < window.opens + ((window.closes - window.opens) / 4);
   // Threads are charged equal parts of their process, whose runtime's threads belong to none.
   const double sharers = job.scenario.common.sharing == sharing_mode::threads

@@ -12,7 +12,8 @@ namespace cotenant::launcher {
 namespace {
 
 bool same_processes(const model::settings& wanted, model::settings started, reuse_mode reuse) {
-  if (reuse == reuse_mode::workers && wanted.procs < started.procs) {
+  if (reuse == reuse_mode::workers && wanted.procs < started.procs &&
+      !workloads::workload_of(started).group(started)) {
     started.procs = wanted.procs;
   }
   return std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {

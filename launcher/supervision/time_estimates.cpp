@@ -26,10 +26,11 @@ nanoseconds hang_timeout_for(const model::scenario& scenario) {
     const auto pattern = workload.pattern(settings).value_or(workloads::issue_pattern{});
     const double speed = settings.backend == backend_kind::host ? 1 : 100;
     const auto work = workload.demand(settings).value_or(workloads::query_demand{});
-    const double query_s = ((work.operations + work.kernel_bytes) / 2e8 / speed) +
-                           (work.link_bytes() / 2e8) +
-                           (static_cast<double>(pattern.slices) * pattern.kernels *
-                            (launch_s + (pattern.dependent_steps * dependent_step_s)));
+    const double query_s =
+        ((work.operations + work.tensor_operations + work.kernel_bytes) / 2e8 / speed) +
+        (work.link_bytes() / 2e8) +
+        (static_cast<double>(pattern.slices) * pattern.kernels *
+         (launch_s + (pattern.dependent_steps * dependent_step_s)));
     seconds += settings.procs * (start_s + (workload.footprint(settings).host_bytes / bytes_per_s) +
                                  (pattern.in_flight * query_s));
   }

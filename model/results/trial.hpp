@@ -37,6 +37,15 @@ struct service_record {
   double sum_of_squares = 0;
 };
 
+/// Of a worker that completes each query together with others. Rank 0 counts for all of them.
+struct rank_record {
+  int rank = 0;
+  int ranks = 1;
+  /// Time in which it had a step that waited for no peer. Waiting for the device is part of it.
+  double working_s = 0;
+  double unseen_s = 0;  ///< Time in which a step began or ended while its host thread did not look.
+};
+
 /// What one worker did in the window, and what it was given to do it with.
 struct worker_result {
   int pid = 0;
@@ -72,6 +81,10 @@ struct worker_result {
   std::optional<error_record> errors;
   std::optional<token_record> tokens;
   std::optional<generator_record> generator;
+
+  std::optional<rank_record> group;
+
+  [[nodiscard]] bool counts_queries() const { return !group || group->rank == 0; }
 
   /// False for figures that no worker could have, and that would upset sums.
   [[nodiscard]] bool plausible() const;
@@ -169,6 +182,8 @@ void to_json(json& object, const streams_record& value);
 void from_json(const json& object, streams_record& value);
 void to_json(json& object, const service_record& value);
 void from_json(const json& object, service_record& value);
+void to_json(json& object, const rank_record& value);
+void from_json(const json& object, rank_record& value);
 void to_json(json& object, const rate_search_record& value);
 void from_json(const json& object, rate_search_record& value);
 void to_json(json& object, const worker_result& value);

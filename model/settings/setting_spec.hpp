@@ -80,7 +80,7 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   bool sets_load = false;  ///< It runs down a table before any resource does.
   shown_when shown = shown_when::changed;
   /// Explains a value in brackets after it. May be null.
-  std::optional<std::string> (*gloss)(const std::string& text) = nullptr;
+  std::string (*gloss)(const model::settings& settings) = nullptr;
 
   /// For a setting that holds secrets: one piece of it as it may be saved and shown.
   std::string (*conceal)(std::string_view text) = nullptr;

@@ -1,5 +1,6 @@
 // The whole pipeline gives right answers on this back end, and a wrong device does not get past it.
 
+#include <string>
 #include <thread>
 
 #include "ipc/segment.hpp"
@@ -60,6 +61,14 @@ TEST_CASE_METHOD(backend_fixture, "odd sizes are right however they are sliced",
       GENERATE(" memory=pinned", " memory=pageable", " memory=mapped", " memory=resident",
                " uploads=joined", " uploads=joined memory=pageable");
   check_pipeline(*this, std::string{size} + memory + " streams=3 kernels=2 intensity=19");
+}
+
+TEST_CASE_METHOD(backend_fixture, "a query that the CPU has a share in is right", "[odd]") {
+  const auto* const work =
+      GENERATE("size=4099 kernels=2 intensity=3", "workload=matmul matrix=9 size=810");
+  const auto* const way = GENERATE(" host-share=30", " host-share=70 inflight=2 memory=mapped",
+                                   " host-share=50 uploads=joined refill=true");
+  check_pipeline(*this, std::string{work} + way);
 }
 
 TEST_CASE_METHOD(backend_fixture, "every stream kind is right in every order") {

@@ -1,6 +1,7 @@
 // Machines that are unkind.
 
 #include <csignal>
+#include <string>
 
 #include "ipc/phase.hpp"
 #include "ipc/system/affinity.hpp"
@@ -16,11 +17,14 @@ TEST_CASE_METHOD(workspace, "a worker that is killed or stopped in any phase fai
       static_cast<ipc::phase>(GENERATE(range(0, static_cast<int>(ipc::phase::done) + 1)));
   const auto [signal, message] = GENERATE(Catch::Generators::table<int, const char*>(
       {{SIGKILL, "killed by SIGKILL"}, {SIGSTOP, "stopped by SIGSTOP"}}));
+  if (target == ipc::phase::connecting) {
+    return;  // only groups have it
+  }
   use_faulty_worker("host");
   // Resident data is fetched for the last check, so that phase calls the device too.
   const outcome result =
       run("--procs 2 --memory resident --wait block --format json --env TRAP=" +
-          std::to_string(static_cast<int>(target)) + '@' + std::to_string(signal) + quick);
+          std::to_string(static_cast<int>(target)) + '@' + std::to_string(signal) + "@0" + quick);
   CHECK(result.status == 1);
   CHECK_THAT(result.errors, contains("worker 1 ") && contains(message) &&
                                 contains("while " + std::string{name_of(target)}));

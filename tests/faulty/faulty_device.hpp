@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -35,6 +36,12 @@ class faulty_stream final : public device::stream {
   }
   void record(device::event& marker) override { real_->record(marker); }
   void wait_for(const device::event& marker) override { real_->wait_for(marker); }
+  void write_value(std::uint64_t* address, std::uint64_t value) override {
+    real_->write_value(address, value);
+  }
+  void wait_for_value(std::uint64_t* address, std::uint64_t least) override {
+    real_->wait_for_value(address, least);
+  }
   void synchronize() override { real_->synchronize(); }
   [[nodiscard]] bool idle() const override { return real_->idle(); }
   std::unique_ptr<device::graph> capture(std::function<void()> issue) override {

@@ -1,6 +1,6 @@
 // Stands in for a worker in end-to-end tests. It is the host back end, but goes wrong as FAULT says
-// ("crash@500": at its 500th launch), or as TRAP says (a phase's number @ a signal's), and poses as
-// a GPU if it is named as CUDA's worker.
+// ("crash@500": at its 500th launch), or as TRAP says (a phase's number @ a signal's @ the worker
+// that lags), and poses as a GPU if it is named as CUDA's worker.
 
 #include <csignal>
 #include <cstdlib>
@@ -40,9 +40,10 @@ bool misbehave(const std::string& fault) {
 class faulty_backend final : public device::backend {
  public:
   explicit faulty_backend(bool poses_as_cuda) : poses_as_cuda_(poses_as_cuda) {
-    if (const auto trap = split(variable("TRAP"), '@'); trap.size() == 2) {
+    if (const auto trap = split(variable("TRAP"), '@'); trap.size() == 3) {
       trap_.emplace(variable(ipc::segment_variable), parse_count(variable(ipc::slots_variable)),
-                    static_cast<ipc::phase>(parse_count(trap[0])), parse_count(trap[1]));
+                    static_cast<ipc::phase>(parse_count(trap[0])), parse_count(trap[1]),
+                    parse_count(trap[2]));
     }
   }
   ~faulty_backend() override { pass_trap(); }

@@ -23,6 +23,9 @@ struct add_arguments {
 /// c = x + b, and then the steps.
 device::kernel_call add_call(const add_arguments& arguments);
 
+/// The same on the calling thread.
+void add_on_cpu(const add_arguments& call);
+
 /// A kernel that stays on the device, and does the same for each task of a ring.
 device::kernel_call resident_add_call(const ring_view& ring, const step_arguments& steps);
 

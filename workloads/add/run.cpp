@@ -42,12 +42,13 @@ class add_arithmetic final : public arithmetic {
   }
 
   [[nodiscard]] device::kernel_call kernel(const vectors& slice, int pass) const override {
-    return add_call({.x = pass == 0 ? slice.a : slice.c,
-                     .b = slice.b,
-                     .c = slice.c,
-                     .count = slice.count,
-                     .steps = steps_of(pass),
-                     .in_host_memory = in_host_memory_});
+    return add_call(arguments_of(slice, pass));
+  }
+
+  void compute_on_host(const vectors& part) const override {
+    for (int pass = 0; pass < std::ssize(directions_); ++pass) {
+      add_on_cpu(arguments_of(part, pass));
+    }
   }
 
   [[nodiscard]] device::kernel_call resident_kernel(const ring_view& ring) const override {
@@ -55,6 +56,15 @@ class add_arithmetic final : public arithmetic {
   }
 
  private:
+  [[nodiscard]] add_arguments arguments_of(const vectors& slice, int pass) const {
+    return {.x = pass == 0 ? slice.a : slice.c,
+            .b = slice.b,
+            .c = slice.c,
+            .count = slice.count,
+            .steps = steps_of(pass),
+            .in_host_memory = in_host_memory_};
+  }
+
   [[nodiscard]] step_arguments steps_of(int pass) const {
     return {.intensity = intensity_,
             .factor = 1,

@@ -11,8 +11,13 @@ int sliced_settings::streams_in_use() const {
   return order == issue_order::by_engine ? 3 : std::min(streams, slice_count());
 }
 
+std::int64_t pipeline_settings::host_elements() const {
+  return ((size / grain * host_share.percent.value_or(0)) + 50) / 100 * grain;
+}
+
 query_demand pipeline_settings::demand() const {
-  const auto elements = static_cast<double>(size);
+  const auto elements = static_cast<double>(device_elements());
+  const double operations = elements * kernels * operations_per_element;
   const double vector_bytes = elements * element_bytes;
   double crossings = 1;
   if (memory == memory_kind::resident) {
@@ -23,7 +28,8 @@ query_demand pipeline_settings::demand() const {
   return {.upload_bytes = 2 * vector_bytes * crossings,
           .download_bytes = vector_bytes * crossings,
           .kernel_bytes = 3 * vector_bytes * kernels,
-          .operations = elements * kernels * operations_per_element};
+          .operations = values_per_word == 1 ? operations : 0,
+          .tensor_operations = values_per_word == 1 ? 0 : operations};
 }
 
 issue_pattern pipeline_settings::pattern() const {
@@ -37,6 +43,7 @@ issue_pattern pipeline_settings::pattern() const {
           .in_flight = inflight,
           .streams = streams_in_use(),
           .slices = slice_count(),
+          .host_percent = host_elements() > 0 ? host_share.percent.value_or(0) : 0,
           .taper = taper,
           .kernels = kernels,
           .copies = makes_copies() ? copies_up + 1 : 0,
@@ -44,7 +51,8 @@ issue_pattern pipeline_settings::pattern() const {
 }
 
 int pipeline_settings::most_slices() const {
-  return static_cast<int>(std::min(size / grain, most_kernels_in_flight / kernels / inflight));
+  return static_cast<int>(
+      std::min(device_elements() / grain, most_kernels_in_flight / kernels / inflight));
 }
 
 }  // namespace cotenant::workloads

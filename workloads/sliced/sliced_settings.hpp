@@ -24,6 +24,17 @@ struct slice_request {
   std::optional<int> count;  ///< For `auto`, once it has been chosen.
 };
 
+/// The part of each query that the CPU computes.
+struct host_share_request {
+  bool is_automatic = false;
+  std::optional<int> percent;  ///< For `auto`, once it has been chosen.
+
+  [[nodiscard]] bool is_asked() const { return is_automatic || percent > 0; }
+};
+
+/// The device always has a part too.
+constexpr int most_host_percent = 99;
+
 /// The pipeline's own settings. spec/declarations.cpp gives each its name, default and limits.
 struct sliced_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the table's order
   int streams{};
@@ -39,6 +50,7 @@ struct sliced_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
   int inflight{};
   bool refill{};
   submit_mode submit{};
+  host_share_request host_share;
 
   [[nodiscard]] bool makes_copies() const { return is_copied(memory); }
   [[nodiscard]] bool creates_streams() const { return is_created(kind); }
@@ -58,12 +70,20 @@ struct slice_work {
   std::int64_t grain = 1;             ///< Elements that must stay in one slice.
   bool has_resident_kernel = false;   ///< It can serve a ring.
   bool rereads_inputs = false;        ///< So often that mapped memory would be hopeless.
+  /// 2 in fp16. The pipeline moves and checks words of 4 bytes, and those are its elements.
+  int values_per_word = 1;
 };
 
 /// All that the pipeline reads, in one value.
 struct pipeline_settings : settings, sliced_settings, slice_work {
   pipeline_settings(const model::settings& tenant, const slice_work& work)
-      : model::settings(tenant), sliced_settings(tenant.own<sliced_settings>()), slice_work(work) {}
+      : model::settings(tenant), sliced_settings(tenant.own<sliced_settings>()), slice_work(work) {
+    size /= values_per_word;
+  }
+
+  /// The elements at the end of the vectors that the CPU computes, and those before them.
+  [[nodiscard]] std::int64_t host_elements() const;
+  [[nodiscard]] std::int64_t device_elements() const { return size - host_elements(); }
 
   [[nodiscard]] query_demand demand() const;
   [[nodiscard]] issue_pattern pattern() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <optional>
 #include <ranges>
 
 #include "workloads/catalog.hpp"
@@ -34,7 +35,8 @@ double period_of(const tenant_evidence& load, const point_summary& summary) {
   if (load.qps <= 0) {
     return 0;
   }
-  const double in_a_closed_loop = load.workers / load.qps;
+  const double in_a_closed_loop =
+      load.figures->ranks ? 1 / load.figures->qps_per_worker.value_or(1) : load.workers / load.qps;
   return served.count > 0
              ? std::min(served.sum_s / static_cast<double>(served.count), in_a_closed_loop)
              : in_a_closed_loop;
@@ -207,9 +209,11 @@ std::vector<device_evidence> evidence_by_device(const point_summary& summary, co
         evidence.loads.push_back(load_of(summary, *worker.sample, effects));
       }
       ++evidence.loads.back().workers;
-      evidence.loads.back().qps += worker.qps.mean;
     }
     for (tenant_evidence& load : evidence.loads) {
+      load.qps = load.figures->qps_by_device.contains(label)
+                     ? load.figures->qps_by_device.at(label).mean
+                     : 0;
       load.units = units_between(load, device);
       load.period_s = period_of(load, summary);
     }
@@ -223,7 +227,7 @@ std::vector<device_evidence> evidence_by_device(const point_summary& summary, co
 
 std::optional<workloads::stage_times> stage_times_of(const device_evidence& evidence,
                                                      const tenant_evidence& load) {
-  if (!load.pattern) {
+  if (!load.pattern || load.demand.tensor_operations > 0) {
     return std::nullopt;
   }
   return workloads::stage_times_of(load.demand, *load.pattern, *evidence.device, evidence.ceilings,

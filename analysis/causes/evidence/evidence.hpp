@@ -107,7 +107,8 @@ struct device_evidence {
 std::vector<device_evidence> evidence_by_device(const point_summary& summary, const run_header& run,
                                                 const interference& effects);
 
-/// Null if the ceilings were not measured, or the workload does not say how it issues its queries.
+/// Null if the ceilings that it needs were not measured, or the workload does not say how it issues
+/// its queries.
 std::optional<workloads::stage_times> stage_times_of(const device_evidence& evidence,
                                                      const tenant_evidence& load);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include <fmt/format.h>
 
@@ -167,6 +168,23 @@ std::optional<finding> call_bound(const device_evidence& evidence, const tenant_
   constexpr double slowest_call = 3;
   const double issuing_us = std::min(seen_us, calls * *ceilings.launch_us * slowest_call);
 
+  if (pattern.host_percent > 0 && pattern.memory != workloads::memory_kind::pageable &&
+      seen_us > 2 * issuing_us) {
+    // The device works meanwhile, so the CPU is the limit only if it hardly waits afterwards.
+    constexpr double hardly_waits = 0.9;
+    const double share = seen_us / period_us;
+    return share < hardly_waits
+               ? std::nullopt
+               : std::optional{load.with_relief(
+                     workloads::bottleneck::host_part,
+                     {.kind = finding_kind::host_bound,
+                      .share = share,
+                      .statement =
+                          fmt::format("The host spends {} of its time issuing the work and "
+                                      "computing its own {}% of each query.",
+                                      percent_text(std::min(share, 1.0)), pattern.host_percent),
+                      .evidence = {{"host_us", seen_us}, {"measured_us", period_us}}})};
+  }
   if (pattern.rewrites_inputs && pattern.memory != workloads::memory_kind::pageable &&
       seen_us > 2 * issuing_us) {
     return load.with_relief(

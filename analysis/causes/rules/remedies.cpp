@@ -8,6 +8,7 @@
 
 #include "model/scenario/mps_limits.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 
@@ -20,6 +21,16 @@ constexpr int fewest_own_units = 8;
 bool can_use_mps(const device_evidence& evidence, int clients) {
   return evidence.device->backend == backend_kind::cuda &&
          clients <= most_mps_clients(*evidence.device);
+}
+
+bool can_be_threads(model::scenario scenario) {
+  scenario.common.sharing = sharing_mode::threads;
+  try {
+    workloads::check_consistency(scenario);
+  } catch (const input_error&) {
+    return false;
+  }
+  return !workloads::any_workload(scenario, &workloads::workload_traits::reports_device_use, false);
 }
 
 int queues_now(const tenant_evidence& load) {
@@ -55,8 +66,7 @@ workloads::relief side_by_side(const device_evidence& evidence, const tenant_evi
     ways.push_back(too_many ? fmt::format("--sharing mps --hw-queues {}", most_mps_queues / clients)
                             : "--sharing mps");
   }
-  if (!workloads::any_workload(evidence.summary->source->scenario,
-                               &workloads::workload_traits::reports_device_use, false)) {
+  if (can_be_threads(evidence.summary->source->scenario)) {
     const std::pair<std::string, std::string> all_queues{
         "hw-queues",
         std::to_string(std::min(queues_now(load) * clients, evidence.device->max_hw_queues))};
@@ -130,8 +140,10 @@ std::vector<workloads::remedy> twice_the_units(const device_evidence& evidence,
 std::vector<workloads::remedy> twice_the_workers(const device_evidence& evidence,
                                                  const tenant_evidence& load, bool should_matter) {
   const int clients = evidence.workers() + load.workers;
-  // At a rate, more workers shorten the queues whatever limits them.
-  if (load.settings.paced() || load.settings.masked() || !can_use_mps(evidence, clients)) {
+  // At a rate, more workers shorten the queues whatever limits them. More ranks serve no more
+  // queries.
+  if (load.settings.paced() || load.figures->ranks || load.settings.masked() ||
+      !can_use_mps(evidence, clients)) {
     return {};
   }
   workloads::remedy test = under_mps(load, clients);

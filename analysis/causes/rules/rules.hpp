@@ -4,6 +4,8 @@
 // even when that is small, and diagnosis.cpp decides what is worth saying. docs/findings.md
 // explains each estimate.
 
+#include <optional>
+
 #include "analysis/causes/attribution.hpp"
 
 namespace cotenant::analysis::rules {
@@ -48,6 +50,15 @@ std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
                                           const tenant_evidence& load);
 std::optional<finding> queue_oversubscribed(const device_evidence& evidence,
                                             const tenant_evidence& load);
+
+// group_rules.cpp: what it costs ranks to work together.
+std::optional<finding> spinning_in_turns(const device_evidence& evidence,
+                                         const tenant_evidence& load);
+std::optional<finding> switching_at_steps(const device_evidence& evidence,
+                                          const tenant_evidence& load);
+std::optional<finding> waiting_for_peers(const device_evidence& evidence,
+                                         const tenant_evidence& load);
+std::optional<finding> step_bound(const device_evidence& evidence, const tenant_evidence& load);
 
 // neighbour_rules.cpp: the blame, as findings.
 std::vector<finding> delayed_by_neighbours(const device_evidence& evidence,

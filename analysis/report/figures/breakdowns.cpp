@@ -52,7 +52,7 @@ bool has_unequal_shares(const point_summary& summary, std::size_t tenant) {
   }
   // At a rate, the workers get what happens to arrive.
   return summary.tenants[tenant].qps && !summary.tenants[tenant].offered_qps &&
-         extent.high > 1.25 * extent.low;
+         !summary.tenants[tenant].ranks && extent.high > 1.25 * extent.low;
 }
 
 }  // namespace

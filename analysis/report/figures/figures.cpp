@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "analysis/report/figures/kinds.hpp"
 
 namespace cotenant::analysis {

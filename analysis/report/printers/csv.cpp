@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/observation/query_figures.hpp"
+#include "analysis/report/printers/group_cells.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
@@ -191,7 +192,8 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
                              ? json(worker->sample->cus.granted)
                              : json();
   add_interval(row, "speedup", step.speedup_ci95);
-  add_settings(row, report.design, settings, false);
+  row.update(group_cells(report, index, tenant));
+add_settings(row, report.design, settings, false);
   return row;
 }
 

@@ -9,6 +9,7 @@
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/printers/causes_json.hpp"
+#include "analysis/report/printers/group_cells.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/statistics/occupancy.hpp"
 #include "workloads/catalog.hpp"
@@ -197,12 +198,16 @@ json point_json(const analysis::report& report, std::size_t index) {
       added["slices"] = {
           {"count", workload.has_open_choices(settings) ? json() : json(pattern->slices)},
           {"taper", pattern->taper}};
+      added["host_share"] =
+          workload.has_open_choices(settings) ? json() : json(pattern->host_percent / 100.0);
     }
     added.update(group_json(summary.tenants[number]));
     added.update(scaling_json(report.scaling[index].tenants[number]));
     added.update(tenant_causes_json(report, index, number));
     added.update(job_json(summary.tenants[number], effects.tenants[number],
                           workload.holds_window_open(settings)));
+    added.update(group_cells(report, index, number));
+    added["speedup_over_unsplit_ci95"] = interval_json(effects.tenants[number].over_unsplit_ci95);
     added["inputs"] = workloads::inputs_json(settings.inputs);
     const tenant_slowdown& slowdown = effects.tenants[number++];
     added.update({{"alone", slowdown.alone != nullptr ? group_json(*slowdown.alone) : json()},

@@ -9,6 +9,7 @@
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/sections/explanations.hpp"
 #include "analysis/report/sections/finding_sentences.hpp"
+#include "analysis/report/sections/group_tables.hpp"
 #include "analysis/report/sections/notes.hpp"
 #include "analysis/report/sections/observed_tables.hpp"
 #include "analysis/report/sections/part_notes.hpp"
@@ -51,7 +52,7 @@ std::vector<table> tables_of(const analysis::report& report) {
     add(load_table);
   }
   if (!is_single) {
-    add(score_table, job_table);
+    add(score_table, job_table, all_reduce_table);
   }
   if (auto pivot = pivot_table(report)) {
     all.push_back(std::move(*pivot));
@@ -63,8 +64,9 @@ std::vector<table> tables_of(const analysis::report& report) {
     all.push_back(worker_table(report.points[points.front()]));
   }
   if (is_single) {
-    add(score_table, job_table);
+    add(score_table, job_table, all_reduce_table);
   }
+  add(rank_table);
   if (!is_about_load) {
     add(load_table);
   }

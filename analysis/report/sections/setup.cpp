@@ -1,7 +1,9 @@
 #include "analysis/report/sections/setup.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <set>
+#include <string>
 
 #include <fmt/format.h>
 
@@ -14,8 +16,24 @@
 namespace cotenant::analysis {
 namespace {
 
-std::string settings_text(const std::vector<dimension>& settings, std::size_t point,
-                          bool with_defaults) {
+/// Empty unless the setting has a gloss, and the tenants that it is about agree in that.
+std::string gloss_of(const dimension& setting, const model::scenario& scenario) {
+  std::set<std::string> glosses;
+  for (std::size_t tenant = 0; setting.spec->gloss != nullptr && tenant < scenario.tenants.size();
+       ++tenant) {
+    const model::settings settings = scenario.settings_of(tenant);
+    if ((setting.tenant.empty() || setting.tenant == scenario.tenants[tenant].name) &&
+        setting.spec->applies(settings)) {
+      glosses.insert(settings.understood() ? setting.spec->gloss(settings) : "");
+    }
+  }
+  return glosses.size() == 1 ? *glosses.begin() : "";
+}
+
+/// `points` are those that have these settings in common.
+std::string settings_text(const analysis::report& report, const std::vector<dimension>& settings,
+                          const std::vector<std::size_t>& points, bool with_defaults) {
+  const std::size_t point = points.front();
   std::vector<std::string> parts;
   for (const dimension& each : settings) {
     if (each.values[point] == not_applicable ||
@@ -23,9 +41,14 @@ std::string settings_text(const std::vector<dimension>& settings, std::size_t po
       continue;
     }
     parts.push_back(named_value(each, point));
-    if (const auto gloss =
-            each.spec->gloss != nullptr ? each.spec->gloss(each.values[point]) : std::nullopt) {
-      parts.back() += " (" + *gloss + ')';
+    const auto gloss_at = [&](std::size_t index) {
+      return gloss_of(each, report.source->points[index].scenario);
+    };
+    if (const std::string gloss = gloss_at(point);
+        !gloss.empty() && std::ranges::all_of(points, [&](std::size_t other) {
+          return each.values[other] == not_applicable || gloss_at(other) == gloss;
+        })) {
+      parts.back() += " (" + gloss + ')';
     }
   }
   return parts.empty() ? "the defaults" : joined(parts, ", ");
@@ -149,14 +172,14 @@ fact_list setup_facts(const analysis::report& report) {
   if (design.points.empty()) {
     return facts;
   }
-  facts.items.emplace_back("Settings", settings_text(design.shared, design.points.front(), true));
+  facts.items.emplace_back("Settings", settings_text(report, design.shared, design.points, true));
   if (const dimension* cases = design.find(case_dimension);
       cases != nullptr && !design.by_case.empty()) {
     std::set<std::string> named;
     for (const std::size_t index : design.points) {
       if (named.insert(cases->values[index]).second) {
-        facts.items.emplace_back(
-            "Case", cases->values[index] + ": " + settings_text(design.by_case, index, false));
+        facts.items.emplace_back("Case", cases->values[index] + ": " +
+                                             settings_text(report, design.by_case, {index}, false));
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "analysis/report/sections/tables.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <iterator>
 #include <map>
 #include <set>
@@ -50,6 +51,13 @@ std::string priorities_text(const worker_result& worker) {
     granted.push_back(std::to_string(each.granted));
   }
   return granted.empty() ? "-" : joined(granted, ",");
+}
+
+std::string working_text(const group_summary& group, const worker_result& worker) {
+  const auto rank = static_cast<std::size_t>(worker.group.value_or(rank_record{}).rank);
+  return group.ranks && rank < group.ranks->working.size()
+             ? percent_text(group.ranks->working[rank])
+             : "-";
 }
 
 std::string qps_cell(const point_summary& summary, const group_summary& group) {
@@ -154,6 +162,11 @@ table worker_table(const point_summary& summary) {
                            {"max ms"},
                            {"GB/s"},
                            {"units"}}};
+  const bool with_ranks = std::ranges::any_of(
+      summary.tenants, [](const group_summary& each) { return each.ranks.has_value(); });
+  if (with_ranks) {
+    result.columns.push_back({"working"});
+  }
   if (with_priorities) {
     result.columns.push_back({"priorities"});
   }
@@ -162,13 +175,17 @@ table worker_table(const point_summary& summary) {
   }
   for (std::size_t index = 0; const auto& worker : summary.workers) {
     const tenant& owner = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
+    const group_summary& group =
+        summary.tenants.at(static_cast<std::size_t>(worker.sample->tenant));
+    const bool counts = worker.sample->counts_queries();
     row& cells = result.rows.emplace_back(
         row{tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
-            summary.tenants.at(static_cast<std::size_t>(worker.sample->tenant)).qps
-                ? estimate_text(worker.qps)
-                : "-",
-            rounded_text(worker.p50_ms), rounded_text(worker.p99_ms), rounded_text(worker.max_ms),
-            rounded_text(worker.gb_per_s), units_text(worker.sample->cus)});
+            group.qps && counts ? estimate_text(worker.qps) : "-", rounded_text(worker.p50_ms),
+            rounded_text(worker.p99_ms), rounded_text(worker.max_ms),
+            rounded_text(counts ? worker.gb_per_s : std::nullopt), units_text(worker.sample->cus)});
+    if (with_ranks) {
+      cells.push_back(working_text(group, *worker.sample));
+    }
     if (with_priorities) {
       cells.push_back(priorities_text(*worker.sample));
     }
@@ -183,8 +200,10 @@ table worker_table(const point_summary& summary) {
     cells.push_back(rounded_text(summary.total.gb_per_s));
     cells.resize(result.columns.size());
     result.last_row_is_total = true;
-    result.notes.push_back(fmt::format("Fairness {} (1 is an equal share each). ",
-                                       rounded_text(summary.total.fairness)));
+    result.notes.push_back(with_ranks ? "The first rank counts the queries of its group, and a "
+                                        "rank is working unless it waits for a peer or a query. "
+                                      : fmt::format("Fairness {} (1 is an equal share each). ",
+                                                    rounded_text(summary.total.fairness)));
     if (summary.total.gb_per_s) {
       result.notes.back() += summary.total.crosses_link
                                  ? "GB/s counts bytes up plus down."

@@ -118,7 +118,8 @@ void add_alone_points(results& planned, worker_launcher& launcher) {
   }
 }
 
-/// The slowdown of a job is against one copy by itself, which some point may measure already.
+/// A job is set against one copy by itself, and split work against the unsplit. Some point may
+/// measure that already.
 void add_lone_copies(results& planned, worker_launcher& launcher) {
   std::set<std::string> seen;
   for (const point& each : planned.points) {
@@ -127,12 +128,10 @@ void add_lone_copies(results& planned, worker_launcher& launcher) {
   for (const std::size_t index : analysis::design_of(planned).points) {
     const point each = planned.points[index];
     for (std::size_t tenant = 0; !each.refusal && tenant < each.scenario.tenants.size(); ++tenant) {
-      point lone{.role = point_role::alone,
-                 .scenario = lone_copy_of(each.scenario, tenant),
-                 .repeats = each.repeats};
-      lone.scenario.common.observe = observe_mode::off;
-      if (workloads::has_open_ended_window(lone.scenario) &&
-          seen.insert(analysis::baseline_key(lone.scenario)).second) {
+      const auto single = workloads::single_worker_form(each.scenario, tenant);
+      if (single && seen.insert(analysis::baseline_key(*single)).second) {
+        point lone{.role = point_role::alone, .scenario = *single, .repeats = each.repeats};
+        lone.scenario.common.observe = observe_mode::off;
         admit_or_refuse(planned.points.emplace_back(lone), launcher);
       }
     }

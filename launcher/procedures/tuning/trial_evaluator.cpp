@@ -9,7 +9,7 @@
 #include "analysis/statistics/slowdown.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/procedures/observing.hpp"
-#include "launcher/procedures/probing.hpp"
+#include "launcher/procedures/open_choices.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/supervision/observers/injection.hpp"
 #include "launcher/system/messages.hpp"

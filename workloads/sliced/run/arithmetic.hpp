@@ -32,6 +32,9 @@ class arithmetic : public immovable {
   /// Kernel number `pass` of one slice, given by its device addresses.
   [[nodiscard]] virtual device::kernel_call kernel(const vectors& slice, int pass) const = 0;
 
+  /// What all the kernels do to a slice, done on the calling thread to a part in host memory.
+  virtual void compute_on_host(const vectors& part) const = 0;
+
   /// A kernel that stays on the device and serves a ring. Throws if the workload has none.
   [[nodiscard]] virtual device::kernel_call resident_kernel(const ring_view& /*ring*/) const {
     throw std::logic_error("this workload has no resident kernel");

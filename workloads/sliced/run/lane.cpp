@@ -1,13 +1,28 @@
 #include "workloads/sliced/run/lane.hpp"
 
+#include <vector>
+
 namespace cotenant::workloads {
+
+namespace {
+
+std::vector<slice> all_parts_of(const query_memory& memory) {
+  std::vector<slice> parts = memory.slices();
+  if (memory.host_part().count > 0) {
+    parts.push_back(memory.host_part());
+  }
+  return parts;
+}
+
+}  // namespace
 
 lane::lane(device::context& context, const workloads::arithmetic& arithmetic,
            const pipeline_settings& settings, std::uint64_t seed,
            const submission_maker& make_submission)
-    : kind_(settings.memory),
+    : arithmetic_(&arithmetic),
+      kind_(settings.memory),
       memory_(context, settings),
-      verifier_(arithmetic, memory_.on_host(), memory_.slices(), settings.refill, seed),
+      verifier_(arithmetic, memory_.on_host(), all_parts_of(memory_), settings.refill, seed),
       query_(make_submission(memory_)) {}
 
 void lane::copy_whole(float* to, const float* from, device::copy_direction direction) {
@@ -29,7 +44,7 @@ void lane::verify() {
     copy_whole(memory_.on_device().b, memory_.on_host().b, device::copy_direction::upload);
   }
   poison_outputs();
-  query_->submit();
+  submit();
   query_->await();
   check_everything();
   poison_outputs();
@@ -38,6 +53,13 @@ void lane::verify() {
 void lane::prepare() {
   if (kind_ != memory_kind::resident) {
     verifier_.prepare_query();
+  }
+}
+
+void lane::submit() {
+  query_->submit();
+  if (const slice part = memory_.host_part(); part.count > 0) {
+    arithmetic_->compute_on_host(memory_.on_host().part(part.first, part.count));
   }
 }
 

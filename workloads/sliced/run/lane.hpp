@@ -25,7 +25,8 @@ class lane final : public query_lane {
   void verify();
 
   void prepare() override;
-  void submit() override { query_->submit(); }
+  /// Also computes the CPU's part, while the device works.
+  void submit() override;
   [[nodiscard]] bool finished() override { return query_->finished(); }
   void await() override { query_->await(); }
   void check() override { verifier_.check_query(); }
@@ -40,6 +41,7 @@ class lane final : public query_lane {
   void poison_outputs();
   void copy_whole(float* to, const float* from, device::copy_direction direction);
 
+  const arithmetic* arithmetic_;
   memory_kind kind_;
   query_memory memory_;
   verifier verifier_;

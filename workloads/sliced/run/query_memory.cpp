@@ -1,5 +1,6 @@
 #include "workloads/sliced/run/query_memory.hpp"
 
+#include <cstddef>
 #include <span>
 
 #include "workloads/query_profile.hpp"
@@ -44,7 +45,7 @@ vectors view_of(std::span<const device::buffer> buffers, std::size_t count, std:
 
 query_memory::query_memory(device::context& context, const pipeline_settings& settings)
     : bytes_between_inputs_(joined_stride(settings)),
-      slices_(cut_into_slices(static_cast<std::size_t>(settings.size),
+      slices_(cut_into_slices(static_cast<std::size_t>(settings.device_elements()),
                               static_cast<std::size_t>(settings.slice_count()),
                               static_cast<std::size_t>(settings.grain), settings.taper)),
       host_(

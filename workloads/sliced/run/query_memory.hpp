@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "workloads/sliced/run/arithmetic.hpp"
@@ -15,7 +16,14 @@ class query_memory {
 
   [[nodiscard]] const vectors& on_host() const { return host_; }
   [[nodiscard]] const vectors& on_device() const { return device_; }
+  /// The device's.
   [[nodiscard]] const std::vector<slice>& slices() const { return slices_; }
+
+  /// What follows those, and the CPU computes. It may be empty.
+  [[nodiscard]] slice host_part() const {
+    const std::size_t first = slices_.back().first + slices_.back().count;
+    return {.first = first, .count = host_.count - first};
+  }
 
   /// With joined uploads, how far b lies behind a on both sides. Otherwise 0.
   [[nodiscard]] std::size_t bytes_between_inputs() const { return bytes_between_inputs_; }

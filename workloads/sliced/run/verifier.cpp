@@ -72,8 +72,7 @@ void verifier::prepare_query() {
 
 void verifier::check(std::size_t index, float answer) const {
   if (host_.c[index] != answer) {
-    throw wrong_result(fmt::format("wrong result: element {} is {} but should be {}", index,
-                                   host_.c[index], answer));
+    throw wrong_result(index, host_.c[index], answer);
   }
 }
 

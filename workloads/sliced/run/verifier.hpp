@@ -7,13 +7,9 @@
 
 #include "workloads/sliced/run/arithmetic.hpp"
 #include "workloads/sliced/run/slicing.hpp"
+#include "workloads/workload_run.hpp"
 
 namespace cotenant::workloads {
-
-class wrong_result : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 /// Writes the inputs of one query's host vectors and checks their output.
 class verifier {

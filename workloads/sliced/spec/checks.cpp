@@ -11,6 +11,7 @@
 
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/inflight.hpp"
 #include "workloads/sliced/spec/sliced_spec.hpp"
 
 namespace cotenant::workloads {
@@ -29,10 +30,7 @@ void check_pipeline(const pipeline_settings& settings) {
           fmt::format(
               "slices x kernels x inflight is {} kernels in flight per worker; allowed: up to {}",
               kernels, most_kernels_in_flight));
-  constexpr int most_in_flight = 256;
-  require(settings.inflight <= most_in_flight,
-          fmt::format("inflight: '{}' is out of range for built-in work; allowed: 1 to {}",
-                      settings.inflight, most_in_flight));
+  check_built_in_inflight(settings.inflight);
   require(settings.streams * settings.inflight <= most_streams_per_worker,
           fmt::format("streams x inflight is {} streams per worker; allowed: up to {}",
                       settings.streams * settings.inflight, most_streams_per_worker));
@@ -52,6 +50,17 @@ void check_pipeline(const pipeline_settings& settings) {
               (settings.slices_itself() ? settings.most_slices() : settings.slice_count()) > 1,
           "null-stream-op: it goes between slices, and there is only one; allowed with slices 2 or "
           "more");
+}
+
+void check_host_share(const pipeline_settings& settings) {
+  require(!settings.host_share.is_asked() || settings.memory != memory_kind::resident,
+          "host-share: with memory resident the CPU cannot reach the vectors; allowed with memory "
+          "pinned, pageable or mapped");
+  const int slices = settings.slices_itself() ? 1 : settings.slice_count();
+  require(
+      settings.device_elements() / settings.grain >= slices,
+      fmt::format("host-share: {}% leaves the device too little for {}; lower it, or raise size",
+                  settings.host_share.percent.value_or(0), counted(slices, "slice")));
 }
 
 void check_submission(const pipeline_settings& settings) {
@@ -105,6 +114,7 @@ void check_as_thread(const pipeline_settings& settings, const model::scenario& s
 void sliced_spec::check(const model::scenario& scenario, std::size_t tenant) const {
   const pipeline_settings settings = pipeline_of(scenario.settings_of(tenant));
   check_pipeline(settings);
+  check_host_share(settings);
   check_submission(settings);
   if (settings.sharing == sharing_mode::threads) {
     check_as_thread(settings, scenario);

@@ -8,22 +8,12 @@
 
 #include "model/settings/declare.hpp"
 #include "workloads/inflight.hpp"
+#include "workloads/size.hpp"
 #include "workloads/sliced/sliced_settings.hpp"
 
 namespace cotenant::workloads {
 
 namespace {
-
-struct vector_size {
-  std::int64_t highest;
-  [[nodiscard]] std::int64_t parse(std::string_view text) const {
-    return codec::within<std::int64_t>(parse_size(text), 1, highest);
-  }
-  static std::string text(std::int64_t value) { return count_text(value); }
-  [[nodiscard]] std::string allowed() const {
-    return fmt::format("1 to {} elements (4096, 16Ki, 1M, 1e6), or bytes (64MiB)", text(highest));
-  }
-};
 
 struct slice_choice {
   static slice_request parse(std::string_view text) {
@@ -42,19 +32,26 @@ struct slice_choice {
   static std::string allowed() { return "streams, auto, 1 to 65536"; }
 };
 
-std::optional<std::string> bytes_per_vector(const std::string& size) {
-  try {
-    return bytes_text(static_cast<double>(parse_size(size) * element_bytes)) + " per vector";
-  } catch (const input_error&) {
-    return std::nullopt;  // a later release's word
+struct host_share_choice {
+  static host_share_request parse(std::string_view text) {
+    if (canonical_name(text) == "auto") {
+      return {.is_automatic = true};
+    }
+    return {.percent = codec::whole_percentage{{0, most_host_percent}}.parse(text)};
   }
-}
+  static std::string text(const host_share_request& value) {
+    return value.is_automatic ? "auto" : fmt::format("{}%", value.percent.value_or(0));
+  }
+  static std::string allowed() {
+    return fmt::format("auto, a whole percentage from 0% to {}%", most_host_percent);
+  }
+};
 
 }  // namespace
 
 std::vector<setting_spec> declare_sliced_settings() {
   using own = sliced_settings;
-  constexpr std::string_view built_in = "a built-in workload";
+  constexpr std::string_view built_in = "workload add or matmul";
   return {
       declare(&own::streams, codec::integer{1, 4096},
               {.name = "streams",
@@ -88,16 +85,7 @@ std::vector<setting_spec> declare_sliced_settings() {
                },
            .shown = shown_when::always,
            .implies = {{"stream-kind", "priority"}}}),
-      declare(&own::size, vector_size{64LL << 30},
-              {.name = "size",
-               .default_text = "1Mi",
-               .help = "Length of each of a query's three vectors.",
-               .column = 18,
-               .needs = built_in,
-               .effect = work_effect::changes,
-               .down_rank = 30,
-               .shown = shown_when::always,
-               .gloss = bytes_per_vector}),
+      declare_size(&own::size),
       declare(&own::slices, slice_choice{},
               {.name = "slices",
                .default_text = "streams",
@@ -115,7 +103,7 @@ std::vector<setting_spec> declare_sliced_settings() {
                .help = "Each slice's length in percent of the one before. A short last slice "
                        "leaves less to download when nothing is left to upload.",
                .column = 20,
-               .needs = "a built-in workload, and slices other than auto",
+               .needs = "workload add or matmul, and slices other than auto",
                .applies =
                    [](const model::settings& settings) {
                      return !settings.own<own>().slices_itself();
@@ -149,7 +137,7 @@ std::vector<setting_spec> declare_sliced_settings() {
            .default_text = "separate",
            .help = "A copy for each of a slice's two inputs, or one strided copy for both.",
            .column = 26,
-           .needs = "a built-in workload, with memory pinned or pageable",
+           .needs = "workload add or matmul, with memory pinned or pageable",
            .applies =
                [](const model::settings& settings) { return settings.own<own>().makes_copies(); }}),
       declare_inflight(&own::inflight, [](const model::settings&) { return true; }),
@@ -168,6 +156,14 @@ std::vector<setting_spec> declare_sliced_settings() {
                        "ring in mapped memory to a kernel that stays on the device.",
                .column = 29,
                .needs = built_in}),
+      declare(&own::host_share, host_share_choice{},
+              {.name = "host-share",
+               .default_text = "0%",
+               .help = "The part of each query that the worker's own thread computes while the "
+                       "device does the rest. auto measures both, and balances them.",
+               .needs = built_in,
+               .effect = work_effect::moves,
+               .down_rank = 25}),
   };
 }
 

@@ -75,7 +75,8 @@ relief overlapped_stages(const pipeline_settings& settings) {
 
 relief sliced_spec::relieve(bottleneck limit, const model::settings& settings) const {
   const pipeline_settings own = pipeline_of(settings);
-  const remedy half_the_size{{{"size", std::to_string(own.size / 2)}}, gain_from_half_the_load};
+  const remedy half_the_size{{{"size", std::to_string(settings.own<sliced_settings>().size / 2)}},
+                             gain_from_half_the_load};
   const remedy less_arithmetic{half_the_arithmetic(settings), gain_from_half_the_load};
   switch (limit) {
     case bottleneck::link:
@@ -116,7 +117,13 @@ relief sliced_spec::relieve(bottleneck limit, const model::settings& settings) c
       return {.advice = "Give the tenants equal priorities, or give it units of its own with cus.",
               .remedies = {{.changes = {{"priorities", "normal"}},
                             .changes_to_others = {{"priorities", "normal"}}}}};
-    case bottleneck::unknown:
+    case bottleneck::host_part:
+      return by_setting(
+          "host-share", fmt::format("{}%", own.host_share.percent.value_or(0) / 2),
+          own.host_share.is_automatic ? "Use more workers, so that more CPUs take part."
+                                      : "Try --host-share auto.",
+          own.host_share.is_automatic ? 1 / remedy{}.expected_ratio : remedy{}.expected_ratio);
+    default:
       break;
   }
   return {.advice = own.submit == submit_mode::streams

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "workloads/catalog.hpp"
+#include "workloads/sliced/spec/auto_host_share.hpp"
 #include "workloads/sliced/spec/auto_slices.hpp"
 
 namespace cotenant::workloads {
@@ -24,7 +25,7 @@ std::string_view why_other_streams(const sliced_settings& own) {
 
 workloads::footprint sliced_spec::footprint(const model::settings& settings) const {
   const auto& own = settings.own<sliced_settings>();
-  const double per_vector = static_cast<double>(own.size) * element_bytes * own.inflight;
+  const double per_vector = vector_bytes(settings) * own.inflight;
   // A refill copies from a master of both inputs.
   return {.host_bytes = per_vector * (own.refill ? 5 : 3),
           .device_bytes = own.memory == memory_kind::mapped ? 0 : per_vector * 3,
@@ -40,6 +41,20 @@ std::vector<std::string> sliced_spec::cautions(const model::settings& settings,
     all.push_back(fmt::format("slices auto chose --slices {}{}.", own.slice_count(),
                               own.taper == 100 ? "" : fmt::format(" --taper {}", own.taper)));
   }
+  if (own.host_share.is_automatic) {
+    all.push_back(
+        fmt::format("host-share auto chose --host-share {}%.", own.host_share.percent.value_or(0)));
+  }
+  const pipeline_settings pipeline = pipeline_of(settings);
+  const double computed =
+      100 * static_cast<double>(pipeline.host_elements()) / static_cast<double>(pipeline.size);
+  if (std::abs(computed - own.host_share.percent.value_or(0)) > 0.5) {
+    all.push_back(
+        fmt::format("A query has {} that cannot be divided, so with host-share {}% the CPU "
+                    "computes {} of them.",
+                    counted(pipeline.size / pipeline.grain, "part"),
+                    own.host_share.percent.value_or(0), pipeline.host_elements() / pipeline.grain));
+  }
   if (own.creates_streams() && worker.streams.granted != worker.streams.asked) {
     all.push_back(fmt::format("Asked for {}; {} {} the work, because {}.",
                               counted(worker.streams.asked, "stream"), worker.streams.granted,
@@ -54,37 +69,55 @@ std::vector<std::string> sliced_spec::cautions(const model::settings& settings,
 
 bool sliced_spec::has_open_choices(const model::settings& settings) const {
   const auto& own = settings.own<sliced_settings>();
-  return own.slices_itself() && !own.slices.count;
+  return (own.slices_itself() && !own.slices.count) || !own.host_share.percent;
 }
 
-setting_changes sliced_spec::choose(const model::settings& settings, const device_info& device,
-                                    const device_probe& ceilings) const {
-  const auto chosen = best_slicing(pipeline_of(settings), device, ceilings);
-  if (!chosen) {
-    throw std::runtime_error(
-        "slices: auto needs the device's ceilings, which could not be measured; give a number");
+setting_changes sliced_spec::choose(const model::settings& settings,
+                                    const choice_basis& basis) const {
+  const pipeline_settings own = pipeline_of(settings);
+  setting_changes chosen;
+  if (own.slices_itself()) {
+    const auto cut = best_slicing(own, basis.device, basis.ceilings());
+    if (!cut) {
+      throw std::runtime_error(
+          "slices: auto needs the device's ceilings, which could not be measured; give a number");
+    }
+    chosen = {{"slices", std::to_string(cut->count)}, {"taper", std::to_string(cut->taper)}};
   }
-  return {{"slices", std::to_string(chosen->count)}, {"taper", std::to_string(chosen->taper)}};
+  if (own.host_share.is_automatic) {
+    const auto with_share = [&](int percent) {
+      setting_changes changes = chosen;
+      changes.emplace_back("host-share", fmt::format("{}%", percent));
+      return changes;
+    };
+    chosen = with_share(best_host_share(
+        own.size / own.grain, [&](int percent) { return basis.pilot(with_share(percent)); }));
+  }
+  return chosen;
 }
 
 void sliced_spec::adopt(model::settings& settings, const setting_changes& chosen) const {
-  require(settings.own<sliced_settings>().slices_itself(),
-          "slices are chosen for a tenant that did not ask for that");
+  const sliced_settings asked = settings.own<sliced_settings>();
   for (const auto& [name, value] : chosen) {
-    if (name == "slices" || name == "taper") {
+    if (name == "slices" || name == "taper" || name == "host-share") {
+      require(name == "host-share" ? asked.host_share.is_automatic : asked.slices_itself(),
+              fmt::format("{} is chosen for a tenant that did not ask for that", name));
       setting_named(name).set(settings, {value});
     }
   }
   auto& own = settings.own<sliced_settings>();
-  own.slices.rule = slice_rule::automatic;
+  own.slices.rule = asked.slices.rule;
+  own.host_share.is_automatic = asked.host_share.is_automatic;
   require(own.slice_count() <= pipeline_of(settings).most_slices(),
           "more slices are chosen than there can be");
 }
 
 void sliced_spec::settle(tenant_settings& settings) const {
-  if (slice_request& slices = settings.own<sliced_settings>().slices; slices.count) {
-    slices.rule = slice_rule::count;
+  auto& own = settings.own<sliced_settings>();
+  if (own.slices.count) {
+    own.slices.rule = slice_rule::count;
   }
+  own.host_share.is_automatic = !own.host_share.percent;
 }
 
 }  // namespace cotenant::workloads

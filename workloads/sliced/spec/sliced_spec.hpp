@@ -36,6 +36,9 @@ class sliced_spec : public workload_spec {
       const model::settings& settings) const override;
 
   [[nodiscard]] workloads::footprint footprint(const model::settings& settings) const override;
+  [[nodiscard]] double vector_bytes(const model::settings& settings) const override {
+    return static_cast<double>(pipeline_of(settings).size * element_bytes);
+  }
   [[nodiscard]] std::optional<query_demand> demand(const model::settings& settings) const override {
     return pipeline_of(settings).demand();
   }
@@ -53,8 +56,8 @@ class sliced_spec : public workload_spec {
   [[nodiscard]] std::unique_ptr<tuning_rules> tuning() const override;
 
   [[nodiscard]] bool has_open_choices(const model::settings& settings) const override;
-  [[nodiscard]] setting_changes choose(const model::settings& settings, const device_info& device,
-                                       const device_probe& ceilings) const override;
+  [[nodiscard]] setting_changes choose(const model::settings& settings,
+                                       const choice_basis& basis) const override;
   void adopt(model::settings& settings, const setting_changes& chosen) const override;
   void settle(tenant_settings& settings) const override;
 };

@@ -1,0 +1,81 @@
+#include "analysis/statistics/rank_figures.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "workloads/catalog.hpp"
+
+namespace cotenant::analysis {
+namespace {
+
+constexpr double most_unseen_share = 0.1;
+
+// Like ranks differ by less, from their places in the order of launches.
+constexpr double least_lead_of_slowest = 1.15;
+
+/// Null unless some rank works clearly longer than another. Several may be as slow, as when the
+/// layers do not divide evenly; then it is the first of them.
+std::optional<int> slowest_of(const std::vector<double>& working) {
+  const double longest = std::ranges::max(working);
+  const auto is_as_slow = [&](double each) { return each * least_lead_of_slowest >= longest; };
+  return std::ranges::all_of(working, is_as_slow)
+             ? std::nullopt
+             : std::optional{
+                   static_cast<int>(std::ranges::find_if(working, is_as_slow) - working.begin())};
+}
+
+void add_working_shares(rank_figures& figures, const keyed_trials& keyed, std::size_t first,
+                        std::size_t ranks) {
+  const auto trials = static_cast<double>(keyed.trials.size());
+  std::vector<double> means(ranks);
+  std::set<std::optional<int>> slowest;
+  sample_set idle{keyed.keys_are_arrivals};
+  for (std::size_t index = 0; const trial* each : keyed.trials) {
+    std::vector<double> shares;
+    for (const worker_result& worker : std::span{each->workers}.subspan(first, ranks)) {
+      if (!worker.group || worker.group->unseen_s > most_unseen_share * each->seconds_of(worker)) {
+        return;
+      }
+      shares.push_back(std::min(worker.group->working_s / each->seconds_of(worker), 1.0));
+      means[shares.size() - 1] += shares.back() / trials;
+    }
+    idle.add(keyed.keys[index++],
+             1 - (std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(ranks)));
+    slowest.insert(slowest_of(shares));
+  }
+  figures.working = means;
+  figures.idle_share = idle.estimate();
+  figures.slowest_rank = slowest.size() == 1 ? *slowest.begin() : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<rank_figures> rank_figures_of(const keyed_trials& keyed, std::size_t first,
+                                            const model::settings& settings,
+                                            const std::optional<estimate>& qps) {
+  const workloads::workload_spec& workload = workloads::workload_of(settings);
+  const auto profile = workload.group(settings);
+  if (!profile) {
+    return std::nullopt;
+  }
+  rank_figures figures{
+      .profile = *profile,
+      .in_flight = workload.pattern(settings).value_or(workloads::issue_pattern{}).in_flight};
+  add_working_shares(figures, keyed, first, static_cast<std::size_t>(settings.procs));
+  const auto ranks = static_cast<double>(settings.procs);
+  if (profile->is_chain && !settings.paced()) {
+    figures.ideal_idle_share = std::max(1 - (figures.in_flight / ranks), 0.0);
+  }
+  if (profile->reduced_bytes > 0 && qps && !settings.paced()) {
+    figures.algbw_gb_per_s = qps->scaled(profile->reduced_bytes / 1e9);
+    figures.busbw_gb_per_s = qps->scaled(profile->reduced_bytes / 1e9 * 2 * (ranks - 1) / ranks);
+  }
+  return figures;
+}
+
+}  // namespace cotenant::analysis

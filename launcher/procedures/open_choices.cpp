@@ -1,0 +1,105 @@
+#include "launcher/procedures/open_choices.hpp"
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "launcher/endings.hpp"
+#include "launcher/procedures/probing.hpp"
+#include "launcher/storage/records.hpp"
+#include "launcher/supervision/trial_runner.hpp"
+#include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
+
+namespace cotenant::launcher {
+namespace {
+
+/// Short trials of one tenant by itself. Each is run once, so that a tenant comes to the same
+/// choice alone as in company.
+class choice_trials {
+ public:
+  explicit choice_trials(worker_launcher& launcher) : launcher_(&launcher) {}
+
+  std::optional<double> qps_with(const model::scenario& planned, std::size_t tenant,
+                                 const setting_changes& changes) {
+    using namespace std::chrono_literals;
+    model::scenario alone = alone_of(planned, tenant);
+    model::settings settings = alone.settings_of(0);
+    for (const setting_spec& spec : workloads::setting_table()) {
+      if (spec.changes_live) {
+        spec.set(settings, {std::string{spec.default_text}});
+      }
+    }
+    settings.replay.reset();
+    settings.inputs = {};
+    settings.duration = 400ms;
+    settings.warmup = 100ms;
+    try {
+      for (const auto& [name, value] : changes) {
+        workloads::setting_named(name).set(settings, {value});
+      }
+      alone.assign(0, settings);
+      workloads::check_consistency(alone);
+      launcher_->admit(alone);
+    } catch (const input_error&) {
+      return std::nullopt;
+    }
+    const auto [entry, is_new] = measured_.try_emplace(workloads::identity_of(alone));
+    if (is_new) {
+      entry->second = measure(alone);
+    }
+    return entry->second;
+  }
+
+ private:
+  [[nodiscard]] double measure(const model::scenario& alone) const {
+    trial_runner runner{*launcher_};
+    trial result = runner.measure({.scenario = alone, .label = "pilot"});
+    runner.finish(result);
+    if (result.error) {
+      throw std::runtime_error("a trial to choose an auto setting failed: " + *result.error);
+    }
+    return result.qps();
+  }
+
+  worker_launcher* launcher_;
+  std::map<std::string, double> measured_;
+};
+
+}  // namespace
+
+void make_open_choices(const run_context& context, const std::vector<std::size_t>& points) {
+  choice_trials pilots{context.launcher};
+  for (const std::size_t index : points) {
+    const model::scenario planned = context.results().points[index].scenario;
+    for (std::size_t tenant = 0;
+         !context.results().points[index].refusal && tenant < planned.tenants.size(); ++tenant) {
+      const model::settings settings = planned.settings_of(tenant);
+      const workloads::workload_spec& workload = workloads::workload_of(settings);
+      if (!workload.has_open_choices(settings)) {
+        continue;
+      }
+      const device_info& device =
+          context.launcher.devices().device(settings.backend, settings.devices.front());
+      setting_changes chosen;
+      try {
+        chosen =
+            workload.choose(settings, {.device = device,
+                                       .ceilings = [&] { return ceilings_for(context, settings); },
+                                       .pilot =
+                                           [&](const setting_changes& changes) {
+                                             return pilots.qps_with(planned, tenant, changes);
+                                           }});
+      } catch (const std::runtime_error& error) {
+        throw trial_failure(error.what());
+      }
+      context.journal.add(choices_record(index, tenant, chosen));
+    }
+  }
+}
+
+}  // namespace cotenant::launcher

@@ -1,0 +1,90 @@
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "workloads/group/spec/group_spec.hpp"
+#include "workloads/size.hpp"
+
+namespace cotenant::workloads::all_reduce {
+namespace {
+
+class all_reduce_spec final : public group_spec {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "all-reduce"; }
+  [[nodiscard]] std::string_view summary() const override {
+    return "every worker gets the sum of all workers' vectors";
+  }
+
+  [[nodiscard]] std::vector<setting_spec> own_settings() const override {
+    std::vector<setting_spec> all = group_spec::own_settings();
+    all.push_back(declare_algorithm());
+    all.push_back(declare_size(&group_settings::size));
+    return all;
+  }
+
+  [[nodiscard]] double vector_bytes(const model::settings& settings) const override {
+    return static_cast<double>(settings.own<group_settings>().size * element_bytes);
+  }
+
+  [[nodiscard]] workloads::footprint footprint(const model::settings& settings) const override {
+    return {.host_bytes = vector_bytes(settings),
+            .device_bytes = 2 * vector_bytes(settings),
+            .set_by = "size",
+            .lowered_by = "size or procs"};
+  }
+
+  [[nodiscard]] std::optional<query_demand> demand(const model::settings& settings) const override {
+    return query_demand{
+        .kernel_bytes = reduction_cost_of(settings).vectors_moved * vector_bytes(settings),
+        .operations =
+            static_cast<double>(settings.own<group_settings>().size * (settings.procs - 1))};
+  }
+
+  [[nodiscard]] std::optional<issue_pattern> pattern(
+      const model::settings& settings) const override {
+    return issue_pattern{.kernels = reduction_cost_of(settings).kernel_steps};
+  }
+
+  [[nodiscard]] std::optional<group_profile> group(const model::settings& settings) const override {
+    const reduction_cost cost = reduction_cost_of(settings);
+    return group_profile{.kernel_steps = cost.kernel_steps,
+                         .meetings = cost.meetings,
+                         .waits_in_kernel = waits_in_kernel(settings),
+                         .work_grows_with_ranks = true,
+                         .reduced_bytes = vector_bytes(settings)};
+  }
+
+  [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override {
+    const std::int64_t size = settings.own<group_settings>().size;
+    relief found = by_direct_algorithm(settings);
+    if (limit == bottleneck::device_memory) {
+      found.remedies = {{{{"size", std::to_string(size / 2)}}, gain_from_half_the_load}};
+      return found;
+    }
+    if (limit == bottleneck::calls || limit == bottleneck::idle_ranks) {
+      found.advice += found.advice.empty() ? "Fuse" : " Or fuse";
+      found.advice += " small messages into one larger --size.";
+      // If fixed costs are the limit, twice the bytes take no longer.
+      found.remedies.push_back({.changes = {{"size", std::to_string(2 * size)}},
+                                .expected_ratio = gain_from_half_the_load,
+                                .expects_no_change = true});
+      return found;
+    }
+    return group_spec::relieve(limit, settings);
+  }
+
+ private:
+  [[nodiscard]] std::vector<knob> own_knobs() const override {
+    return {{"algorithm", {"ring", "direct"}}};
+  }
+};
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
+std::unique_ptr<workload_spec> make_spec() { return std::make_unique<all_reduce_spec>(); }
+
+}  // namespace cotenant::workloads::all_reduce

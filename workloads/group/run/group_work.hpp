@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "workloads/group/run/group_step.hpp"
+#include "workloads/workload_run.hpp"
+
+namespace cotenant::workloads {
+
+/// The most variants that a run has. Inputs are long enough for all of them.
+constexpr std::size_t most_variants = 11;
+
+/// Lays buffers out in a rank's shared memory. Offsets that peers use must not depend on the rank.
+class memory_layout {
+ public:
+  /// Returns the new buffer's offset.
+  std::size_t add(std::size_t bytes) {
+    constexpr std::size_t alignment = 256;
+    return std::exchange(bytes_, bytes_ + ((bytes + alignment - 1) / alignment * alignment));
+  }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  std::size_t bytes_ = 0;
+};
+
+template <class T>
+T* at_offset(void* memory, std::size_t offset) {
+  return static_cast<T*>(static_cast<void*>(static_cast<char*>(memory) + offset));
+}
+
+template <class T>
+void upload(device::stream& queue, void* to, const std::vector<T>& values) {
+  queue.copy({to, values.data(), values.size() * sizeof(T), device::copy_direction::upload});
+  queue.synchronize();
+}
+
+template <class T>
+std::vector<T> download(device::stream& queue, const void* from, std::size_t count) {
+  std::vector<T> values(count);
+  queue.copy({values.data(), from, count * sizeof(T), device::copy_direction::download});
+  queue.synchronize();
+  return values;
+}
+
+/// One element of a result, and its value.
+struct known_element {
+  std::size_t index = 0;
+  float value = 0;
+};
+
+/// What one rank computes. The members are called in this order.
+class group_work : public immovable {
+ public:
+  [[nodiscard]] virtual std::size_t shared_bytes() const = 0;
+
+  /// Writes the inputs into the rank's own memory, before any peer can read it.
+  virtual void load(device::stream& queue, void* own_memory) = 0;
+
+  /// `memories` has every rank's, as this one addresses them.
+  [[nodiscard]] virtual std::vector<group_step> steps(std::span<void* const> memories) = 0;
+
+  /// What the steps write to the query's witness. Null if this rank's write nothing.
+  [[nodiscard]] virtual std::optional<known_element> witness(const group_query& query) const = 0;
+
+  /// Throws wrong_result unless all of the rank's output is that of this query.
+  virtual void check_output(device::stream& queue, const group_query& query) const = 0;
+};
+
+/// A run of `lanes` queries in flight, which has met the other ranks.
+std::unique_ptr<workload_run> make_group_run(const run_site& site, std::unique_ptr<group_work> work,
+                                             int lanes = 1);
+
+}  // namespace cotenant::workloads

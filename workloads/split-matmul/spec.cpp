@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "workloads/group/spec/group_spec.hpp"
+#include "workloads/products/product_settings.hpp"
+
+namespace cotenant::workloads::split_matmul {
+namespace {
+
+int layers_of(const model::settings& settings) {
+  return settings.own<group_settings>().layers.value_or(1);
+}
+
+/// Nothing where one rank has the whole product.
+reduction_cost joining_cost(const model::settings& settings) {
+  return settings.procs > 1 ? reduction_cost_of(settings) : reduction_cost{};
+}
+
+class split_matmul_spec final : public group_spec {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "split-matmul"; }
+  [[nodiscard]] std::string_view summary() const override {
+    return "a matrix product that is split over the workers and joined by an all-reduce";
+  }
+
+  [[nodiscard]] std::string_view work_name() const override { return "layers"; }
+
+  [[nodiscard]] std::vector<setting_spec> own_settings() const override {
+    std::vector<setting_spec> all = group_spec::own_settings();
+    all.push_back(declare_algorithm());
+    all.push_back(declare_layers());
+    std::ranges::move(declare_product_settings(), std::back_inserter(all));
+    return all;
+  }
+
+  void check(const model::scenario& scenario, std::size_t tenant) const override {
+    group_spec::check(scenario, tenant);
+    const model::settings settings = scenario.settings_of(tenant);
+    const auto& own = settings.own<product_settings>();
+    own.check();
+    require(
+        settings.procs <= own.side,
+        fmt::format("procs: {} ranks are more than the {} columns of the matrix; allowed: 1 to {}",
+                    settings.procs, own.side, own.side));
+  }
+
+  [[nodiscard]] workloads::footprint footprint(const model::settings& settings) const override {
+    const auto& own = settings.own<product_settings>();
+    const double matrices = 2 + (static_cast<double>(layers_of(settings)) / settings.procs);
+    return {.host_bytes = own.area() * 2 * element_bytes,
+            .device_bytes = own.area() * ((matrices * static_cast<double>(own.input_bytes())) +
+                                          (2 * element_bytes)),
+            .set_by = "matrix",
+            .lowered_by = "matrix, layers or procs"};
+  }
+
+  [[nodiscard]] std::optional<query_demand> demand(const model::settings& settings) const override {
+    const auto& own = settings.own<product_settings>();
+    // The ranks read x and W once between them. Each writes and reads sums, and writes its next x.
+    const double bytes_per_element =
+        ((2 + settings.procs) * static_cast<double>(own.input_bytes())) +
+        (((2 * settings.procs) + joining_cost(settings).vectors_moved) * element_bytes);
+    return own.demand(layers_of(settings), layers_of(settings) * own.area() * bytes_per_element);
+  }
+
+  [[nodiscard]] std::optional<issue_pattern> pattern(
+      const model::settings& settings) const override {
+    return issue_pattern{.kernels =
+                             layers_of(settings) * (2 + joining_cost(settings).kernel_steps)};
+  }
+
+  [[nodiscard]] std::optional<group_profile> group(const model::settings& settings) const override {
+    const reduction_cost cost = joining_cost(settings);
+    return group_profile{.kernel_steps = settings.procs > 1
+                                             ? (layers_of(settings) * (1 + cost.kernel_steps)) + 1
+                                             : 1,
+                         .meetings = layers_of(settings) * cost.meetings,
+                         .waits_in_kernel = waits_in_kernel(settings)};
+  }
+
+  [[nodiscard]] std::optional<setting_changes> unsplit(
+      const model::settings& /*settings*/) const override {
+    return setting_changes{{"algorithm", "ring"}, {"peer-wait", "host"}};
+  }
+
+  [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override {
+    if (limit == bottleneck::arithmetic) {
+      return {.remedies = {
+                  {settings.own<product_settings>().half_the_side(), gain_from_half_the_load}}};
+    }
+    if (limit == bottleneck::calls || limit == bottleneck::idle_ranks ||
+        limit == bottleneck::device_memory) {
+      relief found = by_direct_algorithm(settings);
+      if (found.advice.empty() && settings.procs > 1) {
+        found = {.advice = "Split it over fewer ranks, or only split larger matrices.",
+                 .remedies = {{.changes = {{"procs", "1"}}}}};
+      }
+      return found;
+    }
+    return group_spec::relieve(limit, settings);
+  }
+
+ private:
+  [[nodiscard]] std::vector<knob> own_knobs() const override {
+    return {{"algorithm", {"ring", "direct"}}};
+  }
+};
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated catalog declares it
+std::unique_ptr<workload_spec> make_spec() { return std::make_unique<split_matmul_spec>(); }
+
+}  // namespace cotenant::workloads::split_matmul
