@@ -1,5 +1,6 @@
 #include "device/blas.hpp"
 
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -35,16 +36,19 @@ class gpu_blas final : public blas {
  public:
   gpu_blas(const blas_interface& names, const ipc::shared_library& library, int units)
       : names_(names),
+        units_(units),
+        create_(library.find<int(void**)>(names.create)),
         destroy_(library.find<int(void*)>(names.destroy)),
+        set_units_(names.set_units != nullptr ? library.find<int(void*, int)>(names.set_units)
+                                              : nullptr),
         set_stream_(library.find<int(void*, void*)>(names.set_stream)),
-        multiply_(library.find<multiply_function>(names.multiply)) {
-    check_blas(library.find<int(void**)>(names.create)(&handle_), names.create);
-    // Under a mask it would otherwise choose its kernels for the whole device.
-    if (names.set_units != nullptr) {
-      check_blas(library.find<int(void*, int)>(names.set_units)(handle_, units), names.set_units);
+        multiply_(library.find<multiply_function>(names.multiply)) {}
+
+  ~gpu_blas() override {
+    for (const auto& entry : handles_) {
+      destroy_(entry.second.handle);
     }
   }
-  ~gpu_blas() override { destroy_(handle_); }
 
   [[nodiscard]] kernel_call call_for(const matrix_product& product) override {
     return kernel_call::of<run>(arguments{.owner = this, .product = product});
@@ -58,18 +62,39 @@ class gpu_blas final : public blas {
 
   static void run(const arguments& call, void* stream) { call.owner->issue(call.product, stream); }
 
+  struct bound_handle {
+    void* handle = nullptr;
+    void* stream = nullptr;
+  };
+
+  /// A handle is made on first use, which is while the worker verifies.
+  void* handle_on(void* stream) {
+    void* const key = names_.needs_handle_per_stream ? stream : nullptr;
+    if (!handles_.contains(key)) {
+      void* created = nullptr;
+      check_blas(create_(&created), names_.create);
+      handles_[key].handle = created;
+      // Under a mask it would otherwise choose its kernels for the whole device.
+      if (set_units_ != nullptr) {
+        check_blas(set_units_(created, units_), names_.set_units);
+      }
+    }
+    bound_handle& bound = handles_[key];
+    if (bound.stream != stream) {
+      check_blas(set_stream_(bound.handle, stream), names_.set_stream);
+      bound.stream = stream;
+    }
+    return bound.handle;
+  }
+
   /// The library is column-major, so it is asked for the transpose: b x a.
   void issue(const matrix_product& what, void* stream) {
-    if (stream_ != stream) {
-      check_blas(set_stream_(handle_, stream), names_.set_stream);
-      stream_ = stream;
-    }
     const float one = 1;
     const float zero = 0;
     const int inputs = data_type(what.half_inputs);
     check_blas(
-        multiply_(handle_, names_.not_transposed, names_.not_transposed, what.columns, what.rows,
-                  what.depth, &one, what.b, inputs, what.columns,
+        multiply_(handle_on(stream), names_.not_transposed, names_.not_transposed, what.columns,
+                  what.rows, what.depth, &one, what.b, inputs, what.columns,
                   blas_stride{what.depth} * what.columns, what.a, inputs, what.a_stride,
                   blas_stride{what.rows} * what.a_stride, &zero, what.c,
                   data_type(what.half_result), what.columns, blas_stride{what.rows} * what.columns,
@@ -78,11 +103,13 @@ class gpu_blas final : public blas {
   }
 
   blas_interface names_;
+  int units_;
+  int (*create_)(void**);
   int (*destroy_)(void*);
+  int (*set_units_)(void*, int);
   int (*set_stream_)(void*, void*);
   multiply_function* multiply_;
-  void* handle_ = nullptr;
-  void* stream_ = nullptr;
+  std::map<void*, bound_handle> handles_;
 };
 
 }  // namespace

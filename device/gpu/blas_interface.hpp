@@ -17,6 +17,7 @@ struct blas_interface {
   int not_transposed;
   int sums_in_fp32;
   int default_algorithm;
+  bool needs_handle_per_stream;  ///< A handle's calls share one workspace, whatever their streams.
 };
 
 constexpr blas_interface cublas_in(const char* library) {
@@ -29,7 +30,8 @@ constexpr blas_interface cublas_in(const char* library) {
           .set_units = "cublasSetSmCountTarget",
           .not_transposed = 0,
           .sums_in_fp32 = 68,
-          .default_algorithm = -1};
+          .default_algorithm = -1,
+          .needs_handle_per_stream = false};
 }
 
 constexpr blas_interface hipblas_in(const char* library, const char* multiply) {
@@ -42,13 +44,15 @@ constexpr blas_interface hipblas_in(const char* library, const char* multiply) {
           .set_units = nullptr,
           .not_transposed = 111,
           .sums_in_fp32 = 2,
-          .default_algorithm = 160};
+          .default_algorithm = 160,
+          .needs_handle_per_stream = true};
 }
 
-constexpr std::array cublas_interfaces{cublas_in("libcublas.so.13"), cublas_in("libcublas.so.12")};
+inline constexpr std::array cublas_interfaces{cublas_in("libcublas.so.13"),
+                                              cublas_in("libcublas.so.12")};
 
 // ROCm 7 and 6.
-constexpr std::array hipblas_interfaces{
+inline constexpr std::array hipblas_interfaces{
     hipblas_in("libhipblas.so.3", "hipblasGemmStridedBatchedEx"),
     hipblas_in("libhipblas.so.2", "hipblasGemmStridedBatchedEx_v2")};
 

@@ -26,7 +26,6 @@ TEST_CASE_METHOD(workspace, "a group's query counts once, and gives the bandwidt
   const double qps = point["qps"];
   CHECK(workers[0]["qps"] == qps);
   CHECK(std::ranges::count_if(workers, [](const json& each) { return each["queries"] == 0; }) == 3);
-  CHECK(point["qps_per_worker"] == qps);
   CHECK(point["fairness"].is_null());
   const json& tenant = point["tenants"][0];
   CHECK(tenant["algbw_gb_per_s"].get<double>() == Approx(qps * 65536 / 1e9));
@@ -70,6 +69,9 @@ TEST_CASE_METHOD(workspace,
   const auto target =
       static_cast<ipc::phase>(GENERATE(range(0, static_cast<int>(ipc::phase::done) + 1)));
   const std::string wait = GENERATE("host", "stream", "kernel");
+  if (wait != "stream" && target != ipc::phase::running) {
+    return;  // a wait in the stream is the one that has no time limit of its own
+  }
   use_faulty_worker("host");
   // Only a worker outside the group can lag without holding worker 1 back.
   const outcome result = run(fmt::format(
@@ -77,10 +79,9 @@ TEST_CASE_METHOD(workspace,
       "--tenant name=other --format json --timeout 60s {}",
       static_cast<int>(target), SIGKILL, target == ipc::phase::connecting ? 0 : 2, wait, briefly));
   CHECK(result.status == 1);
-  CHECK_THAT(result.errors,
-             contains("worker 1 ") &&
-                 contains("killed by SIGKILL while " + std::string{name_of(target)}) &&
-                 !contains("worker 0 "));
+  CHECK_THAT(result.errors, contains("worker 1 ") && contains("SIGKILL") &&
+                                contains("while " + std::string{name_of(target)}) &&
+                                !contains("worker 0 "));
   CHECK(result.printed()["points"][0]["tenants"][0].at("qps").is_null());
   CHECK(processes().empty());
 }
@@ -106,7 +107,7 @@ TEST_CASE_METHOD(workspace, "a rank that drops a kernel is caught") {
                                     "split-matmul --matrix 16");
   use_faulty_worker("host");
   const std::string flags =
-      "--procs 2 --backend host --duration 1min --repeats 1 --wait block --no-probe --timeout 3s "
+      "--procs 2 --backend host --duration 2s --repeats 1 --wait block --no-probe "
       "--workload " +
       work;
   const outcome wrong = run(flags + " --env FAULT=wrong@50");

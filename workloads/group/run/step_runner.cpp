@@ -134,6 +134,7 @@ void step_runner::advance_on_host() {
       group_->seat_of(group_->rank()).steps = ++handed_on_;
     } else if (issued_ < std::min(submitted_, handed_on_ + step_ends_.size()) &&
                peers_allow(issued_)) {
+      group_->throw_if_abandoned();  // a peer may have freed its memory since
       note_time(false);
       issue_work(issued_);
       if (has_work(issued_)) {
