@@ -27,7 +27,10 @@ TEST_CASE("any bytes are accepted or refused, and never crash") {
            {"command_line", fuzz_command_line},
            {"study", fuzz_study},
            {"results", fuzz_results},
-           {"trace", fuzz_trace}}));
+           {"trace", fuzz_trace},
+           {"token_stream", fuzz_token_stream},
+           {"observer_messages", fuzz_observer_messages},
+           {"program_output", fuzz_program_output}}));
   std::mt19937_64 random{name.size()};
   int accepted = 0;
   for (const auto& file : launcher::entries_of(source_file("tests/fuzz/seeds/" + name))) {

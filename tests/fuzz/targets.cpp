@@ -1,12 +1,18 @@
 #include "tests/fuzz/targets.hpp"
 
+#include <cmath>
+#include <cstddef>
+#include <optional>
 #include <sstream>
 #include <stdexcept>
+#include <string>
+#include <utility>
 
 #include "analysis/report/figures/figures.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/compose.hpp"
 #include "analysis/runs/merge.hpp"
+#include "ipc/observer_messages.hpp"
 #include "launcher/commands/cli/command_line.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/study_file.hpp"
@@ -16,7 +22,10 @@
 #include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/command/output_pattern.hpp"
+#include "workloads/command/placeholders.hpp"
 #include "workloads/scenarios.hpp"
+#include "workloads/server/driver/token_stream.hpp"
 #include "workloads/settings_json.hpp"
 
 namespace cotenant::testing {
@@ -82,6 +91,51 @@ void fuzz_trace(std::string_view bytes) {
   ipc::trace_builder rows = launcher::read_trace(std::string{bytes}, workloads::default_settings());
   if (!(rows.facts().mean_rate() > 0) || rows.image().empty()) {
     throw std::logic_error("a trace without a rate is accepted");
+  }
+}
+
+void fuzz_token_stream(std::string_view bytes) {
+  const auto read_in_pieces = [&](std::size_t length) {
+    workloads::server::token_stream stream;
+    for (std::size_t first = 0;
+         first < bytes.size() && stream.receive(bytes.substr(first, length), {});) {
+      first += length;
+    }
+    const bool is_good = !stream.finish({});
+    return is_good ? std::optional{std::pair{stream.chunks.size(), stream.answer_tokens}}
+                   : std::nullopt;
+  };
+  if (read_in_pieces(3) != read_in_pieces(bytes.size())) {
+    throw std::logic_error("an answer reads differently in pieces");
+  }
+}
+
+void fuzz_observer_messages(std::string_view bytes) {
+  try {
+    while (const auto message = ipc::take_message(bytes)) {
+      static_cast<void>(ipc::encode(*message));
+    }
+  } catch (const json::exception& error) {
+    throw input_error(error.what());
+  }
+}
+
+void fuzz_program_output(std::string_view bytes) {
+  static const workloads::command::output_pattern pattern{R"(speed: *(\S+))"};
+  const auto nothing = [](const std::string&) { return std::optional<std::string>{}; };
+  if (workloads::command::filled_in(bytes, nothing) != bytes) {
+    throw std::logic_error("a text without known placeholders is changed");
+  }
+  for (const std::string& line : split(bytes, '\n')) {
+    std::optional<double> score;
+    try {
+      score = pattern.score_in(line);
+    } catch (const std::runtime_error& error) {
+      throw input_error(error.what());
+    }
+    if (score && !std::isfinite(*score)) {
+      throw std::logic_error("a score is accepted that is no number");
+    }
   }
 }
 

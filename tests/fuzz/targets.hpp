@@ -15,6 +15,14 @@ void fuzz_study(std::string_view bytes);
 
 void fuzz_trace(std::string_view bytes);
 
+/// A server's streamed answer. How it is cut into pieces must not matter.
+void fuzz_token_stream(std::string_view bytes);
+
+void fuzz_observer_messages(std::string_view bytes);
+
+/// A program's output, in which a score is sought. It is also a text with placeholders.
+void fuzz_program_output(std::string_view bytes);
+
 /// Through to every printer.
 void fuzz_results(std::string_view bytes);
 
