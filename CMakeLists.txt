@@ -20,6 +20,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+if(SKBUILD) # pip builds the client library alone, into the Python package
+  foreach(folder model ipc client)
+    add_subdirectory(${folder})
+  endforeach()
+  set_target_properties(cotenant_client PROPERTIES NO_SONAME ON)
+  install(FILES $<TARGET_FILE:cotenant_client> DESTINATION cotenant RENAME libcotenant.so.1)
+  return()
+endif()
 include(cmake/toolkits.cmake)
 include(cmake/workloads.cmake)
 

@@ -3,9 +3,12 @@ find_package(Iconv REQUIRED) # part of the C library, except in a conda environm
 
 # These are used header-only, so the programs need only the C++ runtime.
 find_package(Boost 1.74 CONFIG REQUIRED)
-find_package(CLI11 2.1 CONFIG REQUIRED)
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
+if(SKBUILD) # the client library needs no more
+  return()
+endif()
+find_package(CLI11 2.1 CONFIG REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
 

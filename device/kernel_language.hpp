@@ -3,6 +3,8 @@
 // For files that hold kernels, which are compiled once per back end: COTENANT_GPU tells which half
 // of such a file is in force, and on a GPU this brings in the vendor's device intrinsics.
 
+#include <cstdint>
+
 #if defined(__CUDACC__)
 #define COTENANT_GPU
 
@@ -24,14 +26,22 @@ __device__ inline unsigned device_unit_id() {
   return id;
 }
 
-/// Reads host memory that has changed since this kernel began, past any copy in a cache.
+/// Reads host memory that changes while this kernel runs. It is only a hint to pass the caches by.
 template <class T>
 __device__ T load_fresh(const T* address) {
   return __ldcv(address);
 }
 
-/// Between seeing a flag of the host's and reading what it stands for. load_fresh needs no more.
-__device__ inline void acquire_from_host() {}
+/// Reads a flag of the host's. What the host wrote before it is then visible too.
+__device__ inline std::uint64_t acquire_from_host(const volatile std::uint64_t* flag) {
+  std::uint64_t value = 0;
+  asm volatile("ld.acquire.sys.u64 %0, [%1];" : "=l"(value) : "l"(flag) : "memory");
+  return value;
+}
+
+/// Before a barrier after which another thread releases this one's results. NVIDIA's barrier orders
+/// them by itself.
+__device__ inline void await_own_stores() {}
 
 /// Between writing results and setting the flag that stands for them.
 __device__ inline void release_to_host() { __threadfence_system(); }
@@ -63,15 +73,27 @@ __device__ T load_fresh(const T* address) {
   return *address;
 }
 
-__device__ inline void acquire_from_host() { __threadfence_system(); }
+__device__ inline std::uint64_t acquire_from_host(const volatile std::uint64_t* flag) {
+  return __atomic_load_n(flag, __ATOMIC_ACQUIRE);
+}
 
-__device__ inline void release_to_host() { __threadfence_system(); }
+/// On MI200 and MI300 a wave passes a barrier with its stores under way.
+__device__ inline void await_own_stores() {
+#if defined(__gfx90a__) || defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || \
+    defined(__gfx950__)
+  asm volatile("s_waitcnt vmcnt(0)" ::: "memory");
+#endif
+}
+
+/// clang 19 leaves out the wait for the fence's write-back there (llvm/llvm-project#178316).
+__device__ inline void release_to_host() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
+  await_own_stores();
+}
 
 }  // namespace cotenant::device
 
 #else
-
-#include <cstdint>
 
 #include "ipc/system/clock.hpp"
 

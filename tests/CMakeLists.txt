@@ -2,6 +2,8 @@ find_package(Catch2 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 cotenant_library(cotenant_test_support SOURCES ${sources} USES cotenant_launcher Catch2::Catch2)
+# The fuzzers have a main function of their own, so they cannot link what calls Catch2.
+set_source_files_properties(support/workspace.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(cotenant_test_support PUBLIC
   COTENANT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" COTENANT_BUILD_DIR="${PROJECT_BINARY_DIR}"
   COTENANT_COMPILER="${CMAKE_CXX_COMPILER}")
@@ -84,6 +86,15 @@ add_dependencies(cotenant-tests launcher cotenant-faulty-worker toy-launcher toy
 cotenant_test(golden NEEDS perl
   COMMAND "${PROJECT_SOURCE_DIR}/scripts/golden" check $<TARGET_FILE:launcher>)
 
+if(hip IN_LIST COTENANT_BACKENDS AND COTENANT_HIP_PLATFORM STREQUAL "amd")
+  cotenant_test(amd-ring-waits NEEDS clang++-19 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/toolchains/amd-ring-waits"
+    "${PROJECT_SOURCE_DIR}" "${COTENANT_HIP_INCLUDE_DIR}")
+endif()
+if(NOT COTENANT_SANITIZE)
+  cotenant_test(unusable-nvcc COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/toolchains/unusable-nvcc"
+    "${CMAKE_COMMAND}" "${PROJECT_SOURCE_DIR}")
+endif()
+
 # The same suite against every back end; skipped where that has no device.
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
 add_library(cotenant_conformance OBJECT ${sources})
@@ -93,7 +104,12 @@ foreach(backend IN LISTS COTENANT_BACKENDS)
   add_executable(cotenant-conformance-${backend})
   target_link_libraries(cotenant-conformance-${backend} PRIVATE
     cotenant_conformance cotenant_test_support cotenant_on_${backend} Catch2::Catch2WithMain)
-  add_dependencies(cotenant-conformance-${backend} launcher)
+  # `launcher selftest` runs it.
+  target_link_options(cotenant-conformance-${backend} PRIVATE LINKER:--gc-sections)
+  set_target_properties(cotenant-conformance-${backend} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${COTENANT_LIBEXEC}" INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS cotenant-conformance-${backend} DESTINATION libexec/cotenant)
+  add_dependencies(launcher cotenant-conformance-${backend})
   set(suite $<TARGET_FILE:cotenant-conformance-${backend}>)
   cotenant_test(conformance/${backend} NEEDS ${backend}-device COMMAND ${suite} "~[masks]~[blas]")
   cotenant_test(conformance/${backend}-blas NEEDS ${backend}-blas COMMAND ${suite} "[blas]")

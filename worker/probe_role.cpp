@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cstddef>
+#include <optional>
 
 #include "device/instruments.hpp"
 #include "ipc/meter.hpp"
@@ -37,9 +39,11 @@ std::optional<double> probe_few_units(const worker::assignment& assignment,
                                       const probe_effort& effort) {
   constexpr int few = 8;
   const device_info device =
-      assignment.backend.describe().at(static_cast<std::size_t>(assignment.place().device));
-  if (device.backend == backend_kind::host || !device.mask_granularity ||
-      few % *device.mask_granularity != 0 || device.maskable_units < 4 * few) {
+      assignment.backend.describe().at(static_cast<std::size_t>(assignment.place().visible_as));
+  // A mask could widen a limit of the site's.
+  if (assignment.place().site_units || device.backend == backend_kind::host ||
+      !device.mask_granularity || few % *device.mask_granularity != 0 ||
+      device.maskable_units < 4 * few) {
     return std::nullopt;
   }
   try {
@@ -48,7 +52,7 @@ std::optional<double> probe_few_units(const worker::assignment& assignment,
                                                           .wait = assignment.settings().wait}),
                                 effort);
   } catch (const std::runtime_error&) {
-    return std::nullopt;  // a site's own limit may leave no room for the mask
+    return std::nullopt;  // an MPS daemon's own limit may leave no room for the mask
   }
 }
 
@@ -103,6 +107,7 @@ json probe_role(const worker::assignment& assignment) {
   if (depth != probe_depth::queues) {
     const probe_effort effort = effort_for(context->facts(), depth == probe_depth::everything);
     measure_ceilings(*context, effort, found);
+    found.site_units = assignment.place().site_units;
     found.unit_memory_gb_per_s = probe_few_units(assignment, effort);
   }
   return found;

@@ -1,5 +1,7 @@
 #include "worker/roles.hpp"
 
+#include <algorithm>
+#include <climits>
 #include <cstdint>
 #include <memory>
 
@@ -20,9 +22,10 @@ namespace {
 
 units_record count_units(const model::placement& placement, device::context& context,
                          device::stream& queue) {
-  units_record units{.asked = placement.units_asked,
-                     .granted = context.facts().units,
-                     .shared = placement.units_shared};
+  units_record units{
+      .asked = placement.units_asked,
+      .granted = std::min(context.facts().units, placement.site_units.value_or(INT_MAX)),
+      .shared = placement.units_shared};
   if (!context.facts().unit_ids_distinct) {
     return units;
   }
@@ -121,7 +124,7 @@ class worker_session {
 
 std::unique_ptr<device::context> assignment::open_device() const {
   auto opened =
-      backend.open({.index = place().device, .units = place().units, .wait = settings().wait});
+      backend.open({.index = place().visible_as, .units = place().units, .wait = settings().wait});
   // CUDA reports neither that it joined an MPS daemon nor that it failed to.
   const auto client = opened->facts().mps_client;
   if (client && *client != job.scenario.common.under_mps()) {

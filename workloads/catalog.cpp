@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstddef>
 #include <map>
 #include <memory>
 #include <stdexcept>
@@ -142,6 +143,33 @@ bool any_workload(const model::scenario& scenario, bool workload_traits::* trait
 const std::vector<setting_spec>& setting_table() {
   static const std::vector<setting_spec> table = collect_settings();
   return table;
+}
+
+std::string setting_group::title() const {
+  std::vector<std::string> names;
+  std::ranges::transform(workloads, std::back_inserter(names),
+                         [](const workload_spec* each) { return std::string{each->name()}; });
+  return names.empty() ? "all workloads" : and_list(names);
+}
+
+std::vector<setting_group> setting_groups() {
+  std::map<std::string, std::vector<std::size_t>> owners;
+  for (std::size_t index = 0; index < listed_specs().size(); ++index) {
+    for (const setting_spec& spec : listed_specs()[index]->own_settings()) {
+      owners[spec.name].push_back(index);
+    }
+  }
+  std::map<std::vector<std::size_t>, std::vector<const setting_spec*>> by_owners;
+  for (const setting_spec& spec : setting_table()) {
+    by_owners[owners[spec.name]].push_back(&spec);
+  }
+  std::vector<setting_group> groups;
+  for (const auto& [indices, specs] : by_owners) {
+    setting_group& group = groups.emplace_back(setting_group{.settings = specs});
+    std::ranges::transform(indices, std::back_inserter(group.workloads),
+                           [](std::size_t index) { return listed_specs()[index].get(); });
+  }
+  return groups;
 }
 
 std::vector<setting_spec> settings_in(std::span<const point> points) {

@@ -22,6 +22,18 @@ bool any_workload(const model::scenario& scenario, bool workload_traits::* trait
 const std::vector<setting_spec>& setting_table();
 std::vector<std::string> setting_names();
 
+/// The settings that the same workloads have.
+struct setting_group {
+  std::vector<const workload_spec*> workloads;  ///< Empty for those that all have.
+  std::vector<const setting_spec*> settings;
+
+  /// "all workloads", or "add and matmul".
+  [[nodiscard]] std::string title() const;
+};
+
+/// Every setting of the table, once. Those of all workloads come first.
+std::vector<setting_group> setting_groups();
+
 /// The table, followed by the settings of a later release that these points carry.
 std::vector<setting_spec> settings_in(std::span<const point> points);
 

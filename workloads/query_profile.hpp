@@ -2,6 +2,7 @@
 
 // What a workload declares about its queries. It is the evidence from which findings are drawn.
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -86,6 +87,12 @@ struct issue_pattern {
   [[nodiscard]] bool has_resident_kernel() const { return submit == submit_mode::ring; }
   [[nodiscard]] int streams_per_worker() const {
     return !creates_streams() || has_resident_kernel() ? 1 : streams * in_flight;
+  }
+  /// Streams of normal priority that HIP uses beside those: the null stream, and for each graph one
+  /// for every branch, up to four, and one more.
+  [[nodiscard]] int runtime_streams() const {
+    return (null_op != null_stream_op::none && creates_streams() ? 1 : 0) +
+           (submit == submit_mode::graph ? in_flight * (std::min(streams, 4) + 1) : 0);
   }
   [[nodiscard]] int kernels_per_query() const {
     return (slices * kernels) + (null_op == null_stream_op::kernel ? slices - 1 : 0);

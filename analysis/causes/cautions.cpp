@@ -198,6 +198,21 @@ void about_units(caution_list& cautions, const units_record& units,
   }
 }
 
+void about_device_limits(caution_list& cautions, const units_record& units,
+                         const device_info& device) {
+  if (units.site_limit) {
+    cautions.add("The job's {} limits each worker to {} of the device's {} units.",
+                 device.backend == backend_kind::cuda ? mps_percent_variable : hip_mask_variable,
+                 *units.site_limit, device.units);
+  }
+  if (units.mask && units.granted % device.shader_engines != 0) {
+    cautions.add(
+        "A mask of {} units is uneven over the {} shader engines, and the engine with the fewest "
+        "may set the pace. Use a multiple of {}.",
+        units.granted, device.shader_engines, device.shader_engines);
+  }
+}
+
 void about_observation(caution_list& cautions, const point_summary& summary, std::size_t tenant) {
   const point& source = *summary.source;
   const model::settings settings = source.scenario.settings_of(tenant);
@@ -273,6 +288,11 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
     const model::settings& settings = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
     turn_to(static_cast<std::size_t>(worker.sample->tenant));
     about_units(cautions, worker.sample->cus, settings);
+    for (const device_info& device : summary.machine->devices) {
+      if (device.label() == worker.sample->device) {
+        about_device_limits(cautions, worker.sample->cus, device);
+      }
+    }
     for (const trial* each : summary.trials) {
       const worker_result& result =
           each->workers[static_cast<std::size_t>(&worker - summary.workers.data())];

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <fstream>
 #include <span>
+#include <string>
 
 #include <fmt/format.h>
 
@@ -34,11 +35,18 @@ std::optional<std::string> driver_release() {
   std::ifstream maps{"/proc/self/maps"};
   for (std::string line; std::getline(maps, line);) {
     const auto name = line.rfind(library);
-    if (name != std::string::npos && line.find('.', name + library.size()) != std::string::npos) {
+    // Under WSL2 and on Jetson it is libcuda.so.1.1, which names no release.
+    if (name != std::string::npos && line.find('.', name + library.size()) != std::string::npos &&
+        !line.ends_with(".so.1.1")) {
       return line.substr(name + library.size());
     }
   }
   return std::nullopt;
+}
+
+bool may_reach_an_mps_daemon() {
+  const char* const pipe = secure_getenv(mps_pipe_variable);
+  return pipe == nullptr || pipe != no_mps_daemon;
 }
 
 cudaDeviceProp properties_of(int index) {
@@ -98,11 +106,16 @@ std::string explain(status code) {
     case cudaErrorNoDevice:
       return "CUDA sees no device (is CUDA_VISIBLE_DEVICES hiding it?)";
     case cudaErrorDevicesUnavailable:
-      return secure_getenv(mps_pipe_variable) != nullptr
+      return may_reach_an_mps_daemon()
                  ? "the GPU is unavailable, or the MPS server has refused another client"
                  : "the GPU is in exclusive compute mode and another process holds it, or its "
-                   "compute "
-                   "mode prohibits use; workers can share such a GPU with --sharing mps or threads";
+                   "compute mode prohibits use; workers can share such a GPU with --sharing mps or "
+                   "threads, or join the site's MPS daemon with mps-existing";
+    case cudaErrorUnsupportedPtxVersion:
+      return fmt::format(
+          "this build has no machine code for this GPU, and the driver ({}) is too old to compile "
+          "the PTX of {}; update the driver, or configure with -DCMAKE_CUDA_ARCHITECTURES=native",
+          version_text(driver_version()), version_text(CUDART_VERSION));
     case cudaErrorNoKernelImageForDevice:
       return "this build has no kernels for this GPU; configure it with "
              "-DCMAKE_CUDA_ARCHITECTURES=native";
@@ -128,6 +141,7 @@ device_info describe(int index) {
       .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
       .units = properties.multiProcessorCount,
       .exclusive = attribute_of(index, cudaDevAttrComputeMode) == cudaComputeModeExclusiveProcess,
+      .integrated = properties.integrated != 0,
       .max_hw_queues = most_connections,
   };
   if (const auto groups = cuda::unit_groups_of(index)) {

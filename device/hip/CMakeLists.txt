@@ -16,20 +16,9 @@ endif()
 target_compile_definitions(cotenant_hip PRIVATE __HIP_PLATFORM_AMD__)
 target_link_libraries(cotenant_hip PUBLIC "${COTENANT_HIP_LIBRARY}")
 
-file(STRINGS "${COTENANT_HIP_INCLUDE_DIR}/hip/hip_version.h" hip_major
-  REGEX "define HIP_VERSION_MAJOR")
-string(REGEX MATCH "[0-9]+" hip_major "${hip_major}")
-set(architectures gfx908 gfx90a gfx1030)
-if(hip_major GREATER_EQUAL 6)
-  list(APPEND architectures gfx942 gfx1100 gfx1101)
-endif()
-if(hip_major GREATER_EQUAL 7)
-  list(APPEND architectures gfx950 gfx1200 gfx1201)
-endif()
-set(COTENANT_HIP_ARCHITECTURES "${architectures}" CACHE STRING "AMD GPU architectures")
 list(TRANSFORM COTENANT_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE offload_flags)
 
-# CMake's own HIP language does not work with every distribution's layout; calling hipcc does.
+# CMake's own HIP language does not work with every distribution's layout; calling the compiler does.
 foreach(kernel IN LISTS COTENANT_KERNELS)
   cmake_path(RELATIVE_PATH kernel BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE name)
   string(MAKE_C_IDENTIFIER "${name}" name)

@@ -35,7 +35,7 @@ std::string pci_address_of(int index) {
 
 void add_platform(device_info& info, const hipDeviceProp_t& properties) {
   info.architecture = fmt::format("sm_{}{}", properties.major, properties.minor);
-  info.runtime += " over CUDA";
+  info.runtime = fmt::format("HIP {}.{} over CUDA", HIP_VERSION_MAJOR, HIP_VERSION_MINOR);
   info.max_hw_queues = 32;
 }
 
@@ -43,7 +43,14 @@ void add_platform(device_facts& facts, int /*index*/) { facts.clock_ticks_per_s 
 
 #else
 
-constexpr int hip_release = (HIP_VERSION_MAJOR * 100) + HIP_VERSION_MINOR;
+// A release of 6.3 is 603. Kernels go by the one that they were compiled with.
+constexpr int compiled_release = (HIP_VERSION_MAJOR * 100) + HIP_VERSION_MINOR;
+
+int loaded_release() {
+  int version = 0;
+  check(hipRuntimeGetVersion(&version), "hipRuntimeGetVersion");
+  return version / 100'000;
+}
 
 /// "gfx90a", without the feature flags that follow it.
 std::string architecture_of(const hipDeviceProp_t& properties) {
@@ -52,12 +59,13 @@ std::string architecture_of(const hipDeviceProp_t& properties) {
 
 void add_platform(device_info& info, const hipDeviceProp_t& properties) {
   info.architecture = architecture_of(properties);
+  info.runtime = fmt::format("HIP {}.{}", loaded_release() / 100, loaded_release() % 100);
   info.max_hw_queues = 128;
   if (std::string module; std::getline(std::ifstream{"/sys/module/amdgpu/version"}, module)) {
     info.driver = "amdgpu " + module;
   }
   // Before 5.7 a mask on RDNA counts CUs, while the runtime reports pairs of them.
-  if (!info.architecture.starts_with("gfx1") || hip_release >= 507) {
+  if (!info.architecture.starts_with("gfx1") || loaded_release() >= 507) {
     info.mask_granularity = 1;
     info.maskable_units = info.units;
   }
@@ -70,7 +78,7 @@ void add_platform(device_info& info, const hipDeviceProp_t& properties) {
 void add_platform(device_facts& facts, int index) {
   // Older versions of __smid() give several units one id.
   facts.unit_ids_distinct =
-      hip_release >= 600 && architecture_of(properties_of(index)).starts_with("gfx9");
+      compiled_release >= 600 && architecture_of(properties_of(index)).starts_with("gfx9");
 #if HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR >= 503
   int kilohertz = 0;
   check(hipDeviceGetAttribute(&kilohertz, hipDeviceAttributeWallClockRate, index),
@@ -112,8 +120,13 @@ std::string explain(status code) {
     return "HIP sees no device (an AMD GPU needs access to /dev/kfd, and must not be hidden by "
            "ROCR_VISIBLE_DEVICES or HIP_VISIBLE_DEVICES)";
   }
-  if (code == hipErrorNoBinaryForGpu) {
-    return "this build has no kernels for this GPU; add it to -DCOTENANT_HIP_ARCHITECTURES";
+  // Each release of ROCm has another code for it.
+  if (code == hipErrorNoBinaryForGpu || code == hipErrorInvalidDeviceFunction ||
+      code == hipErrorInvalidKernelFile || code == hipErrorInvalidImage) {
+    return fmt::format(
+        "{}: this build probably has no kernels for this GPU; add its architecture to "
+        "-DCOTENANT_HIP_ARCHITECTURES",
+        hipGetErrorString(code));
   }
   return hipGetErrorString(code);
 }
@@ -127,9 +140,10 @@ device_info describe(int index) {
                    .name = &properties.name[0],
                    .pci_address = pci_address_of(index),
                    .driver = std::to_string(driver),
-                   .runtime = fmt::format("HIP {}.{}", HIP_VERSION_MAJOR, HIP_VERSION_MINOR),
+
                    .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
-                   .units = properties.multiProcessorCount};
+                   .units = properties.multiProcessorCount,
+                   .integrated = properties.integrated != 0};
   add_platform(info, properties);
   return info;
 }

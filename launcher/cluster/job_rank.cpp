@@ -1,10 +1,13 @@
 #include "launcher/cluster/job_rank.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdlib>
 
 #include <fmt/format.h>
 
+#include "launcher/cluster/inherited_ranks.hpp"
 #include "model/settings/codecs.hpp"
 
 namespace cotenant::launcher {
@@ -54,11 +57,15 @@ std::optional<job_place> place_in_array(const environment& variables) {
     return std::nullopt;
   }
   const int first = number_in(variables, "SLURM_ARRAY_TASK_MIN").value_or(0);
-  const int step = std::max(number_in(variables, "SLURM_ARRAY_TASK_STEP").value_or(1), 1);
   const int count = number_in(variables, "SLURM_ARRAY_TASK_COUNT").value_or(0);
+  const auto highest = number_in(variables, "SLURM_ARRAY_TASK_MAX");
+  // Slurm gives the step only of a range that was written with one, and not that of 1,3,5.
+  const int step =
+      std::max(highest && count > 1 ? (*highest - first) / (count - 1)
+                                    : number_in(variables, "SLURM_ARRAY_TASK_STEP").value_or(1),
+               1);
   const std::int64_t last = first + (std::int64_t{count - 1} * step);
-  if (*id < first || *id > last || (*id - first) % step != 0 ||
-      number_in(variables, "SLURM_ARRAY_TASK_MAX").value_or(last) != last) {
+  if (*id < first || *id > last || (*id - first) % step != 0 || (highest && *highest != last)) {
     throw input_error(
         "part: the job array's indices are not evenly spaced, so they do not number its tasks; use "
         "a range such as --array=1-8, or --part $SLURM_ARRAY_TASK_ID/8");
@@ -67,7 +74,7 @@ std::optional<job_place> place_in_array(const environment& variables) {
 }
 
 part_request part_of_job(const environment& variables, bool whole_study) {
-  const auto ranks = place_among_ranks(variables);
+  const auto ranks = place_among_ranks(without_stale_ranks(variables));
   const auto array = place_in_array(variables);
   if (!ranks && !array) {
     throw input_error(

@@ -1,47 +1,94 @@
-#include <memory>
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
 #include <string>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include "launcher/commands/common/option_groups.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
-
 namespace {
+
+/// The groups, with only the settings that these words name, or that the workloads they name have.
+std::vector<workloads::setting_group> groups_for(const std::vector<std::string>& words) {
+  std::vector<workloads::setting_group> groups = workloads::setting_groups();
+  std::set<const setting_spec*> wanted;
+  for (const std::string& word : words) {
+    bool is_workload = false;
+    for (const workloads::setting_group& group : groups) {
+      if (std::ranges::count(group.workloads, canonical_name(word),
+                             &workloads::workload_spec::name) != 0) {
+        wanted.insert(group.settings.begin(), group.settings.end());
+        is_workload = true;
+      }
+    }
+    if (!is_workload) {
+      wanted.insert(&workloads::setting_named(word));
+    }
+  }
+  for (workloads::setting_group& group : groups) {
+    std::erase_if(group.settings, [&](const setting_spec* each) {
+      return !words.empty() && !wanted.contains(each);
+    });
+  }
+  std::erase_if(groups,
+                [](const workloads::setting_group& group) { return group.settings.empty(); });
+  return groups;
+}
 
 class settings_command final : public subcommand {
  public:
   [[nodiscard]] command_summary summary() const override {
-    return {.name = "settings", .help = "List the settings, with their defaults and limits."};
+    return {.name = "settings",
+            .help = "Explain the settings, with their defaults and limits.",
+            .operands = "NAME",
+            .operands_help = "Only these settings, or the own settings of these workloads."};
   }
 
   [[nodiscard]] option_list options() override { return listing_options(output_, false); }
 
-  int run(const launcher::invocation& /*invocation*/) override {
+  int run(const launcher::invocation& invocation) override {
     check_output(output_);
-    analysis::table grid{
-        .columns = {
-            {"Setting", false}, {"Default", false}, {"Allowed", false}, {"Meaning", false}}};
-    analysis::fact_list facts;
-    json listed = json::array();
-    for (const setting_spec& spec : workloads::setting_table()) {
-      const std::string name = std::string{spec.name} + (spec.is_list() ? " †" : "");
-      const std::string help =
-          std::string{spec.help} +
-          (spec.needs.empty() ? "" : " Needs " + std::string{spec.needs} + '.');
-      grid.rows.push_back({name, std::string{spec.default_text}, spec.allowed, help});
-      facts.items.emplace_back(name, help + " Default: " + std::string{spec.default_text} +
-                                         ". Allowed: " + spec.allowed + '.');
-      listed.push_back({{"name", spec.name},
-                        {"default", spec.default_text},
-                        {"allowed", spec.allowed},
-                        {"list", spec.is_list()},
-                        {"help", help}});
+    analysis::document as_tables;
+    analysis::document as_text;                  // the tables are too wide for a terminal
+    std::map<const setting_spec*, json> listed;  // which keeps the order of the catalog
+    for (const workloads::setting_group& group : groups_for(invocation.operands)) {
+      analysis::table grid{
+          .columns = {
+              {"Setting", false}, {"Default", false}, {"Allowed", false}, {"Meaning", false}}};
+      analysis::fact_list facts;
+      for (const setting_spec* spec : group.settings) {
+        const std::string name = spec->name + (spec->is_list() ? " †" : "");
+        const std::string help =
+            std::string{spec->help} +
+            (spec->needs.empty() ? "" : fmt::format(" Needs {}.", spec->needs));
+        grid.rows.push_back({name, std::string{spec->default_text}, spec->allowed, help});
+        facts.items.emplace_back(name, fmt::format("{} Default: {}. Allowed: {}.", help,
+                                                   spec->default_text, spec->allowed));
+        listed[spec] = {{"name", spec->name},
+                        {"default", spec->default_text},
+                        {"allowed", spec->allowed},
+                        {"list", spec->is_list()},
+                        {"help", help}};
+      }
+      const analysis::heading title{"For " + group.title()};
+      as_tables.blocks.insert(as_tables.blocks.end(), {title, grid});
+      as_text.blocks.insert(as_text.blocks.end(), {title, facts});
     }
-    // The table is too wide for a terminal.
-    const analysis::paragraph legend{"† A list: for these a comma list is one value, not an axis."};
-    const analysis::document as_text{.blocks = {facts, legend}};
-    print_document({.blocks = {grid, legend}}, {{"settings", listed}}, output_, &as_text);
+    if (std::ranges::any_of(listed | std::views::keys, &setting_spec::is_list)) {
+      const analysis::paragraph legend{
+          "† A list: for these a comma list is one value, not an axis."};
+      as_tables.blocks.emplace_back(legend);
+      as_text.blocks.emplace_back(legend);
+    }
+    json all = json::array();
+    std::ranges::copy(listed | std::views::values, std::back_inserter(all));
+    print_document(as_tables, {{"settings", all}}, output_, &as_text);
     return exit_done;
   }
 

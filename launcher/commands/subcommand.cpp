@@ -6,9 +6,9 @@ namespace cotenant::launcher {
 
 std::vector<std::unique_ptr<subcommand>> make_commands() {
   std::vector<std::unique_ptr<subcommand>> commands;
-  for (const auto make :
-       {make_run_command, make_compare_command, make_study_command, make_tune_command,
-        make_report_command, make_probe_command, make_devices_command, make_settings_command}) {
+  for (const auto make : {make_run_command, make_compare_command, make_study_command,
+                          make_tune_command, make_report_command, make_probe_command,
+                          make_devices_command, make_selftest_command, make_settings_command}) {
     commands.push_back(make());
   }
   return commands;

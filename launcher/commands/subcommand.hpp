@@ -49,6 +49,7 @@ std::unique_ptr<subcommand> make_tune_command();
 std::unique_ptr<subcommand> make_report_command();
 std::unique_ptr<subcommand> make_probe_command();
 std::unique_ptr<subcommand> make_devices_command();
+std::unique_ptr<subcommand> make_selftest_command();
 std::unique_ptr<subcommand> make_settings_command();
 
 }  // namespace cotenant::launcher

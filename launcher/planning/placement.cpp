@@ -1,13 +1,17 @@
 #include "launcher/planning/placement.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "launcher/planning/site_checks.hpp"
 #include "launcher/planning/unit_assignment.hpp"
 #include "model/scenario/mps_limits.hpp"
+#include "model/scenario/site_limits.hpp"
 #include "model/scenario/variables.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
@@ -42,6 +46,32 @@ void check_runtime(const model::settings& settings, const device_info& device) {
   if (settings.hw_queues && *settings.hw_queues > device.max_hw_queues) {
     throw input_error(fmt::format("hw-queues: {} cannot have {}; allowed: 1 to {}", device.label(),
                                   *settings.hw_queues, device.max_hw_queues));
+  }
+}
+
+/// A low estimate of what a process takes before it allocates anything. Most of a CUDA context is
+/// local memory for each SM.
+workloads::footprint context_footprint(const model::settings& settings, const device_info& device,
+                                       const environment& inherited) {
+  constexpr double mebibyte = 1 << 20;
+  if (device.backend == backend_kind::host ||
+      workloads::workload_of(settings).traits().takes_command) {
+    return {};
+  }
+  const double share =
+      device.backend == backend_kind::cuda ? mps_percent_in_force(settings, inherited) / 100 : 1;
+  return {.host_bytes = 64 * mebibyte,
+          .device_bytes = device.is_nvidia() ? 2 * mebibyte * device.units * share : 0};
+}
+
+/// A private MPS daemon has only the devices in use, and numbers them from 0.
+void renumber_for_mps(const model::scenario& scenario, std::vector<placement>& workers) {
+  const std::set<int> used = cuda_devices_of(scenario);
+  for (placement& worker : workers) {
+    if (scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings.backend ==
+        backend_kind::cuda) {
+      worker.visible_as = static_cast<int>(std::distance(used.begin(), used.find(worker.device)));
+    }
   }
 }
 
@@ -92,6 +122,17 @@ void check_mps_limits(const model::scenario& scenario, const device_load& load,
 
 }  // namespace
 
+std::set<int> cuda_devices_of(const model::scenario& scenario) {
+  std::set<int> used;
+  for (const auto& [name, settings] : scenario.tenants) {
+    if (settings.backend == backend_kind::cuda) {
+      std::ranges::copy(settings.devices | std::views::take(settings.procs),
+                        std::inserter(used, used.end()));
+    }
+  }
+  return used;
+}
+
 std::vector<placement> place_workers(const model::scenario& scenario, const capacity& machine) {
   if (scenario.common.under_mps() && std::ranges::none_of(scenario.tenants, [](const tenant& each) {
         return each.settings.backend == backend_kind::cuda;
@@ -109,12 +150,11 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
     check_variables(settings);
     for (const int device : settings.devices) {
       check_runtime(settings, machine.device(settings.backend, device));
+      check_site_limits(settings, machine.device(settings.backend, device), machine.variables);
     }
     const workloads::workload_spec& workload = workloads::workload_of(settings);
     const workloads::footprint memory = workload.footprint(settings);
-    largest = std::ranges::max(largest, memory, {}, [](const workloads::footprint& each) {
-      return each.host_bytes + each.device_bytes;
-    });
+
     for (int rank = 0; rank < settings.procs; ++rank) {
       const device_info& device = machine.device(
           settings.backend,
@@ -122,10 +162,20 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
       device_load& load = loads[device.label()];
       load.device = &device;
       load.specs.insert(&workload);
-      load.workers.push_back(
-          &workers.emplace_back(placement{.tenant = index, .rank = rank, .device = device.index}));
-      (device.backend == backend_kind::host ? host_bytes : load.bytes) += memory.device_bytes;
-      host_bytes += memory.host_bytes;
+      load.workers.push_back(&workers.emplace_back(placement{
+          .tenant = index, .rank = rank, .device = device.index, .visible_as = device.index}));
+      const bool is_process =
+          scenario.common.sharing != sharing_mode::threads || load.workers.size() == 1;
+      for (const workloads::footprint& part :
+           {memory, is_process ? context_footprint(settings, device, machine.variables)
+                               : workloads::footprint{}}) {
+        const bool is_hosts = device.backend == backend_kind::host || device.integrated;
+        load.bytes += device.backend == backend_kind::host ? 0 : part.device_bytes;
+        host_bytes += part.host_bytes + (is_hosts ? part.device_bytes : 0);
+        largest = std::ranges::max(largest, part, {}, [](const workloads::footprint& each) {
+          return each.host_bytes + each.device_bytes;
+        });
+      }
     }
     ++index;
   }
@@ -142,7 +192,10 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
     for (const workloads::workload_spec* workload : load.specs) {
       workload->check_on_device(scenario, load.workers, *load.device);
     }
-    assign_units(scenario, load.workers, *load.device);
+    assign_units(scenario, load.workers, *load.device, machine.variables);
+  }
+  if (scenario.common.sharing == sharing_mode::mps) {
+    renumber_for_mps(scenario, workers);
   }
   if (machine.host_memory_bytes) {
     check_fits(host_bytes, static_cast<double>(*machine.host_memory_bytes), "the host", largest);

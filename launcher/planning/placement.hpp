@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "model/scenario/device_info.hpp"
@@ -17,6 +18,9 @@ struct capacity {
   std::optional<std::int64_t> host_memory_bytes;
   environment variables;  ///< Those that workers inherit.
 };
+
+/// The indices of the CUDA devices that have a worker.
+std::set<int> cuda_devices_of(const model::scenario& scenario);
 
 /// Deals the workers over their devices and compute units. Throws input_error, with the setting and
 /// the cause, if the machine cannot run the scenario.

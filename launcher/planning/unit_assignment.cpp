@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "model/scenario/site_limits.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 
@@ -75,33 +77,46 @@ struct unit_count {
   int granted;
 };
 
-/// `sharers` divide the device for `split`, and the `left` units for `rest`.
-unit_count count_for(const unit_request& request, int sharers, int left,
+/// The units that masks are dealt from: those of the device, or those that the site leaves.
+struct unit_pool {
+  unit_set maskable;
+  int units = 0;  ///< With those that belong to no group.
+};
+
+/// `sharers` divide the pool for `split`, and the `left` units for `rest`.
+unit_count count_for(const unit_request& request, int sharers, int left, const unit_pool& pool,
                      const device_info& device) {
   const int step = std::max(device.mask_granularity.value_or(1), device.mask_dies);
+  const auto maskable = static_cast<int>(pool.maskable.size());
   int asked = static_cast<int>(request.amount);
   int usable = asked + step - 1;
   if (request.rule == unit_rule::percent) {
-    usable = asked = static_cast<int>(std::floor((device.units * request.amount / 100) + 1e-9));
+    usable = asked = static_cast<int>(std::floor((pool.units * request.amount / 100) + 1e-9));
   } else if (request.rule == unit_rule::rest) {
     usable = asked = left / sharers;
   } else if (request.rule == unit_rule::split) {
-    asked = device.units / sharers;
-    usable = device.maskable_units / sharers;
+    asked = pool.units / sharers;
+    usable = maskable / sharers;
   }
-  const int granted = std::min(usable, device.maskable_units) / step * step;
-  if (asked > device.units || granted == 0) {
-    throw input_error(fmt::format(
-        "cus: {} gives a worker {} units, and {} has {}; allowed: {} to {} each",
-        codec::unit_count::text(request), asked, device.label(), device.units, step, device.units));
+  // The shader engine with the fewest units sets the pace, so a share leaves out the odd ones.
+  if (request.rule != unit_rule::count && usable >= device.shader_engines && usable < maskable) {
+    usable -= usable % device.shader_engines;
+  }
+  const int granted = std::min(usable, maskable) / step * step;
+  if (asked > pool.units || granted == 0) {
+    throw input_error(
+        fmt::format("cus: {} gives a worker {} units, and {} has {}{}; allowed: {} to {} each",
+                    codec::unit_count::text(request), asked, device.label(), pool.units,
+                    pool.units < device.units ? fmt::format(" within {}", hip_mask_variable) : "",
+                    step, pool.units));
   }
   return {.asked = asked, .granted = granted};
 }
 
 /// The lowest `count` free units. When too few are left, dealing starts again from the first.
-unit_set take_units(unit_set& free, int count, const device_info& device) {
+unit_set take_units(unit_set& free, int count, const unit_pool& pool) {
   if (std::cmp_less(free.size(), count)) {
-    free = unit_range(0, device.maskable_units);
+    free = pool.maskable;
   }
   const auto end = std::next(free.begin(), count);
   unit_set taken{free.begin(), end};
@@ -129,16 +144,25 @@ void mark_sharing(std::span<placement* const> workers, const device_info& device
 }  // namespace
 
 void assign_units(const model::scenario& scenario, std::span<placement* const> workers,
-                  const device_info& device) {
+                  const device_info& device, const environment& inherited) {
   const auto values_of = [&](const placement* worker) -> const tenant_settings& {
     return scenario.tenants.at(static_cast<std::size_t>(worker->tenant)).settings;
   };
-  unit_set free = unit_range(0, device.maskable_units);
+  const unit_set allowed = site_units(device, inherited);
+  const unit_pool pool = allowed.empty()
+                             ? unit_pool{unit_range(0, device.maskable_units), device.units}
+                             : unit_pool{allowed, static_cast<int>(allowed.size())};
+  const bool on_cuda = device.backend == backend_kind::cuda;
+  const auto part_of_pool = [&](double percent) {
+    return on_cuda ? static_cast<int>(pool.units * percent / 100) : pool.units;
+  };
+  const int site_limit = part_of_pool(on_cuda ? site_mps_percent(inherited).value_or(100) : 100);
+
+  unit_set free = pool.maskable;
   for (placement* worker : workers) {
     const tenant_settings& settings = values_of(worker);
-    worker->units_asked = device.backend == backend_kind::cuda
-                              ? device.units * settings.mps_percent / 100
-                              : device.units;
+    worker->units_asked = std::min(part_of_pool(settings.mps_percent), site_limit);
+    worker->site_units = site_limit < device.units ? std::optional{site_limit} : std::nullopt;
     if (settings.masked()) {
       check_maskable({scenario.common, settings}, device);
     }
@@ -162,9 +186,14 @@ void assign_units(const model::scenario& scenario, std::span<placement* const> w
       if (rule_of(worker) == unit_rule::all || (rule_of(worker) == unit_rule::rest) != the_rest) {
         continue;
       }
-      const auto [asked, granted] = count_for(values_of(worker).cus, sharers, left, device);
+      const auto [asked, granted] = count_for(values_of(worker).cus, sharers, left, pool, device);
       worker->units_asked = asked;
-      worker->units = take_units(free, granted, device);
+      worker->units = take_units(free, granted, pool);
+      if (!allowed.empty() && nearest_mask(worker->units, device) != worker->units) {
+        throw input_error(fmt::format(
+            "cus: within {}, {} units of {} would leave one of its dies without any; use cu-mask",
+            hip_mask_variable, granted, device.label()));
+      }
     }
   }
   mark_sharing(workers, device);

@@ -10,6 +10,7 @@
 #include "launcher/storage/records.hpp"
 #include "launcher/system/kfd.hpp"
 #include "launcher/system/messages.hpp"
+#include "model/scenario/site_limits.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
@@ -67,12 +68,14 @@ class point_prober {
   explicit point_prober(const run_context& context) : context_(context) {}
 
   void probe_ceilings(const model::settings& settings, std::size_t rank, bool with_turns) {
-    // The device itself, whatever this point does to it. In exclusive mode a site's daemon holds
-    // it.
+    // The device itself, whatever this point does to it. But in exclusive mode a site's daemon
+    // holds
+    // it, and a site's share binds only clients.
     model::settings plain = probe_settings(settings, rank);
     plain.hw_queues.reset();
     plain.env.clear();
-    if (plain.sharing != sharing_mode::mps_existing) {
+    if (plain.sharing != sharing_mode::mps_existing &&
+        !(plain.under_mps() && site_mps_percent(inherited_environment()))) {
       plain.sharing = sharing_mode::processes;
     }
     const std::string label =
@@ -143,9 +146,7 @@ device_probe probe_device(worker_launcher& launcher, const model::settings& sett
   if (with_turns && (!device.exclusive || own.sharing != sharing_mode::processes)) {
     probe_turns(launcher, own, found);
   }
-  if (const auto node = device.backend == backend_kind::hip
-                            ? find_kfd_node(device.pci_address.value_or(""))
-                            : std::nullopt) {
+  if (const auto node = find_kfd_node(device)) {
     found.kfd = read_kfd_queues(*node, {});
   }
   return found;

@@ -86,7 +86,7 @@ class amd_sensor final : public device_sensor {
 std::unique_ptr<device_sensor> open_amd_sensor(const device_info& device,
                                                const std::filesystem::path& root) {
   const std::string address = device.pci_address.value_or("");
-  const auto node = find_kfd_node(address, root);
+  const auto node = find_kfd_node(device, root);
   return node ? std::make_unique<amd_sensor>(*node, address, root) : nullptr;
 }
 

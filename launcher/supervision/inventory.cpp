@@ -35,10 +35,9 @@ backend_status inventory::ask(backend_kind backend) const {
       }
     });
     for (device_info& device : status.devices) {
-      if (const auto node = backend == backend_kind::hip
-                                ? find_kfd_node(device.pci_address.value_or(""))
-                                : std::nullopt) {
+      if (const auto node = find_kfd_node(device)) {
         device.mask_dies = node->dies;
+        device.shader_engines = node->shader_engines;
       }
     }
     return status;
@@ -99,7 +98,10 @@ const device_info& inventory::device(backend_kind backend, int index) {
   }
   if (std::cmp_greater_equal(index, status.devices.size())) {
     throw input_error(
-        fmt::format("devices: {} has no device {}; allowed: {}", name_of(backend), index,
+        fmt::format("devices: {} has no device {}{}; allowed: {}", name_of(backend), index,
+                    status.devices.front().uuid.value_or("").starts_with("MIG")
+                        ? " (before driver 570, a process sees only one MIG instance)"
+                        : "",
                     unit_set_text(unit_range(0, static_cast<int>(status.devices.size())))));
   }
   return status.devices[static_cast<std::size_t>(index)];

@@ -102,6 +102,7 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
   if (const unit_set& units = job.workers[index].units; !units.empty()) {
     result.cus.mask = unit_set_text(units);
   }
+  result.cus.site_limit = job.workers[index].site_units;
   result.tenant = job.workers[index].tenant;
   result.device = device.label();
   result.queries = counters.queries;

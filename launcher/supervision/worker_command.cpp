@@ -58,8 +58,12 @@ command worker_command(const model::settings& settings, worker_role role,
   const bool supervised = workload.traits().takes_command;
   const unit_set mask_from_outside = supervised ? placement.units : unit_set{};
   command worker = supervised ? supervisor_for(settings) : built_in_worker(settings.backend, role);
-  for (const auto& [name, value] : variables_for(settings, device)) {
+  for (const auto& [name, value] : variables_for(settings, device, worker.variables)) {
     worker.variables[name] = value;
+  }
+  // A daemon that happens to run would take the worker in, and older drivers do not tell.
+  if (!settings.under_mps()) {
+    worker.variables[mps_pipe_variable] = no_mps_daemon;
   }
   inject_observer(worker.variables, settings, mask_from_outside);
   workload.adjust_environment(worker.variables, settings,

@@ -1,5 +1,10 @@
 #include "launcher/supervision/worker_launcher.hpp"
 
+#include <algorithm>
+#include <set>
+#include <utility>
+#include <vector>
+
 #include "launcher/endings.hpp"
 #include "launcher/planning/placement.hpp"
 #include "launcher/supervision/job_text.hpp"
@@ -90,15 +95,20 @@ void worker_launcher::start_mps_server(const private_mps_daemon& daemon) const {
 }
 
 void worker_launcher::set_up_mps(const model::scenario& scenario) {
-  if (scenario.common.sharing != sharing_mode::mps) {
+  const std::set<int> used =
+      scenario.common.sharing == sharing_mode::mps ? cuda_devices_of(scenario) : std::set<int>{};
+  if (std::exchange(mps_devices_, used) != used) {
     mps_.reset();  // its idle server would be one more context on the device
-  } else if (!mps_) {
+  }
+  if (!used.empty() && !mps_) {
     const auto supervisor = find_helper("cotenant-mps-supervisor");
     if (!supervisor) {
       throw trial_failure("cotenant-mps-supervisor is missing from the libexec folder");
     }
-    mps_.emplace(*supervisor, inherited_environment(),
-                 devices_.status_of(backend_kind::cuda).devices);
+    std::vector<device_info> devices;
+    std::ranges::transform(used, std::back_inserter(devices),
+                           [&](int index) { return devices_.device(backend_kind::cuda, index); });
+    mps_.emplace(*supervisor, inherited_environment(), devices);
     if (workloads::any_workload(scenario, &workloads::workload_traits::unmodified)) {
       start_mps_server(*mps_);
     }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "launcher/planning/tenant_inputs.hpp"
 #include "launcher/supervision/inventory.hpp"
@@ -71,6 +72,7 @@ class worker_launcher {
   tenant_inputs inputs_;
   std::optional<std::int64_t> host_memory_bytes_;
   std::optional<private_mps_daemon> mps_;
+  std::set<int> mps_devices_;
   std::string log_path_;
   bool log_announced_ = false;
 };

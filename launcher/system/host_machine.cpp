@@ -1,6 +1,8 @@
 #include "launcher/system/host_machine.hpp"
 
+#include <algorithm>
 #include <sstream>
+#include <string_view>
 
 #include <sys/utsname.h>
 
@@ -33,14 +35,32 @@ std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& co
   return folders;
 }
 
-std::optional<std::int64_t> meminfo_bytes(const fs::path& root, std::string_view key) {
-  std::istringstream lines{read_small_file(root / "proc/meminfo").value_or("")};
+/// The number after a key, in a file of such pairs.
+std::optional<std::int64_t> number_after(std::string_view key, const fs::path& file) {
+  std::istringstream lines{read_small_file(file).value_or("")};
   for (std::string word; lines >> word;) {
-    if (std::int64_t kibibytes = 0; word == key && lines >> kibibytes) {
-      return kibibytes * 1024;
+    if (std::int64_t number = 0; word == key && lines >> number) {
+      return number;
     }
   }
   return std::nullopt;
+}
+
+std::optional<std::int64_t> meminfo_bytes(const fs::path& root, std::string_view key) {
+  const auto kibibytes = number_after(key, root / "proc/meminfo");
+  return kibibytes ? std::optional{*kibibytes * 1024} : std::nullopt;
+}
+
+/// A cgroup's limit less its usage. Cached files count as used, but give way.
+std::optional<std::int64_t> memory_left_in(const fs::path& folder, const char* limit_file,
+                                           const char* usage_file, const std::string& prefix) {
+  const auto limit = read_number_file(folder / limit_file);
+  const auto cached = [&](const char* kind) {
+    return number_after(prefix + kind, folder / "memory.stat").value_or(0);
+  };
+  const std::int64_t used = read_number_file(folder / usage_file).value_or(0) -
+                            cached("active_file") - cached("inactive_file");
+  return limit ? std::optional{*limit - std::clamp<std::int64_t>(used, 0, *limit)} : std::nullopt;
 }
 
 template <class T>
@@ -71,8 +91,9 @@ std::optional<double> cpu_quota(const fs::path& root) {
 std::optional<std::int64_t> available_memory(const fs::path& root) {
   auto least = meminfo_bytes(root, "MemAvailable:");
   for (const auto& folder : cgroup_folders(root, "memory")) {
-    lower_to(least, read_number_file(folder / "memory.max"));
-    lower_to(least, read_number_file(folder / "memory.limit_in_bytes"));
+    lower_to(least, memory_left_in(folder, "memory.max", "memory.current", ""));
+    lower_to(least,
+             memory_left_in(folder, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"));
   }
   return least;
 }
@@ -92,7 +113,13 @@ machine_info describe_host(const fs::path& root) {
 
 bool has_gpu_for(backend_kind backend, const fs::path& root) {
   const bool nvidia = backend == backend_kind::cuda;
-  if (std::error_code ignored; fs::exists(root / (nvidia ? "dev/nvidiactl" : "dev/kfd"), ignored)) {
+  const auto has = [&](const char* file) {
+    std::error_code ignored;
+    return fs::exists(root / file, ignored);
+  };
+  // WSL2 shows every GPU as Microsoft's, and Windows' driver puts its library there.
+  if (nvidia ? has("dev/nvidiactl") || (has("dev/dxg") && has("usr/lib/wsl/lib/libcuda.so.1"))
+             : has("dev/kfd")) {
     return true;
   }
   return std::ranges::any_of(entries_of(root / "sys/bus/pci/devices"), [&](const fs::path& device) {

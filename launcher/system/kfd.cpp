@@ -1,8 +1,10 @@
 #include "launcher/system/kfd.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <sstream>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -47,6 +49,28 @@ queue_counts queues_of_process(const fs::path& folder, std::int64_t gpu_id) {
   return counts;
 }
 
+kfd_node node_of(std::int64_t gpu_id, std::map<std::string, std::uint64_t>& properties) {
+  const auto known = [](std::uint64_t count) {
+    return count != 0 ? std::optional{static_cast<int>(count)} : std::nullopt;
+  };
+  return {.gpu_id = gpu_id,
+          .dies = known(properties["num_xcc"]).value_or(1),
+          .shader_engines = known(properties["array_count"] /
+                                  std::max<std::uint64_t>(properties["simd_arrays_per_engine"], 1))
+                                .value_or(1),
+          .gfx_version = static_cast<int>(properties["gfx_target_version"]),
+          .compute_queue_limit = known(properties["num_cp_queues"]),
+          .sdma_queue_limit =
+              known(properties["num_sdma_engines"] * properties["num_sdma_queues_per_engine"])};
+}
+
+/// Until ROCm 6.1.2, HIP gives every partition of a card the PCI function 0.
+bool numbers_its_partitions(const device_info& device) {
+  return !device.pci_address.value_or("").ends_with(".0") ||
+         !(device.runtime.starts_with("HIP 5.") || device.runtime == "HIP 6.0" ||
+           device.runtime == "HIP 6.1");
+}
+
 /// sysfs does not show the number of VMIDs; these are the driver's, for Instinct and for the rest.
 int process_limit_of(const kfd_node& node, const fs::path& root) {
   const bool mi300 = node.gfx_version >= 90400 && node.gfx_version < 100000;
@@ -69,34 +93,36 @@ bool pids_are_the_hosts(const fs::path& root) {
 
 }  // namespace
 
-std::optional<kfd_node> find_kfd_node(const std::string& pci_address, const fs::path& root) {
+std::optional<kfd_node> find_kfd_node(const device_info& device, const fs::path& root) {
+  if (device.backend != backend_kind::hip || !device.pci_address) {
+    return std::nullopt;
+  }
+  std::vector<kfd_node> matches;
+  int partitions = 0;
   for (const auto& folder : entries_of(root / "sys/class/kfd/kfd/topology/nodes")) {
     std::map<std::string, std::uint64_t> properties;
     std::istringstream lines{read_small_file(folder / "properties").value_or("")};
     for (std::string key; lines >> key;) {
       lines >> properties[key];
     }
-    if (!properties.contains("location_id")) {
-      continue;  // a cgroup hides this GPU from us
-    }
-    const std::uint64_t location = properties["location_id"];
     const auto gpu_id = read_number_file(folder / "gpu_id").value_or(0);
-    if (gpu_id == 0 ||
-        pci_address != fmt::format("{:04x}:{:02x}:{:02x}.{:x}", properties["domain"],
-                                   location / 256, location % 256 / 8, location % 8)) {
+    // Where a cgroup hides a GPU from us, its properties cannot be read.
+    const std::uint64_t location = properties["location_id"];
+    const std::string card = fmt::format("{:04x}:{:02x}:{:02x}.", properties["domain"],
+                                         location / 256, location % 256 / 8);
+    if (gpu_id == 0 || !properties.contains("gfx_target_version") ||
+        !device.pci_address->starts_with(card)) {
       continue;
     }
-    const auto known = [](std::uint64_t count) {
-      return count != 0 ? std::optional{static_cast<int>(count)} : std::nullopt;
-    };
-    return kfd_node{.gpu_id = gpu_id,
-                    .dies = known(properties["num_xcc"]).value_or(1),
-                    .gfx_version = static_cast<int>(properties["gfx_target_version"]),
-                    .compute_queue_limit = known(properties["num_cp_queues"]),
-                    .sdma_queue_limit = known(properties["num_sdma_engines"] *
-                                              properties["num_sdma_queues_per_engine"])};
+    ++partitions;
+    if (device.pci_address == fmt::format("{}{:x}", card, location % 8)) {
+      matches.push_back(node_of(gpu_id, properties));
+    }
   }
-  return std::nullopt;
+
+  return matches.size() == 1 && (partitions == 1 || numbers_its_partitions(device))
+             ? std::optional{matches.front()}
+             : std::nullopt;
 }
 
 kfd_record read_kfd_queues(const kfd_node& node, std::span<const int> worker_pids,

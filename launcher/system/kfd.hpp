@@ -6,6 +6,7 @@
 #include <string>
 
 #include "model/results/trial.hpp"
+#include "model/scenario/device_info.hpp"
 
 // AMD's kernel driver, KFD, as sysfs shows it. `root` is / except in tests.
 namespace cotenant::launcher {
@@ -14,13 +15,15 @@ namespace cotenant::launcher {
 struct kfd_node {
   std::int64_t gpu_id = 0;
   int dies = 1;
-  int gfx_version = 0;  ///< 90402 is gfx942.
+  int shader_engines = 1;  ///< Of all its dies.
+  int gfx_version = 0;     ///< 90402 is gfx942.
   std::optional<int> compute_queue_limit;
   std::optional<int> sdma_queue_limit;
 };
 
-/// By PCI address, such as "0000:c1:00.0": node numbers do not follow HIP's device numbers.
-std::optional<kfd_node> find_kfd_node(const std::string& pci_address,
+/// By PCI address, because node numbers do not follow HIP's device numbers. Null for a device that
+/// is not HIP's, and for a partition that its address does not tell from the others of its card.
+std::optional<kfd_node> find_kfd_node(const device_info& device,
                                       const std::filesystem::path& root = "/");
 
 /// The queues that all processes hold on the node just now. `evicted_ms` is the workers' total.

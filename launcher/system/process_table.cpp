@@ -1,6 +1,7 @@
 #include "launcher/system/process_table.hpp"
 
 #include <algorithm>
+#include <string>
 
 #include <fmt/format.h>
 
@@ -58,10 +59,14 @@ std::vector<int> descendants_of(int pid) {
   return found;
 }
 
+int parent_of(int pid) {
+  const auto fields = status_fields(std::to_string(pid));
+  return fields.size() > 1 ? std::stoi(fields[1]) : 0;
+}
+
 bool descends_from(int pid, int ancestor) {
   while (pid > 1 && pid != ancestor) {
-    const auto fields = status_fields(std::to_string(pid));
-    pid = fields.size() > 1 ? std::stoi(fields[1]) : 0;
+    pid = parent_of(pid);
   }
   return pid == ancestor;
 }

@@ -10,6 +10,9 @@ std::vector<int> children_of(int pid);
 /// Its children, their children, and so on.
 std::vector<int> descendants_of(int pid);
 
+/// 0 for the first process, and for one that has gone.
+int parent_of(int pid);
+
 /// True for the process itself too.
 bool descends_from(int pid, int ancestor);
 

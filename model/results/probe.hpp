@@ -29,6 +29,8 @@ struct device_probe {
   std::optional<double> kernel_round_trip_us;  ///< Launching an empty kernel and waiting for it.
   std::optional<double> query_round_trip_us;  ///< The same for a whole query, less its bytes' time.
 
+  std::optional<int>
+      site_units;  ///< The units that the figures are of, if the site left it only some.
   std::optional<int> hw_queues;
   std::optional<int> highest_priority;
   std::optional<int> lowest_priority;

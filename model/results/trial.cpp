@@ -33,7 +33,7 @@ double trial::qps() const {
   return sum;
 }
 
-COTENANT_JSON_FIELDS(units_record, asked, granted, observed, shared, mask)
+COTENANT_JSON_FIELDS(units_record, asked, granted, observed, shared, mask, site_limit)
 COTENANT_JSON_FIELDS(priority_record, asked, granted)
 COTENANT_JSON_FIELDS(streams_record, asked, granted, blocking)
 COTENANT_JSON_FIELDS(service_record, count, sum_s, sum_of_squares)

@@ -17,6 +17,7 @@ struct units_record {
   std::optional<int> observed;      ///< Counted by a kernel.
   bool shared = false;              ///< Another worker may run on some of them.
   std::optional<std::string> mask;  ///< Which they are, as `cu-mask` takes them. Null for all.
+  std::optional<int> site_limit;    ///< The most that the site's MPS share or CU mask allowed.
 };
 
 struct priority_record {

@@ -14,7 +14,7 @@ void check_plausible(const device_info& device) {
   const auto within = [](int count, int least) { return count >= least && count <= max_units; };
   if (!within(device.units, 1) || !within(device.maskable_units, 0) ||
       device.maskable_units > device.units || !within(device.mask_granularity.value_or(1), 1) ||
-      !within(device.mask_dies, 1)) {
+      !within(device.mask_dies, 1) || !within(device.shader_engines, 1)) {
     throw input_error("a device's counts of units are impossible");
   }
 }
@@ -26,7 +26,7 @@ struct device_fields : device_info {};
 COTENANT_JSON_FIELDS(device_fields, index, name, architecture, uuid, pci_address, driver, runtime,
                      memory_bytes, units, exclusive, mask_granularity, maskable_units, mask_dies,
                      masks_null_stream, masks_per_thread_stream, masks_with_stream_options,
-                     max_hw_queues)
+                     max_hw_queues, integrated, shader_engines)
 
 }  // namespace
 

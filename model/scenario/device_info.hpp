@@ -24,11 +24,14 @@ struct device_info {
   int units = 0;
   bool exclusive = false;  ///< The compute mode admits one process at a time.
 
+  bool integrated = false;  ///< Its memory is the host's.
   /// Masks are made of aligned groups of this many units; null where there are no masks.
   std::optional<int> mask_granularity;
   int maskable_units = 0;  ///< Units from this index up belong to no group.
   /// A mask needs a unit of each residue modulo this, or one of the device's dies has none.
   int mask_dies = 1;
+  /// Consecutive units go to different shader engines, so a mask is even in multiples of this.
+  int shader_engines = 1;
   bool masks_null_stream = false;
   bool masks_per_thread_stream = false;
   bool masks_with_stream_options = false;  ///< A masked stream may have a priority or not block.

@@ -4,6 +4,7 @@
 
 namespace cotenant::inline model {
 
-COTENANT_JSON_FIELDS(placement, tenant, rank, device, units, units_asked, units_shared)
+COTENANT_JSON_FIELDS(placement, tenant, rank, device, units, units_asked, units_shared, visible_as,
+                     site_units)
 
 }  // namespace cotenant::inline model

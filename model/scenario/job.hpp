@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "model/scenario/scenario.hpp"
@@ -16,8 +17,10 @@ struct placement {
   int tenant = 0;
   int rank = 0;  ///< Within the tenant.
   int device = 0;
-  unit_set units;  ///< Empty for the whole device.
+  int visible_as = 0;  ///< The device's index for the worker, which a private MPS daemon changes.
+  unit_set units;      ///< Empty for the whole device.
   int units_asked = 0;
+  std::optional<int> site_units;  ///< The most that it can have, under a limit that the site set.
   bool units_shared = false;
 };
 

@@ -47,7 +47,9 @@ model::scenario single_tenant(const model::settings& settings) {
 
 model::scenario lone_copy_of(const model::scenario& scenario, std::size_t tenant) {
   model::scenario lone = alone_of(scenario, tenant);
-  lone.common.sharing = sharing_mode::processes;
+  if (lone.common.sharing != sharing_mode::mps_existing) {
+    lone.common.sharing = sharing_mode::processes;
+  }
   lone.tenants.front().settings.procs = 1;
   return lone;
 }

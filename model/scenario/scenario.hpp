@@ -38,7 +38,7 @@ model::scenario single_tenant(const model::settings& settings);
 /// One tenant with the whole device to itself.
 model::scenario alone_of(const model::scenario& scenario, std::size_t tenant);
 
-/// One of its workers with the whole device to itself, and no MPS.
+/// One of its workers with the whole device to itself, and no MPS but the site's.
 model::scenario lone_copy_of(const model::scenario& scenario, std::size_t tenant);
 
 }  // namespace cotenant::inline model

@@ -1,11 +1,15 @@
 #include "model/scenario/variables.hpp"
 
+#include <fmt/format.h>
+
+#include "model/scenario/site_limits.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::inline model {
 
 std::map<std::string, std::string> variables_for(const model::settings& settings,
-                                                 const device_info& device) {
+                                                 const device_info& device,
+                                                 const environment& inherited) {
   auto variables = variables_of(settings.env);
   if (settings.hw_queues) {
     // By the hardware, since HIP over CUDA listens to CUDA's variable.
@@ -15,8 +19,11 @@ std::map<std::string, std::string> variables_for(const model::settings& settings
         std::to_string(*settings.hw_queues);
   }
   if (settings.under_mps()) {
-    variables[mps_percent_variable] = std::to_string(settings.mps_percent);
-    variables[mps_priority_variable] = settings.mps_priority == mps_level::low ? "1" : "0";
+    const auto priority = inherited.find(mps_priority_variable);
+    const bool is_low = settings.mps_priority == mps_level::low ||
+                        (priority != inherited.end() && priority->second == "1");
+    variables[mps_percent_variable] = fmt::format("{}", mps_percent_in_force(settings, inherited));
+    variables[mps_priority_variable] = is_low ? "1" : "0";
   }
   return variables;
 }
@@ -34,14 +41,17 @@ std::pair<std::string, std::string> visibility_of(const device_info& device,
   return {own, std::to_string(device.index)};
 }
 
+int cus_per_unit(const device_info& device, const environment& variables) {
+  const auto paired = variables.find("GPU_ENABLE_WGP_MODE");
+  return device.architecture.starts_with("gfx1") &&
+                 (paired == variables.end() || paired->second != "0")
+             ? 2
+             : 1;
+}
+
 std::string hip_mask_for(const unit_set& units, const device_info& device,
                          const std::string& number, const environment& variables) {
-  // This variable counts CUs, and on RDNA a unit is two unless that has been turned off.
-  const auto paired = variables.find("GPU_ENABLE_WGP_MODE");
-  const int per_unit = device.architecture.starts_with("gfx1") &&
-                               (paired == variables.end() || paired->second != "0")
-                           ? 2
-                           : 1;
+  const int per_unit = cus_per_unit(device, variables);
   unit_set cus;
   for (const int unit : units) {
     cus.merge(unit_range(unit * per_unit, per_unit));

@@ -63,6 +63,8 @@ TEST_CASE_METHOD(backend_fixture,
 }
 
 struct group_fixture : backend_fixture, workspace {
+  group_fixture() { use_launcher_of_this_tree(); }
+
   /// Every worker checks its own results, so a point with figures was right.
   void check_points(const std::string& flags, std::size_t expected) const {
     const json points =

@@ -1,6 +1,8 @@
 // Studies in parts, named by hand or by a job's variables.
 
 #include <csignal>
+#include <string>
+#include <utility>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
@@ -44,5 +46,20 @@ TEST_CASE_METHOD(workspace, "ranks that see all of a node's GPUs keep to one eac
       run_json(flags + " --devices 0")["machine"]["environment"].contains("CUDA_VISIBLE_DEVICES"));
 }
 
+TEST_CASE_METHOD(workspace, "only a task of srun goes by the variables of a step") {
+  const auto [step, file] =
+      GENERATE(std::pair{"batch", "r.part-2-of-4.jsonl"}, std::pair{"0", "r.part-05-of-16.jsonl"});
+  write("task", std::string{"\"$launcher\" --part auto --repeats 1 --results r.jsonl"} + quick +
+                    "\nexit\n");
+  const outcome result =
+      shell(std::string{"export SLURM_ARRAY_TASK_ID=2 SLURM_ARRAY_TASK_MIN=1 "
+                        "SLURM_ARRAY_TASK_MAX=4 SLURM_ARRAY_TASK_COUNT=4 SLURM_PROCID=0 "
+                        "SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4; exec -a 'slurmstepd: [7."} +
+            step + "]' bash task");
+  INFO(result.errors);
+  CHECK(exists(path(file)));
+}
+
 }  // namespace
+
 }  // namespace cotenant::testing

@@ -1,5 +1,7 @@
 // The product away from its build folder.
 
+#include <filesystem>
+
 #include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/installed_package.hpp"
@@ -11,6 +13,10 @@ namespace {
 TEST_CASE_METHOD(installed_package, "the archive runs the main job and a study from any folder") {
   unpack_archive();
   check_installation();
+  const outcome checked = shell("./link selftest --backend host --format json");
+  INFO(checked.output << checked.errors);
+  CHECK(checked.status == 0);
+  CHECK(checked.printed()["checks"][0]["outcome"] == "passed");
 }
 
 TEST_CASE_METHOD(workspace, "the completion offers commands, flags and values") {
@@ -27,6 +33,23 @@ TEST_CASE_METHOD(workspace, "the completion offers commands, flags and values") 
   CHECK(offers("--submit ''") == "streams graph ring");
   CHECK(offers("study queue") == "queue-sharing");
   CHECK(offers("-- serve --pro").empty());
+}
+
+TEST_CASE_METHOD(workspace, "a selftest that fails says what failed") {
+  copy_programs();
+  write("bin/libexec/cotenant-conformance-host", "#!/bin/sh\necho 'element 7 is wrong'; exit 1\n");
+  permissions(path("bin/libexec/cotenant-conformance-host"), std::filesystem::perms::owner_all);
+  const outcome result = run("selftest --backend host");
+  CHECK(result.status == 1);
+  CHECK_THAT(result.output, contains("failed") && contains("element 7 is wrong"));
+}
+
+TEST_CASE_METHOD(workspace, "the help is short, and leads to each setting") {
+  CHECK(split(run("--help").output, '\n').size() <= 100);
+  CHECK_THAT(run("settings stages").output,
+             contains("layers") && contains("peer-wait") && !contains("algorithm"));
+  CHECK(run_json("settings hw_queues")["settings"].size() == 1);
+  CHECK_THAT(run("settings prcs").errors, contains("did you mean procs"));
 }
 
 TEST_CASE("the manual page has every command and setting") {

@@ -1,6 +1,7 @@
 // The hard endings of an MPS run, against a stand-in for the control program.
 
 #include <csignal>
+#include <string>
 
 #include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
@@ -62,9 +63,52 @@ TEST_CASE_METHOD(mps_stand_in,
 TEST_CASE_METHOD(mps_stand_in, "a silent fallback, either way, fails the trial") {
   CHECK_THAT(run(std::string{"--sharing mps --env FAULT=no-daemon"} + under_mps).errors,
              contains("it is not an MPS client"));
+  CHECK_THAT(run(std::string{"--env FAULT=stray-daemon"} + under_mps).errors,
+             contains("--sharing mps-existing"));
+}
+
+TEST_CASE_METHOD(mps_stand_in, "a site's daemon gets only the workers that are meant for it") {
   variables["CUDA_MPS_PIPE_DIRECTORY"] = path();
-  CHECK_THAT(run(under_mps).errors, contains("--sharing mps-existing"));
-  CHECK(run(std::string{"--sharing mps-existing --duration 20ms"} + under_mps).status == 0);
+  const json points = run_json(std::string{"--sharing processes,mps-existing --duration 20ms"} +
+                               under_mps)["points"];
+  CHECK(points[0]["trials"][0]["workers"][0]["mps_client"] == false);
+  CHECK(points[1]["trials"][0]["workers"][0]["mps_client"] == true);
+  const outcome probed = run(
+      "--sharing mps --backend cuda --size 4Ki --duration 20ms --repeats 1 --wait block --no-save");
+  CHECK(probed.status == 0);
+  CHECK_THAT(probed.errors, !contains("a probe failed"));
+}
+
+TEST_CASE_METHOD(mps_stand_in,
+                 "a private daemon has only the devices in use, and speaks version 2") {
+  variables["CUDA_MPS_PROTOCOL_VERSION"] = "3";
+  const json only =
+      run_json(std::string{"--sharing mps --duration 20ms --devices 1"} + under_mps)["points"][0];
+  CHECK(only["trials"][0]["workers"][0]["device_id"] == "GPU-1");
+  CHECK_THAT(read("journal"), contains(" 700 GPU-1 "));
+}
+
+TEST_CASE_METHOD(mps_stand_in,
+                 "workers keep to a job's MPS share and priority, and the results say so") {
+  variables.merge(environment{{"CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", "50"},
+                              {"CUDA_MPS_CLIENT_PRIORITY", "1"},
+                              {"LIMITS_FILE", path("limits")}});
+  const json report = run_json(std::string{"--sharing mps --duration 20ms"} + under_mps);
+  CHECK(read("limits") == "50 1 2");
+  CHECK(report["points"][0]["trials"][0]["workers"][0]["cus"]["site_limit"] ==
+        report["machine"]["devices"][0]["units"].get<int>() / 2);
+  CHECK_THAT(report["points"][0]["warnings"].dump(),
+             contains("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE limits each worker"));
+  CHECK_THAT(run(under_mps).errors, contains("only MPS clients keep to that"));
+}
+
+TEST_CASE_METHOD(mps_stand_in, "a kill that the daemon cannot make safe is warned of") {
+  const std::string fault = GENERATE("helpless", "none");
+  variables["MPS_FAULT"] = fault;
+  const outcome result =
+      run(std::string{"--sharing mps --env FAULT=hang@1 --timeout 2s"} + under_mps);
+  CHECK((result.errors.find("did not confirm that its work has ended") != std::string::npos) ==
+        (fault == "helpless"));
 }
 
 TEST_CASE_METHOD(mps_stand_in, "clients drain before the daemon quits, however the launcher ends") {

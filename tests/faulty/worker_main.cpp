@@ -3,8 +3,11 @@
 // that lags), and poses as a GPU if it is named as CUDA's worker.
 
 #include <csignal>
+#include <cstddef>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
+#include <string>
 #include <thread>
 
 #include "model/scenario/variables.hpp"
@@ -83,9 +86,19 @@ class faulty_backend final : public device::backend {
     }
     if (poses_as_cuda_) {
       const std::string pipe = variable(mps_pipe_variable);
-      opened->claimed.id = "GPU-" + std::to_string(request.index);
-      opened->claimed.mps_client = !pipe.empty() && fault[0] != "no-daemon";
-      if (!pipe.empty()) {
+      const bool has_daemon = std::filesystem::exists(pipe);
+      // A daemon shows its clients only its own devices.
+      std::string own_devices;
+      std::ifstream{pipe + "/../devices"} >> own_devices;
+      opened->claimed.id =
+          own_devices.empty() ? "GPU-" + std::to_string(request.index)
+                              : split(own_devices, ',').at(static_cast<std::size_t>(request.index));
+      opened->claimed.mps_client =
+          (has_daemon && fault[0] != "no-daemon") || fault[0] == "stray-daemon";
+      std::ofstream{variable("LIMITS_FILE")} << variable(mps_percent_variable) << ' '
+                                             << variable(mps_priority_variable) << ' '
+                                             << variable(mps_protocol_variable);
+      if (has_daemon) {
         std::ofstream{pipe + "/client-" + std::to_string(getpid())}
             << variable(cuda_visibility_variable);
       }

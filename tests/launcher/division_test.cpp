@@ -1,9 +1,13 @@
 #include "launcher/cluster/division.hpp"
 
 #include <random>
+#include <string>
+
+#include <sys/socket.h>
 
 #include "analysis/report/sections/part_notes.hpp"
 #include "analysis/runs/merge.hpp"
+#include "ipc/system/descriptor.hpp"
 #include "launcher/cluster/job_rank.hpp"
 #include "launcher/storage/part_paths.hpp"
 #include "model/support/error.hpp"
@@ -61,6 +65,29 @@ TEST_CASE("a rank learns its part from whatever started it") {
       "SLURM_ARRAY_TASK_STEP=2 SLURM_ARRAY_TASK_COUNT=4";
   CHECK(part_in(array + " SLURM_PROCID=0 SLURM_NTASKS=8") == "3/4@0");
   CHECK(part_in(array + " SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2") == "6/8@0");
+}
+
+TEST_CASE("a list of evenly spaced indices numbers an array's tasks") {
+  CHECK(part_in("SLURM_ARRAY_TASK_ID=3 SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_MAX=5 "
+                "SLURM_ARRAY_TASK_STEP=1 SLURM_ARRAY_TASK_COUNT=3") == "2/3@0");
+}
+
+TEST_CASE("the variables of the shell that ran sbatch make no ranks") {
+  const std::string array =
+      "SLURM_ARRAY_TASK_ID=2 SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_MAX=4 "
+      "SLURM_ARRAY_TASK_COUNT=4 SLURM_PROCID=0 ";
+  CHECK(part_in(array + "SLURM_NTASKS=1 SLURM_STEP_NUM_TASKS=4") == "2/4@0");
+  CHECK(
+      part_in(array +
+              "SLURM_NODEID=0 SLURM_GTIDS=0 SLURM_STEP_TASKS_PER_NODE=4 SLURM_STEP_NUM_TASKS=4") ==
+      "2/4@0");
+  CHECK(part_in(array + "PMI_RANK=0 PMI_SIZE=4 PMI_FD=900") == "2/4@0");
+  CHECK(part_in("SLURM_PROCID=2 SLURM_NTASKS=3 SLURM_STEP_NUM_TASKS=3 PMI_RANK=0 PMI_SIZE=1 "
+                "PMI_FD=900") == "3/3@0");
+
+  const ipc::descriptor connection{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  CHECK(part_in("SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 PMI_RANK=5 PMI_SIZE=8 PMI_FD=" +
+                std::to_string(connection.get())) == "6/8@0");
 }
 
 TEST_CASE("a part that cannot be told is refused") {

@@ -1,5 +1,7 @@
 // Reading /proc and /sys, on trees laid out as Linux lays them out.
 
+#include <string>
+
 #include "launcher/sensors/device_watch.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "launcher/system/kfd.hpp"
@@ -8,6 +10,10 @@
 
 namespace cotenant::testing {
 namespace {
+
+device_info amd_device_at(const std::string& address, const std::string& runtime = "HIP 6.3") {
+  return {.backend = backend_kind::hip, .pci_address = address, .runtime = runtime};
+}
 
 struct kfd_tree : workspace {
   kfd_tree() {
@@ -39,11 +45,25 @@ struct kfd_tree : workspace {
   }
 
   [[nodiscard]] kfd_record queues(const std::vector<int>& workers) const {
-    return launcher::read_kfd_queues(
-        launcher::find_kfd_node("0000:02:00.0", path()).value_or(launcher::kfd_node{}), workers,
-        path());
+    return launcher::read_kfd_queues(launcher::find_kfd_node(amd_device_at("0000:02:00.0"), path())
+                                         .value_or(launcher::kfd_node{}),
+                                     workers, path());
   }
 };
+
+TEST_CASE_METHOD(kfd_tree, "a partition is matched to its own node or to none") {
+  CHECK(launcher::find_kfd_node(amd_device_at("0000:02:00.0", "HIP 6.0"), path()));
+  write("sys/class/kfd/kfd/topology/nodes/3/gpu_id", "4343\n");
+  write("sys/class/kfd/kfd/topology/nodes/3/properties",
+        "gfx_target_version 90402\ndomain 0\nlocation_id 513\narray_count "
+        "8\nsimd_arrays_per_engine 2\n");
+  const auto second =
+      launcher::find_kfd_node(amd_device_at("0000:02:00.1"), path()).value_or(launcher::kfd_node{});
+  CHECK(second.gpu_id == 4343);
+  CHECK(second.shader_engines == 4);
+  CHECK(launcher::find_kfd_node(amd_device_at("0000:02:00.0"), path()));
+  CHECK_FALSE(launcher::find_kfd_node(amd_device_at("0000:02:00.0", "HIP 6.0"), path()));
+}
 
 TEST_CASE_METHOD(kfd_tree, "all processes' queues on one GPU are counted against its limits") {
   add_queues("100", "000011");
@@ -61,7 +81,7 @@ TEST_CASE_METHOD(kfd_tree, "all processes' queues on one GPU are counted against
                                          {"sdma_queue_limit", 16},
                                          {"process_limit", 13},
                                          {"scheduler", "hws"}});
-  CHECK_FALSE(launcher::find_kfd_node("0000:00:00.0", path()));
+  CHECK_FALSE(launcher::find_kfd_node(amd_device_at("0000:00:00.0"), path()));
 }
 
 TEST_CASE_METHOD(kfd_tree, "an AMD card is watched through KFD and sysfs") {
@@ -69,7 +89,7 @@ TEST_CASE_METHOD(kfd_tree, "an AMD card is watched through KFD and sysfs") {
   add_queues("100", "00");
   write("sys/class/kfd/kfd/proc/100/vram_4242", "4096\n");
   write(card + "hwmon/hwmon3/power1_input", "300000000\n");
-  const auto sensor = launcher::open_amd_sensor({.pci_address = "0000:02:00.0"}, path());
+  const auto sensor = launcher::open_amd_sensor(amd_device_at("0000:02:00.0"), path());
   CHECK(sensor->processes().value_or(std::vector<launcher::device_process>{}).at(0).memory_bytes ==
         4096);
   sensor->begin({100});
@@ -126,6 +146,9 @@ TEST_CASE_METHOD(workspace, "the tightest limit of any enclosing cgroup holds") 
   write("sys/fs/cgroup/job/memory.max", "4096\n");
   CHECK(launcher::cpu_quota(path()) == 2.5);
   CHECK(launcher::available_memory(path()) == 4096);
+  write("sys/fs/cgroup/job/memory.current", "3000\n");
+  write("sys/fs/cgroup/job/memory.stat", "anon 1000\ninactive_file 1500\nactive_file 500\n");
+  CHECK(launcher::available_memory(path()) == 3096);
   write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "50000\n");
   write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_period_us", "100000\n");
   CHECK(launcher::cpu_quota(path()) == 0.5);
@@ -139,6 +162,13 @@ TEST_CASE_METHOD(workspace,
   write("sys/bus/pci/devices/a/class", "0x030200\n");
   CHECK(launcher::has_gpu_for(backend_kind::cuda, path()));
   CHECK_FALSE(launcher::has_gpu_for(backend_kind::hip, path()));
+}
+
+TEST_CASE_METHOD(workspace, "WSL2's GPU is seen") {
+  write("dev/dxg", "");
+  CHECK_FALSE(launcher::has_gpu_for(backend_kind::cuda, path()));
+  write("usr/lib/wsl/lib/libcuda.so.1", "");
+  CHECK(launcher::has_gpu_for(backend_kind::cuda, path()));
 }
 
 TEST_CASE("only the GPU runtimes' own variables are recorded") {

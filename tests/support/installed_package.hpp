@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
@@ -24,10 +26,20 @@ struct installed_package : workspace {
   void check_installation() const {
     for (const char* file :
          {"share/man/man1/launcher.1", "share/bash-completion/completions/launcher",
-          "share/cotenant/studies/streams.toml", "share/doc/cotenant/LICENSE"}) {
+          "share/cotenant/studies/streams.toml", "share/doc/cotenant/copyright",
+          "share/man/man1/cotenant.1", "lib/python3/dist-packages/cotenant/__init__.py"}) {
       CHECK_FALSE(read(std::string{"my tools/"} + file).empty());
     }
-    CHECK(launcher::entries_of(path("my tools/bin")).size() == 1);
+    CHECK(launcher::entries_of(path("my tools/bin")).size() == 2);
+    for (const auto& helper : launcher::entries_of(COTENANT_BUILD_DIR "/libexec")) {
+      CHECK(exists(path("my tools/libexec/cotenant") / helper.filename()));
+    }
+    CHECK(exists(path("my tools/lib/libcotenant-observer.so")) ==
+          std::filesystem::exists(COTENANT_BUILD_DIR "/lib/libcotenant-observer.so"));
+    CHECK(
+        shell(
+            "'my tools/bin/cotenant' --workload job --backend host --repeats 1 --no-probe -- true")
+            .status == 0);
     CHECK_THAT(shell("./link --procs 4 --streams 2" + std::string{quick}).output,
                contains("\ntotal"));
     CHECK(shell("./link study streams --repeats 1" + std::string{quick}).status == 0);

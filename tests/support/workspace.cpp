@@ -90,6 +90,12 @@ void workspace::copy_programs() {
   launcher_ = path("bin/launcher");
 }
 
+void workspace::use_launcher_of_this_tree() {
+  const fs::path above = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  launcher_ =
+      exists(above / "launcher") ? above / "launcher" : above.parent_path() / "bin/launcher";
+}
+
 void workspace::use_faulty_worker(const std::string& backend) {
   const fs::path build{COTENANT_BUILD_DIR};
   fs::create_directories(path("bin/libexec"));

@@ -84,6 +84,10 @@ class workspace {
   /// From now on runs copies of the launcher and the host's worker, which another user can reach.
   void copy_programs();
 
+  /// For a test program in libexec: from now on runs the launcher that it was built or installed
+  /// with.
+  void use_launcher_of_this_tree();
+
   /// From now on runs the launcher that also knows tests/workloads/toy.
   void use_toy_launcher() { launcher_ = COTENANT_BUILD_DIR "/tests/toy/launcher"; }
 

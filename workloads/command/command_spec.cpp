@@ -98,12 +98,8 @@ std::optional<reuse_mode> command_spec::reuse(const tenant_settings& settings) c
   return settings.own<program_settings>().reuse;
 }
 
-void command_spec::adjust_environment(environment& variables, const model::settings& settings,
+void command_spec::adjust_environment(environment& variables, const model::settings& /*settings*/,
                                       const launch_site& site) const {
-  // A daemon that happens to run would take the program in, unseen; this leads CUDA to none.
-  if (!settings.under_mps()) {
-    variables[mps_pipe_variable] = "/nonexistent";
-  }
   place_program(variables, site);
 }
 

@@ -1,6 +1,7 @@
 #include "workloads/command/launch.hpp"
 
 #include <map>
+#include <string>
 
 #include "ipc/system/affinity.hpp"
 #include "workloads/command/cpu_assignment.hpp"
@@ -41,7 +42,7 @@ void place_program(environment& variables, const launch_site& site) {
   if (visible_devices > 1) {
     // A private MPS daemon has applied the inherited list already.
     variables[visibility] = sharing == sharing_mode::mps && device.backend == backend_kind::cuda
-                                ? std::to_string(device.index)
+                                ? std::to_string(placement.visible_as)
                                 : number;
   }
   if (device.backend != backend_kind::hip || placement.units.empty()) {

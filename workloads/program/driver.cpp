@@ -10,14 +10,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr const char* in_a_container =
+    ". A program in a container can join only a launcher inside the same container";
+
 std::string why_it_has_not_joined(const supervised_program& program) {
   const auto port = program.listening_port();
   return fmt::format(
-      "it has not joined the run. Unless it is still loading and will loop over "
-      "cotenant.queries(), {}",
-      port ? fmt::format("it is probably --workload server, since it listens on port {}", *port)
-           : "it is probably --workload background if it runs until it is stopped, or --workload "
-             "job if it will exit");
+             "it has not joined the run. Unless it is still loading and will loop over "
+             "cotenant.queries(), {}",
+             port ? fmt::format("it is probably --workload server, since it listens on port {}",
+                                *port)
+                  : "it is probably --workload background if it runs until it is stopped, or "
+                    "--workload "
+                    "job if it will exit") +
+         in_a_container;
 }
 
 std::string why_it_left(const driver_site& site) {
@@ -25,11 +31,12 @@ std::string why_it_left(const driver_site& site) {
     return "the program left its loop before the run was over";
   }
   return fmt::format(
-      "the program exited without joining{}. As --workload program, it must loop over "
-      "cotenant.queries() or cotenant_next(), and stay in the foreground",
-      site.program.listening_port()
-          ? ", and left a process that listens on a port, so it is probably --workload server"
-          : ", so it is probably --workload job");
+             "the program exited without joining{}. As --workload program, it must loop over "
+             "cotenant.queries() or cotenant_next(), and stay in the foreground",
+             site.program.listening_port() ? ", and left a process that listens on a port, so it "
+                                             "is probably --workload server"
+                                           : ", so it is probably --workload job") +
+         in_a_container;
 }
 
 /// Lets the program of an abandoned trial finish its query and leave.

@@ -19,7 +19,9 @@ int units_between(const tenant_evidence& load, const device_info& device) {
   }
   return std::clamp(
       masks.empty() ? load.workers * load.worker->cus.granted : static_cast<int>(masks.size()), 1,
-      device.units);
+      device.backend == backend_kind::hip
+          ? std::max(load.worker->cus.site_limit.value_or(device.units), 1)
+          : device.units);
 }
 
 double period_of(const tenant_evidence& load, const point_summary& summary) {
@@ -162,6 +164,18 @@ std::vector<const device_conditions*> device_evidence::conditions() const {
   return all;
 }
 
+kfd_record device_evidence::fullest_runlist() const {
+  std::optional<kfd_record> fullest;
+  for (const device_conditions* each : conditions()) {
+    if (each->kfd && (!fullest || each->kfd->compute_queues > fullest->compute_queues)) {
+      fullest = each->kfd;
+    }
+  }
+  kfd_record limits = ceilings.kfd.value_or(kfd_record{});
+  limits.compute_queues = limits.own_compute_queues = std::nullopt;
+  return fullest.value_or(limits);
+}
+
 bool device_evidence::time_sliced() const {
   if (on_host() || workers() < 2 ||
       summary->source->scenario.common.sharing != sharing_mode::processes) {
@@ -197,6 +211,12 @@ std::vector<device_evidence> evidence_by_device(const point_summary& summary, co
     const std::string label = device.label();
     device_evidence evidence{
         .summary = &summary, .device = &device, .ceilings = run.probe_of(device)};
+    // The rules scale the arithmetic of a whole device by a tenant's units.
+    if (device_probe& ceilings = evidence.ceilings;
+        ceilings.multiply_adds_per_s && ceilings.site_units > 0) {
+      *ceilings.multiply_adds_per_s *=
+          static_cast<double>(device.units) / ceilings.site_units.value_or(1);
+    }
     for (const worker_summary& worker : summary.workers) {
       const tenant_settings& settings =
           summary.source->scenario.tenants[static_cast<std::size_t>(worker.sample->tenant)]

@@ -87,6 +87,14 @@ struct device_evidence {
   /// What the sensors saw in each trial.
   [[nodiscard]] std::vector<const device_conditions*> conditions() const;
 
+  /// AMD's queues in the trial that had the most, or else as the probe saw them.
+  [[nodiscard]] kfd_record fullest_runlist() const;
+
+  /// Whether the site gives the job a share of the device through MPS.
+  [[nodiscard]] bool has_site_share() const {
+    return device->backend == backend_kind::cuda && loads.front().worker->cus.site_limit;
+  }
+
   /// Whether several processes have the device in turn rather than together.
   [[nodiscard]] bool time_sliced() const;
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/scenario/mps_limits.hpp"
@@ -63,9 +64,7 @@ std::optional<finding> queue_sharing(const device_evidence& evidence, const tena
   }
 
   const double measured = evidence.own_seconds_per_query(load) * pattern.in_flight;
-  const int wanted =
-      std::min({streams, evidence.device->max_hw_queues,
-                load.settings.under_mps() ? most_mps_queues / evidence.workers() : streams});
+  const int wanted = std::min(streams, most_queues_each(evidence, load));
   finding found{
       .kind = finding_kind::queue_sharing,
       .share = queued / measured,

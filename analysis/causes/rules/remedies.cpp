@@ -1,6 +1,8 @@
 #include "analysis/causes/rules/remedies.hpp"
 
 #include <algorithm>
+#include <climits>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -51,10 +53,39 @@ workloads::remedy under_mps(const tenant_evidence& load, int clients) {
 int maskable(const device_evidence& evidence, int units) {
   const int step =
       std::max(evidence.device->mask_granularity.value_or(1), evidence.device->mask_dies);
-  return evidence.device->mask_granularity ? units / step * step : 0;
+  const int engines = evidence.device->shader_engines;
+  units -= units >= engines ? units % engines : 0;
+  return evidence.device->mask_granularity && !evidence.has_site_share() ? units / step * step : 0;
 }
 
 }  // namespace
+
+int most_queues_each(const device_evidence& evidence, const tenant_evidence& load, int processes) {
+  const int most = std::min(evidence.device->max_hw_queues,
+                            load.settings.under_mps() ? most_mps_queues / processes : INT_MAX);
+  const kfd_record seen = evidence.fullest_runlist();
+  if (seen.scheduler != "hws" || !seen.compute_queue_limit) {
+    return most;
+  }
+  // Each process has a pool for each priority, and one hidden queue.
+  std::set<int> pools;
+  for (const priority_record& each : load.worker->priorities) {
+    pools.insert(each.granted);
+  }
+  if (pools.empty() || (load.pattern && load.pattern->runtime_streams() > 0)) {
+    pools.insert(0);
+  }
+  const int strangers =
+      seen.own_compute_queues ? seen.compute_queues.value_or(0) - *seen.own_compute_queues : 0;
+  return std::clamp(
+      (((*seen.compute_queue_limit - strangers) / processes) - 1) / static_cast<int>(pools.size()),
+      0, most);
+}
+
+int most_queues_each(const device_evidence& evidence, const tenant_evidence& load) {
+  return most_queues_each(evidence, load,
+                          load.settings.sharing == sharing_mode::threads ? 1 : evidence.workers());
+}
 
 workloads::relief side_by_side(const device_evidence& evidence, const tenant_evidence& load) {
   const int clients = evidence.workers();
@@ -66,10 +97,10 @@ workloads::relief side_by_side(const device_evidence& evidence, const tenant_evi
     ways.push_back(too_many ? fmt::format("--sharing mps --hw-queues {}", most_mps_queues / clients)
                             : "--sharing mps");
   }
-  if (can_be_threads(evidence.summary->source->scenario)) {
+  if (can_be_threads(evidence.summary->source->scenario) && !evidence.has_site_share()) {
     const std::pair<std::string, std::string> all_queues{
-        "hw-queues",
-        std::to_string(std::min(queues_now(load) * clients, evidence.device->max_hw_queues))};
+        "hw-queues", std::to_string(std::clamp(most_queues_each(evidence, load, 1), 1,
+                                               queues_now(load) * clients))};
     relief.remedies.push_back(
         {.changes = {{"sharing", "threads"}, all_queues}, .changes_to_others = {all_queues}});
     ways.emplace_back("--sharing threads");
@@ -82,7 +113,8 @@ workloads::relief side_by_side(const device_evidence& evidence, const tenant_evi
 workloads::relief units_of_its_own(const device_evidence& evidence, const tenant_evidence& load) {
   // Enough for its kernels' thread blocks, but no more than half of the device.
   const tenant_observation* const seen = load.seen_alone != nullptr ? load.seen_alone : load.seen;
-  const double half = evidence.device->units / 2.0 / load.workers;
+  const double half =
+      load.worker->cus.site_limit.value_or(evidence.device->units) / 2.0 / load.workers;
   const double wanted = seen != nullptr ? 2 * seen->width * evidence.device->units : half;
   const int units = maskable(
       evidence, static_cast<int>(std::min(std::max<double>(wanted, fewest_own_units), half)));
@@ -116,7 +148,8 @@ std::vector<workloads::remedy> half_the_units(const device_evidence& evidence,
   const int units = maskable(evidence, (has_count ? load.worker->cus.granted : load.units) / 2);
   // On the host each unit brings its own caches, so halving them tells nothing apart.
   if (units == 0 || evidence.on_host() || !load.settings.cu_masks.empty() ||
-      load.settings.mps_percent < 100) {
+      load.settings.mps_percent < 100 ||
+      (load.worker->cus.site_limit && !has_count && load.workers > 1)) {
     return {};
   }
   // A count would give each worker other units, and all of them together the whole device again.
@@ -130,7 +163,7 @@ std::vector<workloads::remedy> half_the_units(const device_evidence& evidence,
 std::vector<workloads::remedy> twice_the_units(const device_evidence& evidence,
                                                const tenant_evidence& load) {
   if (load.settings.cus.rule == unit_rule::all ||
-      2 * load.units > evidence.device->maskable_units) {
+      2 * load.units > load.worker->cus.site_limit.value_or(evidence.device->maskable_units)) {
     return {};
   }
   return {{.changes = {{"cus", std::to_string(2 * load.worker->cus.granted)}},

@@ -8,6 +8,13 @@
 
 namespace cotenant::analysis {
 
+/// The most hardware queues that each of so many processes can have: within what the runtime, an
+/// MPS server or an AMD node's slots give. It may be 0.
+int most_queues_each(const device_evidence& evidence, const tenant_evidence& load, int processes);
+
+/// The same, for the processes that there are.
+int most_queues_each(const device_evidence& evidence, const tenant_evidence& load);
+
 /// Lets the workers' kernels run at the same time: under MPS, within what its server can give, or
 /// else as threads. Empty where neither is possible.
 workloads::relief side_by_side(const device_evidence& evidence, const tenant_evidence& load);

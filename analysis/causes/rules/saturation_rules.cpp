@@ -1,3 +1,4 @@
+#include <climits>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -68,13 +69,17 @@ std::string sharing_advice(double share, std::string_view cure) {
 
 bool has_room_for_more_units(const device_evidence& evidence, const tenant_evidence& load) {
   return load.units + (load.workers * evidence.device->mask_granularity.value_or(1)) <=
-         evidence.device->units;
+             evidence.device->units &&
+         load.worker->cus.granted < load.worker->cus.site_limit.value_or(INT_MAX);
 }
 
 std::string compute_advice(const device_evidence& evidence, const tenant_evidence& load,
                            double share) {
   if (has_room_for_more_units(evidence, load)) {
     return "Give it more units.";
+  }
+  if (load.worker->cus.site_limit) {
+    return "It has all the units that the site gives this job.";
   }
   return sharing_advice(share, "it takes less arithmetic, faster kernels or another device");
 }

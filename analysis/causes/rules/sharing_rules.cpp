@@ -177,12 +177,7 @@ std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
 
 std::optional<finding> queue_oversubscribed(const device_evidence& evidence,
                                             const tenant_evidence& load) {
-  kfd_record seen;
-  for (const device_conditions* each : evidence.conditions()) {
-    if (each->kfd && each->kfd->compute_queues > seen.compute_queues) {
-      seen = *each->kfd;
-    }
-  }
+  const kfd_record seen = evidence.fullest_runlist();
   if (seen.scheduler != "hws" || !seen.compute_queues || !seen.compute_queue_limit ||
       !seen.processes || !seen.process_limit) {
     return std::nullopt;
@@ -208,15 +203,7 @@ std::optional<finding> queue_oversubscribed(const device_evidence& evidence,
       .tenant = load.index,
       .remedies = {{{{"sharing", "threads"}}}}};
 
-  std::set<int> pools;
-  for (const priority_record& each : load.worker->priorities) {
-    pools.insert(each.granted);
-  }
-  const int processes = load.settings.sharing == sharing_mode::threads ? 1 : evidence.workers();
-  // Each process has a pool for each priority, and one hidden queue.
-  const int strangers = queues - seen.own_compute_queues.value_or(queues);
-  const int fitting =
-      (((limit - strangers) / processes) - 1) / std::max(static_cast<int>(pools.size()), 1);
+  const int fitting = most_queues_each(evidence, load);
   if (*seen.processes <= *seen.process_limit && fitting >= 1 && !load.settings.masked()) {
     found.evidence.emplace_back("largest_hw_queues", fitting);
     found.advice = fmt::format("Try --hw-queues {}, the most that fits.", fitting);

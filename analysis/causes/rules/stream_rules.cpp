@@ -53,11 +53,9 @@ std::optional<finding> streams_share_a_queue(const device_evidence& evidence,
     return std::nullopt;
   }
   const double share = load.share_of_period(load.delay(delay_kind::queue, load.index));
-  const int most = load.settings.under_mps() ? most_mps_queues / evidence.workers()
-                                             : evidence.device->max_hw_queues;
   // A queue for the null stream too.
-  const int wanted = std::min({static_cast<int>(std::bit_ceil(load.seen->streams.size() + 1)), most,
-                               evidence.device->max_hw_queues});
+  const int wanted = std::min(static_cast<int>(std::bit_ceil(load.seen->streams.size() + 1)),
+                              most_queues_each(evidence, load));
   finding found{
       .kind = finding_kind::queue_sharing,
       .share = share,

@@ -1,6 +1,7 @@
 #include "analysis/report/sections/explanations.hpp"
 
 #include <map>
+#include <optional>
 #include <set>
 
 #include <fmt/format.h>
@@ -33,6 +34,10 @@ void add_kfd_rows(table& to, const kfd_record& kfd) {
 table probe_table(const device_probe& probe) {
   table result{.caption = "What " + probe.device + " can do",
                .columns = {{"measure", false}, {"value"}, {"unit", false}}};
+  if (probe.site_units) {
+    result.caption +=
+        fmt::format(" with the {} units that the site gives this job", *probe.site_units);
+  }
   const auto add = [&](const std::string& name, std::optional<double> value,
                        const std::string& unit) {
     if (value) {

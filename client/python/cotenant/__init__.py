@@ -25,9 +25,12 @@ class Error(RuntimeError):
 
 @functools.lru_cache(maxsize=None)
 def _library() -> ctypes.CDLL:
-    beside = Path(__file__).resolve().parents[2] / "libcotenant.so.1"
+    name = "libcotenant.so.1"
+    # pip puts it inside the package, and the launcher's tree has it two folders above.
+    package = Path(__file__).resolve().parent
+    own = (str(path) for path in (package / name, package.parent.parent / name) if path.exists())
     try:
-        library = ctypes.CDLL(str(beside) if beside.exists() else beside.name)
+        library = ctypes.CDLL(next(own, name))
     except OSError as error:
         raise Error(f"cannot load cotenant's client library: {error}") from error
     library.cotenant_join.restype = ctypes.c_void_p

@@ -8,17 +8,13 @@ constexpr const char* examples =
     R"(  launcher --procs 4 --streams 2                      one scenario
   launcher --procs 1,2,4,8 --streams 1,2              a comma list is an axis: 8 points
   launcher compare --procs 4 --size 16Ki              custom streams against the default stream
-  launcher compare --by sharing --sharing processes,mps --procs 4
-  launcher compare old.jsonl new.jsonl --fail-if-slower 5%
   launcher --procs 4 --size 16Ki --explain            find the cause, and prove it
   launcher --procs 4 --sharing mps -- python3 serve.py
   launcher --workload job --procs 1,2,4 --sharing processes,mps -- ./simulate input
   launcher --workload server --url 'http://127.0.0.1:{port}/' --rate 20 -- ./serve --port {port}
   launcher --tenant name=serving,size=16Ki,rate=100 --tenant name=batch,intensity=8000
   launcher tune --procs 4 --size 16Ki                 search for the best settings
-  launcher study --list                               the ready studies
-  launcher study queue-sharing --out report.html
-  launcher report cotenant-results/*.jsonl --format latex)";
+  launcher study queue-sharing --out report.html      a ready study; --list shows them all)";
 
 constexpr const char* purpose = "what happens when several processes share one GPU, and why";
 constexpr const char* exit_statuses =

@@ -35,7 +35,7 @@ _cotenant_launcher() {{
   mapfile -t COMPREPLY < <(compgen -W "$offers" -- "$word")
 }}
 
-complete -o default -F _cotenant_launcher launcher
+complete -o default -F _cotenant_launcher launcher cotenant
 )bash";
 
 /// Those of the words in its `allowed` that are values themselves.

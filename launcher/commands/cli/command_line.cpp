@@ -10,6 +10,7 @@
 
 #include "launcher/built_in.hpp"
 #include "launcher/commands/cli/about.hpp"
+#include "launcher/commands/cli/settings_help.hpp"
 #include "launcher/system/environment.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
@@ -39,7 +40,7 @@ void add_option(CLI::App& app, const option_spec& spec) {
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
   if (spec.help.empty() || spec.is_setting) {
-    option->group(spec.is_setting ? "Settings [default]" : "");
+    option->group("");  // the footer lists the settings
   }
 }
 
@@ -112,7 +113,8 @@ std::optional<word_list> store_options(subcommand& command, const word_list& wor
   app.set_version_flag(
       "--version", fmt::format("cotenant {} (back ends: {})", version_text(), built_backends()));
   app.footer([&] {
-    return fmt::format("{}Exit status: {}", command_named ? "" : overview_footer(), exit_statuses);
+    return fmt::format("{}{}Exit status: {}", settings_help(options),
+                       command_named ? "" : overview_footer(), exit_statuses);
   });
   word_list operands;
   if (!summary.operands.empty()) {

@@ -2,15 +2,25 @@
 
 #include <algorithm>
 #include <charconv>
+#include <string_view>
 
 #include <fmt/format.h>
 
+#include "launcher/system/messages.hpp"
 #include "launcher/system/process_table.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::launcher {
 namespace {
+
+void warn_of_unsafe_kill(int pid, std::string_view cause) {
+  print_message(
+      fmt::format("launcher: warning: process {} has to be ended, and the MPS daemon {}. If it has "
+                  "work in flight, "
+                  "other clients of the same MPS server may fail",
+                  pid, cause));
+}
 
 /// Only lines that are wholly a process id: the others are messages.
 std::vector<int> pids_in(const program_result& answer) {
@@ -57,6 +67,10 @@ std::vector<int> mps_control::clients() const {
 }
 
 bool mps_control::terminate_clients_under(int ancestor) const {
+  if (!answers()) {
+    warn_of_unsafe_kill(ancestor, "does not answer");
+    return false;
+  }
   auto own = clients();
   std::erase_if(own, [&](int client) { return !descends_from(client, ancestor); });
   for (const int client : own) {
@@ -67,8 +81,13 @@ bool mps_control::terminate_clients_under(int ancestor) const {
 
 void mps_control::terminate_client(int pid) const {
   for (const int server : servers()) {
-    if (std::ranges::count(clients_of(server), pid) != 0) {
-      static_cast<void>(ask(fmt::format("terminate_client {} {}", server, pid)));
+    if (std::ranges::count(clients_of(server), pid) == 0) {
+      continue;
+    }
+    // The answer is a CUresult.
+    const program_result answer = ask(fmt::format("terminate_client {} {}", server, pid));
+    if ((!answer.succeeded || trimmed(answer.output) != "0") && is_running(pid)) {
+      warn_of_unsafe_kill(pid, "did not confirm that its work has ended");
     }
   }
 }

@@ -18,7 +18,9 @@ class mps_control {
   [[nodiscard]] std::vector<int> servers() const;
   [[nodiscard]] std::vector<int> clients() const;
 
-  /// Ends a client's work on the GPU. Killing it without this can corrupt the server.
+  /// Ends a client's work on the GPU. Killing it without this can corrupt the server, so it warns
+  /// if
+  /// the daemon does not confirm it.
   void terminate_client(int pid) const;
 
   /// The same for every client at or under a process. False if there was none.

@@ -11,6 +11,13 @@
 
 namespace cotenant::launcher {
 
+namespace {
+
+// Version 3 has other control commands.
+constexpr const char* spoken_protocol = "2";
+
+}  // namespace
+
 private_mps_daemon::private_mps_daemon(const std::filesystem::path& supervisor,
                                        environment variables,
                                        const std::vector<device_info>& devices) {
@@ -20,6 +27,7 @@ private_mps_daemon::private_mps_daemon(const std::filesystem::path& supervisor,
     uuids.push_back(each.uuid.value_or(std::to_string(each.index)));
   }
   variables[cuda_visibility_variable] = joined(uuids, ",");
+  variables[mps_protocol_variable] = spoken_protocol;
 
   std::array<int, 2> ends{};
   ipc::checked(pipe2(ends.data(), O_CLOEXEC), "cannot open a pipe to the MPS supervisor");
@@ -48,6 +56,7 @@ private_mps_daemon::~private_mps_daemon() {
 
 void private_mps_daemon::admit(environment& client) const {
   client[mps_pipe_variable] = pipe_directory_;
+  client[mps_protocol_variable] = spoken_protocol;
   // The daemon has applied the inherited list already. One that names a single device was made for
   // this client.
   if (client[cuda_visibility_variable] == inherited_environment()[cuda_visibility_variable]) {

@@ -14,7 +14,7 @@ namespace cotenant::launcher {
 /// gone.
 class private_mps_daemon {
  public:
-  /// The daemon numbers `devices` as they are numbered here. Throws trial_failure.
+  /// The daemon has only these devices, and numbers them from 0. Throws trial_failure.
   private_mps_daemon(const std::filesystem::path& supervisor, environment variables,
                      const std::vector<device_info>& devices);
   private_mps_daemon(const private_mps_daemon&) = delete;

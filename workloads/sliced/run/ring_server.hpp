@@ -30,20 +30,20 @@ __device__ void serve_ring(const ring_view& ring, Compute compute) {
     if (leads) {
       // With a backlog the mailbox is not read, which saves a round trip over the link.
       for (bool looking = posted <= served; looking; looking = posted <= served && !expired()) {
-        posted = box.posted;
+        posted = device::acquire_from_host(&box.posted);
       }
       shared_has_task = posted > served && posted != ring_closed && (fresh || !expired());
       shared_served = served;
-      device::acquire_from_host();
     }
     __syncthreads();
     if (!shared_has_task) {
       break;
     }
     compute(ring.tasks[(shared_served * ring.servers + blockIdx.x) % ring.task_count]);
+    device::await_own_stores();
     __syncthreads();
     if (leads) {
-      __threadfence_system();
+      device::release_to_host();
       box.served = ++served;
     }
   }

@@ -135,7 +135,8 @@ void sliced_spec::check_on_device(const model::scenario& scenario,
     // Masked streams have queues of their own.
     if (const auto issued = workload_of(settings).pattern(settings); issued && !settings.masked()) {
       has_ring |= issued->has_resident_kernel();
-      streams += issued->streams_per_worker();
+      streams += issued->streams_per_worker() +
+                 (device.backend == backend_kind::hip ? issued->runtime_streams() : 0);
     }
   }
   constexpr int hip_default_queues = 4;

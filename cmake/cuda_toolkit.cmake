@@ -1,0 +1,65 @@
+# Enables CUDA if there is an nvcc that can build cotenant, and otherwise says why not.
+find_program(COTENANT_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATH_SUFFIXES bin
+  PATHS /usr/local/cuda /opt/cuda)
+if(CMAKE_CUDA_COMPILER)
+  set(nvcc "${CMAKE_CUDA_COMPILER}")
+elseif(DEFINED ENV{CUDACXX})
+  separate_arguments(nvcc UNIX_COMMAND "$ENV{CUDACXX}")
+elseif(COTENANT_NVCC)
+  set(nvcc "${COTENANT_NVCC}")
+else()
+  cotenant_missing_part("The cuda back end" "nvcc was not found")
+  return()
+endif()
+
+execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner ERROR_QUIET)
+if(banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS 12)
+  cotenant_missing_part("The cuda back end"
+    "${nvcc} is from CUDA ${CMAKE_MATCH_1}, and C++20 needs 12; name a newer one in CUDACXX")
+  return()
+endif()
+
+# By itself nvcc would take the g++ on the PATH, whose objects may not link with the others.
+if(DEFINED ENV{CUDAHOSTCXX})
+  set(CMAKE_CUDA_HOST_COMPILER "$ENV{CUDAHOSTCXX}")
+elseif(NOT CMAKE_CUDA_HOST_COMPILER)
+  set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
+endif()
+if(NOT COTENANT_WORKING_NVCC STREQUAL "${nvcc} ${CMAKE_CUDA_HOST_COMPILER}")
+  file(WRITE "${PROJECT_BINARY_DIR}/CMakeFiles/try.cu" "#include <array>\n__global__ void kernel() {}\n")
+  cotenant_try_tool(problem ${nvcc} -std=c++20 -ccbin "${CMAKE_CUDA_HOST_COMPILER}" -c try.cu)
+  if(problem)
+    cotenant_missing_part("The cuda back end"
+      "${nvcc} does not work with ${CMAKE_CUDA_HOST_COMPILER} (CUDAHOSTCXX names another): ${problem}")
+    return()
+  endif()
+  set(COTENANT_WORKING_NVCC "${nvcc} ${CMAKE_CUDA_HOST_COMPILER}" CACHE INTERNAL "")
+endif()
+
+# Machine code for each generation since Turing that the toolkit knows. sm_86 and sm_89 could run
+# sm_80's, but at half their fp32 rate. Any other card has its driver compile sm_90's PTX.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known)
+  set(architectures "")
+  foreach(architecture 75 80 86 89 100 120)
+    if(known MATCHES "sm_${architecture}\n")
+      list(APPEND architectures ${architecture}-real)
+    endif()
+  endforeach()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} 90 CACHE STRING "CUDA architectures")
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "The CUDA compiler")
+endif()
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+enable_language(CUDA)
+if(CMAKE_VERSION VERSION_LESS 3.25.2) # which does not know that nvcc speaks C++20
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+find_package(CUDAToolkit 12 REQUIRED)
+if(COTENANT_CUDA)
+  list(APPEND COTENANT_BACKENDS cuda)
+endif()

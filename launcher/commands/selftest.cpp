@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "launcher/built_in.hpp"
+#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/supervision/worker_launcher.hpp"
+#include "launcher/system/messages.hpp"
+#include "model/scenario/site_limits.hpp"
+#include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::launcher {
+namespace {
+
+struct check_result {
+  std::string name;
+  std::string outcome;  ///< "passed", "failed" or "skipped".
+  std::string detail;
+  std::string output;  ///< Of a part that failed.
+};
+
+/// The conformance suite of one back end, which sees only the device under test.
+class conformance_suite {
+ public:
+  conformance_suite(const device_info& device, const worker_launcher& launcher)
+      : launcher_(&launcher) {
+    const std::string name = fmt::format("cotenant-conformance-{}", name_of(device.backend));
+    const auto program = find_helper(name);
+    require(program.has_value(), fmt::format("selftest: {} is missing from the libexec folder; it "
+                                             "is built unless COTENANT_TESTS is off",
+                                             name));
+    command_ = {.arguments = {program.value_or("")}, .variables = inherited_environment()};
+    require((device.backend != backend_kind::cuda || !site_mps_percent(command_.variables)) &&
+                site_units(device, command_.variables).empty(),
+            "selftest: it needs the whole GPU, and this job has only a share of it");
+    if (device.backend == backend_kind::host) {
+      command_.variables[host_queues_variable] = "2";  // the suite needs two, even on one CPU
+    } else {
+      const auto [variable, value] = visibility_of(device, command_.variables);
+      command_.variables[variable] = value;
+      command_.variables[mps_pipe_variable] = no_mps_daemon;
+    }
+  }
+
+  /// Runs the checks that a filter of Catch2's selects.
+  [[nodiscard]] check_result run(const std::string& name, const std::string& filter) const {
+    constexpr std::chrono::minutes longest{10};
+    command selected = command_;
+    selected.arguments.push_back(filter);
+    const scratch_file log;
+    const child_process suite{selected, {.output = log.get(), .errors = log.get()}};
+    for (const ipc::instant deadline = ipc::now() + longest;
+         !suite.ended() && ipc::now() < deadline;) {
+      launcher_->pause(std::chrono::milliseconds{100});
+    }
+    const std::string output{trimmed(log.read())};
+    const auto ending =
+        suite.check().value_or(child_process::state{.description = "did not end in 10 minutes"});
+    if (ending.succeeded) {
+      return {name, "passed", split(output, '\n').back()};
+    }
+    if (output.find("library blas needs") != std::string::npos) {
+      return {name, "skipped", "the library is not installed"};
+    }
+    return {name, "failed", "the suite " + ending.description, output};
+  }
+
+ private:
+  const worker_launcher* launcher_;
+  command command_;
+};
+
+class selftest_command final : public subcommand {
+ public:
+  [[nodiscard]] command_summary summary() const override {
+    return {.name = "selftest", .help = "Check that cotenant works correctly on a device."};
+  }
+
+  [[nodiscard]] option_list options() override {
+    option_list all = printing_options(output_, false);
+    for (const auto& [name, help] :
+         {std::pair{"backend", "The back end to check: auto, cuda, hip or host."},
+          {"devices", "The index of the device to check."}}) {
+      all.push_back(
+          value_option(name, fmt::format("[{}]", workloads::setting_named(name).default_text), help,
+                       [this, &spec = workloads::setting_named(name)](const std::string& text) {
+                         spec.set(settings_, {text});
+                       }));
+    }
+    all.push_back(needless_option("quiet"));
+    return all;
+  }
+
+  int run(const launcher::invocation& /*invocation*/) override {
+    check_output(output_);
+    require(settings_.devices.size() == 1, "devices: selftest checks one device at a time");
+    worker_launcher launcher;
+    const device_info& device = launcher.devices().device(
+        launcher.devices().resolve(settings_.backend), settings_.devices.front());
+    const conformance_suite suite{device, launcher};
+    print_message(fmt::format("Checking {}, which takes a few minutes at most.", device.label()));
+    const std::vector<check_result> results{
+        suite.run("streams, pipelines and groups", "~[masks]~[blas]"),
+        device.mask_granularity && device.units > 1
+            ? suite.run("CU masks", "[masks]")
+            : check_result{"CU masks", "skipped", "this device has none"},
+        suite.run("the vendor's BLAS", "[blas]")};
+    print(device, results);
+    return std::ranges::count(results, "failed", &check_result::outcome) == 0 ? exit_done
+                                                                              : exit_failed;
+  }
+
+ private:
+  void print(const device_info& device, const std::vector<check_result>& results) const {
+    analysis::table grid{.columns = {{"checks", false}, {"outcome", false}, {"detail", false}}};
+    json listed = json::array();
+    for (const check_result& each : results) {
+      grid.rows.push_back({each.name, each.outcome, each.detail});
+      listed.push_back({{"name", each.name},
+                        {"outcome", each.outcome},
+                        {"detail", each.detail},
+                        {"output", each.output}});
+    }
+    analysis::document content{
+        .blocks = {analysis::fact_list{
+                       {{"cotenant", version_text()},
+                        {"Device", fmt::format("{} ({}), {}, {} units", device.name, device.label(),
+                                               device.architecture, device.units)},
+                        {"Driver", device.driver},
+                        {"Runtime", device.runtime}}},
+                   grid}};
+    for (const check_result& each : results) {
+      if (!each.output.empty()) {
+        std::vector<std::string> lines = split(each.output, '\n');
+        std::erase_if(lines, [](const std::string& line) {
+          return line.find_first_not_of("-=.~") == std::string::npos;
+        });
+        content.blocks.emplace_back(analysis::heading{"What failed in " + each.name});
+        content.blocks.emplace_back(analysis::bullet_list{lines});
+      }
+    }
+    print_document(content, {{"version", version_text()}, {"device", device}, {"checks", listed}},
+                   output_);
+  }
+
+  output_options output_;
+  model::settings settings_ = workloads::default_settings();
+};
+
+}  // namespace
+
+std::unique_ptr<subcommand> make_selftest_command() { return std::make_unique<selftest_command>(); }
+
+}  // namespace cotenant::launcher
