@@ -48,7 +48,7 @@ TEST_CASE_METHOD(workspace, "ranks that see all of a node's GPUs keep to one eac
 
 TEST_CASE_METHOD(workspace, "only a task of srun goes by the variables of a step") {
   const auto [step, file] =
-      GENERATE(std::pair{"batch", "r.part-2-of-4.jsonl"}, std::pair{"0", "r.part-05-of-16.jsonl"});
+      GENERATE(std::pair{"batch", "r.part-2-of-4.jsonl"}, std::pair{"0", "r.part-5-of-16.jsonl"});
   write("task", std::string{"\"$launcher\" --part auto --repeats 1 --results r.jsonl"} + quick +
                     "\nexit\n");
   const outcome result =
