@@ -119,7 +119,7 @@ std::optional<model::scenario> single_worker_form(const model::scenario& scenari
     return lone;
   }
   model::settings settings = lone.settings_of(0);
-  const auto changes = workload_of(settings).unsplit(settings);
+  const auto changes = workload_of(settings).unsplit(scenario.settings_of(tenant));
   // At a rate, QPS is what arrives.
   if (!changes || settings.paced()) {
     return std::nullopt;

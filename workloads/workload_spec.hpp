@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,7 +59,7 @@ struct choice_basis {
   const device_info& device;
   std::function<device_probe()> ceilings;
   /// The QPS of a short closed loop of the tenant alone, with these changes. Null if they are
-  /// refused.
+  /// refused, or if it fails.
   std::function<std::optional<double>(const setting_changes&)> pilot;
 };
 
@@ -157,6 +158,10 @@ class workload_spec : public immovable {
 
   [[nodiscard]] virtual bool has_open_choices(const model::settings& /*settings*/) const {
     return false;
+  }
+  /// About how many pilots choosing takes.
+  [[nodiscard]] virtual int pilots_to_choose(const model::settings& /*settings*/) const {
+    return 0;
   }
   /// Throws std::runtime_error if the ceilings that it needs were not measured.
   [[nodiscard]] virtual setting_changes choose(const model::settings& /*settings*/,

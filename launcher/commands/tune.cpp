@@ -8,6 +8,7 @@
 #include "launcher/commands/common/planning.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "launcher/procedures/tuning/tuner.hpp"
+#include "model/scenario/site_limits.hpp"
 #include "model/settings/codecs.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
@@ -56,6 +57,13 @@ void check_aim(const model::scenario& start, tuning_goal goal) {
                                                              }),
           "goal: fewest seeks the replicas that carry a rate within a target; give both, as in "
           "--rate 1800 --slo-p99 5ms");
+  require(goal != tuning_goal::fewest ||
+              std::ranges::none_of(start.all_settings(),
+                                   [](const model::settings& each) {
+                                     return each.paced() &&
+                                            workloads::workload_of(each).group(each);
+                                   }),
+          "goal: the workers of a group share each query, so they are no replicas; allowed: p99");
 }
 
 /// The options with a study file's settings among them. A single tenant's become those of a plain
@@ -79,6 +87,12 @@ measuring_options with_study(measuring_options options, const study& base, inven
 
 sharing_question question_of(const results& planned, const choice_list& given, tuning_goal goal) {
   sharing_question question{.goal = goal, .device = planned.runs.front().machine.devices.front()};
+  const environment& inherited = planned.runs.front().machine.environment;
+  question.has_site_share =
+      question.device.backend == backend_kind::cuda && site_mps_percent(inherited);
+  if (const unit_set allowed = site_units(question.device, inherited); !allowed.empty()) {
+    question.site_units = static_cast<int>(allowed.size());
+  }
   for (const point& each : planned.points) {
     if (each.role == point_role::main && !each.refusal) {
       question.starts.push_back(each.scenario);

@@ -66,7 +66,7 @@ workloads::footprint context_footprint(const model::settings& settings, const de
 
 /// A private MPS daemon has only the devices in use, and numbers them from 0.
 void renumber_for_mps(const model::scenario& scenario, std::vector<placement>& workers) {
-  const std::set<int> used = cuda_devices_of(scenario);
+  const std::set<int> used = private_mps_devices(scenario);
   for (placement& worker : workers) {
     if (scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings.backend ==
         backend_kind::cuda) {
@@ -122,10 +122,10 @@ void check_mps_limits(const model::scenario& scenario, const device_load& load,
 
 }  // namespace
 
-std::set<int> cuda_devices_of(const model::scenario& scenario) {
+std::set<int> private_mps_devices(const model::scenario& scenario) {
   std::set<int> used;
   for (const auto& [name, settings] : scenario.tenants) {
-    if (settings.backend == backend_kind::cuda) {
+    if (settings.backend == backend_kind::cuda && scenario.common.sharing == sharing_mode::mps) {
       std::ranges::copy(settings.devices | std::views::take(settings.procs),
                         std::inserter(used, used.end()));
     }

@@ -19,8 +19,9 @@ struct capacity {
   environment variables;  ///< Those that workers inherit.
 };
 
-/// The indices of the CUDA devices that have a worker.
-std::set<int> cuda_devices_of(const model::scenario& scenario);
+/// The indices of the devices that a private MPS daemon is given: the CUDA devices that have a
+/// worker. Empty for any other way of sharing.
+std::set<int> private_mps_devices(const model::scenario& scenario);
 
 /// Deals the workers over their devices and compute units. Throws input_error, with the setting and
 /// the cause, if the machine cannot run the scenario.

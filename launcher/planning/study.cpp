@@ -38,10 +38,12 @@ void check_not_a_range(const setting_spec& spec, const std::string& text) {
 
 void compare_stream_kinds(study& base) {
   if (!workloads::setting_named("stream-kind").applies(base.choices.first_values())) {
+    const workloads::workload_spec& workload = workloads::workload_of(base.choices.first_values());
     throw input_error(
-        "compare: a program of your own chooses its streams; say what to compare, as in --by "
-        "sharing "
-        "--sharing mps");
+        fmt::format("compare: {}; say what to compare, as in --by sharing --sharing mps",
+                    workload.traits().takes_command
+                        ? "a program of your own chooses its streams"
+                        : fmt::format("workload {} has only one kind of stream", workload.name())));
   }
   const setting_choice* const kind = base.choices.find("stream-kind");
   std::string candidate = base.choices.find("priorities") != nullptr ? "priority" : "custom";

@@ -1,5 +1,6 @@
 #include "launcher/procedures/open_choices.hpp"
 
+#include <chrono>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -10,6 +11,7 @@
 #include "launcher/endings.hpp"
 #include "launcher/procedures/probing.hpp"
 #include "launcher/storage/records.hpp"
+#include "launcher/supervision/time_estimates.hpp"
 #include "launcher/supervision/trial_runner.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
@@ -17,6 +19,9 @@
 
 namespace cotenant::launcher {
 namespace {
+
+constexpr std::chrono::milliseconds choice_window{400};
+constexpr std::chrono::milliseconds choice_warmup{100};
 
 /// Short trials of one tenant by itself. Each is run once, so that a tenant comes to the same
 /// choice alone as in company.
@@ -26,8 +31,7 @@ class choice_trials {
 
   std::optional<double> qps_with(const model::scenario& planned, std::size_t tenant,
                                  const setting_changes& changes) {
-    using namespace std::chrono_literals;
-    model::scenario alone = alone_of(planned, tenant);
+    model::scenario alone = planned.tenants.size() == 1 ? planned : alone_of(planned, tenant);
     model::settings settings = alone.settings_of(0);
     for (const setting_spec& spec : workloads::setting_table()) {
       if (spec.changes_live) {
@@ -36,8 +40,8 @@ class choice_trials {
     }
     settings.replay.reset();
     settings.inputs = {};
-    settings.duration = 400ms;
-    settings.warmup = 100ms;
+    settings.duration = choice_window;
+    settings.warmup = choice_warmup;
     try {
       for (const auto& [name, value] : changes) {
         workloads::setting_named(name).set(settings, {value});
@@ -56,21 +60,27 @@ class choice_trials {
   }
 
  private:
-  [[nodiscard]] double measure(const model::scenario& alone) const {
+  /// Null if it fails. If that is no accident, the point's own trial then says why.
+  [[nodiscard]] std::optional<double> measure(const model::scenario& alone) const {
     trial_runner runner{*launcher_};
     trial result = runner.measure({.scenario = alone, .label = "pilot"});
     runner.finish(result);
-    if (result.error) {
-      throw std::runtime_error("a trial to choose an auto setting failed: " + *result.error);
-    }
-    return result.qps();
+    return result.error ? std::nullopt : std::optional{result.qps()};
   }
 
   worker_launcher* launcher_;
-  std::map<std::string, double> measured_;
+  std::map<std::string, std::optional<double>> measured_;
 };
 
 }  // namespace
+
+nanoseconds expected_choosing_time(const model::scenario& scenario) {
+  int pilots = 0;
+  for (const model::settings& settings : scenario.all_settings()) {
+    pilots += workloads::workload_of(settings).pilots_to_choose(settings);
+  }
+  return pilots * (expected_start_time(scenario, std::nullopt) + choice_warmup + choice_window);
+}
 
 void make_open_choices(const run_context& context, const std::vector<std::size_t>& points) {
   choice_trials pilots{context.launcher};

@@ -4,6 +4,7 @@
 
 #include "launcher/supervision/reuse.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 
@@ -79,7 +80,7 @@ nanoseconds expected_trial_time(const model::point& planned, std::optional<nanos
   const tenant_settings& settings = scenario.tenants[*seeker].settings;
   const nanoseconds for_enough =
       180 * settings.slo_p99.value_or(settings.slo_first_token.value_or(nanoseconds{})) /
-      settings.procs;
+      workloads::counting_workers(scenario.settings_of(*seeker));
   const nanoseconds confirming =
       scenario.common.warmup +
       std::max<nanoseconds>(scenario.common.duration,

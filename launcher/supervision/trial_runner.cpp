@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
+#include "launcher/planning/placement.hpp"
 #include "launcher/supervision/job_text.hpp"
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/observers/injection.hpp"
@@ -38,7 +39,9 @@ bool trial_runner::has_started_ahead(const model::scenario& scenario) const {
 }
 
 void trial_runner::start_ahead(const trial_plan& later, const trial_plan& next) {
-  if (ahead_ || workers_ || later.scenario.common.sharing != next.scenario.common.sharing ||
+  if (ahead_ || workers_ ||
+      private_mps_devices(later.scenario) != private_mps_devices(next.scenario) ||
+      later.scenario.common.sharing != next.scenario.common.sharing ||
       later.scenario.tenant_seeking_rate() ||
       !std::ranges::all_of(later.scenario.all_settings(), [](const model::settings& each) {
         return is_observed(each) && each.start == start_order::together &&
@@ -66,7 +69,9 @@ void trial_runner::start_workers(const model::job& job, const std::string& label
     workers_->release();
     return;
   }
-  if (ahead_job_ && ahead_job_->scenario.common.sharing != job.scenario.common.sharing) {
+  if (ahead_job_ &&
+      (ahead_job_->scenario.common.sharing != job.scenario.common.sharing ||
+       private_mps_devices(ahead_job_->scenario) != private_mps_devices(job.scenario))) {
     ahead_job_.reset();
     ahead_.reset();
   }

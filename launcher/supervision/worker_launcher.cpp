@@ -95,8 +95,7 @@ void worker_launcher::start_mps_server(const private_mps_daemon& daemon) const {
 }
 
 void worker_launcher::set_up_mps(const model::scenario& scenario) {
-  const std::set<int> used =
-      scenario.common.sharing == sharing_mode::mps ? cuda_devices_of(scenario) : std::set<int>{};
+  const std::set<int> used = private_mps_devices(scenario);
   if (std::exchange(mps_devices_, used) != used) {
     mps_.reset();  // its idle server would be one more context on the device
   }

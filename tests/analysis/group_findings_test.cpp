@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/report.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
@@ -57,7 +58,8 @@ TEST_CASE("the main finding for an all-reduce is its known cause") {
             "--sharing mps"},
            {"--procs 4 --size 64KiB --sharing mps", 84, "host-bound", "--algorithm direct"},
            {"--procs 2 --size 64KiB --sharing mps", 26, "host-bound", "Fuse small messages"},
-           {"--procs 4 --size 64MiB --sharing mps", 278, "memory-saturated", "bytes"}}));
+           {"--procs 4 --size 64MiB --sharing mps", 278, "memory-saturated",
+            "--algorithm direct"}}));
   const analysis::finding found =
       main_finding_of(group_results("--workload all-reduce " + flags, query_us));
   INFO(flags << ": " << found.statement);
@@ -96,6 +98,15 @@ TEST_CASE("an idle share that the ranks could not see is not given") {
   CHECK_FALSE(ranks.idle_share);
   CHECK(ranks.ideal_idle_share == 0.5);
   CHECK_THAT(joined(report.cautions[0], " "), contains("no idle share"));
+}
+
+TEST_CASE("each size of all-reduce is ranked by itself") {
+  const results measured =
+      group_results("--workload all-reduce --size 1Ki,2Ki --algorithm ring,direct", 100);
+  const auto said = analysis::conclusions_of(analysis::analyse(measured));
+  CHECK(said.size() == 2);
+  CHECK_THAT(said.back(),
+             contains("Of the 2 points that do the same work") && contains("size 2Ki"));
 }
 
 TEST_CASE("more ranks have a speed-up only if the work stays the same") {

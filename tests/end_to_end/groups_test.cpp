@@ -134,6 +134,9 @@ TEST_CASE_METHOD(workspace,
        {"--workload stages --procs 2 --sharing threads --peer-wait kernel",
         "threads share hardware queues"},
        {"--workload all-reduce --procs 2 --start in-turn", "cannot load without each other"},
+       {"tune --workload all-reduce --goal fewest --rate 100 --slo-p99 5ms",
+        "they are no replicas"},
+       {"compare --workload stages", "workload stages has only one kind of stream"},
        {"--workload all-reduce --procs 33", "allowed: 1 to 32"},
        {"--workload all-reduce --inflight 2", "workload add, matmul or stages"},
        {"--workload stages --procs 4 --layers 3", "too few for 4 stages"},
@@ -144,6 +147,16 @@ TEST_CASE_METHOD(workspace,
   const outcome result = run(flags + " --backend host");
   CHECK(result.status == 2);
   CHECK_THAT(result.errors, contains(cause));
+}
+
+TEST_CASE_METHOD(workspace, "a point whose host-share cannot be chosen fails alone") {
+  use_faulty_worker("host");
+  const outcome result = run(
+      std::string{
+          "--host-share auto --procs 1,2 --size 4 --streams 1 --env FAULT=wrong@1 --format json"} +
+      briefly);
+  CHECK(result.printed()["points"][0]["status"] == "ok");
+  CHECK(result.printed()["points"][1]["status"] == "failed");
 }
 
 TEST_CASE_METHOD(workspace, "host-share auto is chosen once, said, and kept with the results") {

@@ -85,8 +85,10 @@ class split_matmul_spec final : public group_spec {
   }
 
   [[nodiscard]] std::optional<setting_changes> unsplit(
-      const model::settings& /*settings*/) const override {
-    return setting_changes{{"algorithm", "ring"}, {"peer-wait", "host"}};
+      const model::settings& settings) const override {
+    // Neither acts in one process, so all ways of splitting can share a baseline.
+    return settings.procs > 1 ? setting_changes{{"algorithm", "ring"}, {"peer-wait", "host"}}
+                              : setting_changes{};
   }
 
   [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override {

@@ -1,5 +1,6 @@
 #include <climits>
 #include <cmath>
+#include <string>
 
 #include <fmt/format.h>
 
@@ -184,6 +185,11 @@ std::optional<finding> memory_saturated(const device_evidence& evidence,
   } else {
     found.advice = sharing_advice(
         moved / ceiling, "touch fewer bytes, for instance by fusing kernels or by batching");
+    if (const std::string own_advice =
+            load.relief_from(workloads::bottleneck::device_memory).advice;
+        !own_advice.empty()) {
+      found.advice = own_advice;
+    }
     // Half the units tell nothing if they could not carry this much.
     if (memory_ceiling(evidence.ceilings, load.units / 2) >= std::min(moved, ceiling)) {
       found.remedies = half_the_units(evidence, load, /*should_matter=*/false);

@@ -55,6 +55,9 @@ std::vector<std::string> conclusions_of(const analysis::report& report) {
     std::ranges::copy(fastest_point_sentences(report), std::back_inserter(all));
   }
   if (all.empty() && !all_do_the_same_work(report)) {
+    all = fastest_by_work_sentences(report);
+  }
+  if (all.empty() && !all_do_the_same_work(report)) {
     all.emplace_back(
         "The points do different work, so their QPS cannot be ranked; the table has the figures of "
         "each.");

@@ -32,6 +32,9 @@ sentences slowdown_sentences(const analysis::report& report);
 /// The fastest of points that do the same work, and have no target.
 sentences fastest_point_sentences(const analysis::report& report);
 
+/// Where the points do a few kinds of work, each in several ways: the fastest way for each kind.
+sentences fastest_by_work_sentences(const analysis::report& report);
+
 bool all_do_the_same_work(const analysis::report& report);
 
 // tuning.cpp

@@ -1,5 +1,9 @@
 #include <algorithm>
+#include <cstddef>
 #include <map>
+#include <ranges>
+#include <string>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -254,6 +258,32 @@ sentences fastest_point_sentences(const analysis::report& report) {
                       is_only ? "The workers reach" : "The most measured is",
                       estimate_text(total.qps), where,
                       total.latency.count() > 0 ? ", at a p99 latency of " + p99_text(total) : "")};
+}
+
+sentences fastest_by_work_sentences(const analysis::report& report) {
+  constexpr std::size_t most_kinds = 3;
+  std::map<std::string, std::vector<std::size_t>> kinds;
+  for (const std::size_t index : report.measured_points()) {
+    const point_summary& each = report.points[index];
+    if (each.tenants.size() != 1 || each.settings().paced() || !each.total.qps ||
+        each.total.goes_by_score()) {
+      return {};
+    }
+    kinds[work_of(each.source->scenario)].push_back(index);
+  }
+  sentences all;
+  for (const auto& points : kinds | std::views::values) {
+    const std::size_t best = std::ranges::max(points, {}, [&](std::size_t index) {
+      return report.points[index].total.qps.value_or(estimate{}).mean;
+    });
+    if (points.size() > 1 && kinds.size() <= most_kinds) {
+      all.push_back(fmt::format(
+          "Of the {} points that do the same work, the most measured is {} QPS, for {}.",
+          points.size(), estimate_text(report.points[best].total.qps),
+          point_text(report.design, best)));
+    }
+  }
+  return all;
 }
 
 }  // namespace cotenant::analysis

@@ -11,6 +11,7 @@
 #include "analysis/report/sections/setup.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "launcher/procedures/observing.hpp"
+#include "launcher/procedures/open_choices.hpp"
 #include "launcher/procedures/progress.hpp"
 #include "launcher/procedures/sweep.hpp"
 #include "launcher/storage/results_reader.hpp"
@@ -131,7 +132,8 @@ void print_plan(const results& planned, const measuring_options& options) {
     const int count = each.refusal ? 0 : each.repeats + (has_pilot ? pilot_trials : 0);
     const nanoseconds observing =
         std::chrono::seconds{count > 0 && lacks_observation(each) ? 1 : 0};
-    const nanoseconds time = count * expected_trial_time(each, loading) + observing;
+    const nanoseconds time = count * expected_trial_time(each, loading) + observing +
+                             (count > 0 ? expected_choosing_time(each.scenario) : nanoseconds{});
     auto& cells = points.rows.emplace_back(
         std::vector{each.role == point_role::main ? std::to_string(index)
                                                   : analysis::baseline_name(each.scenario)});

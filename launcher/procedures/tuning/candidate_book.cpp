@@ -32,6 +32,12 @@ void require_room(analysis::score& scored, nanoseconds fresh_time) {
 
 }  // namespace
 
+bool may_change(const choice_list& given, const model::tenant& tenant, const std::string& setting) {
+  return !given.is_given(tenant.name, setting) &&
+         (setting != "procs" ||
+          !workloads::workload_of(tenant.settings).group({{}, tenant.settings}));
+}
+
 std::optional<model::scenario> candidate_book::changed(const std::optional<model::scenario>& from,
                                                        const std::vector<std::size_t>& tenants,
                                                        const setting_changes& changes) const {

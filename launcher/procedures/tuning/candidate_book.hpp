@@ -10,6 +10,10 @@
 
 namespace cotenant::launcher {
 
+/// Whether a search may change a tenant's setting: the user did not give it, and it is not the
+/// number of a group's ranks.
+bool may_change(const choice_list& given, const model::tenant& tenant, const std::string& setting);
+
 /// What a search over scenarios has learnt. Asking about a candidate again costs nothing, so the
 /// search can be run again after its winner has been rejected.
 class candidate_book {
@@ -26,7 +30,7 @@ class candidate_book {
                                                        const setting_changes& changes) const;
 
   [[nodiscard]] bool is_free(const model::tenant& tenant, const std::string& setting) const {
-    return !given_.is_given(tenant.name, setting);
+    return may_change(given_, tenant, setting);
   }
 
   /// Measures it unless that has been done, and several times if it is near its target. It meets

@@ -106,8 +106,9 @@ class sharing_search {
                                               std::size_t index) const {
     model::scenario alone = alone_of(company, index);
     const bool is_given = !book_->is_free(alone.tenants.front(), "sharing");
-    alone.common.sharing =
-        is_given || alone.worker_count() > 1 ? alone.common.sharing : sharing_mode::processes;
+    alone.common.sharing = is_given || alone.worker_count() > 1 || question_->has_site_share
+                               ? alone.common.sharing
+                               : sharing_mode::processes;
     return alone;
   }
 
@@ -212,10 +213,11 @@ class sharing_search {
                   static_cast<int>(together.tenants[index].settings.devices.size()) - 1) /
                  static_cast<int>(together.tenants[index].settings.devices.size());
     }
+    const int units = question_->site_units.value_or(device.maskable_units);
     std::vector<int> counts;
     for (int part = 1; part < parts; ++part) {
-      const int count = std::max(device.maskable_units * part / parts / workers / step, 1) * step;
-      if (count * workers < device.maskable_units && (counts.empty() || count > counts.back())) {
+      const int count = std::max(units * part / parts / workers / step, 1) * step;
+      if (count * workers < units && (counts.empty() || count > counts.back())) {
         counts.push_back(count);
       }
     }
@@ -232,9 +234,11 @@ class sharing_search {
     const double wanted = widest_.value_or(0.25 / workers) * device.units;
     const ladder steps = ladder_for(together, guarded_);
     const auto found = climb(
-        steps, std::ranges::lower_bound(counts, std::min(wanted, 0.5 * device.units / workers),
-                                        std::less<double>{}) -
-                   counts.begin());
+        steps,
+        std::ranges::lower_bound(
+            counts, std::min(wanted, 0.5 * question_->site_units.value_or(device.units) / workers),
+            std::less<double>{}) -
+            counts.begin());
     if (!found) {
       return std::nullopt;
     }
@@ -346,7 +350,7 @@ std::vector<std::string> searched_settings(const sharing_question& question,
         {"procs",
          std::ranges::any_of(start.tenants, &tenant_settings::paced, &tenant::settings)}}) {
     if (acts && std::ranges::any_of(start.tenants, [&](const tenant& each) {
-          return !given.is_given(each.name, name);
+          return may_change(given, each, name);
         })) {
       searched.emplace_back(name);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@ struct sharing_question {
       starts;  ///< One for each combination of the values that the user listed.
   tuning_goal goal = tuning_goal::automatic;
   device_info device;
+  bool has_site_share = false;    ///< Workers have to be MPS clients.
+  std::optional<int> site_units;  ///< What an inherited CU mask leaves of the device.
 };
 
 /// Tries the ways of sharing from the plainest on, each only as far as it takes to protect the

@@ -82,7 +82,7 @@ int best_host_share(std::int64_t parts,
       step = step > 3 ? step / 2 : 0;
     }
   }
-  return trials.qps_at(trials.best()) >= least_host_gain * trials.qps_at(0) ? trials.best() : 0;
+  return trials.qps_at(trials.best()) > least_host_gain * trials.qps_at(0) ? trials.best() : 0;
 }
 
 }  // namespace cotenant::workloads

@@ -63,7 +63,11 @@ relief around_the_copy_engine(const pipeline_settings& settings) {
 }
 
 relief overlapped_stages(const pipeline_settings& settings) {
-  const std::string slices = std::to_string(std::max(settings.slice_count(), 4));
+  const int count = std::max(settings.slice_count(), std::min(settings.most_slices(), 4));
+  if (count < 2) {
+    return by_setting("inflight", "4", "Try --inflight 4, since a query is too small to slice.");
+  }
+  const std::string slices = std::to_string(count);
   const std::string kind{settings.creates_streams() ? name_of(settings.kind) : "non-blocking"};
   return {.advice =
               fmt::format("Try {}--streams 4 --slices {}.",

@@ -56,6 +56,9 @@ class sliced_spec : public workload_spec {
   [[nodiscard]] std::unique_ptr<tuning_rules> tuning() const override;
 
   [[nodiscard]] bool has_open_choices(const model::settings& settings) const override;
+  [[nodiscard]] int pilots_to_choose(const model::settings& settings) const override {
+    return settings.own<sliced_settings>().host_share.percent ? 0 : 10;
+  }
   [[nodiscard]] setting_changes choose(const model::settings& settings,
                                        const choice_basis& basis) const override;
   void adopt(model::settings& settings, const setting_changes& chosen) const override;
