@@ -1,7 +1,10 @@
 #include "launcher/planning/traces/time_column.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstddef>
+#include <string_view>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <date/date.h>
@@ -58,6 +61,13 @@ struct column_name {
   [[nodiscard]] bool is_of_gaps() const { return std::ranges::count(gap_names, stem) != 0; }
 };
 
+/// A sign after the time that no two digits follow, on which the date library overflows.
+bool has_broken_offset(std::string_view date) {
+  const std::size_t sign = date.find_first_of("+-/", date.find(':'));
+  return sign != std::string_view::npos &&
+         std::min(date.find_first_not_of("0123456789", sign + 1), date.size()) < sign + 3;
+}
+
 std::optional<long double> number_in(std::string_view cell) {
   long double number = 0;
   const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
@@ -90,7 +100,8 @@ time_column::time_column(time_format format, std::string_view name, bool decimal
 
 nanoseconds time_column::read_date(const std::string& cell) {
   // Other orders of day and month cannot be told apart, and other years overflow the clock.
-  if (may_hold_dates_ && (cell.starts_with("19") || cell.starts_with("20"))) {
+  if (may_hold_dates_ && !has_broken_offset(cell) &&
+      (cell.starts_with("19") || cell.starts_with("20"))) {
     std::string text = boost::replace_last_copy(cell, "UTC", "Z");
     std::ranges::replace(text, 'T', ' ');
     std::ranges::replace(text, '/', '-');
