@@ -193,7 +193,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
                              : json();
   add_interval(row, "speedup", step.speedup_ci95);
   row.update(group_cells(report, index, tenant));
-add_settings(row, report.design, settings, false);
+  add_settings(row, report.design, settings, false);
   return row;
 }
 
