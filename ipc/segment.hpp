@@ -8,7 +8,7 @@
 #include <boost/interprocess/mapped_region.hpp>
 
 #include "ipc/control.hpp"
-#include "ipc/group_seat.hpp"
+#include "ipc/group/group_seat.hpp"
 #include "ipc/slot.hpp"
 #include "ipc/system/descriptor.hpp"
 

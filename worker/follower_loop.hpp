@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ipc/group.hpp"
+#include "ipc/group/group.hpp"
 #include "ipc/meter.hpp"
 #include "workloads/workload_run.hpp"
 

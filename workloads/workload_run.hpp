@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include "device/device.hpp"
-#include "ipc/group.hpp"
+#include "ipc/group/group.hpp"
 #include "model/results/trial.hpp"
 
 namespace cotenant::workloads {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/statistics/program_figures.hpp"
-#include "analysis/statistics/rank_figures.hpp"
+#include "analysis/statistics/figures/program_figures.hpp"
+#include "analysis/statistics/figures/rank_figures.hpp"
 #include "analysis/statistics/samples.hpp"
 #include "analysis/statistics/target.hpp"
 #include "model/results/results.hpp"

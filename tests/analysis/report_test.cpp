@@ -6,7 +6,7 @@
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/notes.hpp"
-#include "analysis/report/sections/tables.hpp"
+#include "analysis/report/tables/tables.hpp"
 #include "analysis/runs/merge.hpp"
 #include "analysis/runs/run_identity.hpp"
 #include "model/support/json.hpp"

@@ -9,7 +9,7 @@
 
 #include "analysis/report/answer/places.hpp"
 #include "analysis/report/answer/sentences.hpp"
-#include "analysis/report/sections/tables.hpp"
+#include "analysis/report/tables/tables.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/sections/tables.hpp"
+#include "analysis/report/tables/tables.hpp"
 #include "analysis/runs/merge.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "launcher/system/messages.hpp"

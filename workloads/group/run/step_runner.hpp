@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "ipc/group.hpp"
+#include "ipc/group/group.hpp"
 #include "model/results/trial.hpp"
 #include "workloads/group/group_settings.hpp"
 #include "workloads/group/run/group_step.hpp"

@@ -1,4 +1,4 @@
-#include "analysis/statistics/rank_figures.hpp"
+#include "analysis/statistics/figures/rank_figures.hpp"
 
 #include <algorithm>
 #include <cstddef>

@@ -1,11 +1,11 @@
-#include "analysis/report/sections/group_tables.hpp"
+#include "analysis/report/tables/group_tables.hpp"
 
 #include <cstddef>
 #include <optional>
 #include <set>
 #include <string>
 
-#include "analysis/report/sections/per_tenant.hpp"
+#include "analysis/report/tables/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
 
 namespace cotenant::analysis {

@@ -1,6 +1,10 @@
 // The figures that only programs which are run as they are have.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
 #include "analysis/statistics/keyed_trials.hpp"
 #include "analysis/statistics/samples.hpp"
 #include "model/results/requests.hpp"

@@ -1,9 +1,12 @@
-#include "analysis/report/sections/tenant_tables.hpp"
+#include "analysis/report/tables/tenant_tables.hpp"
 
+#include <cstddef>
 #include <functional>
+#include <optional>
+#include <string>
 
 #include "analysis/report/answer/sentences.hpp"
-#include "analysis/report/sections/per_tenant.hpp"
+#include "analysis/report/tables/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "workloads/catalog.hpp"
 

@@ -1,6 +1,9 @@
-#include "analysis/statistics/program_figures.hpp"
+#include "analysis/statistics/figures/program_figures.hpp"
 
 #include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
 
 #include "analysis/runs/tuning.hpp"
 #include "workloads/catalog.hpp"

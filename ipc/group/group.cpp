@@ -1,4 +1,4 @@
-#include "ipc/group.hpp"
+#include "ipc/group/group.hpp"
 
 #include <algorithm>
 #include <chrono>

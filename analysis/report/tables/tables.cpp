@@ -1,10 +1,12 @@
-#include "analysis/report/sections/tables.hpp"
+#include "analysis/report/tables/tables.hpp"
 
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
 #include <map>
 #include <set>
+#include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 

@@ -1,6 +1,11 @@
-#include "analysis/report/sections/program_tables.hpp"
+#include "analysis/report/tables/program_tables.hpp"
 
-#include "analysis/report/sections/per_tenant.hpp"
+#include <cstddef>
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include "analysis/report/tables/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "workloads/catalog.hpp"
 

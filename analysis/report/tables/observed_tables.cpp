@@ -1,6 +1,7 @@
-#include "analysis/report/sections/observed_tables.hpp"
+#include "analysis/report/tables/observed_tables.hpp"
 
 #include <cmath>
+#include <cstddef>
 #include <map>
 #include <optional>
 #include <ranges>
@@ -11,7 +12,7 @@
 
 #include "analysis/observation/query_figures.hpp"
 #include "analysis/report/answer/places.hpp"
-#include "analysis/report/sections/per_tenant.hpp"
+#include "analysis/report/tables/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
 
 namespace cotenant::analysis {

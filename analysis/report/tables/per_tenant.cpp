@@ -1,6 +1,7 @@
-#include "analysis/report/sections/per_tenant.hpp"
+#include "analysis/report/tables/per_tenant.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <utility>
 
 namespace cotenant::analysis {

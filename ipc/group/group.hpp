@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "ipc/contract.hpp"
-#include "ipc/group_seat.hpp"
+#include "ipc/group/group_seat.hpp"
 #include "ipc/segment.hpp"
 
 namespace cotenant::ipc {
