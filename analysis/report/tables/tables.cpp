@@ -35,33 +35,6 @@ row latency_cells(const latency_histogram& latency) {
           rounded_text(latency.quantile_ms(1))};
 }
 
-std::string units_text(const units_record& units) {
-  std::string text = units.granted > 0 ? std::to_string(units.granted) : "-";
-  if (units.asked != units.granted) {
-    text += fmt::format(" (asked {})", units.asked);
-  }
-  if (units.observed && units.observed != units.granted) {
-    text += fmt::format(" (seen {})", *units.observed);
-  }
-  return text;
-}
-
-std::string priorities_text(const worker_result& worker) {
-  std::vector<std::string> granted;
-  granted.reserve(worker.priorities.size());
-  for (const auto& each : worker.priorities) {
-    granted.push_back(std::to_string(each.granted));
-  }
-  return granted.empty() ? "-" : joined(granted, ",");
-}
-
-std::string working_text(const group_summary& group, const worker_result& worker) {
-  const auto rank = static_cast<std::size_t>(worker.group.value_or(rank_record{}).rank);
-  return group.ranks && rank < group.ranks->working.size()
-             ? percent_text(group.ranks->working[rank])
-             : "-";
-}
-
 std::string qps_cell(const point_summary& summary, const group_summary& group) {
   return summary.measured() ? estimate_text(group.qps) : std::string{name_of(summary.status)};
 }
@@ -147,73 +120,6 @@ bool has_pivot(const analysis::report& report) {
 }
 
 }  // namespace
-
-table worker_table(const point_summary& summary) {
-  const auto& tenants = summary.source->scenario.tenants;
-  std::set<std::string> devices;
-  for (const auto& worker : summary.workers) {
-    devices.insert(worker.sample->device);
-  }
-  const bool with_priorities = std::ranges::any_of(
-      summary.workers, [](const worker_summary& each) { return !each.sample->priorities.empty(); });
-
-  table result{.columns = {{"worker", false},
-                           {"QPS ± 95%"},
-                           {"p50 ms"},
-                           {"p99 ms"},
-                           {"max ms"},
-                           {"GB/s"},
-                           {"units"}}};
-  const bool with_ranks = std::ranges::any_of(
-      summary.tenants, [](const group_summary& each) { return each.ranks.has_value(); });
-  if (with_ranks) {
-    result.columns.push_back({"working"});
-  }
-  if (with_priorities) {
-    result.columns.push_back({"priorities"});
-  }
-  if (devices.size() > 1) {
-    result.columns.push_back({"device", false});
-  }
-  for (std::size_t index = 0; const auto& worker : summary.workers) {
-    const tenant& owner = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
-    const group_summary& group =
-        summary.tenants.at(static_cast<std::size_t>(worker.sample->tenant));
-    const bool counts = worker.sample->counts_queries();
-    row& cells = result.rows.emplace_back(
-        row{tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
-            group.qps && counts ? estimate_text(worker.qps) : "-", rounded_text(worker.p50_ms),
-            rounded_text(worker.p99_ms), rounded_text(worker.max_ms),
-            rounded_text(counts ? worker.gb_per_s : std::nullopt), units_text(worker.sample->cus)});
-    if (with_ranks) {
-      cells.push_back(working_text(group, *worker.sample));
-    }
-    if (with_priorities) {
-      cells.push_back(priorities_text(*worker.sample));
-    }
-    if (devices.size() > 1) {
-      cells.push_back(worker.sample->device);
-    }
-    ++index;
-  }
-  if (summary.total.qps) {
-    row& cells = result.rows.emplace_back(row{"total", estimate_text(summary.total.qps)});
-    std::ranges::move(latency_cells(summary.total.latency), std::back_inserter(cells));
-    cells.push_back(rounded_text(summary.total.gb_per_s));
-    cells.resize(result.columns.size());
-    result.last_row_is_total = true;
-    result.notes.push_back(with_ranks ? "The first rank counts the queries of its group, and a "
-                                        "rank is working unless it waits for a peer or a query. "
-                                      : fmt::format("Fairness {} (1 is an equal share each). ",
-                                                    rounded_text(summary.total.fairness)));
-    if (summary.total.gb_per_s) {
-      result.notes.back() += summary.total.crosses_link
-                                 ? "GB/s counts bytes up plus down."
-                                 : "GB/s counts bytes read plus written in device memory.";
-    }
-  }
-  return result;
-}
 
 table point_table(const analysis::report& report) {
   const analysis::design& design = report.design;

@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "analysis/report/tables/tables.hpp"
+#include "analysis/statistics/number_text.hpp"
+#include "model/support/text.hpp"
+
+namespace cotenant::analysis {
+namespace {
+
+std::string units_text(const units_record& units) {
+  std::string text = units.granted > 0 ? std::to_string(units.granted) : "-";
+  if (units.asked != units.granted) {
+    text += fmt::format(" (asked {})", units.asked);
+  }
+  if (units.observed && units.observed != units.granted) {
+    text += fmt::format(" (seen {})", *units.observed);
+  }
+  return text;
+}
+
+std::string priorities_text(const worker_result& worker) {
+  std::vector<std::string> granted;
+  granted.reserve(worker.priorities.size());
+  for (const auto& each : worker.priorities) {
+    granted.push_back(std::to_string(each.granted));
+  }
+  return granted.empty() ? "-" : joined(granted, ",");
+}
+
+void add_total(table& to, const group_summary& total, bool with_ranks) {
+  std::vector<std::string>& cells =
+      to.rows.emplace_back(std::vector<std::string>{"total", estimate_text(total.qps)});
+  for (const double share : {0.5, 0.99, 1.0}) {
+    cells.push_back(rounded_text(total.latency.quantile_ms(share)));
+  }
+  cells.push_back(rounded_text(total.gb_per_s));
+  cells.resize(to.columns.size());
+  to.last_row_is_total = true;
+  to.notes.push_back(with_ranks ? "The first rank counts the queries of its group, and a rank is "
+                                  "working unless it waits for a peer or a query. "
+                                : fmt::format("Fairness {} (1 is an equal share each). ",
+                                              rounded_text(total.fairness)));
+  if (total.gb_per_s) {
+    to.notes.back() += total.crosses_link ? "GB/s counts bytes up plus down."
+                                          : "GB/s counts bytes read plus written in device memory.";
+  }
+}
+
+std::string working_text(const group_summary& group, const worker_result& worker) {
+  const auto rank = static_cast<std::size_t>(worker.group.value_or(rank_record{}).rank);
+  return group.ranks && rank < group.ranks->working.size()
+             ? percent_text(group.ranks->working[rank])
+             : "-";
+}
+
+}  // namespace
+
+table worker_table(const point_summary& summary) {
+  const auto& tenants = summary.source->scenario.tenants;
+  std::set<std::string> devices;
+  for (const auto& worker : summary.workers) {
+    devices.insert(worker.sample->device);
+  }
+  const bool with_priorities = std::ranges::any_of(
+      summary.workers, [](const worker_summary& each) { return !each.sample->priorities.empty(); });
+
+  table result{.columns = {{"worker", false},
+                           {"QPS ± 95%"},
+                           {"p50 ms"},
+                           {"p99 ms"},
+                           {"max ms"},
+                           {"GB/s"},
+                           {"units"}}};
+  const bool with_ranks = std::ranges::any_of(
+      summary.tenants, [](const group_summary& each) { return each.ranks.has_value(); });
+  if (with_ranks) {
+    result.columns.push_back({"working"});
+  }
+  if (with_priorities) {
+    result.columns.push_back({"priorities"});
+  }
+  if (devices.size() > 1) {
+    result.columns.push_back({"device", false});
+  }
+  for (std::size_t index = 0; const auto& worker : summary.workers) {
+    const tenant& owner = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
+    const group_summary& group =
+        summary.tenants.at(static_cast<std::size_t>(worker.sample->tenant));
+    const bool counts = worker.sample->counts_queries();
+    std::vector<std::string>& cells = result.rows.emplace_back(std::vector<std::string>{
+        tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
+        group.qps && counts ? estimate_text(worker.qps) : "-", rounded_text(worker.p50_ms),
+        rounded_text(worker.p99_ms), rounded_text(worker.max_ms),
+        rounded_text(counts ? worker.gb_per_s : std::nullopt), units_text(worker.sample->cus)});
+    if (with_ranks) {
+      cells.push_back(working_text(group, *worker.sample));
+    }
+    if (with_priorities) {
+      cells.push_back(priorities_text(*worker.sample));
+    }
+    if (devices.size() > 1) {
+      cells.push_back(worker.sample->device);
+    }
+    ++index;
+  }
+  if (summary.total.qps) {
+    add_total(result, summary.total, with_ranks);
+  }
+  return result;
+}
+
+}  // namespace cotenant::analysis
