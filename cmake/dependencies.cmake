@@ -5,7 +5,7 @@ find_package(Iconv REQUIRED) # part of the C library, except in a conda environm
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
-if(SKBUILD) # the client library needs no more
+if(COTENANT_CLIENT_ONLY) # the client library needs no more
   return()
 endif()
 find_package(CLI11 2.1 CONFIG REQUIRED)

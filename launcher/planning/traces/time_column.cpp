@@ -4,7 +4,10 @@
 #include <charconv>
 #include <cmath>
 #include <cstddef>
+#include <regex>
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <date/date.h>
@@ -61,13 +64,6 @@ struct column_name {
   [[nodiscard]] bool is_of_gaps() const { return std::ranges::count(gap_names, stem) != 0; }
 };
 
-/// A sign after the time that no two digits follow, on which the date library overflows.
-bool has_broken_offset(std::string_view date) {
-  const std::size_t sign = date.find_first_of("+-/", date.find(':'));
-  return sign != std::string_view::npos &&
-         std::min(date.find_first_not_of("0123456789", sign + 1), date.size()) < sign + 3;
-}
-
 std::optional<long double> number_in(std::string_view cell) {
   long double number = 0;
   const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
@@ -98,13 +94,25 @@ time_column::time_column(time_format format, std::string_view name, bool decimal
   }
 }
 
+/// The date library computes with a field that it could not read, so it is given only whole dates.
+bool time_column::has_shape_of_date(std::string text) {
+  static const std::regex shapes{R"(0000-00?-00? *00?:00?:00?(\.0*)? *(Z|[-+]00(:?00)?)?)"};
+  constexpr std::size_t longest = 64;
+  std::ranges::replace_if(text, [](char c) { return c >= '1' && c <= '9'; }, '0');
+  if (text != date_shape_ && (text.size() > longest || !std::regex_match(text, shapes))) {
+    return false;
+  }
+  date_shape_ = std::move(text);
+  return true;
+}
+
 nanoseconds time_column::read_date(const std::string& cell) {
   // Other orders of day and month cannot be told apart, and other years overflow the clock.
-  if (may_hold_dates_ && !has_broken_offset(cell) &&
-      (cell.starts_with("19") || cell.starts_with("20"))) {
-    std::string text = boost::replace_last_copy(cell, "UTC", "Z");
-    std::ranges::replace(text, 'T', ' ');
-    std::ranges::replace(text, '/', '-');
+  std::string text = boost::replace_last_copy(cell, "UTC", "Z");
+  std::ranges::replace(text, 'T', ' ');
+  std::ranges::replace(text, '/', '-');
+  if (may_hold_dates_ && (cell.starts_with("19") || cell.starts_with("20")) &&
+      has_shape_of_date(text)) {
     for (const char* format : {"%F %T", "%F %T Z", "%F %T %Ez", "%F %T %z"}) {
       date_text_.clear();
       date_text_.str(text);
