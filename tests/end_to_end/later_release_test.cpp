@@ -31,15 +31,15 @@ struct later_results : workspace {
 
 TEST_CASE_METHOD(later_results, "an unknown setting is kept, shown, and keeps points apart") {
   const json point =
-      report_after(R"(s/"procs":4,/&"host-share":"25%","qps":{"a":[1]},/)").at("points").at(2);
+      report_after(R"(s/"procs":4,/&"disk-share":"25%","qps":{"a":[1]},/)").at("points").at(2);
   const json before = run_json("report old.jsonl").at("points").at(2);
-  CHECK(point.at("settings").at("host-share") == "25%");
+  CHECK(point.at("settings").at("disk-share") == "25%");
   CHECK(point.at("settings").at("qps") == parse_json(R"({"a":[1]})"));
   CHECK(point.at("qps") == before.at("qps"));
   CHECK(point.at("findings") == before.at("findings"));
-  CHECK_THAT(point.at("warnings").dump(), contains("does not know the setting host-share"));
-  CHECK_THAT(run("report new.jsonl").output, contains("host-share 25%"));
-  CHECK_THAT(run("report new.jsonl --format csv").output, contains(",host-share,setting.qps\n"));
+  CHECK_THAT(point.at("warnings").dump(), contains("does not know the setting disk-share"));
+  CHECK_THAT(run("report new.jsonl").output, contains("disk-share 25%"));
+  CHECK_THAT(run("report new.jsonl --format csv").output, contains(",disk-share,setting.qps\n"));
   REQUIRE(shell(R"(sed -Ei '1s/"id":"/&x/' new.jsonl)").status == 0);
   CHECK(run_json("report old.jsonl new.jsonl").at("points").size() == 6);
 }
@@ -47,7 +47,7 @@ TEST_CASE_METHOD(later_results, "an unknown setting is kept, shown, and keeps po
 TEST_CASE_METHOD(later_results,
                  "with an unknown workload or value the figures stand, and nothing is derived") {
   const auto [name, value] =
-      GENERATE(Catch::Generators::table<std::string, std::string>({{"workload", "all-reduce"},
+      GENERATE(Catch::Generators::table<std::string, std::string>({{"workload", "all-gather"},
                                                                    {"sharing", "mig"},
                                                                    {"memory", "managed"},
                                                                    {"backend", "sycl"}}));

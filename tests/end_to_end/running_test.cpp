@@ -51,7 +51,8 @@ TEST_CASE_METHOD(workspace, "threads are workers of one process, each with its o
                                   {"granted", 1},
                                   {"observed", 1},
                                   {"shared", cpus < 2},
-                                  {"mask", cpus < 2 ? "0" : "1"}});
+                                  {"mask", cpus < 2 ? "0" : "1"},
+                                  {"site_limit", nullptr}});
   CHECK(run_json(std::string{"--procs 3 --sharing threads --stream-kind default,custom "
                              "--null-stream-op copy --repeats 1"} +
                  quick)["points"][1]["status"] == "ok");

@@ -96,7 +96,7 @@ time_column::time_column(time_format format, std::string_view name, bool decimal
 
 /// The date library computes with a field that it could not read, so it is given only whole dates.
 bool time_column::has_shape_of_date(std::string text) {
-  static const std::regex shapes{R"(0000-00?-00? *00?:00?:00?(\.0*)? *(Z|[-+]00(:?00)?)?)"};
+  static const std::regex shapes{R"(0000-00?-00? +00?:00?:00?(\.0*)? *(Z|[-+]00(:?00)?)?)"};
   constexpr std::size_t longest = 64;
   std::ranges::replace_if(text, [](char c) { return c >= '1' && c <= '9'; }, '0');
   if (text != date_shape_ && (text.size() > longest || !std::regex_match(text, shapes))) {
