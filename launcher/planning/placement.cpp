@@ -91,6 +91,20 @@ struct device_load {
   double bytes = 0;
 };
 
+struct memory_account {
+  double host_bytes = 0;
+  workloads::footprint largest;  ///< Its settings are blamed if the sum does not fit.
+
+  void add(const workloads::footprint& part, device_load& load) {
+    const bool on_host = load.device->backend == backend_kind::host;
+    load.bytes += on_host ? 0 : part.device_bytes;
+    host_bytes += part.host_bytes + (on_host || load.device->integrated ? part.device_bytes : 0);
+    largest = std::ranges::max(largest, part, {}, [](const workloads::footprint& each) {
+      return each.host_bytes + each.device_bytes;
+    });
+  }
+};
+
 void check_mps_limits(const model::scenario& scenario, const device_load& load,
                       const environment& inherited) {
   const device_info& device = *load.device;
@@ -144,8 +158,7 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
   std::vector<placement> workers;
   workers.reserve(static_cast<std::size_t>(scenario.worker_count()));  // the loads point into it
   std::map<std::string, device_load> loads;
-  double host_bytes = 0;
-  workloads::footprint largest;
+  memory_account memory_used;
   for (int index = 0; const model::settings& settings : scenario.all_settings()) {
     check_variables(settings);
     for (const int device : settings.devices) {
@@ -164,23 +177,16 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
       load.specs.insert(&workload);
       load.workers.push_back(&workers.emplace_back(placement{
           .tenant = index, .rank = rank, .device = device.index, .visible_as = device.index}));
-      const bool is_process =
-          scenario.common.sharing != sharing_mode::threads || load.workers.size() == 1;
-      for (const workloads::footprint& part :
-           {memory, is_process ? context_footprint(settings, device, machine.variables)
-                               : workloads::footprint{}}) {
-        const bool is_hosts = device.backend == backend_kind::host || device.integrated;
-        load.bytes += device.backend == backend_kind::host ? 0 : part.device_bytes;
-        host_bytes += part.host_bytes + (is_hosts ? part.device_bytes : 0);
-        largest = std::ranges::max(largest, part, {}, [](const workloads::footprint& each) {
-          return each.host_bytes + each.device_bytes;
-        });
+      memory_used.add(memory, load);
+      if (scenario.common.sharing != sharing_mode::threads || load.workers.size() == 1) {
+        memory_used.add(context_footprint(settings, device, machine.variables), load);
       }
     }
     ++index;
   }
   for (const auto& [label, load] : loads) {
-    check_fits(load.bytes, static_cast<double>(load.device->memory_bytes), label, largest);
+    check_fits(load.bytes, static_cast<double>(load.device->memory_bytes), label,
+               memory_used.largest);
     if (load.device->exclusive && load.workers.size() > 1 &&
         scenario.common.sharing == sharing_mode::processes) {
       throw input_error(
@@ -198,7 +204,8 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
     renumber_for_mps(scenario, workers);
   }
   if (machine.host_memory_bytes) {
-    check_fits(host_bytes, static_cast<double>(*machine.host_memory_bytes), "the host", largest);
+    check_fits(memory_used.host_bytes, static_cast<double>(*machine.host_memory_bytes), "the host",
+               memory_used.largest);
   }
   return workers;
 }

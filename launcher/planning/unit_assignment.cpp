@@ -114,13 +114,18 @@ unit_count count_for(const unit_request& request, int sharers, int left, const u
 }
 
 /// The lowest `count` free units. When too few are left, dealing starts again from the first.
-unit_set take_units(unit_set& free, int count, const unit_pool& pool) {
+unit_set take_units(unit_set& free, int count, const unit_pool& pool, const device_info& device) {
   if (std::cmp_less(free.size(), count)) {
     free = pool.maskable;
   }
   const auto end = std::next(free.begin(), count);
   unit_set taken{free.begin(), end};
   free.erase(free.begin(), end);
+  if (pool.units < device.units && nearest_mask(taken, device) != taken) {
+    throw input_error(fmt::format(
+        "cus: within {}, {} units of {} would leave one of its dies without any; use cu-mask",
+        hip_mask_variable, count, device.label()));
+  }
   return taken;
 }
 
@@ -188,12 +193,7 @@ void assign_units(const model::scenario& scenario, std::span<placement* const> w
       }
       const auto [asked, granted] = count_for(values_of(worker).cus, sharers, left, pool, device);
       worker->units_asked = asked;
-      worker->units = take_units(free, granted, pool);
-      if (!allowed.empty() && nearest_mask(worker->units, device) != worker->units) {
-        throw input_error(fmt::format(
-            "cus: within {}, {} units of {} would leave one of its dies without any; use cu-mask",
-            hip_mask_variable, granted, device.label()));
-      }
+      worker->units = take_units(free, granted, pool, device);
     }
   }
   mark_sharing(workers, device);

@@ -140,7 +140,7 @@ TEST_CASE_METHOD(workspace, "the reference page lists the settings as they are")
 
 TEST_CASE_METHOD(workspace, "what cannot be applied to a program is refused") {
   const auto [arguments, cause] = GENERATE(Catch::Generators::table<std::string, const char*>(
-      {{"--streams 4 -- true", "allowed with a built-in workload"},
+      {{"--streams 4 -- true", "allowed with workload add or matmul"},
        {"--sharing threads -- true", "cannot be made a thread"},
        {"--param n=1 -- true", "no {n} to fill"},
        {"-- no-such-program", "not a program"},

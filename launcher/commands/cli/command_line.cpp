@@ -22,6 +22,18 @@ namespace {
 using word_list = std::vector<std::string>;
 using command_list = std::vector<std::unique_ptr<subcommand>>;
 
+constexpr const char* settings_group = "Settings";
+
+/// Leaves the settings to the footer. As hidden options, they would have no names in error
+/// messages.
+class help_formatter final : public CLI::Formatter {
+ public:
+  [[nodiscard]] std::string make_group(std::string group, bool is_positional,
+                                       std::vector<const CLI::Option*> options) const override {
+    return group == settings_group ? "" : CLI::Formatter::make_group(group, is_positional, options);
+  }
+};
+
 void add_option(CLI::App& app, const option_spec& spec) {
   const auto store = [&spec](const CLI::results_t& values) {
     spec.store(values);
@@ -40,7 +52,7 @@ void add_option(CLI::App& app, const option_spec& spec) {
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
   if (spec.help.empty() || spec.is_setting) {
-    option->group("");  // the footer lists the settings
+    option->group(spec.is_setting ? settings_group : "");
   }
 }
 
@@ -109,6 +121,7 @@ std::optional<word_list> store_options(subcommand& command, const word_list& wor
   const option_list options = command.options();
   CLI::App app{command_named ? summary.help : fmt::format("cotenant: {}.", purpose),
                command_named ? "launcher " + summary.name : "launcher"};
+  app.formatter(std::make_shared<help_formatter>());
   app.allow_extras();
   app.set_version_flag(
       "--version", fmt::format("cotenant {} (back ends: {})", version_text(), built_backends()));

@@ -1,6 +1,7 @@
 #include "launcher/procedures/tuning/tuner.hpp"
 
 #include <algorithm>
+#include <cstddef>
 
 #include <fmt/format.h>
 
@@ -125,6 +126,14 @@ void tune_settings(const run_context& context, const search_space& space, time_b
   close_search(context, space.searched(), found, budget);
 }
 
+namespace {
+
+std::string name_of_attempt(std::size_t attempt) {
+  return attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1);
+}
+
+}  // namespace
+
 void tune_sharing(const run_context& context, const sharing_question& question, time_budget& budget,
                   const tuning_options& options) {
   constexpr std::size_t most_winners = 3;
@@ -148,11 +157,8 @@ void tune_sharing(const run_context& context, const sharing_question& question, 
       if (is_finished || (attempt > 0 && !is_promising)) {
         break;
       }
-      add_fresh_point(
-          context,
-          {.case_name = attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1),
-           .scenario = found.winner},
-          budget, question.starts.front().common.repeats);
+      add_fresh_point(context, {.case_name = name_of_attempt(attempt), .scenario = found.winner},
+                      budget, question.starts.front().common.repeats);
     }
     const std::size_t index = fresh_points(context)[attempt];
     measure_afresh(context, {index}, budget, options);
