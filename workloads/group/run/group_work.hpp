@@ -31,7 +31,7 @@ class memory_layout {
 
 template <class T>
 T* at_offset(void* memory, std::size_t offset) {
-  return static_cast<T*>(static_cast<void*>(static_cast<char*>(memory) + offset));
+  return reinterpret_cast<T*>(static_cast<char*>(memory) + offset);
 }
 
 template <class T>
