@@ -27,7 +27,7 @@ device_info amd_card(const std::string& architecture = "gfx90a") {
           .max_hw_queues = 128};
 }
 
-std::vector<placement> placed_on(const device_info& card, const std::string& flags,
+std::vector<placement> placed_on(device_info card, const std::string& flags,
                                  const environment& inherited = {},
                                  std::optional<std::int64_t> host_bytes = std::nullopt) {
   return launcher::place_workers(
