@@ -80,7 +80,9 @@ const char* client_session::setting(const std::string& name) {
 }
 
 const char* client_session::field(const std::string& name) {
-  check_caller();
+  check_caller(
+      "a field was read outside the thread that takes the queries; read it in the loop, and pass "
+      "it on");
   return meter_.field(name);
 }
 
@@ -90,19 +92,18 @@ void client_session::refuse(const std::string& cause) const {
 }
 
 /// A second caller would end the first one's queries, and the latencies would be wrong.
-void client_session::check_caller() {
+void client_session::check_caller(const char* cause) {
   std::thread::id first{};
   const bool same_thread = caller_.load() == std::this_thread::get_id() ||
                            caller_.compare_exchange_strong(first, std::this_thread::get_id());
   if (!same_thread || forks_so_far() != forks_at_joining_) {
-    refuse(
-        "a second thread or process took queries; each worker has one loop, so use --procs for "
-        "more");
+    refuse(cause);
   }
 }
 
 bool client_session::next() {
-  check_caller();
+  check_caller(
+      "a second thread or process took queries; each worker has one loop, so use --procs for more");
   if (current_) {
     current_->completed = ipc::now();
     meter_.count(*current_);

@@ -29,7 +29,7 @@ class client_session {
   [[nodiscard]] const char* field(const std::string& name);
 
  private:
-  void check_caller();
+  void check_caller(const char* cause);
   [[noreturn]] void refuse(const std::string& cause) const;
   void drive_own_window();
   bool begin_measured_query();

@@ -10,6 +10,9 @@ constexpr std::uint64_t given_up_bit = std::uint64_t{1} << 63U;
 
 // Long enough for any window, and short enough for the clock.
 constexpr double never_s = 1e9;
+// A longer backlog is not drawn, but taken from the rate, which is then right to a third of a
+// percent.
+constexpr double most_drawn_backlog = 1e5;
 
 }  // namespace
 
@@ -21,14 +24,23 @@ arrivals::arrivals(const ipc::contract& contract, std::atomic<std::uint64_t>& ti
       queues_(shared() ? 1 : static_cast<std::uint64_t>(contract.procs)),
       queue_(shared() ? 0 : static_cast<std::uint64_t>(contract.rank)),
       mean_gap_s_(static_cast<double>(queues_) / contract.rate.value_or(1)),
-      random_(contract.seed + queue_),
-      // Workers with uniform arrivals of their own take turns, instead of all starting together.
-      offset_s_(kind_ == arrival_kind::poisson
-                    ? draw_gap()
-                    : static_cast<double>(queue_) / contract.rate.value_or(1)) {
+      seed_(contract.seed + queue_) {
   if (contract.rate == 0.0) {
-    offset_s_ = never_s;
     mean_gap_s_ = 0;
+  }
+  rewind();
+}
+
+void arrivals::rewind() {
+  random_.seed(seed_);
+  drawn_ = 0;
+  if (mean_gap_s_ == 0) {
+    offset_s_ = never_s;
+  } else if (kind_ == arrival_kind::poisson) {
+    offset_s_ = draw_gap();
+  } else {
+    // Workers with uniform arrivals of their own take turns, instead of all starting together.
+    offset_s_ = mean_gap_s_ * static_cast<double>(queue_) / static_cast<double>(queues_);
   }
 }
 
@@ -58,6 +70,9 @@ instant arrivals::replayed_arrival(std::uint64_t number) {
 instant arrivals::arrival(std::uint64_t number) {
   if (trace_) {
     return replayed_arrival(number);
+  }
+  if (number < drawn_) {
+    rewind();
   }
   for (; drawn_ < number; ++drawn_) {
     offset_s_ += draw_gap();
@@ -93,10 +108,13 @@ void arrivals::give_up(tally& counters, instant time, const ipc::window& window,
   }
   if (!trace_) {
     const instant from = goes_back ? last_counted->scheduled.value_or(time) : arrival(ticket);
-    if (from < window.closes) {
-      counters.give_up(from, time, 1 / mean_gap_s_, window);
+    if (from >= window.closes) {
+      return;
     }
-    return;
+    if (to_seconds(window.closes - from) > most_drawn_backlog * mean_gap_s_) {
+      counters.give_up(from, time, 1 / mean_gap_s_, window);
+      return;
+    }
   }
   const std::uint64_t current_row = row_;
   for (std::uint64_t number = ticket; arrival(number) < window.closes; ++number) {

@@ -53,6 +53,7 @@ class arrivals {
   [[nodiscard]] instant arrival(std::uint64_t number);
   [[nodiscard]] instant replayed_arrival(std::uint64_t number);
   [[nodiscard]] double draw_gap();
+  void rewind();
 
   arrival_kind kind_;
   std::atomic<std::uint64_t>* tickets_;  ///< Null for a queue of the worker's own.
@@ -62,10 +63,11 @@ class arrivals {
   std::uint64_t warm_up_arrivals_ = 0;  ///< Before a trace, in all queues.
   std::uint64_t row_ = 0;
   double mean_gap_s_;  ///< In this queue.
-  std::mt19937_64 random_;
+  std::uint64_t seed_;
+  std::mt19937_64 random_{seed_};
   instant origin_;
   std::uint64_t drawn_ = 0;  ///< Number of the arrival at `offset_s_`.
-  double offset_s_;
+  double offset_s_ = 0;
   std::uint64_t started_ = 0;
   std::optional<instant> next_;
   std::uint64_t ticket_ = 0;  ///< Of `next_`.

@@ -11,8 +11,8 @@
 namespace cotenant::ipc {
 
 /// The version of the contract that this build understands. 1 is the first release's client, which
-/// has neither shared queues nor several windows. 3 adds traces, delays, idling and open-ended
-/// windows.
+/// has neither shared queues nor several windows. 2 adds both. 3 adds traces, delays, idling and
+/// open-ended windows.
 constexpr int contract_version = 3;
 
 constexpr const char* client_too_old =

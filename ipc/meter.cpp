@@ -75,7 +75,7 @@ const char* meter::field(std::string_view name) const {
 
 bool meter::arrival_due() {
   if (phase_ == phase::first_query) {
-    return true;
+    return warm_up_queries_ > 0;
   }
   if (!has_window() || !schedule_) {
     begun_ = window_ && now() >= window_->warm_up_begins;
@@ -126,6 +126,7 @@ void meter::pause() const {
 
 query_times meter::begin_query() {
   const instant time = now();
+  first_queries_in_flight_ += phase_ == phase::first_query ? 1 : 0;
   if (!schedule_ || !window_ || phase_ == phase::first_query) {
     return {.started = time, .submitted = time};
   }
@@ -155,8 +156,12 @@ void meter::finish_counting() {
 void meter::count(const query_times& query) {
   slot_.beat();
   watch_launcher(query.completed);
-  if (phase_ == phase::first_query && --warm_up_queries_ == 0) {
-    enter(phase::running);
+  if (phase_ == phase::first_query) {
+    --warm_up_queries_;
+    // One that was still in flight would reach into the window, although it never arrived there.
+    if (--first_queries_in_flight_ <= 0 && warm_up_queries_ <= 0) {
+      enter(phase::running);
+    }
   }
   if (phase_ != phase::running || !has_window() || !window_ || query.completed < window_->opens) {
     return;

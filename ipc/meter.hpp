@@ -63,6 +63,7 @@ class meter {
   ipc::slot slot_;
   phase phase_ = phase::ready;
   int warm_up_queries_;
+  int first_queries_in_flight_ = 0;
   wait_mode wait_;
   nanoseconds start_delay_;
   bool begun_ = false;  ///< A closed loop has seen the window, and has waited out its delay.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <new>
 #include <stdexcept>
 
@@ -108,8 +109,22 @@ void segment::replace_job_text(std::string_view text) const {
   std::fill(std::ranges::copy(text, at(job_offset)).out, at(job_offset + header_.job_bytes), ' ');
 }
 
+bool segment::has_lost_its_creator() const {
+  if (access(path_.c_str(), F_OK) == 0) {
+    return false;
+  }
+  if (errno == ENOENT) {
+    return true;
+  }
+  // A zombie's descriptors are closed to us, but so are all once a program has changed its user.
+  std::string status;
+  std::getline(std::ifstream{"/proc/" + std::to_string(header_.creator_pid) + "/status"}, status,
+               '\0');
+  return status.find("\nState:\tZ") != std::string::npos;
+}
+
 void segment::watch_creator() const {
-  if (access(path_.c_str(), F_OK) != 0 && errno == ENOENT) {
+  if (has_lost_its_creator()) {
     controls().advance(directive::abandon);
   }
 }

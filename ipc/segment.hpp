@@ -32,12 +32,14 @@ class segment {
   static segment attach(const std::string& path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] int creator_pid() const { return static_cast<int>(header_.creator_pid); }
   [[nodiscard]] std::size_t worker_count() const { return header_.workers; }
   [[nodiscard]] std::string_view job_text() const;
-  /// Puts a text that is no longer in its place. No worker may be reading it.
+  /// Replaces the job text with one of at most the same length. No worker may be reading it.
   void replace_job_text(std::string_view text) const;
-  /// Abandons the trial if the process that created the segment has died.
+  /// Whether the process that created the segment has died.
+  [[nodiscard]] bool has_lost_its_creator() const;
+
+  /// Abandons the trial if it has.
   void watch_creator() const;
   [[nodiscard]] control& controls() const;
   [[nodiscard]] slot slot_of(std::size_t worker) const;

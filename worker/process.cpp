@@ -67,8 +67,8 @@ std::optional<int> await_workers(const std::atomic<std::size_t>& running,
   ipc::instant give_up = ipc::instant::max();
   while (running > 0) {
     auto signal = signals.take(std::chrono::milliseconds{200});
-    // The segment's path vanishes when the launcher dies, even if a wrapper hides the death signal.
-    if (!signal && access(segment.path().c_str(), F_OK) != 0) {
+    // A wrapper may hide the signal of the launcher's death.
+    if (!signal && segment.has_lost_its_creator()) {
       signal = SIGHUP;
     }
     if (signal && signal != finished_signal && !stopped_by) {

@@ -38,7 +38,8 @@ int cotenant_rank(const cotenant_session* session);
 const char* cotenant_setting(const cotenant_session* session, const char* name);
 
 /* With --replay: the current query's cell in a column of the trace, whatever the letter case of its
- * name. Null if there is no such column. The text lasts until the next query. */
+ * name. Null if there is no such column. The text lasts until the next query. Only the thread
+ * that takes the queries may call it. */
 const char* cotenant_field(const cotenant_session* session, const char* name);
 
 /* Why this thread's last call failed; empty if none has. */

@@ -101,12 +101,17 @@ void confinement::replace_current_context() {
     // A program is shown only its own device.
     COTENANT_DRIVER(cuCtxSetCurrent,
                     (is_first ? context_.emplace(0, units_) : *context_).as_context());
-    if (is_first) {
+    if (is_first && takes_census_) {
       counted_ = count_units();
     }
   } catch (const std::exception& error) {
     fail(error.what());
   }
+}
+
+void confinement::omit_census() {
+  const std::scoped_lock lock{guard_};
+  takes_census_ = false;
 }
 
 void confinement::describe(ipc::observer_message& answer) const {

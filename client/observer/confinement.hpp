@@ -19,6 +19,9 @@ class confinement final : public immovable {
   confinement(driver_calls& calls, unit_set units,
               std::function<void(const std::string&)> on_failure = nullptr);
 
+  /// Leaves out the kernel that counts the units, which would be recorded as the program's.
+  void omit_census();
+
   /// Adds what was granted and counted, or why the mask does not hold.
   void describe(ipc::observer_message& answer) const;
 
@@ -33,6 +36,7 @@ class confinement final : public immovable {
   std::function<void(const std::string&)> on_failure_;
   mutable std::mutex guard_;
   std::optional<device::cuda::green_context> context_;
+  bool takes_census_ = true;
   std::optional<int> counted_;
   std::optional<std::string> problem_;
 };

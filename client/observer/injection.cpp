@@ -89,6 +89,9 @@ class observer {
 
     // A job's process starts inside the observed window, and must not run ahead of its recording.
     if (request.order() == ipc::observer_order::record) {
+      if (confinement_) {
+        confinement_->omit_census();
+      }
       start_recording();
     }
     // The program's signals must go to its own threads.

@@ -136,8 +136,6 @@ class gpu_stream final : public stream {
     return (flags & vendor::non_blocking_stream) == 0;
   }
 
-  [[nodiscard]] vendor::stream_handle handle() const { return handle_; }
-
  private:
   vendor::stream_handle handle_;
   bool owned_;

@@ -8,17 +8,14 @@
 
 namespace cotenant::device {
 
-/// A failed call of the GPU runtime.
-class gpu_error : public std::runtime_error {
- public:
-  gpu_error(vendor::status code, const std::string& call)
-      : std::runtime_error(vendor::explain(code) + " (in " + call + ")") {}
-};
+[[noreturn]] inline void throw_failed_call(vendor::status code, const std::string& call) {
+  static_cast<void>(vendor::take_last_error());  // or the next launch would be blamed for it
+  throw std::runtime_error(vendor::explain(code) + " (in " + call + ")");
+}
 
 inline void check(vendor::status code, const char* call) {
   if (code != vendor::success) [[unlikely]] {
-    static_cast<void>(vendor::take_last_error());  // or the next launch would be blamed for it
-    throw gpu_error(code, call);
+    throw_failed_call(code, call);
   }
 }
 

@@ -12,6 +12,7 @@
 #include "device/host/queue_pool.hpp"
 #include "ipc/system/affinity.hpp"
 #include "model/scenario/variables.hpp"
+#include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::device {
@@ -125,8 +126,12 @@ class host_stream final : public stream {
 
 std::size_t queue_limit(std::size_t cpus) {
   const char* const asked = secure_getenv(host_queues_variable);
-  const auto limit = asked != nullptr ? parse_count(asked) : static_cast<std::int64_t>(cpus);
-  return static_cast<std::size_t>(std::clamp<std::int64_t>(limit, 1, most_host_queues));
+  try {
+    const auto limit = asked != nullptr ? parse_count(asked) : static_cast<std::int64_t>(cpus);
+    return static_cast<std::size_t>(std::clamp<std::int64_t>(limit, 1, most_host_queues));
+  } catch (const input_error& error) {
+    throw input_error(std::string{host_queues_variable} + ' ' + error.what());
+  }
 }
 
 class host_context final : public context {

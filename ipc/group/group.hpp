@@ -57,8 +57,7 @@ class group {
   void leave() const noexcept;
 
   /// Takes the way of waiting, and the delay, from the contract of a new window. Returns the
-  /// contract
-  /// for this rank's meter, in which the leader has all the arrivals and the others none.
+  /// contract for this rank's meter, in which the leader has all the arrivals and the others none.
   ipc::contract adopt(ipc::contract contract);
 
   void begin_query() const { ++seat_of(0).queries_begun; }

@@ -19,7 +19,7 @@ struct alignas(cache_line_bytes) group_seat {
   std::atomic<std::uint64_t> timed_out{0};  ///< Set by a kernel that has waited too long.
 
   alignas(cache_line_bytes) std::atomic<std::uint64_t> queries_finished{0};
-  std::atomic<std::uint64_t> queries_begun{0};  ///< Only the leader writes this and the next.
+  std::atomic<std::uint64_t> queries_begun{0};  ///< Only the leader writes this.
   std::atomic<std::uint32_t> rounds_ended{0};
   std::atomic<ipc::membership> membership{ipc::membership::absent};
 

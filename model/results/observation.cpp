@@ -14,7 +14,7 @@ bool tenant_observation::plausible(std::size_t tenants) const {
                                         copied.pageable_down, copied.within_device, busy, uploading,
                                         downloading, active, pending, awaited, any_busy, width},
                              is_amount) &&
-         std::ranges::all_of(delays, [&](const observed_delay& each) {
+         unlisted_streams >= 0 && std::ranges::all_of(delays, [&](const observed_delay& each) {
            return each.tenant < tenants && is_amount(each.time);
          });
 }
@@ -26,6 +26,6 @@ COTENANT_JSON_FIELDS(copied_bytes, pinned_up, pinned_down, pageable_up, pageable
                      within_device)
 COTENANT_JSON_FIELDS(tenant_observation, problem, used_cuda, qps, kernels, launches, waits, turns,
                      unmasked_kernels, copied, busy, uploading, downloading, active, pending,
-                     awaited, any_busy, width, streams, top_kernels, delays)
+                     awaited, any_busy, width, streams, unlisted_streams, top_kernels, delays)
 
 }  // namespace cotenant::inline model

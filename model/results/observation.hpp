@@ -77,9 +77,14 @@ struct tenant_observation {
   double any_busy = 0;  ///< As `busy`, but workers that run side by side count once.
   double width = 0;     ///< Share of its units that its kernels had thread blocks for.
 
-  std::vector<observed_stream> streams;  ///< Those of its first worker.
+  std::vector<observed_stream> streams;  ///< The first of those of its first worker.
+  int unlisted_streams = 0;
   std::vector<observed_kernel> top_kernels;
   std::vector<observed_delay> delays;
+
+  [[nodiscard]] std::size_t stream_count() const {
+    return streams.size() + static_cast<std::size_t>(unlisted_streams);
+  }
 
   /// False for figures that no tenant could have.
   [[nodiscard]] bool plausible(std::size_t tenants) const;

@@ -45,9 +45,11 @@ struct job {
 /// The seed of one trial's inputs and arrivals. Draw 0 is that of a counted trial; pilots and
 /// searches take draws up to 15, so that what they choose is then measured on other arrivals.
 constexpr std::uint64_t trial_seed(std::int64_t seed, int repeat, int draw = 0) {
-  // Workers add their number, which takes the lowest 12 bits.
-  return (static_cast<std::uint64_t>(seed) << 32U) + (static_cast<std::uint64_t>(repeat) << 16U) +
-         (static_cast<std::uint64_t>(draw) << 12U);
+  // Only 32 bits are the seed's, so its higher ones are folded in. Workers add their number, which
+  // takes the lowest 12 bits.
+  const auto bits = static_cast<std::uint64_t>(seed);
+  return ((bits ^ ((bits >> 32U) * 0x9e3779b9U)) << 32U) +
+         (static_cast<std::uint64_t>(repeat) << 16U) + (static_cast<std::uint64_t>(draw) << 12U);
 }
 
 void to_json(json& object, const placement& value);

@@ -30,7 +30,7 @@ std::map<std::string, std::string> variables_for(const model::settings& settings
 
 std::pair<std::string, std::string> visibility_of(const device_info& device,
                                                   const environment& variables) {
-  const bool on_hip = device.backend == backend_kind::hip;
+  const bool on_hip = device.backend == backend_kind::hip && !device.is_nvidia();
   const char* const own = on_hip ? hip_visibility_variable : cuda_visibility_variable;
   // HIP falls back on CUDA's list.
   for (const char* name : {own, cuda_visibility_variable}) {

@@ -54,7 +54,7 @@ load_rate query_rate::parse(std::string_view text) {
     return {.rule = *rule};
   }
   const double qps = parse_number(text);
-  return {.rule = rate_rule::fixed, .qps = qps == 0 ? 0 : within(qps, 0.01, 1e8)};
+  return {.rule = rate_rule::fixed, .qps = qps == 0 ? 0 : within(qps, load_rate::least_qps, 1e8)};
 }
 
 std::string query_rate::text(load_rate value) {

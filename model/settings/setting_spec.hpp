@@ -108,6 +108,10 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
 
   [[nodiscard]] bool is_list() const { return shape >= setting_shape::list; }
   [[nodiscard]] bool is_repeated() const { return is_list() && shape != setting_shape::list; }
+  /// Whether it says how to measure, and not what runs.
+  [[nodiscard]] bool only_measures() const {
+    return scope == setting_scope::method || scope == setting_scope::window;
+  }
   /// The value on one line, as tables show it.
   [[nodiscard]] std::string display(const model::settings& settings) const;
 };

@@ -72,6 +72,8 @@ constexpr auto names_of(rate_rule) { return names("closed", "max"); }
 
 /// When a tenant's queries arrive.
 struct load_rate {
+  static constexpr double least_qps = 0.01;  ///< Other than 0.
+
   rate_rule rule = rate_rule::closed;
   double qps = 0;
 };

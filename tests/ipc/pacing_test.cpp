@@ -46,9 +46,42 @@ TEST_CASE("workers that share a queue take each of its arrivals once, in order")
   const auto counters = std::make_unique<ipc::tally>();
   workers[0].give_up(*counters, window.closes, window);
   workers[1].give_up(*counters, window.closes, window);
-  CHECK(counters->unfinished == 100);
+  ipc::arrivals ahead = whole;
+  std::uint64_t waiting = 0;
+  while (ahead.take({}).scheduled < window.closes) {
+    ++waiting;
+  }
+  CHECK(counters->unfinished == waiting);
   CHECK(workers[2].next() == whole.next());
   CHECK(workers[2].take({}).given_up);
+}
+
+TEST_CASE("exactly the arrivals of the window are given up") {
+  std::atomic<std::uint64_t> unused;
+  const ipc::window window{.opens = at_s(1), .closes = at_s(2.1)};
+  ipc::arrivals schedule{{.rate = 2, .arrival = arrival_kind::uniform}, unused};
+  schedule.start(window);
+  const int served = GENERATE(0, 4, 5);
+  for (int query = 0; query < served; ++query) {
+    static_cast<void>(schedule.take({}));
+  }
+  const auto counters = std::make_unique<ipc::tally>();
+  schedule.give_up(*counters, at_s(3), window);
+  CHECK(std::cmp_equal(counters->unfinished, std::min(5 - served, 3)));
+  CHECK(schedule.next() == at_s(served * 0.5));
+}
+
+TEST_CASE("a worker is running only once all of its first queries have finished") {
+  const ipc::segment segment = ipc::segment::create("", 1, 0);
+  segment.controls().advance(ipc::directive::run);
+  ipc::meter meter{segment, 0, {.rate = 2}};
+  REQUIRE(meter.await_start());
+  const std::array first{meter.begin_query(), meter.begin_query()};
+  meter.count(first[0]);
+  CHECK_FALSE(meter.query_due());
+  CHECK(segment.slot_of(0).reached() == ipc::phase::first_query);
+  meter.count(first[1]);
+  CHECK(segment.slot_of(0).reached() == ipc::phase::running);
 }
 
 TEST_CASE("Poisson arrivals have the rate's mean, and exponential gaps") {
@@ -71,7 +104,7 @@ TEST_CASE("an overloaded worker gives up its backlog in bounded time, and every 
   ipc::meter meter{segment, 0, {.rate = 1000, .arrival = arrival_kind::uniform}};
   REQUIRE(meter.await_start());
   meter.count({});
-  segment.controls().publish({.opens = at_s(1), .closes = at_s(2)});
+  segment.controls().publish({.opens = at_s(1), .closes = at_s(2), .warm_up_begins = at_s(1)});
   // A query arrives every millisecond, and takes ten.
   int served = 0;
   for (; slot.reached() != ipc::phase::measured && served < 1000; ++served) {
@@ -85,7 +118,7 @@ TEST_CASE("an overloaded worker gives up its backlog in bounded time, and every 
   const latency_histogram latency{slot.counters().latency};
   CHECK(served == 127);
   CHECK(slot.counters().queries == Approx(100));
-  CHECK(slot.counters().unfinished == 874);
+  CHECK(static_cast<double>(slot.counters().unfinished) == Approx(873).margin(1));
   CHECK(static_cast<double>(latency.count()) == Approx(1000).margin(1));
   CHECK(latency.quantile_ms(0.99) > 1000);
 }

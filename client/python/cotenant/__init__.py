@@ -13,6 +13,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import itertools
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -47,10 +48,19 @@ def _raise_any_error() -> None:
 
 
 @functools.lru_cache(maxsize=None)
-def _session() -> ctypes.c_void_p:
+def _join() -> ctypes.c_void_p:
     session = ctypes.c_void_p(_library().cotenant_join())
     _raise_any_error()
     return session
+
+
+_joining = threading.Lock()
+
+
+def _session() -> ctypes.c_void_p:
+    # The cache alone would let two threads join at once.
+    with _joining:
+        return _join()
 
 
 def queries() -> Iterator[int]:
@@ -81,4 +91,6 @@ def setting(name: str) -> str | None:
 def field(name: str) -> str | None:
     """Return the current query's cell in a column of the --replay trace, or None if it has none."""
     value: bytes | None = _library().cotenant_field(_session(), name.encode())
+    if value is None:
+        _raise_any_error()
     return None if value is None else value.decode(errors="replace")
