@@ -25,20 +25,6 @@ bool is_beyond_noise(const group_summary& together, const group_summary& alone) 
   return !range || range->high < alone.speeds().estimate().value_or(estimate{}).mean;
 }
 
-/// The time in company of the work that takes `alone_ms` alone. A program may print its lines by
-/// the clock, so that only its score shows a loss.
-std::optional<double> time_in_company(const tenant_evidence& load, double alone_ms) {
-  if (!load.figures->goes_by_score() ||
-      workloads::workload_of(load.settings).holds_window_open(load.settings)) {
-    return query_time_ms(*load.figures);
-  }
-  const double speed = load.figures->speeds().estimate().value_or(estimate{}).mean;
-  return speed > 0
-             ? std::optional{alone_ms * load.alone->speeds().estimate().value_or(estimate{}).mean /
-                             speed}
-             : std::nullopt;
-}
-
 /// Seconds a second of the observed window, by neighbour and cause.
 class loss_sheet {
  public:
@@ -186,14 +172,30 @@ std::optional<double> query_time_ms(const group_summary& figures) {
                                       : std::nullopt;
 }
 
+std::optional<double> time_in_company_ms(const tenant_evidence& load,
+                                         const group_summary& together) {
+  if (!together.goes_by_score() ||
+      workloads::workload_of(load.settings).holds_window_open(load.settings)) {
+    return query_time_ms(together);
+  }
+  const auto speed_of = [](const group_summary& each) {
+    return each.speeds().estimate().value_or(estimate{}).mean;
+  };
+  const auto alone_ms = query_time_ms(*load.alone);
+  return alone_ms && speed_of(together) > 0
+             ? std::optional{*alone_ms * speed_of(*load.alone) / speed_of(together)}
+             : std::nullopt;
+}
+
 blame attribute_lost_time(const device_evidence& evidence, const tenant_evidence& load) {
   const auto alone_ms = load.alone != nullptr && !load.alone->p99_is_lower_bound()
                             ? query_time_ms(*load.alone)
                             : std::nullopt;
-  if (!alone_ms) {
+  // Progress that is unknown is not thereby lost.
+  if (!alone_ms || !load.figures->qps) {
     return {};
   }
-  const auto together_ms = time_in_company(load, *alone_ms);
+  const auto together_ms = time_in_company_ms(load, *load.figures);
   blame found{.lost_share = 1 - (*alone_ms / together_ms.value_or(HUGE_VAL))};
   if (load.misses_only_in_company()) {
     found.lost_share = std::max(found.lost_share, 0.0);

@@ -42,6 +42,11 @@ struct blame {
 /// and at a rate its mean latency. Null if no query completed.
 std::optional<double> query_time_ms(const group_summary& figures);
 
+/// The time in company of the work of one query alone, for a tenant that has a baseline. A program
+/// may print its lines by the clock, so that only its score shows a loss.
+std::optional<double> time_in_company_ms(const tenant_evidence& load,
+                                         const group_summary& together);
+
 /// Divides the time that a tenant loses in the counted windows in the proportions of its observed
 /// delays.
 blame attribute_lost_time(const device_evidence& evidence, const tenant_evidence& load);

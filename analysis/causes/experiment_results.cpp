@@ -54,7 +54,7 @@ std::optional<experiment_result> result_of(const experiment& test, const arms& b
     return shown;
   }
   const auto estimates = by_latency ? after.p99_samples.against(before.p99_samples)
-                                    : before.qps_samples.against(after.qps_samples);
+                                    : before.speeds().against(after.speeds());
   if (!estimates || estimates->first.mean <= 0) {
     return std::nullopt;
   }
@@ -111,9 +111,9 @@ void add_removal_result(blame& lost, const point& measured, const tenant_evidenc
     const auto removed = std::ranges::find_if(tenants, [&](const tenant& each) {
       return !both->treated->source->scenario.tenant_named(each.name);
     });
-    const auto before = query_time_ms(*both->before);
-    const auto after = query_time_ms(*both->after);
     const auto alone = query_time_ms(*load.alone);
+    const auto before = time_in_company_ms(load, *both->before);
+    const auto after = time_in_company_ms(load, *both->after);
     if (removed != tenants.end() && before && after && alone && *before > *alone &&
         !both->before->p99_is_lower_bound()) {
       const auto neighbour = static_cast<std::size_t>(removed - tenants.begin());

@@ -69,7 +69,7 @@ std::vector<std::string> verdict_cautions(const point_summary& summary, std::siz
   std::vector<std::string> all;
   if (group.starved) {
     all.emplace_back(
-        "Starved: a query of the window had not finished when the other workers were stopped. It "
+        "Starved: a query of the window had still not finished long after the window closed. It "
         "counts as no completion, and its latency is a lower bound.");
   }
   if (group.stalls) {
@@ -85,7 +85,8 @@ std::vector<std::string> verdict_cautions(const point_summary& summary, std::siz
   } else if (seeks && !group.max_rate) {
     all.emplace_back(
         group.target_met == false
-            ? "No rate that was tried met the target; these figures are from the lowest."
+            ? "No rate could be confirmed to meet the target. These figures are from the last rate "
+              "that each repeat tried."
             : "Not every repeat could confirm a rate, so there is no highest one. Raise "
               "--duration.");
   }
@@ -97,7 +98,9 @@ std::vector<std::string> verdict_cautions(const point_summary& summary, std::siz
   }
   if (seeks && !settings.replay && !workloads::has_open_ended_window(scenario) &&
       std::ranges::any_of(summary.trials, [&](const trial* each) {
-        return from_seconds(each->window_s) > scenario.common.duration;
+        return from_seconds(each->window_s) > scenario.common.duration && each->rate_search &&
+               each->rate_search->rate * to_seconds(scenario.common.duration) <
+                   fewest_to_show_target;
       })) {
     all.push_back(
         fmt::format("Windows of {} hold fewer than the {} queries that it takes to show a target "

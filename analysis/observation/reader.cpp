@@ -64,7 +64,6 @@ std::vector<observed_stream> streams_of(const recording& recorded, std::size_t w
          .priority = priorities.contains(id) ? std::optional{priorities.at(id)} : std::nullopt,
          .queues = {own.begin(), own.end()}});
   }
-  all.resize(std::min(all.size(), listed_streams));
   return all;
 }
 
@@ -201,6 +200,9 @@ std::vector<tenant_observation> read_recording(const recording& recorded,
         static_cast<double>(recorded.workers[index].unmasked_kernels) / window_s;
     if (index == 0 || setup.workers[index - 1].tenant != setup.workers[index].tenant) {
       tenant.streams = streams_of(recorded, index);
+      const std::size_t listed = std::min(tenant.streams.size(), listed_streams);
+      tenant.unlisted_streams = static_cast<int>(tenant.streams.size() - listed);
+      tenant.streams.resize(listed);
     }
   }
   count_calls(recorded, setup, tenants);

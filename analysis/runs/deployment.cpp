@@ -50,15 +50,11 @@ void add_memory(tenant_deployment& to, const point_summary& summary, std::size_t
   to.replicas_in_memory = replicas;
 }
 
-bool only_measures(const setting_spec& spec) {
-  return spec.scope == setting_scope::method || spec.scope == setting_scope::window;
-}
-
 bool needs_flag(const setting_spec& spec, const model::settings& settings) {
   const bool implied = spec.follows.empty()
                            ? spec.get(settings) == spec.get(workloads::default_settings())
                            : workloads::is_following(spec, settings);
-  return !implied && spec.applies(settings) && !only_measures(spec);
+  return !implied && spec.applies(settings) && !spec.only_measures();
 }
 
 /// Empty if the flag would be read back as something else.
@@ -146,7 +142,7 @@ std::vector<std::string> changes_between(const model::scenario& from, const mode
     const model::settings before = from.settings_of(from.tenant_named(name).value_or(0));
     const model::settings after = to.settings_of(tenant);
     for (const setting_spec& spec : workloads::setting_table()) {
-      if (only_measures(spec) || !spec.applies(after) || spec.get(before) == spec.get(after)) {
+      if (spec.only_measures() || !spec.applies(after) || spec.get(before) == spec.get(after)) {
         continue;
       }
       const std::string change = fmt::format("{} {}", spec.name, spec.display(after));

@@ -68,8 +68,7 @@ std::vector<dimension> setting_dimensions(const model::results& results,
 }
 
 bool worth_naming(const setting_spec& spec, const std::string& value) {
-  const bool measures = spec.scope == setting_scope::method || spec.scope == setting_scope::window;
-  return value != not_applicable && !measures && spec.shown != shown_when::never &&
+  return value != not_applicable && !spec.only_measures() && spec.shown != shown_when::never &&
          (spec.shown == shown_when::always || value != spec.default_text);
 }
 

@@ -36,8 +36,10 @@ std::vector<std::vector<rank_figure>> figures_by_point(const divided_study& stud
       const metric_kind metric = source.scenario.tenants[tenant].settings.fixed_rate()
                                      ? metric_kind::p99
                                      : metric_kind::qps;
-      if (const auto& value = points[index].tenants[tenant].metric(metric);
-          value && value->samples > 1 && value->mean > 0) {
+      const group_summary& group = points[index].tenants[tenant];
+      const bool is_lower_bound = metric == metric_kind::p99 && group.p99_is_lower_bound();
+      if (const auto& value = group.metric(metric);
+          value && value->samples > 1 && value->mean > 0 && !is_lower_bound) {
         groups[{*source.place_in_study, tenant}].push_back(
             {{.point = index, .tenant = tenant, .metric = metric}, source.run, *value});
       }

@@ -89,7 +89,8 @@ metric_kind metric_for(const comparison_request& request, const arm& from, const
   const group_summary& before = from.figures();
   const group_summary& after = to.figures();
   const auto has_score = [](const model::settings& each) {
-    return workloads::workload_of(each).better_score(each).has_value();
+    // At a rate the copies' scores have no total.
+    return !each.paced() && workloads::workload_of(each).better_score(each).has_value();
   };
   const bool has_scores = has_score(from.settings()) && has_score(to.settings());
   if (request.metric && (request.metric != metric_kind::score || has_scores)) {
@@ -117,6 +118,7 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
                     .higher_is_faster = after.gains_by(metric)};
   const bool same_rate =
       from.settings().fixed_rate() && from.settings().fixed_rate() == to.settings().fixed_rate();
+  result.has_rate = to.settings().paced();
   result.falls_behind = after.p99_is_lower_bound() && before.qps && !before.p99_is_lower_bound();
   // Cases are defined by their differences, which the table lists.
   if (!request.compares_cases()) {

@@ -27,6 +27,7 @@ struct comparison {
   std::vector<side_effect> also_changed;
   bool paired = false;       ///< The arms had the same arrivals, and were compared trial by trial.
   bool lower_bound = false;  ///< There is no ratio, because a latency is only a lower bound.
+  bool has_rate = false;     ///< The candidate is not a closed loop.
   bool falls_behind =
       false;  ///< The candidate does not keep up with a rate, and the baseline does.
 

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <numeric>
+#include <set>
+#include <vector>
 
 #include "model/results/trial.hpp"
 #include "model/scenario/scenario.hpp"
@@ -12,18 +16,25 @@ struct keyed_trials {
   std::vector<const trial*> trials;
   std::vector<std::uint64_t> keys;
   bool keys_are_arrivals = false;
+  /// How many of the trials did not repeat another's random arrivals.
+  std::size_t different_arrivals = 0;
 
   keyed_trials(const model::scenario& scenario, std::vector<const trial*> successful)
       : trials(std::move(successful)) {
-    keys_are_arrivals = std::ranges::any_of(scenario.tenants, &tenant_settings::has_random_arrivals,
-                                            &tenant::settings) &&
-                        std::ranges::all_of(trials, [](const trial* each) {
-                          return each->seed && !each->compared_run;
+    const bool is_seeded =
+        std::ranges::any_of(scenario.tenants, &tenant_settings::has_random_arrivals,
+                            &tenant::settings) &&
+        std::ranges::all_of(trials, [](const trial* each) { return each->seed.has_value(); });
+    keys_are_arrivals = is_seeded && std::ranges::none_of(trials, [](const trial* each) {
+                          return each->compared_run.has_value();
                         });
+    std::set<std::uint64_t> seeds;
     for (const trial* each : trials) {
       keys.push_back(keys_are_arrivals ? each->seed.value_or(0)
                                        : each->compared_run.value_or(keys.size()));
+      seeds.insert(each->seed.value_or(0));
     }
+    different_arrivals = is_seeded ? seeds.size() : trials.size();
   }
 
   [[nodiscard]] std::size_t independent() const {

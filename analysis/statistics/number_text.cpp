@@ -73,6 +73,10 @@ std::string mean_text(const estimate& value) {
   return value.mean == 0 ? "0" : text_to_place(value.mean, place_of(value));
 }
 
+std::string lower_bound_text(std::optional<double> value, bool is_lower_bound) {
+  return (value && is_lower_bound ? "over " : "") + rounded_text(value);
+}
+
 std::string estimate_text(const std::optional<estimate>& value) {
   if (!value) {
     return "-";

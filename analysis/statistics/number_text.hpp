@@ -12,6 +12,9 @@ namespace cotenant::analysis {
 /// "0.0352", "27.8", "5,540".
 std::string rounded_text(std::optional<double> value, int digits = 3);
 
+/// "over 27.8" for a lower bound, and otherwise the same.
+std::string lower_bound_text(std::optional<double> value, bool is_lower_bound);
+
 /// "5,540 ± 40": the half-width of the 95% interval rounded up, and the mean to the same place.
 std::string estimate_text(const std::optional<estimate>& value);
 

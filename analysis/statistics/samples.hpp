@@ -26,8 +26,7 @@ class sample_set {
   [[nodiscard]] bool pairs_with(const sample_set& other) const;
 
   /// This set's estimate and the candidate's, for the interval of their ratio. For sets that pair,
-  /// all
-  /// the spread is in the candidate's, and is that of the pairs' ratios.
+  /// all the spread is in the candidate's, and is that of the pairs' ratios.
   [[nodiscard]] std::optional<std::pair<analysis::estimate, analysis::estimate>> against(
       const sample_set& candidate) const;
 

@@ -69,7 +69,7 @@ void add_stalls(group_summary& group, const keyed_trials& keyed, std::size_t fir
 
 /// A request that failed counts as over every target.
 target_verdict judge_latency(group_summary& group, const latency_histogram& latency,
-                             nanoseconds target, const keyed_trials& keyed) {
+                             nanoseconds target, const keyed_trials& keyed, std::size_t first) {
   const double target_ms = to_seconds(target) * 1e3;
   const auto errors = static_cast<double>(group.error_count());
   const double queries = static_cast<double>(latency.count()) + errors;
@@ -83,8 +83,7 @@ target_verdict judge_latency(group_summary& group, const latency_histogram& late
 
   // Queries on repeated arrivals add no evidence.
   const auto trials = static_cast<double>(keyed.trials.size());
-  const double fresh =
-      keyed.keys_are_arrivals ? static_cast<double>(keyed.independent()) / trials : 1;
+  const double fresh = static_cast<double>(keyed.different_arrivals) / trials;
   const bool shown = shows_target(static_cast<std::uint64_t>(queries * fresh),
                                   static_cast<std::uint64_t>(std::ceil(over * fresh)));
   if (const auto needed =
@@ -92,7 +91,8 @@ target_verdict judge_latency(group_summary& group, const latency_histogram& late
     // A tenth more, since the number of queries is a matter of chance too.
     group.window_to_show_target_s =
         std::max(group.window_to_show_target_s.value_or(0),
-                 1.1 * *needed / (queries * fresh) * keyed.seconds_of(0) / trials);
+                 (1.1 * *needed / (queries * fresh) * keyed.seconds_of(first) / trials) +
+                     keyed.trials.front()->workers[first].delay_s);
   }
   return {.met = latency.count() >= fewest_for_p99 ? std::optional{true} : std::nullopt,
           .shown = shown};
@@ -104,13 +104,13 @@ target_verdict judge_token_rate(const group_summary& group, const estimate& per_
   return {.met = met, .shown = met && range && range->low >= target};
 }
 
-void judge_targets(group_summary& group, const keyed_trials& keyed,
+void judge_targets(group_summary& group, const keyed_trials& keyed, std::size_t first,
                    const model::settings& settings) {
   const token_summary tokens = group.tokens.value_or(token_summary{});
   const auto add = [&](const char* name, const latency_histogram& latency,
                        std::optional<nanoseconds> target) {
     if (target) {
-      group.targets[name] = judge_latency(group, latency, *target, keyed);
+      group.targets[name] = judge_latency(group, latency, *target, keyed, first);
     }
   };
   add("slo-p99", group.latency, settings.slo_p99);
@@ -180,7 +180,7 @@ void judge(group_summary& group, const point& measured, const keyed_trials& keye
     add_stalls(group, keyed, first, settings);
   }
   if (settings.has_target()) {
-    judge_targets(group, keyed, settings);
+    judge_targets(group, keyed, first, settings);
   }
   if (settings.rate.rule == rate_rule::most && measured.role != point_role::alone) {
     add_max_rate(group, measured, keyed);

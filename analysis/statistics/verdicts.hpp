@@ -1,10 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <numeric>
-#include <set>
-#include <vector>
+#include <cstddef>
 
 #include "analysis/statistics/keyed_trials.hpp"
 #include "analysis/statistics/summary.hpp"

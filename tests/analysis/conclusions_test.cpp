@@ -200,6 +200,20 @@ TEST_CASE("a point whose neighbour is overloaded is not the best") {
   CHECK_THAT(answer_of(measured), contains("Only b.rate 200 meets"));
 }
 
+TEST_CASE("a rate is quoted as it was given") {
+  CHECK_THAT(answer_of(with_qps("--rate 1250,1875", {1250, 1875})), contains("At 1875 QPS"));
+}
+
+TEST_CASE("a p99 under overload is a lower bound in the main tables too") {
+  results measured = with_qps(
+      GENERATE("--rate 9000", "--rate 9000 --size 4Ki,8Ki --procs 1,2 --streams 1,2"), {40});
+  for (trial& each : measured.points.front().trials) {
+    each.workers.front().backlogged = true;
+  }
+  const std::string text = text_of(measured);
+  CHECK_THAT(text.substr(text.find("max ms"), 400), contains("over "));
+}
+
 TEST_CASE("too few queries are no miss") {
   results measured = with_qps("--size 4Ki,8Ki,16Ki,32Ki --slo-p99 1s", {100, 100, 100, 100});
   const auto few = std::make_unique<latency_recorder>();

@@ -178,6 +178,27 @@ TEST_CASE("an experiment confirms a finding only by a clear effect") {
   CHECK((tested && tested->confirmed == confirmed));
 }
 
+TEST_CASE("an experiment goes by a program's score, since it may print by the clock") {
+  model::results results =
+      plan_from("--workload background --score =(.*) --procs 4 --seed 1,2 -- train");
+  results.points[1].role = point_role::experiment;
+  for (double score = 100; point & each : results.points) {
+    add_trials(each, {4, 4, 4});
+    for (trial& measured : each.trials) {
+      for (worker_result& worker : measured.workers) {
+        worker.score = score * (1 + (measured.repeat * 0.001));
+      }
+    }
+    score *= 2;
+  }
+  results.points[0].experiments = {
+      {.kind = "unexplained", .control = 0, .treated = 1, .expected_ratio = 1.2}};
+  const auto tested =
+      analysis::analyse(results).findings[0].at(0).tested.value_or(analysis::experiment_result{});
+  CHECK(tested.confirmed);
+  CHECK(tested.ratio.value_or(0) == Approx(2));
+}
+
 TEST_CASE("turns are read from two kernels' gaps") {
   std::array<analysis::clock_watch, 2> watches{
       {{.began = 0, .ended = 45'000}, {.began = 0, .ended = 45'000}}};

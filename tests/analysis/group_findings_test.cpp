@@ -86,6 +86,9 @@ TEST_CASE("a chain waits for its slowest stage, or for want of queries") {
       main_finding_of(group_results(chain + "--inflight 8", 400, {0.3, 0.3, 0.99, 0.3}));
   CHECK(uneven.kind == analysis::finding_kind::peer_bound);
   CHECK_THAT(uneven.statement, contains("wait for stage 2"));
+  CHECK_THAT(
+      main_finding_of(group_results(chain + "--inflight 8", 400, {0.8, 0.91, 0.1, 0.1})).statement,
+      contains("wait for stage 1"));
 }
 
 TEST_CASE("an idle share that the ranks could not see is not given") {

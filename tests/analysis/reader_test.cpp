@@ -111,6 +111,15 @@ TEST_CASE("streams wait for each other only in a queue that they share") {
   CHECK(window.delay(0, delay_kind::queue, 0) == (queue == 0 ? 300 : 0));
 }
 
+TEST_CASE("streams are all counted, although only some are listed") {
+  hand_made window{sharing_mode::processes, 1};
+  for (int stream = 0; stream < 128; ++stream) {
+    window.add(0, stream, stream, stream + 1).stream = stream;
+  }
+  CHECK(window.of(0).stream_count() == 128);
+  CHECK(window.of(0).streams.size() == 64);
+}
+
 TEST_CASE("figures for one query come from whole queries") {
   hand_made window{sharing_mode::processes, 1};
   for (const std::int64_t began : {-100, 300, 700}) {

@@ -96,6 +96,20 @@ TEST_CASE("overload is a backlog that never clears, not a stall") {
   CHECK(analysis::analyse(results).points[0].total.overloaded);
 }
 
+TEST_CASE("the window that would show a target goes by the tenant's own time") {
+  const auto advised_s = [](const std::string& flags) {
+    model::results results = plan_from("--tenant name=a --tenant name=b,slo-p99=1h" + flags);
+    add_trials(results.points[0], {400});
+    std::vector<worker_result>& workers = results.points[0].trials[0].workers;
+    workers[0].delay_s = 0.8;
+    workers[1].delay_s = to_seconds(results.points[0].scenario.tenants[1].settings.start_delay);
+    return analysis::analyse(results).points[0].tenants[1].window_to_show_target_s.value_or(0);
+  };
+  // It has 200 queries, and needs 459 and a tenth more.
+  CHECK(advised_s("") == Approx(2.52).margin(0.01));
+  CHECK(advised_s(",start-delay=500ms") == Approx(0.5 + 1.26).margin(0.01));
+}
+
 TEST_CASE("only tenants with the same work and the same kind of load add up") {
   CHECK(analysis::analyse(measured_as("--tenant name=a --tenant name=b,streams=4", {1000}))
             .points[0]

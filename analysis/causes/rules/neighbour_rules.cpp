@@ -129,11 +129,11 @@ std::optional<finding> starved(const device_evidence& evidence, const tenant_evi
       .statement = fmt::format(
           "{}{}.",
           load.figures->starved
-              ? "A query finished only once the other workers had been stopped"
+              ? "A query of the window had still not finished long after the window closed"
               : fmt::format("It gets {} of its QPS alone", percent_text(1 - lost.lost_share)),
           outranked ? ": work of a higher priority always goes first" : ""),
       .evidence = {{"qps", load.qps}},
-      .caused_by_neighbours = true};
+      .caused_by_neighbours = evidence.workers() > 1};
   if (load.settings.mps_priority == mps_level::low) {
     found.advice = "Give it mps-priority normal, or units of its own with cus.";
     found.remedies = {{.changes = {{"mps-priority", "normal"}}}};

@@ -30,6 +30,13 @@ double chain_seconds(const workloads::issue_pattern& pattern, const workloads::s
          times.one_kernel;
 }
 
+/// How long a query is in flight. At a rate that is recorded, since the lanes are not always full.
+double seconds_in_flight(const device_evidence& evidence, const tenant_evidence& load,
+                         const workloads::issue_pattern& pattern) {
+  return load.figures->service_ms ? *load.figures->service_ms / 1e3
+                                  : evidence.own_seconds_per_query(load) * pattern.in_flight;
+}
+
 }  // namespace
 
 std::optional<finding> queue_sharing(const device_evidence& evidence, const tenant_evidence& load) {
@@ -63,7 +70,7 @@ std::optional<finding> queue_sharing(const device_evidence& evidence, const tena
     return std::nullopt;
   }
 
-  const double measured = evidence.own_seconds_per_query(load) * pattern.in_flight;
+  const double measured = seconds_in_flight(evidence, load, pattern);
   const int wanted = std::min(streams, most_queues_each(evidence, load));
   finding found{
       .kind = finding_kind::queue_sharing,
@@ -156,7 +163,7 @@ std::optional<finding> dependency_bound(const device_evidence& evidence,
   if (chain < least_gain * times->all_kernels) {
     return std::nullopt;
   }
-  const double measured = evidence.own_seconds_per_query(load) * pattern.in_flight;
+  const double measured = seconds_in_flight(evidence, load, pattern);
   return load.with_relief(
       workloads::bottleneck::dependency_chain,
       {.kind = finding_kind::dependency_bound,

@@ -25,16 +25,6 @@ bool can_use_mps(const device_evidence& evidence, int clients) {
          clients <= most_mps_clients(*evidence.device);
 }
 
-bool can_be_threads(model::scenario scenario) {
-  scenario.common.sharing = sharing_mode::threads;
-  try {
-    workloads::check_consistency(scenario);
-  } catch (const input_error&) {
-    return false;
-  }
-  return !workloads::any_workload(scenario, &workloads::workload_traits::reports_device_use, false);
-}
-
 int queues_now(const tenant_evidence& load) {
   return load.queues.value_or(load.settings.hw_queues.value_or(8));
 }
@@ -59,6 +49,16 @@ int maskable(const device_evidence& evidence, int units) {
 }
 
 }  // namespace
+
+bool can_be_threads(model::scenario scenario) {
+  scenario.common.sharing = sharing_mode::threads;
+  try {
+    workloads::check_consistency(scenario);
+  } catch (const input_error&) {
+    return false;
+  }
+  return !workloads::any_workload(scenario, &workloads::workload_traits::reports_device_use, false);
+}
 
 int most_queues_each(const device_evidence& evidence, const tenant_evidence& load, int processes) {
   const int most = std::min(evidence.device->max_hw_queues,

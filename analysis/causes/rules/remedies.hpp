@@ -8,6 +8,9 @@
 
 namespace cotenant::analysis {
 
+/// Whether its workers could run with `sharing threads`.
+bool can_be_threads(model::scenario scenario);
+
 /// The most hardware queues that each of so many processes can have: within what the runtime, an
 /// MPS server or an AMD node's slots give. It may be 0.
 int most_queues_each(const device_evidence& evidence, const tenant_evidence& load, int processes);
@@ -16,7 +19,7 @@ int most_queues_each(const device_evidence& evidence, const tenant_evidence& loa
 int most_queues_each(const device_evidence& evidence, const tenant_evidence& load);
 
 /// Lets the workers' kernels run at the same time: under MPS, within what its server can give, or
-/// else as threads. Empty where neither is possible.
+/// else as threads. Where neither is possible, it advises fewer processes.
 workloads::relief side_by_side(const device_evidence& evidence, const tenant_evidence& load);
 
 /// MPS, with units for this tenant that the others do not have.

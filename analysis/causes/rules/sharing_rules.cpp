@@ -199,9 +199,13 @@ std::optional<finding> queue_oversubscribed(const device_evidence& evidence,
                    {"compute_queue_limit", limit},
                    {"processes", *seen.processes},
                    {"process_limit", *seen.process_limit}},
-      .advice = "Use fewer processes or masked streams, or --sharing threads.",
-      .tenant = load.index,
-      .remedies = {{{{"sharing", "threads"}}}}};
+      .advice = "Use fewer processes or masked streams.",
+      .tenant = load.index};
+  if (load.settings.sharing != sharing_mode::threads &&
+      can_be_threads(evidence.summary->source->scenario)) {
+    found.advice = "Use fewer processes or masked streams, or --sharing threads.";
+    found.remedies = {{{{"sharing", "threads"}}}};
+  }
 
   const int fitting = most_queues_each(evidence, load);
   if (*seen.processes <= *seen.process_limit && fitting >= 1 && !load.settings.masked()) {

@@ -46,7 +46,7 @@ std::optional<finding> streams_share_a_queue(const device_evidence& evidence,
   for (const observed_stream& each : load.seen->streams) {
     queues.insert(each.queues.begin(), each.queues.end());
   }
-  const auto streams = static_cast<int>(load.seen->streams.size());
+  const auto streams = static_cast<int>(load.seen->stream_count());
   // On a full device those kernels would have had to wait anyway.
   if (std::cmp_less_equal(streams, queues.size()) ||
       fill_while_busy(evidence, load) >= least_saturated_share) {
@@ -54,7 +54,7 @@ std::optional<finding> streams_share_a_queue(const device_evidence& evidence,
   }
   const double share = load.share_of_period(load.delay(delay_kind::queue, load.index));
   // A queue for the null stream too.
-  const int wanted = std::min(static_cast<int>(std::bit_ceil(load.seen->streams.size() + 1)),
+  const int wanted = std::min(static_cast<int>(std::bit_ceil(load.seen->stream_count() + 1)),
                               most_queues_each(evidence, load));
   finding found{
       .kind = finding_kind::queue_sharing,

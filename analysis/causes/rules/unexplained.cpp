@@ -23,7 +23,7 @@ std::string shortfall_sentence(const tenant_evidence& load) {
     return "";
   }
   return fmt::format("Serving a query takes {} ms on average, so at this rate the workers are {}. ",
-                     rounded_text(load.period_s * 1e3),
+                     rounded_text(load.figures->service_ms),
                      load.figures->utilisation < 1.0
                          ? percent_text(load.figures->utilisation) + " loaded"
                          : "fully loaded");

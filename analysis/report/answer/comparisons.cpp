@@ -147,7 +147,11 @@ std::string pair_claim(const analysis::report& report, const arm_pair& pair) {
                : fmt::format(" in {} of {} comparisons", some, pair.all.size());
   };
   const auto behind = std::ranges::count_if(pair.all, &comparison::falls_behind);
-  std::string falling = behind > 0 ? "does not keep up with the rate" + share(behind) : "";
+  const bool has_rate = std::ranges::all_of(
+      pair.all, [](const comparison* each) { return each->has_rate || !each->falls_behind; });
+  const char* const shortfall =
+      has_rate ? "does not keep up with the rate" : "does not serve all of its queries";
+  std::string falling = behind > 0 ? shortfall + share(behind) : "";
   if (const auto clauses = ratio_clauses(report, pair, true); !clauses.empty()) {
     const auto undecided = count(verdict::same) + count(verdict::inconclusive);
     const bool rest_is_undecided = !has_tenants && behind == 0 && undecided > 0 &&
@@ -274,7 +278,10 @@ sentences comparison_sentences(const analysis::report& report) {
   std::vector<const arm_pair*> credited;
   for (const arm_pair& each : pairs) {
     const auto smaller = std::ranges::find_if(pairs, [&](const arm_pair& other) {
-      return accounts_for(report, other, each).has_value();
+      return accounts_for(report, other, each) &&
+             std::ranges::none_of(pairs, [&](const arm_pair& third) {
+               return accounts_for(report, third, other).has_value();
+             });
     });
     if (smaller == pairs.end()) {
       credited.push_back(&each);

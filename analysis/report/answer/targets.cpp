@@ -177,7 +177,9 @@ std::string figures_text(const point_summary& summary, const std::string& subjec
     const std::string& subject = tenants.size() == 1 ? subject_if_alone : name;
     if (group.falls_behind() && !settings.has_target()) {
       parts.push_back(
-          fmt::format("{} falls behind its rate at {}", subject, throughput_text(group)));
+          fmt::format("{} {} at {}", subject,
+                      settings.paced() ? "falls behind its rate" : "fails over 1% of its requests",
+                      throughput_text(group)));
       continue;
     }
     const bool tail_counts =

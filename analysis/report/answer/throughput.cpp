@@ -135,9 +135,15 @@ std::string load_sentence(const analysis::report& report, std::size_t best,
     return report.points[index].settings().fixed_rate() != rate;
   });
   const bool has_rivals = report.design.varying.size() > (rates_vary ? 1 : 0);
-  return fmt::format("At {} QPS{}, the {}p99 latency is {}{}.", rounded_text(rate),
-                     rates_vary ? ", the highest rate that is kept up with" : "",
-                     has_rivals ? "lowest " : "", p99_text(total), has_rivals ? where : "");
+  // A rate that was given keeps its digits. That of a trace is only a mean.
+  const bool is_given = report.points[best].settings().rate.rule == rate_rule::fixed;
+  const bool keeps_its_digits =
+      is_given && parse_number(fmt::format("{:.3g}", rate.value_or(0))) != rate;
+  return fmt::format(
+      "At {} QPS{}, the {}p99 latency is {}{}.",
+      keeps_its_digits ? fmt::format("{:.10g}", rate.value_or(0)) : rounded_text(rate),
+      rates_vary ? ", the highest rate that is kept up with" : "", has_rivals ? "lowest " : "",
+      p99_text(total), has_rivals ? where : "");
 }
 
 /// For points that all have a score, or are all jobs. Empty for others.
@@ -254,8 +260,13 @@ sentences fastest_point_sentences(const analysis::report& report) {
   if (report.points[best].settings().fixed_rate()) {
     return total.latency.count() > 0 ? sentences{load_sentence(report, best, where)} : sentences{};
   }
-  return {fmt::format("{} {} QPS in all{}{}.",
-                      is_only ? "The workers reach" : "The most measured is",
+  const auto qps_at = [&](std::size_t index) {
+    return report.points[index].total.qps.value_or(estimate{}).mean;
+  };
+  const char* const most = std::ranges::max(points | std::views::transform(qps_at)) > qps_at(best)
+                               ? "Leaving out points that fall short, the most measured is"
+                               : "The most measured is";
+  return {fmt::format("{} {} QPS in all{}{}.", is_only ? "The workers reach" : most,
                       estimate_text(total.qps), where,
                       total.latency.count() > 0 ? ", at a p99 latency of " + p99_text(total) : "")};
 }

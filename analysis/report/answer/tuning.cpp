@@ -58,9 +58,12 @@ std::string verdict_sentence(const analysis::report& report, const tuning_outcom
   const std::string target = targets_text(chosen.source->scenario);
   const auto met = shown_to_meet_needs(chosen);
   if (met == false) {
+    const char* const need = std::ranges::any_of(chosen.source->scenario.tenants,
+                                                 &tenant_settings::paced, &tenant::settings)
+                                 ? "kept up with the rate"
+                                 : "kept its errors within 1%";
     return fmt::format("Nothing {} on fresh trials, and the nearest was {}: {}.",
-                       has_target ? "met " + target : "kept up with the rate", way,
-                       figures_text(chosen));
+                       has_target ? "met " + target : need, way, figures_text(chosen));
   }
   if (!met) {
     return fmt::format(

@@ -32,6 +32,9 @@ figure timeline_figure(const timeline& traced, const occupancy& used, int worker
   for (const activity& each : traced.activities) {
     rows[{each.worker, each.stream}] = 0;
   }
+  if (rows.size() > most_rows) {
+    result.caption += fmt::format(" (the first {} of {} streams)", most_rows, rows.size());
+  }
   for (auto& [place, y] : rows) {
     if (result.y.ticks.size() == most_rows) {
       break;

@@ -38,6 +38,7 @@ json observed_json(const query_figures& figures, const worker_result& worker) {
       {"units", worker.cus.observed.value_or(worker.cus.granted)},
       {"overhead", as_json(figures.overhead)},
       {"streams", seen.streams},
+      {"stream_count", seen.stream_count()},
       {"top_kernels", kernels}};
 }
 

@@ -221,19 +221,28 @@ std::string to_csv(const analysis::report& report) {
 
 std::string to_csv(const document& content) {
   std::vector<json> rows;
-  const auto first = std::ranges::find_if(
-      content.blocks, [](const block& each) { return std::holds_alternative<table>(each); });
-  if (first == content.blocks.end()) {
-    return "";
-  }
-  const auto& grid = std::get<table>(*first);
-  for (const auto& cells : grid.rows) {
-    json& row = rows.emplace_back();
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      row[grid.columns[i].heading] = cells[i];
+  std::vector<json> facts;
+  const table* first = nullptr;
+  for (const block& each : content.blocks) {
+    if (const auto* const listed = std::get_if<fact_list>(&each)) {
+      for (const auto& [name, value] : listed->items) {
+        facts.push_back({{"name", name}, {"value", value}});
+      }
+    }
+    const table* const grid = std::get_if<table>(&each);
+    first = first != nullptr ? first : grid;
+    if (grid == nullptr || !std::ranges::equal(grid->columns, first->columns, {}, &column::heading,
+                                               &column::heading)) {
+      continue;
+    }
+    for (const auto& cells : grid->rows) {
+      json& row = rows.emplace_back();
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        row[grid->columns[i].heading] = cells[i];
+      }
     }
   }
-  return csv_table(rows);
+  return csv_table(first != nullptr ? rows : facts);
 }
 
 std::string to_csv(const figure& drawn) {

@@ -24,7 +24,7 @@ std::string to_html(const document& content);
 /// One row per point, or per tenant of each, with every setting and full precision.
 std::string to_csv(const analysis::report& report);
 
-/// The first table.
+/// The first table, continued by any with the same columns. Without one, the facts.
 std::string to_csv(const document& content);
 
 /// The numbers that a figure shows.

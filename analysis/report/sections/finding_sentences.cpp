@@ -116,8 +116,11 @@ std::vector<std::string> finding_sentences(const analysis::report& report) {
                         subject_of(each, scenario));
         const auto [known, is_new] = places.emplace(key, groups.size());
         finding_group& group = is_new ? groups.emplace_back() : groups[known->second];
-        group.points.push_back(index);
-        group.findings.push_back(&each);
+        // Two devices of one point may have the same finding.
+        if (group.points.empty() || group.points.back() != index) {
+          group.points.push_back(index);
+          group.findings.push_back(&each);
+        }
       }
     }
   }

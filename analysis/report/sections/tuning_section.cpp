@@ -69,9 +69,8 @@ std::vector<std::string> tenant_cells(const point_summary& summary, const std::s
   const auto mean_cell = [](const std::optional<estimate>& value) {
     return value ? rounded_text(value->mean) : "-";
   };
-  return {
-      mean_cell(group.metric(metric_kind::score)), mean_cell(group.qps),
-      (group.p99_is_lower_bound() ? "over " : "") + rounded_text(group.latency.quantile_ms(0.99))};
+  return {mean_cell(group.metric(metric_kind::score)), mean_cell(group.qps),
+          lower_bound_text(group.latency.quantile_ms(0.99), group.p99_is_lower_bound())};
 }
 
 table search_table(const analysis::report& report, const run_header& run,

@@ -100,7 +100,7 @@ table query_table(const analysis::report& report) {
              count_per_query(figures->per_query(seen.waits)),
              bytes_cell(figures->per_query(seen.copied.pinned_up + seen.copied.pageable_up)),
              bytes_cell(figures->per_query(seen.copied.pinned_down + seen.copied.pageable_down)),
-             std::to_string(seen.streams.size()), std::to_string(streams_by_queue(seen).size()),
+             std::to_string(seen.stream_count()), std::to_string(streams_by_queue(seen).size()),
              percent_text(figures->overhead)}};
       });
   made.notes.insert(made.notes.end(), notes.begin(), notes.end());
@@ -160,7 +160,9 @@ table activity_table(const analysis::report& report) {
           {device.label(), percent_text(used.sm_active), percent_text(used.tensor_active),
            percent_text(used.dram_active),
            used.link_gb_per_s() ? fmt::format("{:.1f}", used.link_gb_per_s().value_or(0)) : "-",
-           rounded_text(used.watts), rounded_text(summary.joules_per_query(), 2),
+           rounded_text(used.watts),
+           rounded_text(summary.joules_per_query(), 2) +
+               (summary.activity.size() > 1 ? " (all devices)" : ""),
            room ? fmt::format("{} times ({})", rounded_text(room->most_gain(), 2), room->fullest)
                 : "-"});
     }

@@ -81,8 +81,7 @@ table token_table(const analysis::report& report) {
       return rounded_text(static_cast<double>(count) / static_cast<double>(tokens.answers));
     };
     return {{estimate_text(tokens.per_s), rounded_text(tokens.first_token.quantile_ms(0.5)),
-             (group.p99_is_lower_bound() ? "over " : "") +
-                 rounded_text(tokens.first_token.quantile_ms(0.99)),
+             lower_bound_text(tokens.first_token.quantile_ms(0.99), group.p99_is_lower_bound()),
              rounded_text(tokens.gaps.quantile_ms(0.5)),
              rounded_text(tokens.gaps.quantile_ms(0.99)),
              tokens.uncounted_answers == 0 ? per_request(tokens.prompt_tokens) : "-",

@@ -30,9 +30,11 @@ void extend(std::vector<T>& items, std::initializer_list<T> more) {
   items.insert(items.end(), more);
 }
 
-row latency_cells(const latency_histogram& latency) {
-  return {rounded_text(latency.quantile_ms(0.5)), rounded_text(latency.quantile_ms(0.99)),
-          rounded_text(latency.quantile_ms(1))};
+row latency_cells(const group_summary& group) {
+  const latency_histogram& latency = group.latency;
+  return {rounded_text(latency.quantile_ms(0.5)),
+          lower_bound_text(latency.quantile_ms(0.99), group.p99_is_lower_bound()),
+          lower_bound_text(latency.quantile_ms(1), group.p99_is_lower_bound())};
 }
 
 std::string qps_cell(const point_summary& summary, const group_summary& group) {
@@ -169,7 +171,7 @@ table point_table(const analysis::report& report) {
       if (with_scaling) {
         scaling.add_cells(cells, index, tenant);
       }
-      std::ranges::move(latency_cells(group.latency), std::back_inserter(cells));
+      std::ranges::move(latency_cells(group), std::back_inserter(cells));
       extend(cells, {rounded_text(group.gb_per_s), rounded_text(group.fairness)});
       if (with_limits) {
         cells.push_back(limit_text(report.findings[index], tenant));
@@ -269,6 +271,12 @@ table comparison_table(const analysis::report& report) {
   for (const comparison& each : report.comparisons) {
     const arm_names arms = arms_of(report, each);
     std::string outcome{each.ratio ? name_of(each.outcome) : "not measured"};
+    if (const auto base =
+            report.points[each.request.baseline].tenants[each.tenant].metric(each.metric);
+        !each.ratio && base && base->mean <= 0 &&
+        report.points[each.request.candidate].measured()) {
+      outcome = "none: the baseline is 0";
+    }
     if (each.lower_bound) {
       outcome = "none: a lower bound";
     }

@@ -42,7 +42,7 @@ std::string bounded_text(std::optional<double> value, const std::optional<interv
   if (range && !lower_bound) {
     return ratio_text(value, range);
   }
-  return (value && lower_bound ? "over " : "") + rounded_text(value);
+  return lower_bound_text(value, lower_bound);
 }
 
 }  // namespace
@@ -69,6 +69,9 @@ table slowdown_table(const analysis::report& report) {
     }
     const group_summary& shared = report.points[index].tenants[tenant];
     has_scores |= shared.goes_by_score();
+    const bool is_first_row =
+        std::ranges::none_of(std::span{effects.tenants}.first(tenant),
+                             [](const tenant_slowdown& each) { return each.alone != nullptr; });
     return {
         {speed_text(*own.alone), speed_text(shared),
          shared.goes_by_score() ? bounded_text(own.score, own.score_ci95, false)
@@ -79,8 +82,8 @@ table slowdown_table(const analysis::report& report) {
          bounded_text(own.p99, own.p99_ci95, shared.p99_is_lower_bound()),
          shared.device_memory_bytes ? bytes_text(static_cast<double>(*shared.device_memory_bytes))
                                     : "-",
-         tenant == 0 ? rounded_text(effects.weighted_speedup) : "",
-         tenant == 0 ? rounded_text(effects.fairness) : ""}};
+         is_first_row ? rounded_text(effects.weighted_speedup) : "",
+         is_first_row ? rounded_text(effects.fairness) : ""}};
   });
   if (has_scores) {
     made.notes.emplace_back("For a program with a score, the total score takes the place of QPS.");

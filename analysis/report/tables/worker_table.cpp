@@ -38,7 +38,8 @@ void add_total(table& to, const group_summary& total, bool with_ranks) {
   std::vector<std::string>& cells =
       to.rows.emplace_back(std::vector<std::string>{"total", estimate_text(total.qps)});
   for (const double share : {0.5, 0.99, 1.0}) {
-    cells.push_back(rounded_text(total.latency.quantile_ms(share)));
+    cells.push_back(lower_bound_text(total.latency.quantile_ms(share),
+                                     share > 0.5 && total.p99_is_lower_bound()));
   }
   cells.push_back(rounded_text(total.gb_per_s));
   cells.resize(to.columns.size());
@@ -97,7 +98,8 @@ table worker_table(const point_summary& summary) {
     std::vector<std::string>& cells = result.rows.emplace_back(std::vector<std::string>{
         tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
         group.qps && counts ? estimate_text(worker.qps) : "-", rounded_text(worker.p50_ms),
-        rounded_text(worker.p99_ms), rounded_text(worker.max_ms),
+        lower_bound_text(worker.p99_ms, group.p99_is_lower_bound()),
+        lower_bound_text(worker.max_ms, group.p99_is_lower_bound()),
         rounded_text(counts ? worker.gb_per_s : std::nullopt), units_text(worker.sample->cus)});
     if (with_ranks) {
       cells.push_back(working_text(group, *worker.sample));

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <numeric>
 #include <optional>
-#include <set>
 #include <span>
 #include <vector>
 
@@ -18,22 +17,23 @@ constexpr double most_unseen_share = 0.1;
 // Like ranks differ by less, from their places in the order of launches.
 constexpr double least_lead_of_slowest = 1.15;
 
-/// Null unless some rank works clearly longer than another. Several may be as slow, as when the
-/// layers do not divide evenly; then it is the first of them.
-std::optional<int> slowest_of(const std::vector<double>& working) {
-  const double longest = std::ranges::max(working);
-  const auto is_as_slow = [&](double each) { return each * least_lead_of_slowest >= longest; };
-  return std::ranges::all_of(working, is_as_slow)
-             ? std::nullopt
-             : std::optional{
-                   static_cast<int>(std::ranges::find_if(working, is_as_slow) - working.begin())};
+/// The rank that works longest on average. Null unless in every trial it is among the slowest, and
+/// some other rank is clearly not.
+std::optional<int> slowest_of(const std::vector<double>& means,
+                              const std::vector<std::vector<double>>& trials) {
+  const auto rank = static_cast<std::size_t>(std::ranges::max_element(means) - means.begin());
+  const bool stands_out = std::ranges::all_of(trials, [&](const std::vector<double>& working) {
+    const double least_as_slow = std::ranges::max(working) / least_lead_of_slowest;
+    return working[rank] >= least_as_slow && std::ranges::min(working) < least_as_slow;
+  });
+  return stands_out ? std::optional{static_cast<int>(rank)} : std::nullopt;
 }
 
 void add_working_shares(rank_figures& figures, const keyed_trials& keyed, std::size_t first,
                         std::size_t ranks) {
   const auto trials = static_cast<double>(keyed.trials.size());
   std::vector<double> means(ranks);
-  std::set<std::optional<int>> slowest;
+  std::vector<std::vector<double>> by_trial;
   sample_set idle{keyed.keys_are_arrivals};
   for (std::size_t index = 0; const trial* each : keyed.trials) {
     std::vector<double> shares;
@@ -46,11 +46,11 @@ void add_working_shares(rank_figures& figures, const keyed_trials& keyed, std::s
     }
     idle.add(keyed.keys[index++],
              1 - (std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(ranks)));
-    slowest.insert(slowest_of(shares));
+    by_trial.push_back(std::move(shares));
   }
   figures.working = means;
   figures.idle_share = idle.estimate();
-  figures.slowest_rank = slowest.size() == 1 ? *slowest.begin() : std::nullopt;
+  figures.slowest_rank = slowest_of(means, by_trial);
 }
 
 }  // namespace
