@@ -26,8 +26,8 @@ struct workload_traits {
   /// It works through device/device.hpp, so its worker reports its own device, units and calls.
   bool reports_device_use = true;
   bool slow_to_load = false;  ///< Starting it may take minutes, which no budget is charged for.
-                              /// Its worker is a supervisor with the driver from its folder, which
-                              /// starts the user's command.
+
+  /// Its worker is a supervisor with the driver from its folder, which starts the user's command.
   bool takes_command = false;
   /// That command knows nothing of cotenant. Its driver counts the queries, and decides itself how
   /// long to wait for the last.
@@ -206,6 +206,10 @@ class workload_spec : public immovable {
   /// How much one start may serve. Null if starting is cheap, so that it goes by its neighbours.
   [[nodiscard]] virtual std::optional<reuse_mode> reuse(const tenant_settings& /*settings*/) const {
     return std::nullopt;
+  }
+  /// Whether the CPUs that each worker gets at its start depend on how many workers there are.
+  [[nodiscard]] virtual bool divides_the_host(const tenant_settings& /*settings*/) const {
+    return false;
   }
   /// Adds what that program needs. Throws input_error if it cannot be led to its place.
   virtual void adjust_environment(environment& /*variables*/, const model::settings& /*settings*/,

@@ -115,6 +115,15 @@ TEST_CASE_METHOD(unmodified,
   CHECK(point["tenants"][1]["blame"][0]["neighbour"] == "other");
 }
 
+TEST_CASE_METHOD(unmodified,
+                 "a time that was rounded to 0 is refused, since it would be an endless speed") {
+  CHECK_THAT(
+      run(running("--workload background --duration 1s --score-better lower --score =([0-9.]+)",
+                  "while :; do echo =0.00; sleep 0.05; done"))
+          .errors,
+      contains("more digits"));
+}
+
 TEST_CASE_METHOD(unmodified, "a program that stalls in the window does not keep its score") {
   const json tenant =
       tenant_of(running("--workload background --duration 3s --score =([0-9]+)",

@@ -130,6 +130,9 @@ TEST_CASE("a score that may be only part of a number is refused") {
                                          {"=([0-9.]+)", "=1,234.5"},
                                          {"([0-9.]+) ns", "1,234.5 ns"},
                                          {"([0-9.]+) ns", "1.5e-03 ns"},
+                                         {"speed.*([0-9.]+)", "speed: 1234.5"},
+                                         {"a.*([0-9][0-9]) it", "at 123 it"},
+                                         {"a.*([0-9]+) it", "at 1.5 it"},
                                          {"=([0-9]+)", "=7.5"}}) {
     CHECK_THROWS_WITH(output_pattern{expression}.score_in(line), contains("part of a number"));
   }

@@ -1,6 +1,8 @@
 // The program runs through the window by itself. Its progress is the score lines that it prints, or
 // else the kernel launches that the observer counts in its slot.
 
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "ipc/observer_messages.hpp"
@@ -136,6 +138,11 @@ class background_driver {
                 .last = previous};
     }
     if (const double inside = to_seconds(window.overlap(previous, time)); score && inside > 0) {
+      if (!std::isfinite(as_speed(*score))) {
+        throw std::runtime_error(
+            "a line gives a score of 0, which cannot be a time; have the program print more "
+            "digits");
+      }
       count_.work += inside * as_speed(*score);
       count_.seconds += inside;
     }

@@ -98,6 +98,10 @@ std::optional<reuse_mode> command_spec::reuse(const tenant_settings& settings) c
   return settings.own<program_settings>().reuse;
 }
 
+bool command_spec::divides_the_host(const tenant_settings& settings) const {
+  return settings.own<program_settings>().cpus.rule == cpu_rule::split;
+}
+
 void command_spec::adjust_environment(environment& variables, const model::settings& /*settings*/,
                                       const launch_site& site) const {
   place_program(variables, site);

@@ -18,6 +18,7 @@ class command_spec : public workload_spec {
   [[nodiscard]] std::vector<std::string> command_line(
       const model::settings& settings) const override;
   [[nodiscard]] std::optional<reuse_mode> reuse(const tenant_settings& settings) const override;
+  [[nodiscard]] bool divides_the_host(const tenant_settings& settings) const override;
   void adjust_environment(environment& variables, const model::settings& settings,
                           const launch_site& site) const override;
 

@@ -49,10 +49,14 @@ struct score_expression : codec::free_text {
 struct ready_sign : codec::free_text {
   static std::string parse(std::string_view text) {
     std::string sign = free_text::parse(text);
-    if (!is_url(sign)) {
-      static_cast<void>(output_pattern{sign});
+    if (is_url(sign)) {
+      return http_url::parse(sign);
     }
+    static_cast<void>(output_pattern{sign});
     return sign;
+  }
+  static std::string shown(std::string_view text) {
+    return is_url(text) ? http_url::shown(text) : std::string{text};
   }
 };
 
@@ -64,6 +68,22 @@ bool has_command(const model::settings& settings) {
 
 bool is_url(std::string_view text) {
   return boost::istarts_with(text, "http://") || boost::istarts_with(text, "https://");
+}
+
+std::string http_url::parse(std::string_view text) {
+  const std::string_view url = trimmed(text);
+  require(is_url(url), "is no HTTP address");
+  require(shown(url) == url,
+          "holds a password, which would be saved with the results; send it as a header");
+  return free_text::parse(url);
+}
+
+std::string http_url::shown(std::string_view text) {
+  const std::size_t host = text.find("//") + 2;
+  const std::size_t at = text.substr(0, text.find_first_of("/?", host)).rfind('@');
+  return at == std::string_view::npos || at < host
+             ? std::string{text}
+             : fmt::format("{}(hidden){}", text.substr(0, host), text.substr(at));
 }
 
 std::vector<setting_spec> launch_settings() {

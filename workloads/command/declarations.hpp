@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/settings/codecs.hpp"
 #include "model/settings/setting_spec.hpp"
 
 namespace cotenant::workloads::command {
@@ -14,5 +15,11 @@ setting_spec ready_setting();
 std::vector<setting_spec> score_settings();
 
 bool is_url(std::string_view text);
+
+/// The codec of an HTTP address. It refuses one that holds a password.
+struct http_url : codec::free_text {
+  static std::string parse(std::string_view text);
+  static std::string shown(std::string_view text);
+};
 
 }  // namespace cotenant::workloads::command

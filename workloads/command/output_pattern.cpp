@@ -14,12 +14,24 @@ namespace cotenant::workloads::command {
 
 namespace {
 
-/// Whether the group lies at an edge of the match, and the number goes on beyond that.
+/// Whether the group begins or ends between two digits of one number.
+bool splits_digits(const std::string& line, const std::ssub_match& group) {
+  static const std::regex joint{R"(\d(\.?\n|\n\.)\d)"};
+  const auto splits_at = [&](std::string::const_iterator edge) {
+    const std::string before{edge - std::min<std::ptrdiff_t>(edge - line.begin(), 2), edge};
+    const std::string after{edge, edge + std::min<std::ptrdiff_t>(line.end() - edge, 2)};
+    return std::regex_search(before + '\n' + after, joint);
+  };
+  return group.matched && (splits_at(group.first) || splits_at(group.second));
+}
+
+/// The same, or the group lies at an edge of the match, and the number goes on beyond that.
 bool cuts_a_number(const std::string& line, const std::smatch& match) {
   static const std::regex before{R"(\d([.,]|\.?[eE][-+]?)$)"};
   static const std::regex after{R"(^([.,]|[eE][-+]?)\d)"};
   const auto near = std::min<std::ptrdiff_t>(match.position(), 4);
-  return (match[1].first == match[0].first &&
+  return splits_digits(line, match[1]) ||
+         (match[1].first == match[0].first &&
           std::regex_search(match[0].first - near, match[0].first, before)) ||
          (match[1].second == match[0].second &&
           std::regex_search(match[0].second, line.end(), after));

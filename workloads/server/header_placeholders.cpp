@@ -12,6 +12,23 @@ namespace cotenant::workloads::server {
 
 namespace {
 
+/// Leaves it inside a longer word or a path, since a header may hold an ordinary word.
+void replace_whole_words(std::string& text, const std::string& word,
+                         const std::string& replacement) {
+  const auto is_boundary = [&](std::size_t place) {
+    return place >= text.size() ||
+           std::string_view{" \t\n=:,;&|()'\""}.find(text[place]) != std::string_view::npos;
+  };
+  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at)) {
+    if ((at == 0 || is_boundary(at - 1)) && is_boundary(at + word.size())) {
+      text.replace(at, word.size(), replacement);
+      at += replacement.size();
+    } else {
+      ++at;
+    }
+  }
+}
+
 /// By the placeholder's name.
 std::map<std::string, std::string> keys_in(const std::vector<std::string>& headers) {
   std::map<std::string, std::string> keys;
@@ -27,12 +44,8 @@ std::map<std::string, std::string> keys_in(const std::vector<std::string>& heade
 
 void hide_header_values(tenant_settings& settings) {
   for (const auto& [name, key] : keys_in(settings.own<server_settings>().headers)) {
-    // Only where it is a whole value, since a header may hold an ordinary word.
-    const auto hide = [placeholder = '{' + name + '}', key = key](std::string& word) {
-      if (word == key || word.ends_with('=' + key) || word.ends_with(' ' + key) ||
-          word.find(' ' + key + ' ') != std::string::npos) {
-        boost::replace_last(word, key, placeholder);
-      }
+    const auto hide = [&, placeholder = '{' + name + '}', key = key](std::string& text) {
+      replace_whole_words(text, key, placeholder);
     };
     std::ranges::for_each(settings.own<command::program_settings>().command | std::views::drop(1),
                           hide);

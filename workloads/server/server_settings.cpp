@@ -37,23 +37,6 @@ struct header_line {
   static std::string allowed() { return "'Name: value'"; }
 };
 
-struct http_url : codec::free_text {
-  static std::string parse(std::string_view text) {
-    const std::string_view url = trimmed(text);
-    require(command::is_url(url), "is no HTTP address");
-    require(shown(url) == url,
-            "holds a password, which would be saved with the results; send it as a header");
-    return free_text::parse(url);
-  }
-  static std::string shown(std::string_view text) {
-    const std::size_t host = text.find("//") + 2;
-    const std::size_t at = text.substr(0, text.find_first_of("/?", host)).rfind('@');
-    return at == std::string_view::npos || at < host
-               ? std::string{text}
-               : fmt::format("{}(hidden){}", text.substr(0, host), text.substr(at));
-  }
-};
-
 const server_settings& own(const model::settings& settings) {
   return settings.own<server_settings>();
 }
@@ -104,7 +87,7 @@ std::string concealed_header(std::string_view header) {
 std::vector<setting_spec> request_settings() {
   std::vector<setting_spec> all{
       declare(&server_settings::url,
-              codec::or_word<http_url>{"none", {{"http://... or https://..."}}},
+              codec::or_word<command::http_url>{"none", {{"http://... or https://..."}}},
               {.name = "url",
                .default_text = "none",
                .help = "Where requests go. {port} and {rank} are filled in. Without a command, a "

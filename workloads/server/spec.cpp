@@ -143,6 +143,7 @@ class server_spec final : public command::command_spec {
       return command::has_placeholder(text, placeholder);
     };
     return command_spec::fills(settings, placeholder) || has_it(own.url.value_or("")) ||
+           has_it(settings.own<command::program_settings>().ready.value_or("")) ||
            std::ranges::any_of(read_request_bodies(own).texts, has_it);
   }
 };

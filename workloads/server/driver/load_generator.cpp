@@ -50,7 +50,7 @@ class load_generator {
     // The wait for the last answers must not dilute it.
     result.generator = {
         .cpu_share = to_seconds(cpu_at_close_.value_or(ipc::process_cpu_time()) - cpu_before) /
-                     to_seconds(window_.closes - began),
+                     to_seconds(window_.closes - std::max(began, window_.warm_up_begins)),
         .held_back = held_back_};
     is_counting_ = false;
     round_->finish_counting();

@@ -32,6 +32,7 @@ void lane::copy_whole(float* to, const float* from, device::copy_direction direc
 }
 
 void lane::poison_outputs() {
+  has_result_ = false;
   verifier_.poison_output();
   if (kind_ != memory_kind::mapped) {
     copy_whole(memory_.on_device().c, memory_.on_host().c, device::copy_direction::upload);
@@ -57,6 +58,7 @@ void lane::prepare() {
 }
 
 void lane::submit() {
+  has_result_ = true;
   query_->submit();
   if (const slice part = memory_.host_part(); part.count > 0) {
     arithmetic_->compute_on_host(memory_.on_host().part(part.first, part.count));
@@ -64,6 +66,9 @@ void lane::submit() {
 }
 
 void lane::check_everything() {
+  if (!has_result_) {
+    return;
+  }
   if (kind_ == memory_kind::resident) {
     copy_whole(memory_.on_host().c, memory_.on_device().c, device::copy_direction::download);
   }

@@ -46,6 +46,7 @@ class lane final : public query_lane {
   query_memory memory_;
   verifier verifier_;
   std::unique_ptr<submission> query_;
+  bool has_result_ = false;  ///< At a low rate, a lane may never get a query.
 };
 
 }  // namespace cotenant::workloads

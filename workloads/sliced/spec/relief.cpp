@@ -18,17 +18,28 @@ relief by_setting(const std::string& name, const std::string& value, std::string
           .remedies = {{.changes = {{name, value}}, .expected_ratio = expected_ratio}}};
 }
 
+/// Mapped memory crosses the link each time that it is read, and leaves no copies to order.
+bool suits_mapped_memory(const pipeline_settings& settings) {
+  return settings.order != issue_order::by_engine && settings.kernels == 1 &&
+         !settings.rereads_inputs;
+}
+
 /// The one change that takes most calls, or waits, out of a query.
 relief fewer_calls(const pipeline_settings& settings) {
   const std::string hide_the_wait = "Hide the wait with --inflight 4, or use larger queries.";
   if (settings.submit == submit_mode::graph && settings.inflight == 1) {
     return by_setting("inflight", "4", hide_the_wait);
   }
+  if (settings.null_op != null_stream_op::none && settings.slice_count() > 1) {
+    return by_setting("null-stream-op", "none", "Make fewer calls: try --null-stream-op none.");
+  }
+  const bool would_map = settings.makes_copies() && suits_mapped_memory(settings);
   if (settings.slice_count() > 1) {
     return by_setting("slices", "1",
-                      "Make fewer calls: try --slices 1, --memory mapped, or larger queries.");
+                      fmt::format("Make fewer calls: try --slices 1,{} or larger queries.",
+                                  would_map ? " --memory mapped," : ""));
   }
-  if (settings.makes_copies() && settings.kernels == 1) {
+  if (would_map) {
     return by_setting("memory", "mapped",
                       "Make fewer calls: try --memory mapped or larger queries; or hide the wait "
                       "with --inflight 4.");
@@ -52,8 +63,7 @@ relief fewer_calls(const pipeline_settings& settings) {
 relief around_the_copy_engine(const pipeline_settings& settings) {
   const std::string shorter =
       "copy in shorter pieces, since a copy cannot overtake one that has begun.";
-  // Mapped memory crosses the link each time that it is read.
-  if (settings.order == issue_order::by_engine || settings.kernels > 1 || settings.rereads_inputs) {
+  if (!suits_mapped_memory(settings)) {
     return {.advice = "Have the other tenant " + shorter};
   }
   return by_setting(

@@ -55,6 +55,12 @@ std::vector<std::string> sliced_spec::cautions(const model::settings& settings,
                     counted(pipeline.size / pipeline.grain, "part"),
                     own.host_share.percent.value_or(0), pipeline.host_elements() / pipeline.grain));
   }
+  if (pipeline.host_elements() > 0 && own.memory == memory_kind::pageable &&
+      settings.backend != backend_kind::host) {
+    all.emplace_back(
+        "Copies of pageable memory block, so the CPU computes its share after the device's part, "
+        "not beside it. Try --memory pinned.");
+  }
   if (own.creates_streams() && worker.streams.granted != worker.streams.asked) {
     all.push_back(fmt::format("Asked for {}; {} {} the work, because {}.",
                               counted(worker.streams.asked, "stream"), worker.streams.granted,
