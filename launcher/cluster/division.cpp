@@ -3,29 +3,28 @@
 #include <algorithm>
 #include <map>
 
-#include <boost/crc.hpp>
 #include <boost/pending/disjoint_sets.hpp>
 #include <fmt/format.h>
 
+#include "model/support/checksum.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 
 std::string fingerprint_of(const results& planned) {
-  boost::crc_32_type sum;
-  const auto add = [&](const std::string& text) { sum.process_bytes(text.data(), text.size()); };
+  std::string plan;
   for (const point& each : planned.points) {
     // Parts may be sent to their devices by hand.
     model::scenario anywhere = each.scenario;
     for (tenant& one : anywhere.tenants) {
       std::ranges::fill(one.settings.devices, 0);
     }
-    add(each.case_name + workloads::identity_of(anywhere));
+    plan += each.case_name + workloads::identity_of(anywhere);
   }
   for (const comparison_request& each : planned.comparisons) {
-    add(fmt::format("{}:{} ", each.baseline, each.candidate));
+    plan += fmt::format("{}:{} ", each.baseline, each.candidate);
   }
-  return fmt::format("{:08x}", sum.checksum());
+  return split(checksum_of(plan), ':').back();
 }
 
 void keep_part(results& planned, const study_part& part) {

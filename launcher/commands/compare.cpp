@@ -20,6 +20,7 @@ int compare_files(std::vector<std::string> old_files, std::vector<std::string> n
     new_files = {old_files.back()};
     old_files.pop_back();
   }
+  require(new_files.empty() || !old_files.empty(), "compare: the old files go before --new");
   require(!old_files.empty() && !new_files.empty(),
           fmt::format("compare: it takes two results files, old then new, but got {}; for several "
                       "on each side write compare OLD... --new NEW...",

@@ -186,6 +186,11 @@ std::vector<comparison_request> comparisons_of(const study& plan, const grid& po
                         .margin = plan.margin});
   };
   const setting_choice* const axis = plan.choices.find(plan.by);
+  const auto sets_it = [&](const study_case& each) { return each.fixed.find(plan.by) != nullptr; };
+  require(
+      axis != nullptr || plan.by.empty() || plan.by == "case" || plan.cases.empty() ||
+          std::ranges::any_of(plan.cases, sets_it),
+      fmt::format("by: {} is not an axis here; give it two or more values", printable(plan.by)));
   for (std::size_t index = 0; index < points.size(); ++index) {
     if (axis != nullptr) {
       if (points.value_at(index, *axis) != 0) {

@@ -124,6 +124,10 @@ std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
         added.values.push_back({fmt::format("{}={}", name, value)});
       }
     }
+    require(params.size() == arguments.size(),
+            fmt::format("{0}: a name is given more than once; for several values use a comma list, "
+                        "as in --{0} batch=1,8",
+                        spec.name));
     return params;
   }
   if (spec.is_list()) {

@@ -37,10 +37,11 @@ void for_each_key(const toml::node& node, Visit visit, bool exact_keys = false) 
   std::set<std::string> seen;
   for (const auto& [key, value] : entries) {
     try {
-      if (!seen.insert(canonical_name(key)).second) {
+      const std::string name = exact_keys ? key : canonical_name(key);
+      if (!seen.insert(name).second) {
         throw input_error(in_quotes(key) + " is given twice");
       }
-      visit(exact_keys ? key : canonical_name(key), *value);
+      visit(name, *value);
     } catch (const input_error& error) {
       throw located_error(*value, error.what());
     }
@@ -311,11 +312,12 @@ study parse_study(std::string_view text, const std::string& name) {
   // The parser bounds the nesting of values but not of dotted keys, which it frees by recursion.
   constexpr std::ptrdiff_t most_dots_in_a_line = 1000;
   const auto lines = split(text, '\n');
-  if (std::ranges::any_of(lines, [](const std::string& line) {
-        return std::ranges::count(line, '.') > most_dots_in_a_line;
-      })) {
-    throw input_error(printable(name) + ": keys are nested too deeply");
-  }
+  const auto dotted = std::ranges::find_if(lines, [](const std::string& line) {
+    return std::ranges::count(line, '.') > most_dots_in_a_line;
+  });
+  require(dotted == lines.end(),
+          fmt::format("{}:{}: a line may hold up to {} dots; put long data in a file of its own",
+                      printable(name), dotted - lines.begin() + 1, most_dots_in_a_line));
   try {
     source_lines source;
     boost::split(source, text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text,

@@ -178,12 +178,13 @@ void assign_units(const model::scenario& scenario, std::span<placement* const> w
         settings.cu_masks[static_cast<std::size_t>(worker->rank) % settings.cu_masks.size()],
         device);
     worker->units_asked = static_cast<int>(worker->units.size());
-    for (const int unit : worker->units) {
-      free.erase(unit);
-    }
   }
   const auto rule_of = [&](const placement* worker) { return values_of(worker).cus.rule; };
   for (const bool the_rest : {false, true}) {
+    // Masks take units too, and dealing that has started again frees some that are taken.
+    for (const placement* worker : workers) {
+      std::ranges::for_each(worker->units, [&](int unit) { free.erase(unit); });
+    }
     const auto left = static_cast<int>(free.size());
     const auto sharers = static_cast<int>(
         the_rest ? std::ranges::count(workers, unit_rule::rest, rule_of) : std::ssize(workers));

@@ -158,12 +158,14 @@ device_probe ceilings_for(const run_context& context, const model::settings& set
       context.launcher.devices().device(settings.backend, settings.devices.front()));
 }
 
-void probe_for_points(const run_context& context, const std::vector<std::size_t>& points) {
+void probe_for_points(const run_context& context, const std::vector<std::size_t>& points,
+                      bool more_may_follow) {
   const auto& planned = context.results().points;
-  const bool any_take_turns = std::ranges::any_of(points, [&](std::size_t index) {
-    return planned[index].scenario.worker_count() > 1 &&
-           planned[index].scenario.common.sharing == sharing_mode::processes;
-  });
+  const bool any_take_turns =
+      more_may_follow || std::ranges::any_of(points, [&](std::size_t index) {
+        return planned[index].scenario.worker_count() > 1 &&
+               planned[index].scenario.common.sharing == sharing_mode::processes;
+      });
   point_prober prober{context};
   for (const std::size_t index : points) {
     if (planned[index].refusal) {

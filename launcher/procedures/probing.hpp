@@ -13,7 +13,9 @@ device_probe probe_device(worker_launcher& launcher, const model::settings& sett
 
 /// Records what the findings need and the journal lacks: each device's ceilings, and the hardware
 /// queues of each point. A probe that fails costs the findings, never the run.
-void probe_for_points(const run_context& context, const std::vector<std::size_t>& points);
+/// A device is probed once, so a search says that points with more processes may follow.
+void probe_for_points(const run_context& context, const std::vector<std::size_t>& points,
+                      bool more_may_follow = false);
 
 /// The ceilings of the first device that these settings name, which are measured and recorded if
 /// the journal lacks them. Empty if that fails.

@@ -81,9 +81,13 @@ class rate_search {
     constexpr double longest_s = 10;
     const double needed_s =
         error_share_ > 0 ? std::min(expected_errors / error_share_ / rate, longest_s) : 0;
-    return std::max<nanoseconds>(
-        scenario_.common.duration,
-        std::chrono::ceil<std::chrono::milliseconds>(from_seconds(needed_s)));
+    return std::max(scenario_.common.duration, window_with(needed_s));
+  }
+
+  /// The window in which the tenant takes part for so long. measure() adds a trace's delay.
+  [[nodiscard]] nanoseconds window_with(double seconds) const {
+    return std::chrono::ceil<std::chrono::milliseconds>(from_seconds(seconds)) +
+           (seeker().replay ? nanoseconds{} : seeker().start_delay);
   }
 
   /// A server may serve many more at once than the closed loop sent, and a trace's guess may be far
@@ -100,6 +104,7 @@ class rate_search {
   }
 
   analysis::group_summary measure(std::optional<double> rate, nanoseconds duration, int draw) {
+    rate = rate ? std::optional{std::max(*rate, load_rate::least_qps)} : std::nullopt;
     // A part of a trace has another rate than the whole.
     if (const auto& trace = seeker().inputs.trace; trace && rate) {
       duration = time_to_replay(*trace, *rate,
@@ -145,9 +150,7 @@ class rate_search {
   bool confirm(double limit) {
     for (int draw = bisection_draw; const double share : confirming_shares) {
       const double rate = share * limit;
-      const auto time_for = [&](double queries) -> nanoseconds {
-        return std::chrono::ceil<std::chrono::milliseconds>(from_seconds(queries / rate));
-      };
+      const auto time_for = [&](double queries) { return window_with(queries / rate); };
       const nanoseconds asked = scenario_.common.duration;
       const nanoseconds longest = std::max<nanoseconds>(asked, longest_lengthened_window);
       const bool can_show = time_for(queries_to_confirm) <= longest;

@@ -55,8 +55,8 @@ void run_pilots(trial_series& series, launcher::journal& journal, std::vector<st
              });
   for (const std::size_t index : points) {
     if (!series.failed(index)) {
-      journal.add(repeats_record(
-          index, repeats_from_pilot(pilots.points[index], planned.runs.front().machine), true));
+      const int repeats = repeats_from_pilot(pilots.points[index], planned.runs.front().machine);
+      journal.add(repeats_record(index, std::max(repeats, planned.points[index].repeats), true));
     }
   }
 }

@@ -30,6 +30,9 @@ model::scenario shortened(const analysis::point_summary& summary) {
   model::scenario scenario = workloads::as_run(*summary.source);
   scenario.common.duration = std::clamp<nanoseconds>(from_seconds(40 * slowest_ms / 1e3), 5ms, 5s);
   scenario.common.warmup = std::min<nanoseconds>(scenario.common.warmup, 100ms);
+  for (tenant& each : scenario.tenants) {
+    each.settings.start_delay = {};
+  }
   return scenario;
 }
 

@@ -43,7 +43,8 @@ std::optional<int> count_foreign(std::span<const device_process> listed, const o
   // In a container the numbers may be the host's, so they can only be counted. A list too short to
   // hold our own processes is restricted.
   const auto count = static_cast<int>(listed.size());
-  if (count < (own.under_mps ? 1 : own.count)) {
+  const bool is_only_the_server = own.under_mps && count == 1;
+  if (count < std::max(own.count, own.under_mps ? 1 : 0) && !is_only_the_server) {
     return std::nullopt;
   }
   return std::max(count - own.count - (own.under_mps ? 1 : 0), 0);

@@ -53,6 +53,21 @@ std::string new_default_path(const run_header& run) {
   return run.part ? path_for_part(path, *run.part) : path;
 }
 
+/// The records that bring a stored point's repeats and refusal up to date with the new plan.
+std::vector<json> changes_on_resuming(std::size_t index, const point& stored, const point& wanted) {
+  std::vector<json> records;
+  const auto target = wanted.scenario.common.target_ci_percent;
+  const bool pilot_holds =
+      stored.piloted && (!target || target == stored.scenario.common.target_ci_percent);
+  if (wanted.repeats > stored.repeats || pilot_holds != stored.piloted) {
+    records.push_back(repeats_record(index, std::max(stored.repeats, wanted.repeats), pilot_holds));
+  }
+  if (stored.refusal && !wanted.refusal) {
+    records.push_back(admission_record(index));
+  }
+  return records;
+}
+
 }  // namespace
 
 journal::journal(const results& planned, const saving_options& saving) {
@@ -72,6 +87,11 @@ void journal::open_file(const results& planned, const saving_options& saving) {
     throw input_error(fmt::format("results: cannot {} {}: {}", saving.resume ? "resume" : "write",
                                   printable(path_), cause));
   };
+
+  // Opening or reading a pipe or a terminal would wait for ever.
+  if (std::error_code absent; (saving.resume || !saving.overwrite) && fs::is_other(path_, absent)) {
+    refuse("it is not a regular file; name one, or use --no-save");
+  }
 
   file_ = ipc::descriptor{open(
       path_.c_str(),
@@ -121,8 +141,9 @@ void journal::add_plan(const results& planned) {
     const point& wanted = planned.points[index];
     if (index >= contents_.points.size()) {
       records.push_back(point_record(index, wanted));
-    } else if (wanted.repeats > contents_.points[index].repeats) {
-      records.push_back(repeats_record(index, wanted.repeats, contents_.points[index].piloted));
+    } else {
+      std::ranges::move(changes_on_resuming(index, contents_.points[index], wanted),
+                        std::back_inserter(records));
     }
   }
   // A run is often resumed to give it more time. Experiments follow the first point.

@@ -153,6 +153,8 @@ void apply_typed(results& file, const json& record) {
     model::point& owner = point_of(file, record);
     record.at("repeats").get_to(owner.repeats);
     record.at("piloted").get_to(owner.piloted);
+  } else if (type == "admission") {
+    point_of(file, record).refusal.reset();
   } else if (type == "method") {
     apply_method(file, record);
   } else if (type == "rate") {
@@ -207,6 +209,8 @@ json comparison_record(const comparison_request& request) {
 json repeats_record(std::size_t point, int repeats, bool piloted) {
   return {{"type", "repeats"}, {"point", point}, {"repeats", repeats}, {"piloted", piloted}};
 }
+
+json admission_record(std::size_t point) { return {{"type", "admission"}, {"point", point}}; }
 
 json trial_record(std::size_t point, const trial& measured) {
   return typed({{"type", "trial"}, {"point", point}}, measured);

@@ -17,6 +17,8 @@ json method_record(std::size_t point, const model::settings& settings);
 json rate_record(std::size_t point, double qps);
 /// What a workload chose for its `auto` settings.
 json choices_record(std::size_t point, std::size_t tenant, const setting_changes& chosen);
+/// Lifts a point's refusal.
+json admission_record(std::size_t point);
 json trial_record(std::size_t point, const trial& measured);
 json probe_record(const device_probe& measured);
 json queues_record(std::size_t point, std::size_t tenant, int observed);

@@ -48,8 +48,10 @@ own_processes processes_on(const std::string& device, worker_launcher& launcher,
   for (std::size_t worker = 0; worker < started.workers.size(); ++worker) {
     if (launcher.device_of(started, worker).label() == device) {
       const auto seen = static_cast<int>(std::ranges::count(attached | std::views::values, worker));
-      const bool may_use_no_gpu =
-          is_observed(started.settings_of(worker)) && !reports_device_use(started, worker);
+      const model::settings settings = started.settings_of(worker);
+      // A job that holds the window open starts only with it, after this survey.
+      const bool may_use_no_gpu = workloads::workload_of(settings).holds_window_open(settings) ||
+                                  (is_observed(settings) && !reports_device_use(started, worker));
       own.count += std::max(seen, may_use_no_gpu ? 0 : 1);
     }
   }

@@ -16,10 +16,12 @@ bool same_processes(const model::settings& wanted, model::settings started, reus
       !workloads::workload_of(started).group(started)) {
     started.procs = wanted.procs;
   }
-  return std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
-    return spec.changes_live || spec.scope == setting_scope::method ||
-           spec.get(wanted) == spec.get(started);
-  });
+  // The observer is loaded as a process starts.
+  return wanted.observe == started.observe &&
+         std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
+           return spec.changes_live || spec.scope == setting_scope::method ||
+                  spec.get(wanted) == spec.get(started);
+         });
 }
 
 bool same_answers(const ipc::contract& wanted, const ipc::contract& started,
@@ -30,6 +32,12 @@ bool same_answers(const ipc::contract& wanted, const ipc::contract& started,
   };
   return std::ranges::all_of(names, [&](const std::string& name) {
     return answer(wanted, name) == answer(started, name);
+  });
+}
+
+bool divides_the_host(const model::scenario& scenario) {
+  return std::ranges::any_of(scenario.tenants, [](const tenant& each) {
+    return workloads::workload_of(each.settings).divides_the_host(each.settings);
   });
 }
 
@@ -67,7 +75,8 @@ std::optional<std::vector<std::size_t>> slots_for(
   if (reuse == reuse_mode::none || workloads::has_open_ended_window(started.scenario) ||
       reuse != std::max(reuse_of(wanted.scenario), least) ||
       leaves_one_alone_on_a_gpu(wanted, started) ||
-      (reuse == reuse_mode::windows && wanted.workers.size() != started.workers.size())) {
+      (wanted.workers.size() != started.workers.size() &&
+       (reuse == reuse_mode::windows || divides_the_host(started.scenario)))) {
     return std::nullopt;
   }
   std::vector<std::size_t> slots;

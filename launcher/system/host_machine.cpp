@@ -28,7 +28,9 @@ std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& co
       continue;
     }
     folders.push_back(root / "sys/fs/cgroup" / fields[1]);
-    for (const auto& part : fs::path{fields[2]}.relative_path()) {
+    // The path may hold colons itself.
+    const fs::path group{joined({fields.begin() + 2, fields.end()}, ":")};
+    for (const auto& part : group.relative_path()) {
       folders.push_back(folders.back() / part);
     }
   }

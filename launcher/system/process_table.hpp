@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "model/support/quantities.hpp"
+
 namespace cotenant::launcher {
 
 std::vector<int> children_of(int pid);

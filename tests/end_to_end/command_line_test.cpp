@@ -12,6 +12,32 @@ namespace cotenant::testing {
 
 namespace {
 
+TEST_CASE_METHOD(workspace, "the table of settings has every workload's, as CSV too") {
+  CHECK_THAT(run("settings --format csv").output, contains("procs") && contains("slo-token-gap"));
+}
+
+TEST_CASE_METHOD(workspace, "cases are not compared in the name of a setting that is no axis") {
+  CHECK_THAT(run("study overlap --by procs --backend host --dry-run").errors,
+             contains("procs is not an axis"));
+}
+
+TEST_CASE_METHOD(workspace, "a password is refused in any address, and is not repeated") {
+  const outcome refused =
+      run("--workload server --url http://127.0.0.1:{port}/ --ready "
+          "http://me:hunter2@127.0.0.1:{port}/ --dry-run -- serve {port}");
+  CHECK_THAT(refused.errors, contains("holds a password") && !contains("hunter2"));
+}
+
+TEST_CASE_METHOD(workspace, "a header's secret is hidden wherever the command repeats it") {
+  const std::string script = GENERATE("serve --api-key=sk-abc12345678 {port}",
+                                      "KEY=sk-abc12345678 serve {port} sk-abc12345678",
+                                      "serve {port} \\\"sk-abc12345678\\\"");
+  const outcome planned = shell(
+      R"("$launcher" --workload server --backend host --url 'http://127.0.0.1:{port}/' --header 'Authorization: Bearer sk-abc12345678' --dry-run --format json -- sh -c ")" +
+      script + '"');
+  CHECK_THAT(planned.output, contains("{header:Authorization}") && !contains("sk-abc"));
+}
+
 TEST_CASE("every option is accepted or refused alike before and after every command") {
   const auto outcome_of = [](const std::vector<std::string>& words) -> std::string {
     try {

@@ -8,6 +8,18 @@
 namespace cotenant::testing {
 namespace {
 
+TEST_CASE_METHOD(workspace, "lanes that a low rate never uses are not taken for wrong") {
+  CHECK(run(std::string{"--inflight 64 --rate 1 --repeats 1"} + quick).status == 0);
+}
+
+TEST_CASE_METHOD(workspace, "a tenant that starts late is in the timeline") {
+  const json point = run_json(
+      "--backend host --size 4Ki --duration 300ms --warmup 0 --repeats 1 --no-probe --tenant "
+      "name=a --tenant name=b,start-delay=200ms --trace t.json")["points"][0];
+  CHECK_THAT(read("t.json"), contains("kernel"));
+  CHECK_FALSE(point["timeline"].is_null());
+}
+
 TEST_CASE_METHOD(workspace, "the main job reports consistent figures from fresh processes") {
   const json printed = run_json(std::string{"--procs 4 --streams 2"} + quick);
   const json& only = printed["points"][0];

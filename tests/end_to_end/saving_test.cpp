@@ -99,6 +99,48 @@ TEST_CASE_METHOD(workspace, "a resumed run replaces its own outputs, and no othe
   write("host", "a word of the first command, but no output of it");
   CHECK(run(resuming + "--out host").status == 2);
   CHECK(read("notes.md") == "precious");
+
+  const std::string measured = read("r.jsonl");
+  CHECK(run(resuming + "--out notes.md --overwrite").status == 0);
+  CHECK(read("notes.md") != "precious");
+  CHECK(read("r.jsonl") == measured);
+}
+
+TEST_CASE_METHOD(workspace, "a refused output stays refused when there was nothing to resume") {
+  write("notes.md", "precious");
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    CHECK(run(std::string{"--resume --out notes.md"} + quick).status == 2);
+  }
+  CHECK(read("notes.md") == "precious");
+}
+
+TEST_CASE_METHOD(workspace, "a pipe is refused as a results file") {
+  REQUIRE(shell("mkfifo pipe").status == 0);
+  const std::string flags = GENERATE("--results pipe", "--results pipe --resume");
+  CHECK_THAT(run(flags + quick).errors, contains("not a regular file"));
+}
+
+TEST_CASE_METHOD(workspace, "a resumed run takes its new repeats, precision and observing") {
+  const std::string flags = std::string{"--results r.jsonl --resume"} + quick;
+  REQUIRE(run(flags + "--repeats 2").status == 0);
+  const json resumed = run_json(flags + "--repeats 7 --target-ci 50% --observe off")["points"][0];
+  CHECK(resumed["trials"].size() >= 7);
+  CHECK(resumed["settings"]["observe"] == "off");
+  CHECK(run_json(flags + "--target-ci 0.1%")["points"][0]["trials"].size() >=
+        resumed["trials"].size());
+  const std::string stored = read("r.jsonl");
+  CHECK(stored.find(R"("piloted":false)", stored.find(R"("piloted":true)")) != std::string::npos);
+}
+
+TEST_CASE_METHOD(workspace, "a point that is no longer refused runs when it is resumed") {
+  const std::string flags = std::string{"--results r.jsonl --resume --repeats 1"} + quick;
+  REQUIRE(run(flags).status == 0);
+  const auto lines = split(read("r.jsonl"), '\n');
+  json point = parse_json(lines.at(1));
+  point["refusal"] = "no memory";
+  write("r.jsonl", lines[0] + '\n' + dump_json(point) + '\n');
+  CHECK(run_json(flags)["points"][0]["status"] == "ok");
+  CHECK(run_json("report r.jsonl")["points"][0]["status"] == "ok");
 }
 
 TEST_CASE_METHOD(workspace, "a resumed run takes its new timeout") {

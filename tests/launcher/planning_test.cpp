@@ -73,6 +73,10 @@ TEST_CASE("--by compares along its axis at every other point, with the slices he
   CHECK_THROWS_WITH(plan_from("compare --by memory"), contains("--memory A,B"));
 }
 
+TEST_CASE("a param that is given twice is refused, since one value would be lost") {
+  CHECK_THROWS_WITH(plan_from("--param n=1 --param n=8 -- run {n}"), contains("comma list"));
+}
+
 TEST_CASE("a setting that could act nowhere is refused") {
   CHECK_THROWS_WITH(plan_from("--stream-kind custom --priorities high"),
                     contains("allowed with stream-kind priority"));
@@ -119,6 +123,8 @@ TEST_CASE("units by count are disjoint across tenants, and rest takes what is le
   CHECK(masks_of(
             "--tenant name=b,procs=2,cus=rest --tenant name=a,cus=8 --tenant name=c,cu-mask=0-3") ==
         "12-71 72-131 4-11 0-3 ");
+  CHECK(masks_of("--tenant name=a,procs=3,cus=50 --tenant name=b,cus=rest") ==
+        "0-49* 50-99 0-49* 100-131 ");
 }
 
 TEST_CASE("in --tenant a piece without = continues the value before it") {

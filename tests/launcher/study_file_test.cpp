@@ -68,6 +68,11 @@ TEST_CASE("a file reads as its author meant it") {
   CHECK(pipeline_of(planned.points[0].scenario.settings_of(0)).dependent_steps == 1000);
 }
 
+TEST_CASE("params may differ only in their letter case") {
+  CHECK(expanded("command = ['run', '{m}', '{M}']\nparam.M = [1, 2]\nparam.m = [3, 4]")
+            .points.size() == 4);
+}
+
 TEST_CASE("a mistake gets its file, its line and its cause") {
   const auto [text, message] = GENERATE(Catch::Generators::table<std::string, const char*>(
       {{"\nstraems = 2", "s.toml:2: unknown key \"straems\"; did you mean streams?"},
@@ -83,7 +88,7 @@ TEST_CASE("a mistake gets its file, its line and its cause") {
        {"[[case]]\nname = 'a'\nprocs = [1, 2]", "a case fixes one value"},
        {"procs = [1, 2]\n[[case]]\nname = 'a'\nprocs = 2", "it is an axis"},
        {"a = " + std::string(5000, '['), "s.toml:1:"},
-       {std::string(5000, '.'), "nested too deeply"}}));
+       {std::string(5000, '.'), "s.toml:1: a line may hold up to 1000 dots"}}));
   CHECK_THROWS_WITH(expanded(text), contains(message));
 }
 

@@ -112,6 +112,8 @@ TEST_CASE("strangers on a device are counted where their numbers are another nam
   CHECK(launcher::count_foreign(three, {.count = 2}) == 1);
   CHECK(launcher::count_foreign(three, {.count = 2, .under_mps = true}) == 0);
   CHECK_FALSE(launcher::count_foreign(three, {.count = 4}));
+  CHECK_FALSE(launcher::count_foreign(three, {.count = 4, .under_mps = true}));
+  CHECK(launcher::count_foreign(std::span{three}.first(1), {.count = 4, .under_mps = true}) == 0);
 }
 
 TEST_CASE_METHOD(kfd_tree, "where PIDs cannot be matched the count is unknown, not 0") {
@@ -152,6 +154,9 @@ TEST_CASE_METHOD(workspace, "the tightest limit of any enclosing cgroup holds") 
   write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_quota_us", "50000\n");
   write("sys/fs/cgroup/cpu,cpuacct/old/cpu.cfs_period_us", "100000\n");
   CHECK(launcher::cpu_quota(path()) == 0.5);
+  write("proc/self/cgroup", "0::/pod.slice:runtime:id\n");
+  write("sys/fs/cgroup/pod.slice:runtime:id/memory.max", "512\n");
+  CHECK(launcher::available_memory(path()) == 512);
 }
 
 TEST_CASE_METHOD(workspace,

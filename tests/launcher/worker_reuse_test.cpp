@@ -7,15 +7,25 @@
 namespace cotenant::testing {
 namespace {
 
-model::job job_of(int procs, backend_kind backend) {
-  model::job made{
-      .scenario =
-          plan_from(fmt::format("--reuse workers --procs {} -- serve", procs)).points[0].scenario};
+model::job job_of(int procs, backend_kind backend, const std::string& flags = "") {
+  model::job made{.scenario =
+                      plan_from(fmt::format("--reuse workers --procs {} {} -- serve", procs, flags))
+                          .points[0]
+                          .scenario};
   made.scenario.tenants[0].settings.backend = backend;
   for (int rank = 0; rank < procs; ++rank) {
     made.workers.push_back({.rank = rank});
   }
   return made;
+}
+
+TEST_CASE("a start is not reused with another share of the CPUs, or another observer") {
+  const auto on_host = [](int procs, const std::string& flags) {
+    return job_of(procs, backend_kind::host, flags);
+  };
+  CHECK(launcher::slots_for(on_host(2, "--cpus split"), on_host(2, "--cpus split")));
+  CHECK_FALSE(launcher::slots_for(on_host(1, "--cpus split"), on_host(2, "--cpus split")));
+  CHECK_FALSE(launcher::slots_for(on_host(2, "--observe on"), on_host(2, "--observe off")));
 }
 
 TEST_CASE("workers are parked beside several on a GPU, but not beside a lone one") {

@@ -19,7 +19,10 @@ std::string shortcoming_of(const analysis::comparison& compared) {
       compared.ratio_ci95
           ? "has the ratio " + analysis::ratio_text(compared.ratio, compared.ratio_ci95)
           : "has no interval";
-  return compared.falls_behind ? ratio + ", and does not keep up" : ratio;
+  return compared.falls_behind
+             ? ratio + (compared.has_rate ? ", and does not keep up"
+                                          : ", and does not serve all of its queries")
+             : ratio;
 }
 
 }  // namespace

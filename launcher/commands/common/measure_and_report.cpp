@@ -62,10 +62,27 @@ void check_resumed_outputs(const measuring_options& options,
     if (std::error_code absent;
         path && std::ranges::count(named, *path) == 0 &&
         (std::filesystem::is_regular_file(*path, absent) || !entries_of(*path).empty())) {
-      throw input_error(fmt::format(
-          "{}: {} exists, and the run that is resumed did not write it; name another, or remove it",
-          flag, in_quotes(*path)));
+      throw input_error(
+          fmt::format("{}: {} exists, and the command that began the run did not name it; name "
+                      "another, or remove it",
+                      flag, in_quotes(*path)));
     }
+  }
+}
+
+/// A file that this command began would name the refused outputs as its own, and so let a second
+/// attempt replace them. It holds no trial yet, and is removed.
+void check_resumed_run(const measuring_options& options, const launcher::journal& journal,
+                       const run_header& planned) {
+  const run_header& stored = journal.contents().runs.front();
+  const bool is_new = stored.id == planned.id;
+  try {
+    check_resumed_outputs(options, is_new ? std::vector<std::string>{} : stored.command);
+  } catch (const input_error&) {
+    if (is_new && std::filesystem::is_regular_file(journal.path())) {
+      std::filesystem::remove(journal.path());
+    }
+    throw;
   }
 }
 
@@ -102,9 +119,11 @@ int status_of(const analysis::report& report, const measuring_options& options) 
         [](const analysis::group_summary& each) { return each.target_met == false; });
   };
   const std::vector<std::size_t> points = report.measured_points();
-  bool missed = report.source->runs.front().expects_misses
-                    ? std::ranges::all_of(points, misses_a_target)
-                    : std::ranges::any_of(points, lacks_a_target);
+  const run_header& run = report.source->runs.front();
+  // One part of a study may hold only the points that are expected to miss.
+  const bool has_every_point = !run.part || run.part->whole_study || run.part->count == 1;
+  bool missed = run.expects_misses ? has_every_point && std::ranges::all_of(points, misses_a_target)
+                                   : std::ranges::any_of(points, lacks_a_target);
   for (const analysis::tuning_outcome& each : report.tunings) {
     const auto& tenants = report.source->points[each.recommended].scenario.tenants;
     // With several tenants, keeping up with a rate is a need as much as a target is.
@@ -127,10 +146,8 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
                        const measuring_options& options,
                        const std::function<bool(const run_context&)>& measure) {
   launcher::journal journal{planned, options.saving};
-  if (options.saving.resume) {
-    const run_header& stored = journal.contents().runs.front();
-    check_resumed_outputs(options, stored.id == planned.runs.front().id ? std::vector<std::string>{}
-                                                                        : stored.command);
+  if (options.saving.resume && !options.saving.overwrite) {
+    check_resumed_run(options, journal, planned.runs.front());
   }
   announce_file(*launcher, journal, options);
   const auto cut_short = until_stopped([&] {
@@ -142,7 +159,7 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
   launcher.reset();
 
   const analysis::report report = analysis::analyse(journal.contents());
-  if (cut_short && !journal.path().empty()) {
+  if (cut_short && !journal.path().empty() && options.saving.can_resume) {
     print_message(
         fmt::format("Finished trials are in {}; the same command with --resume runs the rest.",
                     journal.path()));

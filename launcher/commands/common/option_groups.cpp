@@ -40,9 +40,8 @@ void measuring_options::complete(const launcher::invocation& invocation) {
   require(!saving.no_save || (!saving.path && !saving.resume),
           "no-save: it goes with neither --results nor --resume");
   require(!explain || !no_probe, "no-probe: --explain needs the probes; give only one of the two");
-  require(!saving.resume || (!output.overwrite && !dry_run),
-          "resume: it goes with neither --overwrite nor --dry-run; `launcher report` shows what a "
-          "file lacks");
+  require(!saving.resume || !dry_run,
+          "resume: it does not go with --dry-run; `launcher report` shows what a file lacks");
   require(!like || dry_run, "like: it plans for another machine, so it needs --dry-run");
   saving.overwrite = output.overwrite;
   output.overwrite |= saving.resume;  // the same command, so the same output

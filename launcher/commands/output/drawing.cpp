@@ -90,6 +90,8 @@ void check_figures_folder(const std::string& folder, bool overwrite) {
     throw input_error(fmt::format("figures: {}", gnuplot_advice));
   }
   if (std::error_code ignored; !fs::is_directory(folder, ignored)) {
+    require(!fs::exists(folder, ignored),
+            fmt::format("figures: {} is a file; name a folder", in_quotes(folder)));
     const fs::path path{folder};
     check_writable("figures", path.has_filename() ? path : path.parent_path(), false);
     return;

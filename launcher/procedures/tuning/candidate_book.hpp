@@ -57,6 +57,7 @@ class candidate_book {
 
   void note_skipped(const std::string& sentence);
   [[nodiscard]] const std::vector<std::string>& skipped() const { return skipped_; }
+  void forget_skipped() { skipped_.clear(); }
   [[nodiscard]] bool ran_out_of_time() const { return ran_out_of_time_; }
 
  private:

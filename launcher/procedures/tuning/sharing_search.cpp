@@ -93,8 +93,8 @@ class sharing_search {
         base.tenants[index].settings.procs = enough->worker_count();
       } else if (!scored->meets() && !book_->ran_out_of_time()) {
         book_->note_skipped(fmt::format(
-            "Priorities, shares and units were not tried, since {} falls short even alone.",
-            base.tenants[index].name));
+            "Priorities, shares and units were not tried{}, since {} falls short even alone.",
+            question_->starts.size() > 1 ? " from every start" : "", base.tenants[index].name));
         return false;
       }
     }
@@ -316,6 +316,8 @@ class sharing_search {
 }  // namespace
 
 search_result search_sharing(const sharing_question& question, candidate_book& book) {
+  // A search that goes on after a rejection replays its steps, and notes again what still holds.
+  book.forget_skipped();
   const std::size_t tenants = question.starts.front().tenants.size();
   if (!book.score_of(question.starts.front(), /*observed=*/tenants == 1)) {
     throw trial_failure("the starting point cannot be measured, so there is nothing to tune");

@@ -51,6 +51,13 @@ void measure_afresh(const run_context& context, const std::vector<std::size_t>& 
   budget.charge_earlier(earlier);
 }
 
+/// A resumed search with more time may find another winner than the one that it had begun to
+/// confirm.
+bool is_winner(const search_result& found, const point& fresh) {
+  return workloads::identity_without_window(fresh.scenario) ==
+         workloads::identity_without_window(found.winner);
+}
+
 void close_search(const run_context& context, std::vector<std::string> searched,
                   const search_result& found, const time_budget& budget) {
   if (!context.results().runs.front().search) {
@@ -92,13 +99,16 @@ void tune_settings(const run_context& context, const search_space& space, time_b
                    const tuning_options& options) {
   trial_evaluator evaluator{context, budget, /*parks_workers=*/false};
   if (options.with_probes) {
-    probe_for_points(context, {0});
+    probe_for_points(context, {0}, /*more_may_follow=*/true);
   }
   std::vector<std::size_t> arms = fresh_points(context);
   search_result found;
-  if (arms.size() < 2) {
+  const bool is_finished = context.results().runs.front().search.has_value();
+  if (!is_finished || arms.size() < 2) {
     found = search_best(space, evaluator);
     evaluator.end_workers();
+  }
+  if (arms.size() < 2) {
     const model::scenario start = single_tenant(space.start());
     const int repeats = budget.confirming_repeats(found.winner);
     if (arms.empty()) {
@@ -113,6 +123,7 @@ void tune_settings(const run_context& context, const search_space& space, time_b
          .scenario = found.winner},
         budget, repeats));
   }
+  found.exhaustive &= is_finished || is_winner(found, context.results().points[arms[1]]);
   if (context.results().comparisons.empty()) {
     const bool by_tail =
         context.results().runs.front().known_goal() == tuning_goal::p99 && !space.start().paced();
@@ -142,7 +153,7 @@ void tune_sharing(const run_context& context, const sharing_question& question, 
   const scenario_settings fresh_trials = budget.for_confirming(question.starts.front()).common;
   candidate_book book{evaluator, options.given, fresh_trials.repeats * fresh_trials.duration};
   if (options.with_probes) {
-    probe_for_points(context, {0});
+    probe_for_points(context, {0}, /*more_may_follow=*/true);
   }
   search_result found;
   for (std::size_t attempt = 0; attempt < most_winners; ++attempt) {
@@ -163,10 +174,7 @@ void tune_sharing(const run_context& context, const sharing_question& question, 
     const std::size_t index = fresh_points(context)[attempt];
     measure_afresh(context, {index}, budget, options);
     const point& fresh = context.results().points[index];
-    // A resumed search with more time may have found another winner than the one that it had begun
-    // to confirm.
-    found.exhaustive &= is_finished || workloads::identity_without_window(fresh.scenario) ==
-                                           workloads::identity_without_window(found.winner);
+    found.exhaustive &= is_finished || is_winner(found, fresh);
     const analysis::point_summary summary =
         analysis::summarise(fresh, context.results().machine_of(fresh));
     const auto scored = analysis::score_of(summary, question.goal);
@@ -177,7 +185,7 @@ void tune_sharing(const run_context& context, const sharing_question& question, 
       measure_baselines(context, index, budget, options);
       break;
     }
-    if (!context.quiet && !is_finished) {
+    if (!context.quiet && !is_finished && attempt + 1 < most_winners) {
       print_message("The fresh trials do not show the target to be met, so the search goes on.");
     }
     book.reject(fresh.scenario, *scored);

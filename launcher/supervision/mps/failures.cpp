@@ -29,11 +29,13 @@ std::optional<std::string> likely_cause(const model::scenario& scenario,
       return fmt::format("{} limits each client to {}", memory_limit_variable,
                          in_quotes(limit->second));
     }
-    if (each.settings.mps_percent < 100 && each.settings.masked()) {
-      return "a mask needs units that mps-percent withholds; give only one of them";
-    }
-    clients += each.settings.procs;
-    queues += each.settings.procs * mps_queues_of(each.settings, inherited);
+    // Each device has its own queues, and the first has the most of a tenant's workers.
+    const auto devices = static_cast<int>(each.settings.devices.size());
+    const int own = each.settings.backend == backend_kind::host
+                        ? 0
+                        : (each.settings.procs + devices - 1) / devices;
+    clients += own;
+    queues += own * mps_queues_of(each.settings, inherited);
   }
   // Planning has counted one client for each worker, but a program may start more.
   if (2 * queues > most_mps_queues) {
