@@ -89,6 +89,8 @@ cotenant_test(golden NEEDS perl
 if(hip IN_LIST COTENANT_BACKENDS AND COTENANT_HIP_PLATFORM STREQUAL "amd")
   cotenant_test(amd-ring-waits NEEDS clang++-19 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/toolchains/amd-ring-waits"
     "${PROJECT_SOURCE_DIR}" "${COTENANT_HIP_INCLUDE_DIR}")
+  cotenant_test(amd-own-cards COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/toolchains/amd-own-cards"
+    "${CMAKE_COMMAND}" "${PROJECT_SOURCE_DIR}")
 endif()
 if(NOT COTENANT_SANITIZE)
   cotenant_test(unusable-nvcc COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/toolchains/unusable-nvcc"

@@ -26,6 +26,13 @@ TEST_CASE_METHOD(workspace, "a part with nothing to do passes the gate") {
   CHECK(run(std::string{"compare --part 2/2 --fail-if-slower 5%"} + quick).status == 0);
 }
 
+TEST_CASE_METHOD(workspace, "a part may hold only the points that are expected to miss") {
+  write("s.toml", "expect-misses = true\nslo-p99 = '1us'\nrate = [100, 200]\nrepeats = 1\n");
+  const std::string study = std::string{"study s.toml --no-save"} + quick;
+  CHECK(run(study).status == 3);
+  CHECK(run(study + "--part 1/2").status == 0);
+}
+
 TEST_CASE_METHOD(workspace, "parts that would share a device take turns") {
   const auto first = start(
       "--part 1/2 --procs 1,2 --backend host --size 4Ki --duration 10min --wait block --no-probe");
