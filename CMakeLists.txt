@@ -42,9 +42,9 @@ include(cmake/install.cmake)
 include(cmake/packages.cmake)
 if(COTENANT_TESTS)
   enable_testing()
-  if(NOT COTENANT_SANITIZE) # it is built as a user would, without the sanitizer's runtime
+  if(NOT COTENANT_SANITIZE) # the example is built as a user would, and benchmarks are for speed
     add_subdirectory(examples/own_program)
+    add_subdirectory(bench)
   endif()
   add_subdirectory(tests)
-  add_subdirectory(bench)
 endif()
