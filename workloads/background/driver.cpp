@@ -119,8 +119,11 @@ class background_driver {
     if (!score_pattern_ || !score_pattern_->matches(line)) {
       return;
     }
-    const auto score =
-        score_pattern_->groups() == 1 ? score_pattern_->score_in(line) : std::nullopt;
+    std::optional<double> speed;
+    if (const auto score =
+            score_pattern_->groups() == 1 ? score_pattern_->score_in(line) : std::nullopt) {
+      speed = as_speed(*score);
+    }
     const ipc::instant time = ipc::now();
     const ipc::instant previous = std::exchange(last_line_, time);
     longest_gap_ = std::max(longest_gap_, time - previous);
@@ -137,13 +140,13 @@ class background_driver {
                 .first = starts.count == 0 ? previous : starts.first,
                 .last = previous};
     }
-    if (const double inside = to_seconds(window.overlap(previous, time)); score && inside > 0) {
-      if (!std::isfinite(as_speed(*score))) {
+    if (const double inside = to_seconds(window.overlap(previous, time)); speed && inside > 0) {
+      if (!std::isfinite(*speed)) {
         throw std::runtime_error(
             "a line gives a score of 0, which cannot be a time; have the program print more "
             "digits");
       }
-      count_.work += inside * as_speed(*score);
+      count_.work += inside * *speed;
       count_.seconds += inside;
     }
   }
