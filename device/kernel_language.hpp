@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 #define COTENANT_GPU
 
 #include <cuda_runtime.h>
@@ -58,7 +58,7 @@ namespace cotenant::device {
 using gpu_stream_handle = hipStream_t;
 
 __device__ inline unsigned long long device_clock() {
-#if defined(__HIP_DEVICE_COMPILE__)  // HIP 5.2 declares it for the device pass only.
+#ifdef __HIP_DEVICE_COMPILE__  // HIP 5.2 declares it for the device pass only.
   return wall_clock64();
 #else
   return 0;

@@ -79,8 +79,7 @@ install_llama_server() {
 }
 
 install_lint_tools() {
-  install_missing clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck \
-    git=git jq=jq
+  install_missing clang-format-19=clang-format-19 shellcheck=shellcheck git=git jq=jq
 }
 
 # configure PRESET: quietly, unless it fails.

@@ -23,7 +23,7 @@ std::vector<std::string> request_cautions(const group_summary& group) {
     all.emplace_back(
         "The server gave no counts of tokens, so each chunk of an answer is taken for one.");
   } else if (group.tokens && 4 * group.tokens->answer_tokens >
-                                 5 * (group.tokens->gaps.count() + group.tokens->answers * 2)) {
+                                 5 * (group.tokens->gaps.count() + (group.tokens->answers * 2))) {
     all.emplace_back(
         "The server sends several tokens at a time, so the gaps are those between its chunks.");
   }

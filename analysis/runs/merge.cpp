@@ -96,8 +96,8 @@ void renumber_references(model::results& file, const std::vector<std::size_t>& m
       test.control = moved_to[test.control];
       test.treated = moved_to[test.treated];
     }
-    if (each.mirrors) {
-      each.mirrors = moved_to[*each.mirrors];
+    if (const auto mirrored = each.mirrors) {
+      each.mirrors = moved_to[*mirrored];
     }
   }
   for (comparison_request& request : file.comparisons) {

@@ -69,7 +69,7 @@ class gpu_blas final : public blas {
 
   /// A handle is made on first use, which is while the worker verifies.
   void* handle_on(void* stream) {
-    void* const key = names_.needs_handle_per_stream ? stream : nullptr;
+    const void* const key = names_.needs_handle_per_stream ? stream : nullptr;
     if (!handles_.contains(key)) {
       void* created = nullptr;
       check_blas(create_(&created), names_.create);
@@ -109,7 +109,7 @@ class gpu_blas final : public blas {
   int (*set_units_)(void*, int);
   int (*set_stream_)(void*, void*);
   multiply_function* multiply_;
-  std::map<void*, bound_handle> handles_;
+  std::map<const void*, bound_handle> handles_;
 };
 
 }  // namespace

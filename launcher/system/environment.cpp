@@ -24,7 +24,7 @@ std::filesystem::path own_folder() {
 
 environment inherited_environment() {
   environment variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (const char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
     if (const auto equals = text.find('='); equals != std::string::npos) {
       variables.emplace(text.substr(0, equals), text.substr(equals + 1));

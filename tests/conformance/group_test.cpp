@@ -58,8 +58,8 @@ TEST_CASE_METHOD(backend_fixture,
                                             context->facts().ticks_in(10ms)));
   queue->launch(device::counter_signal_kernel(counters.on_device(1), 9, counters.on_device(2)));
   queue->synchronize();
-  CHECK(counters.on_host(1) == (is_reached ? 9 : 0));
-  CHECK(counters.on_host(2) == (is_reached ? 0 : 1));
+  CHECK(counters.on_host(1) == (is_reached ? 9U : 0U));
+  CHECK(counters.on_host(2) == (is_reached ? 0U : 1U));
 }
 
 struct group_fixture : backend_fixture, workspace {

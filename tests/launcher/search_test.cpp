@@ -52,7 +52,7 @@ class made_up_device final : public launcher::evaluator {
       return std::nullopt;
     }
     auto& [sum, count] = trials_[workloads::identity_of(single_tenant(candidate))];
-    sum += made_up_qps(candidate) * (1 + noise * std::normal_distribution{}(random));
+    sum += made_up_qps(candidate) * (1 + (noise * std::normal_distribution{}(random)));
     const double qps = sum / ++count;
     const double p99_ms =
         1e3 * candidate.own<workloads::sliced_settings>().inflight * candidate.procs / qps;
@@ -77,7 +77,7 @@ class made_up_device final : public launcher::evaluator {
 
   nanoseconds budget = 40s;
   double noise = 0;
-  std::mt19937 random{1};  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed, cert-msc*)
   std::function<bool(const model::settings&)> fails = [](const model::settings&) { return false; };
   std::vector<model::settings> tried;
 

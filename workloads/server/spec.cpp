@@ -135,7 +135,7 @@ class server_spec final : public command::command_spec {
     return joined(headers, "\n");
   }
 
- private:
+ protected:
   [[nodiscard]] bool fills(const tenant_settings& settings,
                            std::string_view placeholder) const override {
     const auto& own = settings.own<server_settings>();

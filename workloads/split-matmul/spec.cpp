@@ -108,7 +108,7 @@ class split_matmul_spec final : public group_spec {
     return group_spec::relieve(limit, settings);
   }
 
- private:
+ protected:
   [[nodiscard]] std::vector<knob> own_knobs() const override {
     return {{"algorithm", {"ring", "direct"}}};
   }

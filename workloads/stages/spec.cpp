@@ -97,7 +97,7 @@ class stages_spec final : public group_spec {
     return group_spec::relieve(limit, settings);
   }
 
- private:
+ protected:
   [[nodiscard]] std::vector<knob> own_knobs() const override { return {{"inflight", {}, 64}}; }
 };
 

@@ -230,8 +230,8 @@ document devices_document(const std::vector<backend_status>& backends) {
            bytes_text(static_cast<double>(each.memory_bytes)), each.driver,
            each.id().value_or("-")});
     }
-    if (status.problem) {
-      missing.items.emplace_back(name_of(status.backend), "not available: " + *status.problem);
+    if (const auto problem = status.problem) {
+      missing.items.emplace_back(name_of(status.backend), "not available: " + *problem);
     }
   }
   return {.blocks = {devices, missing}};

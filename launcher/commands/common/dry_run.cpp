@@ -140,8 +140,9 @@ void print_plan(const results& planned, const measuring_options& options) {
     for (const analysis::dimension& axis : report.design.varying) {
       cells.push_back(each.role == point_role::main ? axis.values[index] : "-");
     }
-    cells.insert(cells.end(), {std::to_string(count),
-                               each.refusal ? "refused: " + *each.refusal : rough_time_text(time)});
+    cells.insert(cells.end(),
+                 {std::to_string(count),
+                  each.refusal ? "refused: " + each.refusal.value_or("") : rough_time_text(time)});
     listed.push_back(planned_point_json(each, count));
     total += time;
     trials += count;

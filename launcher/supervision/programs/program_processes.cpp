@@ -131,6 +131,7 @@ void program_processes::stop() {
   for (const int client : mps_ ? mps_->clients() : std::vector<int>{}) {
     if (std::ranges::count(processes, client) != 0 &&
         handling_of(client, SIGINT) != signal_handling::caught) {
+      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there are no clients without it
       mps_->terminate_client(client);
     }
   }
