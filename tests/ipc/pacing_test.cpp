@@ -118,7 +118,7 @@ TEST_CASE("an overloaded worker gives up its backlog in bounded time, and every 
   const latency_histogram latency{slot.counters().latency};
   CHECK(served == 127);
   CHECK(slot.counters().queries == Approx(100));
-  CHECK(static_cast<double>(slot.counters().unfinished) == Approx(873).margin(1));
+  CHECK(slot.counters().unfinished == 873);
   CHECK(static_cast<double>(latency.count()) == Approx(1000).margin(1));
   CHECK(latency.quantile_ms(0.99) > 1000);
 }
