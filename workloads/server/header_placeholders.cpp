@@ -2,8 +2,6 @@
 
 #include <ranges>
 
-#include <boost/algorithm/string/replace.hpp>
-
 #include "model/support/secrets.hpp"
 #include "workloads/command/program_settings.hpp"
 #include "workloads/server/server_settings.hpp"

@@ -29,8 +29,9 @@ std::string throughput_text(const group_summary& group) {
 std::string latency_text(const group_summary& group, const tenant_settings& settings) {
   std::vector<std::string> parts;
   const auto add = [&](const latency_histogram& latency, std::string_view of) {
-    parts.push_back(fmt::format("a p99 of {}{} ms{}", group.p99_is_lower_bound() ? "over " : "",
-                                rounded_text(latency.quantile_ms(0.99)), of));
+    parts.push_back(
+        fmt::format("a p99 of {} ms{}",
+                    lower_bound_text(latency.quantile_ms(0.99), group.p99_is_lower_bound()), of));
   };
   const token_summary tokens = group.tokens.value_or(token_summary{});
   if (settings.slo_p99 || !settings.has_target()) {

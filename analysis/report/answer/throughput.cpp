@@ -116,8 +116,7 @@ std::optional<slowdown_seen> slowdown_at(const analysis::report& report, std::si
 }
 
 std::string p99_text(const group_summary& group) {
-  return fmt::format("{}{} ms", group.p99_is_lower_bound() ? "over " : "",
-                     rounded_text(group.latency.quantile_ms(0.99)));
+  return lower_bound_text(group.latency.quantile_ms(0.99), group.p99_is_lower_bound()) + " ms";
 }
 
 /// For the best of points at fixed rates.
@@ -207,9 +206,8 @@ sentences slowdown_sentences(const analysis::report& report) {
   const std::string_view over = shared.p99_is_lower_bound() ? "over " : "";
   const std::string loss =
       worst->is_of_latency
-          ? fmt::format("has {}{} times the p99 that it has alone ({}{} ms against {})", over,
-                        rounded_text(worst->factor, 2), over,
-                        rounded_text(shared.latency.quantile_ms(0.99)),
+          ? fmt::format("has {}{} times the p99 that it has alone ({} against {})", over,
+                        rounded_text(worst->factor, 2), p99_text(shared),
                         rounded_text(alone.latency.quantile_ms(0.99)))
           : fmt::format("keeps {} of the speed that it has alone", percent_text(1 / worst->factor));
   return {
