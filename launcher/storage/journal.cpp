@@ -75,6 +75,7 @@ journal::journal(const results& planned, const saving_options& saving) {
     open_file(planned, saving);
   }
   add_plan(planned);
+  contents_.runs.front().has_file = !saving.no_save;
 }
 
 void journal::open_file(const results& planned, const saving_options& saving) {

@@ -79,6 +79,7 @@ struct run_header {
   std::optional<search_account> search;  ///< Read from the `search` record.
   std::set<std::string> left_out;  ///< Kinds of record that name something from a later release.
   std::string source;              ///< The file that it was read from. Not stored.
+  bool has_file = true;            ///< False while it runs with --no-save. Not stored.
 
   [[nodiscard]] tuning_goal known_goal() const {
     return enum_named<tuning_goal>(goal.value_or("")).value_or(tuning_goal::automatic);

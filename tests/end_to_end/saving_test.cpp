@@ -38,6 +38,19 @@ TEST_CASE_METHOD(workspace, "a stopped sweep keeps its trials, and --resume runs
   CHECK(launcher::entries_of(path("cotenant-results")).size() == 1);
 }
 
+TEST_CASE_METHOD(workspace, "a stopped run suggests --resume only if it has kept a file") {
+  const bool saves = GENERATE(true, false);
+  // The last word is the job's own, whatever it looks like.
+  const auto launcher = start(std::string{saves ? "" : "--no-save=yes "} +
+                              "--workload job --backend host --no-probe --repeats 1000 -- " +
+                              "sh -c 'echo >> runs' " + (saves ? "--no-save" : "job"));
+  REQUIRE(eventually([&] { return read("runs").size() > 5; }));
+  kill(launcher->pid(), SIGINT);
+  const std::string report = launcher->finish().output;
+  CHECK_THAT(report, contains("incomplete"));
+  CHECK((report.find("--resume") != std::string::npos) == saves);
+}
+
 TEST_CASE_METHOD(workspace, "a file cut anywhere resumes to the whole") {
   const std::string command_line = std::string{"compare --repeats 2 --results r.jsonl"} + quick;
   REQUIRE(run(command_line).status == 0);

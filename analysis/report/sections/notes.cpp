@@ -16,10 +16,9 @@ std::vector<std::string> why_figures_are_missing(const analysis::report& report,
   std::vector<std::string> sentences;
   const point_summary& summary = report.points[index];
   if (summary.reason) {
-    const bool is_saved =
-        std::ranges::count(report.source->runs[summary.source->run].command, "--no-save") == 0;
-    const bool resumable = is_saved && (summary.status == point_status::incomplete ||
-                                        summary.status == point_status::not_run);
+    const bool resumable =
+        report.source->runs[summary.source->run].has_file &&
+        (summary.status == point_status::incomplete || summary.status == point_status::not_run);
     sentences.push_back(
         fmt::format("{}: {}{}", name_of(summary.status), *summary.reason,
                     resumable ? "; the same command with --resume runs the rest" : ""));
