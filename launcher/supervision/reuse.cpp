@@ -16,12 +16,9 @@ bool same_processes(const model::settings& wanted, model::settings started, reus
       !workloads::workload_of(started).group(started)) {
     started.procs = wanted.procs;
   }
-  // The observer is loaded as a process starts.
-  return wanted.observe == started.observe &&
-         std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
-           return spec.changes_live || spec.scope == setting_scope::method ||
-                  spec.get(wanted) == spec.get(started);
-         });
+  return std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
+    return spec.keeps_processes() || spec.get(wanted) == spec.get(started);
+  });
 }
 
 bool same_answers(const ipc::contract& wanted, const ipc::contract& started,

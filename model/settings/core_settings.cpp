@@ -264,6 +264,7 @@ std::vector<setting_spec> method_settings() {
                        "of each point.",
                .scope = method,
                .shown = shown_when::never,
+               .read_at_start = true,
                .may_change_on_resume = true,
                .earlier_value = "off"}),
   };

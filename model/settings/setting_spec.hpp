@@ -92,6 +92,7 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   bool per_process = false;       ///< Threads of one process cannot differ in it.
   bool decides_what_runs = false;  ///< It can start code, so a resumed file may not change it.
   bool changes_live = false;       ///< It can change between two windows, without new processes.
+  bool read_at_start = false;      ///< It needs new processes, although its scope is `method`.
   bool may_change_on_resume = false;
   bool reads_hex = false;  ///< 0xff in a study file means the text, not the number 255.
 
@@ -111,6 +112,10 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   /// Whether it says how to measure, and not what runs.
   [[nodiscard]] bool only_measures() const {
     return scope == setting_scope::method || scope == setting_scope::window;
+  }
+  /// Whether running processes can serve another value of it.
+  [[nodiscard]] bool keeps_processes() const {
+    return changes_live || (scope == setting_scope::method && !read_at_start);
   }
   /// The value on one line, as tables show it.
   [[nodiscard]] std::string display(const model::settings& settings) const;
