@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <exception>
 #include <optional>
 
 #include "ipc/system/futex.hpp"
@@ -14,6 +15,12 @@ constexpr std::size_t cache_line_bytes = 128;
 
 /// What the workers are to do. It only ever moves forward.
 enum class directive : std::uint8_t { prepare, run, finish, abandon };
+
+/// Ends a wait in a trial that has been abandoned. It is no failure of the worker that waited.
+class trial_abandoned : public std::exception {
+ public:
+  [[nodiscard]] const char* what() const noexcept override { return "the trial was abandoned"; }
+};
 
 /// What the launcher asks of the observers inside the workers' processes.
 enum class observer_order : std::uint8_t { none, hold, describe, record, deliver };

@@ -10,7 +10,7 @@
 
 #include <fmt/format.h>
 
-#include "ipc/group/group.hpp"
+#include "ipc/control.hpp"
 #include "ipc/system/signals.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstring>
-#include <exception>
 #include <optional>
 #include <type_traits>
 #include <vector>
@@ -12,12 +11,6 @@
 #include "ipc/segment.hpp"
 
 namespace cotenant::ipc {
-
-/// Ends a wait for a peer in a trial that has been abandoned. It is no failure of the waiting rank.
-class trial_abandoned : public std::exception {
- public:
-  [[nodiscard]] const char* what() const noexcept override { return "the trial was abandoned"; }
-};
 
 /// One rank's view of the workers that complete each query together.
 ///

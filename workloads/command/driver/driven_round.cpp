@@ -14,7 +14,7 @@ driven_round::driven_round(const driver_site& site, ipc::contract contract,
 void driven_round::attend(nanoseconds limit) const {
   site_->program.attend(limit);
   if (site_->abandoned()) {
-    throw trial_abandoned{};
+    throw ipc::trial_abandoned{};
   }
   check_();
 }

@@ -1,17 +1,11 @@
 #pragma once
 
-#include <stdexcept>
+#include <functional>
 
 #include "ipc/contract.hpp"
 #include "workloads/program_driver.hpp"
 
 namespace cotenant::workloads::command {
-
-/// The trial was abandoned while a driver was waiting.
-class trial_abandoned : public std::runtime_error {
- public:
-  trial_abandoned() : std::runtime_error("it was told to stop") {}
-};
 
 /// A driver's side of the barrier and of one window. It is what ipc::meter is to a worker that
 /// takes its own queries, except that the program is attended to during every wait.
@@ -20,7 +14,7 @@ class driven_round {
   /// `check` is called after each look at the program, and throws if that has failed.
   driven_round(const driver_site& site, ipc::contract contract, std::function<void()> check);
 
-  /// Waits at most this long for the program. Throws trial_abandoned.
+  /// Waits at most this long for the program. Throws ipc::trial_abandoned.
   void attend(nanoseconds limit = std::chrono::milliseconds{20}) const;
   /// The same until a time, without that counting as a hang.
   void await(ipc::instant time) const;
