@@ -40,10 +40,11 @@ TEST_CASE_METHOD(workspace, "a stopped sweep keeps its trials, and --resume runs
 
 TEST_CASE_METHOD(workspace, "a stopped run suggests --resume only if it has kept a file") {
   const bool saves = GENERATE(true, false);
+  write("script", "echo >> runs");
   // The last word is the job's own, whatever it looks like.
   const auto launcher = start(std::string{saves ? "" : "--no-save=yes "} +
                               "--workload job --backend host --no-probe --repeats 1000 -- " +
-                              "sh -c 'echo >> runs' " + (saves ? "--no-save" : "job"));
+                              "sh script " + (saves ? "--no-save" : "job"));
   REQUIRE(eventually([&] { return read("runs").size() > 5; }));
   kill(launcher->pid(), SIGINT);
   const std::string report = launcher->finish().output;
