@@ -26,7 +26,7 @@ dl { display: grid; grid-template-columns: max-content 1fr; gap: .15rem 1.2rem; 
 dt { color: #5a6675 }
 dd { margin: 0; overflow-wrap: anywhere }
 pre { padding: .8rem 1rem; background: #1c2430; color: #eef2f7; border-radius: 6px; white-space: pre-wrap; overflow-wrap: anywhere }
-.table { overflow-x: auto; margin: 1.4rem 0 .4rem }
+.table { overflow-x: auto; width: max-content; max-width: calc(50% + 50vw - 1.5rem); margin: 1.4rem 0 .4rem }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; border-block: 2px solid #1c2430 }
 caption { text-align: left; font-weight: 600; padding-bottom: .4rem; white-space: nowrap }
 th, td { padding: .25rem .7rem; text-align: left; white-space: nowrap }
@@ -42,6 +42,7 @@ figure { margin: 0; break-inside: avoid }
 figure svg { width: 100%; height: auto }
 figcaption { font-size: .85rem; color: #5a6675; text-align: center }
 @media (max-width: 600px) { body { margin-top: 1.2rem; padding: 0 .8rem } h1 { font-size: 1.4rem } dl { display: block } dd { margin-bottom: .4rem } th, td { padding: .25rem .45rem } }
+@media print { html, body { font-size: 11px } body { margin: 0; padding: 0 } .table { overflow: visible; width: auto; break-inside: avoid } th, td { padding: .15rem .4rem } th, td:not(.number) { white-space: normal } .gallery { grid-template-columns: 1fr 1fr } }
 </style>
 )";
 
