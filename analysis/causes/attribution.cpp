@@ -154,6 +154,12 @@ double blame::share_of(std::size_t neighbour) const {
   return sum;
 }
 
+bool blame::explains_any() const {
+  return std::ranges::any_of(entries, [](const blame_entry& each) {
+    return each.neighbour || each.kind != finding_kind::unexplained;
+  });
+}
+
 std::optional<std::size_t> blame::worst_neighbour() const {
   std::optional<std::size_t> worst;
   for (const blame_entry& each : entries) {

@@ -34,6 +34,9 @@ struct blame {
 
   [[nodiscard]] double share_of(std::size_t neighbour) const;
 
+  /// Whether some of the loss has a known neighbour or cause.
+  [[nodiscard]] bool explains_any() const;
+
   /// The neighbour with the greatest share. Null if no neighbour has any.
   [[nodiscard]] std::optional<std::size_t> worst_neighbour() const;
 };

@@ -167,6 +167,19 @@ TEST_CASE("only figures that say something are drawn, with their targets and cei
   CHECK(figures_in(unequal) == lines{"latency", "shares"});
 }
 
+TEST_CASE("the figure of blame also shows what a tenant loses to its own mask") {
+  const results measured =
+      launcher::load_all_results({source_file("examples/serving-beside-training.jsonl")}).front();
+  const auto figures = analysis::figures_of(analysis::analyse(measured));
+  const auto drawn = std::ranges::find(figures, "blame", &analysis::figure::name);
+  REQUIRE(drawn != figures.end());
+  lines bars;
+  for (const auto& [x, label] : drawn->x.ticks) {
+    bars.push_back(label);
+  }
+  CHECK(bars == lines{"serving: time-sliced", "serving: MPS", "training: own units"});
+}
+
 TEST_CASE("series that coincide are drawn apart, and crowded labels are thinned") {
   analysis::figure drawn{.data = {{"a", {{.x = 1, .y = 5}}}, {"b", {{.x = 1, .y = 9}}}}};
   for (int x = 1; x <= 100; ++x) {

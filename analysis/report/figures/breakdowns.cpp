@@ -151,7 +151,7 @@ figure blame_figure(const analysis::report& report) {
     const model::scenario& scenario = report.points[index].source->scenario;
     for (std::size_t tenant = 0; tenant < scenario.tenants.size(); ++tenant) {
       const blame& lost = report.blames[index][tenant];
-      if (!lost.worst_neighbour()) {
+      if (!lost.explains_any()) {
         continue;
       }
       if (result.x.ticks.size() == most_stacks) {

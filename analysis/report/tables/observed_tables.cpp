@@ -186,8 +186,8 @@ table blame_table(const analysis::report& report) {
     cell_rows rows;
     const model::scenario& scenario = report.points[index].source->scenario;
     const blame& lost = report.blames[index][tenant];
-    for (const blame_entry& entry : lost.entries) {
-      if (entry.neighbour || entry.kind != finding_kind::unexplained || lost.entries.size() > 1) {
+    if (lost.explains_any()) {
+      for (const blame_entry& entry : lost.entries) {
         rows.push_back({rows.empty() ? rounded_text(lost.lost_ms) : "",
                         culprit_text(entry, scenario), std::string{name_of(entry.kind)},
                         percent_text(entry.share)});
