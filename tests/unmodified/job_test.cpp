@@ -141,5 +141,17 @@ TEST_CASE("a score that may be only part of a number is refused") {
   CHECK(output_pattern{"=([0-9.eE+-]+)"}.score_in("=1.5e+03") == 1500);
 }
 
+TEST_CASE("commas in a score separate thousands only where they can mean nothing else") {
+  const workloads::command::output_pattern pattern{"=([0-9.,eE+-]+)"};
+  CHECK(pattern.score_in("=1,234.5") == 1234.5);
+  CHECK(pattern.score_in("=12,345,678") == 12'345'678);
+  CHECK(pattern.score_in("=1,234,567.5, and so on") == 1'234'567.5);
+  CHECK(pattern.score_in("=7.5, and so on") == 7.5);
+  for (const char* line : {"=1,500", "=1,500.", "=12,5", "=0,125.5", "=1.234,5", "=1,23.5"}) {
+    CHECK_THROWS_WITH(pattern.score_in(line), contains("may be a decimal sign"));
+  }
+  CHECK_THROWS_WITH(pattern.score_in("=-3, and so on"), contains("0 or more"));
+}
+
 }  // namespace
 }  // namespace cotenant::testing

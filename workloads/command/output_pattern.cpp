@@ -37,6 +37,30 @@ bool cuts_a_number(const std::string& line, const std::smatch& match) {
           std::regex_search(match[0].second, line.end(), after));
 }
 
+/// A group such as [0-9.,]+ also takes the full stop or the comma that follows the number.
+std::string without_punctuation(const std::string& captured) {
+  std::string_view text = trimmed(captured);
+  text.remove_suffix(text.ends_with('.') || text.ends_with(',') ? 1 : 0);
+  text.remove_prefix(text.starts_with('+') ? 1 : 0);
+  return std::string{text};
+}
+
+/// Null unless it is a number of 0 or more that can be read in only one way, which 1,500 cannot.
+std::optional<double> number_in(const std::string& captured) {
+  static const std::regex in_thousands{
+      R"([1-9]\d{0,2},\d{3}((,\d{3}){1,5}(\.\d{1,17})?|\.\d{1,17}))"};
+  std::string text = without_punctuation(captured);
+  if (std::regex_match(text, in_thousands)) {
+    std::erase(text, ',');
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && end == text.data() + text.size() && std::isfinite(value) &&
+                 value >= 0
+             ? std::optional{value}
+             : std::nullopt;
+}
+
 }  // namespace
 
 struct output_pattern::compiled {
@@ -73,23 +97,19 @@ std::optional<double> output_pattern::score_in(const std::string& line) const {
   if (cuts_a_number(line, last)) {
     throw std::runtime_error(
         fmt::format("the group of score took {} from the line {}, which may be only part of a "
-                    "number. Let the group take all of it, as ([0-9.eE+-]+) does, or put what "
+                    "number. Let the group take all of it, as ([0-9.,eE+-]+) does, or put what "
                     "stands next to it into the expression",
                     in_quotes(captured), in_quotes(line)));
   }
-  // A group such as [0-9.]+ also takes the full stop that ends a sentence.
-  std::string_view text = trimmed(captured);
-  text.remove_suffix(text.ends_with('.') ? 1 : 0);
-  text.remove_prefix(text.starts_with('+') ? 1 : 0);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value) ||
-      value < 0) {
-    throw std::runtime_error(fmt::format(
-        "the group of score took {} from the line {}, which is not a plain number of 0 or more",
-        in_quotes(captured), in_quotes(line)));
+  if (const auto value = number_in(captured)) {
+    return value;
   }
-  return value;
+  throw std::runtime_error(fmt::format(
+      "the group of score took {} from the line {}, {}", in_quotes(captured), in_quotes(line),
+      without_punctuation(captured).find(',') == std::string::npos
+          ? "which is not a plain number of 0 or more"
+          : "whose comma may be a decimal sign. If it separates thousands, remove it, as in "
+            "sh -c 'PROGRAM | sed -u s/,//g'"));
 }
 
 }  // namespace cotenant::workloads::command
