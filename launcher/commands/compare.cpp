@@ -9,6 +9,7 @@
 #include "launcher/commands/common/gate.hpp"
 #include "launcher/commands/common/measure.hpp"
 #include "launcher/storage/results_reader.hpp"
+#include "model/support/error.hpp"
 
 namespace cotenant::launcher {
 

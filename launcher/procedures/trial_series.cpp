@@ -16,6 +16,7 @@
 #include "launcher/supervision/observers/injection.hpp"
 #include "launcher/supervision/reuse.hpp"
 #include "launcher/supervision/time_estimates.hpp"
+#include "model/support/json.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {

@@ -4,6 +4,8 @@
 #include <fstream>
 #include <string_view>
 
+#include "model/support/names.hpp"
+
 namespace cotenant::launcher {
 
 bool is_own_file(const std::string& path) {

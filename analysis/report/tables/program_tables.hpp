@@ -2,6 +2,7 @@
 // show.
 #pragma once
 
+#include "analysis/report/document.hpp"
 #include "analysis/report/report.hpp"
 
 namespace cotenant::analysis {

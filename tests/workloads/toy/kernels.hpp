@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+
 #include "device/kernel_call.hpp"
 
 namespace cotenant::workloads::toy {

@@ -9,6 +9,7 @@
 
 #include "ipc/system/clock.hpp"
 #include "ipc/system/descriptor.hpp"
+#include "model/support/immovable.hpp"
 
 namespace cotenant::workloads::server {
 
