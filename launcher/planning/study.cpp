@@ -37,8 +37,9 @@ void check_not_a_range(const setting_spec& spec, const std::string& text) {
 }
 
 void compare_stream_kinds(study& base) {
-  if (!workloads::setting_named("stream-kind").applies(base.choices.first_values())) {
-    const workloads::workload_spec& workload = workloads::workload_of(base.choices.first_values());
+  const model::settings first = base.choices.first_values();
+  if (!workloads::setting_named("stream-kind").applies(first)) {
+    const workloads::workload_spec& workload = workloads::workload_of(first);
     throw input_error(
         fmt::format("compare: {}; say what to compare, as in --by sharing --sharing mps",
                     workload.traits().takes_command

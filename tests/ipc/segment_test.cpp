@@ -112,9 +112,10 @@ TEST_CASE("a query that ends only once the load has stopped is starved, and no c
   segment.controls().stop_round();
   meter.count(query_ms(20, 3000));
   meter.end();
-  const ipc::tally& counters = segment.slot_of(0).counters();
+  const ipc::slot slot = segment.slot_of(0);
+  const ipc::tally& counters = slot.counters();
   CHECK((counters.queries == 0 && counters.starved == 1 && counters.unfinished == 1));
-  CHECK(segment.slot_of(0).reached() == ipc::phase::measured);
+  CHECK(slot.reached() == ipc::phase::measured);
 }
 
 }  // namespace

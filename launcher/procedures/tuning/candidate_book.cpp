@@ -99,10 +99,11 @@ void candidate_book::reject(const model::scenario& candidate, analysis::score fr
     fresh.count_as_missing(analysis::neediest_tenant(fresh));
   }
   auto& place = places_[workloads::identity_without_window(candidate)];
-  const std::size_t index = place.value_or(entries_.size());
-  place = index;
-  (index < entries_.size() ? entries_[index] : entries_.emplace_back()) = {candidate,
-                                                                           std::move(fresh)};
+  if (!place) {
+    place = entries_.size();
+    entries_.emplace_back();
+  }
+  entries_[*place] = entry{.scenario = candidate, .score = std::move(fresh)};
 }
 
 const candidate_book::entry* candidate_book::best(std::size_t tenants, tuning_goal goal) const {
