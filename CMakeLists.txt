@@ -8,6 +8,8 @@ option(COTENANT_TESTS "Build the tests and benchmarks" ON)
 option(COTENANT_CLIENT_ONLY "Build only the client library, as the Python package does" OFF)
 option(COTENANT_WERROR "Treat warnings as errors" OFF)
 set(COTENANT_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
+option(CMAKE_UNITY_BUILD "Compile many files as one unit, which makes a first build faster" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32 CACHE STRING "Number of files in each unit")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -20,7 +20,7 @@ LIBRARY = "libcotenant.so.1"
 
 def built_library() -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        options = ["-DCOTENANT_CLIENT_ONLY=ON", "-DCMAKE_UNITY_BUILD=ON", "-GNinja"]
+        options = ["-DCOTENANT_CLIENT_ONLY=ON", "-GNinja"]
         subprocess.run(["cmake", "-S", str(SOURCE), "-B", folder, *options], check=True)
         subprocess.run(["cmake", "--build", folder], check=True)
         return (Path(folder) / "lib" / LIBRARY).read_bytes()
