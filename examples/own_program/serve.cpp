@@ -3,6 +3,7 @@
 //     launcher --procs 1,2 --backend host --param count=1000,100000 -- serve {count}
 
 #include <algorithm>
+#include <functional>
 #include <iostream>
 #include <random>
 #include <string>
