@@ -105,10 +105,11 @@ std::optional<double> output_pattern::score_in(const std::string& line) const {
     return value;
   }
   throw std::runtime_error(fmt::format(
-      "the group of score took {} from the line {}, {}", in_quotes(captured), in_quotes(line),
+      "the group of score took {} from the line {}, which is not a plain number of 0 or more{}",
+      in_quotes(captured), in_quotes(line),
       without_punctuation(captured).find(',') == std::string::npos
-          ? "which is not a plain number of 0 or more"
-          : "whose comma may be a decimal sign. If it separates thousands, remove it, as in "
+          ? ""
+          : ". Its comma may be a decimal sign; if it separates thousands, remove it, as in "
             "sh -c 'PROGRAM | sed -u s/,//g'"));
 }
 
