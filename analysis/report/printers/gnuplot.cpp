@@ -21,13 +21,18 @@ constexpr std::array point_shapes{7, 5, 9, 13, 11, 15, 6, 4};
 /// A string literal in which only letters and digits stand for themselves: gnuplot runs what is
 /// between back quotes, even inside a string, before it reads escapes.
 std::string gnuplot_text(const std::string& line) {
-  // An escape that starts with 0 takes up to four digits, so with fewer it would swallow the next.
   std::string text = "\"";
+  bool escaped = false;
   for (const char c : line) {
     const auto byte = static_cast<unsigned char>(c);
-    text += byte >= 0x80 || c == ' ' || std::isalnum(byte) != 0 ? std::string(1, c)
-                                                                : fmt::format("\\{:04o}", byte);
+    // A digit after an escape is escaped too: gnuplot 5 would read it as a fourth digit of that.
+    escaped =
+        std::isdigit(byte) != 0 ? escaped : byte < 0x80 && c != ' ' && std::isalpha(byte) == 0;
+    text += escaped ? fmt::format("\\{:03o}", byte) : std::string(1, c);
   }
+  // gnuplot 6 draws \U+0041 as A, so there the backslash is itself written in that way.
+  boost::replace_all(text, R"(\134U\053)",
+                     R"x(".(GPVAL_VERSION < 6 ? "\134" : "\134U+005C")."U\053)x");
   return text + '"';
 }
 
@@ -195,6 +200,7 @@ std::string to_gnuplot(const figure& drawn, image_format format) {
       "tmargin right horizontal maxcols {} Left reverse samplen 2 noenhanced\nset style fill solid "
       "0.85 border lc rgb '#ffffff'\n",
       layout.key_columns);
+  text += "set pointintervalbox 0\n";  // or gnuplot 6 blanks the middle of each error bar
   text += frame_commands(drawn, layout);
 
   std::vector<std::string> clauses;
@@ -218,7 +224,7 @@ std::string to_gnuplot(const figure& drawn, image_format format) {
   text += "plot " + joined(clauses, ", \\\n     ") + '\n';
   // The SVG terminal passes "&#x" on as a character reference, so its & is written as one too.
   return format == image_format::svg
-             ? boost::replace_all_copy(text, R"(\0046\0043x)", R"(\0046\0043x26\0073\0043x)")
+             ? boost::replace_all_copy(text, R"(\046\043x)", R"(\046\043x26\073\043x)")
              : text;
 }
 
