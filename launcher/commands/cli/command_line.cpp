@@ -32,6 +32,14 @@ class help_formatter final : public CLI::Formatter {
                                        std::vector<const CLI::Option*> options) const override {
     return group == settings_group ? "" : CLI::Formatter::make_group(group, is_positional, options);
   }
+
+  /// One line for each, in every version of CLI11.
+  [[nodiscard]] std::string make_option(const CLI::Option* option,
+                                        bool is_positional) const override {
+    return fmt::format("  {:<26}  {}\n",
+                       make_option_name(option, is_positional) + make_option_opts(option),
+                       make_option_desc(option));
+  }
 };
 
 void add_option(CLI::App& app, const option_spec& spec) {
@@ -125,10 +133,6 @@ std::optional<word_list> store_options(subcommand& command, const word_list& wor
   app.allow_extras();
   app.set_version_flag(
       "--version", fmt::format("cotenant {} (back ends: {})", version_text(), built_backends()));
-  app.footer([&] {
-    return fmt::format("{}{}Exit status: {}", settings_help(options),
-                       command_named ? "" : overview_footer(), exit_statuses);
-  });
   word_list operands;
   if (!summary.operands.empty()) {
     app.add_option(summary.operands, operands, summary.operands_help);
@@ -138,6 +142,11 @@ std::optional<word_list> store_options(subcommand& command, const word_list& wor
   }
   try {
     app.parse(word_list{words.rbegin(), words.rend()});
+  } catch (const CLI::CallForHelp&) {
+    // The footer is not given to CLI11, whose later versions would reflow its columns.
+    fmt::print("{}\n{}{}Exit status: {}\n", app.help(), settings_help(options),
+               command_named ? "" : overview_footer(), exit_statuses);
+    return std::nullopt;
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
