@@ -34,7 +34,7 @@ struct played_trace {
   }
 };
 
-TEST_CASE("the four public layouts give their arrivals") {
+TEST_CASE("the four public layouts give their arrivals", "[csv]") {
   const auto [file, settings, times] =
       GENERATE(Catch::Generators::table<std::string, std::string, std::vector<long>>(
           {{"dates.csv", "", {0, 50, 500, 2000}},
@@ -46,7 +46,7 @@ TEST_CASE("the four public layouts give their arrivals") {
             .times_ms() == times);
 }
 
-TEST_CASE("a trace as people save it gives the same arrivals") {
+TEST_CASE("a trace as people save it gives the same arrivals", "[csv]") {
   const std::string text =
       GENERATE(as<std::string>{}, "time_s,name\n10,a\n10.5,b\n10.5,c\n12,d",
                "\xef\xbb\xbfTime (s);Name\r\n10;a\r\n10,5;b\r\n10,5;c\r\n12;d\r\n;\r\n",
@@ -70,7 +70,7 @@ TEST_CASE("a trace as people save it gives the same arrivals") {
         "abcd");
 }
 
-TEST_CASE("a trace that is ambiguous or damaged is refused, with the cause") {
+TEST_CASE("a trace that is ambiguous or damaged is refused, with the cause", "[csv]") {
   const auto [text, settings, cause] =
       GENERATE(Catch::Generators::table<std::string, std::string, const char*>(
           {{"timestamp\n1709683199\n1709683200\n", "", "without a unit"},
@@ -100,12 +100,12 @@ TEST_CASE("a trace that is ambiguous or damaged is refused, with the cause") {
   CHECK_THROWS_WITH(launcher::read_trace(text, settings_from(settings)).facts(), contains(cause));
 }
 
-TEST_CASE("empty cells at the ends of rows make no column") {
+TEST_CASE("empty cells at the ends of rows make no column", "[csv]") {
   CHECK(played_trace{"gap_ms,\n50,\n450,\n", ""}.times_ms() == std::vector<long>{0, 50, 500});
 }
 
 TEST_CASE("workers take a trace's rows in turn, from the opening of the window") {
-  const played_trace trace{"time_s\n0\n0.5\n1\n6\n", ""};
+  const played_trace trace{"{\"t_s\": 0}\n{\"t_s\": 0.5}\n{\"t_s\": 1}\n{\"t_s\": 6}\n", ""};
   const ipc::instant opens{std::chrono::seconds{100}};
   std::atomic<std::uint64_t> unused;
   ipc::arrivals second{{.procs = 2, .rate = 1, .trace = trace.image.path(), .rank = 1}, unused};
