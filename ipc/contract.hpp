@@ -10,20 +10,9 @@
 
 namespace cotenant::ipc {
 
-/// The version of the contract that this build understands. 1 is the first release's client, which
-/// has neither shared queues nor several windows. 2 adds both. 3 adds traces, delays, idling and
-/// open-ended windows.
-constexpr int contract_version = 3;
-
-constexpr const char* client_too_old =
-    "the program's copy of libcotenant is too old for these settings; link it with the launcher's";
-
 /// All that a worker's loop has to know of its trial. It is the only part of the job that the
-/// client library reads, so that an older copy of that library can join a newer launcher. Keys are
-/// only ever added, and a reader ignores those that it does not know.
+/// client library reads, which therefore links no workload.
 struct contract {
-  /// The oldest version that would measure this tenant correctly. An older reader refuses to join.
-  int needs_version = 1;
   int procs = 1;  ///< Workers that serve this window. Those of a higher rank sit it out.
   std::optional<double> rate;  ///< Queries a second over all the tenant's workers, in an open loop.
   arrival_kind arrival = arrival_kind::poisson;
@@ -47,8 +36,7 @@ struct contract {
 void to_json(json& object, const contract& value);
 void from_json(const json& object, contract& value);
 
-/// One worker's contract, from a job's keys `contracts` (one for each tenant) and `workers`. Throws
-/// std::runtime_error if it needs a later version.
+/// One worker's contract, from a job's keys `contracts` (one for each tenant) and `workers`.
 ipc::contract contract_of(const json& job, std::size_t worker);
 
 }  // namespace cotenant::ipc

@@ -18,7 +18,6 @@ meter::meter(const ipc::segment& segment, std::size_t worker, const ipc::contrac
       warm_up_queries_(contract.warm_up_queries),
       wait_(contract.effective_wait()),
       start_delay_(contract.start_delay()) {
-  slot_.state().version = contract_version;
   slot_.state().thread = gettid();
   slot_.state().starts = {};
   if (contract.rate) {

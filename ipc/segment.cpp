@@ -16,10 +16,9 @@ namespace cotenant::ipc {
 namespace {
 
 constexpr std::uint64_t segment_magic = 0x746e616e65746f63;  // "cotenant"
-// Copies of the client library that users have built rely on this layout. Add members only in its
-// spare bytes, which are zero, and let the contract say when a reader has to know of them.
-static_assert(sizeof(slot_state) == 48'384 && sizeof(control) == cache_line_bytes);
-constexpr std::uint64_t segment_layout_version = 1 + (sizeof(slot_state) << 8U);
+// The build derives this from the sources of ipc/, so no change to the layout or to its meaning can
+// go unnoticed by a client library that was built earlier.
+constexpr std::uint64_t segment_layout_version = COTENANT_IPC_FINGERPRINT;
 constexpr std::size_t control_offset = cache_line_bytes;
 constexpr std::size_t job_offset = control_offset + sizeof(control);
 
@@ -31,7 +30,7 @@ constexpr std::size_t whole_lines(std::size_t bytes) {
 
 std::size_t segment::header::slot_offset(std::size_t worker) const {
   return job_offset + whole_lines(job_bytes) +
-         (worker * (sizeof(slot_state) + whole_lines(text_bytes)));
+         (worker * (sizeof(slot_state) + whole_lines(text_bytes) + sizeof(group_seat)));
 }
 
 segment::segment(std::string path) : path_(std::move(path)) {
@@ -50,7 +49,7 @@ segment segment::create(std::string_view job_text, std::size_t workers, std::siz
                       .creator_pid = static_cast<std::uint64_t>(getpid()),
                       .workers = workers,
                       .job_bytes = job_text.size(),
-                      .text_bytes = text_bytes + sizeof(group_seat)};
+                      .text_bytes = text_bytes};
   const std::string doing = "cannot create the shared segment";
   descriptor memory{checked(memfd_create("cotenant", MFD_CLOEXEC | MFD_ALLOW_SEALING), doing)};
   checked(fchmod(memory.get(), S_IRUSR | S_IWUSR), doing);
@@ -86,11 +85,10 @@ segment segment::attach(const std::string& path) {
     throw std::runtime_error(path + " is not a cotenant segment");
   }
   if (layout.layout_version != segment_layout_version) {
-    throw std::runtime_error(
-        "the launcher and this worker are from different versions of cotenant");
+    throw std::runtime_error(other_version_message);
   }
   if (std::max({layout.workers, layout.job_bytes, layout.text_bytes}) > size ||
-      layout.text_bytes < sizeof(group_seat) || layout.slot_offset(layout.workers) != size) {
+      layout.slot_offset(layout.workers) != size) {
     throw std::runtime_error("the shared segment " + path + " is damaged");
   }
   return attached;
@@ -139,7 +137,7 @@ slot segment::slot_of(std::size_t worker) const {
   }
   char* const start = at(header_.slot_offset(worker));
   return {*std::launder(reinterpret_cast<slot_state*>(start)),
-          {start + sizeof(slot_state), header_.text_bytes - sizeof(group_seat)}};
+          {start + sizeof(slot_state), header_.text_bytes}};
 }
 
 group_seat& segment::seat_of(std::size_t worker) const {

@@ -18,6 +18,11 @@ namespace cotenant::ipc {
 constexpr const char* segment_variable = "COTENANT_SEGMENT";
 constexpr const char* slots_variable = "COTENANT_SLOTS";
 
+/// What a process is told if it was built from another version of ipc/ than the launcher.
+constexpr const char* other_version_message =
+    "the program's client library and the launcher are from different versions of cotenant; "
+    "rebuild or reinstall the library from the launcher's version";
+
 /// The memory in which the launcher and the workers of one trial meet:
 ///
 ///     header | control | job text | slot 0: state, text, seat | slot 1: ...
@@ -56,7 +61,7 @@ class segment {
     std::uint64_t creator_pid = 0;
     std::uint64_t workers = 0;
     std::uint64_t job_bytes = 0;
-    std::uint64_t text_bytes = 0;  ///< With the seat, which released clients take for more text.
+    std::uint64_t text_bytes = 0;
 
     [[nodiscard]] std::size_t slot_offset(std::size_t worker) const;
   };

@@ -1,24 +1,12 @@
 #include "ipc/slot.hpp"
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 
 namespace cotenant::ipc {
 
-namespace {
-
-/// The phases by their numbers in the segment. Released clients write these, so a new one goes
-/// last.
-constexpr std::array numbered_phases{
-    phase::starting, phase::allocating, phase::verifying, phase::ready, phase::first_query,
-    phase::running,  phase::measured,   phase::checking,  phase::done,  phase::connecting};
-
-}  // namespace
-
 void slot::enter(phase next) const {
-  const auto number = std::ranges::find(numbered_phases, next) - numbered_phases.begin();
-  state_->reached.store(static_cast<std::uint32_t>(number), std::memory_order_release);
+  state_->reached.store(static_cast<std::uint32_t>(next), std::memory_order_release);
 }
 
 void slot::write(std::string_view text) const {
@@ -41,7 +29,8 @@ void slot::fail(std::string_view cause) const {
 
 phase slot::reached() const {
   const std::uint32_t value = state_->reached.load(std::memory_order_acquire);
-  return value < numbered_phases.size() ? numbered_phases.at(value) : phase::starting;
+  return value <= static_cast<std::uint32_t>(phase::done) ? static_cast<phase>(value)
+                                                          : phase::starting;
 }
 
 std::optional<std::string> slot::failure() const {

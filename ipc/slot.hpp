@@ -31,10 +31,8 @@ struct alignas(cache_line_bytes) slot_state {
   std::atomic<std::uint32_t> claims{0};
   std::atomic<std::uint64_t> heartbeat{0};
   std::atomic<std::uint64_t> text_bytes{0};
-  // The client library of the first release leaves the rest of this line at 0.
-  std::atomic<std::int32_t> version{0};  ///< The contract version that the worker understands.
-  std::atomic<std::int32_t> pid{0};      ///< The process that joined.
-  std::atomic<std::uint32_t> round{0};   ///< The last round whose contract it has read.
+  std::atomic<std::int32_t> pid{0};     ///< The process that joined.
+  std::atomic<std::uint32_t> round{0};  ///< The last round whose contract it has read.
   /// Number of queries that a program has begun in this round, or 0 once it has stopped.
   std::atomic<std::uint64_t> begun{0};
   /// In the slot of a tenant's first worker: the next arrival of the tenant's shared queue.

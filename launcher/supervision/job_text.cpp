@@ -8,7 +8,6 @@
 #include "ipc/contract.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
-#include "workloads/scenarios.hpp"
 #include "workloads/settings_json.hpp"
 
 namespace cotenant::launcher {
@@ -21,27 +20,6 @@ std::uint64_t arrival_seed(std::uint64_t trial_seed, const std::string& tenant) 
   words.insert(words.end(), tenant.begin(), tenant.end());
   std::seed_seq sequence(words.begin(), words.end());
   return std::mt19937_64{sequence}();
-}
-
-/// The client library of the first release has no contract. It reads these, and refuses any other.
-json first_release_scenario(const model::scenario& scenario) {
-  json tenants = workloads::scenario_json(scenario);
-  for (json& tenant : tenants) {
-    for (const setting_spec& spec : workloads::setting_table()) {
-      if (spec.column == 0) {
-        tenant["settings"].erase(spec.name);
-      }
-    }
-  }
-  return tenants;
-}
-
-int version_needed_by(const model::scenario& scenario, const tenant_settings& settings) {
-  if (settings.replay || settings.idle() || settings.start_delay.count() > 0 ||
-      workloads::has_open_ended_window(scenario)) {
-    return 3;
-  }
-  return settings.paced() && settings.dispatch == dispatch_mode::shared ? 2 : 1;
 }
 
 ipc::contract contract_in(const model::job& job, std::size_t tenant) {
@@ -57,7 +35,6 @@ ipc::contract contract_for(const model::scenario& scenario, std::size_t tenant,
   const model::settings settings = scenario.settings_of(tenant);
   const workloads::workload_traits traits = workloads::workload_of(settings).traits();
   ipc::contract contract{
-      .needs_version = version_needed_by(scenario, settings),
       .procs = settings.procs,
       .rate = settings.fixed_rate(),
       .arrival = settings.arrival,
@@ -99,7 +76,6 @@ std::string job_text(const model::job& job) {
   for (std::size_t tenant = 0; tenant < job.scenario.tenants.size(); ++tenant) {
     text["contracts"].push_back(contract_in(job, tenant));
   }
-  text["whole"] = first_release_scenario(job.scenario);
   return dump_json(text);
 }
 

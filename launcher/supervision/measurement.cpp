@@ -134,20 +134,6 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
   return result;
 }
 
-/// The first release's client library would ignore what it does not know, and measure wrongly.
-void check_versions(const model::job& job, const worker_processes& workers,
-                    const std::vector<std::size_t>& slots) {
-  for (std::size_t index = 0; index < slots.size(); ++index) {
-    const model::placement& placement = job.workers[index];
-    if (placement.rank == 0 &&
-        workers.version_of(slots[index]) <
-            contract_for(job.scenario, static_cast<std::size_t>(placement.tenant), job.seed)
-                .needs_version) {
-      throw trial_failure(ipc::client_too_old);
-    }
-  }
-}
-
 }  // namespace
 
 trial measure_window(worker_launcher& launcher, const model::job& job, const model::job& started,
@@ -155,7 +141,6 @@ trial measure_window(worker_launcher& launcher, const model::job& job, const mod
   watches devices = watches_for(launcher, job);
   window_run run{workers, slots, job};
   const ipc::window& window = run.window();
-  check_versions(job, workers, slots);
   std::vector<worker_result> confirmed;
   const auto confirm = [&] { confirmed = confirm_placements(launcher, job, workers, slots); };
   // A program that is run as it is may not touch the device before the window.

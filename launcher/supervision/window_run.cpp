@@ -63,26 +63,15 @@ void window_run::await(ipc::instant time) {
 }
 
 void window_run::close(const std::function<void()>& before_exits) {
-  const auto last_look = [&] {
-    if (before_exits) {
-      before_exits();
-    }
-  };
   await(ipc::window::open_end);
   workers_->await(ipc::phase::measured, driven_slots_);
   // A starved worker finishes only once the others stop, so it is not waited for without end.
   workers_->await_stragglers(ipc::phase::measured, slots_, starvation_limit_);
   workers_->controls().stop_round();
-  if (std::ranges::any_of(slots_,
-                          [&](std::size_t slot) { return workers_->version_of(slot) < 2; })) {
-    workers_->await(ipc::phase::measured);
-    last_look();
-    workers_->controls().advance(ipc::directive::finish);  // the only stop that it knows
-    workers_->await(ipc::phase::done);
-    return;
-  }
   workers_->await(ipc::phase::done);
-  last_look();
+  if (before_exits) {
+    before_exits();
+  }
 }
 
 std::vector<std::size_t> all_slots(const model::job& job) {

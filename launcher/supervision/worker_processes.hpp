@@ -73,10 +73,6 @@ class worker_processes {
     return segment_.slot_of(worker).state().starts;
   }
 
-  /// The version of the contract that a worker understands, once it has reached the barrier.
-  [[nodiscard]] int version_of(std::size_t worker) const {
-    return std::max(segment_.slot_of(worker).state().version.load(), 1);
-  }
   /// Starts a section of the programs' log.
   void head_log(const std::string& heading) const;
   [[nodiscard]] observer_inbox& observers() {

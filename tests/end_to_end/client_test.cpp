@@ -35,6 +35,18 @@ TEST_CASE_METHOD(workspace, "a program built against the released header uses ev
   CHECK_THAT(read("r.jsonl.log"), contains("rank 1 of 2, rate 100, n 7, streams 0, error ''"));
 }
 
+TEST_CASE_METHOD(workspace, "a client library of another version is told to be rebuilt") {
+  // The segment's second word is its version.
+  write("p.sh",
+        R"(printf xxxxxxxx | dd of="$COTENANT_SEGMENT" bs=1 seek=8 conv=notrunc; exec "$1")");
+  const outcome refused = run(std::string{"--duration 50ms"} + for_programs + "-- sh p.sh " +
+                              COTENANT_BUILD_DIR "/examples/own_program/serve");
+  CHECK(refused.status == 1);
+  CHECK_THAT(refused.errors, contains("failed while starting: the program's client library and the "
+                                      "launcher are from different versions of cotenant; rebuild "
+                                      "or reinstall the library"));
+}
+
 TEST_CASE_METHOD(workspace,
                  "the C++ example runs alone, and from an installed tree that find_package finds") {
   const std::string build = shell_line({COTENANT_BUILD_DIR});

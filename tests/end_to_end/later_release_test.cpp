@@ -1,9 +1,8 @@
-// Results and jobs as a later release may write them within schema 1.
+// Results as a later release may write them within schema 1.
 
 #include <filesystem>
 #include <string>
 
-#include "ipc/contract.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -80,16 +79,6 @@ TEST_CASE_METHOD(
 TEST_CASE_METHOD(later_results, "a number out of range is still damage") {
   REQUIRE(shell(R"(sed 's/"procs":4,/"procs":-4,/' old.jsonl >new.jsonl)").status == 0);
   CHECK_THAT(run("report new.jsonl").errors, contains("new.jsonl:2: procs:"));
-}
-
-TEST_CASE("a client joins a later launcher, unless the contract says that it is too old") {
-  json job = parse_json(
-      R"({"seed": 10, "scenario": "anything", "workers": [{"tenant": 0, "rank": 0}, {"tenant": 0, "rank": 1, "group": 3}], "contracts": [{"needs_version": 1, "procs": 2, "rate": 5.5, "seed": 11, "replay": {}, "settings": {"new": "x"}}]})");
-  const ipc::contract contract = ipc::contract_of(job, 1);
-  CHECK((contract.rank == 1 && contract.procs == 2 && contract.rate == 5.5 && contract.seed == 11));
-  CHECK(contract.settings.at("new") == "x");
-  job["contracts"][0]["needs_version"] = ipc::contract_version + 1;
-  CHECK_THROWS_WITH(ipc::contract_of(job, 1), contains("too old"));
 }
 
 }  // namespace

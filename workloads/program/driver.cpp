@@ -55,6 +55,13 @@ void drain(const driver_site& site) {
 
 void drive(const driver_site& site) {
   const ipc::slot slot = site.slot();
+  // A client library of another version cannot use the slot, so only its output can say so.
+  site.program.on_line = [slot](const std::string& line) {
+    if (slot.state().claims == 0 &&
+        line.find("are from different versions of cotenant") != std::string::npos) {
+      slot.fail(ipc::other_version_message);
+    }
+  };
   site.program.start(command::launch_of(site));
   for (ipc::instant next_look; !site.program.ending() && !site.abandoned();
        site.program.attend(20ms)) {

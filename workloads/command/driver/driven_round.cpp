@@ -7,9 +7,7 @@ namespace cotenant::workloads::command {
 
 driven_round::driven_round(const driver_site& site, ipc::contract contract,
                            std::function<void()> check)
-    : site_(&site), contract_(std::move(contract)), check_(std::move(check)) {
-  site.slot().state().version = ipc::contract_version;
-}
+    : site_(&site), contract_(std::move(contract)), check_(std::move(check)) {}
 
 void driven_round::attend(nanoseconds limit) const {
   site_->program.attend(limit);
