@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include "model/settings/declare.hpp"
+#include "workloads/settings_reader.hpp"
 
 namespace cotenant::workloads {
 
@@ -25,19 +26,8 @@ class unknown_workload final : public workload_spec {
  public:
   [[nodiscard]] std::string_view name() const override { return "unknown"; }
   [[nodiscard]] std::string_view summary() const override { return "from a later release"; }
+  [[nodiscard]] workload_traits traits() const override { return {.is_known = false}; }
 };
-
-/// Makes a carried text take the place of a setting's own value.
-setting_spec with_carrying(setting_spec spec) {
-  spec.applies = [name = spec.name, otherwise = spec.applies](const model::settings& settings) {
-    return settings.carried.contains(name) || otherwise(settings);
-  };
-  spec.get = [name = spec.name, otherwise = spec.get](const model::settings& settings) {
-    const auto found = settings.carried.find(name);
-    return found != settings.carried.end() ? found->second.text : otherwise(settings);
-  };
-  return spec;
-}
 
 /// The names that `workload` takes.
 struct workload_name {
@@ -68,7 +58,7 @@ setting_spec declare_workload() {
        .needs = "a built-in workload and no command, or program, job, background or server",
        .applies =
            [](const model::settings& settings) {
-             return !settings.understood() || workload_of(settings).name() == settings.workload;
+             return workload_of(settings).name() == settings.workload;
            },
        .effect = work_effect::changes});
 }
@@ -110,7 +100,7 @@ std::vector<setting_spec> collect_settings() {
     }
   }
   for (setting_spec& spec : table) {
-    spec = with_carrying(std::move(spec));
+    spec = with_unknown_values(std::move(spec));
   }
   std::ranges::stable_sort(
       table, {}, [](const setting_spec& spec) { return spec.column == 0 ? INT_MAX : spec.column; });
@@ -121,13 +111,10 @@ std::vector<setting_spec> collect_settings() {
 
 const workload_spec& workload_of(const tenant_settings& settings) {
   static const unknown_workload unknown;
-  if (!settings.understood()) {
-    return unknown;
-  }
   const auto& specs = listed_specs();
   const auto named = std::ranges::find(specs, settings.workload, &workload_spec::name);
   if (named == specs.end()) {
-    throw std::logic_error("there is no workload " + settings.workload);
+    return unknown;
   }
   const auto implied =
       std::ranges::find_if(specs, [&](const auto& each) { return each->is_implied(settings); });
@@ -170,25 +157,6 @@ std::vector<setting_group> setting_groups() {
                            [](std::size_t index) { return listed_specs()[index].get(); });
   }
   return groups;
-}
-
-std::vector<setting_spec> settings_in(std::span<const point> points) {
-  std::vector<setting_spec> table = setting_table();
-  for (const point& each : points) {
-    for (const tenant& one : each.scenario.tenants) {
-      for (const auto& entry : one.settings.carried) {
-        if (std::ranges::count(table, entry.first, &setting_spec::name) == 0) {
-          // It may change the work, so points that differ in it are not ranked.
-          table.push_back(
-              with_carrying({.name = entry.first,
-                             .applies = [](const model::settings&) { return false; },
-                             .effect = work_effect::changes,
-                             .get = [](const model::settings&) { return setting_text{}; }}));
-        }
-      }
-    }
-  }
-  return table;
 }
 
 std::vector<std::string> setting_names() {

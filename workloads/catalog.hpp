@@ -11,7 +11,7 @@
 
 namespace cotenant::workloads {
 
-/// For settings that are not understood, a workload of which nothing is known.
+/// If the settings name none that is listed, a workload of which nothing is known.
 const workload_spec& workload_of(const tenant_settings& settings);
 
 /// Whether any tenant's workload has this trait.
@@ -33,9 +33,6 @@ struct setting_group {
 
 /// Every setting of the table, once. Those of all workloads come first.
 std::vector<setting_group> setting_groups();
-
-/// The table, followed by the settings of a later release that these points carry.
-std::vector<setting_spec> settings_in(std::span<const point> points);
 
 /// Null if there is none. Case, and `_` for `-`, do not matter.
 const setting_spec* find_setting(std::string_view name);

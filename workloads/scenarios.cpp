@@ -10,6 +10,7 @@
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/settings_json.hpp"
+#include "workloads/settings_reader.hpp"
 
 namespace cotenant::workloads {
 
@@ -82,16 +83,14 @@ std::string identity_of(const model::scenario& scenario) {
   for (const tenant& each : scenario.tenants) {
     const model::settings settings{scenario.common, each.settings};
     identity.push_back(each.name);
-    for (const setting_spec& spec : setting_table()) {
+    for (const auto table = settings_in({&settings, 1}); const setting_spec& spec : *table) {
       if (spec.scope != setting_scope::method && spec.applies(settings)) {
+        identity.push_back(spec.name);
         identity.push_back(value_json(spec, settings));
       }
     }
     for (const auto& [name, checksum] : settings.inputs.checksums) {
       identity.push_back(checksum);
-    }
-    for (const auto& [name, carried] : settings.carried) {
-      identity.push_back({name, carried.stored});
     }
   }
   return dump_json(identity);
@@ -138,11 +137,10 @@ bool tenants_alike(const model::scenario& scenario) {
     const auto group = workload_of(each).group(each);
     return (!group || !group->work_grows_with_ranks || each.procs == tenants.front().procs) &&
            each.paced() == tenants.front().paced() &&
-           each.start_delay == tenants.front().start_delay &&
-           each.carried == tenants.front().carried;
+           each.start_delay == tenants.front().start_delay;
   };
   return std::ranges::all_of(tenants, loaded_alike) &&
-         std::ranges::all_of(setting_table(), [&](const setting_spec& spec) {
+         std::ranges::all_of(*settings_in(tenants), [&](const setting_spec& spec) {
            return spec.effect == work_effect::none || tenants_agree_in(spec, tenants);
          });
 }

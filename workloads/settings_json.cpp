@@ -2,6 +2,7 @@
 
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/settings_reader.hpp"
 
 namespace cotenant::workloads {
 
@@ -10,63 +11,23 @@ std::string scalar_text(const json& value) {
 }
 
 json value_json(const setting_spec& spec, const model::settings& settings) {
-  if (const auto found = settings.carried.find(spec.name); found != settings.carried.end()) {
-    return parse_json(found->second.stored);
-  }
-  return std::visit([](const auto& value) { return json(value); }, spec.stored(settings));
+  return std::visit(
+      [](const auto& value) {
+        if constexpr (requires { *value; }) {
+          return *value;
+        } else {
+          return json(value);
+        }
+      },
+      spec.stored(settings));
 }
 
 json settings_json(const model::settings& settings) {
   json object;
-  for (const setting_spec& spec : setting_table()) {
+  for (const auto table = settings_in({&settings, 1}); const setting_spec& spec : *table) {
     object[spec.name] = spec.applies(settings) ? value_json(spec, settings) : json(nullptr);
   }
-  for (const auto& [name, carried] : settings.carried) {
-    object[name] = parse_json(carried.stored);
-  }
   return object;
-}
-
-model::settings read_settings(const json& object) {
-  model::settings settings = default_settings();
-  for (const setting_spec& spec : setting_table()) {
-    if (!spec.earlier_value.empty() && !object.contains(spec.name)) {
-      spec.set(settings, {std::string{spec.earlier_value}});
-    }
-  }
-  std::vector<std::pair<const setting_spec*, const json*>> known;
-  for (const auto& [name, value] : object.get_ref<const json::object_t&>()) {
-    if (value.is_null()) {
-      continue;
-    }
-    setting_text text;
-    for (const json& piece : value.is_array() ? value : json::array({value})) {
-      text.push_back(scalar_text(piece));
-    }
-    const setting_spec* const spec = find_setting(name);
-    if (spec == nullptr) {
-      settings.carried[name] = {carried_because::unknown_setting, text, dump_json(value)};
-      continue;
-    }
-    try {
-      spec->set(settings, text);
-      known.emplace_back(spec, &value);
-    } catch (const input_error&) {
-      // A later release adds words. A number out of range is damage.
-      if (value.is_number()) {
-        throw;
-      }
-      spec->set(settings, spec->get(default_settings()));
-      settings.carried[spec->name] = {carried_because::unknown_value, text, dump_json(value)};
-    }
-  }
-  for (const auto& [spec, value] : known) {
-    if (!spec->applies(settings)) {
-      carried_setting carried{carried_because::unknown_use, spec->get(settings), dump_json(*value)};
-      settings.carried[spec->name] = std::move(carried);
-    }
-  }
-  return settings;
 }
 
 json inputs_json(const input_facts& inputs) {

@@ -17,8 +17,6 @@ json settings_json(const model::settings& settings);
 
 /// What a tenant's files held. Null if it has none.
 json inputs_json(const input_facts& inputs);
-/// A setting that is null or missing has its default. What this version does not know is carried.
-model::settings read_settings(const json& object);
 
 /// An array of tenants, each with its name and all its settings.
 json scenario_json(const model::scenario& scenario);

@@ -22,6 +22,7 @@
 namespace cotenant::workloads {
 
 struct workload_traits {
+  bool is_known = true;  ///< False for the stand-in of one that this version lacks.
   bool verified = true;  ///< Its results are checked.
   /// It works through device/device.hpp, so its worker reports its own device, units and calls.
   bool reports_device_use = true;
@@ -77,7 +78,7 @@ class workload_spec : public immovable {
   /// A phrase for `--help`.
   [[nodiscard]] virtual std::string_view summary() const = 0;
   /// Workloads that do the same work in different ways give it the same name.
-  [[nodiscard]] virtual std::string_view work_name() const { return name(); }
+  [[nodiscard]] virtual std::string_view work_name() const { return {}; }
   [[nodiscard]] virtual workload_traits traits() const { return {}; }
   /// Its own settings. They apply to no workload that does not list them.
   [[nodiscard]] virtual std::vector<setting_spec> own_settings() const { return {}; }

@@ -13,6 +13,7 @@
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
+#include "workloads/settings_reader.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -146,17 +147,18 @@ void about_load(caution_list& cautions, const group_summary& group,
 }
 
 void about_later_settings(caution_list& cautions, const model::settings& settings) {
-  for (const auto& [name, carried] : settings.carried) {
-    if (carried.reason == carried_because::unknown_value) {
+  using part = workloads::unknown_setting::part;
+  for (const auto& [name, carried] : workloads::unknown_settings(settings)) {
+    if (carried.unknown == part::value) {
       cautions.add(
           "This version does not know {} {}, so it gives the measured figures but no GB/s or "
           "findings.",
           name, joined(carried.text, ","));
-    } else if (settings.understood()) {
+    } else if (workloads::workload_of(settings).traits().is_known) {
       cautions.add(
           "This version does not know {} {}{}, so GB/s and the findings take no account of it.",
-          carried.reason == carried_because::unknown_use ? "what" : "the setting", name,
-          carried.reason == carried_because::unknown_use ? " does here" : "");
+          carried.unknown == part::use ? "what" : "the setting", name,
+          carried.unknown == part::use ? " does here" : "");
     }
   }
 }
@@ -309,16 +311,10 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
   return cautions.all();
 }
 
-std::vector<std::string> later_release_notes(const model::results& results, const run_header& run) {
-  std::map<std::string, int> roles;
-  for (const point& each : results.points) {
-    if (each.role == point_role::later && &results.runs[each.run] == &run) {
-      ++roles[each.later_role];
-    }
-  }
+std::vector<std::string> later_release_notes(const run_header& run) {
   std::vector<std::string> notes;
-  notes.reserve(roles.size() + run.left_out.size());
-  for (const auto& [role, count] : roles) {
+  notes.reserve(run.unknown_roles.size() + run.left_out.size());
+  for (const auto& [role, count] : run.unknown_roles) {
     notes.push_back(
         fmt::format("This version does not know the role {}, so the report leaves out {}.",
                     in_quotes(role), counted(count, "point")));

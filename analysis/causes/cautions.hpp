@@ -12,6 +12,6 @@ namespace cotenant::analysis {
 std::vector<std::string> cautions_for(const point_summary& summary);
 
 /// What a run's file holds from a later release, and the report therefore leaves out.
-std::vector<std::string> later_release_notes(const model::results& results, const run_header& run);
+std::vector<std::string> later_release_notes(const run_header& run);
 
 }  // namespace cotenant::analysis

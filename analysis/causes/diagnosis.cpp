@@ -7,6 +7,7 @@
 #include "analysis/causes/experiment_results.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
 
@@ -140,8 +141,8 @@ diagnosis diagnose(const point_summary& summary, const run_header& run, const in
                    std::span<const point_summary> points) {
   diagnosis result{.blames = std::vector<blame>(summary.tenants.size())};
   if (!summary.measured() ||
-      !std::ranges::all_of(summary.source->scenario.tenants, &tenant_settings::understood,
-                           &tenant::settings)) {
+      workloads::any_workload(summary.source->scenario, &workloads::workload_traits::is_known,
+                              false)) {
     return result;
   }
   struct tenant_case {

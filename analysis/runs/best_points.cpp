@@ -9,6 +9,7 @@
 #include "analysis/runs/score.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/settings_reader.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -100,15 +101,14 @@ std::string targets_of(const model::scenario& scenario) {
 std::string work_of(const model::scenario& scenario) {
   std::string work;
   for (const model::settings& settings : scenario.all_settings()) {
-    for (const setting_spec& spec : workloads::setting_table()) {
-      if (spec.name == "workload" && settings.understood()) {
-        work += workloads::workload_of(settings).work_name();
+    const std::string_view common_name = workloads::workload_of(settings).work_name();
+    for (const auto table = workloads::settings_in({&settings, 1});
+         const setting_spec& spec : *table) {
+      if (spec.name == "workload" && !common_name.empty()) {
+        work += common_name;
       } else if (spec.effect == work_effect::changes && spec.applies(settings)) {
         work += spec.name + '=' + spec.display(settings) + '\n';
       }
-    }
-    for (const auto& [name, carried] : settings.carried) {
-      work += name + '=' + carried.stored + '\n';
     }
     if (const auto group = workloads::workload_of(settings).group(settings);
         group && group->work_grows_with_ranks) {

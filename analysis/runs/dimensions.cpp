@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -10,6 +11,7 @@
 #include "analysis/runs/run_identity.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/settings_reader.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -213,8 +215,11 @@ std::vector<std::vector<std::size_t>> design::groups(
 }
 
 design design_of(const model::results& results) {
-  design result{.table = std::make_shared<const std::vector<setting_spec>>(
-                    workloads::settings_in(results.points))};
+  std::vector<model::settings> all_tenants;
+  for (const model::point& each : results.points) {
+    std::ranges::copy(each.scenario.all_settings(), std::back_inserter(all_tenants));
+  }
+  design result{.table = workloads::settings_in(all_tenants)};
   dimension cases{.name = std::string{case_dimension}};
   std::vector<std::string> tenants;
   for (std::size_t index = 0; index < results.points.size(); ++index) {

@@ -35,7 +35,7 @@ struct dimension {
 
 /// How the main points of some results differ from each other, and what they share.
 struct design {
-  /// This version's settings and any that the points carry. The dimensions point into it.
+  /// The settings that the points have. The dimensions point into it.
   std::shared_ptr<const std::vector<setting_spec>> table;
   std::vector<std::size_t> points;  ///< Indices of the main points.
   std::vector<dimension> varying;

@@ -23,7 +23,7 @@ std::vector<std::string> keys_of(const results& file, bool for_pooling) {
   std::vector<std::string> keys;
   for (const point& each : file.points) {
     auto key =
-        fmt::format("{}{}{}{}", name_of(each.role), each.later_role,
+        fmt::format("{}{}{}", name_of(each.role),
                     workloads::identity_of(for_pooling ? workloads::as_run(each) : each.scenario),
                     for_pooling ? each.case_name : "");
     // A seed that labels a point cannot be pooled with another.
@@ -205,12 +205,6 @@ void mark_as_run(results& file, std::size_t number) {
   for (point& each : file.points) {
     for (trial& measured : each.trials) {
       measured.compared_run = number;
-      // The first release kept one rate for all of a run's trials.
-      if (each.found_rate > 0.0 && !measured.rate_search) {
-        measured.rate_search = {.rate = each.found_rate.value_or(0),
-                                .limit = each.found_rate.value_or(0),
-                                .confirmed = true};
-      }
     }
   }
 }

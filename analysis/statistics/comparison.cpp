@@ -10,6 +10,7 @@
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
+#include "workloads/settings_reader.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -36,9 +37,8 @@ void add_other_settings(std::vector<side_effect>& effects, const arm& from, cons
                         std::string_view by) {
   const model::settings before = from.settings();
   const model::settings after = to.settings();
-  const std::array points{point{.scenario = from.summary->source->scenario},
-                          point{.scenario = to.summary->source->scenario}};
-  for (const setting_spec& spec : workloads::settings_in(points)) {
+  for (const auto table = workloads::settings_in(std::array{before, after});
+       const setting_spec& spec : *table) {
     const bool compared = std::ranges::count(split(by, '.'), spec.name) != 0;
     if (!compared && spec.scope != setting_scope::method && spec.applies(before) &&
         spec.applies(after) && spec.get(before) != spec.get(after)) {

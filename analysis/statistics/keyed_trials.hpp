@@ -21,10 +21,8 @@ struct keyed_trials {
 
   keyed_trials(const model::scenario& scenario, std::vector<const trial*> successful)
       : trials(std::move(successful)) {
-    const bool is_seeded =
-        std::ranges::any_of(scenario.tenants, &tenant_settings::has_random_arrivals,
-                            &tenant::settings) &&
-        std::ranges::all_of(trials, [](const trial* each) { return each->seed.has_value(); });
+    const bool is_seeded = std::ranges::any_of(
+        scenario.tenants, &tenant_settings::has_random_arrivals, &tenant::settings);
     keys_are_arrivals = is_seeded && std::ranges::none_of(trials, [](const trial* each) {
                           return each->compared_run.has_value();
                         });

@@ -15,14 +15,13 @@ namespace cotenant::analysis {
 
 namespace {
 
-void add_load(group_summary& group, const point& measured, const keyed_trials& keyed,
-              std::size_t first, const model::settings& settings) {
+void add_load(group_summary& group, const keyed_trials& keyed, std::size_t first,
+              const model::settings& settings) {
   std::vector<loaded_trial> trials;
   for (const trial* each : keyed.trials) {
     const auto workers = std::span{each->workers}.subspan(
         first, static_cast<std::size_t>(workloads::counting_workers(settings)));
-    const double found =
-        each->rate_search ? each->rate_search->rate : measured.found_rate.value_or(0);
+    const double found = each->rate_search.value_or(rate_search_record{}).rate;
     trials.push_back({.workers = workers,
                       .window_s = each->seconds_of(workers.front()),
                       .rate = settings.fixed_rate().value_or(found)});
@@ -134,15 +133,17 @@ void judge_targets(group_summary& group, const keyed_trials& keyed, std::size_t 
   group.target_shown = std::ranges::all_of(verdicts, &target_verdict::shown);
 }
 
-void add_max_rate(group_summary& group, const point& measured, const keyed_trials& keyed) {
+void add_max_rate(group_summary& group, const keyed_trials& keyed) {
   sample_set rates{keyed.keys_are_arrivals};
   sample_set limits;
   bool confirmed = true;
   for (std::size_t index = 0; const trial* each : keyed.trials) {
     if (const auto& search = each->rate_search) {
       confirmed &= search->confirmed;
-      rates.add(keyed.keys[index], search->rate);
-      limits.add(keyed.keys[index], search->limit);
+      const std::uint64_t key =
+          search->serves_all_repeats ? each->compared_run.value_or(0) : keyed.keys[index];
+      rates.add(key, search->rate);
+      limits.add(key, search->limit);
     }
     ++index;
   }
@@ -153,10 +154,6 @@ void add_max_rate(group_summary& group, const point& measured, const keyed_trial
   }
   if (group.target_met != true) {
     return;
-  }
-  // The first release searched once for all repeats, which gives no interval.
-  if (!rates.estimate()) {
-    rates.add(0, measured.found_rate);
   }
   group.rate_samples = rates;
   const auto rate = rates.estimate();
@@ -174,7 +171,7 @@ void add_max_rate(group_summary& group, const point& measured, const keyed_trial
 void judge(group_summary& group, const point& measured, const keyed_trials& keyed,
            std::size_t first, const model::settings& settings) {
   if (settings.paced()) {
-    add_load(group, measured, keyed, first, settings);
+    add_load(group, keyed, first, settings);
   } else if (const auto traits = workloads::workload_of(settings).traits();
              !traits.unmodified || traits.overlaps_queries) {
     add_stalls(group, keyed, first, settings);
@@ -183,7 +180,7 @@ void judge(group_summary& group, const point& measured, const keyed_trials& keye
     judge_targets(group, keyed, first, settings);
   }
   if (settings.rate.rule == rate_rule::most && measured.role != point_role::alone) {
-    add_max_rate(group, measured, keyed);
+    add_max_rate(group, keyed);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/storage/upgrades.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/settings_json.hpp"
@@ -45,9 +46,12 @@ void apply_header(results& file, const json& record) {
 void apply_point(results& file, const json& record) {
   require(record.at("point") == file.points.size(), "a point is out of order");
   model::point planned{.scenario = workloads::read_scenario(record.at("tenants"))};
+  upgrade(planned.scenario, record.at("tenants"));
   const std::string role = record.value("role", "main");
   planned.role = enum_named<point_role>(role).value_or(point_role::later);
-  planned.later_role = planned.role == point_role::later ? role : "";
+  if (planned.role == point_role::later) {
+    ++file.runs.front().unknown_roles[role];
+  }
   read_field(record, "case", planned.case_name);
   read_field(record, "refusal", planned.refusal);
   read_field(record, "repeats", planned.repeats);
@@ -79,7 +83,7 @@ void apply_trial(results& file, const json& record) {
   if (const auto& search = measured.rate_search) {
     require(search->rate > 0 && search->limit > 0, "a search's rates are impossible");
   }
-  measured.seed = measured.seed.value_or(trial_seed(owner.scenario.common.seed, measured.repeat));
+  upgrade(measured, owner);
   owner.trials.push_back(std::move(measured));
 }
 
@@ -94,7 +98,7 @@ void apply_choices(results& file, const json& record) {
     }
   }
   model::settings settings = scenario.settings_of(tenant);
-  if (settings.understood()) {
+  if (workloads::workload_of(settings).traits().is_known) {
     workloads::workload_of(settings).adopt(settings, chosen);
   }
   scenario.assign(tenant, settings);

@@ -75,8 +75,9 @@ struct run_header {
   std::optional<std::string>
       goal;                     ///< Of `tune`. It is text, since a later release may have others.
   bool expects_misses = false;  ///< The study crosses its targets on purpose.
-  std::vector<device_probe> probes;      ///< Read from the `probe` records.
-  std::optional<search_account> search;  ///< Read from the `search` record.
+  std::vector<device_probe> probes;          ///< Read from the `probe` records.
+  std::optional<search_account> search;      ///< Read from the `search` record.
+  std::map<std::string, int> unknown_roles;  ///< How many points have each. Not stored.
   std::set<std::string> left_out;  ///< Kinds of record that name something from a later release.
   std::string source;              ///< The file that it was read from. Not stored.
   bool has_file = true;            ///< False while it runs with --no-save. Not stored.
@@ -119,7 +120,6 @@ struct untested_finding {
 /// A scenario and its trials.
 struct point {
   point_role role = point_role::main;
-  std::string later_role;  ///< The name of a role that this version does not know.
   std::string case_name;
   model::scenario scenario;
   std::optional<std::string> refusal;  ///< Why it cannot be run.

@@ -145,9 +145,10 @@ struct device_conditions {
 
 /// What one repeat's search for `rate max` came to.
 struct rate_search_record {
-  double rate = 0;         ///< The rate of the trial.
-  double limit = 0;        ///< The rate at which the search saw the p99 reach its target.
-  bool confirmed = false;  ///< The trial's own samples show the target to be met.
+  double rate = 0;                  ///< The rate of the trial.
+  double limit = 0;                 ///< The rate at which the search saw the p99 reach its target.
+  bool confirmed = false;           ///< The trial's own samples show the target to be met.
+  bool serves_all_repeats = false;  ///< Its run's trials then make one sample. Not stored.
 };
 
 /// One measurement of a scenario. A failed trial has an error and no figures.

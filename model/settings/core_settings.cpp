@@ -265,8 +265,7 @@ std::vector<setting_spec> method_settings() {
                .scope = method,
                .shown = shown_when::never,
                .read_at_start = true,
-               .may_change_on_resume = true,
-               .earlier_value = "off"}),
+               .may_change_on_resume = true}),
   };
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <typeinfo>
@@ -11,6 +12,7 @@
 
 #include "model/scenario/scenario.hpp"
 #include "model/settings/settings.hpp"
+#include "model/support/json_fwd.hpp"
 
 namespace cotenant::inline model {
 
@@ -21,8 +23,8 @@ using setting_text = std::vector<std::string>;
 using setting_changes = std::vector<std::pair<std::string, std::string>>;
 
 /// A value as results store it: numbers stay numbers, and the rest is the text that a flag takes.
-using stored_value =
-    std::variant<std::string, bool, std::int64_t, double, std::vector<int>, setting_text>;
+using stored_value = std::variant<std::string, bool, std::int64_t, double, std::vector<int>,
+                                  setting_text, std::shared_ptr<const json>>;
 
 enum class setting_shape : std::uint8_t {
   single,    ///< A comma list is an axis.
@@ -80,7 +82,7 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   bool sets_load = false;  ///< It runs down a table before any resource does.
   shown_when shown = shown_when::changed;
   /// Explains a value in brackets after it. May be null.
-  std::string (*gloss)(const model::settings& settings) = nullptr;
+  std::function<std::string(const model::settings&)> gloss;
 
   /// For a setting that holds secrets: one piece of it as it may be saved and shown.
   std::string (*conceal)(std::string_view text) = nullptr;
@@ -95,9 +97,6 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   bool read_at_start = false;      ///< It needs new processes, although its scope is `method`.
   bool may_change_on_resume = false;
   bool reads_hex = false;  ///< 0xff in a study file means the text, not the number 255.
-
-  /// The value in results from before the setting existed, if that is not its default.
-  std::string_view earlier_value;
 
   // declare() fills in the rest.
   const std::type_info* block = nullptr;  ///< The struct that holds its value.

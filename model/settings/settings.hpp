@@ -128,21 +128,6 @@ struct scenario_settings {
   [[nodiscard]] nanoseconds running_time() const { return warmup + duration; }
 };
 
-/// Why a stored setting is carried as text.
-enum class carried_because : std::uint8_t {
-  unknown_setting,
-  unknown_value,
-  unknown_use,  ///< Both are known, but by this version's rules the setting would not apply.
-};
-
-/// A setting from a later release's results, kept so that it is shown and tells points apart.
-struct carried_setting {
-  carried_because reason{};
-  std::vector<std::string> text;
-  std::string stored;  ///< As JSON.
-  bool operator==(const carried_setting&) const = default;
-};
-
 /// The settings in which tenants may differ. core_settings.cpp declares the members that every
 /// workload has, and each workload keeps its own settings in a block of its own type:
 ///
@@ -177,7 +162,6 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
 
   input_facts inputs;
   std::map<std::type_index, std::any> blocks;
-  std::map<std::string, carried_setting> carried;
 
   template <class Block>
   [[nodiscard]] const Block& own() const {
@@ -189,13 +173,6 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
     return std::any_cast<Block&>(blocks.try_emplace(typeid(Block), Block{}).first->second);
   }
 
-  /// False if a setting has a value that this version does not know. Its member then holds only the
-  /// default, so nothing may be concluded from the settings.
-  [[nodiscard]] bool understood() const {
-    return std::ranges::none_of(carried, [](const auto& entry) {
-      return entry.second.reason == carried_because::unknown_value;
-    });
-  }
   [[nodiscard]] bool paced() const { return rate.rule != rate_rule::closed || replay; }
   /// Whether it only holds its place on the device.
   [[nodiscard]] bool idle() const { return rate.rule == rate_rule::fixed && rate.qps == 0; }

@@ -27,6 +27,7 @@
 #include "workloads/scenarios.hpp"
 #include "workloads/server/driver/token_stream.hpp"
 #include "workloads/settings_json.hpp"
+#include "workloads/settings_reader.hpp"
 
 namespace cotenant::testing {
 namespace {

@@ -6,6 +6,7 @@
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 #include "workloads/settings_json.hpp"
+#include "workloads/settings_reader.hpp"
 
 namespace cotenant::testing {
 namespace {

@@ -139,8 +139,7 @@ setting_spec reuse_setting() {
                "same processes. workers: also those with fewer procs, and the runs alone, while "
                "the other workers wait. none: each window starts it afresh.",
        .scope = setting_scope::method,
-       .needs = "a command that is no job",
-       .earlier_value = "none"});
+       .needs = "a command that is no job"});
 }
 
 setting_spec ready_setting() {

@@ -15,6 +15,7 @@
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 #include "workloads/settings_json.hpp"
+#include "workloads/settings_reader.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -131,19 +132,17 @@ json trial_json(const trial& each) {
 
 /// Those that the tenants differ in are null.
 json common_settings(const model::scenario& scenario) {
-  json common = workloads::settings_json(scenario.settings_of(0));
-  for (std::size_t tenant = 1; tenant < scenario.tenants.size(); ++tenant) {
-    const json own = workloads::settings_json(scenario.settings_of(tenant));
-    for (const auto& [name, value] : own.get_ref<const json::object_t&>()) {
-      if (common[name] != value) {
-        common[name] = nullptr;
-      }
-    }
-    for (const auto& entry : scenario.tenants.front().settings.carried) {
-      if (!own.contains(entry.first)) {
-        common[entry.first] = nullptr;
-      }
-    }
+  const auto tenants = scenario.all_settings();
+  json common;
+  for (const auto table = workloads::settings_in(tenants); const setting_spec& spec : *table) {
+    const auto value_of = [&](const model::settings& each) {
+      return spec.applies(each) ? workloads::value_json(spec, each) : json();
+    };
+    const json first = value_of(tenants.front());
+    const bool is_common =
+        std::all_of(tenants.begin() + 1, tenants.end(),
+                    [&](const model::settings& each) { return value_of(each) == first; });
+    common[spec.name] = is_common ? first : json();
   }
   return common;
 }
@@ -366,7 +365,7 @@ void write_json(std::ostream& out, const analysis::report& report,
   write_array(out, "runs", report.source->runs, [&](const run_header& run) {
     json object = run;
     object["probes"] = run.probes;
-    if (const auto notes = later_release_notes(*report.source, run); !notes.empty()) {
+    if (const auto notes = later_release_notes(run); !notes.empty()) {
       object["left_out"] = notes;
     }
     return object;

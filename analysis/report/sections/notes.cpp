@@ -81,7 +81,7 @@ std::vector<std::string> remarks_on(const analysis::report& report) {
   missing.write_to(notes, {report.design, report.design.points});
   cautions.write_to(notes, {report.design, report.measured_points()});
   for (const run_header& run : report.source->runs) {
-    for (const std::string& note : later_release_notes(*report.source, run)) {
+    for (const std::string& note : later_release_notes(run)) {
       notes.push_back(at_place(report.source->runs.size() > 1 ? run.source : "", note));
     }
   }

@@ -24,7 +24,7 @@ std::string gloss_of(const dimension& setting, const model::scenario& scenario) 
     const model::settings settings = scenario.settings_of(tenant);
     if ((setting.tenant.empty() || setting.tenant == scenario.tenants[tenant].name) &&
         setting.spec->applies(settings)) {
-      glosses.insert(settings.understood() ? setting.spec->gloss(settings) : "");
+      glosses.insert(setting.spec->gloss(settings));
     }
   }
   return glosses.size() == 1 ? *glosses.begin() : "";

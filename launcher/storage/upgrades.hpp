@@ -1,0 +1,16 @@
+#pragma once
+
+// Gives the records of earlier releases today's form as they are read. No other code knows that
+// they had another.
+
+#include "model/results/results.hpp"
+
+namespace cotenant::launcher {
+
+/// `stored` is the array of tenants that the scenario was read from.
+void upgrade(model::scenario& scenario, const json& stored);
+
+/// `owner` is the trial's point, as read so far.
+void upgrade(trial& measured, const model::point& owner);
+
+}  // namespace cotenant::launcher
