@@ -75,7 +75,7 @@ class worker_session {
         profiler_(context.facts().profiler),
         phases_(assignment.slot, profiler_) {
     const model::settings settings = assignment.settings();
-    if (workloads::workload_of(settings).group(settings)) {
+    if (workloads::query_of(settings).group) {
       group_.emplace(assignment.segment, assignment.worker, assignment.contract);
     }
     run_ = workloads::make_listed_run({.context = context,
@@ -157,8 +157,8 @@ json measure_role(const worker::assignment& assignment) {
       .device_id = facts.id,
       .cus = count_units(assignment.place(), *context, session.run().first_stream()),
       .mps_client = facts.mps_client,
-      .device_memory_bytes = static_cast<std::int64_t>(
-          workloads::workload_of(settings).footprint(settings).device_bytes)};
+      .device_memory_bytes =
+          static_cast<std::int64_t>(workloads::query_of(settings).footprint.device_bytes)};
 
   // Beside a program that is reused, it serves several windows too.
   for (std::optional contract = assignment.contract; contract;

@@ -26,7 +26,9 @@ class unknown_workload final : public workload_spec {
  public:
   [[nodiscard]] std::string_view name() const override { return "unknown"; }
   [[nodiscard]] std::string_view summary() const override { return "from a later release"; }
-  [[nodiscard]] workload_traits traits() const override { return {.is_known = false}; }
+  [[nodiscard]] workload_traits traits(const tenant_settings& /*settings*/) const override {
+    return {.is_known = false};
+  }
 };
 
 /// The names that `workload` takes.
@@ -118,12 +120,12 @@ const workload_spec& workload_of(const tenant_settings& settings) {
   }
   const auto implied =
       std::ranges::find_if(specs, [&](const auto& each) { return each->is_implied(settings); });
-  return implied == specs.end() || (*named)->traits().takes_command ? **named : **implied;
+  return implied == specs.end() || (*named)->program() != nullptr ? **named : **implied;
 }
 
 bool any_workload(const model::scenario& scenario, bool workload_traits::* trait, bool value) {
   return std::ranges::any_of(scenario.tenants, [&](const tenant& each) {
-    return workload_of(each.settings).traits().*trait == value;
+    return traits_of(each.settings).*trait == value;
   });
 }
 

@@ -14,6 +14,13 @@ namespace cotenant::workloads {
 /// If the settings name none that is listed, a workload of which nothing is known.
 const workload_spec& workload_of(const tenant_settings& settings);
 
+inline workload_traits traits_of(const tenant_settings& settings) {
+  return workload_of(settings).traits(settings);
+}
+inline query_profile query_of(const model::settings& settings) {
+  return workload_of(settings).query(settings);
+}
+
 /// Whether any tenant's workload has this trait.
 bool any_workload(const model::scenario& scenario, bool workload_traits::* trait,
                   bool value = true);

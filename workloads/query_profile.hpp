@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
-#include "model/settings/settings.hpp"
+#include "model/settings/setting_spec.hpp"
 
 namespace cotenant::workloads {
 
@@ -97,6 +99,23 @@ struct issue_pattern {
   [[nodiscard]] int kernels_per_query() const {
     return (slices * kernels) + (null_op == null_stream_op::kernel ? slices - 1 : 0);
   }
+};
+
+/// All that a workload declares about one tenant's queries. What it does not know is null.
+struct query_profile {
+  std::optional<query_demand> demand;
+  std::optional<issue_pattern> pattern;
+  std::optional<group_profile> group;  ///< Null unless its workers complete each query together.
+  workloads::footprint footprint;
+  double vector_bytes = 0;  ///< The bytes that `size` comes to, for a workload that has it.
+  /// Workloads that do the same work in different ways give it a common name.
+  std::string_view work_name;
+  /// If one worker can do the work of the whole group: the changes that keep it the same work.
+  std::optional<setting_changes> unsplit;
+  std::string_view meaning;  ///< What one query is, if that needs saying: "a run of the program".
+  std::optional<score_direction> better_score;  ///< Null unless its workers report a score.
+  /// Why events cannot time its operations, which is how a timeline is made without the observer.
+  std::optional<std::string> obstacle_to_timeline;
 };
 
 }  // namespace cotenant::workloads

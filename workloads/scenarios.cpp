@@ -55,7 +55,7 @@ void check_tenant(const model::settings& settings) {
   require(!settings.idle() || (!settings.replay && !settings.has_target()),
           "rate: at 0 the tenant has no queries, so it takes neither a replay nor a target");
   require(
-      settings.start_delay < settings.duration || workload_of(settings).holds_window_open(settings),
+      settings.start_delay < settings.duration || traits_of(settings).holds_window_open,
       fmt::format(
           "start-delay: the window of {} would be over before the tenant begins; raise --duration",
           duration_text(settings.duration)));
@@ -69,11 +69,18 @@ void check_tenant(const model::settings& settings) {
 
 }  // namespace
 
+void check_targets(const tenant_settings& settings) {
+  require(traits_of(settings).has_latency || !settings.has_target(),
+          fmt::format("slo-p99: a {} program has no latency to hold to a target; give it to the "
+                      "other tenants only",
+                      settings.workload));
+}
+
 void check_consistency(const model::scenario& scenario) {
   check_company(scenario);
   for (std::size_t index = 0; const tenant& each : scenario.tenants) {
     workload_of(each.settings).check(scenario, index);
-    workload_of(each.settings).check_target(each.settings);
+    check_targets(each.settings);
     check_tenant(scenario.settings_of(index++));
   }
 }
@@ -103,12 +110,12 @@ std::string identity_without_window(model::scenario scenario) {
 
 bool has_open_ended_window(const model::scenario& scenario) {
   return std::ranges::any_of(scenario.tenants, [](const tenant& each) {
-    return workload_of(each.settings).holds_window_open(each.settings);
+    return traits_of(each.settings).holds_window_open;
   });
 }
 
 int counting_workers(const model::settings& settings) {
-  return workload_of(settings).group(settings) ? 1 : settings.procs;
+  return query_of(settings).group ? 1 : settings.procs;
 }
 
 std::optional<model::scenario> single_worker_form(const model::scenario& scenario,
@@ -118,7 +125,7 @@ std::optional<model::scenario> single_worker_form(const model::scenario& scenari
     return lone;
   }
   model::settings settings = lone.settings_of(0);
-  const auto changes = workload_of(settings).unsplit(scenario.settings_of(tenant));
+  const auto changes = query_of(scenario.settings_of(tenant)).unsplit;
   // At a rate, QPS is what arrives.
   if (!changes || settings.paced()) {
     return std::nullopt;
@@ -134,7 +141,7 @@ std::optional<model::scenario> single_worker_form(const model::scenario& scenari
 bool tenants_alike(const model::scenario& scenario) {
   const auto tenants = scenario.all_settings();
   const auto loaded_alike = [&](const model::settings& each) {
-    const auto group = workload_of(each).group(each);
+    const auto group = query_of(each).group;
     return (!group || !group->work_grows_with_ranks || each.procs == tenants.front().procs) &&
            each.paced() == tenants.front().paced() &&
            each.start_delay == tenants.front().start_delay;
@@ -145,10 +152,17 @@ bool tenants_alike(const model::scenario& scenario) {
          });
 }
 
+std::optional<int> pilots_to_choose(const model::settings& settings) {
+  const auto_chooser* const chooser = workload_of(settings).chooser();
+  return chooser != nullptr ? chooser->pilots_needed(settings) : std::nullopt;
+}
+
 model::scenario settled(const model::point& point) {
   model::scenario scenario = point.scenario;
   for (tenant& each : scenario.tenants) {
-    workload_of(each.settings).settle(each.settings);
+    if (const auto_chooser* const chooser = workload_of(each.settings).chooser()) {
+      chooser->settle(each.settings);
+    }
   }
   return scenario;
 }

@@ -13,6 +13,9 @@ namespace cotenant::workloads {
 /// Each tenant also runs alone, and a report has rows for every one.
 constexpr std::size_t most_tenants = 256;
 
+/// Throws input_error if the tenant has a target that its queries cannot be held to.
+void check_targets(const tenant_settings& settings);
+
 /// Throws input_error if the settings contradict each other, whatever the device.
 void check_consistency(const model::scenario& scenario);
 
@@ -36,6 +39,9 @@ std::optional<model::scenario> single_worker_form(const model::scenario& scenari
 
 /// Whether all tenants' queries are the same work under the same kind of load, so that they add up.
 bool tenants_alike(const model::scenario& scenario);
+
+/// About how many pilots it takes to choose a tenant's `auto` settings. Null if none is open.
+std::optional<int> pilots_to_choose(const model::settings& settings);
 
 /// A point's scenario with each `auto` replaced by what was chosen.
 model::scenario settled(const model::point& point);

@@ -39,7 +39,7 @@ setting_spec declare_size(std::int64_t Block::* member) {
        .down_rank = 30,
        .shown = shown_when::always,
        .gloss = [](const model::settings& settings) {
-         return bytes_text(workload_of(settings).vector_bytes(settings)) + " per vector";
+         return bytes_text(query_of(settings).vector_bytes) + " per vector";
        }});
 }
 

@@ -180,8 +180,7 @@ std::optional<double> query_time_ms(const group_summary& figures) {
 
 std::optional<double> time_in_company_ms(const tenant_evidence& load,
                                          const group_summary& together) {
-  if (!together.goes_by_score() ||
-      workloads::workload_of(load.settings).holds_window_open(load.settings)) {
+  if (!together.goes_by_score() || workloads::traits_of(load.settings).holds_window_open) {
     return query_time_ms(together);
   }
   const auto speed_of = [](const group_summary& each) {

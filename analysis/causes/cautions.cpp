@@ -59,10 +59,9 @@ class caution_list {
 /// Whether a tenant has latencies that a longer window would give more of.
 bool fills_its_window(const point_summary& summary, std::size_t tenant) {
   const tenant_settings& settings = summary.source->scenario.tenants[tenant].settings;
-  const workloads::workload_spec& workload = workloads::workload_of(settings);
   return summary.tenants[tenant].qps && !summary.tenants[tenant].has_many_errors() &&
-         !settings.idle() && !workload.counts_launches(settings) &&
-         !workload.holds_window_open(settings);
+         !settings.idle() && !workloads::traits_of(settings).counts_launches &&
+         !workloads::traits_of(settings).holds_window_open;
 }
 
 void about_samples(caution_list& cautions, const point_summary& summary, std::size_t tenant) {
@@ -126,9 +125,9 @@ void about_trials(caution_list& cautions, const point_summary& summary) {
 
 void about_load(caution_list& cautions, const group_summary& group,
                 const model::settings& settings) {
-  if (const auto traits = workloads::workload_of(settings).traits(); traits.unmodified) {
+  if (const auto traits = workloads::traits_of(settings); traits.unmodified) {
     cautions.add("Unverified: cotenant cannot check a program's results.");
-  } else if (!traits.verified) {
+  } else if (traits.takes_command) {
     cautions.add(
         "Unverified: cotenant cannot check a program's results, or that its queries wait for the "
         "device.");
@@ -154,7 +153,7 @@ void about_later_settings(caution_list& cautions, const model::settings& setting
           "This version does not know {} {}, so it gives the measured figures but no GB/s or "
           "findings.",
           name, joined(carried.text, ","));
-    } else if (workloads::workload_of(settings).traits().is_known) {
+    } else if (workloads::traits_of(settings).is_known) {
       cautions.add(
           "This version does not know {} {}{}, so GB/s and the findings take no account of it.",
           carried.unknown == part::use ? "what" : "the setting", name,
@@ -167,7 +166,7 @@ void about_ring(caution_list& cautions, const group_summary& group,
                 const model::scenario& scenario) {
   const bool has_ring =
       std::ranges::any_of(scenario.all_settings(), [](const model::settings& each) {
-        const auto pattern = workloads::workload_of(each).pattern(each);
+        const auto pattern = workloads::query_of(each).pattern;
         return pattern && pattern->has_resident_kernel();
       });
   const double lease_ms = to_seconds(workloads::ring_lease) * 1e3;
@@ -225,7 +224,7 @@ void about_observation(caution_list& cautions, const point_summary& summary, std
         "workload declares.");
   }
   if (tenant >= source.observed.size() || settings.backend != backend_kind::cuda ||
-      workloads::workload_of(settings).is_external(settings)) {
+      workloads::traits_of(settings).is_external) {
     return;
   }
   const tenant_observation& seen = source.observed[tenant];
@@ -304,7 +303,7 @@ std::vector<std::string> cautions_for(const point_summary& summary) {
     }
     about_priorities(cautions, *worker.sample);
     if (settings.under_mps() && settings.backend == backend_kind::cuda &&
-        !worker.sample->mps_client && !workloads::workload_of(settings).is_external(settings)) {
+        !worker.sample->mps_client && !workloads::traits_of(settings).is_external) {
       cautions.add("It could not be confirmed that the workers were MPS clients.");
     }
   }

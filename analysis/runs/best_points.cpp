@@ -101,7 +101,7 @@ std::string targets_of(const model::scenario& scenario) {
 std::string work_of(const model::scenario& scenario) {
   std::string work;
   for (const model::settings& settings : scenario.all_settings()) {
-    const std::string_view common_name = workloads::workload_of(settings).work_name();
+    const std::string_view common_name = workloads::query_of(settings).work_name;
     for (const auto table = workloads::settings_in({&settings, 1});
          const setting_spec& spec : *table) {
       if (spec.name == "workload" && !common_name.empty()) {
@@ -110,12 +110,12 @@ std::string work_of(const model::scenario& scenario) {
         work += spec.name + '=' + spec.display(settings) + '\n';
       }
     }
-    if (const auto group = workloads::workload_of(settings).group(settings);
+    if (const auto group = workloads::query_of(settings).group;
         group && group->work_grows_with_ranks) {
       work += fmt::format("ranks={}\n", settings.procs);
     }
     // A query whose data stay on the device leaves out most of what the others do.
-    const auto demand = workloads::workload_of(settings).demand(settings);
+    const auto demand = workloads::query_of(settings).demand;
     work += demand && demand->link_bytes() > 0 ? "link\n" : "\n";
   }
   return work;

@@ -104,7 +104,7 @@ bool retarget(results& file, const new_target& target) {
                           "it had; run it again with the new one",
                           in_quotes(file.runs.front().source)));
       settings.slo_p99 = target.p99;
-      workloads::workload_of(settings).check_target(settings);
+      workloads::check_targets(settings);
     }
   }
   return found;

@@ -69,10 +69,7 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
     return;
   }
   const auto kind_of = [](const model::settings& each) {
-    return workloads::workload_of(each)
-        .pattern(each)
-        .value_or(workloads::issue_pattern{})
-        .stream_kind;
+    return workloads::query_of(each).pattern.value_or(workloads::issue_pattern{}).stream_kind;
   };
   if (from.worker() != nullptr && to.worker() != nullptr && kind_of(before) == kind_of(after) &&
       from.worker()->streams.blocking != to.worker()->streams.blocking) {
@@ -90,7 +87,7 @@ metric_kind metric_for(const comparison_request& request, const arm& from, const
   const group_summary& after = to.figures();
   const auto has_score = [](const model::settings& each) {
     // At a rate the copies' scores have no total.
-    return !each.paced() && workloads::workload_of(each).better_score(each).has_value();
+    return !each.paced() && workloads::query_of(each).better_score.has_value();
   };
   const bool has_scores = has_score(from.settings()) && has_score(to.settings());
   if (request.metric && (request.metric != metric_kind::score || has_scores)) {

@@ -38,7 +38,7 @@ occupancy occupancy_of(const timeline& traced, const model::scenario& scenario) 
   }
 
   const model::settings settings = scenario.settings_of(0);
-  const auto pattern = workloads::workload_of(settings).pattern(settings);
+  const auto pattern = workloads::query_of(settings).pattern;
   if (!pattern) {
     return result;
   }

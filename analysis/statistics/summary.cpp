@@ -105,7 +105,7 @@ group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std:
     fairness.clear();
   }
   group.qps = group.qps_samples.estimate();
-  if (const auto demand = workloads::workload_of(settings).demand(settings); demand && group.qps) {
+  if (const auto demand = workloads::query_of(settings).demand; demand && group.qps) {
     group.gb_per_s = group.qps->mean * demand->reported_bytes() / 1e9;
     group.crosses_link = demand->link_bytes() > 0;
   }
@@ -249,7 +249,7 @@ point_summary summarise(const point& measured, const machine_info& machine) {
     group.ranks = rank_figures_of(keyed, first, each, group.qps);
     judge(group, measured, keyed, first, each);
     drop_intervals_of_lower_bounds(group);
-    const auto demand = workloads::workload_of(each).demand(each);
+    const auto demand = workloads::query_of(each).demand;
     for (std::size_t worker = first; worker < first + count; ++worker) {
       summary.workers.push_back(summarise_worker(keyed, worker, demand));
     }

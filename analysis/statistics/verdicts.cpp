@@ -35,9 +35,8 @@ void add_load(group_summary& group, const keyed_trials& keyed, std::size_t first
   for (loaded_trial& each : trials) {
     each.rate = settings.replay ? group.offered_qps.value_or(0) : each.rate;
   }
-  const auto pattern =
-      workloads::workload_of(settings).pattern(settings).value_or(workloads::issue_pattern{});
-  const bool overlaps = workloads::workload_of(settings).traits().overlaps_queries;
+  const auto pattern = workloads::query_of(settings).pattern.value_or(workloads::issue_pattern{});
+  const bool overlaps = workloads::traits_of(settings).overlaps_queries;
   const load_judgement judged =
       judge_load(trials, settings, overlaps ? std::nullopt : std::optional{pattern.in_flight});
   group.overloaded = judged.overloaded;
@@ -172,7 +171,7 @@ void judge(group_summary& group, const point& measured, const keyed_trials& keye
            std::size_t first, const model::settings& settings) {
   if (settings.paced()) {
     add_load(group, keyed, first, settings);
-  } else if (const auto traits = workloads::workload_of(settings).traits();
+  } else if (const auto traits = workloads::traits_of(settings);
              !traits.unmodified || traits.overlaps_queries) {
     add_stalls(group, keyed, first, settings);
   }

@@ -60,8 +60,7 @@ void check_aim(const model::scenario& start, tuning_goal goal) {
   require(goal != tuning_goal::fewest ||
               std::ranges::none_of(start.all_settings(),
                                    [](const model::settings& each) {
-                                     return each.paced() &&
-                                            workloads::workload_of(each).group(each);
+                                     return each.paced() && workloads::query_of(each).group;
                                    }),
           "goal: the workers of a group share each query, so they are no replicas; allowed: p99");
 }

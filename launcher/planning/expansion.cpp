@@ -140,9 +140,8 @@ model::scenario scenario_of(const study& plan, const picks& all, usage& acts,
     if (inputs != nullptr) {
       inputs->load(each);
     }
-    warmup = std::max(
-        warmup,
-        workloads::workload_of(each.settings).traits().warmup.value_or(scenario.common.warmup));
+    warmup = std::max(warmup,
+                      workloads::traits_of(each.settings).warmup.value_or(scenario.common.warmup));
   }
   if (!is_given(all, "warmup")) {
     scenario.common.warmup = warmup;

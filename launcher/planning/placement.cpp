@@ -54,8 +54,7 @@ void check_runtime(const model::settings& settings, const device_info& device) {
 workloads::footprint context_footprint(const model::settings& settings, const device_info& device,
                                        const environment& inherited) {
   constexpr double mebibyte = 1 << 20;
-  if (device.backend == backend_kind::host ||
-      workloads::workload_of(settings).traits().takes_command) {
+  if (device.backend == backend_kind::host || workloads::traits_of(settings).takes_command) {
     return {};
   }
   const double share =
@@ -166,7 +165,7 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
       check_site_limits(settings, machine.device(settings.backend, device), machine.variables);
     }
     const workloads::workload_spec& workload = workloads::workload_of(settings);
-    const workloads::footprint memory = workload.footprint(settings);
+    const workloads::footprint memory = workloads::query_of(settings).footprint;
 
     for (int rank = 0; rank < settings.procs; ++rank) {
       const device_info& device = machine.device(

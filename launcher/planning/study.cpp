@@ -42,7 +42,7 @@ void compare_stream_kinds(study& base) {
     const workloads::workload_spec& workload = workloads::workload_of(first);
     throw input_error(
         fmt::format("compare: {}; say what to compare, as in --by sharing --sharing mps",
-                    workload.traits().takes_command
+                    workload.program() != nullptr
                         ? "a program of your own chooses its streams"
                         : fmt::format("workload {} has only one kind of stream", workload.name())));
   }

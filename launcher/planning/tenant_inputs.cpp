@@ -53,14 +53,17 @@ const tenant_inputs::loaded_trace& tenant_inputs::trace_for(const tenant_setting
 
 void tenant_inputs::load(model::tenant& tenant) {
   tenant_settings& settings = tenant.settings;
-  const workloads::workload_spec& workload = workloads::workload_of(settings);
-  settings.inputs.checksums = workload.check_files(settings);
+  const workloads::program_setup* const program = workloads::workload_of(settings).program();
+  settings.inputs = {};
+  if (program != nullptr) {
+    settings.inputs.checksums = program->check_files(settings);
+  }
   if (settings.replay) {
     const loaded_trace& trace = trace_for(settings);
     settings.inputs.checksums["replay"] = trace.checksum;
     settings.inputs.trace = trace.facts;
   }
-  const std::string secrets = workload.take_secrets(settings);
+  const std::string secrets = program != nullptr ? program->take_secrets(settings) : "";
   require(secrets_.try_emplace(secrets_key(tenant), secrets).first->second == secrets,
           "header: two points differ in the value of one, which is never saved, so they could not "
           "be told apart; measure them one at a time");

@@ -92,7 +92,7 @@ trial_plan observed_plan(const point& planned, const trial& counted) {
   for (const worker_result& worker : counted.workers) {
     tenant_settings& settings = scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings;
     settings.start_delay = {};
-    if (workloads::workload_of(settings).traits().overlaps_queries) {
+    if (workloads::traits_of(settings).overlaps_queries) {
       warm_up_ms = std::max(warm_up_ms, worker.latency.mean_ms().value_or(0));
     }
   }

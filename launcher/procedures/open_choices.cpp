@@ -77,7 +77,7 @@ class choice_trials {
 nanoseconds expected_choosing_time(const model::scenario& scenario) {
   int pilots = 0;
   for (const model::settings& settings : scenario.all_settings()) {
-    pilots += workloads::workload_of(settings).pilots_to_choose(settings);
+    pilots += workloads::pilots_to_choose(settings).value_or(0);
   }
   return pilots * (expected_start_time(scenario, std::nullopt) + choice_warmup + choice_window);
 }
@@ -89,21 +89,20 @@ void make_open_choices(const run_context& context, const std::vector<std::size_t
     for (std::size_t tenant = 0;
          !context.results().points[index].refusal && tenant < planned.tenants.size(); ++tenant) {
       const model::settings settings = planned.settings_of(tenant);
-      const workloads::workload_spec& workload = workloads::workload_of(settings);
-      if (!workload.has_open_choices(settings)) {
+      if (!workloads::pilots_to_choose(settings)) {
         continue;
       }
       const device_info& device =
           context.launcher.devices().device(settings.backend, settings.devices.front());
       setting_changes chosen;
       try {
-        chosen =
-            workload.choose(settings, {.device = device,
-                                       .ceilings = [&] { return ceilings_for(context, settings); },
-                                       .pilot =
-                                           [&](const setting_changes& changes) {
-                                             return pilots.qps_with(planned, tenant, changes);
-                                           }});
+        chosen = workloads::workload_of(settings).chooser()->choose(
+            settings, {.device = device,
+                       .ceilings = [&] { return ceilings_for(context, settings); },
+                       .pilot =
+                           [&](const setting_changes& changes) {
+                             return pilots.qps_with(planned, tenant, changes);
+                           }});
       } catch (const std::runtime_error& error) {
         throw trial_failure(error.what());
       }

@@ -173,7 +173,7 @@ void probe_for_points(const run_context& context, const std::vector<std::size_t>
     }
     for (std::size_t number = 0;
          const model::settings& each : planned[index].scenario.all_settings()) {
-      if (workloads::workload_of(each).is_external(each)) {
+      if (workloads::traits_of(each).is_external) {
         ++number;
         continue;
       }

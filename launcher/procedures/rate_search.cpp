@@ -38,8 +38,7 @@ class rate_search {
                   "rate: the tenant completes no query even in a closed loop, so there is no rate "
                   "to find"};
     }
-    const bool is_only_a_guess =
-        seeker().replay || workloads::workload_of(seeker()).traits().overlaps_queries;
+    const bool is_only_a_guess = seeker().replay || workloads::traits_of(seeker()).overlaps_queries;
     const double limit =
         highest_passing_rate(is_only_a_guess ? failing_rate_near(capacity) : capacity,
                              [&](double rate) { return meets(rate); });

@@ -38,7 +38,7 @@ model::scenario shortened(const analysis::point_summary& summary) {
 
 void require_traceable_by_events(const point& measured) {
   for (const model::settings& each : measured.scenario.all_settings()) {
-    if (const auto obstacle = workloads::workload_of(each).obstacle_to_tracing(each)) {
+    if (const auto obstacle = workloads::query_of(each).obstacle_to_timeline) {
       throw trial_failure(observation_problem(measured).value_or(*obstacle));
     }
   }
@@ -74,7 +74,7 @@ void check_traceable(const results& planned) {
   }
   for (const point& each : planned.points) {
     for (const model::settings& one : each.scenario.all_settings()) {
-      const auto obstacle = workloads::workload_of(one).obstacle_to_tracing(one);
+      const auto obstacle = workloads::query_of(one).obstacle_to_timeline;
       if (obstacle && !each.refusal && !is_observed(one)) {
         throw input_error(fmt::format("trace: {}, and the observer is not at hand: {}", *obstacle,
                                       obstacle_to_injection(one).value_or("observe is off")));

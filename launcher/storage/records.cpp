@@ -98,8 +98,11 @@ void apply_choices(results& file, const json& record) {
     }
   }
   model::settings settings = scenario.settings_of(tenant);
-  if (workloads::workload_of(settings).traits().is_known) {
-    workloads::workload_of(settings).adopt(settings, chosen);
+  if (const auto* const chooser = workloads::workload_of(settings).chooser()) {
+    chooser->adopt(settings, chosen);
+  } else {
+    require(!workloads::traits_of(settings).is_known,
+            "settings are chosen for a tenant that did not ask for that");
   }
   scenario.assign(tenant, settings);
 }

@@ -33,7 +33,7 @@ ipc::contract contract_in(const model::job& job, std::size_t tenant) {
 ipc::contract contract_for(const model::scenario& scenario, std::size_t tenant,
                            std::uint64_t seed) {
   const model::settings settings = scenario.settings_of(tenant);
-  const workloads::workload_traits traits = workloads::workload_of(settings).traits();
+  const workloads::workload_traits traits = workloads::traits_of(settings);
   ipc::contract contract{
       .procs = settings.procs,
       .rate = settings.fixed_rate(),

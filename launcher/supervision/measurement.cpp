@@ -29,7 +29,7 @@ watches watches_for(worker_launcher& launcher, const model::job& job) {
   for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
     const device_info& device = launcher.device_of(job, worker);
     if (const model::settings settings = job.settings_of(worker);
-        !workloads::workload_of(settings).is_external(settings)) {
+        !workloads::traits_of(settings).is_external) {
       all.try_emplace(device.label(), device);
     }
   }
@@ -37,7 +37,7 @@ watches watches_for(worker_launcher& launcher, const model::job& job) {
 }
 
 bool reports_device_use(const model::job& job, std::size_t worker) {
-  return workloads::workload_of(job.settings_of(worker)).traits().reports_device_use;
+  return !workloads::traits_of(job.settings_of(worker)).takes_command;
 }
 
 /// The processes that should have a device open, those that sit this window out included.
@@ -50,7 +50,7 @@ own_processes processes_on(const std::string& device, worker_launcher& launcher,
       const auto seen = static_cast<int>(std::ranges::count(attached | std::views::values, worker));
       const model::settings settings = started.settings_of(worker);
       // A job that holds the window open starts only with it, after this survey.
-      const bool may_use_no_gpu = workloads::workload_of(settings).holds_window_open(settings) ||
+      const bool may_use_no_gpu = workloads::traits_of(settings).holds_window_open ||
                                   (is_observed(settings) && !reports_device_use(started, worker));
       own.count += std::max(seen, may_use_no_gpu ? 0 : 1);
     }
@@ -176,7 +176,7 @@ trial measure_window(worker_launcher& launcher, const model::job& job, const mod
   }
   measured.window_s = to_seconds(window.closes - window.opens);
   measured.verified =
-      !workloads::any_workload(job.scenario, &workloads::workload_traits::verified, false);
+      !workloads::any_workload(job.scenario, &workloads::workload_traits::takes_command);
   return measured;
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 bool same_processes(const model::settings& wanted, model::settings started, reuse_mode reuse) {
   if (reuse == reuse_mode::workers && wanted.procs < started.procs &&
-      !workloads::workload_of(started).group(started)) {
+      !workloads::query_of(started).group) {
     started.procs = wanted.procs;
   }
   return std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
@@ -34,7 +34,7 @@ bool same_answers(const ipc::contract& wanted, const ipc::contract& started,
 
 bool divides_the_host(const model::scenario& scenario) {
   return std::ranges::any_of(scenario.tenants, [](const tenant& each) {
-    return workloads::workload_of(each.settings).divides_the_host(each.settings);
+    return workloads::traits_of(each.settings).divides_the_host;
   });
 }
 
@@ -58,7 +58,7 @@ bool leaves_one_alone_on_a_gpu(const model::job& wanted, const model::job& start
 reuse_mode reuse_of(const model::scenario& scenario) {
   std::optional<reuse_mode> least;
   for (const tenant& each : scenario.tenants) {
-    if (const auto reuse = workloads::workload_of(each.settings).reuse(each.settings)) {
+    if (const auto reuse = workloads::traits_of(each.settings).reuse) {
       least = std::min(*reuse, least.value_or(*reuse));
     }
   }

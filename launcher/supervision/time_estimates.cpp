@@ -19,21 +19,20 @@ nanoseconds hang_timeout_for(const model::scenario& scenario) {
   constexpr double dependent_step_s = 20e-9;
   double seconds = 0;
   for (const tenant& each : scenario.tenants) {
-    seconds =
-        std::max(seconds, to_seconds(workloads::workload_of(each.settings).traits().least_timeout));
+    seconds = std::max(seconds, to_seconds(workloads::traits_of(each.settings).least_timeout));
   }
   for (const model::settings& settings : scenario.all_settings()) {
-    const workloads::workload_spec& workload = workloads::workload_of(settings);
-    const auto pattern = workload.pattern(settings).value_or(workloads::issue_pattern{});
+    const auto pattern = workloads::query_of(settings).pattern.value_or(workloads::issue_pattern{});
     const double speed = settings.backend == backend_kind::host ? 1 : 100;
-    const auto work = workload.demand(settings).value_or(workloads::query_demand{});
+    const auto work = workloads::query_of(settings).demand.value_or(workloads::query_demand{});
     const double query_s =
         ((work.operations + work.tensor_operations + work.kernel_bytes) / 2e8 / speed) +
         (work.link_bytes() / 2e8) +
         (static_cast<double>(pattern.slices) * pattern.kernels *
          (launch_s + (pattern.dependent_steps * dependent_step_s)));
-    seconds += settings.procs * (start_s + (workload.footprint(settings).host_bytes / bytes_per_s) +
-                                 (pattern.in_flight * query_s));
+    seconds += settings.procs *
+               (start_s + (workloads::query_of(settings).footprint.host_bytes / bytes_per_s) +
+                (pattern.in_flight * query_s));
   }
   return from_seconds(std::min(seconds, to_seconds(std::chrono::hours{24})));
 }
@@ -53,14 +52,13 @@ nanoseconds expected_start_time(const model::scenario& scenario,
   for (const model::settings& each : scenario.all_settings()) {
     const bool on_gpu = each.backend != backend_kind::host;
     seconds += (on_gpu ? 0.3 : 0.03) +
-               (each.procs * ((on_gpu ? 0.3 : 0.005) +
-                              (workloads::workload_of(each).footprint(each).host_bytes / 1e9)));
+               (each.procs *
+                ((on_gpu ? 0.3 : 0.005) + (workloads::query_of(each).footprint.host_bytes / 1e9)));
   }
   int loads = 0;
   for (const tenant& each : scenario.tenants) {
-    const workloads::workload_spec& workload = workloads::workload_of(each.settings);
-    if (workload.traits().slow_to_load && !workload.is_external(each.settings) &&
-        !workload.holds_window_open(each.settings)) {
+    if (const auto traits = workloads::traits_of(each.settings);
+        traits.takes_command && !traits.is_external && !traits.holds_window_open) {
       loads = each.settings.start == start_order::in_turn ? loads + each.settings.procs
                                                           : std::max(loads, 1);
     }

@@ -45,7 +45,7 @@ void trial_runner::start_ahead(const trial_plan& later, const trial_plan& next) 
       later.scenario.tenant_seeking_rate() ||
       !std::ranges::all_of(later.scenario.all_settings(), [](const model::settings& each) {
         return is_observed(each) && each.start == start_order::together &&
-               !workloads::workload_of(each).traits().unmodified;
+               !workloads::traits_of(each).unmodified;
       })) {
     return;
   }

@@ -24,11 +24,10 @@ window_run::window_run(worker_processes& workers, std::vector<std::size_t> slots
   for (std::size_t index = 0; index < slots_.size(); ++index) {
     const tenant_settings& settings =
         job.scenario.tenants[static_cast<std::size_t>(job.workers[index].tenant)].settings;
-    const workloads::workload_spec& workload = workloads::workload_of(settings);
-    if (workload.holds_window_open(settings)) {
+    if (workloads::traits_of(settings).holds_window_open) {
       holding_slots_.push_back(slots_[index]);
     }
-    if (workload.traits().unmodified) {
+    if (workloads::traits_of(settings).unmodified) {
       driven_slots_.push_back(slots_[index]);
     }
   }

@@ -31,7 +31,7 @@ command supervisor_for(const model::settings& settings) {
   require(supervisor.has_value(), fmt::format("workload: {} is missing from the libexec folder; "
                                               "docs/install.md says what it takes to build it",
                                               name));
-  if (const auto words = workload.command_line(settings); !words.empty()) {
+  if (const auto words = workload.program()->command_line(settings); !words.empty()) {
     check_program(words.front(), settings);
   }
   return {.arguments = {supervisor.value_or("")}, .variables = inherited_environment()};
@@ -55,7 +55,7 @@ command worker_command(const model::settings& settings, worker_role role,
                        const model::placement& placement, const device_info& device,
                        std::size_t visible_devices) {
   const workloads::workload_spec& workload = workloads::workload_of(settings);
-  const bool supervised = workload.traits().takes_command;
+  const bool supervised = workload.program() != nullptr;
   const unit_set mask_from_outside = supervised ? placement.units : unit_set{};
   command worker = supervised ? supervisor_for(settings) : built_in_worker(settings.backend, role);
   for (const auto& [name, value] : variables_for(settings, device, worker.variables)) {
@@ -66,12 +66,13 @@ command worker_command(const model::settings& settings, worker_role role,
     worker.variables[mps_pipe_variable] = no_mps_daemon;
   }
   inject_observer(worker.variables, settings, mask_from_outside);
-  workload.adjust_environment(worker.variables, settings,
-                              {.placement = placement,
-                               .device = device,
-                               .visible_devices = visible_devices,
-                               .library_folder = library_folder(),
-                               .sharing = settings.sharing});
+  if (supervised) {
+    workload.program()->adjust_environment(worker.variables, {.placement = placement,
+                                                              .device = device,
+                                                              .visible_devices = visible_devices,
+                                                              .library_folder = library_folder(),
+                                                              .sharing = settings.sharing});
+  }
   return worker;
 }
 

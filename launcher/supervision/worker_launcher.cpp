@@ -137,7 +137,7 @@ void worker_launcher::start_processes(const model::job& job, worker_role role,
     const tenant& owner =
         job.scenario.tenants[static_cast<std::size_t>(job.workers[worker].tenant)];
     command program = command_for(job, worker, role);
-    if (workloads::workload_of(owner.settings).traits().takes_command) {
+    if (workloads::traits_of(owner.settings).takes_command) {
       program.variables[workloads::port_variable] = std::to_string(ports[worker]);
       program.variables[secrets_variable] = inputs_.secrets_of(owner);
     }

@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 
 /// Time slicing is ruinous, the ring beats any calls, and 16 queries in flight fill the link.
 double made_up_qps(const model::settings& tenant) {
-  if (!workloads::workload_of(tenant).pattern(tenant)) {
+  if (!workloads::query_of(tenant).pattern) {
     return tenant.under_mps() ? 100 * std::min(tenant.procs, 8) : 100;
   }
   const workloads::pipeline_settings settings = pipeline_of(tenant);

@@ -25,36 +25,23 @@ class all_reduce_spec final : public group_spec {
     return all;
   }
 
-  [[nodiscard]] double vector_bytes(const model::settings& settings) const override {
-    return static_cast<double>(settings.own<group_settings>().size * element_bytes);
-  }
-
-  [[nodiscard]] workloads::footprint footprint(const model::settings& settings) const override {
-    return {.host_bytes = vector_bytes(settings),
-            .device_bytes = 2 * vector_bytes(settings),
-            .set_by = "size",
-            .lowered_by = "size or procs"};
-  }
-
-  [[nodiscard]] std::optional<query_demand> demand(const model::settings& settings) const override {
-    return query_demand{
-        .kernel_bytes = reduction_cost_of(settings).vectors_moved * vector_bytes(settings),
-        .operations =
-            static_cast<double>(settings.own<group_settings>().size * (settings.procs - 1))};
-  }
-
-  [[nodiscard]] std::optional<issue_pattern> pattern(
-      const model::settings& settings) const override {
-    return issue_pattern{.kernels = reduction_cost_of(settings).kernel_steps};
-  }
-
-  [[nodiscard]] std::optional<group_profile> group(const model::settings& settings) const override {
+  [[nodiscard]] query_profile query(const model::settings& settings) const override {
+    const std::int64_t size = settings.own<group_settings>().size;
+    const auto bytes = static_cast<double>(size * element_bytes);
     const reduction_cost cost = reduction_cost_of(settings);
-    return group_profile{.kernel_steps = cost.kernel_steps,
-                         .meetings = cost.meetings,
-                         .waits_in_kernel = waits_in_kernel(settings),
-                         .work_grows_with_ranks = true,
-                         .reduced_bytes = vector_bytes(settings)};
+    return {.demand = query_demand{.kernel_bytes = cost.vectors_moved * bytes,
+                                   .operations = static_cast<double>(size * (settings.procs - 1))},
+            .pattern = issue_pattern{.kernels = cost.kernel_steps},
+            .group = group_profile{.kernel_steps = cost.kernel_steps,
+                                   .meetings = cost.meetings,
+                                   .waits_in_kernel = waits_in_kernel(settings),
+                                   .work_grows_with_ranks = true,
+                                   .reduced_bytes = bytes},
+            .footprint = {.host_bytes = bytes,
+                          .device_bytes = 2 * bytes,
+                          .set_by = "size",
+                          .lowered_by = "size or procs"},
+            .vector_bytes = bytes};
   }
 
   [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override {

@@ -36,23 +36,25 @@ class background_spec final : public command::command_spec {
             "allowed: together");
   }
 
-  void check_target(const tenant_settings& settings) const override {
-    require(!settings.has_target(),
-            "slo-p99: a background program has no latency to hold to a target; give it to the "
-            "other tenants only");
+  [[nodiscard]] workload_traits traits(const tenant_settings& settings) const override {
+    workload_traits own = command_spec::traits(settings);
+    own.has_latency = false;
+    own.counts_launches =
+        !settings.own<command::program_settings>().score && settings.backend == backend_kind::cuda;
+    // It cannot be parked, since it never waits.
+    own.reuse = std::min(settings.own<command::program_settings>().reuse, reuse_mode::windows);
+    return own;
   }
 
-  [[nodiscard]] std::string_view query_meaning(const tenant_settings& settings) const override {
+  [[nodiscard]] query_profile query(const model::settings& settings) const override {
+    query_profile own = command_spec::query(settings);
     if (settings.own<command::program_settings>().score) {
-      return "a line of output that matches score, and its latency is the time since the one "
-             "before";
+      own.meaning =
+          "a line of output that matches score, and its latency is the time since the one before";
+    } else if (traits(settings).counts_launches) {
+      own.meaning = "a launch of a kernel, or of a CUDA graph";
     }
-    return counts_launches(settings) ? "a launch of a kernel, or of a CUDA graph" : "";
-  }
-
-  [[nodiscard]] bool counts_launches(const tenant_settings& settings) const override {
-    return !settings.own<command::program_settings>().score &&
-           settings.backend == backend_kind::cuda;
+    return own;
   }
 
   [[nodiscard]] std::vector<std::string> cautions(const model::settings& settings,
@@ -65,11 +67,6 @@ class background_spec final : public command::command_spec {
                   "progress there is not known. Raise --duration."
                 : "A background program's progress is not known, because its kernels cannot be "
                   "counted. Give it a --score."};
-  }
-
-  /// It cannot be parked, since it never waits.
-  [[nodiscard]] std::optional<reuse_mode> reuse(const tenant_settings& settings) const override {
-    return std::min(settings.own<command::program_settings>().reuse, reuse_mode::windows);
   }
 };
 

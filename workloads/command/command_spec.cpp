@@ -11,12 +11,12 @@
 
 namespace cotenant::workloads::command {
 
-workload_traits command_spec::traits() const {
-  return {.verified = false,
-          .reports_device_use = false,
-          .slow_to_load = true,
-          .takes_command = true,
+workload_traits command_spec::traits(const tenant_settings& settings) const {
+  const auto& own = settings.own<program_settings>();
+  return {.takes_command = true,
           .unmodified = true,
+          .divides_the_host = own.cpus.rule == cpu_rule::split,
+          .reuse = own.reuse,
           .least_timeout = std::chrono::minutes{10},
           .warmup = std::chrono::seconds{2},
           .duration = std::chrono::seconds{10}};
@@ -32,7 +32,7 @@ bool command_spec::fills(const tenant_settings& settings, std::string_view place
 void command_spec::check(const model::scenario& scenario, std::size_t tenant) const {
   const tenant_settings& settings = scenario.tenants[tenant].settings;
   const auto& own = settings.own<program_settings>();
-  require(!own.command.empty() || is_external(settings),
+  require(!own.command.empty() || traits(settings).is_external,
           fmt::format("workload: {} needs a command; put it last, after --", name()));
   require(scenario.common.sharing != sharing_mode::threads,
           "sharing: a program of your own cannot be made a thread; allowed: processes, mps, "
@@ -45,14 +45,16 @@ void command_spec::check(const model::scenario& scenario, std::size_t tenant) co
               !settings.masked(),
           "cpus: on the host, cus and cu-mask choose the CPUs too; give only one of them");
   static_cast<void>(assigned_cpus(scenario, tenant, 0, ipc::allowed_cpus()));
-  require(!is_url(own.ready.value_or("")) || traits().overlaps_queries,
+  require(!is_url(own.ready.value_or("")) || traits(settings).overlaps_queries,
           "ready: only a server is asked at a URL; allowed: a regular expression for a line of its "
           "output");
 }
 
-std::optional<std::string> command_spec::obstacle_to_tracing(
-    const model::settings& /*settings*/) const {
-  return "only the observer sees inside a program of your own";
+query_profile command_spec::query(const model::settings& settings) const {
+  const auto& own = settings.own<program_settings>();
+  const bool has_score = own.score && output_pattern{*own.score}.groups() == 1;
+  return {.better_score = has_score ? std::optional{own.score_better} : std::nullopt,
+          .obstacle_to_timeline = "only the observer sees inside a program of your own"};
 }
 
 relief command_spec::relieve(bottleneck limit, const model::settings& /*settings*/) const {
@@ -80,12 +82,6 @@ relief command_spec::relieve(bottleneck limit, const model::settings& /*settings
   }
 }
 
-std::optional<score_direction> command_spec::better_score(const tenant_settings& settings) const {
-  const auto& own = settings.own<program_settings>();
-  return own.score && output_pattern{*own.score}.groups() == 1 ? std::optional{own.score_better}
-                                                               : std::nullopt;
-}
-
 std::vector<std::string> command_spec::command_line(const model::settings& settings) const {
   std::vector<std::string> words = settings.own<program_settings>().command;
   for (std::string& word : words) {
@@ -94,16 +90,7 @@ std::vector<std::string> command_spec::command_line(const model::settings& setti
   return words;
 }
 
-std::optional<reuse_mode> command_spec::reuse(const tenant_settings& settings) const {
-  return settings.own<program_settings>().reuse;
-}
-
-bool command_spec::divides_the_host(const tenant_settings& settings) const {
-  return settings.own<program_settings>().cpus.rule == cpu_rule::split;
-}
-
-void command_spec::adjust_environment(environment& variables, const model::settings& /*settings*/,
-                                      const launch_site& site) const {
+void command_spec::adjust_environment(environment& variables, const launch_site& site) const {
   place_program(variables, site);
 }
 

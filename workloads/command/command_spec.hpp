@@ -6,21 +6,17 @@
 namespace cotenant::workloads::command {
 
 /// What the workloads that run a user's command have in common.
-class command_spec : public workload_spec {
+class command_spec : public workload_spec, public program_setup {
  public:
-  [[nodiscard]] workload_traits traits() const override;
+  [[nodiscard]] workload_traits traits(const tenant_settings& settings) const override;
+  [[nodiscard]] query_profile query(const model::settings& settings) const override;
   void check(const model::scenario& scenario, std::size_t tenant) const override;
-  [[nodiscard]] std::optional<std::string> obstacle_to_tracing(
-      const model::settings& settings) const override;
   [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override;
-  [[nodiscard]] std::optional<score_direction> better_score(
-      const tenant_settings& settings) const override;
+
+  [[nodiscard]] const program_setup* program() const override { return this; }
   [[nodiscard]] std::vector<std::string> command_line(
       const model::settings& settings) const override;
-  [[nodiscard]] std::optional<reuse_mode> reuse(const tenant_settings& settings) const override;
-  [[nodiscard]] bool divides_the_host(const tenant_settings& settings) const override;
-  void adjust_environment(environment& variables, const model::settings& settings,
-                          const launch_site& site) const override;
+  void adjust_environment(environment& variables, const launch_site& site) const override;
 
  protected:
   /// Whether any text in which placeholders are filled has this one.

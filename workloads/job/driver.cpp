@@ -109,7 +109,7 @@ class job_driver {
           const tenant_settings& settings =
               job.scenario.tenants[static_cast<std::size_t>(job.workers[worker].tenant)].settings;
           return job.workers[worker].tenant != job.workers[site_->worker].tenant &&
-                 workload_of(settings).holds_window_open(settings) &&
+                 traits_of(settings).holds_window_open &&
                  site_->segment.slot_of(worker).state().has_run == 0;
         });
   }

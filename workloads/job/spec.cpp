@@ -14,8 +14,10 @@ class job_spec final : public command::command_spec {
     return "a command that runs and exits";
   }
 
-  [[nodiscard]] workload_traits traits() const override {
-    workload_traits own = command_spec::traits();
+  [[nodiscard]] workload_traits traits(const tenant_settings& settings) const override {
+    workload_traits own = command_spec::traits(settings);
+    own.holds_window_open = !settings.paced();
+    own.reuse = reuse_mode::none;
     own.least_timeout = std::chrono::hours{1};
     own.warmup = nanoseconds{};
     return own;
@@ -32,7 +34,7 @@ class job_spec final : public command::command_spec {
     command_spec::check(scenario, tenant);
     const tenant_settings& settings = scenario.tenants[tenant].settings;
     const auto& own = settings.own<command::program_settings>();
-    require(!own.score || better_score(settings),
+    require(!own.score || query(scenario.settings_of(tenant)).better_score,
             "score: it has no group; put brackets round the number, as in 'ns/day: ([0-9.]+)'");
     require(!settings.idle(),
             "rate: between its runs a job holds nothing on the device, so it cannot be idle; "
@@ -45,8 +47,10 @@ class job_spec final : public command::command_spec {
             "may start; give both or neither");
   }
 
-  [[nodiscard]] std::string_view query_meaning(const tenant_settings& /*settings*/) const override {
-    return "a run of the program";
+  [[nodiscard]] query_profile query(const model::settings& settings) const override {
+    query_profile own = command_spec::query(settings);
+    own.meaning = "a run of the program";
+    return own;
   }
   [[nodiscard]] std::vector<std::string> cautions(const model::settings& /*settings*/,
                                                   const worker_result& worker) const override {
@@ -56,14 +60,6 @@ class job_spec final : public command::command_spec {
     return {
         "A run ended while processes that it had started went on. They were stopped, and their "
         "time is not counted. If they do the work, have the program wait for them."};
-  }
-
-  [[nodiscard]] bool holds_window_open(const tenant_settings& settings) const override {
-    return !settings.paced();
-  }
-  [[nodiscard]] std::optional<reuse_mode> reuse(
-      const tenant_settings& /*settings*/) const override {
-    return reuse_mode::none;
   }
 };
 

@@ -12,8 +12,8 @@ class program_spec final : public command::command_spec {
     return "a command that loops over cotenant.queries(), and the default with a command";
   }
 
-  [[nodiscard]] workload_traits traits() const override {
-    workload_traits own = command_spec::traits();
+  [[nodiscard]] workload_traits traits(const tenant_settings& settings) const override {
+    workload_traits own = command_spec::traits(settings);
     own.unmodified = false;
     // Frameworks tune and compile during their first queries, however long each takes.
     own.warm_up_queries = 20;

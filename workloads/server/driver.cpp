@@ -131,8 +131,7 @@ class server_driver {
                     server::api_kind api,
                     const std::function<bool(const server::exchange_result&)>& may_be_loading) {
     const ipc::instant deadline =
-        ipc::now() +
-        site_->settings.timeout.value_or(workload_of(site_->settings).traits().least_timeout);
+        ipc::now() + site_->settings.timeout.value_or(traits_of(site_->settings).least_timeout);
     for (int attempts = 0;;) {
       const server::exchange_result result = send_one(round, request, api);
       if (!result.failure) {

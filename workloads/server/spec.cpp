@@ -47,8 +47,9 @@ class server_spec final : public command::command_spec {
     return "an HTTP server, which cotenant starts and loads";
   }
 
-  [[nodiscard]] workload_traits traits() const override {
-    workload_traits own = command_spec::traits();
+  [[nodiscard]] workload_traits traits(const tenant_settings& settings) const override {
+    workload_traits own = command_spec::traits(settings);
+    own.is_external = settings.own<command::program_settings>().command.empty();
     own.overlaps_queries = true;
     return own;
   }
@@ -71,13 +72,13 @@ class server_spec final : public command::command_spec {
         !variables_of(settings.own<command::program_settings>().params).contains("port");
     require(
         !has_port || command_spec::fills(settings, "port"),
-        is_external(settings)
+        traits(settings).is_external
             ? "url: {port} is for a server that cotenant starts; give its command after --, or the "
               "real port"
             : "url: the server would not learn its {port}; put {port} in its command or env too");
     require(settings.rate.rule != rate_rule::most || !settings.slo_tokens_per_s,
             "slo-tokens-per-s: a lower rate never helps to meet it, so rate max cannot go by it");
-    if (is_external(settings)) {
+    if (traits(settings).is_external) {
       check_external(settings);
       require(!scenario.common.under_mps() || scenario.tenants.size() > 1,
               "sharing: cotenant cannot put a server that is already running under MPS; give the "
@@ -99,7 +100,7 @@ class server_spec final : public command::command_spec {
 
   [[nodiscard]] std::vector<std::string> cautions(const model::settings& settings,
                                                   const worker_result& /*worker*/) const override {
-    if (!is_external(settings)) {
+    if (!traits(settings).is_external) {
       return {};
     }
     return {
@@ -110,10 +111,6 @@ class server_spec final : public command::command_spec {
 
   [[nodiscard]] std::unique_ptr<tuning_rules> tuning() const override {
     return std::make_unique<server_tuning>();
-  }
-
-  [[nodiscard]] bool is_external(const tenant_settings& settings) const override {
-    return settings.own<command::program_settings>().command.empty();
   }
 
   [[nodiscard]] std::map<std::string, std::string> check_files(

@@ -29,8 +29,6 @@ class split_matmul_spec final : public group_spec {
     return "a matrix product that is split over the workers and joined by an all-reduce";
   }
 
-  [[nodiscard]] std::string_view work_name() const override { return "layers"; }
-
   [[nodiscard]] std::vector<setting_spec> own_settings() const override {
     std::vector<setting_spec> all = group_spec::own_settings();
     all.push_back(declare_algorithm());
@@ -50,45 +48,31 @@ class split_matmul_spec final : public group_spec {
                     settings.procs, own.side, own.side));
   }
 
-  [[nodiscard]] workloads::footprint footprint(const model::settings& settings) const override {
+  [[nodiscard]] query_profile query(const model::settings& settings) const override {
     const auto& own = settings.own<product_settings>();
-    const double matrices = 2 + (static_cast<double>(layers_of(settings)) / settings.procs);
-    return {.host_bytes = own.area() * 2 * element_bytes,
-            .device_bytes = own.area() * ((matrices * static_cast<double>(own.input_bytes())) +
-                                          (2 * element_bytes)),
-            .set_by = "matrix",
-            .lowered_by = "matrix, layers or procs"};
-  }
-
-  [[nodiscard]] std::optional<query_demand> demand(const model::settings& settings) const override {
-    const auto& own = settings.own<product_settings>();
-    // The ranks read x and W once between them. Each writes and reads sums, and writes its next x.
-    const double bytes_per_element =
-        ((2 + settings.procs) * static_cast<double>(own.input_bytes())) +
-        (((2 * settings.procs) + joining_cost(settings).vectors_moved) * element_bytes);
-    return own.demand(layers_of(settings), layers_of(settings) * own.area() * bytes_per_element);
-  }
-
-  [[nodiscard]] std::optional<issue_pattern> pattern(
-      const model::settings& settings) const override {
-    return issue_pattern{.kernels =
-                             layers_of(settings) * (2 + joining_cost(settings).kernel_steps)};
-  }
-
-  [[nodiscard]] std::optional<group_profile> group(const model::settings& settings) const override {
+    const int layers = layers_of(settings);
     const reduction_cost cost = joining_cost(settings);
-    return group_profile{.kernel_steps = settings.procs > 1
-                                             ? (layers_of(settings) * (1 + cost.kernel_steps)) + 1
-                                             : 1,
-                         .meetings = layers_of(settings) * cost.meetings,
-                         .waits_in_kernel = waits_in_kernel(settings)};
-  }
-
-  [[nodiscard]] std::optional<setting_changes> unsplit(
-      const model::settings& settings) const override {
-    // Neither acts in one process, so all ways of splitting can share a baseline.
-    return settings.procs > 1 ? setting_changes{{"algorithm", "ring"}, {"peer-wait", "host"}}
-                              : setting_changes{};
+    const auto input_bytes = static_cast<double>(own.input_bytes());
+    const double matrices = 2 + (static_cast<double>(layers) / settings.procs);
+    // The ranks read x and W once between them. Each writes and reads sums, and writes its next x.
+    const double bytes_per_element = ((2 + settings.procs) * input_bytes) +
+                                     (((2 * settings.procs) + cost.vectors_moved) * element_bytes);
+    return {
+        .demand = own.demand(layers, layers * own.area() * bytes_per_element),
+        .pattern = issue_pattern{.kernels = layers * (2 + cost.kernel_steps)},
+        .group = group_profile{.kernel_steps =
+                                   settings.procs > 1 ? (layers * (1 + cost.kernel_steps)) + 1 : 1,
+                               .meetings = layers * cost.meetings,
+                               .waits_in_kernel = waits_in_kernel(settings)},
+        .footprint = {.host_bytes = own.area() * 2 * element_bytes,
+                      .device_bytes = own.area() * ((matrices * input_bytes) + (2 * element_bytes)),
+                      .set_by = "matrix",
+                      .lowered_by = "matrix, layers or procs"},
+        .work_name = "layers",
+        // Neither acts in one process, so all ways of splitting can share a baseline.
+        .unsplit = settings.procs > 1
+                       ? setting_changes{{"algorithm", "ring"}, {"peer-wait", "host"}}
+                       : setting_changes{}};
   }
 
   [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override {

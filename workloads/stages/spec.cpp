@@ -25,8 +25,6 @@ class stages_spec final : public group_spec {
     return "a chain of matrix products, with a stage of it in each worker";
   }
 
-  [[nodiscard]] std::string_view work_name() const override { return "layers"; }
-
   [[nodiscard]] std::vector<setting_spec> own_settings() const override {
     std::vector<setting_spec> all = group_spec::own_settings();
     all.push_back(declare_layers());
@@ -46,34 +44,24 @@ class stages_spec final : public group_spec {
                         layers_of(settings), settings.procs));
   }
 
-  [[nodiscard]] workloads::footprint footprint(const model::settings& settings) const override {
+  [[nodiscard]] query_profile query(const model::settings& settings) const override {
     const auto& own = settings.own<product_settings>();
+    const int layers = layers_of(settings);
+    const auto input_bytes = static_cast<double>(own.input_bytes());
     const int matrices = inflight_of(settings) + layers_before(settings, 1) + 1;
-    return {.host_bytes = own.area() * 2 * element_bytes,
-            .device_bytes =
-                own.area() * ((matrices * static_cast<double>(own.input_bytes())) + element_bytes),
-            .set_by = "matrix",
-            .lowered_by = "matrix, layers or inflight"};
-  }
-
-  [[nodiscard]] std::optional<query_demand> demand(const model::settings& settings) const override {
-    const auto& own = settings.own<product_settings>();
     // A layer reads x and W and writes the sums, which the activation reads to write the next x.
-    const double bytes_per_element =
-        (3 * static_cast<double>(own.input_bytes())) + (2 * element_bytes);
-    return own.demand(layers_of(settings), layers_of(settings) * own.area() * bytes_per_element);
-  }
-
-  [[nodiscard]] std::optional<issue_pattern> pattern(
-      const model::settings& settings) const override {
-    return issue_pattern{.in_flight = inflight_of(settings), .kernels = 2 * layers_of(settings)};
-  }
-
-  [[nodiscard]] std::optional<group_profile> group(const model::settings& settings) const override {
-    return group_profile{.is_chain = true,
-                         .meetings = settings.procs > 1 ? 1 : 0,
-                         .waits_in_kernel = waits_in_kernel(settings),
-                         .work_grows_with_ranks = !settings.own<group_settings>().layers};
+    const double bytes_per_element = (3 * input_bytes) + (2 * element_bytes);
+    return {.demand = own.demand(layers, layers * own.area() * bytes_per_element),
+            .pattern = issue_pattern{.in_flight = inflight_of(settings), .kernels = 2 * layers},
+            .group = group_profile{.is_chain = true,
+                                   .meetings = settings.procs > 1 ? 1 : 0,
+                                   .waits_in_kernel = waits_in_kernel(settings),
+                                   .work_grows_with_ranks = !settings.own<group_settings>().layers},
+            .footprint = {.host_bytes = own.area() * 2 * element_bytes,
+                          .device_bytes = own.area() * ((matrices * input_bytes) + element_bytes),
+                          .set_by = "matrix",
+                          .lowered_by = "matrix, layers or inflight"},
+            .work_name = "layers"};
   }
 
   [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override {

@@ -106,15 +106,14 @@ tenant_evidence load_of(const point_summary& summary, const worker_result& worke
                         const interference& effects) {
   const auto index = static_cast<std::size_t>(worker.tenant);
   const model::settings settings = summary.source->scenario.settings_of(index);
-  const workloads::workload_spec& workload = workloads::workload_of(settings);
   const tenant_slowdown& slowdown = effects.tenants[index];
   const bool has_baseline = slowdown.baseline != nullptr && slowdown.baseline->measured();
   return {.index = index,
           .settings = settings,
           .figures = &summary.tenants[index],
           .worker = &worker,
-          .demand = workload.demand(settings).value_or(workloads::query_demand{}),
-          .pattern = workload.pattern(settings),
+          .demand = workloads::query_of(settings).demand.value_or(workloads::query_demand{}),
+          .pattern = workloads::query_of(settings).pattern,
           .queues = summary.source->queues_of(index),
           .seen = summary.observed(index),
           .seen_alone = has_baseline ? slowdown.baseline->observed(0) : nullptr,
@@ -221,8 +220,7 @@ std::vector<device_evidence> evidence_by_device(const point_summary& summary, co
       const tenant_settings& settings =
           summary.source->scenario.tenants[static_cast<std::size_t>(worker.sample->tenant)]
               .settings;
-      if (worker.sample->device != label ||
-          workloads::workload_of(settings).is_external(settings)) {
+      if (worker.sample->device != label || workloads::traits_of(settings).is_external) {
         continue;
       }
       if (evidence.loads.empty() || evidence.loads.back().worker->tenant != worker.sample->tenant) {

@@ -57,7 +57,7 @@ bool can_be_threads(model::scenario scenario) {
   } catch (const input_error&) {
     return false;
   }
-  return !workloads::any_workload(scenario, &workloads::workload_traits::reports_device_use, false);
+  return !workloads::any_workload(scenario, &workloads::workload_traits::takes_command);
 }
 
 int most_queues_each(const device_evidence& evidence, const tenant_evidence& load, int processes) {

@@ -256,7 +256,7 @@ sentences slicing_credit(
 std::optional<workloads::issue_pattern> pattern_at(const analysis::report& report,
                                                    std::size_t point, std::size_t tenant) {
   const model::settings settings = scenario_at(report, point).settings_of(tenant);
-  return workloads::workload_of(settings).pattern(settings);
+  return workloads::query_of(settings).pattern;
 }
 
 }  // namespace

@@ -94,7 +94,7 @@ void add_program_figures(json& row, const group_summary& group, const tenant_slo
   const auto add = [&](const char* name, const std::optional<estimate>& value, double factor) {
     row[name] = value ? json(value->mean * factor) : json();
   };
-  const bool is_job = workloads::workload_of(settings).holds_window_open(settings);
+  const bool is_job = workloads::traits_of(settings).holds_window_open;
   const token_summary tokens = group.tokens.value_or(token_summary{});
   add("run_s", is_job ? group.mean_samples.estimate() : std::nullopt, 1e-3);
   add("runs_per_hour", is_job ? group.qps : std::nullopt, 3600);

@@ -188,23 +188,22 @@ json point_json(const analysis::report& report, std::size_t index) {
   object["overloaded"] = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
   for (std::size_t number = 0; const tenant& each : source.scenario.tenants) {
     const model::settings settings = source.scenario.settings_of(number);
-    const workloads::workload_spec& workload = workloads::workload_of(settings);
     json& added = object["tenants"].emplace_back(
         json{{"name", each.name}, {"settings", workloads::settings_json(settings)}});
     added["hw_queues"] = {{"asked", as_json(each.settings.hw_queues)},
                           {"observed", as_json(source.queues_of(number))}};
-    if (const auto pattern = workload.pattern(settings)) {
+    if (const auto pattern = workloads::query_of(settings).pattern) {
       added["slices"] = {
-          {"count", workload.has_open_choices(settings) ? json() : json(pattern->slices)},
+          {"count", workloads::pilots_to_choose(settings) ? json() : json(pattern->slices)},
           {"taper", pattern->taper}};
       added["host_share"] =
-          workload.has_open_choices(settings) ? json() : json(pattern->host_percent / 100.0);
+          workloads::pilots_to_choose(settings) ? json() : json(pattern->host_percent / 100.0);
     }
     added.update(group_json(summary.tenants[number]));
     added.update(scaling_json(report.scaling[index].tenants[number]));
     added.update(tenant_causes_json(report, index, number));
     added.update(job_json(summary.tenants[number], effects.tenants[number],
-                          workload.holds_window_open(settings)));
+                          workloads::traits_of(settings).holds_window_open));
     added.update(group_cells(report, index, number));
     added["speedup_over_unsplit_ci95"] = interval_json(effects.tenants[number].over_unsplit_ci95);
     added["inputs"] = workloads::inputs_json(settings.inputs);

@@ -98,7 +98,7 @@ void add_tenant_facts(fact_list& facts, const analysis::report& report) {
   for (const std::size_t index : report.design.points) {
     const std::vector<tenant>& tenants = report.points[index].source->scenario.tenants;
     for (const auto& [name, settings] : tenants) {
-      if (const std::string_view meaning = workloads::workload_of(settings).query_meaning(settings);
+      if (const std::string_view meaning = workloads::query_of({{}, settings}).meaning;
           !meaning.empty()) {
         add({"Query", fmt::format("{}{}", tenants.size() > 1 ? name + ": " : "", meaning)});
       }
@@ -116,7 +116,7 @@ void add_tenant_facts(fact_list& facts, const analysis::report& report) {
 bool is_all_external(const model::results& results) {
   return !results.points.empty() && std::ranges::all_of(results.points, [](const point& each) {
     return std::ranges::all_of(each.scenario.tenants, [](const tenant& one) {
-      return workloads::workload_of(one.settings).is_external(one.settings);
+      return workloads::traits_of(one.settings).is_external;
     });
   });
 }

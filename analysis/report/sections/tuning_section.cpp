@@ -56,8 +56,8 @@ std::vector<std::string> search_notes(const analysis::report& report, const run_
       "Free to vary: {}. It took {} s of a budget of {:g} s{}.",
       run.search->settings.empty() ? "nothing" : joined(run.search->settings, ", "),
       rounded_text(run.search->spent_s), run.search->budget_s,
-      workloads::any_workload(first, &workloads::workload_traits::slow_to_load) ? ", loading aside"
-                                                                                : ""));
+      workloads::any_workload(first, &workloads::workload_traits::takes_command) ? ", loading aside"
+                                                                                 : ""));
   std::ranges::copy(run.search->skipped, std::back_inserter(notes));
   return notes;
 }
@@ -121,7 +121,7 @@ std::string sharing_text(const model::settings& settings) {
   if (settings.sharing == sharing_mode::threads) {
     return counted(settings.procs, "thread") + " of one process";
   }
-  const auto pattern = workloads::workload_of(settings).pattern(settings);
+  const auto pattern = workloads::query_of(settings).pattern;
   return fmt::format(
       "{} {}{}{}", settings.procs, settings.procs == 1 ? "process" : "processes",
       settings.under_mps() ? " under an MPS daemon (nvidia-cuda-mps-control -d)" : "",

@@ -22,7 +22,7 @@ table job_table(const analysis::report& report) {
     const tenant_settings& settings =
         report.points[index].source->scenario.tenants[tenant].settings;
     const auto run_ms = group.mean_samples.estimate();
-    if (!workloads::workload_of(settings).holds_window_open(settings) || !run_ms || !group.qps) {
+    if (!workloads::traits_of(settings).holds_window_open || !run_ms || !group.qps) {
       return {};
     }
     const tenant_slowdown& slowdown = report.interferences[index].tenants[tenant];

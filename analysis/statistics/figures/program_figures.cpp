@@ -47,9 +47,9 @@ void merge_into(std::optional<Sum>& sum, const std::optional<Part>& part) {
 }  // namespace
 
 program_figures program_figures_of(const keyed_trials& keyed, std::size_t first, std::size_t count,
-                                   const tenant_settings& settings) {
+                                   const model::settings& settings) {
   program_figures figures;
-  if (const auto better = workloads::workload_of(settings).better_score(settings)) {
+  if (const auto better = workloads::query_of(settings).better_score) {
     figures.score = score_of(keyed, first, count, *better);
   }
   // At a rate the copies wait between runs, so their scores do not add up.

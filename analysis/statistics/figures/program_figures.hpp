@@ -38,6 +38,6 @@ struct program_figures {
 
 /// For the workers from `first` on, which have these settings.
 program_figures program_figures_of(const keyed_trials& keyed, std::size_t first, std::size_t count,
-                                   const tenant_settings& settings);
+                                   const model::settings& settings);
 
 }  // namespace cotenant::analysis

@@ -58,14 +58,14 @@ void add_working_shares(rank_figures& figures, const keyed_trials& keyed, std::s
 std::optional<rank_figures> rank_figures_of(const keyed_trials& keyed, std::size_t first,
                                             const model::settings& settings,
                                             const std::optional<estimate>& qps) {
-  const workloads::workload_spec& workload = workloads::workload_of(settings);
-  const auto profile = workload.group(settings);
+  const auto profile = workloads::query_of(settings).group;
   if (!profile) {
     return std::nullopt;
   }
   rank_figures figures{
       .profile = *profile,
-      .in_flight = workload.pattern(settings).value_or(workloads::issue_pattern{}).in_flight};
+      .in_flight =
+          workloads::query_of(settings).pattern.value_or(workloads::issue_pattern{}).in_flight};
   add_working_shares(figures, keyed, first, static_cast<std::size_t>(settings.procs));
   const auto ranks = static_cast<double>(settings.procs);
   if (profile->is_chain && !settings.paced()) {

@@ -33,7 +33,7 @@ std::optional<nanoseconds> measured_loading(const measuring_options& options) {
        options.like ? load_all_results({*options.like}).front().points : std::vector<point>{}) {
     for (const trial& measured : each.trials) {
       if (measured.loading_s > 0.0 &&
-          workloads::any_workload(each.scenario, &workloads::workload_traits::slow_to_load)) {
+          workloads::any_workload(each.scenario, &workloads::workload_traits::takes_command)) {
         seconds.push_back(std::min(measured.loading_s.value_or(0), 86400.0));
       }
     }

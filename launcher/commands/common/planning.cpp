@@ -141,12 +141,11 @@ void add_lone_copies(results& planned, worker_launcher& launcher) {
 void check_metric(const results& planned) {
   for (const comparison_request& request : planned.comparisons) {
     require(request.metric != metric_kind::score ||
-                std::ranges::any_of(planned.points[request.baseline].scenario.tenants,
-                                    [](const tenant& each) {
-                                      return workloads::workload_of(each.settings)
-                                          .better_score(each.settings)
-                                          .has_value();
-                                    }),
+                std::ranges::any_of(
+                    planned.points[request.baseline].scenario.tenants,
+                    [](const tenant& each) {
+                      return workloads::query_of({{}, each.settings}).better_score.has_value();
+                    }),
             "metric: nothing here has a score; give a job or a background program a --score with "
             "one group");
   }

@@ -34,8 +34,7 @@ void require_room(analysis::score& scored, nanoseconds fresh_time) {
 
 bool may_change(const choice_list& given, const model::tenant& tenant, const std::string& setting) {
   return !given.is_given(tenant.name, setting) &&
-         (setting != "procs" ||
-          !workloads::workload_of(tenant.settings).group({{}, tenant.settings}));
+         (setting != "procs" || !workloads::query_of({{}, tenant.settings}).group);
 }
 
 std::optional<model::scenario> candidate_book::changed(const std::optional<model::scenario>& from,

@@ -60,7 +60,7 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::scenario 
       duration_(start_.common.duration),
       warmup_(start_.common.warmup),
       repeats_given_(given.find("repeats") != nullptr),
-      slow_to_load_(workloads::any_workload(start_, &workloads::workload_traits::slow_to_load)),
+      slow_to_load_(workloads::any_workload(start_, &workloads::workload_traits::takes_command)),
       tails_count_(has_latency_target(start_) || goal == tuning_goal::p99) {
   // Six such windows leave four fifths of the time to the search and to starting workers.
   const nanoseconds fair_window = total / 30;
@@ -140,12 +140,11 @@ nanoseconds time_budget::guessed_overhead(const model::scenario& scenario) const
   // Each lane is verified, runs a first query, and drains after the window.
   double queries = 0;
   for (const model::settings& each : scenario.all_settings()) {
-    queries += each.paced() ? 0
-                            : 4.0 * each.procs *
-                                  workloads::workload_of(each)
-                                      .pattern(each)
-                                      .value_or(workloads::issue_pattern{})
-                                      .in_flight;
+    queries +=
+        each.paced()
+            ? 0
+            : 4.0 * each.procs *
+                  workloads::query_of(each).pattern.value_or(workloads::issue_pattern{}).in_flight;
   }
   return expected_start_time(scenario) + from_seconds(best_qps_ > 0 ? queries / best_qps_ : 0);
 }

@@ -70,8 +70,7 @@ std::vector<worker_result> confirm_placements(worker_launcher& launcher, const m
                                               worker_processes& workers,
                                               const std::vector<std::size_t>& slots) {
   std::vector<worker_result> results(job.workers.size());
-  if (!workloads::any_workload(job.scenario, &workloads::workload_traits::reports_device_use,
-                               false)) {
+  if (!workloads::any_workload(job.scenario, &workloads::workload_traits::takes_command)) {
     return results;
   }
   auto answers = workers.ask_observers(ipc::observer_order::describe);
@@ -88,15 +87,14 @@ std::vector<worker_result> confirm_placements(worker_launcher& launcher, const m
     };
     worker_result& result = results[index];
     result.device_id = launcher.device_of(job, index).id();
-    const workloads::workload_spec& workload = workloads::workload_of(settings);
-    if (workload.is_external(settings)) {
+    if (workloads::traits_of(settings).is_external) {
       continue;
     }
     result.cus = {.asked = placement.units_asked,
                   .granted = placement.units.empty() ? placement.units_asked
                                                      : static_cast<int>(placement.units.size()),
                   .shared = placement.units_shared};
-    if (workload.traits().reports_device_use || settings.backend != backend_kind::cuda) {
+    if (!workloads::traits_of(settings).takes_command || settings.backend != backend_kind::cuda) {
       continue;
     }
 
@@ -104,7 +102,7 @@ std::vector<worker_result> confirm_placements(worker_launcher& launcher, const m
     if (!result.mps_client && settings.sharing == sharing_mode::mps) {
       if (has_descendant_among(launcher.mps_daemon_of(job).clients(), pid)) {
         result.mps_client = true;
-      } else if (!workload.traits().unmodified) {  // a job may be between two runs
+      } else if (!workloads::traits_of(settings).unmodified) {  // a job may be between two runs
         refuse_if(
             "is not an MPS client while running: it uses no CUDA, or CUDA did not reach the "
             "daemon");

@@ -15,7 +15,7 @@ namespace cotenant::launcher {
 std::filesystem::path observer_library() { return library_folder() / "libcotenant-observer.so"; }
 
 std::optional<std::string> obstacle_to_injection(const model::settings& settings) {
-  if (workloads::workload_of(settings).is_external(settings)) {
+  if (workloads::traits_of(settings).is_external) {
     return "cotenant did not start it";
   }
   if (settings.backend != backend_kind::cuda) {
@@ -39,8 +39,8 @@ bool is_observed(const model::settings& settings) {
 
 void inject_observer(environment& variables, const model::settings& settings,
                      const unit_set& mask) {
-  const bool counts = workloads::workload_of(settings).counts_launches(settings) &&
-                      !obstacle_to_injection(settings);
+  const bool counts =
+      workloads::traits_of(settings).counts_launches && !obstacle_to_injection(settings);
   variables.erase(ipc::observer_counting_variable);
   if (settings.backend != backend_kind::cuda ||
       (mask.empty() && !counts && !is_observed(settings))) {

@@ -99,7 +99,7 @@ tenant_observation first_impression(const model::settings& settings, bool attach
   if (const auto obstacle = obstacle_to_injection(settings)) {
     return {.problem = obstacle};
   }
-  if (!attached && workloads::workload_of(settings).traits().reports_device_use) {
+  if (!attached && !workloads::traits_of(settings).takes_command) {
     return {.problem = "the CUDA driver did not load the observer"};
   }
   return {.used_cuda = attached};

@@ -35,7 +35,7 @@ void drive_and_clean_up(const workloads::driver_site& site, program_processes& p
   if (site.abandoned() || complaint) {
     fail(site.abandoned() ? "it was told to stop" : complaint.value_or(""));
   }
-  if (workloads::workload_of(site.settings).traits().unmodified) {
+  if (workloads::traits_of(site.settings).unmodified) {
     program.stop();
     program.flush_log();
   } else if (program.terminate_mps_clients()) {

@@ -26,8 +26,8 @@ class toy_spec final : public workload_spec {
                      .effect = work_effect::changes})};
   }
 
-  [[nodiscard]] std::optional<query_demand> demand(const model::settings& settings) const override {
-    return query_demand{.kernel_bytes = 4.0 * settings.own<toy_settings>().words};
+  [[nodiscard]] query_profile query(const model::settings& settings) const override {
+    return {.demand = query_demand{.kernel_bytes = 4.0 * settings.own<toy_settings>().words}};
   }
 };
 

@@ -10,7 +10,7 @@
 namespace cotenant::workloads {
 
 /// The spec of a workload whose workers are the ranks of a group. It adds its work, and describes
-/// that in `group`, `demand` and `pattern`.
+/// that in `query`.
 class group_spec : public workload_spec {
  public:
   /// Has `peer-wait`.

@@ -93,7 +93,7 @@ void check_submission(const pipeline_settings& settings) {
 }
 
 bool uses_null_stream(const model::settings& settings) {
-  const auto pattern = workload_of(settings).pattern(settings);
+  const auto pattern = query_of(settings).pattern;
   return pattern && pattern->submit == submit_mode::streams &&
          (pattern->stream_kind == stream_kind::null_stream ||
           pattern->null_op != null_stream_op::none);
@@ -133,7 +133,7 @@ void sliced_spec::check_on_device(const model::scenario& scenario,
   for (const placement* each : workers) {
     const model::settings settings = scenario.settings_of(static_cast<std::size_t>(each->tenant));
     // Masked streams have queues of their own.
-    if (const auto issued = workload_of(settings).pattern(settings); issued && !settings.masked()) {
+    if (const auto issued = query_of(settings).pattern; issued && !settings.masked()) {
       has_ring |= issued->has_resident_kernel();
       streams += issued->streams_per_worker() +
                  (device.backend == backend_kind::hip ? issued->runtime_streams() : 0);
@@ -168,15 +168,6 @@ std::optional<obstacle> sliced_spec::obstacle_to_masks(const model::settings& se
     return obstacle{"cannot mask the kernel on the null stream", "null-stream-op none or copy"};
   }
   return std::nullopt;
-}
-
-std::optional<std::string> sliced_spec::obstacle_to_tracing(const model::settings& settings) const {
-  const submit_mode submit = settings.own<sliced_settings>().submit;
-  if (submit == submit_mode::streams) {
-    return std::nullopt;
-  }
-  return fmt::format("submit {} hides a query's operations from events, unlike submit streams",
-                     name_of(submit));
 }
 
 }  // namespace cotenant::workloads

@@ -23,14 +23,25 @@ std::string_view why_other_streams(const sliced_settings& own) {
 
 }  // namespace
 
-workloads::footprint sliced_spec::footprint(const model::settings& settings) const {
-  const auto& own = settings.own<sliced_settings>();
-  const double per_vector = vector_bytes(settings) * own.inflight;
-  // A refill copies from a master of both inputs.
-  return {.host_bytes = per_vector * (own.refill ? 5 : 3),
-          .device_bytes = own.memory == memory_kind::mapped ? 0 : per_vector * 3,
-          .set_by = "size",
-          .lowered_by = "size, procs or inflight"};
+query_profile sliced_spec::query(const model::settings& settings) const {
+  const pipeline_settings own = pipeline_of(settings);
+  const auto bytes = static_cast<double>(own.size * element_bytes);
+  const double per_vector = bytes * own.inflight;
+  query_profile profile{
+      .demand = own.demand(),
+      .pattern = own.pattern(),
+      // A refill copies from a master of both inputs.
+      .footprint = {.host_bytes = per_vector * (own.refill ? 5 : 3),
+                    .device_bytes = own.memory == memory_kind::mapped ? 0 : per_vector * 3,
+                    .set_by = "size",
+                    .lowered_by = "size, procs or inflight"},
+      .vector_bytes = bytes};
+  if (own.submit != submit_mode::streams) {
+    profile.obstacle_to_timeline =
+        fmt::format("submit {} hides a query's operations from events, unlike submit streams",
+                    name_of(own.submit));
+  }
+  return profile;
 }
 
 std::vector<std::string> sliced_spec::cautions(const model::settings& settings,
@@ -73,9 +84,12 @@ std::vector<std::string> sliced_spec::cautions(const model::settings& settings,
   return all;
 }
 
-bool sliced_spec::has_open_choices(const model::settings& settings) const {
+std::optional<int> sliced_spec::pilots_needed(const model::settings& settings) const {
   const auto& own = settings.own<sliced_settings>();
-  return (own.slices_itself() && !own.slices.count) || !own.host_share.percent;
+  if (!own.host_share.percent) {
+    return 10;
+  }
+  return own.slices_itself() && !own.slices.count ? std::optional{0} : std::nullopt;
 }
 
 setting_changes sliced_spec::choose(const model::settings& settings,

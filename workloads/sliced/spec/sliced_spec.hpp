@@ -12,7 +12,7 @@
 namespace cotenant::workloads {
 
 /// The spec of a workload that runs on the sliced pipeline. It adds only its arithmetic.
-class sliced_spec : public workload_spec {
+class sliced_spec : public workload_spec, public auto_chooser {
  public:
   [[nodiscard]] virtual slice_work work(const model::settings& settings) const = 0;
   /// The change that halves the arithmetic of a query and keeps its bytes.
@@ -32,20 +32,8 @@ class sliced_spec : public workload_spec {
                        const device_info& device) const override;
   [[nodiscard]] std::optional<obstacle> obstacle_to_masks(const model::settings& settings,
                                                           const device_info& device) const override;
-  [[nodiscard]] std::optional<std::string> obstacle_to_tracing(
-      const model::settings& settings) const override;
 
-  [[nodiscard]] workloads::footprint footprint(const model::settings& settings) const override;
-  [[nodiscard]] double vector_bytes(const model::settings& settings) const override {
-    return static_cast<double>(pipeline_of(settings).size * element_bytes);
-  }
-  [[nodiscard]] std::optional<query_demand> demand(const model::settings& settings) const override {
-    return pipeline_of(settings).demand();
-  }
-  [[nodiscard]] std::optional<issue_pattern> pattern(
-      const model::settings& settings) const override {
-    return pipeline_of(settings).pattern();
-  }
+  [[nodiscard]] query_profile query(const model::settings& settings) const override;
   [[nodiscard]] std::vector<std::string> cautions(const model::settings& settings,
                                                   const worker_result& worker) const override;
 
@@ -55,10 +43,8 @@ class sliced_spec : public workload_spec {
   // tuning.cpp
   [[nodiscard]] std::unique_ptr<tuning_rules> tuning() const override;
 
-  [[nodiscard]] bool has_open_choices(const model::settings& settings) const override;
-  [[nodiscard]] int pilots_to_choose(const model::settings& settings) const override {
-    return settings.own<sliced_settings>().host_share.percent ? 0 : 10;
-  }
+  [[nodiscard]] const auto_chooser* chooser() const override { return this; }
+  [[nodiscard]] std::optional<int> pilots_needed(const model::settings& settings) const override;
   [[nodiscard]] setting_changes choose(const model::settings& settings,
                                        const choice_basis& basis) const override;
   void adopt(model::settings& settings, const setting_changes& chosen) const override;

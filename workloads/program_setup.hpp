@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/scenario/device_info.hpp"
+#include "model/scenario/job.hpp"
+#include "model/scenario/variables.hpp"
+#include "model/support/immovable.hpp"
+
+namespace cotenant::workloads {
+
+/// Where one worker with a command line of its own is to run.
+struct launch_site {
+  const model::placement& placement;
+  const device_info& device;
+  std::size_t visible_devices;
+  std::string library_folder;  ///< Holds the client library, and its Python module.
+  sharing_mode sharing{};
+};
+
+/// What planning has to know to start a user's program.
+class program_setup : public immovable {
+ public:
+  /// The program with its arguments, as its first worker runs it. Empty if it is already running.
+  [[nodiscard]] virtual std::vector<std::string> command_line(
+      const model::settings& settings) const = 0;
+  /// Adds what the program needs. Throws input_error if it cannot be led to its place.
+  virtual void adjust_environment(environment& variables, const launch_site& site) const = 0;
+  /// Checks the files that its own settings name, and gives their checksums by setting. Throws
+  /// input_error.
+  [[nodiscard]] virtual std::map<std::string, std::string> check_files(
+      const tenant_settings& /*settings*/) const {
+    return {};
+  }
+  /// The secrets in its settings, as its driver takes them. Where other settings repeat one, they
+  /// get a placeholder instead. Throws input_error if they hold only the concealed form.
+  [[nodiscard]] virtual std::string take_secrets(tenant_settings& /*settings*/) const { return {}; }
+};
+
+}  // namespace cotenant::workloads
