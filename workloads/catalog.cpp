@@ -1,7 +1,6 @@
 #include "workloads/catalog.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -56,7 +55,6 @@ setting_spec declare_workload() {
       {.name = "workload",
        .default_text = listed_specs().front()->name(),
        .help = help,
-       .column = 16,
        .needs = "a built-in workload and no command, or program, job, background or server",
        .applies =
            [](const model::settings& settings) {
@@ -73,13 +71,11 @@ void share(setting_spec& first, const setting_spec& second) {
   first.applies = [one = first.applies, other = second.applies](const model::settings& settings) {
     return one(settings) || other(settings);
   };
-  if (*first.block != *second.block) {
-    first.set = [one = first.set, other = second.set](model::settings& settings,
-                                                      const setting_text& text) {
-      one(settings, text);
-      other(settings, text);
-    };
-  }
+  first.set = [one = first.set, other = second.set](model::settings& settings,
+                                                    const setting_text& text) {
+    one(settings, text);
+    other(settings, text);
+  };
 }
 
 std::vector<setting_spec> collect_settings() {
@@ -87,7 +83,8 @@ std::vector<setting_spec> collect_settings() {
   table.push_back(declare_workload());
   for (const auto& workload : listed_specs()) {
     for (setting_spec& spec : workload->own_settings()) {
-      if (!spec.chooses_workload) {
+      // A command selects its workload, so it always applies.
+      if (spec.shape != setting_shape::words) {
         spec.applies = [owner = workload.get(),
                         condition = spec.applies](const model::settings& settings) {
           return &workload_of(settings) == owner && condition(settings);
@@ -104,8 +101,9 @@ std::vector<setting_spec> collect_settings() {
   for (setting_spec& spec : table) {
     spec = with_unknown_values(std::move(spec));
   }
-  std::ranges::stable_sort(
-      table, {}, [](const setting_spec& spec) { return spec.column == 0 ? INT_MAX : spec.column; });
+  std::ranges::stable_sort(table, {}, [](const setting_spec& spec) {
+    return std::ranges::find(leading_settings, spec.name);
+  });
   return table;
 }
 

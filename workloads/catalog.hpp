@@ -25,6 +25,15 @@ inline query_profile query_of(const model::settings& settings) {
 bool any_workload(const model::scenario& scenario, bool workload_traits::* trait,
                   bool value = true);
 
+/// Output lists these settings first. CSV has them before the figures and all others after, so a
+/// new setting moves no column.
+inline constexpr auto leading_settings =
+    names("procs", "streams", "stream-kind", "priorities", "cus", "cu-mask", "hw-queues", "sharing",
+          "mps-percent", "mps-priority", "backend", "devices", "env", "command", "param",
+          "workload", "matrix", "size", "slices", "taper", "kernels", "intensity", "order",
+          "null-stream-op", "memory", "uploads", "inflight", "refill", "submit", "wait", "rate",
+          "arrival", "slo-p99", "duration", "warmup", "repeats", "target-ci", "seed", "timeout");
+
 /// The core settings and every workload's own, in the order in which output lists them.
 const std::vector<setting_spec>& setting_table();
 std::vector<std::string> setting_names();

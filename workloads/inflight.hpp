@@ -24,11 +24,9 @@ setting_spec declare_inflight(int Block::* member,
                   .default_text = "1",
                   .help = "Queries in flight per worker, or in a chain of stages. In built-in work "
                           "each has its own buffers, and there are at most 256.",
-                  .column = 27,
                   .needs = "workload add, matmul or stages, or a server in a closed loop",
                   .applies = std::move(applies),
-                  .resource = resource_kind::helps,
-                  .down_rank = 50});
+                  .axis = {.resource = resource_kind::helps, .down_rank = 50}});
 }
 
 }  // namespace cotenant::workloads

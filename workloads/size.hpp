@@ -33,10 +33,9 @@ setting_spec declare_size(std::int64_t Block::* member) {
       {.name = "size",
        .default_text = "1Mi",
        .help = "Length of each of a query's vectors. Bytes stand for elements of 4 bytes.",
-       .column = 18,
        .needs = "workload add, matmul or all-reduce",
        .effect = work_effect::changes,
-       .down_rank = 30,
+       .axis = {.down_rank = 30},
        .shown = shown_when::always,
        .gloss = [](const model::settings& settings) {
          return bytes_text(query_of(settings).vector_bytes) + " per vector";

@@ -26,7 +26,7 @@ struct dimension {
   std::string tenant;                  ///< Empty if all tenants have the same values.
 
   [[nodiscard]] resource_kind resource() const {
-    return spec != nullptr ? spec->resource : resource_kind::none;
+    return spec != nullptr ? spec->axis.resource : resource_kind::none;
   }
 
   /// The distinct values at the given points, in order of appearance.

@@ -25,7 +25,7 @@ std::vector<std::string> subjects_of(const model::scenario& scenario) {
   for (const model::settings& each : scenario.all_settings()) {
     subjects.push_back(fmt::format("{} {}", each.paced(), workloads::workload_of(each).name()));
     for (const setting_spec& spec : workloads::setting_table()) {
-      if (spec.chooses_workload) {
+      if (spec.shape == setting_shape::words) {
         subjects.push_back(spec.display(each));
       }
     }

@@ -10,15 +10,15 @@ namespace {
 
 /// The varying setting, other than `except`, with the highest rank above 0. Resources go first, and
 /// then settings of all tenants before any tenant's own. Null if there is none.
-const dimension* highest_ranked(const analysis::design& design, int setting_spec::* rank,
+const dimension* highest_ranked(const analysis::design& design, int axis_traits::* rank,
                                 const dimension* except = nullptr) {
   const auto order_of = [&](const dimension& each) {
-    return std::tuple{each.spec->sets_load, each.resource() != resource_kind::none,
-                      each.tenant.empty(), each.spec->*rank};
+    return std::tuple{each.spec->axis.sets_load, each.resource() != resource_kind::none,
+                      each.tenant.empty(), each.spec->axis.*rank};
   };
   const dimension* best = nullptr;
   for (const dimension& each : design.varying) {
-    if (each.spec != nullptr && each.spec->*rank > 0 && &each != except &&
+    if (each.spec != nullptr && each.spec->axis.*rank > 0 && &each != except &&
         (best == nullptr || order_of(each) > order_of(*best))) {
       best = &each;
     }
@@ -154,7 +154,7 @@ void scale_group(const dimension& axis, const std::vector<std::size_t>& group,
 }  // namespace
 
 const dimension* main_axis(const analysis::design& design) {
-  if (const dimension* const ranked = highest_ranked(design, &setting_spec::down_rank)) {
+  if (const dimension* const ranked = highest_ranked(design, &axis_traits::down_rank)) {
     return ranked;
   }
   return design.varying.empty() ? nullptr : design.varying.data();
@@ -167,7 +167,7 @@ const dimension* cross_axis(const analysis::design& design) {
       return found;
     }
   }
-  if (const dimension* const ranked = highest_ranked(design, &setting_spec::across_rank, down)) {
+  if (const dimension* const ranked = highest_ranked(design, &axis_traits::across_rank, down)) {
     return ranked;
   }
   const dimension* narrowest = nullptr;

@@ -95,7 +95,7 @@ std::string list_piece(const source_lines& source, const setting_spec& spec,
   }
   const auto* const whole = node.as_integer();
   const bool is_mask =
-      spec.reads_hex && whole != nullptr && whole->flags() != toml::value_flags::none;
+      spec.is_repeated() && whole != nullptr && whole->flags() != toml::value_flags::none;
   return is_mask ? fmt::format("{:#x}", whole->get()) : text_of(node);
 }
 

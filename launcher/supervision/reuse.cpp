@@ -17,7 +17,9 @@ bool same_processes(const model::settings& wanted, model::settings started, reus
     started.procs = wanted.procs;
   }
   return std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
-    return spec.keeps_processes() || spec.get(wanted) == spec.get(started);
+    const bool is_live =
+        spec.changes_live || (spec.scope == setting_scope::method && !spec.per_process);
+    return is_live || spec.get(wanted) == spec.get(started);
   });
 }
 

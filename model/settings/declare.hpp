@@ -49,7 +49,6 @@ setting_spec declare(T Block::* member, const Codec& form, setting_spec spec) {
   if (std::is_same_v<Block, scenario_settings> && spec.scope == setting_scope::tenant) {
     spec.scope = setting_scope::scenario;
   }
-  spec.block = &typeid(Block);
   spec.allowed = form.allowed();
   spec.set = [=, name = spec.name](model::settings& settings, const setting_text& text) {
     block_in<Block>(settings).*member = codec::parse_as(name, form, joined(text, ","));
@@ -69,7 +68,6 @@ setting_spec declare_repeated(std::vector<T> Block::* member, const Codec& form,
                               setting_spec spec) {
   const bool may_be_empty = spec.default_text == "none";
   spec.shape = spec.is_repeated() ? spec.shape : setting_shape::repeated;
-  spec.block = &typeid(Block);
   spec.allowed = (may_be_empty ? "none, " : "") + form.allowed();
   spec.set = [=, name = spec.name](model::settings& settings, const setting_text& text) {
     std::vector<T>& values = block_in<Block>(settings).*member;

@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <typeinfo>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -60,15 +59,20 @@ enum class resource_kind : std::uint8_t {
 /// When a report's line of settings names one that all points share.
 enum class shown_when : std::uint8_t { changed, always, never };
 
+/// How a setting is laid out and scored where it varies.
+struct axis_traits {
+  resource_kind resource = resource_kind::none;
+  int down_rank = 0;       ///< Of the settings that vary, the highest runs down a table.
+  int across_rank = 0;     ///< And the highest of these runs across it.
+  bool sets_load = false;  ///< It runs down a table before any resource does.
+};
+
 /// The one declaration of a setting. Flags, study files, results, reports and docs/settings.md all
 /// follow it. declare.hpp makes one.
 struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in reading order
   std::string name;
   std::string_view default_text;
   std::string_view help;
-  /// Its place among the settings of the first release, whose CSV columns must not move. A new
-  /// setting has none, and follows them.
-  int column = 0;
   setting_scope scope = setting_scope::tenant;
   setting_shape shape = setting_shape::single;
   /// For a setting that acts only together with another: what it needs, in words and as a test.
@@ -76,10 +80,7 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   std::function<bool(const model::settings&)> applies = [](const model::settings&) { return true; };
 
   work_effect effect = work_effect::none;
-  resource_kind resource = resource_kind::none;
-  int down_rank = 0;       ///< Of the settings that vary, the highest runs down a table.
-  int across_rank = 0;     ///< And the highest of these runs across it.
-  bool sets_load = false;  ///< It runs down a table before any resource does.
+  axis_traits axis;
   shown_when shown = shown_when::changed;
   /// Explains a value in brackets after it. May be null.
   std::function<std::string(const model::settings&)> gloss;
@@ -87,19 +88,15 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   /// For a setting that holds secrets: one piece of it as it may be saved and shown.
   std::string (*conceal)(std::string_view text) = nullptr;
 
-  setting_changes implies;        ///< Giving it changes these too, unless they are given.
-  std::string_view follows;       ///< This other setting's name, as a value, stands for its number.
-  bool chooses_workload = false;  ///< Giving it selects the workload that declares it.
-  bool sets_up_probes = false;    ///< A probe has to run with the same value.
-  bool per_process = false;       ///< Threads of one process cannot differ in it.
+  setting_changes implies;      ///< Giving it changes these too, unless they are given.
+  std::string_view follows;     ///< This other setting's name, as a value, stands for its number.
+  bool sets_up_probes = false;  ///< A probe has to run with the same value.
+  bool per_process = false;     ///< A process takes it as it starts, so its threads cannot differ.
   bool decides_what_runs = false;  ///< It can start code, so a resumed file may not change it.
   bool changes_live = false;       ///< It can change between two windows, without new processes.
-  bool read_at_start = false;      ///< It needs new processes, although its scope is `method`.
   bool may_change_on_resume = false;
-  bool reads_hex = false;  ///< 0xff in a study file means the text, not the number 255.
 
   // declare() fills in the rest.
-  const std::type_info* block = nullptr;  ///< The struct that holds its value.
   std::string allowed;
   /// Throws input_error with the setting, the cause and what is allowed.
   std::function<void(model::settings&, const setting_text&)> set;
@@ -111,10 +108,6 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   /// Whether it says how to measure, and not what runs.
   [[nodiscard]] bool only_measures() const {
     return scope == setting_scope::method || scope == setting_scope::window;
-  }
-  /// Whether running processes can serve another value of it.
-  [[nodiscard]] bool keeps_processes() const {
-    return changes_live || (scope == setting_scope::method && !read_at_start);
   }
   /// The value on one line, as tables show it.
   [[nodiscard]] std::string display(const model::settings& settings) const;

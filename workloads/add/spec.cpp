@@ -21,18 +21,16 @@ class add_spec final : public sliced_spec {
                           {.name = "kernels",
                            .default_text = "1",
                            .help = "Dependent kernels per slice, back to back.",
-                           .column = 21,
                            .needs = "workload add",
                            .effect = work_effect::changes,
-                           .down_rank = 10}));
+                           .axis = {.down_rank = 10}}));
     all.push_back(declare(&add_settings::intensity, codec::integer{0, 10'000'000},
                           {.name = "intensity",
                            .default_text = "0",
                            .help = "Extra dependent multiply-adds per element in each kernel.",
-                           .column = 22,
                            .needs = "workload add",
                            .effect = work_effect::changes,
-                           .down_rank = 20}));
+                           .axis = {.down_rank = 20}}));
     return all;
   }
 

@@ -95,10 +95,8 @@ std::vector<setting_spec> launch_settings() {
            .help =
                "Your own program as the worker; on the command line, put it last, after --. It "
                "never passes through a shell. {rank} and {port} are filled in, here and in env.",
-           .column = 14,
            .shape = setting_shape::words,
            .effect = work_effect::changes,
-           .chooses_workload = true,
            .decides_what_runs = true}),
       declare_repeated(
           &program_settings::params, codec::variable{},
@@ -106,7 +104,6 @@ std::vector<setting_spec> launch_settings() {
            .default_text = "none",
            .help =
                "Fills {NAME} in the command. Repeatable; here a comma list of values is an axis.",
-           .column = 15,
            .shape = setting_shape::keyed,
            .needs = "a command",
            .effect = work_effect::changes,

@@ -31,7 +31,6 @@ std::vector<setting_spec> declare_product_settings() {
           {.name = "matrix",
            .default_text = "256",
            .help = "The side of each matrix. For matmul, size must be a multiple of its square.",
-           .column = 17,
            .needs = multiplies,
            .effect = work_effect::changes}),
       declare(&product_settings::library, codec::choice<product_library>{},

@@ -82,7 +82,7 @@ std::string distinction(const analysis::design& design, const target_contest& co
 /// A rate is no safe limit if a lower one, with all else equal, has missed.
 bool misses_at_a_lower_rate(const analysis::report& report, const target_contest& contest) {
   const dimension* const axis = main_axis(report.design);
-  if (axis == nullptr || axis->spec == nullptr || !axis->spec->sets_load) {
+  if (axis == nullptr || axis->spec == nullptr || !axis->spec->axis.sets_load) {
     return false;
   }
   const auto rate_at = [&](std::size_t index) {

@@ -31,7 +31,7 @@ figure_axis axis_for(const dimension& along, const std::vector<std::size_t>& poi
   }
   if (numeric) {
     const auto [lowest, highest] = std::ranges::minmax(axis.ticks);
-    const bool is_load = along.spec != nullptr && along.spec->sets_load;
+    const bool is_load = along.spec != nullptr && along.spec->axis.sets_load;
     axis.logarithmic = lowest.first > 0 && highest.first >= (is_load ? 50 : 16) * lowest.first;
     axis.label = is_load && along.spec->name == "rate" ? "offered load (QPS)" : axis.label;
   } else {

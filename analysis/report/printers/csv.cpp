@@ -69,11 +69,10 @@ json comparison_cells(const comparison* found) {
   return cells;
 }
 
-/// Settings without a column come last, so that the columns of the first release keep their places.
 void add_settings(json& row, const analysis::design& design, const model::settings& settings,
-                  bool with_columns) {
+                  bool leading) {
   for (const setting_spec& spec : *design.table) {
-    if ((spec.column != 0) != with_columns) {
+    if ((std::ranges::count(workloads::leading_settings, spec.name) != 0) != leading) {
       continue;
     }
     json& cell = row[row.contains(spec.name) ? "setting." + spec.name : spec.name];

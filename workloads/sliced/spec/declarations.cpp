@@ -57,19 +57,16 @@ std::vector<setting_spec> declare_sliced_settings() {
               {.name = "streams",
                .default_text = "2",
                .help = "Streams per query in flight.",
-               .column = 2,
                .needs = built_in,
-               .resource = resource_kind::helps,
-               .down_rank = 80,
+               .axis = {.resource = resource_kind::helps, .down_rank = 80},
                .shown = shown_when::always}),
       declare(&own::kind, codec::choice<stream_kind>{},
               {.name = "stream-kind",
                .default_text = "custom",
                .help = "Which streams carry the work. default is the null stream; custom streams "
                        "are created with no flags.",
-               .column = 3,
                .needs = built_in,
-               .across_rank = 20,
+               .axis = {.across_rank = 20},
                .shown = shown_when::always}),
       declare_repeated(
           &own::priorities, codec::comma_list<codec::priority>{},
@@ -77,7 +74,6 @@ std::vector<setting_spec> declare_sliced_settings() {
            .default_text = "high,low",
            .help = "Dealt over a worker's streams in turn; implies stream-kind priority. Repeat it "
                    "to deal different lists over the workers. On CUDA low equals normal.",
-           .column = 4,
            .needs = "stream-kind priority",
            .applies =
                [](const model::settings& settings) {
@@ -92,17 +88,14 @@ std::vector<setting_spec> declare_sliced_settings() {
                .help = "Pieces of a query, dealt over the streams. The default holds for every "
                        "stream kind; when comparing by streams it is the largest of them. auto "
                        "chooses them, and their taper, from the measured link and cost of a call.",
-               .column = 19,
                .needs = built_in,
-               .resource = resource_kind::helps,
-               .down_rank = 60,
+               .axis = {.resource = resource_kind::helps, .down_rank = 60},
                .follows = "streams"}),
       declare(&own::taper, codec::whole_percentage{{10, 100}},
               {.name = "taper",
                .default_text = "100",
                .help = "Each slice's length in percent of the one before. A short last slice "
                        "leaves less to download when nothing is left to upload.",
-               .column = 20,
                .needs = "workload add or matmul, and slices other than auto",
                .applies =
                    [](const model::settings& settings) {
@@ -113,21 +106,18 @@ std::vector<setting_spec> declare_sliced_settings() {
                .default_text = "depth-first",
                .help = "Issue slice by slice, or stage by stage; by-engine uses one stream each "
                        "for upload, compute and download, chained by events.",
-               .column = 23,
                .needs = built_in}),
       declare(&own::null_op, codec::choice<null_stream_op>{},
               {.name = "null-stream-op",
                .default_text = "none",
                .help = "One small operation on the null stream between slices: the default-stream "
                        "trap, which non-blocking streams escape.",
-               .column = 24,
                .needs = built_in}),
       declare(&own::memory, codec::choice<memory_kind>{},
               {.name = "memory",
                .default_text = "pinned",
                .help = "Where the vectors live. mapped: kernels use host memory directly. "
                        "resident: no transfers.",
-               .column = 25,
                .needs = built_in,
                .effect = work_effect::moves,
                .shown = shown_when::always}),
@@ -136,7 +126,6 @@ std::vector<setting_spec> declare_sliced_settings() {
           {.name = "uploads",
            .default_text = "separate",
            .help = "A copy for each of a slice's two inputs, or one strided copy for both.",
-           .column = 26,
            .needs = "workload add or matmul, with memory pinned or pageable",
            .applies =
                [](const model::settings& settings) { return settings.own<own>().makes_copies(); }}),
@@ -146,7 +135,6 @@ std::vector<setting_spec> declare_sliced_settings() {
                .default_text = "false",
                .help = "The host rewrites all inputs for each query. With inflight 2 this is "
                        "double buffering.",
-               .column = 28,
                .shape = setting_shape::flag,
                .needs = built_in}),
       declare(&own::submit, codec::choice<submit_mode>{},
@@ -154,7 +142,6 @@ std::vector<setting_spec> declare_sliced_settings() {
                .default_text = "streams",
                .help = "How a query is issued: call by call; as one captured graph; or through a "
                        "ring in mapped memory to a kernel that stays on the device.",
-               .column = 29,
                .needs = built_in}),
       declare(&own::host_share, host_share_choice{},
               {.name = "host-share",
@@ -163,7 +150,7 @@ std::vector<setting_spec> declare_sliced_settings() {
                        "device does the rest. auto measures both, and balances them.",
                .needs = built_in,
                .effect = work_effect::moves,
-               .down_rank = 25}),
+               .axis = {.down_rank = 25}}),
   };
 }
 
