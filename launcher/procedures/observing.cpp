@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "analysis/observation/reader.hpp"
+#include "launcher/planning/launching/injection.hpp"
 #include "launcher/procedures/rate_search.hpp"
 #include "launcher/storage/records.hpp"
-#include "launcher/supervision/observers/injection.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "launcher/procedures/run_context.hpp"
-#include "launcher/supervision/trial_runner.hpp"
+#include "launcher/procedures/trial_runner.hpp"
 
 namespace cotenant::launcher {
 

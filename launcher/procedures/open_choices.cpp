@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "launcher/endings.hpp"
+#include "launcher/planning/launching/time_estimates.hpp"
 #include "launcher/procedures/probing.hpp"
+#include "launcher/procedures/trial_runner.hpp"
 #include "launcher/storage/records.hpp"
-#include "launcher/supervision/time_estimates.hpp"
-#include "launcher/supervision/trial_runner.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"

@@ -7,13 +7,13 @@
 
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/statistics/summary.hpp"
+#include "launcher/planning/launching/time_estimates.hpp"
 #include "launcher/procedures/observing.hpp"
 #include "launcher/procedures/open_choices.hpp"
 #include "launcher/procedures/rate_search.hpp"
 #include "launcher/procedures/trial_series.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/supervision/measurement.hpp"
-#include "launcher/supervision/time_estimates.hpp"
 #include "model/support/json.hpp"
 #include "workloads/scenarios.hpp"
 

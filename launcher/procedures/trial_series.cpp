@@ -10,12 +10,12 @@
 
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/slowdown.hpp"
+#include "launcher/planning/launching/injection.hpp"
+#include "launcher/planning/launching/reuse.hpp"
+#include "launcher/planning/launching/time_estimates.hpp"
 #include "launcher/procedures/observing.hpp"
 #include "launcher/procedures/rate_search.hpp"
 #include "launcher/storage/records.hpp"
-#include "launcher/supervision/observers/injection.hpp"
-#include "launcher/supervision/reuse.hpp"
-#include "launcher/supervision/time_estimates.hpp"
 #include "model/support/json.hpp"
 #include "workloads/scenarios.hpp"
 

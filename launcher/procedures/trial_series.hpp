@@ -9,7 +9,7 @@
 #include "analysis/runs/dimensions.hpp"
 #include "launcher/procedures/progress.hpp"
 #include "launcher/procedures/run_context.hpp"
-#include "launcher/supervision/trial_runner.hpp"
+#include "launcher/procedures/trial_runner.hpp"
 
 namespace cotenant::launcher {
 

@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
+#include "launcher/planning/launching/injection.hpp"
 #include "launcher/sensors/device_watch.hpp"
 #include "launcher/supervision/observers/confirmation.hpp"
-#include "launcher/supervision/observers/injection.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "launcher/system/kfd.hpp"
 #include "launcher/system/process_table.hpp"

@@ -6,15 +6,15 @@
 #include <vector>
 
 #include "launcher/endings.hpp"
+#include "launcher/planning/launching/contracts.hpp"
+#include "launcher/planning/launching/time_estimates.hpp"
+#include "launcher/planning/launching/worker_command.hpp"
 #include "launcher/planning/placement.hpp"
-#include "launcher/supervision/job_text.hpp"
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
 #include "launcher/supervision/mps/failures.hpp"
 #include "launcher/supervision/programs/program_supervisor.hpp"
-#include "launcher/supervision/time_estimates.hpp"
 #include "launcher/supervision/window_run.hpp"
-#include "launcher/supervision/worker_command.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "launcher/system/messages.hpp"
 #include "launcher/system/ports.hpp"

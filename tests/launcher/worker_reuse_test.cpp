@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "launcher/supervision/reuse.hpp"
+#include "launcher/planning/launching/reuse.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

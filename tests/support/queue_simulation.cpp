@@ -9,7 +9,7 @@
 
 #include "ipc/arrivals.hpp"
 #include "ipc/tally.hpp"
-#include "launcher/supervision/job_text.hpp"
+#include "launcher/planning/launching/contracts.hpp"
 
 namespace cotenant::testing {
 

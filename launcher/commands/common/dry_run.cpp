@@ -10,12 +10,12 @@
 
 #include "analysis/report/sections/setup.hpp"
 #include "analysis/statistics/number_text.hpp"
+#include "launcher/planning/launching/time_estimates.hpp"
 #include "launcher/procedures/observing.hpp"
 #include "launcher/procedures/open_choices.hpp"
 #include "launcher/procedures/progress.hpp"
 #include "launcher/procedures/sweep.hpp"
 #include "launcher/storage/results_reader.hpp"
-#include "launcher/supervision/time_estimates.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "launcher/procedures/run_context.hpp"
+#include "launcher/procedures/trial_runner.hpp"
 #include "launcher/procedures/tuning/evaluator.hpp"
 #include "launcher/procedures/tuning/time_budget.hpp"
-#include "launcher/supervision/trial_runner.hpp"
 
 namespace cotenant::launcher {
 

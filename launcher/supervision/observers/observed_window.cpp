@@ -9,8 +9,8 @@
 
 #include <fmt/format.h>
 
+#include "launcher/planning/launching/injection.hpp"
 #include "launcher/supervision/measurement.hpp"
-#include "launcher/supervision/observers/injection.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"

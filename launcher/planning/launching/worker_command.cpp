@@ -1,4 +1,4 @@
-#include "launcher/supervision/worker_command.hpp"
+#include "launcher/planning/launching/worker_command.hpp"
 
 #include <algorithm>
 #include <string>
@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "launcher/supervision/observers/injection.hpp"
+#include "launcher/planning/launching/injection.hpp"
 #include "launcher/supervision/programs/program_supervisor.hpp"
 #include "workloads/catalog.hpp"
 

@@ -1,8 +1,8 @@
-#include "launcher/supervision/reuse.hpp"
+#include "launcher/planning/launching/reuse.hpp"
 
 #include <algorithm>
 
-#include "launcher/supervision/job_text.hpp"
+#include "launcher/planning/launching/contracts.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"

@@ -1,8 +1,8 @@
-#include "launcher/supervision/time_estimates.hpp"
+#include "launcher/planning/launching/time_estimates.hpp"
 
 #include <algorithm>
 
-#include "launcher/supervision/reuse.hpp"
+#include "launcher/planning/launching/reuse.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 

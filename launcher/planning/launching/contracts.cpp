@@ -1,4 +1,4 @@
-#include "launcher/supervision/job_text.hpp"
+#include "launcher/planning/launching/contracts.hpp"
 
 #include <map>
 #include <optional>

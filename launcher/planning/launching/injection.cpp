@@ -1,4 +1,4 @@
-#include "launcher/supervision/observers/injection.hpp"
+#include "launcher/planning/launching/injection.hpp"
 
 #include <filesystem>
 

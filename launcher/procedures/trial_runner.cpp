@@ -1,15 +1,15 @@
-#include "launcher/supervision/trial_runner.hpp"
+#include "launcher/procedures/trial_runner.hpp"
 
 #include <stdexcept>
 
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
+#include "launcher/planning/launching/contracts.hpp"
+#include "launcher/planning/launching/injection.hpp"
+#include "launcher/planning/launching/reuse.hpp"
 #include "launcher/planning/placement.hpp"
-#include "launcher/supervision/job_text.hpp"
 #include "launcher/supervision/measurement.hpp"
-#include "launcher/supervision/observers/injection.hpp"
-#include "launcher/supervision/reuse.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
