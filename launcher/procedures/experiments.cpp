@@ -67,7 +67,7 @@ treatment apply_remedy(worker_launcher& launcher, model::scenario scenario, expe
     scenario.tenants.erase(scenario.tenants.begin() + static_cast<std::ptrdiff_t>(*cure.without));
   }
   require(!test.change.empty(), "the change that would test it is in force already");
-  launcher.admit(scenario);
+  launcher.planner().admit(scenario);
   test.expected_ratio = cure.expected_ratio;
   test.expects_no_change = cure.expects_no_change;
   return {.scenario = std::move(scenario), .test = std::move(test)};

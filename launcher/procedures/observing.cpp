@@ -33,8 +33,8 @@ nanoseconds slowest_period(const std::vector<Worker>& workers, Counts counts, Qu
 
 analysis::recording_setup setup_of(const run_context& context, const model::job& job,
                                    const observed_window& seen) {
-  const device_probe probe =
-      context.results().runs.front().probe_of(context.launcher.device_of(job, 0));
+  const device_probe probe = context.results().runs.front().probe_of(
+      context.launcher.devices().device(job.settings_of(0).backend, job.workers.front().device));
   analysis::recording_setup setup{.sharing = job.scenario.common.sharing,
                                   .switch_time = from_seconds(probe.switch_us.value_or(0) / 1e6)};
   setup.timeslice = probe.timeslice_us ? from_seconds(*probe.timeslice_us / 1e6) : setup.timeslice;
@@ -73,7 +73,7 @@ std::optional<std::string> observation_problem(const point& measured) {
   return std::nullopt;
 }
 
-trial_plan observed_plan(const point& planned, const trial& counted) {
+trial_request observed_plan(const point& planned, const trial& counted) {
   constexpr int wanted_queries = 60;
 
   model::scenario scenario = as_run_in(workloads::settled(planned), counted);
@@ -104,13 +104,13 @@ trial_plan observed_plan(const point& planned, const trial& counted) {
 }
 
 void observe_point(const run_context& context, trial_runner& runner, std::size_t index,
-                   const trial_plan& plan) {
+                   const trial_request& plan) {
   constexpr int traced_queries = 40;
   const observed_window seen = runner.observe(plan);
   std::vector<tenant_observation> tenants = seen.tenants;
   analysis::recording_setup setup;
   if (!seen.queries.empty()) {
-    setup = setup_of(context, context.launcher.job_for(plan.scenario, 0), seen);
+    setup = setup_of(context, context.launcher.planner().place(plan.scenario), seen);
     const auto read = analysis::read_recording(seen.recording, setup);
     for (std::size_t number = 0; number < tenants.size(); ++number) {
       if (!tenants[number].problem && tenants[number].used_cuda) {

@@ -12,11 +12,11 @@ bool lacks_observation(const point& planned);
 std::optional<std::string> observation_problem(const point& measured);
 
 /// A point's observed window: its scenario as a counted trial ran it, for some dozens of queries.
-trial_plan observed_plan(const point& planned, const trial& counted);
+trial_request observed_plan(const point& planned, const trial& counted);
 
 /// Runs that window, and records what was seen and, if the context wants one, the trace.
 void observe_point(const run_context& context, trial_runner& runner, std::size_t index,
-                   const trial_plan& plan);
+                   const trial_request& plan);
 
 /// The same with fresh processes, for a point that has been measured.
 void observe_afresh(const run_context& context, std::size_t index);

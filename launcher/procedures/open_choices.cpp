@@ -48,7 +48,7 @@ class choice_trials {
       }
       alone.assign(0, settings);
       workloads::check_consistency(alone);
-      launcher_->admit(alone);
+      launcher_->planner().admit(alone);
     } catch (const input_error&) {
       return std::nullopt;
     }

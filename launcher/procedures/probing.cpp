@@ -36,10 +36,10 @@ model::settings probe_settings(const model::settings& from, std::size_t rank = 0
 
 void run_probe(worker_launcher& launcher, const model::settings& settings, probe_depth depth,
                const std::function<void(const json&)>& read) {
-  model::job job = launcher.job_for(single_tenant(settings), 0);
+  model::job job = launcher.planner().place(single_tenant(settings));
   job.depth = depth;
 
-  launcher.run(job, worker_role::probe, [&](worker_processes& workers) {
+  launcher.run(launcher.planner().plan(job, worker_role::probe), [&](worker_processes& workers) {
     if (depth == probe_depth::turns) {
       workers.await(ipc::phase::ready);
       workers.controls().advance(ipc::directive::run);

@@ -46,13 +46,14 @@ void require_traceable_by_events(const point& measured) {
 
 /// Times cotenant's own workers with events, where the observer cannot see them.
 timeline trace_trial(worker_launcher& launcher, const model::scenario& scenario) {
-  const model::job job = launcher.job_for(scenario, trial_seed(scenario.common.seed, 0));
+  const launch_plan plan = launcher.planner().plan(
+      launcher.planner().place(scenario, trial_seed(scenario.common.seed, 0)), worker_role::trace);
   std::vector<std::vector<activity>> recorded;
   bool exact = true;
-  launcher.run(job, worker_role::trace, [&](worker_processes& workers) {
-    window_run{workers, all_slots(job), job}.close();
+  launcher.run(plan, [&](worker_processes& workers) {
+    window_run{workers, all_slots(plan), plan}.close();
     dismiss(workers);
-    for (std::size_t index = 0; index < job.workers.size(); ++index) {
+    for (std::size_t index = 0; index < plan.workers.size(); ++index) {
       timeline own;
       workers.read_report(index, [&](const json& report) { report.get_to(own); });
       exact &= own.exact;

@@ -17,28 +17,32 @@
 
 namespace cotenant::launcher {
 
+launch_plan trial_runner::plan_of(const trial_request& request) const {
+  return launcher_->planner().plan(launcher_->planner().place(request.scenario, request.seed));
+}
+
 bool trial_runner::has_workers() const {
-  return workers_ && reuse_of(started_.scenario) != reuse_mode::none;
+  return workers_ && reuse_of(started_.job.scenario) != reuse_mode::none;
 }
 
 trial_runner::slot_list trial_runner::waiting_slots(const model::job& job, reuse_mode least) const {
-  return workers_ ? slots_for(job, started_, asked_, least) : std::nullopt;
+  return workers_ ? slots_for(job, started_.job, asked_, least) : std::nullopt;
 }
 
 bool trial_runner::can_serve(const model::scenario& scenario) const {
-  return waiting_slots(launcher_->job_for(scenario, 0), reuse_mode::none).has_value();
+  return waiting_slots(launcher_->planner().place(scenario), reuse_mode::none).has_value();
 }
 
 bool trial_runner::can_observe(const model::scenario& scenario) const {
-  return waiting_slots(launcher_->job_for(scenario, 0), reuse_mode::windows).has_value();
+  return waiting_slots(launcher_->planner().place(scenario), reuse_mode::windows).has_value();
 }
 
 bool trial_runner::has_started_ahead(const model::scenario& scenario) const {
-  return ahead_job_ &&
-         workloads::identity_of(ahead_job_->scenario) == workloads::identity_of(scenario);
+  return ahead_plan_ &&
+         workloads::identity_of(ahead_plan_->job.scenario) == workloads::identity_of(scenario);
 }
 
-void trial_runner::start_ahead(const trial_plan& later, const trial_plan& next) {
+void trial_runner::start_ahead(const trial_request& later, const trial_request& next) {
   if (ahead_ || workers_ ||
       private_mps_devices(later.scenario) != private_mps_devices(next.scenario) ||
       later.scenario.common.sharing != next.scenario.common.sharing ||
@@ -51,31 +55,30 @@ void trial_runner::start_ahead(const trial_plan& later, const trial_plan& next) 
   }
   // If it fails, it is started again in its turn, and that failure is reported.
   guarded(later.repeat, [&] {
-    const model::job job = launcher_->job_for(later.scenario, later.seed);
-    ahead_ =
-        launcher_->start(job, worker_role::measure, later.label + ", loading ahead", /*held=*/true);
-    ahead_job_ = job;
+    const launch_plan plan = plan_of(later);
+    ahead_ = launcher_->start(plan, later.label + ", loading ahead", /*held=*/true);
+    ahead_plan_ = plan;
     return trial{};
   });
 }
 
-void trial_runner::start_workers(const model::job& job, const std::string& label) {
+void trial_runner::start_workers(const launch_plan& plan, const std::string& label) {
   end_workers();
-  started_ = job;
-  if (ahead_job_ && job_text(*ahead_job_) == job_text(job)) {
-    ahead_job_.reset();
+  started_ = plan;
+  if (ahead_plan_ && ahead_plan_->job_text == plan.job_text) {
+    ahead_plan_.reset();
     workers_ = std::move(ahead_);
     workers_->head_log(label);
     workers_->release();
     return;
   }
-  if (ahead_job_ &&
-      (ahead_job_->scenario.common.sharing != job.scenario.common.sharing ||
-       private_mps_devices(ahead_job_->scenario) != private_mps_devices(job.scenario))) {
-    ahead_job_.reset();
+  if (ahead_plan_ &&
+      (ahead_plan_->job.scenario.common.sharing != plan.job.scenario.common.sharing ||
+       private_mps_devices(ahead_plan_->job.scenario) != private_mps_devices(plan.job.scenario))) {
+    ahead_plan_.reset();
     ahead_.reset();
   }
-  workers_ = launcher_->start(job, worker_role::measure, label);
+  workers_ = launcher_->start(plan, label);
   try {
     if (ahead_) {
       ahead_->await_hold();  // or their loading would take CPUs from the window
@@ -83,25 +86,24 @@ void trial_runner::start_workers(const model::job& job, const std::string& label
   } catch (const trial_failure&) {
     // As they end they may touch the device, which these workers must not have shared.
     discard_workers();
-    workers_ = launcher_->start(job, worker_role::measure, label);
+    workers_ = launcher_->start(plan, label);
   }
 }
 
-void trial_runner::begin_round(const model::job& job, const std::string& label) {
+void trial_runner::begin_round(const launch_plan& plan, const std::string& label) {
   workers_->head_log(label);
-  workers_->begin_round(next_round_text(started_, job));
+  workers_->begin_round(next_round_text(started_, plan));
 }
 
 void trial_runner::discard_workers() {
   workers_.reset();
-  ahead_job_.reset();
+  ahead_plan_.reset();
   launcher_->discard(ahead_);
 }
 
 void trial_runner::note_asked_settings() {
   for (std::size_t worker = 0; worker < started_.workers.size(); ++worker) {
-    const std::string& tenant =
-        started_.scenario.tenants[static_cast<std::size_t>(started_.workers[worker].tenant)].name;
+    const std::string& tenant = started_.tenant_of(worker).name;
     workers_->read_report(worker, [&](const json& report) {
       asked_[tenant].merge(report.value("asked", std::set<std::string>{}));
     });
@@ -116,21 +118,21 @@ void trial_runner::end_workers() {
   asked_.clear();
 }
 
-trial trial_runner::measure_or_throw(const trial_plan& plan) {
-  const model::job job = launcher_->job_for(plan.scenario, plan.seed);
-  const auto reused = waiting_slots(job, reuse_mode::none);
+trial trial_runner::measure_or_throw(const trial_request& request) {
+  const launch_plan plan = plan_of(request);
+  const auto reused = waiting_slots(plan.job, reuse_mode::none);
   std::optional<double> loading_s;
   if (reused) {
-    begin_round(job, plan.label);
+    begin_round(plan, request.label);
   } else {
     const ipc::instant began = ipc::now();
-    start_workers(job, plan.label);
+    start_workers(plan, request.label);
     workers_->await(ipc::phase::ready);
     loading_s = to_seconds(ipc::now() - began);
   }
   trial measured =
-      measure_window(*launcher_, job, started_, *workers_, reused.value_or(all_slots(job)));
-  measured.repeat = plan.repeat;
+      measure_window(*launcher_, plan, started_, *workers_, reused.value_or(all_slots(plan)));
+  measured.repeat = request.repeat;
   measured.loading_s = loading_s;
   if (workers_->controls().current() != ipc::directive::run) {
     end_workers();
@@ -140,18 +142,18 @@ trial trial_runner::measure_or_throw(const trial_plan& plan) {
   return measured;
 }
 
-observed_window trial_runner::observe(const trial_plan& plan) {
+observed_window trial_runner::observe(const trial_request& request) {
   observed_window seen;
-  const trial outcome = guarded(plan.repeat, [&] {
-    const model::job job = launcher_->job_for(plan.scenario, plan.seed);
-    const auto reused = waiting_slots(job, reuse_mode::windows);
+  const trial outcome = guarded(request.repeat, [&] {
+    const launch_plan plan = plan_of(request);
+    const auto reused = waiting_slots(plan.job, reuse_mode::windows);
     if (!reused) {
-      start_workers(job, plan.label);
+      start_workers(plan, request.label);
       workers_->await(ipc::phase::ready);
     }
-    seen = observe_window(job, *workers_, reused.value_or(all_slots(job)), [&] {
+    seen = observe_window(plan, *workers_, reused.value_or(all_slots(plan)), [&] {
       if (reused) {
-        begin_round(job, plan.label);
+        begin_round(plan, request.label);
       }
     });
     if (workers_->controls().current() != ipc::directive::run) {
@@ -160,7 +162,7 @@ observed_window trial_runner::observe(const trial_plan& plan) {
     return trial{};
   });
   if (outcome.error) {
-    return {.tenants = {plan.scenario.tenants.size(),
+    return {.tenants = {request.scenario.tenants.size(),
                         {.problem = "the observed window failed: " + *outcome.error}}};
   }
   return seen;
@@ -171,7 +173,7 @@ trial trial_runner::guarded(int repeat, const std::function<trial()>& attempt) {
     try {
       return attempt();
     } catch (const std::runtime_error& error) {
-      const std::string account = launcher_->mps_account_of(started_, error.what());
+      const std::string account = launcher_->mps_account_of(started_.job.scenario, error.what());
       discard_workers();
       const auto* const failure = dynamic_cast<const trial_failure*>(&error);
       auto lines = failure != nullptr ? failure->lines() : std::vector<std::string>{error.what()};
@@ -185,8 +187,8 @@ trial trial_runner::guarded(int repeat, const std::function<trial()>& attempt) {
   });
 }
 
-trial trial_runner::measure(const trial_plan& plan) {
-  return guarded(plan.repeat, [&] { return measure_or_throw(plan); });
+trial trial_runner::measure(const trial_request& request) {
+  return guarded(request.repeat, [&] { return measure_or_throw(request); });
 }
 
 void trial_runner::finish(trial& last) {

@@ -15,7 +15,7 @@
 namespace cotenant::launcher {
 
 /// One trial that is to be run.
-struct trial_plan {
+struct trial_request {
   model::scenario scenario;  ///< Admitted, with a fixed rate or none.
   int repeat = 0;
   std::uint64_t seed = 0;
@@ -34,21 +34,21 @@ class trial_runner {
   [[nodiscard]] bool can_serve(const model::scenario& scenario) const;
   /// Starts the workers of a later trial now, so that they load beside those that are started next.
   /// They are held before they touch the device. It does nothing where they cannot be.
-  void start_ahead(const trial_plan& later, const trial_plan& next);
+  void start_ahead(const trial_request& later, const trial_request& next);
 
-  [[nodiscard]] bool is_holding_workers() const { return ahead_job_.has_value(); }
+  [[nodiscard]] bool is_holding_workers() const { return ahead_plan_.has_value(); }
 
   /// Whether the workers that were started ahead are for this scenario.
   [[nodiscard]] bool has_started_ahead(const model::scenario& scenario) const;
 
-  trial measure(const trial_plan& plan);
+  trial measure(const trial_request& request);
 
   /// Whether the workers that are waiting can run this scenario's observed window.
   [[nodiscard]] bool can_observe(const model::scenario& scenario) const;
 
   /// Runs an observed window, after which the workers must serve no counted one. If it fails, that
   /// is every tenant's problem.
-  observed_window observe(const trial_plan& plan);
+  observed_window observe(const trial_request& request);
   /// Ends the workers that are waiting. Their last trial fails if they do not end cleanly.
   void finish(trial& last);
 
@@ -58,11 +58,12 @@ class trial_runner {
  private:
   using slot_list = std::optional<std::vector<std::size_t>>;
 
+  [[nodiscard]] launch_plan plan_of(const trial_request& request) const;
   [[nodiscard]] slot_list waiting_slots(const model::job& job, reuse_mode least) const;
-  void start_workers(const model::job& job, const std::string& label);
-  void begin_round(const model::job& job, const std::string& label);
+  void start_workers(const launch_plan& plan, const std::string& label);
+  void begin_round(const launch_plan& plan, const std::string& label);
   void discard_workers();
-  trial measure_or_throw(const trial_plan& plan);
+  trial measure_or_throw(const trial_request& request);
   void end_workers();
   void note_asked_settings();
   trial guarded(int repeat, const std::function<trial()>& attempt);
@@ -70,9 +71,9 @@ class trial_runner {
   worker_launcher* launcher_;
   /// Declared before `workers_`, which are younger and have to end first.
   std::unique_ptr<worker_processes> ahead_;
-  std::optional<model::job> ahead_job_;
+  std::optional<launch_plan> ahead_plan_;
   std::unique_ptr<worker_processes> workers_;
-  model::job started_;  ///< The job that `workers_` were started for.
+  launch_plan started_;  ///< What `workers_` were started for.
   std::map<std::string, std::set<std::string>> asked_;
   std::vector<std::string> failure_lines_;
 };

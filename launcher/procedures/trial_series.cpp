@@ -73,10 +73,10 @@ const trial* trial_series::mirrored_trial(const trial_slot& slot) const {
   return mirrored ? points[*mirrored].measured(slot.repeat) : nullptr;
 }
 
-trial_plan trial_series::plan_of(const trial_slot& slot) const {
+trial_request trial_series::plan_of(const trial_slot& slot) const {
   const point& planned = context_.results().points[slot.point];
   const std::string label = label_of(slot.point);
-  trial_plan plan{
+  trial_request plan{
       .scenario = workloads::settled(planned),
       .repeat = slot.repeat,
       .seed = trial_seed(planned.scenario.common.seed, slot.repeat, draw_),
@@ -125,7 +125,7 @@ trial_series::slot_list::iterator trial_series::next_to_start(slot_list round) c
 }
 
 model::job trial_series::job_of(const trial_slot& slot) const {
-  return context_.launcher.job_for(plan_of(slot).scenario, 0);
+  return context_.launcher.planner().place(plan_of(slot).scenario);
 }
 
 /// With `reuse workers`, the start that will follow that of the round's first trial loads beside
@@ -184,7 +184,7 @@ void trial_series::end_start(const trial_slot& slot, trial measured, const progr
 }
 
 trial trial_series::measure(const trial_slot& slot, const progress& shown) {
-  const trial_plan plan = plan_of(slot);
+  const trial_request plan = plan_of(slot);
   const auto seeker = plan.scenario.tenant_seeking_rate();
   if (!seeker) {
     trial measured = runner_.measure(plan);

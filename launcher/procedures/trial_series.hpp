@@ -40,7 +40,7 @@ class trial_series {
 
   [[nodiscard]] bool can_run(const trial_slot& slot) const;
   [[nodiscard]] std::string label_of(std::size_t point) const;
-  [[nodiscard]] trial_plan plan_of(const trial_slot& slot) const;
+  [[nodiscard]] trial_request plan_of(const trial_slot& slot) const;
   [[nodiscard]] model::job job_of(const trial_slot& slot) const;
   [[nodiscard]] slot_list::iterator next_served(slot_list round) const;
   [[nodiscard]] slot_list::iterator next_to_start(slot_list round) const;
@@ -58,7 +58,7 @@ class trial_series {
   std::string noun_;
   int draw_ = 0;
   /// Points whose last trial the waiting workers have served, with their observed windows.
-  std::vector<std::pair<std::size_t, trial_plan>> to_observe_;
+  std::vector<std::pair<std::size_t, trial_request>> to_observe_;
   std::set<std::size_t> failed_;
   std::set<std::vector<std::string>> outputs_shown_;
 };

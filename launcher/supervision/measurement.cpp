@@ -8,14 +8,12 @@
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/injection.hpp"
 #include "launcher/sensors/device_watch.hpp"
 #include "launcher/supervision/observers/confirmation.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "launcher/system/kfd.hpp"
 #include "launcher/system/process_table.hpp"
 #include "model/support/json.hpp"
-#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -24,38 +22,33 @@ constexpr std::chrono::milliseconds sampling_interval{250};
 
 using watches = std::map<std::string, device_watch>;
 
-watches watches_for(worker_launcher& launcher, const model::job& job) {
+watches watches_for(const launch_plan& plan) {
   watches all;
-  for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
-    const device_info& device = launcher.device_of(job, worker);
-    if (const model::settings settings = job.settings_of(worker);
-        !workloads::traits_of(settings).is_external) {
+  for (std::size_t worker = 0; worker < plan.workers.size(); ++worker) {
+    const device_info& device = plan.workers[worker].device_used;
+    if (!plan.tenant_of(worker).is_external) {
       all.try_emplace(device.label(), device);
     }
   }
   return all;
 }
 
-bool reports_device_use(const model::job& job, std::size_t worker) {
-  return !workloads::traits_of(job.settings_of(worker)).takes_command;
-}
-
 /// The processes that should have a device open, those that sit this window out included.
-own_processes processes_on(const std::string& device, worker_launcher& launcher,
-                           const model::job& started, worker_processes& workers) {
+own_processes processes_on(const std::string& device, const launch_plan& started,
+                           worker_processes& workers) {
   const auto attached = workers.observers().still_attached();
-  own_processes own{.under_mps = started.scenario.common.under_mps()};
+  own_processes own{.under_mps = started.common().under_mps()};
   for (std::size_t worker = 0; worker < started.workers.size(); ++worker) {
-    if (launcher.device_of(started, worker).label() == device) {
+    if (started.workers[worker].device_used.label() == device) {
       const auto seen = static_cast<int>(std::ranges::count(attached | std::views::values, worker));
-      const model::settings settings = started.settings_of(worker);
+      const planned_tenant& owner = started.tenant_of(worker);
       // A job that holds the window open starts only with it, after this survey.
-      const bool may_use_no_gpu = workloads::traits_of(settings).holds_window_open ||
-                                  (is_observed(settings) && !reports_device_use(started, worker));
+      const bool may_use_no_gpu =
+          owner.holds_window_open || (owner.is_observed && owner.takes_command);
       own.count += std::max(seen, may_use_no_gpu ? 0 : 1);
     }
   }
-  own.count = started.scenario.common.sharing == sharing_mode::threads ? 1 : own.count;
+  own.count = started.common().sharing == sharing_mode::threads ? 1 : own.count;
   return own;
 }
 
@@ -81,15 +74,14 @@ std::vector<device_conditions> watch_window(watches& devices, window_run& run) {
   return all;
 }
 
-worker_result collect_worker(worker_launcher& launcher, const model::job& job,
-                             const ipc::tally& counters, std::size_t index,
+worker_result collect_worker(const launch_plan& plan, const ipc::tally& counters, std::size_t index,
                              const ipc::window& window, const json& report,
                              const worker_result& confirmed) {
-  const device_info& device = launcher.device_of(job, index);
+  const device_info& device = plan.workers[index].device_used;
 
   auto result = report.at("worker").get<worker_result>();
   const auto expected = device.id();
-  const bool reported = reports_device_use(job, index);
+  const bool reported = !plan.tenant_of(index).takes_command;
   if (!reported) {
     result.device_id = confirmed.device_id;
     result.cus = confirmed.cus;
@@ -101,17 +93,17 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
                                   expected.value_or("the host")));
   }
 
-  if (const unit_set& units = job.workers[index].units; !units.empty()) {
+  if (const unit_set& units = plan.workers[index].units; !units.empty()) {
     result.cus.mask = unit_set_text(units);
   }
-  result.cus.site_limit = job.workers[index].site_units;
-  result.tenant = job.workers[index].tenant;
+  result.cus.site_limit = plan.workers[index].site_units;
+  result.tenant = plan.workers[index].tenant;
   result.device = device.label();
   result.queries = counters.queries;
   result.starved = counters.starved != 0;
   result.service = counters.service;
   result.carried_in_s = to_seconds(counters.carried_in);
-  result.delay_s = to_seconds(job.settings_of(index).start_delay);
+  result.delay_s = to_seconds(plan.tenant_of(index).settings.start_delay);
   if (!result.plausible()) {
     throw input_error("its count of queries or of bytes is impossible");
   }
@@ -122,12 +114,11 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
     result.submit_share =
         to_seconds(counters.submitting) / to_seconds(window.closes - window.opens);
   }
-  result.backlogged = job.settings_of(index).paced() && result.counts_queries() &&
+  result.backlogged = plan.tenant_of(index).settings.paced() && result.counts_queries() &&
                       counters.last_caught_up < window.opens + ((window.closes - window.opens) / 4);
   // Threads are charged equal parts of their process, whose runtime's threads belong to none.
-  const double sharers = job.scenario.common.sharing == sharing_mode::threads
-                             ? static_cast<double>(job.workers.size())
-                             : 1;
+  const double sharers =
+      plan.common().sharing == sharing_mode::threads ? static_cast<double>(plan.workers.size()) : 1;
   if (counters.cpu_span.count() > 0) {
     result.cpu_cores_used = to_seconds(counters.cpu_time) / to_seconds(counters.cpu_span) / sharers;
   }
@@ -136,30 +127,30 @@ worker_result collect_worker(worker_launcher& launcher, const model::job& job,
 
 }  // namespace
 
-trial measure_window(worker_launcher& launcher, const model::job& job, const model::job& started,
-                     worker_processes& workers, const std::vector<std::size_t>& slots) {
-  watches devices = watches_for(launcher, job);
-  window_run run{workers, slots, job};
+trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
+                     const launch_plan& started, worker_processes& workers,
+                     const std::vector<std::size_t>& slots) {
+  watches devices = watches_for(plan);
+  window_run run{workers, slots, plan};
   const ipc::window& window = run.window();
   std::vector<worker_result> confirmed;
-  const auto confirm = [&] { confirmed = confirm_placements(launcher, job, workers, slots); };
+  const auto confirm = [&] { confirmed = confirm_placements(launcher, plan, workers, slots); };
   // A program that is run as it is may not touch the device before the window.
-  const bool confirms_late =
-      workloads::any_workload(job.scenario, &workloads::workload_traits::unmodified);
+  const bool confirms_late = plan.any(&workloads::workload_traits::unmodified);
   if (!confirms_late) {
     confirm();
   }
   for (auto& [label, device] : devices) {
-    device.survey(processes_on(label, launcher, started, workers));
+    device.survey(processes_on(label, started, workers));
   }
-  trial measured{.conditions = watch_window(devices, run), .seed = job.seed};
+  trial measured{.conditions = watch_window(devices, run), .seed = plan.job.seed};
   run.close(confirms_late ? std::function<void()>{confirm} : nullptr);
 
-  for (std::size_t index = 0; index < job.workers.size(); ++index) {
+  for (std::size_t index = 0; index < plan.workers.size(); ++index) {
     const ipc::tally& counters = workers.counters_of(slots[index]);
     workers.read_report(slots[index], [&](const json& report) {
       measured.workers.push_back(collect_worker(
-          launcher, job, counters, index, window.delayed_by(job.settings_of(index).start_delay),
+          plan, counters, index, window.delayed_by(plan.tenant_of(index).settings.start_delay),
           report, confirmed[index]));
     });
     worker_result& added = measured.workers.back();
@@ -167,16 +158,15 @@ trial measure_window(worker_launcher& launcher, const model::job& job, const mod
     if (const auto bytes = watch != devices.end()
                                ? watch->second.memory_under(workers.pid_of(slots[index]))
                                : std::nullopt) {
-      const bool are_threads = job.scenario.common.sharing == sharing_mode::threads;
+      const bool are_threads = plan.common().sharing == sharing_mode::threads;
       added.device_memory_bytes =
-          *bytes / (are_threads ? std::ranges::count(job.workers, job.workers[index].device,
+          *bytes / (are_threads ? std::ranges::count(plan.workers, plan.workers[index].device,
                                                      &placement::device)
                                 : 1);
     }
   }
   measured.window_s = to_seconds(window.closes - window.opens);
-  measured.verified =
-      !workloads::any_workload(job.scenario, &workloads::workload_traits::takes_command);
+  measured.verified = !plan.any(&workloads::workload_traits::takes_command);
   return measured;
 }
 

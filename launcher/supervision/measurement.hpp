@@ -6,7 +6,8 @@
 namespace cotenant::launcher {
 
 /// Measures one window of a job on workers that were started for `started`. Throws trial_failure.
-trial measure_window(worker_launcher& launcher, const model::job& job, const model::job& started,
-                     worker_processes& workers, const std::vector<std::size_t>& slots);
+trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
+                     const launch_plan& started, worker_processes& workers,
+                     const std::vector<std::size_t>& slots);
 
 }  // namespace cotenant::launcher

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "launcher/endings.hpp"
-#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 
@@ -19,15 +18,13 @@ constexpr std::chrono::seconds least_starvation{3};
 }  // namespace
 
 window_run::window_run(worker_processes& workers, std::vector<std::size_t> slots,
-                       const model::job& job)
+                       const launch_plan& plan)
     : workers_(&workers), slots_(std::move(slots)) {
   for (std::size_t index = 0; index < slots_.size(); ++index) {
-    const tenant_settings& settings =
-        job.scenario.tenants[static_cast<std::size_t>(job.workers[index].tenant)].settings;
-    if (workloads::traits_of(settings).holds_window_open) {
+    if (plan.tenant_of(index).holds_window_open) {
       holding_slots_.push_back(slots_[index]);
     }
-    if (workloads::traits_of(settings).unmodified) {
+    if (plan.tenant_of(index).unmodified) {
       driven_slots_.push_back(slots_[index]);
     }
   }
@@ -36,7 +33,7 @@ window_run::window_run(worker_processes& workers, std::vector<std::size_t> slots
   workers.controls().advance(ipc::directive::run);
   workers.await(ipc::phase::running);
 
-  const scenario_settings& common = job.scenario.common;
+  const scenario_settings& common = plan.common();
   const ipc::instant warm_up_begins = ipc::now();
   const ipc::instant opens = warm_up_begins + std::max<nanoseconds>(common.warmup, least_notice);
   earliest_close_ = opens + common.duration;
@@ -73,8 +70,8 @@ void window_run::close(const std::function<void()>& before_exits) {
   }
 }
 
-std::vector<std::size_t> all_slots(const model::job& job) {
-  std::vector<std::size_t> slots(job.workers.size());
+std::vector<std::size_t> all_slots(const launch_plan& plan) {
+  std::vector<std::size_t> slots(plan.workers.size());
   std::iota(slots.begin(), slots.end(), 0);
   return slots;
 }

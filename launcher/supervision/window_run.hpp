@@ -1,5 +1,6 @@
 #pragma once
 
+#include "launcher/planning/launching/launch_plan.hpp"
 #include "launcher/supervision/worker_processes.hpp"
 
 namespace cotenant::launcher {
@@ -8,8 +9,8 @@ namespace cotenant::launcher {
 class window_run {
  public:
   /// Releases the barrier once all have reached it, and publishes the window once all are running.
-  /// `slots` are the workers that serve it, in the order of the job.
-  window_run(worker_processes& workers, std::vector<std::size_t> slots, const model::job& job);
+  /// `slots` are the workers that serve it, in the order of the plan.
+  window_run(worker_processes& workers, std::vector<std::size_t> slots, const launch_plan& plan);
 
   /// A window with jobs in it has no close until they have run.
   [[nodiscard]] const ipc::window& window() const { return window_; }
@@ -32,8 +33,8 @@ class window_run {
   nanoseconds starvation_limit_{};
 };
 
-/// The slots of a job that its own workers were started for.
-std::vector<std::size_t> all_slots(const model::job& job);
+/// The slots of a plan that its own workers were started for.
+std::vector<std::size_t> all_slots(const launch_plan& plan);
 
 /// Tells workers that have reported that the run is over, and waits until they have exited cleanly.
 void dismiss(worker_processes& workers);

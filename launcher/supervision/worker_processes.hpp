@@ -8,7 +8,6 @@
 #include "ipc/observer_messages.hpp"
 #include "ipc/segment.hpp"
 #include "ipc/system/signals.hpp"
-#include "launcher/planning/launching/contracts.hpp"
 #include "launcher/supervision/observers/observer_inbox.hpp"
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"

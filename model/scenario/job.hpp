@@ -34,8 +34,6 @@ struct job {
   std::vector<placement> workers;
   std::uint64_t seed = 0;
   probe_depth depth = probe_depth::queues;
-  std::vector<std::string>
-      trace_images;  ///< By tenant. Workers learn of them through their contracts.
 
   [[nodiscard]] model::settings settings_of(std::size_t worker) const {
     return scenario.settings_of(static_cast<std::size_t>(workers.at(worker).tenant));

@@ -47,7 +47,7 @@ bool is_axis(const study& plan, const std::string& label) {
 std::unique_ptr<worker_launcher> launcher_for(const measuring_options& options) {
   auto launcher = std::make_unique<worker_launcher>();
   if (options.like) {
-    launcher->plan_for(load_all_results({*options.like}).front().runs.front().machine);
+    launcher->planner().assume(load_all_results({*options.like}).front().runs.front().machine);
   }
   return launcher;
 }
@@ -89,7 +89,7 @@ namespace {
 
 void admit_or_refuse(point& baseline, worker_launcher& launcher) {
   try {
-    launcher.admit(baseline.scenario);
+    launcher.planner().admit(baseline.scenario);
   } catch (const input_error& error) {
     baseline.refusal = error.what();
   }
@@ -179,7 +179,8 @@ void stamp_header(run_header& header, const measuring_options& options,
 
 results plan_command(worker_launcher& launcher, const study& base,
                      const measuring_options& options) {
-  results planned = expand(study_of(base, options, launcher.devices()), &launcher.inputs());
+  results planned =
+      expand(study_of(base, options, launcher.devices()), &launcher.planner().inputs());
   check_metric(planned);
   if (options.tolerated_loss && planned.comparisons.empty()) {
     throw input_error(
@@ -190,7 +191,7 @@ results plan_command(worker_launcher& launcher, const study& base,
                                   printable(options.by)));
   }
   run_header& header = planned.runs.front();
-  stamp_header(header, options, launcher.inputs());
+  stamp_header(header, options, launcher.planner().inputs());
   const std::string plan_fingerprint = fingerprint_of(planned);
   const bool by_backend = std::ranges::count(header.axes, "backend") != 0;
   for (point& each : planned.points) {
@@ -199,7 +200,7 @@ results plan_command(worker_launcher& launcher, const study& base,
           launcher.devices().resolve(backend_kind::automatic) == backend_kind::host) {
         throw input_error("backend: as an arm, auto stands for the GPU, and this machine has none");
       }
-      launcher.admit(each.scenario);
+      launcher.planner().admit(each.scenario);
       note_devices(header.machine, each.scenario, launcher.devices());
     } catch (const input_error& error) {
       each.refusal = error.what();

@@ -8,7 +8,6 @@
 #include "ipc/contract.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
-#include "workloads/settings_json.hpp"
 
 namespace cotenant::launcher {
 
@@ -20,12 +19,6 @@ std::uint64_t arrival_seed(std::uint64_t trial_seed, const std::string& tenant) 
   words.insert(words.end(), tenant.begin(), tenant.end());
   std::seed_seq sequence(words.begin(), words.end());
   return std::mt19937_64{sequence}();
-}
-
-ipc::contract contract_in(const model::job& job, std::size_t tenant) {
-  ipc::contract contract = contract_for(job.scenario, tenant, job.seed);
-  contract.trace = job.scenario.tenants[tenant].settings.replay ? job.trace_images.at(tenant) : "";
-  return contract;
 }
 
 }  // namespace
@@ -58,23 +51,15 @@ ipc::contract contract_for(const model::scenario& scenario, std::size_t tenant,
   return contract;
 }
 
-std::string next_round_text(const model::job& started, const model::job& wanted) {
-  json text = {{"workers", started.workers}};
-  for (const tenant& each : started.scenario.tenants) {
+std::string next_round_text(const launch_plan& started, const launch_plan& wanted) {
+  json text = {{"workers", started.job.workers}};
+  for (const planned_tenant& each : started.tenants) {
     ipc::contract contract{.procs = 0};
-    if (const auto index = wanted.scenario.tenant_named(each.name)) {
-      contract = contract_in(wanted, *index);
+    if (const auto index = wanted.job.scenario.tenant_named(each.name)) {
+      contract = wanted.tenants[*index].contract;
       contract.warm_up_queries = 1;  // the first round has had the slow ones
     }
     text["contracts"].push_back(contract);
-  }
-  return dump_json(text);
-}
-
-std::string job_text(const model::job& job) {
-  json text = workloads::job_json(job);
-  for (std::size_t tenant = 0; tenant < job.scenario.tenants.size(); ++tenant) {
-    text["contracts"].push_back(contract_in(job, tenant));
   }
   return dump_json(text);
 }

@@ -15,15 +15,6 @@ namespace cotenant::launcher {
 
 namespace {
 
-void check_program(const std::string& name, const model::settings& settings) {
-  environment searched = variables_of(settings.env);  // which may have a PATH of its own
-  searched.merge(inherited_environment());
-  require(find_program(name, searched).has_value(),
-          fmt::format("command: {} is not a program that can be run, here or on the PATH; it never "
-                      "passes through a shell, so give each argument apart",
-                      in_quotes(name)));
-}
-
 command supervisor_for(const model::settings& settings) {
   const workloads::workload_spec& workload = workloads::workload_of(settings);
   const std::string name = fmt::format("cotenant-{}-supervisor", workload.name());
@@ -31,9 +22,6 @@ command supervisor_for(const model::settings& settings) {
   require(supervisor.has_value(), fmt::format("workload: {} is missing from the libexec folder; "
                                               "docs/install.md says what it takes to build it",
                                               name));
-  if (const auto words = workload.program()->command_line(settings); !words.empty()) {
-    check_program(words.front(), settings);
-  }
   return {.arguments = {supervisor.value_or("")}, .variables = inherited_environment()};
 }
 
@@ -76,8 +64,18 @@ command worker_command(const model::settings& settings, worker_role role,
   return worker;
 }
 
-bool has_supervised_workers(const model::scenario& scenario) {
-  return workloads::any_workload(scenario, &workloads::workload_traits::takes_command);
+void check_program(const model::settings& settings) {
+  const workloads::program_setup* const setup = workloads::workload_of(settings).program();
+  const auto words = setup != nullptr ? setup->command_line(settings) : std::vector<std::string>{};
+  if (words.empty()) {
+    return;
+  }
+  environment searched = variables_of(settings.env);  // which may have a PATH of its own
+  searched.merge(inherited_environment());
+  require(find_program(words.front(), searched).has_value(),
+          fmt::format("command: {} is not a program that can be run, here or on the PATH; it never "
+                      "passes through a shell, so give each argument apart",
+                      in_quotes(words.front())));
 }
 
 }  // namespace cotenant::launcher

@@ -15,7 +15,7 @@ command worker_command(const model::settings& settings, worker_role role,
                        const model::placement& placement, const device_info& device,
                        std::size_t visible_devices);
 
-/// Whether any worker runs under a supervisor, which cleans up after it and keeps its output.
-bool has_supervised_workers(const model::scenario& scenario);
+/// Throws input_error if the settings name a program that cannot be found.
+void check_program(const model::settings& settings);
 
 }  // namespace cotenant::launcher

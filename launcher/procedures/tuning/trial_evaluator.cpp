@@ -41,7 +41,7 @@ trial_evaluator::trial_evaluator(const run_context& context, time_budget& budget
 bool trial_evaluator::admits(const model::scenario& candidate) {
   try {
     model::scenario scenario = candidate;
-    context_.launcher.admit(scenario);
+    context_.launcher.planner().admit(scenario);
     return true;
   } catch (const input_error&) {
     return false;
@@ -133,7 +133,7 @@ std::optional<analysis::score> trial_evaluator::observe(const model::scenario& c
   const point& tried = context_.results().points[index];
   if (tried.observed.empty() && std::ranges::all_of(tried.scenario.all_settings(), is_observed)) {
     const ipc::instant began = ipc::now();
-    const trial_plan plan = observed_plan(tried, tried.trials.back());
+    const trial_request plan = observed_plan(tried, tried.trials.back());
     observe_point(context_, runner_, index, plan);
     end_workers();
     budget_->exclude(

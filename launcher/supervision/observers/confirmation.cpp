@@ -9,7 +9,6 @@
 
 #include "launcher/endings.hpp"
 #include "launcher/system/process_table.hpp"
-#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 
@@ -66,19 +65,19 @@ std::optional<std::string> adopt_answers(const std::vector<ipc::observer_message
 
 }  // namespace
 
-std::vector<worker_result> confirm_placements(worker_launcher& launcher, const model::job& job,
-                                              worker_processes& workers,
+std::vector<worker_result> confirm_placements(const worker_launcher& launcher,
+                                              const launch_plan& plan, worker_processes& workers,
                                               const std::vector<std::size_t>& slots) {
-  std::vector<worker_result> results(job.workers.size());
-  if (!workloads::any_workload(job.scenario, &workloads::workload_traits::takes_command)) {
+  std::vector<worker_result> results(plan.workers.size());
+  if (!plan.any(&workloads::workload_traits::takes_command)) {
     return results;
   }
   auto answers = workers.ask_observers(ipc::observer_order::describe);
   std::ranges::move(workers.observers().take_partings(), std::back_inserter(answers));
 
-  for (std::size_t index = 0; index < job.workers.size(); ++index) {
-    const model::settings settings = job.settings_of(index);
-    const model::placement& placement = job.workers[index];
+  for (std::size_t index = 0; index < plan.workers.size(); ++index) {
+    const model::settings& settings = plan.tenant_of(index).settings;
+    const model::placement& placement = plan.workers[index];
     const int pid = workers.pid_of(slots[index]);
     const auto refuse_if = [&](const std::optional<std::string>& wrong) {
       if (wrong) {
@@ -86,23 +85,23 @@ std::vector<worker_result> confirm_placements(worker_launcher& launcher, const m
       }
     };
     worker_result& result = results[index];
-    result.device_id = launcher.device_of(job, index).id();
-    if (workloads::traits_of(settings).is_external) {
+    result.device_id = plan.workers[index].device_used.id();
+    if (plan.tenant_of(index).is_external) {
       continue;
     }
     result.cus = {.asked = placement.units_asked,
                   .granted = placement.units.empty() ? placement.units_asked
                                                      : static_cast<int>(placement.units.size()),
                   .shared = placement.units_shared};
-    if (!workloads::traits_of(settings).takes_command || settings.backend != backend_kind::cuda) {
+    if (!plan.tenant_of(index).takes_command || settings.backend != backend_kind::cuda) {
       continue;
     }
 
     refuse_if(adopt_answers(answers, slots[index], settings, result));
     if (!result.mps_client && settings.sharing == sharing_mode::mps) {
-      if (has_descendant_among(launcher.mps_daemon_of(job).clients(), pid)) {
+      if (has_descendant_among(launcher.mps_daemon_of(plan).clients(), pid)) {
         result.mps_client = true;
-      } else if (!workloads::traits_of(settings).unmodified) {  // a job may be between two runs
+      } else if (!plan.tenant_of(index).unmodified) {  // a job may be between two runs
         refuse_if(
             "is not an MPS client while running: it uses no CUDA, or CUDA did not reach the "
             "daemon");

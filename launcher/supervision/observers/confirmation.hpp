@@ -10,8 +10,8 @@ namespace cotenant::launcher {
 /// their observers, or else from the private daemon, whether they are MPS clients and which units
 /// they have. Gives an entry for every worker of the job. Throws trial_failure if it is not as
 /// asked.
-std::vector<worker_result> confirm_placements(worker_launcher& launcher, const model::job& job,
-                                              worker_processes& workers,
+std::vector<worker_result> confirm_placements(const worker_launcher& launcher,
+                                              const launch_plan& plan, worker_processes& workers,
                                               const std::vector<std::size_t>& slots);
 
 }  // namespace cotenant::launcher

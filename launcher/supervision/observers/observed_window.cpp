@@ -9,11 +9,8 @@
 
 #include <fmt/format.h>
 
-#include "launcher/planning/launching/injection.hpp"
 #include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/window_run.hpp"
-#include "workloads/catalog.hpp"
-#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 
@@ -95,11 +92,11 @@ class recording_builder {
 };
 
 /// What can be said of a worker before its answers are read.
-tenant_observation first_impression(const model::settings& settings, bool attached) {
-  if (const auto obstacle = obstacle_to_injection(settings)) {
-    return {.problem = obstacle};
+tenant_observation first_impression(const planned_tenant& owner, bool attached) {
+  if (owner.obstacle_to_observer) {
+    return {.problem = owner.obstacle_to_observer};
   }
-  if (!attached && !workloads::traits_of(settings).takes_command) {
+  if (!attached && !owner.takes_command) {
     return {.problem = "the CUDA driver did not load the observer"};
   }
   return {.used_cuda = attached};
@@ -152,9 +149,9 @@ std::vector<ipc::observer_message> collect_records(
 }
 
 /// The start of a run says nothing of the rest, as the start of a steady load does.
-void discount_parts_of_runs(const model::scenario& scenario, observed_window& seen) {
+void discount_parts_of_runs(const launch_plan& plan, observed_window& seen) {
   for (std::size_t index = 0; index < seen.tenants.size(); ++index) {
-    if (workloads::has_open_ended_window(scenario) && !seen.tenants[index].problem &&
+    if (plan.any(&workloads::workload_traits::holds_window_open) && !seen.tenants[index].problem &&
         analysis::complete_stretch_ns(seen.recording) < seen.recording.operations.length_ns) {
       seen.tenants[index].problem = fmt::format(
           "a run has more than the {} operations that the observer keeps; a shorter input would do",
@@ -165,7 +162,7 @@ void discount_parts_of_runs(const model::scenario& scenario, observed_window& se
 
 }  // namespace
 
-observed_window observe_window(const model::job& job, worker_processes& workers,
+observed_window observe_window(const launch_plan& plan, worker_processes& workers,
                                const std::vector<std::size_t>& slots,
                                const std::function<void()>& begin_round) {
   const auto ended_earlier = ended_processes(workers);
@@ -173,18 +170,18 @@ observed_window observe_window(const model::job& job, worker_processes& workers,
   static_cast<void>(
       workers.ask_observers(ipc::observer_order::record));  // they repeat any problem below
   begin_round();
-  window_run run{workers, slots, job};
+  window_run run{workers, slots, plan};
   std::vector<ipc::observer_message> answers;
   run.close([&] { answers = collect_records(workers, ended_earlier); });
 
-  const bool one_process = job.scenario.common.sharing == sharing_mode::threads;
+  const bool one_process = plan.common().sharing == sharing_mode::threads;
   observed_window seen;
   for (std::size_t index = 0; index < slots.size(); ++index) {
     const std::size_t process = one_process ? 0 : slots[index];
     const tenant_observation first =
-        first_impression(job.settings_of(index), workers.observers().has_attached(process));
+        first_impression(plan.tenant_of(index), workers.observers().has_attached(process));
     tenant_observation& tenant =
-        job.workers[index].rank == 0 ? seen.tenants.emplace_back(first) : seen.tenants.back();
+        plan.workers[index].rank == 0 ? seen.tenants.emplace_back(first) : seen.tenants.back();
     tenant.used_cuda |= first.used_cuda;
     for (const ipc::observer_message& answer : answers) {
       if (answer.worker == process && answer.problem && !tenant.problem) {
@@ -197,13 +194,13 @@ observed_window observe_window(const model::job& job, worker_processes& workers,
                             .whole_from_ns = (starts.first - run.window().opens).count(),
                             .whole_to_ns = (starts.last - run.window().opens).count()});
   }
-  discount_neighbours_of_the_unseen(job.scenario, seen.tenants);
+  discount_neighbours_of_the_unseen(plan.job.scenario, seen.tenants);
   recording_builder builder{slots, run.window().closes - run.window().opens};
   for (ipc::observer_message& answer : answers) {
     builder.add(std::exchange(answer, {}));
   }
   seen.recording = builder.take();
-  discount_parts_of_runs(job.scenario, seen);
+  discount_parts_of_runs(plan, seen);
   return seen;
 }
 

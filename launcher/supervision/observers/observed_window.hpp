@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/observation/reader.hpp"
+#include "launcher/planning/launching/launch_plan.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "model/results/recording.hpp"
 
@@ -19,7 +20,7 @@ struct observed_window {
 
 /// Runs one window with the observers recording. Once they are, `begin_round` has to call the
 /// workers to it, unless they have only just been started. Throws trial_failure.
-observed_window observe_window(const model::job& job, worker_processes& workers,
+observed_window observe_window(const launch_plan& plan, worker_processes& workers,
                                const std::vector<std::size_t>& slots,
                                const std::function<void()>& begin_round);
 

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "launcher/planning/launching/launch_plan.hpp"
+#include "launcher/planning/tenant_inputs.hpp"
+#include "launcher/supervision/inventory.hpp"
+#include "model/results/results.hpp"
+
+namespace cotenant::launcher {
+
+/// Fits scenarios to this machine. Its functions throw input_error if one cannot run here.
+class planner {
+ public:
+  explicit planner(inventory& devices);
+
+  [[nodiscard]] tenant_inputs& inputs() { return inputs_; }
+
+  /// From now on admits what another machine could run, as far as its devices and memory tell.
+  /// Nothing may be started afterwards.
+  void assume(const machine_info& machine);
+
+  /// Settles `backend auto`, and checks all that can be checked without starting anything.
+  void admit(model::scenario& scenario);
+
+  /// For an admitted scenario.
+  [[nodiscard]] model::job place(const model::scenario& scenario, std::uint64_t seed = 0);
+  [[nodiscard]] launch_plan plan(model::job job, worker_role role = worker_role::measure);
+
+ private:
+  [[nodiscard]] planned_worker plan_worker(const model::job& job, std::size_t worker,
+                                           worker_role role);
+
+  inventory* devices_;
+  tenant_inputs inputs_;
+  std::optional<std::int64_t> host_memory_bytes_;
+};
+
+}  // namespace cotenant::launcher
