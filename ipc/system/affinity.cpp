@@ -26,12 +26,16 @@ std::vector<int> allowed_cpus() {
   return cpus;
 }
 
-void confine_this_thread(const std::vector<int>& cpus) {
+bool try_to_confine_this_thread(const std::vector<int>& cpus) {
   wide_cpu_set set{};
   for (const int cpu : cpus) {
     CPU_SET_S(static_cast<std::size_t>(cpu), sizeof set, set.data());
   }
-  checked(sched_setaffinity(0, sizeof set, set.data()), "sched_setaffinity");
+  return sched_setaffinity(0, sizeof set, set.data()) == 0;
+}
+
+void confine_this_thread(const std::vector<int>& cpus) {
+  checked(try_to_confine_this_thread(cpus) ? 0 : -1, "sched_setaffinity");
 }
 
 std::vector<int> cpus_for(const unit_set& units, const std::vector<int>& allowed) {

@@ -1,13 +1,18 @@
 #include "launcher/system/child_process.hpp"
 
 #include <algorithm>
+#include <array>
+#include <csignal>
 
 #include <fcntl.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <fmt/format.h>
 
+#include "ipc/system/affinity.hpp"
+#include "ipc/system/descriptor.hpp"
 #include "ipc/system/signals.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/polling.hpp"
@@ -30,49 +35,62 @@ std::vector<std::string> assignments_of(const environment& variables) {
   return assignments;
 }
 
+/// Runs in the new process, which may not allocate. It returns only on failure, with errno set.
+void become(const command& program, const standard_streams& streams, char* const* arguments,
+            char* const* variables) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, program.parent_death_signal);
+  // The child must not inherit the signals that its parent holds back or ignores.
+  for (int number = 1; number < NSIG; ++number) {
+    static_cast<void>(std::signal(number, SIG_DFL));
+  }
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  for (int target = 0; const int source : {streams.input, streams.output, streams.errors}) {
+    if (dup2(source, target++) < 0) {
+      return;
+    }
+  }
+  if ((program.cpus.empty() || ipc::try_to_confine_this_thread(program.cpus)) &&
+      (program.folder.empty() || chdir(program.folder.c_str()) == 0)) {
+    execve(arguments[0], arguments, variables);
+  }
+}
+
+}  // namespace
+
 int spawn(const command& program, const standard_streams& streams) {
+  const std::string doing = "cannot start " + program.arguments.front();
   std::vector<std::string> arguments = program.arguments;
   std::vector<std::string> variables = assignments_of(program.variables);
   const auto argument_pointers = pointers_to(arguments);
   const auto variable_pointers = pointers_to(variables);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int target = 0; const int source : {streams.input, streams.output, streams.errors}) {
-    if (source < 0) {
-      posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
-    } else {
-      posix_spawn_file_actions_adddup2(&actions, source, target);
+  const ipc::descriptor nothing{ipc::checked(open("/dev/null", O_RDWR | O_CLOEXEC), doing)};
+  const auto or_nothing = [&](int stream) { return stream < 0 ? nothing.get() : stream; };
+  // The child writes its error here. A successful exec closes the pipe instead.
+  std::array<int, 2> ends{};
+  ipc::checked(pipe2(ends.data(), O_CLOEXEC), doing);
+  const ipc::descriptor report{ends[0]};
+  const int pid = fork();
+  int error = errno;
+  if (pid == 0) {
+    become(program,
+           {or_nothing(streams.input), or_nothing(streams.output), or_nothing(streams.errors)},
+           argument_pointers.data(), variable_pointers.data());
+    error = errno;
+    _exit(write(ends[1], &error, sizeof error) > 0 ? 127 : 126);
+  }
+  close(ends[1]);
+  if (pid > 0) {
+    if (TEMP_FAILURE_RETRY(read(report.get(), &error, sizeof error)) <= 0) {
+      return pid;
     }
-    ++target;
+    waitpid(pid, nullptr, 0);
   }
-  // The child must not inherit the signals that the launcher holds back or ignores.
-  sigset_t none;
-  sigset_t all;
-  sigemptyset(&none);
-  sigfillset(&all);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setsigdefault(&attributes, &all);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-  int pid = 0;
-  const int error = posix_spawn(&pid, argument_pointers.front(), &actions, &attributes,
-                                argument_pointers.data(), variable_pointers.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw std::system_error(
-        error, std::generic_category(),
-        fmt::format("cannot start {}{}", arguments.front(),
-                    error == EAGAIN ? " (too many processes; see ulimit -u)" : ""));
-  }
-  return pid;
+  throw std::system_error(error, std::generic_category(),
+                          doing + (error == EAGAIN ? " (too many processes; see ulimit -u)" : ""));
 }
-
-}  // namespace
 
 child_process::child_process(const command& program, const standard_streams& streams)
     : pid_(spawn(program, streams)) {}
@@ -122,12 +140,6 @@ bool child_process::await_end(nanoseconds limit) const {
 }
 
 void child_process::signal_group(int signal) const { kill(-pid_, signal); }
-
-void replace_this_process(const command& program) {
-  std::vector<std::string> arguments = program.arguments;
-  std::vector<std::string> variables = assignments_of(program.variables);
-  execve(arguments.front().c_str(), pointers_to(arguments).data(), pointers_to(variables).data());
-}
 
 program_result run_program(const command& program, std::string_view input, nanoseconds limit) {
   const scratch_file given{input};

@@ -14,6 +14,9 @@ namespace cotenant::launcher {
 struct command {
   std::vector<std::string> arguments;  ///< The first is the program's path.
   environment variables;
+  std::string folder;           ///< Empty for this process's.
+  std::vector<int> cpus;        ///< Empty for all of this process's.
+  int parent_death_signal = 0;  ///< Sent to it if this process dies, unless it is 0.
 };
 
 /// Descriptors for a child's standard streams; a negative one is /dev/null.
@@ -23,8 +26,11 @@ struct standard_streams {
   int errors = -1;
 };
 
-/// Owns a child in a process group of its own, out of Ctrl-C's reach. Destroying it kills the
-/// group.
+/// Starts a child in a process group of its own, out of Ctrl-C's reach, and returns its id. Throws
+/// std::system_error.
+int spawn(const command& program, const standard_streams& streams);
+
+/// Owns a spawned child. Destroying it kills its group.
 class child_process {
  public:
   struct state {
@@ -50,9 +56,6 @@ class child_process {
  private:
   int pid_ = 0;
 };
-
-/// As execve: it returns only on failure, with errno set.
-void replace_this_process(const command& program);
 
 struct program_result {
   bool succeeded = false;

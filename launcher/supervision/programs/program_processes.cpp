@@ -1,6 +1,8 @@
 #include "launcher/supervision/programs/program_processes.hpp"
 
 #include <csignal>
+#include <filesystem>
+#include <stdexcept>
 
 #include <poll.h>
 #include <sys/resource.h>
@@ -8,9 +10,10 @@
 
 #include <fmt/format.h>
 
-#include "launcher/supervision/programs/program_start.hpp"
+#include "launcher/system/child_process.hpp"
 #include "launcher/system/ports.hpp"
 #include "launcher/system/process_table.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant::launcher {
 
@@ -23,6 +26,30 @@ void signal_all(const std::vector<int>& pids, int signal) {
     kill(pid, signal);
     kill(pid, SIGCONT);
   }
+}
+
+/// Finds the program, and creates its folder.
+command command_of(const workloads::program_launch& launch) {
+  command program{.arguments = launch.arguments,
+                  .variables = launch.variables,
+                  .folder = launch.folder,
+                  .cpus = launch.cpus};
+  const auto found = find_program(program.arguments.front(), program.variables);
+  if (!found) {
+    throw std::runtime_error(in_quotes(program.arguments.front()) +
+                             " is not a program that can be run");
+  }
+  program.arguments.front() = absolute(*found);
+  if (!launch.folder.empty()) {
+    std::error_code error;
+    std::filesystem::create_directories(launch.folder, error);
+    if (error) {
+      throw std::runtime_error(fmt::format("cannot create the folder {}: {}",
+                                           in_quotes(launch.folder), error.message()));
+    }
+    program.variables["PWD"] = std::filesystem::canonical(launch.folder);
+  }
+  return program;
 }
 
 std::string description_of(int status) {
@@ -54,8 +81,10 @@ void program_processes::start(const workloads::program_launch& launch) {
     });
   }
   ending_.reset();
+  command program = command_of(launch);
   // An MPS client is left to the daemon's supervisor, which ends it safely.
-  pid_ = start_program(launch, output_->write_end(), mps_ ? 0 : SIGTERM);
+  program.parent_death_signal = mps_ ? 0 : SIGTERM;
+  pid_ = spawn(program, {.output = output_->write_end(), .errors = output_->write_end()});
 }
 
 std::vector<int> program_processes::descriptors() const {
