@@ -132,6 +132,19 @@ const std::vector<setting_spec>& setting_table() {
   return table;
 }
 
+std::vector<trial_figure> workload_figures() {
+  std::vector<trial_figure> all;
+  for (const auto& workload : listed_specs()) {
+    for (const trial_figure& figure : workload->own_figures()) {
+      all.push_back({figure.traits,
+                     [owner = workload.get(), own = figure.of_trial](const tenant_trial& part) {
+                       return &workload_of(part.settings) == owner ? own(part) : std::nullopt;
+                     }});
+    }
+  }
+  return all;
+}
+
 std::string setting_group::title() const {
   std::vector<std::string> names;
   std::ranges::transform(workloads, std::back_inserter(names),

@@ -38,6 +38,9 @@ inline constexpr auto leading_settings =
 const std::vector<setting_spec>& setting_table();
 std::vector<std::string> setting_names();
 
+/// Every workload's own figures.
+std::vector<trial_figure> workload_figures();
+
 /// The settings that the same workloads have.
 struct setting_group {
   std::vector<const workload_spec*> workloads;  ///< Empty for those that all have.

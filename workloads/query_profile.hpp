@@ -35,7 +35,6 @@ struct group_profile {
   int meetings = 0;       ///< Times that a rank waits for a peer.
   bool waits_in_kernel = false;
   bool work_grows_with_ranks = false;  ///< Then QPS cannot be ranked across `procs`.
-  double reduced_bytes = 0;            ///< Length of the vector, if a query is one all-reduce.
 };
 
 /// The memory that one worker allocates.

@@ -61,6 +61,9 @@ void check_tenant(const model::settings& settings) {
           duration_text(settings.duration)));
   require(settings.rate.rule != rate_rule::most || settings.has_latency_target(),
           "rate: max seeks the highest rate that meets a target; give one, as in --slo-p99 2ms");
+  require(settings.rate.rule != rate_rule::most || settings.slo.empty(),
+          "slo: rate max goes by slo-p99 and the targets for tokens; give a fixed rate, or leave "
+          "slo out");
   require(settings.cus.rule == unit_rule::all || settings.cu_masks.empty(),
           "cus and cu-mask both choose the compute units; give only one");
   require(!settings.masked() || settings.mps_percent == 100,
@@ -70,7 +73,7 @@ void check_tenant(const model::settings& settings) {
 }  // namespace
 
 void check_targets(const tenant_settings& settings) {
-  require(traits_of(settings).has_latency || !settings.has_target(),
+  require(traits_of(settings).has_latency || !settings.has_latency_target(),
           fmt::format("slo-p99: a {} program has no latency to hold to a target; give it to the "
                       "other tenants only",
                       settings.workload));

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/results/figure.hpp"
 #include "model/results/trial.hpp"
 #include "model/scenario/job.hpp"
 #include "model/support/error.hpp"
@@ -42,6 +43,8 @@ class workload_spec : public immovable {
   [[nodiscard]] virtual std::string_view summary() const = 0;
   /// Its own settings. They apply to no workload that does not list them.
   [[nodiscard]] virtual std::vector<setting_spec> own_settings() const { return {}; }
+  /// Its own figures, which tenants of other workloads lack.
+  [[nodiscard]] virtual std::vector<trial_figure> own_figures() const { return {}; }
   /// Whether one of its own settings selects it, unless `workload` names another that takes a
   /// command.
   [[nodiscard]] virtual bool is_implied(const tenant_settings& /*settings*/) const { return false; }

@@ -46,7 +46,7 @@ std::optional<experiment_result> result_of(const experiment& test, const arms& b
   const bool by_latency =
       before.offered_qps && !before.p99_is_lower_bound() && !after.p99_is_lower_bound();
   experiment_result shown{.change = test.change,
-                          .metric = by_latency ? metric_kind::p99 : metric_kind::qps,
+                          .by_p99 = by_latency,
                           .treated_qps = after.qps.value_or(estimate{}).mean,
                           .expected_no_change = test.expects_no_change};
   if (before.qps.value_or(estimate{}).mean <= 0) {

@@ -49,8 +49,8 @@ constexpr double least_saturated_share = 0.6;
 
 /// What an experiment showed.
 struct experiment_result {
-  std::string change;  ///< "--hw-queues 8".
-  metric_kind metric = metric_kind::qps;
+  std::string change;           ///< "--hw-queues 8".
+  bool by_p99 = false;          ///< Otherwise it goes by the speed.
   std::optional<double> ratio;  ///< The speed-up. Null if no query completed without the change.
   std::optional<interval> ratio_ci95;
   double treated_qps = 0;

@@ -92,7 +92,7 @@ std::vector<std::string> verdict_cautions(const point_summary& summary, std::siz
   }
   if (group.window_to_show_target_s ||
       (group.target_met == true && std::ranges::any_of(group.targets, [](const auto& each) {
-         return !each.second.shown && each.first != "slo-tokens-per-s";
+         return !each.second.shown && each.second.figure == nullptr;
        }))) {
     all.push_back(unshown_sentence(group));
   }

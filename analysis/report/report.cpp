@@ -1,10 +1,13 @@
 #include "analysis/report/report.hpp"
 
+#include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <optional>
 
 #include "analysis/causes/cautions.hpp"
 #include "analysis/causes/diagnosis.hpp"
+#include "analysis/statistics/verdicts.hpp"
 
 namespace cotenant::analysis {
 
@@ -17,6 +20,12 @@ report analyse(const model::results& results) {
         each.trace ? std::optional{occupancy_of(*each.trace, each.scenario)} : std::nullopt);
   }
   result.interferences = interference_of(results, result.points);
+  result.scaling = scaling_of(result.design, result.points);
+  for (const std::size_t index : result.design.points) {
+    for (std::size_t tenant = 0; tenant < result.points[index].tenants.size(); ++tenant) {
+      judge_figures(result.points[index], result.subject(index, tenant));
+    }
+  }
   for (std::size_t index = 0; const point_summary& each : result.points) {
     diagnosis found = each.source->role == point_role::main
                           ? diagnose(each, results.runs[each.source->run],
@@ -26,8 +35,8 @@ report analyse(const model::results& results) {
     result.blames.push_back(std::move(found.blames));
     ++index;
   }
-  result.scaling = scaling_of(result.design, result.points);
-  result.comparisons = compare_points(results.comparisons, result.points);
+  result.comparisons = compare_points(results.comparisons, result.points,
+                                      std::bind_front(&report::subject, &result));
   result.contests = target_contests(result.design, result.points);
   result.tunings = tuning_outcomes(results, result.comparisons, result.points);
   result.divisions = divided_studies(results, result.points);
@@ -40,17 +49,13 @@ std::vector<std::size_t> report::measured_points() const {
   return measured;
 }
 
-std::optional<double> report::memory_limit_share(std::size_t point, std::size_t tenant) const {
-  const point_summary& summary = points[point];
-  const group_summary& group = summary.tenants[tenant];
-  const tenant_settings& settings = summary.source->scenario.tenants[tenant].settings;
-  const device_info* const device = summary.machine->device_of(settings);
-  if (!group.ranks || device == nullptr || group.qps_by_device.size() != 1) {
-    return std::nullopt;
-  }
-  const auto least = group.ranks->least_gb_per_s(settings.procs);
-  const auto ceiling = source->runs[summary.source->run].probe_of(*device).memory_gb_per_s;
-  return least && ceiling ? std::optional{*least / *ceiling} : std::nullopt;
+figure_subject report::subject(std::size_t point, std::size_t tenant) const {
+  return {points[point], tenant, &source->runs[source->points[point].run],
+          &interferences[point].tenants[tenant], &scaling[point].tenants[tenant]};
+}
+
+std::ptrdiff_t report::number_of(std::size_t point) const {
+  return std::ranges::lower_bound(design.points, point) - design.points.begin();
 }
 
 }  // namespace cotenant::analysis

@@ -41,10 +41,10 @@ struct report {
   /// The main points that have figures.
   [[nodiscard]] std::vector<std::size_t> measured_points() const;
 
-  /// How near an all-reduce comes to the least time that its device's memory allows. Null for other
-  /// work, without the ceilings, and over several devices.
-  [[nodiscard]] std::optional<double> memory_limit_share(std::size_t point,
-                                                         std::size_t tenant) const;
+  [[nodiscard]] figure_subject subject(std::size_t point, std::size_t tenant) const;
+
+  /// A main point's number in JSON and CSV, which list no others.
+  [[nodiscard]] std::ptrdiff_t number_of(std::size_t point) const;
 };
 
 report analyse(const model::results& results);

@@ -91,6 +91,9 @@ std::string targets_of(const model::scenario& scenario) {
          {settings.slo_p99, settings.slo_first_token, settings.slo_token_gap}) {
       text += fmt::format("{} ", target.value_or(nanoseconds{}).count());
     }
+    for (const figure_target& target : settings.slo) {
+      text += target.figure + target.limit;
+    }
     text += fmt::format("{};", settings.slo_tokens_per_s.value_or(0));
   }
   return text;

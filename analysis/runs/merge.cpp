@@ -253,7 +253,7 @@ results merge_results(std::vector<results> files) {
 }
 
 results pair_results(std::vector<results> old_runs, std::vector<results> new_runs,
-                     std::optional<metric_kind> metric, double margin) {
+                     const std::optional<std::string>& metric, double margin) {
   old_runs = distinct_runs(std::move(old_runs));
   new_runs = distinct_runs(std::move(new_runs));
   const std::size_t fewest_runs = std::min(old_runs.size(), new_runs.size());

@@ -14,7 +14,7 @@ results merge_results(std::vector<results> files);
 /// Two sides, with a comparison for each point that both have. Where a side has several files, each
 /// of them is one sample.
 results pair_results(std::vector<results> old_runs, std::vector<results> new_runs,
-                     std::optional<metric_kind> metric, double margin);
+                     const std::optional<std::string>& metric, double margin);
 
 /// The main points that are in no comparison.
 std::vector<std::size_t> unmatched_points(const results& paired);

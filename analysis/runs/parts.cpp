@@ -33,15 +33,13 @@ std::vector<std::vector<rank_figure>> figures_by_point(const divided_study& stud
       continue;
     }
     for (std::size_t tenant = 0; tenant < source.scenario.tenants.size(); ++tenant) {
-      const metric_kind metric = source.scenario.tenants[tenant].settings.fixed_rate()
-                                     ? metric_kind::p99
-                                     : metric_kind::qps;
+      const bool by_p99 = source.scenario.tenants[tenant].settings.fixed_rate().has_value();
       const group_summary& group = points[index].tenants[tenant];
-      const bool is_lower_bound = metric == metric_kind::p99 && group.p99_is_lower_bound();
-      if (const auto& value = group.metric(metric);
+      const bool is_lower_bound = by_p99 && group.p99_is_lower_bound();
+      if (const auto value = by_p99 ? group.p99_samples.estimate() : group.qps;
           value && value->samples > 1 && value->mean > 0 && !is_lower_bound) {
         groups[{*source.place_in_study, tenant}].push_back(
-            {{.point = index, .tenant = tenant, .metric = metric}, source.run, *value});
+            {{.point = index, .tenant = tenant, .by_p99 = by_p99}, source.run, *value});
       }
     }
   }
@@ -74,7 +72,7 @@ std::optional<odd_figure> oddness_of(const rank_figure& own, const std::vector<r
   const double factor = noise_between_alike(own.value, fellows, comparisons);
   found.ratio_ci95 = {found.ratio / factor, found.ratio * factor};
   // Of only two ranks neither is typical, so the worse one is named.
-  const bool better = (found.ratio > 1) == (found.metric == metric_kind::qps);
+  const bool better = (found.ratio > 1) != found.by_p99;
   const bool stands_apart = std::abs(found.ratio - 1) > least_oddness &&
                             std::abs(own.value.mean - usual) > least_spreads * median(means) &&
                             (found.ratio_ci95.low > 1 || found.ratio_ci95.high < 1);

@@ -13,8 +13,8 @@ namespace cotenant::analysis {
 struct odd_figure {
   std::size_t point = 0;
   std::size_t tenant = 0;
-  metric_kind metric = metric_kind::qps;
-  double ratio = 1;  ///< Ratio to the median of the other ranks.
+  bool by_p99 = false;  ///< Otherwise it is QPS.
+  double ratio = 1;     ///< Ratio to the median of the other ranks.
   interval ratio_ci95;
 };
 

@@ -14,12 +14,14 @@ std::optional<double> strain_of(const group_summary& group, const tenant_setting
                         latency.quantile_ms(0.99).value_or(HUGE_VAL) / (to_seconds(*target) * 1e3));
     }
   };
-  const token_summary tokens = group.tokens.value_or(token_summary{});
+  const token_record tokens = group.tokens.value_or(token_record{});
   add(group.latency, settings.slo_p99);
   add(tokens.first_token, settings.slo_first_token);
   add(tokens.gaps, settings.slo_token_gap);
-  if (settings.slo_tokens_per_s) {
-    strain = std::max(strain.value_or(0), *settings.slo_tokens_per_s / tokens.per_s.mean);
+  for (const auto& [name, verdict] : group.targets) {
+    if (verdict.figure != nullptr) {
+      strain = std::max(strain.value_or(0), verdict.strain);
+    }
   }
   return strain;
 }
@@ -98,7 +100,7 @@ std::optional<score> score_of(const point_summary& summary, tuning_goal goal) {
   const group_summary& neediest = summary.tenants[neediest_tenant(result)];
   result.qps = neediest.qps.value_or(estimate{}).mean;
   result.p99_ms = neediest.latency.quantile_ms(0.99);
-  if (const auto own = neediest.metric(metric_kind::score)) {
+  if (const auto own = neediest.total_score()) {
     result.own_score = own->mean;
   }
   result.merit = summary.tenants.size() == 1 ? merit_of_one(result, summary.settings(), goal)

@@ -18,6 +18,7 @@ namespace {
 struct arm {
   const point_summary* summary;
   std::size_t tenant;
+  figure_subject subject;
 
   [[nodiscard]] model::settings settings() const {
     return summary->source->scenario.settings_of(tenant);
@@ -82,7 +83,7 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
 
 /// QPS stands in for a latency that is a lower bound, unless it would only compare two offered
 /// rates.
-metric_kind metric_for(const comparison_request& request, const arm& from, const arm& to) {
+std::string metric_for(const comparison_request& request, const arm& from, const arm& to) {
   const group_summary& before = from.figures();
   const group_summary& after = to.figures();
   const auto has_score = [](const model::settings& each) {
@@ -90,29 +91,45 @@ metric_kind metric_for(const comparison_request& request, const arm& from, const
     return !each.paced() && workloads::query_of(each).better_score.has_value();
   };
   const bool has_scores = has_score(from.settings()) && has_score(to.settings());
-  if (request.metric && (request.metric != metric_kind::score || has_scores)) {
+  if (request.metric && (request.metric != "score" || has_scores)) {
     return *request.metric;
   }
   const auto rate_before = from.settings().fixed_rate();
   const auto rate_after = to.settings().fixed_rate();
   if (!rate_before || !rate_after) {
-    return has_scores ? metric_kind::score : metric_kind::qps;
+    return has_scores ? "score" : "qps";
   }
   const bool by_throughput =
       (before.falls_behind() && after.falls_behind()) ||
       (rate_before == rate_after && (before.falls_behind() || after.falls_behind()));
-  return by_throughput ? metric_kind::qps : metric_kind::p99;
+  return by_throughput ? "qps" : "p99";
+}
+
+/// A derived figure has no samples. This many with this spread would give its interval.
+std::optional<estimate> estimate_behind(const figure_spec& figure, const arm& of) {
+  const figure_value found = figure.read(of.subject);
+  const std::size_t samples = of.summary->independent_trials;
+  if (!found.value) {
+    return std::nullopt;
+  }
+  if (!found.ci95 || samples < 2) {
+    return estimate{.mean = *found.value, .samples = 1};
+  }
+  const double error = found.ci95->half_width() / t_factor(static_cast<double>(samples - 1), 0.05);
+  return estimate{.mean = *found.value,
+                  .variance = error * error * static_cast<double>(samples),
+                  .samples = samples};
 }
 
 comparison compare_tenant(const comparison_request& request, const arm& from, const arm& to,
                           std::size_t family) {
   const group_summary& before = from.figures();
   const group_summary& after = to.figures();
-  const metric_kind metric = metric_for(request, from, to);
+  const figure_spec& metric = figure_named(metric_for(request, from, to));
   comparison result{.request = request,
                     .tenant = to.tenant,
-                    .metric = metric,
-                    .higher_is_faster = after.gains_by(metric)};
+                    .metric = &metric,
+                    .higher_is_faster = metric.higher_is_better(after)};
   const bool same_rate =
       from.settings().fixed_rate() && from.settings().fixed_rate() == to.settings().fixed_rate();
   result.has_rate = to.settings().paced();
@@ -123,15 +140,22 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
   }
   add_consequences(result.also_changed, from, to);
 
-  result.lower_bound =
-      is_latency(metric) && (before.p99_is_lower_bound() || after.p99_is_lower_bound());
+  result.lower_bound = metric.read(from.subject).is_lower_bound ||
+                       metric.read(to.subject).is_lower_bound ||
+                       (metric.unit == figure_unit::ms &&
+                        (before.p99_is_lower_bound() || after.p99_is_lower_bound()));
   // Under `rate max` the rates that the searches found vary far more than the QPS at one rate.
-  const bool searched = result.metric == metric_kind::qps &&
-                        from.settings().rate.rule == rate_rule::most &&
+  const bool searched = metric.key == "qps" && from.settings().rate.rule == rate_rule::most &&
                         to.settings().rate.rule == rate_rule::most;
-  const sample_set& baseline = searched ? before.rate_samples : before.samples(result.metric);
-  const sample_set& candidate = searched ? after.rate_samples : after.samples(result.metric);
-  const auto arms = baseline.against(candidate);
+  const auto& samples = (searched ? figure_named("max_rate") : metric).samples;
+  const sample_set baseline = samples ? samples(from.subject) : sample_set{};
+  const sample_set candidate = samples ? samples(to.subject) : sample_set{};
+  auto arms = baseline.against(candidate);
+  if (!samples) {
+    const auto first = estimate_behind(metric, from);
+    const auto second = estimate_behind(metric, to);
+    arms = first && second ? std::optional{std::pair{*first, *second}} : std::nullopt;
+  }
   if (result.lower_bound || !arms || arms->first.mean <= 0) {
     return result;
   }
@@ -141,7 +165,8 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
   result.ratio_ci95 = ratio_interval(arms->first, arms->second, family);
   result.outcome = verdict_of(result.ratio_ci95, request.margin, result.higher_is_faster);
   // A shortfall within the margin still makes a queue that grows without end.
-  if (result.outcome == verdict::same && same_rate && before.overloaded != after.overloaded) {
+  if (result.outcome == verdict::same && metric.is_speed && same_rate &&
+      before.overloaded != after.overloaded) {
     result.outcome = after.overloaded ? verdict::slower : verdict::faster;
   }
   if (result.outcome == verdict::inconclusive) {
@@ -152,13 +177,25 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
 
 }  // namespace
 
+std::string_view comparison::outcome_name() const {
+  if (metric->is_speed || outcome == verdict::same || outcome == verdict::inconclusive) {
+    return name_of(outcome);
+  }
+  return outcome == verdict::faster ? "better" : "worse";
+}
+
 bool comparison::excludes_loss(double loss) const {
   return ratio_ci95 && !falls_behind &&
          (higher_is_faster ? ratio_ci95->low > 1 - loss : ratio_ci95->high < 1 + loss);
 }
 
 std::vector<comparison> compare_points(std::span<const comparison_request> requests,
-                                       std::span<const point_summary> points) {
+                                       std::span<const point_summary> points,
+                                       const subject_finder& subject_of) {
+  const auto arm_at = [&](std::size_t point, std::size_t tenant) {
+    return arm{&points[point], tenant,
+               subject_of ? subject_of(point, tenant) : figure_subject{points[point], tenant}};
+  };
   const auto tenants_of = [&](const comparison_request& request) {
     // A tenant that is idle on both sides has nothing to compare.
     const auto& before = points[request.baseline].source->scenario.tenants;
@@ -180,8 +217,8 @@ std::vector<comparison> compare_points(std::span<const comparison_request> reque
   std::vector<comparison> all;
   for (const auto& request : requests) {
     for (const std::size_t tenant : tenants_of(request)) {
-      all.push_back(compare_tenant(request, {&points[request.baseline], tenant},
-                                   {&points[request.candidate], tenant}, family));
+      all.push_back(compare_tenant(request, arm_at(request.baseline, tenant),
+                                   arm_at(request.candidate, tenant), family));
     }
   }
   return all;

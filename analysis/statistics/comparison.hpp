@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/figures/figure_spec.hpp"
 #include "analysis/statistics/summary.hpp"
 
 namespace cotenant::analysis {
@@ -18,7 +19,7 @@ struct side_effect {
 struct comparison {
   comparison_request request;
   std::size_t tenant = 0;
-  metric_kind metric = metric_kind::qps;
+  const figure_spec* metric = nullptr;
   bool higher_is_faster = true;
   std::optional<double> ratio;  ///< The candidate's metric divided by the baseline's.
   std::optional<interval> ratio_ci95;
@@ -31,12 +32,19 @@ struct comparison {
   bool falls_behind =
       false;  ///< The candidate does not keep up with a rate, and the baseline does.
 
+  /// The verdict, with better and worse for a figure that is no speed.
+  [[nodiscard]] std::string_view outcome_name() const;
+
   /// Whether the interval rules out that the candidate is slower by `loss` (0.05) or more.
   [[nodiscard]] bool excludes_loss(double loss) const;
 };
 
-/// One comparison for each request and tenant. Their intervals hold together.
+using subject_finder = std::function<figure_subject(std::size_t point, std::size_t tenant)>;
+
+/// One comparison for each request and tenant. Their intervals hold together. Only derived figures
+/// need `subject_of`.
 std::vector<comparison> compare_points(std::span<const comparison_request> requests,
-                                       std::span<const point_summary> points);
+                                       std::span<const point_summary> points,
+                                       const subject_finder& subject_of = nullptr);
 
 }  // namespace cotenant::analysis

@@ -120,11 +120,4 @@ std::string part_text(double part, double whole, std::string_view unit) {
                      rounded_text(whole), unit);
 }
 
-std::string metric_text(metric_kind metric) {
-  if (is_latency(metric)) {
-    return fmt::format("{} latency", name_of(metric));
-  }
-  return metric == metric_kind::qps ? "QPS" : "total score";
-}
-
 }  // namespace cotenant::analysis

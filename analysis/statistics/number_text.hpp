@@ -31,9 +31,6 @@ std::string bare_ratio_text(double ratio, const std::optional<interval>& range);
 /// "about all of the 3.1 ms".
 std::string part_text(double part, double whole, std::string_view unit);
 
-/// "QPS", "p99 latency", "total score".
-std::string metric_text(metric_kind metric);
-
 /// "97%", from 0.97.
 std::string percent_text(std::optional<double> share);
 

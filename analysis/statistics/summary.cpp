@@ -62,7 +62,7 @@ group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std:
                               const model::settings& settings) {
   group_summary group{program_figures_of(keyed, first, count, settings)};
   bool has_progress = true;
-  group.qps_samples = group.p50_samples = group.p99_samples = sample_set{keyed.keys_are_arrivals};
+  group.qps_samples = group.p99_samples = sample_set{keyed.keys_are_arrivals};
 
   std::vector<double> fairness;
   std::vector<double> submit;
@@ -95,7 +95,6 @@ group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std:
     keep(fairness,
          counting > 1 || !each->workers[first].group ? fairness_of(shares) : std::nullopt);
     keep(cores, cores_used);
-    group.p50_samples.add(key, latency.quantile_ms(0.5));
     group.p99_samples.add(key, latency.quantile_ms(0.99));
     group.mean_samples.add(key, latency.mean_ms());
     group.latency.merge(latency);
@@ -191,17 +190,6 @@ void set_status(point_summary& summary) {
 
 }  // namespace
 
-const sample_set& group_summary::samples(metric_kind kind) const {
-  static const sample_set none;
-  if (kind == metric_kind::score) {
-    return score ? score->totals : none;
-  }
-  if (kind == metric_kind::qps) {
-    return qps_samples;
-  }
-  return kind == metric_kind::p50 ? p50_samples : p99_samples;
-}
-
 const tenant_observation* point_summary::observed(std::size_t tenant) const {
   return tenant < source->observed.size() && !source->observed[tenant].problem
              ? &source->observed[tenant]
@@ -246,7 +234,7 @@ point_summary summarise(const point& measured, const machine_info& machine) {
     const std::size_t first = summary.workers.size();
     const auto count = static_cast<std::size_t>(each.procs);
     group_summary& group = summary.tenants[index++] = summarise_group(keyed, first, count, each);
-    group.ranks = rank_figures_of(keyed, first, each, group.qps);
+    group.ranks = rank_figures_of(keyed, first, each);
     judge(group, measured, keyed, first, each);
     drop_intervals_of_lower_bounds(group);
     const auto demand = workloads::query_of(each).demand;
@@ -261,6 +249,9 @@ point_summary summarise(const point& measured, const machine_info& machine) {
     summary.total = summarise_group(keyed, 0, summary.workers.size(), summary.settings());
     summary.total.overloaded = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
     drop_intervals_of_lower_bounds(summary.total);
+  }
+  for (std::size_t tenant = 0; tenant < summary.tenants.size(); ++tenant) {
+    judge_figures(summary, {summary, tenant});
   }
   return summary;
 }

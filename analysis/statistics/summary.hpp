@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/statistics/figures/program_figures.hpp"
-#include "analysis/statistics/figures/rank_figures.hpp"
+#include "analysis/statistics/program_figures.hpp"
+#include "analysis/statistics/rank_figures.hpp"
 #include "analysis/statistics/samples.hpp"
 #include "analysis/statistics/target.hpp"
 #include "model/results/results.hpp"
@@ -43,7 +43,6 @@ struct group_summary : program_figures {
   std::optional<interval> mean_ci95;
   /// Each trial's own figures.
   sample_set qps_samples;
-  sample_set p50_samples;
   sample_set p99_samples;
   sample_set mean_samples;
   sample_set rate_samples;  ///< The rates that `rate max` confirmed.
@@ -62,7 +61,7 @@ struct group_summary : program_figures {
   bool starved = false;
   std::optional<stall_summary> stalls;
 
-  std::map<std::string, target_verdict> targets;  ///< By the name of the setting.
+  std::map<std::string, target_verdict> targets;  ///< By the name of the setting, or the figure.
 
   /// Whether all of them are, as measured. Null without a target, or with too few samples to have a
   /// p99.
@@ -75,23 +74,16 @@ struct group_summary : program_figures {
   std::optional<double> max_rate;  ///< What `rate max` found, if its trials met the target.
   std::optional<interval> max_rate_ci95;
 
-  /// Whether more of a metric is better.
-  [[nodiscard]] bool gains_by(metric_kind kind) const {
-    return kind == metric_kind::score && score ? score->better == score_direction::higher
-                                               : !is_latency(kind);
+  [[nodiscard]] std::optional<estimate> total_score() const {
+    return score ? score->totals.estimate() : std::nullopt;
   }
 
-  [[nodiscard]] const sample_set& samples(metric_kind kind) const;
-
   /// Whether its speed is the programs' own total score rather than QPS.
-  [[nodiscard]] bool goes_by_score() const { return metric(metric_kind::score).has_value(); }
+  [[nodiscard]] bool goes_by_score() const { return total_score().has_value(); }
 
   /// The figure by which more is faster.
   [[nodiscard]] const sample_set& speeds() const {
     return score && goes_by_score() ? score->speeds : qps_samples;
-  }
-  [[nodiscard]] std::optional<estimate> metric(metric_kind kind) const {
-    return samples(kind).estimate();
   }
   /// Whether over 1% of its requests got no good answer.
   [[nodiscard]] bool has_many_errors() const {

@@ -4,9 +4,13 @@
 #include <cstddef>
 #include <optional>
 #include <ranges>
+#include <set>
 #include <span>
 
+#include <fmt/format.h>
+
 #include "analysis/statistics/overload.hpp"
+#include "model/support/error.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
 #include "workloads/scenarios.hpp"
@@ -96,15 +100,26 @@ target_verdict judge_latency(group_summary& group, const latency_histogram& late
           .shown = shown};
 }
 
-target_verdict judge_token_rate(const group_summary& group, const estimate& per_s, double target) {
-  const bool met = per_s.mean >= target && !group.has_many_errors();
-  const auto range = per_s.ci95();
-  return {.met = met, .shown = met && range && range->low >= target};
+target_verdict judge_figure(const figure_spec& figure, double limit, const figure_subject& of) {
+  const figure_value found = figure.with_interval(of);
+  const bool higher = figure.higher_is_better(of.summary());
+  const auto is_within = [&](double value) { return higher ? value >= limit : value <= limit; };
+  const bool is_understated =
+      found.is_lower_bound || (figure.unit == figure_unit::ms && of.summary().p99_is_lower_bound());
+  const bool met =
+      found.value && is_within(*found.value) && !is_understated && !of.summary().has_many_errors();
+  const double ratio = std::max(found.value.value_or(0), 1e-12) / std::max(limit, 1e-12);
+  return {.met = met,
+          .shown = met && found.ci95 && is_within(higher ? found.ci95->low : found.ci95->high),
+          .figure = &figure,
+          .value = found.value,
+          .is_lower_bound = is_understated,
+          .strain = higher ? 1 / ratio : ratio};
 }
 
 void judge_targets(group_summary& group, const keyed_trials& keyed, std::size_t first,
                    const model::settings& settings) {
-  const token_summary tokens = group.tokens.value_or(token_summary{});
+  const token_record tokens = group.tokens.value_or(token_record{});
   const auto add = [&](const char* name, const latency_histogram& latency,
                        std::optional<nanoseconds> target) {
     if (target) {
@@ -114,11 +129,9 @@ void judge_targets(group_summary& group, const keyed_trials& keyed, std::size_t 
   add("slo-p99", group.latency, settings.slo_p99);
   add("slo-first-token", tokens.first_token, settings.slo_first_token);
   add("slo-token-gap", tokens.gaps, settings.slo_token_gap);
-  if (settings.slo_tokens_per_s) {
-    group.targets["slo-tokens-per-s"] =
-        judge_token_rate(group, tokens.per_s, *settings.slo_tokens_per_s);
-  }
+}
 
+void sum_up_targets(group_summary& group) {
   const auto verdicts = group.targets | std::views::values;
   const auto count = [&](bool met) {
     return std::ranges::count(verdicts, std::optional{met}, &target_verdict::met);
@@ -128,6 +141,8 @@ void judge_targets(group_summary& group, const keyed_trials& keyed, std::size_t 
     group.window_to_show_target_s.reset();
   } else if (count(true) == std::ssize(group.targets)) {
     group.target_met = true;
+  } else {
+    group.target_met.reset();
   }
   group.target_shown = std::ranges::all_of(verdicts, &target_verdict::shown);
 }
@@ -167,6 +182,50 @@ void add_max_rate(group_summary& group, const keyed_trials& keyed) {
 
 }  // namespace
 
+void judge_figures(point_summary& summary, const figure_subject& subject) {
+  const tenant_settings& settings =
+      summary.source->scenario.tenants[subject.tenant.value_or(0)].settings;
+  if (!summary.measured() || (settings.slo.empty() && !settings.slo_tokens_per_s)) {
+    return;
+  }
+  group_summary& group = summary.tenants[subject.tenant.value_or(0)];
+  if (settings.slo_tokens_per_s) {
+    group.targets["slo-tokens-per-s"] =
+        judge_figure(figure_named("tokens_per_s"), *settings.slo_tokens_per_s, subject);
+  }
+  for (const figure_target& target : settings.slo) {
+    const figure_spec* const figure = find_figure(target.figure);
+    if (figure == nullptr) {
+      group.targets[target.figure] = {};  // of a later release
+    } else if (figure->samples || subject.run != nullptr) {
+      group.targets[std::string{figure->key}] =
+          judge_figure(*figure, figure->parse(target.limit), subject);
+    }
+  }
+  sum_up_targets(group);
+  if (summary.tenants.size() == 1) {
+    summary.total = group;
+  }
+}
+
+void check_figure_targets(const tenant_settings& settings) {
+  std::set<const figure_spec*> seen;
+  for (const figure_target& target : settings.slo) {
+    try {
+      const figure_spec& figure = figure_named(target.figure);
+      require(seen.insert(&figure).second, fmt::format("{} has two targets; give one", figure.key));
+      try {
+        static_cast<void>(figure.parse(target.limit));
+      } catch (const input_error& cause) {
+        throw input_error(
+            fmt::format("{} for {} {}", in_quotes(target.limit), figure.key, cause.what()));
+      }
+    } catch (const input_error& error) {
+      throw input_error(fmt::format("slo: {}", error.what()));
+    }
+  }
+}
+
 void judge(group_summary& group, const point& measured, const keyed_trials& keyed,
            std::size_t first, const model::settings& settings) {
   if (settings.paced()) {
@@ -177,6 +236,7 @@ void judge(group_summary& group, const point& measured, const keyed_trials& keye
   }
   if (settings.has_target()) {
     judge_targets(group, keyed, first, settings);
+    sum_up_targets(group);
   }
   if (settings.rate.rule == rate_rule::most && measured.role != point_role::alone) {
     add_max_rate(group, keyed);

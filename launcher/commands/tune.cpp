@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/figures/figure_spec.hpp"
 #include "analysis/runs/best_points.hpp"
 #include "launcher/commands/common/dry_run.hpp"
 #include "launcher/commands/common/measure_and_report.hpp"
@@ -46,6 +47,14 @@ void check_aim(const model::scenario& start, tuning_goal goal) {
           "slo-p99, and at a fixed rate the lowest p99");
   require(!std::ranges::all_of(start.tenants, &tenant_settings::idle, &tenant::settings),
           "rate: at 0 there are no queries, so there is nothing to tune");
+  for (const tenant& each : start.tenants) {
+    for (const figure_target& target : each.settings.slo) {
+      require(
+          analysis::figure_named(target.figure).samples != nullptr,
+          fmt::format("slo: {} takes more than a candidate's own trials, so tune cannot go by it",
+                      target.figure));
+    }
+  }
   require(!start.common.target_ci_percent,
           "target-ci: a pilot has no limit in time, and tune has; give --repeats instead");
   require(goal != tuning_goal::qps || !analysis::beneficiaries_of(start).empty(),

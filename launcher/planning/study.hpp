@@ -78,7 +78,7 @@ struct study {
   bool compare_cases = true;
   bool expects_misses = false;
   bool must_compare = false;  ///< set_up_comparison is due once the command line's settings are in.
-  std::optional<metric_kind> metric;
+  std::optional<std::string> metric;
   double margin = default_margin;
 };
 

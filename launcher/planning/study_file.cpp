@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "launcher/planning/concealment.hpp"
+#include "launcher/planning/metric.hpp"
 #include "launcher/planning/toml.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
@@ -269,7 +270,7 @@ study read_study(const source_lines& source, const toml::table& file) {
     } else if (key == "expect-misses") {
       result.expects_misses = codec::parse_as(key, codec::truth{}, text_of(value));
     } else if (key == "metric") {
-      result.metric = codec::parse_as(key, codec::choice<metric_kind>{}, text_of(value));
+      result.metric = parse_metric(text_of(value));
     } else if (key == "margin") {
       result.margin = parse_margin(key, text_of(value));
     } else if (key == "case") {

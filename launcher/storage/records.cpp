@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/figures/figure_spec.hpp"
 #include "launcher/storage/upgrades.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
@@ -146,6 +147,9 @@ void apply_comparison(results& file, const json& record) {
   if (file.points[request.baseline].role == point_role::later ||
       file.points[request.candidate].role == point_role::later) {
     throw unknown_name("it compares a point of an unknown role");
+  }
+  if (request.metric && analysis::find_figure(*request.metric) == nullptr) {
+    throw unknown_name("it compares by an unknown figure");
   }
   file.comparisons.push_back(request);
 }

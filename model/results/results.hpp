@@ -148,13 +148,6 @@ struct point {
   [[nodiscard]] const trial* standing_failure() const;
 };
 
-enum class metric_kind : std::uint8_t { qps, p50, p99, score };
-constexpr auto names_of(metric_kind) { return names("qps", "p50", "p99", "score"); }
-
-constexpr bool is_latency(metric_kind metric) {
-  return metric == metric_kind::p50 || metric == metric_kind::p99;
-}
-
 constexpr double default_margin = 0.02;
 
 /// In `by`: the start of a search, and its winner.
@@ -165,8 +158,8 @@ struct comparison_request {
   std::size_t baseline = 0;
   std::size_t candidate = 0;
   std::string by;  ///< The setting that they differ in, "case", "run" or "tune".
-  std::optional<metric_kind>
-      metric;  ///< By default p99 under a fixed rate, else a score, else QPS.
+  /// A figure's name. By default p99 under a fixed rate, else a score, else QPS.
+  std::optional<std::string> metric;
   double margin = default_margin;
 
   /// Whether the arms are named cases, which may differ in many settings.

@@ -148,6 +148,18 @@ std::vector<setting_spec> replay_settings() {
   };
 }
 
+struct target_text {
+  static figure_target parse(std::string_view text) {
+    const std::vector<std::string> sides = split(text, '=');
+    require(sides.size() == 2 && !sides[0].empty() && !sides[1].empty() &&
+                sides[0].find_first_of("<>") == std::string::npos,
+            "is not a figure, = and a limit");
+    return {sides[0], sides[1]};
+  }
+  static std::string text(const figure_target& value) { return value.figure + '=' + value.limit; }
+  static std::string allowed() { return "FIGURE=LIMIT, such as qps=500 or max_ms=20ms"; }
+};
+
 /// When queries arrive, and how soon they are to be answered.
 std::vector<setting_spec> load_settings() {
   const auto paced = [](const model::settings& settings) { return settings.paced(); };
@@ -183,6 +195,12 @@ std::vector<setting_spec> load_settings() {
                .default_text = "none",
                .help = "A target for the p99 latency. If it is missed, the exit status is 3.",
                .changes_live = true}),
+      declare_repeated(&settings::slo, target_text{},
+                       {.name = "slo",
+                        .default_text = "none",
+                        .help = "A target for any figure: its least value if more is better, and "
+                                "otherwise its most. Repeatable.",
+                        .changes_live = true}),
   };
 }
 

@@ -110,6 +110,12 @@ constexpr bool is_created(stream_kind kind) {
   return kind != stream_kind::null_stream && kind != stream_kind::per_thread;
 }
 
+/// A limit for any figure: the least if more is better, and otherwise the most.
+struct figure_target {
+  std::string figure;
+  std::string limit;  ///< As it was written, since only the figure knows its unit.
+};
+
 /// The settings that all tenants of a scenario share. core_settings.cpp declares each member.
 struct scenario_settings {
   sharing_mode sharing{};
@@ -154,6 +160,7 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
   start_order start{};
   nanoseconds start_delay{};
   std::optional<nanoseconds> slo_p99;
+  std::vector<figure_target> slo;
 
   // Targets that a workload which streams tokens declares as settings.
   std::optional<nanoseconds> slo_first_token;
@@ -186,7 +193,9 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
   [[nodiscard]] bool has_latency_target() const {
     return slo_p99 || slo_first_token || slo_token_gap;
   }
-  [[nodiscard]] bool has_target() const { return has_latency_target() || slo_tokens_per_s; }
+  [[nodiscard]] bool has_target() const {
+    return has_latency_target() || slo_tokens_per_s || !slo.empty();
+  }
   /// Whether its arrivals are drawn from the seed.
   [[nodiscard]] bool has_random_arrivals() const {
     return paced() && !replay && !idle() && arrival == arrival_kind::poisson;

@@ -70,7 +70,8 @@ TEST_CASE("the main finding for an all-reduce is its known cause") {
 TEST_CASE("an all-reduce is set against the least time that memory allows") {
   const results measured = group_results(
       "--workload all-reduce --procs 4 --size 64MiB --algorithm direct --sharing mps", 220);
-  CHECK(analysis::analyse(measured).memory_limit_share(0, 0).value_or(0) ==
+  const analysis::report report = analysis::analyse(measured);
+  CHECK(analysis::figure_named("memory_limit_share").read(report.subject(0, 0)).value.value_or(0) ==
         Approx(0.57).margin(0.005));
 }
 

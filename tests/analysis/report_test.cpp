@@ -175,8 +175,8 @@ TEST_CASE("merging pools trials of the same device and driver only") {
 TEST_CASE("saved results are paired by their settings, in any order") {
   model::results after = measured_as("--procs 4,2", {1, 900}, "b");
   after.runs[0].machine.devices[0].driver = "590";
-  const model::results paired = analysis::pair_results({measured_as("--procs 1,2", {1, 1000})},
-                                                       {after}, metric_kind::qps, 0.02);
+  const model::results paired =
+      analysis::pair_results({measured_as("--procs 1,2", {1, 1000})}, {after}, "qps", 0.02);
   const analysis::report report = analysis::analyse(paired);
   REQUIRE(report.comparisons.size() == 1);
   CHECK(report.comparisons[0].ratio.value_or(0) == Approx(0.9));

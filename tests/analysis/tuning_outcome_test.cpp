@@ -49,7 +49,8 @@ TEST_CASE("under overload settings are ranked and compared by QPS") {
   overload(results.points[1]);
   const analysis::report report = analysis::analyse(results);
   CHECK(analysis::score_of(report.points[1]).value_or(analysis::score{}).merit == Approx(100));
-  CHECK(report.tunings.at(0).gain.value_or(analysis::comparison{}).metric == metric_kind::qps);
+  CHECK(report.tunings.at(0).gain.value_or(analysis::comparison{}).metric ==
+        &analysis::figure_named("qps"));
   CHECK(report.tunings.at(0).recommended == 1);
 }
 

@@ -29,6 +29,34 @@ TEST_CASE_METHOD(with_toy, "a new workload is measured, saved and reported with 
   CHECK(split(run("report r.jsonl --format csv").output, '\n').at(0).ends_with(",words"));
 }
 
+TEST_CASE_METHOD(with_toy,
+                 "a figure that is declared once is in every output, a metric and a target") {
+  const json printed = run_json(
+      std::string{"compare --by words --words 1000,4000 --metric words_per_s --results r.jsonl"} +
+      toy);
+  std::vector<double> values;
+  for (const json& point : printed.at("points")) {
+    const json& tenant = point.at("tenants").at(0);
+    values.push_back(tenant.at("words_per_s"));
+    CHECK(values.back() ==
+          Approx(tenant.at("qps").get<double>() * tenant.at("settings").at("words").get<double>()));
+    CHECK(tenant.at("words_per_s_ci95").at(1) >= values.back());
+  }
+  CHECK(printed.at("comparisons").at(0).at("metric") == "words_per_s");
+  CHECK(printed.at("comparisons").at(0).at("ratio") == Approx(values.at(1) / values.at(0)));
+  CHECK_THAT(run("report r.jsonl").output, contains("words a second ± 95%"));
+
+  const auto lines = split(run("report r.jsonl --format csv").output, '\n');
+  const auto names = split(lines.at(0), ',');
+  const auto from_end = names.end() - std::ranges::find(names, "words_per_s");
+  REQUIRE(from_end > 0);
+  const auto cells = split(lines.at(1), ',');
+  CHECK(std::stod(*(cells.end() - from_end)) == Approx(values.at(0)));
+
+  CHECK(run(std::string{"--no-save --slo words_per_s=1"} + toy).status == 0);
+  CHECK(run(std::string{"--no-save --slo words_per_s=1e15"} + toy).status == 3);
+}
+
 TEST_CASE_METHOD(with_toy, "a new workload has its own settings and no other workload's") {
   CHECK_THAT(run("--help").output, contains("--words") && contains("toy: fills a buffer"));
   CHECK_THAT(run(std::string{"--size 4Ki"} + toy).errors, contains("size: it has no effect"));

@@ -25,6 +25,29 @@ class all_reduce_spec final : public group_spec {
     return all;
   }
 
+  /// As nccl-tests defines them, for a closed loop.
+  [[nodiscard]] std::vector<trial_figure> own_figures() const override {
+    const auto bandwidth = [this](const tenant_trial& part, double factor) {
+      return part.settings.paced()
+                 ? std::nullopt
+                 : std::optional{part.qps() * query(part.settings).vector_bytes / 1e9 * factor};
+    };
+    return {{{.key = "algbw_gb_per_s",
+              .heading = "algbw GB/s",
+              .interval = "algbw_gb_per_s",
+              .is_speed = true,
+              .noun = "algbw"},
+             [=](const tenant_trial& part) { return bandwidth(part, 1); }},
+            {{.key = "busbw_gb_per_s",
+              .heading = "busbw GB/s",
+              .interval = "busbw_gb_per_s",
+              .is_speed = true,
+              .noun = "busbw"},
+             [=](const tenant_trial& part) {
+               return bandwidth(part, 2.0 * (part.settings.procs - 1) / part.settings.procs);
+             }}};
+  }
+
   [[nodiscard]] query_profile query(const model::settings& settings) const override {
     const std::int64_t size = settings.own<group_settings>().size;
     const auto bytes = static_cast<double>(size * element_bytes);
@@ -35,8 +58,7 @@ class all_reduce_spec final : public group_spec {
             .group = group_profile{.kernel_steps = cost.kernel_steps,
                                    .meetings = cost.meetings,
                                    .waits_in_kernel = waits_in_kernel(settings),
-                                   .work_grows_with_ranks = true,
-                                   .reduced_bytes = bytes},
+                                   .work_grows_with_ranks = true},
             .footprint = {.host_bytes = bytes,
                           .device_bytes = 2 * bytes,
                           .set_by = "size",

@@ -30,6 +30,29 @@ class job_spec final : public command::command_spec {
     return all;
   }
 
+  /// At a rate, a run's latency includes its wait, and the runs are those that arrive.
+  [[nodiscard]] std::vector<trial_figure> own_figures() const override {
+    return {{{.key = "run_s",
+              .heading = "seconds a run",
+              .unit = figure_unit::seconds,
+              .better = better::lower,
+              .interval = "run_s",
+              .is_speed = true,
+              .noun = "time of a run"},
+             [](const tenant_trial& part) {
+               const auto ms = part.latency().mean_ms();
+               return ms && !part.settings.paced() ? std::optional{*ms / 1e3} : std::nullopt;
+             }},
+            {{.key = "runs_per_hour",
+              .heading = "runs an hour",
+              .interval = "runs_per_hour",
+              .is_speed = true,
+              .noun = "runs an hour"},
+             [](const tenant_trial& part) {
+               return part.settings.paced() ? std::nullopt : std::optional{3600 * part.qps()};
+             }}};
+  }
+
   void check(const model::scenario& scenario, std::size_t tenant) const override {
     command_spec::check(scenario, tenant);
     const tenant_settings& settings = scenario.tenants[tenant].settings;

@@ -137,7 +137,7 @@ std::optional<finding> waiting_for_peers(const device_evidence& evidence,
     return std::nullopt;
   }
   constexpr double always_busy = 0.85;
-  const double idle = ranks->idle_share->mean;
+  const double idle = *ranks->idle_share;
   finding found = ranks->slowest_rank && std::ranges::max(ranks->working) >= always_busy
                       ? waiting_for_the_slowest(load, *ranks, *ranks->slowest_rank)
                       : waiting_for_each_other(load, *ranks, idle);

@@ -83,9 +83,9 @@ std::string times_text(const comparison_list& some) {
 }
 
 /// The comparisons that have a ratio, by tenant, verdict and metric.
-std::map<std::tuple<std::size_t, verdict, metric_kind>, comparison_list> by_outcome(
+std::map<std::tuple<std::size_t, verdict, const figure_spec*>, comparison_list> by_outcome(
     const arm_pair& pair) {
-  std::map<std::tuple<std::size_t, verdict, metric_kind>, comparison_list> groups;
+  std::map<std::tuple<std::size_t, verdict, const figure_spec*>, comparison_list> groups;
   for (const comparison* each : pair.all) {
     if (each->ratio) {
       groups[{each->tenant, each->outcome, each->metric}].push_back(each);
@@ -122,7 +122,7 @@ std::vector<std::string> ratio_clauses(const analysis::report& report, const arm
     const auto& tenants = scenario_at(report, some.front()->request.candidate).tenants;
     clauses.push_back(
         fmt::format("{}{} the {}{}", tenants.size() > 1 ? tenants[tenant].name + ' ' : "",
-                    times_text(some), metric_text(metric), share_of_places(report, pair, some)));
+                    times_text(some), metric->in_words(), share_of_places(report, pair, some)));
   }
   return clauses;
 }

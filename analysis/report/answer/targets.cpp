@@ -7,6 +7,7 @@
 
 #include "analysis/report/answer/places.hpp"
 #include "analysis/report/answer/sentences.hpp"
+#include "analysis/report/tables/figure_cells.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 
@@ -14,7 +15,7 @@ namespace cotenant::analysis {
 namespace {
 
 std::string throughput_text(const group_summary& group) {
-  if (const auto own = group.metric(metric_kind::score)) {
+  if (const auto own = group.total_score()) {
     return "a total score of " + estimate_text(own);
   }
   if (group.max_rate) {
@@ -33,7 +34,7 @@ std::string latency_text(const group_summary& group, const tenant_settings& sett
         fmt::format("a p99 of {} ms{}",
                     lower_bound_text(latency.quantile_ms(0.99), group.p99_is_lower_bound()), of));
   };
-  const token_summary tokens = group.tokens.value_or(token_summary{});
+  const token_record tokens = group.tokens.value_or(token_record{});
   if (settings.slo_p99 || !settings.has_target()) {
     add(group.latency, group.stalls_miss_target ? " apart from its stalls" : "");
   }
@@ -43,8 +44,16 @@ std::string latency_text(const group_summary& group, const tenant_settings& sett
   if (settings.slo_token_gap) {
     add(tokens.gaps, " between tokens");
   }
-  if (settings.slo_tokens_per_s) {
-    parts.push_back(rounded_text(tokens.per_s.mean) + " tokens a second");
+  for (const auto& [name, verdict] : group.targets) {
+    if (name == "slo-tokens-per-s") {
+      parts.push_back(rounded_text(verdict.value.value_or(0)) + " tokens a second");
+    } else if (verdict.figure != nullptr) {
+      parts.push_back(verdict.value ? name + ' ' +
+                                          figure_text(*verdict.figure,
+                                                      {.value = verdict.value,
+                                                       .is_lower_bound = verdict.is_lower_bound})
+                                    : "no " + name);
+    }
   }
   return and_list(parts);
 }
@@ -151,7 +160,8 @@ std::string contest_sentence(const analysis::report& report, const target_contes
 std::string targets_text(const model::scenario& scenario) {
   std::set<nanoseconds> targets;
   for (const auto& [name, settings] : scenario.tenants) {
-    if (settings.slo_first_token || settings.slo_token_gap || settings.slo_tokens_per_s) {
+    if (settings.slo_first_token || settings.slo_token_gap || settings.slo_tokens_per_s ||
+        !settings.slo.empty()) {
       return "every target";
     }
     if (settings.slo_p99) {

@@ -42,15 +42,14 @@ std::string shape_text(const analysis::report& report, const dimension& axis, se
                        const std::vector<std::size_t>& points) {
   const auto figure_at = [&](std::size_t index) {
     const group_summary& group = *scaled_group(axis, report.points[index]);
-    return group.max_rate
-               ? group.rate_samples.estimate()
-               : group.metric(group.goes_by_score() ? metric_kind::score : metric_kind::qps);
+    return group.max_rate ? group.rate_samples.estimate()
+                          : (group.goes_by_score() ? group.total_score() : group.qps);
   };
   const auto step_at = [&](std::size_t index) -> const scaling_step& {
     return report.scaling[index].overall;
   };
   const group_summary& group = *scaled_group(axis, report.points[points.front()]);
-  const bool is_time = group.goes_by_score() && !group.gains_by(metric_kind::score);
+  const bool is_time = group.goes_by_score() && !figure_named("score").higher_is_better(group);
   std::string subject = group.max_rate ? "the highest rate" : "QPS";
   if (group.goes_by_score()) {
     subject = is_time ? "the speed" : "the total score";
@@ -147,7 +146,7 @@ std::string load_sentence(const analysis::report& report, std::size_t best,
 
 /// For points that all have a score, or are all jobs. Empty for others.
 std::string program_claim(const point_summary& best, bool is_only) {
-  if (const auto total = best.total.metric(metric_kind::score)) {
+  if (const auto total = best.total.total_score()) {
     return fmt::format("The {}total score is {}", is_only ? "" : "best ", estimate_text(total));
   }
   if (best.total.qps && workloads::has_open_ended_window(best.source->scenario)) {

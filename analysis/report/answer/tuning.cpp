@@ -24,11 +24,11 @@ std::string gain_sentence(const analysis::report& report, const tuning_outcome& 
     return "Measured afresh, one of the two did not keep up, so there is no ratio between the "
            "start and the tuned settings.";
   }
-  const std::string measured =
-      fmt::format("Measured afresh, the tuned settings have {} times the start's {}",
-                  ratio_text(gain.ratio, gain.ratio_ci95),
-                  metric_text(gain.metric) +
-                      (is_latency(gain.metric) ? " (averaged over each trial's own)" : ""));
+  const std::string measured = fmt::format(
+      "Measured afresh, the tuned settings have {} times the start's {}",
+      ratio_text(gain.ratio, gain.ratio_ci95),
+      gain.metric->in_words() +
+          (gain.metric->unit == figure_unit::ms ? " (averaged over each trial's own)" : ""));
   if (outcome.recommended == gain.request.baseline) {
     return measured + ", and are not shown to serve the aim better: keep the start.";
   }

@@ -154,9 +154,7 @@ figure speed_figure(const analysis::report& report, const panel& at) {
       })) {
     return along_main_axis(
         report, at, {.name = "score", .caption = "Total score", .y = {.label = "total score"}},
-        [](const group_summary& group) {
-          return mark_of_estimate(group.metric(metric_kind::score));
-        });
+        [](const group_summary& group) { return mark_of_estimate(group.total_score()); });
   }
   return along_main_axis(report, at,
                          {.name = "qps",

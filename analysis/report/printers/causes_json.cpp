@@ -1,6 +1,7 @@
 #include "analysis/report/printers/causes_json.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/causes/attribution.hpp"
 #include "analysis/observation/query_figures.hpp"
@@ -44,6 +45,11 @@ json observed_json(const query_figures& figures, const worker_result& worker) {
 
 }  // namespace
 
+json figure_json(const figure_spec& figure, const figure_value& found) {
+  return found.value && figure.unit == figure_unit::count ? json(std::llround(*found.value))
+                                                          : as_json(found.value);
+}
+
 json interval_json(const std::optional<interval>& range) {
   return range ? json{std::max(range->low, 0.0), range->high} : json();
 }
@@ -66,7 +72,7 @@ json finding_json(const finding& found, const model::scenario& scenario) {
     object["experiment"] = {{"change", found.tested->change},
                             {"ratio", as_json(found.tested->ratio)},
                             {"ratio_ci95", interval_json(found.tested->ratio_ci95)},
-                            {"metric", as_json(found.tested->metric)},
+                            {"metric", found.tested->by_p99 ? "p99" : "qps"},
                             {"expects_no_change", found.tested->expected_no_change}};
   }
   return object;
@@ -116,7 +122,7 @@ json activity_json(const analysis::report& report, std::size_t point) {
       added["most_gain"] = room ? json(room->most_gain()) : json();
     }
   }
-  return {{"device_activity", devices}, {"joules_per_query", as_json(summary.joules_per_query())}};
+  return {{"device_activity", devices}};
 }
 
 }  // namespace cotenant::analysis

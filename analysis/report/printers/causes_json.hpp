@@ -10,6 +10,8 @@
 namespace cotenant::analysis {
 
 json interval_json(const std::optional<interval>& range);
+json figure_json(const figure_spec& figure, const figure_value& found);
+
 json finding_json(const finding& found, const model::scenario& scenario);
 
 /// A tenant's `observed`, `unobserved_reason`, `blame` and what goes with those.

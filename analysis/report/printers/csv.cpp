@@ -1,12 +1,12 @@
 #include <algorithm>
+#include <charconv>
 #include <map>
-#include <regex>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "analysis/observation/query_figures.hpp"
-#include "analysis/report/printers/group_cells.hpp"
+#include "analysis/report/printers/causes_json.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
@@ -16,14 +16,33 @@
 namespace cotenant::analysis {
 namespace {
 
+/// The order of the columns that have been released. Any others follow them.
+constexpr std::string_view released_columns =
+    "run host device driver status reason trials qps qps_ci95_low qps_ci95_high qps_per_worker "
+    "p50_ms p99_ms max_ms gb_per_s fairness warnings offered_qps overloaded slo_met qps_slowdown "
+    "p99_slowdown baseline metric ratio ratio_ci95_low ratio_ci95_high verdict limit limit_share "
+    "speedup efficiency p99_ci95_low p99_ci95_high max_rate max_rate_ci95_low max_rate_ci95_high "
+    "qps_slowdown_ci95_low qps_slowdown_ci95_high p99_slowdown_ci95_low p99_slowdown_ci95_high "
+    "slo_shown gpu_busy kernels_per_query joules_per_query blamed blamed_share run_s runs_per_hour "
+    "run_slowdown score_per_copy score_total score_slowdown errors tokens_per_s first_token_p50_ms "
+    "first_token_p99_ms token_gap_p50_ms token_gap_p99_ms units_granted speedup_ci95_low "
+    "speedup_ci95_high algbw_gb_per_s busbw_gb_per_s memory_limit_share idle_share "
+    "ideal_idle_share slowest_rank speedup_over_unsplit";
+
+bool is_negative_number(std::string_view text) {
+  double value = 0;
+  return text.size() > 1 && text[0] == '-' &&
+         text.find_first_not_of("-+.eE0123456789") == std::string_view::npos &&
+         std::from_chars(text.begin(), text.end(), value).ptr == text.end();
+}
+
 std::string csv_text(const std::string& plain) {
   std::string text = printable(plain);
   // A spreadsheet runs a cell that starts with one of these, even in quotes, unless it is only a
   // number or a dash.
-  static const std::regex harmless{R"(-((\d{1,20}(\.\d{0,20})?|\.\d{1,20})([eE][-+]?\d{1,3})?)?)"};
   if (const auto start = trimmed(text);
       !start.empty() && std::string_view{"=+-@"}.find(start.front()) != std::string_view::npos &&
-      !std::regex_match(text, harmless)) {
+      text != "-" && !is_negative_number(text)) {
     text.insert(0, "'");
   }
   return text.find_first_of(",;\"") == std::string::npos
@@ -53,22 +72,6 @@ std::string csv_table(const std::vector<json>& rows) {
   return text;
 }
 
-json comparison_cells(const comparison* found) {
-  json cells = {{"baseline", nullptr},       {"metric", nullptr},          {"ratio", nullptr},
-                {"ratio_ci95_low", nullptr}, {"ratio_ci95_high", nullptr}, {"verdict", nullptr}};
-  if (found == nullptr) {
-    return cells;
-  }
-  cells.update({{"baseline", found->request.baseline},
-                {"metric", as_json(found->metric)},
-                {"ratio", as_json(found->ratio)},
-                {"verdict", as_json(found->outcome)}});
-  if (const auto& range = found->ratio_ci95) {
-    cells.update({{"ratio_ci95_low", range->low}, {"ratio_ci95_high", range->high}});
-  }
-  return cells;
-}
-
 void add_settings(json& row, const analysis::design& design, const model::settings& settings,
                   bool leading) {
   for (const setting_spec& spec : *design.table) {
@@ -83,30 +86,9 @@ void add_settings(json& row, const analysis::design& design, const model::settin
   }
 }
 
-void add_interval(json& row, const std::string& name, const std::optional<interval>& range) {
-  row[name + "_ci95_low"] = range ? json(range->low) : json();
-  row[name + "_ci95_high"] = range ? json(range->high) : json();
-}
-
-void add_program_figures(json& row, const group_summary& group, const tenant_slowdown& slowdown,
-                         const model::settings& settings) {
-  const auto add = [&](const char* name, const std::optional<estimate>& value, double factor) {
-    row[name] = value ? json(value->mean * factor) : json();
-  };
-  const bool is_job = workloads::traits_of(settings).holds_window_open;
-  const token_summary tokens = group.tokens.value_or(token_summary{});
-  add("run_s", is_job ? group.mean_samples.estimate() : std::nullopt, 1e-3);
-  add("runs_per_hour", is_job ? group.qps : std::nullopt, 3600);
-  row["run_slowdown"] = as_json(slowdown.run_time);
-  add("score_per_copy", group.score ? std::optional{group.score->per_copy} : std::nullopt, 1);
-  add("score_total", group.metric(metric_kind::score), 1);
-  row["score_slowdown"] = as_json(slowdown.score);
-  row["errors"] = group.errors ? json(group.errors->total()) : json();
-  add("tokens_per_s", group.tokens ? std::optional{tokens.per_s} : std::nullopt, 1);
-  row.update({{"first_token_p50_ms", as_json(tokens.first_token.quantile_ms(0.5))},
-              {"first_token_p99_ms", as_json(tokens.first_token.quantile_ms(0.99))},
-              {"token_gap_p50_ms", as_json(tokens.gaps.quantile_ms(0.5))},
-              {"token_gap_p99_ms", as_json(tokens.gaps.quantile_ms(0.99))}});
+void add_interval(json& row, std::string_view stem, const std::optional<interval>& range) {
+  row[fmt::format("{}_ci95_low", stem)] = range ? json(std::max(range->low, 0.0)) : json();
+  row[fmt::format("{}_ci95_high", stem)] = range ? json(range->high) : json();
 }
 
 /// Each param of any point, as the name of its column and as its own.
@@ -134,10 +116,20 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
   const model::settings settings = summary.source->scenario.settings_of(tenant);
   const group_summary& group = summary.tenants[tenant];
   const device_info* const device = summary.machine->device_of(settings);
-  const auto range = group.qps ? group.qps->ci95() : std::nullopt;
-
-  json row = {{"point", index}, {"case", summary.source->case_name}, {"tenant", name}};
+  json row = {
+      {"point", report.number_of(index)}, {"case", summary.source->case_name}, {"tenant", name}};
   add_settings(row, report.design, settings, true);
+  static const std::vector<std::string> released = split(released_columns, ' ');
+  for (const std::string& column : released) {
+    row[column] = nullptr;
+  }
+  for (const figure_spec& figure : figure_table()) {
+    const figure_value found = figure.read(report.subject(index, tenant));
+    row[std::string{figure.key}] = figure_json(figure, found);
+    if (!figure.interval.empty()) {
+      add_interval(row, figure.interval, found.ci95);
+    }
+  }
   row.update({{"run", report.source->runs[summary.source->run].source},
               {"host", summary.machine->hostname},
               {"device", device != nullptr ? device->name : ""},
@@ -145,53 +137,31 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
               {"status", as_json(summary.status)},
               {"reason", as_json(summary.reason)},
               {"trials", summary.trials.size()},
-              {"qps", group.qps ? json(group.qps->mean) : json()},
-              {"qps_ci95_low", range ? json(std::max(range->low, 0.0)) : json()},
-              {"qps_ci95_high", range ? json(range->high) : json()},
-              {"qps_per_worker", as_json(group.qps_per_worker)},
-              {"p50_ms", as_json(group.latency.quantile_ms(0.5))},
-              {"p99_ms", as_json(group.latency.quantile_ms(0.99))},
-              {"max_ms", as_json(group.latency.quantile_ms(1))},
-              {"gb_per_s", as_json(group.gb_per_s)},
-              {"fairness", as_json(group.fairness)},
-              {"warnings", joined(report.cautions[index], " ")}});
-  const tenant_slowdown& slowdown = report.interferences[index].tenants[tenant];
-  row.update({{"offered_qps", as_json(group.offered_qps)},
+              {"warnings", joined(report.cautions[index], " ")},
               {"overloaded", group.overloaded},
               {"slo_met", as_json(group.target_met)},
-              {"qps_slowdown", as_json(slowdown.qps)},
-              {"p99_slowdown", as_json(slowdown.p99)}});
-  row.update(comparison_cells(compared));
-  const finding* const limit = main_finding(report.findings[index], tenant);
-  row["limit"] = limit != nullptr ? as_json(limit->kind) : json();
-  row["limit_share"] = limit != nullptr ? as_json(limit->share) : json();
-  const scaling_step& step = report.scaling[index].tenants[tenant];
-  row.update({{"speedup", as_json(step.speedup)}, {"efficiency", as_json(step.efficiency)}});
-  add_interval(row, "p99", group.p99_ci95);
-  row["max_rate"] = as_json(group.max_rate);
-  add_interval(row, "max_rate", group.max_rate_ci95);
-  add_interval(row, "qps_slowdown", slowdown.qps_ci95);
-  add_interval(row, "p99_slowdown", slowdown.p99_ci95);
-  row["slo_shown"] = group.target_met ? json(group.target_shown) : json();
-
-  const auto inside = query_figures_of(summary, tenant);
-  const auto culprit = report.blames[index][tenant].worst_neighbour();
-  row.update(
-      {{"gpu_busy", inside ? as_json(inside->gpu_busy) : json()},
-       {"kernels_per_query", inside ? as_json(inside->per_query(inside->seen->kernels)) : json()},
-       {"joules_per_query", as_json(summary.joules_per_query())},
-       {"blamed", culprit ? json(summary.source->scenario.tenants[*culprit].name) : json()},
-       {"blamed_share", culprit ? json(report.blames[index][tenant].share_of(*culprit)) : json()}});
-  add_program_figures(row, group, slowdown, settings);
-
+              {"slo_shown", group.target_met ? json(group.target_shown) : json()},
+              {"slowest_rank", as_json(group.ranks.value_or(rank_figures{}).slowest_rank)}});
+  if (compared != nullptr) {
+    row.update({{"baseline", report.number_of(compared->request.baseline)},
+                {"metric", compared->metric->name()},
+                {"ratio", as_json(compared->ratio)},
+                {"verdict", compared->outcome_name()}});
+    add_interval(row, "ratio", compared->ratio_ci95);
+  }
+  if (const finding* const limit = main_finding(report.findings[index], tenant)) {
+    row.update({{"limit", as_json(limit->kind)}, {"limit_share", as_json(limit->share)}});
+  }
+  if (const auto culprit = report.blames[index][tenant].worst_neighbour()) {
+    row.update({{"blamed", summary.source->scenario.tenants[*culprit].name},
+                {"blamed_share", report.blames[index][tenant].share_of(*culprit)}});
+  }
   const auto worker =
       std::ranges::find(summary.workers, static_cast<int>(tenant),
                         [](const worker_summary& each) { return each.sample->tenant; });
-  row["units_granted"] = worker != summary.workers.end() && worker->sample->cus.granted > 0
-                             ? json(worker->sample->cus.granted)
-                             : json();
-  add_interval(row, "speedup", step.speedup_ci95);
-  row.update(group_cells(report, index, tenant));
+  if (worker != summary.workers.end() && worker->sample->cus.granted > 0) {
+    row["units_granted"] = worker->sample->cus.granted;
+  }
   add_settings(row, report.design, settings, false);
   return row;
 }

@@ -9,7 +9,6 @@
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/printers/causes_json.hpp"
-#include "analysis/report/printers/group_cells.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/statistics/occupancy.hpp"
 #include "workloads/catalog.hpp"
@@ -39,74 +38,51 @@ json stalls_json(const std::optional<stall_summary>& stalls) {
                 : json();
 }
 
-json estimate_json(const std::string& name, const std::optional<estimate>& value) {
-  return {{name, value ? json(value->mean) : json()},
-          {name + "_ci95", interval_json(value ? value->ci95() : std::nullopt)}};
-}
-
-/// What programs that are run as they are add to a group's figures.
-json program_json(const group_summary& group) {
+/// The declared figures, and what else is known of their subject.
+json group_json(const figure_subject& of) {
+  json object;
+  for (const figure_spec& figure : figure_table()) {
+    const bool is_elsewhere = figure.json_path.find('.') != std::string_view::npos;
+    if ((figure.is_of_tenants_only && of.run == nullptr) ||
+        (is_elsewhere && figure.interval.empty())) {
+      continue;
+    }
+    const figure_value found = figure.read(of);
+    if (!is_elsewhere) {
+      object[std::string{figure.json_path.empty() ? figure.key : figure.json_path}] =
+          figure_json(figure, found);
+    }
+    if (!figure.interval.empty()) {
+      object[std::string{figure.interval} + "_ci95"] = interval_json(found.ci95);
+    }
+  }
+  const group_summary& group = of.summary();
   const auto& tokens = group.tokens;
-  json object =
-      estimate_json("score", group.score ? std::optional{group.score->per_copy} : std::nullopt);
-  object.update(estimate_json("score_total", group.metric(metric_kind::score)));
-  object.update(
-      estimate_json("tokens_per_s", tokens ? std::optional{tokens->per_s} : std::nullopt));
-  object.update({{"first_token_ms", tokens ? latency_json(tokens->first_token) : json()},
+  object.update({{"latency_ms", latency_json(group.latency)},
+                 {"first_token_ms", tokens ? latency_json(tokens->first_token) : json()},
                  {"token_gap_ms", tokens ? latency_json(tokens->gaps) : json()},
                  {"tokens", tokens ? json{{"answers", tokens->answers},
                                           {"prompt", tokens->prompt_tokens},
                                           {"answer", tokens->answer_tokens}}
                                    : json()},
-                 {"errors", group.errors ? json(group.errors->total()) : json()},
-                 {"error_details", as_json(group.errors)},
-                 {"generator", as_json(group.generator)},
-                 {"targets", json::object()}});
-  for (const auto& [name, verdict] : group.targets) {
-    object["targets"][name] = {{"met", as_json(verdict.met)}, {"shown", verdict.shown}};
-  }
-  return object;
-}
-
-json job_json(const group_summary& group, const tenant_slowdown& slowdown, bool is_job) {
-  const auto run_ms = is_job ? group.mean_samples.estimate() : std::nullopt;
-  json object = estimate_json("run_s", run_ms ? std::optional{run_ms->scaled(1e-3)} : std::nullopt);
-  object.update(estimate_json("runs_per_hour", is_job && group.qps
-                                                   ? std::optional{group.qps->scaled(3600)}
-                                                   : std::nullopt));
-  object.update({{"run_slowdown", as_json(slowdown.run_time)},
-                 {"run_slowdown_ci95", interval_json(slowdown.run_time_ci95)}});
-  return object;
-}
-
-json group_json(const group_summary& group) {
-  json devices = json::array();
-  for (const auto& [name, qps] : group.qps_by_device) {
-    devices.push_back(
-        {{"device", name}, {"qps", qps.mean}, {"qps_ci95", interval_json(qps.ci95())}});
-  }
-  json object = {{"qps", group.qps ? json(group.qps->mean) : json()},
-                 {"qps_ci95", interval_json(group.qps ? group.qps->ci95() : std::nullopt)},
-                 {"latency_ms", latency_json(group.latency)},
-                 {"gb_per_s", as_json(group.gb_per_s)},
-                 {"fairness", as_json(group.fairness)},
-                 {"cpu_cores_used", as_json(group.cpu_cores_used)},
-                 {"device_memory_bytes", as_json(group.device_memory_bytes)},
-                 {"devices", devices},
-                 {"offered_qps", as_json(group.offered_qps)},
                  {"overloaded", group.overloaded},
                  {"unfinished", group.unfinished},
                  {"late_starts", group.late_starts},
-                 {"slo_met", as_json(group.target_met)},
-                 {"slo_shown", group.target_met ? json(group.target_shown) : json()},
-                 {"p99_ci95", interval_json(group.p99_ci95)},
-                 {"mean_ci95", interval_json(group.mean_ci95)},
-                 {"utilisation", as_json(group.utilisation)},
                  {"starved", group.starved},
                  {"stalls", stalls_json(group.stalls)},
-                 {"max_rate", as_json(group.max_rate)},
-                 {"max_rate_ci95", interval_json(group.max_rate_ci95)}};
-  object.update(program_json(group));
+                 {"error_details", as_json(group.errors)},
+                 {"generator", as_json(group.generator)},
+                 {"slo_met", as_json(group.target_met)},
+                 {"slo_shown", group.target_met ? json(group.target_shown) : json()},
+                 {"targets", json::object()},
+                 {"devices", json::array()}});
+  for (const auto& [name, verdict] : group.targets) {
+    object["targets"][name] = {{"met", as_json(verdict.met)}, {"shown", verdict.shown}};
+  }
+  for (const auto& [name, qps] : group.qps_by_device) {
+    object["devices"].push_back(
+        {{"device", name}, {"qps", qps.mean}, {"qps_ci95", interval_json(qps.ci95())}});
+  }
   return object;
 }
 
@@ -173,7 +149,7 @@ json point_json(const analysis::report& report, std::size_t index) {
                  {"run", source.run},
                  {"status", as_json(summary.status)},
                  {"reason", as_json(summary.reason)}};
-  object.update(group_json(summary.total));
+  object.update(group_json({summary}));
   const interference& effects = report.interferences[index];
   if (summary.tenants.size() > 1) {
     object["fairness"] = as_json(effects.fairness);
@@ -199,24 +175,16 @@ json point_json(const analysis::report& report, std::size_t index) {
       added["host_share"] =
           workloads::pilots_to_choose(settings) ? json() : json(pattern->host_percent / 100.0);
     }
-    added.update(group_json(summary.tenants[number]));
-    added.update(scaling_json(report.scaling[index].tenants[number]));
+    added.update(group_json(report.subject(index, number)));
     added.update(tenant_causes_json(report, index, number));
-    added.update(job_json(summary.tenants[number], effects.tenants[number],
-                          workloads::traits_of(settings).holds_window_open));
-    added.update(group_cells(report, index, number));
-    added["speedup_over_unsplit_ci95"] = interval_json(effects.tenants[number].over_unsplit_ci95);
+    added["slowest_rank"] =
+        as_json(summary.tenants[number].ranks.value_or(rank_figures{}).slowest_rank);
     added["inputs"] = workloads::inputs_json(settings.inputs);
     const tenant_slowdown& slowdown = effects.tenants[number++];
-    added.update({{"alone", slowdown.alone != nullptr ? group_json(*slowdown.alone) : json()},
-                  {"qps_slowdown", as_json(slowdown.qps)},
-                  {"p99_slowdown", as_json(slowdown.p99)},
-                  {"qps_slowdown_ci95", interval_json(slowdown.qps_ci95)},
-                  {"p99_slowdown_ci95", interval_json(slowdown.p99_ci95)},
-                  {"score_slowdown", as_json(slowdown.score)},
-                  {"score_slowdown_ci95", interval_json(slowdown.score_ci95)},
-                  {"alone_reason",
-                   slowdown.baseline != nullptr ? as_json(slowdown.baseline->reason) : json()}});
+    added.update(
+        {{"alone", slowdown.baseline != nullptr ? group_json({*slowdown.baseline}) : json()},
+         {"alone_reason",
+          slowdown.baseline != nullptr ? as_json(slowdown.baseline->reason) : json()}});
   }
   object.update(activity_json(report, index));
   object["warnings"] = report.cautions[index];
@@ -236,11 +204,6 @@ json point_json(const analysis::report& report, std::size_t index) {
   return object;
 }
 
-/// A point's index in `points`, which lists the main ones only.
-std::ptrdiff_t place_of(const analysis::report& report, std::size_t index) {
-  return std::ranges::lower_bound(report.design.points, index) - report.design.points.begin();
-}
-
 json tuning_json(const analysis::report& report, const tuning_outcome& outcome) {
   const std::size_t run = report.points[outcome.recommended].source->run;
   json candidates = json::array();
@@ -251,14 +214,13 @@ json tuning_json(const analysis::report& report, const tuning_outcome& outcome) 
                                      {"status", as_json(summary.status)},
                                      {"reason", as_json(summary.reason)},
                                      {"trials", summary.trials.size()}});
-    added.update(group_json(summary.total));
-    for (std::size_t tenant = 0; const group_summary& group : summary.tenants) {
+    added.update(group_json({summary}));
+    for (std::size_t tenant = 0; tenant < summary.tenants.size(); ++tenant) {
       const model::scenario& scenario = summary.source->scenario;
       added["tenants"]
           .emplace_back(json{{"name", scenario.tenants[tenant].name},
                              {"settings", workloads::settings_json(scenario.settings_of(tenant))}})
-          .update(group_json(group));
-      ++tenant;
+          .update(group_json({summary, tenant}));
     }
   }
   json deployment = json::array();
@@ -270,7 +232,7 @@ json tuning_json(const analysis::report& report, const tuning_outcome& outcome) 
                           {"replica_bytes", as_json(each.replica_bytes)},
                           {"replicas_in_memory", as_json(each.replicas_in_memory)}});
   }
-  return {{"recommended", place_of(report, outcome.recommended)},
+  return {{"recommended", report.number_of(outcome.recommended)},
           {"slo_met", as_json(outcome.target_met)},
           {"command", outcome.command},
           {"environment",
@@ -287,9 +249,9 @@ json division_json(const analysis::report& report, const divided_study& study) {
     json figures = json::array();
     for (const odd_figure& each : rank.figures) {
       figures.push_back(
-          {{"point", place_of(report, each.point)},
+          {{"point", report.number_of(each.point)},
            {"tenant", report.points[each.point].source->scenario.tenants[each.tenant].name},
-           {"metric", as_json(each.metric)},
+           {"metric", each.by_p99 ? "p99" : "qps"},
            {"ratio", each.ratio},
            {"ratio_ci95", interval_json(each.ratio_ci95)}});
     }
@@ -309,15 +271,15 @@ json division_json(const analysis::report& report, const divided_study& study) {
 
 json comparison_json(const analysis::report& report, const comparison& each) {
   json object = {
-      {"baseline", place_of(report, each.request.baseline)},
-      {"candidate", place_of(report, each.request.candidate)},
+      {"baseline", report.number_of(each.request.baseline)},
+      {"candidate", report.number_of(each.request.candidate)},
       {"by", each.request.by},
       {"tenant", report.points[each.request.candidate].source->scenario.tenants[each.tenant].name},
-      {"metric", as_json(each.metric)},
+      {"metric", each.metric->name()},
       {"ratio", as_json(each.ratio)},
       {"ratio_ci95", interval_json(each.ratio_ci95)},
       {"margin", each.request.margin},
-      {"verdict", as_json(each.outcome)},
+      {"verdict", each.outcome_name()},
       {"paired", each.paired},
       {"lower_bound", each.lower_bound},
       {"repeats_needed", as_json(each.repeats_needed)},
@@ -360,7 +322,7 @@ void write_json(std::ostream& out, const analysis::report& report,
   std::vector<target_contest> won = report.contests;
   std::erase_if(won, [](const target_contest& each) { return each.meeting == 0; });
   write_array(out, "best_points", won,
-              [&](const target_contest& each) { return json(place_of(report, each.best)); });
+              [&](const target_contest& each) { return json(report.number_of(each.best)); });
   write_array(out, "runs", report.source->runs, [&](const run_header& run) {
     json object = run;
     object["probes"] = run.probes;

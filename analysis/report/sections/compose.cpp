@@ -71,7 +71,7 @@ std::vector<table> tables_of(const analysis::report& report) {
     add(load_table);
   }
   std::ranges::move(search_tables(report), std::back_inserter(all));
-  add(token_table, token_target_table, error_table, device_table, slowdown_table, blame_table,
+  add(token_table, other_target_table, error_table, device_table, slowdown_table, blame_table,
       query_table, kernel_table, activity_table);
   if (!report.comparisons.empty()) {
     add(comparison_table);

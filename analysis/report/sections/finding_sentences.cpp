@@ -21,9 +21,8 @@ std::string experiment_sentence(const experiment_result& tested) {
   }
   const std::string ratio = ratio_text(tested.ratio, tested.ratio_ci95);
   return fmt::format("{} {}{}.", opening,
-                     tested.metric == metric_kind::qps
-                         ? fmt::format("this ran {} times as fast", ratio)
-                         : fmt::format("its p99 was divided by {}", ratio),
+                     !tested.by_p99 ? fmt::format("this ran {} times as fast", ratio)
+                                    : fmt::format("its p99 was divided by {}", ratio),
                      tested.expected_no_change ? ", where this cause predicts little change" : "");
 }
 

@@ -51,8 +51,8 @@ std::string oddness_sentence(const analysis::report& report, const odd_rank& ran
     text += fmt::format(
         ": {} {} is {} times their median{}{}{}",
         tenants.size() > 1 ? tenants[furthest.tenant].name + "'s" : "its",
-        furthest.metric == metric_kind::qps ? "QPS" : "p99",
-        ratio_text(furthest.ratio, furthest.ratio_ci95), where.empty() ? "" : " at ", where,
+        furthest.by_p99 ? "p99" : "QPS", ratio_text(furthest.ratio, furthest.ratio_ci95),
+        where.empty() ? "" : " at ", where,
         rank.figures.size() > 1
             ? fmt::format(", and {} more of its figures stand apart", rank.figures.size() - 1)
             : "");

@@ -69,7 +69,7 @@ std::vector<std::string> tenant_cells(const point_summary& summary, const std::s
   const auto mean_cell = [](const std::optional<estimate>& value) {
     return value ? rounded_text(value->mean) : "-";
   };
-  return {mean_cell(group.metric(metric_kind::score)), mean_cell(group.qps),
+  return {mean_cell(group.total_score()), mean_cell(group.qps),
           lower_bound_text(group.latency.quantile_ms(0.99), group.p99_is_lower_bound())};
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "analysis/report/tables/figure_cells.hpp"
 #include "analysis/report/tables/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
 
@@ -13,20 +14,23 @@ namespace cotenant::analysis {
 table all_reduce_table(const analysis::report& report) {
   const table layout{
       .caption = "All-reduce",
-      .columns = {{"µs each"}, {"algbw GB/s ± 95%"}, {"busbw GB/s ± 95%"}, {"of the memory limit"}},
+      .columns = {{"µs each"},
+                  column_of("algbw_gb_per_s"),
+                  column_of("busbw_gb_per_s"),
+                  column_of("memory_limit_share")},
       .notes = {
           "algbw is size / time, and busbw is algbw x 2 (ranks - 1) / ranks, as in nccl-tests."}};
   bool has_limit = false;
   table made =
       per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-        const group_summary& group = report.points[index].tenants[tenant];
-        if (!group.ranks || !group.ranks->algbw_gb_per_s || !group.qps || group.qps->mean <= 0) {
+        const figure_subject of = report.subject(index, tenant);
+        if (!(figure_named("algbw_gb_per_s").read(of).value > 0.0)) {
           return {};
         }
-        const auto share = report.memory_limit_share(index, tenant);
-        has_limit |= share.has_value();
-        return {{rounded_text(1e6 / group.qps->mean), estimate_text(group.ranks->algbw_gb_per_s),
-                 estimate_text(group.ranks->busbw_gb_per_s), percent_text(share)}};
+        has_limit |= figure_named("memory_limit_share").read(of).value.has_value();
+        return {{rounded_text(1e6 / of.summary().qps.value_or(estimate{}).mean),
+                 cell_of("algbw_gb_per_s", of), cell_of("busbw_gb_per_s", of),
+                 cell_of("memory_limit_share", of)}};
       });
   if (has_limit) {
     made.notes.emplace_back(
@@ -38,15 +42,17 @@ table all_reduce_table(const analysis::report& report) {
 }
 
 table rank_table(const analysis::report& report) {
-  const table layout{
-      .caption = "Ranks",
-      .columns = {
-          {"idle"}, {"idle by the formula"}, {"slowest rank"}, {"speed over unsplit [95%]"}}};
+  const table layout{.caption = "Ranks",
+                     .columns = {column_of("idle_share"),
+                                 column_of("ideal_idle_share"),
+                                 {"slowest rank"},
+                                 column_of("speedup_over_unsplit")}};
   std::set<std::string> notes;
   table made =
       per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
         const auto& ranks = report.points[index].tenants[tenant].ranks;
-        if (!ranks || ranks->algbw_gb_per_s) {
+        const figure_subject of = report.subject(index, tenant);
+        if (!ranks || figure_named("algbw_gb_per_s").read(of).value) {
           return {};
         }
         const tenant_slowdown& against = report.interferences[index].tenants[tenant];
@@ -64,11 +70,9 @@ table rank_table(const analysis::report& report) {
         if (against.over_unsplit) {
           notes.insert("Unsplit is one process that does the same products on the whole device.");
         }
-        return {{percent_text(ranks->idle_share ? std::optional{ranks->idle_share->mean}
-                                                : std::nullopt),
-                 percent_text(ranks->ideal_idle_share),
+        return {{cell_of("idle_share", of), cell_of("ideal_idle_share", of),
                  ranks->slowest_rank ? std::to_string(*ranks->slowest_rank) : "-",
-                 ratio_text(against.over_unsplit, against.over_unsplit_ci95)}};
+                 cell_of("speedup_over_unsplit", of)}};
       });
   made.notes.assign(notes.begin(), notes.end());
   if (notes.empty()) {

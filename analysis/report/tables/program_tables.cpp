@@ -5,36 +5,32 @@
 #include <set>
 #include <string>
 
+#include "analysis/report/tables/figure_cells.hpp"
 #include "analysis/report/tables/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
-#include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
 
 table job_table(const analysis::report& report) {
   const table layout{
       .caption = "Jobs",
-      .columns = {{"seconds a run ± 95%"}, {"runs an hour ± 95%"}, {"slowdown [95%]"}},
+      .columns = {column_of("run_s"), column_of("runs_per_hour"), column_of("run_slowdown")},
       .notes = {"A run includes the program's start-up. Runs an hour are of all copies together. "
                 "The slowdown is the time of a run over that of one copy alone."}};
   return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-    const group_summary& group = report.points[index].tenants[tenant];
-    const tenant_settings& settings =
-        report.points[index].source->scenario.tenants[tenant].settings;
-    const auto run_ms = group.mean_samples.estimate();
-    if (!workloads::traits_of(settings).holds_window_open || !run_ms || !group.qps) {
+    const figure_subject of = report.subject(index, tenant);
+    if (!figure_named("run_s").read(of).value) {
       return {};
     }
-    const tenant_slowdown& slowdown = report.interferences[index].tenants[tenant];
-    return {{estimate_text(run_ms->scaled(1e-3)), estimate_text(group.qps->scaled(3600)),
-             ratio_text(slowdown.run_time, slowdown.run_time_ci95)}};
+    return {{cell_of("run_s", of), cell_of("runs_per_hour", of), cell_of("run_slowdown", of)}};
   });
 }
 
 table score_table(const analysis::report& report) {
   const table layout{
       .caption = "The programs' own scores",
-      .columns = {{"of a copy ± 95%"}, {"total ± 95%"}, {"alone"}, {"better", false}}};
+      .columns = {
+          column_of("score_per_copy"), column_of("score_total"), {"alone"}, {"better", false}}};
   std::set<std::string> notes;
   table made =
       per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
@@ -49,10 +45,11 @@ table score_table(const analysis::report& report) {
                          ? "Where higher is better, the total is the sum of the copies' scores."
                          : "Where lower is better, the total is the time that one copy would have "
                            "to take to do the work of all.");
-        return {
-            {estimate_text(score->per_copy), estimate_text(score->totals.estimate()),
-             alone != nullptr && alone->total.score ? mean_text(alone->total.score->per_copy) : "-",
-             std::string{name_of(score->better)}}};
+        const figure_subject of = report.subject(index, tenant);
+        const auto by_itself =
+            alone != nullptr ? figure_named("score_per_copy").read({*alone}).mean : std::nullopt;
+        return {{cell_of("score_per_copy", of), cell_of("score_total", of),
+                 by_itself ? mean_text(*by_itself) : "-", std::string{name_of(score->better)}}};
       });
   made.notes.assign(notes.begin(), notes.end());
 
@@ -64,11 +61,11 @@ table token_table(const analysis::report& report) {
   const std::string gap = "between tokens, ms";
   const std::string each = "tokens a request";
   const table layout{.caption = "Tokens",
-                     .columns = {{"tokens a second ± 95%"},
-                                 {"p50", true, first},
-                                 {"p99", true, first},
-                                 {"p50", true, gap},
-                                 {"p99", true, gap},
+                     .columns = {column_of("tokens_per_s"),
+                                 column_of("first_token_p50_ms", first),
+                                 column_of("first_token_p99_ms", first),
+                                 column_of("token_gap_p50_ms", gap),
+                                 column_of("token_gap_p99_ms", gap),
                                  {"prompt", true, each},
                                  {"answer", true, each}}};
   return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
@@ -76,14 +73,14 @@ table token_table(const analysis::report& report) {
     if (!group.tokens || group.tokens->first_token.count() == 0) {
       return {};
     }
-    const token_summary& tokens = *group.tokens;
+    const token_record& tokens = *group.tokens;
     const auto per_request = [&](std::uint64_t count) {
       return rounded_text(static_cast<double>(count) / static_cast<double>(tokens.answers));
     };
-    return {{estimate_text(tokens.per_s), rounded_text(tokens.first_token.quantile_ms(0.5)),
-             lower_bound_text(tokens.first_token.quantile_ms(0.99), group.p99_is_lower_bound()),
-             rounded_text(tokens.gaps.quantile_ms(0.5)),
-             rounded_text(tokens.gaps.quantile_ms(0.99)),
+    const figure_subject of = report.subject(index, tenant);
+    return {{cell_of("tokens_per_s", of), cell_of("first_token_p50_ms", of),
+             cell_of("first_token_p99_ms", of), cell_of("token_gap_p50_ms", of),
+             cell_of("token_gap_p99_ms", of),
              tokens.uncounted_answers == 0 ? per_request(tokens.prompt_tokens) : "-",
              per_request(tokens.answer_tokens)}};
   });

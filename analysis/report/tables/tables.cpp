@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <iterator>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "analysis/report/answer/places.hpp"
 #include "analysis/report/sections/explanations.hpp"
 #include "analysis/report/sections/finding_sentences.hpp"
+#include "analysis/report/tables/figure_cells.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/scaling.hpp"
 #include "model/support/text.hpp"
@@ -24,18 +26,6 @@ using row = std::vector<std::string>;
 
 // With more across, a pivot is wider than a page.
 constexpr std::size_t most_pivot_columns = 6;
-
-template <class T>
-void extend(std::vector<T>& items, std::initializer_list<T> more) {
-  items.insert(items.end(), more);
-}
-
-row latency_cells(const group_summary& group) {
-  const latency_histogram& latency = group.latency;
-  return {rounded_text(latency.quantile_ms(0.5)),
-          lower_bound_text(latency.quantile_ms(0.99), group.p99_is_lower_bound()),
-          lower_bound_text(latency.quantile_ms(1), group.p99_is_lower_bound())};
-}
 
 std::string qps_cell(const point_summary& summary, const group_summary& group) {
   return summary.measured() ? estimate_text(group.qps) : std::string{name_of(summary.status)};
@@ -137,12 +127,15 @@ table point_table(const analysis::report& report) {
   if (with_tenants) {
     result.columns.push_back({"tenant", false});
   }
-  result.columns.push_back({"total QPS ± 95%"});
+  result.columns.push_back(column_of("qps"));
   if (with_scaling) {
     scaling.add_headings(result, "");
     scaling.add_notes(result);
   }
-  extend(result.columns, {{"p50 ms"}, {"p99 ms"}, {"max ms"}, {"GB/s"}, {"fairness"}});
+  auto listed = figure_table() | std::views::filter(&figure_spec::in_main_table);
+  for (const figure_spec& figure : listed) {
+    result.columns.push_back(column_of(figure.key));
+  }
   const bool with_limits = std::ranges::any_of(
       report.source->runs, [](const run_header& run) { return !run.probes.empty(); });
   if (with_limits) {
@@ -171,8 +164,9 @@ table point_table(const analysis::report& report) {
       if (with_scaling) {
         scaling.add_cells(cells, index, tenant);
       }
-      std::ranges::move(latency_cells(group), std::back_inserter(cells));
-      extend(cells, {rounded_text(group.gb_per_s), rounded_text(group.fairness)});
+      for (const figure_spec& figure : listed) {
+        cells.push_back(figure_text(figure, figure.read(report.subject(index, tenant))));
+      }
       if (with_limits) {
         cells.push_back(limit_text(report.findings[index], tenant));
       }
@@ -270,10 +264,9 @@ table comparison_table(const analysis::report& report) {
   std::set<std::string> details;
   for (const comparison& each : report.comparisons) {
     const arm_names arms = arms_of(report, each);
-    std::string outcome{each.ratio ? name_of(each.outcome) : "not measured"};
-    if (const auto base =
-            report.points[each.request.baseline].tenants[each.tenant].metric(each.metric);
-        !each.ratio && base && base->mean <= 0 &&
+    std::string outcome{each.ratio ? each.outcome_name() : "not measured"};
+    if (!each.ratio &&
+        each.metric->read(report.subject(each.request.baseline, each.tenant)).value == 0.0 &&
         report.points[each.request.candidate].measured()) {
       outcome = "none: the baseline is 0";
     }
@@ -291,7 +284,7 @@ table comparison_table(const analysis::report& report) {
       }
     }
     result.rows.push_back(
-        {arms.where, arms.candidate, arms.baseline, std::string{name_of(each.metric)},
+        {arms.where, arms.candidate, arms.baseline, std::string{each.metric->name()},
          ratio_text(each.ratio, each.ratio_ci95), outcome, joined(changed, ", ")});
   }
   result.notes.push_back(fmt::format(

@@ -5,7 +5,10 @@
 #include <optional>
 #include <string>
 
+#include <fmt/format.h>
+
 #include "analysis/report/answer/sentences.hpp"
+#include "analysis/report/tables/figure_cells.hpp"
 #include "analysis/report/tables/per_tenant.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "workloads/catalog.hpp"
@@ -14,13 +17,16 @@ namespace cotenant::analysis {
 namespace {
 
 std::string verdict_text(const group_summary& group, const target_verdict& verdict) {
+  if (verdict.figure != nullptr && !verdict.value) {
+    return "not measured";
+  }
   if (!verdict.met) {
     return "too few samples";
   }
   if (*verdict.met) {
     return verdict.shown ? "met" : "met, unproven";
   }
-  return group.stalls_miss_target ? "missed (stalls)" : "missed";
+  return group.stalls_miss_target && verdict.figure == nullptr ? "missed (stalls)" : "missed";
 }
 
 std::string target_text(const group_summary& group, const model::settings& settings) {
@@ -30,7 +36,7 @@ std::string target_text(const group_summary& group, const model::settings& setti
 }
 
 std::string speed_text(const group_summary& group) {
-  if (const auto score = group.metric(metric_kind::score)) {
+  if (const auto score = group.total_score()) {
     return "score " + mean_text(*score);
   }
   return group.qps ? mean_text(*group.qps) : "-";
@@ -148,17 +154,29 @@ table best_point_table(const analysis::report& report) {
   return result;
 }
 
-table token_target_table(const analysis::report& report) {
-  const table layout{.caption = "Targets for tokens",
+table other_target_table(const analysis::report& report) {
+  const bool only_tokens = std::ranges::all_of(report.source->points, [](const point& each) {
+    return std::ranges::all_of(each.scenario.tenants,
+                               [](const tenant& one) { return one.settings.slo.empty(); });
+  });
+  const table layout{.caption = only_tokens ? "Targets for tokens" : "Targets",
                      .columns = {{"target", false}, {"verdict", false}}};
   return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
     const model::settings settings = report.points[index].source->scenario.settings_of(tenant);
     const group_summary& group = report.points[index].tenants[tenant];
     cell_rows rows;
     for (const auto& [name, verdict] : group.targets) {
-      if (name != "slo-p99") {
+      if (name.starts_with("slo-") && name != "slo-p99") {
         rows.push_back({name + ' ' + workloads::setting_named(name).display(settings),
                         verdict_text(group, verdict)});
+      }
+    }
+    for (const figure_target& target : settings.slo) {
+      if (const figure_spec* const figure = find_figure(target.figure)) {
+        rows.push_back(
+            {fmt::format("{} at {} {}", figure->key,
+                         figure->higher_is_better(group) ? "least" : "most", target.limit),
+             verdict_text(group, group.targets.at(std::string{figure->key}))});
       }
     }
     return rows;

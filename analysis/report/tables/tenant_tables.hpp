@@ -15,8 +15,8 @@ table load_table(const analysis::report& report);
 /// Where there are too many kinds of work for the conclusions to name the best of each.
 table best_point_table(const analysis::report& report);
 
-/// The targets for tokens, and whether each is met.
-table token_target_table(const analysis::report& report);
+/// The targets other than slo-p99, and whether each is met.
+table other_target_table(const analysis::report& report);
 
 /// Totals for tenants that use several devices.
 table device_table(const analysis::report& report);

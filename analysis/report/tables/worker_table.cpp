@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/report/tables/figure_cells.hpp"
 #include "analysis/report/tables/tables.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
@@ -34,14 +35,12 @@ std::string priorities_text(const worker_result& worker) {
   return granted.empty() ? "-" : joined(granted, ",");
 }
 
-void add_total(table& to, const group_summary& total, bool with_ranks) {
-  std::vector<std::string>& cells =
-      to.rows.emplace_back(std::vector<std::string>{"total", estimate_text(total.qps)});
-  for (const double share : {0.5, 0.99, 1.0}) {
-    cells.push_back(lower_bound_text(total.latency.quantile_ms(share),
-                                     share > 0.5 && total.p99_is_lower_bound()));
+void add_total(table& to, const point_summary& summary, bool with_ranks) {
+  const group_summary& total = summary.total;
+  std::vector<std::string>& cells = to.rows.emplace_back(1, "total");
+  for (const char* key : {"qps", "p50_ms", "p99_ms", "max_ms", "gb_per_s"}) {
+    cells.push_back(cell_of(key, {summary}));
   }
-  cells.push_back(rounded_text(total.gb_per_s));
   cells.resize(to.columns.size());
   to.last_row_is_total = true;
   to.notes.push_back(with_ranks ? "The first rank counts the queries of its group, and a rank is "
@@ -74,10 +73,10 @@ table worker_table(const point_summary& summary) {
 
   table result{.columns = {{"worker", false},
                            {"QPS ± 95%"},
-                           {"p50 ms"},
-                           {"p99 ms"},
-                           {"max ms"},
-                           {"GB/s"},
+                           column_of("p50_ms"),
+                           column_of("p99_ms"),
+                           column_of("max_ms"),
+                           column_of("gb_per_s"),
                            {"units"}}};
   const bool with_ranks = std::ranges::any_of(
       summary.tenants, [](const group_summary& each) { return each.ranks.has_value(); });
@@ -113,7 +112,7 @@ table worker_table(const point_summary& summary) {
     ++index;
   }
   if (summary.total.qps) {
-    add_total(result, summary.total, with_ranks);
+    add_total(result, summary, with_ranks);
   }
   return result;
 }

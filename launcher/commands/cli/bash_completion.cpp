@@ -1,8 +1,10 @@
 #include <map>
+#include <ranges>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "analysis/figures/figure_spec.hpp"
 #include "launcher/built_in.hpp"
 #include "launcher/commands/cli/manuals.hpp"
 #include "launcher/commands/output/output.hpp"
@@ -64,7 +66,8 @@ std::string value_arms() {
   }
   std::string arms = case_arm("study", studies) + case_arm("--by", workloads::setting_names()) +
                      case_arm("--format", names_of(output_format{})) +
-                     case_arm("--metric", names_of(metric_kind{})) +
+                     case_arm("--metric", analysis::figure_table() |
+                                              std::views::transform(&analysis::figure_spec::name)) +
                      case_arm("--part", names("auto", "each"));
   for (const setting_spec& spec : workloads::setting_table()) {
     if (const auto words = named_values(spec); !words.empty()) {

@@ -86,12 +86,10 @@ std::string overview_footer() {
   std::ranges::transform(options, std::back_inserter(known), &option_spec::name);
   // What other tools call these.
   const std::map<std::string, std::string> synonyms{
-      {"workers", "procs"}, {"processes", "procs"}, {"replicas", "procs"},
-      {"np", "procs"},      {"n", "procs"},         {"output", "out"},
-      {"o", "out"},         {"qps", "rate"},        {"time", "duration"},
-      {"runs", "repeats"},  {"gpu", "devices"},     {"slo", "slo-p99"},
-      {"cwd", "folder"},    {"workdir", "folder"},  {"concurrency", "inflight"},
-      {"body", "request"}};
+      {"workers", "procs"},  {"processes", "procs"},      {"replicas", "procs"}, {"np", "procs"},
+      {"n", "procs"},        {"output", "out"},           {"o", "out"},          {"qps", "rate"},
+      {"time", "duration"},  {"runs", "repeats"},         {"gpu", "devices"},    {"cwd", "folder"},
+      {"workdir", "folder"}, {"concurrency", "inflight"}, {"body", "request"}};
   const auto nearest = nearest_name(synonyms.contains(name) ? synonyms.at(name) : name, known);
   throw input_error(fmt::format("unknown option {}; {}", in_quotes(typed),
                                 nearest ? fmt::format("did you mean --{}?", *nearest)

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/planning/metric.hpp"
 #include "launcher/storage/part_paths.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
@@ -187,12 +188,9 @@ option_list comparison_options(measuring_options& options) {
   return {value_option("by", "SETTING", "Compare along this axis; its first value is the baseline.",
                        [&](const std::string& text) { options.by = axis_label(text); }),
           value_option("metric", "NAME",
-                       "qps, p50, p99 or score [p99 under a fixed rate, else the score if there is "
-                       "one, else qps].",
-                       [&](const std::string& text) {
-                         options.metric =
-                             codec::parse_as("metric", codec::choice<metric_kind>{}, text);
-                       }),
+                       "Any figure, such as qps, p50, p99 or score [p99 under a fixed rate, else "
+                       "the score if there is one, else qps].",
+                       [&](const std::string& text) { options.metric = parse_metric(text); }),
           value_option(
               "margin", "P%", "Ratios this close to 1 are the same [2%].",
               [&](const std::string& text) { options.margin = parse_margin("margin", text); })};

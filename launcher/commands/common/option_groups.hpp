@@ -21,7 +21,7 @@ struct measuring_options {
   std::vector<std::string> tenants;
   choice_list choices;
   std::string by;
-  std::optional<metric_kind> metric;
+  std::optional<std::string> metric;
   std::optional<double> margin;
   std::optional<double> tolerated_loss;  ///< --fail-if-slower
   std::optional<part_request> part;

@@ -8,6 +8,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "analysis/statistics/verdicts.hpp"
 #include "launcher/built_in.hpp"
 #include "launcher/cluster/division.hpp"
 #include "launcher/planning/concealment.hpp"
@@ -138,9 +139,14 @@ void add_lone_copies(results& planned, worker_launcher& launcher) {
   }
 }
 
-void check_metric(const results& planned) {
+void check_figures(const results& planned) {
+  for (const point& each : planned.points) {
+    for (const tenant& one : each.scenario.tenants) {
+      analysis::check_figure_targets(one.settings);
+    }
+  }
   for (const comparison_request& request : planned.comparisons) {
-    require(request.metric != metric_kind::score ||
+    require(request.metric != "score" ||
                 std::ranges::any_of(
                     planned.points[request.baseline].scenario.tenants,
                     [](const tenant& each) {
@@ -181,7 +187,7 @@ results plan_command(worker_launcher& launcher, const study& base,
                      const measuring_options& options) {
   results planned =
       expand(study_of(base, options, launcher.devices()), &launcher.planner().inputs());
-  check_metric(planned);
+  check_figures(planned);
   if (options.tolerated_loss && planned.comparisons.empty()) {
     throw input_error(
         "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");

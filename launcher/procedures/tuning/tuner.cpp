@@ -131,7 +131,7 @@ void tune_settings(const run_context& context, const search_space& space, time_b
         comparison_record({.baseline = arms[0],
                            .candidate = arms[1],
                            .by = std::string{by_tuning},
-                           .metric = by_tail ? std::optional{metric_kind::p99} : std::nullopt}));
+                           .metric = by_tail ? std::optional<std::string>{"p99"} : std::nullopt}));
   }
   measure_afresh(context, arms, budget, options);
   close_search(context, space.searched(), found, budget);

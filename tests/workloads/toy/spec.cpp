@@ -26,6 +26,16 @@ class toy_spec final : public workload_spec {
                      .effect = work_effect::changes})};
   }
 
+  [[nodiscard]] std::vector<trial_figure> own_figures() const override {
+    return {{{.key = "words_per_s",
+              .heading = "words a second",
+              .interval = "words_per_s",
+              .in_main_table = true},
+             [](const tenant_trial& part) {
+               return part.qps() * part.settings.own<toy_settings>().words;
+             }}};
+  }
+
   [[nodiscard]] query_profile query(const model::settings& settings) const override {
     return {.demand = query_demand{.kernel_bytes = 4.0 * settings.own<toy_settings>().words}};
   }

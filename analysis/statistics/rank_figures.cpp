@@ -1,4 +1,4 @@
-#include "analysis/statistics/figures/rank_figures.hpp"
+#include "analysis/statistics/rank_figures.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -49,15 +49,14 @@ void add_working_shares(rank_figures& figures, const keyed_trials& keyed, std::s
     by_trial.push_back(std::move(shares));
   }
   figures.working = means;
-  figures.idle_share = idle.estimate();
+  figures.idle_share = idle.estimate().value_or(estimate{}).mean;
   figures.slowest_rank = slowest_of(means, by_trial);
 }
 
 }  // namespace
 
 std::optional<rank_figures> rank_figures_of(const keyed_trials& keyed, std::size_t first,
-                                            const model::settings& settings,
-                                            const std::optional<estimate>& qps) {
+                                            const model::settings& settings) {
   const auto profile = workloads::query_of(settings).group;
   if (!profile) {
     return std::nullopt;
@@ -70,10 +69,6 @@ std::optional<rank_figures> rank_figures_of(const keyed_trials& keyed, std::size
   const auto ranks = static_cast<double>(settings.procs);
   if (profile->is_chain && !settings.paced()) {
     figures.ideal_idle_share = std::max(1 - (figures.in_flight / ranks), 0.0);
-  }
-  if (profile->reduced_bytes > 0 && qps && !settings.paced()) {
-    figures.algbw_gb_per_s = qps->scaled(profile->reduced_bytes / 1e9);
-    figures.busbw_gb_per_s = qps->scaled(profile->reduced_bytes / 1e9 * 2 * (ranks - 1) / ranks);
   }
   return figures;
 }

@@ -12,14 +12,9 @@
 
 namespace cotenant::analysis {
 
-/// What the streamed answers of a group of replicas held.
-struct token_summary : token_record {
-  estimate per_s;
-};
-
 struct score_summary {
   score_direction better{};
-  estimate per_copy;
+  sample_set per_copy;
   /// Of all copies together, for each trial: the sum of rates, or for times the time that one
   /// copy would have to take to do the work of all.
   sample_set totals;
@@ -29,7 +24,8 @@ struct score_summary {
 struct program_figures {
   std::optional<score_summary> score;  ///< Null unless every worker gave one in every trial.
   std::optional<error_record> errors;
-  std::optional<token_summary> tokens;
+  std::optional<token_record> tokens;
+  sample_set tokens_per_s;
   std::optional<generator_record>
       generator;  ///< The busiest one's CPU, and the arrivals that any held back.
 

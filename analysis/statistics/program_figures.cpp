@@ -1,4 +1,4 @@
-#include "analysis/statistics/figures/program_figures.hpp"
+#include "analysis/statistics/program_figures.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -31,14 +31,11 @@ std::optional<score_summary> score_of(const keyed_trials& keyed, std::size_t fir
     speeds.add(keyed.keys[index], better == score_direction::higher ? sum : sum_of_inverses);
     totals.add(keyed.keys[index++], better == score_direction::higher ? sum : 1 / sum_of_inverses);
   }
-  return score_summary{.better = better,
-                       .per_copy = means.estimate().value_or(estimate{}),
-                       .totals = totals,
-                       .speeds = speeds};
+  return score_summary{.better = better, .per_copy = means, .totals = totals, .speeds = speeds};
 }
 
-template <class Sum, class Part>
-void merge_into(std::optional<Sum>& sum, const std::optional<Part>& part) {
+template <class Sum>
+void merge_into(std::optional<Sum>& sum, const std::optional<Sum>& part) {
   if (part) {
     (sum ? *sum : sum.emplace()).merge(*part);
   }
@@ -68,7 +65,7 @@ program_figures program_figures_of(const keyed_trials& keyed, std::size_t first,
     tokens_per_s.add(keyed.keys[index++], per_s);
   }
   if (figures.tokens) {
-    figures.tokens->per_s = tokens_per_s.estimate().value_or(estimate{});
+    figures.tokens_per_s = tokens_per_s;
   }
   return figures;
 }

@@ -18,28 +18,18 @@ struct rank_figures {
   /// For each rank, the share of the window in which it had a step that waited for no peer. Empty
   /// if the ranks' threads missed too much of it.
   std::vector<double> working;
-  std::optional<estimate> idle_share;  ///< The mean of the rest.
+  std::optional<double> idle_share;  ///< The mean of the rest.
 
   /// For a chain in a closed loop: what its stages idle if they take equally long, and each has
   /// units of its own.
   std::optional<double> ideal_idle_share;
 
-  // For an all-reduce in a closed loop, as nccl-tests defines them.
-  std::optional<estimate> algbw_gb_per_s;
-  std::optional<estimate> busbw_gb_per_s;
-
   /// The rank that works longest, if it does so clearly and in every trial.
   std::optional<int> slowest_rank;
-
-  /// The least that an all-reduce can read and write, a second: each input and each output once.
-  [[nodiscard]] std::optional<double> least_gb_per_s(int ranks) const {
-    return algbw_gb_per_s ? std::optional{2 * ranks * algbw_gb_per_s->mean} : std::nullopt;
-  }
 };
 
 /// For the tenant whose workers begin at `first`. Null unless they are a group.
 std::optional<rank_figures> rank_figures_of(const keyed_trials& keyed, std::size_t first,
-                                            const model::settings& settings,
-                                            const std::optional<estimate>& qps);
+                                            const model::settings& settings);
 
 }  // namespace cotenant::analysis
