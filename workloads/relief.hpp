@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/settings/setting_spec.hpp"
+#include "workloads/advice.hpp"
 
 namespace cotenant::workloads {
 
@@ -48,7 +49,7 @@ constexpr double gain_from_half_the_load = 1.25;
 
 /// What a workload's own settings can do about a bottleneck. Either part may be empty.
 struct relief {
-  std::string advice;
+  std::vector<workloads::advice> advice;
   std::vector<remedy> remedies;  ///< The first that the machine can run is used.
 };
 

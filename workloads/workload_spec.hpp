@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/results/caution.hpp"
 #include "model/results/figure.hpp"
 #include "model/results/trial.hpp"
 #include "model/scenario/job.hpp"
@@ -74,9 +75,9 @@ class workload_spec : public immovable {
                                        const model::settings& /*settings*/) const {
     return {};
   }
-  /// Sentences about what a worker was given other than as asked.
-  [[nodiscard]] virtual std::vector<std::string> cautions(const model::settings& /*settings*/,
-                                                          const worker_result& /*worker*/) const {
+  /// What a worker was given other than as asked.
+  [[nodiscard]] virtual std::vector<caution> cautions(const model::settings& /*settings*/,
+                                                      const worker_result& /*worker*/) const {
     return {};
   }
 

@@ -1,328 +1,285 @@
 #include "analysis/causes/cautions.hpp"
 
 #include <algorithm>
-#include <iterator>
-#include <ranges>
 #include <utility>
 
-#include <fmt/format.h>
-
-#include "analysis/causes/request_cautions.hpp"
-#include "analysis/causes/verdict_cautions.hpp"
-#include "analysis/statistics/number_text.hpp"
-#include "model/settings/codecs.hpp"
+#include "model/scenario/variables.hpp"
 #include "workloads/catalog.hpp"
-#include "workloads/query_profile.hpp"
+#include "workloads/scenarios.hpp"
 #include "workloads/settings_reader.hpp"
 
 namespace cotenant::analysis {
+
 namespace {
 
 // With fewer, the queries counted pro rata at the window's edges are a large part of the figure.
 constexpr std::uint64_t fewest_completions = 10;
 
-/// Sentences in the order in which they first came up, each with the tenants that it is about.
+/// Adds the cautions of one point, or of one of its tenants, each once.
 class caution_list {
  public:
-  /// The tenant that the following sentences are about. Empty for the point as a whole.
-  void turn_to(std::string tenant) { tenant_ = std::move(tenant); }
+  caution_list(std::vector<point_caution>& all, std::optional<std::size_t> tenant)
+      : all_(&all), tenant_(tenant) {}
 
-  template <class... Arguments>
-  void add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    const std::string text = fmt::format(format, std::forward<Arguments>(arguments)...);
-    const auto known = std::ranges::find(entries_, text, &entry::text);
-    auto& tenants = (known != entries_.end() ? *known : entries_.emplace_back(entry{text})).tenants;
-    if (!tenant_.empty() && std::ranges::count(tenants, tenant_) == 0) {
-      tenants.push_back(tenant_);
+  void add(const caution& noted) const {
+    if (const point_caution entry{noted, tenant_}; std::ranges::find(*all_, entry) == all_->end()) {
+      all_->push_back(entry);
     }
   }
 
-  [[nodiscard]] std::vector<std::string> all() const {
-    std::vector<std::string> texts;
-    texts.reserve(entries_.size());
-    for (const entry& each : entries_) {
-      texts.push_back(each.tenants.empty() ? each.text : and_list(each.tenants) + ": " + each.text);
+  template <class... Number>
+  void add_if(bool holds, caution_kind kind, Number... numbers) const {
+    if (holds) {
+      add({kind, {static_cast<double>(numbers)...}});
     }
-    return texts;
   }
 
  private:
-  struct entry {
-    std::string text;
-    std::vector<std::string> tenants;
-  };
-
-  std::string tenant_;
-  std::vector<entry> entries_;
+  std::vector<point_caution>* all_;
+  std::optional<std::size_t> tenant_;
 };
 
-/// Whether a tenant has latencies that a longer window would give more of.
-bool fills_its_window(const point_summary& summary, std::size_t tenant) {
-  const tenant_settings& settings = summary.source->scenario.tenants[tenant].settings;
-  return summary.tenants[tenant].qps && !summary.tenants[tenant].has_many_errors() &&
-         !settings.idle() && !workloads::traits_of(settings).counts_launches &&
-         !workloads::traits_of(settings).holds_window_open;
-}
+struct tenant_case {
+  const point_summary& point;
+  std::size_t index;
+  const group_summary& figures;
+  const model::settings& settings;
+  workloads::workload_traits traits;
+};
 
-void about_samples(caution_list& cautions, const point_summary& summary, std::size_t tenant) {
-  const group_summary& group = summary.tenants[tenant];
-  const bool thin = std::ranges::any_of(summary.trials, [&](const trial* each) {
-    return std::ranges::any_of(each->workers, [&](const worker_result& worker) {
-      return std::cmp_equal(worker.tenant, tenant) && worker.counts_queries() &&
-             worker.latency.count() < fewest_completions;
-    });
-  });
-  if (thin && fills_its_window(summary, tenant)) {
-    cautions.add(
-        "A worker completed fewer than {} queries in a window, too few to trust. Raise --duration.",
-        fewest_completions);
-  }
-  if (group.latency.count() < fewest_for_p99 && fills_its_window(summary, tenant)) {
-    cautions.add(
-        "Fewer than {} latency samples: p99 is no more than the maximum. Raise --duration.",
-        fewest_for_p99);
-  }
-  if (group.ranks && !group.ranks->idle_share) {
-    cautions.add(
-        "The ranks' threads were too often off their CPUs to see when steps ended, so there is no "
-        "idle share. Give each rank a CPU.");
-  }
-  if (const auto target = summary.source->scenario.common.target_ci_percent;
-      target && group.qps && group.qps->wider_than(*target / 100)) {
-    cautions.add(
-        "target-ci was not reached: the interval of QPS is wider than {}%. Raise --duration or "
-        "--repeats.",
-        *target);
-  }
-  // At a rate that is kept up with, QPS varies only as the arrivals do.
-  if ((!group.offered_qps || group.overloaded) && group.qps &&
-      group.qps->wider_than(rough_interval)) {
-    cautions.add(
-        "The trials differ widely. Raise --duration or --repeats, or use a quieter machine.");
-  }
-}
-
-void about_trials(caution_list& cautions, const point_summary& summary) {
-  if (summary.trials.size() == 1) {
-    cautions.add("One trial gives no interval. Use --repeats 3 or more.");
-  }
-  if (summary.independent_trials < summary.trials.size() && !summary.trials.front()->compared_run) {
-    cautions.add(
-        "These {} trials repeat {} of arrivals, and count as only so many. Give each run another "
-        "--seed.",
-        summary.trials.size(),
-        counted(static_cast<std::int64_t>(summary.independent_trials), "set"));
-  }
+void about_trials(const caution_list& cautions, const point_summary& summary) {
+  cautions.add_if(summary.trials.size() == 1, caution_kind::one_trial);
+  cautions.add_if(
+      summary.independent_trials < summary.trials.size() && !summary.trials.front()->compared_run,
+      caution_kind::repeated_arrivals, summary.trials.size(), summary.independent_trials);
   for (const std::string& cause : summary.source->failed_runs) {
-    cautions.add("Another run of this failed, and is left out: {}", cause);
+    cautions.add({.kind = caution_kind::other_run_failed, .texts = {cause}});
   }
   for (const trial& each : summary.source->trials) {
     if (each.error) {
-      cautions.add("An earlier attempt failed and was run again: {}", *each.error);
+      cautions.add({.kind = caution_kind::attempt_failed, .texts = {*each.error}});
     }
   }
 }
 
-void about_load(caution_list& cautions, const group_summary& group,
-                const model::settings& settings) {
-  if (const auto traits = workloads::traits_of(settings); traits.unmodified) {
-    cautions.add("Unverified: cotenant cannot check a program's results.");
-  } else if (traits.takes_command) {
-    cautions.add(
-        "Unverified: cotenant cannot check a program's results, or that its queries wait for the "
-        "device.");
+void about_samples(const caution_list& cautions, const tenant_case& own) {
+  const group_summary& group = own.figures;
+  // Only then would a longer window give more latencies.
+  const bool fills_its_window = group.qps && !group.has_many_errors() && !own.settings.idle() &&
+                                !own.traits.counts_launches && !own.traits.holds_window_open;
+  const bool thin = std::ranges::any_of(own.point.trials, [&](const trial* each) {
+    return std::ranges::any_of(each->workers, [&](const worker_result& worker) {
+      return std::cmp_equal(worker.tenant, own.index) && worker.counts_queries() &&
+             worker.latency.count() < fewest_completions;
+    });
+  });
+  cautions.add_if(thin && fills_its_window, caution_kind::few_completions, fewest_completions);
+  cautions.add_if(group.latency.count() < fewest_for_p99 && fills_its_window,
+                  caution_kind::few_samples, fewest_for_p99);
+  cautions.add_if(group.ranks && !group.ranks->idle_share, caution_kind::no_idle_share);
+  if (const auto target = own.settings.target_ci_percent; target && group.qps) {
+    cautions.add_if(group.qps->wider_than(*target / 100), caution_kind::interval_too_wide, *target);
   }
-  if (group.overloaded) {
-    cautions.add(
-        "Overload: queries arrive faster than they are served, so latencies grow with the window's "
-        "length and are only lower bounds.");
-  }
-  // One in a hundred is enough to decide the p99.
-  if (group.late_starts * fewest_for_p99 > group.latency.count()) {
-    cautions.add(
-        "The load generator issued over 1% of the queries late, which is in their latency. Leave "
-        "it a free CPU.");
-  }
+  // At a rate that is kept up with, QPS varies only as the arrivals do.
+  cautions.add_if((!group.offered_qps || group.overloaded) && group.qps &&
+                      group.qps->wider_than(rough_interval),
+                  caution_kind::trials_differ);
 }
 
-void about_later_settings(caution_list& cautions, const model::settings& settings) {
+void about_unknown_settings(const caution_list& cautions, const tenant_case& own) {
   using part = workloads::unknown_setting::part;
-  for (const auto& [name, carried] : workloads::unknown_settings(settings)) {
-    if (carried.unknown == part::value) {
+  for (const auto& [name, setting] : workloads::unknown_settings(own.settings)) {
+    if (setting.unknown == part::value) {
       cautions.add(
-          "This version does not know {} {}, so it gives the measured figures but no GB/s or "
-          "findings.",
-          name, joined(carried.text, ","));
-    } else if (workloads::traits_of(settings).is_known) {
-      cautions.add(
-          "This version does not know {} {}{}, so GB/s and the findings take no account of it.",
-          carried.unknown == part::use ? "what" : "the setting", name,
-          carried.unknown == part::use ? " does here" : "");
+          {.kind = caution_kind::unknown_value, .texts = {name, joined(setting.text, ",")}});
+    } else if (own.traits.is_known) {
+      cautions.add({.kind = setting.unknown == part::use ? caution_kind::unknown_use
+                                                         : caution_kind::unknown_setting,
+                    .texts = {name}});
     }
   }
 }
 
-void about_ring(caution_list& cautions, const group_summary& group,
-                const model::scenario& scenario) {
-  const bool has_ring =
-      std::ranges::any_of(scenario.all_settings(), [](const model::settings& each) {
-        const auto pattern = workloads::query_of(each).pattern;
-        return pattern && pattern->has_resident_kernel();
-      });
-  const double lease_ms = to_seconds(workloads::ring_lease) * 1e3;
-  if (has_ring && scenario.worker_count() > 1 && group.latency.quantile_ms(1) > 0.8 * lease_ms &&
-      group.latency.quantile_ms(0) < 0.1 * lease_ms && !group.overloaded) {
-    cautions.add(
-        "Some queries waited about as long as a ring's kernel stays ({}), so the workers may be "
-        "taking turns. Give each ring a hardware queue and units of its own.",
-        duration_text(workloads::ring_lease));
-  }
-}
-
-void about_units(caution_list& cautions, const units_record& units,
-                 const model::settings& settings) {
-  if (units.asked != units.granted) {
-    cautions.add("Asked for {} compute units per worker; granted {}.", units.asked, units.granted);
-  }
-  if (!settings.masked()) {
+void about_observation(const caution_list& cautions, const tenant_case& own) {
+  const bool observes = own.settings.observe == observe_mode::on;
+  cautions.add_if(own.settings.backend == backend_kind::hip && observes,
+                  caution_kind::hip_kernels_unseen);
+  const std::vector<tenant_observation>& observed = own.point.source->observed;
+  if (own.index >= observed.size() || own.settings.backend != backend_kind::cuda ||
+      own.traits.is_external) {
     return;
   }
-  if (units.observed && units.observed != units.granted) {
-    cautions.add("Of {} compute units granted, a probe kernel ran on {}.", units.granted,
-                 *units.observed);
-  }
-  if (std::cmp_greater(settings.cu_masks.size(), settings.procs)) {
-    cautions.add("There are more masks than workers, so the last go unused.");
-  }
-  if (units.shared) {
-    cautions.add("Workers share some of their compute units.");
-  }
-}
-
-void about_device_limits(caution_list& cautions, const units_record& units,
-                         const device_info& device) {
-  if (units.site_limit) {
-    cautions.add("The job's {} limits each worker to {} of the device's {} units.",
-                 device.backend == backend_kind::cuda ? mps_percent_variable : hip_mask_variable,
-                 *units.site_limit, device.units);
-  }
-  if (units.mask && units.granted % device.shader_engines != 0) {
-    cautions.add(
-        "A mask of {} units is uneven over the {} shader engines, and the engine with the fewest "
-        "may set the pace. Use a multiple of {}.",
-        units.granted, device.shader_engines, device.shader_engines);
-  }
-}
-
-void about_observation(caution_list& cautions, const point_summary& summary, std::size_t tenant) {
-  const point& source = *summary.source;
-  const model::settings settings = source.scenario.settings_of(tenant);
-
-  if (settings.backend == backend_kind::hip && settings.observe == observe_mode::on) {
-    cautions.add(
-        "On HIP, kernels are not seen: the findings rest on the device's figures and on what a "
-        "workload declares.");
-  }
-  if (tenant >= source.observed.size() || settings.backend != backend_kind::cuda ||
-      workloads::traits_of(settings).is_external) {
-    return;
-  }
-  const tenant_observation& seen = source.observed[tenant];
-  if (seen.problem) {
-    cautions.add("Kernels were not seen: {}.", *seen.problem);
+  if (const tenant_observation& seen = observed[own.index]; seen.problem) {
+    cautions.add({.kind = caution_kind::kernels_unseen, .texts = {*seen.problem}});
   } else if (seen.unmasked_kernels > 0) {
-    cautions.add("Kernels did not all stay within the mask: {} ran outside it.",
-                 percent_text(std::min(seen.unmasked_kernels / seen.kernels, 1.0)));
+    cautions.add({caution_kind::kernels_outside_mask,
+                  {std::min(seen.unmasked_kernels / seen.kernels, 1.0)}});
   }
-  if (summary.trials.front()->conditions.empty() && settings.observe == observe_mode::on) {
+  cautions.add_if(own.point.trials.front()->conditions.empty() && observes,
+                  caution_kind::device_unwatched);
+}
+
+void about_ring(const caution_list& cautions, const tenant_case& own) {
+  const model::scenario& scenario = own.point.source->scenario;
+  const auto has_ring = [](const model::settings& each) {
+    const auto pattern = workloads::query_of(each).pattern;
+    return pattern && pattern->has_resident_kernel();
+  };
+  const double lease_ms = to_seconds(workloads::ring_lease) * 1e3;
+  if (scenario.worker_count() > 1 && own.figures.latency.quantile_ms(1) > 0.8 * lease_ms &&
+      own.figures.latency.quantile_ms(0) < 0.1 * lease_ms && !own.figures.overloaded &&
+      std::ranges::any_of(scenario.all_settings(), has_ring)) {
     cautions.add(
-        "The device was not watched from outside: that needs NVML, and its header nvml.h when "
-        "cotenant is built.");
+        {.kind = caution_kind::rings_take_turns, .texts = {duration_text(workloads::ring_lease)}});
   }
 }
 
-void about_priorities(caution_list& cautions, const worker_result& worker) {
+void about_load(const caution_list& cautions, const tenant_case& own) {
+  const group_summary& group = own.figures;
+  cautions.add_if(own.traits.takes_command,
+                  own.traits.unmodified ? caution_kind::unverified : caution_kind::unverified_loop);
+  cautions.add_if(group.overloaded, caution_kind::overload);
+  // One in a hundred is enough to decide the p99.
+  cautions.add_if(group.late_starts * fewest_for_p99 > group.latency.count(),
+                  caution_kind::late_arrivals);
+  cautions.add_if(group.starved, caution_kind::starved);
+  if (const auto& stalls = group.stalls) {
+    cautions.add(
+        {group.stalls_miss_target ? caution_kind::stalls_miss_target : caution_kind::stalls,
+         {static_cast<double>(stalls->count), stalls->longest_ms, stalls->share}});
+  }
+  // A trace's queue is whatever the trace makes it.
+  if (!own.settings.replay && !group.overloaded && group.utilisation) {
+    // After five relaxation times the empty start no longer shows.
+    const double needed_s = 5 * group.settling_s.value_or(0);
+    cautions.add_if(!group.settling_s, caution_kind::never_settles);
+    cautions.add_if(needed_s > std::ranges::min(own.point.trials, {}, &trial::window_s)->window_s,
+                    caution_kind::unsettled, *group.utilisation, needed_s);
+  }
+}
+
+void about_targets(const caution_list& cautions, const tenant_case& own) {
+  const group_summary& group = own.figures;
+  const bool seeks = own.settings.rate.rule == rate_rule::most;
+  cautions.add_if(seeks && group.has_many_errors(), caution_kind::rate_has_errors);
+  cautions.add_if(
+      seeks && !group.has_many_errors() && !group.max_rate,
+      group.target_met == false ? caution_kind::rate_misses : caution_kind::rate_unconfirmed);
+  const auto is_unshown = [](const auto& each) {
+    return !each.second.shown && each.second.figure == nullptr;
+  };
+  if (group.window_to_show_target_s) {
+    cautions.add({caution_kind::target_needs_longer,
+                  {static_cast<double>(group.latency.count()), *group.window_to_show_target_s}});
+  } else {
+    cautions.add_if(group.target_met == true && std::ranges::any_of(group.targets, is_unshown),
+                    caution_kind::target_too_narrow, group.latency.count());
+  }
+  const nanoseconds asked = own.settings.duration;
+  const auto was_lengthened = [&](const trial* each) {
+    return from_seconds(each->window_s) > asked && each->rate_search &&
+           each->rate_search->rate * to_seconds(asked) < fewest_to_show_target;
+  };
+  if (seeks && !own.settings.replay &&
+      !workloads::has_open_ended_window(own.point.source->scenario) &&
+      std::ranges::any_of(own.point.trials, was_lengthened)) {
+    cautions.add(
+        {caution_kind::windows_lengthened, {fewest_to_show_target}, {duration_text(asked)}});
+  }
+}
+
+void about_requests(const caution_list& cautions, const tenant_case& own) {
+  const generator_record generator = own.figures.generator.value_or(generator_record{});
+  cautions.add_if(own.figures.has_many_errors(), caution_kind::many_errors);
+  cautions.add_if(generator.is_saturated(), caution_kind::generator_saturated);
+  cautions.add_if(generator.held_back > 0, caution_kind::arrivals_held_back);
+  if (const auto& tokens = own.figures.tokens) {
+    cautions.add_if(tokens->uncounted_answers > 0, caution_kind::tokens_uncounted);
+    cautions.add_if(
+        tokens->uncounted_answers == 0 &&
+            4 * tokens->answer_tokens > 5 * (tokens->gaps.count() + (tokens->answers * 2)),
+        caution_kind::tokens_in_chunks);
+  }
+}
+
+void about_units(const caution_list& cautions, const worker_result& worker,
+                 const model::settings& settings, const machine_info& machine) {
+  const units_record& units = worker.cus;
+  cautions.add_if(units.asked != units.granted, caution_kind::units_differ, units.asked,
+                  units.granted);
+  if (settings.masked()) {
+    cautions.add_if(units.observed && units.observed != units.granted,
+                    caution_kind::units_seen_differ, units.granted, units.observed.value_or(0));
+    cautions.add_if(std::cmp_greater(settings.cu_masks.size(), settings.procs),
+                    caution_kind::masks_unused);
+    cautions.add_if(units.shared, caution_kind::units_shared);
+  }
+  const auto device = std::ranges::find(machine.devices, worker.device, &device_info::label);
+  if (device == machine.devices.end()) {
+    return;
+  }
+  if (units.site_limit) {
+    cautions.add(
+        {caution_kind::site_limit,
+         {1.0 * *units.site_limit, 1.0 * device->units},
+         {device->backend == backend_kind::cuda ? mps_percent_variable : hip_mask_variable}});
+  }
+  cautions.add_if(units.mask && units.granted % device->shader_engines != 0,
+                  caution_kind::mask_uneven, units.granted, device->shader_engines);
+}
+
+void about_priorities(const caution_list& cautions, const worker_result& worker) {
   for (const auto& priority : worker.priorities) {
     const auto level = enum_named<priority_level>(priority.asked);
     if (level && level != priority_level::normal && priority.granted == 0) {
-      cautions.add("This device has no priority {} normal, so {} equals normal.",
-                   level == priority_level::low ? "below" : "above", priority.asked);
+      cautions.add({level == priority_level::low ? caution_kind::no_lower_priority
+                                                 : caution_kind::no_higher_priority});
     } else if (!level && priority.asked != std::to_string(priority.granted)) {
-      cautions.add("Asked for priority {}; granted {}.", priority.asked, priority.granted);
+      cautions.add({caution_kind::priority_differs, {1.0 * priority.granted}, {priority.asked}});
     }
   }
 }
 
 }  // namespace
 
-std::vector<std::string> cautions_for(const point_summary& summary) {
+std::vector<point_caution> cautions_for(const point_summary& summary) {
+  std::vector<point_caution> all;
   if (!summary.measured()) {
-    return {};
+    return all;
   }
-  caution_list cautions;
-  about_trials(cautions, summary);
+  about_trials({all, std::nullopt}, summary);
   const auto tenants = summary.source->scenario.all_settings();
-  const auto turn_to = [&](std::size_t tenant) {
-    cautions.turn_to(tenants.size() > 1 ? summary.source->scenario.tenants[tenant].name : "");
-  };
-  for (std::size_t index = 0; const model::settings& each : tenants) {
-    turn_to(index);
-    about_samples(cautions, summary, index);
-    about_later_settings(cautions, each);
-    about_observation(cautions, summary, index);
-    about_ring(cautions, summary.tenants[index], summary.source->scenario);
-    about_load(cautions, summary.tenants[index], each);
-    std::vector<std::string> own = verdict_cautions(summary, index);
-    std::ranges::move(request_cautions(summary.tenants[index]), std::back_inserter(own));
-    if (each.start_delay.count() > 0 && tenants.size() > 1) {
-      own.push_back(
-          fmt::format("It began {} into the window. Its own figures are of the rest, and the "
-                      "others' are of the whole.",
-                      duration_text(each.start_delay)));
+  for (std::size_t index = 0; index < tenants.size(); ++index) {
+    const caution_list cautions{all, index};
+    const tenant_case own{summary, index, summary.tenants[index], tenants[index],
+                          workloads::traits_of(tenants[index])};
+    for (const auto about : {about_samples, about_unknown_settings, about_observation, about_ring,
+                             about_load, about_targets, about_requests}) {
+      about(cautions, own);
     }
-    for (const std::string& text : own) {
-      cautions.add("{}", text);
+    if (own.settings.start_delay.count() > 0 && tenants.size() > 1) {
+      cautions.add(
+          {.kind = caution_kind::began_late, .texts = {duration_text(own.settings.start_delay)}});
     }
-    ++index;
   }
-  for (const auto& worker : summary.workers) {
-    const model::settings& settings = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
-    turn_to(static_cast<std::size_t>(worker.sample->tenant));
-    about_units(cautions, worker.sample->cus, settings);
-    for (const device_info& device : summary.machine->devices) {
-      if (device.label() == worker.sample->device) {
-        about_device_limits(cautions, worker.sample->cus, device);
-      }
-    }
+  for (std::size_t index = 0; index < summary.workers.size(); ++index) {
+    const worker_result& worker = *summary.workers[index].sample;
+    const auto tenant = static_cast<std::size_t>(worker.tenant);
+    const model::settings& settings = tenants.at(tenant);
+    const caution_list cautions{all, tenant};
+    about_units(cautions, worker, settings, *summary.machine);
     for (const trial* each : summary.trials) {
-      const worker_result& result =
-          each->workers[static_cast<std::size_t>(&worker - summary.workers.data())];
-      for (const std::string& text : workloads::workload_of(settings).cautions(settings, result)) {
-        cautions.add("{}", text);
+      for (const caution& own :
+           workloads::workload_of(settings).cautions(settings, each->workers[index])) {
+        cautions.add(own);
       }
     }
-    about_priorities(cautions, *worker.sample);
-    if (settings.under_mps() && settings.backend == backend_kind::cuda &&
-        !worker.sample->mps_client && !workloads::traits_of(settings).is_external) {
-      cautions.add("It could not be confirmed that the workers were MPS clients.");
-    }
+    about_priorities(cautions, worker);
+    cautions.add_if(settings.under_mps() && settings.backend == backend_kind::cuda &&
+                        !worker.mps_client && !workloads::traits_of(settings).is_external,
+                    caution_kind::mps_unconfirmed);
   }
-  return cautions.all();
-}
-
-std::vector<std::string> later_release_notes(const run_header& run) {
-  std::vector<std::string> notes;
-  notes.reserve(run.unknown_roles.size() + run.left_out.size());
-  for (const auto& [role, count] : run.unknown_roles) {
-    notes.push_back(
-        fmt::format("This version does not know the role {}, so the report leaves out {}.",
-                    in_quotes(role), counted(count, "point")));
-  }
-  for (const std::string& type : run.left_out) {
-    notes.push_back(fmt::format(
-        "A {} names something that this version does not know, and is left out.", type));
-  }
-  return notes;
+  return all;
 }
 
 }  // namespace cotenant::analysis

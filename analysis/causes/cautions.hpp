@@ -1,17 +1,21 @@
 #pragma once
 
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "analysis/statistics/summary.hpp"
+#include "model/results/caution.hpp"
 
 namespace cotenant::analysis {
 
-/// What a reader must know before quoting a point: thin samples, and whatever was granted other
-/// than as asked. One sentence each.
-std::vector<std::string> cautions_for(const point_summary& summary);
+struct point_caution : caution {
+  std::optional<std::size_t> tenant;  ///< Null for the point as a whole.
 
-/// What a run's file holds from a later release, and the report therefore leaves out.
-std::vector<std::string> later_release_notes(const run_header& run);
+  bool operator==(const point_caution&) const = default;
+};
+
+/// What a reader must know before quoting a point: thin samples, and whatever was granted other
+/// than as asked.
+std::vector<point_caution> cautions_for(const point_summary& summary);
 
 }  // namespace cotenant::analysis

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <optional>
 
-#include <fmt/format.h>
-
 namespace cotenant::analysis {
 
 namespace {
@@ -78,7 +76,9 @@ void add_experiment_result(finding& found, const point& measured,
     return record.kind == name_of(found.kind) && record.tenant == found.tenant;
   };
   for (const untested_finding& each : measured.untested) {
-    found.untested = is_about_it(each) ? each.reason : found.untested;
+    if (is_about_it(each)) {
+      found.untested = untested_reason{each.reason};
+    }
   }
   for (const experiment& test : measured.experiments) {
     if (!is_about_it(test)) {
@@ -89,8 +89,7 @@ void add_experiment_result(finding& found, const point& measured,
     found.untested.reset();
     for (const std::size_t arm : {test.control, test.treated}) {
       if (points[arm].status == point_status::failed) {
-        found.untested =
-            fmt::format("the one with {} failed: {}", test.change, points[arm].reason.value_or(""));
+        found.untested = untested_reason{points[arm].reason.value_or(""), test.change};
       }
     }
   }

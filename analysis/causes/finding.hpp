@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/causes/facts.hpp"
 #include "analysis/statistics/statistics.hpp"
 #include "model/results/results.hpp"
 #include "workloads/relief.hpp"
@@ -58,17 +59,22 @@ struct experiment_result {
   bool confirmed = false;
 };
 
+/// Why `--explain` has no result for a finding.
+struct untested_reason {
+  std::string error;
+  std::optional<std::string> failed_change;  ///< Null if no experiment could be planned.
+};
+
 struct finding {
   finding_kind kind = finding_kind::unexplained;
   /// How much of the time, or of a ceiling, this accounts for. Null for what is only worth knowing.
   std::optional<double> share;
-  std::string statement;
-  std::vector<std::pair<std::string, double>> evidence;
-  std::string advice;
+  facts::any facts;
+  std::vector<workloads::advice> advice;
   std::size_t tenant = 0;  ///< Whose settings the remedies change, and whose QPS tells.
   std::vector<workloads::remedy> remedies;  ///< The first that the machine can run is used.
   std::optional<experiment_result> tested;
-  std::optional<std::string> untested;  ///< Why `--explain` could run no experiment on it.
+  std::optional<untested_reason> untested;
   bool caused_by_neighbours = false;
 
   /// Whether it is about the device, whichever tenant it is filed under.

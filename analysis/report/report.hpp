@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/causes/attribution.hpp"
+#include "analysis/causes/cautions.hpp"
 #include "analysis/causes/finding.hpp"
 #include "analysis/runs/best_points.hpp"
 #include "analysis/runs/dimensions.hpp"
@@ -26,7 +27,7 @@ struct report {
 
   // Each of these has an entry for every point of the source.
   std::vector<point_summary> points;
-  std::vector<std::vector<std::string>> cautions;
+  std::vector<std::vector<point_caution>> cautions;
   std::vector<std::vector<finding>> findings;
   std::vector<std::vector<blame>> blames;
   std::vector<interference> interferences;

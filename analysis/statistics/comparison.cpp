@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "analysis/runs/tuning.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "model/support/text.hpp"
@@ -43,9 +41,9 @@ void add_other_settings(std::vector<side_effect>& effects, const arm& from, cons
     const bool compared = std::ranges::count(split(by, '.'), spec.name) != 0;
     if (!compared && spec.scope != setting_scope::method && spec.applies(before) &&
         spec.applies(after) && spec.get(before) != spec.get(after)) {
-      effects.push_back(
-          {std::string{spec.name}, fmt::format("{} goes from {} to {}", spec.name,
-                                               spec.display(before), spec.display(after))});
+      effects.push_back({std::string{spec.name},
+                         {.kind = caution_kind::setting_differs,
+                          .texts = {spec.name, spec.display(before), spec.display(after)}}});
     }
   }
 }
@@ -56,15 +54,12 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
   const auto in_one_arm = [&](auto holds) { return holds(before) != holds(after); };
   if (in_one_arm([](const model::settings& each) { return each.under_mps(); }) &&
       !before.hw_queues && !after.hw_queues) {
-    effects.push_back(
-        {"hw-queues",
-         "MPS lowers the default number of hardware queues; set --hw-queues to hold it equal"});
+    effects.push_back({"hw-queues", {caution_kind::mps_lowers_queues}});
   }
   if (in_one_arm(
           [](const model::settings& each) { return each.sharing == sharing_mode::threads; }) &&
       std::max(before.procs, after.procs) > 1) {
-    effects.push_back(
-        {"hw-queues", "threads share one pool of hardware queues and one null stream"});
+    effects.push_back({"hw-queues", {caution_kind::threads_share_queues}});
   }
   if (!in_one_arm([](const model::settings& each) { return each.masked(); })) {
     return;
@@ -74,10 +69,10 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
   };
   if (from.worker() != nullptr && to.worker() != nullptr && kind_of(before) == kind_of(after) &&
       from.worker()->streams.blocking != to.worker()->streams.blocking) {
-    effects.push_back({"stream-flags", "a mask fixes whether a stream blocks on the null stream"});
+    effects.push_back({"stream-flags", {caution_kind::mask_fixes_blocking}});
   }
   if (after.backend == backend_kind::hip) {
-    effects.push_back({"hw-queues", "on HIP each masked stream has a hardware queue of its own"});
+    effects.push_back({"hw-queues", {caution_kind::masked_streams_have_queues}});
   }
 }
 

@@ -7,13 +7,14 @@
 
 #include "analysis/figures/figure_spec.hpp"
 #include "analysis/statistics/summary.hpp"
+#include "model/results/caution.hpp"
 
 namespace cotenant::analysis {
 
 /// A second difference between the arms of a comparison.
 struct side_effect {
   std::string name;
-  std::string detail;
+  caution detail;
 };
 
 struct comparison {

@@ -175,7 +175,7 @@ void apply_typed(results& file, const json& record) {
   } else if (type == "probe") {
     file.runs.front().probes.push_back(record.get<device_probe>());
   } else if (type == "search") {
-    file.runs.front().search = record.get<search_account>();
+    upgrade(file.runs.front().search.emplace(record.get<search_account>()), record);
   } else if (type == "queues") {
     require(record.at("observed") >= 1, "a count of queues is impossible");
     point_of(file, record).queues[record.at("tenant")] = record.at("observed");

@@ -34,4 +34,11 @@ void upgrade(trial& measured, const model::point& owner) {
   }
 }
 
+void upgrade(search_account& account, const json& stored) {
+  // The steps were once stored as sentences.
+  for (const json& sentence : stored.value("skipped", json::array())) {
+    account.skipped_steps.push_back({.text = sentence});
+  }
+}
+
 }  // namespace cotenant::launcher

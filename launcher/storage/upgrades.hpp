@@ -13,4 +13,6 @@ void upgrade(model::scenario& scenario, const json& stored);
 /// `owner` is the trial's point, as read so far.
 void upgrade(trial& measured, const model::point& owner);
 
+void upgrade(search_account& account, const json& stored);
+
 }  // namespace cotenant::launcher

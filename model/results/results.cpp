@@ -44,7 +44,9 @@ const trial* point::standing_failure() const {
 
 COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,
                      environment)
-COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive, skipped, observer)
+COTENANT_JSON_FIELDS(skipped_step, reason, tenant, load, replicas, text)
+COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive, skipped_steps,
+                     observer)
 COTENANT_JSON_FIELDS(study_part, number, count, whole_study, plan)
 COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine,
                      part, goal, expects_misses)

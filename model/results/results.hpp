@@ -36,14 +36,41 @@ struct machine_info {
 enum class tuning_goal : std::uint8_t { automatic, qps, p99, fewest };
 constexpr auto names_of(tuning_goal) { return names("auto", "qps", "p99", "fewest"); }
 
+enum class skip_reason : std::uint8_t {
+  other,
+  query_exceeds_target,
+  rate_needs_more,
+  kernels_fill_the_time,
+  short_even_alone,
+  short_alone_from_a_start,
+  needs_mps,
+  nothing_to_gain
+};
+constexpr auto names_of(skip_reason) {
+  return names("other", "query-exceeds-target", "rate-needs-more", "kernels-fill-the-time",
+               "short-even-alone", "short-alone-from-a-start", "needs-mps", "nothing-to-gain");
+}
+
+/// Candidates that a search did not try, because they could not help.
+struct skipped_step {
+  skip_reason reason{};
+  std::string tenant;
+  double load =
+      0;  ///< What the tenant asks of a replica or of the device, as a multiple of all of it.
+  int replicas = 0;  ///< The fewest that could serve that.
+  std::string text;  ///< For `other`.
+
+  bool operator==(const skipped_step&) const = default;
+};
+
 /// What a search of `launcher tune` covered.
 struct search_account {
   std::vector<std::string> settings;
   double budget_s = 0;
   double spent_s = 0;
-  bool exhaustive = false;           ///< Nothing was left untried for lack of time.
-  std::vector<std::string> skipped;  ///< Sentences on what was not tried, and why.
-  std::string observer;              ///< The library that applies a mask to a program.
+  bool exhaustive = false;  ///< Nothing was left untried for lack of time.
+  std::vector<skipped_step> skipped_steps;
+  std::string observer;  ///< The library that applies a mask to a program.
 };
 
 constexpr int most_parts = 100'000;
@@ -181,6 +208,8 @@ struct results {
 
 void to_json(json& object, const machine_info& value);
 void from_json(const json& object, machine_info& value);
+void to_json(json& object, const skipped_step& value);
+void from_json(const json& object, skipped_step& value);
 void to_json(json& object, const search_account& value);
 void from_json(const json& object, search_account& value);
 void to_json(json& object, const study_part& value);

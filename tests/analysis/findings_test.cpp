@@ -5,6 +5,7 @@
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/causes/turns.hpp"
 #include "analysis/report/report.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/occupancy.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "tests/support/builders.hpp"
@@ -151,9 +152,9 @@ TEST_CASE("an oversubscribed runlist is named, with the most queues that fit") {
         .value_or(analysis::finding{})
         .advice;
   };
-  CHECK_THAT(advice(), contains("--hw-queues 3"));
+  CHECK_THAT(analysis::advice_text(advice()), contains("--hw-queues 3"));
   seen.compute_queues = 30;  // five are a stranger's
-  CHECK_THAT(advice(), contains("--hw-queues 2"));
+  CHECK_THAT(analysis::advice_text(advice()), contains("--hw-queues 2"));
   seen.scheduler = "mes";
   CHECK(advice().empty());
 }

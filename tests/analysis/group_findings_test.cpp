@@ -6,6 +6,7 @@
 
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/report.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 
@@ -62,9 +63,9 @@ TEST_CASE("the main finding for an all-reduce is its known cause") {
             "--algorithm direct"}}));
   const analysis::finding found =
       main_finding_of(group_results("--workload all-reduce " + flags, query_us));
-  INFO(flags << ": " << found.statement);
+  INFO(flags << ": " << analysis::statement_of(found).text);
   CHECK(name_of(found.kind) == cause);
-  CHECK_THAT(found.advice, contains(advice));
+  CHECK_THAT(analysis::advice_text(found.advice), contains(advice));
 }
 
 TEST_CASE("an all-reduce is set against the least time that memory allows") {
@@ -80,16 +81,18 @@ TEST_CASE("a chain waits for its slowest stage, or for want of queries") {
   const analysis::finding few =
       main_finding_of(group_results(chain, 400, {0.24, 0.24, 0.25, 0.24}));
   CHECK(few.kind == analysis::finding_kind::peer_bound);
-  CHECK_THAT(few.statement, contains("wait 76% of the time") && !contains("slowest"));
-  CHECK_THAT(few.advice, contains("--inflight 8"));
+  CHECK_THAT(analysis::statement_of(few).text,
+             contains("wait 76% of the time") && !contains("slowest"));
+  CHECK_THAT(analysis::advice_text(few.advice), contains("--inflight 8"));
 
   const analysis::finding uneven =
       main_finding_of(group_results(chain + "--inflight 8", 400, {0.3, 0.3, 0.99, 0.3}));
   CHECK(uneven.kind == analysis::finding_kind::peer_bound);
-  CHECK_THAT(uneven.statement, contains("wait for stage 2"));
-  CHECK_THAT(
-      main_finding_of(group_results(chain + "--inflight 8", 400, {0.8, 0.91, 0.1, 0.1})).statement,
-      contains("wait for stage 1"));
+  CHECK_THAT(analysis::statement_of(uneven).text, contains("wait for stage 2"));
+  CHECK_THAT(analysis::statement_of(
+                 main_finding_of(group_results(chain + "--inflight 8", 400, {0.8, 0.91, 0.1, 0.1})))
+                 .text,
+             contains("wait for stage 1"));
 }
 
 TEST_CASE("an idle share that the ranks could not see is not given") {
@@ -101,7 +104,7 @@ TEST_CASE("an idle share that the ranks could not see is not given") {
       report.points[0].tenants[0].ranks.value_or(analysis::rank_figures{});
   CHECK_FALSE(ranks.idle_share);
   CHECK(ranks.ideal_idle_share == 0.5);
-  CHECK_THAT(joined(report.cautions[0], " "), contains("no idle share"));
+  CHECK(std::ranges::count(report.cautions[0], caution_kind::no_idle_share, &caution::kind) == 1);
 }
 
 TEST_CASE("each size of all-reduce is ranked by itself") {

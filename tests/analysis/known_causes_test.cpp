@@ -7,6 +7,7 @@
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/observation/reader.hpp"
 #include "analysis/report/report.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
@@ -81,10 +82,12 @@ TEST_CASE(
 
 TEST_CASE("advice for a program that launches too much is concrete") {
   observed_run run{"models"};
-  CHECK_THAT(run.main_of("27").statement, contains("280 launches a query keep the GPU 9% busy"));
-  CHECK_THAT(run.main_of("27").advice, contains("Capture them in a CUDA graph"));
+  CHECK_THAT(analysis::statement_of(run.main_of("27")).text,
+             contains("280 launches a query keep the GPU 9% busy"));
+  CHECK_THAT(analysis::advice_text(run.main_of("27").advice),
+             contains("Capture them in a CUDA graph"));
   run.at("27").observed[0].kernels *= 10;
-  CHECK_THAT(run.main_of("27").advice, contains("fewer CUDA graphs"));
+  CHECK_THAT(analysis::advice_text(run.main_of("27").advice), contains("fewer CUDA graphs"));
 }
 
 TEST_CASE("blame falls on the neighbour whose removal returns the time") {
@@ -122,7 +125,7 @@ TEST_CASE("without the evidence, no cause is named") {
     reason = "Another process";
   }
   CHECK(run.main_of("29").kind == analysis::finding_kind::unexplained);
-  CHECK_THAT(run.main_of("29").statement, contains(reason));
+  CHECK_THAT(analysis::statement_of(run.main_of("29")).text, contains(reason));
 }
 
 TEST_CASE("a program's copies and kernels in a row are a cause only where both are long") {

@@ -7,6 +7,7 @@
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/notes.hpp"
 #include "analysis/report/tables/tables.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "analysis/runs/merge.hpp"
 #include "analysis/runs/run_identity.hpp"
 #include "model/support/json.hpp"
@@ -144,7 +145,8 @@ TEST_CASE("a failed trial takes away its point's figures until it has been run a
   CHECK_FALSE(analysis::analyse(results).points[0].total.qps);
   only.trials.push_back(trial_of(only.scenario, 3, 1000));
   CHECK(analysis::analyse(results).points[0].status == analysis::point_status::ok);
-  CHECK_THAT(joined(analysis::analyse(results).cautions[0], " "), contains("wrong result"));
+  CHECK_THAT(joined(analysis::remarks_on(analysis::analyse(results)), " "),
+             contains("wrong result"));
 }
 
 TEST_CASE("a second difference between arms is named") {

@@ -1,6 +1,7 @@
 // The searches for a way of sharing, on a simulated device whose best is found by trying
 // everything.
 
+#include "analysis/report/wording/wording.hpp"
 #include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/simulated_gpu.hpp"
@@ -92,7 +93,7 @@ TEST_CASE("what cannot help is not tried, and the search says why") {
   gpu.has_mps = has_mps;
   const launcher::search_result found = gpu.search(pair_with(serving));
   CHECK_FALSE(gpu.truth(found.winner).meets());
-  CHECK_THAT(joined(found.skipped, " "), contains(reason));
+  CHECK_THAT(analysis::text_of(found.skipped.back()), contains(reason));
   CHECK(gpu.candidates() <= 3);
 }
 
@@ -120,7 +121,8 @@ TEST_CASE("replicas that take turns are skipped where their kernels alone fill t
   simulated_gpu gpu;
   const launcher::search_result found =
       gpu.search("--slo-p99 5ms --rate 1800 -- s", tuning_goal::fewest);
-  CHECK_THAT(joined(found.skipped, " "), contains("would need 162% of the device's time"));
+  CHECK_THAT(analysis::text_of(found.skipped.back()),
+             contains("would need 162% of the device's time"));
   CHECK(std::ranges::count_if(gpu.tried, [](const model::scenario& each) {
           return each.worker_count() > 1 && !each.common.under_mps();
         }) == 0);

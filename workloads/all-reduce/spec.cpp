@@ -74,8 +74,8 @@ class all_reduce_spec final : public group_spec {
       return found;
     }
     if (limit == bottleneck::calls || limit == bottleneck::idle_ranks) {
-      found.advice += found.advice.empty() ? "Fuse" : " Or fuse";
-      found.advice += " small messages into one larger --size.";
+      found.advice.push_back(
+          {found.advice.empty() ? advice_kind::fuse_messages : advice_kind::or_fuse_messages});
       // If fixed costs are the limit, twice the bytes take no longer.
       found.remedies.push_back({.changes = {{"size", std::to_string(2 * size)}},
                                 .expected_ratio = gain_from_half_the_load,

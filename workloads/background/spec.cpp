@@ -57,16 +57,13 @@ class background_spec final : public command::command_spec {
     return own;
   }
 
-  [[nodiscard]] std::vector<std::string> cautions(const model::settings& settings,
-                                                  const worker_result& worker) const override {
+  [[nodiscard]] std::vector<caution> cautions(const model::settings& settings,
+                                              const worker_result& worker) const override {
     if (worker.has_progress) {
       return {};
     }
-    return {settings.own<command::program_settings>().score
-                ? "A background program printed no score line in or soon after a window, so its "
-                  "progress there is not known. Raise --duration."
-                : "A background program's progress is not known, because its kernels cannot be "
-                  "counted. Give it a --score."};
+    return {{settings.own<command::program_settings>().score ? caution_kind::no_score_line
+                                                             : caution_kind::progress_unknown}};
   }
 };
 

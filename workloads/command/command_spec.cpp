@@ -60,23 +60,18 @@ query_profile command_spec::query(const model::settings& settings) const {
 relief command_spec::relieve(bottleneck limit, const model::settings& /*settings*/) const {
   switch (limit) {
     case bottleneck::link:
-      return {.advice =
-                  "Move fewer bytes: keep data on the device, or send it in a narrower type."};
+      return {.advice = {{advice_kind::move_fewer_bytes}}};
     case bottleneck::pageable_copies:
-      return {.advice = "Copy from pinned host memory, as PyTorch's pin_memory() gives."};
+      return {.advice = {{advice_kind::pin_memory}}};
     case bottleneck::serial_stages:
-      return {.advice =
-                  "Make the copies on a second stream, so that they overlap another query's "
-                  "kernels."};
+      return {.advice = {{advice_kind::copy_on_second_stream}}};
     case bottleneck::dependency_chain:
-      return {.advice =
-                  "The device has room: use larger batches, or more replicas with --sharing mps."};
+      return {.advice = {proposing(advice_kind::room_for_batches, "sharing", "mps")}};
     case bottleneck::blocked_copies:
-      return {.advice =
-                  "A copy cannot overtake one that has begun: have the other tenant copy in "
-                  "shorter pieces."};
+      return {.advice = {{advice_kind::shorter_copies}}};
     case bottleneck::unknown:
-      return {.advice = "Compare --procs and --sharing."};
+      return {.advice = {{advice_kind::compare_sharing,
+                          {setting_changes{{"procs", ""}, {"sharing", ""}}}}}};
     default:
       return {};
   }

@@ -75,14 +75,12 @@ class job_spec final : public command::command_spec {
     own.meaning = "a run of the program";
     return own;
   }
-  [[nodiscard]] std::vector<std::string> cautions(const model::settings& /*settings*/,
-                                                  const worker_result& worker) const override {
+  [[nodiscard]] std::vector<caution> cautions(const model::settings& /*settings*/,
+                                              const worker_result& worker) const override {
     if (!worker.left_processes) {
       return {};
     }
-    return {
-        "A run ended while processes that it had started went on. They were stopped, and their "
-        "time is not counted. If they do the work, have the program wait for them."};
+    return {{caution_kind::left_processes}};
   }
 };
 

@@ -92,21 +92,17 @@ class server_spec final : public command::command_spec {
   [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override {
     const bool one_at_a_time = !settings.paced() && settings.own<server_settings>().inflight == 1;
     if (one_at_a_time && (limit == bottleneck::unknown || limit == bottleneck::dependency_chain)) {
-      return {.advice =
-                  "Each replica gets one request at a time: raise --inflight, or give a --rate."};
+      return {.advice = {{advice_kind::more_requests}}};
     }
     return command_spec::relieve(limit, settings);
   }
 
-  [[nodiscard]] std::vector<std::string> cautions(const model::settings& settings,
-                                                  const worker_result& /*worker*/) const override {
+  [[nodiscard]] std::vector<caution> cautions(const model::settings& settings,
+                                              const worker_result& /*worker*/) const override {
     if (!traits(settings).is_external) {
       return {};
     }
-    return {
-        "cotenant did not start the server, so it neither controls nor sees its device, compute "
-        "units, sharing mode or other clients. It was not restarted between trials, so the "
-        "intervals leave out the variation between starts."};
+    return {{caution_kind::external_server}};
   }
 
   [[nodiscard]] std::unique_ptr<tuning_rules> tuning() const override {

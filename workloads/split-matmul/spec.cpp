@@ -84,7 +84,7 @@ class split_matmul_spec final : public group_spec {
         limit == bottleneck::device_memory) {
       relief found = by_direct_algorithm(settings);
       if (found.advice.empty() && settings.procs > 1) {
-        found = {.advice = "Split it over fewer ranks, or only split larger matrices.",
+        found = {.advice = {{advice_kind::fewer_ranks}},
                  .remedies = {{.changes = {{"procs", "1"}}}}};
       }
       return found;

@@ -72,15 +72,13 @@ class stages_spec final : public group_spec {
                   {settings.own<product_settings>().half_the_side(), gain_from_half_the_load}}};
     }
     if ((limit == bottleneck::idle_ranks || limit == bottleneck::calls) && has_room) {
-      return {.advice = fmt::format(
-                  "Try --inflight {}, so that every stage has a query to work on.", inflight),
+      return {.advice = {proposing(advice_kind::fill_the_stages, "inflight", inflight)},
               .remedies = {{.changes = {{"inflight", inflight}}}}};
     }
     if (limit == bottleneck::slow_rank && layers_of(settings) % settings.procs != 0) {
       return {
-          .advice = fmt::format(
-              "The {} layers do not divide evenly over {} stages: choose --procs so that they do.",
-              layers_of(settings), settings.procs)};
+          .advice = {
+              {advice_kind::even_layers, {}, {1.0 * layers_of(settings), 1.0 * settings.procs}}}};
     }
     return group_spec::relieve(limit, settings);
   }

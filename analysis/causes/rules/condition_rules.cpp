@@ -4,36 +4,22 @@
 #include <string>
 #include <utility>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "analysis/causes/rules/rules.hpp"
-#include "analysis/statistics/number_text.hpp"
 #include "model/settings/codecs.hpp"
 
 namespace cotenant::analysis::rules {
-namespace {
-
-finding remark(finding_kind kind, std::string statement, std::string advice) {
-  return {.kind = kind, .statement = std::move(statement), .advice = std::move(advice)};
-}
-
-}  // namespace
 
 std::optional<finding> rate_limited(const device_evidence& /*evidence*/,
                                     const tenant_evidence& load) {
   if (!load.settings.paced() || load.figures->falls_behind() || load.figures->starved) {
     return std::nullopt;
   }
-  return finding{.kind = finding_kind::rate_limited,
-                 .share = 1,
-                 .statement = fmt::format("The workers keep up with the {} QPS that arrive.",
-                                          rounded_text(load.figures->offered_qps)),
-                 .evidence = {{"offered_qps", load.figures->offered_qps.value_or(0)}},
-                 .advice = load.settings.replay
-                               ? "To see what would limit them, play the trace faster."
-                               : "To see what would limit them, use --rate closed.",
-                 .tenant = load.index};
+  return finding{
+      .kind = finding_kind::rate_limited,
+      .share = 1,
+      .facts = facts::keeps_up{load.figures->offered_qps},
+      .advice = {{load.settings.replay ? advice_kind::play_faster : advice_kind::close_the_loop}},
+      .tenant = load.index};
 }
 
 std::optional<finding> no_effect(const device_evidence& evidence, const tenant_evidence& load) {
@@ -43,31 +29,25 @@ std::optional<finding> no_effect(const device_evidence& evidence, const tenant_e
   for (const priority_record& each : load.worker->priorities) {
     own_levels.insert(each.granted);
   }
-  const auto note = [&](std::string statement, std::string advice) {
-    finding found = remark(finding_kind::no_effect, std::move(statement), std::move(advice));
-    found.evidence = {{"workers", evidence.workers()},
-                      {"priority_levels", static_cast<double>(own_levels.size())}};
-    found.tenant = load.index;
-    return found;
+  using because = facts::no_effect::because;
+  const auto note = [&](because why, advice_kind advice) {
+    return finding{
+        .kind = finding_kind::no_effect,
+        .facts = facts::no_effect{why, evidence.workers(), static_cast<int>(own_levels.size())},
+        .advice = {{advice}},
+        .tenant = load.index};
   };
   if (has_priorities && evidence.on_host()) {
-    return note("The host's queues have no priorities.", "Measure priorities on a GPU.");
+    return note(because::host_has_no_priorities, advice_kind::use_a_gpu);
   }
   if (has_priorities && own_levels.size() == 1 && evidence.workers() == 1) {
-    return note("All streams have the same priority, so it decides nothing.",
-                "Give some of them another, as in --priorities high,normal.");
+    return note(because::one_priority, advice_kind::vary_priorities);
   }
   if (has_priorities && evidence.time_sliced()) {
-    return note(
-        "Stream priorities act only inside a process here: processes take equal turns whatever "
-        "theirs are.",
-        "Between processes they need --sharing mps.");
+    return note(because::priorities_in_turns, advice_kind::priorities_need_mps);
   }
   if (settings.masked() && evidence.time_sliced()) {
-    return note(
-        "Masks do not let these processes run side by side: they still take turns, each on its own "
-        "few units.",
-        "Partitioning the device needs --sharing mps.");
+    return note(because::masks_in_turns, advice_kind::masks_need_mps);
   }
   return std::nullopt;
 }
@@ -84,15 +64,11 @@ std::optional<finding> throttled(const device_evidence& evidence, const tenant_e
   if (trials == 0 || &load != &evidence.loads.front()) {
     return std::nullopt;
   }
-  finding found = remark(
-      finding_kind::throttled,
-      fmt::format("The device held its clocks down ({}) in {} of {}.", fmt::join(reasons, ", "),
-                  trials, counted(std::ssize(evidence.summary->trials), "trial")),
-      "These figures depend on its power and cooling; use a --duration long enough for it to "
-      "settle.");
-  found.evidence = {{"trials", trials}};
-  found.tenant = load.index;
-  return found;
+  return finding{
+      .kind = finding_kind::throttled,
+      .facts = facts::throttled{reasons, trials, static_cast<int>(evidence.summary->trials.size())},
+      .advice = {{advice_kind::let_clocks_settle}},
+      .tenant = load.index};
 }
 
 std::optional<finding> foreign_process(const device_evidence& evidence,
@@ -104,13 +80,10 @@ std::optional<finding> foreign_process(const device_evidence& evidence,
   if (most == 0 || &load != &evidence.loads.front()) {
     return std::nullopt;
   }
-  finding found =
-      remark(finding_kind::foreign_process,
-             fmt::format("{} not of this run had the device open.", counted(most, "process")),
-             "Whatever it ran is in these figures; repeat them on an idle device.");
-  found.evidence = {{"processes", most}};
-  found.tenant = load.index;
-  return found;
+  return finding{.kind = finding_kind::foreign_process,
+                 .facts = facts::strangers{most},
+                 .advice = {{advice_kind::repeat_without_strangers}},
+                 .tenant = load.index};
 }
 
 }  // namespace cotenant::analysis::rules

@@ -2,12 +2,8 @@
 #include <cmath>
 #include <optional>
 
-#include <fmt/format.h>
-
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
-#include "analysis/statistics/number_text.hpp"
-#include "model/support/text.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -33,54 +29,44 @@ std::optional<finding> never_uses_the_device(const device_evidence& evidence,
       (seen.used_cuda && seen.qps <= 0)) {
     return std::nullopt;
   }
-  return finding{
-      .kind = finding_kind::host_bound,
-      .share = 1,
-      .statement = fmt::format("It never uses the GPU: {}. Nothing on the device limits it.",
-                               seen.used_cuda ? "it ran no kernel and no copy"
-                                              : "none of its processes initialised CUDA"),
-      .evidence = {{"kernels_per_query", 0}},
-      .advice =
-          "If it is meant to, check that it puts its work on the device; otherwise use --backend "
-          "host.",
-      .tenant = load.index};
+  return finding{.kind = finding_kind::host_bound,
+                 .share = 1,
+                 .facts = facts::unused_device{seen.used_cuda},
+                 .advice = {{advice_kind::use_the_device}},
+                 .tenant = load.index};
 }
 
-struct idle_account {
-  std::string statement;
-  std::string advice;
-};
-
 /// Why a tenant leaves the device idle, as far as its calls show that.
-idle_account account_for_idling(const tenant_evidence& load, double idle_share) {
+std::pair<facts::idle_device, workloads::advice> account_for_idling(const tenant_evidence& load,
+                                                                    double idle_share) {
   // Frameworks take 5 to 30 µs for each launch, and a wait costs a round trip and a copy more.
   constexpr double slowest_launch_s = 50e-6;
   constexpr double slowest_wait_s = 100e-6;
   const double launches = load.per_query(load.seen->launches);
   const double waits = load.per_query(load.seen->waits);
   const double idle_s = idle_share * load.period_s;
-  const std::string share = percent_text(load.share_of_period(load.seen->active));
-  const std::string busy =
-      load.workers > 1 ? "busy for " + share + " of each worker's time" : share + " busy";
+  using because = facts::idle_device::because;
+  const auto idling = [&](because why) {
+    return facts::idle_device{why,
+                              launches,
+                              waits,
+                              load.share_of_period(load.seen->active),
+                              load.workers > 1,
+                              idle_s * 1e6,
+                              load.period_s * 1e6};
+  };
   const bool calls_explain_it = idle_s <= (launches * slowest_launch_s) + (waits * slowest_wait_s);
   if (calls_explain_it && waits >= 4 && 10 * waits > launches) {
-    return {
-        fmt::format("{} launches and {} waits a query keep the GPU {}: it runs dry at every wait.",
-                    std::lround(launches), std::lround(waits), busy),
-        "Read results back once a query, not after each step."};
+    return {idling(because::waits), {advice_kind::read_back_once}};
   }
   if (calls_explain_it && launches >= 8) {
-    return {fmt::format("{} launches a query keep the GPU {}.", std::lround(launches), busy),
-            load.seen->kernels > 2 * load.seen->launches
-                ? "Merge them into fewer CUDA graphs, or use larger batches."
-                : "Capture them in a CUDA graph, or use larger batches."};
+    return {idling(because::launches),
+            {load.seen->kernels > 2 * load.seen->launches ? advice_kind::merge_graphs
+                                                          : advice_kind::capture_a_graph}};
   }
-  return {fmt::format("It keeps the GPU {}: for {} ms of the {} ms that a query takes, the host "
-                      "has given it nothing to run.",
-                      busy, rounded_text(idle_s * 1e3), rounded_text(load.period_s * 1e3)),
-          calls_explain_it
-              ? "Use larger batches, or more replicas with --sharing mps."
-              : "Profile the host's part of a query, or fill the gaps with more replicas."};
+  return {idling(because::other_work),
+          calls_explain_it ? proposing(advice_kind::larger_batches, "sharing", "mps")
+                           : workloads::advice{advice_kind::profile_the_host}};
 }
 
 }  // namespace
@@ -101,18 +87,11 @@ std::optional<finding> pageable_memory(const device_evidence& evidence,
   const double copying =
       seconds_at(*ceilings.pageable_h2d_gb_per_s, *ceilings.pageable_d2h_gb_per_s);
   const double pinned = seconds_at(*ceilings.h2d_gb_per_s, *ceilings.d2h_gb_per_s);
-  return load.with_relief(
-      workloads::bottleneck::pageable_copies,
-      {.kind = finding_kind::pageable_memory,
-       .share = copying / load.period_s,
-       .statement = fmt::format("Copies of pageable memory hold the host and move {} GB/s, against "
-                                "{} GB/s pinned: {} measured.",
-                                rounded_text(bytes / load.qps / 1e9 / copying),
-                                rounded_text(bytes / load.qps / 1e9 / pinned),
-                                part_text(copying * 1e3, load.period_s * 1e3, "ms")),
-       .evidence = {{"pageable_ms", copying * 1e3},
-                    {"pinned_ms", pinned * 1e3},
-                    {"measured_ms", load.period_s * 1e3}}});
+  return load.with_relief(workloads::bottleneck::pageable_copies,
+                          {.kind = finding_kind::pageable_memory,
+                           .share = copying / load.period_s,
+                           .facts = facts::pageable_copies{bytes / load.qps, copying * 1e3,
+                                                           pinned * 1e3, load.period_s * 1e3}});
 }
 
 std::optional<finding> idle_device(const device_evidence& evidence, const tenant_evidence& load) {
@@ -140,15 +119,11 @@ std::optional<finding> idle_device(const device_evidence& evidence, const tenant
   const double staging = pageable_memory(evidence, load).value_or(finding{}).share.value_or(0) -
                          load.share_of_period(seen.uploading + seen.downloading);
   const double idle = 1 - load.share_of_period(seen.active + delayed) - std::max(staging, 0.0);
-  auto [statement, advice] = account_for_idling(load, idle);
+  const auto [idling, advice] = account_for_idling(load, idle);
   return finding{.kind = finding_kind::host_bound,
                  .share = std::max(idle, 0.0),
-                 .statement = std::move(statement),
-                 .evidence = {{"launches_per_query", load.per_query(seen.launches)},
-                              {"waits_per_query", load.per_query(seen.waits)},
-                              {"gpu_busy", load.share_of_period(seen.active)},
-                              {"measured_us", load.period_s * 1e6}},
-                 .advice = std::move(advice),
+                 .facts = idling,
+                 .advice = {advice},
                  .tenant = load.index,
                  .remedies = twice_the_workers(evidence, load, /*should_matter=*/true)};
 }
@@ -179,22 +154,14 @@ std::optional<finding> call_bound(const device_evidence& evidence, const tenant_
                      workloads::bottleneck::host_part,
                      {.kind = finding_kind::host_bound,
                       .share = share,
-                      .statement =
-                          fmt::format("The host spends {} of its time issuing the work and "
-                                      "computing its own {}% of each query.",
-                                      percent_text(std::min(share, 1.0)), pattern.host_percent),
-                      .evidence = {{"host_us", seen_us}, {"measured_us", period_us}}})};
+                      .facts = facts::host_work{pattern.host_percent, seen_us, period_us}})};
   }
   if (pattern.rewrites_inputs && pattern.memory != workloads::memory_kind::pageable &&
       seen_us > 2 * issuing_us) {
-    return load.with_relief(
-        workloads::bottleneck::input_rewriting,
-        {.kind = finding_kind::host_bound,
-         .share = seen_us / period_us,
-         .statement = fmt::format(
-             "The host spends {} of its time rewriting the inputs and issuing the work.",
-             percent_text(seen_us / period_us)),
-         .evidence = {{"host_us", seen_us}, {"measured_us", period_us}}});
+    return load.with_relief(workloads::bottleneck::input_rewriting,
+                            {.kind = finding_kind::host_bound,
+                             .share = seen_us / period_us,
+                             .facts = facts::host_work{0, seen_us, period_us}});
   }
   if (pattern.has_resident_kernel()) {
     return std::nullopt;  // the probe has timed none of its fixed costs
@@ -209,17 +176,10 @@ std::optional<finding> call_bound(const device_evidence& evidence, const tenant_
   const double waiting_us =
       std::max((issuing_us * (1 - (1.0 / pattern.slices))) + round_trip_us, rounds * round_trip_us);
   const double fixed_us = std::max(issuing_us, waiting_us / pattern.in_flight);
-  return load.with_relief(
-      workloads::bottleneck::calls,
-      {.kind = finding_kind::host_bound,
-       .share = fixed_us / period_us,
-       .statement = fmt::format(
-           "Making {} and waiting for an answer, whatever the size, takes {} measured per query.",
-           counted(static_cast<std::int64_t>(calls), "call"), part_text(fixed_us, period_us, "µs")),
-       .evidence = {{"calls", calls},
-                    {"issuing_us", issuing_us},
-                    {"fixed_us", fixed_us},
-                    {"measured_us", period_us}}});
+  return load.with_relief(workloads::bottleneck::calls,
+                          {.kind = finding_kind::host_bound,
+                           .share = fixed_us / period_us,
+                           .facts = facts::call_costs{calls, issuing_us, fixed_us, period_us}});
 }
 
 std::optional<finding> too_few_cpus(const device_evidence& evidence, const tenant_evidence& load) {
@@ -245,12 +205,9 @@ std::optional<finding> too_few_cpus(const device_evidence& evidence, const tenan
   finding found{
       .kind = finding_kind::host_bound,
       .share = evidence.on_host() ? 1 : 1 - (cpus / workers),
-      .statement = fmt::format("{} workers take turns on {:g} CPU{}{}, and each gets {} of one.",
-                               workers, cpus, cpus == 1 ? "" : "s",
-                               cpus < summary.machine->cpus ? " (the cgroup's quota)" : "",
-                               percent_text(std::min(own, 1.0))),
-      .evidence = {{"workers", workers}, {"cpus", cpus}, {"cpu_cores_used", used}},
-      .advice = spins ? "Try --wait block, or fewer workers." : "Use fewer workers, or more CPUs.",
+      .facts = facts::too_few_cpus{workers, cpus, cpus < summary.machine->cpus, own, used},
+      .advice = {spins ? proposing(advice_kind::wait_without_spinning, "wait", "block")
+                       : workloads::advice{advice_kind::fewer_workers}},
       .tenant = load.index};
   if (spins) {
     found.remedies = {{.changes = {{"wait", "block"}}}};
@@ -264,14 +221,10 @@ std::optional<finding> generator_bound(const device_evidence& /*evidence*/,
   if (!generator || !generator->is_saturated()) {
     return std::nullopt;
   }
-  return finding{
-      .kind = finding_kind::host_bound,
-      .share = generator->cpu_share,
-      .statement = fmt::format(
-          "cotenant's load generator used {} of a CPU, so it was the limit, and not the server.",
-          percent_text(std::min(generator->cpu_share, 1.0))),
-      .evidence = {{"generator_cpu_share", generator->cpu_share}},
-      .tenant = load.index};
+  return finding{.kind = finding_kind::host_bound,
+                 .share = generator->cpu_share,
+                 .facts = facts::busy_generator{generator->cpu_share},
+                 .tenant = load.index};
 }
 
 }  // namespace cotenant::analysis::rules

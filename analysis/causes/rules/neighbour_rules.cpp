@@ -5,47 +5,18 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/format.h>
-
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
-#include "analysis/statistics/number_text.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
 
-/// What the tenant does for that part of its time, given the neighbours' names.
-std::string delay_phrase(finding_kind kind, const std::string& names) {
-  switch (kind) {
-    case finding_kind::time_sliced:
-      return "waiting for the time slices of " + names;
-    case finding_kind::context_switching:
-      return "waiting for the device to switch to and from " + names;
-    case finding_kind::copy_blocked:
-      return "waiting behind the copies of " + names;
-    case finding_kind::link_saturated:
-      return "sharing the link with " + names;
-    case finding_kind::memory_saturated:
-      return "sharing the memory's bandwidth with " + names;
-    case finding_kind::no_overlap:
-      return "waiting in the same stream as " + names;
-    default:
-      return "competing for units with the kernels of " + names;
-  }
-}
-
-std::string loss_phrase(const tenant_evidence& load, const blame& lost, double part) {
+facts::delayed::shown_by what_shows(const tenant_evidence& load, const blame& lost) {
+  using shown_by = facts::delayed::shown_by;
   if (load.figures->p99_is_lower_bound()) {
-    return fmt::format("It does not keep up as it does alone, and {} of the time that it loses",
-                       percent_text(part));
+    return shown_by::falling_behind;
   }
-  if (lost.lost_share_of_p99 || !lost.lost_ms) {
-    return fmt::format("Its p99 is {} ms, against {} ms alone, and {} of the time that it loses",
-                       rounded_text(load.figures->latency.quantile_ms(0.99)),
-                       rounded_text(load.alone->latency.quantile_ms(0.99)), percent_text(part));
-  }
-  return fmt::format("A query takes {} ms longer than alone, and {} of that",
-                     rounded_text(lost.lost_ms), percent_text(part));
+  return lost.lost_share_of_p99 || !lost.lost_ms ? shown_by::p99 : shown_by::query_time;
 }
 
 workloads::relief cure_for(finding_kind kind, const device_evidence& evidence,
@@ -58,11 +29,9 @@ workloads::relief cure_for(finding_kind kind, const device_evidence& evidence,
     case finding_kind::no_overlap:
       return load.relief_from(workloads::bottleneck::null_stream);
     case finding_kind::link_saturated:
-      return {.advice = "No setting divides the link: have one of them move fewer bytes."};
+      return {.advice = {{advice_kind::share_the_link}}};
     case finding_kind::memory_saturated:
-      return {.advice =
-                  "Units of its own do not protect bandwidth: give the other fewer units, or "
-                  "another device."};
+      return {.advice = {{advice_kind::share_the_memory}}};
     default:
       return units_of_its_own(evidence, load);
   }
@@ -90,15 +59,17 @@ std::vector<finding> delayed_by_neighbours(const device_evidence& evidence,
     workloads::relief cure = cure_for(kind, evidence, load);
     cure.remedies.push_back({.without = entries.front().neighbour});
 
-    all.push_back({.kind = kind,
-                   .share = part * std::max(lost.lost_share, lost.lost_share_of_p99.value_or(0)),
-                   .statement = fmt::format("{} goes to {}.", loss_phrase(load, lost, part),
-                                            delay_phrase(kind, joined(names, " and "))),
-                   .evidence = {{"lost_share", lost.lost_share}, {"share_of_loss", part}},
-                   .advice = std::move(cure.advice),
-                   .tenant = load.index,
-                   .remedies = std::move(cure.remedies),
-                   .caused_by_neighbours = true});
+    all.push_back(
+        {.kind = kind,
+         .share = part * std::max(lost.lost_share, lost.lost_share_of_p99.value_or(0)),
+         .facts = facts::delayed{what_shows(load, lost), kind, names, part, lost.lost_share,
+                                 lost.lost_ms, load.figures->latency.quantile_ms(0.99),
+                                 load.alone != nullptr ? load.alone->latency.quantile_ms(0.99)
+                                                       : std::nullopt},
+         .advice = std::move(cure.advice),
+         .tenant = load.index,
+         .remedies = std::move(cure.remedies),
+         .caused_by_neighbours = true});
   }
   return all;
 }
@@ -126,16 +97,10 @@ std::optional<finding> starved(const device_evidence& evidence, const tenant_evi
   finding found{
       .kind = finding_kind::starved,
       .share = 1,
-      .statement = fmt::format(
-          "{}{}.",
-          load.figures->starved
-              ? "A query of the window had still not finished long after the window closed"
-              : fmt::format("It gets {} of its QPS alone", percent_text(1 - lost.lost_share)),
-          outranked ? ": work of a higher priority always goes first" : ""),
-      .evidence = {{"qps", load.qps}},
+      .facts = facts::starved{load.figures->starved, outranked, lost.lost_share, load.qps},
       .caused_by_neighbours = evidence.workers() > 1};
   if (load.settings.mps_priority == mps_level::low) {
-    found.advice = "Give it mps-priority normal, or units of its own with cus.";
+    found.advice = {{advice_kind::normal_mps_priority}};
     found.remedies = {{.changes = {{"mps-priority", "normal"}}}};
   }
   found = load.with_relief(workloads::bottleneck::starvation, std::move(found));

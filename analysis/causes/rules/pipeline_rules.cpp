@@ -1,21 +1,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
-#include "analysis/statistics/number_text.hpp"
 #include "model/scenario/mps_limits.hpp"
-#include "model/support/text.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
 
 // A serial order is blamed only if a better one would be clearly quicker.
 constexpr double least_gain = 1.2;
-
-std::string ms_text(double seconds) { return rounded_text(seconds * 1e3) + " ms"; }
 
 /// A null-stream operation between slices makes blocking streams run them one after the other.
 bool trapped(const tenant_evidence& load) {
@@ -75,18 +69,10 @@ std::optional<finding> queue_sharing(const device_evidence& evidence, const tena
   finding found{
       .kind = finding_kind::queue_sharing,
       .share = queued / measured,
-      .statement = fmt::format(
-          "{} streams share {}{}. Kernels that wait behind other streams' take {} measured.",
-          streams, counted(*load.queues, "hardware queue"),
-          load.settings.under_mps() && !load.settings.hw_queues ? ", the default under MPS" : "",
-          part_text(queued * 1e3, measured * 1e3, "ms")),
-      .evidence = {{"streams", streams},
-                   {"hw_queues", *load.queues},
-                   {"queued_ms", queued * 1e3},
-                   {"unhindered_ms", unhindered * 1e3},
-                   {"measured_ms", measured * 1e3}},
+      .facts = facts::queued_kernels{streams, *load.queues,
+                                     load.settings.under_mps() && !load.settings.hw_queues,
+                                     queued * 1e3, unhindered * 1e3, measured * 1e3},
       .tenant = load.index};
-  std::vector<std::string> cures;
   if (wanted > *load.queues) {
     found.remedies.push_back({{{"hw-queues", std::to_string(wanted)}}});
   }
@@ -94,12 +80,11 @@ std::optional<finding> queue_sharing(const device_evidence& evidence, const tena
     std::ranges::move(load.relief_from(workloads::bottleneck::queue_stalls).remedies,
                       std::back_inserter(found.remedies));
   }
-  cures.reserve(found.remedies.size());
+  workloads::advice& cures = found.advice.emplace_back(workloads::advice{
+      found.remedies.empty() ? advice_kind::fewer_streams : advice_kind::try_settings});
   for (const workloads::remedy& each : found.remedies) {
-    cures.push_back(fmt::format("--{} {}", each.changes[0].first, each.changes[0].second));
+    cures.options.push_back(each.changes);
   }
-  found.advice =
-      cures.empty() ? "Use fewer streams." : fmt::format("Try {}.", joined(cures, " or "));
   return found;
 }
 
@@ -137,15 +122,8 @@ std::optional<finding> no_overlap(const device_evidence& evidence, const tenant_
       trapped(load) ? workloads::bottleneck::null_stream : workloads::bottleneck::serial_stages,
       {.kind = finding_kind::no_overlap,
        .share = own_share,
-       .statement = fmt::format(
-           "{}: in a row they take {}, overlapped {}.",
-           trapped(load)
-               ? "The operation on the default stream makes the slices run one after the other"
-               : "One stream runs uploads, kernels and downloads one after the other",
-           ms_text(serial), ms_text(overlapped)),
-       .evidence = {{"serial_ms", serial * 1e3},
-                    {"overlapped_ms", overlapped * 1e3},
-                    {"measured_ms", measured * 1e3}}});
+       .facts =
+           facts::serial_stages{trapped(load), serial * 1e3, overlapped * 1e3, measured * 1e3}});
 }
 
 std::optional<finding> dependency_bound(const device_evidence& evidence,
@@ -168,12 +146,7 @@ std::optional<finding> dependency_bound(const device_evidence& evidence,
       workloads::bottleneck::dependency_chain,
       {.kind = finding_kind::dependency_bound,
        .share = chain / measured,
-       .statement = fmt::format("Each stream's chain of dependent arithmetic takes {} measured, in "
-                                "kernels too narrow to fill the device.",
-                                part_text(chain * 1e3, measured * 1e3, "ms")),
-       .evidence = {{"chain_ms", chain * 1e3},
-                    {"packed_ms", times->all_kernels * 1e3},
-                    {"measured_ms", measured * 1e3}}});
+       .facts = facts::dependent_chain{chain * 1e3, times->all_kernels * 1e3, measured * 1e3}});
 }
 
 }  // namespace cotenant::analysis::rules

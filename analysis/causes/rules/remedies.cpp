@@ -6,8 +6,6 @@
 #include <string>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "model/scenario/mps_limits.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
@@ -90,12 +88,13 @@ int most_queues_each(const device_evidence& evidence, const tenant_evidence& loa
 workloads::relief side_by_side(const device_evidence& evidence, const tenant_evidence& load) {
   const int clients = evidence.workers();
   workloads::relief relief;
-  std::vector<std::string> ways;
+  std::vector<setting_changes> ways;
   if (can_use_mps(evidence, clients)) {
     relief.remedies.push_back(under_mps(load, clients));
-    const bool too_many = clients * mps_queues_of(load.settings) > most_mps_queues;
-    ways.push_back(too_many ? fmt::format("--sharing mps --hw-queues {}", most_mps_queues / clients)
-                            : "--sharing mps");
+    setting_changes& way = ways.emplace_back(setting_changes{{"sharing", "mps"}});
+    if (clients * mps_queues_of(load.settings) > most_mps_queues) {
+      way.emplace_back("hw-queues", std::to_string(most_mps_queues / clients));
+    }
   }
   if (can_be_threads(evidence.summary->source->scenario) && !evidence.has_site_share()) {
     const std::pair<std::string, std::string> all_queues{
@@ -103,10 +102,11 @@ workloads::relief side_by_side(const device_evidence& evidence, const tenant_evi
                                                queues_now(load) * clients))};
     relief.remedies.push_back(
         {.changes = {{"sharing", "threads"}, all_queues}, .changes_to_others = {all_queues}});
-    ways.emplace_back("--sharing threads");
+    ways.push_back({{"sharing", "threads"}});
   }
-  relief.advice =
-      ways.empty() ? "Use fewer processes." : fmt::format("Try {}.", joined(ways, ", or "));
+  relief.advice = {
+      {ways.empty() ? workloads::advice_kind::fewer_processes : workloads::advice_kind::try_either,
+       ways}};
   return relief;
 }
 
@@ -135,11 +135,14 @@ workloads::relief units_of_its_own(const device_evidence& evidence, const tenant
   cure.changes_to_others.emplace_back("mps-percent", "100");
   cure.changes.emplace_back("cus", std::to_string(units));
   cure.changes_to_others.emplace_back("cus", "rest");
-  return {.advice = fmt::format(
-              "Give it units of its own: {}cus={} for it and cus=rest for the others{}.",
-              needs_mps ? "--sharing mps, with " : "", units,
-              has_shares ? ", in place of mps-percent" : ""),
-          .remedies = {cure}};
+  workloads::advice advice{
+      has_shares ? workloads::advice_kind::own_units_for_shares : workloads::advice_kind::own_units,
+      {},
+      {1.0 * units}};
+  if (needs_mps) {
+    advice.options.push_back({{"sharing", "mps"}});
+  }
+  return {.advice = {advice}, .remedies = {cure}};
 }
 
 std::vector<workloads::remedy> half_the_units(const device_evidence& evidence,

@@ -10,6 +10,9 @@
 
 namespace cotenant::analysis::rules {
 
+using workloads::advice_kind;
+using workloads::proposing;
+
 // saturation_rules.cpp: a resource against its ceiling.
 std::optional<finding> link_saturated(const device_evidence& evidence, const tenant_evidence& load);
 std::optional<finding> memory_saturated(const device_evidence& evidence,

@@ -2,11 +2,8 @@
 #include <cmath>
 #include <string>
 
-#include <fmt/format.h>
-
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
-#include "analysis/statistics/number_text.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -20,12 +17,7 @@ constexpr double least_arithmetic_part = 0.25;
 /// The part of the wall time in which a tenant can use the device at all.
 struct own_time {
   double share = 1;
-  std::string_view opening;  ///< For a sentence, unless it is all of the time.
-
-  [[nodiscard]] std::string sentence(std::string rest) const {
-    rest.front() = opening.empty() ? static_cast<char>(std::toupper(rest.front())) : rest.front();
-    return std::string{opening} + rest;
-  }
+  facts::period during = facts::period::all;
 };
 
 own_time own_time_of(const device_evidence& evidence, const tenant_evidence& load) {
@@ -33,7 +25,7 @@ own_time own_time_of(const device_evidence& evidence, const tenant_evidence& loa
   if (const double serving = load.qps * load.period_s; load.settings.paced() &&
                                                        load.falls_short() && serving < nearly_all &&
                                                        evidence.loads.size() == 1) {
-    return {serving, "While a query is being served, "};
+    return {serving, facts::period::while_serving};
   }
   double waiting = 0;
   for (const tenant_evidence& other : evidence.loads) {
@@ -45,27 +37,12 @@ own_time own_time_of(const device_evidence& evidence, const tenant_evidence& loa
   }
   // With much less than half of the time, the turns are the finding.
   return waiting > 1 - nearly_all && waiting < 0.6
-             ? own_time{1 - waiting, "In its own time slices, "}
+             ? own_time{1 - waiting, facts::period::own_slices}
              : own_time{};
 }
 
-/// "94% of the 56.0 GB/s", or words for a figure that is not below its ceiling.
-std::string part_of_ceiling(double bytes_per_s, double ceiling) {
-  return fmt::format(
-      "{} GB/s, {} the {} GB/s", rounded_text(bytes_per_s / 1e9),
-      bytes_per_s < ceiling ? percent_text(bytes_per_s / ceiling) + " of" : "no less than",
-      rounded_text(ceiling / 1e9));
-}
-
-std::string units_text(const device_evidence& evidence, const tenant_evidence& load) {
-  return load.units < evidence.device->units ? fmt::format("its {} units", load.units)
-                                             : fmt::format("the {} units", load.units);
-}
-
-std::string sharing_advice(double share, std::string_view cure) {
-  return share >= full_share ? fmt::format("Sharing cannot add throughput: {}.", cure)
-                             : fmt::format("Sharing can add about {} at most; beyond that, {}.",
-                                           percent_text((1 / std::max(share, 0.01)) - 1), cure);
+facts::units units_of(const device_evidence& evidence, const tenant_evidence& load) {
+  return {load.units, load.units < evidence.device->units};
 }
 
 bool has_room_for_more_units(const device_evidence& evidence, const tenant_evidence& load) {
@@ -74,20 +51,20 @@ bool has_room_for_more_units(const device_evidence& evidence, const tenant_evide
          load.worker->cus.granted < load.worker->cus.site_limit.value_or(INT_MAX);
 }
 
-std::string compute_advice(const device_evidence& evidence, const tenant_evidence& load,
-                           double share) {
+workloads::advice compute_advice(const device_evidence& evidence, const tenant_evidence& load,
+                                 double share) {
   if (has_room_for_more_units(evidence, load)) {
-    return "Give it more units.";
+    return {advice_kind::more_units};
   }
   if (load.worker->cus.site_limit) {
-    return "It has all the units that the site gives this job.";
+    return {advice_kind::has_all_site_units};
   }
-  return sharing_advice(share, "it takes less arithmetic, faster kernels or another device");
+  return {advice_kind::less_arithmetic, {}, {share}};
 }
 
 /// Null unless the counters show the SMs computing, and not waiting for memory or for the link.
-std::optional<finding> sms_are_computing(const device_evidence& evidence,
-                                         const tenant_evidence& load, const own_time& time) {
+std::optional<facts::sm_use> sms_are_computing(const device_evidence& evidence,
+                                               const tenant_evidence& load, const own_time& time) {
   const resource_use& use = load.use;
   if (!use.sm_active || !use.arithmetic_active || !evidence.has_ceilings() ||
       load.has_resident_kernel() ||
@@ -103,15 +80,8 @@ std::optional<finding> sms_are_computing(const device_evidence& evidence,
       std::max(arithmetic, least_saturated_share)) {
     return std::nullopt;
   }
-  return finding{
-      .share = active,
-      .statement = time.sentence(fmt::format(
-          "{} are active {} of the time, and their {} {}.", units_text(evidence, load),
-          percent_text(active),
-          use.tensor_active >= use.arithmetic_active ? "tensor cores" : "busiest arithmetic pipes",
-          percent_text(arithmetic))),
-      .evidence = {
-          {"sm_active", active}, {"arithmetic_active", arithmetic}, {"units", load.units}}};
+  return facts::sm_use{time.during, units_of(evidence, load), active, arithmetic,
+                       use.tensor_active >= use.arithmetic_active};
 }
 
 }  // namespace
@@ -124,23 +94,17 @@ std::optional<finding> link_saturated(const device_evidence& evidence,
   }
   const own_time time = evidence.loads.size() == 1 ? own_time_of(evidence, load) : own_time{};
   const double moved = evidence.use.link_bytes() / time.share;
-  finding found = load.with_relief(
-      workloads::bottleneck::link,
-      {.kind = finding_kind::link_saturated,
-       .share = moved / *ceiling,
-       .statement = time.sentence(fmt::format(
-           "{} {} that {} reach{}.", evidence.on_host() ? "copies move" : "the link carries",
-           part_of_ceiling(moved, *ceiling),
-           evidence.ceilings.mapped_gb_per_s ? "large copies or mapped kernels" : "large copies",
-           evidence.on_host() && moved > 1.1 * *ceiling ? "; caches supply the excess" : "")),
-       .evidence = {{"gb_per_s", moved / 1e9}, {"ceiling_gb_per_s", *ceiling / 1e9}},
-       .advice = moved < full_share * *ceiling ? ""
-                                               : "More workers or streams only add latency: move "
-                                                 "fewer bytes, or keep them on the device."});
+  finding found =
+      load.with_relief(workloads::bottleneck::link,
+                       {.kind = finding_kind::link_saturated,
+                        .share = moved / *ceiling,
+                        .facts = facts::link_use{time.during, moved, *ceiling, evidence.on_host(),
+                                                 evidence.ceilings.mapped_gb_per_s.has_value(),
+                                                 load.use.link_used_by_kernels}});
   if (load.use.link_used_by_kernels) {
-    found.statement += " Most of it is kernels reading or writing host memory.";
-    found.advice =
-        "Copy the data to the device once, instead of having kernels fetch it again and again.";
+    found.advice = {{advice_kind::copy_once}};
+  } else if (moved >= full_share * *ceiling) {
+    found.advice = {{advice_kind::link_is_full}};
   }
   std::ranges::move(twice_the_workers(evidence, load, /*should_matter=*/false),
                     std::back_inserter(found.remedies));
@@ -163,32 +127,19 @@ std::optional<finding> memory_saturated(const device_evidence& evidence,
   const double moved = with_others ? evidence.use.memory_bytes : own;
   const double ceiling = with_others ? whole_ceiling : *own_ceiling;
 
-  finding found{
-      .kind = finding_kind::memory_saturated,
-      .share = moved / ceiling,
-      .statement =
-          (with_others ? own_time{} : time)
-              .sentence(fmt::format(
-                  "{} read and write {} {}{}.",
-                  with_others && evidence.loads.size() > 1 ? "all tenants' kernels" : "kernels",
-                  part_of_ceiling(moved, ceiling),
-                  few_units ? fmt::format("that {} can", units_text(evidence, load))
-                            : "of a large copy in device memory",
-                  moved > 1.1 * ceiling && load.demand.kernel_bytes > 0
-                      ? "; caches supply the excess"
-                      : "")),
-      .evidence = {
-          {"gb_per_s", moved / 1e9}, {"ceiling_gb_per_s", ceiling / 1e9}, {"units", load.units}}};
+  finding found{.kind = finding_kind::memory_saturated,
+                .share = moved / ceiling,
+                .facts = facts::memory_use{with_others ? facts::period::all : time.during, moved,
+                                           ceiling, units_of(evidence, load), few_units,
+                                           with_others && evidence.loads.size() > 1,
+                                           load.demand.kernel_bytes > 0}};
   if (few_units) {
-    found.advice = "Give it more units, or touch fewer bytes.";
+    found.advice = {{advice_kind::more_units_or_fewer_bytes}};
     found.remedies = twice_the_units(evidence, load);
   } else {
-    found.advice = sharing_advice(
-        moved / ceiling, "touch fewer bytes, for instance by fusing kernels or by batching");
-    if (const std::string own_advice =
-            load.relief_from(workloads::bottleneck::device_memory).advice;
-        !own_advice.empty()) {
-      found.advice = own_advice;
+    found.advice = load.relief_from(workloads::bottleneck::device_memory).advice;
+    if (found.advice.empty()) {
+      found.advice = {{advice_kind::touch_fewer_bytes, {}, {moved / ceiling}}};
     }
     // Half the units tell nothing if they could not carry this much.
     if (memory_ceiling(evidence.ceilings, load.units / 2) >= std::min(moved, ceiling)) {
@@ -201,35 +152,33 @@ std::optional<finding> memory_saturated(const device_evidence& evidence,
 std::optional<finding> compute_saturated(const device_evidence& evidence,
                                          const tenant_evidence& load) {
   const own_time time = own_time_of(evidence, load);
-  std::optional<finding> found = sms_are_computing(evidence, load, time);
+  std::optional<facts::sm_use> counted = sms_are_computing(evidence, load, time);
+  std::optional<finding> found;
   if (evidence.ceilings.multiply_adds_per_s && load.use.operations > 0) {
     // Tenants that all have the whole device fill it together.
-    const bool with_others = time.opening.empty() && load.units == evidence.device->units &&
+    const bool with_others = time.during == facts::period::all &&
+                             load.units == evidence.device->units &&
                              load.use.operations >= least_own_part * evidence.use.operations;
     const double done = with_others ? evidence.use.operations : load.use.operations / time.share;
     const double ceiling =
         *evidence.ceilings.multiply_adds_per_s * load.units / evidence.device->units;
-    const std::string part =
-        done < ceiling ? percent_text(done / ceiling) + " of what" : "all that";
-    if (!found || done / ceiling >= least_saturated_share) {
-      found = {.share = done / ceiling,
-               .statement = time.sentence(fmt::format(
-                   "{} do {} billion multiply-adds a second, {} {} can.",
-                   done > load.use.operations && with_others ? "all tenants' kernels" : "kernels",
-                   rounded_text(done / 1e9), part, units_text(evidence, load))),
-               .evidence = {{"multiply_adds_per_s", done},
-                            {"ceiling_multiply_adds_per_s", ceiling},
-                            {"units", load.units}}};
+    if (!counted || done / ceiling >= least_saturated_share) {
+      found = finding{
+          .share = done / ceiling,
+          .facts = facts::arithmetic_use{time.during, units_of(evidence, load), done, ceiling,
+                                         done > load.use.operations && with_others}};
     } else {
-      found->statement += fmt::format(
-          " The kernel's own design is the limit: its multiply-adds are {} they can.", part);
+      counted->share_of_peak = done / ceiling;
     }
+  }
+  if (!found && counted) {
+    found = finding{.share = counted->active, .facts = *counted};
   }
   if (!found) {
     return std::nullopt;
   }
   found->kind = finding_kind::compute_saturated;
-  found->advice = compute_advice(evidence, load, found->share.value_or(0));
+  found->advice = {compute_advice(evidence, load, found->share.value_or(0))};
   found->remedies = half_the_units(evidence, load, /*should_matter=*/true);
   return load.with_relief(workloads::bottleneck::arithmetic, std::move(*found));
 }

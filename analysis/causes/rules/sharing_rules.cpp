@@ -2,13 +2,8 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
-#include "analysis/statistics/number_text.hpp"
-#include "model/support/text.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -84,29 +79,19 @@ std::optional<finding> context_switching(const device_evidence& evidence,
                                : 0;
 
   workloads::relief cure = side_by_side(evidence, load);
-  finding found{.kind = finding_kind::context_switching,
-                .share = std::min(switching, awaited_share(load)),
-                .statement = fmt::format("{} processes take turns on the device. A switch costs {} "
-                                         "µs, and about {} a second take {} of the time.",
-                                         evidence.workers(), rounded_text(ceilings.switch_us),
-                                         rounded_text(switching * 1e6 / *ceilings.switch_us, 2),
-                                         percent_text(switching)),
-                .evidence = {{"processes", evidence.workers()},
-                             {"switch_us", *ceilings.switch_us},
-                             {"timeslice_us", *ceilings.timeslice_us},
-                             {"switches_per_s", switching * 1e6 / *ceilings.switch_us}},
-                .advice = std::move(cure.advice),
-                .tenant = load.index,
-                .remedies = std::move(cure.remedies)};
-  if (load.settings.paced() && load.falls_short() && per_query > found.share) {
-    found.share = per_query;
-    found.statement += fmt::format(" Waiting for them is {} of the time of serving a query.",
-                                   percent_text(per_query));
+  facts::switching seen{evidence.workers(), *ceilings.switch_us, *ceilings.timeslice_us, switching};
+  const double share = std::min(switching, awaited_share(load));
+  if (load.settings.paced() && load.falls_short() && per_query > share) {
+    seen.share_of_serving = per_query;
   } else if (awaited_share(load) < switching / 2) {
-    found.statement += fmt::format(" But a worker waits for the device only {} of its time.",
-                                   percent_text(awaited_share(load)));
+    seen.awaited = awaited_share(load);
   }
-  return found;
+  return finding{.kind = finding_kind::context_switching,
+                 .share = seen.share_of_serving.value_or(share),
+                 .facts = seen,
+                 .advice = std::move(cure.advice),
+                 .tenant = load.index,
+                 .remedies = std::move(cure.remedies)};
 }
 
 std::optional<finding> replicas_take_turns(const device_evidence& evidence,
@@ -129,16 +114,12 @@ std::optional<finding> replicas_take_turns(const device_evidence& evidence,
   }
   const double used = evidence.fullest_share();
   workloads::relief cure = side_by_side(evidence, load);
-  return finding{
-      .kind = finding_kind::time_sliced,
-      .share = std::min(waiting, 1 - used),
-      .statement = fmt::format("{} processes take turns, so each waits {} of its time for the "
-                               "others, although no resource of the device is more than {} full.",
-                               load.workers, percent_text(waiting), percent_text(used)),
-      .evidence = {{"processes", load.workers}, {"waiting", waiting}, {"fullest_resource", used}},
-      .advice = std::move(cure.advice),
-      .tenant = load.index,
-      .remedies = std::move(cure.remedies)};
+  return finding{.kind = finding_kind::time_sliced,
+                 .share = std::min(waiting, 1 - used),
+                 .facts = facts::replicas_in_turns{load.workers, waiting, used},
+                 .advice = std::move(cure.advice),
+                 .tenant = load.index,
+                 .remedies = std::move(cure.remedies)};
 }
 
 /// For a tenant that was not observed both here and alone, and so has no blame to go by.
@@ -165,10 +146,7 @@ std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
   workloads::relief cure = units_of_its_own(evidence, load);
   return finding{.kind = finding_kind::time_sliced,
                  .share = std::min(turns_ms / *p99_ms, 1.0),
-                 .statement = fmt::format(
-                     "A query can wait {} ms for the other tenants' turns; its p99 is {} ms.",
-                     rounded_text(turns_ms), rounded_text(p99_ms)),
-                 .evidence = {{"others_turns_ms", turns_ms}, {"p99_ms", *p99_ms}},
+                 .facts = facts::others_turns{turns_ms, *p99_ms},
                  .advice = std::move(cure.advice),
                  .tenant = load.index,
                  .remedies = std::move(cure.remedies),
@@ -189,28 +167,21 @@ std::optional<finding> queue_oversubscribed(const device_evidence& evidence,
   }
 
   // It has slowed programs tenfold, and no ceiling shows it, so it outranks the estimates.
-  finding found{
-      .kind = finding_kind::queue_oversubscribed,
-      .share = 1,
-      .statement = fmt::format("The runlist is oversubscribed: {} processes (limit {}) hold {} "
-                               "compute queues (limit {}), so even idle queues take turns.",
-                               *seen.processes, *seen.process_limit, queues, limit),
-      .evidence = {{"compute_queues", queues},
-                   {"compute_queue_limit", limit},
-                   {"processes", *seen.processes},
-                   {"process_limit", *seen.process_limit}},
-      .advice = "Use fewer processes or masked streams.",
-      .tenant = load.index};
+  finding found{.kind = finding_kind::queue_oversubscribed,
+                .share = 1,
+                .facts = facts::full_runlist{*seen.processes, *seen.process_limit, queues, limit},
+                .advice = {{advice_kind::fewer_queues}},
+                .tenant = load.index};
   if (load.settings.sharing != sharing_mode::threads &&
       can_be_threads(evidence.summary->source->scenario)) {
-    found.advice = "Use fewer processes or masked streams, or --sharing threads.";
+    found.advice = {proposing(advice_kind::fewer_queues_or_threads, "sharing", "threads")};
     found.remedies = {{{{"sharing", "threads"}}}};
   }
 
   const int fitting = most_queues_each(evidence, load);
   if (*seen.processes <= *seen.process_limit && fitting >= 1 && !load.settings.masked()) {
-    found.evidence.emplace_back("largest_hw_queues", fitting);
-    found.advice = fmt::format("Try --hw-queues {}, the most that fits.", fitting);
+    std::get<facts::full_runlist>(found.facts).most_queues_each = fitting;
+    found.advice = {proposing(advice_kind::most_queues, "hw-queues", std::to_string(fitting))};
     found.remedies = {{{{"hw-queues", std::to_string(fitting)}}}};
   }
   return found;

@@ -5,11 +5,8 @@
 #include <set>
 #include <string>
 
-#include <fmt/format.h>
-
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
-#include "analysis/statistics/number_text.hpp"
 #include "model/scenario/mps_limits.hpp"
 
 namespace cotenant::analysis::rules {
@@ -56,18 +53,13 @@ std::optional<finding> streams_share_a_queue(const device_evidence& evidence,
   // A queue for the null stream too.
   const int wanted = std::min(static_cast<int>(std::bit_ceil(load.seen->stream_count() + 1)),
                               most_queues_each(evidence, load));
-  finding found{
-      .kind = finding_kind::queue_sharing,
-      .share = share,
-      .statement =
-          fmt::format("{} streams share {}. For {} of the time a kernel has been issued, but "
-                      "another stream's is running in its queue.",
-                      streams, counted(std::ssize(queues), "hardware queue"), percent_text(share)),
-      .evidence = {{"streams", streams}, {"hw_queues", static_cast<double>(queues.size())}},
-      .advice = "Use fewer streams.",
-      .tenant = load.index};
+  finding found{.kind = finding_kind::queue_sharing,
+                .share = share,
+                .facts = facts::shared_queue{streams, static_cast<int>(queues.size()), share},
+                .advice = {{advice_kind::fewer_streams}},
+                .tenant = load.index};
   if (wanted > load.queues.value_or(static_cast<int>(queues.size()))) {
-    found.advice = fmt::format("Try --hw-queues {}.", wanted);
+    found.advice = {proposing(advice_kind::try_settings, "hw-queues", std::to_string(wanted))};
     found.remedies = {{.changes = {{"hw-queues", std::to_string(wanted)}}}};
   }
   return found;
@@ -79,14 +71,10 @@ std::optional<finding> threads_share_a_stream(const device_evidence& /*evidence*
     return std::nullopt;
   }
   const double share = load.share_of_period(load.delay(delay_kind::stream, load.index));
-  return load.with_relief(
-      workloads::bottleneck::null_stream,
-      {.kind = finding_kind::no_overlap,
-       .share = share,
-       .statement = fmt::format(
-           "The {} threads share one stream, so each waits {} of its time behind the others' work.",
-           load.workers, percent_text(share)),
-       .evidence = {{"threads", load.workers}}});
+  return load.with_relief(workloads::bottleneck::null_stream,
+                          {.kind = finding_kind::no_overlap,
+                           .share = share,
+                           .facts = facts::shared_stream{load.workers, share}});
 }
 
 std::optional<finding> copies_and_kernels_in_a_row(const device_evidence& evidence,
@@ -104,15 +92,9 @@ std::optional<finding> copies_and_kernels_in_a_row(const device_evidence& eviden
       workloads::bottleneck::serial_stages,
       {.kind = finding_kind::no_overlap,
        .share = load.share_of_period(seen.active - longest),
-       .statement = fmt::format("A query's copies ({} ms) and kernels ({} ms) take {} ms together; "
-                                "overlapped they could take {} ms.",
-                                rounded_text(load.per_query(copying) * 1e3),
-                                rounded_text(load.per_query(seen.busy) * 1e3),
-                                rounded_text(load.per_query(seen.active) * 1e3),
-                                rounded_text(load.per_query(longest) * 1e3)),
-       .evidence = {{"serial_ms", load.per_query(seen.active) * 1e3},
-                    {"overlapped_ms", load.per_query(longest) * 1e3},
-                    {"measured_ms", load.period_s * 1e3}}});
+       .facts = facts::serial_copies{load.per_query(copying) * 1e3, load.per_query(seen.busy) * 1e3,
+                                     load.per_query(seen.active) * 1e3,
+                                     load.per_query(longest) * 1e3, load.period_s * 1e3}});
 }
 
 std::optional<finding> narrow_kernels(const device_evidence& evidence,
@@ -127,15 +109,9 @@ std::optional<finding> narrow_kernels(const device_evidence& evidence,
   return load.with_relief(workloads::bottleneck::dependency_chain,
                           {.kind = finding_kind::dependency_bound,
                            .share = std::max(busy - queued, 0.0) * (1 - fill),
-                           .statement = fmt::format(
-                               "Kernels run {} of the time, {} a query, but they are small: "
-                               "meanwhile they use {}{} of {}.",
-                               percent_text(busy), rounded_text(load.per_query(load.seen->kernels)),
-                               load.use.sm_active ? "" : "at most ", percent_text(fill),
-                               load.units < evidence.device->units ? "its units" : "the device"),
-                           .evidence = {{"busy", busy},
-                                        {"fill", fill},
-                                        {"kernels_per_query", load.per_query(load.seen->kernels)}},
+                           .facts = facts::narrow_kernels{busy, load.per_query(load.seen->kernels),
+                                                          fill, load.use.sm_active.has_value(),
+                                                          load.units < evidence.device->units},
                            .remedies = twice_the_workers(evidence, load, /*should_matter=*/true)});
 }
 

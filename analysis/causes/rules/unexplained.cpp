@@ -1,105 +1,70 @@
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <fmt/format.h>
-
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
-#include "analysis/statistics/number_text.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
 
-/// At a rate, a query's latency is the time of serving it and the time in the queue before that.
-std::string shortfall_sentence(const tenant_evidence& load) {
-  if (load.misses_only_in_company()) {
-    return fmt::format("It meets its target alone, with a p99 of {} ms. ",
-                       rounded_text(load.alone->latency.quantile_ms(0.99)));
-  }
-  if (!load.settings.paced() || !load.falls_short() || !load.figures->utilisation) {
-    return "";
-  }
-  return fmt::format("Serving a query takes {} ms on average, so at this rate the workers are {}. ",
-                     rounded_text(load.figures->service_ms),
-                     load.figures->utilisation < 1.0
-                         ? percent_text(load.figures->utilisation) + " loaded"
-                         : "fully loaded");
-}
+using lack = facts::unexplained::lack;
 
-struct missing_evidence {
-  std::string statement;
-  std::string advice;
-};
-
-/// Null if the rules had all that they need.
-std::optional<missing_evidence> what_is_missing(const device_evidence& evidence,
-                                                const tenant_evidence& load) {
+/// What the rules would have needed, and what to do about that.
+std::pair<lack, std::vector<workloads::advice>> what_is_lacking(const device_evidence& evidence,
+                                                                const tenant_evidence& load) {
   if (load.figures->has_many_errors()) {
-    return {{"Over 1% of its requests got no good answer.",
-             "The server's output, in the log, may say why."}};
+    return {lack::good_answers, {{advice_kind::read_the_log}}};
   }
   if (load.period_s <= 0) {
-    return {{"No query completed in the window.", "Raise --duration."}};
+    return {lack::completions, {{advice_kind::longer_window}}};
   }
   if (evidence.is_disturbed) {
-    return {{"Another process was running kernels, which cannot be told from this run's.",
-             "Repeat it on an idle device."}};
+    return {lack::idle_device, {{advice_kind::repeat_when_idle}}};
   }
   if (!evidence.has_ceilings()) {
-    return {{"The device's ceilings were not measured.", "Run without --no-probe."}};
+    return {lack::ceilings, {{advice_kind::probe_the_device}}};
   }
-  if (load.pattern) {
-    return std::nullopt;
+  const auto to_find_out = load.relief_from(workloads::bottleneck::unknown).advice;
+  if (!load.pattern && load.seen == nullptr) {
+    return {evidence.on_host() ? lack::kernels_on_host : lack::kernels, to_find_out};
   }
-  if (load.seen == nullptr) {
-    return {{evidence.on_host() ? "On the host, only a program's CPU time is seen."
-                                : "Its kernels were not seen.",
-             load.relief_from(workloads::bottleneck::unknown).advice}};
-  }
-  if (load.was_seen_working() && !load.use.sm_active &&
+  if (!load.pattern && load.was_seen_working() && !load.use.sm_active &&
       load.share_of_period(load.seen->busy) >= 0.5) {
-    return {{fmt::format("Its kernels run {} of the time, but no counters of the device say "
-                         "whether arithmetic or memory limits them.",
-                         percent_text(load.share_of_period(load.seen->busy))),
-             "Compare --cus all,50%: arithmetic takes twice as long on half the units, and memory "
-             "does not."}};
+    return {lack::counters, {proposing(advice_kind::compare_units, "cus", "all,50%")}};
   }
-  return std::nullopt;
+  return {lack::none, to_find_out};
 }
 
 }  // namespace
 
 finding unexplained(const device_evidence& evidence, const tenant_evidence& load,
                     const std::vector<finding>& candidates) {
-  finding found{.kind = finding_kind::unexplained,
-                .statement = shortfall_sentence(load),
-                .tenant = load.index};
-  if (evidence.time_sliced()) {
-    found.remedies = side_by_side(evidence, load).remedies;
+  auto [lacking, advice] = what_is_lacking(evidence, load);
+  facts::unexplained known{
+      .lacking = lacking,
+      .busy = lacking == lack::counters ? load.share_of_period(load.seen->busy) : 0};
+  if (load.misses_only_in_company()) {
+    known.p99_alone_ms = load.alone->latency.quantile_ms(0.99);
+  } else if (load.settings.paced() && load.falls_short()) {
+    known.utilisation = load.figures->utilisation;
+    known.service_ms = load.figures->service_ms;
   }
-  if (auto missing = what_is_missing(evidence, load)) {
-    found.statement += missing->statement;
-    found.advice = std::move(missing->advice);
-    return found;
-  }
-  found.statement += "No cause is large enough to be named as the limit.";
-  found.advice = load.relief_from(workloads::bottleneck::unknown).advice;
   for (const finding& each : candidates) {
-    const std::string name = fmt::format("{}_share", name_of(each.kind));
-    if (each.kind == finding_kind::rate_limited || each.share.value_or(0) < 0.05 ||
-        std::ranges::count(found.evidence, name, &std::pair<std::string, double>::first) != 0) {
-      continue;
+    if (lacking == lack::none && each.kind != finding_kind::rate_limited && each.share >= 0.05 &&
+        std::ranges::count(known.smaller_causes | std::views::keys, each.kind) == 0) {
+      known.smaller_causes.emplace_back(each.kind, each.share.value_or(0));
     }
-    if (found.evidence.empty()) {
-      found.statement +=
-          fmt::format(" The nearest is {}, at {}.", name_of(each.kind), percent_text(each.share));
-    }
-    found.evidence.emplace_back(name, each.share.value_or(0));
   }
-  return found;
+  return {.kind = finding_kind::unexplained,
+          .facts = known,
+          .advice = std::move(advice),
+          .tenant = load.index,
+          .remedies = evidence.time_sliced() ? side_by_side(evidence, load).remedies
+                                             : std::vector<workloads::remedy>{}};
 }
 
 }  // namespace cotenant::analysis::rules

@@ -5,6 +5,7 @@
 
 #include "analysis/causes/attribution.hpp"
 #include "analysis/observation/query_figures.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "model/support/json.hpp"
 
 namespace cotenant::analysis {
@@ -55,16 +56,17 @@ json interval_json(const std::optional<interval>& range) {
 }
 
 json finding_json(const finding& found, const model::scenario& scenario) {
+  const statement said = statement_of(found);
   json object = {{"kind", as_json(found.kind)},
                  {"tenant", scenario.tenants[found.tenant].name},
                  {"share", as_json(found.share)},
-                 {"statement", found.statement},
+                 {"statement", said.text},
                  {"evidence", json::object()},
-                 {"advice", found.advice},
+                 {"advice", advice_text(found.advice)},
                  {"confirmed", nullptr},
                  {"experiment", nullptr},
-                 {"untested_reason", as_json(found.untested)}};
-  for (const auto& [name, value] : found.evidence) {
+                 {"untested_reason", found.untested ? json(text_of(*found.untested)) : json()}};
+  for (const auto& [name, value] : said.evidence) {
     object["evidence"][name] = value;
   }
   if (found.tested) {

@@ -8,6 +8,7 @@
 #include "analysis/observation/query_figures.hpp"
 #include "analysis/report/printers/causes_json.hpp"
 #include "analysis/report/printers/printers.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -137,7 +138,8 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
               {"status", as_json(summary.status)},
               {"reason", as_json(summary.reason)},
               {"trials", summary.trials.size()},
-              {"warnings", joined(report.cautions[index], " ")},
+              {"warnings",
+               joined(caution_sentences(report.cautions[index], summary.source->scenario), " ")},
               {"overloaded", group.overloaded},
               {"slo_met", as_json(group.target_met)},
               {"slo_shown", group.target_met ? json(group.target_shown) : json()},

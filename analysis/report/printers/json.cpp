@@ -10,6 +10,7 @@
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/printers/causes_json.hpp"
 #include "analysis/report/printers/printers.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/occupancy.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
@@ -187,7 +188,7 @@ json point_json(const analysis::report& report, std::size_t index) {
           slowdown.baseline != nullptr ? as_json(slowdown.baseline->reason) : json()}});
   }
   object.update(activity_json(report, index));
-  object["warnings"] = report.cautions[index];
+  object["warnings"] = caution_sentences(report.cautions[index], source.scenario);
   object["findings"] = json::array();
   for (const finding& each : report.findings[index]) {
     object["findings"].push_back(finding_json(each, source.scenario));
@@ -199,6 +200,18 @@ json point_json(const analysis::report& report, std::size_t index) {
     json& added = object["trials"].emplace_back(trial_json(each));
     if (!summary.adds_up) {
       added["qps"] = added["queries"] = nullptr;
+    }
+  }
+  return object;
+}
+
+json search_json(const std::optional<search_account>& account) {
+  json object = as_json(account);
+  if (account) {
+    object.erase("skipped_steps");
+    object["skipped"] = json::array();
+    for (const skipped_step& each : account->skipped_steps) {
+      object["skipped"].push_back(text_of(each));
     }
   }
   return object;
@@ -239,7 +252,7 @@ json tuning_json(const analysis::report& report, const tuning_outcome& outcome) 
            outcome.deployment.size() == 1 ? json(outcome.deployment.front().variables) : json()},
           {"goal", as_json(outcome.goal)},
           {"deployment", deployment},
-          {"search", as_json(report.source->runs[run].search)},
+          {"search", search_json(report.source->runs[run].search)},
           {"candidates", candidates}};
 }
 
@@ -287,7 +300,7 @@ json comparison_json(const analysis::report& report, const comparison& each) {
       {"also_changed_details", json::array()}};
   for (const side_effect& effect : each.also_changed) {
     object["also_changed"].push_back(effect.name);
-    object["also_changed_details"].push_back(effect.detail);
+    object["also_changed_details"].push_back(text_of(effect.detail));
   }
   return object;
 }

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "analysis/report/answer/places.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/number_text.hpp"
 
 namespace cotenant::analysis {
@@ -34,12 +35,24 @@ std::string subject_of(const finding& found, const model::scenario& scenario) {
 }
 
 /// Whether the advice is to compare settings that the report compares already.
-bool advises_what_was_done(const finding& found, const analysis::design& design) {
+bool was_followed(const workloads::advice& advice, const analysis::design& design) {
   const auto is_named = [&](const dimension& each) {
-    return each.spec != nullptr && found.advice.find("--" + each.spec->name) != std::string::npos;
+    return each.spec != nullptr &&
+           std::ranges::count(advice.options | std::views::join | std::views::keys,
+                              each.spec->name) != 0;
   };
-  return found.advice.starts_with("Compare ") && (std::ranges::any_of(design.varying, is_named) ||
-                                                  std::ranges::any_of(design.by_case, is_named));
+  return (advice.kind == workloads::advice_kind::compare_sharing ||
+          advice.kind == workloads::advice_kind::compare_units) &&
+         (std::ranges::any_of(design.varying, is_named) ||
+          std::ranges::any_of(design.by_case, is_named));
+}
+
+/// Whether an experiment has tried the advice, and it did not help.
+bool was_refuted(const workloads::advice& advice, const finding& found) {
+  return found.tested && !found.tested->confirmed && !found.remedies.empty() &&
+         !found.remedies.front().changes.empty() &&
+         std::ranges::count(advice.options | std::views::join,
+                            found.remedies.front().changes.front()) != 0;
 }
 
 std::string finding_text(const finding& found, const model::scenario& scenario,
@@ -47,22 +60,17 @@ std::string finding_text(const finding& found, const model::scenario& scenario,
   const std::string subject = subject_of(found, scenario);
   std::vector<std::string> parts{
       fmt::format("{}{}:", name_of(found.kind), subject.empty() ? "" : " (" + subject + ")"),
-      found.statement};
+      statement_of(found).text};
   if (found.tested) {
     parts.push_back(experiment_sentence(*found.tested));
   } else if (found.untested) {
-    parts.push_back(fmt::format("No experiment could run: {}.", *found.untested));
+    parts.push_back(fmt::format("No experiment could run: {}.", text_of(*found.untested)));
   }
-  // Advice that has been tried, and did not help, is not given.
-  const bool advice_failed =
-      found.tested && !found.tested->confirmed &&
-      std::ranges::any_of(found.remedies | std::views::take(1), [&](const workloads::remedy& cure) {
-        return !cure.changes.empty() &&
-               found.advice.find(fmt::format("--{} {}", cure.changes.front().first,
-                                             cure.changes.front().second)) != std::string::npos;
-      });
-  if (!advice_failed && !found.advice.empty() && !advises_what_was_done(found, design)) {
-    parts.push_back(found.advice);
+  if (!found.advice.empty() &&
+      std::ranges::none_of(found.advice, [&](const workloads::advice& each) {
+        return was_followed(each, design) || was_refuted(each, found);
+      })) {
+    parts.push_back(advice_text(found.advice));
   }
   return joined(parts, " ");
 }
@@ -82,7 +90,8 @@ std::string group_sentence(const analysis::report& report, const place_names& na
   const std::string text =
       finding_text(example, report.points[group.points[clearest]].source->scenario, design);
   const bool same_words = std::ranges::all_of(group.findings, [&](const finding* each) {
-    return each->statement == example.statement && each->advice == example.advice;
+    return statement_of(*each).text == statement_of(example).text &&
+           advice_text(each->advice) == advice_text(example.advice);
   });
   if (same_words) {
     return at_place(names.of(group.points), text);
@@ -111,7 +120,7 @@ std::vector<std::string> finding_sentences(const analysis::report& report) {
             at_place(point_text(design, index), finding_text(each, scenario, design)));
       } else if (is_main || !each.share) {
         const std::string key =
-            fmt::format("{} {} {}", name_of(each.kind), is_main ? "" : each.statement,
+            fmt::format("{} {} {}", name_of(each.kind), is_main ? "" : statement_of(each).text,
                         subject_of(each, scenario));
         const auto [known, is_new] = places.emplace(key, groups.size());
         finding_group& group = is_new ? groups.emplace_back() : groups[known->second];

@@ -6,6 +6,7 @@
 
 #include "analysis/causes/cautions.hpp"
 #include "analysis/report/answer/places.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "analysis/runs/merge.hpp"
 
 namespace cotenant::analysis {
@@ -68,7 +69,8 @@ std::vector<std::string> remarks_on(const analysis::report& report) {
     for (const std::string& sentence : why_figures_are_missing(report, index)) {
       missing.add(sentence, index);
     }
-    for (const std::string& caution : report.cautions[index]) {
+    for (const std::string& caution :
+         caution_sentences(report.cautions[index], report.source->points[index].scenario)) {
       cautions.add(caution, index);
     }
   }

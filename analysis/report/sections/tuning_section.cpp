@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analysis/report/answer/sentences.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -58,7 +59,9 @@ std::vector<std::string> search_notes(const analysis::report& report, const run_
       rounded_text(run.search->spent_s), run.search->budget_s,
       workloads::any_workload(first, &workloads::workload_traits::takes_command) ? ", loading aside"
                                                                                  : ""));
-  std::ranges::copy(run.search->skipped, std::back_inserter(notes));
+  for (const skipped_step& each : run.search->skipped_steps) {
+    notes.push_back(text_of(each));
+  }
   return notes;
 }
 

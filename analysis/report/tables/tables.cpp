@@ -15,6 +15,7 @@
 #include "analysis/report/sections/explanations.hpp"
 #include "analysis/report/sections/finding_sentences.hpp"
 #include "analysis/report/tables/figure_cells.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/scaling.hpp"
 #include "model/support/text.hpp"
@@ -279,8 +280,8 @@ table comparison_table(const analysis::report& report) {
     std::vector<std::string> changed;
     for (const side_effect& effect : each.also_changed) {
       changed.push_back(effect.name);
-      if (details.insert(effect.detail).second) {
-        result.notes.push_back(fmt::format("Also changed: {}.", effect.detail));
+      if (details.insert(text_of(effect.detail)).second) {
+        result.notes.push_back(fmt::format("Also changed: {}.", text_of(effect.detail)));
       }
     }
     result.rows.push_back(

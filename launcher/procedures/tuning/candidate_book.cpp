@@ -136,9 +136,9 @@ double candidate_book::most_left_to(const std::vector<std::size_t>& tenants) con
   return most;
 }
 
-void candidate_book::note_skipped(const std::string& sentence) {
-  if (std::ranges::count(skipped_, sentence) == 0) {
-    skipped_.push_back(sentence);
+void candidate_book::note_skipped(const skipped_step& step) {
+  if (std::ranges::count(skipped_, step) == 0) {
+    skipped_.push_back(step);
   }
 }
 

@@ -55,8 +55,8 @@ class candidate_book {
   /// The most that any candidate has left to these tenants, whether or not it met the targets.
   [[nodiscard]] double most_left_to(const std::vector<std::size_t>& tenants) const;
 
-  void note_skipped(const std::string& sentence);
-  [[nodiscard]] const std::vector<std::string>& skipped() const { return skipped_; }
+  void note_skipped(const skipped_step& step);
+  [[nodiscard]] const std::vector<skipped_step>& skipped() const { return skipped_; }
   void forget_skipped() { skipped_.clear(); }
   [[nodiscard]] bool ran_out_of_time() const { return ran_out_of_time_; }
 
@@ -68,7 +68,7 @@ class candidate_book {
   nanoseconds fresh_time_;
   std::vector<entry> entries_;
   std::map<std::string, std::optional<std::size_t>> places_;  ///< Null for one that failed.
-  std::vector<std::string> skipped_;
+  std::vector<skipped_step> skipped_;
   bool ran_out_of_time_ = false;
 };
 

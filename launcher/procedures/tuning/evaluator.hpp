@@ -30,8 +30,8 @@ class evaluator : public immovable {
 
 struct search_result {
   model::scenario winner;
-  bool exhaustive = true;            ///< Nothing was left untried for lack of time.
-  std::vector<std::string> skipped;  ///< Sentences on what was not worth trying.
+  bool exhaustive = true;  ///< Nothing was left untried for lack of time.
+  std::vector<skipped_step> skipped;
 };
 
 }  // namespace cotenant::launcher

@@ -3,10 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
-#include "analysis/statistics/number_text.hpp"
-
 namespace cotenant::launcher {
 namespace {
 
@@ -99,9 +95,6 @@ std::optional<model::scenario> fewest_replicas(candidate_book& book, const model
   const tenant_settings& settings = start.tenants.front().settings;
   const auto together = side_by_side(book, start);
   const std::string& name = start.tenants.front().name;
-  const auto note_skipped = [&](const std::string& sentence) {
-    book.note_skipped(name == only_tenant ? sentence : name + ": " + sentence);
-  };
   if (!book.is_free(start.tenants.front(), "procs")) {
     return settings.procs > 1 && book.score_of(together).value_or(analysis::score{}).meets()
                ? together
@@ -109,17 +102,14 @@ std::optional<model::scenario> fewest_replicas(candidate_book& book, const model
   }
   const analysis::tenant_score& one = first->tenants.front();
   if (settings.slo_p99 && one.service_ms > to_seconds(*settings.slo_p99) * 1e3) {
-    note_skipped(
-        "More replicas were not tried, since a query takes one replica longer than its target.");
+    book.note_skipped({skip_reason::query_exceeds_target, name});
     return std::nullopt;
   }
   // A little under its load, which one short window may overstate.
   const int least = static_cast<int>(
       std::clamp(std::ceil(0.9 * one.utilisation.value_or(0)), 2.0, double{most_replicas}));
   if (least > 2) {
-    note_skipped(fmt::format(
-        "Fewer than {} replicas were not tried, since the rate is {} times what one can serve.",
-        least, analysis::rounded_text(one.utilisation, 2)));
+    book.note_skipped({skip_reason::rate_needs_more, name, one.utilisation.value_or(0), least});
   }
   auto best = together ? replica_counts{book, *together}.fewest_between(least, most_replicas)
                        : std::nullopt;
@@ -129,10 +119,7 @@ std::optional<model::scenario> fewest_replicas(candidate_book& book, const model
   if (const double busy = one.kernel_ms.value_or(0) / 1e3 * settings.fixed_rate().value_or(0) /
                           static_cast<double>(settings.devices.size());
       busy > 1 && together) {
-    note_skipped(
-        fmt::format("Replicas that take turns were not tried, since their kernels would need {} of "
-                    "the device's time.",
-                    analysis::percent_text(busy)));
+    book.note_skipped({skip_reason::kernels_fill_the_time, name, busy});
     return best;
   }
   const auto in_turns = replica_counts{book, start}.fewest_between(

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "launcher/endings.hpp"
 #include "launcher/procedures/tuning/replica_search.hpp"
 #include "workloads/catalog.hpp"
@@ -92,9 +90,9 @@ class sharing_search {
       if (enough) {
         base.tenants[index].settings.procs = enough->worker_count();
       } else if (!scored->meets() && !book_->ran_out_of_time()) {
-        book_->note_skipped(fmt::format(
-            "Priorities, shares and units were not tried{}, since {} falls short even alone.",
-            question_->starts.size() > 1 ? " from every start" : "", base.tenants[index].name));
+        book_->note_skipped({question_->starts.size() > 1 ? skip_reason::short_alone_from_a_start
+                                                          : skip_reason::short_even_alone,
+                             base.tenants[index].name});
         return false;
       }
     }
@@ -137,8 +135,7 @@ class sharing_search {
                          analysis::joint_speed(ceiling, beneficiaries_);
     const bool is_enough = share >= 0.97 && share <= 1.1;
     if (is_enough) {
-      book_->note_skipped(
-          "The search ended at a way of sharing that costs next to nothing against running alone.");
+      book_->note_skipped({skip_reason::nothing_to_gain});
     }
     return is_enough;
   }
@@ -150,9 +147,7 @@ class sharing_search {
     }
     const candidate together = side_by_side(*book_, base);
     if (!together) {
-      book_->note_skipped(
-          "Priorities, shares and units were not tried, since between processes they act only "
-          "under MPS.");
+      book_->note_skipped({skip_reason::needs_mps});
       return;
     }
     if (guarded_.empty() || others_.empty()) {

@@ -65,7 +65,7 @@ void close_search(const run_context& context, std::vector<std::string> searched,
                                        .budget_s = to_seconds(budget.whole()),
                                        .spent_s = to_seconds(budget.spent()),
                                        .exhaustive = found.exhaustive,
-                                       .skipped = found.skipped,
+                                       .skipped_steps = found.skipped,
                                        .observer = observer_library()}));
   }
 }

@@ -90,7 +90,8 @@ void group_spec::check(const model::scenario& scenario, std::size_t tenant) cons
 
 relief group_spec::relieve(bottleneck limit, const model::settings& /*settings*/) const {
   if (limit == bottleneck::spinning_wait) {
-    return {.advice = "--peer-wait stream", .remedies = {{.changes = {{"peer-wait", "stream"}}}}};
+    return {.advice = {proposing(advice_kind::yield_the_device, "peer-wait", "stream")},
+            .remedies = {{.changes = {{"peer-wait", "stream"}}}}};
   }
   return {};
 }
@@ -112,7 +113,7 @@ relief by_direct_algorithm(const model::settings& settings) {
   if (settings.own<group_settings>().algorithm != reduce_algorithm::ring || settings.procs < 3) {
     return {};
   }
-  return {.advice = "Try --algorithm direct, which has fewer steps and moves fewer bytes.",
+  return {.advice = {proposing(advice_kind::direct_algorithm, "algorithm", "direct")},
           .remedies = {{.changes = {{"algorithm", "direct"}}}}};
 }
 

@@ -13,12 +13,12 @@ namespace cotenant::workloads {
 
 namespace {
 
-std::string_view why_other_streams(const sliced_settings& own) {
+caution_kind why_other_streams(const sliced_settings& own) {
   if (own.submit == submit_mode::ring) {
-    return "the ring has one resident kernel";
+    return caution_kind::ring_has_one_stream;
   }
-  return own.order == issue_order::by_engine ? "by-engine uses one per engine"
-                                             : "there are no more slices";
+  return own.order == issue_order::by_engine ? caution_kind::engines_set_streams
+                                             : caution_kind::slices_limit_streams;
 }
 
 }  // namespace
@@ -44,42 +44,35 @@ query_profile sliced_spec::query(const model::settings& settings) const {
   return profile;
 }
 
-std::vector<std::string> sliced_spec::cautions(const model::settings& settings,
-                                               const worker_result& worker) const {
+std::vector<caution> sliced_spec::cautions(const model::settings& settings,
+                                           const worker_result& worker) const {
   const auto& own = settings.own<sliced_settings>();
-  std::vector<std::string> all;
+  const double percent = own.host_share.percent.value_or(0);
+  std::vector<caution> all;
   if (own.slices_itself()) {
-    all.push_back(fmt::format("slices auto chose --slices {}{}.", own.slice_count(),
-                              own.taper == 100 ? "" : fmt::format(" --taper {}", own.taper)));
+    all.push_back({own.taper == 100 ? caution_kind::slices_chosen : caution_kind::taper_chosen,
+                   {1.0 * own.slice_count(), 1.0 * own.taper}});
   }
   if (own.host_share.is_automatic) {
-    all.push_back(
-        fmt::format("host-share auto chose --host-share {}%.", own.host_share.percent.value_or(0)));
+    all.push_back({caution_kind::host_share_chosen, {percent}});
   }
   const pipeline_settings pipeline = pipeline_of(settings);
+  const double parts = static_cast<double>(pipeline.size) / static_cast<double>(pipeline.grain);
   const double computed =
-      100 * static_cast<double>(pipeline.host_elements()) / static_cast<double>(pipeline.size);
-  if (std::abs(computed - own.host_share.percent.value_or(0)) > 0.5) {
-    all.push_back(
-        fmt::format("A query has {} that cannot be divided, so with host-share {}% the CPU "
-                    "computes {} of them.",
-                    counted(pipeline.size / pipeline.grain, "part"),
-                    own.host_share.percent.value_or(0), pipeline.host_elements() / pipeline.grain));
+      static_cast<double>(pipeline.host_elements()) / static_cast<double>(pipeline.grain);
+  if (std::abs((100 * computed / parts) - percent) > 0.5) {
+    all.push_back({caution_kind::host_share_rounded, {parts, percent, computed}});
   }
-  if (pipeline.host_elements() > 0 && own.memory == memory_kind::pageable &&
+  if (computed > 0 && own.memory == memory_kind::pageable &&
       settings.backend != backend_kind::host) {
-    all.emplace_back(
-        "Copies of pageable memory block, so the CPU computes its share after the device's part, "
-        "not beside it. Try --memory pinned.");
+    all.push_back({caution_kind::pageable_holds_the_cpu});
   }
   if (own.creates_streams() && worker.streams.granted != worker.streams.asked) {
-    all.push_back(fmt::format("Asked for {}; {} {} the work, because {}.",
-                              counted(worker.streams.asked, "stream"), worker.streams.granted,
-                              worker.streams.granted == 1 ? "carries" : "carry",
-                              why_other_streams(own)));
+    all.push_back(
+        {why_other_streams(own), {1.0 * worker.streams.asked, 1.0 * worker.streams.granted}});
   }
   if (own.creates_streams() && own.kind != stream_kind::non_blocking && !worker.streams.blocking) {
-    all.emplace_back("The mask makes these streams non-blocking.");
+    all.push_back({caution_kind::mask_unblocks_streams});
   }
   return all;
 }

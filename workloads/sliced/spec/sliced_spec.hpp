@@ -34,8 +34,8 @@ class sliced_spec : public workload_spec, public auto_chooser {
                                                           const device_info& device) const override;
 
   [[nodiscard]] query_profile query(const model::settings& settings) const override;
-  [[nodiscard]] std::vector<std::string> cautions(const model::settings& settings,
-                                                  const worker_result& worker) const override;
+  [[nodiscard]] std::vector<caution> cautions(const model::settings& settings,
+                                              const worker_result& worker) const override;
 
   // relief.cpp
   [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override;
