@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "analysis/observation/reader.hpp"
+#include "analysis/search/highest_rate.hpp"
 #include "launcher/planning/launching/injection.hpp"
-#include "launcher/procedures/rate_search.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"

@@ -6,11 +6,11 @@
 #include <set>
 
 #include "analysis/runs/dimensions.hpp"
+#include "analysis/search/highest_rate.hpp"
 #include "analysis/statistics/summary.hpp"
 #include "launcher/planning/launching/time_estimates.hpp"
 #include "launcher/procedures/observing.hpp"
 #include "launcher/procedures/open_choices.hpp"
-#include "launcher/procedures/rate_search.hpp"
 #include "launcher/procedures/trial_series.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/supervision/measurement.hpp"

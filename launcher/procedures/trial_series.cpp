@@ -8,13 +8,13 @@
 
 #include <fmt/format.h>
 
+#include "analysis/search/highest_rate.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/slowdown.hpp"
 #include "launcher/planning/launching/injection.hpp"
 #include "launcher/planning/launching/reuse.hpp"
 #include "launcher/planning/launching/time_estimates.hpp"
 #include "launcher/procedures/observing.hpp"
-#include "launcher/procedures/rate_search.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "workloads/scenarios.hpp"

@@ -9,8 +9,8 @@
 
 #include <fmt/format.h>
 
+#include "analysis/search/highest_rate.hpp"
 #include "analysis/statistics/comparison.hpp"
-#include "launcher/procedures/rate_search.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/queue_simulation.hpp"

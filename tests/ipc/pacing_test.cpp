@@ -1,8 +1,8 @@
 // The open loop, on made-up times.
 
+#include "analysis/search/highest_rate.hpp"
 #include "ipc/meter.hpp"
 #include "ipc/segment.hpp"
-#include "launcher/procedures/rate_search.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

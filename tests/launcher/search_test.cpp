@@ -1,10 +1,9 @@
 // The search, on a made-up device whose best settings are known.
 
-#include "launcher/procedures/tuning/search.hpp"
-
 #include <cmath>
 #include <random>
 
+#include "analysis/search/hill_climb.hpp"
 #include "launcher/endings.hpp"
 #include "model/support/error.hpp"
 #include "tests/support/builders.hpp"

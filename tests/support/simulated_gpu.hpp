@@ -6,8 +6,8 @@
 #include <random>
 #include <set>
 
+#include "analysis/search/best_sharing.hpp"
 #include "launcher/planning/placement.hpp"
-#include "launcher/procedures/tuning/sharing_search.hpp"
 #include "model/support/error.hpp"
 #include "tests/support/builders.hpp"
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "analysis/search/evaluator.hpp"
 #include "launcher/procedures/run_context.hpp"
 #include "launcher/procedures/trial_runner.hpp"
-#include "launcher/procedures/tuning/evaluator.hpp"
 #include "launcher/procedures/tuning/time_budget.hpp"
 
 namespace cotenant::launcher {

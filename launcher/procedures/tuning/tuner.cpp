@@ -7,10 +7,10 @@
 
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/tuning.hpp"
+#include "analysis/search/hill_climb.hpp"
 #include "launcher/planning/launching/injection.hpp"
 #include "launcher/procedures/probing.hpp"
 #include "launcher/procedures/sweep.hpp"
-#include "launcher/procedures/tuning/search.hpp"
 #include "launcher/procedures/tuning/trial_evaluator.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/system/messages.hpp"

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "analysis/search/best_sharing.hpp"
 #include "launcher/procedures/run_context.hpp"
 #include "launcher/procedures/tuning/search_space.hpp"
-#include "launcher/procedures/tuning/sharing_search.hpp"
 #include "launcher/procedures/tuning/time_budget.hpp"
 
 namespace cotenant::launcher {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "launcher/procedures/tuning/candidate_book.hpp"
+#include "analysis/search/search.hpp"
 
 namespace cotenant::launcher {
 

@@ -1,4 +1,4 @@
-#include "launcher/procedures/tuning/candidate_book.hpp"
+#include "analysis/search/search.hpp"
 
 #include <algorithm>
 

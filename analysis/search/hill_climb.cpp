@@ -1,4 +1,4 @@
-#include "launcher/procedures/tuning/search.hpp"
+#include "analysis/search/hill_climb.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "launcher/procedures/rate_search.hpp"
+#include "analysis/search/highest_rate.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "launcher/procedures/tuning/replica_search.hpp"
+#include "analysis/search/fewest_replicas.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,10 +1,10 @@
-#include "launcher/procedures/tuning/sharing_search.hpp"
+#include "analysis/search/best_sharing.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/search/fewest_replicas.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/procedures/tuning/replica_search.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {

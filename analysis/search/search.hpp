@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/search/evaluator.hpp"
 #include "launcher/planning/study.hpp"
-#include "launcher/procedures/tuning/evaluator.hpp"
 
 namespace cotenant::launcher {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "launcher/procedures/tuning/candidate_book.hpp"
+#include "analysis/search/search.hpp"
 
 namespace cotenant::launcher {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launcher/procedures/tuning/evaluator.hpp"
+#include "analysis/search/evaluator.hpp"
 #include "launcher/procedures/tuning/search_space.hpp"
 
 namespace cotenant::launcher {
