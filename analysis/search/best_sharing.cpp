@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/search/bisection.hpp"
 #include "analysis/search/fewest_replicas.hpp"
-#include "launcher/endings.hpp"
-#include "workloads/catalog.hpp"
 
-namespace cotenant::launcher {
+namespace cotenant::analysis {
 namespace {
 
 using tenant_list = std::vector<std::size_t>;
@@ -19,28 +18,28 @@ using ladder = std::vector<candidate>;
 
 class sharing_search {
  public:
-  sharing_search(const sharing_question& question, candidate_book& book)
+  sharing_search(const sharing_question& question, search& engine)
       : question_(&question),
-        book_(&book),
-        beneficiaries_(analysis::beneficiaries_of(question.starts.front())) {}
+        engine_(&engine),
+        beneficiaries_(beneficiaries_of(question.starts.front())) {}
 
   void search_from(model::scenario base) {
-    const auto start = book_->score_of(base);
+    const auto start = engine_->score_of(base);
     if (!start) {
       return;
     }
     find_guarded(base);
     if (!start->meets() && !can_meet_alone(base)) {
-      book_->score_of(side_by_side(*book_, base));
+      engine_->score_of(side_by_side(*engine_, base));
       return;
     }
-    let_one_give_way(book_->score_of(base).value_or(*start));
+    let_one_give_way(engine_->score_of(base).value_or(*start));
     try_the_ways(base);
     constexpr int most_additions = 4;
     candidate more = base;
     for (int additions = 0; additions < most_additions && more && !best().score.meets();
          ++additions) {
-      const analysis::score nearest = best().score;
+      const score nearest = best().score;
       more = with_more_replicas(*more, nearest);
       if (more) {
         try_the_ways(*more);
@@ -52,9 +51,7 @@ class sharing_search {
   }
 
  private:
-  [[nodiscard]] const candidate_book::entry& best() const {
-    return *book_->best(question_->starts.front().tenants.size(), question_->goal);
-  }
+  [[nodiscard]] const search::entry& best() const { return engine_->best(); }
 
   void find_guarded(const model::scenario& base) {
     guarded_.clear();
@@ -67,7 +64,7 @@ class sharing_search {
   }
 
   /// Where all have needs, the one with the most room gives way.
-  void let_one_give_way(const analysis::score& start) {
+  void let_one_give_way(const score& start) {
     if (others_.empty() && guarded_.size() > 1) {
       others_ = {std::ranges::max(guarded_, {}, [&](std::size_t index) {
         return std::pair{start.tenants[index].level, -start.tenants[index].strain.value_or(0)};
@@ -80,30 +77,31 @@ class sharing_search {
   bool can_meet_alone(model::scenario& base) {
     for (const std::size_t index : guarded_) {
       const model::scenario alone = alone_of(base, index);
-      const auto scored = book_->score_of(alone, /*observed=*/true);
+      const auto scored = engine_->score_of(alone, /*observed=*/true);
       if (!scored) {
         continue;
       }
       widest_ = std::max(widest_, scored->tenants.front().width);
       const candidate enough =
-          alone.tenants.front().settings.paced() ? fewest_replicas(*book_, alone) : std::nullopt;
+          alone.tenants.front().settings.paced() ? fewest_replicas(*engine_, alone) : std::nullopt;
       if (enough) {
         base.tenants[index].settings.procs = enough->worker_count();
-      } else if (!scored->meets() && !book_->ran_out_of_time()) {
-        book_->note_skipped({question_->starts.size() > 1 ? skip_reason::short_alone_from_a_start
-                                                          : skip_reason::short_even_alone,
-                             base.tenants[index].name});
+      } else if (!scored->meets() && !engine_->ran_out_of_time()) {
+        engine_->note_skipped({question_->starts.size() > 1 ? skip_reason::short_alone_from_a_start
+                                                            : skip_reason::short_even_alone,
+                               base.tenants[index].name});
         return false;
       }
     }
     return true;
   }
 
-  /// One start alone serves as the ceiling for all ways of sharing.
+  /// A tenant alone, and without MPS where possible, so that one baseline serves every way of
+  /// sharing.
   [[nodiscard]] model::scenario plainly_alone(const model::scenario& company,
                                               std::size_t index) const {
     model::scenario alone = alone_of(company, index);
-    const bool is_given = !book_->is_free(alone.tenants.front(), "sharing");
+    const bool is_given = !engine_->rules().is_free(alone.tenants.front(), "sharing");
     alone.common.sharing = is_given || alone.worker_count() > 1 || question_->has_site_share
                                ? alone.common.sharing
                                : sharing_mode::processes;
@@ -112,48 +110,52 @@ class sharing_search {
 
   /// Whether the best so far meets all needs, and leaves about all that there is to leave.
   bool is_good_enough() {
-    if (!best().score.meets() || question_->goal == tuning_goal::p99) {
+    if (!best().score.meets() || engine_->rules().goal == tuning_goal::p99) {
       return false;
     }
-    if (question_->goal == tuning_goal::fewest || beneficiaries_.empty()) {
+    if (engine_->rules().goal == tuning_goal::fewest || beneficiaries_.empty()) {
       return true;
     }
-    if (analysis::joint_speed(best().score, beneficiaries_) <
-        0.97 * book_->most_left_to(beneficiaries_)) {
+    const auto left_by = [&](const search::entry* each) {
+      return joint_speed(each->score, beneficiaries_);
+    };
+    if (std::ranges::any_of(engine_->ranked(), [&](const search::entry* each) {
+          return left_by(&best()) < 0.97 * left_by(each);
+        })) {
       return false;
     }
-    analysis::score ceiling = best().score;
+    score ceiling = best().score;
     for (const std::size_t index : beneficiaries_) {
-      const auto alone = book_->score_of(plainly_alone(best().scenario, index));
+      const auto alone = engine_->score_of(plainly_alone(best().scenario(), index));
       if (!alone) {
         return false;
       }
       ceiling.tenants[index] = alone->tenants.front();
     }
     // Far more than alone shows only that the window alone was disturbed.
-    const double share = analysis::joint_speed(best().score, beneficiaries_) /
-                         analysis::joint_speed(ceiling, beneficiaries_);
+    const double share =
+        joint_speed(best().score, beneficiaries_) / joint_speed(ceiling, beneficiaries_);
     const bool is_enough = share >= 0.97 && share <= 1.1;
     if (is_enough) {
-      book_->note_skipped({skip_reason::nothing_to_gain});
+      engine_->note_skipped({skip_reason::nothing_to_gain});
     }
     return is_enough;
   }
 
   void try_the_ways(const model::scenario& base) {
-    book_->score_of(base);
+    engine_->score_of(base);
     if (is_good_enough()) {
       return;
     }
-    const candidate together = side_by_side(*book_, base);
+    const candidate together = side_by_side(*engine_, base);
     if (!together) {
-      book_->note_skipped({skip_reason::needs_mps});
+      engine_->note_skipped({skip_reason::needs_mps});
       return;
     }
     if (guarded_.empty() || others_.empty()) {
-      book_->score_of(together);
-      book_->score_of(
-          book_->changed(together, guarded_.empty() ? others_ : guarded_, {{"cus", "split"}}));
+      engine_->score_of(together);
+      engine_->score_of(
+          engine_->changed(together, guarded_.empty() ? others_ : guarded_, {{"cus", "split"}}));
       return;
     }
     const candidate ranked = try_priorities(*together);
@@ -168,14 +170,14 @@ class sharing_search {
   candidate try_priorities(const model::scenario& together) {
     const bool has_stream_priorities = question_->device.backend != backend_kind::host;
     candidate ranked;
-    std::optional<analysis::score> nearest;
+    std::optional<score> nearest;
     for (const candidate& each :
          {has_stream_priorities
-              ? book_->changed(together, guarded_,
-                               {{"stream-kind", "priority"}, {"priorities", "high"}})
+              ? engine_->changed(together, guarded_,
+                                 {{"stream-kind", "priority"}, {"priorities", "high"}})
               : std::nullopt,
-          book_->changed(together, others_, {{"mps-priority", "low"}})}) {
-      if (const auto scored = book_->score_of(each);
+          engine_->changed(together, others_, {{"mps-priority", "low"}})}) {
+      if (const auto scored = engine_->score_of(each);
           scored && (!nearest || scored->beats(*nearest))) {
         ranked = each;
         nearest = scored;
@@ -185,7 +187,7 @@ class sharing_search {
       return nearest->tenants[index].meets();
     });
     if (may_need_none) {
-      book_->score_of(together);
+      engine_->score_of(together);
     }
     return ranked ? ranked : together;
   }
@@ -219,9 +221,9 @@ class sharing_search {
     const auto ladder_for = [&](const model::scenario& from, const tenant_list& tenants) {
       ladder steps;
       for (const int count : counts) {
-        steps.push_back(book_->changed(book_->changed(from, without_units(together, tenants),
-                                                      {{"cus", std::to_string(count)}}),
-                                       without_units(together, others_), {{"cus", "rest"}}));
+        steps.push_back(engine_->changed(engine_->changed(from, without_units(together, tenants),
+                                                          {{"cus", std::to_string(count)}}),
+                                         without_units(together, others_), {{"cus", "rest"}}));
       }
       return steps;
     };
@@ -250,58 +252,57 @@ class sharing_search {
     ladder steps;
     for (int percent = 90; percent > 0; percent -= 10) {
       steps.push_back(
-          book_->changed(together, others_, {{"mps-percent", std::to_string(percent)}}));
+          engine_->changed(together, others_, {{"mps-percent", std::to_string(percent)}}));
     }
     climb(steps, std::lround(10 * taken) - 1);
   }
 
-  /// The first step that protects the guarded tenants. It moves from the guess in growing strides,
-  /// and then bisects.
+  /// The first step that protects the guarded tenants.
   std::optional<std::size_t> climb(const ladder& steps, std::ptrdiff_t guess) {
-    if (question_->goal == tuning_goal::p99 && !steps.empty()) {
-      book_->score_of(steps[steps.size() / 2]);
-      book_->score_of(steps.back());
+    if (engine_->rules().goal == tuning_goal::p99 && !steps.empty()) {
+      engine_->score_of(steps[steps.size() / 2]);
+      engine_->score_of(steps.back());
     }
-    std::ptrdiff_t failing = -1;
-    std::ptrdiff_t passing = std::ssize(steps);
-    for (std::ptrdiff_t stride = 1; passing - failing > 1; stride *= 2) {
-      const std::ptrdiff_t at = std::clamp(guess, failing + 1, passing - 1);
-      const auto scored = book_->score_of(steps[static_cast<std::size_t>(at)]);
-      const bool protects = scored && std::ranges::all_of(guarded_, [&](std::size_t index) {
-                              return scored->tenants[index].meets();
-                            });
-      if (scored && !protects && leaves_less_than_the_best(*scored)) {
-        break;
+    const auto protects = [&](double step) -> std::optional<bool> {
+      const auto scored = engine_->score_of(steps[static_cast<std::size_t>(step)]);
+      if (!scored) {
+        return false;
       }
-      (protects ? passing : failing) = at;
-      guess = at + (protects ? -stride : stride);
-      guess = failing >= 0 && passing < std::ssize(steps) ? (failing + passing) / 2 : guess;
-    }
-    return passing < std::ssize(steps) ? std::optional{static_cast<std::size_t>(passing)}
-                                       : std::nullopt;
+      if (std::ranges::all_of(guarded_,
+                              [&](std::size_t index) { return scored->tenants[index].meets(); })) {
+        return true;
+      }
+      // The later steps would leave the others still less.
+      return leaves_less_than_the_best(*scored) ? std::nullopt : std::optional{false};
+    };
+    const auto first = static_cast<std::size_t>(
+        bisect({.passing = static_cast<double>(steps.size()), .failing = -1}, protects,
+               {.guess = guess})
+            .passing);
+    return first < steps.size() ? std::optional{first} : std::nullopt;
   }
 
-  [[nodiscard]] bool leaves_less_than_the_best(const analysis::score& scored) const {
-    return best().score.meets() && analysis::joint_speed(scored, beneficiaries_) <=
-                                       analysis::joint_speed(best().score, beneficiaries_);
+  [[nodiscard]] bool leaves_less_than_the_best(const score& scored) const {
+    return best().score.meets() &&
+           joint_speed(scored, beneficiaries_) <= joint_speed(best().score, beneficiaries_);
   }
 
   /// Null unless queueing may be why the neediest tenant falls short.
   [[nodiscard]] candidate with_more_replicas(const model::scenario& from,
-                                             const analysis::score& nearest) const {
-    const std::size_t index = analysis::neediest_tenant(nearest);
+                                             const score& nearest) const {
+    const std::size_t index = neediest_tenant(nearest);
     const tenant_settings& settings = from.tenants[index].settings;
     if (!settings.paced() || nearest.tenants[index].utilisation.value_or(1) < 0.2) {
       return std::nullopt;
     }
-    return book_->changed(
-        from, {index},
-        {{"procs", std::to_string(question_->goal == tuning_goal::fewest ? settings.procs + 1
-                                                                         : 2 * settings.procs)}});
+    return engine_->changed(from, {index},
+                            {{"procs", std::to_string(engine_->rules().goal == tuning_goal::fewest
+                                                          ? settings.procs + 1
+                                                          : 2 * settings.procs)}});
   }
 
   const sharing_question* question_;
-  candidate_book* book_;
+  search* engine_;
   tenant_list beneficiaries_;
   tenant_list guarded_;
   tenant_list others_;
@@ -310,54 +311,19 @@ class sharing_search {
 
 }  // namespace
 
-search_result search_sharing(const sharing_question& question, candidate_book& book) {
-  // A search that goes on after a rejection replays its steps, and notes again what still holds.
-  book.forget_skipped();
+std::optional<search_result> best_sharing(search& engine, const sharing_question& question) {
   const std::size_t tenants = question.starts.front().tenants.size();
-  if (!book.score_of(question.starts.front(), /*observed=*/tenants == 1)) {
-    throw trial_failure("the starting point cannot be measured, so there is nothing to tune");
+  if (!engine.score_of(question.starts.front(), /*observed=*/tenants == 1)) {
+    return std::nullopt;
   }
   for (const model::scenario& start : question.starts) {
     if (tenants == 1) {
-      fewest_replicas(book, start);
+      fewest_replicas(engine, start);
     } else {
-      sharing_search{question, book}.search_from(start);
+      sharing_search{question, engine}.search_from(start);
     }
   }
-  return {.winner = book.best(tenants, question.goal)->scenario,
-          .exhaustive = !book.ran_out_of_time(),
-          .skipped = book.skipped()};
+  return engine.finish(engine.best().scenario());
 }
 
-std::vector<std::string> searched_settings(const sharing_question& question,
-                                           const choice_list& given) {
-  const model::scenario& start = question.starts.front();
-  const bool on_cuda = question.device.backend == backend_kind::cuda;
-  const bool has_company = start.tenants.size() > 1;
-  const bool has_streams =
-      question.device.backend != backend_kind::host &&
-      workloads::any_workload(start, &workloads::workload_traits::takes_command, false);
-  std::vector<std::string> searched;
-  for (const auto& [name, acts] :
-       {std::pair{"sharing", on_cuda},
-        {"priorities", has_company && has_streams},
-        {"mps-priority", has_company && on_cuda},
-        {"cus", has_company && question.device.mask_granularity},
-        {"mps-percent", has_company && on_cuda},
-        {"procs",
-         std::ranges::any_of(start.tenants, &tenant_settings::paced, &tenant::settings)}}) {
-    if (acts && std::ranges::any_of(start.tenants, [&](const tenant& each) {
-          return may_change(given, each, name);
-        })) {
-      searched.emplace_back(name);
-    }
-  }
-  for (const setting_choice& each : given) {
-    if (each.values.size() > 1) {
-      searched.push_back(each.label());
-    }
-  }
-  return searched;
-}
-
-}  // namespace cotenant::launcher
+}  // namespace cotenant::analysis

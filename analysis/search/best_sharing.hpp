@@ -6,13 +6,12 @@
 
 #include "analysis/search/search.hpp"
 
-namespace cotenant::launcher {
+namespace cotenant::analysis {
 
 /// A search for how replicas, or several tenants, should share a device.
 struct sharing_question {
   std::vector<model::scenario>
       starts;  ///< One for each combination of the values that the user listed.
-  tuning_goal goal = tuning_goal::automatic;
   device_info device;
   bool has_site_share = false;    ///< Workers have to be MPS clients.
   std::optional<int> site_units;  ///< What an inherited CU mask leaves of the device.
@@ -23,11 +22,7 @@ struct sharing_question {
 ///
 ///     time slices -> side by side, with and without priorities -> units -> shares -> more replicas
 ///
-/// Throws trial_failure if the first start cannot be measured.
-search_result search_sharing(const sharing_question& question, candidate_book& book);
+/// Null if the first start cannot be measured.
+std::optional<search_result> best_sharing(search& engine, const sharing_question& question);
 
-/// The settings that it may change.
-std::vector<std::string> searched_settings(const sharing_question& question,
-                                           const choice_list& given);
-
-}  // namespace cotenant::launcher
+}  // namespace cotenant::analysis

@@ -1,37 +1,48 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include <functional>
+#include <utility>
 #include <vector>
 
-#include "analysis/runs/score.hpp"
+#include "model/results/results.hpp"
 #include "model/support/immovable.hpp"
-#include "workloads/scenarios.hpp"
 
-namespace cotenant::launcher {
+namespace cotenant::analysis {
 
-/// Where a search tries its candidates.
+/// Turns a scenario into figures. Searches know nothing else of where those come from: the
+/// launcher's evaluator measures, and a test's knows the answer.
 class evaluator : public immovable {
  public:
-  [[nodiscard]] virtual bool admits(const model::scenario& candidate) = 0;
+  [[nodiscard]] virtual bool admits(const model::scenario& /*candidate*/) { return true; }
 
-  /// Runs one more short trial, and judges all of the candidate's together. Null if it failed.
-  virtual std::optional<analysis::score> measure(const model::scenario& candidate) = 0;
+  /// One more trial, on the arrivals of a draw (see trial_seed). A failure is in the trial.
+  virtual trial run(const model::scenario& candidate, int draw) = 0;
 
-  /// For the candidate that was measured last: its score, with what the observer sees of it.
-  virtual std::optional<analysis::score> observe(const model::scenario& candidate) = 0;
+  /// What the observer sees of each tenant of the candidate that ran last. Empty if it cannot.
+  virtual std::vector<tenant_observation> observe(const model::scenario& /*candidate*/) {
+    return {};
+  }
 
   /// What a trial is expected to take.
-  [[nodiscard]] virtual nanoseconds cost_of(const model::scenario& candidate) const = 0;
-
-  /// What the search may still spend, if this is to be measured afresh afterwards.
-  [[nodiscard]] virtual nanoseconds time_left(const model::scenario& winner) const = 0;
+  [[nodiscard]] virtual nanoseconds cost_of(const model::scenario& /*candidate*/) const {
+    return {};
+  }
+  /// What a search may still spend, if this is to be measured afresh afterwards.
+  [[nodiscard]] virtual nanoseconds time_left(const model::scenario& /*winner*/) const {
+    return nanoseconds::max();
+  }
 };
 
-struct search_result {
-  model::scenario winner;
-  bool exhaustive = true;  ///< Nothing was left untried for lack of time.
-  std::vector<skipped_step> skipped;
+/// An evaluator that is one function, and has no limit in time.
+class function_evaluator final : public evaluator {
+ public:
+  explicit function_evaluator(std::function<trial(const model::scenario&, int draw)> run)
+      : run_(std::move(run)) {}
+
+  trial run(const model::scenario& candidate, int draw) override { return run_(candidate, draw); }
+
+ private:
+  std::function<trial(const model::scenario&, int draw)> run_;
 };
 
-}  // namespace cotenant::launcher
+}  // namespace cotenant::analysis

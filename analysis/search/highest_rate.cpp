@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/search/bisection.hpp"
 #include "analysis/statistics/summary.hpp"
 #include "analysis/statistics/target.hpp"
-#include "launcher/endings.hpp"
-#include "launcher/planning/default_window.hpp"
 #include "workloads/catalog.hpp"
 
-namespace cotenant::launcher {
+namespace cotenant::analysis {
 
 namespace {
 
@@ -20,12 +19,14 @@ static_assert(1 + confirming_shares.size() == draws_per_search);
 
 // A confirming window is lengthened, up to this, until it very likely holds enough queries.
 constexpr std::chrono::seconds longest_lengthened_window{60};
-constexpr double queries_to_confirm = 1.16 * analysis::fewest_to_show_target;
+constexpr double queries_to_confirm = 1.16 * fewest_to_show_target;
 
 class rate_search {
  public:
-  rate_search(const model::scenario& scenario, const window_runner& run)
-      : scenario_(scenario), tenant_(scenario.tenant_seeking_rate().value_or(0)), run_(&run) {}
+  rate_search(const model::scenario& scenario, evaluator& trials)
+      : scenario_(scenario),
+        tenant_(scenario.tenant_seeking_rate().value_or(0)),
+        trials_(&trials) {}
 
   trial find() {
     const double capacity = first_guess();
@@ -39,9 +40,7 @@ class rate_search {
                   "to find"};
     }
     const bool is_only_a_guess = seeker().replay || workloads::traits_of(seeker()).overlaps_queries;
-    const double limit =
-        highest_passing_rate(is_only_a_guess ? failing_rate_near(capacity) : capacity,
-                             [&](double rate) { return meets(rate); });
+    const double limit = limit_below(is_only_a_guess ? failing_rate_near(capacity) : capacity);
     return outcome(limit, any_met() && !last_.error && confirm(limit));
   }
 
@@ -60,13 +59,24 @@ class rate_search {
       return static_cast<double>(trace->arrivals) / to_seconds(scenario_.common.duration);
     }
     return measure(std::nullopt, scenario_.common.duration, bisection_draw)
-        .qps.value_or(analysis::estimate{})
+        .qps.value_or(estimate{})
         .mean;
+  }
+
+  /// The highest rate that meets the target, to within 3%. If none does, the lowest that was tried.
+  double limit_below(double capacity) {
+    const auto is_narrow = [&](bracket range) {
+      return range.failing - range.passing <= 0.03 * range.failing ||
+             range.failing <= capacity / 64;
+    };
+    const bracket found = bisect({.passing = 0, .failing = capacity},
+                                 [&](double rate) { return meets(rate); }, {is_narrow});
+    return found.passing > 0 ? found.passing : found.failing;
   }
 
   bool meets(double rate) {
     if (!verdicts_.contains(rate) && !last_.error) {
-      const analysis::group_summary figures = measure(rate, window_at(rate), bisection_draw);
+      const group_summary figures = measure(rate, window_at(rate), bisection_draw);
       verdicts_[rate] = may_meet_target(figures);
       was_overloaded_ = figures.overloaded;
     }
@@ -102,7 +112,7 @@ class rate_search {
     return rate;
   }
 
-  analysis::group_summary measure(std::optional<double> rate, nanoseconds duration, int draw) {
+  group_summary measure(std::optional<double> rate, nanoseconds duration, int draw) {
     rate = rate ? std::optional{std::max(*rate, load_rate::least_qps)} : std::nullopt;
     // A part of a trace has another rate than the whole.
     if (const auto& trace = seeker().inputs.trace; trace && rate) {
@@ -117,8 +127,8 @@ class rate_search {
     attempt.scenario.tenants[tenant_].settings.rate =
         rate ? load_rate{.rule = rate_rule::fixed, .qps = *rate} : load_rate{};
     last_rate_ = rate.value_or(0);
-    last_ = attempt.trials.emplace_back((*run_)(attempt.scenario, draw));
-    analysis::group_summary figures = analysis::summarise(attempt, {}).tenants[tenant_];
+    last_ = attempt.trials.emplace_back(trials_->run(attempt.scenario, draw));
+    group_summary figures = summarise(attempt, {}).tenants[tenant_];
     fastest_ms_ = std::min(fastest_ms_, figures.latency.quantile_ms(0).value_or(HUGE_VAL));
     if (rate && figures.has_many_errors() && (!with_errors_ || *rate < with_errors_->first)) {
       with_errors_.emplace(*rate, last_);
@@ -130,7 +140,7 @@ class rate_search {
 
   /// Too few samples for a p99 are no miss, since a lower rate would only give fewer, unless even
   /// their median misses.
-  [[nodiscard]] bool may_meet_target(const analysis::group_summary& figures) const {
+  [[nodiscard]] bool may_meet_target(const group_summary& figures) const {
     const auto median_is_within = [](const latency_histogram& latency,
                                      std::optional<nanoseconds> target) {
       return !target || latency.quantile_ms(0.5).value_or(0) <= to_seconds(*target) * 1e3;
@@ -158,7 +168,7 @@ class rate_search {
       }
       // Each attempt is longer, since the shortest window is failed by a single slow query.
       const int attempt = ++draw - bisection_draw;
-      const analysis::group_summary figures = measure(
+      const group_summary figures = measure(
           rate,
           can_show ? std::clamp(time_for(attempt * queries_to_confirm), asked, longest) : asked,
           draw);
@@ -183,7 +193,7 @@ class rate_search {
 
   model::scenario scenario_;
   std::size_t tenant_;
-  const window_runner* run_;
+  evaluator* trials_;
   trial last_;
   double last_rate_ = 0;
   double fastest_ms_ = HUGE_VAL;  ///< Of any query so far.
@@ -196,24 +206,8 @@ class rate_search {
 
 }  // namespace
 
-double highest_passing_rate(double capacity, const std::function<bool(double rate)>& meets) {
-  constexpr double resolution = 0.03;
-  constexpr double lowest_share = 1.0 / 64;
-  double passing = 0;
-  double failing = capacity;
-  while (failing - passing > resolution * failing && failing > lowest_share * capacity) {
-    const double middle = (passing + failing) / 2;
-    (meets(middle) ? passing : failing) = middle;
-  }
-  return passing > 0 ? passing : failing;
-}
-
-trial search_rate(const model::scenario& scenario, const window_runner& run) {
-  try {
-    return rate_search{scenario, run}.find();
-  } catch (const input_error& error) {
-    throw trial_failure(error.what());
-  }
+trial highest_rate(evaluator& trials, const model::scenario& scenario) {
+  return rate_search{scenario, trials}.find();
 }
 
 model::scenario as_run_in(model::scenario scenario, const trial& measured) {
@@ -225,4 +219,4 @@ model::scenario as_run_in(model::scenario scenario, const trial& measured) {
   return scenario;
 }
 
-}  // namespace cotenant::launcher
+}  // namespace cotenant::analysis

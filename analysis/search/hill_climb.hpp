@@ -1,13 +1,24 @@
 #pragma once
 
-#include "analysis/search/evaluator.hpp"
-#include "launcher/procedures/tuning/search_space.hpp"
+#include <functional>
+#include <optional>
+#include <vector>
 
-namespace cotenant::launcher {
+#include "analysis/search/search.hpp"
 
-/// Climbs from the start and the initial candidates, always from the best so far, and then measures
-/// the leaders again. A poor candidate gets one trial, and its neighbours are not tried. Throws
-/// trial_failure if the start cannot be measured.
-search_result search_best(const search_space& space, launcher::evaluator& evaluator);
+namespace cotenant::analysis {
 
-}  // namespace cotenant::launcher
+/// The candidates of a climb. Some may be unable to run.
+struct landscape {
+  model::scenario start;
+  std::vector<model::scenario> likely_winners;
+  /// Those one step away, the most promising first.
+  std::function<std::vector<model::scenario>(const model::scenario&)> neighbours;
+};
+
+/// Climbs from the start and the likely winners, always from the best so far, and then measures the
+/// leaders again. A poor candidate gets one trial, and its neighbours are not tried. Null if the
+/// start cannot be measured.
+std::optional<search_result> hill_climb(search& engine, const landscape& candidates);
+
+}  // namespace cotenant::analysis

@@ -1,30 +1,35 @@
 #include "analysis/search/search.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/runs/deployment.hpp"
 #include "workloads/catalog.hpp"
 
-namespace cotenant::launcher {
+namespace cotenant::analysis {
 namespace {
 
-/// The p99 of one short window is easily this far out. Two windows without a slow query are enough.
-bool needs_another_trial(const analysis::score& scored, int trials) {
-  const analysis::tenant_score& neediest = scored.tenants[analysis::neediest_tenant(scored)];
-  return neediest.level != analysis::attainment::overloaded && neediest.strain > 0.55 &&
+// The fresh trials take draw 0, and so have other arrivals.
+constexpr int search_draw = 1;
+
+/// Whether a candidate is so near its target that one short window cannot tell. Two windows without
+/// a query over the target can.
+bool needs_another_trial(const score& scored, std::size_t trials) {
+  const tenant_score& neediest = scored.tenants[neediest_tenant(scored)];
+  return neediest.level != attainment::overloaded && neediest.strain > 0.55 &&
          neediest.strain < 1.15 && (trials < 2 || neediest.share_over_target > 0);
 }
 
-/// A winner that only just meets its target would cost its fresh trials, and then fail them. So
-/// a third of their queries have to suffice.
-void require_room(analysis::score& scored, nanoseconds fresh_time) {
+/// A candidate must beat its target by a margin, so that it is likely to pass the final check. The
+/// margin is enough if a third of the fresh trials' queries would prove the target met.
+void require_room(score& scored, nanoseconds fresh_time) {
   for (std::size_t index = 0; index < scored.tenants.size(); ++index) {
-    const analysis::tenant_score& each = scored.tenants[index];
+    const tenant_score& each = scored.tenants[index];
     const double queries =
-        std::max<double>(each.qps * to_seconds(fresh_time) / 3, analysis::fewest_to_show_target);
+        std::max<double>(each.qps * to_seconds(fresh_time) / 3, fewest_to_show_target);
     if (each.meets() &&
-        !analysis::shows_target(static_cast<std::uint64_t>(queries),
-                                static_cast<std::uint64_t>(queries * each.share_over_target))) {
+        !shows_target(static_cast<std::uint64_t>(queries),
+                      static_cast<std::uint64_t>(queries * each.share_over_target))) {
       scored.count_as_missing(index);
     }
   }
@@ -32,14 +37,9 @@ void require_room(analysis::score& scored, nanoseconds fresh_time) {
 
 }  // namespace
 
-bool may_change(const choice_list& given, const model::tenant& tenant, const std::string& setting) {
-  return !given.is_given(tenant.name, setting) &&
-         (setting != "procs" || !workloads::query_of({{}, tenant.settings}).group);
-}
-
-std::optional<model::scenario> candidate_book::changed(const std::optional<model::scenario>& from,
-                                                       const std::vector<std::size_t>& tenants,
-                                                       const setting_changes& changes) const {
+std::optional<model::scenario> search::changed(const std::optional<model::scenario>& from,
+                                               const std::vector<std::size_t>& tenants,
+                                               const setting_changes& changes) const {
   if (!from) {
     return std::nullopt;
   }
@@ -51,7 +51,7 @@ std::optional<model::scenario> candidate_book::changed(const std::optional<model
       const setting_text before = spec.get(settings);
       spec.set(settings, {value});
       if (!spec.applies(settings) ||
-          (spec.get(settings) != before && !is_free(result.tenants[tenant], name))) {
+          (spec.get(settings) != before && !rules_.is_free(result.tenants[tenant], name))) {
         return std::nullopt;
       }
     }
@@ -60,86 +60,124 @@ std::optional<model::scenario> candidate_book::changed(const std::optional<model
   return evaluator_->admits(result) ? std::optional{result} : std::nullopt;
 }
 
-bool candidate_book::has_time_for(const model::scenario& candidate) const {
-  return evaluator_->cost_of(candidate) <= evaluator_->time_left(candidate);
+search::entry& search::entry_for(const model::scenario& candidate) {
+  entry*& known = by_identity_[workloads::identity_without_window(candidate)];
+  if (known == nullptr) {
+    known = &entries_.emplace_back(entry{.tried = {.scenario = candidate}});
+  }
+  return *known;
 }
 
-std::optional<analysis::score> candidate_book::score_of(
-    const std::optional<model::scenario>& candidate, bool observed) {
-  constexpr int most_trials = 4;
+void search::rescore(entry& known) const {
+  const machine_info anywhere;
+  const auto scored = analysis::score_of(summarise(known.tried, anywhere), rules_.goal);
+  known.failed = !scored;
+  known.score = scored.value_or(score{});
+}
+
+nanoseconds search::time_left() const {
+  const auto leaders = ranked();
+  return evaluator_->time_left((leaders.empty() ? entries_.front() : *leaders.front()).scenario());
+}
+
+const search::entry* search::try_new(const model::scenario& candidate, nanoseconds reserve) {
+  const std::string identity = workloads::identity_without_window(candidate);
+  if (by_identity_.contains(identity) || refused_.contains(identity)) {
+    return nullptr;
+  }
+  if (!evaluator_->admits(candidate)) {
+    refused_.insert(identity);
+    return nullptr;
+  }
+  // The time must suffice to confirm the leader, and this candidate in case it wins.
+  if (!entries_.empty() && evaluator_->cost_of(candidate) + reserve >
+                               std::min(time_left(), evaluator_->time_left(candidate))) {
+    ran_out_of_time_ = true;
+    return nullptr;
+  }
+  entry& added = entry_for(candidate);
+  added.tried.trials.push_back(evaluator_->run(candidate, search_draw));
+  rescore(added);
+  return &added;
+}
+
+bool search::try_again(const entry& known) {
+  if (evaluator_->cost_of(known.scenario()) >
+      std::min(time_left(), evaluator_->time_left(known.scenario()))) {
+    return false;
+  }
+  entry& own = entry_for(known.scenario());
+  const auto repeat = static_cast<int>(own.tried.trials.size());
+  own.tried.trials.emplace_back(evaluator_->run(own.scenario(), search_draw)).repeat = repeat;
+  rescore(own);
+  return true;
+}
+
+std::optional<score> search::score_of(const std::optional<model::scenario>& candidate,
+                                      bool observed) {
+  constexpr std::size_t most_trials = 4;
   if (!candidate) {
     return std::nullopt;
   }
-  const std::string key = workloads::identity_without_window(*candidate);
-  if (!places_.contains(key)) {
-    if (!places_.empty() && !has_time_for(*candidate)) {
-      ran_out_of_time_ = true;
-      return std::nullopt;
+  if (try_new(*candidate) != nullptr) {
+    entry& added = entry_for(*candidate);
+    while (!added.failed && added.tried.trials.size() < most_trials &&
+           needs_another_trial(added.score, added.tried.trials.size()) && try_again(added)) {
     }
-    auto scored = evaluator_->measure(*candidate);
-    for (int trials = 1; trials < most_trials && scored && needs_another_trial(*scored, trials) &&
-                         has_time_for(*candidate);
-         ++trials) {
-      scored = evaluator_->measure(*candidate);
+    if (!added.failed && observed) {
+      added.tried.observed = evaluator_->observe(*candidate);
+      rescore(added);
     }
-    scored = scored && observed ? evaluator_->observe(*candidate) : scored;
-    places_[key] = scored ? std::optional{entries_.size()} : std::nullopt;
-    if (scored) {
-      require_room(*scored, fresh_time_);
-      entries_.push_back({*candidate, *scored});
-    }
+    require_room(added.score, rules_.fresh_time);
   }
-  const auto place = places_.at(key);
-  return place ? std::optional{entries_[*place].score} : std::nullopt;
+  const auto found = by_identity_.find(workloads::identity_without_window(*candidate));
+  return found == by_identity_.end() || found->second->failed ? std::nullopt
+                                                              : std::optional{found->second->score};
 }
 
-void candidate_book::reject(const model::scenario& candidate, analysis::score fresh) {
+void search::reject(const model::scenario& candidate, score fresh) {
   if (fresh.meets()) {
-    fresh.count_as_missing(analysis::neediest_tenant(fresh));
+    fresh.count_as_missing(neediest_tenant(fresh));
   }
-  auto& place = places_[workloads::identity_without_window(candidate)];
-  if (!place) {
-    place = entries_.size();
-    entries_.emplace_back();
-  }
-  entries_[*place] = entry{.scenario = candidate, .score = std::move(fresh)};
+  entry& known = entry_for(candidate);
+  known.tried.scenario = candidate;
+  known.score = std::move(fresh);
+  known.failed = false;
 }
 
-const candidate_book::entry* candidate_book::best(std::size_t tenants, tuning_goal goal) const {
-  std::vector<const entry*> ranked;
+std::vector<const search::entry*> search::ranked() const {
+  std::vector<const entry*> all;
   for (const entry& each : entries_) {
-    if (each.scenario.tenants.size() == tenants) {
-      ranked.push_back(&each);
+    if (!each.failed &&
+        each.scenario().tenants.size() == entries_.front().scenario().tenants.size()) {
+      all.push_back(&each);
     }
   }
-  if (ranked.empty()) {
-    return nullptr;
-  }
-  std::ranges::stable_sort(ranked, &analysis::score::beats, &entry::score);
-  const analysis::score& top = ranked.front()->score;
-  const analysis::score bar{
+  std::ranges::stable_sort(all, &score::beats, &entry::score);
+  return all;
+}
+
+const search::entry& search::best() const {
+  std::vector<const entry*> leaders = ranked();
+  const score& top = leaders.front()->score;
+  const score bar{
       .level = top.level,
-      .merit = top.merit * (goal == tuning_goal::fewest && top.meets() ? 1 : 0.97)};
-  std::erase_if(ranked, [&](const entry* each) { return bar.beats(each->score); });
-  return std::ranges::min(ranked, {}, [&](const entry* each) {
-    return analysis::changes_between(entries_.front().scenario, each->scenario).size();
+      .merit = top.merit * (rules_.goal == tuning_goal::fewest && top.meets() ? 1 : 0.97)};
+  std::erase_if(leaders, [&](const entry* each) { return bar.beats(each->score); });
+  return *std::ranges::min(leaders, {}, [&](const entry* each) {
+    return changes_between(entries_.front().scenario(), each->scenario()).size();
   });
 }
 
-double candidate_book::most_left_to(const std::vector<std::size_t>& tenants) const {
-  double most = 0;
-  for (const entry& each : entries_) {
-    if (each.scenario.tenants.size() == entries_.front().scenario.tenants.size()) {
-      most = std::max(most, analysis::joint_speed(each.score, tenants));
-    }
-  }
-  return most;
+search_result search::finish(const model::scenario& winner) {
+  return {
+      .winner = winner, .exhaustive = !ran_out_of_time_, .skipped = std::exchange(skipped_, {})};
 }
 
-void candidate_book::note_skipped(const skipped_step& step) {
+void search::note_skipped(const skipped_step& step) {
   if (std::ranges::count(skipped_, step) == 0) {
     skipped_.push_back(step);
   }
 }
 
-}  // namespace cotenant::launcher
+}  // namespace cotenant::analysis

@@ -1,27 +1,54 @@
 #pragma once
 
+#include <cstddef>
+#include <deque>
+#include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "analysis/runs/score.hpp"
 #include "analysis/search/evaluator.hpp"
-#include "launcher/planning/study.hpp"
+#include "model/settings/setting_spec.hpp"
 
-namespace cotenant::launcher {
+namespace cotenant::analysis {
 
-/// Whether a search may change a tenant's setting: the user did not give it, and it is not the
-/// number of a group's ranks.
-bool may_change(const choice_list& given, const model::tenant& tenant, const std::string& setting);
+struct search_rules {
+  tuning_goal goal = tuning_goal::automatic;
+  /// Whether the user has left a tenant's setting to the search.
+  std::function<bool(const model::tenant&, const std::string& setting)> is_free;
+  nanoseconds fresh_time{};  ///< How long a winner's fresh trials will last in all.
+};
 
-/// What a search over scenarios has learnt. Asking about a candidate again costs nothing, so the
-/// search can be run again after its winner has been rejected.
-class candidate_book {
+struct search_result {
+  model::scenario winner;
+  bool exhaustive = true;  ///< Nothing was left untried for lack of time.
+  std::vector<skipped_step> skipped;
+};
+
+/// The engine of every search for settings. It runs candidates through an evaluator, scores and
+/// ranks them, and keeps the time. A strategy only says what to try next:
+///
+///     hill_climb, fewest_replicas, best_sharing --> search --> evaluator
+///
+/// It remembers every candidate, so a strategy can be run again after its winner has been rejected.
+class search {
  public:
-  /// `given` are the user's settings, which no candidate changes. A winner's fresh trials will last
-  /// `fresh_time` in all.
-  candidate_book(launcher::evaluator& evaluator, choice_list given, nanoseconds fresh_time)
-      : evaluator_(&evaluator), given_(std::move(given)), fresh_time_(fresh_time) {}
+  search(analysis::evaluator& evaluator, search_rules rules)
+      : evaluator_(&evaluator), rules_(std::move(rules)) {}
+
+  struct entry {
+    model::point tried;
+    analysis::score score;
+    bool failed = false;
+
+    [[nodiscard]] const model::scenario& scenario() const { return tried.scenario; }
+  };
+
+  [[nodiscard]] const search_rules& rules() const { return rules_; }
 
   /// The scenario with changes to some of its tenants. Null if the user has fixed one of them
   /// otherwise, or if the result cannot run.
@@ -29,9 +56,12 @@ class candidate_book {
                                                        const std::vector<std::size_t>& tenants,
                                                        const setting_changes& changes) const;
 
-  [[nodiscard]] bool is_free(const model::tenant& tenant, const std::string& setting) const {
-    return may_change(given_, tenant, setting);
-  }
+  /// Gives a new candidate its first trial, if the time suffices for that, `reserve` more, and
+  /// confirming a winner. Null if it ran none. The first candidate always runs.
+  const entry* try_new(const model::scenario& candidate, nanoseconds reserve = {});
+
+  /// Gives a candidate one more trial. False if the time does not suffice.
+  bool try_again(const entry& known);
 
   /// Measures it unless that has been done, and several times if it is near its target. It meets
   /// that only with enough room for fresh trials to show so. Null if there is no candidate, if it
@@ -43,33 +73,32 @@ class candidate_book {
   /// not show it to be met.
   void reject(const model::scenario& candidate, analysis::score fresh);
 
-  struct entry {
-    model::scenario scenario;
-    analysis::score score;
-  };
+  /// The candidates that have all of the first one's tenants and did not fail, best first.
+  [[nodiscard]] std::vector<const entry*> ranked() const;
 
-  /// Of the candidates with so many tenants. One with more changes from the start has to be clearly
-  /// better. Null if none was measured.
-  [[nodiscard]] const entry* best(std::size_t tenants, tuning_goal goal) const;
+  /// The same first, but one with more changes from the start has to be clearly better. Some
+  /// candidate must have succeeded.
+  [[nodiscard]] const entry& best() const;
 
-  /// The most that any candidate has left to these tenants, whether or not it met the targets.
-  [[nodiscard]] double most_left_to(const std::vector<std::size_t>& tenants) const;
-
-  void note_skipped(const skipped_step& step);
-  [[nodiscard]] const std::vector<skipped_step>& skipped() const { return skipped_; }
-  void forget_skipped() { skipped_.clear(); }
+  [[nodiscard]] nanoseconds time_left() const;
   [[nodiscard]] bool ran_out_of_time() const { return ran_out_of_time_; }
 
- private:
-  [[nodiscard]] bool has_time_for(const model::scenario& candidate) const;
+  void note_skipped(const skipped_step& step);
 
-  launcher::evaluator* evaluator_;
-  choice_list given_;
-  nanoseconds fresh_time_;
-  std::vector<entry> entries_;
-  std::map<std::string, std::optional<std::size_t>> places_;  ///< Null for one that failed.
+  /// Ends a strategy's run. The next notes again what it skips.
+  search_result finish(const model::scenario& winner);
+
+ private:
+  entry& entry_for(const model::scenario& candidate);
+  void rescore(entry& known) const;
+
+  analysis::evaluator* evaluator_;
+  search_rules rules_;
+  std::deque<entry> entries_;
+  std::map<std::string, entry*> by_identity_;
+  std::set<std::string> refused_;
   std::vector<skipped_step> skipped_;
   bool ran_out_of_time_ = false;
 };
 
-}  // namespace cotenant::launcher
+}  // namespace cotenant::analysis

@@ -93,8 +93,8 @@ measuring_options with_study(measuring_options options, const study& base, inven
   return options;
 }
 
-sharing_question question_of(const results& planned, const choice_list& given, tuning_goal goal) {
-  sharing_question question{.goal = goal, .device = planned.runs.front().machine.devices.front()};
+analysis::sharing_question question_of(const results& planned, const choice_list& given) {
+  analysis::sharing_question question{.device = planned.runs.front().machine.devices.front()};
   const environment& inherited = planned.runs.front().machine.environment;
   question.has_site_share =
       question.device.backend == backend_kind::cuda && site_mps_percent(inherited);
@@ -206,7 +206,7 @@ class tune_command final : public subcommand {
 
   int run_for_sharing(std::unique_ptr<worker_launcher> launcher, const study& heading) {
     const results planned = plan_command(*launcher, heading, options_);
-    const sharing_question question = question_of(planned, options_.choices, goal_);
+    const analysis::sharing_question question = question_of(planned, options_.choices);
     const model::scenario& start = question.starts.front();
     check_aim(start, goal_);
     time_budget budget{budget_.value_or(std::chrono::minutes{3}), began_, start, options_.choices,

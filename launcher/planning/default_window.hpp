@@ -9,7 +9,4 @@ namespace cotenant::launcher {
 /// window.
 nanoseconds default_duration(const model::scenario& scenario);
 
-/// The window that holds a trace so many times at this rate, and not the arrival after that.
-nanoseconds time_to_replay(const trace_facts& trace, double rate, double times = 1);
-
 }  // namespace cotenant::launcher

@@ -76,7 +76,7 @@ std::optional<std::string> observation_problem(const point& measured) {
 trial_request observed_plan(const point& planned, const trial& counted) {
   constexpr int wanted_queries = 60;
 
-  model::scenario scenario = as_run_in(workloads::settled(planned), counted);
+  model::scenario scenario = analysis::as_run_in(workloads::settled(planned), counted);
   scenario_settings& common = scenario.common;
   const nanoseconds shortest =
       workloads::any_workload(scenario, &workloads::workload_traits::unmodified) ? 1s : 300ms;

@@ -11,6 +11,7 @@
 #include "analysis/search/highest_rate.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/slowdown.hpp"
+#include "launcher/endings.hpp"
 #include "launcher/planning/launching/injection.hpp"
 #include "launcher/planning/launching/reuse.hpp"
 #include "launcher/planning/launching/time_estimates.hpp"
@@ -82,7 +83,7 @@ trial_request trial_series::plan_of(const trial_slot& slot) const {
       .seed = trial_seed(planned.scenario.common.seed, slot.repeat, draw_),
       .label = fmt::format("{} {}{}{}", noun_, slot.repeat + 1, label.empty() ? "" : ": ", label)};
   if (const trial* const original = mirrored_trial(slot)) {
-    plan.scenario = as_run_in(std::move(plan.scenario), *original);
+    plan.scenario = analysis::as_run_in(std::move(plan.scenario), *original);
     plan.seed = original->seed.value_or(plan.seed);
   }
   return plan;
@@ -195,7 +196,7 @@ trial trial_series::measure(const trial_slot& slot, const progress& shown) {
     }
     return measured;
   }
-  return search_rate(plan.scenario, [&](const model::scenario& scenario, int draw) {
+  analysis::function_evaluator windows{[&](const model::scenario& scenario, int draw) {
     const tenant_settings& seeking = scenario.tenants[*seeker].settings;
     const std::string step = fmt::format(
         "{} for {}",
@@ -205,12 +206,17 @@ trial trial_series::measure(const trial_slot& slot, const progress& shown) {
       shown.remark("searching: " + step);
     }
 
-    return runner_.measure(
-        {.scenario = scenario,
-         .repeat = slot.repeat,
-         .seed = trial_seed(scenario.common.seed, slot.repeat, draw + (draws_per_search * draw_)),
-         .label = plan.label + ", " + step});
-  });
+    return runner_.measure({.scenario = scenario,
+                            .repeat = slot.repeat,
+                            .seed = trial_seed(scenario.common.seed, slot.repeat,
+                                               draw + (analysis::draws_per_search * draw_)),
+                            .label = plan.label + ", " + step});
+  }};
+  try {
+    return analysis::highest_rate(windows, plan.scenario);
+  } catch (const input_error& error) {
+    throw trial_failure(error.what());
+  }
 }
 
 void trial_series::record_failure(const trial_slot& slot, trial failure, const progress& shown) {

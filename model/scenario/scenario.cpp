@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
+#include "model/support/error.hpp"
+
 namespace cotenant::inline model {
 
 std::vector<model::settings> scenario::all_settings() const {
@@ -37,6 +41,17 @@ std::optional<std::size_t> scenario::tenant_seeking_rate() const {
                                        [](const tenant& each) { return each.settings.rate.rule; });
   return found == tenants.end() ? std::nullopt
                                 : std::optional{static_cast<std::size_t>(found - tenants.begin())};
+}
+
+nanoseconds time_to_replay(const trace_facts& trace, double rate, double times) {
+  using namespace std::chrono_literals;
+  const double seconds = times * static_cast<double>(trace.arrivals) / rate;
+  require(seconds <= to_seconds(24h),
+          fmt::format("replay: the trace would take {:.3g} hours, and a window lasts at most 24; "
+                      "give a --duration for its start, or play it faster",
+                      seconds / 3600));
+  const nanoseconds step = rate < 100 ? nanoseconds{1ms} : 1us;
+  return std::max<nanoseconds>(from_seconds(seconds) / step * step, 1ms);
 }
 
 model::scenario single_tenant(const model::settings& settings) {

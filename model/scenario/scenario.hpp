@@ -30,6 +30,10 @@ struct scenario {
   [[nodiscard]] std::optional<std::size_t> tenant_seeking_rate() const;
 };
 
+/// The window that holds a trace so many times at this rate, and not the arrival after that. Throws
+/// input_error if no window is so long.
+nanoseconds time_to_replay(const trace_facts& trace, double rate, double times = 1);
+
 /// The name of a plain run's tenant.
 constexpr std::string_view only_tenant = "main";
 

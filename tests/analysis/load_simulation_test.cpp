@@ -24,13 +24,12 @@ point point_of(const std::string& flags) { return plan_from(flags + " -- true").
 
 point simulated(point planned, const queue_simulation& queue, std::int64_t seed) {
   for (int repeat = 0; repeat < planned.scenario.common.repeats; ++repeat) {
-    planned.trials.push_back(
-        planned.scenario.tenant_seeking_rate()
-            ? launcher::search_rate(planned.scenario,
-                                    [&](const model::scenario& scenario, int draw) {
-                                      return queue.run(scenario, trial_seed(seed, repeat, draw));
-                                    })
-            : queue.run(planned.scenario, trial_seed(seed, repeat)));
+    analysis::function_evaluator windows{[&](const model::scenario& scenario, int draw) {
+      return queue.run(scenario, trial_seed(seed, repeat, draw));
+    }};
+    planned.trials.push_back(planned.scenario.tenant_seeking_rate()
+                                 ? analysis::highest_rate(windows, planned.scenario)
+                                 : queue.run(planned.scenario, trial_seed(seed, repeat)));
     planned.trials.back().repeat = repeat;
   }
   return planned;
@@ -137,15 +136,6 @@ TEST_CASE("the intervals of mean and p99 cover those of M/M/1 and M/M/4") {
   });
   CAPTURE(dispatch);
   CHECK(covered >= 0.8);
-}
-
-TEST_CASE("the search for the highest rate ends just under the limit") {
-  const double limit = GENERATE(30.0, 333.0, 990.0);
-  const double found =
-      launcher::highest_passing_rate(1000, [&](double rate) { return rate <= limit; });
-  CHECK(found <= limit);
-  CHECK(found > 0.96 * limit);
-  CHECK(launcher::highest_passing_rate(1024, [](double) { return false; }) == 16);
 }
 
 TEST_CASE("it takes 459 queries to show a p99, and more for each one over the target") {

@@ -1,6 +1,5 @@
 // The open loop, on made-up times.
 
-#include "analysis/search/highest_rate.hpp"
 #include "ipc/meter.hpp"
 #include "ipc/segment.hpp"
 #include "tests/support/builders.hpp"

@@ -1,10 +1,11 @@
 // The search, on a made-up device whose best settings are known.
 
 #include <cmath>
+#include <memory>
 #include <random>
 
 #include "analysis/search/hill_climb.hpp"
-#include "launcher/endings.hpp"
+#include "launcher/procedures/tuning/search_space.hpp"
 #include "model/support/error.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
@@ -29,7 +30,7 @@ double made_up_qps(const model::settings& tenant) {
   return each * std::min(queries, 16.0) / settings.slice_count() * (sliced ? 0.2 : 1);
 }
 
-class made_up_device final : public launcher::evaluator {
+class made_up_device final : public analysis::evaluator {
  public:
   bool admits(const model::scenario& candidate) override {
     try {
@@ -40,25 +41,22 @@ class made_up_device final : public launcher::evaluator {
     }
   }
 
-  std::optional<analysis::score> observe(const model::scenario& /*candidate*/) override {
-    return std::nullopt;
-  }
-
-  std::optional<analysis::score> measure(const model::scenario& scenario) override {
+  trial run(const model::scenario& scenario, int /*draw*/) override {
     const model::settings candidate = scenario.settings_of(0);
     tried.push_back(candidate);
     if (fails(candidate)) {
-      return std::nullopt;
+      return {.error = "it failed"};
     }
-    auto& [sum, count] = trials_[workloads::identity_of(single_tenant(candidate))];
-    sum += made_up_qps(candidate) * (1 + (noise * std::normal_distribution{}(random)));
-    const double qps = sum / ++count;
-    const double p99_ms =
-        1e3 * candidate.own<workloads::sliced_settings>().inflight * candidate.procs / qps;
-    const bool on_target = !candidate.slo_p99 || p99_ms <= to_seconds(*candidate.slo_p99) * 1e3;
-    return analysis::score{
-        on_target ? analysis::attainment::on_target : analysis::attainment::off_target,
-        on_target ? qps : 1 / p99_ms, qps, p99_ms};
+    const double qps = made_up_qps(candidate) * (1 + (noise * std::normal_distribution{}(random)));
+    const auto latencies = std::make_unique<latency_recorder>();
+    latencies->record(
+        from_seconds(candidate.own<workloads::sliced_settings>().inflight * candidate.procs / qps),
+        1000);
+    trial made = trial_of(scenario, 0, qps);
+    for (worker_result& each : made.workers) {
+      each.latency = latency_histogram{*latencies};
+    }
+    return made;
   }
 
   [[nodiscard]] nanoseconds cost_of(const model::scenario& /*candidate*/) const override {
@@ -68,10 +66,11 @@ class made_up_device final : public launcher::evaluator {
     return budget - std::ssize(tried) * 1s;
   }
 
-  launcher::search_result search(const std::string& flags) {
+  analysis::search_result search(const std::string& flags) {
     const launcher::search_space space{plan_from(flags).points.front().scenario.settings_of(0),
                                        options_from(words_of(flags)).choices};
-    return launcher::search_best(space, *this);
+    analysis::search engine{*this, {}};
+    return analysis::hill_climb(engine, space.landscape()).value();
   }
 
   nanoseconds budget = 40s;
@@ -79,9 +78,6 @@ class made_up_device final : public launcher::evaluator {
   std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed, cert-msc*)
   std::function<bool(const model::settings&)> fails = [](const model::settings&) { return false; };
   std::vector<model::settings> tried;
-
- private:
-  std::map<std::string, std::pair<double, int>> trials_;
 };
 
 TEST_CASE("the search finds the best through noise, within its time") {
@@ -96,7 +92,7 @@ TEST_CASE("the search finds the best through noise, within its time") {
 TEST_CASE("of settings that are level, the one with the lowest latency wins") {
   made_up_device device;
   device.budget = 10min;
-  const launcher::search_result found = device.search("--size 16Ki");
+  const analysis::search_result found = device.search("--size 16Ki");
   CHECK(pipeline_of(found.winner.settings_of(0)).inflight == 16);
   CHECK(found.exhaustive);
   // Poor candidates had one trial, and their neighbours none.
@@ -159,7 +155,7 @@ TEST_CASE("a candidate that fails is dropped, but the start has to work") {
   CHECK(pipeline_of(device.search("--size 16Ki").winner.settings_of(0)).memory ==
         workloads::memory_kind::mapped);
   device.fails = [](const model::settings&) { return true; };
-  CHECK_THROWS_AS(device.search("--size 16Ki"), launcher::trial_failure);
+  CHECK_THROWS_AS(device.search("--size 16Ki"), std::bad_optional_access);
 }
 
 TEST_CASE("a search that runs out of time says so") {

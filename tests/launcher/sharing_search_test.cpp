@@ -91,7 +91,7 @@ TEST_CASE("what cannot help is not tried, and the search says why") {
           {{"rate=300,slo-p99=500us", true, "falls short even alone"},
            {"rate=300,slo-p99=2ms,procs=1", false, "only under MPS"}}));
   gpu.has_mps = has_mps;
-  const launcher::search_result found = gpu.search(pair_with(serving));
+  const analysis::search_result found = gpu.search(pair_with(serving));
   CHECK_FALSE(gpu.truth(found.winner).meets());
   CHECK_THAT(analysis::text_of(found.skipped.back()), contains(reason));
   CHECK(gpu.candidates() <= 3);
@@ -103,7 +103,7 @@ TEST_CASE("the fewest replicas are those that trying every count finds") {
   const std::string flags =
       "--slo-p99 5ms --rate " + std::to_string(GENERATE(100, 900, 1800, 3000, 20000));
   CAPTURE(gpu.units_wanted, flags);
-  const launcher::search_result found = gpu.search(flags + " -- s", tuning_goal::fewest);
+  const analysis::search_result found = gpu.search(flags + " -- s", tuning_goal::fewest);
   int fewest = 1;
   while (fewest <= 48 &&
          !gpu.truth(plan_from(flags + " --sharing mps --procs " + std::to_string(fewest) + " -- s")
@@ -119,7 +119,7 @@ TEST_CASE("the fewest replicas are those that trying every count finds") {
 
 TEST_CASE("replicas that take turns are skipped where their kernels alone fill the time") {
   simulated_gpu gpu;
-  const launcher::search_result found =
+  const analysis::search_result found =
       gpu.search("--slo-p99 5ms --rate 1800 -- s", tuning_goal::fewest);
   CHECK_THAT(analysis::text_of(found.skipped.back()),
              contains("would need 162% of the device's time"));
@@ -133,9 +133,8 @@ TEST_CASE("after its winner is rejected, a search goes on to the next without st
   const model::scenario first =
       gpu.search("--slo-p99 5ms --rate 1800 -- s", tuning_goal::fewest).winner;
   const std::size_t trials = gpu.tried.size();
-  gpu.book->reject(first, gpu.truth(first));
-  CHECK(launcher::search_sharing(gpu.question, *gpu.book).winner.worker_count() ==
-        first.worker_count() + 1);
+  gpu.engine->reject(first, gpu.truth(first));
+  CHECK(gpu.search_on().winner.worker_count() == first.worker_count() + 1);
   CHECK(gpu.tried.size() <= trials + 3);
 }
 
@@ -176,15 +175,15 @@ TEST_CASE("through the luck of short windows, the first or second winner passes 
     model::scenario winner = gpu.search(pair_with("rate=300,slo-p99=5ms")).winner;
     for (unsigned attempt = 0; attempt < passed_at.size(); ++attempt) {
       gpu.seed = seed + (100 * (attempt + 1));
-      const analysis::score fresh = gpu.truth(winner, false, 18);
+      const analysis::score fresh = gpu.truth(winner, 18);
       if (analysis::shows_target(
               5400, static_cast<std::uint64_t>(5400 * fresh.tenants[0].share_over_target))) {
         ++passed_at.at(attempt);
         CHECK(fresh.tenants[1].speed >= 0.55 * 150);
         break;
       }
-      gpu.book->reject(winner, fresh);
-      winner = launcher::search_sharing(gpu.question, *gpu.book).winner;
+      gpu.engine->reject(winner, fresh);
+      winner = gpu.search_on().winner;
     }
   }
   CHECK(passed_at[0] >= 12);

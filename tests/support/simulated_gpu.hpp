@@ -15,7 +15,7 @@ namespace cotenant::testing {
 
 /// A GPU of 132 units in formulas, so that the best way of sharing it can be found by trying all. A
 /// tenant at a rate is a small model, and one in a closed loop fills the device.
-class simulated_gpu final : public launcher::evaluator {
+class simulated_gpu final : public analysis::evaluator {
  public:
   double query_ms = 0.9;  ///< Of the small model, alone on enough units.
   double units_wanted = 26;
@@ -38,14 +38,15 @@ class simulated_gpu final : public launcher::evaluator {
     }
   }
 
-  std::optional<analysis::score> measure(const model::scenario& candidate) override {
+  trial run(const model::scenario& candidate, int /*draw*/) override {
+    const auto earlier =
+        std::ranges::count(tried, workloads::identity_of(candidate), workloads::identity_of);
     tried.push_back(candidate);
-    const std::string identity = workloads::identity_of(candidate);
-    const auto trials = std::ranges::count(tried, identity, workloads::identity_of);
-    return truth(candidate, false, seed ? 2.0 * static_cast<double>(trials) : 10);
+    return window_of(candidate, seed ? 2 : 10, static_cast<unsigned>(earlier));
   }
-  std::optional<analysis::score> observe(const model::scenario& candidate) override {
-    return truth(candidate, true);
+  std::vector<tenant_observation> observe(const model::scenario& candidate) override {
+    return {candidate.tenants.size(),
+            {.qps = 100, .busy = query_ms / 10, .width = units_wanted / 132}};
   }
   [[nodiscard]] nanoseconds cost_of(const model::scenario& /*candidate*/) const override {
     return nanoseconds{1};
@@ -54,16 +55,23 @@ class simulated_gpu final : public launcher::evaluator {
     return nanoseconds{most_trials - std::ssize(tried)};
   }
 
-  launcher::search_result search(const std::string& flags,
+  analysis::search_result search(const std::string& flags,
                                  tuning_goal goal = tuning_goal::automatic) {
     goal_ = goal;
-    question = {.goal = goal, .device = device_};
+    question = {.device = device_};
     for (const point& each : plan_from(flags).points) {
       question.starts.push_back(each.scenario);
     }
-    book = std::make_unique<launcher::candidate_book>(*this, options_from(words_of(flags)).choices,
-                                                      std::chrono::seconds{18});
-    return launcher::search_sharing(question, *book);
+    const auto is_free = [given = options_from(words_of(flags)).choices](
+                             const tenant& own, const std::string& setting) {
+      return !given.is_given(own.name, setting);
+    };
+    engine.emplace(*this, analysis::search_rules{goal, is_free, std::chrono::seconds{18}});
+    return search_on();
+  }
+
+  analysis::search_result search_on() {
+    return analysis::best_sharing(engine.value(), question).value();
   }
 
   /// The number of different candidates, each of which costs a start.
@@ -75,25 +83,26 @@ class simulated_gpu final : public launcher::evaluator {
     return all.size();
   }
 
-  [[nodiscard]] analysis::score truth(const model::scenario& scenario, bool observed = false,
-                                      double seconds = 10) const {
-    point made{.scenario = scenario, .repeats = 1, .trials = {{.window_s = seconds}}};
-    const std::vector<placement> workers = placed(scenario);
-    for (const placement& each : workers) {
-      made.trials.front().workers.push_back(result_of(scenario, each, seconds));
-    }
-    if (observed) {
-      made.observed.assign(scenario.tenants.size(),
-                           {.qps = 100, .busy = query_ms / 10, .width = units_wanted / 132});
-    }
+  [[nodiscard]] analysis::score truth(const model::scenario& scenario, double seconds = 10) const {
+    const point made{
+        .scenario = scenario, .repeats = 1, .trials = {window_of(scenario, seconds, 0)}};
     return analysis::score_of(analysis::summarise(made, machine_), goal_)
         .value_or(analysis::score{});
   }
 
-  launcher::sharing_question question;
-  std::unique_ptr<launcher::candidate_book> book;
+  analysis::sharing_question question;
+  std::optional<analysis::search> engine;
 
  private:
+  [[nodiscard]] trial window_of(const model::scenario& scenario, double seconds,
+                                unsigned number) const {
+    trial made{.window_s = seconds, .seed = number};
+    for (const placement& each : placed(scenario)) {
+      made.workers.push_back(result_of(scenario, each, seconds, number));
+    }
+    return made;
+  }
+
   [[nodiscard]] std::vector<placement> placed(const model::scenario& scenario) const {
     return launcher::place_workers(
         scenario, {.device = [this](backend_kind, int) -> const device_info& { return device_; }});
@@ -120,7 +129,7 @@ class simulated_gpu final : public launcher::evaluator {
   }
 
   [[nodiscard]] worker_result result_of(const model::scenario& scenario, const placement& worker,
-                                        double seconds) const {
+                                        double seconds, unsigned number) const {
     const tenant_settings& own = scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings;
     const double units =
         worker.units.empty() ? worker.units_asked : static_cast<double>(worker.units.size());
@@ -135,7 +144,7 @@ class simulated_gpu final : public launcher::evaluator {
                         .sum_s = service_s * static_cast<double>(arrivals),
                         .sum_of_squares = service_s * service_s * static_cast<double>(arrivals)};
       if (seed) {
-        std::mt19937 random{*seed};
+        std::mt19937 random{*seed + (10'000 * number)};
         double waiting_s = 0;
         for (std::uint64_t query = 0; query < arrivals; ++query) {
           waiting_s = std::max(

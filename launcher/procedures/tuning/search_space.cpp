@@ -40,25 +40,28 @@ std::vector<std::string> search_space::searched() const {
   return all;
 }
 
-void search_space::add(std::vector<model::settings>& to, model::settings from,
+void search_space::add(std::vector<model::scenario>& to, model::settings from,
                        const setting_changes& wanted) const {
   limits_.assign(from, wanted);
   rules_->normalise(from, limits_);
   if (rules_->worth_trying(from, limits_)) {
-    to.push_back(std::move(from));
+    to.push_back(single_tenant(from));
   }
 }
 
-std::vector<model::settings> search_space::initial_candidates() const {
-  std::vector<model::settings> all;
+analysis::landscape search_space::landscape() const {
+  analysis::landscape made{.start = single_tenant(start()),
+                           .neighbours = [this](const model::scenario& from) {
+                             return neighbours(from.settings_of(0));
+                           }};
   for (const setting_changes& each : rules_->initial_candidates(limits_)) {
-    add(all, start(), each);
+    add(made.likely_winners, start(), each);
   }
-  return all;
+  return made;
 }
 
-std::vector<model::settings> search_space::neighbours(const model::settings& from) const {
-  std::vector<model::settings> all;
+std::vector<model::scenario> search_space::neighbours(const model::settings& from) const {
+  std::vector<model::scenario> all;
   for (const workloads::knob& each : limits_.knobs) {
     const std::string current = workloads::setting_named(each.name).display(from);
     std::vector<std::string> values;

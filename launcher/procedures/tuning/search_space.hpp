@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/search/hill_climb.hpp"
 #include "launcher/planning/study.hpp"
 #include "workloads/tuning_rules.hpp"
 
@@ -15,13 +16,12 @@ class search_space {
 
   [[nodiscard]] const model::settings& start() const { return limits_.start; }
   [[nodiscard]] std::vector<std::string> searched() const;
-  /// Combinations that tend to win, most likely first.
-  [[nodiscard]] std::vector<model::settings> initial_candidates() const;
-  /// One step away, in the settings that tend to matter most first.
-  [[nodiscard]] std::vector<model::settings> neighbours(const model::settings& from) const;
+  /// It refers to this object.
+  [[nodiscard]] analysis::landscape landscape() const;
 
  private:
-  void add(std::vector<model::settings>& to, model::settings from,
+  [[nodiscard]] std::vector<model::scenario> neighbours(const model::settings& from) const;
+  void add(std::vector<model::scenario>& to, model::settings from,
            const setting_changes& wanted) const;
 
   std::unique_ptr<workloads::tuning_rules> rules_;

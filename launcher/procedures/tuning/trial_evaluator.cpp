@@ -73,9 +73,7 @@ void trial_evaluator::end_workers() {
   }
 }
 
-trial trial_evaluator::run_trial(std::size_t index) {
-  // The fresh trials take draw 0, and so have other arrivals.
-  constexpr int search_draw = 1;
+trial trial_evaluator::run_trial(std::size_t index, int draw) {
   const point& tried = context_.results().points[index];
   const auto repeat = static_cast<int>(tried.trials.size());
   if (!runner_.can_serve(tried.scenario)) {
@@ -89,7 +87,7 @@ trial trial_evaluator::run_trial(std::size_t index) {
   trial measured =
       runner_.measure({.scenario = workloads::as_run(tried),
                        .repeat = repeat,
-                       .seed = trial_seed(tried.scenario.common.seed, repeat, search_draw),
+                       .seed = trial_seed(tried.scenario.common.seed, repeat, draw),
                        .label = fmt::format("candidate {}, trial {}", index + 1, repeat + 1)});
   if (!runner_.has_workers()) {
     runner_.finish(measured);
@@ -97,38 +95,32 @@ trial trial_evaluator::run_trial(std::size_t index) {
   return measured;
 }
 
-std::optional<analysis::score> trial_evaluator::score_so_far(std::size_t index) const {
-  point so_far = context_.results().points[index];
-  so_far.trials.resize(trials_used_.at(index));
-  return analysis::score_of(analysis::summarise(so_far, context_.results().machine_of(so_far)),
-                            context_.results().runs.front().known_goal());
-}
-
-std::optional<analysis::score> trial_evaluator::measure(const model::scenario& candidate) {
+trial trial_evaluator::run(const model::scenario& candidate, int draw) {
   const std::size_t index = point_of(candidate);
   const point& tried = context_.results().points[index];
   const std::size_t number = trials_used_[index]++;
   const bool is_recorded = number < tried.trials.size();
   const ipc::instant began = ipc::now();
   if (!is_recorded) {
-    context_.journal.add(trial_record(index, run_trial(index)));
+    context_.journal.add(trial_record(index, run_trial(index, draw)));
   }
-  auto figures = score_so_far(index);
   const nanoseconds windows = running_time_of(tried, tried.trials[number]);
   if (workloads::has_open_ended_window(tried.scenario)) {
     budget_->note_run(windows);
   }
   if (is_recorded) {
     budget_->charge_earlier(windows);
-    return figures;
+    return tried.trials[number];
   }
+  const auto figures =
+      analysis::score_of(analysis::summarise(tried, context_.results().machine_of(tried)));
   budget_->charge(candidate, std::max<nanoseconds>(ipc::now() - began - windows, {}),
                   figures ? figures->qps : 0);
   show(candidate, tried.trials[number], figures);
-  return figures;
+  return tried.trials[number];
 }
 
-std::optional<analysis::score> trial_evaluator::observe(const model::scenario& candidate) {
+std::vector<tenant_observation> trial_evaluator::observe(const model::scenario& candidate) {
   const std::size_t index = point_of(candidate);
   const point& tried = context_.results().points[index];
   if (tried.observed.empty() && std::ranges::all_of(tried.scenario.all_settings(), is_observed)) {
@@ -139,7 +131,7 @@ std::optional<analysis::score> trial_evaluator::observe(const model::scenario& c
     budget_->exclude(
         std::max<nanoseconds>(ipc::now() - began - plan.scenario.common.running_time(), {}));
   }
-  return score_so_far(index);
+  return tried.observed;
 }
 
 void trial_evaluator::show(const model::scenario& candidate, const trial& measured,

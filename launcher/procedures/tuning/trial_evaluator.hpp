@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "analysis/runs/score.hpp"
 #include "analysis/search/evaluator.hpp"
 #include "launcher/procedures/run_context.hpp"
 #include "launcher/procedures/trial_runner.hpp"
@@ -14,15 +15,15 @@ namespace cotenant::launcher {
 /// Measures candidates on this machine, and records each as a point. Trials that the journal has
 /// already, from a search that was cut short, are taken from there. Programs stay loaded for the
 /// next candidate that they can serve.
-class trial_evaluator final : public launcher::evaluator {
+class trial_evaluator final : public analysis::evaluator {
  public:
   /// The journal's first point is the start. With `parks_workers`, one start also serves fewer
   /// replicas.
   trial_evaluator(const run_context& context, time_budget& budget, bool parks_workers);
 
   bool admits(const model::scenario& candidate) override;
-  std::optional<analysis::score> measure(const model::scenario& candidate) override;
-  std::optional<analysis::score> observe(const model::scenario& candidate) override;
+  trial run(const model::scenario& candidate, int draw) override;
+  std::vector<tenant_observation> observe(const model::scenario& candidate) override;
   [[nodiscard]] nanoseconds cost_of(const model::scenario& candidate) const override {
     return budget_->search_trial_cost(candidate);
   }
@@ -35,8 +36,7 @@ class trial_evaluator final : public launcher::evaluator {
 
  private:
   std::size_t point_of(const model::scenario& candidate);
-  trial run_trial(std::size_t index);
-  [[nodiscard]] std::optional<analysis::score> score_so_far(std::size_t index) const;
+  trial run_trial(std::size_t index, int draw);
   void show(const model::scenario& candidate, const trial& measured,
             const std::optional<analysis::score>& figures) const;
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 
 #include <fmt/format.h>
 
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/tuning.hpp"
 #include "analysis/search/hill_climb.hpp"
+#include "launcher/endings.hpp"
 #include "launcher/planning/launching/injection.hpp"
 #include "launcher/procedures/probing.hpp"
 #include "launcher/procedures/sweep.hpp"
@@ -15,9 +17,23 @@
 #include "launcher/storage/records.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
+
+/// The number of a group's ranks is part of the question, so it is never searched.
+bool may_change(const choice_list& given, const model::tenant& tenant, const std::string& setting) {
+  return !given.is_given(tenant.name, setting) &&
+         (setting != "procs" || !workloads::query_of({{}, tenant.settings}).group);
+}
+
+analysis::search_result found_or_throw(std::optional<analysis::search_result> found) {
+  if (!found) {
+    throw trial_failure("the starting point cannot be measured, so there is nothing to tune");
+  }
+  return std::move(*found);
+}
 
 std::vector<std::size_t> fresh_points(const run_context& context) {
   return analysis::design_of(context.results()).points;
@@ -53,13 +69,13 @@ void measure_afresh(const run_context& context, const std::vector<std::size_t>& 
 
 /// A resumed search with more time may find another winner than the one that it had begun to
 /// confirm.
-bool is_winner(const search_result& found, const point& fresh) {
+bool is_winner(const analysis::search_result& found, const point& fresh) {
   return workloads::identity_without_window(fresh.scenario) ==
          workloads::identity_without_window(found.winner);
 }
 
 void close_search(const run_context& context, std::vector<std::string> searched,
-                  const search_result& found, const time_budget& budget) {
+                  const analysis::search_result& found, const time_budget& budget) {
   if (!context.results().runs.front().search) {
     context.journal.add(search_record({.settings = std::move(searched),
                                        .budget_s = to_seconds(budget.whole()),
@@ -95,6 +111,37 @@ void measure_baselines(const run_context& context, std::size_t index, time_budge
 
 }  // namespace
 
+std::vector<std::string> searched_settings(const analysis::sharing_question& question,
+                                           const choice_list& given) {
+  const model::scenario& start = question.starts.front();
+  const bool on_cuda = question.device.backend == backend_kind::cuda;
+  const bool has_company = start.tenants.size() > 1;
+  const bool has_streams =
+      question.device.backend != backend_kind::host &&
+      workloads::any_workload(start, &workloads::workload_traits::takes_command, false);
+  std::vector<std::string> searched;
+  for (const auto& [name, acts] :
+       {std::pair{"sharing", on_cuda},
+        {"priorities", has_company && has_streams},
+        {"mps-priority", has_company && on_cuda},
+        {"cus", has_company && question.device.mask_granularity},
+        {"mps-percent", has_company && on_cuda},
+        {"procs",
+         std::ranges::any_of(start.tenants, &tenant_settings::paced, &tenant::settings)}}) {
+    if (acts && std::ranges::any_of(start.tenants, [&](const tenant& each) {
+          return may_change(given, each, name);
+        })) {
+      searched.emplace_back(name);
+    }
+  }
+  for (const setting_choice& each : given) {
+    if (each.values.size() > 1) {
+      searched.push_back(each.label());
+    }
+  }
+  return searched;
+}
+
 void tune_settings(const run_context& context, const search_space& space, time_budget& budget,
                    const tuning_options& options) {
   trial_evaluator evaluator{context, budget, /*parks_workers=*/false};
@@ -102,10 +149,11 @@ void tune_settings(const run_context& context, const search_space& space, time_b
     probe_for_points(context, {0}, /*more_may_follow=*/true);
   }
   std::vector<std::size_t> arms = fresh_points(context);
-  search_result found;
+  analysis::search_result found;
   const bool is_finished = context.results().runs.front().search.has_value();
   if (!is_finished || arms.size() < 2) {
-    found = search_best(space, evaluator);
+    analysis::search engine{evaluator, {.goal = context.results().runs.front().known_goal()}};
+    found = found_or_throw(analysis::hill_climb(engine, space.landscape()));
     evaluator.end_workers();
   }
   if (arms.size() < 2) {
@@ -145,25 +193,29 @@ std::string name_of_attempt(std::size_t attempt) {
 
 }  // namespace
 
-void tune_sharing(const run_context& context, const sharing_question& question, time_budget& budget,
-                  const tuning_options& options) {
+void tune_sharing(const run_context& context, const analysis::sharing_question& question,
+                  time_budget& budget, const tuning_options& options) {
   constexpr std::size_t most_winners = 3;
   trial_evaluator evaluator{context, budget,
                             /*parks_workers=*/options.given.find("reuse") == nullptr};
   const scenario_settings fresh_trials = budget.for_confirming(question.starts.front()).common;
-  candidate_book book{evaluator, options.given, fresh_trials.repeats * fresh_trials.duration};
+  const tuning_goal goal = context.results().runs.front().known_goal();
+  analysis::search engine{evaluator,
+                          {.goal = goal,
+                           .is_free = std::bind_front(may_change, options.given),
+                           .fresh_time = fresh_trials.repeats * fresh_trials.duration}};
   if (options.with_probes) {
     probe_for_points(context, {0}, /*more_may_follow=*/true);
   }
-  search_result found;
+  analysis::search_result found;
   for (std::size_t attempt = 0; attempt < most_winners; ++attempt) {
     const bool is_finished = context.results().runs.front().search.has_value();
     if (!is_finished) {
-      found = search_sharing(question, book);
+      found = found_or_throw(analysis::best_sharing(engine, question));
       evaluator.end_workers();
     }
     const bool is_promising =
-        is_finished || book.score_of(found.winner).value_or(analysis::score{}).meets();
+        is_finished || engine.score_of(found.winner).value_or(analysis::score{}).meets();
     if (attempt == fresh_points(context).size()) {
       if (is_finished || (attempt > 0 && !is_promising)) {
         break;
@@ -177,7 +229,7 @@ void tune_sharing(const run_context& context, const sharing_question& question, 
     found.exhaustive &= is_finished || is_winner(found, fresh);
     const analysis::point_summary summary =
         analysis::summarise(fresh, context.results().machine_of(fresh));
-    const auto scored = analysis::score_of(summary, question.goal);
+    const auto scored = analysis::score_of(summary, goal);
     if (!scored || analysis::shown_to_meet_needs(summary) == true) {
       break;
     }
@@ -188,7 +240,7 @@ void tune_sharing(const run_context& context, const sharing_question& question, 
     if (!context.quiet && !is_finished && attempt + 1 < most_winners) {
       print_message("The fresh trials do not show the target to be met, so the search goes on.");
     }
-    book.reject(fresh.scenario, *scored);
+    engine.reject(fresh.scenario, *scored);
   }
   close_search(context, searched_settings(question, options.given), found, budget);
 }

@@ -25,7 +25,11 @@ void tune_settings(const run_context& context, const search_space& space, time_b
 
 /// For the way of sharing. The winner is measured afresh as a main point, and if it fails there,
 /// the search goes on without it.
-void tune_sharing(const run_context& context, const sharing_question& question, time_budget& budget,
-                  const tuning_options& options);
+void tune_sharing(const run_context& context, const analysis::sharing_question& question,
+                  time_budget& budget, const tuning_options& options);
+
+/// The settings that tune_sharing may change.
+std::vector<std::string> searched_settings(const analysis::sharing_question& question,
+                                           const choice_list& given);
 
 }  // namespace cotenant::launcher
