@@ -31,19 +31,18 @@ double least_listed_share(const finding& found) {
              : 0.4;
 }
 
-/// The main cause has to account for half of the time. Two equals that take turns each lose just
-/// half, which noise would decide.
-bool can_be_main(const finding& found) {
-  return found.share >=
-         (found.caused_by_neighbours || found.kind == finding_kind::time_sliced ? 0.4 : 0.5);
-}
+// The largest cause need not be a majority, but one under this share leaves too much untold.
+constexpr double least_main_share = 0.3;
+
+// Two equal tenants that take turns each lose half of their time, so this is below a half.
+constexpr double least_overriding_delay = 0.4;
 
 /// Findings are ordered by this, and then by their shares.
 int precedence(const finding& found, const tenant_evidence& load) {
   if (found.kind == finding_kind::starved || found.kind == finding_kind::queue_oversubscribed) {
     return 0;
   }
-  if (found.caused_by_neighbours && can_be_main(found)) {
+  if (found.caused_by_neighbours && found.share >= least_overriding_delay) {
     return 1;
   }
   if (found.kind == finding_kind::rate_limited) {
@@ -128,7 +127,7 @@ std::vector<finding> worth_saying(std::vector<finding> candidates, const device_
       found.push_back(each);
     }
   }
-  if (found.empty() || !can_be_main(found.front()) ||
+  if (found.empty() || !(found.front().share >= least_main_share) ||
       (load.falls_short() && found.front().kind == finding_kind::rate_limited)) {
     found.insert(found.begin(), rules::unexplained(evidence, load, candidates));
   }

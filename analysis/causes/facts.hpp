@@ -55,6 +55,7 @@ struct link_use {
   bool on_host;
   bool mapping_was_probed;
   bool by_kernels;
+  bool is_probed_mix;  ///< Two bytes go up for each that comes down, as in the probe.
 };
 struct memory_use {
   period during;
@@ -248,6 +249,13 @@ struct step_costs {
   double measured_us;
 };
 
+struct meeting_costs {
+  int steps;
+  int meetings;
+  double bytes_us;
+  double measured_us;
+};
+
 struct unexplained {
   enum class lack : std::uint8_t {
     none,
@@ -267,13 +275,13 @@ struct unexplained {
   std::vector<std::pair<finding_kind, double>> smaller_causes;  ///< The largest first.
 };
 
-using any =
-    std::variant<unexplained, keeps_up, no_effect, throttled, strangers, link_use, memory_use,
-                 sm_use, arithmetic_use, queued_kernels, serial_stages, dependent_chain,
-                 shared_queue, shared_stream, serial_copies, narrow_kernels, unused_device,
-                 pageable_copies, idle_device, host_work, call_costs, too_few_cpus, busy_generator,
-                 switching, replicas_in_turns, others_turns, full_runlist, delayed, starved,
-                 slow_rank, waiting_ranks, spinning_waits, switching_steps, step_costs>;
+using any = std::variant<unexplained, keeps_up, no_effect, throttled, strangers, link_use,
+                         memory_use, sm_use, arithmetic_use, queued_kernels, serial_stages,
+                         dependent_chain, shared_queue, shared_stream, serial_copies,
+                         narrow_kernels, unused_device, pageable_copies, idle_device, host_work,
+                         call_costs, too_few_cpus, busy_generator, switching, replicas_in_turns,
+                         others_turns, full_runlist, delayed, starved, slow_rank, waiting_ranks,
+                         spinning_waits, switching_steps, step_costs, meeting_costs>;
 
 }  // namespace facts
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/report.hpp"
 #include "analysis/report/wording/wording.hpp"
@@ -66,6 +68,22 @@ TEST_CASE("the main finding for an all-reduce is its known cause") {
   INFO(flags << ": " << analysis::statement_of(found).text);
   CHECK(name_of(found.kind) == cause);
   CHECK_THAT(analysis::advice_text(found.advice), contains(advice));
+}
+
+TEST_CASE("an all-reduce under MPS has a cause at every size, with every algorithm and wait") {
+  const auto [algorithm, small_us] = GENERATE(Catch::Generators::table<std::string, double>(
+      {{"ring", 152}, {"direct", 22}, {"direct", 51}, {"direct", 77}}));
+  for (const double mebibytes : {0.0625, 1.0, 4.0, 16.0, 64.0}) {
+    const double query_us = small_us + (mebibytes * (algorithm == "ring" ? 3.7 : 2));
+    const analysis::finding found = main_finding_of(group_results(
+        fmt::format("--workload all-reduce --procs 4 --sharing mps --size {}KiB --algorithm {}",
+                    mebibytes * 1024, algorithm),
+        query_us));
+    INFO(algorithm << ' ' << mebibytes << ": " << analysis::statement_of(found).text);
+    CHECK(found.kind != analysis::finding_kind::unexplained);
+    CHECK((found.kind == analysis::finding_kind::memory_saturated) ==
+          (mebibytes == 64 || (mebibytes == 16 && small_us == 22)));
+  }
 }
 
 TEST_CASE("an all-reduce is set against the least time that memory allows") {

@@ -50,6 +50,7 @@ TEST_CASE(
            {"blocked-copies-of-threads", "", "copy-blocked", true},
            {"missed-target", "", "time-sliced", true},
            {"own-units", "", "compute-saturated", true},
+           {"pageable-batches", "", "pageable-memory", false},
            {"starved", "", "starved", true},
            {"built-in", "18", "context-switching", true},
            {"built-in", "19", "time-sliced", true},

@@ -70,13 +70,17 @@ std::optional<double> link_ceiling(const resource_use& use, const device_probe& 
       use.link_bytes() <= 0) {
     return std::nullopt;
   }
-  const double mapped = ceilings.mapped_gb_per_s.value_or(0);
+  // Each probe shows what a direction can carry, and the one of that direction alone may have
+  // been unlucky.
+  const double two_to_one =
+      std::max(*ceilings.pipeline_gb_per_s, ceilings.mapped_gb_per_s.value_or(0));
   const bool mostly_up = use.upload_bytes >= 1.5 * use.download_bytes;
-  const double both_ways = std::max(
-      {*ceilings.pipeline_gb_per_s, mapped, mostly_up ? 0 : ceilings.duplex_gb_per_s.value_or(0)});
+  const double both_ways =
+      std::max(two_to_one, mostly_up ? 0 : ceilings.duplex_gb_per_s.value_or(0));
   const double seconds =
-      std::max({use.upload_bytes / std::max(*ceilings.h2d_gb_per_s, mapped * 2 / 3),
-                use.download_bytes / *ceilings.d2h_gb_per_s, use.link_bytes() / both_ways});
+      std::max({use.upload_bytes / std::max(*ceilings.h2d_gb_per_s, two_to_one * 2 / 3),
+                use.download_bytes / std::max(*ceilings.d2h_gb_per_s, two_to_one / 3),
+                use.link_bytes() / both_ways});
   return use.link_bytes() / seconds * 1e9;
 }
 

@@ -128,6 +128,21 @@ std::optional<finding> step_bound(const device_evidence& evidence, const tenant_
   const double fixed_us = *evidence.ceilings.kernel_round_trip_us *
                           std::max(static_cast<double>(steps) / ranks->in_flight, 1.0);
   const double period_us = load.period_s * 1e6;
+  // The probe times a launch, but not a meeting. Where a group only moves bytes and has the whole
+  // device, all the time that the bytes do not need goes to those two.
+  const bool only_moves_bytes =
+      load.demand.operations + load.demand.tensor_operations < load.demand.kernel_bytes;
+  if (fixed_us < period_us / 2 && only_moves_bytes && ranks->profile.meetings > 0 &&
+      !evidence.on_host() && !evidence.time_sliced() && evidence.loads.size() == 1 &&
+      load.workers == load.settings.procs && load.worker->cus.granted == evidence.device->units &&
+      evidence.has_ceilings()) {
+    return load.with_relief(
+        workloads::bottleneck::idle_ranks,
+        {.kind = finding_kind::peer_bound,
+         .share = room_on(evidence),
+         .facts = facts::meeting_costs{steps, ranks->profile.meetings,
+                                       (1 - room_on(evidence)) * period_us, period_us}});
+  }
   return load.with_relief(workloads::bottleneck::calls,
                           {.kind = finding_kind::host_bound,
                            .share = fixed_us / period_us,

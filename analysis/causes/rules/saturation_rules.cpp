@@ -94,13 +94,14 @@ std::optional<finding> link_saturated(const device_evidence& evidence,
   }
   const own_time time = evidence.loads.size() == 1 ? own_time_of(evidence, load) : own_time{};
   const double moved = evidence.use.link_bytes() / time.share;
-  finding found =
-      load.with_relief(workloads::bottleneck::link,
-                       {.kind = finding_kind::link_saturated,
-                        .share = moved / *ceiling,
-                        .facts = facts::link_use{time.during, moved, *ceiling, evidence.on_host(),
-                                                 evidence.ceilings.mapped_gb_per_s.has_value(),
-                                                 load.use.link_used_by_kernels}});
+  finding found = load.with_relief(
+      workloads::bottleneck::link,
+      {.kind = finding_kind::link_saturated,
+       .share = moved / *ceiling,
+       .facts = facts::link_use{
+           time.during, moved, *ceiling, evidence.on_host(),
+           evidence.ceilings.mapped_gb_per_s.has_value(), load.use.link_used_by_kernels,
+           std::abs((evidence.use.upload_bytes / evidence.use.link_bytes()) - (2.0 / 3)) < 1e-6}});
   if (load.use.link_used_by_kernels) {
     found.advice = {{advice_kind::copy_once}};
   } else if (moved >= full_share * *ceiling) {

@@ -88,10 +88,17 @@ std::optional<finding> copies_and_kernels_in_a_row(const device_evidence& eviden
   if (seen.active < 1.3 * longest) {
     return std::nullopt;
   }
+  // What pinning would save is the fault of pageable memory, and not of the order.
+  double staging = 0;
+  if (const auto pageable = pageable_memory(evidence, load)) {
+    const auto& copies = std::get<facts::pageable_copies>(pageable->facts);
+    staging = std::max(copies.pageable_ms - copies.pinned_ms, 0.0) / copies.measured_ms;
+  }
   return load.with_relief(
       workloads::bottleneck::serial_stages,
       {.kind = finding_kind::no_overlap,
-       .share = load.share_of_period(seen.active - longest),
+       .share = std::min(load.share_of_period(seen.active - longest),
+                         load.share_of_period(copying) - staging),
        .facts = facts::serial_copies{load.per_query(copying) * 1e3, load.per_query(seen.busy) * 1e3,
                                      load.per_query(seen.active) * 1e3,
                                      load.per_query(longest) * 1e3, load.period_s * 1e3}});

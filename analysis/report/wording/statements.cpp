@@ -77,10 +77,11 @@ statement say(const facts::link_use& it) {
       sentence_about(
           it.during,
           fmt::format(
-              "{} {} that large copies{} reach{}.{}",
+              "{} {} that large copies{} reach{}{}.{}",
               it.on_host ? "copies move" : "the link carries",
               part_of_ceiling(it.bytes_per_s, it.ceiling),
               it.mapping_was_probed ? " or mapped kernels" : "",
+              it.is_probed_mix ? "" : " in this mix of directions",
               it.on_host && it.bytes_per_s > 1.1 * it.ceiling ? "; caches supply the excess" : "",
               it.by_kernels ? " Most of it is kernels reading or writing host memory." : "")),
       {{"gb_per_s", it.bytes_per_s / 1e9}, {"ceiling_gb_per_s", it.ceiling / 1e9}}};
@@ -406,6 +407,17 @@ statement say(const facts::step_costs& it) {
                                 : fmt::format("{} steps in a row and waiting for each", it.steps),
                   part_text(it.fixed_us, it.measured_us, "µs")),
       {{"steps", it.steps}, {"fixed_us", it.fixed_us}, {"measured_us", it.measured_us}}};
+}
+
+statement say(const facts::meeting_costs& it) {
+  return {fmt::format("At the memory's full speed, its bytes need {} that a query takes. The rest "
+                      "goes to starting {} in a row, and to the ranks' {}.",
+                      part_text(it.bytes_us, it.measured_us, "µs"), counted(it.steps, "step"),
+                      counted(it.meetings, "meeting")),
+          {{"steps", it.steps},
+           {"waits_per_query", it.meetings},
+           {"bytes_us", it.bytes_us},
+           {"measured_us", it.measured_us}}};
 }
 
 statement say(const facts::unexplained& it) {
