@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/runs/score.hpp"
+#include "analysis/runs/rating.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/settings_reader.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/runs/deployment.hpp"
-#include "analysis/runs/score.hpp"
+#include "analysis/runs/rating.hpp"
 #include "analysis/statistics/comparison.hpp"
 
 namespace cotenant::analysis {

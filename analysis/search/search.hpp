@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/runs/score.hpp"
+#include "analysis/runs/rating.hpp"
 #include "analysis/search/evaluator.hpp"
 #include "model/settings/setting_spec.hpp"
 

@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "analysis/report/sections/setup.hpp"
-#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/commands/common/shared_options.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "model/support/json.hpp"
 

@@ -8,7 +8,7 @@
 #include "analysis/report/sections/part_notes.hpp"
 #include "analysis/runs/merge.hpp"
 #include "analysis/runs/studies.hpp"
-#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/commands/common/shared_options.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/text.hpp"

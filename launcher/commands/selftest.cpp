@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "launcher/built_in.hpp"
-#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/commands/common/shared_options.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/scenario/site_limits.hpp"

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/commands/common/shared_options.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
 

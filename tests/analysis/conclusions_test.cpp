@@ -3,7 +3,7 @@
 #include "analysis/report/answer/conclusions.hpp"
 
 #include "analysis/report/answer/places.hpp"
-#include "analysis/report/figures/figures.hpp"
+#include "analysis/report/charts/charts.hpp"
 #include "analysis/report/printers/plot_layout.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/compose.hpp"

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "analysis/report/figures/figures.hpp"
+#include "analysis/report/charts/charts.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/compose.hpp"
 #include "analysis/runs/merge.hpp"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/report/document.hpp"
-#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/commands/common/shared_options.hpp"
 #include "model/results/results.hpp"
 
 // Settings and results for tests, from as few words as possible.

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/report/figures/figure.hpp"
+#include "analysis/report/charts/chart.hpp"
 
 namespace cotenant::analysis {
 

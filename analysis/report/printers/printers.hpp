@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/report/charts/chart.hpp"
 #include "analysis/report/document.hpp"
-#include "analysis/report/figures/figure.hpp"
 #include "analysis/report/report.hpp"
 
 // Printers only format. Users' text stays text in each: no markup, formula or command.

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/commands/common/shared_options.hpp"
 
 namespace cotenant::launcher {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/report/report.hpp"
-#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/commands/common/shared_options.hpp"
 
 namespace cotenant::launcher {
 

@@ -17,7 +17,7 @@
 #include "launcher/procedures/probing.hpp"
 #include "launcher/procedures/progress.hpp"
 #include "launcher/procedures/sweep.hpp"
-#include "launcher/procedures/tracing.hpp"
+#include "launcher/procedures/timelines.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/commands/common/shared_options.hpp"
 
 namespace cotenant::launcher {
 

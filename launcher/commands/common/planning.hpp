@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/commands/common/shared_options.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 
 namespace cotenant::launcher {

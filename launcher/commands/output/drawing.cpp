@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/figures/figures.hpp"
+#include "analysis/report/charts/charts.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "launcher/commands/output/output_file.hpp"
 #include "launcher/system/child_process.hpp"

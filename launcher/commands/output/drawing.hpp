@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/report/charts/chart.hpp"
 #include "analysis/report/document.hpp"
-#include "analysis/report/figures/figure.hpp"
 #include "analysis/report/report.hpp"
 
 // Drawing a report's figures with gnuplot.

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/runs/score.hpp"
+#include "analysis/runs/rating.hpp"
 #include "analysis/search/evaluator.hpp"
 #include "launcher/procedures/run_context.hpp"
 #include "launcher/procedures/trial_runner.hpp"

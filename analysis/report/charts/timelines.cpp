@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/figures/kinds.hpp"
+#include "analysis/report/charts/kinds.hpp"
 
 namespace cotenant::analysis {
 

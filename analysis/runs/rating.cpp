@@ -1,4 +1,4 @@
-#include "analysis/runs/score.hpp"
+#include "analysis/runs/rating.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "launcher/procedures/tracing.hpp"
+#include "launcher/procedures/timelines.hpp"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/figures/kinds.hpp"
+#include "analysis/report/charts/kinds.hpp"
 #include "analysis/report/tables/observed_tables.hpp"
 #include "model/support/text.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/figures/kinds.hpp"
+#include "analysis/report/charts/kinds.hpp"
 #include "model/support/error.hpp"
 #include "model/support/quantities.hpp"
 

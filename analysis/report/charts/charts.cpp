@@ -1,10 +1,10 @@
-#include "analysis/report/figures/figures.hpp"
+#include "analysis/report/charts/charts.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "analysis/report/figures/kinds.hpp"
+#include "analysis/report/charts/kinds.hpp"
 
 namespace cotenant::analysis {
 namespace {

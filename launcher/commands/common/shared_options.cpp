@@ -1,4 +1,4 @@
-#include "launcher/commands/common/option_groups.hpp"
+#include "launcher/commands/common/shared_options.hpp"
 
 #include <algorithm>
 #include <filesystem>

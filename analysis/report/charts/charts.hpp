@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/report/figures/figure.hpp"
+#include "analysis/report/charts/chart.hpp"
 #include "analysis/report/report.hpp"
 
 namespace cotenant::analysis {
