@@ -31,8 +31,8 @@ json run_role(worker_role role, const worker::assignment& assignment) {
       return describe_role(assignment);
     case worker_role::probe:
       return probe_role(assignment);
-    case worker_role::trace:
-      return trace_role(assignment);
+    case worker_role::timeline:
+      return timeline_role(assignment);
     default:
       return measure_role(assignment);
   }

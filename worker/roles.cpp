@@ -173,7 +173,7 @@ json measure_role(const worker::assignment& assignment) {
   return nullptr;
 }
 
-json trace_role(const worker::assignment& assignment) {
+json timeline_role(const worker::assignment& assignment) {
   const auto opened = assignment.open_device();
   device::tracing_context context{*opened, assignment.segment.controls()};
   worker_session session{assignment, context};

@@ -31,7 +31,7 @@ struct assignment {
 json describe_role(const worker::assignment& assignment);
 json measure_role(const worker::assignment& assignment);
 json probe_role(const worker::assignment& assignment);
-json trace_role(const worker::assignment& assignment);
+json timeline_role(const worker::assignment& assignment);
 
 /// The worker executable's main function, for a process that the launcher started.
 int worker_main(std::span<char*> arguments, device::backend& backend);

@@ -145,14 +145,14 @@ std::vector<trial_figure> workload_figures() {
   return all;
 }
 
-std::string setting_group::title() const {
+std::string setting_section::title() const {
   std::vector<std::string> names;
   std::ranges::transform(workloads, std::back_inserter(names),
                          [](const workload_spec* each) { return std::string{each->name()}; });
   return names.empty() ? "all workloads" : and_list(names);
 }
 
-std::vector<setting_group> setting_groups() {
+std::vector<setting_section> setting_sections() {
   std::map<std::string, std::vector<std::size_t>> owners;
   for (std::size_t index = 0; index < listed_specs().size(); ++index) {
     for (const setting_spec& spec : listed_specs()[index]->own_settings()) {
@@ -163,9 +163,9 @@ std::vector<setting_group> setting_groups() {
   for (const setting_spec& spec : setting_table()) {
     by_owners[owners[spec.name]].push_back(&spec);
   }
-  std::vector<setting_group> groups;
+  std::vector<setting_section> groups;
   for (const auto& [indices, specs] : by_owners) {
-    setting_group& group = groups.emplace_back(setting_group{.settings = specs});
+    setting_section& group = groups.emplace_back(setting_section{.settings = specs});
     std::ranges::transform(indices, std::back_inserter(group.workloads),
                            [](std::size_t index) { return listed_specs()[index].get(); });
   }

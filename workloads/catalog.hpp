@@ -42,7 +42,7 @@ std::vector<std::string> setting_names();
 std::vector<trial_figure> workload_figures();
 
 /// The settings that the same workloads have.
-struct setting_group {
+struct setting_section {
   std::vector<const workload_spec*> workloads;  ///< Empty for those that all have.
   std::vector<const setting_spec*> settings;
 
@@ -51,7 +51,7 @@ struct setting_group {
 };
 
 /// Every setting of the table, once. Those of all workloads come first.
-std::vector<setting_group> setting_groups();
+std::vector<setting_section> setting_sections();
 
 /// Null if there is none. Case, and `_` for `-`, do not matter.
 const setting_spec* find_setting(std::string_view name);

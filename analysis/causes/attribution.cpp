@@ -17,7 +17,7 @@ constexpr double least_listed_part = 0.02;
 constexpr double contended_memory_share = 0.6;
 
 /// Whether the interval of the tenant's own figure, if there is one, excludes the figure alone.
-bool is_beyond_noise(const group_summary& together, const group_summary& alone) {
+bool is_beyond_noise(const tenant_summary& together, const tenant_summary& alone) {
   if (together.offered_qps) {
     return !together.mean_ci95 || together.mean_ci95->low > alone.latency.mean_ms();
   }
@@ -170,7 +170,7 @@ std::optional<std::size_t> blame::worst_neighbour() const {
   return worst;
 }
 
-std::optional<double> query_time_ms(const group_summary& figures) {
+std::optional<double> query_time_ms(const tenant_summary& figures) {
   if (figures.offered_qps) {
     return figures.latency.mean_ms();
   }
@@ -179,11 +179,11 @@ std::optional<double> query_time_ms(const group_summary& figures) {
 }
 
 std::optional<double> time_in_company_ms(const tenant_evidence& load,
-                                         const group_summary& together) {
+                                         const tenant_summary& together) {
   if (!together.goes_by_score() || workloads::traits_of(load.settings).holds_window_open) {
     return query_time_ms(together);
   }
-  const auto speed_of = [](const group_summary& each) {
+  const auto speed_of = [](const tenant_summary& each) {
     return each.speeds().estimate().value_or(estimate{}).mean;
   };
   const auto alone_ms = query_time_ms(*load.alone);

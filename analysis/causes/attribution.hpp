@@ -43,12 +43,12 @@ struct blame {
 
 /// The time that a query takes one of a tenant's workers: in a closed loop its share of the window,
 /// and at a rate its mean latency. Null if no query completed.
-std::optional<double> query_time_ms(const group_summary& figures);
+std::optional<double> query_time_ms(const tenant_summary& figures);
 
 /// The time in company of the work of one query alone, for a tenant that has a baseline. A program
 /// may print its lines by the clock, so that only its score shows a loss.
 std::optional<double> time_in_company_ms(const tenant_evidence& load,
-                                         const group_summary& together);
+                                         const tenant_summary& together);
 
 /// Divides the time that a tenant loses in the counted windows in the proportions of its observed
 /// delays.

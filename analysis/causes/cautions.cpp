@@ -42,7 +42,7 @@ class caution_list {
 struct tenant_case {
   const point_summary& point;
   std::size_t index;
-  const group_summary& figures;
+  const tenant_summary& figures;
   const model::settings& settings;
   workloads::workload_traits traits;
 };
@@ -63,9 +63,9 @@ void about_trials(const caution_list& cautions, const point_summary& summary) {
 }
 
 void about_samples(const caution_list& cautions, const tenant_case& own) {
-  const group_summary& group = own.figures;
+  const tenant_summary& stats = own.figures;
   // Only then would a longer window give more latencies.
-  const bool fills_its_window = group.qps && !group.has_many_errors() && !own.settings.idle() &&
+  const bool fills_its_window = stats.qps && !stats.has_many_errors() && !own.settings.idle() &&
                                 !own.traits.counts_launches && !own.traits.holds_window_open;
   const bool thin = std::ranges::any_of(own.point.trials, [&](const trial* each) {
     return std::ranges::any_of(each->workers, [&](const worker_result& worker) {
@@ -74,15 +74,15 @@ void about_samples(const caution_list& cautions, const tenant_case& own) {
     });
   });
   cautions.add_if(thin && fills_its_window, caution_kind::few_completions, fewest_completions);
-  cautions.add_if(group.latency.count() < fewest_for_p99 && fills_its_window,
+  cautions.add_if(stats.latency.count() < fewest_for_p99 && fills_its_window,
                   caution_kind::few_samples, fewest_for_p99);
-  cautions.add_if(group.ranks && !group.ranks->idle_share, caution_kind::no_idle_share);
-  if (const auto target = own.settings.target_ci_percent; target && group.qps) {
-    cautions.add_if(group.qps->wider_than(*target / 100), caution_kind::interval_too_wide, *target);
+  cautions.add_if(stats.ranks && !stats.ranks->idle_share, caution_kind::no_idle_share);
+  if (const auto target = own.settings.target_ci_percent; target && stats.qps) {
+    cautions.add_if(stats.qps->wider_than(*target / 100), caution_kind::interval_too_wide, *target);
   }
   // At a rate that is kept up with, QPS varies only as the arrivals do.
-  cautions.add_if((!group.offered_qps || group.overloaded) && group.qps &&
-                      group.qps->wider_than(rough_interval),
+  cautions.add_if((!stats.offered_qps || stats.overloaded) && stats.qps &&
+                      stats.qps->wider_than(rough_interval),
                   caution_kind::trials_differ);
 }
 
@@ -135,45 +135,45 @@ void about_ring(const caution_list& cautions, const tenant_case& own) {
 }
 
 void about_load(const caution_list& cautions, const tenant_case& own) {
-  const group_summary& group = own.figures;
+  const tenant_summary& stats = own.figures;
   cautions.add_if(own.traits.takes_command,
                   own.traits.unmodified ? caution_kind::unverified : caution_kind::unverified_loop);
-  cautions.add_if(group.overloaded, caution_kind::overload);
+  cautions.add_if(stats.overloaded, caution_kind::overload);
   // One in a hundred is enough to decide the p99.
-  cautions.add_if(group.late_starts * fewest_for_p99 > group.latency.count(),
+  cautions.add_if(stats.late_starts * fewest_for_p99 > stats.latency.count(),
                   caution_kind::late_arrivals);
-  cautions.add_if(group.starved, caution_kind::starved);
-  if (const auto& stalls = group.stalls) {
+  cautions.add_if(stats.starved, caution_kind::starved);
+  if (const auto& stalls = stats.stalls) {
     cautions.add(
-        {group.stalls_miss_target ? caution_kind::stalls_miss_target : caution_kind::stalls,
+        {stats.stalls_miss_target ? caution_kind::stalls_miss_target : caution_kind::stalls,
          {static_cast<double>(stalls->count), stalls->longest_ms, stalls->share}});
   }
   // A trace's queue is whatever the trace makes it.
-  if (!own.settings.replay && !group.overloaded && group.utilisation) {
+  if (!own.settings.replay && !stats.overloaded && stats.utilisation) {
     // After five relaxation times the empty start no longer shows.
-    const double needed_s = 5 * group.settling_s.value_or(0);
-    cautions.add_if(!group.settling_s, caution_kind::never_settles);
+    const double needed_s = 5 * stats.settling_s.value_or(0);
+    cautions.add_if(!stats.settling_s, caution_kind::never_settles);
     cautions.add_if(needed_s > std::ranges::min(own.point.trials, {}, &trial::window_s)->window_s,
-                    caution_kind::unsettled, *group.utilisation, needed_s);
+                    caution_kind::unsettled, *stats.utilisation, needed_s);
   }
 }
 
 void about_targets(const caution_list& cautions, const tenant_case& own) {
-  const group_summary& group = own.figures;
+  const tenant_summary& stats = own.figures;
   const bool seeks = own.settings.rate.rule == rate_rule::most;
-  cautions.add_if(seeks && group.has_many_errors(), caution_kind::rate_has_errors);
+  cautions.add_if(seeks && stats.has_many_errors(), caution_kind::rate_has_errors);
   cautions.add_if(
-      seeks && !group.has_many_errors() && !group.max_rate,
-      group.target_met == false ? caution_kind::rate_misses : caution_kind::rate_unconfirmed);
+      seeks && !stats.has_many_errors() && !stats.max_rate,
+      stats.target_met == false ? caution_kind::rate_misses : caution_kind::rate_unconfirmed);
   const auto is_unshown = [](const auto& each) {
     return !each.second.shown && each.second.figure == nullptr;
   };
-  if (group.window_to_show_target_s) {
+  if (stats.window_to_show_target_s) {
     cautions.add({caution_kind::target_needs_longer,
-                  {static_cast<double>(group.latency.count()), *group.window_to_show_target_s}});
+                  {static_cast<double>(stats.latency.count()), *stats.window_to_show_target_s}});
   } else {
-    cautions.add_if(group.target_met == true && std::ranges::any_of(group.targets, is_unshown),
-                    caution_kind::target_too_narrow, group.latency.count());
+    cautions.add_if(stats.target_met == true && std::ranges::any_of(stats.targets, is_unshown),
+                    caution_kind::target_too_narrow, stats.latency.count());
   }
   const nanoseconds asked = own.settings.duration;
   const auto was_lengthened = [&](const trial* each) {

@@ -11,8 +11,8 @@ namespace {
 struct arms {
   const point_summary* control = nullptr;
   const point_summary* treated = nullptr;
-  const group_summary* before = nullptr;
-  const group_summary* after = nullptr;
+  const tenant_summary* before = nullptr;
+  const tenant_summary* after = nullptr;
 };
 
 /// Null until both arms have figures. The treated arm may lack a tenant, so it is found by name.
@@ -38,8 +38,8 @@ bool confirms(const experiment& test, double ratio, const interval& range) {
 }
 
 std::optional<experiment_result> result_of(const experiment& test, const arms& both) {
-  const group_summary& before = *both.before;
-  const group_summary& after = *both.after;
+  const tenant_summary& before = *both.before;
+  const tenant_summary& after = *both.after;
   // At a rate that is kept up with, only the latency can change.
   const bool by_latency =
       before.offered_qps && !before.p99_is_lower_bound() && !after.p99_is_lower_bound();

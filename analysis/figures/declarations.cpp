@@ -30,17 +30,17 @@ figure_spec quantile(figure_traits traits, double share,
   traits.better = lower;
   traits.is_speed = true;
   return pooled(traits, [=](const figure_subject& of) -> figure_value {
-    const group_summary& group = of.summary();
-    if (of_tokens != nullptr && !group.tokens) {
+    const tenant_summary& stats = of.summary();
+    if (of_tokens != nullptr && !stats.tokens) {
       return {};
     }
     const latency_histogram& latency =
-        of_tokens != nullptr ? (*group.tokens).*of_tokens : group.latency;
+        of_tokens != nullptr ? (*stats.tokens).*of_tokens : stats.latency;
     // A wait in the queue comes before the first token, so it lengthens no gap.
     return {.value = latency.quantile_ms(share),
-            .ci95 = of_tokens == nullptr && share == 0.99 ? group.p99_ci95 : std::nullopt,
+            .ci95 = of_tokens == nullptr && share == 0.99 ? stats.p99_ci95 : std::nullopt,
             .is_lower_bound =
-                group.p99_is_lower_bound() && share > 0.5 && of_tokens != &token_record::gaps};
+                stats.p99_is_lower_bound() && share > 0.5 && of_tokens != &token_record::gaps};
   });
 }
 
@@ -89,8 +89,8 @@ std::vector<figure_spec> speeds() {
                   .heading = "QPS a worker",
                   .is_speed = true,
                   .noun = "QPS a worker"},
-                 &group_summary::qps_per_worker),
-      summarised({.key = "offered_qps", .heading = "offered QPS"}, &group_summary::offered_qps),
+                 &tenant_summary::qps_per_worker),
+      summarised({.key = "offered_qps", .heading = "offered QPS"}, &tenant_summary::offered_qps),
       {{.key = "max_rate",
         .heading = "highest rate",
         .interval = "max_rate",
@@ -163,9 +163,9 @@ std::vector<figure_spec> latencies() {
               .noun = "mean latency",
               .json_path = "latency_ms.mean"},
              [](const figure_subject& of) {
-               const group_summary& group = of.summary();
-               return figure_value{group.latency.mean_ms(), group.mean_ci95,
-                                   group.p99_is_lower_bound()};
+               const tenant_summary& stats = of.summary();
+               return figure_value{stats.latency.mean_ms(), stats.mean_ci95,
+                                   stats.p99_is_lower_bound()};
              }),
       quantile({.key = "first_token_p50_ms",
                 .heading = "p50",
@@ -197,22 +197,22 @@ std::vector<figure_spec> costs() {
                   .is_speed = true,
                   .in_main_table = true,
                   .noun = "GB/s"},
-                 &group_summary::gb_per_s),
+                 &tenant_summary::gb_per_s),
       summarised({.key = "fairness", .heading = "fairness", .in_main_table = true},
-                 &group_summary::fairness),
+                 &tenant_summary::fairness),
       summarised({.key = "cpu_cores_used", .heading = "CPUs", .better = lower, .noun = "CPU time"},
-                 &group_summary::cpu_cores_used),
+                 &tenant_summary::cpu_cores_used),
       summarised({.key = "device_memory_bytes",
                   .heading = "device memory",
                   .unit = count,
                   .better = lower,
                   .noun = "device memory"},
-                 &group_summary::device_memory_bytes),
+                 &tenant_summary::device_memory_bytes),
       summarised({.key = "utilisation", .heading = "load", .unit = share, .better = lower},
-                 &group_summary::utilisation),
+                 &tenant_summary::utilisation),
       summarised({.key = "errors", .heading = "errors", .unit = count, .better = lower},
-                 [](const group_summary& group) {
-                   return group.errors ? std::optional{group.errors->total()} : std::nullopt;
+                 [](const tenant_summary& stats) {
+                   return stats.errors ? std::optional{stats.errors->total()} : std::nullopt;
                  }),
       pooled({.key = "joules_per_query",
               .heading = "joules a query",
@@ -224,15 +224,15 @@ std::vector<figure_spec> costs() {
                   .unit = share,
                   .better = lower,
                   .noun = "idle share"},
-                 [](const group_summary& group) {
-                   return group.ranks ? group.ranks->idle_share : std::nullopt;
+                 [](const tenant_summary& stats) {
+                   return stats.ranks ? stats.ranks->idle_share : std::nullopt;
                  }),
       summarised({.key = "ideal_idle_share",
                   .heading = "idle by the formula",
                   .unit = share,
                   .better = lower},
-                 [](const group_summary& group) {
-                   return group.ranks ? group.ranks->ideal_idle_share : std::nullopt;
+                 [](const tenant_summary& stats) {
+                   return stats.ranks ? stats.ranks->ideal_idle_share : std::nullopt;
                  }),
       observed({.key = "gpu_busy",
                 .heading = "GPU busy",

@@ -26,7 +26,7 @@ sample_set for_each_trial(const point_summary& point,
 
 }  // namespace
 
-bool figure_spec::higher_is_better(const group_summary& of) const {
+bool figure_spec::higher_is_better(const tenant_summary& of) const {
   return better == model::better::as_score
              ? !of.score || of.score->better == score_direction::higher
              : better == model::better::higher;

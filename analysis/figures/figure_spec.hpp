@@ -31,7 +31,7 @@ struct figure_subject {
   const tenant_slowdown* slowdown = nullptr;
   const scaling_step* step = nullptr;
 
-  [[nodiscard]] const group_summary& summary() const {
+  [[nodiscard]] const tenant_summary& summary() const {
     return tenant ? point.tenants[*tenant] : point.total;
   }
 };
@@ -51,7 +51,7 @@ struct figure_spec : figure_traits {
 
   [[nodiscard]] std::string_view name() const { return short_key.empty() ? key : short_key; }
   [[nodiscard]] std::string in_words() const { return std::string{noun.empty() ? key : noun}; }
-  [[nodiscard]] bool higher_is_better(const group_summary& of) const;
+  [[nodiscard]] bool higher_is_better(const tenant_summary& of) const;
   /// Its value with an interval, even if that is one which is not printed.
   [[nodiscard]] figure_value with_interval(const figure_subject& of) const;
   /// A limit as a user writes it, such as 0.9, 90% or 2ms. Throws input_error with the cause.

@@ -9,17 +9,17 @@ namespace cotenant::analysis {
 
 std::optional<query_figures> query_figures_of(const point_summary& summary, std::size_t tenant) {
   const tenant_observation* const seen = summary.observed(tenant);
-  const group_summary& group = summary.tenants[tenant];
-  if (seen == nullptr || !group.qps) {
+  const tenant_summary& stats = summary.tenants[tenant];
+  if (seen == nullptr || !stats.qps) {
     return std::nullopt;
   }
   query_figures figures{.seen = seen};
   if (const auto busy_s = figures.per_query(seen->any_busy)) {
     figures.gpu_busy =
-        std::min(*busy_s * group.qps->mean / static_cast<double>(group.qps_by_device.size()), 1.0);
+        std::min(*busy_s * stats.qps->mean / static_cast<double>(stats.qps_by_device.size()), 1.0);
   }
-  if (!group.offered_qps && group.qps->mean > 0 && seen->used_cuda) {
-    figures.overhead = std::max(1 - (seen->qps / group.qps->mean), 0.0);
+  if (!stats.offered_qps && stats.qps->mean > 0 && seen->used_cuda) {
+    figures.overhead = std::max(1 - (seen->qps / stats.qps->mean), 0.0);
   }
   return figures;
 }

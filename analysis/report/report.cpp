@@ -17,7 +17,7 @@ report analyse(const model::results& results) {
     result.cautions.push_back(
         cautions_for(result.points.emplace_back(summarise(each, results.machine_of(each)))));
     result.occupancies.push_back(
-        each.trace ? std::optional{occupancy_of(*each.trace, each.scenario)} : std::nullopt);
+        each.timeline ? std::optional{occupancy_of(*each.timeline, each.scenario)} : std::nullopt);
   }
   result.interferences = interference_of(results, result.points);
   result.scaling = scaling_of(result.design, result.points);

@@ -19,13 +19,13 @@ using ranking = std::array<double, 5>;
 
 ranking ranking_of(const point_summary& summary) {
   const model::scenario& scenario = summary.source->scenario;
-  score scored = score_of(summary).value_or(score{});
+  rating rated = rating_of(summary).value_or(rating{});
   std::vector<std::size_t> loaded;
   std::vector<std::size_t> others;
-  for (std::size_t tenant = 0; tenant < scored.tenants.size(); ++tenant) {
+  for (std::size_t tenant = 0; tenant < rated.tenants.size(); ++tenant) {
     const tenant_settings& settings = scenario.tenants[tenant].settings;
     // What arrives at one rate differs only by chance.
-    double& speed = scored.tenants[tenant].speed;
+    double& speed = rated.tenants[tenant].speed;
     speed = settings.fixed_rate().value_or(summary.tenants[tenant].max_rate.value_or(speed));
     (settings.paced() ? loaded : others).push_back(tenant);
   }
@@ -39,9 +39,9 @@ ranking ranking_of(const point_summary& summary) {
   for (const worker_summary& worker : summary.workers) {
     units += worker.sample->cus.granted;
   }
-  return {joint_speed(scored, loaded), joint_speed(scored, others),
+  return {joint_speed(rated, loaded), joint_speed(rated, others),
           -static_cast<double>(scenario.worker_count()), -units,
-          -scored.tenants[neediest_tenant(scored)].strain.value_or(0)};
+          -rated.tenants[neediest_tenant(rated)].strain.value_or(0)};
 }
 
 /// The best of some points, and the criteria that decided it.
@@ -67,7 +67,7 @@ void decide(target_contest& contest, std::span<const point_summary> points) {
   std::vector<std::size_t> meeting;
   std::vector<std::size_t> undecided;
   for (const std::size_t index : contest.points) {
-    if (score_of(points[index]).value_or(score{}).meets()) {
+    if (rating_of(points[index]).value_or(rating{}).meets()) {
       (points[index].lacks_a_target() ? undecided : meeting).push_back(index);
     }
   }
@@ -79,8 +79,8 @@ void decide(target_contest& contest, std::span<const point_summary> points) {
     return;
   }
   contest.best = std::ranges::max(contest.points, {}, [&](std::size_t index) {
-    const score scored = score_of(points[index], tuning_goal::p99).value_or(score{});
-    return std::pair{scored.level, scored.merit};
+    const rating rated = rating_of(points[index], tuning_goal::p99).value_or(rating{});
+    return std::pair{rated.level, rated.merit};
   });
 }
 
@@ -125,7 +125,7 @@ std::string work_of(const model::scenario& scenario) {
 }
 
 bool meets_its_targets(const point_summary& summary) {
-  return score_of(summary).value_or(score{}).meets() && !summary.lacks_a_target();
+  return rating_of(summary).value_or(rating{}).meets() && !summary.lacks_a_target();
 }
 
 std::vector<target_contest> target_contests(const analysis::design& design,
@@ -135,7 +135,7 @@ std::vector<target_contest> target_contests(const analysis::design& design,
   for (const std::size_t index : design.points) {
     const model::scenario& scenario = points[index].source->scenario;
     if (std::ranges::any_of(scenario.tenants, &tenant_settings::has_target, &tenant::settings) &&
-        score_of(points[index])) {
+        rating_of(points[index])) {
       const auto [entry, is_new] =
           places.emplace(work_of(scenario) + targets_of(scenario), contests.size());
       (is_new ? contests.emplace_back() : contests[entry->second]).points.push_back(index);

@@ -28,10 +28,10 @@ std::vector<std::string> unit_prefix(const std::string& mask, const device_info&
 }
 
 void add_memory(tenant_deployment& to, const point_summary& summary, std::size_t tenant) {
-  const group_summary& own = summary.tenants[tenant];
+  const tenant_summary& own = summary.tenants[tenant];
   if (own.device_memory_bytes.value_or(0) <= 0 ||
       std::ranges::any_of(summary.tenants,
-                          [](const group_summary& each) { return !each.device_memory_bytes; })) {
+                          [](const tenant_summary& each) { return !each.device_memory_bytes; })) {
     return;
   }
   const std::int64_t each =

@@ -85,8 +85,8 @@ void pool_into(point& pooled, point more) {
   if (pooled.observed.empty()) {
     pooled.observed = std::move(more.observed);
   }
-  if (!pooled.trace) {
-    pooled.trace = std::move(more.trace);
+  if (!pooled.timeline) {
+    pooled.timeline = std::move(more.timeline);
   }
 }
 

@@ -34,9 +34,9 @@ std::vector<std::vector<rank_figure>> figures_by_point(const divided_study& stud
     }
     for (std::size_t tenant = 0; tenant < source.scenario.tenants.size(); ++tenant) {
       const bool by_p99 = source.scenario.tenants[tenant].settings.fixed_rate().has_value();
-      const group_summary& group = points[index].tenants[tenant];
-      const bool is_lower_bound = by_p99 && group.p99_is_lower_bound();
-      if (const auto value = by_p99 ? group.p99_samples.estimate() : group.qps;
+      const tenant_summary& stats = points[index].tenants[tenant];
+      const bool is_lower_bound = by_p99 && stats.p99_is_lower_bound();
+      if (const auto value = by_p99 ? stats.p99_samples.estimate() : stats.qps;
           value && value->samples > 1 && value->mean > 0 && !is_lower_bound) {
         groups[{*source.place_in_study, tenant}].push_back(
             {{.point = index, .tenant = tenant, .by_p99 = by_p99}, source.run, *value});

@@ -6,7 +6,7 @@
 namespace cotenant::analysis {
 namespace {
 
-std::optional<double> strain_of(const group_summary& group, const tenant_settings& settings) {
+std::optional<double> strain_of(const tenant_summary& stats, const tenant_settings& settings) {
   std::optional<double> strain;
   const auto add = [&](const latency_histogram& latency, std::optional<nanoseconds> target) {
     if (target) {
@@ -14,11 +14,11 @@ std::optional<double> strain_of(const group_summary& group, const tenant_setting
                         latency.quantile_ms(0.99).value_or(HUGE_VAL) / (to_seconds(*target) * 1e3));
     }
   };
-  const token_record tokens = group.tokens.value_or(token_record{});
-  add(group.latency, settings.slo_p99);
+  const token_record tokens = stats.tokens.value_or(token_record{});
+  add(stats.latency, settings.slo_p99);
   add(tokens.first_token, settings.slo_first_token);
   add(tokens.gaps, settings.slo_token_gap);
-  for (const auto& [name, verdict] : group.targets) {
+  for (const auto& [name, verdict] : stats.targets) {
     if (verdict.figure != nullptr) {
       strain = std::max(strain.value_or(0), verdict.strain);
     }
@@ -26,32 +26,32 @@ std::optional<double> strain_of(const group_summary& group, const tenant_setting
   return strain;
 }
 
-tenant_score score_of_tenant(const point_summary& summary, std::size_t tenant) {
-  const group_summary& group = summary.tenants[tenant];
+tenant_rating rating_of_tenant(const point_summary& summary, std::size_t tenant) {
+  const tenant_summary& stats = summary.tenants[tenant];
   const tenant_settings& settings = summary.source->scenario.tenants[tenant].settings;
-  tenant_score result{.strain = strain_of(group, settings),
-                      .speed = group.speeds().estimate().value_or(estimate{}).mean,
-                      .share_over_target = group.share_over_target,
-                      .qps = group.qps.value_or(estimate{}).mean,
-                      .utilisation = group.utilisation,
-                      .service_ms = group.service_ms};
+  tenant_rating result{.strain = strain_of(stats, settings),
+                       .speed = stats.speeds().estimate().value_or(estimate{}).mean,
+                       .share_over_target = stats.share_over_target,
+                       .qps = stats.qps.value_or(estimate{}).mean,
+                       .utilisation = stats.utilisation,
+                       .service_ms = stats.service_ms};
   if (const tenant_observation* const seen = summary.observed(tenant);
       seen != nullptr && seen->used_cuda && seen->qps > 0) {
     result.kernel_ms = 1e3 * seen->busy / seen->qps;
     result.width = seen->width;
   }
-  if (!group.falls_behind()) {
+  if (!stats.falls_behind()) {
     const bool tail_counts =
         (settings.paced() && !settings.idle()) || settings.has_latency_target();
     const bool misses =
-        group.target_met == false || (tail_counts && (group.latency.count() == 0 || group.starved));
+        stats.target_met == false || (tail_counts && (stats.latency.count() == 0 || stats.starved));
     result.level = misses ? attainment::off_target : attainment::on_target;
   }
   return result;
 }
 
-double merit_of_one(const score& scored, const model::settings& settings, tuning_goal goal) {
-  const tenant_score& only = scored.tenants.front();
+double merit_of_one(const rating& rated, const model::settings& settings, tuning_goal goal) {
+  const tenant_rating& only = rated.tenants.front();
   // Under overload a latency says more of the window's length than of the settings.
   if (only.level == attainment::overloaded) {
     return only.speed;
@@ -59,27 +59,27 @@ double merit_of_one(const score& scored, const model::settings& settings, tuning
   if (!only.meets() && only.strain) {
     return 1 / *only.strain;
   }
-  return settings.paced() || goal == tuning_goal::p99 ? 1 / scored.p99_ms.value_or(HUGE_VAL)
+  return settings.paced() || goal == tuning_goal::p99 ? 1 / rated.p99_ms.value_or(HUGE_VAL)
                                                       : only.speed;
 }
 
-double merit_of_several(const score& scored, const point_summary& summary, tuning_goal goal) {
-  const std::size_t neediest = neediest_tenant(scored);
-  const group_summary& group = summary.tenants[neediest];
-  if (scored.level == attainment::overloaded) {
-    return scored.tenants[neediest].speed / std::max(group.offered_qps.value_or(1), 1e-9);
+double merit_of_several(const rating& rated, const point_summary& summary, tuning_goal goal) {
+  const std::size_t neediest = neediest_tenant(rated);
+  const tenant_summary& stats = summary.tenants[neediest];
+  if (rated.level == attainment::overloaded) {
+    return rated.tenants[neediest].speed / std::max(stats.offered_qps.value_or(1), 1e-9);
   }
-  const double left = joint_speed(scored, beneficiaries_of(summary.source->scenario));
-  if (scored.meets() && left > 0 && goal != tuning_goal::p99) {
+  const double left = joint_speed(rated, beneficiaries_of(summary.source->scenario));
+  if (rated.meets() && left > 0 && goal != tuning_goal::p99) {
     return left;
   }
-  return 1 / scored.tenants[neediest].strain.value_or(
-                 group.latency.quantile_ms(0.99).value_or(HUGE_VAL));
+  return 1 / rated.tenants[neediest].strain.value_or(
+                 stats.latency.quantile_ms(0.99).value_or(HUGE_VAL));
 }
 
 }  // namespace
 
-void score::count_as_missing(std::size_t tenant) {
+void rating::count_as_missing(std::size_t tenant) {
   tenants[tenant].level = attainment::off_target;
   if (meets()) {
     level = attainment::off_target;
@@ -87,17 +87,17 @@ void score::count_as_missing(std::size_t tenant) {
   }
 }
 
-std::optional<score> score_of(const point_summary& summary, tuning_goal goal) {
+std::optional<rating> rating_of(const point_summary& summary, tuning_goal goal) {
   if (std::ranges::none_of(summary.tenants,
-                           [](const group_summary& each) { return each.qps.has_value(); })) {
+                           [](const tenant_summary& each) { return each.qps.has_value(); })) {
     return std::nullopt;
   }
-  score result{.level = attainment::on_target};
+  rating result{.level = attainment::on_target};
   for (std::size_t tenant = 0; tenant < summary.tenants.size(); ++tenant) {
-    result.level =
-        std::min(result.level, result.tenants.emplace_back(score_of_tenant(summary, tenant)).level);
+    result.level = std::min(result.level,
+                            result.tenants.emplace_back(rating_of_tenant(summary, tenant)).level);
   }
-  const group_summary& neediest = summary.tenants[neediest_tenant(result)];
+  const tenant_summary& neediest = summary.tenants[neediest_tenant(result)];
   result.qps = neediest.qps.value_or(estimate{}).mean;
   result.p99_ms = neediest.latency.quantile_ms(0.99);
   if (const auto own = neediest.total_score()) {
@@ -124,22 +124,22 @@ std::vector<std::size_t> beneficiaries_of(const model::scenario& scenario) {
   return without_target.empty() ? closed : without_target;
 }
 
-double joint_speed(const score& scored, const std::vector<std::size_t>& tenants) {
+double joint_speed(const rating& rated, const std::vector<std::size_t>& tenants) {
   double logarithms = 0;
   for (const std::size_t tenant : tenants) {
     // One that is starved must count as very slow, and not make all points equal.
-    logarithms += std::log(std::max(scored.tenants[tenant].speed, 1e-9));
+    logarithms += std::log(std::max(rated.tenants[tenant].speed, 1e-9));
   }
   const bool any_speed = std::ranges::any_of(
-      tenants, [&](std::size_t tenant) { return scored.tenants[tenant].speed > 0; });
+      tenants, [&](std::size_t tenant) { return rated.tenants[tenant].speed > 0; });
   return any_speed ? std::exp(logarithms / static_cast<double>(tenants.size())) : 0;
 }
 
-std::size_t neediest_tenant(const score& scored) {
-  const auto found = std::ranges::min_element(scored.tenants, {}, [](const tenant_score& each) {
+std::size_t neediest_tenant(const rating& rated) {
+  const auto found = std::ranges::min_element(rated.tenants, {}, [](const tenant_rating& each) {
     return std::tuple{each.level, -each.strain.value_or(0), -each.utilisation.value_or(0)};
   });
-  return static_cast<std::size_t>(found - scored.tenants.begin());
+  return static_cast<std::size_t>(found - rated.tenants.begin());
 }
 
 }  // namespace cotenant::analysis

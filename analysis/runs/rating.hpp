@@ -13,7 +13,7 @@ namespace cotenant::analysis {
 enum class attainment : std::uint8_t { overloaded, off_target, on_target };
 
 /// How one tenant fares against what it needs.
-struct tenant_score {
+struct tenant_rating {
   attainment level = attainment::overloaded;
   /// The greatest ratio of a figure to its target, so that above 1 it misses. Null without a
   /// target.
@@ -33,29 +33,29 @@ struct tenant_score {
 };
 
 /// How well a point serves a goal of `launcher tune`.
-struct score {
+struct rating {
   attainment level = attainment::overloaded;  ///< Of the tenant that fares worst.
   double merit = 0;                           ///< Within a level, more is better.
   double qps = 0;
   std::optional<double> p99_ms;
   std::optional<double> own_score;  ///< The program's, of all its copies together.
-  std::vector<tenant_score> tenants;
+  std::vector<tenant_rating> tenants;
 
   [[nodiscard]] bool meets() const { return level == attainment::on_target; }
-  [[nodiscard]] bool beats(const score& other) const {
+  [[nodiscard]] bool beats(const rating& other) const {
     return std::pair{level, merit} > std::pair{other.level, other.merit};
   }
   /// From now on a tenant counts as missing its target, although its p99 is within that.
   void count_as_missing(std::size_t tenant);
 
-  [[nodiscard]] bool quicker_than(const score& other) const {
+  [[nodiscard]] bool quicker_than(const rating& other) const {
     return p99_ms && p99_ms < other.p99_ms;
   }
 };
 
 /// Null if the point has no figures.
-std::optional<score> score_of(const point_summary& summary,
-                              tuning_goal goal = tuning_goal::automatic);
+std::optional<rating> rating_of(const point_summary& summary,
+                                tuning_goal goal = tuning_goal::automatic);
 
 /// The tenants that get whatever the others leave: those in a closed loop without a target, or else
 /// all in a closed loop.
@@ -63,9 +63,9 @@ std::vector<std::size_t> beneficiaries_of(const model::scenario& scenario);
 
 /// The geometric mean, in which every tenant's gain counts alike whatever its unit. 0 if none has a
 /// speed.
-double joint_speed(const score& scored, const std::vector<std::size_t>& tenants);
+double joint_speed(const rating& rated, const std::vector<std::size_t>& tenants);
 
 /// The tenant that is furthest from what it needs.
-std::size_t neediest_tenant(const score& scored);
+std::size_t neediest_tenant(const rating& rated);
 
 }  // namespace cotenant::analysis

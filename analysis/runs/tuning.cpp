@@ -8,7 +8,7 @@
 namespace cotenant::analysis {
 namespace {
 
-bool winner_is_confirmed(const comparison& gain, const score& start, const score& winner) {
+bool winner_is_confirmed(const comparison& gain, const rating& start, const rating& winner) {
   if (start.level != winner.level) {
     return winner.beats(start);
   }
@@ -23,8 +23,8 @@ bool winner_is_confirmed(const comparison& gain, const score& start, const score
 
 std::optional<std::size_t> better_arm(const comparison& gain, std::span<const point_summary> points,
                                       tuning_goal goal) {
-  const auto start = score_of(points[gain.request.baseline], goal);
-  const auto winner = score_of(points[gain.request.candidate], goal);
+  const auto start = rating_of(points[gain.request.baseline], goal);
+  const auto winner = rating_of(points[gain.request.candidate], goal);
   if (!start || !winner) {
     return std::nullopt;
   }
@@ -39,10 +39,10 @@ std::optional<std::size_t> best_confirmed(std::span<const point_summary> points,
   std::tuple<bool, attainment, double> best_rank;
   for (std::size_t index = 0; index < points.size(); ++index) {
     const point_summary& each = points[index];
-    if (const auto scored = each.source->role == point_role::main && each.source->run == run
-                                ? score_of(each, goal)
-                                : std::nullopt) {
-      if (const std::tuple rank{shown_to_meet_needs(each) == true, scored->level, scored->merit};
+    if (const auto rated = each.source->role == point_role::main && each.source->run == run
+                               ? rating_of(each, goal)
+                               : std::nullopt) {
+      if (const std::tuple rank{shown_to_meet_needs(each) == true, rated->level, rated->merit};
           !best || rank > best_rank) {
         best = index;
         best_rank = rank;
@@ -57,7 +57,7 @@ std::optional<std::size_t> best_confirmed(std::span<const point_summary> points,
 search_points search_points_of(const model::results& results, std::span<const point_summary> points,
                                std::size_t run) {
   search_points found;
-  std::map<std::size_t, score> scores;
+  std::map<std::size_t, rating> ratings;
   for (std::size_t index = 0; index < points.size(); ++index) {
     const point& each = results.points[index];
     if (each.role != point_role::candidate || each.run != run) {
@@ -68,21 +68,21 @@ search_points search_points_of(const model::results& results, std::span<const po
     (each.scenario.tenants.size() < results.points[start].scenario.tenants.size() ? found.alone
                                                                                   : found.ranked)
         .push_back(index);
-    scores[index] =
-        score_of(points[index], results.runs[run].known_goal()).value_or(score{.merit = -1});
+    ratings[index] =
+        rating_of(points[index], results.runs[run].known_goal()).value_or(rating{.merit = -1});
   }
   for (auto* list : {&found.ranked, &found.alone}) {
-    std::ranges::stable_sort(*list, &score::beats,
-                             [&](std::size_t index) -> const score& { return scores[index]; });
+    std::ranges::stable_sort(*list, &rating::beats,
+                             [&](std::size_t index) -> const rating& { return ratings[index]; });
   }
   return found;
 }
 
 std::optional<bool> shown_to_meet_needs(const point_summary& summary) {
-  if (!score_of(summary).value_or(score{}).meets()) {
+  if (!rating_of(summary).value_or(rating{}).meets()) {
     return false;
   }
-  const bool shown = std::ranges::all_of(summary.tenants, [](const group_summary& each) {
+  const bool shown = std::ranges::all_of(summary.tenants, [](const tenant_summary& each) {
     return each.targets.empty() || (each.target_met == true && each.target_shown);
   });
   return shown ? std::optional{true} : std::nullopt;

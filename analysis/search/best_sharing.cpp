@@ -24,27 +24,27 @@ class sharing_search {
         beneficiaries_(beneficiaries_of(question.starts.front())) {}
 
   void search_from(model::scenario base) {
-    const auto start = engine_->score_of(base);
+    const auto start = engine_->rating_of(base);
     if (!start) {
       return;
     }
     find_guarded(base);
     if (!start->meets() && !can_meet_alone(base)) {
-      engine_->score_of(side_by_side(*engine_, base));
+      engine_->rating_of(side_by_side(*engine_, base));
       return;
     }
-    let_one_give_way(engine_->score_of(base).value_or(*start));
+    let_one_give_way(engine_->rating_of(base).value_or(*start));
     try_the_ways(base);
     constexpr int most_additions = 4;
     candidate more = base;
-    for (int additions = 0; additions < most_additions && more && !best().score.meets();
+    for (int additions = 0; additions < most_additions && more && !best().rating.meets();
          ++additions) {
-      const score nearest = best().score;
+      const rating nearest = best().rating;
       more = with_more_replicas(*more, nearest);
       if (more) {
         try_the_ways(*more);
       }
-      if (!best().score.beats(nearest)) {
+      if (!best().rating.beats(nearest)) {
         break;
       }
     }
@@ -64,7 +64,7 @@ class sharing_search {
   }
 
   /// Where all have needs, the one with the most room gives way.
-  void let_one_give_way(const score& start) {
+  void let_one_give_way(const rating& start) {
     if (others_.empty() && guarded_.size() > 1) {
       others_ = {std::ranges::max(guarded_, {}, [&](std::size_t index) {
         return std::pair{start.tenants[index].level, -start.tenants[index].strain.value_or(0)};
@@ -77,16 +77,16 @@ class sharing_search {
   bool can_meet_alone(model::scenario& base) {
     for (const std::size_t index : guarded_) {
       const model::scenario alone = alone_of(base, index);
-      const auto scored = engine_->score_of(alone, /*observed=*/true);
-      if (!scored) {
+      const auto rated = engine_->rating_of(alone, /*observed=*/true);
+      if (!rated) {
         continue;
       }
-      widest_ = std::max(widest_, scored->tenants.front().width);
+      widest_ = std::max(widest_, rated->tenants.front().width);
       const candidate enough =
           alone.tenants.front().settings.paced() ? fewest_replicas(*engine_, alone) : std::nullopt;
       if (enough) {
         base.tenants[index].settings.procs = enough->worker_count();
-      } else if (!scored->meets() && !engine_->ran_out_of_time()) {
+      } else if (!rated->meets() && !engine_->ran_out_of_time()) {
         engine_->note_skipped({question_->starts.size() > 1 ? skip_reason::short_alone_from_a_start
                                                             : skip_reason::short_even_alone,
                                base.tenants[index].name});
@@ -110,23 +110,23 @@ class sharing_search {
 
   /// Whether the best so far meets all needs, and leaves about all that there is to leave.
   bool is_good_enough() {
-    if (!best().score.meets() || engine_->rules().goal == tuning_goal::p99) {
+    if (!best().rating.meets() || engine_->rules().goal == tuning_goal::p99) {
       return false;
     }
     if (engine_->rules().goal == tuning_goal::fewest || beneficiaries_.empty()) {
       return true;
     }
     const auto left_by = [&](const search::entry* each) {
-      return joint_speed(each->score, beneficiaries_);
+      return joint_speed(each->rating, beneficiaries_);
     };
     if (std::ranges::any_of(engine_->ranked(), [&](const search::entry* each) {
           return left_by(&best()) < 0.97 * left_by(each);
         })) {
       return false;
     }
-    score ceiling = best().score;
+    rating ceiling = best().rating;
     for (const std::size_t index : beneficiaries_) {
-      const auto alone = engine_->score_of(plainly_alone(best().scenario(), index));
+      const auto alone = engine_->rating_of(plainly_alone(best().scenario(), index));
       if (!alone) {
         return false;
       }
@@ -134,7 +134,7 @@ class sharing_search {
     }
     // Far more than alone shows only that the window alone was disturbed.
     const double share =
-        joint_speed(best().score, beneficiaries_) / joint_speed(ceiling, beneficiaries_);
+        joint_speed(best().rating, beneficiaries_) / joint_speed(ceiling, beneficiaries_);
     const bool is_enough = share >= 0.97 && share <= 1.1;
     if (is_enough) {
       engine_->note_skipped({skip_reason::nothing_to_gain});
@@ -143,7 +143,7 @@ class sharing_search {
   }
 
   void try_the_ways(const model::scenario& base) {
-    engine_->score_of(base);
+    engine_->rating_of(base);
     if (is_good_enough()) {
       return;
     }
@@ -153,8 +153,8 @@ class sharing_search {
       return;
     }
     if (guarded_.empty() || others_.empty()) {
-      engine_->score_of(together);
-      engine_->score_of(
+      engine_->rating_of(together);
+      engine_->rating_of(
           engine_->changed(together, guarded_.empty() ? others_ : guarded_, {{"cus", "split"}}));
       return;
     }
@@ -170,24 +170,24 @@ class sharing_search {
   candidate try_priorities(const model::scenario& together) {
     const bool has_stream_priorities = question_->device.backend != backend_kind::host;
     candidate ranked;
-    std::optional<score> nearest;
+    std::optional<rating> nearest;
     for (const candidate& each :
          {has_stream_priorities
               ? engine_->changed(together, guarded_,
                                  {{"stream-kind", "priority"}, {"priorities", "high"}})
               : std::nullopt,
           engine_->changed(together, others_, {{"mps-priority", "low"}})}) {
-      if (const auto scored = engine_->score_of(each);
-          scored && (!nearest || scored->beats(*nearest))) {
+      if (const auto rated = engine_->rating_of(each);
+          rated && (!nearest || rated->beats(*nearest))) {
         ranked = each;
-        nearest = scored;
+        nearest = rated;
       }
     }
     const bool may_need_none = !nearest || std::ranges::all_of(guarded_, [&](std::size_t index) {
       return nearest->tenants[index].meets();
     });
     if (may_need_none) {
-      engine_->score_of(together);
+      engine_->rating_of(together);
     }
     return ranked ? ranked : together;
   }
@@ -260,20 +260,20 @@ class sharing_search {
   /// The first step that protects the guarded tenants.
   std::optional<std::size_t> climb(const ladder& steps, std::ptrdiff_t guess) {
     if (engine_->rules().goal == tuning_goal::p99 && !steps.empty()) {
-      engine_->score_of(steps[steps.size() / 2]);
-      engine_->score_of(steps.back());
+      engine_->rating_of(steps[steps.size() / 2]);
+      engine_->rating_of(steps.back());
     }
     const auto protects = [&](double step) -> std::optional<bool> {
-      const auto scored = engine_->score_of(steps[static_cast<std::size_t>(step)]);
-      if (!scored) {
+      const auto rated = engine_->rating_of(steps[static_cast<std::size_t>(step)]);
+      if (!rated) {
         return false;
       }
       if (std::ranges::all_of(guarded_,
-                              [&](std::size_t index) { return scored->tenants[index].meets(); })) {
+                              [&](std::size_t index) { return rated->tenants[index].meets(); })) {
         return true;
       }
       // The later steps would leave the others still less.
-      return leaves_less_than_the_best(*scored) ? std::nullopt : std::optional{false};
+      return leaves_less_than_the_best(*rated) ? std::nullopt : std::optional{false};
     };
     const auto first = static_cast<std::size_t>(
         bisect({.passing = static_cast<double>(steps.size()), .failing = -1}, protects,
@@ -282,14 +282,14 @@ class sharing_search {
     return first < steps.size() ? std::optional{first} : std::nullopt;
   }
 
-  [[nodiscard]] bool leaves_less_than_the_best(const score& scored) const {
-    return best().score.meets() &&
-           joint_speed(scored, beneficiaries_) <= joint_speed(best().score, beneficiaries_);
+  [[nodiscard]] bool leaves_less_than_the_best(const rating& rated) const {
+    return best().rating.meets() &&
+           joint_speed(rated, beneficiaries_) <= joint_speed(best().rating, beneficiaries_);
   }
 
   /// Null unless queueing may be why the neediest tenant falls short.
   [[nodiscard]] candidate with_more_replicas(const model::scenario& from,
-                                             const score& nearest) const {
+                                             const rating& nearest) const {
     const std::size_t index = neediest_tenant(nearest);
     const tenant_settings& settings = from.tenants[index].settings;
     if (!settings.paced() || nearest.tenants[index].utilisation.value_or(1) < 0.2) {
@@ -313,7 +313,7 @@ class sharing_search {
 
 std::optional<search_result> best_sharing(search& engine, const sharing_question& question) {
   const std::size_t tenants = question.starts.front().tenants.size();
-  if (!engine.score_of(question.starts.front(), /*observed=*/tenants == 1)) {
+  if (!engine.rating_of(question.starts.front(), /*observed=*/tenants == 1)) {
     return std::nullopt;
   }
   for (const model::scenario& start : question.starts) {

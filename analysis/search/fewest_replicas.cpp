@@ -18,10 +18,10 @@ class replica_counts {
   /// It doubles the count while that helps. Each doubling is measured first, so that its processes
   /// can serve the counts below it.
   std::optional<model::scenario> fewest_between(int least, int most) {
-    std::optional<score> previous;
+    std::optional<rating> previous;
     for (int low = least, high = std::min(2 * least, most); low <= most;
          low = high + 1, high = std::min(2 * high, most)) {
-      const auto top = engine_->score_of(with(high));
+      const auto top = engine_->rating_of(with(high));
       if (top && top->meets()) {
         return with(fewest_of(low, high));
       }
@@ -44,7 +44,7 @@ class replica_counts {
     return engine_->changed(base_, {0}, {{"procs", std::to_string(replicas)}});
   }
 
-  bool meets(int replicas) { return engine_->score_of(with(replicas)).value_or(score{}).meets(); }
+  bool meets(int replicas) { return engine_->rating_of(with(replicas)).value_or(rating{}).meets(); }
 
   /// The fewest from `low` to `high`, which meets the targets.
   int fewest_of(int low, int high) {
@@ -82,7 +82,7 @@ std::optional<model::scenario> side_by_side(const search& engine, const model::s
 }
 
 std::optional<model::scenario> fewest_replicas(search& engine, const model::scenario& start) {
-  const auto first = engine.score_of(start, /*observed=*/true);
+  const auto first = engine.rating_of(start, /*observed=*/true);
   if (!first || first->meets()) {
     return first ? std::optional{start} : std::nullopt;
   }
@@ -90,10 +90,11 @@ std::optional<model::scenario> fewest_replicas(search& engine, const model::scen
   const auto together = side_by_side(engine, start);
   const std::string& name = start.tenants.front().name;
   if (!engine.rules().is_free(start.tenants.front(), "procs")) {
-    return settings.procs > 1 && engine.score_of(together).value_or(score{}).meets() ? together
-                                                                                     : std::nullopt;
+    return settings.procs > 1 && engine.rating_of(together).value_or(rating{}).meets()
+               ? together
+               : std::nullopt;
   }
-  const tenant_score& one = first->tenants.front();
+  const tenant_rating& one = first->tenants.front();
   if (settings.slo_p99 && one.service_ms > to_seconds(*settings.slo_p99) * 1e3) {
     engine.note_skipped({skip_reason::query_exceeds_target, name});
     return std::nullopt;

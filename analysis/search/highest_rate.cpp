@@ -76,7 +76,7 @@ class rate_search {
 
   bool meets(double rate) {
     if (!verdicts_.contains(rate) && !last_.error) {
-      const group_summary figures = measure(rate, window_at(rate), bisection_draw);
+      const tenant_summary figures = measure(rate, window_at(rate), bisection_draw);
       verdicts_[rate] = may_meet_target(figures);
       was_overloaded_ = figures.overloaded;
     }
@@ -112,7 +112,7 @@ class rate_search {
     return rate;
   }
 
-  group_summary measure(std::optional<double> rate, nanoseconds duration, int draw) {
+  tenant_summary measure(std::optional<double> rate, nanoseconds duration, int draw) {
     rate = rate ? std::optional{std::max(*rate, load_rate::least_qps)} : std::nullopt;
     // A part of a trace has another rate than the whole.
     if (const auto& trace = seeker().inputs.trace; trace && rate) {
@@ -128,7 +128,7 @@ class rate_search {
         rate ? load_rate{.rule = rate_rule::fixed, .qps = *rate} : load_rate{};
     last_rate_ = rate.value_or(0);
     last_ = attempt.trials.emplace_back(trials_->run(attempt.scenario, draw));
-    group_summary figures = summarise(attempt, {}).tenants[tenant_];
+    tenant_summary figures = summarise(attempt, {}).tenants[tenant_];
     fastest_ms_ = std::min(fastest_ms_, figures.latency.quantile_ms(0).value_or(HUGE_VAL));
     if (rate && figures.has_many_errors() && (!with_errors_ || *rate < with_errors_->first)) {
       with_errors_.emplace(*rate, last_);
@@ -140,7 +140,7 @@ class rate_search {
 
   /// Too few samples for a p99 are no miss, since a lower rate would only give fewer, unless even
   /// their median misses.
-  [[nodiscard]] bool may_meet_target(const group_summary& figures) const {
+  [[nodiscard]] bool may_meet_target(const tenant_summary& figures) const {
     const auto median_is_within = [](const latency_histogram& latency,
                                      std::optional<nanoseconds> target) {
       return !target || latency.quantile_ms(0.5).value_or(0) <= to_seconds(*target) * 1e3;
@@ -168,7 +168,7 @@ class rate_search {
       }
       // Each attempt is longer, since the shortest window is failed by a single slow query.
       const int attempt = ++draw - bisection_draw;
-      const group_summary figures = measure(
+      const tenant_summary figures = measure(
           rate,
           can_show ? std::clamp(time_for(attempt * queries_to_confirm), asked, longest) : asked,
           draw);

@@ -18,18 +18,18 @@ constexpr double level_share = 1 - default_margin;
 
 using leaderboard = std::vector<const search::entry*>;
 
-bool contends(const search::entry& other, const score& best) {
-  return other.score.level == best.level && other.score.merit >= contending_share * best.merit;
+bool contends(const search::entry& other, const rating& best) {
+  return other.rating.level == best.level && other.rating.merit >= contending_share * best.merit;
 }
 
 bool try_a_neighbour(search& engine, const landscape& candidates, nanoseconds reserve) {
   const leaderboard ranked = engine.ranked();
   return std::ranges::any_of(ranked, [&](const search::entry* each) {
     // One that has more QPS but misses the target may be a step away from meeting it.
-    const bool overshoots = each->score.level == attainment::off_target &&
+    const bool overshoots = each->rating.level == attainment::off_target &&
                             !each->scenario().tenants.front().settings.paced() &&
-                            each->score.qps * contending_share > ranked.front()->score.qps;
-    return (contends(*each, ranked.front()->score) || overshoots) &&
+                            each->rating.qps * contending_share > ranked.front()->rating.qps;
+    return (contends(*each, ranked.front()->rating) || overshoots) &&
            std::ranges::any_of(candidates.neighbours(each->scenario()),
                                [&](const model::scenario& next) {
                                  return engine.try_new(next, reserve) != nullptr;
@@ -41,9 +41,9 @@ bool try_a_neighbour(search& engine, const landscape& candidates, nanoseconds re
 const search::entry* quickest_of_the_level(const leaderboard& ranked, std::size_t trials) {
   const search::entry* chosen = ranked.front();
   for (const search::entry* each : ranked) {
-    if (contends(*each, ranked.front()->score) &&
-        each->score.merit >= level_share * ranked.front()->score.merit &&
-        each->tried.trials.size() >= trials && each->score.quicker_than(chosen->score)) {
+    if (contends(*each, ranked.front()->rating) &&
+        each->rating.merit >= level_share * ranked.front()->rating.merit &&
+        each->tried.trials.size() >= trials && each->rating.quicker_than(chosen->rating)) {
       chosen = each;
     }
   }
@@ -58,7 +58,7 @@ bool measure_a_finalist(search& engine) {
   }
   const search::entry* next = quickest_of_the_level(ranked, 1);
   for (const search::entry* each : ranked | std::views::take(leading_finalists)) {
-    if (contends(*each, ranked.front()->score) &&
+    if (contends(*each, ranked.front()->rating) &&
         each->tried.trials.size() < next->tried.trials.size()) {
       next = each;
     }

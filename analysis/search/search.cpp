@@ -14,23 +14,23 @@ constexpr int search_draw = 1;
 
 /// Whether a candidate is so near its target that one short window cannot tell. Two windows without
 /// a query over the target can.
-bool needs_another_trial(const score& scored, std::size_t trials) {
-  const tenant_score& neediest = scored.tenants[neediest_tenant(scored)];
+bool needs_another_trial(const rating& rated, std::size_t trials) {
+  const tenant_rating& neediest = rated.tenants[neediest_tenant(rated)];
   return neediest.level != attainment::overloaded && neediest.strain > 0.55 &&
          neediest.strain < 1.15 && (trials < 2 || neediest.share_over_target > 0);
 }
 
 /// A candidate must beat its target by a margin, so that it is likely to pass the final check. The
 /// margin is enough if a third of the fresh trials' queries would prove the target met.
-void require_room(score& scored, nanoseconds fresh_time) {
-  for (std::size_t index = 0; index < scored.tenants.size(); ++index) {
-    const tenant_score& each = scored.tenants[index];
+void require_room(rating& rated, nanoseconds fresh_time) {
+  for (std::size_t index = 0; index < rated.tenants.size(); ++index) {
+    const tenant_rating& each = rated.tenants[index];
     const double queries =
         std::max<double>(each.qps * to_seconds(fresh_time) / 3, fewest_to_show_target);
     if (each.meets() &&
         !shows_target(static_cast<std::uint64_t>(queries),
                       static_cast<std::uint64_t>(queries * each.share_over_target))) {
-      scored.count_as_missing(index);
+      rated.count_as_missing(index);
     }
   }
 }
@@ -68,11 +68,11 @@ search::entry& search::entry_for(const model::scenario& candidate) {
   return *known;
 }
 
-void search::rescore(entry& known) const {
+void search::rate_anew(entry& known) const {
   const machine_info anywhere;
-  const auto scored = analysis::score_of(summarise(known.tried, anywhere), rules_.goal);
-  known.failed = !scored;
-  known.score = scored.value_or(score{});
+  const auto rated = analysis::rating_of(summarise(known.tried, anywhere), rules_.goal);
+  known.failed = !rated;
+  known.rating = rated.value_or(rating{});
 }
 
 nanoseconds search::time_left() const {
@@ -97,7 +97,7 @@ const search::entry* search::try_new(const model::scenario& candidate, nanosecon
   }
   entry& added = entry_for(candidate);
   added.tried.trials.push_back(evaluator_->run(candidate, search_draw));
-  rescore(added);
+  rate_anew(added);
   return &added;
 }
 
@@ -109,12 +109,12 @@ bool search::try_again(const entry& known) {
   entry& own = entry_for(known.scenario());
   const auto repeat = static_cast<int>(own.tried.trials.size());
   own.tried.trials.emplace_back(evaluator_->run(own.scenario(), search_draw)).repeat = repeat;
-  rescore(own);
+  rate_anew(own);
   return true;
 }
 
-std::optional<score> search::score_of(const std::optional<model::scenario>& candidate,
-                                      bool observed) {
+std::optional<rating> search::rating_of(const std::optional<model::scenario>& candidate,
+                                        bool observed) {
   constexpr std::size_t most_trials = 4;
   if (!candidate) {
     return std::nullopt;
@@ -122,26 +122,27 @@ std::optional<score> search::score_of(const std::optional<model::scenario>& cand
   if (try_new(*candidate) != nullptr) {
     entry& added = entry_for(*candidate);
     while (!added.failed && added.tried.trials.size() < most_trials &&
-           needs_another_trial(added.score, added.tried.trials.size()) && try_again(added)) {
+           needs_another_trial(added.rating, added.tried.trials.size()) && try_again(added)) {
     }
     if (!added.failed && observed) {
       added.tried.observed = evaluator_->observe(*candidate);
-      rescore(added);
+      rate_anew(added);
     }
-    require_room(added.score, rules_.fresh_time);
+    require_room(added.rating, rules_.fresh_time);
   }
   const auto found = by_identity_.find(workloads::identity_without_window(*candidate));
-  return found == by_identity_.end() || found->second->failed ? std::nullopt
-                                                              : std::optional{found->second->score};
+  return found == by_identity_.end() || found->second->failed
+             ? std::nullopt
+             : std::optional{found->second->rating};
 }
 
-void search::reject(const model::scenario& candidate, score fresh) {
+void search::reject(const model::scenario& candidate, rating fresh) {
   if (fresh.meets()) {
     fresh.count_as_missing(neediest_tenant(fresh));
   }
   entry& known = entry_for(candidate);
   known.tried.scenario = candidate;
-  known.score = std::move(fresh);
+  known.rating = std::move(fresh);
   known.failed = false;
 }
 
@@ -153,17 +154,17 @@ std::vector<const search::entry*> search::ranked() const {
       all.push_back(&each);
     }
   }
-  std::ranges::stable_sort(all, &score::beats, &entry::score);
+  std::ranges::stable_sort(all, &rating::beats, &entry::rating);
   return all;
 }
 
 const search::entry& search::best() const {
   std::vector<const entry*> leaders = ranked();
-  const score& top = leaders.front()->score;
-  const score bar{
+  const rating& top = leaders.front()->rating;
+  const rating bar{
       .level = top.level,
       .merit = top.merit * (rules_.goal == tuning_goal::fewest && top.meets() ? 1 : 0.97)};
-  std::erase_if(leaders, [&](const entry* each) { return bar.beats(each->score); });
+  std::erase_if(leaders, [&](const entry* each) { return bar.beats(each->rating); });
   return *std::ranges::min(leaders, {}, [&](const entry* each) {
     return changes_between(entries_.front().scenario(), each->scenario()).size();
   });

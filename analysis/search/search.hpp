@@ -29,7 +29,7 @@ struct search_result {
   std::vector<skipped_step> skipped;
 };
 
-/// The engine of every search for settings. It runs candidates through an evaluator, scores and
+/// The engine of every search for settings. It runs candidates through an evaluator, rates and
 /// ranks them, and keeps the time. A strategy only says what to try next:
 ///
 ///     hill_climb, fewest_replicas, best_sharing --> search --> evaluator
@@ -42,7 +42,7 @@ class search {
 
   struct entry {
     model::point tried;
-    analysis::score score;
+    analysis::rating rating;
     bool failed = false;
 
     [[nodiscard]] const model::scenario& scenario() const { return tried.scenario; }
@@ -66,12 +66,12 @@ class search {
   /// Measures it unless that has been done, and several times if it is near its target. It meets
   /// that only with enough room for fresh trials to show so. Null if there is no candidate, if it
   /// fails, or if the time is up.
-  std::optional<analysis::score> score_of(const std::optional<model::scenario>& candidate,
-                                          bool observed = false);
+  std::optional<analysis::rating> rating_of(const std::optional<model::scenario>& candidate,
+                                            bool observed = false);
 
-  /// From now on the candidate counts as missing its target, since fresh trials with this score did
-  /// not show it to be met.
-  void reject(const model::scenario& candidate, analysis::score fresh);
+  /// From now on the candidate counts as missing its target, since fresh trials with this rating
+  /// did not show it to be met.
+  void reject(const model::scenario& candidate, analysis::rating fresh);
 
   /// The candidates that have all of the first one's tenants and did not fail, best first.
   [[nodiscard]] std::vector<const entry*> ranked() const;
@@ -90,7 +90,7 @@ class search {
 
  private:
   entry& entry_for(const model::scenario& candidate);
-  void rescore(entry& known) const;
+  void rate_anew(entry& known) const;
 
   analysis::evaluator* evaluator_;
   search_rules rules_;

@@ -22,7 +22,7 @@ struct arm {
     return summary->source->scenario.settings_of(tenant);
   }
 
-  [[nodiscard]] const group_summary& figures() const { return summary->tenants.at(tenant); }
+  [[nodiscard]] const tenant_summary& figures() const { return summary->tenants.at(tenant); }
 
   [[nodiscard]] const worker_result* worker() const {
     const auto found = std::ranges::find_if(summary->workers, [&](const worker_summary& each) {
@@ -79,8 +79,8 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
 /// QPS stands in for a latency that is a lower bound, unless it would only compare two offered
 /// rates.
 std::string metric_for(const comparison_request& request, const arm& from, const arm& to) {
-  const group_summary& before = from.figures();
-  const group_summary& after = to.figures();
+  const tenant_summary& before = from.figures();
+  const tenant_summary& after = to.figures();
   const auto has_score = [](const model::settings& each) {
     // At a rate the copies' scores have no total.
     return !each.paced() && workloads::query_of(each).better_score.has_value();
@@ -118,8 +118,8 @@ std::optional<estimate> estimate_behind(const figure_spec& figure, const arm& of
 
 comparison compare_tenant(const comparison_request& request, const arm& from, const arm& to,
                           std::size_t family) {
-  const group_summary& before = from.figures();
-  const group_summary& after = to.figures();
+  const tenant_summary& before = from.figures();
+  const tenant_summary& after = to.figures();
   const figure_spec& metric = figure_named(metric_for(request, from, to));
   comparison result{.request = request,
                     .tenant = to.tenant,

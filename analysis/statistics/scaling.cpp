@@ -108,7 +108,8 @@ void scale_series(std::vector<series_point> series, bool with_efficiency) {
 }
 
 /// Null at a fixed rate.
-std::optional<estimate> capacity_of(const group_summary& figures, const tenant_settings& settings) {
+std::optional<estimate> capacity_of(const tenant_summary& figures,
+                                    const tenant_settings& settings) {
   if (settings.rate.rule == rate_rule::most) {
     return figures.rate_samples.estimate();
   }
@@ -121,7 +122,7 @@ void scale_group(const dimension& axis, const std::vector<std::size_t>& group,
   // A series for each tenant by its name, and one without a name for `overall`.
   std::map<std::string, std::vector<series_point>> series;
   const auto add = [&](const std::string& name, std::size_t index, std::size_t tenant,
-                       const group_summary& figures, scaling_step& step) {
+                       const tenant_summary& figures, scaling_step& step) {
     const auto speed =
         capacity_of(figures, points[index].source->scenario.tenants[tenant].settings);
     if (axis.spec->name == "procs" && figures.ranks &&
@@ -141,7 +142,7 @@ void scale_group(const dimension& axis, const std::vector<std::size_t>& group,
       }
       ++tenant;
     }
-    if (const group_summary* const overall = scaled_group(axis, summary)) {
+    if (const tenant_summary* const overall = scaled_tenant(axis, summary)) {
       add("", index, summary.source->scenario.tenant_named(axis.tenant).value_or(0), *overall,
           all[index].overall);
     }
@@ -180,7 +181,7 @@ const dimension* cross_axis(const analysis::design& design) {
   return narrowest;
 }
 
-const group_summary* scaled_group(const dimension& axis, const point_summary& summary) {
+const tenant_summary* scaled_tenant(const dimension& axis, const point_summary& summary) {
   if (axis.tenant.empty()) {
     return &summary.total;
   }

@@ -39,7 +39,7 @@ const dimension* main_axis(const analysis::design& design);
 const dimension* cross_axis(const analysis::design& design);
 
 /// The workers whose QPS `overall` is about. Null if the point lacks the axis's tenant.
-const group_summary* scaled_group(const dimension& axis, const point_summary& summary);
+const tenant_summary* scaled_tenant(const dimension& axis, const point_summary& summary);
 
 /// One for each of `points`.
 std::vector<point_scaling> scaling_of(const analysis::design& design,

@@ -17,14 +17,14 @@ std::optional<double> mean_of(const std::optional<estimate>& value) {
   return value ? std::optional{value->mean} : std::nullopt;
 }
 
-std::optional<double> mean_qps(const group_summary& group) { return mean_of(group.qps); }
+std::optional<double> mean_qps(const tenant_summary& stats) { return mean_of(stats.qps); }
 
-std::optional<double> mean_speed(const group_summary& group) {
-  return mean_of(group.speeds().estimate());
+std::optional<double> mean_speed(const tenant_summary& stats) {
+  return mean_of(stats.speeds().estimate());
 }
 
-tenant_slowdown slowdown_of(const point_summary& baseline, const group_summary& together) {
-  const group_summary& alone = baseline.total;
+tenant_slowdown slowdown_of(const point_summary& baseline, const tenant_summary& together) {
+  const tenant_summary& alone = baseline.total;
   tenant_slowdown slowdown{
       .alone = &alone, .qps = ratio_of(mean_qps(alone), mean_qps(together)), .baseline = &baseline};
   slowdown.qps_ci95 = interval_around(slowdown.qps, together.qps_samples, alone.qps_samples);
@@ -110,9 +110,9 @@ void add_lone_copy(tenant_slowdown& slowdown, const point_summary& summary, std:
   if (!lone || slowdown.lone_copy == nullptr) {
     return;
   }
-  const group_summary& own = summary.tenants[tenant];
+  const tenant_summary& own = summary.tenants[tenant];
   if (!workloads::has_open_ended_window(*lone)) {
-    const group_summary& unsplit = slowdown.lone_copy->total;
+    const tenant_summary& unsplit = slowdown.lone_copy->total;
     if (slowdown.lone_copy != &summary) {
       slowdown.over_unsplit = ratio_of(mean_qps(own), mean_qps(unsplit));
       slowdown.over_unsplit_ci95 =

@@ -10,7 +10,7 @@ namespace cotenant::analysis {
 
 /// One tenant in company, against the same tenant alone on the whole device.
 struct tenant_slowdown {
-  const group_summary* alone = nullptr;
+  const tenant_summary* alone = nullptr;
   std::optional<double> qps;  ///< Alone / in company.
   std::optional<double> p99;  ///< In company / alone.
   std::optional<interval> qps_ci95;

@@ -27,25 +27,25 @@ void keep(std::vector<double>& samples, std::optional<double> sample) {
   }
 }
 
-void drop_intervals_of_lower_bounds(group_summary& group) {
-  if (group.p99_is_lower_bound()) {
-    group.p99_ci95 = group.mean_ci95 = std::nullopt;
+void drop_intervals_of_lower_bounds(tenant_summary& stats) {
+  if (stats.p99_is_lower_bound()) {
+    stats.p99_ci95 = stats.mean_ci95 = std::nullopt;
   }
 }
 
-void add_devices(group_summary& group, const keyed_trials& keyed, std::size_t first,
+void add_devices(tenant_summary& stats, const keyed_trials& keyed, std::size_t first,
                  std::size_t count) {
   std::map<std::string, sample_set> qps;
   for (std::size_t index = 0; const trial* each : keyed.trials) {
     std::map<std::string, double> queries;
     double leaders_qps = 0;
-    group.device_memory_bytes = 0;
+    stats.device_memory_bytes = 0;
     for (const worker_result& worker : std::span{each->workers}.subspan(first, count)) {
       leaders_qps = worker.counts_queries() ? each->qps_of(worker) : leaders_qps;
       queries[worker.device] += leaders_qps / (worker.group ? std::max(worker.group->ranks, 1) : 1);
-      group.device_memory_bytes =
-          group.device_memory_bytes && worker.device_memory_bytes
-              ? std::optional{*group.device_memory_bytes + *worker.device_memory_bytes}
+      stats.device_memory_bytes =
+          stats.device_memory_bytes && worker.device_memory_bytes
+              ? std::optional{*stats.device_memory_bytes + *worker.device_memory_bytes}
               : std::nullopt;
     }
     for (const auto& [device, sum] : queries) {
@@ -54,15 +54,15 @@ void add_devices(group_summary& group, const keyed_trials& keyed, std::size_t fi
     ++index;
   }
   for (const auto& [device, samples] : qps) {
-    group.qps_by_device[device] = samples.estimate().value_or(estimate{});
+    stats.qps_by_device[device] = samples.estimate().value_or(estimate{});
   }
 }
 
-group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std::size_t count,
-                              const model::settings& settings) {
-  group_summary group{program_figures_of(keyed, first, count, settings)};
+tenant_summary summarise_workers(const keyed_trials& keyed, std::size_t first, std::size_t count,
+                                 const model::settings& settings) {
+  tenant_summary stats{program_figures_of(keyed, first, count, settings)};
   bool has_progress = true;
-  group.qps_samples = group.p99_samples = sample_set{keyed.keys_are_arrivals};
+  stats.qps_samples = stats.p99_samples = sample_set{keyed.keys_are_arrivals};
 
   std::vector<double> fairness;
   std::vector<double> submit;
@@ -80,45 +80,45 @@ group_summary summarise_group(const keyed_trials& keyed, std::size_t first, std:
       }
       qps += each->qps_of(worker);
       has_progress &= worker.has_progress;
-      group.unfinished += worker.unfinished;
-      group.late_starts += worker.late_starts;
-      group.starved |= worker.starved;
+      stats.unfinished += worker.unfinished;
+      stats.late_starts += worker.late_starts;
+      stats.starved |= worker.starved;
       keep(submit, worker.submit_share);
       cores_used = cores_used && worker.cpu_cores_used
                        ? std::optional{*cores_used + *worker.cpu_cores_used}
                        : std::nullopt;
     }
     const std::uint64_t key = keyed.keys[index++];
-    group.qps_samples.add(key, qps);
+    stats.qps_samples.add(key, qps);
     counting = shares.size();
     // One group has nobody to share its queries with.
     keep(fairness,
          counting > 1 || !each->workers[first].group ? fairness_of(shares) : std::nullopt);
     keep(cores, cores_used);
-    group.p99_samples.add(key, latency.quantile_ms(0.99));
-    group.mean_samples.add(key, latency.mean_ms());
-    group.latency.merge(latency);
+    stats.p99_samples.add(key, latency.quantile_ms(0.99));
+    stats.mean_samples.add(key, latency.mean_ms());
+    stats.latency.merge(latency);
   }
   if (!has_progress) {
-    group.qps_samples = {};
+    stats.qps_samples = {};
     fairness.clear();
   }
-  group.qps = group.qps_samples.estimate();
-  if (const auto demand = workloads::query_of(settings).demand; demand && group.qps) {
-    group.gb_per_s = group.qps->mean * demand->reported_bytes() / 1e9;
-    group.crosses_link = demand->link_bytes() > 0;
+  stats.qps = stats.qps_samples.estimate();
+  if (const auto demand = workloads::query_of(settings).demand; demand && stats.qps) {
+    stats.gb_per_s = stats.qps->mean * demand->reported_bytes() / 1e9;
+    stats.crosses_link = demand->link_bytes() > 0;
   }
-  if (group.qps) {
-    group.qps_per_worker =
-        group.qps->mean / static_cast<double>(std::max<std::size_t>(counting, 1));
-    add_devices(group, keyed, first, count);
+  if (stats.qps) {
+    stats.qps_per_worker =
+        stats.qps->mean / static_cast<double>(std::max<std::size_t>(counting, 1));
+    add_devices(stats, keyed, first, count);
   }
-  group.fairness = mean_of(fairness);
-  group.submit_share = mean_of(submit);
-  group.cpu_cores_used = mean_of(cores);
-  group.p99_ci95 = interval_around(group.latency.quantile_ms(0.99), group.p99_samples);
-  group.mean_ci95 = interval_around(group.latency.mean_ms(), group.mean_samples);
-  return group;
+  stats.fairness = mean_of(fairness);
+  stats.submit_share = mean_of(submit);
+  stats.cpu_cores_used = mean_of(cores);
+  stats.p99_ci95 = interval_around(stats.latency.quantile_ms(0.99), stats.p99_samples);
+  stats.mean_ci95 = interval_around(stats.latency.mean_ms(), stats.mean_samples);
+  return stats;
 }
 
 worker_summary summarise_worker(const keyed_trials& keyed, std::size_t index,
@@ -233,10 +233,10 @@ point_summary summarise(const point& measured, const machine_info& machine) {
   for (std::size_t index = 0; const model::settings& each : measured.scenario.all_settings()) {
     const std::size_t first = summary.workers.size();
     const auto count = static_cast<std::size_t>(each.procs);
-    group_summary& group = summary.tenants[index++] = summarise_group(keyed, first, count, each);
-    group.ranks = rank_figures_of(keyed, first, each);
-    judge(group, measured, keyed, first, each);
-    drop_intervals_of_lower_bounds(group);
+    tenant_summary& stats = summary.tenants[index++] = summarise_workers(keyed, first, count, each);
+    stats.ranks = rank_figures_of(keyed, first, each);
+    judge(stats, measured, keyed, first, each);
+    drop_intervals_of_lower_bounds(stats);
     const auto demand = workloads::query_of(each).demand;
     for (std::size_t worker = first; worker < first + count; ++worker) {
       summary.workers.push_back(summarise_worker(keyed, worker, demand));
@@ -246,8 +246,8 @@ point_summary summarise(const point& measured, const machine_info& machine) {
   if (summary.tenants.size() == 1) {
     summary.total = summary.tenants.front();
   } else if (summary.adds_up) {
-    summary.total = summarise_group(keyed, 0, summary.workers.size(), summary.settings());
-    summary.total.overloaded = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
+    summary.total = summarise_workers(keyed, 0, summary.workers.size(), summary.settings());
+    summary.total.overloaded = std::ranges::any_of(summary.tenants, &tenant_summary::overloaded);
     drop_intervals_of_lower_bounds(summary.total);
   }
   for (std::size_t tenant = 0; tenant < summary.tenants.size(); ++tenant) {

@@ -29,8 +29,8 @@ struct worker_summary {
   std::optional<double> gb_per_s;
 };
 
-/// The figures of a group of workers that do the same work.
-struct group_summary : program_figures {
+/// The figures of one tenant, or the total of tenants that do the same work.
+struct tenant_summary : program_figures {
   std::optional<estimate> qps;  ///< Null if nothing showed their progress.
   std::optional<double> qps_per_worker;
   std::optional<double> gb_per_s;
@@ -107,8 +107,8 @@ struct point_summary {
   point_status status = point_status::not_run;
   std::optional<std::string> reason;
   std::vector<const trial*> trials;  ///< The successful trials.
-  group_summary total;               ///< Empty for unlike tenants, whose queries do not add up.
-  std::vector<group_summary> tenants;
+  tenant_summary total;              ///< Empty for unlike tenants, whose queries do not add up.
+  std::vector<tenant_summary> tenants;
   std::vector<worker_summary> workers;
   std::map<std::string, device_activity> activity;  ///< By device, and the median of the trials.
   bool adds_up = true;                              ///< The tenants are alike, so there is a total.

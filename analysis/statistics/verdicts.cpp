@@ -19,7 +19,7 @@ namespace cotenant::analysis {
 
 namespace {
 
-void add_load(group_summary& group, const keyed_trials& keyed, std::size_t first,
+void add_load(tenant_summary& stats, const keyed_trials& keyed, std::size_t first,
               const model::settings& settings) {
   std::vector<loaded_trial> trials;
   for (const trial* each : keyed.trials) {
@@ -30,26 +30,26 @@ void add_load(group_summary& group, const keyed_trials& keyed, std::size_t first
                       .window_s = each->seconds_of(workers.front()),
                       .rate = settings.fixed_rate().value_or(found)});
   }
-  group.offered_qps =
-      static_cast<double>(group.latency.count() + group.error_count()) / keyed.seconds_of(first);
+  stats.offered_qps =
+      static_cast<double>(stats.latency.count() + stats.error_count()) / keyed.seconds_of(first);
   if (settings.idle()) {
     return;
   }
   // The part of a trace that a window holds need not have its mean rate.
   for (loaded_trial& each : trials) {
-    each.rate = settings.replay ? group.offered_qps.value_or(0) : each.rate;
+    each.rate = settings.replay ? stats.offered_qps.value_or(0) : each.rate;
   }
   const auto pattern = workloads::query_of(settings).pattern.value_or(workloads::issue_pattern{});
   const bool overlaps = workloads::traits_of(settings).overlaps_queries;
   const load_judgement judged =
       judge_load(trials, settings, overlaps ? std::nullopt : std::optional{pattern.in_flight});
-  group.overloaded = judged.overloaded;
-  group.utilisation = judged.utilisation;
-  group.service_ms = judged.service_ms;
-  group.settling_s = judged.settling_s;
+  stats.overloaded = judged.overloaded;
+  stats.utilisation = judged.utilisation;
+  stats.service_ms = judged.service_ms;
+  stats.settling_s = judged.settling_s;
 }
 
-void add_stalls(group_summary& group, const keyed_trials& keyed, std::size_t first,
+void add_stalls(tenant_summary& stats, const keyed_trials& keyed, std::size_t first,
                 const model::settings& settings) {
   // Shorter ones are everyday scheduling, unless a target says that they matter.
   constexpr double least_named_ms = 100;
@@ -61,24 +61,24 @@ void add_stalls(group_summary& group, const keyed_trials& keyed, std::size_t fir
     }
   }
   if (settings.slo_p99) {
-    group.stalls = stalls_in(group.latency, carried_in_ms, to_seconds(*settings.slo_p99) * 1e3);
+    stats.stalls = stalls_in(stats.latency, carried_in_ms, to_seconds(*settings.slo_p99) * 1e3);
   }
-  group.stalls_miss_target = group.stalls.has_value();
-  if (!group.stalls) {
-    group.stalls = stalls_in(group.latency, carried_in_ms, least_named_ms);
+  stats.stalls_miss_target = stats.stalls.has_value();
+  if (!stats.stalls) {
+    stats.stalls = stalls_in(stats.latency, carried_in_ms, least_named_ms);
   }
 }
 
 /// A request that failed counts as over every target.
-target_verdict judge_latency(group_summary& group, const latency_histogram& latency,
+target_verdict judge_latency(tenant_summary& stats, const latency_histogram& latency,
                              nanoseconds target, const keyed_trials& keyed, std::size_t first) {
   const double target_ms = to_seconds(target) * 1e3;
-  const auto errors = static_cast<double>(group.error_count());
+  const auto errors = static_cast<double>(stats.error_count());
   const double queries = static_cast<double>(latency.count()) + errors;
   const double over =
-      static_cast<double>(std::max(latency.above(target_ms).count, group.unfinished)) + errors;
-  group.share_over_target = std::max(group.share_over_target, over / std::max(queries, 1.0));
-  if (group.p99_is_lower_bound() || group.starved || group.stalls_miss_target ||
+      static_cast<double>(std::max(latency.above(target_ms).count, stats.unfinished)) + errors;
+  stats.share_over_target = std::max(stats.share_over_target, over / std::max(queries, 1.0));
+  if (stats.p99_is_lower_bound() || stats.starved || stats.stalls_miss_target ||
       latency.quantile_ms(0.99) > target_ms || (errors > 0 && over > 0.01 * queries)) {
     return {.met = false};
   }
@@ -91,8 +91,8 @@ target_verdict judge_latency(group_summary& group, const latency_histogram& late
   if (const auto needed =
           shown || queries == 0 ? std::nullopt : queries_to_show_target(over / queries)) {
     // A tenth more, since the number of queries is a matter of chance too.
-    group.window_to_show_target_s =
-        std::max(group.window_to_show_target_s.value_or(0),
+    stats.window_to_show_target_s =
+        std::max(stats.window_to_show_target_s.value_or(0),
                  (1.1 * *needed / (queries * fresh) * keyed.seconds_of(first) / trials) +
                      keyed.trials.front()->workers[first].delay_s);
   }
@@ -117,37 +117,37 @@ target_verdict judge_figure(const figure_spec& figure, double limit, const figur
           .strain = higher ? 1 / ratio : ratio};
 }
 
-void judge_targets(group_summary& group, const keyed_trials& keyed, std::size_t first,
+void judge_targets(tenant_summary& stats, const keyed_trials& keyed, std::size_t first,
                    const model::settings& settings) {
-  const token_record tokens = group.tokens.value_or(token_record{});
+  const token_record tokens = stats.tokens.value_or(token_record{});
   const auto add = [&](const char* name, const latency_histogram& latency,
                        std::optional<nanoseconds> target) {
     if (target) {
-      group.targets[name] = judge_latency(group, latency, *target, keyed, first);
+      stats.targets[name] = judge_latency(stats, latency, *target, keyed, first);
     }
   };
-  add("slo-p99", group.latency, settings.slo_p99);
+  add("slo-p99", stats.latency, settings.slo_p99);
   add("slo-first-token", tokens.first_token, settings.slo_first_token);
   add("slo-token-gap", tokens.gaps, settings.slo_token_gap);
 }
 
-void sum_up_targets(group_summary& group) {
-  const auto verdicts = group.targets | std::views::values;
+void sum_up_targets(tenant_summary& stats) {
+  const auto verdicts = stats.targets | std::views::values;
   const auto count = [&](bool met) {
     return std::ranges::count(verdicts, std::optional{met}, &target_verdict::met);
   };
   if (count(false) > 0) {
-    group.target_met = false;
-    group.window_to_show_target_s.reset();
-  } else if (count(true) == std::ssize(group.targets)) {
-    group.target_met = true;
+    stats.target_met = false;
+    stats.window_to_show_target_s.reset();
+  } else if (count(true) == std::ssize(stats.targets)) {
+    stats.target_met = true;
   } else {
-    group.target_met.reset();
+    stats.target_met.reset();
   }
-  group.target_shown = std::ranges::all_of(verdicts, &target_verdict::shown);
+  stats.target_shown = std::ranges::all_of(verdicts, &target_verdict::shown);
 }
 
-void add_max_rate(group_summary& group, const keyed_trials& keyed) {
+void add_max_rate(tenant_summary& stats, const keyed_trials& keyed) {
   sample_set rates{keyed.keys_are_arrivals};
   sample_set limits;
   bool confirmed = true;
@@ -161,22 +161,22 @@ void add_max_rate(group_summary& group, const keyed_trials& keyed) {
     }
     ++index;
   }
-  if (!confirmed && group.target_met == true) {
-    group.target_met.reset();
-    group.target_shown = false;
-    std::ranges::fill(group.targets | std::views::values, target_verdict{});
+  if (!confirmed && stats.target_met == true) {
+    stats.target_met.reset();
+    stats.target_shown = false;
+    std::ranges::fill(stats.targets | std::views::values, target_verdict{});
   }
-  if (group.target_met != true) {
+  if (stats.target_met != true) {
     return;
   }
-  group.rate_samples = rates;
+  stats.rate_samples = rates;
   const auto rate = rates.estimate();
-  group.max_rate = rate ? std::optional{rate->mean} : std::nullopt;
+  stats.max_rate = rate ? std::optional{rate->mean} : std::nullopt;
   // Confirmed rates lie below the true limit, and the bisections' results around or above it.
-  const auto below = interval_around(group.max_rate, rates);
+  const auto below = interval_around(stats.max_rate, rates);
   const auto above = interval_around(limits.estimate().value_or(estimate{}).mean, limits);
   if (below && above) {
-    group.max_rate_ci95 = interval{.low = below->low, .high = std::max(below->high, above->high)};
+    stats.max_rate_ci95 = interval{.low = below->low, .high = std::max(below->high, above->high)};
   }
 }
 
@@ -188,23 +188,23 @@ void judge_figures(point_summary& summary, const figure_subject& subject) {
   if (!summary.measured() || (settings.slo.empty() && !settings.slo_tokens_per_s)) {
     return;
   }
-  group_summary& group = summary.tenants[subject.tenant.value_or(0)];
+  tenant_summary& stats = summary.tenants[subject.tenant.value_or(0)];
   if (settings.slo_tokens_per_s) {
-    group.targets["slo-tokens-per-s"] =
+    stats.targets["slo-tokens-per-s"] =
         judge_figure(figure_named("tokens_per_s"), *settings.slo_tokens_per_s, subject);
   }
   for (const figure_target& target : settings.slo) {
     const figure_spec* const figure = find_figure(target.figure);
     if (figure == nullptr) {
-      group.targets[target.figure] = {};  // of a later release
+      stats.targets[target.figure] = {};  // of a later release
     } else if (figure->samples || subject.run != nullptr) {
-      group.targets[std::string{figure->key}] =
+      stats.targets[std::string{figure->key}] =
           judge_figure(*figure, figure->parse(target.limit), subject);
     }
   }
-  sum_up_targets(group);
+  sum_up_targets(stats);
   if (summary.tenants.size() == 1) {
-    summary.total = group;
+    summary.total = stats;
   }
 }
 
@@ -226,20 +226,20 @@ void check_figure_targets(const tenant_settings& settings) {
   }
 }
 
-void judge(group_summary& group, const point& measured, const keyed_trials& keyed,
+void judge(tenant_summary& stats, const point& measured, const keyed_trials& keyed,
            std::size_t first, const model::settings& settings) {
   if (settings.paced()) {
-    add_load(group, keyed, first, settings);
+    add_load(stats, keyed, first, settings);
   } else if (const auto traits = workloads::traits_of(settings);
              !traits.unmodified || traits.overlaps_queries) {
-    add_stalls(group, keyed, first, settings);
+    add_stalls(stats, keyed, first, settings);
   }
   if (settings.has_target()) {
-    judge_targets(group, keyed, first, settings);
-    sum_up_targets(group);
+    judge_targets(stats, keyed, first, settings);
+    sum_up_targets(stats);
   }
   if (settings.rate.rule == rate_rule::most && measured.role != point_role::alone) {
-    add_max_rate(group, keyed);
+    add_max_rate(stats, keyed);
   }
 }
 

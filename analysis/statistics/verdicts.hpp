@@ -10,7 +10,7 @@ namespace cotenant::analysis {
 
 /// Adds to a tenant's figures what is judged from them: overload, stalls, its target and its
 /// highest rate. `first` is the index of its first worker.
-void judge(group_summary& group, const point& measured, const keyed_trials& keyed,
+void judge(tenant_summary& stats, const point& measured, const keyed_trials& keyed,
            std::size_t first, const model::settings& settings);
 
 /// Adds the verdicts on a tenant's targets for declared figures. Those on derived figures wait

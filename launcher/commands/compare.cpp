@@ -29,7 +29,7 @@ int compare_files(std::vector<std::string> old_files, std::vector<std::string> n
   check_files_differ(new_files, options.output);
   if (!options.by.empty() || options.choices.begin() != options.choices.end() ||
       !options.tenants.empty() || options.saving.path || options.saving.resume || options.dry_run ||
-      options.explain || options.trace_file || options.part) {
+      options.explain || options.timeline_file || options.part) {
     throw input_error(
         "compare: saved results are compared point by point, as they are; settings, --by and the "
         "flags for measuring do not apply");

@@ -15,12 +15,12 @@ namespace cotenant::launcher {
 namespace {
 
 /// The groups, with only the settings that these words name, or that the workloads they name have.
-std::vector<workloads::setting_group> groups_for(const std::vector<std::string>& words) {
-  std::vector<workloads::setting_group> groups = workloads::setting_groups();
+std::vector<workloads::setting_section> groups_for(const std::vector<std::string>& words) {
+  std::vector<workloads::setting_section> groups = workloads::setting_sections();
   std::set<const setting_spec*> wanted;
   for (const std::string& word : words) {
     bool is_workload = false;
-    for (const workloads::setting_group& group : groups) {
+    for (const workloads::setting_section& group : groups) {
       if (std::ranges::count(group.workloads, canonical_name(word),
                              &workloads::workload_spec::name) != 0) {
         wanted.insert(group.settings.begin(), group.settings.end());
@@ -31,13 +31,13 @@ std::vector<workloads::setting_group> groups_for(const std::vector<std::string>&
       wanted.insert(&workloads::setting_named(word));
     }
   }
-  for (workloads::setting_group& group : groups) {
+  for (workloads::setting_section& group : groups) {
     std::erase_if(group.settings, [&](const setting_spec* each) {
       return !words.empty() && !wanted.contains(each);
     });
   }
   std::erase_if(groups,
-                [](const workloads::setting_group& group) { return group.settings.empty(); });
+                [](const workloads::setting_section& group) { return group.settings.empty(); });
   return groups;
 }
 
@@ -57,7 +57,7 @@ class settings_command final : public subcommand {
     analysis::document as_tables;
     analysis::document as_text;                  // the tables are too wide for a terminal
     std::map<const setting_spec*, json> listed;  // which keeps the order of the catalog
-    for (const workloads::setting_group& group : groups_for(invocation.operands)) {
+    for (const workloads::setting_section& group : groups_for(invocation.operands)) {
       analysis::table grid{
           .columns = {
               {"Setting", false}, {"Default", false}, {"Allowed", false}, {"Meaning", false}}};

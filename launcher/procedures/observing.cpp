@@ -105,7 +105,7 @@ trial_request observed_plan(const point& planned, const trial& counted) {
 
 void observe_point(const run_context& context, trial_runner& runner, std::size_t index,
                    const trial_request& plan) {
-  constexpr int traced_queries = 40;
+  constexpr int timeline_queries = 40;
   const observed_window seen = runner.observe(plan);
   std::vector<tenant_observation> tenants = seen.tenants;
   analysis::recording_setup setup;
@@ -119,16 +119,16 @@ void observe_point(const run_context& context, trial_runner& runner, std::size_t
     }
   }
   context.journal.add(observation_record(index, tenants));
-  if (context.keeps_traces && context.results().points[index].role == point_role::main &&
+  if (context.keeps_timelines && context.results().points[index].role == point_role::main &&
       std::ranges::none_of(
           tenants, [](const tenant_observation& each) { return each.problem.has_value(); })) {
     const nanoseconds length =
-        traced_queries *
+        timeline_queries *
         slowest_period(
             setup.workers, &analysis::recorded_worker::counts_queries,
             [](const analysis::recorded_worker& each) { return each.queries.count; },
             to_seconds(nanoseconds{seen.recording.operations.length_ns}));
-    context.journal.add(trace_record(
+    context.journal.add(timeline_record(
         index, analysis::start_of(seen.recording, std::max<nanoseconds>(length, 5ms))));
   }
 }

@@ -9,8 +9,8 @@ namespace cotenant::launcher {
 struct run_context {
   worker_launcher& launcher;
   launcher::journal& journal;
-  bool quiet = false;         ///< Show no progress.
-  bool keeps_traces = false;  ///< Observed windows also record a timeline.
+  bool quiet = false;            ///< Show no progress.
+  bool keeps_timelines = false;  ///< Observed windows also record a timeline.
 
   [[nodiscard]] const model::results& results() const { return journal.contents(); }
 };

@@ -27,10 +27,10 @@ constexpr int pilot_draw = 1;
 int repeats_from_pilot(const model::point& pilot, const machine_info& machine) {
   const scenario_settings& common = pilot.scenario.common;
   int repeats = common.repeats;
-  for (const analysis::group_summary& group : analysis::summarise(pilot, machine).tenants) {
-    if (group.qps) {
+  for (const analysis::tenant_summary& stats : analysis::summarise(pilot, machine).tenants) {
+    if (stats.qps) {
       repeats = std::max(repeats, analysis::repeats_for_precision(
-                                      *group.qps, common.target_ci_percent.value_or(0) / 100,
+                                      *stats.qps, common.target_ci_percent.value_or(0) / 100,
                                       most_piloted_repeats));
     }
   }

@@ -23,7 +23,7 @@ using namespace std::chrono_literals;
 /// Long enough for some dozens of the slowest tenant's queries.
 model::scenario shortened(const analysis::point_summary& summary) {
   double slowest_ms = 0;
-  for (const analysis::group_summary& each : summary.tenants) {
+  for (const analysis::tenant_summary& each : summary.tenants) {
     const double gap_ms = each.offered_qps > 0.0 ? 1e3 / each.offered_qps.value_or(1) : 0;
     slowest_ms = std::max({slowest_ms, each.latency.mean_ms().value_or(1e3), gap_ms});
   }
@@ -36,7 +36,7 @@ model::scenario shortened(const analysis::point_summary& summary) {
   return scenario;
 }
 
-void require_traceable_by_events(const point& measured) {
+void require_timing_by_events(const point& measured) {
   for (const model::settings& each : measured.scenario.all_settings()) {
     if (const auto obstacle = workloads::query_of(each).obstacle_to_timeline) {
       throw trial_failure(observation_problem(measured).value_or(*obstacle));
@@ -45,9 +45,10 @@ void require_traceable_by_events(const point& measured) {
 }
 
 /// Times cotenant's own workers with events, where the observer cannot see them.
-timeline trace_trial(worker_launcher& launcher, const model::scenario& scenario) {
+timeline timed_trial(worker_launcher& launcher, const model::scenario& scenario) {
   const launch_plan plan = launcher.planner().plan(
-      launcher.planner().place(scenario, trial_seed(scenario.common.seed, 0)), worker_role::trace);
+      launcher.planner().place(scenario, trial_seed(scenario.common.seed, 0)),
+      worker_role::timeline);
   std::vector<std::vector<activity>> recorded;
   bool exact = true;
   launcher.run(plan, [&](worker_processes& workers) {
@@ -65,7 +66,7 @@ timeline trace_trial(worker_launcher& launcher, const model::scenario& scenario)
 
 }  // namespace
 
-void check_traceable(const results& planned) {
+void check_timelines(const results& planned) {
   // More timelines than this are of no use in one viewer.
   constexpr std::ptrdiff_t most_points = 16;
   if (const auto count = std::ranges::count(planned.points, point_role::main, &point::role);
@@ -84,35 +85,35 @@ void check_traceable(const results& planned) {
   }
 }
 
-bool trace_points(const run_context& context) {
+bool record_timelines(const run_context& context) {
   const results& so_far = context.results();
-  bool all_traced = true;
+  bool all_recorded = true;
   for (std::size_t index = 0; index < so_far.points.size(); ++index) {
     const point& each = so_far.points[index];
     const analysis::point_summary summary = analysis::summarise(each, so_far.machine_of(each));
-    if (each.role != point_role::main || each.trace || !summary.measured()) {
+    if (each.role != point_role::main || each.timeline || !summary.measured()) {
       continue;
     }
     if (std::ranges::all_of(each.scenario.all_settings(), is_observed) &&
         !observation_problem(each)) {
       observe_afresh(context, index);  // a resumed run may have kept no trace
     }
-    if (each.trace) {
+    if (each.timeline) {
       continue;
     }
     std::optional<timeline> traced;
     try {
-      require_traceable_by_events(each);
-      traced = trace_trial(context.launcher, shortened(summary));
+      require_timing_by_events(each);
+      traced = timed_trial(context.launcher, shortened(summary));
     } catch (const std::runtime_error& error) {
       print_message(fmt::format("launcher: the traced trial failed: {}", error.what()));
-      all_traced = false;
+      all_recorded = false;
     }
     if (traced) {
-      context.journal.add(trace_record(index, *traced));
+      context.journal.add(timeline_record(index, *traced));
     }
   }
-  return all_traced;
+  return all_recorded;
 }
 
 }  // namespace cotenant::launcher

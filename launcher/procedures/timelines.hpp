@@ -5,9 +5,9 @@
 namespace cotenant::launcher {
 
 /// Throws input_error for a plan that cannot be traced.
-void check_traceable(const results& planned);
+void check_timelines(const results& planned);
 
 /// --trace: records one short, uncounted trial of each measured point. False if one failed.
-bool trace_points(const run_context& context);
+bool record_timelines(const run_context& context);
 
 }  // namespace cotenant::launcher

@@ -22,14 +22,14 @@
 
 namespace cotenant::launcher {
 
-std::vector<trial_slot> missing_trials(const results& so_far,
-                                       const std::vector<std::size_t>& points) {
+std::vector<pending_trial> missing_trials(const results& so_far,
+                                          const std::vector<std::size_t>& points) {
   if (points.empty()) {
     return {};
   }
   std::mt19937_64 random{
       static_cast<std::uint64_t>(so_far.points[points.front()].scenario.common.seed)};
-  std::vector<trial_slot> slots;
+  std::vector<pending_trial> all_pending;
   std::vector<std::size_t> round = points;
   for (int repeat = 0; !round.empty(); ++repeat) {
     std::erase_if(round, [&](std::size_t index) {
@@ -40,11 +40,11 @@ std::vector<trial_slot> missing_trials(const results& so_far,
                                   [&](std::size_t index) { return !so_far.points[index].mirrors; });
     for (const std::size_t index : round) {
       if (!so_far.points[index].has_measured(repeat)) {
-        slots.push_back({.point = index, .repeat = repeat});
+        all_pending.push_back({.point = index, .repeat = repeat});
       }
     }
   }
-  return slots;
+  return all_pending;
 }
 
 trial_series::trial_series(const run_context& context)
@@ -52,10 +52,10 @@ trial_series::trial_series(const run_context& context)
       design_(analysis::design_of(context.results())),
       runner_(context.launcher) {}
 
-bool trial_series::can_run(const trial_slot& slot) const {
+bool trial_series::can_run(const pending_trial& pending) const {
   const auto& points = context_.results().points;
-  const auto mirrored = points[slot.point].mirrors;
-  return !failed(slot.point) && (!mirrored || points[*mirrored].has_measured(slot.repeat));
+  const auto mirrored = points[pending.point].mirrors;
+  return !failed(pending.point) && (!mirrored || points[*mirrored].has_measured(pending.repeat));
 }
 
 std::string trial_series::label_of(std::size_t point) const {
@@ -68,40 +68,40 @@ std::string trial_series::label_of(std::size_t point) const {
 }
 
 /// The trial whose arrivals a baseline repeats. Null for other points.
-const trial* trial_series::mirrored_trial(const trial_slot& slot) const {
+const trial* trial_series::mirrored_trial(const pending_trial& pending) const {
   const auto& points = context_.results().points;
-  const auto mirrored = points[slot.point].mirrors;
-  return mirrored ? points[*mirrored].measured(slot.repeat) : nullptr;
+  const auto mirrored = points[pending.point].mirrors;
+  return mirrored ? points[*mirrored].measured(pending.repeat) : nullptr;
 }
 
-trial_request trial_series::plan_of(const trial_slot& slot) const {
-  const point& planned = context_.results().points[slot.point];
-  const std::string label = label_of(slot.point);
-  trial_request plan{
-      .scenario = workloads::settled(planned),
-      .repeat = slot.repeat,
-      .seed = trial_seed(planned.scenario.common.seed, slot.repeat, draw_),
-      .label = fmt::format("{} {}{}{}", noun_, slot.repeat + 1, label.empty() ? "" : ": ", label)};
-  if (const trial* const original = mirrored_trial(slot)) {
+trial_request trial_series::plan_of(const pending_trial& pending) const {
+  const point& planned = context_.results().points[pending.point];
+  const std::string label = label_of(pending.point);
+  trial_request plan{.scenario = workloads::settled(planned),
+                     .repeat = pending.repeat,
+                     .seed = trial_seed(planned.scenario.common.seed, pending.repeat, draw_),
+                     .label = fmt::format("{} {}{}{}", noun_, pending.repeat + 1,
+                                          label.empty() ? "" : ": ", label)};
+  if (const trial* const original = mirrored_trial(pending)) {
     plan.scenario = analysis::as_run_in(std::move(plan.scenario), *original);
     plan.seed = original->seed.value_or(plan.seed);
   }
   return plan;
 }
 
-trial_series::slot_list::iterator trial_series::next_served(slot_list round) const {
+trial_series::pending_list::iterator trial_series::next_served(pending_list round) const {
   return !runner_.has_workers()
              ? round.end()
-             : std::ranges::find_if(round, [&](const trial_slot& slot) {
-                 return can_run(slot) && runner_.can_serve(plan_of(slot).scenario);
+             : std::ranges::find_if(round, [&](const pending_trial& pending) {
+                 return can_run(pending) && runner_.can_serve(plan_of(pending).scenario);
                });
 }
 
 /// The round's next trial, or the one with the most workers whose start can serve that too.
-trial_series::slot_list::iterator trial_series::next_to_start(slot_list round) const {
-  auto chosen = std::ranges::find_if(round, [&](const trial_slot& slot) {
-    return runner_.is_holding_workers() && can_run(slot) &&
-           runner_.has_started_ahead(plan_of(slot).scenario);
+trial_series::pending_list::iterator trial_series::next_to_start(pending_list round) const {
+  auto chosen = std::ranges::find_if(round, [&](const pending_trial& pending) {
+    return runner_.is_holding_workers() && can_run(pending) &&
+           runner_.has_started_ahead(plan_of(pending).scenario);
   });
   if (chosen != round.end()) {
     return chosen;
@@ -125,40 +125,41 @@ trial_series::slot_list::iterator trial_series::next_to_start(slot_list round) c
   return chosen;
 }
 
-model::job trial_series::job_of(const trial_slot& slot) const {
-  return context_.launcher.planner().place(plan_of(slot).scenario);
+model::job trial_series::job_of(const pending_trial& pending) const {
+  return context_.launcher.planner().place(plan_of(pending).scenario);
 }
 
 /// With `reuse workers`, the start that will follow that of the round's first trial loads beside
 /// it.
-void trial_series::start_next_ahead(slot_list round) {
-  const auto reuses_workers = [&](const trial_slot& slot) {
-    return reuse_of(context_.results().points[slot.point].scenario) == reuse_mode::workers;
+void trial_series::start_next_ahead(pending_list round) {
+  const auto reuses_workers = [&](const pending_trial& pending) {
+    return reuse_of(context_.results().points[pending.point].scenario) == reuse_mode::workers;
   };
   if (!reuses_workers(round.front())) {
     return;
   }
   const model::job first = job_of(round.front());
-  std::vector<trial_slot> unserved;
-  std::ranges::copy_if(round.subspan(1), std::back_inserter(unserved), [&](const trial_slot& slot) {
-    return can_run(slot) && reuses_workers(slot) && !slots_for(job_of(slot), first);
-  });
+  std::vector<pending_trial> unserved;
+  std::ranges::copy_if(
+      round.subspan(1), std::back_inserter(unserved), [&](const pending_trial& pending) {
+        return can_run(pending) && reuses_workers(pending) && !slots_for(job_of(pending), first);
+      });
   if (!unserved.empty()) {
     runner_.start_ahead(plan_of(*next_to_start(unserved)), plan_of(round.front()));
   }
 }
 
-void trial_series::note_for_observing(const trial_slot& slot, const trial& measured) {
-  const point& planned = context_.results().points[slot.point];
-  if (draw_ == 0 && !measured.error && slot.repeat + 1 == planned.repeats &&
+void trial_series::note_for_observing(const pending_trial& pending, const trial& measured) {
+  const point& planned = context_.results().points[pending.point];
+  if (draw_ == 0 && !measured.error && pending.repeat + 1 == planned.repeats &&
       lacks_observation(planned) &&
       std::ranges::any_of(planned.scenario.all_settings(), is_observed)) {
-    to_observe_.emplace_back(slot.point, observed_plan(planned, measured));
+    to_observe_.emplace_back(pending.point, observed_plan(planned, measured));
   }
 }
 
 /// Records the last trial of some workers, and ends them.
-void trial_series::end_start(const trial_slot& slot, trial measured, const progress& shown,
+void trial_series::end_start(const pending_trial& pending, trial measured, const progress& shown,
                              const std::function<void(std::size_t, trial)>& keep) {
   const auto noted = std::exchange(to_observe_, {});
   // A trial fails if its workers do not end cleanly, unless tracing could be the reason.
@@ -166,10 +167,10 @@ void trial_series::end_start(const trial_slot& slot, trial measured, const progr
     runner_.finish(measured);
   }
   if (measured.error) {
-    record_failure(slot, std::move(measured), shown);
+    record_failure(pending, std::move(measured), shown);
     return;
   }
-  keep(slot.point, std::move(measured));
+  keep(pending.point, std::move(measured));
 
   // Tracing can slow a process for good, so this is the last thing that workers do.
   for (const auto& [index, plan] : noted) {
@@ -184,14 +185,14 @@ void trial_series::end_start(const trial_slot& slot, trial measured, const progr
   }
 }
 
-trial trial_series::measure(const trial_slot& slot, const progress& shown) {
-  const trial_request plan = plan_of(slot);
+trial trial_series::measure(const pending_trial& pending, const progress& shown) {
+  const trial_request plan = plan_of(pending);
   const auto seeker = plan.scenario.tenant_seeking_rate();
   if (!seeker) {
     trial measured = runner_.measure(plan);
-    if (const trial* const original = mirrored_trial(slot);
+    if (const trial* const original = mirrored_trial(pending);
         original != nullptr && !measured.error &&
-        context_.results().points[slot.point].scenario.tenant_seeking_rate()) {
+        context_.results().points[pending.point].scenario.tenant_seeking_rate()) {
       measured.rate_search = original->rate_search;
     }
     return measured;
@@ -207,8 +208,8 @@ trial trial_series::measure(const trial_slot& slot, const progress& shown) {
     }
 
     return runner_.measure({.scenario = scenario,
-                            .repeat = slot.repeat,
-                            .seed = trial_seed(scenario.common.seed, slot.repeat,
+                            .repeat = pending.repeat,
+                            .seed = trial_seed(scenario.common.seed, pending.repeat,
                                                draw + (analysis::draws_per_search * draw_)),
                             .label = plan.label + ", " + step});
   }};
@@ -219,8 +220,9 @@ trial trial_series::measure(const trial_slot& slot, const progress& shown) {
   }
 }
 
-void trial_series::record_failure(const trial_slot& slot, trial failure, const progress& shown) {
-  const std::string label = label_of(slot.point);
+void trial_series::record_failure(const pending_trial& pending, trial failure,
+                                  const progress& shown) {
+  const std::string label = label_of(pending.point);
   const std::vector<std::string>& lines = runner_.failure_lines();
   const bool has_output = lines.size() > 1 && failure.error.value_or("").starts_with(lines.front());
   const bool shows_output =
@@ -231,54 +233,54 @@ void trial_series::record_failure(const trial_slot& slot, trial failure, const p
   for (std::size_t line = 1; shows_output && line < lines.size(); ++line) {
     shown.remark("    " + lines[line]);
   }
-  failed_.insert(slot.point);
+  failed_.insert(pending.point);
   if (draw_ != 0) {
     // A pilot's failure stands against the first counted trial that is missing, which mends it.
-    const point& planned = context_.results().points[slot.point];
+    const point& planned = context_.results().points[pending.point];
     for (failure.repeat = 0; planned.has_measured(failure.repeat);) {
       ++failure.repeat;
     }
   }
-  context_.journal.add(trial_record(slot.point, failure));
+  context_.journal.add(trial_record(pending.point, failure));
 }
 
-void trial_series::run(const std::string& noun, std::vector<trial_slot> slots, int draw,
+void trial_series::run(const std::string& noun, std::vector<pending_trial> all_pending, int draw,
                        const std::function<void(std::size_t, trial)>& keep) {
   noun_ = noun;
   draw_ = draw;
-  const auto expected_time = [&](const trial_slot& slot) {
-    return expected_trial_time(context_.results().points[slot.point]);
+  const auto expected_time = [&](const pending_trial& pending) {
+    return expected_trial_time(context_.results().points[pending.point]);
   };
   nanoseconds expected{};
-  for (const trial_slot& slot : slots) {
-    expected += expected_time(slot);
+  for (const pending_trial& pending : all_pending) {
+    expected += expected_time(pending);
   }
-  progress shown{noun, slots.size(), expected, context_.quiet};
+  progress shown{noun, all_pending.size(), expected, context_.quiet};
 
-  for (auto next = slots.begin(); next != slots.end();) {
+  for (auto next = all_pending.begin(); next != all_pending.end();) {
     const auto round_end =
-        std::ranges::upper_bound(next, slots.end(), next->repeat, {}, &trial_slot::repeat);
-    const slot_list round{next, round_end};
+        std::ranges::upper_bound(next, all_pending.end(), next->repeat, {}, &pending_trial::repeat);
+    const pending_list round{next, round_end};
     const auto served = next_served(round);
     const auto chosen = served != round.end() ? served : next_to_start(round);
     std::rotate(round.begin(), chosen, chosen + 1);
-    const trial_slot slot = *next++;
-    if (!can_run(slot)) {
+    const pending_trial pending = *next++;
+    if (!can_run(pending)) {
       continue;
     }
 
-    shown.begin_step(label_of(slot.point), expected_time(slot));
+    shown.begin_step(label_of(pending.point), expected_time(pending));
     if (served == round.end()) {
       start_next_ahead(round);
     }
-    trial measured = measure(slot, shown);
-    note_for_observing(slot, measured);
+    trial measured = measure(pending, shown);
+    note_for_observing(pending, measured);
     // Repeats start afresh. Workers that nothing more needs end now.
-    if (const slot_list rest = round.subspan(1);
+    if (const pending_list rest = round.subspan(1);
         measured.error || next_served(rest) == rest.end()) {
-      end_start(slot, std::move(measured), shown, keep);
+      end_start(pending, std::move(measured), shown, keep);
     } else {
-      keep(slot.point, std::move(measured));
+      keep(pending.point, std::move(measured));
     }
   }
 }

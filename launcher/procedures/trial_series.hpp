@@ -13,16 +13,16 @@
 
 namespace cotenant::launcher {
 
-struct trial_slot {
+struct pending_trial {
   std::size_t point = 0;
   int repeat = 0;
-  bool operator==(const trial_slot&) const = default;
+  bool operator==(const pending_trial&) const = default;
 };
 
 /// The trials that these points still lack, in rounds that each take the points in a seeded order,
 /// so that drift falls on all alike. A point that mirrors another comes at the end of its round.
-std::vector<trial_slot> missing_trials(const results& so_far,
-                                       const std::vector<std::size_t>& points);
+std::vector<pending_trial> missing_trials(const results& so_far,
+                                          const std::vector<std::size_t>& points);
 
 /// Runs trials round by round. Within a round, those that one start of a program can serve follow
 /// each other. A point stops at its first failure, which is recorded.
@@ -31,26 +31,26 @@ class trial_series {
   explicit trial_series(const run_context& context);
 
   /// `draw` selects the arrivals (see trial_seed). Each success goes to `keep`.
-  void run(const std::string& noun, std::vector<trial_slot> slots, int draw,
+  void run(const std::string& noun, std::vector<pending_trial> all_pending, int draw,
            const std::function<void(std::size_t, trial)>& keep);
   [[nodiscard]] bool failed(std::size_t point) const { return failed_.contains(point); }
 
  private:
-  using slot_list = std::span<trial_slot>;
+  using pending_list = std::span<pending_trial>;
 
-  [[nodiscard]] bool can_run(const trial_slot& slot) const;
+  [[nodiscard]] bool can_run(const pending_trial& pending) const;
   [[nodiscard]] std::string label_of(std::size_t point) const;
-  [[nodiscard]] trial_request plan_of(const trial_slot& slot) const;
-  [[nodiscard]] model::job job_of(const trial_slot& slot) const;
-  [[nodiscard]] slot_list::iterator next_served(slot_list round) const;
-  [[nodiscard]] slot_list::iterator next_to_start(slot_list round) const;
-  [[nodiscard]] const trial* mirrored_trial(const trial_slot& slot) const;
-  void start_next_ahead(slot_list round);
-  trial measure(const trial_slot& slot, const progress& shown);
-  void note_for_observing(const trial_slot& slot, const trial& measured);
-  void end_start(const trial_slot& slot, trial measured, const progress& shown,
+  [[nodiscard]] trial_request plan_of(const pending_trial& pending) const;
+  [[nodiscard]] model::job job_of(const pending_trial& pending) const;
+  [[nodiscard]] pending_list::iterator next_served(pending_list round) const;
+  [[nodiscard]] pending_list::iterator next_to_start(pending_list round) const;
+  [[nodiscard]] const trial* mirrored_trial(const pending_trial& pending) const;
+  void start_next_ahead(pending_list round);
+  trial measure(const pending_trial& pending, const progress& shown);
+  void note_for_observing(const pending_trial& pending, const trial& measured);
+  void end_start(const pending_trial& pending, trial measured, const progress& shown,
                  const std::function<void(std::size_t, trial)>& keep);
-  void record_failure(const trial_slot& slot, trial failure, const progress& shown);
+  void record_failure(const pending_trial& pending, trial failure, const progress& shown);
 
   run_context context_;
   analysis::design design_;

@@ -186,7 +186,7 @@ void apply_typed(results& file, const json& record) {
   } else if (type == "observation") {
     apply_observation(file, record);
   } else if (type == "trace") {
-    point_of(file, record).trace = record.get<timeline>();
+    point_of(file, record).timeline = record.get<timeline>();
   } else if (type == "comparison") {
     apply_comparison(file, record);
   } else {
@@ -272,7 +272,7 @@ json observation_record(std::size_t point, const std::vector<tenant_observation>
 
 json search_record(const search_account& account) { return typed({{"type", "search"}}, account); }
 
-json trace_record(std::size_t point, const timeline& traced) {
+json timeline_record(std::size_t point, const timeline& traced) {
   return typed({{"type", "trace"}, {"point", point}}, traced);
 }
 

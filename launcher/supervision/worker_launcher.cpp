@@ -96,7 +96,7 @@ std::unique_ptr<worker_processes> worker_launcher::start(const launch_plan& plan
                           .hang_timeout = plan.hang_timeout,
                           .supervised = supervised,
                           .log_path = supervised ? log_path_ : ""};
-  if (plan.role == worker_role::trace) {
+  if (plan.role == worker_role::timeline) {
     rules.report_bytes = 1 << 20;
   } else if (plan.any(&workloads::workload_traits::unmodified)) {
     rules.report_bytes = 256 << 10;  // a server's report has two histograms

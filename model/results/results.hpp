@@ -158,7 +158,7 @@ struct point {
   std::vector<experiment> experiments;
   std::vector<untested_finding> untested;
   std::vector<tenant_observation> observed;  ///< One for each tenant, or none.
-  std::optional<timeline> trace;
+  std::optional<model::timeline> timeline;
   std::optional<std::size_t> place_in_study;  ///< A main point's index in the undivided study.
   /// For a tenant alone: the point with `rate max` whose trials it repeats, with their arrivals.
   std::optional<std::size_t> mirrors;

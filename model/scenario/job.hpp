@@ -9,8 +9,8 @@
 
 namespace cotenant::inline model {
 
-enum class worker_role : std::uint8_t { describe, measure, probe, trace };
-constexpr auto names_of(worker_role) { return names("describe", "measure", "probe", "trace"); }
+enum class worker_role : std::uint8_t { describe, measure, probe, timeline };
+constexpr auto names_of(worker_role) { return names("describe", "measure", "probe", "timeline"); }
 
 /// Where one worker runs.
 struct placement {

@@ -45,7 +45,7 @@ std::string text_of(const results& measured) {
 
 lines figures_in(const results& measured) {
   lines all;
-  for (const analysis::figure& each : analysis::figures_of(analysis::analyse(measured))) {
+  for (const analysis::chart& each : analysis::charts_of(analysis::analyse(measured))) {
     all.push_back(each.name +
                   (each.caption.find("interval") != std::string::npos ? " with intervals" : "") +
                   (each.levels.empty() ? "" : ": " + each.levels.front().name));
@@ -170,8 +170,8 @@ TEST_CASE("only figures that say something are drawn, with their targets and cei
 TEST_CASE("the figure of blame also shows what a tenant loses to its own mask") {
   const results measured =
       launcher::load_all_results({source_file("examples/serving-beside-training.jsonl")}).front();
-  const auto figures = analysis::figures_of(analysis::analyse(measured));
-  const auto drawn = std::ranges::find(figures, "blame", &analysis::figure::name);
+  const auto figures = analysis::charts_of(analysis::analyse(measured));
+  const auto drawn = std::ranges::find(figures, "blame", &analysis::chart::name);
   REQUIRE(drawn != figures.end());
   lines bars;
   for (const auto& [x, label] : drawn->x.ticks) {
@@ -181,7 +181,7 @@ TEST_CASE("the figure of blame also shows what a tenant loses to its own mask") 
 }
 
 TEST_CASE("series that coincide are drawn apart, and crowded labels are thinned") {
-  analysis::figure drawn{.data = {{"a", {{.x = 1, .y = 5}}}, {"b", {{.x = 1, .y = 9}}}}};
+  analysis::chart drawn{.data = {{"a", {{.x = 1, .y = 5}}}, {"b", {{.x = 1, .y = 9}}}}};
   for (int x = 1; x <= 100; ++x) {
     drawn.x.ticks.emplace_back(x, std::to_string(1000 * x));
   }

@@ -145,7 +145,7 @@ TEST_CASE("a program's copies and kernels in a row are a cause only where both a
 
 TEST_CASE("the reader finds in a recorded timeline who had the device") {
   observed_run run{"three-models"};
-  const recording recorded{.operations = run.at("").trace.value_or(timeline{}),
+  const recording recorded{.operations = run.at("").timeline.value_or(timeline{}),
                            .workers = {3, {.complete_until_ns = INT64_MAX}}};
   const auto tenants =
       analysis::read_recording(recorded, {.workers = {{.tenant = 0}, {.tenant = 1}, {.tenant = 2}},

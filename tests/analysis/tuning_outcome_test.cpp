@@ -48,7 +48,7 @@ TEST_CASE("under overload settings are ranked and compared by QPS") {
   overload(results.points[0]);
   overload(results.points[1]);
   const analysis::report report = analysis::analyse(results);
-  CHECK(analysis::score_of(report.points[1]).value_or(analysis::score{}).merit == Approx(100));
+  CHECK(analysis::rating_of(report.points[1]).value_or(analysis::rating{}).merit == Approx(100));
   CHECK(report.tunings.at(0).gain.value_or(analysis::comparison{}).metric ==
         &analysis::figure_named("qps"));
   CHECK(report.tunings.at(0).recommended == 1);
@@ -58,11 +58,11 @@ TEST_CASE("a candidate with no latency sample does not meet a target") {
   model::results results = tuned("--slo-p99 1s", {100}, {200});
   results.points[1].trials.front().workers.front().latency = {};
   const analysis::report report = analysis::analyse(results);
-  CHECK(analysis::score_of(report.points[0])
-            .value_or(analysis::score{})
-            .beats(analysis::score_of(report.points[1])
-                       .value_or(analysis::score{.level = analysis::attainment::on_target,
-                                                 .merit = 1e9})));
+  CHECK(analysis::rating_of(report.points[0])
+            .value_or(analysis::rating{})
+            .beats(analysis::rating_of(report.points[1])
+                       .value_or(analysis::rating{.level = analysis::attainment::on_target,
+                                                  .merit = 1e9})));
 }
 
 }  // namespace

@@ -155,7 +155,7 @@ void fuzz_results(std::string_view bytes) {
       {.figures = [](std::size_t) { return analysis::gallery{}; }, .stands_alone = true});
   out << analysis::to_csv(report) << analysis::to_text(page) << analysis::to_markdown(page)
       << analysis::to_latex(page) << analysis::to_html(page);
-  for (const analysis::figure& each : analysis::figures_of(report)) {
+  for (const analysis::chart& each : analysis::charts_of(report)) {
     out << analysis::to_csv(each);
   }
 }

@@ -100,7 +100,7 @@ TEST_CASE("trials are interleaved in a seeded order, and only the missing ones r
   results planned = plan_from("--procs 1,2,3,4,5,6");
   auto slots = launcher::missing_trials(planned, points);
   CHECK(slots.size() == 18);
-  CHECK(std::ranges::is_sorted(slots, {}, &launcher::trial_slot::repeat));
+  CHECK(std::ranges::is_sorted(slots, {}, &launcher::pending_trial::repeat));
   CHECK(slots != launcher::missing_trials(plan_from("--procs 1,2,3,4,5,6 --seed 2"), points));
   planned.points[slots[0].point].trials.push_back({.repeat = 0});
   planned.points[slots[1].point].trials.push_back({.repeat = 0, .error = "crashed"});

@@ -35,8 +35,8 @@ double best_of_grid(const simulated_gpu& gpu, const std::string& serving) {
   }
   double best = 0;
   for (const model::scenario& each : grid) {
-    if (const analysis::score scored = gpu.truth(each); scored.meets()) {
-      best = std::max(best, scored.merit);
+    if (const analysis::rating rated = gpu.truth(each); rated.meets()) {
+      best = std::max(best, rated.merit);
     }
   }
   return best;
@@ -49,7 +49,7 @@ TEST_CASE("the search leaves nearly the most that any way of sharing does, in fe
   gpu.priority_gain = GENERATE(0, 0.9);
   const std::string serving = GENERATE("rate=300,slo-p99=5ms", "rate=50,slo-p99=1.5ms");
   CAPTURE(gpu.units_wanted, gpu.contention_ms, gpu.priority_gain, serving);
-  const analysis::score found = gpu.truth(gpu.search(pair_with(serving)).winner);
+  const analysis::rating found = gpu.truth(gpu.search(pair_with(serving)).winner);
   REQUIRE(found.meets());
   CHECK(found.merit >= 0.9 * best_of_grid(gpu, serving));
   CHECK(gpu.candidates() <= 14);
@@ -175,7 +175,7 @@ TEST_CASE("through the luck of short windows, the first or second winner passes 
     model::scenario winner = gpu.search(pair_with("rate=300,slo-p99=5ms")).winner;
     for (unsigned attempt = 0; attempt < passed_at.size(); ++attempt) {
       gpu.seed = seed + (100 * (attempt + 1));
-      const analysis::score fresh = gpu.truth(winner, 18);
+      const analysis::rating fresh = gpu.truth(winner, 18);
       if (analysis::shows_target(
               5400, static_cast<std::uint64_t>(5400 * fresh.tenants[0].share_over_target))) {
         ++passed_at.at(attempt);

@@ -54,7 +54,7 @@ TEST_CASE("results from before a setting existed say how they were run") {
 
 TEST_CASE("one search for all repeats gives its rate, and no interval") {
   const results file = searched_once(200, "a");
-  const analysis::group_summary figures = analysis::analyse(file).points.at(0).tenants.at(0);
+  const analysis::tenant_summary figures = analysis::analyse(file).points.at(0).tenants.at(0);
   CHECK(figures.max_rate == 200);
   CHECK_FALSE(figures.max_rate_ci95);
   CHECK(file.points[0].trials[1].seed == trial_seed(1, 1));

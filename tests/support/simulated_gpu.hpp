@@ -83,11 +83,11 @@ class simulated_gpu final : public analysis::evaluator {
     return all.size();
   }
 
-  [[nodiscard]] analysis::score truth(const model::scenario& scenario, double seconds = 10) const {
+  [[nodiscard]] analysis::rating truth(const model::scenario& scenario, double seconds = 10) const {
     const point made{
         .scenario = scenario, .repeats = 1, .trials = {window_of(scenario, seconds, 0)}};
-    return analysis::score_of(analysis::summarise(made, machine_), goal_)
-        .value_or(analysis::score{});
+    return analysis::rating_of(analysis::summarise(made, machine_), goal_)
+        .value_or(analysis::rating{});
   }
 
   analysis::sharing_question question;

@@ -11,7 +11,7 @@ namespace cotenant::analysis {
 struct tenant_evidence {
   std::size_t index = 0;
   model::settings settings;
-  const group_summary* figures = nullptr;
+  const tenant_summary* figures = nullptr;
   const worker_result* worker = nullptr;  ///< One of them.
   int workers = 0;
   int units = 0;  ///< Units that its workers have between them.
@@ -29,7 +29,7 @@ struct tenant_evidence {
   // What was observed. Each may be null.
   const tenant_observation* seen = nullptr;
   const tenant_observation* seen_alone = nullptr;
-  const group_summary* alone = nullptr;
+  const tenant_summary* alone = nullptr;
 
   [[nodiscard]] bool has_resident_kernel() const {
     return pattern && pattern->has_resident_kernel();

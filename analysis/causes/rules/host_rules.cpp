@@ -188,7 +188,7 @@ std::optional<finding> too_few_cpus(const device_evidence& evidence, const tenan
   const double cpus = std::min<double>(summary.machine->cpus,
                                        summary.machine->cpu_quota.value_or(summary.machine->cpus));
   double used = 0;
-  for (const group_summary& each : summary.tenants) {
+  for (const tenant_summary& each : summary.tenants) {
     used += each.cpu_cores_used.value_or(0);
   }
   const auto workers = static_cast<double>(summary.workers.size());

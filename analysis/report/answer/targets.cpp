@@ -14,29 +14,29 @@
 namespace cotenant::analysis {
 namespace {
 
-std::string throughput_text(const group_summary& group) {
-  if (const auto own = group.total_score()) {
+std::string throughput_text(const tenant_summary& stats) {
+  if (const auto own = stats.total_score()) {
     return "a total score of " + estimate_text(own);
   }
-  if (group.max_rate) {
-    return fmt::format("its highest rate of {} QPS", rounded_text(group.max_rate));
+  if (stats.max_rate) {
+    return fmt::format("its highest rate of {} QPS", rounded_text(stats.max_rate));
   }
-  return (group.offered_qps ? rounded_text(group.qps.value_or(estimate{}).mean)
-                            : estimate_text(group.qps)) +
+  return (stats.offered_qps ? rounded_text(stats.qps.value_or(estimate{}).mean)
+                            : estimate_text(stats.qps)) +
          " QPS";
 }
 
 /// The figures that its targets are about, or else its p99.
-std::string latency_text(const group_summary& group, const tenant_settings& settings) {
+std::string latency_text(const tenant_summary& stats, const tenant_settings& settings) {
   std::vector<std::string> parts;
   const auto add = [&](const latency_histogram& latency, std::string_view of) {
     parts.push_back(
         fmt::format("a p99 of {} ms{}",
-                    lower_bound_text(latency.quantile_ms(0.99), group.p99_is_lower_bound()), of));
+                    lower_bound_text(latency.quantile_ms(0.99), stats.p99_is_lower_bound()), of));
   };
-  const token_record tokens = group.tokens.value_or(token_record{});
+  const token_record tokens = stats.tokens.value_or(token_record{});
   if (settings.slo_p99 || !settings.has_target()) {
-    add(group.latency, group.stalls_miss_target ? " apart from its stalls" : "");
+    add(stats.latency, stats.stalls_miss_target ? " apart from its stalls" : "");
   }
   if (settings.slo_first_token) {
     add(tokens.first_token, " to the first token");
@@ -44,7 +44,7 @@ std::string latency_text(const group_summary& group, const tenant_settings& sett
   if (settings.slo_token_gap) {
     add(tokens.gaps, " between tokens");
   }
-  for (const auto& [name, verdict] : group.targets) {
+  for (const auto& [name, verdict] : stats.targets) {
     if (name == "slo-tokens-per-s") {
       parts.push_back(rounded_text(verdict.value.value_or(0)) + " tokens a second");
     } else if (verdict.figure != nullptr) {
@@ -103,7 +103,7 @@ bool misses_at_a_lower_rate(const analysis::report& report, const target_contest
   const std::string rest = report.design.label(contest.best, {axis->name});
   return std::ranges::any_of(contest.points, [&](std::size_t index) {
     return rate_at(index) > 0 && rate_at(index) < rate_at(contest.best) &&
-           !score_of(report.points[index]).value_or(score{}).meets() &&
+           !rating_of(report.points[index]).value_or(rating{}).meets() &&
            report.design.label(index, {axis->name}) == rest;
   });
 }
@@ -176,28 +176,28 @@ std::string targets_text(const model::scenario& scenario) {
 std::string figures_text(const point_summary& summary, const std::string& subject_if_alone) {
   constexpr std::size_t most_tenants_named = 4;
   const auto& tenants = summary.source->scenario.tenants;
-  const std::size_t neediest = neediest_tenant(score_of(summary).value_or(score{}));
+  const std::size_t neediest = neediest_tenant(rating_of(summary).value_or(rating{}));
   std::vector<std::string> parts;
   for (std::size_t tenant = 0; tenant < tenants.size(); ++tenant) {
     const auto& [name, settings] = tenants[tenant];
-    const group_summary& group = summary.tenants[tenant];
-    if (!group.qps || settings.idle() ||
+    const tenant_summary& stats = summary.tenants[tenant];
+    if (!stats.qps || settings.idle() ||
         (tenants.size() > most_tenants_named && tenant != neediest)) {
       continue;
     }
     const std::string& subject = tenants.size() == 1 ? subject_if_alone : name;
-    if (group.falls_behind() && !settings.has_target()) {
+    if (stats.falls_behind() && !settings.has_target()) {
       parts.push_back(
           fmt::format("{} {} at {}", subject,
                       settings.paced() ? "falls behind its rate" : "fails over 1% of its requests",
-                      throughput_text(group)));
+                      throughput_text(stats)));
       continue;
     }
     const bool tail_counts =
-        (settings.has_target() || settings.paced()) && group.latency.count() > 0;
+        (settings.has_target() || settings.paced()) && stats.latency.count() > 0;
     parts.push_back(tail_counts ? fmt::format("{} has {} at {}", subject,
-                                              latency_text(group, settings), throughput_text(group))
-                                : fmt::format("{} gets {}", subject, throughput_text(group)));
+                                              latency_text(stats, settings), throughput_text(stats))
+                                : fmt::format("{} gets {}", subject, throughput_text(stats)));
   }
   return and_list(parts);
 }

@@ -41,17 +41,17 @@ std::optional<series_shape> shape_at(const scaling_step& step) {
 std::string shape_text(const analysis::report& report, const dimension& axis, series_shape shape,
                        const std::vector<std::size_t>& points) {
   const auto figure_at = [&](std::size_t index) {
-    const group_summary& group = *scaled_group(axis, report.points[index]);
-    return group.max_rate ? group.rate_samples.estimate()
-                          : (group.goes_by_score() ? group.total_score() : group.qps);
+    const tenant_summary& stats = *scaled_tenant(axis, report.points[index]);
+    return stats.max_rate ? stats.rate_samples.estimate()
+                          : (stats.goes_by_score() ? stats.total_score() : stats.qps);
   };
   const auto step_at = [&](std::size_t index) -> const scaling_step& {
     return report.scaling[index].overall;
   };
-  const group_summary& group = *scaled_group(axis, report.points[points.front()]);
-  const bool is_time = group.goes_by_score() && !figure_named("score").higher_is_better(group);
-  std::string subject = group.max_rate ? "the highest rate" : "QPS";
-  if (group.goes_by_score()) {
+  const tenant_summary& stats = *scaled_tenant(axis, report.points[points.front()]);
+  const bool is_time = stats.goes_by_score() && !figure_named("score").higher_is_better(stats);
+  std::string subject = stats.max_rate ? "the highest rate" : "QPS";
+  if (stats.goes_by_score()) {
     subject = is_time ? "the speed" : "the total score";
   }
   if (!axis.tenant.empty()) {
@@ -114,14 +114,14 @@ std::optional<slowdown_seen> slowdown_at(const analysis::report& report, std::si
   return slowdown_seen{is_of_latency, *factor, point, tenant, range.has_value()};
 }
 
-std::string p99_text(const group_summary& group) {
-  return lower_bound_text(group.latency.quantile_ms(0.99), group.p99_is_lower_bound()) + " ms";
+std::string p99_text(const tenant_summary& stats) {
+  return lower_bound_text(stats.latency.quantile_ms(0.99), stats.p99_is_lower_bound()) + " ms";
 }
 
 /// For the best of points at fixed rates.
 std::string load_sentence(const analysis::report& report, std::size_t best,
                           const std::string& where) {
-  const group_summary& total = report.points[best].total;
+  const tenant_summary& total = report.points[best].total;
   if (total.falls_behind()) {
     return fmt::format("{} {} QPS{}.",
                        where.empty() ? "The workers do not keep up with the rate: they serve"
@@ -200,8 +200,8 @@ sentences slowdown_sentences(const analysis::report& report) {
   }
   const point_summary& summary = report.points[worst->point];
   const auto& tenants = summary.source->scenario.tenants;
-  const group_summary& shared = summary.tenants[worst->tenant];
-  const group_summary& alone = *report.interferences[worst->point].tenants[worst->tenant].alone;
+  const tenant_summary& shared = summary.tenants[worst->tenant];
+  const tenant_summary& alone = *report.interferences[worst->point].tenants[worst->tenant].alone;
   const std::string_view over = shared.p99_is_lower_bound() ? "over " : "";
   const std::string loss =
       worst->is_of_latency
@@ -243,13 +243,13 @@ sentences fastest_point_sentences(const analysis::report& report) {
     return {};
   }
   const std::size_t best = std::ranges::max(points, {}, [&](std::size_t index) {
-    const score scored = score_of(report.points[index]).value_or(score{});
+    const rating rated = rating_of(report.points[index]).value_or(rating{});
     // A lower p99 at a lower rate is no better.
-    return std::tuple{scored.level,
-                      scored.meets() ? report.points[index].settings().fixed_rate() : std::nullopt,
-                      scored.merit};
+    return std::tuple{rated.level,
+                      rated.meets() ? report.points[index].settings().fixed_rate() : std::nullopt,
+                      rated.merit};
   });
-  const group_summary& total = report.points[best].total;
+  const tenant_summary& total = report.points[best].total;
   const std::string where = is_only ? "" : ", for " + point_text(report.design, best);
   if (const std::string claim = program_claim(report.points[best], is_only); !claim.empty()) {
     return {claim + where + '.'};

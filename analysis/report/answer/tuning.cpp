@@ -101,8 +101,8 @@ const point_summary* alone_with_its_replicas(const analysis::report& report,
 sentences reasons_for_missing(const analysis::report& report, const tuning_outcome& outcome,
                               const search_points& tried) {
   const point_summary& chosen = report.points[outcome.recommended];
-  const score scored = score_of(chosen).value_or(score{});
-  const std::size_t neediest = neediest_tenant(scored);
+  const rating rated = rating_of(chosen).value_or(rating{});
+  const std::size_t neediest = neediest_tenant(rated);
   const auto& [name, settings] = chosen.source->scenario.tenants[neediest];
   const std::string whose = chosen.tenants.size() > 1 ? " of " + name : "";
   const point_summary& start = report.points[tried.start.value_or(outcome.recommended)];
@@ -116,7 +116,7 @@ sentences reasons_for_missing(const analysis::report& report, const tuning_outco
   sentences reasons;
   if (const point_summary* const alone =
           alone_with_its_replicas(report, outcome, tried, neediest)) {
-    if (!score_of(*alone).value_or(score{}).meets()) {
+    if (!rating_of(*alone).value_or(rating{}).meets()) {
       return {fmt::format("With {}, {} falls short even alone on the whole device: {}.",
                           counted(settings.procs, "replica"), name, figures_text(*alone))};
     }
@@ -128,7 +128,7 @@ sentences reasons_for_missing(const analysis::report& report, const tuning_outco
       cause->kind != finding_kind::unexplained) {
     reasons.push_back(fmt::format("The main limit{} is {}, as the findings explain.", whose,
                                   name_of(cause->kind)));
-  } else if (const auto load = scored.tenants[neediest].utilisation; load && reasons.empty()) {
+  } else if (const auto load = rated.tenants[neediest].utilisation; load && reasons.empty()) {
     reasons.push_back(fmt::format("At this rate the workers{} are {} loaded.", whose,
                                   load < 1.0 ? percent_text(load) : "fully"));
   }
@@ -157,20 +157,20 @@ void add_what_is_left(sentences& to, const analysis::report& report, const tunin
 void add_replica_counts(sentences& to, const analysis::report& report,
                         const tuning_outcome& outcome, const search_points& tried) {
   const point_summary& chosen = report.points[outcome.recommended];
-  const std::size_t tenant = neediest_tenant(score_of(chosen).value_or(score{}));
+  const std::size_t tenant = neediest_tenant(rating_of(chosen).value_or(rating{}));
   const int workers = chosen.source->scenario.worker_count();
   // A winner that failed its fresh trials is better evidence than its short windows.
   std::vector<std::size_t> others = report.measured_points();
   std::ranges::copy(tried.ranked, std::back_inserter(others));
   const auto fewer = std::ranges::find_if(others, [&](std::size_t index) {
     return report.source->points[index].scenario.worker_count() == workers - 1 &&
-           score_of(report.points[index]);
+           rating_of(report.points[index]);
   });
   if (fewer != others.end() && outcome.target_met == true) {
     const point_summary& other = report.points[*fewer];
     to.push_back(fmt::format("{}{}{}.", other.tenants.size() > 1 ? "With one fewer, " : "",
                              figures_text(other, "One fewer"),
-                             score_of(other).value_or(score{}).meets()
+                             rating_of(other).value_or(rating{}).meets()
                                  ? ", too near the target to be shown to meet it"
                                  : ""));
   }

@@ -10,7 +10,7 @@
 namespace cotenant::analysis {
 namespace {
 
-// What one figure can show and still be read.
+// What one chart can show and still be read.
 constexpr std::size_t most_curves = 8;
 constexpr std::size_t most_stacks = 12;
 
@@ -57,29 +57,29 @@ bool has_unequal_shares(const point_summary& summary, std::size_t tenant) {
 
 }  // namespace
 
-figure distribution_figure(const analysis::report& report, const panel& at) {
+chart distribution_chart(const analysis::report& report, const panel& at) {
   constexpr double fewest_samples = 10;
-  figure result{.name = "latency",
+  chart result{.name = "latency",
 
-                .style = figure_style::curves,
-                .x = {.label = "percentile",
-                      .logarithmic = true,
-                      .ticks = {{1, "0"}, {2, "50"}, {10, "90"}, {100, "99"}}},
-                .y = {.label = "latency (ms)"},
-                .levels = target_levels(report, at)};
+               .style = chart_style::curves,
+               .x = {.label = "percentile",
+                     .logarithmic = true,
+                     .ticks = {{1, "0"}, {2, "50"}, {10, "90"}, {100, "99"}}},
+               .y = {.label = "latency (ms)"},
+               .levels = target_levels(report, at)};
   double furthest = 0;
   for (const std::size_t index : fitting(report, at.points, most_curves)) {
-    const group_summary& group = report.points[index].tenants[at.tenant];
-    if (group.latency.count() == 0 || group.goes_by_score()) {
+    const tenant_summary& stats = report.points[index].tenants[at.tenant];
+    if (stats.latency.count() == 0 || stats.goes_by_score()) {
       continue;
     }
     series& line = result.data.emplace_back(series{.name = label_within(report.design, at, index)});
     // x is "one in so many is slower", which spreads the tail out, as far as there are samples.
     for (int step = 0;
-         step <= 80 && std::pow(10, step / 20.0) <= static_cast<double>(group.latency.count());
+         step <= 80 && std::pow(10, step / 20.0) <= static_cast<double>(stats.latency.count());
          ++step) {
       const double one_in = std::pow(10, step / 20.0);
-      const double ms = group.latency.quantile_ms(1 - (1 / one_in)).value_or(0);
+      const double ms = stats.latency.quantile_ms(1 - (1 / one_in)).value_or(0);
       line.marks.push_back({.x = one_in, .y = ms, .range = {ms, ms}});
       furthest = std::max(furthest, one_in);
     }
@@ -102,14 +102,13 @@ figure distribution_figure(const analysis::report& report, const panel& at) {
   return result;
 }
 
-figure shares_figure(const analysis::report& report, const panel& at) {
-  figure result{
-      .name = "shares",
-      .caption = caption_at(
-          "Where the workers' shares of the queries are unequal, one band for each worker",
-          at.where),
-      .style = figure_style::stacked,
-      .y = {.label = "share of queries (%)"}};
+chart shares_chart(const analysis::report& report, const panel& at) {
+  chart result{.name = "shares",
+               .caption = caption_at(
+                   "Where the workers' shares of the queries are unequal, one band for each worker",
+                   at.where),
+               .style = chart_style::stacked,
+               .y = {.label = "share of queries (%)"}};
   std::vector<std::size_t> unequal = at.points;
   std::erase_if(unequal, [&](std::size_t index) {
     return !has_unequal_shares(report.points[index], at.tenant);
@@ -135,11 +134,11 @@ figure shares_figure(const analysis::report& report, const panel& at) {
   return result;
 }
 
-figure blame_figure(const analysis::report& report) {
-  figure result{.name = "blame",
-                .caption = "What each tenant's time goes to in company",
-                .style = figure_style::stacked,
-                .y = {.label = "share of a query's time (%)"}};
+chart blame_chart(const analysis::report& report) {
+  chart result{.name = "blame",
+               .caption = "What each tenant's time goes to in company",
+               .style = chart_style::stacked,
+               .y = {.label = "share of a query's time (%)"}};
   const auto add = [&](const std::string& name, double from, double to) {
     const auto known = std::ranges::find(result.data, name, &series::name);
     (known != result.data.end() ? *known : result.data.emplace_back(series{.name = name}))

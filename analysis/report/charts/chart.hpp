@@ -9,7 +9,7 @@
 
 namespace cotenant::analysis {
 
-enum class figure_style : std::uint8_t {
+enum class chart_style : std::uint8_t {
   lines,    ///< Marked points with their intervals, joined.
   bars,     ///< Side by side, with their intervals. They lie flat, which leaves room for any name.
   curves,   ///< Unmarked.
@@ -29,7 +29,7 @@ struct series {
   std::vector<mark> marks;
 };
 
-struct figure_axis {
+struct chart_axis {
   std::string label;
   bool logarithmic = false;
   std::vector<std::pair<double, std::string>> ticks;  ///< Empty to let the plotter choose.
@@ -41,13 +41,13 @@ struct level {
   double y = 0;
 };
 
-/// A figure as data. Its text is plain.
-struct figure {
+/// A chart as data. Its text is plain.
+struct chart {
   std::string name;  ///< Safe as a file name.
   std::string caption;
-  figure_style style = figure_style::lines;
-  figure_axis x;
-  figure_axis y;
+  chart_style style = chart_style::lines;
+  chart_axis x;
+  chart_axis y;
   std::vector<series> data;
   std::vector<level> levels;
 };

@@ -48,9 +48,9 @@ std::vector<panel> panels_of(const analysis::report& report) {
 
 }  // namespace
 
-std::vector<figure> figures_of(const analysis::report& report) {
-  std::vector<figure> all;
-  const auto add = [&](figure drawn, bool is_numbered, std::size_t number) {
+std::vector<chart> charts_of(const analysis::report& report) {
+  std::vector<chart> all;
+  const auto add = [&](chart drawn, bool is_numbered, std::size_t number) {
     drawn.name += is_numbered ? fmt::format("-{}", number) : "";
     if (!drawn.data.empty()) {
       all.push_back(std::move(drawn));
@@ -58,22 +58,22 @@ std::vector<figure> figures_of(const analysis::report& report) {
   };
   const auto panels = panels_of(report);
   const bool has_axis = main_axis(report.design) != nullptr;
-  // Each kind for all panels, so that figures which are to be compared stand side by side.
-  for (const auto make : {speed_figure, tail_figure, distribution_figure, shares_figure}) {
+  // Each kind for all panels, so that charts which are to be compared stand side by side.
+  for (const auto make : {speed_chart, tail_chart, distribution_chart, shares_chart}) {
     for (std::size_t index = 0; index < panels.size(); ++index) {
-      const bool lacks_axis = !has_axis && (make == speed_figure || make == tail_figure);
-      const bool is_beside_the_point = (make == tail_figure || make == distribution_figure) &&
+      const bool lacks_axis = !has_axis && (make == speed_chart || make == tail_chart);
+      const bool is_beside_the_point = (make == tail_chart || make == distribution_chart) &&
                                        !latency_matters(report, panels[index]);
       if (!lacks_axis && !is_beside_the_point) {
         add(make(report, panels[index]), panels.size() > 1, index + 1);
       }
     }
   }
-  add(blame_figure(report), false, 0);
+  add(blame_chart(report), false, 0);
   for (const std::size_t index : report.design.points) {
-    if (const point& each = *report.points[index].source; each.trace) {
-      add(timeline_figure(*each.trace, report.occupancies[index].value_or(occupancy{}),
-                          each.scenario.worker_count(), report.design.label(index)),
+    if (const point& each = *report.points[index].source; each.timeline) {
+      add(timeline_chart(*each.timeline, report.occupancies[index].value_or(occupancy{}),
+                         each.scenario.worker_count(), report.design.label(index)),
           report.design.points.size() > 1, index + 1);
     }
   }

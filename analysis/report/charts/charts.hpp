@@ -7,12 +7,11 @@
 
 namespace cotenant::analysis {
 
-/// A figure has one of these names, with a number after it where there are several panels.
-constexpr auto figure_names =
-    names("qps", "score", "p99", "latency", "shares", "blame", "timeline");
+/// A chart has one of these names, with a number after it where there are several panels.
+constexpr auto chart_names = names("qps", "score", "p99", "latency", "shares", "blame", "timeline");
 
 /// QPS and tail latency along the main axis, the latency distributions, the workers' shares, the
 /// blame, and the start of each timeline. Those that would say nothing are left out.
-std::vector<figure> figures_of(const analysis::report& report);
+std::vector<chart> charts_of(const analysis::report& report);
 
 }  // namespace cotenant::analysis

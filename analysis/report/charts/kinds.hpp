@@ -10,7 +10,7 @@
 
 namespace cotenant::analysis {
 
-// The kinds of figure. One that would say nothing has no data.
+// The kinds of chart. One that would say nothing has no data.
 
 /// Some measured points, for one tenant.
 struct panel {
@@ -24,7 +24,7 @@ inline std::string caption_at(const std::string& what, const std::string& where)
 }
 
 /// Whether an axis with these values should be logarithmic.
-inline bool spans_decades(const figure& drawn) {
+inline bool spans_decades(const chart& drawn) {
   interval extent{.low = HUGE_VAL, .high = 0};
   const auto add = [&](double y) {
     extent = {.low = std::min(extent.low, y), .high = std::max(extent.high, y)};
@@ -41,18 +41,18 @@ inline bool spans_decades(const figure& drawn) {
 }
 
 // sweeps.cpp
-figure speed_figure(const analysis::report& report, const panel& at);
-figure tail_figure(const analysis::report& report, const panel& at);
+chart speed_chart(const analysis::report& report, const panel& at);
+chart tail_chart(const analysis::report& report, const panel& at);
 /// The tenant's targets for the p99 at these points.
 std::vector<level> target_levels(const analysis::report& report, const panel& at);
 
 // breakdowns.cpp
-figure distribution_figure(const analysis::report& report, const panel& at);
-figure shares_figure(const analysis::report& report, const panel& at);
-figure blame_figure(const analysis::report& report);
+chart distribution_chart(const analysis::report& report, const panel& at);
+chart shares_chart(const analysis::report& report, const panel& at);
+chart blame_chart(const analysis::report& report);
 
 // timelines.cpp
-figure timeline_figure(const timeline& traced, const occupancy& used, int workers,
-                       const std::string& where);
+chart timeline_chart(const timeline& traced, const occupancy& used, int workers,
+                     const std::string& where);
 
 }  // namespace cotenant::analysis

@@ -17,9 +17,8 @@ constexpr std::size_t most_sweep_bars = 48;
 constexpr std::size_t most_sweep_lines = 16;
 
 /// Numbers stand at their values, and anything else in order of appearance.
-figure_axis axis_for(const dimension& along, const std::vector<std::size_t>& points,
-                     bool& numeric) {
-  figure_axis axis{.label = along.name};
+chart_axis axis_for(const dimension& along, const std::vector<std::size_t>& points, bool& numeric) {
+  chart_axis axis{.label = along.name};
   const auto values = along.distinct(points);
   numeric = along.name != case_dimension && along.name != run_dimension;
   for (const auto& text : values) {
@@ -43,17 +42,17 @@ figure_axis axis_for(const dimension& along, const std::vector<std::size_t>& poi
   return axis;
 }
 
-/// Fills in a figure that has its name, the start of its caption, its y axis and its levels.
+/// Fills in a chart that has its name, the start of its caption, its y axis and its levels.
 /// `mark_of` leaves x to this.
-figure along_main_axis(const analysis::report& report, const panel& at, figure result,
-                       const std::function<std::optional<mark>(const group_summary&)>& mark_of) {
+chart along_main_axis(const analysis::report& report, const panel& at, chart result,
+                      const std::function<std::optional<mark>(const tenant_summary&)>& mark_of) {
   const dimension& along = *main_axis(report.design);
   const dimension* const across = cross_axis(report.design);
   bool numeric = false;
   result.x = axis_for(along, at.points, numeric);
   result.style = result.x.ticks.size() > 1 && (numeric || along.resource() != resource_kind::none)
-                     ? figure_style::lines
-                     : figure_style::bars;
+                     ? chart_style::lines
+                     : chart_style::bars;
   std::map<std::string, double> places;
   for (const auto& [x, text] : result.x.ticks) {
     places.emplace(text, x);
@@ -76,14 +75,14 @@ figure along_main_axis(const analysis::report& report, const panel& at, figure r
     }
   }
   if (marks < 2 || lines.size() > most_sweep_lines ||
-      (result.style == figure_style::bars &&
+      (result.style == chart_style::bars &&
        result.x.ticks.size() * lines.size() > most_sweep_bars)) {
     return {};
   }
   for (series& line : result.data) {
     std::ranges::sort(line.marks, {}, &mark::x);
   }
-  result.y.logarithmic = result.style == figure_style::lines && spans_decades(result);
+  result.y.logarithmic = result.style == chart_style::lines && spans_decades(result);
   result.caption = caption_at(fmt::format("{} by {}{}{}", result.caption, along.name,
                                           has_intervals ? ", with 95% intervals" : "",
                                           has_bounds ? "; an arrow marks a lower bound" : ""),
@@ -136,7 +135,7 @@ std::optional<mark> mark_of_estimate(const std::optional<estimate>& value) {
 
 }  // namespace
 
-figure speed_figure(const analysis::report& report, const panel& at) {
+chart speed_chart(const analysis::report& report, const panel& at) {
   const auto all_are = [&](auto holds) {
     return std::ranges::all_of(at.points, [&](std::size_t index) {
       return holds(report.points[index].tenants[at.tenant],
@@ -144,40 +143,40 @@ figure speed_figure(const analysis::report& report, const panel& at) {
     });
   };
   // A tenant that keeps up with its rate has the QPS that it is given.
-  if (all_are([](const group_summary& group, const tenant_settings& settings) {
-        return settings.fixed_rate() && !group.falls_behind();
+  if (all_are([](const tenant_summary& stats, const tenant_settings& settings) {
+        return settings.fixed_rate() && !stats.falls_behind();
       })) {
     return {};
   }
-  if (all_are([](const group_summary& group, const tenant_settings&) {
-        return group.goes_by_score();
+  if (all_are([](const tenant_summary& stats, const tenant_settings&) {
+        return stats.goes_by_score();
       })) {
     return along_main_axis(
         report, at, {.name = "score", .caption = "Total score", .y = {.label = "total score"}},
-        [](const group_summary& group) { return mark_of_estimate(group.total_score()); });
+        [](const tenant_summary& stats) { return mark_of_estimate(stats.total_score()); });
   }
   return along_main_axis(report, at,
                          {.name = "qps",
                           .caption = "Total QPS",
                           .y = {.label = "total QPS"},
                           .levels = ceiling_levels(report, at)},
-                         [](const group_summary& group) { return mark_of_estimate(group.qps); });
+                         [](const tenant_summary& stats) { return mark_of_estimate(stats.qps); });
 }
 
-figure tail_figure(const analysis::report& report, const panel& at) {
+chart tail_chart(const analysis::report& report, const panel& at) {
   return along_main_axis(report, at,
                          {.name = "p99",
                           .caption = "Tail latency",
                           .y = {.label = "p99 latency (ms)"},
                           .levels = target_levels(report, at)},
-                         [](const group_summary& group) -> std::optional<mark> {
-                           const auto p99 = group.latency.quantile_ms(0.99);
-                           if (!p99 || group.goes_by_score()) {
+                         [](const tenant_summary& stats) -> std::optional<mark> {
+                           const auto p99 = stats.latency.quantile_ms(0.99);
+                           if (!p99 || stats.goes_by_score()) {
                              return std::nullopt;
                            }
                            return mark{.y = *p99,
-                                       .range = group.p99_ci95.value_or(interval{*p99, *p99}),
-                                       .is_lower_bound = group.p99_is_lower_bound()};
+                                       .range = stats.p99_ci95.value_or(interval{*p99, *p99}),
+                                       .is_lower_bound = stats.p99_is_lower_bound()};
                          });
 }
 

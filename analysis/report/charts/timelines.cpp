@@ -8,8 +8,8 @@
 
 namespace cotenant::analysis {
 
-figure timeline_figure(const timeline& traced, const occupancy& used, int workers,
-                       const std::string& where) {
+chart timeline_chart(const timeline& traced, const occupancy& used, int workers,
+                     const std::string& where) {
   constexpr std::size_t most_rows = 16;
   // About three queries of each worker.
 
@@ -22,12 +22,12 @@ figure timeline_figure(const timeline& traced, const occupancy& used, int worker
   const double query_us = used.measured_us.value_or(HUGE_VAL);
   const double shown_us =
       std::min(3 * query_us * workers * used.in_flight, static_cast<double>(legible_ns) / 1e3);
-  figure result{.name = "timeline",
-                .caption = caption_at(traced.exact ? "Timeline of each stream"
-                                                   : "Timeline of each stream, waiting included",
-                                      where),
-                .style = figure_style::spans,
-                .x = {.label = "µs"}};
+  chart result{.name = "timeline",
+               .caption = caption_at(traced.exact ? "Timeline of each stream"
+                                                  : "Timeline of each stream, waiting included",
+                                     where),
+               .style = chart_style::spans,
+               .x = {.label = "µs"}};
   std::map<std::pair<int, int>, double> rows;
   for (const activity& each : traced.activities) {
     rows[{each.worker, each.stream}] = 0;

@@ -52,7 +52,7 @@ void write_chrome_trace(std::ostream& out, const analysis::report& report) {
   std::map<std::pair<int, int>, int> threads;
   for (const std::size_t index : report.design.points) {
     const point& each = *report.points[index].source;
-    if (!each.trace) {
+    if (!each.timeline) {
       continue;
     }
     const std::string label = report.design.label(index);
@@ -63,14 +63,14 @@ void write_chrome_trace(std::ostream& out, const analysis::report& report) {
              fmt::format("{}{}worker {}{}", label, label.empty() ? "" : ": ", worker, whose));
       }
     }
-    for (const activity& one : each.trace->activities) {
+    for (const activity& one : each.timeline->activities) {
       const int process = first_process + one.worker;
       const auto [thread, is_new] =
           threads.try_emplace({process, one.stream}, 100'000 + static_cast<int>(threads.size()));
       if (is_new) {
         name("thread_name", process, thread->second, fmt::format("stream {}", one.stream));
       }
-      emit(operation_event(one, *each.trace, process, thread->second));
+      emit(operation_event(one, *each.timeline, process, thread->second));
     }
     first_process += each.scenario.worker_count();
   }

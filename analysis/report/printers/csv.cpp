@@ -115,7 +115,7 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
   const point_summary& summary = report.points[index];
   const std::string& name = summary.source->scenario.tenants[tenant].name;
   const model::settings settings = summary.source->scenario.settings_of(tenant);
-  const group_summary& group = summary.tenants[tenant];
+  const tenant_summary& stats = summary.tenants[tenant];
   const device_info* const device = summary.machine->device_of(settings);
   json row = {
       {"point", report.number_of(index)}, {"case", summary.source->case_name}, {"tenant", name}};
@@ -140,10 +140,10 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
               {"trials", summary.trials.size()},
               {"warnings",
                joined(caution_sentences(report.cautions[index], summary.source->scenario), " ")},
-              {"overloaded", group.overloaded},
-              {"slo_met", as_json(group.target_met)},
-              {"slo_shown", group.target_met ? json(group.target_shown) : json()},
-              {"slowest_rank", as_json(group.ranks.value_or(rank_figures{}).slowest_rank)}});
+              {"overloaded", stats.overloaded},
+              {"slo_met", as_json(stats.target_met)},
+              {"slo_shown", stats.target_met ? json(stats.target_shown) : json()},
+              {"slowest_rank", as_json(stats.ranks.value_or(rank_figures{}).slowest_rank)}});
   if (compared != nullptr) {
     row.update({{"baseline", report.number_of(compared->request.baseline)},
                 {"metric", compared->metric->name()},
@@ -216,7 +216,7 @@ std::string to_csv(const document& content) {
   return csv_table(first != nullptr ? rows : facts);
 }
 
-std::string to_csv(const figure& drawn) {
+std::string to_csv(const chart& drawn) {
   const std::map<double, std::string> labels{drawn.x.ticks.begin(), drawn.x.ticks.end()};
   std::vector<json> rows;
   for (const series& line : drawn.data) {

@@ -36,7 +36,7 @@ std::string gnuplot_text(const std::string& line) {
   return text + '"';
 }
 
-std::string axis_commands(char name, const figure_axis& axis,
+std::string axis_commands(char name, const chart_axis& axis,
                           const std::vector<std::pair<double, std::string>>& shown) {
   std::string text = axis.label.empty() ? ""
                                         : fmt::format("set {}label {}\n", name,
@@ -59,7 +59,7 @@ std::string axis_commands(char name, const figure_axis& axis,
 }
 
 /// An interval far wider than the figures is cut off, or it would flatten them.
-interval value_range(const figure& drawn) {
+interval value_range(const chart& drawn) {
   interval values{.low = HUGE_VAL, .high = 0};
   interval ranges = values;
   const auto widen = [](interval& extent, double low, double high) {
@@ -79,8 +79,7 @@ interval value_range(const figure& drawn) {
     return {.low = std::pow(10, std::floor(std::log10(values.low / 1.1))),
             .high = top * std::pow(top / values.low, 0.12)};
   }
-  return {.low = 0,
-          .high = drawn.style == figure_style::stacked ? 100 : std::max(1.12 * top, 1e-9)};
+  return {.low = 0, .high = drawn.style == chart_style::stacked ? 100 : std::max(1.12 * top, 1e-9)};
 }
 
 /// A round step that leaves at most five gaps, since flat bars have little room for their numbers.
@@ -94,8 +93,8 @@ double tick_step(double highest) {
   return 10 * power;
 }
 
-std::string frame_commands(const figure& drawn, const plot_layout& layout) {
-  if (drawn.style == figure_style::spans) {
+std::string frame_commands(const chart& drawn, const plot_layout& layout) {
+  if (drawn.style == chart_style::spans) {
     return axis_commands('x', drawn.x, {}) + axis_commands('y', drawn.y, drawn.y.ticks) +
            fmt::format(
                "set yrange [{}:-0.4]\nset xrange [0:*] noextend\nset style fill solid 0.9 "
@@ -119,14 +118,14 @@ std::string frame_commands(const figure& drawn, const plot_layout& layout) {
 }
 
 /// Where a series' marks go along the x axis, as a gnuplot expression.
-std::string place_of_series(const figure& drawn, const plot_layout& layout, std::size_t index) {
+std::string place_of_series(const chart& drawn, const plot_layout& layout, std::size_t index) {
   const auto count = static_cast<double>(drawn.data.size());
-  const double step = drawn.style == figure_style::bars ? 0.7 / count : layout.series_offset;
+  const double step = drawn.style == chart_style::bars ? 0.7 / count : layout.series_offset;
   const double shift = step * (static_cast<double>(index) - ((count - 1) / 2));
   return drawn.x.logarithmic ? fmt::format("$1*{}", std::exp(shift)) : fmt::format("$1+{}", shift);
 }
 
-std::string plot_clause(const figure& drawn, const plot_layout& layout, std::size_t index) {
+std::string plot_clause(const chart& drawn, const plot_layout& layout, std::size_t index) {
   const auto count = static_cast<double>(drawn.data.size());
   const std::string colour = fmt::format("lc rgb '{}'", palette.at(index % palette.size()));
   const std::string& name = drawn.data[index].name;
@@ -146,7 +145,7 @@ std::string plot_clause(const figure& drawn, const plot_layout& layout, std::siz
                       : "";
   };
   switch (drawn.style) {
-    case figure_style::lines:
+    case chart_style::lines:
       return fmt::format(
                  "$s{0} using ({1}):2:3:4 with yerrorbars lw 1.2 ps 0 {2} notitle, $s{0} using "
                  "({1}):2 with linespoints lw {3} pt {4} ps 0.7 {5}",
@@ -156,11 +155,11 @@ std::string plot_clause(const figure& drawn, const plot_layout& layout, std::siz
                  drawn.y.logarithmic
                      ? fmt::format("$2*{}", std::pow(values.high / values.low, 0.08) - 1)
                      : fmt::format("{}", 0.09 * values.high)));
-    case figure_style::curves:
+    case chart_style::curves:
       return fmt::format("$s{} using 1:2 with lines lw {} {}", index, 1.3 * width, look);
-    case figure_style::spans:
+    case chart_style::spans:
       return fmt::format("$s{} using 1:2:3:4:($2-0.35):($2+0.35) with boxxyerror {}", index, look);
-    case figure_style::stacked:
+    case chart_style::stacked:
       return fmt::format("$s{} using 2:1:3:4:($1-0.35):($1+0.35) with boxxyerror {}", index, look);
     default:
       return fmt::format(
@@ -172,7 +171,7 @@ std::string plot_clause(const figure& drawn, const plot_layout& layout, std::siz
 }
 
 /// Its data block, and its clause.
-std::pair<std::string, std::string> level_commands(const figure& drawn, const plot_layout& layout,
+std::pair<std::string, std::string> level_commands(const chart& drawn, const plot_layout& layout,
                                                    std::size_t index) {
   const level& each = drawn.levels[index];
   return {fmt::format("$l{0} << END\n{1} {3}\n{2} {3}\nEND\n", index, layout.x_range.low,
@@ -184,7 +183,7 @@ std::pair<std::string, std::string> level_commands(const figure& drawn, const pl
 
 }  // namespace
 
-std::string to_gnuplot(const figure& drawn, image_format format) {
+std::string to_gnuplot(const chart& drawn, image_format format) {
   const plot_layout layout = layout_of(drawn);
   std::string text = "set encoding utf8\n";
   text +=
@@ -208,8 +207,8 @@ std::string to_gnuplot(const figure& drawn, image_format format) {
   for (std::size_t index = 0; index < drawn.data.size(); ++index) {
     text += fmt::format("$s{} << END\n", index);
     for (const mark& each : drawn.data[index].marks) {
-      const double low = drawn.style == figure_style::spans ? each.range.low
-                                                            : std::max(each.range.low, values.low);
+      const double low =
+          drawn.style == chart_style::spans ? each.range.low : std::max(each.range.low, values.low);
       text += fmt::format("{} {} {} {} {:d}\n", each.x, each.y, low, each.range.high,
                           each.is_lower_bound);
     }

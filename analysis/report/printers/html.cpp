@@ -86,9 +86,9 @@ struct html_printer {
   std::string operator()(const paragraph& each) const { return element("p", each.text); }
   std::string operator()(const command_line& each) const { return element("pre", each.text); }
 
-  std::string operator()(const gallery& figures) const {
+  std::string operator()(const gallery& charts) const {
     std::string text = "<div class=\"gallery\">\n";
-    for (const auto& picture : figures.pictures) {
+    for (const auto& picture : charts.pictures) {
       text += fmt::format("<figure>{}{}</figure>\n", picture.svg,
                           element("figcaption", picture.caption));
     }

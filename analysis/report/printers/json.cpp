@@ -40,7 +40,7 @@ json stalls_json(const std::optional<stall_summary>& stalls) {
 }
 
 /// The declared figures, and what else is known of their subject.
-json group_json(const figure_subject& of) {
+json figures_json(const figure_subject& of) {
   json object;
   for (const figure_spec& figure : figure_table()) {
     const bool is_elsewhere = figure.json_path.find('.') != std::string_view::npos;
@@ -57,30 +57,30 @@ json group_json(const figure_subject& of) {
       object[std::string{figure.interval} + "_ci95"] = interval_json(found.ci95);
     }
   }
-  const group_summary& group = of.summary();
-  const auto& tokens = group.tokens;
-  object.update({{"latency_ms", latency_json(group.latency)},
+  const tenant_summary& stats = of.summary();
+  const auto& tokens = stats.tokens;
+  object.update({{"latency_ms", latency_json(stats.latency)},
                  {"first_token_ms", tokens ? latency_json(tokens->first_token) : json()},
                  {"token_gap_ms", tokens ? latency_json(tokens->gaps) : json()},
                  {"tokens", tokens ? json{{"answers", tokens->answers},
                                           {"prompt", tokens->prompt_tokens},
                                           {"answer", tokens->answer_tokens}}
                                    : json()},
-                 {"overloaded", group.overloaded},
-                 {"unfinished", group.unfinished},
-                 {"late_starts", group.late_starts},
-                 {"starved", group.starved},
-                 {"stalls", stalls_json(group.stalls)},
-                 {"error_details", as_json(group.errors)},
-                 {"generator", as_json(group.generator)},
-                 {"slo_met", as_json(group.target_met)},
-                 {"slo_shown", group.target_met ? json(group.target_shown) : json()},
+                 {"overloaded", stats.overloaded},
+                 {"unfinished", stats.unfinished},
+                 {"late_starts", stats.late_starts},
+                 {"starved", stats.starved},
+                 {"stalls", stalls_json(stats.stalls)},
+                 {"error_details", as_json(stats.errors)},
+                 {"generator", as_json(stats.generator)},
+                 {"slo_met", as_json(stats.target_met)},
+                 {"slo_shown", stats.target_met ? json(stats.target_shown) : json()},
                  {"targets", json::object()},
                  {"devices", json::array()}});
-  for (const auto& [name, verdict] : group.targets) {
+  for (const auto& [name, verdict] : stats.targets) {
     object["targets"][name] = {{"met", as_json(verdict.met)}, {"shown", verdict.shown}};
   }
-  for (const auto& [name, qps] : group.qps_by_device) {
+  for (const auto& [name, qps] : stats.qps_by_device) {
     object["devices"].push_back(
         {{"device", name}, {"qps", qps.mean}, {"qps_ci95", interval_json(qps.ci95())}});
   }
@@ -131,11 +131,11 @@ json scaling_json(const scaling_step& step) {
 }
 
 json timeline_json(const point& source, const std::optional<occupancy>& occupied) {
-  if (!source.trace || !occupied) {
+  if (!source.timeline || !occupied) {
     return nullptr;
   }
   const occupancy& used = *occupied;
-  const bool exact = source.trace->exact;
+  const bool exact = source.timeline->exact;
   return {{"exact", exact},
           {"engines_busy", exact ? json(used.engines_busy) : json()},
           {"measured_us", as_json(used.measured_us)},
@@ -150,7 +150,7 @@ json point_json(const analysis::report& report, std::size_t index) {
                  {"run", source.run},
                  {"status", as_json(summary.status)},
                  {"reason", as_json(summary.reason)}};
-  object.update(group_json({summary}));
+  object.update(figures_json({summary}));
   const interference& effects = report.interferences[index];
   if (summary.tenants.size() > 1) {
     object["fairness"] = as_json(effects.fairness);
@@ -160,9 +160,9 @@ json point_json(const analysis::report& report, std::size_t index) {
     object["max_rate"] = as_json(summary.tenants[*seeker].max_rate);
     object["max_rate_ci95"] = interval_json(summary.tenants[*seeker].max_rate_ci95);
   }
-  object["starved"] = std::ranges::any_of(summary.tenants, &group_summary::starved);
+  object["starved"] = std::ranges::any_of(summary.tenants, &tenant_summary::starved);
   object.update(scaling_json(report.scaling[index].overall));
-  object["overloaded"] = std::ranges::any_of(summary.tenants, &group_summary::overloaded);
+  object["overloaded"] = std::ranges::any_of(summary.tenants, &tenant_summary::overloaded);
   for (std::size_t number = 0; const tenant& each : source.scenario.tenants) {
     const model::settings settings = source.scenario.settings_of(number);
     json& added = object["tenants"].emplace_back(
@@ -176,14 +176,14 @@ json point_json(const analysis::report& report, std::size_t index) {
       added["host_share"] =
           workloads::pilots_to_choose(settings) ? json() : json(pattern->host_percent / 100.0);
     }
-    added.update(group_json(report.subject(index, number)));
+    added.update(figures_json(report.subject(index, number)));
     added.update(tenant_causes_json(report, index, number));
     added["slowest_rank"] =
         as_json(summary.tenants[number].ranks.value_or(rank_figures{}).slowest_rank);
     added["inputs"] = workloads::inputs_json(settings.inputs);
     const tenant_slowdown& slowdown = effects.tenants[number++];
     added.update(
-        {{"alone", slowdown.baseline != nullptr ? group_json({*slowdown.baseline}) : json()},
+        {{"alone", slowdown.baseline != nullptr ? figures_json({*slowdown.baseline}) : json()},
          {"alone_reason",
           slowdown.baseline != nullptr ? as_json(slowdown.baseline->reason) : json()}});
   }
@@ -227,13 +227,13 @@ json tuning_json(const analysis::report& report, const tuning_outcome& outcome) 
                                      {"status", as_json(summary.status)},
                                      {"reason", as_json(summary.reason)},
                                      {"trials", summary.trials.size()}});
-    added.update(group_json({summary}));
+    added.update(figures_json({summary}));
     for (std::size_t tenant = 0; tenant < summary.tenants.size(); ++tenant) {
       const model::scenario& scenario = summary.source->scenario;
       added["tenants"]
           .emplace_back(json{{"name", scenario.tenants[tenant].name},
                              {"settings", workloads::settings_json(scenario.settings_of(tenant))}})
-          .update(group_json({summary, tenant}));
+          .update(figures_json({summary, tenant}));
     }
   }
   json deployment = json::array();

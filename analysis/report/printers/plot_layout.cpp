@@ -28,14 +28,14 @@ std::string broken_into_lines(const std::string& label) {
   return text;
 }
 
-void lay_flat(plot_layout& layout, const figure& drawn) {
+void lay_flat(plot_layout& layout, const chart& drawn) {
   std::ptrdiff_t lines = 1;
   for (const auto& [x, label] : drawn.x.ticks) {
     lines = std::max(
         lines, 1 + std::ranges::count(
                        layout.x_ticks.emplace_back(x, broken_into_lines(label)).second, '\n'));
   }
-  const auto bars = drawn.style == figure_style::bars ? std::ssize(drawn.data) : 1;
+  const auto bars = drawn.style == chart_style::bars ? std::ssize(drawn.data) : 1;
   const auto [first, last] = std::ranges::minmax(drawn.x.ticks);
   layout.lies_flat = true;
   layout.x_range = {.low = first.first - 0.6, .high = last.first + 0.6};
@@ -44,7 +44,7 @@ void lay_flat(plot_layout& layout, const figure& drawn) {
                             (16 + std::max({lines * line_height, bars * 14, std::ptrdiff_t{28}})));
 }
 
-bool series_coincide(const figure& drawn) {
+bool series_coincide(const chart& drawn) {
   std::map<double, std::vector<double>> heights;
   double highest = 0;
   for (const series& line : drawn.data) {
@@ -61,14 +61,14 @@ bool series_coincide(const figure& drawn) {
   });
 }
 
-void lay_upright(plot_layout& layout, const figure& drawn) {
+void lay_upright(plot_layout& layout, const chart& drawn) {
   const auto along = [&](double x) { return drawn.x.logarithmic ? std::log(x) : x; };
   const auto back = [&](double place) { return drawn.x.logarithmic ? std::exp(place) : place; };
   auto ticks = drawn.x.ticks;
   std::ranges::sort(ticks);
   const double first = along(ticks.front().first);
   const double length = std::max(along(ticks.back().first) - first, 1e-9);
-  const double room = length / (drawn.style == figure_style::curves ? 30 : 16);
+  const double room = length / (drawn.style == chart_style::curves ? 30 : 16);
   layout.x_range = {.low = back(first - room), .high = back(first + length + room)};
   double free_from = -HUGE_VAL;
   for (const auto& [x, label] : ticks) {
@@ -79,7 +79,7 @@ void lay_upright(plot_layout& layout, const figure& drawn) {
       free_from = middle + half;
     }
   }
-  if (drawn.style == figure_style::lines && series_coincide(drawn)) {
+  if (drawn.style == chart_style::lines && series_coincide(drawn)) {
     layout.series_offset = std::min(length / 55, room / static_cast<double>(drawn.data.size()));
   }
 }
@@ -90,10 +90,10 @@ std::string key_text(const std::string& name) {
   return shortened(printable(name), plot_columns - 4);
 }
 
-plot_layout layout_of(const figure& drawn) {
+plot_layout layout_of(const chart& drawn) {
   constexpr std::size_t most_keyed = 16;
   plot_layout layout{.height = 340, .has_key = drawn.data.size() <= most_keyed};
-  if (drawn.style == figure_style::bars || drawn.style == figure_style::stacked) {
+  if (drawn.style == chart_style::bars || drawn.style == chart_style::stacked) {
     lay_flat(layout, drawn);
   } else if (!drawn.x.ticks.empty()) {
     lay_upright(layout, drawn);

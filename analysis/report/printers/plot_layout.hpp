@@ -8,7 +8,7 @@
 
 namespace cotenant::analysis {
 
-/// Where a figure's text goes, so that none of it is cut off or overlaps. gnuplot does not see to
+/// Where a chart's text goes, so that none of it is cut off or overlaps. gnuplot does not see to
 /// that.
 struct plot_layout {
   static constexpr int width = 560;
@@ -23,7 +23,7 @@ struct plot_layout {
   double series_offset = 0;
 };
 
-plot_layout layout_of(const figure& drawn);
+plot_layout layout_of(const chart& drawn);
 
 /// The name as the key has room for it.
 std::string key_text(const std::string& name);

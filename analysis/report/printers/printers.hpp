@@ -27,8 +27,8 @@ std::string to_csv(const analysis::report& report);
 /// The first table, continued by any with the same columns. Without one, the facts.
 std::string to_csv(const document& content);
 
-/// The numbers that a figure shows.
-std::string to_csv(const figure& drawn);
+/// The numbers that a chart shows.
+std::string to_csv(const chart& drawn);
 
 /// Point by point, so that a large report is never in memory whole.
 /// A report of several studies takes its conclusions from each of them.
@@ -41,6 +41,6 @@ void write_chrome_trace(std::ostream& out, const analysis::report& report);
 enum class image_format : std::uint8_t { svg, pdf };
 
 /// A gnuplot script, with its data, that writes the image to standard output.
-std::string to_gnuplot(const figure& drawn, image_format format);
+std::string to_gnuplot(const chart& drawn, image_format format);
 
 }  // namespace cotenant::analysis

@@ -120,21 +120,21 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
   }
   add_list(to, "Conclusions", conclusions_of(report));
   const fact_list facts = setup_facts(report);
-  // Below the figures, the device would be far from the numbers that depend on it.
+  // Below the charts, the device would be far from the numbers that depend on it.
   if (const auto device =
           std::ranges::find(facts.items, "Device", &std::pair<std::string, std::string>::first);
-      options.figures && !report.design.points.empty() && device != facts.items.end() &&
+      options.charts && !report.design.points.empty() && device != facts.items.end() &&
       std::next(device)->first != "Device") {
     to.blocks.emplace_back(paragraph{"Measured on " + device->second + '.'});
   }
   add_blocks(to, tuning_advice(report));
   std::vector<table> tables = tables_of(report);
-  if (options.figures && !report.design.points.empty()) {
+  if (options.charts && !report.design.points.empty()) {
     if (!tables.empty()) {
       to.blocks.emplace_back(std::move(tables.front()));
       tables.erase(tables.begin());
     }
-    to.blocks.push_back(options.figures(number));
+    to.blocks.push_back(options.charts(number));
     to.blocks.emplace_back(heading{"What was measured"});
   }
   to.blocks.emplace_back(facts);

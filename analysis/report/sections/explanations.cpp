@@ -93,11 +93,11 @@ table occupancy_table(const analysis::report& report) {
   bool all_exact = true;
   for (const std::size_t index : report.design.points) {
     const point& each = *report.points[index].source;
-    if (!each.trace) {
+    if (!each.timeline) {
       continue;
     }
     const occupancy used = report.occupancies[index].value_or(occupancy{});
-    const bool exact = each.trace->exact && each.trace->length_ns > 0;
+    const bool exact = each.timeline->exact && each.timeline->length_ns > 0;
     auto& cells = result.rows.emplace_back(
         1, report.design.varying.empty() ? "this" : report.design.label(index));
     for (const double share : used.engines_busy) {
@@ -105,7 +105,7 @@ table occupancy_table(const analysis::report& report) {
     }
     cells.insert(cells.end(), {rounded_text(used.measured_us, 2),
                                rounded_text(exact ? used.ideal_us : std::nullopt, 2)});
-    all_exact &= each.trace->exact;
+    all_exact &= each.timeline->exact;
   }
   result.notes.emplace_back(
       "From one extra window, which tracing slows. The engines are upload, compute and download; "

@@ -76,13 +76,13 @@ std::string finding_text(const finding& found, const model::scenario& scenario,
 }
 
 /// Findings that one sentence can stand for.
-struct finding_group {
+struct like_findings {
   std::vector<std::size_t> points;
   std::vector<const finding*> findings;
 };
 
 std::string group_sentence(const analysis::report& report, const place_names& names,
-                           const finding_group& group) {
+                           const like_findings& group) {
   const analysis::design& design = report.design;
   const auto clearest = static_cast<std::size_t>(
       std::ranges::max_element(group.findings, {}, &finding::share) - group.findings.begin());
@@ -108,7 +108,7 @@ std::string group_sentence(const analysis::report& report, const place_names& na
 std::vector<std::string> finding_sentences(const analysis::report& report) {
   const analysis::design& design = report.design;
   std::vector<std::string> sentences;
-  std::vector<finding_group> groups;
+  std::vector<like_findings> groups;
   std::map<std::string, std::size_t> places;
   for (const std::size_t index : design.points) {
     const model::scenario& scenario = report.points[index].source->scenario;
@@ -123,7 +123,7 @@ std::vector<std::string> finding_sentences(const analysis::report& report) {
             fmt::format("{} {} {}", name_of(each.kind), is_main ? "" : statement_of(each).text,
                         subject_of(each, scenario));
         const auto [known, is_new] = places.emplace(key, groups.size());
-        finding_group& group = is_new ? groups.emplace_back() : groups[known->second];
+        like_findings& group = is_new ? groups.emplace_back() : groups[known->second];
         // Two devices of one point may have the same finding.
         if (group.points.empty() || group.points.back() != index) {
           group.points.push_back(index);
@@ -133,7 +133,7 @@ std::vector<std::string> finding_sentences(const analysis::report& report) {
     }
   }
   const place_names names{design, report.measured_points()};
-  for (const finding_group& group : groups) {
+  for (const like_findings& group : groups) {
     sentences.push_back(group_sentence(report, names, group));
   }
   return sentences;

@@ -17,14 +17,14 @@ namespace {
 constexpr std::size_t most_candidates_shown = 12;
 
 std::string candidate_remark(const point_summary& summary) {
-  const auto scored = score_of(summary);
-  if (!scored) {
+  const auto rated = rating_of(summary);
+  if (!rated) {
     return std::string{name_of(summary.status)};
   }
-  if (scored->level == attainment::overloaded) {
+  if (rated->level == attainment::overloaded) {
     return "overloaded";
   }
-  return scored->meets() ? "" : "misses the target";
+  return rated->meets() ? "" : "misses the target";
 }
 
 std::vector<std::string> search_notes(const analysis::report& report, const run_header& run,
@@ -68,12 +68,12 @@ std::vector<std::string> search_notes(const analysis::report& report, const run_
 /// Its total score, QPS and p99. Dashes if the point lacks it.
 std::vector<std::string> tenant_cells(const point_summary& summary, const std::string& name) {
   const auto tenant = summary.source->scenario.tenant_named(name);
-  const group_summary group = tenant ? summary.tenants[*tenant] : group_summary{};
+  const tenant_summary stats = tenant ? summary.tenants[*tenant] : tenant_summary{};
   const auto mean_cell = [](const std::optional<estimate>& value) {
     return value ? rounded_text(value->mean) : "-";
   };
-  return {mean_cell(group.total_score()), mean_cell(group.qps),
-          lower_bound_text(group.latency.quantile_ms(0.99), group.p99_is_lower_bound())};
+  return {mean_cell(stats.total_score()), mean_cell(stats.qps),
+          lower_bound_text(stats.latency.quantile_ms(0.99), stats.p99_is_lower_bound())};
 }
 
 table search_table(const analysis::report& report, const run_header& run,

@@ -69,11 +69,11 @@ table token_table(const analysis::report& report) {
                                  {"prompt", true, each},
                                  {"answer", true, each}}};
   return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-    const group_summary& group = report.points[index].tenants[tenant];
-    if (!group.tokens || group.tokens->first_token.count() == 0) {
+    const tenant_summary& stats = report.points[index].tenants[tenant];
+    if (!stats.tokens || stats.tokens->first_token.count() == 0) {
       return {};
     }
-    const token_record& tokens = *group.tokens;
+    const token_record& tokens = *stats.tokens;
     const auto per_request = [&](std::uint64_t count) {
       return rounded_text(static_cast<double>(count) / static_cast<double>(tokens.answers));
     };
@@ -93,12 +93,12 @@ table error_table(const analysis::report& report) {
       .notes = {
           "Over all trials. They are in no QPS and no latency, and count against every target."}};
   return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
-    const group_summary& group = report.points[index].tenants[tenant];
-    const error_record errors = group.errors.value_or(error_record{});
+    const tenant_summary& stats = report.points[index].tenants[tenant];
+    const error_record errors = stats.errors.value_or(error_record{});
     cell_rows rows;
     for (const auto& [cause, count] : errors.causes) {
       const double share =
-          static_cast<double>(count) / static_cast<double>(errors.total() + group.latency.count());
+          static_cast<double>(count) / static_cast<double>(errors.total() + stats.latency.count());
       rows.push_back({std::to_string(count), rounded_text(100 * share, 2) + '%', printable(cause)});
     }
     return rows;

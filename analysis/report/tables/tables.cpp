@@ -28,8 +28,8 @@ using row = std::vector<std::string>;
 // With more across, a pivot is wider than a page.
 constexpr std::size_t most_pivot_columns = 6;
 
-std::string qps_cell(const point_summary& summary, const group_summary& group) {
-  return summary.measured() ? estimate_text(group.qps) : std::string{name_of(summary.status)};
+std::string qps_cell(const point_summary& summary, const tenant_summary& stats) {
+  return summary.measured() ? estimate_text(stats.qps) : std::string{name_of(summary.status)};
 }
 
 /// The speed-up and efficiency columns, for tables whose main axis has them.
@@ -45,7 +45,7 @@ class scaling_columns {
       }
     }
     by_score_ = std::ranges::any_of(report.points, [](const point_summary& each) {
-      return std::ranges::any_of(each.tenants, &group_summary::goes_by_score);
+      return std::ranges::any_of(each.tenants, &tenant_summary::goes_by_score);
     });
   }
 
@@ -153,7 +153,7 @@ table point_table(const analysis::report& report) {
 
   for (const std::size_t index : design.points) {
     const point_summary& summary = report.points[index];
-    for (std::size_t tenant = 0; const group_summary& group : summary.tenants) {
+    for (std::size_t tenant = 0; const tenant_summary& stats : summary.tenants) {
       row& cells = result.rows.emplace_back();
       for (const dimension& each : design.varying) {
         cells.push_back(each.values[index]);
@@ -161,7 +161,7 @@ table point_table(const analysis::report& report) {
       if (with_tenants) {
         cells.push_back(summary.source->scenario.tenants[tenant].name);
       }
-      cells.push_back(qps_cell(summary, group));
+      cells.push_back(qps_cell(summary, stats));
       if (with_scaling) {
         scaling.add_cells(cells, index, tenant);
       }

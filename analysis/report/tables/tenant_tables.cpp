@@ -16,7 +16,7 @@
 namespace cotenant::analysis {
 namespace {
 
-std::string verdict_text(const group_summary& group, const target_verdict& verdict) {
+std::string verdict_text(const tenant_summary& stats, const target_verdict& verdict) {
   if (verdict.figure != nullptr && !verdict.value) {
     return "not measured";
   }
@@ -26,20 +26,20 @@ std::string verdict_text(const group_summary& group, const target_verdict& verdi
   if (*verdict.met) {
     return verdict.shown ? "met" : "met, unproven";
   }
-  return group.stalls_miss_target && verdict.figure == nullptr ? "missed (stalls)" : "missed";
+  return stats.stalls_miss_target && verdict.figure == nullptr ? "missed (stalls)" : "missed";
 }
 
-std::string target_text(const group_summary& group, const model::settings& settings) {
+std::string target_text(const tenant_summary& stats, const model::settings& settings) {
   return settings.slo_p99 ? duration_text(*settings.slo_p99) + ": " +
-                                verdict_text(group, group.targets.at("slo-p99"))
+                                verdict_text(stats, stats.targets.at("slo-p99"))
                           : "-";
 }
 
-std::string speed_text(const group_summary& group) {
-  if (const auto score = group.total_score()) {
+std::string speed_text(const tenant_summary& stats) {
+  if (const auto score = stats.total_score()) {
     return "score " + mean_text(*score);
   }
-  return group.qps ? mean_text(*group.qps) : "-";
+  return stats.qps ? mean_text(*stats.qps) : "-";
 }
 
 /// A figure with its interval, or marked as the lower bound that it is.
@@ -73,7 +73,7 @@ table slowdown_table(const analysis::report& report) {
     if (own.alone == nullptr) {
       return {};
     }
-    const group_summary& shared = report.points[index].tenants[tenant];
+    const tenant_summary& shared = report.points[index].tenants[tenant];
     has_scores |= shared.goes_by_score();
     const bool is_first_row =
         std::ranges::none_of(std::span{effects.tenants}.first(tenant),
@@ -109,7 +109,7 @@ table load_table(const analysis::report& report) {
   return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
     const model::point& source = *report.points[index].source;
     const model::settings settings = source.scenario.settings_of(tenant);
-    const group_summary& group = report.points[index].tenants[tenant];
+    const tenant_summary& stats = report.points[index].tenants[tenant];
     if ((!settings.paced() && !settings.slo_p99) || settings.idle()) {
       return {};
     }
@@ -120,16 +120,16 @@ table load_table(const analysis::report& report) {
       rate = "-";
     }
     if (settings.rate.rule == rate_rule::most) {
-      rate = group.max_rate ? "max: " + bounded_text(group.max_rate, group.max_rate_ci95, false)
+      rate = stats.max_rate ? "max: " + bounded_text(stats.max_rate, stats.max_rate_ci95, false)
                             : "tried: " + rounded_text(source.found_rate);
     }
     return {
-        {rate, rounded_text(group.offered_qps),
-         rounded_text(group.qps.value_or(estimate{}).mean) +
-             (group.overloaded ? " (overload)" : ""),
-         settings.paced() ? std::to_string(group.unfinished) : "-",
-         bounded_text(group.latency.quantile_ms(0.99), group.p99_ci95, group.p99_is_lower_bound()),
-         target_text(group, settings)}};
+        {rate, rounded_text(stats.offered_qps),
+         rounded_text(stats.qps.value_or(estimate{}).mean) +
+             (stats.overloaded ? " (overload)" : ""),
+         settings.paced() ? std::to_string(stats.unfinished) : "-",
+         bounded_text(stats.latency.quantile_ms(0.99), stats.p99_ci95, stats.p99_is_lower_bound()),
+         target_text(stats, settings)}};
   });
 }
 
@@ -163,20 +163,20 @@ table other_target_table(const analysis::report& report) {
                      .columns = {{"target", false}, {"verdict", false}}};
   return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
     const model::settings settings = report.points[index].source->scenario.settings_of(tenant);
-    const group_summary& group = report.points[index].tenants[tenant];
+    const tenant_summary& stats = report.points[index].tenants[tenant];
     cell_rows rows;
-    for (const auto& [name, verdict] : group.targets) {
+    for (const auto& [name, verdict] : stats.targets) {
       if (name.starts_with("slo-") && name != "slo-p99") {
         rows.push_back({name + ' ' + workloads::setting_named(name).display(settings),
-                        verdict_text(group, verdict)});
+                        verdict_text(stats, verdict)});
       }
     }
     for (const figure_target& target : settings.slo) {
       if (const figure_spec* const figure = find_figure(target.figure)) {
         rows.push_back(
             {fmt::format("{} at {} {}", figure->key,
-                         figure->higher_is_better(group) ? "least" : "most", target.limit),
-             verdict_text(group, group.targets.at(std::string{figure->key}))});
+                         figure->higher_is_better(stats) ? "least" : "most", target.limit),
+             verdict_text(stats, stats.targets.at(std::string{figure->key}))});
       }
     }
     return rows;

@@ -36,7 +36,7 @@ std::string priorities_text(const worker_result& worker) {
 }
 
 void add_total(table& to, const point_summary& summary, bool with_ranks) {
-  const group_summary& total = summary.total;
+  const tenant_summary& total = summary.total;
   std::vector<std::string>& cells = to.rows.emplace_back(1, "total");
   for (const char* key : {"qps", "p50_ms", "p99_ms", "max_ms", "gb_per_s"}) {
     cells.push_back(cell_of(key, {summary}));
@@ -53,10 +53,10 @@ void add_total(table& to, const point_summary& summary, bool with_ranks) {
   }
 }
 
-std::string working_text(const group_summary& group, const worker_result& worker) {
+std::string working_text(const tenant_summary& stats, const worker_result& worker) {
   const auto rank = static_cast<std::size_t>(worker.group.value_or(rank_record{}).rank);
-  return group.ranks && rank < group.ranks->working.size()
-             ? percent_text(group.ranks->working[rank])
+  return stats.ranks && rank < stats.ranks->working.size()
+             ? percent_text(stats.ranks->working[rank])
              : "-";
 }
 
@@ -79,7 +79,7 @@ table worker_table(const point_summary& summary) {
                            column_of("gb_per_s"),
                            {"units"}}};
   const bool with_ranks = std::ranges::any_of(
-      summary.tenants, [](const group_summary& each) { return each.ranks.has_value(); });
+      summary.tenants, [](const tenant_summary& each) { return each.ranks.has_value(); });
   if (with_ranks) {
     result.columns.push_back({"working"});
   }
@@ -91,17 +91,17 @@ table worker_table(const point_summary& summary) {
   }
   for (std::size_t index = 0; const auto& worker : summary.workers) {
     const tenant& owner = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
-    const group_summary& group =
+    const tenant_summary& stats =
         summary.tenants.at(static_cast<std::size_t>(worker.sample->tenant));
     const bool counts = worker.sample->counts_queries();
     std::vector<std::string>& cells = result.rows.emplace_back(std::vector<std::string>{
         tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
-        group.qps && counts ? estimate_text(worker.qps) : "-", rounded_text(worker.p50_ms),
-        lower_bound_text(worker.p99_ms, group.p99_is_lower_bound()),
-        lower_bound_text(worker.max_ms, group.p99_is_lower_bound()),
+        stats.qps && counts ? estimate_text(worker.qps) : "-", rounded_text(worker.p50_ms),
+        lower_bound_text(worker.p99_ms, stats.p99_is_lower_bound()),
+        lower_bound_text(worker.max_ms, stats.p99_is_lower_bound()),
         rounded_text(counts ? worker.gb_per_s : std::nullopt), units_text(worker.sample->cus)});
     if (with_ranks) {
-      cells.push_back(working_text(group, *worker.sample));
+      cells.push_back(working_text(stats, *worker.sample));
     }
     if (with_priorities) {
       cells.push_back(priorities_text(*worker.sample));

@@ -33,7 +33,7 @@ std::string settings_help(const option_list& options) {
         options, [&](const option_spec& each) { return each.is_setting && each.name == name; });
   };
   std::string text;
-  for (const workloads::setting_group& group : workloads::setting_groups()) {
+  for (const workloads::setting_section& group : workloads::setting_sections()) {
     std::vector<std::string> names;
     std::ranges::transform(group.settings, std::back_inserter(names), &setting_spec::name);
     std::erase_if(names, std::not_fn(is_offered));

@@ -56,7 +56,7 @@ bool measure_plan(const run_context& context, const measuring_options& options) 
   if (options.explain) {
     explain_points(context);
   }
-  return !options.trace_file || trace_points(context);
+  return !options.timeline_file || record_timelines(context);
 }
 
 }  // namespace
@@ -74,8 +74,8 @@ int measure_study(const study& base, const measuring_options& options) {
     launcher = std::make_unique<worker_launcher>();
     planned = plan_command(*launcher, base, options);
   }
-  if (options.trace_file) {
-    check_traceable(planned);
+  if (options.timeline_file) {
+    check_timelines(planned);
   }
   if (options.dry_run) {
     print_plan(planned, options);

@@ -49,7 +49,7 @@ std::vector<std::string> values_of_flag(const std::vector<std::string>& words,
 void check_resumed_outputs(const measuring_options& options,
                            const std::vector<std::string>& first_command) {
   std::vector<std::pair<std::string, destination>> outputs{
-      {"trace", options.trace_file}, {"figures", options.output.figures_folder}};
+      {"trace", options.timeline_file}, {"figures", options.output.charts_folder}};
   for (const destination& file : options.output.destinations) {
     outputs.emplace_back("out", file);
   }
@@ -116,7 +116,7 @@ int status_of(const analysis::report& report, const measuring_options& options) 
   const auto misses_a_target = [&](std::size_t index) {
     return std::ranges::any_of(
         report.points[index].tenants,
-        [](const analysis::group_summary& each) { return each.target_met == false; });
+        [](const analysis::tenant_summary& each) { return each.target_met == false; });
   };
   const std::vector<std::size_t> points = report.measured_points();
   const run_header& run = report.source->runs.front();
@@ -137,8 +137,8 @@ int status_of(const analysis::report& report, const measuring_options& options) 
 
 void check_outputs(const measuring_options& options) {
   check_output(options.output);
-  if (options.trace_file) {
-    check_writable("trace", *options.trace_file, options.output.overwrite);
+  if (options.timeline_file) {
+    check_writable("trace", *options.timeline_file, options.output.overwrite);
   }
 }
 
@@ -154,7 +154,7 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
     return measure({.launcher = *launcher,
                     .journal = journal,
                     .quiet = options.quiet,
-                    .keeps_traces = options.trace_file.has_value()});
+                    .keeps_timelines = options.timeline_file.has_value()});
   });
   launcher.reset();
 
@@ -170,8 +170,8 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
   if (cut_short) {
     return *cut_short;
   }
-  if (options.trace_file) {
-    write_output(options.trace_file,
+  if (options.timeline_file) {
+    write_output(options.timeline_file,
                  [&](std::ostream& out) { analysis::write_chrome_trace(out, report); });
   }
   return status_of(report, options);

@@ -46,7 +46,7 @@ void measuring_options::complete(const launcher::invocation& invocation) {
   require(!like || dry_run, "like: it plans for another machine, so it needs --dry-run");
   saving.overwrite = output.overwrite;
   output.overwrite |= saving.resume;  // the same command, so the same output
-  std::vector paths{&saving.path, &output.figures_folder, &trace_file};
+  std::vector paths{&saving.path, &output.charts_folder, &timeline_file};
   for (destination& file : output.destinations) {
     paths.push_back(&file);
   }
@@ -60,7 +60,7 @@ void measuring_options::complete(const launcher::invocation& invocation) {
     inputs.push_back(*like);
   }
   check_files_differ(inputs, output,
-                     {{"results", dry_run ? std::nullopt : saving.path}, {"trace", trace_file}});
+                     {{"results", dry_run ? std::nullopt : saving.path}, {"trace", timeline_file}});
 }
 
 option_list setting_options(choice_list& choices, bool setting_spec::* only) {
@@ -106,7 +106,7 @@ option_list printing_options(output_options& output, bool with_figures) {
     options.push_back(value_option("figures", "DIR",
                                    "Also write each figure as SVG and PDF, with its data. LaTeX "
                                    "and Markdown then include them.",
-                                   [&](const std::string& text) { output.figures_folder = text; }));
+                                   [&](const std::string& text) { output.charts_folder = text; }));
     options.push_back(value_option("title", "TEXT", "The report's title.",
                                    [&](const std::string& text) { output.title = text; }));
   }
@@ -174,7 +174,7 @@ option_list sweep_options(measuring_options& options) {
   append(all, progress_options(options));
   append(all, {value_option("trace", "FILE",
                             "Write a timeline of one extra trial, which Perfetto opens.",
-                            [&](const std::string& text) { options.trace_file = text; }),
+                            [&](const std::string& text) { options.timeline_file = text; }),
                value_option("part", "N/M",
                             "Run one part of the points. Under mpirun or Slurm, auto takes this "
                             "rank's part, and with each every rank runs them all.",

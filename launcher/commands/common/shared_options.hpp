@@ -27,7 +27,7 @@ struct measuring_options {
   std::optional<part_request> part;
   saving_options saving;
   output_options output;
-  std::optional<std::string> trace_file;
+  std::optional<std::string> timeline_file;
   std::optional<std::string> like;  ///< Results whose machine a dry run plans for.
 
   bool explain = false;

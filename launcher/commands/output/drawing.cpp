@@ -23,7 +23,7 @@ constexpr std::string_view gnuplot_advice =
     "Drawing figures needs gnuplot, which is not on the PATH. Install it (gnuplot-nox on Debian "
     "and Ubuntu), or run `launcher report` on the results file on a machine that has it.";
 
-std::string draw(const analysis::figure& drawn, analysis::image_format format) {
+std::string draw(const analysis::chart& drawn, analysis::image_format format) {
   environment variables = inherited_environment();
   const auto gnuplot = find_program("gnuplot", variables);
   if (!gnuplot) {
@@ -53,29 +53,29 @@ std::string inline_svg(std::string svg) {
 
 }  // namespace
 
-study_figures figures_of_studies(std::span<const analysis::report> studies) {
-  study_figures all;
+study_charts charts_of_studies(std::span<const analysis::report> studies) {
+  study_charts all;
   for (const analysis::report& study : studies) {
-    for (analysis::figure& each : all.emplace_back(analysis::figures_of(study))) {
+    for (analysis::chart& each : all.emplace_back(analysis::charts_of(study))) {
       each.name += studies.size() > 1 ? fmt::format("-study{}", all.size()) : "";
     }
   }
   return all;
 }
 
-analysis::block linked_gallery(const std::vector<analysis::figure>& figures,
+analysis::block linked_gallery(const std::vector<analysis::chart>& charts,
                                const std::string& folder) {
   analysis::gallery linked;
-  for (const analysis::figure& each : figures) {
+  for (const analysis::chart& each : charts) {
     linked.pictures.push_back({.caption = each.caption, .path = fs::path{folder} / each.name});
   }
   return linked;
 }
 
-analysis::block draw_gallery(const std::vector<analysis::figure>& figures) {
+analysis::block draw_gallery(const std::vector<analysis::chart>& charts) {
   analysis::gallery drawn;
   try {
-    for (const analysis::figure& each : figures) {
+    for (const analysis::chart& each : charts) {
       drawn.pictures.push_back({each.caption, inline_svg(draw(each, analysis::image_format::svg))});
     }
   } catch (const std::runtime_error& error) {
@@ -85,7 +85,7 @@ analysis::block draw_gallery(const std::vector<analysis::figure>& figures) {
   return drawn;
 }
 
-void check_figures_folder(const std::string& folder, bool overwrite) {
+void check_charts_folder(const std::string& folder, bool overwrite) {
   if (!find_program("gnuplot", inherited_environment())) {
     throw input_error(fmt::format("figures: {}", gnuplot_advice));
   }
@@ -100,15 +100,15 @@ void check_figures_folder(const std::string& folder, bool overwrite) {
   for (const fs::path& each : entries_of(folder)) {
     const std::string name = each.filename();
     const auto stem = name.substr(0, name.find_first_of("-."));
-    if (std::ranges::count(analysis::figure_names, stem) != 0) {
+    if (std::ranges::count(analysis::chart_names, stem) != 0) {
       check_writable("figures", each, overwrite);
     }
   }
 }
 
-void save_figures(const study_figures& figures, const std::string& folder) {
+void save_charts(const study_charts& charts, const std::string& folder) {
   fs::create_directories(folder);
-  for (const analysis::figure& each : figures | std::views::join) {
+  for (const analysis::chart& each : charts | std::views::join) {
     const auto save = [&](std::string_view extension, const std::string& contents) {
       write_output(fmt::format("{}/{}.{}", folder, each.name, extension),
                    [&](std::ostream& out) { out << contents; });

@@ -42,23 +42,23 @@ std::optional<output_format> format_of_extension(const std::string& extension) {
   return found != formats.end() ? std::optional{found->second} : std::nullopt;
 }
 
-/// The folder of the figures, as a document in this place has to name it.
-std::string figures_path_from(const destination& file, const std::string& folder) {
+/// The folder of the charts, as a document in this place has to name it.
+std::string charts_path_from(const destination& file, const std::string& folder) {
   return std::filesystem::relative(
       std::filesystem::absolute(folder),
       file ? std::filesystem::absolute(*file).parent_path() : std::filesystem::current_path());
 }
 
 analysis::composing_options composing_for(const destination& file, const output_options& output,
-                                          const study_figures& figures) {
+                                          const study_charts& charts) {
   const output_format format = output.format_of(file);
   analysis::composing_options options{.title = output.title,
                                       .stands_alone = format == output_format::html};
   if (format == output_format::html) {
-    options.figures = [&](std::size_t study) { return draw_gallery(figures[study]); };
-  } else if (output.figures_folder && format != output_format::table) {
-    options.figures = [&, folder = figures_path_from(file, *output.figures_folder)](
-                          std::size_t study) { return linked_gallery(figures[study], folder); };
+    options.charts = [&](std::size_t study) { return draw_gallery(charts[study]); };
+  } else if (output.charts_folder && format != output_format::table) {
+    options.charts = [&, folder = charts_path_from(file, *output.charts_folder)](
+                         std::size_t study) { return linked_gallery(charts[study], folder); };
   }
   return options;
 }
@@ -95,30 +95,30 @@ void check_output(const output_options& output) {
   require(std::ranges::count(output.destinations, destination{}) <= 1,
           "out: standard output is given twice");
   for (const destination& file : output.destinations) {
-    if (output.format_of(file) == output_format::latex && output.figures_folder) {
-      require(figures_path_from(file, *output.figures_folder).find_first_of("%#{}\\~$^&\"\n") ==
+    if (output.format_of(file) == output_format::latex && output.charts_folder) {
+      require(charts_path_from(file, *output.charts_folder).find_first_of("%#{}\\~$^&\"\n") ==
                   std::string::npos,
               fmt::format("figures: LaTeX cannot include files from {}; choose a name without any "
                           "of % # {{ }} \\ ~ $ ^ & \"",
-                          in_quotes(*output.figures_folder)));
+                          in_quotes(*output.charts_folder)));
     }
     if (file) {
       check_writable("out", *file, output.overwrite);
     }
   }
-  if (output.figures_folder) {
-    check_figures_folder(*output.figures_folder, output.overwrite);
+  if (output.charts_folder) {
+    check_charts_folder(*output.charts_folder, output.overwrite);
   }
 }
 
 void print_report(const analysis::report& whole, const output_options& output,
                   std::span<const analysis::report> studies) {
   studies = studies.empty() ? std::span{&whole, 1} : studies;
-  const bool has_figures = output.figures_folder ||
-                           std::ranges::any_of(output.destinations, [&](const destination& file) {
-                             return output.format_of(file) == output_format::html;
-                           });
-  const study_figures figures = has_figures ? figures_of_studies(studies) : study_figures{};
+  const bool has_charts = output.charts_folder ||
+                          std::ranges::any_of(output.destinations, [&](const destination& file) {
+                            return output.format_of(file) == output_format::html;
+                          });
+  const study_charts charts = has_charts ? charts_of_studies(studies) : study_charts{};
   for (const destination& file : output.destinations) {
     write_output(file, [&](std::ostream& out) {
       const output_format format = output.format_of(file);
@@ -127,12 +127,12 @@ void print_report(const analysis::report& whole, const output_options& output,
       } else if (format == output_format::csv) {
         out << analysis::to_csv(whole);
       } else {
-        out << formatted(analysis::compose(studies, composing_for(file, output, figures)), format);
+        out << formatted(analysis::compose(studies, composing_for(file, output, charts)), format);
       }
     });
   }
-  if (output.figures_folder) {
-    save_figures(figures, *output.figures_folder);
+  if (output.charts_folder) {
+    save_charts(charts, *output.charts_folder);
   }
 }
 

@@ -26,7 +26,7 @@ using destination = std::optional<std::string>;
 struct output_options {
   std::vector<destination> destinations{std::nullopt};
   std::optional<output_format> format;
-  std::optional<std::string> figures_folder;
+  std::optional<std::string> charts_folder;
   std::string title;
   bool overwrite = false;
 

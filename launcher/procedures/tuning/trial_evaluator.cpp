@@ -113,7 +113,7 @@ trial trial_evaluator::run(const model::scenario& candidate, int draw) {
     return tried.trials[number];
   }
   const auto figures =
-      analysis::score_of(analysis::summarise(tried, context_.results().machine_of(tried)));
+      analysis::rating_of(analysis::summarise(tried, context_.results().machine_of(tried)));
   budget_->charge(candidate, std::max<nanoseconds>(ipc::now() - began - windows, {}),
                   figures ? figures->qps : 0);
   show(candidate, tried.trials[number], figures);
@@ -135,7 +135,7 @@ std::vector<tenant_observation> trial_evaluator::observe(const model::scenario& 
 }
 
 void trial_evaluator::show(const model::scenario& candidate, const trial& measured,
-                           const std::optional<analysis::score>& figures) const {
+                           const std::optional<analysis::rating>& figures) const {
   const model::scenario& start = context_.results().points.front().scenario;
   std::vector<std::string> changes = analysis::changes_between(start, candidate);
   if (candidate.tenants.size() < start.tenants.size()) {

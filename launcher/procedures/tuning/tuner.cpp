@@ -215,7 +215,7 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
       evaluator.end_workers();
     }
     const bool is_promising =
-        is_finished || engine.score_of(found.winner).value_or(analysis::score{}).meets();
+        is_finished || engine.rating_of(found.winner).value_or(analysis::rating{}).meets();
     if (attempt == fresh_points(context).size()) {
       if (is_finished || (attempt > 0 && !is_promising)) {
         break;
@@ -229,18 +229,18 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
     found.exhaustive &= is_finished || is_winner(found, fresh);
     const analysis::point_summary summary =
         analysis::summarise(fresh, context.results().machine_of(fresh));
-    const auto scored = analysis::score_of(summary, goal);
-    if (!scored || analysis::shown_to_meet_needs(summary) == true) {
+    const auto rated = analysis::rating_of(summary, goal);
+    if (!rated || analysis::shown_to_meet_needs(summary) == true) {
       break;
     }
-    if ((!is_promising || attempt + 1 == most_winners) && !scored->meets()) {
+    if ((!is_promising || attempt + 1 == most_winners) && !rated->meets()) {
       measure_baselines(context, index, budget, options);
       break;
     }
     if (!context.quiet && !is_finished && attempt + 1 < most_winners) {
       print_message("The fresh trials do not show the target to be met, so the search goes on.");
     }
-    engine.reject(fresh.scenario, *scored);
+    engine.reject(fresh.scenario, *rated);
   }
   close_search(context, searched_settings(question, options.given), found, budget);
 }
