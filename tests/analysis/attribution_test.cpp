@@ -19,6 +19,7 @@ struct company {
   explicit company(const std::vector<double>& qps,
                    const std::string& others = "--tenant name=b --tenant name=c")
       : results(plan_from("--backend cuda --tenant name=a " + others)) {
+    add_baselines(results);
     for (point& each : results.points) {
       std::vector<double> totals =
           each.role == point_role::main ? qps : std::vector{999.0, 1000.0, 1001.0};

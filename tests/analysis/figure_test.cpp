@@ -19,6 +19,9 @@ namespace {
 
 results measured(const std::string& flags, const std::vector<std::vector<double>>& qps) {
   results made = plan_from(flags);
+  if (made.points.front().scenario.tenants.size() > 1) {
+    add_baselines(made);
+  }
   for (std::size_t index = 0; index < made.points.size(); ++index) {
     add_trials(made.points[index], qps.at(std::min(index, qps.size() - 1)));
   }
@@ -121,7 +124,7 @@ TEST_CASE("a target that cannot be read is refused with its cause") {
   const auto [flags, cause] = GENERATE(Catch::Generators::table<std::string, std::string>(
       {{"--slo 5ms", "is not a figure, = and a limit"},
        {"--slo qps>=5", "is not a figure, = and a limit"},
-       {"--slo qsp=5", "did you mean qps?"},
+       {"--slo fairnes=1", "did you mean fairness?"},
        {"--slo max_ms=5", "for max_ms"},
        {"--slo qps=-1", "is below 0"},
        {"--slo utilisation=80", "write a percentage with its sign"},

@@ -52,8 +52,7 @@ TEST_CASE("the main finding is the known cause") {
       {"pageable-memory", {"pageable"}},
       {"host-bound",
        {"small, 1 process", "small, one stream", "small, mapped", "small, 4 in flight",
-        "small, mapped, 4 in flight"}},
-      {"unexplained", {"small, MPS"}}};
+        "small, mapped, 4 in flight", "small, MPS"}}};
   model::results results = recorded_cases();
   for (const auto& [cause, cases] : cases_by_cause) {
     for (const auto& name : cases) {

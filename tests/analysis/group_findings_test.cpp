@@ -81,8 +81,7 @@ TEST_CASE("an all-reduce under MPS has a cause at every size, with every algorit
         query_us));
     INFO(algorithm << ' ' << mebibytes << ": " << analysis::statement_of(found).text);
     CHECK(found.kind != analysis::finding_kind::unexplained);
-    CHECK((found.kind == analysis::finding_kind::memory_saturated) ==
-          (mebibytes == 64 || (mebibytes == 16 && small_us == 22)));
+    CHECK((found.kind == analysis::finding_kind::memory_saturated) == (mebibytes == 64));
   }
 }
 

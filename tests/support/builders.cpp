@@ -74,6 +74,13 @@ results plan_from(const std::string& command_line) {
   return planned;
 }
 
+void add_baselines(results& planned) {
+  const model::scenario company = planned.points.front().scenario;
+  for (std::size_t tenant = 0; tenant < company.tenants.size(); ++tenant) {
+    planned.points.push_back({.role = point_role::alone, .scenario = alone_of(company, tenant)});
+  }
+}
+
 device_info gpu_like_h100() {
   return {.backend = backend_kind::cuda,
           .name = "Test GPU",

@@ -27,6 +27,9 @@ launcher::measuring_options options_from(const std::vector<std::string>& argumen
 /// The plan of a command line, such as "compare --procs 1,2", before any device is asked.
 results plan_from(const std::string& command_line);
 
+/// Adds each tenant of the first point alone.
+void add_baselines(results& planned);
+
 /// A device with 132 units in pairs and 80 GiB.
 device_info gpu_like_h100();
 

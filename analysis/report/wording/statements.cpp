@@ -411,9 +411,9 @@ statement say(const facts::step_costs& it) {
 
 statement say(const facts::meeting_costs& it) {
   return {fmt::format("At the memory's full speed, its bytes need {} that a query takes. The rest "
-                      "goes to starting {} in a row, and to the ranks' {}.",
-                      part_text(it.bytes_us, it.measured_us, "µs"), counted(it.steps, "step"),
-                      counted(it.meetings, "meeting")),
+                      "goes to each rank's {} and {} for its peers.",
+                      part_text(it.bytes_us, it.measured_us, "µs"), counted(it.steps, "kernel"),
+                      counted(it.meetings, "wait")),
           {{"steps", it.steps},
            {"waits_per_query", it.meetings},
            {"bytes_us", it.bytes_us},
