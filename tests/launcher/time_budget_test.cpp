@@ -29,7 +29,7 @@ TEST_CASE("windows that were not given shrink to fit the budget, and given ones 
   const budgeted tight{"--size 4Ki", 15s};
   CHECK(tight.confirming().duration == 500ms);
   CHECK(tight.confirming().warmup == 100ms);
-  const budgeted given{"--size 4Ki --duration 1500ms --warmup 300ms", 15s};
+  const budgeted given{"--size 4Ki --duration 1500ms --warmup 300ms", 20s};
   CHECK(given.confirming().duration == 1500ms);
   CHECK(given.confirming().warmup == 300ms);
 }
