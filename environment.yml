@@ -11,12 +11,14 @@ dependencies:
   - gxx_linux-64=13
   - cmake>=3.25
   - ninja
+  - pkgconf
   - libboost-devel
   - cli11
   - fmt
   - nlohmann_json
   - tomlplusplus
   - howardhinnant_date
+  - re2
   - libcurl
   - catch2
   - gnuplot

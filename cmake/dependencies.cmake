@@ -12,6 +12,18 @@ find_package(CLI11 2.1 CONFIG REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
 
+# RE2 is linked statically where there is an archive, so that packages run on machines without it.
+# pkg-config names the parts of Abseil that its later releases need.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RE2 REQUIRED re2)
+find_library(RE2_ARCHIVE libre2.a PATHS "${RE2_LIBDIR}" NO_DEFAULT_PATH)
+if(RE2_ARCHIVE)
+  list(TRANSFORM RE2_LINK_LIBRARIES REPLACE ".*/libre2\\.so$" "${RE2_ARCHIVE}")
+endif()
+add_library(cotenant_re2 INTERFACE)
+target_include_directories(cotenant_re2 SYSTEM INTERFACE ${RE2_INCLUDE_DIRS})
+target_link_libraries(cotenant_re2 INTERFACE ${RE2_LINK_LIBRARIES})
+
 # Only workload server needs libcurl, and only traces in CSV need libcsv, which conda-forge lacks.
 find_package(CURL 7.62)
 find_library(LIBCSV_LIBRARY NAMES libcsv.a csv)

@@ -9,7 +9,7 @@ list(REMOVE_ITEM sources ${system_sources})
 list(FILTER sources EXCLUDE REGEX "/(main|manual_main|mps_supervisor|programs/[a-z_]+).cpp$")
 cotenant_library(cotenant_launcher
   SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
-  USES cotenant_system cotenant_analysis)
+  USES cotenant_system cotenant_analysis cotenant_output_pattern)
 cotenant_optimise(1 cotenant_system cotenant_launcher)
 target_link_libraries(cotenant_launcher PRIVATE CLI11::CLI11)
 if(LIBCSV_LIBRARY)
@@ -39,7 +39,7 @@ set(supervisors cotenant-mps-supervisor)
 file(GLOB sources CONFIGURE_DEPENDS supervision/programs/*.cpp)
 cotenant_workload_sources(shared command)
 cotenant_library(cotenant_supervisor SOURCES ${sources} ${shared_DRIVERS}
-  USES cotenant_system cotenant_workloads)
+  USES cotenant_system cotenant_output_pattern)
 cotenant_optimise(1 cotenant_supervisor)
 foreach(workload IN LISTS COTENANT_WORKLOADS)
   cotenant_workload_sources(own ${workload})

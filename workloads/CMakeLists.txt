@@ -15,10 +15,15 @@ cotenant_workload_sources(own ${COTENANT_WORKLOADS} sliced group products comman
 cotenant_workload_lists(lists ${COTENANT_WORKLOADS})
 file(GLOB shared CONFIGURE_DEPENDS *.cpp)
 
+# A library of its own, so that the workers do not link RE2.
+list(FILTER own_SPECS EXCLUDE REGEX "/command/output_pattern.cpp$")
+cotenant_library(cotenant_output_pattern SOURCES command/output_pattern.cpp
+  USES cotenant_workloads cotenant_re2)
+
 cotenant_library(cotenant_workloads SOURCES ${shared} ${own_SPECS} ${lists_SPECS}
   USES cotenant_ipc)
 cotenant_library(cotenant_workload_runs SOURCES ${own_RUNS} ${lists_RUNS} USES cotenant_workloads)
-cotenant_optimise(1 cotenant_workloads)
+cotenant_optimise(1 cotenant_workloads cotenant_output_pattern)
 # The CPU's share of a query is measured, and GCC vectorises little below -O3.
 list(FILTER own_RUNS INCLUDE REGEX "/cpu_kernel.cpp$")
 set_source_files_properties(${own_RUNS} PROPERTIES

@@ -9,6 +9,7 @@
 #include "model/support/input_file.hpp"
 #include "model/support/secrets.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/command/output_pattern.hpp"
 
 namespace cotenant::launcher {
 
@@ -54,6 +55,7 @@ const tenant_inputs::loaded_trace& tenant_inputs::trace_for(const tenant_setting
 void tenant_inputs::load(model::tenant& tenant) {
   tenant_settings& settings = tenant.settings;
   const workloads::workload_spec& workload = workloads::workload_of(settings);
+  workloads::command::check_output_patterns(settings);
   settings.inputs.checksums = workload.check_files(settings);
   if (settings.replay) {
     const loaded_trace& trace = trace_for(settings);

@@ -142,6 +142,45 @@ TEST_CASE("a score that may be only part of a number is refused") {
   CHECK(output_pattern{"=([0-9.eE+-]+)"}.score_in("=1.5e+03") == 1500);
 }
 
+TEST_CASE("a score comes from the last match, in a line of any bytes") {
+  using workloads::command::output_pattern;
+  CHECK(output_pattern{"([0-9.]+) µs"}.score_in("3 µs, then 4.5 µs, 6 ms") == 4.5);
+  CHECK(output_pattern{"^(\\d)"}.score_in("1 2") == 1);
+  CHECK(output_pattern{"d.*=(\\d+)"}.score_in("d\xe9"
+                                              "bit=12") == 12);
+  CHECK(output_pattern{R"([(]\((?:a|b)=(?P<speed>\d+)\))"}.score_in("((b=8)") == 8);
+  CHECK_FALSE(output_pattern{"=(\\d+)"}.score_in("none"));
+  CHECK_THROWS_WITH(output_pattern{"=(\\d)?"}.score_in("=x"), contains("not a plain number"));
+}
+
+TEST_CASE_METHOD(unmodified, "an expression that RE2 cannot take is refused, with what to write") {
+  const auto [flags, message] = GENERATE(Catch::Generators::table<std::string, const char*>(
+      {{"--score ([0-9]+)(?=ms)", "score: \"([0-9]+)(?=ms)\" looks ahead or behind"},
+       {"--score (?<!-)([0-9]+)", "match the text beside the number"},
+       {"--start in-turn --ready (a)\\1", "write that group's expression again"},
+       {"--start in-turn --ready up(", "ready: \"up(\" is no regular expression"},
+       {"--score \\Q(\\E", "a literal bracket as"},
+       {"--score (a)(b)", "more than one group"}}));
+  const outcome result = run(running("--workload job " + flags, "touch ran"));
+  CHECK(result.status == 2);
+  CHECK_THAT(result.errors, contains(message));
+  CHECK_FALSE(std::filesystem::exists(path("ran")));
+}
+
+TEST_CASE_METHOD(unmodified,
+                 "stored results keep their score, even if RE2 refuses its expression") {
+  const json measured = run_json(running("--workload job --score =([0-9]+)(?:ms)", "echo =42ms"));
+  std::string stored = read("r.jsonl");
+  for (std::size_t at = 0; (at = stored.find("(?:ms)")) != std::string::npos;) {
+    stored[at + 2] = '=';
+  }
+  write("r.jsonl", stored);
+  const json point = run_json("report r.jsonl")["points"][0];
+  CHECK(point["settings"]["score"] == "=([0-9]+)(?=ms)");
+  CHECK(point["tenants"][0]["score"] == 42);
+  CHECK(point["warnings"] == measured["points"][0]["warnings"]);
+}
+
 TEST_CASE("commas in a score separate thousands only where they can mean nothing else") {
   const workloads::command::output_pattern pattern{"=([0-9.,eE+-]+)"};
   CHECK(pattern.score_in("=1,234.5") == 1234.5);

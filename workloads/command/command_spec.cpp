@@ -6,7 +6,6 @@
 #include "workloads/command/cpu_assignment.hpp"
 #include "workloads/command/declarations.hpp"
 #include "workloads/command/launch.hpp"
-#include "workloads/command/output_pattern.hpp"
 #include "workloads/command/placeholders.hpp"
 
 namespace cotenant::workloads::command {
@@ -82,8 +81,7 @@ relief command_spec::relieve(bottleneck limit, const model::settings& /*settings
 
 std::optional<score_direction> command_spec::better_score(const tenant_settings& settings) const {
   const auto& own = settings.own<program_settings>();
-  return own.score && output_pattern{*own.score}.groups() == 1 ? std::optional{own.score_better}
-                                                               : std::nullopt;
+  return own.score && groups_in(*own.score) == 1 ? std::optional{own.score_better} : std::nullopt;
 }
 
 std::vector<std::string> command_spec::command_line(const model::settings& settings) const {

@@ -4,7 +4,6 @@
 
 #include "model/settings/codecs.hpp"
 #include "model/settings/declare.hpp"
-#include "workloads/command/output_pattern.hpp"
 #include "workloads/command/program_settings.hpp"
 
 namespace cotenant::workloads::command {
@@ -40,20 +39,15 @@ struct cpu_list {
 struct score_expression : codec::free_text {
   static std::string parse(std::string_view text) {
     std::string expression = free_text::parse(text);
-    require(output_pattern{expression}.groups() <= 1,
-            "has more than one group; write the others as (?:...)");
+    require(groups_in(expression) <= 1, "has more than one group; write the others as (?:...)");
     return expression;
   }
 };
 
 struct ready_sign : codec::free_text {
   static std::string parse(std::string_view text) {
-    std::string sign = free_text::parse(text);
-    if (is_url(sign)) {
-      return http_url::parse(sign);
-    }
-    static_cast<void>(output_pattern{sign});
-    return sign;
+    const std::string sign = free_text::parse(text);
+    return is_url(sign) ? http_url::parse(sign) : sign;
   }
   static std::string shown(std::string_view text) {
     return is_url(text) ? http_url::shown(text) : std::string{text};
@@ -65,6 +59,20 @@ bool has_command(const model::settings& settings) {
 }
 
 }  // namespace
+
+std::size_t groups_in(std::string_view expression) {
+  std::size_t groups = 0;
+  bool in_class = false;
+  for (std::size_t at = 0; at < expression.size(); at += expression[at] == '\\' ? 2U : 1U) {
+    const std::string_view rest = expression.substr(at);
+    in_class = rest.starts_with('[') || (in_class && !rest.starts_with(']'));
+    if (!in_class && rest.starts_with('(') &&
+        (!rest.starts_with("(?") || rest.starts_with("(?P<"))) {
+      ++groups;
+    }
+  }
+  return groups;
+}
 
 bool is_url(std::string_view text) {
   return boost::istarts_with(text, "http://") || boost::istarts_with(text, "https://");

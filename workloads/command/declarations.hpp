@@ -14,6 +14,10 @@ setting_spec ready_setting();
 /// `score` and `score-better`.
 std::vector<setting_spec> score_settings();
 
+/// The number of groups that a regular expression captures. It is counted without RE2, because
+/// workers do not link that, and stored results may hold an expression that it refuses.
+std::size_t groups_in(std::string_view expression);
+
 bool is_url(std::string_view text);
 
 /// The codec of an HTTP address. It refuses one that holds a password.

@@ -1,40 +1,38 @@
 #include "workloads/command/output_pattern.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <regex>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
+#include "workloads/command/declarations.hpp"
+#include "workloads/command/program_settings.hpp"
 
 namespace cotenant::workloads::command {
 
 namespace {
 
-/// Whether the group begins or ends between two digits of one number.
-bool splits_digits(const std::string& line, const std::ssub_match& group) {
-  static const std::regex joint{R"(\d(\.?\n|\n\.)\d)"};
-  const auto splits_at = [&](std::string::const_iterator edge) {
-    const std::string before{edge - std::min<std::ptrdiff_t>(edge - line.begin(), 2), edge};
-    const std::string after{edge, edge + std::min<std::ptrdiff_t>(line.end() - edge, 2)};
-    return std::regex_search(before + '\n' + after, joint);
+/// Whether an edge of the group lies inside a number. A comma or an exponent next to the group
+/// counts only if the expression does not match it, since "1,2.5,3" may be a list.
+bool cuts_a_number(const std::string& line, re2::StringPiece match, re2::StringPiece group) {
+  static const RE2 in_digits{R"(\d(\.?\n|\n\.)\d)"};
+  static const RE2 goes_on_before{R"(\d([.,]|\.?[eE][-+]?)\n)"};
+  static const RE2 goes_on_after{R"(\n([.,]|[eE][-+]?)\d)"};
+  const auto found_at = [&](const char* edge, const RE2& around) {
+    // A line holds no line feed, so one can mark the edge.
+    return RE2::PartialMatch(
+        std::string{line}.insert(static_cast<std::size_t>(edge - line.data()), 1, '\n'), around);
   };
-  return group.matched && (splits_at(group.first) || splits_at(group.second));
-}
-
-/// The same, or the group lies at an edge of the match, and the number goes on beyond that.
-bool cuts_a_number(const std::string& line, const std::smatch& match) {
-  static const std::regex before{R"(\d([.,]|\.?[eE][-+]?)$)"};
-  static const std::regex after{R"(^([.,]|[eE][-+]?)\d)"};
-  const auto near = std::min<std::ptrdiff_t>(match.position(), 4);
-  return splits_digits(line, match[1]) ||
-         (match[1].first == match[0].first &&
-          std::regex_search(match[0].first - near, match[0].first, before)) ||
-         (match[1].second == match[0].second &&
-          std::regex_search(match[0].second, line.end(), after));
+  const char* const end = group.data() + group.size();
+  return group.data() != nullptr &&
+         (found_at(group.data(), in_digits) || found_at(end, in_digits) ||
+          (group.data() == match.data() && found_at(group.data(), goes_on_before)) ||
+          (end == match.data() + match.size() && found_at(end, goes_on_after)));
 }
 
 /// A group such as [0-9.,]+ also takes the full stop or the comma that follows the number.
@@ -47,10 +45,9 @@ std::string without_punctuation(const std::string& captured) {
 
 /// Null unless it is a number of 0 or more that can be read in only one way, which 1,500 cannot.
 std::optional<double> number_in(const std::string& captured) {
-  static const std::regex in_thousands{
-      R"([1-9]\d{0,2},\d{3}((,\d{3}){1,5}(\.\d{1,17})?|\.\d{1,17}))"};
+  static const RE2 in_thousands{R"([1-9]\d{0,2},\d{3}((,\d{3}){1,5}(\.\d{1,17})?|\.\d{1,17}))"};
   std::string text = without_punctuation(captured);
-  if (std::regex_match(text, in_thousands)) {
+  if (RE2::FullMatch(text, in_thousands)) {
     std::erase(text, ',');
   }
   double value = 0;
@@ -61,40 +58,58 @@ std::optional<double> number_in(const std::string& captured) {
              : std::nullopt;
 }
 
-}  // namespace
-
-struct output_pattern::compiled {
-  std::regex expression;
-};
-
-output_pattern::output_pattern(const std::string& expression) {
-  // The compiler of expressions recurses.
-  constexpr std::size_t longest = 1000;
-  require(expression.size() <= longest, "is too long");
-  try {
-    compiled_ = std::make_shared<compiled>(compiled{std::regex{expression}});
-  } catch (const std::regex_error& error) {
-    throw input_error(fmt::format("is no regular expression ({})", error.what()));
+std::string why_refused(const RE2& expression) {
+  const std::string& part = expression.error_arg();
+  if (part.starts_with("(?") && RE2::PartialMatch(expression.pattern(), R"(\(\?<?[=!])")) {
+    return "looks ahead or behind, which RE2 cannot do; match the text beside the number instead, "
+           "as in '([0-9.]+) ms' for '([0-9.]+)(?= ms)', or '([0-9.]+) [^m]' for '([0-9.]+) (?!m)'";
   }
+  if (RE2::FullMatch(part, R"(\\[1-9])")) {
+    return "refers back to a group, which RE2 cannot do; write that group's expression again, "
+           "inside (?:...)";
+  }
+  return fmt::format("is no regular expression in RE2's syntax ({})",
+                     printable(expression.error()));
 }
 
-std::size_t output_pattern::groups() const { return compiled_->expression.mark_count(); }
+}  // namespace
+
+output_pattern::output_pattern(const std::string& expression) {
+  RE2::Options options{RE2::Quiet};
+  options.set_encoding(RE2::Options::EncodingLatin1);  // bytes, since output need not be UTF-8
+  expression_ = std::make_shared<const RE2>(expression, options);
+  if (!expression_->ok()) {
+    throw input_error(why_refused(*expression_));
+  }
+  require(
+      groups() == groups_in(expression),
+      R"(has a bracket that is unclear; write a group as (...), and a literal bracket as \( or \[)");
+}
+
+std::size_t output_pattern::groups() const {
+  return static_cast<std::size_t>(expression_->NumberOfCapturingGroups());
+}
 
 bool output_pattern::matches(const std::string& line) const {
-  return std::regex_search(line, compiled_->expression);
+  return RE2::PartialMatch(line, *expression_);
 }
 
 std::optional<double> output_pattern::score_in(const std::string& line) const {
-  std::smatch last;
-  for (std::sregex_iterator match{line.begin(), line.end(), compiled_->expression};
-       match != std::sregex_iterator{}; ++match) {
-    last = *match;
+  std::optional<std::array<re2::StringPiece, 2>> last;  // the match and its group
+  std::array<re2::StringPiece, 2> found;
+  for (std::size_t from = 0;
+       from <= line.size() &&
+       expression_->Match(line, from, line.size(), RE2::UNANCHORED, found.data(), 2);) {
+    last = found;
+    from = static_cast<std::size_t>(found[0].data() - line.data()) +
+           std::max<std::size_t>(found[0].size(), 1);
   }
-  if (last.empty()) {
+  if (!last) {
     return std::nullopt;
   }
-  const std::string captured = last.str(1);
-  if (cuts_a_number(line, last)) {
+  const auto [match, group] = *last;
+  const std::string captured{group.begin(), group.end()};
+  if (cuts_a_number(line, match, group)) {
     throw std::runtime_error(
         fmt::format("the group of score took {} from the line {}, which may be only part of a "
                     "number. Let the group take all of it, as ([0-9.,eE+-]+) does, or put what "
@@ -111,6 +126,18 @@ std::optional<double> output_pattern::score_in(const std::string& line) const {
           ? ""
           : ". Its comma may be a decimal sign; if it separates thousands, remove it, as in "
             "sh -c 'PROGRAM | sed -u s/,//g'"));
+}
+
+void check_output_patterns(const tenant_settings& settings) {
+  const auto& own = settings.own<program_settings>();
+  const auto ready = is_url(own.ready.value_or("")) ? std::nullopt : own.ready;
+  for (const auto& [name, text] : {std::pair{"score", own.score}, std::pair{"ready", ready}}) {
+    try {
+      static_cast<void>(output_pattern{text.value_or("")});
+    } catch (const input_error& error) {
+      throw input_error(fmt::format("{}: {} {}", name, in_quotes(text.value_or("")), error.what()));
+    }
+  }
 }
 
 }  // namespace cotenant::workloads::command

@@ -4,9 +4,15 @@
 #include <optional>
 #include <string>
 
+#include "model/settings/settings.hpp"
+
+namespace re2 {
+class RE2;  // NOLINT(readability-identifier-naming)
+}
+
 namespace cotenant::workloads::command {
 
-/// A regular expression, in ECMAScript's syntax, that is sought in each line of a program's output.
+/// A regular expression, in RE2's syntax, that is sought in each line of a program's output.
 class output_pattern {
  public:
   /// Throws input_error with the cause alone.
@@ -19,8 +25,10 @@ class output_pattern {
   [[nodiscard]] std::optional<double> score_in(const std::string& line) const;
 
  private:
-  struct compiled;
-  std::shared_ptr<const compiled> compiled_;
+  std::shared_ptr<const re2::RE2> expression_;
 };
+
+/// Throws input_error if RE2 refuses the `score` or `ready` of a tenant that is about to run.
+void check_output_patterns(const tenant_settings& settings);
 
 }  // namespace cotenant::workloads::command
