@@ -17,7 +17,6 @@ dependencies:
   - fmt
   - nlohmann_json
   - tomlplusplus
-  - howardhinnant_date
   - re2
   - libcurl
   - catch2

@@ -10,7 +10,6 @@ if(COTENANT_CLIENT_ONLY) # the client library needs no more
 endif()
 find_package(CLI11 2.1 CONFIG REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
-find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
 
 # RE2 is linked statically where there is an archive, so that packages run on machines without it.
 # pkg-config names the parts of Abseil that its later releases need.
@@ -24,6 +23,4 @@ add_library(cotenant_re2 INTERFACE)
 target_include_directories(cotenant_re2 SYSTEM INTERFACE ${RE2_INCLUDE_DIRS})
 target_link_libraries(cotenant_re2 INTERFACE ${RE2_LINK_LIBRARIES})
 
-# Only workload server needs libcurl, and only traces in CSV need libcsv, which conda-forge lacks.
-find_package(CURL 7.62)
-find_library(LIBCSV_LIBRARY NAMES libcsv.a csv)
+find_package(CURL 7.62) # only workload server needs it

@@ -49,9 +49,8 @@ install_build_tools() {
   install_missing "g++=${CXX:-c++}" cmake=cmake ninja-build=ninja 'pkgconf=pkgconf|pkg-config'
   install_missing libboost-dev=boost/interprocess/mapped_region.hpp libcli11-dev=CLI/CLI.hpp \
     libfmt-dev=fmt/format.h nlohmann-json3-dev=nlohmann/json.hpp libtomlplusplus-dev=toml++/toml.h \
-    'catch2=catch2/catch.hpp|catch2/catch_all.hpp' libre2-dev=re2/re2.h libhowardhinnant-date-dev=date/date.h
+    'catch2=catch2/catch.hpp|catch2/catch_all.hpp' libre2-dev=re2/re2.h
   install_missing libcurl4-openssl-dev=curl/curl.h || say "Servers cannot be loaded without it."
-  install_missing libcsv-dev=csv.h || say "Traces in CSV cannot be read without it."
   install_nvml_header
 }
 

@@ -45,12 +45,8 @@ function(cotenant_test name)
 endfunction()
 
 # cotenant_tests(PROGRAM GLOB...): a program, and a CTest test for each of its files. A file in
-# needs/TOOL/ is skipped where that tool is missing, and a case tagged [csv] without libcsv.
+# needs/TOOL/ is skipped where that tool is missing.
 function(cotenant_tests program)
-  set(left_out "")
-  if(NOT LIBCSV_LIBRARY)
-    set(left_out "~[csv]")
-  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   if(COTENANT_SANITIZE) # Python, and programs built without the sanitizer, cannot load the client
     list(FILTER sources EXCLUDE REGEX "needs/(python3|observer|dpkg-deb)/|(install|client)_test")
@@ -69,7 +65,7 @@ function(cotenant_tests program)
       set(need NEEDS ${CMAKE_MATCH_1})
     endif()
     cotenant_test(${name} ${need}
-      COMMAND $<TARGET_FILE:${program}> --filenames-as-tags "[#${stem}]${left_out}")
+      COMMAND $<TARGET_FILE:${program}> --filenames-as-tags "[#${stem}]")
   endforeach()
 endfunction()
 

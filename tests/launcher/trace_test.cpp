@@ -34,7 +34,7 @@ struct played_trace {
   }
 };
 
-TEST_CASE("the four public layouts give their arrivals", "[csv]") {
+TEST_CASE("the four public layouts give their arrivals") {
   const auto [file, settings, times] =
       GENERATE(Catch::Generators::table<std::string, std::string, std::vector<long>>(
           {{"dates.csv", "", {0, 50, 500, 2000}},
@@ -46,7 +46,7 @@ TEST_CASE("the four public layouts give their arrivals", "[csv]") {
             .times_ms() == times);
 }
 
-TEST_CASE("a trace as people save it gives the same arrivals", "[csv]") {
+TEST_CASE("a trace as people save it gives the same arrivals") {
   const std::string text =
       GENERATE(as<std::string>{}, "time_s,name\n10,a\n10.5,b\n10.5,c\n12,d",
                "\xef\xbb\xbfTime (s);Name\r\n10;a\r\n10,5;b\r\n10,5;c\r\n12;d\r\n;\r\n",
@@ -57,6 +57,8 @@ TEST_CASE("a trace as people save it gives the same arrivals", "[csv]") {
                "more\"\n10.5,b\ntime_s,name,note\n10.5,c,\n12,d,\n",
                "Exported,2024-03-06\ntimestamp,name\n2024-03-05T23:59:59Z,a\n2024-03-06 "
                "00:59:59.5+01:00,b\n2024/03/05 23:59:59.500 UTC,c\n2024-03-05T19:00:01-0500,d\n",
+               "Time, s;Name\n10,0;a\n10,5;b\n10,5;c\n12,0;d\n",
+               "Date,Monday\nStart,10:00\ntime_s,name,95\n10,a\n10.5,b\n10.5,c\n12,d\n",
                "gap_ms,name\n7,a\n500,b\n0,c\n1500,d\n",
                "timestamp_us,name\n1709683199000000,a\n1709683199500000,b\n1709683199500000,"
                "c\n1709683201000000,d\n",
@@ -70,7 +72,7 @@ TEST_CASE("a trace as people save it gives the same arrivals", "[csv]") {
         "abcd");
 }
 
-TEST_CASE("a trace that is ambiguous or damaged is refused, with the cause", "[csv]") {
+TEST_CASE("a trace that is ambiguous or damaged is refused, with the cause") {
   const auto [text, settings, cause] =
       GENERATE(Catch::Generators::table<std::string, std::string, const char*>(
           {{"timestamp\n1709683199\n1709683200\n", "", "without a unit"},
@@ -86,7 +88,13 @@ TEST_CASE("a trace that is ambiguous or damaged is refused, with the cause", "[c
            {"time_s,size\n1,2\n\nTotal,2\n", "", "line 4: the time \"Total\""},
            {"time_s,size\n1,2\n,2\n", "", "line 3: it has no time"},
            {"time_s,size\n1,2\nnan,2\n", "", "out of range"},
-           {"time_s,text\n1,\"open\n2,b\n", "", "never closed"},
+           {"time_s,text\n1,\"open\n2,b\n", "", "line 2: a quote is never closed"},
+           {"time_s,text\n1,\"a\nb\"\n2,\"say \"no\"\"\n", "", "line 4: a quote"},
+           {"\"time_s\n1\n2\n", "", "line 1: a quote"},
+           {"time,size\n2024-03-05 24:00:00,1\n", "", "line 2"},
+           {"day\nMonday\n", "", "no cell holds just a number"},
+           {"time_s\nn/a\n1\n2\n", "", "line 2: the time \"n/a\""},
+           {"{\"t_s\": 1}\n\n{\"t_s\": 2\n", "", "line 3: it is no JSON object"},
            {"gap_s\n1\n-1\n", "", "negative"},
            {"time_s,size\n,1\n1,1\n2,2\n", "", "line 2: it has no time"},
            {"time_ms;size\n500;1\n1.000;1\n1.500;1\n", "", "thousands separator"},
@@ -100,8 +108,28 @@ TEST_CASE("a trace that is ambiguous or damaged is refused, with the cause", "[c
   CHECK_THROWS_WITH(launcher::read_trace(text, settings_from(settings)).facts(), contains(cause));
 }
 
-TEST_CASE("empty cells at the ends of rows make no column", "[csv]") {
+TEST_CASE("a cell keeps its quotes, separators and line breaks") {
+  const played_trace trace{
+      "time_s,text\r\n0,\"say \"\"no\"\", twice\"\r\n1,\"two\r\nlines\"\r\n2,5\" caf\xc3\xa9 "
+      "C:\\new\r\n3,\"\"\r\n",
+      ""};
+  CHECK(trace.cell(0, "text") == "say \"no\", twice");
+  CHECK(trace.cell(1, "text") == "two\nlines");
+  CHECK(trace.cell(2, "text") == "5\" café C:\\new");
+  CHECK(trace.cell(3, "text").empty());
+}
+
+TEST_CASE("dates count leap days, time zones and fractions of a second") {
+  CHECK(played_trace{"date\n2024-2-28 23:59:59.75\n2024-03-01T05:30:00+05:30\n2024-02-29 "
+                     "20:30:01-03:30\n2024-03-01 02:00:02 +02\n",
+                     ""}
+            .times_ms() == std::vector<long>{0, 86'400'250, 86'401'250, 86'402'250});
+}
+
+TEST_CASE("empty cells at the ends of rows make no column") {
   CHECK(played_trace{"gap_ms,\n50,\n450,\n", ""}.times_ms() == std::vector<long>{0, 50, 500});
+  CHECK(played_trace{"time_s;note\n0,5;\n1;\n2,5;\n", ""}.times_ms() ==
+        std::vector<long>{0, 500, 2000});
 }
 
 TEST_CASE("workers take a trace's rows in turn, from the opening of the window") {

@@ -85,8 +85,7 @@ TEST_CASE_METHOD(unmodified,
 }
 
 TEST_CASE_METHOD(unmodified,
-                 "a built-in workload replays the whole of a trace, which the results name",
-                 "[csv]") {
+                 "a built-in workload replays the whole of a trace, which the results name") {
   write("t.csv", "gap_ms\n100\n0\n300\n");
   const auto [flag, window_s] =
       GENERATE(std::pair{"--replay-speed 2", 0.266}, std::pair{"--rate 40", 0.1});

@@ -76,8 +76,7 @@ TEST_CASE_METHOD(unmodified, "a job that goes wrong fails its trial, and leaves 
   CHECK(processes().empty());
 }
 
-TEST_CASE_METHOD(unmodified, "jobs arrive from a trace, whose columns fill their commands",
-                 "[csv]") {
+TEST_CASE_METHOD(unmodified, "jobs arrive from a trace, whose columns fill their commands") {
   write("t.csv", "time_ms,input\n0,a b\n100,c\n");
   write("script", "echo \"$1\" >> inputs");
   const json tenant = tenant_of(std::string{"--workload job --replay t.csv"} + for_programs +

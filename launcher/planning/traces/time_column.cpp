@@ -3,15 +3,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstddef>
-#include <regex>
-#include <string>
-#include <string_view>
-#include <utility>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <date/date.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "model/support/error.hpp"
 
@@ -33,29 +28,19 @@ struct column_name {
   std::optional<nanoseconds> unit;
 
   explicit column_name(std::string_view text) {
-    const std::map<std::string, nanoseconds> units{{"s", 1s},
-                                                   {"sec", 1s},
-                                                   {"secs", 1s},
-                                                   {"seconds", 1s},
-                                                   {"ms", 1ms},
-                                                   {"msec", 1ms},
-                                                   {"millis", 1ms},
-                                                   {"milliseconds", 1ms},
-                                                   {"us", 1us},
-                                                   {"µs", 1us},
-                                                   {"μs", 1us},
-                                                   {"usec", 1us},
-                                                   {"microseconds", 1us},
-                                                   {"ns", 1ns},
-                                                   {"nanoseconds", 1ns}};
+    static const std::map<std::string, nanoseconds> units_by_prefix{
+        {"", 1s},   {"m", 1ms},     {"milli", 1ms}, {"u", 1us},   {"µ", 1us},
+        {"μ", 1us}, {"micro", 1us}, {"n", 1ns},     {"nano", 1ns}};
+    static const RE2 seconds{"(.*?)(?:s|secs?|seconds)"};
     std::string name = canonical_name(text);
     std::ranges::replace_if(
-        name, [](char c) { return std::string_view{"()[]/@#"}.find(c) != std::string_view::npos; },
+        name, [](char c) { return std::string_view{"()[]/@#,"}.find(c) != std::string_view::npos; },
         '-');
     std::vector<std::string> words = split(name, '-');
     std::erase(words, "");
-    if (!words.empty() && units.contains(words.back())) {
-      unit = units.at(words.back());
+    if (std::string prefix; !words.empty() && RE2::FullMatch(words.back(), seconds, &prefix) &&
+                            units_by_prefix.contains(prefix)) {
+      unit = units_by_prefix.at(prefix);
       words.pop_back();
     }
     stem = joined(words, "");
@@ -69,6 +54,33 @@ std::optional<long double> number_in(std::string_view cell) {
   const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
   return error == std::errc{} && end == cell.data() + cell.size() ? std::optional{number}
                                                                   : std::nullopt;
+}
+
+/// Other orders of day and month cannot be told apart, and other centuries overflow the clock.
+std::optional<nanoseconds> date_in(const std::string& cell) {
+  namespace chrono = std::chrono;
+  static const RE2 form{
+      R"(((?:19|20)\d\d)[-/](\d\d?)[-/](\d\d?)[T ]+([01]?\d|2[0-3]):([0-5]?\d):([0-5]?\d(?:\.\d*)?))"
+      R"( *(?:Z|UTC|([-+])([01]\d):?([0-5]\d)?)?)"};
+  int year = 0;
+  unsigned month = 0;
+  unsigned day = 0;
+  int hours = 0;
+  int minutes = 0;
+  double seconds = 0;
+  std::string sign;
+  std::string zone_hours;
+  std::string zone_minutes;
+  if (!RE2::FullMatch(cell, form, &year, &month, &day, &hours, &minutes, &seconds, &sign,
+                      &zone_hours, &zone_minutes)) {
+    return std::nullopt;
+  }
+  const chrono::year_month_day date{chrono::year{year}, chrono::month{month}, chrono::day{day}};
+  const auto zone =
+      (1h * std::stoi(sign + '0' + zone_hours)) + (1min * std::stoi(sign + '0' + zone_minutes));
+  const auto time =
+      (1h * hours) + (1min * minutes) + chrono::round<nanoseconds>(1s * seconds) - zone;
+  return date.ok() ? std::optional{chrono::sys_days{date}.time_since_epoch() + time} : std::nullopt;
 }
 
 }  // namespace
@@ -85,48 +97,9 @@ bool looks_like_time(std::string_view cell) {
 
 time_column::time_column(time_format format, std::string_view name, bool decimal_comma)
     : may_hold_dates_(format <= time_format::dates), decimal_comma_(decimal_comma) {
-  if (format == time_format::automatic) {
-    unit_ = column_name{name}.unit;
-    holds_gaps_ = column_name{name}.is_of_gaps();
-  } else if (format != time_format::dates) {
-    unit_ = column_name{name_of(format)}.unit;
-    holds_gaps_ = column_name{name_of(format)}.is_of_gaps();
-  }
-}
-
-/// The date library computes with a field that it could not read, so it is given only whole dates.
-bool time_column::has_shape_of_date(std::string text) {
-  static const std::regex shapes{R"(0000-00?-00? +00?:00?:00?(\.0*)? *(Z|[-+]00(:?00)?)?)"};
-  constexpr std::size_t longest = 64;
-  std::ranges::replace_if(text, [](char c) { return c >= '1' && c <= '9'; }, '0');
-  if (text != date_shape_ && (text.size() > longest || !std::regex_match(text, shapes))) {
-    return false;
-  }
-  date_shape_ = std::move(text);
-  return true;
-}
-
-nanoseconds time_column::read_date(const std::string& cell) {
-  // Other orders of day and month cannot be told apart, and other years overflow the clock.
-  std::string text = boost::replace_last_copy(cell, "UTC", "Z");
-  std::ranges::replace(text, 'T', ' ');
-  std::ranges::replace(text, '/', '-');
-  if (may_hold_dates_ && (cell.starts_with("19") || cell.starts_with("20")) &&
-      has_shape_of_date(text)) {
-    for (const char* format : {"%F %T", "%F %T Z", "%F %T %Ez", "%F %T %z"}) {
-      date_text_.clear();
-      date_text_.str(text);
-      date::sys_time<nanoseconds> time;
-      if (date::from_stream(date_text_, format, time) && date_text_.peek() == EOF) {
-        has_had_dates_ = true;
-        return time.time_since_epoch();
-      }
-    }
-  }
-  throw input_error(fmt::format("the time {} is {}", in_quotes(cell),
-                                may_hold_dates_ ? "neither a number nor a date with its year first "
-                                                  "and with seconds, as in 2024-03-05 23:59:58.9"
-                                                : "not a number"));
+  const column_name named{format == time_format::automatic ? name : name_of(format)};
+  unit_ = named.unit;
+  holds_gaps_ = named.is_of_gaps();
 }
 
 nanoseconds time_column::read_number(const std::string& cell, long double number) {
@@ -151,11 +124,7 @@ nanoseconds time_column::read_number(const std::string& cell, long double number
         fmt::format("the time {} is out of range; is its unit right?", in_quotes(cell)));
   }
   has_had_numbers_ = true;
-  note_spelling(cell, number);
-  return nanoseconds{std::llround(time_ns)};
-}
-
-void time_column::note_spelling(const std::string& cell, long double number) {
+  // The spellings tell finish() whether a point may separate thousands.
   const std::size_t point = cell.find('.');
   if (point == std::string::npos) {
     largest_whole_ = std::max(largest_whole_, number);
@@ -164,6 +133,7 @@ void time_column::note_spelling(const std::string& cell, long double number) {
   } else if (cell.ends_with('0') || (number < largest_whole_ && !holds_gaps_)) {
     may_be_thousands_ = cell;
   }
+  return nanoseconds{std::llround(time_ns)};
 }
 
 void time_column::finish() const {
@@ -176,6 +146,7 @@ void time_column::finish() const {
 }
 
 nanoseconds time_column::next(std::string cell) {
+  require(!cell.empty(), "it has no time");
   if (decimal_comma_ && cell.find('.') == std::string::npos) {
     boost::replace_first(cell, ",", ".");
   }
@@ -184,7 +155,17 @@ nanoseconds time_column::next(std::string cell) {
     throw input_error(fmt::format("the time {} is not a {}, as those above it are", in_quotes(cell),
                                   number ? "date" : "number"));
   }
-  return number ? read_number(cell, *number) : read_date(cell);
+  if (number) {
+    return read_number(cell, *number);
+  }
+  if (const auto date = may_hold_dates_ ? date_in(cell) : std::nullopt) {
+    has_had_dates_ = true;
+    return *date;
+  }
+  throw input_error(fmt::format("the time {} is {}", in_quotes(cell),
+                                may_hold_dates_ ? "neither a number nor a date with its year first "
+                                                  "and with seconds, as in 2024-03-05 23:59:58.9"
+                                                : "not a number"));
 }
 
 }  // namespace cotenant::launcher

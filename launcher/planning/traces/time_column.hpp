@@ -1,6 +1,5 @@
 #pragma once
 
-#include <sstream>
 #include <string>
 
 #include "model/settings/settings.hpp"
@@ -28,11 +27,7 @@ class time_column {
   [[nodiscard]] bool holds_gaps() const { return holds_gaps_; }
 
  private:
-  [[nodiscard]] bool has_shape_of_date(std::string text);
-  [[nodiscard]] nanoseconds read_date(const std::string& cell);
   [[nodiscard]] nanoseconds read_number(const std::string& cell, long double number);
-
-  void note_spelling(const std::string& cell, long double number);
 
   std::optional<nanoseconds> unit_;
   bool holds_gaps_ = false;
@@ -44,8 +39,6 @@ class time_column {
   long double largest_whole_ = 0;
   bool has_had_decimals_ = false;  ///< Ones that cannot be thousands.
   std::string may_be_thousands_;
-  std::string date_shape_;  ///< Of the last date, with 0 for each digit. Most rows have the same.
-  std::istringstream date_text_;  ///< Kept, because making a stream is slower than reading a date.
 };
 
 }  // namespace cotenant::launcher

@@ -29,8 +29,7 @@ struct llama : unmodified {
 };
 
 TEST_CASE_METHOD(
-    llama, "llama-server is started, loaded and stopped, and the tokens are those that it counts",
-    "[csv]") {
+    llama, "llama-server is started, loaded and stopped, and the tokens are those that it counts") {
   write("t.csv", "time_ms,ContextTokens,GeneratedTokens\n0,40,12\n200,100,9\n400,7,30\n");
   const json point = load("completions", "--replay t.csv");
   CHECK(point["errors"] == 0);

@@ -45,8 +45,7 @@ TEST_CASE_METHOD(unmodified,
 }
 
 TEST_CASE_METHOD(unmodified,
-                 "neither longer answers nor a burst at the end of a trace pass for overload",
-                 "[csv]") {
+                 "neither longer answers nor a burst at the end of a trace pass for overload") {
   const bool bursts = GENERATE(false, true);
   std::string trace = "time_ms,max_tokens\n0,2\n500,2\n";
   for (int row = 1; row <= 18; ++row) {
@@ -168,7 +167,7 @@ TEST_CASE_METHOD(unmodified,
              !contains("s3cret"));
 }
 
-TEST_CASE_METHOD(unmodified, "bodies take turns, and a trace's columns fill them", "[csv]") {
+TEST_CASE_METHOD(unmodified, "bodies take turns, and a trace's columns fill them") {
   write("bodies.jsonl", "\xef\xbb\xbf{\"q\": \"{Text}\"}\r\n\r\n{\"n\": {size}}\r\n");
   write("t.csv", "time_ms,text,size\n0,\"say \"\"hi\"\"\",1\n50,b,2\n");
   REQUIRE(run(serving("--request bodies.jsonl --replay t.csv", "--notes notes")).status == 0);
@@ -196,8 +195,7 @@ TEST_CASE_METHOD(unmodified, "a server that is already running is loaded, and le
   CHECK(launcher::is_running(server.pid()));
 }
 
-TEST_CASE_METHOD(python_program, "a row's columns reach a program through the client library",
-                 "[csv]") {
+TEST_CASE_METHOD(python_program, "a row's columns reach a program through the client library") {
   write_program(
       "for _ in cotenant.queries(): print(cotenant.field('Size'), cotenant.field('other'))");
   write("t.csv", "time_ms,size\n0,11\n50,22\n");
