@@ -54,8 +54,7 @@ function(cotenant_tests program)
   endif()
   add_executable(${program} ${sources})
   cotenant_optimise(0 ${program})
-  target_link_libraries(${program} PRIVATE
-    cotenant_test_support cotenant_on_host Catch2::Catch2WithMain)
+  target_link_libraries(${program} PRIVATE Catch2::Catch2WithMain)
   foreach(source IN LISTS sources)
     cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE name)
     cmake_path(GET source STEM stem)
@@ -69,15 +68,18 @@ function(cotenant_tests program)
   endforeach()
 endfunction()
 
-# Apart, so that ThreadSanitizer's build can stop at the code that has threads.
+# These two are apart, so that ThreadSanitizer's build can stop at the code that each needs.
 cotenant_tests(cotenant-ipc-tests ipc/*.cpp)
-add_dependencies(cotenant-ipc-tests launcher)
+target_link_libraries(cotenant-ipc-tests PRIVATE cotenant_ipc)
+cotenant_tests(cotenant-thread-tests threads/*.cpp)
+target_link_libraries(cotenant-thread-tests PRIVATE cotenant_test_support)
+add_dependencies(cotenant-thread-tests launcher)
 
 cotenant_tests(cotenant-tests
   model/*.cpp workloads/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp unmodified/*.cpp
   needs/*/*.cpp
   fuzz/*_test.cpp)
-target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets)
+target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets cotenant_on_host)
 add_subdirectory(workloads)
 if(TARGET cotenant_observer AND COTENANT_NVML_INCLUDE_DIR)
   add_subdirectory(stand_ins)

@@ -2,8 +2,6 @@
 
 #include "ipc/meter.hpp"
 #include "ipc/segment.hpp"
-#include "launcher/procedures/rate_search.hpp"
-#include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 
 namespace cotenant::testing {
