@@ -43,40 +43,49 @@ struct observed_run {
 
 TEST_CASE(
     "the main finding of an observed point is its known cause, and its experiment confirms it") {
-  const auto [file, case_name, cause, tested] =
-      GENERATE(Catch::Generators::table<std::string, std::string, std::string, bool>(
-          {{"blocked-copies", "", "copy-blocked", true},
-           {"blocked-copies-of-threads", "", "copy-blocked", true},
-           {"missed-target", "", "time-sliced", true},
-           {"own-units", "", "compute-saturated", true},
-           {"starved", "", "starved", true},
-           {"built-in", "18", "context-switching", true},
-           {"built-in", "19", "time-sliced", true},
-           {"built-in", "20", "memory-saturated", true},
-           {"built-in", "21", "no-overlap", true},
-           {"built-in", "24", "host-bound", false},
-           {"built-in", "25", "link-saturated", true},
-           {"built-in", "26 resident", "compute-saturated", true},
-           {"built-in", "26 mapped", "link-saturated", true},
-           {"models-explained", "28", "time-sliced", true},
-           {"models-explained", "29", "compute-saturated", true},
-           {"models-explained", "31", "context-switching", true},
-           {"decode", "", "memory-saturated", true},
-           {"models", "27", "host-bound", false},
-           {"models", "27 x4", "host-bound", false},
-           {"models", "28 alone", "dependency-bound", false},
-           {"models", "32", "link-saturated", false},
-           {"models", "jax", "compute-saturated", false},
-           {"models", "cupy", "compute-saturated", false},
-           {"models", "pageable", "pageable-memory", false},
-           {"models", "chains", "queue-sharing", false},
-           {"two-models", "time-sliced", "time-sliced", false},
-           {"two-models", "MPS", "compute-saturated", false}}));
+  const auto [file, case_name, cause, share, tested] =
+      GENERATE(Catch::Generators::table<std::string, std::string, std::string, double, bool>(
+          {{"blocked-copies", "", "copy-blocked", 0.82, true},
+           {"blocked-copies-of-threads", "", "copy-blocked", 0.99, true},
+           {"missed-target", "", "time-sliced", 0.75, true},
+           {"own-units", "", "compute-saturated", 1.0, true},
+           {"starved", "", "starved", 1.0, true},
+           {"built-in", "18", "context-switching", 0.94, true},
+           {"built-in", "19", "time-sliced", 0.56, true},
+           {"built-in", "20", "memory-saturated", 1.0, true},
+           {"built-in", "21", "no-overlap", 0.72, true},
+           {"built-in", "24", "host-bound", 1.0, false},
+           {"built-in", "25", "link-saturated", 0.92, true},
+           {"built-in", "26 resident", "compute-saturated", 0.97, true},
+           {"built-in", "26 mapped", "link-saturated", 0.78, true},
+           {"models-explained", "28", "time-sliced", 0.82, true},
+           {"models-explained", "29", "compute-saturated", 0.86, true},
+           {"models-explained", "31", "context-switching", 0.85, true},
+           {"decode", "", "memory-saturated", 1.0, true},
+           {"models", "27", "host-bound", 0.90, false},
+           {"models", "27 x4", "host-bound", 0.75, false},
+           {"models", "28 alone", "dependency-bound", 0.67, false},
+           {"models", "32", "link-saturated", 0.92, false},
+           {"models", "jax", "compute-saturated", 0.69, false},
+           {"models", "cupy", "compute-saturated", 0.95, false},
+           {"models", "pageable", "pageable-memory", 0.92, false},
+           {"models", "chains", "queue-sharing", 0.65, false},
+           {"two-models", "time-sliced", "time-sliced", 0.56, false},
+           {"two-models", "MPS", "compute-saturated", 0.80, false}}));
   CAPTURE(file, case_name);
   const analysis::finding found = observed_run{file}.main_of(case_name);
   CHECK(name_of(found.kind) == cause);
-  CHECK(found.share <= 1.0);
+  CHECK(found.share.value_or(0) == Approx(share).margin(0.01));
+  CHECK(found.tested.has_value() == tested);
   CHECK(found.tested.value_or(analysis::experiment_result{}).confirmed == tested);
+}
+
+TEST_CASE("a cause's share is the part of the time that its cure returned") {
+  for (const char* case_name : {"19", "21"}) {
+    const analysis::finding found = observed_run{"built-in"}.main_of(case_name);
+    const double speed_up = found.tested.value_or(analysis::experiment_result{}).ratio.value_or(1);
+    CHECK(found.share.value_or(-1) == Approx(1 - (1 / speed_up)).margin(0.03));
+  }
 }
 
 TEST_CASE("advice for a program that launches too much is concrete") {

@@ -51,11 +51,33 @@ TEST_CASE_METHOD(workspace, "tune says when nothing met the target") {
   CHECK_THAT(result.output, contains("Nothing met"));
 }
 
+// Two candidates.
+constexpr const char* paced_search =
+    "tune --memory pinned,mapped --inflight 1 --streams 1 --slices 1 --order depth-first "
+    "--submit streams --uploads separate --hw-queues 1 --repeats 2 --arrival uniform --wait block "
+    "--backend host --size 4Ki --warmup 0 --no-probe --quiet ";
+
 TEST_CASE_METHOD(workspace, "at a fixed rate tune compares tails") {
-  const json printed = run_json(small_search + std::string{"--rate 2000"} + quick);
-  const bool overloaded =
-      printed["points"][0]["overloaded"] == true || printed["points"][1]["overloaded"] == true;
-  CHECK(printed["comparisons"][0]["metric"] == (overloaded ? "qps" : "p99"));
+  const json printed = run_json(paced_search + std::string{"--rate 100 --duration 1200ms"});
+  REQUIRE(printed["points"].size() == 2);
+  for (const json& point : printed["points"]) {
+    CHECK(point["overloaded"] == false);
+    CHECK(point["latency_ms"]["samples"].get<double>() == Approx(2 * 120).margin(2));
+  }
+  CHECK(printed["comparisons"].at(0)["metric"] == "p99");
+}
+
+TEST_CASE_METHOD(workspace, "at a rate that nothing keeps up with, tune compares what was served") {
+  const json printed =
+      run_json(paced_search + std::string{"--rate 1000000 --intensity 2000 --duration 100ms"});
+  const json& gain = printed["comparisons"].at(0);
+  const json& start = printed["points"][gain["baseline"].get<std::size_t>()];
+  const json& winner = printed["points"][gain["candidate"].get<std::size_t>()];
+  CHECK(start["overloaded"] == true);
+  CHECK(winner["overloaded"] == true);
+  CHECK(gain["metric"] == "qps");
+  CHECK(gain["ratio"].get<double>() ==
+        Approx(winner["qps"].get<double>() / start["qps"].get<double>()));
 }
 
 TEST_CASE_METHOD(workspace, "tune refuses what it cannot do, before it measures") {

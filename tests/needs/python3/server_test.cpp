@@ -11,12 +11,16 @@ namespace {
 
 TEST_CASE_METHOD(unmodified,
                  "a server with 8 threads and 20 ms of service is not overloaded at 200 QPS") {
-  const json point = run_json(
-      serving("--rate 200 --duration 3s", "--threads 8 --ms 20 --loading 0.3"))["points"][0];
+  const json point = run_json(serving("--rate 200 --arrival uniform --duration 3s",
+                                      "--threads 8 --ms 20 --loading 0.3"))["points"][0];
   CHECK(point["overloaded"] == false);
   CHECK(point["errors"] == 0);
-  CHECK(point["qps"].get<double>() == Approx(200).epsilon(0.15));
-  CHECK(point["latency_ms"]["min"] >= 20);
+  const json& latency = point["latency_ms"];
+  CHECK(latency["samples"].get<double>() == Approx(600).margin(1));
+  CHECK(latency["min"] >= 20);
+  // Only the requests in flight at an edge of the window count in part.
+  const double most_in_flight = 1 + (200 * latency["max"].get<double>() / 1000);
+  CHECK(point["qps"].get<double>() * 3 == Approx(600).margin(most_in_flight));
   CHECK(processes().empty());
 }
 

@@ -5,6 +5,7 @@
 
 #include "ipc/system/affinity.hpp"
 #include "model/support/text.hpp"
+#include "model/support/unit_set.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/python_program.hpp"
 
@@ -59,9 +60,6 @@ TEST_CASE_METHOD(python_program, "a search that is stopped goes on where it was"
 }
 
 TEST_CASE_METHOD(python_program, "a tenant gets units of its own, if only those protect it") {
-  if (ipc::allowed_cpus().size() < 2) {
-    return;
-  }
   // The server is slow while the batch program may use any of its CPUs.
   write_program(
       "mine = os.sched_getaffinity(0)\n"
@@ -78,11 +76,22 @@ TEST_CASE_METHOD(python_program, "a tenant gets units of its own, if only those 
       "1\nslo-p99 = '200ms'\n[[tenant]]\nname = 'batch'\ncommand = ['python3', 'p.py', 'batch']\n");
   const std::string flags =
       " --backend host --warmup 0 --wait block --no-probe --repeats 1 --duration 2s";
+  if (ipc::allowed_cpus().size() < 2) {  // there is nothing to divide
+    CHECK(run("tune s.toml" + flags).status == 3);
+    return;
+  }
   const json printed = run_json("tune s.toml --results r.jsonl" + flags);
   const json& advice = printed["tunings"].at(0);
   CHECK(advice["slo_met"] == true);
-  CHECK(advice["deployment"][0]["unit_prefixes"][0][0] == "taskset");
-  CHECK(advice["deployment"][0]["unit_prefixes"] != advice["deployment"][1]["unit_prefixes"]);
+  std::vector<unit_set> given;
+  for (const json& tenant : advice["deployment"]) {
+    const json& prefix = tenant["unit_prefixes"].at(0);
+    REQUIRE(prefix == json{"taskset", "-c", prefix.at(2)});
+    given.push_back(parse_unit_set(prefix[2].get<std::string>()));
+  }
+  REQUIRE(given.size() == 2);
+  CHECK_FALSE(overlap(given[0], given[1]));
+  CHECK(given[0].size() + given[1].size() == ipc::allowed_cpus().size());
   CHECK_THAT(run("report r.jsonl").output,
              contains("batch.cus rest") && contains("    taskset -c"));
 
