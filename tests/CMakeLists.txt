@@ -45,12 +45,8 @@ function(cotenant_test name)
 endfunction()
 
 # cotenant_tests(PROGRAM GLOB...): a program, and a CTest test for each of its files. A file in
-# needs/TOOL/ is skipped where that tool is missing, and a case tagged [csv] without libcsv.
+# needs/TOOL/ is skipped where that tool is missing.
 function(cotenant_tests program)
-  set(left_out "")
-  if(NOT LIBCSV_LIBRARY)
-    set(left_out "~[csv]")
-  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   if(COTENANT_SANITIZE) # Python, and programs built without the sanitizer, cannot load the client
     list(FILTER sources EXCLUDE REGEX "needs/(python3|observer|dpkg-deb)/|(install|client)_test")
@@ -58,8 +54,7 @@ function(cotenant_tests program)
   endif()
   add_executable(${program} ${sources})
   cotenant_optimise(0 ${program})
-  target_link_libraries(${program} PRIVATE
-    cotenant_test_support cotenant_on_host Catch2::Catch2WithMain)
+  target_link_libraries(${program} PRIVATE Catch2::Catch2WithMain)
   foreach(source IN LISTS sources)
     cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE name)
     cmake_path(GET source STEM stem)
@@ -69,19 +64,22 @@ function(cotenant_tests program)
       set(need NEEDS ${CMAKE_MATCH_1})
     endif()
     cotenant_test(${name} ${need}
-      COMMAND $<TARGET_FILE:${program}> --filenames-as-tags "[#${stem}]${left_out}")
+      COMMAND $<TARGET_FILE:${program}> --filenames-as-tags "[#${stem}]")
   endforeach()
 endfunction()
 
-# Apart, so that ThreadSanitizer's build can stop at the code that has threads.
+# These two are apart, so that ThreadSanitizer's build can stop at the code that each needs.
 cotenant_tests(cotenant-ipc-tests ipc/*.cpp)
-add_dependencies(cotenant-ipc-tests launcher)
+target_link_libraries(cotenant-ipc-tests PRIVATE cotenant_ipc)
+cotenant_tests(cotenant-thread-tests threads/*.cpp)
+target_link_libraries(cotenant-thread-tests PRIVATE cotenant_test_support)
+add_dependencies(cotenant-thread-tests launcher)
 
 cotenant_tests(cotenant-tests
   model/*.cpp workloads/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp unmodified/*.cpp
   needs/*/*.cpp
   fuzz/*_test.cpp)
-target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets)
+target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets cotenant_on_host)
 add_subdirectory(workloads)
 if(TARGET cotenant_observer AND COTENANT_NVML_INCLUDE_DIR)
   add_subdirectory(stand_ins)

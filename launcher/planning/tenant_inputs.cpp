@@ -9,6 +9,7 @@
 #include "model/support/input_file.hpp"
 #include "model/support/secrets.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/command/output_pattern.hpp"
 
 namespace cotenant::launcher {
 
@@ -56,7 +57,7 @@ void tenant_inputs::load(model::tenant& tenant) {
   const workloads::program_setup* const program = workloads::workload_of(settings).program();
   settings.inputs = {};
   if (program != nullptr) {
-    settings.inputs.checksums = program->check_files(settings);
+    settings.inputs.checksums = program->check_inputs(settings);
   }
   if (settings.replay) {
     const loaded_trace& trace = trace_for(settings);

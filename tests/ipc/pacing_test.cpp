@@ -2,7 +2,6 @@
 
 #include "ipc/meter.hpp"
 #include "ipc/segment.hpp"
-#include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 
 namespace cotenant::testing {

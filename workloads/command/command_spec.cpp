@@ -6,7 +6,6 @@
 #include "workloads/command/cpu_assignment.hpp"
 #include "workloads/command/declarations.hpp"
 #include "workloads/command/launch.hpp"
-#include "workloads/command/output_pattern.hpp"
 #include "workloads/command/placeholders.hpp"
 
 namespace cotenant::workloads::command {
@@ -52,7 +51,7 @@ void command_spec::check(const model::scenario& scenario, std::size_t tenant) co
 
 query_profile command_spec::query(const model::settings& settings) const {
   const auto& own = settings.own<program_settings>();
-  const bool has_score = own.score && output_pattern{*own.score}.groups() == 1;
+  const bool has_score = own.score && groups_in(*own.score) == 1;
   return {.better_score = has_score ? std::optional{own.score_better} : std::nullopt,
           .obstacle_to_timeline = "only the observer sees inside a program of your own"};
 }
@@ -83,6 +82,12 @@ std::vector<std::string> command_spec::command_line(const model::settings& setti
     word = filled_in(word, placeholders_of(settings, 0, "0"));
   }
   return words;
+}
+
+std::map<std::string, std::string> command_spec::check_inputs(
+    const tenant_settings& settings) const {
+  check_output_patterns(settings);
+  return {};
 }
 
 void command_spec::adjust_environment(environment& variables, const launch_site& site) const {

@@ -11,12 +11,16 @@ namespace {
 
 TEST_CASE_METHOD(unmodified,
                  "a server with 8 threads and 20 ms of service is not overloaded at 200 QPS") {
-  const json point = run_json(
-      serving("--rate 200 --duration 3s", "--threads 8 --ms 20 --loading 0.3"))["points"][0];
+  const json point = run_json(serving("--rate 200 --arrival uniform --duration 3s",
+                                      "--threads 8 --ms 20 --loading 0.3"))["points"][0];
   CHECK(point["overloaded"] == false);
   CHECK(point["errors"] == 0);
-  CHECK(point["qps"].get<double>() == Approx(200).epsilon(0.15));
-  CHECK(point["latency_ms"]["min"] >= 20);
+  const json& latency = point["latency_ms"];
+  CHECK(latency["samples"].get<double>() == Approx(600).margin(1));
+  CHECK(latency["min"] >= 20);
+  // Only the requests in flight at an edge of the window count in part.
+  const double most_in_flight = 1 + (200 * latency["max"].get<double>() / 1000);
+  CHECK(point["qps"].get<double>() * 3 == Approx(600).margin(most_in_flight));
   CHECK(processes().empty());
 }
 
@@ -45,8 +49,7 @@ TEST_CASE_METHOD(unmodified,
 }
 
 TEST_CASE_METHOD(unmodified,
-                 "neither longer answers nor a burst at the end of a trace pass for overload",
-                 "[csv]") {
+                 "neither longer answers nor a burst at the end of a trace pass for overload") {
   const bool bursts = GENERATE(false, true);
   std::string trace = "time_ms,max_tokens\n0,2\n500,2\n";
   for (int row = 1; row <= 18; ++row) {
@@ -168,7 +171,7 @@ TEST_CASE_METHOD(unmodified,
              !contains("s3cret"));
 }
 
-TEST_CASE_METHOD(unmodified, "bodies take turns, and a trace's columns fill them", "[csv]") {
+TEST_CASE_METHOD(unmodified, "bodies take turns, and a trace's columns fill them") {
   write("bodies.jsonl", "\xef\xbb\xbf{\"q\": \"{Text}\"}\r\n\r\n{\"n\": {size}}\r\n");
   write("t.csv", "time_ms,text,size\n0,\"say \"\"hi\"\"\",1\n50,b,2\n");
   REQUIRE(run(serving("--request bodies.jsonl --replay t.csv", "--notes notes")).status == 0);
@@ -196,8 +199,7 @@ TEST_CASE_METHOD(unmodified, "a server that is already running is loaded, and le
   CHECK(launcher::is_running(server.pid()));
 }
 
-TEST_CASE_METHOD(python_program, "a row's columns reach a program through the client library",
-                 "[csv]") {
+TEST_CASE_METHOD(python_program, "a row's columns reach a program through the client library") {
   write_program(
       "for _ in cotenant.queries(): print(cotenant.field('Size'), cotenant.field('other'))");
   write("t.csv", "time_ms,size\n0,11\n50,22\n");
