@@ -1,4 +1,4 @@
-cotenant_library(cotenant_device SOURCES buffer.cpp tracing_context.cpp USES cotenant_ipc)
+cotenant_library(cotenant_device SOURCES buffer.cpp timeline_context.cpp USES cotenant_ipc)
 
 # Each back end compiles the kernels with its own compiler, into a library cotenant_NAME.
 set(COTENANT_KERNELS "${CMAKE_CURRENT_SOURCE_DIR}/instruments.cpp" ${COTENANT_WORKLOAD_KERNELS})

@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "device/tracing_context.hpp"
+#include "device/timeline_context.hpp"
 #include "ipc/rounds.hpp"
 #include "model/support/json.hpp"
 #include "worker/follower_loop.hpp"
@@ -175,7 +175,7 @@ json measure_role(const worker::assignment& assignment) {
 
 json timeline_role(const worker::assignment& assignment) {
   const auto opened = assignment.open_device();
-  device::tracing_context context{*opened, assignment.segment.controls()};
+  device::timeline_context context{*opened, assignment.segment.controls()};
   worker_session session{assignment, context};
   // Enough for a viewer, and little enough to be kept in the results.
   context.start(std::clamp<std::size_t>(16'000 / assignment.job.workers.size(), 200, 4000));

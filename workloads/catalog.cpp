@@ -163,13 +163,13 @@ std::vector<setting_section> setting_sections() {
   for (const setting_spec& spec : setting_table()) {
     by_owners[owners[spec.name]].push_back(&spec);
   }
-  std::vector<setting_section> groups;
+  std::vector<setting_section> sections;
   for (const auto& [indices, specs] : by_owners) {
-    setting_section& group = groups.emplace_back(setting_section{.settings = specs});
-    std::ranges::transform(indices, std::back_inserter(group.workloads),
+    setting_section& section = sections.emplace_back(setting_section{.settings = specs});
+    std::ranges::transform(indices, std::back_inserter(section.workloads),
                            [](std::size_t index) { return listed_specs()[index].get(); });
   }
-  return groups;
+  return sections;
 }
 
 std::vector<std::string> setting_names() {

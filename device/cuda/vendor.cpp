@@ -144,9 +144,9 @@ device_info describe(int index) {
       .integrated = properties.integrated != 0,
       .max_hw_queues = most_connections,
   };
-  if (const auto groups = cuda::unit_groups_of(index)) {
-    info.mask_granularity = groups->size;
-    info.maskable_units = groups->size * groups->count;
+  if (const auto granules = cuda::unit_granules_of(index)) {
+    info.mask_granularity = granules->size;
+    info.maskable_units = granules->size * granules->count;
     info.masks_null_stream = true;
     info.masks_with_stream_options = true;
   }

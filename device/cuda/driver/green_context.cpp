@@ -21,25 +21,25 @@ std::vector<CUdevResource> finest_split(CUdevice device) {
   CUdevResource whole{};
   COTENANT_DRIVER(cuDeviceGetDevResource, device, &whole, CU_DEV_RESOURCE_TYPE_SM);
   unsigned count = whole.sm.smCount;
-  std::vector<CUdevResource> groups(count);
-  // Without co-scheduling, groups are smaller and cover more. It limits thread-block clusters to
+  std::vector<CUdevResource> granules(count);
+  // Without co-scheduling, granules are smaller and cover more. It limits thread-block clusters to
   // two blocks, which cuBLAS and cuDNN allow for.
-  COTENANT_DRIVER(cuDevSmResourceSplitByCount, groups.data(), &count, &whole, nullptr,
+  COTENANT_DRIVER(cuDevSmResourceSplitByCount, granules.data(), &count, &whole, nullptr,
                   CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING, 1);
-  groups.resize(count);
-  return groups;
+  granules.resize(count);
+  return granules;
 }
 
 }  // namespace
 
-std::optional<unit_groups> unit_groups_of(int index) {
+std::optional<unit_granules> unit_granules_of(int index) {
   try {
-    const auto groups = finest_split(driver_device(index));
-    if (groups.empty()) {
+    const auto granules = finest_split(driver_device(index));
+    if (granules.empty()) {
       return std::nullopt;
     }
-    return unit_groups{.size = static_cast<int>(groups.front().sm.smCount),
-                       .count = static_cast<int>(groups.size())};
+    return unit_granules{.size = static_cast<int>(granules.front().sm.smCount),
+                         .count = static_cast<int>(granules.size())};
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
@@ -47,17 +47,17 @@ std::optional<unit_groups> unit_groups_of(int index) {
 
 green_context::green_context(int index, const unit_set& units) {
   const CUdevice device = driver_device(index);
-  const auto groups = finest_split(device);
-  const unsigned size = groups.at(0).sm.smCount;
+  const auto granules = finest_split(device);
+  const unsigned size = granules.at(0).sm.smCount;
   std::vector<CUdevResource> chosen;
   for (const int unit : units) {
-    if (static_cast<unsigned>(unit) / size >= groups.size()) {
+    if (static_cast<unsigned>(unit) / size >= granules.size()) {
       throw std::runtime_error(
           fmt::format("this process may use only {} units, so it cannot have unit {}",
-                      groups.size() * size, unit));
+                      granules.size() * size, unit));
     }
     if (static_cast<unsigned>(unit) % size == 0) {
-      chosen.push_back(groups[static_cast<unsigned>(unit) / size]);
+      chosen.push_back(granules[static_cast<unsigned>(unit) / size]);
     }
   }
   CUdevResourceDesc description{};
@@ -80,7 +80,7 @@ CUstream green_context::create_stream(int priority) const {
 
 #else
 
-std::optional<unit_groups> unit_groups_of(int /*index*/) { return std::nullopt; }
+std::optional<unit_granules> unit_granules_of(int /*index*/) { return std::nullopt; }
 
 green_context::green_context(int /*index*/, const unit_set& /*units*/) {
   throw std::runtime_error("CU masks need CUDA 12.5 or later");

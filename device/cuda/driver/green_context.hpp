@@ -1,7 +1,7 @@
 #pragma once
 
-// CU masks on CUDA. Only groups of one split are disjoint, so every process makes the same, finest
-// split and merges the groups that its mask names.
+// CU masks on CUDA. Only granules of one split are disjoint, so every process makes the same,
+// finest split and merges the granules that its mask names.
 
 #include <optional>
 
@@ -11,14 +11,14 @@
 
 namespace cotenant::device::cuda {
 
-/// The equal groups that a device's SMs split into. Unit i of a mask lies in group i / size.
-struct unit_groups {
+/// The equal granules that a device's SMs split into. Unit i of a mask lies in granule i / size.
+struct unit_granules {
   int size = 0;
   int count = 0;
 };
 
 /// Null where the toolkit, the driver or the device has no green contexts.
-std::optional<unit_groups> unit_groups_of(int index);
+std::optional<unit_granules> unit_granules_of(int index);
 
 /// A context whose kernels run on some of a device's SMs only. Failures are std::runtime_error.
 class green_context final : public immovable {

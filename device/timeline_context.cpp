@@ -1,4 +1,4 @@
-#include "device/tracing_context.hpp"
+#include "device/timeline_context.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -8,62 +8,62 @@
 
 namespace cotenant::device {
 
-class tracing_context::tracing_stream final : public stream {
+class timeline_context::timed_stream final : public stream {
  public:
-  tracing_stream(tracing_context& owner, std::unique_ptr<stream> traced, int number)
-      : owner_(&owner), traced_(std::move(traced)), number_(number) {}
+  timed_stream(timeline_context& owner, std::unique_ptr<stream> inner, int number)
+      : owner_(&owner), inner_(std::move(inner)), number_(number) {}
 
   void copy(const transfer& what) override {
     timed(what.direction == copy_direction::download ? engine::download : engine::upload,
-          [&] { traced_->copy(what); });
+          [&] { inner_->copy(what); });
   }
   void launch(const kernel_call& kernel) override {
-    timed(engine::kernel, [&] { traced_->launch(kernel); });
+    timed(engine::kernel, [&] { inner_->launch(kernel); });
   }
-  void record(event& marker) override { traced_->record(marker); }
-  void wait_for(const event& marker) override { traced_->wait_for(marker); }
+  void record(event& marker) override { inner_->record(marker); }
+  void wait_for(const event& marker) override { inner_->wait_for(marker); }
   void write_value(std::uint64_t* address, std::uint64_t value) override {
-    traced_->write_value(address, value);
+    inner_->write_value(address, value);
   }
   void wait_for_value(std::uint64_t* address, std::uint64_t least) override {
-    traced_->wait_for_value(address, least);
+    inner_->wait_for_value(address, least);
   }
-  void synchronize() override { traced_->synchronize(); }
-  [[nodiscard]] bool idle() const override { return traced_->idle(); }
+  void synchronize() override { inner_->synchronize(); }
+  [[nodiscard]] bool idle() const override { return inner_->idle(); }
   std::unique_ptr<graph> capture(std::function<void()> /*issue*/) override {
     throw std::logic_error("the operations of a graph cannot be traced");
   }
-  [[nodiscard]] int priority() const override { return traced_->priority(); }
-  [[nodiscard]] bool blocking() const override { return traced_->blocking(); }
+  [[nodiscard]] int priority() const override { return inner_->priority(); }
+  [[nodiscard]] bool blocking() const override { return inner_->blocking(); }
 
  private:
   template <class Issue>
   void timed(model::engine engine, Issue issue) {
     event_pair* const around = owner_->next_event_pair();
     if (around != nullptr) {
-      traced_->record(*around->before);
+      inner_->record(*around->before);
     }
     issue();
     if (around != nullptr) {
-      traced_->record(*around->after);
+      inner_->record(*around->after);
       around->what = {.stream = number_, .engine = engine};
     }
   }
 
-  tracing_context* owner_;
-  std::unique_ptr<stream> traced_;
+  timeline_context* owner_;
+  std::unique_ptr<stream> inner_;
   int number_;
 };
 
-std::unique_ptr<stream> tracing_context::create_stream(stream_kind kind, int priority) {
-  auto created = traced_->create_stream(kind, priority);
+std::unique_ptr<stream> timeline_context::create_stream(stream_kind kind, int priority) {
+  auto created = inner_->create_stream(kind, priority);
   streams_.push_back(created.get());
-  return std::make_unique<tracing_stream>(*this, std::move(created),
-                                          static_cast<int>(streams_.size()) - 1);
+  return std::make_unique<timed_stream>(*this, std::move(created),
+                                        static_cast<int>(streams_.size()) - 1);
 }
 
 /// Ties the events' clock to the host's, using the attempt with the shortest round trip.
-void tracing_context::set_origin() {
+void timeline_context::set_origin() {
   nanoseconds shortest = nanoseconds::max();
   for (int attempt = 0; attempt < 20; ++attempt) {
     auto marker = create_event(event_use::timing);
@@ -78,7 +78,7 @@ void tracing_context::set_origin() {
   }
 }
 
-void tracing_context::start(std::size_t most_operations) {
+void timeline_context::start(std::size_t most_operations) {
   for (std::size_t i = 0; i < most_operations; ++i) {
     event_pairs_.push_back(
         {.before = create_event(event_use::timing), .after = create_event(event_use::timing)});
@@ -86,7 +86,7 @@ void tracing_context::start(std::size_t most_operations) {
   set_origin();
 }
 
-tracing_context::event_pair* tracing_context::next_event_pair() {
+timeline_context::event_pair* timeline_context::next_event_pair() {
   if (event_pairs_used_ == event_pairs_.size()) {
     return nullptr;
   }
@@ -94,7 +94,7 @@ tracing_context::event_pair* tracing_context::next_event_pair() {
   return counted && ipc::now() >= counted->opens ? &event_pairs_[event_pairs_used_++] : nullptr;
 }
 
-std::vector<activity> tracing_context::finish() const {
+std::vector<activity> timeline_context::finish() const {
   std::vector<activity> all;
   for (const event_pair& each : std::span{event_pairs_}.first(event_pairs_used_)) {
     each.after->synchronize();

@@ -11,17 +11,17 @@ namespace cotenant::device {
 
 /// A device that records what the streams of another one do inside the window, with an event
 /// before and after each operation. It serves where the observer cannot.
-class tracing_context final : public context {
+class timeline_context final : public context {
  public:
-  tracing_context(context& traced, const ipc::control& controls)
-      : traced_(&traced), controls_(&controls) {}
+  timeline_context(context& inner, const ipc::control& controls)
+      : inner_(&inner), controls_(&controls) {}
 
-  [[nodiscard]] const device_facts& facts() const override { return traced_->facts(); }
+  [[nodiscard]] const device_facts& facts() const override { return inner_->facts(); }
   buffer allocate(std::size_t bytes, memory_place place) override {
-    return traced_->allocate(bytes, place);
+    return inner_->allocate(bytes, place);
   }
   std::unique_ptr<stream> create_stream(stream_kind kind, int priority) override;
-  std::unique_ptr<event> create_event(event_use use) override { return traced_->create_event(use); }
+  std::unique_ptr<event> create_event(event_use use) override { return inner_->create_event(use); }
 
   /// Starts recording. All streams must exist and be idle.
   void start(std::size_t most_operations);
@@ -30,7 +30,7 @@ class tracing_context final : public context {
   [[nodiscard]] std::vector<activity> finish() const;
 
  private:
-  class tracing_stream;
+  class timed_stream;
 
   struct event_pair {
     std::unique_ptr<event> before;
@@ -42,7 +42,7 @@ class tracing_context final : public context {
   event_pair* next_event_pair();
   void set_origin();
 
-  context* traced_;
+  context* inner_;
   const ipc::control* controls_;
   std::vector<stream*> streams_;
 
