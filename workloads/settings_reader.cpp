@@ -17,8 +17,9 @@ using unknown_block = std::map<std::string, unknown_setting>;
 template <class Function, class Answer>
 void prefer_unknown(Function& function, const std::string& name, Answer answer) {
   function = [name, answer, otherwise = function](const model::settings& settings) {
-    const auto found = unknown_settings(settings).find(name);
-    return found != unknown_settings(settings).end() ? answer(found->second) : otherwise(settings);
+    const unknown_block& unknown = unknown_settings(settings);
+    const auto found = unknown.find(name);
+    return found != unknown.end() ? answer(found->second) : otherwise(settings);
   };
 }
 
@@ -103,7 +104,7 @@ model::settings read_settings(const json& object) {
   }
   const model::settings as_read = settings;
   if (has_unknown_value) {
-    settings.workload.clear();
+    settings.workload.clear();  // so that workload_of() knows nothing of it
   }
   for (const auto& [spec, value] : known) {
     if (!spec->applies(settings)) {
