@@ -29,4 +29,8 @@ class query_loop {
   std::vector<lane_state> lanes_;
 };
 
+/// The loop of a rank that does not lead: takes part in every query that the leader begins, until
+/// the leader has ended the round. It counts nothing, and neither allocates nor locks.
+void follow_leader(workloads::workload_run& run, const ipc::group& group, ipc::meter& meter);
+
 }  // namespace cotenant::worker

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "model/support/json.hpp"
-
 namespace cotenant::inline model {
 
 bool tenant_observation::plausible(std::size_t tenants) const {
@@ -18,14 +16,5 @@ bool tenant_observation::plausible(std::size_t tenants) const {
            return each.tenant < tenants && is_amount(each.time);
          });
 }
-
-COTENANT_JSON_FIELDS(observed_stream, id, priority, queues)
-COTENANT_JSON_FIELDS(observed_kernel, name, per_s, share)
-COTENANT_JSON_FIELDS(observed_delay, tenant, kind, time)
-COTENANT_JSON_FIELDS(copied_bytes, pinned_up, pinned_down, pageable_up, pageable_down,
-                     within_device)
-COTENANT_JSON_FIELDS(tenant_observation, problem, used_cuda, qps, kernels, launches, waits, turns,
-                     unmasked_kernels, copied, busy, uploading, downloading, active, pending,
-                     awaited, any_busy, width, streams, unlisted_streams, top_kernels, delays)
 
 }  // namespace cotenant::inline model

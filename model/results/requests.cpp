@@ -1,6 +1,6 @@
 #include "model/results/requests.hpp"
 
-#include "model/support/json.hpp"
+#include <algorithm>
 
 namespace cotenant::inline model {
 
@@ -26,10 +26,5 @@ void generator_record::merge(const generator_record& other) {
   cpu_share = std::max(cpu_share, other.cpu_share);
   held_back += other.held_back;
 }
-
-COTENANT_JSON_FIELDS(error_record, failed, timed_out, causes)
-COTENANT_JSON_FIELDS(token_record, first_token, gaps, in_window, answers, prompt_tokens,
-                     answer_tokens, uncounted_answers)
-COTENANT_JSON_FIELDS(generator_record, cpu_share, held_back)
 
 }  // namespace cotenant::inline model

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/support/json.hpp"
-
 namespace cotenant::inline model {
 
 const device_info* machine_info::device_of(const tenant_settings& settings,
@@ -41,18 +39,5 @@ const trial* point::standing_failure() const {
   });
   return found == trials.end() ? nullptr : &*found;
 }
-
-COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,
-                     environment)
-COTENANT_JSON_FIELDS(skipped_step, reason, tenant, load, replicas, text)
-COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive, skipped_steps,
-                     observer)
-COTENANT_JSON_FIELDS(study_part, number, count, whole_study, plan)
-COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine,
-                     part, goal, expects_misses)
-COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio,
-                     expects_no_change)
-COTENANT_JSON_FIELDS(untested_finding, kind, tenant, reason)
-COTENANT_JSON_FIELDS(comparison_request, baseline, candidate, by, metric, margin)
 
 }  // namespace cotenant::inline model

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "workloads/group/spec/group_spec.hpp"
-#include "workloads/size.hpp"
+#include "workloads/shared_settings.hpp"
 
 namespace cotenant::workloads::all_reduce {
 namespace {

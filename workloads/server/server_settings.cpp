@@ -5,7 +5,7 @@
 #include "model/settings/codecs.hpp"
 #include "model/settings/declare.hpp"
 #include "workloads/command/declarations.hpp"
-#include "workloads/inflight.hpp"
+#include "workloads/shared_settings.hpp"
 
 namespace cotenant::workloads::server {
 

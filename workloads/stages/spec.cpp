@@ -9,8 +9,8 @@
 #include <fmt/format.h>
 
 #include "workloads/group/spec/group_spec.hpp"
-#include "workloads/inflight.hpp"
 #include "workloads/products/product_settings.hpp"
+#include "workloads/shared_settings.hpp"
 #include "workloads/stages/stage_layers.hpp"
 
 namespace cotenant::workloads::stages {

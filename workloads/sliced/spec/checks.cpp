@@ -11,7 +11,7 @@
 
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
-#include "workloads/inflight.hpp"
+#include "workloads/shared_settings.hpp"
 #include "workloads/sliced/spec/sliced_spec.hpp"
 
 namespace cotenant::workloads {

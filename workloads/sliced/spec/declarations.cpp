@@ -7,8 +7,7 @@
 #include <fmt/format.h>
 
 #include "model/settings/declare.hpp"
-#include "workloads/inflight.hpp"
-#include "workloads/size.hpp"
+#include "workloads/shared_settings.hpp"
 #include "workloads/sliced/sliced_settings.hpp"
 
 namespace cotenant::workloads {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The settings that unrelated workloads have in common. Each keeps the value in its own block.
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -25,7 +27,6 @@ struct vector_size {
   }
 };
 
-/// Declares `size` for one of the workloads that have it, each of which keeps it in its own block.
 template <class Block>
 setting_spec declare_size(std::int64_t Block::* member) {
   return declare(
@@ -40,6 +41,27 @@ setting_spec declare_size(std::int64_t Block::* member) {
        .gloss = [](const model::settings& settings) {
          return bytes_text(query_of(settings).vector_bytes) + " per vector";
        }});
+}
+
+/// Throws input_error if built-in work is to have more queries in flight than it can.
+inline void check_built_in_inflight(int inflight) {
+  constexpr int most = 256;
+  require(inflight <= most,
+          fmt::format("inflight: '{}' is out of range for built-in work; allowed: 1 to {}",
+                      inflight, most));
+}
+
+template <class Block>
+setting_spec declare_inflight(int Block::* member,
+                              std::function<bool(const model::settings&)> applies) {
+  return declare(member, codec::integer{1, 1024},
+                 {.name = "inflight",
+                  .default_text = "1",
+                  .help = "Queries in flight per worker, or in a chain of stages. In built-in work "
+                          "each has its own buffers, and there are at most 256.",
+                  .needs = "workload add, matmul or stages, or a server in a closed loop",
+                  .applies = std::move(applies),
+                  .axis = {.resource = resource_kind::helps, .down_rank = 50}});
 }
 
 }  // namespace cotenant::workloads
