@@ -8,7 +8,6 @@
 #include "model/results/trial.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "model/support/json.hpp"
-#include "model/support/text.hpp"
 
 namespace cotenant::client {
 namespace {
@@ -52,8 +51,7 @@ ipc::contract own_contract() {
 client_session::client_session()
     : alone_(variable_text(ipc::segment_variable).empty()),
       segment_(alone_ ? own_segment() : ipc::segment::attach(variable_text(ipc::segment_variable))),
-      worker_(alone_ ? 0
-                     : static_cast<std::size_t>(parse_count(variable_text(ipc::slots_variable)))),
+      worker_(alone_ ? 0 : ipc::parse_slots(variable_text(ipc::slots_variable)).front()),
       contract_(alone_ ? own_contract()
                        : ipc::contract_of(parse_json(segment_.job_text()), worker_)),
       slot_(segment_.slot_of(worker_)),

@@ -12,6 +12,8 @@
 
 #include <boost/interprocess/file_mapping.hpp>
 
+#include "model/support/text.hpp"
+
 namespace cotenant::ipc {
 namespace {
 
@@ -27,6 +29,14 @@ constexpr std::size_t whole_lines(std::size_t bytes) {
 }
 
 }  // namespace
+
+std::vector<std::size_t> parse_slots(std::string_view list) {
+  std::vector<std::size_t> slots;
+  for (const std::string& number : split(list, ',')) {
+    slots.push_back(static_cast<std::size_t>(parse_count(number)));
+  }
+  return slots;
+}
 
 std::size_t segment::header::slot_offset(std::size_t worker) const {
   return job_offset + whole_lines(job_bytes) +

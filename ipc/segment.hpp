@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <boost/interprocess/mapped_region.hpp>
 
@@ -17,6 +18,9 @@ namespace cotenant::ipc {
 /// How a worker finds the segment, and which of its slots (a comma list) are its own.
 constexpr const char* segment_variable = "COTENANT_SEGMENT";
 constexpr const char* slots_variable = "COTENANT_SLOTS";
+
+/// The slots in a value of that variable. Throws input_error.
+std::vector<std::size_t> parse_slots(std::string_view list);
 
 /// What a process is told if it was built from another version of ipc/ than the launcher.
 constexpr const char* other_version_message =

@@ -13,7 +13,6 @@
 #include "ipc/control.hpp"
 #include "ipc/system/signals.hpp"
 #include "model/support/json.hpp"
-#include "model/support/text.hpp"
 #include "worker/roles.hpp"
 #include "workloads/settings_json.hpp"
 
@@ -135,11 +134,7 @@ int worker_main(std::span<char*> arguments, device::backend& backend) {
     return 2;
   }
   try {
-    std::vector<std::size_t> workers;
-    for (const auto& number : split(slots, ',')) {
-      workers.push_back(static_cast<std::size_t>(parse_count(number)));
-    }
-    host_workers(*role, backend, segment_path, workers);
+    host_workers(*role, backend, segment_path, ipc::parse_slots(slots));
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());

@@ -16,14 +16,9 @@
 
 #include "client/observer/confinement.hpp"
 #include "client/observer/recorder.hpp"
-#include "model/support/quantities.hpp"
-#include "model/support/text.hpp"
 
 namespace cotenant::client {
 namespace {
-
-// CU_DEVICE_ATTRIBUTE_MPS_ENABLED, which older toolkits lack and older drivers refuse.
-constexpr int mps_enabled_attribute = 133;
 
 std::string required_variable(const char* name) {
   const char* const value = secure_getenv(name);
@@ -37,7 +32,7 @@ std::optional<bool> is_mps_client() {
   try {
     int enabled = 0;
     COTENANT_DRIVER(cuDeviceGetAttribute, &enabled,
-                    static_cast<CUdevice_attribute>(mps_enabled_attribute), 0);
+                    static_cast<CUdevice_attribute>(device::cuda::mps_enabled_attribute), 0);
     return enabled != 0;
   } catch (const std::runtime_error&) {
     return std::nullopt;
@@ -61,11 +56,8 @@ class observer {
       : segment_(ipc::segment::attach(required_variable(ipc::segment_variable))),
         file_(ipc::checked(open(required_variable(ipc::observer_file_variable).c_str(),
                                 O_WRONLY | O_APPEND | O_CLOEXEC),
-                           "cannot reach the launcher")) {
-    for (const std::string& number : split(required_variable(ipc::slots_variable), ',')) {
-      workers_.push_back(static_cast<std::size_t>(parse_count(number)));
-    }
-  }
+                           "cannot reach the launcher")),
+        workers_(ipc::parse_slots(required_variable(ipc::slots_variable))) {}
 
   /// Runs inside the program's first call to CUDA.
   void attach() {

@@ -17,9 +17,6 @@ namespace {
 
 constexpr int most_connections = 32;
 
-// cudaDevAttrMpsEnabled, which older toolkits lack and older drivers refuse.
-constexpr int mps_enabled_attribute = 133;
-
 std::string version_text(int version) {
   return fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
 }
@@ -155,7 +152,7 @@ device_info describe(int index) {
 
 device_facts facts_of(int index) {
   const cudaDeviceProp properties = properties_of(index);
-  const auto mps = attribute_of(index, static_cast<cudaDeviceAttr>(mps_enabled_attribute));
+  const auto mps = attribute_of(index, static_cast<cudaDeviceAttr>(cuda::mps_enabled_attribute));
   return {.id = uuid_of(properties),
           .units = attribute_of(index, cudaDevAttrMultiProcessorCount)
                        .value_or(properties.multiProcessorCount),

@@ -1,7 +1,7 @@
 #pragma once
 
 // The part of the vendor layer in which CUDA and HIP really differ. A vendor.hpp includes this
-// after it has named `status` and `stream_handle`.
+// after vendor_names.hpp.
 
 #include <cstdint>
 #include <memory>

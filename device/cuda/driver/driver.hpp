@@ -8,6 +8,10 @@
 
 namespace cotenant::device::cuda {
 
+/// The attribute "MPS enabled" of the driver and of the runtime. Older toolkits lack its name, and
+/// older drivers refuse it.
+constexpr int mps_enabled_attribute = 133;
+
 const ipc::shared_library& driver_library();
 
 /// Throws std::runtime_error with the driver's own name for the error.
