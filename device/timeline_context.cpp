@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "model/results/timeline.hpp"
-
 namespace cotenant::device {
 
 class timeline_context::timed_stream final : public stream {

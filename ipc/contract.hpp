@@ -33,8 +33,7 @@ struct contract {
   [[nodiscard]] wait_mode effective_wait() const { return rate == 0.0 ? wait_mode::block : wait; }
 };
 
-void to_json(json& object, const contract& value);
-void from_json(const json& object, contract& value);
+COTENANT_DECLARE_JSON(contract)
 
 /// One worker's contract, from a job's keys `contracts` (one for each tenant) and `workers`.
 ipc::contract contract_of(const json& job, std::size_t worker);

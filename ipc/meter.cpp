@@ -1,8 +1,6 @@
 #include "ipc/meter.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <ctime>
 #include <thread>
 #include <utility>
 
@@ -175,10 +173,8 @@ void meter::count(const query_times& query) {
     return;
   }
   slot_.counters().count(query, window);
-  if (query.started >= window.opens && query.started < window.closes) {
-    query_starts& starts = slot_.state().starts;
-    starts.first = starts.count++ == 0 ? query.started : starts.first;
-    starts.last = query.started;
+  if (window.holds(query.started)) {
+    slot_.state().starts.add(query.started);
   }
   if (!cpu_at_opening_) {
     cpu_at_opening_ = sample_cpu();

@@ -1,8 +1,5 @@
 #include "ipc/observer_messages.hpp"
 
-#include <algorithm>
-#include <span>
-
 #include "model/support/json.hpp"
 
 namespace cotenant::ipc {

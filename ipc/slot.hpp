@@ -18,6 +18,11 @@ struct query_starts {
   std::uint64_t count = 0;
   instant first;
   instant last;
+
+  void add(instant time) {
+    first = count++ == 0 ? time : first;
+    last = time;
+  }
 };
 
 /// Set in `launches` by an observer that cannot count them.

@@ -24,8 +24,7 @@ void tally::count(const query_times& query, const ipc::window& window) {
   }
   // A latency counts if its query began in the window, so that a stall across the close is
   // included.
-  if (const instant began = query.scheduled.value_or(query.started);
-      began >= window.opens && began < window.closes) {
+  if (const instant began = query.scheduled.value_or(query.started); window.holds(began)) {
     latency.record(query.completed - began);
     late_starts += query.started_late ? 1 : 0;
   } else if (!query.scheduled && began < window.opens) {

@@ -53,4 +53,9 @@ struct relief {
   std::vector<remedy> remedies;  ///< The first that the machine can run is used.
 };
 
+/// Advice to change one setting. The same change tests it.
+inline relief by_setting(advice_kind kind, const std::string& name, const std::string& value) {
+  return {.advice = {proposing(kind, name, value)}, .remedies = {{.changes = {{name, value}}}}};
+}
+
 }  // namespace cotenant::workloads

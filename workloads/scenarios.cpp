@@ -1,8 +1,6 @@
 #include "workloads/scenarios.hpp"
 
 #include <algorithm>
-#include <cstddef>
-#include <optional>
 #include <vector>
 
 #include <fmt/format.h>
@@ -112,9 +110,7 @@ std::string identity_without_window(model::scenario scenario) {
 }
 
 bool has_open_ended_window(const model::scenario& scenario) {
-  return std::ranges::any_of(scenario.tenants, [](const tenant& each) {
-    return traits_of(each.settings).holds_window_open;
-  });
+  return any_workload(scenario, &workload_traits::holds_window_open);
 }
 
 int counting_workers(const model::settings& settings) {

@@ -55,7 +55,9 @@ std::shared_ptr<const std::vector<setting_spec>> settings_in(
   std::shared_ptr<std::vector<setting_spec>> table;
   for (const model::settings& tenant : tenants) {
     for (const auto& [name, setting] : unknown_settings(tenant)) {
-      table = table ? table : std::make_shared<std::vector<setting_spec>>(*declared);
+      if (!table) {
+        table = std::make_shared<std::vector<setting_spec>>(*declared);
+      }
       auto found = std::ranges::find(*table, name, &setting_spec::name);
       if (found == table->end()) {
         found = table->insert(

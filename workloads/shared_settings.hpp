@@ -52,8 +52,9 @@ inline void check_built_in_inflight(int inflight) {
 }
 
 template <class Block>
-setting_spec declare_inflight(int Block::* member,
-                              std::function<bool(const model::settings&)> applies) {
+setting_spec declare_inflight(
+    int Block::* member,
+    std::function<bool(const model::settings&)> applies = setting_spec{}.applies) {
   return declare(member, codec::integer{1, 1024},
                  {.name = "inflight",
                   .default_text = "1",

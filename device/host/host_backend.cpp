@@ -150,13 +150,8 @@ class host_context final : public context {
     pool_ = own_pool_.get();
   }
 
-  ~host_context() override {
-    try {
-      ipc::confine_this_thread(cpus_before_);
-    } catch (const std::system_error&) {
-      return;  // those CPUs have been taken away since
-    }
-  }
+  // This fails if those CPUs have been taken away since, and then nothing can be done.
+  ~host_context() override { ipc::try_to_confine_this_thread(cpus_before_); }
 
   [[nodiscard]] const device_facts& facts() const override { return facts_; }
   buffer allocate(std::size_t bytes, memory_place /*place*/) override {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstddef>
-#include <optional>
 #include <thread>
 
 namespace cotenant::ipc {

@@ -157,9 +157,8 @@ void from_json(const json& object, latency_histogram& value) {
     std::uint64_t number = 0;
     const auto [end, error] = std::from_chars(pairs.data(), pairs.data() + pairs.size(), number);
     pairs.remove_prefix(static_cast<std::size_t>(end - pairs.data()));
-    if (error != std::errc{} || (!pairs.empty() && pairs.front() != separator)) {
-      throw input_error("a latency histogram is malformed");
-    }
+    require(error == std::errc{} && (pairs.empty() || pairs.front() == separator),
+            "a latency histogram is malformed");
     pairs.remove_prefix(pairs.empty() ? 0 : 1);
     return number;
   };

@@ -90,15 +90,7 @@ struct tenant_observation {
   [[nodiscard]] bool plausible(std::size_t tenants) const;
 };
 
-void to_json(json& object, const observed_stream& value);
-void from_json(const json& object, observed_stream& value);
-void to_json(json& object, const observed_kernel& value);
-void from_json(const json& object, observed_kernel& value);
-void to_json(json& object, const observed_delay& value);
-void from_json(const json& object, observed_delay& value);
-void to_json(json& object, const copied_bytes& value);
-void from_json(const json& object, copied_bytes& value);
-void to_json(json& object, const tenant_observation& value);
-void from_json(const json& object, tenant_observation& value);
+COTENANT_DECLARE_JSON(observed_stream, observed_kernel, observed_delay, copied_bytes,
+                      tenant_observation)
 
 }  // namespace cotenant::inline model

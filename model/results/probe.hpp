@@ -43,7 +43,6 @@ struct device_probe {
   std::optional<kfd_record> kfd;
 };
 
-void to_json(json& object, const device_probe& value);
-void from_json(const json& object, device_probe& value);
+COTENANT_DECLARE_JSON(device_probe)
 
 }  // namespace cotenant::inline model

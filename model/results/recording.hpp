@@ -30,7 +30,6 @@ struct recording {
   std::vector<worker_recording> workers;
 };
 
-void to_json(json& object, const worker_recording& value);
-void from_json(const json& object, worker_recording& value);
+COTENANT_DECLARE_JSON(worker_recording)
 
 }  // namespace cotenant::inline model

@@ -43,11 +43,6 @@ struct generator_record {
   void merge(const generator_record& other);
 };
 
-void to_json(json& object, const error_record& value);
-void from_json(const json& object, error_record& value);
-void to_json(json& object, const token_record& value);
-void from_json(const json& object, token_record& value);
-void to_json(json& object, const generator_record& value);
-void from_json(const json& object, generator_record& value);
+COTENANT_DECLARE_JSON(error_record, token_record, generator_record)
 
 }  // namespace cotenant::inline model

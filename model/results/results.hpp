@@ -206,21 +206,7 @@ struct results {
   }
 };
 
-void to_json(json& object, const machine_info& value);
-void from_json(const json& object, machine_info& value);
-void to_json(json& object, const skipped_step& value);
-void from_json(const json& object, skipped_step& value);
-void to_json(json& object, const search_account& value);
-void from_json(const json& object, search_account& value);
-void to_json(json& object, const study_part& value);
-void from_json(const json& object, study_part& value);
-void to_json(json& object, const run_header& value);
-void from_json(const json& object, run_header& value);
-void to_json(json& object, const untested_finding& value);
-void from_json(const json& object, untested_finding& value);
-void to_json(json& object, const experiment& value);
-void from_json(const json& object, experiment& value);
-void to_json(json& object, const comparison_request& value);
-void from_json(const json& object, comparison_request& value);
+COTENANT_DECLARE_JSON(machine_info, skipped_step, search_account, study_part, run_header,
+                      untested_finding, experiment, comparison_request)
 
 }  // namespace cotenant::inline model

@@ -45,9 +45,6 @@ struct timeline {
   std::vector<std::string> names;
 };
 
-void to_json(json& array, const activity& value);
-void from_json(const json& array, activity& value);
-void to_json(json& object, const timeline& value);
-void from_json(const json& object, timeline& value);
+COTENANT_DECLARE_JSON(activity, timeline)
 
 }  // namespace cotenant::inline model

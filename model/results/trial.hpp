@@ -176,27 +176,8 @@ struct trial {
   [[nodiscard]] double qps() const;
 };
 
-void to_json(json& object, const units_record& value);
-void from_json(const json& object, units_record& value);
-void to_json(json& object, const priority_record& value);
-void from_json(const json& object, priority_record& value);
-void to_json(json& object, const streams_record& value);
-void from_json(const json& object, streams_record& value);
-void to_json(json& object, const service_record& value);
-void from_json(const json& object, service_record& value);
-void to_json(json& object, const rank_record& value);
-void from_json(const json& object, rank_record& value);
-void to_json(json& object, const rate_search_record& value);
-void from_json(const json& object, rate_search_record& value);
-void to_json(json& object, const worker_result& value);
-void from_json(const json& object, worker_result& value);
-void to_json(json& object, const kfd_record& value);
-void from_json(const json& object, kfd_record& value);
-void to_json(json& object, const device_activity& value);
-void from_json(const json& object, device_activity& value);
-void to_json(json& object, const device_conditions& value);
-void from_json(const json& object, device_conditions& value);
-void to_json(json& object, const trial& value);
-void from_json(const json& object, trial& value);
+COTENANT_DECLARE_JSON(units_record, priority_record, streams_record, service_record, rank_record,
+                      rate_search_record, worker_result, kfd_record, device_activity,
+                      device_conditions, trial)
 
 }  // namespace cotenant::inline model

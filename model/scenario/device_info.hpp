@@ -58,9 +58,6 @@ struct backend_status {
   std::optional<std::string> problem;
 };
 
-void to_json(json& object, const device_info& value);
-void from_json(const json& object, device_info& value);
-void to_json(json& object, const backend_status& value);
-void from_json(const json& object, backend_status& value);
+COTENANT_DECLARE_JSON(device_info, backend_status)
 
 }  // namespace cotenant::inline model

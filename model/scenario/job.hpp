@@ -50,7 +50,6 @@ constexpr std::uint64_t trial_seed(std::int64_t seed, int repeat, int draw = 0) 
          (static_cast<std::uint64_t>(repeat) << 16U) + (static_cast<std::uint64_t>(draw) << 12U);
 }
 
-void to_json(json& object, const placement& value);
-void from_json(const json& object, placement& value);
+COTENANT_DECLARE_JSON(placement)
 
 }  // namespace cotenant::inline model

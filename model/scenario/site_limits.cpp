@@ -1,7 +1,6 @@
 #include "model/scenario/site_limits.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <string>
 #include <string_view>
 

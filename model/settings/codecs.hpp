@@ -41,9 +41,7 @@ auto parse_as(std::string_view name, const Codec& form, std::string_view text) {
 
 template <class T>
 T within(T value, T lowest, T highest) {
-  if (value < lowest || value > highest) {
-    throw input_error("is out of range");
-  }
+  require(value >= lowest && value <= highest, "is out of range");
   return value;
 }
 

@@ -1,6 +1,4 @@
-#include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <vector>
 
 #include "model/settings/declare.hpp"
@@ -94,14 +92,11 @@ std::vector<setting_spec> sharing_settings() {
 /// When workers begin.
 std::vector<setting_spec> start_settings() {
   return {
-      declare(
-          &settings::start, codec::choice<start_order>{},
-          {
-              .name = "start",
-              .default_text = "together",
-              .help = "in-turn starts each worker once those before it have loaded, for engines "
-                      "that size themselves by the free memory.",
-          }),
+      declare(&settings::start, codec::choice<start_order>{},
+              {.name = "start",
+               .default_text = "together",
+               .help = "in-turn starts each worker once those before it have loaded, for engines "
+                       "that size themselves by the free memory."}),
       declare(&settings::start_delay, codec::time_span{0s, 24h},
               {.name = "start-delay",
                .default_text = "0s",
@@ -263,11 +258,8 @@ std::vector<setting_spec> method_settings() {
 }  // namespace
 
 std::vector<setting_spec> core_settings() {
-  std::vector<setting_spec> all = sharing_settings();
-  for (const auto group : {load_settings, method_settings, start_settings, replay_settings}) {
-    std::ranges::move(group(), std::back_inserter(all));
-  }
-  return all;
+  return concatenated({sharing_settings(), load_settings(), method_settings(), start_settings(),
+                       replay_settings()});
 }
 
 }  // namespace cotenant::inline model

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <vector>
-
 // Ties a member of a struct to its text form and its traits, which makes it a setting:
 //
 //     declare(&fill_settings::words, codec::integer{1, 4096},
-//             {.name = "words", .default_text = "256", .help = "...", .effect =
-//             work_effect::changes})
+//             {.name = "words", .default_text = "256", .help = "..."})
 
+#include <cstdint>
+#include <optional>
 #include <type_traits>
+#include <vector>
 
 #include "model/settings/codecs.hpp"
 #include "model/settings/setting_spec.hpp"

@@ -13,4 +13,12 @@ std::string setting_spec::display(const model::settings& settings) const {
   return text.empty() ? "none" : joined(text, shape == setting_shape::words ? " " : " / ");
 }
 
+std::vector<setting_spec> concatenated(std::initializer_list<std::vector<setting_spec>> lists) {
+  std::vector<setting_spec> all;
+  for (const auto& list : lists) {
+    all.insert(all.end(), list.begin(), list.end());
+  }
+  return all;
+}
+
 }  // namespace cotenant::inline model

@@ -113,6 +113,9 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   [[nodiscard]] std::string display(const model::settings& settings) const;
 };
 
+/// Several lists of settings as one.
+std::vector<setting_spec> concatenated(std::initializer_list<std::vector<setting_spec>> lists);
+
 /// The settings that every workload has.
 std::vector<setting_spec> core_settings();
 

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace cotenant::inline model {
 
@@ -18,9 +19,9 @@ class unknown_name : public input_error {
 };
 
 /// Throws input_error unless the condition holds.
-inline void require(bool holds, const std::string& otherwise) {
+inline void require(bool holds, std::string_view otherwise) {
   if (!holds) {
-    throw input_error(otherwise);
+    throw input_error(std::string{otherwise});
   }
 }
 

@@ -28,9 +28,7 @@ void check_bounds(std::string_view text) {
       in_string = true;
     } else if (c == '[' || c == '{') {
       keys_at_depth.push_back(0);
-      if (keys_at_depth.size() > max_json_depth) {
-        throw input_error("the JSON is nested too deeply");
-      }
+      require(keys_at_depth.size() <= max_json_depth, "the JSON is nested too deeply");
     } else if (keys_at_depth.empty()) {
       continue;
     } else if (c == ']' || c == '}') {
@@ -47,9 +45,7 @@ void check_bounds(std::string_view text) {
 json parse_json(std::string_view text) {
   check_bounds(text);
   json value = json::parse(text, nullptr, /*allow_exceptions=*/false);
-  if (value.is_discarded()) {
-    throw input_error("not valid JSON");
-  }
+  require(!value.is_discarded(), "not valid JSON");
   return value;
 }
 

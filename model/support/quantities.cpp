@@ -54,9 +54,7 @@ quantity read_quantity(std::string_view text) {
   }
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || !std::isfinite(number)) {
-    throw input_error("is not a number");
-  }
+  require(error == std::errc{} && std::isfinite(number), "is not a number");
   // "1,000" would otherwise run as the axis 1, 0.
   if (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') {
     throw input_error("has a leading zero (a comma separates values, not thousands or decimals)");
@@ -78,17 +76,14 @@ double multiplied(const quantity& value) {
   if (!number) {
     throw input_error("has an unknown unit");
   }
-  if (std::abs(*number) > largest_exact) {
-    throw input_error("is out of range");
-  }
+  require(std::abs(*number) <= largest_exact, "is out of range");
   return *number;
 }
 
 std::int64_t whole(double number) {
   // 4.1M is whole, though 4.1 has no exact binary form.
-  if (std::abs(number - std::round(number)) > std::abs(number) * 1e-15) {
-    throw input_error("is not a whole number");
-  }
+  require(std::abs(number - std::round(number)) <= std::abs(number) * 1e-15,
+          "is not a whole number");
   return std::llround(number);
 }
 
@@ -114,9 +109,7 @@ std::int64_t parse_size(std::string_view text) {
   }
   value.unit.pop_back();
   const std::int64_t bytes = whole(multiplied(value));
-  if (bytes % element_bytes != 0) {
-    throw input_error("is not a whole number of 4-byte elements");
-  }
+  require(bytes % element_bytes == 0, "is not a whole number of 4-byte elements");
   return bytes / element_bytes;
 }
 
@@ -129,17 +122,13 @@ nanoseconds parse_duration(std::string_view text) {
   if (!count) {
     throw input_error("needs one of the units ns, us, ms, s, min, h");
   }
-  if (std::abs(*count) > largest_exact) {
-    throw input_error("is out of range");
-  }
+  require(std::abs(*count) <= largest_exact, "is out of range");
   return nanoseconds{std::llround(*count)};
 }
 
 double parse_percent(std::string_view text) {
   const quantity value = read_quantity(text);
-  if (value.unit != "%") {
-    throw input_error("needs a % sign");
-  }
+  require(value.unit == "%", "needs a % sign");
   return value.number;
 }
 

@@ -7,8 +7,7 @@
 namespace cotenant::inline model {
 
 std::string without_secrets(std::string text, const std::string& secrets) {
-  for (const std::string& line :
-       secrets.empty() ? std::vector<std::string>{} : split(secrets, '\n')) {
+  for (const std::string& line : split(secrets, '\n')) {
     const std::string value{trimmed(line.substr(line.find(':') + 1))};
     // A server may repeat a token without the word, such as Bearer, that comes before it.
     for (const std::string& part : {value, value.substr(value.rfind(' ') + 1)}) {

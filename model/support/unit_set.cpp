@@ -14,9 +14,8 @@ namespace {
 int read_index(std::string_view text, int base) {
   int index = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), index, base);
-  if (error != std::errc{} || end != text.data() + text.size() || index < 0) {
-    throw input_error("is neither a list of ranges nor a hex mask");
-  }
+  require(error == std::errc{} && end == text.data() + text.size() && index >= 0,
+          "is neither a list of ranges nor a hex mask");
   return index;
 }
 
@@ -24,9 +23,7 @@ void add_range(unit_set& units, int first, int last) {
   if (last >= max_units) {
     throw input_error(fmt::format("names a unit above {}", max_units - 1));
   }
-  if (first > last) {
-    throw input_error("has a range that runs backwards");
-  }
+  require(first <= last, "has a range that runs backwards");
   units.merge(unit_range(first, last - first + 1));
 }
 
@@ -64,9 +61,7 @@ unit_set parse_unit_set(std::string_view text) {
   } else if (!text.empty()) {
     units = from_ranges(text);
   }
-  if (units.empty()) {
-    throw input_error("selects no compute unit");
-  }
+  require(!units.empty(), "selects no compute unit");
   return units;
 }
 

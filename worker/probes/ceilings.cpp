@@ -103,13 +103,14 @@ void measure_link(device::context& context, const ceiling_bench& bench, std::siz
       bench.gb_per_s({{pageable.on_host<void>(), down.from, bytes, down.direction}}, 1);
 }
 
-device::kernel_call add_kernel_of(const workloads::vectors& on_device, int intensity) {
+device::kernel_call add_kernel_of(const workloads::vectors& on_device, int intensity,
+                                  bool in_host_memory = false) {
   return workloads::add::add_call({.x = on_device.a,
                                    .b = on_device.b,
                                    .c = on_device.c,
                                    .count = on_device.count,
                                    .steps = {.intensity = intensity, .factor = 1, .increment = 1},
-                                   .in_host_memory = false});
+                                   .in_host_memory = in_host_memory});
 }
 
 /// The bytes that an add reads and writes, in three vectors that share `memory`.
@@ -119,12 +120,8 @@ double add_gb_per_s(const ceiling_bench& bench, const device::buffer& memory, st
   const std::size_t count = bytes / sizeof(float) / 3 / alignment * alignment;
   auto* const first = memory.on_device<float>();
   const device::kernel_call add =
-      workloads::add::add_call({.x = first,
-                                .b = first + count,
-                                .c = first + (2 * count),
-                                .count = count,
-                                .steps = {.intensity = 0, .factor = 1, .increment = 1},
-                                .in_host_memory = in_host_memory});
+      add_kernel_of({.a = first, .b = first + count, .c = first + (2 * count), .count = count}, 0,
+                    in_host_memory);
   return static_cast<double>(3 * count * sizeof(float)) / 1e9 /
          bench.seconds([&] { bench.queue(0).launch(add); }, 1).front();
 }

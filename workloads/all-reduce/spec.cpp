@@ -19,10 +19,8 @@ class all_reduce_spec final : public group_spec {
   }
 
   [[nodiscard]] std::vector<setting_spec> own_settings() const override {
-    std::vector<setting_spec> all = group_spec::own_settings();
-    all.push_back(declare_algorithm());
-    all.push_back(declare_size(&group_settings::size));
-    return all;
+    return concatenated(
+        {group_spec::own_settings(), {declare_algorithm(), declare_size(&group_settings::size)}});
   }
 
   /// As nccl-tests defines them, for a closed loop.

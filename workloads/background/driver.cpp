@@ -135,10 +135,7 @@ class background_driver {
     count_.round->counters().count({.started = previous, .submitted = previous, .completed = time},
                                    window);
     if (window.holds(previous)) {
-      ipc::query_starts& starts = slot_.state().starts;
-      starts = {.count = starts.count + 1,
-                .first = starts.count == 0 ? previous : starts.first,
-                .last = previous};
+      slot_.state().starts.add(previous);
     }
     if (const double inside = to_seconds(window.overlap(previous, time)); speed && inside > 0) {
       if (!std::isfinite(*speed)) {

@@ -1,6 +1,5 @@
 #include "workloads/command/launch.hpp"
 
-#include <map>
 #include <string>
 
 #include "ipc/system/affinity.hpp"

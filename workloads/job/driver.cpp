@@ -74,7 +74,8 @@ class job_driver {
       };
       score_sum_ = 0;
       counted_runs_ = 0;
-      for (const bool started = meter.await_start(); started && meter.await_query();) {
+      const bool started = meter.await_start();
+      while (started && meter.await_query()) {
         ipc::query_times run = meter.begin_query();
         run.completed = run_to_end(fields);
         meter.count(run);
@@ -156,7 +157,8 @@ class job_driver {
   }
 
   ipc::instant run_to_end(const command::placeholder_lookup& fields = nullptr) {
-    for (start(fields); !end_of_run();) {
+    start(fields);
+    while (!end_of_run()) {
       round_.attend();
     }
     if (score_pattern_ && !last_score_) {

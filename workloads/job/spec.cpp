@@ -1,4 +1,3 @@
-#include <iterator>
 
 #include "workloads/command/command_spec.hpp"
 #include "workloads/command/declarations.hpp"
@@ -24,10 +23,8 @@ class job_spec final : public command::command_spec {
   }
 
   [[nodiscard]] std::vector<setting_spec> own_settings() const override {
-    std::vector<setting_spec> all = command::launch_settings();
-    all.push_back(command::ready_setting());
-    std::ranges::move(command::score_settings(), std::back_inserter(all));
-    return all;
+    return concatenated(
+        {command::launch_settings(), {command::ready_setting()}, command::score_settings()});
   }
 
   /// At a rate, a run's latency includes its wait, and the runs are those that arrive.

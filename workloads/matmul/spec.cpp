@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -18,9 +17,7 @@ class matmul_spec final : public sliced_spec {
   }
 
   [[nodiscard]] std::vector<setting_spec> own_settings() const override {
-    std::vector<setting_spec> all = sliced_spec::own_settings();
-    std::ranges::move(declare_product_settings(), std::back_inserter(all));
-    return all;
+    return concatenated({sliced_spec::own_settings(), declare_product_settings()});
   }
 
   void check(const model::scenario& scenario, std::size_t tenant) const override {

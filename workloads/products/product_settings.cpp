@@ -1,7 +1,6 @@
 #include "workloads/products/product_settings.hpp"
 
 #include <string_view>
-#include <vector>
 
 #include <fmt/format.h>
 

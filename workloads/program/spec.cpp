@@ -21,9 +21,7 @@ class program_spec final : public command::command_spec {
   }
 
   [[nodiscard]] std::vector<setting_spec> own_settings() const override {
-    std::vector<setting_spec> all = command::launch_settings();
-    all.push_back(command::reuse_setting());
-    return all;
+    return concatenated({command::launch_settings(), {command::reuse_setting()}});
   }
 
   [[nodiscard]] bool is_implied(const tenant_settings& settings) const override {

@@ -2,7 +2,6 @@
 
 #include <iterator>
 
-#include "model/settings/codecs.hpp"
 #include "model/settings/declare.hpp"
 #include "workloads/command/declarations.hpp"
 #include "workloads/shared_settings.hpp"

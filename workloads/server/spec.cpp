@@ -1,4 +1,3 @@
-#include <iterator>
 
 #include <fmt/format.h>
 
@@ -55,11 +54,9 @@ class server_spec final : public command::command_spec {
   }
 
   [[nodiscard]] std::vector<setting_spec> own_settings() const override {
-    std::vector<setting_spec> all = command::launch_settings();
-    all.push_back(command::reuse_setting());
-    all.push_back(command::ready_setting());
-    std::ranges::move(request_settings(), std::back_inserter(all));
-    return all;
+    return concatenated({command::launch_settings(),
+                         {command::reuse_setting(), command::ready_setting()},
+                         request_settings()});
   }
 
   void check(const model::scenario& scenario, std::size_t tenant) const override {

@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -30,11 +28,9 @@ class split_matmul_spec final : public group_spec {
   }
 
   [[nodiscard]] std::vector<setting_spec> own_settings() const override {
-    std::vector<setting_spec> all = group_spec::own_settings();
-    all.push_back(declare_algorithm());
-    all.push_back(declare_layers());
-    std::ranges::move(declare_product_settings(), std::back_inserter(all));
-    return all;
+    return concatenated({group_spec::own_settings(),
+                         {declare_algorithm(), declare_layers()},
+                         declare_product_settings()});
   }
 
   void check(const model::scenario& scenario, std::size_t tenant) const override {

@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,12 +24,9 @@ class stages_spec final : public group_spec {
   }
 
   [[nodiscard]] std::vector<setting_spec> own_settings() const override {
-    std::vector<setting_spec> all = group_spec::own_settings();
-    all.push_back(declare_layers());
-    all.push_back(
-        declare_inflight(&group_settings::inflight, [](const model::settings&) { return true; }));
-    std::ranges::move(declare_product_settings(), std::back_inserter(all));
-    return all;
+    return concatenated({group_spec::own_settings(),
+                         {declare_layers(), declare_inflight(&group_settings::inflight)},
+                         declare_product_settings()});
   }
 
   void check(const model::scenario& scenario, std::size_t tenant) const override {
@@ -65,15 +60,14 @@ class stages_spec final : public group_spec {
   }
 
   [[nodiscard]] relief relieve(bottleneck limit, const model::settings& settings) const override {
-    const std::string inflight = std::to_string(2 * settings.procs);
     const bool has_room = inflight_of(settings) < 2 * settings.procs;
     if (limit == bottleneck::arithmetic || limit == bottleneck::device_memory) {
       return {.remedies = {
                   {settings.own<product_settings>().half_the_side(), gain_from_half_the_load}}};
     }
     if ((limit == bottleneck::idle_ranks || limit == bottleneck::calls) && has_room) {
-      return {.advice = {proposing(advice_kind::fill_the_stages, "inflight", inflight)},
-              .remedies = {{.changes = {{"inflight", inflight}}}}};
+      return by_setting(advice_kind::fill_the_stages, "inflight",
+                        std::to_string(2 * settings.procs));
     }
     if (limit == bottleneck::slow_rank && layers_of(settings) % settings.procs != 0) {
       return {

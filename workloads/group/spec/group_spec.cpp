@@ -1,9 +1,6 @@
 #include "workloads/group/spec/group_spec.hpp"
 
-#include <cstddef>
-#include <memory>
 #include <utility>
-#include <vector>
 
 #include <fmt/format.h>
 
@@ -90,8 +87,7 @@ void group_spec::check(const model::scenario& scenario, std::size_t tenant) cons
 
 relief group_spec::relieve(bottleneck limit, const model::settings& /*settings*/) const {
   if (limit == bottleneck::spinning_wait) {
-    return {.advice = {proposing(advice_kind::yield_the_device, "peer-wait", "stream")},
-            .remedies = {{.changes = {{"peer-wait", "stream"}}}}};
+    return by_setting(advice_kind::yield_the_device, "peer-wait", "stream");
   }
   return {};
 }
@@ -113,8 +109,7 @@ relief by_direct_algorithm(const model::settings& settings) {
   if (settings.own<group_settings>().algorithm != reduce_algorithm::ring || settings.procs < 3) {
     return {};
   }
-  return {.advice = {proposing(advice_kind::direct_algorithm, "algorithm", "direct")},
-          .remedies = {{.changes = {{"algorithm", "direct"}}}}};
+  return by_setting(advice_kind::direct_algorithm, "algorithm", "direct");
 }
 
 }  // namespace cotenant::workloads

@@ -1,10 +1,7 @@
 #include "workloads/products/run/layer_chain.hpp"
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <vector>
 
 #include "model/support/half.hpp"
 

@@ -1,10 +1,6 @@
 #include "workloads/sliced/run/query_memory.hpp"
 
-#include <cstddef>
 #include <span>
-
-#include "workloads/query_profile.hpp"
-#include "workloads/sliced/sliced_settings.hpp"
 
 namespace cotenant::workloads {
 namespace {

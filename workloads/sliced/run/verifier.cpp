@@ -5,8 +5,6 @@
 #include <limits>
 #include <random>
 
-#include <fmt/format.h>
-
 namespace cotenant::workloads {
 namespace {
 

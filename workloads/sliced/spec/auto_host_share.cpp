@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <map>
-#include <optional>
 
 #include "workloads/sliced/sliced_settings.hpp"
 

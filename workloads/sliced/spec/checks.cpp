@@ -4,12 +4,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include <fmt/format.h>
 
-#include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/shared_settings.hpp"
 #include "workloads/sliced/spec/sliced_spec.hpp"

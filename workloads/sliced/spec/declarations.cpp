@@ -128,7 +128,7 @@ std::vector<setting_spec> declare_sliced_settings() {
            .needs = "workload add or matmul, with memory pinned or pageable",
            .applies =
                [](const model::settings& settings) { return settings.own<own>().makes_copies(); }}),
-      declare_inflight(&own::inflight, [](const model::settings&) { return true; }),
+      declare_inflight(&own::inflight),
       declare(&own::refill, codec::truth{},
               {.name = "refill",
                .default_text = "false",

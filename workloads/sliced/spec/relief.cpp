@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <string>
-#include <utility>
 
 #include <fmt/format.h>
 
@@ -11,11 +10,6 @@
 namespace cotenant::workloads {
 
 namespace {
-
-/// Advice to change one setting, which is also what tests it.
-relief by_setting(advice_kind kind, const std::string& name, const std::string& value) {
-  return {.advice = {proposing(kind, name, value)}, .remedies = {{.changes = {{name, value}}}}};
-}
 
 /// Advice that another change tests.
 relief tested_by(advice_kind kind, const std::string& name, const std::string& value,

@@ -1,7 +1,6 @@
 #include "workloads/sliced/spec/sliced_spec.hpp"
 
 #include <stdexcept>
-#include <string_view>
 
 #include <fmt/format.h>
 
