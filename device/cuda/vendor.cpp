@@ -1,6 +1,7 @@
 #include "device/cuda/vendor.hpp"
 
 #include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <span>
 #include <string>
@@ -11,6 +12,10 @@
 #include "device/cuda/driver/stream_values.hpp"
 #include "device/gpu/runtime.hpp"
 #include "model/scenario/variables.hpp"
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#endif
 
 namespace cotenant::device::vendor {
 namespace {
@@ -158,6 +163,16 @@ device_facts facts_of(int index) {
                        .value_or(properties.multiProcessorCount),
           .mps_client = mps ? std::optional{*mps != 0} : std::nullopt,
           .clock_ticks_per_s = 1e9};
+}
+
+profiler_ranges attached_profiler() {
+#if __has_include(<nvtx3/nvToolsExt.h>)
+  // This is how NVIDIA's profilers attach.
+  if (secure_getenv("NVTX_INJECTION64_PATH") != nullptr) {
+    return {.begin_range = nvtxRangeStartA, .end_range = nvtxRangeEnd};
+  }
+#endif
+  return {};
 }
 
 void write_value(stream_handle stream, std::uint64_t* address, std::uint64_t value) {

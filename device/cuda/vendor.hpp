@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 #include <cuda_runtime_api.h>
 
 #define COTENANT_RUNTIME(name) cuda##name

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <span>
 
@@ -9,6 +10,7 @@
 #include <hip/hip_version.h>
 
 #include "device/gpu/runtime.hpp"
+#include "ipc/system/shared_library.hpp"
 #include "model/support/text.hpp"
 
 #ifdef __HIP_PLATFORM_NVIDIA__
@@ -140,7 +142,6 @@ device_info describe(int index) {
                    .name = &properties.name[0],
                    .pci_address = pci_address_of(index),
                    .driver = std::to_string(driver),
-
                    .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
                    .units = properties.multiProcessorCount,
                    .integrated = properties.integrated != 0};
@@ -155,16 +156,23 @@ device_facts facts_of(int index) {
   return facts;
 }
 
-std::unique_ptr<unit_mask> apply_mask([[maybe_unused]] int index,
-                                      [[maybe_unused]] const unit_set& units) {
-#ifdef __HIP_PLATFORM_NVIDIA__
-  throw std::runtime_error("HIP has CU masks on AMD GPUs only");
-#else
-  return std::make_unique<stream_mask>(units, properties_of(index).multiProcessorCount);
-#endif
+profiler_ranges attached_profiler() {
+  // rocprofv3 attaches by the first variable, and its forerunners by the second.
+  const bool current = secure_getenv("ROCP_TOOL_LIBRARIES") != nullptr;
+  if (!current && secure_getenv("HSA_TOOLS_LIB") == nullptr) {
+    return {};
+  }
+  const ipc::shared_library roctx{current ? "librocprofiler-sdk-roctx.so" : "libroctx64.so",
+                                  "libroctx64.so.4"};
+  return {.begin_range = roctx.find<std::uint64_t(const char*)>("roctxRangeStartA"),
+          .end_range = roctx.find<void(std::uint64_t)>("roctxRangeStop")};
 }
 
 #ifdef __HIP_PLATFORM_NVIDIA__
+
+std::unique_ptr<unit_mask> apply_mask(int /*index*/, const unit_set& /*units*/) {
+  throw std::runtime_error("HIP has CU masks on AMD GPUs only");
+}
 
 // HIP's own wrappers would link the driver, and the worker has to start where there is none.
 void write_value(stream_handle stream, std::uint64_t* address, std::uint64_t value) {
@@ -178,6 +186,10 @@ void wait_for_value(stream_handle stream, std::uint64_t* address, std::uint64_t 
 std::span<const blas_interface> blas_interfaces() { return cublas_interfaces; }
 
 #else
+
+std::unique_ptr<unit_mask> apply_mask(int index, const unit_set& units) {
+  return std::make_unique<stream_mask>(units, properties_of(index).multiProcessorCount);
+}
 
 void write_value(stream_handle stream, std::uint64_t* address, std::uint64_t value) {
   check(hipStreamWriteValue64(stream, address, value, 0), "hipStreamWriteValue64");

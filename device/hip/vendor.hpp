@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 #ifdef __HIP_PLATFORM_NVIDIA__
 #include "device/hip/hip5_on_cuda13.hpp"
 #endif
