@@ -5,7 +5,7 @@
 #include "client/session.hpp"
 
 struct cotenant_session {
-  mutable cotenant::client::client_session inner;  // asking for a setting is noted
+  mutable cotenant::client::client_session inner;  // it records which settings were asked for
 };
 
 namespace {

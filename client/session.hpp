@@ -11,17 +11,18 @@
 
 namespace cotenant::client {
 
-/// A user's program's part in a trial. Without a launcher it runs a short trial by itself.
+/// The part that a user's program takes in a trial. Without a launcher it runs a short trial by
+/// itself.
 class client_session {
  public:
   client_session();
 
-  /// False once the run is over.
+  /// Ends the current query and waits for the next. False once the run is over.
   bool next();
 
   [[nodiscard]] int rank() const { return contract_.rank; }
 
-  /// Null if there is none.
+  /// A setting's text. Null if there is no such setting.
   [[nodiscard]] const char* setting(const std::string& name);
 
   /// The current query's cell in a column of the trace. Null if there is none.

@@ -27,8 +27,8 @@ struct transfer {
   const void* from = nullptr;
   std::size_t bytes = 0;
   copy_direction direction = copy_direction::upload;
-  std::size_t second_at =
-      0;  ///< If not 0, as many bytes again are copied this far on, at both ends.
+  /// If not 0, a second piece of the same length is copied, at this offset from `from` and `to`.
+  std::size_t second_at = 0;
 };
 
 enum class event_use : std::uint8_t { ordering, timing };
@@ -82,7 +82,7 @@ class stream : public immovable {
 struct device_facts {
   bool is_host = false;
   std::optional<std::string> id;
-  int units = 0;  ///< Within the mask, if there is one.
+  int units = 0;  ///< The units within the mask, if there is one.
   bool unit_ids_distinct = true;
   int highest_priority = 0;  ///< Lower numbers are more urgent.
   int lowest_priority = 0;
@@ -90,8 +90,8 @@ struct device_facts {
   std::optional<double> clock_ticks_per_s;  ///< Rate of the clock that kernels read.
   profiler_ranges profiler;
 
-  /// For kernels' time limits. AMD's clock runs at 25 or 100 MHz, and old runtimes do not say
-  /// which.
+  /// A kernel's time limit in clock ticks. AMD's clock runs at 25 or 100 MHz. Old runtimes do not
+  /// say which, so the faster is assumed.
   [[nodiscard]] std::uint64_t ticks_in(nanoseconds time) const {
     return static_cast<std::uint64_t>(to_seconds(time) * clock_ticks_per_s.value_or(100e6));
   }
@@ -112,7 +112,7 @@ struct device_request {
   wait_mode wait = wait_mode::spin;
 };
 
-/// One per process. Workers that are threads of the process share it.
+/// A GPU runtime, or the host. A process has one. Workers that are threads of the process share it.
 class backend : public immovable {
  public:
   [[nodiscard]] virtual backend_kind kind() const = 0;

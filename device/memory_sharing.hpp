@@ -25,7 +25,7 @@ struct shared_memory {
   memory_handle handle;
 };
 
-/// Keep it until the others have closed it.
+/// Allocates device memory that other workers can open. Keep it until they have closed it.
 shared_memory allocate_shared(std::size_t bytes, bool for_other_processes);
 
 /// Another worker's memory, or the caller's own. Destroying the buffer closes it.

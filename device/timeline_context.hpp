@@ -9,8 +9,8 @@
 
 namespace cotenant::device {
 
-/// A device that records what the streams of another one do inside the window, with an event
-/// before and after each operation. It serves where the observer cannot.
+/// A context that wraps another and records its timeline, with an event before and after each
+/// operation in the window. It is used where the observer is not available.
 class timeline_context final : public context {
  public:
   timeline_context(context& inner, const ipc::control& controls)

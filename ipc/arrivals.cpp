@@ -8,10 +8,10 @@ namespace {
 
 constexpr std::uint64_t given_up_bit = std::uint64_t{1} << 63U;
 
-// Long enough for any window, and short enough for the clock.
+// A time after every window that still fits the clock.
 constexpr double never_s = 1e9;
-// A longer backlog is not drawn, but taken from the rate, which is then right to a third of a
-// percent.
+// A longer backlog is estimated from the rate, not drawn arrival by arrival. The estimate is within
+// 0.3%.
 constexpr double most_drawn_backlog = 1e5;
 
 }  // namespace

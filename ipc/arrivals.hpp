@@ -18,13 +18,13 @@ namespace cotenant::ipc {
 /// memory.
 ///
 /// With `dispatch shared`, all of a tenant's workers draw the same schedule. A worker that is free
-/// takes the number of the next arrival from a shared counter, so there is no lock to die with.
+/// takes the number of the next arrival from a shared counter, so a worker that dies holds no lock.
 ///
 /// A trace's first row arrives as the window opens. The warm-up before it has evenly spaced
 /// arrivals at the trace's mean rate.
 class arrivals {
  public:
-  /// For a tenant with a rate. `tickets` is its shared counter.
+  /// The tenant must have a rate. `tickets` is its shared counter.
   arrivals(const ipc::contract& contract, std::atomic<std::uint64_t>& tickets);
 
   /// Call it once, first, with the window as this tenant has it.
@@ -37,8 +37,8 @@ class arrivals {
   /// Starts that arrival at `time`.
   [[nodiscard]] query_times take(instant time);
 
-  /// Counts as unfinished, at `time`, the window's arrivals that no worker has taken or given up.
-  /// In a queue of the worker's own, so are all after `last_counted`, if that is given.
+  /// Counts the window's remaining arrivals as unfinished at `time`: those that no worker has taken
+  /// or given up. In the worker's own queue, they are all after `last_counted` if that is given.
   void give_up(tally& counters, instant time, const ipc::window& window,
                const query_times* last_counted = nullptr);
 
@@ -58,11 +58,11 @@ class arrivals {
   arrival_kind kind_;
   std::atomic<std::uint64_t>* tickets_;  ///< Null for a queue of the worker's own.
   std::shared_ptr<const trace_view> trace_;
-  std::uint64_t queues_;  ///< The tenant's arrivals are dealt over so many.
+  std::uint64_t queues_;  ///< The number of queues that share the tenant's arrivals.
   std::uint64_t queue_;
-  std::uint64_t warm_up_arrivals_ = 0;  ///< Before a trace, in all queues.
+  std::uint64_t warm_up_arrivals_ = 0;  ///< Arrivals before the trace, in all queues.
   std::uint64_t row_ = 0;
-  double mean_gap_s_;  ///< In this queue.
+  double mean_gap_s_;  ///< The mean gap in this queue.
   std::uint64_t seed_;
   std::mt19937_64 random_{seed_};
   instant origin_;
@@ -70,7 +70,7 @@ class arrivals {
   double offset_s_ = 0;
   std::uint64_t started_ = 0;
   std::optional<instant> next_;
-  std::uint64_t ticket_ = 0;  ///< Of `next_`.
+  std::uint64_t ticket_ = 0;  ///< The ticket of `next_`.
 };
 
 }  // namespace cotenant::ipc

@@ -29,7 +29,7 @@ struct contract {
 
   [[nodiscard]] nanoseconds start_delay() const { return nanoseconds{start_delay_ns}; }
 
-  /// Nothing is to be gained by spinning for a query that never comes.
+  /// An idle worker blocks, because it has no query to spin for.
   [[nodiscard]] wait_mode effective_wait() const { return rate == 0.0 ? wait_mode::block : wait; }
 };
 

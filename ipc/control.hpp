@@ -50,7 +50,7 @@ class alignas(cache_line_bytes) control {
 
   /// Ends the load of this round, but not the workers.
   void stop_round();
-  /// Once all workers have reported: withdraws the window, and calls them to the next one.
+  /// Withdraws the window and starts the next round. All workers must have reported.
   void begin_round();
   /// The number of the window that the workers are serving, from 0.
   [[nodiscard]] std::uint32_t round() const { return round_.load(std::memory_order_acquire); }

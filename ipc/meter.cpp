@@ -134,8 +134,8 @@ query_times meter::begin_query() {
 
 void meter::give_up_backlog(arrivals& schedule, const query_times& last,
                             const ipc::window& window) {
-  // A shared queue's worker goes on counting until it reaches an arrival that was given up, since
-  // it may have taken others before.
+  // A worker of a shared queue may still hold earlier arrivals. It goes on counting until it takes
+  // one that was given up.
   schedule.give_up(slot_.counters(), last.completed, window, &last);
   if (!schedule.shared()) {
     finish_counting();
@@ -155,7 +155,7 @@ void meter::count(const query_times& query) {
   watch_launcher(query.completed);
   if (phase_ == phase::first_query) {
     --warm_up_queries_;
-    // One that was still in flight would reach into the window, although it never arrived there.
+    // All first queries must finish, or one would run on into the window.
     if (--first_queries_in_flight_ <= 0 && warm_up_queries_ <= 0) {
       enter(phase::running);
     }

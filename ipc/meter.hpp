@@ -25,7 +25,7 @@ class meter {
   [[nodiscard]] bool paced() const { return schedule_ || !begun_; }
   /// Pauses between two polls of work in flight. With `wait block` it sleeps as briefly as it can.
   void pause() const;
-  /// With nothing in flight: waits until a query is due. False if the load ends first.
+  /// Waits until a query is due. Nothing may be in flight. False if the load ends first.
   [[nodiscard]] bool await_query();
   /// Takes the query that is due.
   [[nodiscard]] query_times begin_query();
@@ -33,10 +33,10 @@ class meter {
   [[nodiscard]] const char* field(std::string_view name) const;
   /// Counts a completed query. Queries must be counted in the order they began.
   void count(const query_times& query);
-  /// For a rank that counts nothing: keeps up with the phase of the one that does.
+  /// Follows the leader's phase, in a rank that counts nothing itself.
   void follow(phase leaders);
 
-  /// Once the load has ended and nothing is in flight: accounts for whatever was never served.
+  /// Counts the arrivals that were never served. The load must have ended, with nothing in flight.
   void end();
 
   /// Stays true past the window, so that the slowest worker's last query still meets the full load.

@@ -14,15 +14,15 @@
 
 namespace cotenant::ipc {
 
-/// After a worker has reported: waits, through any rounds that it sits out, for one that it is to
-/// serve, clears its counters and returns its contract. Null once the run is over. `pause`
-/// replaces its sleeping.
+/// Waits, after a worker has reported, for the next round that it serves. Then clears its counters
+/// and returns its contract. Null once the run is over. `pause`, if given, is called instead of
+/// sleeping.
 std::optional<ipc::contract> await_next_round(const ipc::segment& segment, std::size_t worker,
                                               const std::function<void()>& pause = nullptr);
 
-/// Once the load has stopped: whether a program's worker has to run one more query, because another
-/// of its tenant is inside a later one. Ranks that exchange data in every query would otherwise
-/// wait for each other for ever. It waits until that is known.
+/// Whether a program must run one more query after the load has stopped, because another worker of
+/// its tenant has begun one. Ranks that exchange data in every query would otherwise wait for ever.
+/// It blocks until the answer is known.
 bool peer_needs_query(const ipc::segment& segment, std::size_t worker,
                       const ipc::contract& contract, std::uint64_t begun);
 

@@ -124,7 +124,7 @@ bool segment::has_lost_its_creator() const {
   if (errno == ENOENT) {
     return true;
   }
-  // A zombie's descriptors are closed to us, but so are all once a program has changed its user.
+  // Access is denied if the creator is a zombie, but also if this program has changed its user.
   std::string status;
   std::getline(std::ifstream{"/proc/" + std::to_string(header_.creator_pid) + "/status"}, status,
                '\0');

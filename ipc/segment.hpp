@@ -48,7 +48,7 @@ class segment {
   /// Whether the process that created the segment has died.
   [[nodiscard]] bool has_lost_its_creator() const;
 
-  /// Abandons the trial if it has.
+  /// Abandons the trial if the creator has died.
   void watch_creator() const;
   [[nodiscard]] control& controls() const;
   [[nodiscard]] slot slot_of(std::size_t worker) const;

@@ -13,7 +13,7 @@
 
 namespace cotenant::ipc {
 
-/// The queries that began inside the window. All but the last lie whole between the two times.
+/// The queries that began inside the window. `first` and `last` are their start times.
 struct query_starts {
   std::uint64_t count = 0;
   instant first;
@@ -28,7 +28,7 @@ struct query_starts {
 /// Set in `launches` by an observer that cannot count them.
 constexpr std::uint64_t launches_uncounted = std::uint64_t{1} << 63U;
 
-/// The fixed part of one worker's share of the segment. Its text follows it.
+/// The fixed part of a slot. The slot's text follows it.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the launcher polls the first line only
 struct alignas(cache_line_bytes) slot_state {
   std::atomic<std::uint32_t> reached{0};
@@ -53,7 +53,8 @@ struct alignas(cache_line_bytes) slot_state {
   alignas(cache_line_bytes) tally counters;
 };
 
-/// A view of one worker's share. The worker writes it; the launcher reads it and trusts nothing.
+/// A view of one worker's part of the segment. The worker writes it; the launcher reads it and
+/// trusts nothing.
 class slot {
  public:
   slot(slot_state& state, std::span<char> text) : state_(&state), text_(text) {}
@@ -80,7 +81,7 @@ class slot {
   }
   [[nodiscard]] std::optional<std::string> failure() const;
   [[nodiscard]] std::string text() const;
-  /// For the members that need no checking.
+  /// Direct access, for the members whose values need no checking.
   [[nodiscard]] slot_state& state() const { return *state_; }
   [[nodiscard]] tally& counters() const { return state_->counters; }
 

@@ -25,7 +25,8 @@ struct window {
                ? *this
                : window{.opens = opens + delay, .closes = closes, .warm_up_begins = opens + delay};
   }
-  /// How long after it its arrivals may still be started. An overloaded worker never catches up.
+  /// How long after the close an arrival may still be started. Without a limit, an overloaded
+  /// worker would never finish.
   [[nodiscard]] nanoseconds grace() const;
   /// How much of the span from `begin` to `end` lies inside.
   [[nodiscard]] nanoseconds overlap(instant begin, instant end) const;
@@ -39,7 +40,7 @@ struct query_times {
   instant submitted;
   instant completed;
   std::optional<instant> scheduled;  ///< Its arrival, in an open loop.
-  std::uint64_t number = 0;          ///< Of that arrival in its queue.
+  std::uint64_t number = 0;          ///< That arrival's number in its queue.
   bool started_late = false;
   bool given_up = false;  ///< Another worker has counted its arrival as unfinished.
 };
@@ -60,7 +61,7 @@ struct tally {
   std::uint32_t starved = 0;
 
   void count(const query_times& query, const ipc::window& window);
-  /// For a query that ended only after the load had been stopped. It is no completion, and its
+  /// Counts a query that ended only after the load was stopped. It counts as unfinished, and its
   /// latency is a lower bound.
   void count_starved(const query_times& query, const ipc::window& window);
   /// Counts the arrivals from `from` to the window's close as unfinished, with the latency that

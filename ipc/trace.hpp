@@ -17,7 +17,7 @@ namespace cotenant::ipc {
 /// Collects the rows of a trace, in any order.
 class trace_builder {
  public:
-  /// `columns` are those that reach the queries.
+  /// `columns` names the columns that queries can read.
   explicit trace_builder(std::vector<std::string> columns);
 
   /// There is one cell for each column, and none holds a null character.
@@ -45,7 +45,7 @@ class trace_view {
   explicit trace_view(const std::string& path);
 
   [[nodiscard]] std::uint64_t size() const { return rows_.size(); }
-  /// When an arrival comes, in mean gaps since the first. After its last row the trace starts
+  /// An arrival's time, in mean gaps since the first. After its last row the trace starts
   /// again.
   [[nodiscard]] double place_of(std::uint64_t arrival) const;
 

@@ -120,7 +120,7 @@ void host_workers(worker_role role, device::backend& backend, const std::string&
         .fail("it was told to stop by " + ipc::signal_name(*stopped_by));
   }
   while (signals.take({})) {
-  }  // or one would end the process as soon as it is no longer held
+  }  // a pending signal would end the process once it is unblocked
 }
 
 }  // namespace

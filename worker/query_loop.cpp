@@ -29,8 +29,8 @@ void query_loop::run(ipc::meter& meter) {
   std::size_t oldest = 0;
   std::size_t in_flight = 0;
   while (in_flight > 0 ? meter.keep_running() : meter.await_query()) {
-    // It waits only with every lane in use, or the next arrival would be kept waiting. And what has
-    // finished comes before what is due, or issuing that would count in its latency.
+    // The loop blocks only when every lane is in use, so that no arrival is kept waiting. It
+    // completes a finished query before it starts a due one, whose issuing would add latency.
     if (in_flight == lanes || (in_flight > 0 && meter.paced() && lanes_[oldest].lane->finished())) {
       complete(lanes_[oldest]);
       meter.count(lanes_[oldest].times);

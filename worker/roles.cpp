@@ -49,7 +49,7 @@ class phase_marker {
   phase_marker& operator=(const phase_marker&) = delete;
   ~phase_marker() { profiler_.end(range_); }
 
-  /// For the phases that the meter tells the launcher of.
+  /// Tells only the profiler. The meter tells the launcher of these phases.
   void show(ipc::phase next) {
     profiler_.end(range_);
     range_ = profiler_.begin(std::string{name_of(next)}.c_str());

@@ -54,7 +54,7 @@ class supervised_program : public immovable {
   /// How the process that was started has ended. Null while it runs.
   [[nodiscard]] virtual const std::optional<program_ending>& ending() const = 0;
   [[nodiscard]] virtual bool has_processes() const = 0;
-  /// Of all its processes so far.
+  /// The CPU time of all its processes so far.
   [[nodiscard]] virtual nanoseconds cpu_time() const = 0;
   /// A TCP port on which one of its processes listens.
   [[nodiscard]] virtual std::optional<int> listening_port() const = 0;
@@ -69,7 +69,7 @@ struct driver_site {
   const model::job& job;
   std::size_t worker;
   model::settings settings;
-  ipc::contract contract;  ///< Of the first round.
+  ipc::contract contract;  ///< The first round's contract.
   environment variables;
   std::string secrets;  ///< As the workload's spec gave them.
 

@@ -27,7 +27,7 @@ class program_setup : public immovable {
   /// The program with its arguments, as its first worker runs it. Empty if it is already running.
   [[nodiscard]] virtual std::vector<std::string> command_line(
       const model::settings& settings) const = 0;
-  /// Adds what the program needs. Throws input_error if it cannot be led to its place.
+  /// Adds what the program needs. Throws input_error if it cannot be given its units.
   virtual void adjust_environment(environment& variables, const launch_site& site) const = 0;
   /// Checks the files that its own settings name, and gives their checksums by setting. Throws
   /// input_error.

@@ -9,7 +9,7 @@
 
 namespace cotenant::workloads {
 
-/// What a finding can hold against a workload.
+/// What a finding can name as the limit on a workload.
 enum class bottleneck : std::uint8_t {
   link,
   device_memory,
@@ -33,8 +33,8 @@ enum class bottleneck : std::uint8_t {
 /// A change of settings that puts a finding to the test.
 struct remedy {
   setting_changes changes;
-  /// The finding holds if QPS changes by this factor or more, in its direction. The default is for
-  /// a cause that is removed: beyond the drift between runs.
+  /// The finding holds if QPS changes by this factor or more, in its direction. The default is just
+  /// beyond the drift between runs.
   double expected_ratio = 1.05;
 
   /// The finding holds instead if QPS stays between that factor and its inverse.
@@ -44,7 +44,8 @@ struct remedy {
   std::optional<std::size_t> without;  ///< A tenant that is left out.
 };
 
-/// Halving the load on what binds would double QPS, were nothing else to bind soon after.
+/// The gain expected from halving the load on a bottleneck. It is under 2, because another
+/// bottleneck soon takes over.
 constexpr double gain_from_half_the_load = 1.25;
 
 /// What a workload's own settings can do about a bottleneck. Either part may be empty.

@@ -32,8 +32,8 @@ bool has_open_ended_window(const model::scenario& scenario);
 /// How many of a tenant's workers count its queries. They come first; in a group it is one.
 int counting_workers(const model::settings& settings);
 
-/// What a tenant's figures are set against besides its run alone: one copy of a job, or one worker
-/// that does the work of a whole group. Null if there is nothing of the kind.
+/// A tenant's second baseline, beside its run alone: one copy of a job, or one worker that does the
+/// work of a whole group. Null if it has none.
 std::optional<model::scenario> single_worker_form(const model::scenario& scenario,
                                                   std::size_t tenant);
 

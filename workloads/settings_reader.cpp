@@ -13,7 +13,7 @@ namespace {
 
 using unknown_block = std::map<std::string, unknown_setting>;
 
-/// Answers from a tenant's unknown setting of this name if it has one, and otherwise as before.
+/// Wraps `function`, so that `answer` is used instead for a tenant whose setting is unknown.
 template <class Function, class Answer>
 void prefer_unknown(Function& function, const std::string& name, Answer answer) {
   function = [name, answer, otherwise = function](const model::settings& settings) {

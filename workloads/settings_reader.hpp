@@ -1,8 +1,8 @@
 #pragma once
 
-// Reads stored settings. Those that a later release wrote may have names or values that this one
-// lacks. The reader declares them as settings of their own, so all other code shows them, and tells
-// points apart by them, as it does any setting.
+// The reader of stored settings. A later release may have written names or values that this one
+// lacks. The reader declares a setting for each, so other code shows and compares them like any
+// other.
 
 #include <cstdint>
 #include <map>
@@ -36,7 +36,7 @@ struct unknown_setting {
   std::shared_ptr<const json> stored;
 };
 
-/// By name.
+/// A tenant's unknown settings, by name.
 const std::map<std::string, unknown_setting>& unknown_settings(const tenant_settings& settings);
 
 }  // namespace cotenant::workloads

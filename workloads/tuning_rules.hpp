@@ -45,8 +45,8 @@ class tuning_rules : public immovable {
   [[nodiscard]] virtual setting_changes needed_by(const model::settings& /*start*/) const {
     return {};
   }
-  /// Combinations that tend to win, most likely first. Single steps from the start would miss them,
-  /// since each part of one loses by itself.
+  /// Combinations that tend to win, most likely first. Single steps would miss them, because each
+  /// of their changes is slower on its own.
   [[nodiscard]] virtual std::vector<setting_changes> initial_candidates(
       const search_limits& limits) const;
   /// A step, with the changes to other settings without which it is refused or does nothing.

@@ -23,7 +23,8 @@ struct workload_traits {
   /// The window stays open until each worker has finished its run.
   bool holds_window_open = false;
   bool divides_the_host = false;  ///< A worker's CPUs depend on the number of workers.
-  /// How much one start may serve. Null if starting is cheap, so that its neighbours decide.
+  /// How far its processes may be reused. Null if they start quickly: the other tenants then
+  /// decide.
   std::optional<reuse_mode> reuse;
 
   nanoseconds least_timeout = std::chrono::seconds{30};  ///< What `timeout auto` starts from.

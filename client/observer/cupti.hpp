@@ -42,7 +42,7 @@ class driver_calls final : public immovable {
   /// Throws std::runtime_error, with a reason for the user, if CUPTI is missing or taken.
   driver_calls();
 
-  /// For the functions whose names pass the test. It listens for good.
+  /// Adds a listener for the functions whose names pass the test. It cannot be removed.
   void listen(const std::function<bool(std::string_view name)>& wanted, listener call);
 
  private:
@@ -55,7 +55,7 @@ class driver_calls final : public immovable {
   CUpti_SubscriberHandle subscriber_{};
   std::array<listener, 8> listeners_;
   std::size_t listener_count_ = 0;
-  std::array<std::atomic<std::uint8_t>, most_functions> listeners_of_{};  ///< A bit for each.
+  std::array<std::atomic<std::uint8_t>, most_functions> listeners_of_{};  ///< A bit a listener.
 };
 
 }  // namespace cotenant::client

@@ -95,7 +95,7 @@ class observer {
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
-  /// Runs as the process exits, after which it could not be asked.
+  /// Runs as the process exits. It sends the answer that the launcher would ask for next.
   void part() {
     if (getpid() != pid_) {
       return;  // a forked child has neither CUDA nor the other thread
@@ -130,7 +130,7 @@ class observer {
     return segment_.controls().current() >= ipc::directive::finish;
   }
 
-  /// In one write, so that other processes' messages cannot come in between.
+  /// Sends it in one write, so that other processes' messages cannot come in between.
   void send(ipc::observer_message message) const {
     message.pid = getpid();
     message.worker = workers_.front();

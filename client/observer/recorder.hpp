@@ -24,7 +24,7 @@ class recorder final : public immovable {
   recorder(driver_calls& calls, const ipc::segment& segment, std::vector<std::size_t> workers);
 
   /// Kernels of any context but `masked_context` are counted as outside the mask.
-  /// It is asked late, because the program may have no context yet.
+  /// It is called only on delivery, because the program may have no context yet.
   void start(std::function<std::optional<std::uint32_t>()> masked_context);
 
   /// Stops, and hands over what was recorded.
@@ -40,8 +40,8 @@ class recorder final : public immovable {
   struct contents {
     std::unordered_map<std::uint32_t, issuing_call> calls;  ///< By CUPTI's correlation id.
     std::map<std::size_t, worker_recording> workers;
-    std::map<std::pair<std::size_t, std::uint32_t>, std::int64_t>
-        kernels;  ///< By worker and context.
+    /// The number of kernels, by worker and context.
+    std::map<std::pair<std::size_t, std::uint32_t>, std::int64_t> kernels;
     std::map<int, int> priorities;
     std::map<std::string, int, std::less<>> names;
     std::vector<activity> activities;

@@ -20,7 +20,7 @@ std::string explain(status code);
 
 device_info describe(int index);
 
-/// For a device that this thread has opened. The priority range is left to the caller.
+/// The facts of a device that this thread has opened. The caller adds the priority range.
 device_facts facts_of(int index);
 
 /// Makes streams whose kernels run on some of the units only. It outlives them.

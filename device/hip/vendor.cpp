@@ -45,7 +45,7 @@ void add_platform(device_facts& facts, int /*index*/) { facts.clock_ticks_per_s 
 
 #else
 
-// A release of 6.3 is 603. Kernels go by the one that they were compiled with.
+// The ROCm release that the kernels were compiled with. 6.3 is 603.
 constexpr int compiled_release = (HIP_VERSION_MAJOR * 100) + HIP_VERSION_MINOR;
 
 int loaded_release() {
@@ -71,7 +71,7 @@ void add_platform(device_info& info, const hipDeviceProp_t& properties) {
     info.mask_granularity = 1;
     info.maskable_units = info.units;
   }
-  // The most that these have. The launcher puts in the kernel driver's figure where it can read it.
+  // These cards have up to 8 dies. The launcher uses the kernel driver's count if it can read that.
   if (info.architecture.starts_with("gfx94") || info.architecture.starts_with("gfx95")) {
     info.mask_dies = 8;
   }

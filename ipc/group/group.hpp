@@ -20,7 +20,7 @@ namespace cotenant::ipc {
 ///     leader     begin_query ... own part ... others_have_finished ... count       end_round
 ///     follower        query_is_due ... own part ... finish_query      round_has_ended
 ///
-/// No wait holds a lock, and each throws trial_abandoned once the trial is.
+/// No wait holds a lock. Each throws trial_abandoned if the trial is abandoned.
 class group {
  public:
   group(const ipc::segment& segment, std::size_t worker, const ipc::contract& contract);
@@ -62,7 +62,8 @@ class group {
   /// Whether the other ranks have finished this rank's oldest query in flight.
   [[nodiscard]] bool others_have_finished() const;
 
-  /// With nothing in flight. Every rank calls it once a round, a follower after the leader.
+  /// Every rank calls this once a round, with nothing in flight. Followers call it after the
+  /// leader.
   void end_round() const { ++seat_of(rank_).rounds_ended; }
   [[nodiscard]] bool round_has_ended() const {
     return seat_of(0).rounds_ended > seat_of(rank_).rounds_ended;
@@ -82,8 +83,8 @@ class group {
   void abandon() const { controls_->advance(directive::abandon); }
   void throw_if_abandoned() const;
 
-  /// For a failure that a peer's death would explain: gives the launcher a second to notice that
-  /// death, so that it names the right rank.
+  /// Waits a second after a failure that a peer's death may have caused. The launcher can then
+  /// notice the death first, and name the right rank.
   void give_way_to_a_death() const;
 
  private:

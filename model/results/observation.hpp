@@ -53,9 +53,8 @@ struct copied_bytes {
   double within_device = 0;
 };
 
-/// What one tenant did in the observed window. Counts are for one second of it, and times are in
-/// seconds a second. Both are summed over the tenant's workers, so dividing by `qps` gives a
-/// query's.
+/// What one tenant did in the observed window. Counts and times are per second of the window,
+/// summed over the tenant's workers. Divide by `qps` to get them per query.
 struct tenant_observation {
   std::optional<std::string> problem;  ///< Why it could not be seen. Nothing else is then set.
   bool used_cuda = true;               ///< False if none of its processes initialised CUDA.
@@ -77,7 +76,7 @@ struct tenant_observation {
   double any_busy = 0;  ///< As `busy`, but workers that run side by side count once.
   double width = 0;     ///< Share of its units that its kernels had thread blocks for.
 
-  std::vector<observed_stream> streams;  ///< The first of those of its first worker.
+  std::vector<observed_stream> streams;  ///< The first few streams of its first worker.
   int unlisted_streams = 0;
   std::vector<observed_kernel> top_kernels;
   std::vector<observed_delay> delays;

@@ -21,7 +21,7 @@ struct device_probe {
   std::optional<double> pageable_d2h_gb_per_s;
   std::optional<double> memory_gb_per_s;  ///< A copy's bytes read plus written.
 
-  std::optional<double> unit_memory_gb_per_s;  ///< What one unit can read and write, among few.
+  std::optional<double> unit_memory_gb_per_s;  ///< The traffic of one unit, when only few run.
   std::optional<double> multiply_adds_per_s;
   std::optional<double> dependent_step_ns;  ///< One multiply-add that waits for the one before.
 
@@ -29,8 +29,7 @@ struct device_probe {
   std::optional<double> kernel_round_trip_us;  ///< Launching an empty kernel and waiting for it.
   std::optional<double> query_round_trip_us;  ///< The same for a whole query, less its bytes' time.
 
-  std::optional<int>
-      site_units;  ///< The units that the figures are of, if the site left it only some.
+  std::optional<int> site_units;  ///< The units that were measured, if the site limits them.
   std::optional<int> hw_queues;
   std::optional<int> highest_priority;
   std::optional<int> lowest_priority;

@@ -26,8 +26,8 @@ struct token_record {
   std::uint64_t answers = 0;
   std::uint64_t prompt_tokens = 0;
   std::uint64_t answer_tokens = 0;
-  std::uint64_t uncounted_answers =
-      0;  ///< The server gave no count, so a chunk stands for a token.
+  /// Answers without a count from the server. Each of their chunks counts as a token.
+  std::uint64_t uncounted_answers = 0;
 
   void merge(const token_record& other);
 };
@@ -35,7 +35,7 @@ struct token_record {
 /// How the load generator of one replica fared.
 struct generator_record {
   double cpu_share = 0;
-  std::uint64_t held_back = 0;  ///< Arrivals that had to wait, because the most allowed were out.
+  std::uint64_t held_back = 0;  ///< Arrivals that had to wait because of `max-inflight`.
 
   [[nodiscard]] bool is_saturated() const { return cpu_share >= 0.9; }
 

@@ -30,7 +30,8 @@ const trial* point::measured(int repeat) const {
 }
 
 const trial* point::standing_failure() const {
-  // A pilot's trial may have a number that no counted trial has. Finishing the point makes it good.
+  // A failed pilot may have a number that no counted trial has. It is forgiven once the point has
+  // all its trials.
   const bool finished =
       std::ranges::count_if(trials, [](const trial& each) { return !each.error; }) >= repeats;
   const auto found = std::ranges::find_if(trials, [&](const trial& each) {

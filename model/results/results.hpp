@@ -55,10 +55,9 @@ constexpr auto names_of(skip_reason) {
 struct skipped_step {
   skip_reason reason{};
   std::string tenant;
-  double load =
-      0;  ///< What the tenant asks of a replica or of the device, as a multiple of all of it.
-  int replicas = 0;  ///< The fewest that could serve that.
-  std::string text;  ///< For `other`.
+  double load = 0;   ///< The tenant's demand, as a multiple of what a replica or the device serves.
+  int replicas = 0;  ///< The fewest replicas that could serve that load.
+  std::string text;  ///< The reason in words, if it is `other`.
 
   bool operator==(const skipped_step&) const = default;
 };
@@ -99,11 +98,10 @@ struct run_header {
   std::vector<std::string> axes;
   machine_info machine;
   std::optional<study_part> part;
-  std::optional<std::string>
-      goal;                     ///< Of `tune`. It is text, since a later release may have others.
-  bool expects_misses = false;  ///< The study crosses its targets on purpose.
-  std::vector<device_probe> probes;          ///< Read from the `probe` records.
-  std::optional<search_account> search;      ///< Read from the `search` record.
+  std::optional<std::string> goal;       ///< The goal of `tune`. A later release may have others.
+  bool expects_misses = false;           ///< The study crosses its targets on purpose.
+  std::vector<device_probe> probes;      ///< Read from the `probe` records.
+  std::optional<search_account> search;  ///< Read from the `search` record.
   std::map<std::string, int> unknown_roles;  ///< How many points have each. Not stored.
   std::set<std::string> left_out;  ///< Kinds of record that name something from a later release.
   std::string source;              ///< The file that it was read from. Not stored.
@@ -131,10 +129,10 @@ struct experiment {
   std::size_t control = 0;
   std::size_t treated = 0;
   std::string change;
-  double expected_ratio =
-      1;  ///< Speed-up that confirms the finding: a minimum, or if under 1 a maximum.
-  bool expects_no_change =
-      false;  ///< Instead, any speed-up between that ratio and its inverse does.
+  /// The speed-up that confirms the finding: a minimum, or a maximum if it is under 1.
+  double expected_ratio = 1;
+  /// If true, any speed-up between that ratio and its inverse confirms it instead.
+  bool expects_no_change = false;
 };
 
 /// A finding that `--explain` could not test.
@@ -160,7 +158,7 @@ struct point {
   std::vector<tenant_observation> observed;  ///< One for each tenant, or none.
   std::optional<model::timeline> timeline;
   std::optional<std::size_t> place_in_study;  ///< A main point's index in the undivided study.
-  /// For a tenant alone: the point with `rate max` whose trials it repeats, with their arrivals.
+  /// The `rate max` point whose arrivals this one repeats. Only a tenant run alone has one.
   std::optional<std::size_t> mirrors;
   /// Other runs of it that failed, and were therefore not pooled with it. Not stored.
   std::vector<std::string> failed_runs;
@@ -171,13 +169,13 @@ struct point {
   /// The trial of this repeat that succeeded. Null if there is none.
   [[nodiscard]] const trial* measured(int repeat) const;
   [[nodiscard]] bool has_measured(int repeat) const { return measured(repeat) != nullptr; }
-  /// The first failed trial that has not been made good. Null if there is none.
+  /// The first failed trial that no later success replaces. Null if there is none.
   [[nodiscard]] const trial* standing_failure() const;
 };
 
 constexpr double default_margin = 0.02;
 
-/// In `by`: the start of a search, and its winner.
+/// The value of `by` that compares a search's start with its winner.
 constexpr std::string_view by_tuning = "tune";
 
 /// Two points, by index, that are to be compared.

@@ -38,7 +38,7 @@ struct service_record {
   double sum_of_squares = 0;
 };
 
-/// Of a worker that completes each query together with others. Rank 0 counts for all of them.
+/// The record of a rank, which completes each query with others. Rank 0 counts for all of them.
 struct rank_record {
   int rank = 0;
   int ranks = 1;
@@ -70,12 +70,11 @@ struct worker_result {
   /// A query of the window ended only once the other workers had been stopped.
   bool starved = false;
   service_record service;
-  /// In a closed loop: how much of the window went to a query that began before it, and so is in no
-  /// latency.
+  /// The time in the window of a closed-loop query that began before it. No latency includes it.
   double carried_in_s = 0;
   double delay_s = 0;  ///< The part of the window that had passed before it began.
 
-  // Of programs that are run as they are.
+  // These members are for unmodified programs.
   bool has_progress = true;     ///< False if nothing showed its progress, so that it has no QPS.
   bool left_processes = false;  ///< A job's run ended while processes that it had started went on.
   std::optional<double> score;
@@ -109,8 +108,7 @@ struct device_activity {
   std::optional<double> busy;  ///< Share of the time in which anything ran.
   std::optional<double> sm_active;
   std::optional<double> tensor_active;
-  std::optional<double>
-      arithmetic_active;  ///< The busiest kind of arithmetic unit, tensor included.
+  std::optional<double> arithmetic_active;  ///< The busiest arithmetic unit, tensor included.
   std::optional<double> dram_active;
   std::optional<double> dram_gb_per_s;
   std::optional<double> upload_gb_per_s;  ///< The link's figures include its protocol's own bytes.
@@ -161,8 +159,8 @@ struct trial {
   std::vector<device_conditions> conditions;
   std::optional<std::uint64_t> seed;  ///< Trials with the same one had the same arrivals.
   std::optional<rate_search_record> rate_search;
-  std::optional<double> loading_s;  ///< Until its workers were ready. Null if they were already.
-  /// Where whole runs are compared: which of them it belongs to. Not stored.
+  std::optional<double> loading_s;  ///< The time until its workers were ready, if they were new.
+  /// The run that it belongs to, where whole runs are compared. Not stored.
   std::optional<std::size_t> compared_run;
 
   [[nodiscard]] double queries() const;

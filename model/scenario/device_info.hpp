@@ -25,10 +25,10 @@ struct device_info {
   bool exclusive = false;  ///< The compute mode admits one process at a time.
 
   bool integrated = false;  ///< Its memory is the host's.
-  /// Masks are made of aligned groups of this many units; null where there are no masks.
+  /// Masks are made of aligned granules of this many units; null where there are no masks.
   std::optional<int> mask_granularity;
-  int maskable_units = 0;  ///< Units from this index up belong to no group.
-  /// A mask needs a unit of each residue modulo this, or one of the device's dies has none.
+  int maskable_units = 0;  ///< Units from this index up cannot be in a mask.
+  /// Unit i is on die i % mask_dies. A mask needs at least one unit on every die.
   int mask_dies = 1;
   /// Consecutive units go to different shader engines, so a mask is even in multiples of this.
   int shader_engines = 1;

@@ -15,7 +15,7 @@ constexpr auto names_of(worker_role) { return names("describe", "measure", "prob
 /// Where one worker runs.
 struct placement {
   int tenant = 0;
-  int rank = 0;  ///< Within the tenant.
+  int rank = 0;  ///< Its number within the tenant.
   int device = 0;
   int visible_as = 0;  ///< The device's index for the worker, which a private MPS daemon changes.
   unit_set units;      ///< Empty for the whole device.

@@ -7,7 +7,7 @@
 
 namespace cotenant::inline model {
 
-/// Hardware queues of all clients together. NVIDIA states no figure; on Hopper 120 work and 128 do
+/// Hardware queues of all clients together. NVIDIA states no limit; on Hopper 120 work and 128 do
 /// not.
 constexpr int most_mps_queues = 120;
 

@@ -4,7 +4,7 @@
 
 namespace cotenant::inline model {
 
-/// A group of like workers.
+/// A set of workers with the same settings.
 struct tenant {
   std::string name;
   tenant_settings settings;
@@ -30,8 +30,8 @@ struct scenario {
   [[nodiscard]] std::optional<std::size_t> tenant_seeking_rate() const;
 };
 
-/// The window that holds a trace so many times at this rate, and not the arrival after that. Throws
-/// input_error if no window is so long.
+/// The length of a window that replays a trace so many times at this rate. It ends before the next
+/// arrival. Throws input_error if that is longer than a window may be.
 nanoseconds time_to_replay(const trace_facts& trace, double rate, double times = 1);
 
 /// The name of a plain run's tenant.

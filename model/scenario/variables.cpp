@@ -12,7 +12,7 @@ std::map<std::string, std::string> variables_for(const model::settings& settings
                                                  const environment& inherited) {
   auto variables = variables_of(settings.env);
   if (settings.hw_queues) {
-    // By the hardware, since HIP over CUDA listens to CUDA's variable.
+    // The hardware decides the variable, since HIP over CUDA reads CUDA's.
     const char* const gpu_variable =
         device.is_nvidia() ? cuda_queues_variable : hip_queues_variable;
     variables[device.backend == backend_kind::host ? host_queues_variable : gpu_variable] =

@@ -32,9 +32,8 @@ std::map<std::string, std::string> variables_for(const model::settings& settings
                                                  const device_info& device,
                                                  const environment& inherited = {});
 
-/// The variable, and its value, with which a process sees only this one of the GPUs that
-/// `variables` show. The value is an index, because some engines refuse a UUID, unless
-/// the list in `variables` names the device otherwise.
+/// The variable and value that make a process see only this device. If `variables` already lists
+/// the devices, the value is its entry. Otherwise it is an index, since some engines refuse a UUID.
 std::pair<std::string, std::string> visibility_of(const device_info& device,
                                                   const environment& variables);
 

@@ -60,7 +60,7 @@ setting_spec declare(T Block::* member, const Codec& form, setting_spec spec) {
   return spec;
 }
 
-/// For a setting whose flag may be given several times.
+/// Declares a setting whose flag may be given several times.
 template <class T, class Block, class Codec>
 setting_spec declare_repeated(std::vector<T> Block::* member, const Codec& form,
                               setting_spec spec) {

@@ -59,12 +59,12 @@ enum class resource_kind : std::uint8_t {
 /// When a report's line of settings names one that all points share.
 enum class shown_when : std::uint8_t { changed, always, never };
 
-/// How a setting is laid out and scored where it varies.
+/// How a table lays out a setting that varies, and whether it shows a speed-up.
 struct axis_traits {
   resource_kind resource = resource_kind::none;
-  int down_rank = 0;       ///< Of the settings that vary, the highest runs down a table.
-  int across_rank = 0;     ///< And the highest of these runs across it.
-  bool sets_load = false;  ///< It runs down a table before any resource does.
+  int down_rank = 0;       ///< The varying setting with the highest makes a table's rows.
+  int across_rank = 0;     ///< The one with the highest makes its columns.
+  bool sets_load = false;  ///< It makes the rows in preference to any resource.
 };
 
 /// The one declaration of a setting. Flags, study files, results, reports and docs/settings.md all
@@ -89,7 +89,7 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   std::string (*conceal)(std::string_view text) = nullptr;
 
   setting_changes implies;      ///< Giving it changes these too, unless they are given.
-  std::string_view follows;     ///< This other setting's name, as a value, stands for its number.
+  std::string_view follows;     ///< A setting whose name, given as the value, copies its number.
   bool sets_up_probes = false;  ///< A probe has to run with the same value.
   bool per_process = false;     ///< A process takes it as it starts, so its threads cannot differ.
   bool decides_what_runs = false;  ///< It can start code, so a resumed file may not change it.

@@ -8,7 +8,7 @@ namespace cotenant::inline model {
 
 std::string read_input_file(const std::string& path, std::size_t most_bytes);
 
-/// Without its byte-order mark. Windows tools save "Unicode" as UTF-16 with one.
+/// The text as UTF-8, without a byte-order mark. Windows tools save "Unicode" as UTF-16 with one.
 std::string as_utf8(std::string bytes);
 
 }  // namespace cotenant::inline model

@@ -26,7 +26,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-/// In $'...', where a line break survives being printed on one line.
+/// The word in $'...' quotes, which can show a line break on one line.
 std::string escaped_word(const std::string& word) {
   std::string text = "$'";
   for (const char c : word) {

@@ -9,7 +9,7 @@
 
 namespace cotenant::inline model {
 
-/// Without leading and trailing white space, no-break spaces included.
+/// The text without leading and trailing white space, no-break spaces included.
 std::string_view trimmed(std::string_view text);
 
 /// The trimmed pieces between separators; empty pieces are kept so that callers can refuse them.
@@ -20,7 +20,7 @@ std::string joined(const std::vector<std::string>& pieces, std::string_view sepa
 /// "a", "a and b", "a, b and c".
 std::string and_list(std::vector<std::string> pieces);
 
-/// From entries such as "NAME=VALUE".
+/// The variables in entries such as "NAME=VALUE".
 std::map<std::string, std::string> variables_of(const std::vector<std::string>& entries);
 
 /// The spelling that names are compared in: lower case, with `-` for `_` and for spaces.
@@ -33,10 +33,10 @@ std::optional<std::string> nearest_name(std::string_view word,
 /// One line of valid UTF-8 that cannot steer a terminal: control characters become spaces.
 std::string printable(std::string_view text);
 
-/// If it has more bytes than this, its start and its end with "..." between them.
+/// The text, with "..." for its middle if it has more than `most` bytes.
 std::string shortened(const std::string& text, std::size_t most);
 
-/// Printable, in quotes, and cut short if long: a user's text inside a message.
+/// A user's text for a message: printable, in quotes, and cut short if it is long.
 std::string in_quotes(std::string_view text);
 
 /// "1 worker", "4 workers".

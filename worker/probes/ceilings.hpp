@@ -17,7 +17,7 @@ struct probe_effort {
 /// costs.
 void measure_ceilings(device::context& context, const probe_effort& effort, device_probe& into);
 
-/// The memory traffic of a kernel on a context with few units, for each of them.
+/// A kernel's memory traffic per unit, on a context that is masked to a few units.
 double unit_memory_gb_per_s(device::context& masked, const probe_effort& effort);
 
 }  // namespace cotenant::worker

@@ -203,7 +203,7 @@ class background_driver {
   bool is_started_ = false;
   bool is_ready_ = false;
   bool has_scored_ = false;
-  ipc::instant last_line_;  ///< Or its start, if there has been none.
+  ipc::instant last_line_;  ///< The time of its last score line, or else of its start.
   nanoseconds longest_gap_{};
   line_count count_;
 };

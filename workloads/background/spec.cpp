@@ -38,7 +38,7 @@ class background_spec final : public command::command_spec {
     own.has_latency = false;
     own.counts_launches =
         !settings.own<command::program_settings>().score && settings.backend == backend_kind::cuda;
-    // It cannot be parked, since it never waits.
+    // It cannot sit out a window, because it never waits for cotenant.
     own.reuse = std::min(settings.own<command::program_settings>().reuse, reuse_mode::windows);
     return own;
   }

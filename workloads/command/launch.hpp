@@ -6,8 +6,7 @@
 
 namespace cotenant::workloads::command {
 
-/// Leads the program to the Python module, and to its device and units as far as an environment
-/// can.
+/// Sets the variables that give a program the Python module, its device and, on AMD, its units.
 void place_program(environment& variables, const launch_site& site);
 
 /// How a driver starts its program, with the placeholders filled in. `others` fills any further

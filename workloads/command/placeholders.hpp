@@ -9,7 +9,7 @@ namespace cotenant::workloads::command {
 /// Gives the text for a name in braces. Null leaves the braces as they are.
 using placeholder_lookup = std::function<std::optional<std::string>(const std::string& name)>;
 
-/// In one pass, so that a value is never read as a placeholder itself.
+/// Fills the placeholders in one pass, so that a value is never read as a placeholder itself.
 std::string filled_in(std::string_view text, const placeholder_lookup& lookup);
 
 /// A worker's params, its {rank} and its {port}. `others` is asked for any other name.

@@ -213,7 +213,7 @@ class job_driver {
   command::driven_round round_;
   std::optional<command::output_pattern> score_pattern_;
   std::optional<command::output_pattern> ready_pattern_;
-  std::optional<double> last_score_;  ///< Of the current run.
+  std::optional<double> last_score_;  ///< The current run's score.
   double score_sum_ = 0;
   std::uint64_t counted_runs_ = 0;
   bool is_loading_ = false;  ///< It holds the turn.

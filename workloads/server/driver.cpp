@@ -125,8 +125,8 @@ class server_driver {
                        said.empty() || result.timed_out() ? "" : ": " + printable(said));
   }
 
-  /// Until the request is answered well. `may_be_loading` says which failures are worth waiting
-  /// out.
+  /// Repeats the request until it succeeds. `may_be_loading` says which failures mean that the
+  /// server is still loading.
   void await_answer(const command::driven_round& round, const server::http_request& request,
                     server::api_kind api,
                     const std::function<bool(const server::exchange_result&)>& may_be_loading) {

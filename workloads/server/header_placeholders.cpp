@@ -10,7 +10,7 @@ namespace cotenant::workloads::server {
 
 namespace {
 
-/// Leaves it inside a longer word or a path, since a header may hold an ordinary word.
+/// Matches inside a longer word or a path are left alone, since a header may hold a common word.
 void replace_whole_words(std::string& text, const std::string& word,
                          const std::string& replacement) {
   const auto is_boundary = [&](std::size_t place) {
@@ -27,7 +27,7 @@ void replace_whole_words(std::string& text, const std::string& word,
   }
 }
 
-/// By the placeholder's name.
+/// The last word of each header's value, by the name of its placeholder.
 std::map<std::string, std::string> keys_in(const std::vector<std::string>& headers) {
   std::map<std::string, std::string> keys;
   for (const std::string& header : headers) {

@@ -12,7 +12,7 @@ namespace cotenant::workloads::server {
 /// The bodies that `request` gives, with their placeholders still in them.
 struct request_bodies {
   std::vector<std::string> texts;       ///< Empty without `request`.
-  std::optional<std::string> checksum;  ///< Of its file, if it is one.
+  std::optional<std::string> checksum;  ///< Null unless `request` names a file.
 };
 
 /// Throws input_error, which names the file and the cause.

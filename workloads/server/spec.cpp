@@ -12,7 +12,7 @@ namespace cotenant::workloads::server {
 
 namespace {
 
-/// A server that cotenant does not start is out of the reach of these.
+/// Refuses the settings that cannot be applied to a server that is already running.
 void check_external(const tenant_settings& settings) {
   const auto refuse_if = [](bool given, std::string_view name) {
     require(!given, fmt::format("{}: cotenant cannot apply it to a server that is already running; "

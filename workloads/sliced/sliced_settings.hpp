@@ -69,7 +69,7 @@ struct slice_work {
   double operations_per_element = 1;  ///< In each kernel.
   std::int64_t grain = 1;             ///< Elements that must stay in one slice.
   bool has_resident_kernel = false;   ///< It can serve a ring.
-  bool rereads_inputs = false;        ///< So often that mapped memory would be hopeless.
+  bool rereads_inputs = false;        ///< It reads them too often for mapped memory.
   /// 2 in fp16. The pipeline moves and checks words of 4 bytes, and those are its elements.
   int values_per_word = 1;
 };

@@ -15,7 +15,7 @@ int layers_of(const model::settings& settings) {
   return settings.own<group_settings>().layers.value_or(1);
 }
 
-/// Nothing where one rank has the whole product.
+/// The cost of the all-reduce. A single rank needs none.
 reduction_cost joining_cost(const model::settings& settings) {
   return settings.procs > 1 ? reduction_cost_of(settings) : reduction_cost{};
 }
@@ -65,7 +65,7 @@ class split_matmul_spec final : public group_spec {
                       .set_by = "matrix",
                       .lowered_by = "matrix, layers or procs"},
         .work_name = "layers",
-        // Neither acts in one process, so all ways of splitting can share a baseline.
+        // One process ignores both settings. Fixing them lets all splits share one baseline.
         .unsplit = settings.procs > 1
                        ? setting_changes{{"algorithm", "ring"}, {"peer-wait", "host"}}
                        : setting_changes{}};

@@ -16,7 +16,7 @@ class driven_round {
 
   /// Waits at most this long for the program. Throws ipc::trial_abandoned.
   void attend(nanoseconds limit = std::chrono::milliseconds{20}) const;
-  /// The same until a time, without that counting as a hang.
+  /// Attends to the program until this time. The wait does not count as a hang.
   void await(ipc::instant time) const;
 
   /// Waits at the barrier, and enters the phase of the first query.
@@ -30,7 +30,7 @@ class driven_round {
   /// Tells the launcher that the window's last query has been counted.
   void finish_counting() const;
 
-  /// Whether some worker has not finished its window. Once the load has ended, such a one is
+  /// Whether some worker has not finished its window. After the load has ended, that means it is
   /// starved.
   [[nodiscard]] bool others_are_counting() const;
   void report(const worker_result& result) const;
@@ -48,8 +48,8 @@ class driven_round {
   nanoseconds cpu_used_{};
 };
 
-/// For a program that is meant to keep running, in the foreground or as a daemon: how it has ended.
-/// Null if it has not.
+/// The ending of a program that should keep running. Null while it runs, in the foreground or as a
+/// daemon.
 std::optional<program_ending> unexpected_end_of(const supervised_program& program);
 
 }  // namespace cotenant::workloads::command

@@ -10,7 +10,7 @@
 namespace cotenant::workloads {
 namespace {
 
-/// The number of ranks is part of the question, so it is no knob.
+/// `tune` leaves `procs` alone, because the number of ranks defines the work.
 class group_tuning final : public tuning_rules {
  public:
   explicit group_tuning(std::vector<knob> own) : own_(std::move(own)) {}

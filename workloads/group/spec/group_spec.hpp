@@ -33,7 +33,7 @@ inline bool waits_in_kernel(const model::settings& settings) {
 
 /// What one all-reduce takes with these settings.
 struct reduction_cost {
-  int kernel_steps = 0;  ///< Of each rank.
+  int kernel_steps = 0;  ///< Steps of each rank that run kernels.
   int meetings = 0;
   double vectors_moved = 0;  ///< Bytes read plus written by all ranks, in lengths of the vector.
 };

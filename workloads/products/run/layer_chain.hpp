@@ -12,15 +12,15 @@ namespace cotenant::workloads {
 /// The work of stages and split-matmul, which is the same: for each layer, x = activation(x * W).
 ///
 /// All values are whole numbers from -8 to 8, so sums are exact in fp32, from fp16 too. The first x
-/// has only a few different rows, which repeat. So has every later one, and the host can afford to
-/// work out a whole result. A variant is x from another row on.
+/// has only a few different rows, which repeat. Every later x does too, so the host can afford to
+/// work out a whole result. A variant of the input starts at another row.
 class layer_chain {
  public:
   /// Works out the result of so many layers. `on_progress` is called now and then meanwhile.
   layer_chain(const product_settings& settings, const device::device_facts& facts, int layers,
               const std::function<void()>& on_progress);
 
-  /// Of x, of W, or of some of their rows.
+  /// The bytes in so many rows of x or of W.
   [[nodiscard]] std::size_t bytes_of(std::size_t rows) const {
     return rows * side_ * settings_.input_bytes();
   }

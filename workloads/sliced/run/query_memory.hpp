@@ -16,10 +16,10 @@ class query_memory {
 
   [[nodiscard]] const vectors& on_host() const { return host_; }
   [[nodiscard]] const vectors& on_device() const { return device_; }
-  /// The device's.
+  /// The slices that the device computes.
   [[nodiscard]] const std::vector<slice>& slices() const { return slices_; }
 
-  /// What follows those, and the CPU computes. It may be empty.
+  /// The part after those slices, which the CPU computes. It may be empty.
   [[nodiscard]] slice host_part() const {
     const std::size_t first = slices_.back().first + slices_.back().count;
     return {.first = first, .count = host_.count - first};

@@ -73,8 +73,7 @@ class stream_submission final : public submission {
   // A query is complete when all of these are.
   std::vector<device::stream*> final_streams_;
   std::vector<device::event*> final_events_;
-  device::event* graph_end_ =
-      nullptr;  ///< Recorded after each launch of the graph, if it is one of them.
+  device::event* graph_end_ = nullptr;  ///< The final event of a graph, recorded after a launch.
 };
 
 }  // namespace cotenant::workloads

@@ -26,8 +26,8 @@ class verifier {
   /// Throws wrong_result unless the results that prepare_query poisoned are right.
   void check_query() const;
 
-  /// Throws wrong_result unless every result is right or, where working them all out would take
-  /// over a second, written, with a random sample right.
+  /// Throws wrong_result unless every result is right. If that would take over a second, it checks
+  /// only that all were written and that a random sample is right.
   void check_everything() const;
 
  private:

@@ -46,8 +46,8 @@ class share_trials {
   std::map<int, double> measured_;
 };
 
-/// The share at which both would end together, from the device's rate and the CPU's. The CPU's
-/// shows in a trial that it slows down. The shares grow, because a CPU can be far the slower.
+/// The share at which the CPU and the device would finish together. It tries growing shares until
+/// the CPU slows the query down, and takes the CPU's rate from that trial.
 double balanced_share(share_trials& trials) {
   const double device_qps = trials.qps_at(0);
   for (const double wanted : {4.0, 20.0, 60.0, 90.0}) {

@@ -65,8 +65,8 @@ std::optional<slicing> best_slicing(const pipeline_settings& settings, const dev
   const bool on_host = device.backend == backend_kind::host;
   const bool needs_two = settings.null_op != null_stream_op::none && settings.creates_streams();
   slicing best{.count = needs_two ? 2 : 1};
-  // Slices buy only overlap. Other queries give that for nothing, and without streams of its own or
-  // copies that run by themselves a query can have none.
+  // Slices help only by overlapping copies with kernels. Several queries in flight overlap anyway.
+  // A query cannot overlap without its own streams and asynchronous copies.
   if (settings.inflight * settings.procs > 1 || !settings.creates_streams() ||
       settings.submit == submit_mode::ring ||
       (!on_host && settings.memory != memory_kind::pinned)) {

@@ -11,7 +11,7 @@ namespace cotenant::workloads {
 
 namespace {
 
-/// Advice that another change tests.
+/// Advice that proposes no setting. This change tests it.
 relief tested_by(advice_kind kind, const std::string& name, const std::string& value,
                  double expected_ratio = remedy{}.expected_ratio) {
   return {.advice = {{kind}},

@@ -18,7 +18,7 @@ std::ptrdiff_t priorities_in_use(const pipeline_settings& settings) {
              : 0;
 }
 
-/// Keeping their values is not enough: one slice has no order, and one stream one priority.
+/// Whether the user's settings still have an effect. For example, an order needs several slices.
 bool keeps_given_settings_acting(const pipeline_settings& candidate, const pipeline_settings& start,
                                  const search_limits& limits) {
   const bool sliced = !candidate.slices_itself() && candidate.slice_count() > 1;
