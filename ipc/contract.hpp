@@ -29,12 +29,11 @@ struct contract {
 
   [[nodiscard]] nanoseconds start_delay() const { return nanoseconds{start_delay_ns}; }
 
-  /// Nothing is to be gained by spinning for a query that never comes.
+  /// An idle worker blocks, because it has no query to spin for.
   [[nodiscard]] wait_mode effective_wait() const { return rate == 0.0 ? wait_mode::block : wait; }
 };
 
-void to_json(json& object, const contract& value);
-void from_json(const json& object, contract& value);
+COTENANT_DECLARE_JSON(contract)
 
 /// One worker's contract, from a job's keys `contracts` (one for each tenant) and `workers`.
 ipc::contract contract_of(const json& job, std::size_t worker);

@@ -1,8 +1,6 @@
 #include "ipc/meter.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <ctime>
 #include <thread>
 #include <utility>
 
@@ -136,8 +134,8 @@ query_times meter::begin_query() {
 
 void meter::give_up_backlog(arrivals& schedule, const query_times& last,
                             const ipc::window& window) {
-  // A shared queue's worker goes on counting until it reaches an arrival that was given up, since
-  // it may have taken others before.
+  // A worker of a shared queue may still hold earlier arrivals. It goes on counting until it takes
+  // one that was given up.
   schedule.give_up(slot_.counters(), last.completed, window, &last);
   if (!schedule.shared()) {
     finish_counting();
@@ -157,7 +155,7 @@ void meter::count(const query_times& query) {
   watch_launcher(query.completed);
   if (phase_ == phase::first_query) {
     --warm_up_queries_;
-    // One that was still in flight would reach into the window, although it never arrived there.
+    // All first queries must finish, or one would run on into the window.
     if (--first_queries_in_flight_ <= 0 && warm_up_queries_ <= 0) {
       enter(phase::running);
     }
@@ -175,10 +173,8 @@ void meter::count(const query_times& query) {
     return;
   }
   slot_.counters().count(query, window);
-  if (query.started >= window.opens && query.started < window.closes) {
-    query_starts& starts = slot_.state().starts;
-    starts.first = starts.count++ == 0 ? query.started : starts.first;
-    starts.last = query.started;
+  if (window.holds(query.started)) {
+    slot_.state().starts.add(query.started);
   }
   if (!cpu_at_opening_) {
     cpu_at_opening_ = sample_cpu();

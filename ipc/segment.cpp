@@ -12,6 +12,8 @@
 
 #include <boost/interprocess/file_mapping.hpp>
 
+#include "model/support/text.hpp"
+
 namespace cotenant::ipc {
 namespace {
 
@@ -27,6 +29,14 @@ constexpr std::size_t whole_lines(std::size_t bytes) {
 }
 
 }  // namespace
+
+std::vector<std::size_t> parse_slots(std::string_view list) {
+  std::vector<std::size_t> slots;
+  for (const std::string& number : split(list, ',')) {
+    slots.push_back(static_cast<std::size_t>(parse_count(number)));
+  }
+  return slots;
+}
 
 std::size_t segment::header::slot_offset(std::size_t worker) const {
   return job_offset + whole_lines(job_bytes) +
@@ -114,7 +124,7 @@ bool segment::has_lost_its_creator() const {
   if (errno == ENOENT) {
     return true;
   }
-  // A zombie's descriptors are closed to us, but so are all once a program has changed its user.
+  // Access is denied if the creator is a zombie, but also if this program has changed its user.
   std::string status;
   std::getline(std::ifstream{"/proc/" + std::to_string(header_.creator_pid) + "/status"}, status,
                '\0');

@@ -13,7 +13,6 @@
 #include "ipc/control.hpp"
 #include "ipc/system/signals.hpp"
 #include "model/support/json.hpp"
-#include "model/support/text.hpp"
 #include "worker/roles.hpp"
 #include "workloads/settings_json.hpp"
 
@@ -121,7 +120,7 @@ void host_workers(worker_role role, device::backend& backend, const std::string&
         .fail("it was told to stop by " + ipc::signal_name(*stopped_by));
   }
   while (signals.take({})) {
-  }  // or one would end the process as soon as it is no longer held
+  }  // a pending signal would end the process once it is unblocked
 }
 
 }  // namespace
@@ -135,11 +134,7 @@ int worker_main(std::span<char*> arguments, device::backend& backend) {
     return 2;
   }
   try {
-    std::vector<std::size_t> workers;
-    for (const auto& number : split(slots, ',')) {
-      workers.push_back(static_cast<std::size_t>(parse_count(number)));
-    }
-    host_workers(*role, backend, segment_path, workers);
+    host_workers(*role, backend, segment_path, ipc::parse_slots(slots));
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());

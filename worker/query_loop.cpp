@@ -29,8 +29,8 @@ void query_loop::run(ipc::meter& meter) {
   std::size_t oldest = 0;
   std::size_t in_flight = 0;
   while (in_flight > 0 ? meter.keep_running() : meter.await_query()) {
-    // It waits only with every lane in use, or the next arrival would be kept waiting. And what has
-    // finished comes before what is due, or issuing that would count in its latency.
+    // The loop blocks only when every lane is in use, so that no arrival is kept waiting. It
+    // completes a finished query before it starts a due one, whose issuing would add latency.
     if (in_flight == lanes || (in_flight > 0 && meter.paced() && lanes_[oldest].lane->finished())) {
       complete(lanes_[oldest]);
       meter.count(lanes_[oldest].times);
@@ -48,6 +48,33 @@ void query_loop::run(ipc::meter& meter) {
   }
   meter.end();
   run_->rest();
+}
+
+void follow_leader(workloads::workload_run& run, const ipc::group& group, ipc::meter& meter) {
+  const std::vector<workloads::query_lane*> lanes = run.lanes();
+  std::size_t oldest = 0;
+  std::size_t in_flight = 0;
+  // The leader ends a round only once all ranks have finished its last query.
+  while (!group.round_has_ended()) {
+    if (in_flight > 0 && (in_flight == lanes.size() || lanes[oldest]->finished())) {
+      lanes[oldest]->await();
+      lanes[oldest]->check();
+      oldest = (oldest + 1) % lanes.size();
+      --in_flight;
+    } else if (group.query_is_due(in_flight)) {
+      workloads::query_lane& next = *lanes[(oldest + in_flight++) % lanes.size()];
+      next.prepare();
+      next.submit();
+    } else {
+      if (in_flight == 0) {
+        group.beat();
+      }
+      group.pause();
+    }
+    meter.follow(group.leaders_phase());
+  }
+  meter.end();
+  run.rest();
 }
 
 }  // namespace cotenant::worker

@@ -9,10 +9,9 @@
 
 #include <fmt/format.h>
 
-#include "device/tracing_context.hpp"
+#include "device/timeline_context.hpp"
 #include "ipc/rounds.hpp"
 #include "model/support/json.hpp"
-#include "worker/follower_loop.hpp"
 #include "worker/probes/unit_census.hpp"
 #include "worker/query_loop.hpp"
 #include "workloads/catalog.hpp"
@@ -50,7 +49,7 @@ class phase_marker {
   phase_marker& operator=(const phase_marker&) = delete;
   ~phase_marker() { profiler_.end(range_); }
 
-  /// For the phases that the meter tells the launcher of.
+  /// Tells only the profiler. The meter tells the launcher of these phases.
   void show(ipc::phase next) {
     profiler_.end(range_);
     range_ = profiler_.begin(std::string{name_of(next)}.c_str());
@@ -175,7 +174,7 @@ json measure_role(const worker::assignment& assignment) {
 
 json timeline_role(const worker::assignment& assignment) {
   const auto opened = assignment.open_device();
-  device::tracing_context context{*opened, assignment.segment.controls()};
+  device::timeline_context context{*opened, assignment.segment.controls()};
   worker_session session{assignment, context};
   // Enough for a viewer, and little enough to be kept in the results.
   context.start(std::clamp<std::size_t>(16'000 / assignment.job.workers.size(), 200, 4000));

@@ -13,12 +13,13 @@ namespace {
 
 using unknown_block = std::map<std::string, unknown_setting>;
 
-/// Answers from a tenant's unknown setting of this name if it has one, and otherwise as before.
+/// Wraps `function`, so that `answer` is used instead for a tenant whose setting is unknown.
 template <class Function, class Answer>
 void prefer_unknown(Function& function, const std::string& name, Answer answer) {
   function = [name, answer, otherwise = function](const model::settings& settings) {
-    const auto found = unknown_settings(settings).find(name);
-    return found != unknown_settings(settings).end() ? answer(found->second) : otherwise(settings);
+    const unknown_block& unknown = unknown_settings(settings);
+    const auto found = unknown.find(name);
+    return found != unknown.end() ? answer(found->second) : otherwise(settings);
   };
 }
 
@@ -54,7 +55,9 @@ std::shared_ptr<const std::vector<setting_spec>> settings_in(
   std::shared_ptr<std::vector<setting_spec>> table;
   for (const model::settings& tenant : tenants) {
     for (const auto& [name, setting] : unknown_settings(tenant)) {
-      table = table ? table : std::make_shared<std::vector<setting_spec>>(*declared);
+      if (!table) {
+        table = std::make_shared<std::vector<setting_spec>>(*declared);
+      }
       auto found = std::ranges::find(*table, name, &setting_spec::name);
       if (found == table->end()) {
         found = table->insert(
@@ -103,7 +106,7 @@ model::settings read_settings(const json& object) {
   }
   const model::settings as_read = settings;
   if (has_unknown_value) {
-    settings.workload.clear();
+    settings.workload.clear();  // so that workload_of() knows nothing of it
   }
   for (const auto& [spec, value] : known) {
     if (!spec->applies(settings)) {

@@ -1,6 +1,7 @@
 #include "device/cuda/vendor.hpp"
 
 #include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <span>
 #include <string>
@@ -12,13 +13,14 @@
 #include "device/gpu/runtime.hpp"
 #include "model/scenario/variables.hpp"
 
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#endif
+
 namespace cotenant::device::vendor {
 namespace {
 
 constexpr int most_connections = 32;
-
-// cudaDevAttrMpsEnabled, which older toolkits lack and older drivers refuse.
-constexpr int mps_enabled_attribute = 133;
 
 std::string version_text(int version) {
   return fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
@@ -144,9 +146,9 @@ device_info describe(int index) {
       .integrated = properties.integrated != 0,
       .max_hw_queues = most_connections,
   };
-  if (const auto groups = cuda::unit_groups_of(index)) {
-    info.mask_granularity = groups->size;
-    info.maskable_units = groups->size * groups->count;
+  if (const auto granules = cuda::unit_granules_of(index)) {
+    info.mask_granularity = granules->size;
+    info.maskable_units = granules->size * granules->count;
     info.masks_null_stream = true;
     info.masks_with_stream_options = true;
   }
@@ -155,12 +157,22 @@ device_info describe(int index) {
 
 device_facts facts_of(int index) {
   const cudaDeviceProp properties = properties_of(index);
-  const auto mps = attribute_of(index, static_cast<cudaDeviceAttr>(mps_enabled_attribute));
+  const auto mps = attribute_of(index, static_cast<cudaDeviceAttr>(cuda::mps_enabled_attribute));
   return {.id = uuid_of(properties),
           .units = attribute_of(index, cudaDevAttrMultiProcessorCount)
                        .value_or(properties.multiProcessorCount),
           .mps_client = mps ? std::optional{*mps != 0} : std::nullopt,
           .clock_ticks_per_s = 1e9};
+}
+
+profiler_ranges attached_profiler() {
+#if __has_include(<nvtx3/nvToolsExt.h>)
+  // This is how NVIDIA's profilers attach.
+  if (secure_getenv("NVTX_INJECTION64_PATH") != nullptr) {
+    return {.begin_range = nvtxRangeStartA, .end_range = nvtxRangeEnd};
+  }
+#endif
+  return {};
 }
 
 void write_value(stream_handle stream, std::uint64_t* address, std::uint64_t value) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // The part of the vendor layer in which CUDA and HIP really differ. A vendor.hpp includes this
-// after it has named `status` and `stream_handle`.
+// after vendor_names.hpp.
 
 #include <cstdint>
 #include <memory>
@@ -20,7 +20,7 @@ std::string explain(status code);
 
 device_info describe(int index);
 
-/// For a device that this thread has opened. The priority range is left to the caller.
+/// The facts of a device that this thread has opened. The caller adds the priority range.
 device_facts facts_of(int index);
 
 /// Makes streams whose kernels run on some of the units only. It outlives them.

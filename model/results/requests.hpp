@@ -26,8 +26,8 @@ struct token_record {
   std::uint64_t answers = 0;
   std::uint64_t prompt_tokens = 0;
   std::uint64_t answer_tokens = 0;
-  std::uint64_t uncounted_answers =
-      0;  ///< The server gave no count, so a chunk stands for a token.
+  /// Answers without a count from the server. Each of their chunks counts as a token.
+  std::uint64_t uncounted_answers = 0;
 
   void merge(const token_record& other);
 };
@@ -35,7 +35,7 @@ struct token_record {
 /// How the load generator of one replica fared.
 struct generator_record {
   double cpu_share = 0;
-  std::uint64_t held_back = 0;  ///< Arrivals that had to wait, because the most allowed were out.
+  std::uint64_t held_back = 0;  ///< Arrivals that had to wait because of `max-inflight`.
 
   [[nodiscard]] bool is_saturated() const { return cpu_share >= 0.9; }
 
@@ -43,11 +43,6 @@ struct generator_record {
   void merge(const generator_record& other);
 };
 
-void to_json(json& object, const error_record& value);
-void from_json(const json& object, error_record& value);
-void to_json(json& object, const token_record& value);
-void from_json(const json& object, token_record& value);
-void to_json(json& object, const generator_record& value);
-void from_json(const json& object, generator_record& value);
+COTENANT_DECLARE_JSON(error_record, token_record, generator_record)
 
 }  // namespace cotenant::inline model

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/support/json.hpp"
-
 namespace cotenant::inline model {
 
 const device_info* machine_info::device_of(const tenant_settings& settings,
@@ -32,7 +30,8 @@ const trial* point::measured(int repeat) const {
 }
 
 const trial* point::standing_failure() const {
-  // A pilot's trial may have a number that no counted trial has. Finishing the point makes it good.
+  // A failed pilot may have a number that no counted trial has. It is forgiven once the point has
+  // all its trials.
   const bool finished =
       std::ranges::count_if(trials, [](const trial& each) { return !each.error; }) >= repeats;
   const auto found = std::ranges::find_if(trials, [&](const trial& each) {
@@ -41,18 +40,5 @@ const trial* point::standing_failure() const {
   });
   return found == trials.end() ? nullptr : &*found;
 }
-
-COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,
-                     environment)
-COTENANT_JSON_FIELDS(skipped_step, reason, tenant, load, replicas, text)
-COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive, skipped_steps,
-                     observer)
-COTENANT_JSON_FIELDS(study_part, number, count, whole_study, plan)
-COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine,
-                     part, goal, expects_misses)
-COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio,
-                     expects_no_change)
-COTENANT_JSON_FIELDS(untested_finding, kind, tenant, reason)
-COTENANT_JSON_FIELDS(comparison_request, baseline, candidate, by, metric, margin)
 
 }  // namespace cotenant::inline model

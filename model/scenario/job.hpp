@@ -15,7 +15,7 @@ constexpr auto names_of(worker_role) { return names("describe", "measure", "prob
 /// Where one worker runs.
 struct placement {
   int tenant = 0;
-  int rank = 0;  ///< Within the tenant.
+  int rank = 0;  ///< Its number within the tenant.
   int device = 0;
   int visible_as = 0;  ///< The device's index for the worker, which a private MPS daemon changes.
   unit_set units;      ///< Empty for the whole device.
@@ -50,7 +50,6 @@ constexpr std::uint64_t trial_seed(std::int64_t seed, int repeat, int draw = 0) 
          (static_cast<std::uint64_t>(repeat) << 16U) + (static_cast<std::uint64_t>(draw) << 12U);
 }
 
-void to_json(json& object, const placement& value);
-void from_json(const json& object, placement& value);
+COTENANT_DECLARE_JSON(placement)
 
 }  // namespace cotenant::inline model

@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -17,7 +15,7 @@ int layers_of(const model::settings& settings) {
   return settings.own<group_settings>().layers.value_or(1);
 }
 
-/// Nothing where one rank has the whole product.
+/// The cost of the all-reduce. A single rank needs none.
 reduction_cost joining_cost(const model::settings& settings) {
   return settings.procs > 1 ? reduction_cost_of(settings) : reduction_cost{};
 }
@@ -30,11 +28,9 @@ class split_matmul_spec final : public group_spec {
   }
 
   [[nodiscard]] std::vector<setting_spec> own_settings() const override {
-    std::vector<setting_spec> all = group_spec::own_settings();
-    all.push_back(declare_algorithm());
-    all.push_back(declare_layers());
-    std::ranges::move(declare_product_settings(), std::back_inserter(all));
-    return all;
+    return concatenated({group_spec::own_settings(),
+                         {declare_algorithm(), declare_layers()},
+                         declare_product_settings()});
   }
 
   void check(const model::scenario& scenario, std::size_t tenant) const override {
@@ -69,7 +65,7 @@ class split_matmul_spec final : public group_spec {
                       .set_by = "matrix",
                       .lowered_by = "matrix, layers or procs"},
         .work_name = "layers",
-        // Neither acts in one process, so all ways of splitting can share a baseline.
+        // One process ignores both settings. Fixing them lets all splits share one baseline.
         .unsplit = settings.procs > 1
                        ? setting_changes{{"algorithm", "ring"}, {"peer-wait", "host"}}
                        : setting_changes{}};

@@ -1,9 +1,6 @@
 #include "workloads/group/spec/group_spec.hpp"
 
-#include <cstddef>
-#include <memory>
 #include <utility>
-#include <vector>
 
 #include <fmt/format.h>
 
@@ -13,7 +10,7 @@
 namespace cotenant::workloads {
 namespace {
 
-/// The number of ranks is part of the question, so it is no knob.
+/// `tune` leaves `procs` alone, because the number of ranks defines the work.
 class group_tuning final : public tuning_rules {
  public:
   explicit group_tuning(std::vector<knob> own) : own_(std::move(own)) {}
@@ -90,8 +87,7 @@ void group_spec::check(const model::scenario& scenario, std::size_t tenant) cons
 
 relief group_spec::relieve(bottleneck limit, const model::settings& /*settings*/) const {
   if (limit == bottleneck::spinning_wait) {
-    return {.advice = {proposing(advice_kind::yield_the_device, "peer-wait", "stream")},
-            .remedies = {{.changes = {{"peer-wait", "stream"}}}}};
+    return by_setting(advice_kind::yield_the_device, "peer-wait", "stream");
   }
   return {};
 }
@@ -113,8 +109,7 @@ relief by_direct_algorithm(const model::settings& settings) {
   if (settings.own<group_settings>().algorithm != reduce_algorithm::ring || settings.procs < 3) {
     return {};
   }
-  return {.advice = {proposing(advice_kind::direct_algorithm, "algorithm", "direct")},
-          .remedies = {{.changes = {{"algorithm", "direct"}}}}};
+  return by_setting(advice_kind::direct_algorithm, "algorithm", "direct");
 }
 
 }  // namespace cotenant::workloads

@@ -7,8 +7,7 @@
 #include <fmt/format.h>
 
 #include "model/settings/declare.hpp"
-#include "workloads/inflight.hpp"
-#include "workloads/size.hpp"
+#include "workloads/shared_settings.hpp"
 #include "workloads/sliced/sliced_settings.hpp"
 
 namespace cotenant::workloads {
@@ -129,7 +128,7 @@ std::vector<setting_spec> declare_sliced_settings() {
            .needs = "workload add or matmul, with memory pinned or pageable",
            .applies =
                [](const model::settings& settings) { return settings.own<own>().makes_copies(); }}),
-      declare_inflight(&own::inflight, [](const model::settings&) { return true; }),
+      declare_inflight(&own::inflight),
       declare(&own::refill, codec::truth{},
               {.name = "refill",
                .default_text = "false",

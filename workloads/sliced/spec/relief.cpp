@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <string>
-#include <utility>
 
 #include <fmt/format.h>
 
@@ -12,12 +11,7 @@ namespace cotenant::workloads {
 
 namespace {
 
-/// Advice to change one setting, which is also what tests it.
-relief by_setting(advice_kind kind, const std::string& name, const std::string& value) {
-  return {.advice = {proposing(kind, name, value)}, .remedies = {{.changes = {{name, value}}}}};
-}
-
-/// Advice that another change tests.
+/// Advice that proposes no setting. This change tests it.
 relief tested_by(advice_kind kind, const std::string& name, const std::string& value,
                  double expected_ratio = remedy{}.expected_ratio) {
   return {.advice = {{kind}},
