@@ -29,10 +29,12 @@ class program_setup : public immovable {
       const model::settings& settings) const = 0;
   /// Adds what the program needs. Throws input_error if it cannot be given its units.
   virtual void adjust_environment(environment& variables, const launch_site& site) const = 0;
-  /// Checks the patterns and files that its own settings name, and gives the checksums of the files
-  /// by setting. Throws input_error.
-  [[nodiscard]] virtual std::map<std::string, std::string> check_inputs(
-      const tenant_settings& settings) const = 0;
+  /// Checks the files that its own settings name, and gives their checksums by setting. Throws
+  /// input_error.
+  [[nodiscard]] virtual std::map<std::string, std::string> check_files(
+      const tenant_settings& /*settings*/) const {
+    return {};
+  }
   /// The secrets in its settings, as its driver takes them. Where other settings repeat one, they
   /// get a placeholder instead. Throws input_error if they hold only the concealed form.
   [[nodiscard]] virtual std::string take_secrets(tenant_settings& /*settings*/) const { return {}; }

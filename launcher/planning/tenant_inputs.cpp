@@ -57,7 +57,9 @@ void tenant_inputs::load(model::tenant& tenant) {
   const workloads::program_setup* const program = workloads::workload_of(settings).program();
   settings.inputs = {};
   if (program != nullptr) {
-    settings.inputs.checksums = program->check_inputs(settings);
+    // This is not in the spec, because workers link the specs and should not need RE2.
+    workloads::command::check_output_patterns(settings);
+    settings.inputs.checksums = program->check_files(settings);
   }
   if (settings.replay) {
     const loaded_trace& trace = trace_for(settings);

@@ -84,12 +84,6 @@ std::vector<std::string> command_spec::command_line(const model::settings& setti
   return words;
 }
 
-std::map<std::string, std::string> command_spec::check_inputs(
-    const tenant_settings& settings) const {
-  check_output_patterns(settings);
-  return {};
-}
-
 void command_spec::adjust_environment(environment& variables, const launch_site& site) const {
   place_program(variables, site);
 }

@@ -17,8 +17,6 @@ class command_spec : public workload_spec, public program_setup {
   [[nodiscard]] std::vector<std::string> command_line(
       const model::settings& settings) const override;
   void adjust_environment(environment& variables, const launch_site& site) const override;
-  [[nodiscard]] std::map<std::string, std::string> check_inputs(
-      const tenant_settings& settings) const override;
 
  protected:
   /// Whether any text in which placeholders are filled has this one.

@@ -106,13 +106,12 @@ class server_spec final : public command::command_spec {
     return std::make_unique<server_tuning>();
   }
 
-  [[nodiscard]] std::map<std::string, std::string> check_inputs(
+  [[nodiscard]] std::map<std::string, std::string> check_files(
       const tenant_settings& settings) const override {
-    auto checksums = command_spec::check_inputs(settings);
     if (const auto checksum = read_request_bodies(settings.own<server_settings>()).checksum) {
-      checksums["request"] = *checksum;
+      return {{"request", *checksum}};
     }
-    return checksums;
+    return {};
   }
 
   [[nodiscard]] std::string take_secrets(tenant_settings& settings) const override {
