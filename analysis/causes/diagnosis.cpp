@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "analysis/causes/experiment_results.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "workloads/catalog.hpp"

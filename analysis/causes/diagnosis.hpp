@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <string_view>
+
 #include "analysis/causes/attribution.hpp"
 
 namespace cotenant::analysis {
@@ -14,5 +17,15 @@ struct diagnosis {
 /// `points` are the summaries of all of the results' points, among them the arms of experiments.
 diagnosis diagnose(const point_summary& summary, const run_header& run, const interference& effects,
                    std::span<const point_summary> points);
+
+/// The kind of the experiment that takes a tenant's worst neighbour away.
+constexpr std::string_view removal_experiment = "blame";
+
+/// Notes the result of the finding's experiment, or why none could run.
+void add_experiment_result(finding& found, const point& measured,
+                           std::span<const point_summary> points);
+
+void add_removal_result(blame& lost, const point& measured, const tenant_evidence& load,
+                        std::span<const point_summary> points);
 
 }  // namespace cotenant::analysis

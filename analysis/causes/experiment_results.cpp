@@ -1,8 +1,8 @@
-#include "analysis/causes/experiment_results.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
+
+#include "analysis/causes/diagnosis.hpp"
 
 namespace cotenant::analysis {
 

@@ -11,8 +11,6 @@
 #include <tuple>
 #include <utility>
 
-#include "analysis/observation/time_slices.hpp"
-
 namespace cotenant::analysis {
 
 namespace {

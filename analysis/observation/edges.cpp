@@ -1,8 +1,8 @@
-#include "analysis/observation/edges.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
+
+#include "analysis/observation/delays.hpp"
 
 namespace cotenant::analysis {
 

@@ -1,6 +1,6 @@
-#include "analysis/observation/time_slices.hpp"
-
 #include <utility>
+
+#include "analysis/observation/delays.hpp"
 
 namespace cotenant::analysis {
 

@@ -1,10 +1,8 @@
-#include "analysis/search/best_sharing.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "analysis/search/bisection.hpp"
-#include "analysis/search/fewest_replicas.hpp"
+#include "analysis/search/strategies.hpp"
 
 namespace cotenant::analysis {
 namespace {

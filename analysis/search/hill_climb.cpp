@@ -1,7 +1,7 @@
-#include "analysis/search/hill_climb.hpp"
-
 #include <algorithm>
 #include <ranges>
+
+#include "analysis/search/strategies.hpp"
 
 namespace cotenant::analysis {
 namespace {

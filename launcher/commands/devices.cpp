@@ -1,7 +1,7 @@
 #include <memory>
 #include <vector>
 
-#include "analysis/report/sections/setup.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "launcher/commands/common/shared_options.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "model/support/json.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "analysis/report/sections/compose.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "launcher/commands/common/planning.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/procedures/probing.hpp"

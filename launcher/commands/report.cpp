@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/sections/part_notes.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/runs/merge.hpp"
 #include "analysis/runs/studies.hpp"
 #include "launcher/commands/common/shared_options.hpp"

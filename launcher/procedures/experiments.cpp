@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/causes/experiment_results.hpp"
+#include "analysis/causes/diagnosis.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/report/report.hpp"
 #include "launcher/procedures/sweep.hpp"

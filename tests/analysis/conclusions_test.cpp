@@ -6,7 +6,7 @@
 #include "analysis/report/charts/charts.hpp"
 #include "analysis/report/printers/plot_layout.hpp"
 #include "analysis/report/printers/printers.hpp"
-#include "analysis/report/sections/compose.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/runs/studies.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "model/support/text.hpp"

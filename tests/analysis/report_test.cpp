@@ -5,7 +5,7 @@
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/printers/printers.hpp"
-#include "analysis/report/sections/notes.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/report/tables/tables.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "analysis/runs/merge.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "analysis/report/report.hpp"
-#include "analysis/report/sections/finding_sentences.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 #include "workloads/catalog.hpp"

@@ -10,7 +10,7 @@
 
 #include "analysis/report/charts/charts.hpp"
 #include "analysis/report/printers/printers.hpp"
-#include "analysis/report/sections/compose.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/runs/merge.hpp"
 #include "ipc/observer_messages.hpp"
 #include "launcher/commands/cli/command_line.hpp"

@@ -5,7 +5,7 @@
 
 #include <sys/socket.h>
 
-#include "analysis/report/sections/part_notes.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/runs/merge.hpp"
 #include "ipc/system/descriptor.hpp"
 #include "launcher/cluster/job_rank.hpp"

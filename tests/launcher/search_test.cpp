@@ -4,7 +4,7 @@
 #include <memory>
 #include <random>
 
-#include "analysis/search/hill_climb.hpp"
+#include "analysis/search/strategies.hpp"
 #include "launcher/procedures/tuning/search_space.hpp"
 #include "model/support/error.hpp"
 #include "tests/support/builders.hpp"

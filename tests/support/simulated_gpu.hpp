@@ -6,7 +6,7 @@
 #include <random>
 #include <set>
 
-#include "analysis/search/best_sharing.hpp"
+#include "analysis/search/strategies.hpp"
 #include "launcher/planning/placement.hpp"
 #include "model/support/error.hpp"
 #include "tests/support/builders.hpp"

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "analysis/report/answer/places.hpp"
-#include "analysis/report/answer/sentences.hpp"
 
 namespace cotenant::analysis {
 

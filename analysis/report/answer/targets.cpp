@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/answer/places.hpp"
-#include "analysis/report/answer/sentences.hpp"
-#include "analysis/report/tables/figure_cells.hpp"
+#include "analysis/report/tables/cells.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 

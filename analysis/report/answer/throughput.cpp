@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/answer/places.hpp"
-#include "analysis/report/answer/sentences.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 #include "workloads/scenarios.hpp"

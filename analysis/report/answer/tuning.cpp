@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/answer/sentences.hpp"
+#include "analysis/report/answer/conclusions.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/scenario/mps_limits.hpp"
 #include "model/support/quantities.hpp"

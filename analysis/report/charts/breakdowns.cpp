@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "analysis/report/charts/kinds.hpp"
-#include "analysis/report/tables/observed_tables.hpp"
+#include "analysis/report/tables/tables.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::analysis {

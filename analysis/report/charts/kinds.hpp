@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/report/charts/chart.hpp"
+#include "analysis/report/charts/charts.hpp"
 #include "analysis/report/report.hpp"
 
 namespace cotenant::analysis {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/report/charts/chart.hpp"
+#include "analysis/report/charts/charts.hpp"
 
 namespace cotenant::analysis {
 

@@ -1,5 +1,3 @@
-#include "analysis/report/sections/compose.hpp"
-
 #include <algorithm>
 #include <filesystem>
 #include <iterator>
@@ -7,17 +5,8 @@
 #include <fmt/format.h>
 
 #include "analysis/report/answer/conclusions.hpp"
-#include "analysis/report/sections/explanations.hpp"
-#include "analysis/report/sections/finding_sentences.hpp"
-#include "analysis/report/sections/notes.hpp"
-#include "analysis/report/sections/part_notes.hpp"
-#include "analysis/report/sections/setup.hpp"
-#include "analysis/report/sections/tuning_section.hpp"
-#include "analysis/report/tables/group_tables.hpp"
-#include "analysis/report/tables/observed_tables.hpp"
-#include "analysis/report/tables/program_tables.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/report/tables/tables.hpp"
-#include "analysis/report/tables/tenant_tables.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::analysis {

@@ -1,5 +1,3 @@
-#include "analysis/report/sections/finding_sentences.hpp"
-
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -7,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analysis/report/answer/places.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/number_text.hpp"
 

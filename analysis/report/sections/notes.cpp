@@ -1,11 +1,10 @@
-#include "analysis/report/sections/notes.hpp"
-
 #include <map>
 
 #include <fmt/format.h>
 
 #include "analysis/causes/cautions.hpp"
 #include "analysis/report/answer/places.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "analysis/runs/merge.hpp"
 

@@ -1,10 +1,9 @@
-#include "analysis/report/sections/part_notes.hpp"
-
 #include <set>
 
 #include <fmt/format.h>
 
 #include "analysis/report/answer/places.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 

@@ -1,5 +1,3 @@
-#include "analysis/report/sections/setup.hpp"
-
 #include <algorithm>
 #include <cstddef>
 #include <set>
@@ -7,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/runs/run_identity.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"

@@ -1,10 +1,9 @@
-#include "analysis/report/sections/tuning_section.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "analysis/report/answer/sentences.hpp"
+#include "analysis/report/answer/conclusions.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"

@@ -1,5 +1,3 @@
-#include "analysis/report/tables/observed_tables.hpp"
-
 #include <cmath>
 #include <cstddef>
 #include <map>
@@ -12,7 +10,8 @@
 
 #include "analysis/observation/query_figures.hpp"
 #include "analysis/report/answer/places.hpp"
-#include "analysis/report/tables/per_tenant.hpp"
+#include "analysis/report/tables/cells.hpp"
+#include "analysis/report/tables/tables.hpp"
 #include "analysis/statistics/number_text.hpp"
 
 namespace cotenant::analysis {

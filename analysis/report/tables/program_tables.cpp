@@ -1,12 +1,10 @@
-#include "analysis/report/tables/program_tables.hpp"
-
 #include <cstddef>
 #include <cstdint>
 #include <set>
 #include <string>
 
-#include "analysis/report/tables/figure_cells.hpp"
-#include "analysis/report/tables/per_tenant.hpp"
+#include "analysis/report/tables/cells.hpp"
+#include "analysis/report/tables/tables.hpp"
 #include "analysis/statistics/number_text.hpp"
 
 namespace cotenant::analysis {

@@ -12,9 +12,8 @@
 #include <fmt/format.h>
 
 #include "analysis/report/answer/places.hpp"
-#include "analysis/report/sections/explanations.hpp"
-#include "analysis/report/sections/finding_sentences.hpp"
-#include "analysis/report/tables/figure_cells.hpp"
+#include "analysis/report/sections/sections.hpp"
+#include "analysis/report/tables/cells.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/scaling.hpp"

@@ -3,10 +3,15 @@
 #include <optional>
 #include <string>
 
+#include "analysis/causes/attribution.hpp"
 #include "analysis/report/document.hpp"
 #include "analysis/report/report.hpp"
 
 namespace cotenant::analysis {
+
+// A table has no rows if there is nothing of its kind to show.
+
+// worker_table.cpp and tables.cpp
 
 /// One point: a row for each worker, and their total.
 table worker_table(const point_summary& summary);
@@ -28,5 +33,59 @@ struct arm_names {
 };
 
 arm_names arms_of(const analysis::report& report, const comparison& compared);
+
+// tenant_tables.cpp
+
+/// Each tenant alone and in company.
+table slowdown_table(const analysis::report& report);
+
+/// Offered against achieved rates, and latency against its target.
+table load_table(const analysis::report& report);
+
+/// Where there are too many kinds of work for the conclusions to name the best of each.
+table best_point_table(const analysis::report& report);
+
+/// The targets other than slo-p99, and whether each is met.
+table other_target_table(const analysis::report& report);
+
+/// Totals for tenants that use several devices.
+table device_table(const analysis::report& report);
+
+// program_tables.cpp
+
+/// The time of a run, runs an hour, and the slowdown against one copy.
+table job_table(const analysis::report& report);
+
+table score_table(const analysis::report& report);
+
+table token_table(const analysis::report& report);
+
+/// The requests that got no good answer, by cause.
+table error_table(const analysis::report& report);
+
+// group_tables.cpp
+
+/// The time of an all-reduce, and its bandwidths.
+table all_reduce_table(const analysis::report& report);
+
+/// How much the ranks idle, which is the slowest, and the gain over the unsplit work.
+table rank_table(const analysis::report& report);
+
+// observed_tables.cpp
+
+/// Each tenant's kernels, copies and waits for one query.
+table query_table(const analysis::report& report);
+
+/// The kernels that take most of a tenant's time, where a report has one point.
+table kernel_table(const analysis::report& report);
+
+/// How full the device was, and how much room that leaves.
+table activity_table(const analysis::report& report);
+
+/// The time that each tenant loses in company, by neighbour and cause.
+table blame_table(const analysis::report& report);
+
+/// "bert (time-sliced)".
+std::string blame_label(const blame_entry& entry, const model::scenario& scenario);
 
 }  // namespace cotenant::analysis

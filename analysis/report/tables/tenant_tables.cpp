@@ -1,5 +1,3 @@
-#include "analysis/report/tables/tenant_tables.hpp"
-
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -7,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/answer/sentences.hpp"
-#include "analysis/report/tables/figure_cells.hpp"
-#include "analysis/report/tables/per_tenant.hpp"
+#include "analysis/report/answer/conclusions.hpp"
+#include "analysis/report/tables/cells.hpp"
+#include "analysis/report/tables/tables.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "workloads/catalog.hpp"
 

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/tables/figure_cells.hpp"
+#include "analysis/report/tables/cells.hpp"
 #include "analysis/report/tables/tables.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"

@@ -8,7 +8,7 @@
 #include <boost/math/statistics/univariate_statistics.hpp>
 #include <fmt/format.h>
 
-#include "analysis/report/sections/setup.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "launcher/planning/launching/time_estimates.hpp"
 #include "launcher/procedures/observing.hpp"

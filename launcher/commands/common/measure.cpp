@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/sections/setup.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "launcher/cluster/device_claim.hpp"
 #include "launcher/commands/common/dry_run.hpp"
 #include "launcher/commands/common/measure_and_report.hpp"

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "analysis/report/printers/printers.hpp"
-#include "analysis/report/sections/compose.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "launcher/commands/output/drawing.hpp"
 #include "launcher/commands/output/output_file.hpp"
 #include "model/settings/codecs.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/search/hill_climb.hpp"
+#include "analysis/search/strategies.hpp"
 #include "launcher/planning/study.hpp"
 #include "workloads/tuning_rules.hpp"
 

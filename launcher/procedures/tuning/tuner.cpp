@@ -8,7 +8,7 @@
 
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/tuning.hpp"
-#include "analysis/search/hill_climb.hpp"
+#include "analysis/search/strategies.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/injection.hpp"
 #include "launcher/procedures/probing.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/search/best_sharing.hpp"
+#include "analysis/search/strategies.hpp"
 #include "launcher/procedures/run_context.hpp"
 #include "launcher/procedures/tuning/search_space.hpp"
 #include "launcher/procedures/tuning/time_budget.hpp"
