@@ -4,16 +4,17 @@
 #include <cmath>
 
 #include "analysis/causes/rules/rules.hpp"
+#include "analysis/lists.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
 
 namespace {
 
-// A smaller loss is within the drift between two starts of a program.
+// The least loss that is blamed. A smaller one is within the drift between two starts of a program.
 constexpr double least_lost_share = 0.1;
 constexpr double least_listed_part = 0.02;
-// From here on, a neighbour's traffic is the likeliest reason for longer kernels.
+// With the memory this full, a neighbour's traffic is the likeliest reason for longer kernels.
 constexpr double contended_memory_share = 0.6;
 
 /// Whether the interval of the tenant's own figure, if there is one, excludes the figure alone.
@@ -22,7 +23,7 @@ bool is_beyond_noise(const tenant_summary& together, const tenant_summary& alone
     return !together.mean_ci95 || together.mean_ci95->low > alone.latency.mean_ms();
   }
   const auto range = together.speeds().estimate().value_or(estimate{}).ci95();
-  return !range || range->high < alone.speeds().estimate().value_or(estimate{}).mean;
+  return !range || range->high < alone.mean_speed();
 }
 
 /// Seconds a second of the observed window, by neighbour and cause.
@@ -61,11 +62,9 @@ class loss_sheet {
 
  private:
   [[nodiscard]] double by_neighbours(delay_kind kind) const {
-    double sum = 0;
-    for (const observed_delay& each : load_->seen->delays) {
-      sum += each.kind == kind && each.tenant != load_->index ? each.time : 0;
-    }
-    return sum;
+    return sum_of(load_->seen->delays, [&](const observed_delay& each) {
+      return each.kind == kind && each.tenant != load_->index ? each.time : 0;
+    });
   }
 
   void add(std::optional<std::size_t> neighbour, finding_kind kind, double time) {
@@ -102,7 +101,8 @@ class loss_sheet {
     const double narrowing =
         static_cast<double>(evidence_->device->units) / std::max(load_->worker->cus.granted, 1);
     const bool others_can_slow_it = by_neighbours(delay_kind::kernel_overlap) > time / 4;
-    // The width is a mean, so unless it is far below its units, some kernels were wider than those.
+    // The width is a mean. Unless it is far below the tenant's units, some kernels were wider than
+    // those.
     const bool fits_easily = 4 * load_->seen_alone->width * narrowing < 1;
     const double width = others_can_slow_it || fits_easily ? load_->seen_alone->width : 1;
     const double own = std::clamp(alone * ((width * narrowing) - 1), 0.0, time);
@@ -124,10 +124,7 @@ std::vector<blame_entry> observed_shares(const device_evidence& evidence,
                                          const tenant_evidence& load) {
   const loss_sheet sheet{evidence, load};
   std::vector<blame_entry> entries = sheet.entries();
-  double explained = 0;
-  for (const blame_entry& each : entries) {
-    explained += each.share;
-  }
+  const double explained = sum_of(entries, &blame_entry::share);
   const double lost = load.settings.paced()
                           ? sheet.beyond_alone(load.seen->pending, load.seen_alone->pending)
                           : sheet.beyond_alone(load.settings.procs, load.settings.procs);
@@ -147,11 +144,9 @@ std::vector<blame_entry> observed_shares(const device_evidence& evidence,
 }  // namespace
 
 double blame::share_of(std::size_t neighbour) const {
-  double sum = 0;
-  for (const blame_entry& each : entries) {
-    sum += each.neighbour == neighbour ? each.share : 0;
-  }
-  return sum;
+  return sum_of(entries, [&](const blame_entry& each) {
+    return each.neighbour == neighbour ? each.share : 0;
+  });
 }
 
 bool blame::explains_any() const {
@@ -183,12 +178,10 @@ std::optional<double> time_in_company_ms(const tenant_evidence& load,
   if (!together.goes_by_score() || workloads::traits_of(load.settings).holds_window_open) {
     return query_time_ms(together);
   }
-  const auto speed_of = [](const tenant_summary& each) {
-    return each.speeds().estimate().value_or(estimate{}).mean;
-  };
+
   const auto alone_ms = query_time_ms(*load.alone);
-  return alone_ms && speed_of(together) > 0
-             ? std::optional{*alone_ms * speed_of(*load.alone) / speed_of(together)}
+  return alone_ms && together.mean_speed() > 0
+             ? std::optional{*alone_ms * load.alone->mean_speed() / together.mean_speed()}
              : std::nullopt;
 }
 
@@ -196,7 +189,7 @@ blame attribute_lost_time(const device_evidence& evidence, const tenant_evidence
   const auto alone_ms = load.alone != nullptr && !load.alone->p99_is_lower_bound()
                             ? query_time_ms(*load.alone)
                             : std::nullopt;
-  // Progress that is unknown is not thereby lost.
+  // Unknown progress does not count as lost.
   if (!alone_ms || !load.figures->qps) {
     return {};
   }
@@ -204,10 +197,8 @@ blame attribute_lost_time(const device_evidence& evidence, const tenant_evidence
   blame found{.lost_share = 1 - (*alone_ms / together_ms.value_or(HUGE_VAL))};
   if (load.misses_only_in_company()) {
     found.lost_share = std::max(found.lost_share, 0.0);
-    found.lost_share_of_p99 =
-        std::max(1 - (load.alone->latency.quantile_ms(0.99).value_or(0) /
-                      load.figures->latency.quantile_ms(0.99).value_or(HUGE_VAL)),
-                 0.0);
+    found.lost_share_of_p99 = std::max(
+        1 - (load.alone->p99_ms().value_or(0) / load.figures->p99_ms().value_or(HUGE_VAL)), 0.0);
   }
   const bool loses_on_average =
       found.lost_share >= least_lost_share && is_beyond_noise(*load.figures, *load.alone);

@@ -8,8 +8,7 @@
 namespace cotenant::analysis {
 
 struct blame_entry {
-  std::optional<std::size_t>
-      neighbour;  ///< Null for the tenant's own mask, and for what is unexplained.
+  std::optional<std::size_t> neighbour;  ///< Null for its own mask, or if unexplained.
   finding_kind kind = finding_kind::unexplained;
   double share = 0;  ///< Share of the lost time.
 };
@@ -23,9 +22,8 @@ struct removal_result {
 
 /// Where the time went that a tenant loses in company, against running alone on the whole device.
 struct blame {
-  std::optional<double>
-      lost_ms;  ///< For one query. Null if none completed, or if it is only a lower bound.
-  double lost_share = 0;  ///< Share of its time in company.
+  std::optional<double> lost_ms;  ///< For one query. Null if unknown or only a lower bound.
+  double lost_share = 0;          ///< Share of its time in company.
   /// The same for its p99, if it misses its target only in company. A rare delay hardly moves a
   /// mean.
   std::optional<double> lost_share_of_p99;
@@ -45,8 +43,8 @@ struct blame {
 /// and at a rate its mean latency. Null if no query completed.
 std::optional<double> query_time_ms(const tenant_summary& figures);
 
-/// The time in company of the work of one query alone, for a tenant that has a baseline. A program
-/// may print its lines by the clock, so that only its score shows a loss.
+/// The time that a query's work takes in company, for a tenant that has a baseline. It follows the
+/// score if there is one, since a program may print its lines by the clock.
 std::optional<double> time_in_company_ms(const tenant_evidence& load,
                                          const tenant_summary& together);
 

@@ -12,7 +12,7 @@ namespace cotenant::analysis {
 
 namespace {
 
-// With fewer, the queries counted pro rata at the window's edges are a large part of the figure.
+// The fewest completions to trust. With fewer, the part-queries at a window's edges weigh too much.
 constexpr std::uint64_t fewest_completions = 10;
 
 /// Adds the cautions of one point, or of one of its tenants, each once.
@@ -20,6 +20,10 @@ class caution_list {
  public:
   caution_list(std::vector<point_caution>& all, std::optional<std::size_t> tenant)
       : all_(&all), tenant_(tenant) {}
+
+  void add(caution_kind kind, std::string text, std::string second_text = "") const {
+    add({kind, {}, {std::move(text), std::move(second_text)}});
+  }
 
   void add(const caution& noted) const {
     if (const point_caution entry{noted, tenant_}; std::ranges::find(*all_, entry) == all_->end()) {
@@ -53,18 +57,18 @@ void about_trials(const caution_list& cautions, const point_summary& summary) {
       summary.independent_trials < summary.trials.size() && !summary.trials.front()->compared_run,
       caution_kind::repeated_arrivals, summary.trials.size(), summary.independent_trials);
   for (const std::string& cause : summary.source->failed_runs) {
-    cautions.add({.kind = caution_kind::other_run_failed, .texts = {cause}});
+    cautions.add(caution_kind::other_run_failed, cause);
   }
   for (const trial& each : summary.source->trials) {
     if (each.error) {
-      cautions.add({.kind = caution_kind::attempt_failed, .texts = {*each.error}});
+      cautions.add(caution_kind::attempt_failed, *each.error);
     }
   }
 }
 
 void about_samples(const caution_list& cautions, const tenant_case& own) {
   const tenant_summary& stats = own.figures;
-  // Only then would a longer window give more latencies.
+  // A longer window gives more latencies only to a tenant that fills it with queries.
   const bool fills_its_window = stats.qps && !stats.has_many_errors() && !own.settings.idle() &&
                                 !own.traits.counts_launches && !own.traits.holds_window_open;
   const bool thin = std::ranges::any_of(own.point.trials, [&](const trial* each) {
@@ -90,12 +94,11 @@ void about_unknown_settings(const caution_list& cautions, const tenant_case& own
   using part = workloads::unknown_setting::part;
   for (const auto& [name, setting] : workloads::unknown_settings(own.settings)) {
     if (setting.unknown == part::value) {
-      cautions.add(
-          {.kind = caution_kind::unknown_value, .texts = {name, joined(setting.text, ",")}});
+      cautions.add(caution_kind::unknown_value, name, joined(setting.text, ","));
     } else if (own.traits.is_known) {
-      cautions.add({.kind = setting.unknown == part::use ? caution_kind::unknown_use
-                                                         : caution_kind::unknown_setting,
-                    .texts = {name}});
+      cautions.add(
+          setting.unknown == part::use ? caution_kind::unknown_use : caution_kind::unknown_setting,
+          name);
     }
   }
 }
@@ -110,7 +113,7 @@ void about_observation(const caution_list& cautions, const tenant_case& own) {
     return;
   }
   if (const tenant_observation& seen = observed[own.index]; seen.problem) {
-    cautions.add({.kind = caution_kind::kernels_unseen, .texts = {*seen.problem}});
+    cautions.add(caution_kind::kernels_unseen, *seen.problem);
   } else if (seen.unmasked_kernels > 0) {
     cautions.add({caution_kind::kernels_outside_mask,
                   {std::min(seen.unmasked_kernels / seen.kernels, 1.0)}});
@@ -120,7 +123,7 @@ void about_observation(const caution_list& cautions, const tenant_case& own) {
 }
 
 void about_ring(const caution_list& cautions, const tenant_case& own) {
-  const model::scenario& scenario = own.point.source->scenario;
+  const model::scenario& scenario = own.point.scenario();
   const auto has_ring = [](const model::settings& each) {
     const auto pattern = workloads::query_of(each).pattern;
     return pattern && pattern->has_resident_kernel();
@@ -129,8 +132,7 @@ void about_ring(const caution_list& cautions, const tenant_case& own) {
   if (scenario.worker_count() > 1 && own.figures.latency.quantile_ms(1) > 0.8 * lease_ms &&
       own.figures.latency.quantile_ms(0) < 0.1 * lease_ms && !own.figures.overloaded &&
       std::ranges::any_of(scenario.all_settings(), has_ring)) {
-    cautions.add(
-        {.kind = caution_kind::rings_take_turns, .texts = {duration_text(workloads::ring_lease)}});
+    cautions.add(caution_kind::rings_take_turns, duration_text(workloads::ring_lease));
   }
 }
 
@@ -148,7 +150,7 @@ void about_load(const caution_list& cautions, const tenant_case& own) {
         {stats.stalls_miss_target ? caution_kind::stalls_miss_target : caution_kind::stalls,
          {static_cast<double>(stalls->count), stalls->longest_ms, stalls->share}});
   }
-  // A trace's queue is whatever the trace makes it.
+  // A trace has no steady rate, so its queue has nothing to settle to.
   if (!own.settings.replay && !stats.overloaded && stats.utilisation) {
     // After five relaxation times the empty start no longer shows.
     const double needed_s = 5 * stats.settling_s.value_or(0);
@@ -180,8 +182,7 @@ void about_targets(const caution_list& cautions, const tenant_case& own) {
     return from_seconds(each->window_s) > asked && each->rate_search &&
            each->rate_search->rate * to_seconds(asked) < fewest_to_show_target;
   };
-  if (seeks && !own.settings.replay &&
-      !workloads::has_open_ended_window(own.point.source->scenario) &&
+  if (seeks && !own.settings.replay && !workloads::has_open_ended_window(own.point.scenario()) &&
       std::ranges::any_of(own.point.trials, was_lengthened)) {
     cautions.add(
         {caution_kind::windows_lengthened, {fewest_to_show_target}, {duration_text(asked)}});
@@ -248,7 +249,7 @@ std::vector<point_caution> cautions_for(const point_summary& summary) {
     return all;
   }
   about_trials({all, std::nullopt}, summary);
-  const auto tenants = summary.source->scenario.all_settings();
+  const auto tenants = summary.scenario().all_settings();
   for (std::size_t index = 0; index < tenants.size(); ++index) {
     const caution_list cautions{all, index};
     const tenant_case own{summary, index, summary.tenants[index], tenants[index],
@@ -258,8 +259,7 @@ std::vector<point_caution> cautions_for(const point_summary& summary) {
       about(cautions, own);
     }
     if (own.settings.start_delay.count() > 0 && tenants.size() > 1) {
-      cautions.add(
-          {.kind = caution_kind::began_late, .texts = {duration_text(own.settings.start_delay)}});
+      cautions.add(caution_kind::began_late, duration_text(own.settings.start_delay));
     }
   }
   for (std::size_t index = 0; index < summary.workers.size(); ++index) {

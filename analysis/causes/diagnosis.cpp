@@ -2,10 +2,7 @@
 
 #include <iterator>
 
-#include <fmt/format.h>
-
 #include "analysis/causes/rules/rules.hpp"
-#include "analysis/statistics/number_text.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
@@ -18,7 +15,7 @@ bool is_saturation(const finding& found) {
                                          found.kind == finding_kind::compute_saturated);
 }
 
-/// Below this a cause is not listed. Waste that a setting would remove is worth knowing early.
+/// The least share at which a cause is listed. It is lower for waste that a setting would remove.
 double least_listed_share(const finding& found) {
   if (is_saturation(found)) {
     return least_saturated_share;
@@ -30,13 +27,14 @@ double least_listed_share(const finding& found) {
              : 0.4;
 }
 
-// The largest cause need not be a majority, but one under this share leaves too much untold.
+// The least share of a main cause. It need not be a majority, but less leaves too much unexplained.
 constexpr double least_main_share = 0.3;
 
-// Two equal tenants that take turns each lose half of their time, so this is below a half.
+// A neighbour's delay of this share outranks other causes. It is below a half, which is what two
+// equal tenants that take turns each lose.
 constexpr double least_overriding_delay = 0.4;
 
-/// Findings are ordered by this, and then by their shares.
+/// A finding's place in the order, lowest first. Within a place, the larger share goes first.
 int precedence(const finding& found, const tenant_evidence& load) {
   if (found.kind == finding_kind::starved || found.kind == finding_kind::queue_oversubscribed) {
     return 0;
@@ -84,8 +82,8 @@ std::vector<finding> apply_rules(const device_evidence& evidence, const tenant_e
     apply(rules::context_switching);
   }
   apply(rules::waiting_for_a_turn);
-  // What a query's own time goes to matters little to a tenant that has time to spare, or would
-  // have it alone.
+  // The remaining rules divide up a query's own time. That matters little to a tenant at a rate
+  // that has time to spare, or would have it alone.
   if (load.settings.paced() && (!load.falls_short() || load.misses_only_in_company())) {
     return all;
   }
@@ -139,8 +137,7 @@ diagnosis diagnose(const point_summary& summary, const run_header& run, const in
                    std::span<const point_summary> points) {
   diagnosis result{.blames = std::vector<blame>(summary.tenants.size())};
   if (!summary.measured() ||
-      workloads::any_workload(summary.source->scenario, &workloads::workload_traits::is_known,
-                              false)) {
+      workloads::any_workload(summary.scenario(), &workloads::workload_traits::is_known, false)) {
     return result;
   }
   struct tenant_case {
@@ -157,16 +154,18 @@ diagnosis diagnose(const point_summary& summary, const run_header& run, const in
         result.blames[load.index] = attribute_lost_time(evidence, load);
         add_removal_result(result.blames[load.index], *summary.source, load, points);
       }
-      std::ranges::move(apply_rules(evidence, load, result.blames[load.index]),
-                        std::back_inserter(entry->second.candidates));
+      for (finding& found : apply_rules(evidence, load, result.blames[load.index])) {
+        found.tenant = load.index;
+        entry->second.candidates.push_back(std::move(found));
+      }
     }
   }
 
-  std::vector<finding> content;
+  std::vector<finding> of_the_rest;
   for (auto& [tenant, each] : cases) {
     if (each.load->settings.idle() || !each.load->figures->qps) {
       // It has no figures to explain, but what is said of the device may be filed under it.
-      std::ranges::copy_if(each.candidates, std::back_inserter(content),
+      std::ranges::copy_if(each.candidates, std::back_inserter(of_the_rest),
                            &finding::concerns_all_tenants);
       continue;
     }
@@ -175,9 +174,9 @@ diagnosis diagnose(const point_summary& summary, const run_header& run, const in
       add_experiment_result(one, *summary.source, points);
     }
     const bool suffers = each.load->falls_short() || own.front().caused_by_neighbours;
-    std::ranges::move(own, std::back_inserter(suffers ? result.findings : content));
+    std::ranges::move(own, std::back_inserter(suffers ? result.findings : of_the_rest));
   }
-  std::ranges::move(content, std::back_inserter(result.findings));
+  std::ranges::move(of_the_rest, std::back_inserter(result.findings));
   return result;
 }
 

@@ -19,8 +19,7 @@ struct arms {
 std::optional<arms> arms_of(const experiment& test, std::span<const point_summary> points) {
   const point_summary& control = points[test.control];
   const point_summary& treated = points[test.treated];
-  const auto own =
-      treated.source->scenario.tenant_named(control.source->scenario.tenants[test.tenant].name);
+  const auto own = treated.scenario().tenant_named(control.scenario().tenants[test.tenant].name);
   if (!control.measured() || !treated.measured() || !own) {
     return std::nullopt;
   }
@@ -45,9 +44,9 @@ std::optional<experiment_result> result_of(const experiment& test, const arms& b
       before.offered_qps && !before.p99_is_lower_bound() && !after.p99_is_lower_bound();
   experiment_result shown{.change = test.change,
                           .by_p99 = by_latency,
-                          .treated_qps = after.qps.value_or(estimate{}).mean,
+                          .treated_qps = after.mean_qps(),
                           .expected_no_change = test.expects_no_change};
-  if (before.qps.value_or(estimate{}).mean <= 0) {
+  if (before.mean_qps() <= 0) {
     shown.confirmed = shown.treated_qps > 0 && !after.starved;
     return shown;
   }
@@ -61,7 +60,7 @@ std::optional<experiment_result> result_of(const experiment& test, const arms& b
   if (!shown.ratio_ci95) {
     return std::nullopt;
   }
-  // An overload that is cured, or caused, has changed by more than its QPS can show.
+  // Curing or causing an overload decides the experiment, however little the QPS changes.
   const bool decisive = before.overloaded != after.overloaded && !test.expects_no_change &&
                         before.overloaded == (test.expected_ratio > 1);
   shown.confirmed = decisive || confirms(test, *shown.ratio, *shown.ratio_ci95);
@@ -108,7 +107,7 @@ void add_removal_result(blame& lost, const point& measured, const tenant_evidenc
     }
     const auto& tenants = measured.scenario.tenants;
     const auto removed = std::ranges::find_if(tenants, [&](const tenant& each) {
-      return !both->treated->source->scenario.tenant_named(each.name);
+      return !both->treated->scenario().tenant_named(each.name);
     });
     const auto alone = query_time_ms(*load.alone);
     const auto before = time_in_company_ms(load, *both->before);

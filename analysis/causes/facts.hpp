@@ -1,7 +1,7 @@
 #pragma once
 
 // What a rule has found out, as numbers. Each finding holds one of these, and
-// analysis/report/wording/statements.cpp puts it into words. Shares are from 0 to 1.
+// analysis/report/wording/ puts it into words. Shares are from 0 to 1.
 
 #include <cstdint>
 #include <optional>
@@ -149,7 +149,7 @@ struct idle_device {
   double measured_us;
 };
 struct host_work {
-  int computed_percent;  ///< Of each query. At 0 the host rewrites the inputs instead.
+  int computed_percent;  ///< Its part of each query. At 0 it only rewrites the inputs.
   double host_us;
   double measured_us;
 };
@@ -176,7 +176,7 @@ struct switching {
   double switch_us;
   double timeslice_us;
   double share;
-  std::optional<double> share_of_serving;  ///< Where that is the larger.
+  std::optional<double> share_of_serving;  ///< Set if it exceeds `share`.
   std::optional<double> awaited;           ///< Where the workers hardly wait for the device.
 };
 struct replicas_in_turns {
@@ -256,6 +256,9 @@ struct meeting_costs {
   double measured_us;
 };
 
+using of_group = std::variant<slow_rank, waiting_ranks, spinning_waits, switching_steps, step_costs,
+                              meeting_costs>;
+
 struct unexplained {
   enum class lack : std::uint8_t {
     none,
@@ -268,7 +271,7 @@ struct unexplained {
     counters
   };
   lack lacking{};
-  double busy = 0;                     ///< Of its kernels, where the counters are lacking.
+  double busy = 0;                     ///< Its kernels' share of the time.
   std::optional<double> p99_alone_ms;  ///< If it misses its target only in company.
   std::optional<double> utilisation;   ///< If it falls short at a rate.
   std::optional<double> service_ms;
@@ -280,8 +283,7 @@ using any = std::variant<unexplained, keeps_up, no_effect, throttled, strangers,
                          dependent_chain, shared_queue, shared_stream, serial_copies,
                          narrow_kernels, unused_device, pageable_copies, idle_device, host_work,
                          call_costs, too_few_cpus, busy_generator, switching, replicas_in_turns,
-                         others_turns, full_runlist, delayed, starved, slow_rank, waiting_ranks,
-                         spinning_waits, switching_steps, step_costs, meeting_costs>;
+                         others_turns, full_runlist, delayed, starved, of_group>;
 
 }  // namespace facts
 

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "analysis/causes/facts.hpp"
@@ -45,7 +44,7 @@ constexpr auto names_of(finding_kind) {
 /// With a resource this full, removing any other cause would gain next to nothing.
 constexpr double full_share = 0.9;
 
-/// A resource is not called saturated while more than the rest of it is free.
+/// A resource that is less full than this is not called saturated.
 constexpr double least_saturated_share = 0.6;
 
 /// What an experiment showed.
@@ -71,7 +70,7 @@ struct finding {
   std::optional<double> share;
   facts::any facts;
   std::vector<workloads::advice> advice;
-  std::size_t tenant = 0;  ///< Whose settings the remedies change, and whose QPS tells.
+  std::size_t tenant = 0;  ///< The tenant that it is about, and that the remedies change.
   std::vector<workloads::remedy> remedies;  ///< The first that the machine can run is used.
   std::optional<experiment_result> tested;
   std::optional<untested_reason> untested;
@@ -83,7 +82,16 @@ struct finding {
   }
 };
 
-/// The first that explains this tenant's figures, or null.
+/// The finding, with a cure's remedies after its own. The cure's advice serves if it has none.
+inline finding cured_by(const workloads::relief& cure, finding found) {
+  found.remedies.insert(found.remedies.end(), cure.remedies.begin(), cure.remedies.end());
+  if (found.advice.empty()) {
+    found.advice = cure.advice;
+  }
+  return found;
+}
+
+/// The first finding that explains this tenant's figures, or null.
 inline const finding* main_finding(const std::vector<finding>& findings, std::size_t tenant) {
   const auto found = std::ranges::find_if(findings, [&](const finding& each) {
     return each.tenant == tenant && (each.share || each.kind == finding_kind::unexplained);

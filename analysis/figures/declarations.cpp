@@ -63,12 +63,11 @@ figure_spec observed(figure_traits traits, Read read) {
   });
 }
 
-/// How near an all-reduce comes to reading each input and writing each output once, as fast as its
-/// one device can.
+/// An all-reduce's share of the memory limit: the speed at which its one device could read each
+/// input and write each output once.
 figure_value memory_limit_share(const figure_subject& of) {
   const auto algbw = figure_named("algbw_gb_per_s").read(of).value;
-  const tenant_settings& settings =
-      of.point.source->scenario.tenants[of.tenant.value_or(0)].settings;
+  const model::settings settings = of.settings();
   const device_info* const device = of.point.machine->device_of(settings);
   if (!algbw || device == nullptr || of.summary().qps_by_device.size() != 1) {
     return {};

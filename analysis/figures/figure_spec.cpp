@@ -1,11 +1,12 @@
 #include "analysis/figures/figure_spec.hpp"
 
 #include <algorithm>
-#include <span>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/statistics/keyed_trials.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 sample_set for_each_trial(const point_summary& point,
                           const std::function<std::optional<double>(const trial&)>& value_of) {
-  const keyed_trials keyed{point.source->scenario, point.trials};
+  const keyed_trials keyed{point.scenario(), point.trials};
   sample_set samples{keyed.keys_are_arrivals};
   for (std::size_t index = 0; index < keyed.trials.size(); ++index) {
     samples.add(keyed.keys[index], value_of(*keyed.trials[index]));
@@ -72,7 +73,7 @@ figure_spec averaged(const trial_figure& declared) {
         if (!of.tenant) {
           return sample_set{};
         }
-        const model::settings settings = of.point.source->scenario.settings_of(*of.tenant);
+        const model::settings settings = of.settings();
         return for_each_trial(of.point, [&](const trial& each) {
           const auto first =
               std::ranges::find(each.workers, static_cast<int>(*of.tenant), &worker_result::tenant);
@@ -85,7 +86,7 @@ figure_spec averaged(const trial_figure& declared) {
 
 figure_spec pooled(figure_traits traits, std::function<figure_value(const figure_subject&)> read) {
   const auto samples = [read](const figure_subject& of) {
-    point single{.scenario = of.point.source->scenario, .observed = of.point.source->observed};
+    point single{.scenario = of.point.scenario(), .observed = of.point.source->observed};
     for (tenant& each : single.scenario.tenants) {
       each.settings.slo.clear();  // judging them would ask for these samples again
     }
@@ -106,20 +107,23 @@ figure_spec derived(figure_traits traits, std::function<figure_value(const figur
 }
 
 const figure_spec* find_figure(std::string_view name) {
-  const std::string wanted = canonical_name(name);
-  const auto found = std::ranges::find_if(figure_table(), [&](const figure_spec& each) {
-    return canonical_name(each.key) == wanted || canonical_name(each.name()) == wanted;
-  });
-  return found == figure_table().end() ? nullptr : &*found;
+  static const auto by_name = [] {
+    std::map<std::string, const figure_spec*> all;
+    for (const figure_spec& each : figure_table()) {
+      all.insert({{canonical_name(each.key), &each}, {canonical_name(each.name()), &each}});
+    }
+    return all;
+  }();
+  const auto found = by_name.find(canonical_name(name));
+  return found == by_name.end() ? nullptr : found->second;
 }
 
 const figure_spec& figure_named(std::string_view name) {
   if (const figure_spec* const found = find_figure(name)) {
     return *found;
   }
-  std::vector<std::string> keys;
-  std::ranges::transform(figure_table(), std::back_inserter(keys),
-                         [](const figure_spec& each) { return std::string{each.name()}; });
+  const auto keys =
+      mapped(figure_table(), [](const figure_spec& each) { return std::string{each.name()}; });
   const auto nearest = nearest_name(name, keys);
   throw input_error(
       fmt::format("{} is no figure; {}", in_quotes(name),

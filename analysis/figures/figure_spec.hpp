@@ -31,6 +31,9 @@ struct figure_subject {
   const tenant_slowdown* slowdown = nullptr;
   const scaling_step* step = nullptr;
 
+  /// For a total, the first tenant's.
+  [[nodiscard]] model::settings settings() const { return point.settings(tenant.value_or(0)); }
+
   [[nodiscard]] const tenant_summary& summary() const {
     return tenant ? point.tenants[*tenant] : point.total;
   }
@@ -48,6 +51,8 @@ struct figure_spec : figure_traits {
   /// Each trial's own value. Null for a derived figure.
   std::function<sample_set(const figure_subject&)> samples;
   bool is_of_tenants_only = false;  ///< A total has none.
+
+  [[nodiscard]] bool is_derived() const { return !samples; }
 
   [[nodiscard]] std::string_view name() const { return short_key.empty() ? key : short_key; }
   [[nodiscard]] std::string in_words() const { return std::string{noun.empty() ? key : noun}; }

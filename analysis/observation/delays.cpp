@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
 #include <span>
 #include <tuple>
 #include <utility>
+
+#include "analysis/lists.hpp"
 
 namespace cotenant::analysis {
 
@@ -121,10 +123,8 @@ class device_walk {
   }
 
   [[nodiscard]] std::vector<std::size_t> running_on(model::engine engine) const {
-    std::vector<std::size_t> found;
-    std::ranges::copy_if(workers_, std::back_inserter(found),
-                         [&](std::size_t worker) { return states_[worker].running[engine] > 0; });
-    return found;
+    return filtered(workers_,
+                    [&](std::size_t worker) { return states_[worker].running[engine] > 0; });
   }
 
   /// Divides a time among those of the workers that are not the victim. False if there is none.
@@ -252,8 +252,7 @@ class device_walk {
   std::int64_t length_ns_;
   std::vector<std::size_t> workers_;  ///< Those on this device.
   std::vector<worker_state> states_;
-  std::map<int, std::size_t>
-      stream_user_;  ///< The thread whose operation last started in a stream.
+  std::map<int, std::size_t> stream_user_;  ///< The thread that last used each stream.
   time_slice slice_;
   std::map<std::tuple<std::size_t, std::size_t, delay_kind>, double> delays_;
 };

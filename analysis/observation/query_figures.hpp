@@ -13,7 +13,7 @@ struct query_figures {
 
   /// Share of the counted windows in which its kernels ran.
   std::optional<double> gpu_busy;
-  /// Share of its QPS that tracing cost. Null at a rate, where QPS cannot show it.
+  /// Share of its QPS that observing cost. Null at a rate, where QPS cannot show it.
   std::optional<double> overhead;
 
   [[nodiscard]] std::optional<double> per_query(double per_second) const {

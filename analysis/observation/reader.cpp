@@ -1,6 +1,7 @@
 #include "analysis/observation/reader.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -134,8 +135,8 @@ void count_calls(const recording& recorded, const recording_setup& setup,
   }
 }
 
-/// The share of the time in which a worker waits for the device. Not every program does that in a
-/// call: some poll, or have a callback. But then too they have work outstanding and issue no more.
+/// The share of the time in which a worker waits for the device. A program that polls or has a
+/// callback makes no waiting call, so a pause with work outstanding counts too.
 double awaited_share(const recording& recorded, int worker) {
   // Frameworks issue their next operation sooner than this.
   constexpr std::int64_t least_pause_ns = 100'000;

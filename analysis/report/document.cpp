@@ -1,17 +1,18 @@
 #include "analysis/report/document.hpp"
 
 #include <algorithm>
+#include <string_view>
 
 namespace cotenant::analysis {
 
-std::vector<std::pair<std::string, std::size_t>> table::groups() const {
+std::vector<std::pair<std::string, std::size_t>> table::banners() const {
   std::vector<std::pair<std::string, std::size_t>> spans;
-  if (std::ranges::all_of(columns, [](const column& each) { return each.group.empty(); })) {
+  if (std::ranges::all_of(columns, [](const column& each) { return each.banner.empty(); })) {
     return spans;
   }
   for (const column& each : columns) {
-    if (spans.empty() || spans.back().first != each.group) {
-      spans.emplace_back(each.group, 0);
+    if (spans.empty() || spans.back().first != each.banner) {
+      spans.emplace_back(each.banner, 0);
     }
     ++spans.back().second;
   }

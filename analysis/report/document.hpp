@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <utility>
 #include <variant>
@@ -36,7 +37,7 @@ struct command_line {
 struct column {
   std::string heading;
   bool numeric = true;
-  std::string group;  ///< A heading over this and its neighbours of the same group.
+  std::string banner;  ///< A heading over all neighbouring columns that have the same banner.
 };
 
 struct table {
@@ -46,23 +47,21 @@ struct table {
   bool last_row_is_total = false;
   std::vector<std::string> notes;
 
-  /// Each group's heading and how many columns it spans; empty if no column has a group.
-  [[nodiscard]] std::vector<std::pair<std::string, std::size_t>> groups() const;
+  /// Each banner and the number of columns that it spans. Empty if no column has one.
+  [[nodiscard]] std::vector<std::pair<std::string, std::size_t>> banners() const;
 
   void drop_column(std::size_t index);
 
-  /// Drops the columns that hold nothing, and from headings the promise of an interval that no cell
-  /// has.
+  /// Drops the empty columns. Takes "± 95%" or "[95%]" off a heading if no cell has an interval.
   void drop_what_is_empty();
 };
 
-/// Drawn figures.
+/// Drawn charts.
 struct gallery {
   struct picture {
     std::string caption;
-    std::string svg;  ///< For a page.
-    std::string
-        path;  ///< Of its saved files, from the document's folder and without the extension.
+    std::string svg;   ///< For a page.
+    std::string path;  ///< Relative to the document, and without an extension.
   };
   std::vector<picture> pictures;
 };

@@ -1,12 +1,10 @@
 #include "analysis/report/report.hpp"
 
 #include <algorithm>
-#include <cstddef>
 #include <functional>
-#include <optional>
 
-#include "analysis/causes/cautions.hpp"
 #include "analysis/causes/diagnosis.hpp"
+#include "analysis/lists.hpp"
 #include "analysis/statistics/verdicts.hpp"
 
 namespace cotenant::analysis {
@@ -44,9 +42,7 @@ report analyse(const model::results& results) {
 }
 
 std::vector<std::size_t> report::measured_points() const {
-  std::vector<std::size_t> measured = design.points;
-  std::erase_if(measured, [&](std::size_t index) { return !points[index].measured(); });
-  return measured;
+  return filtered(design.points, [&](std::size_t index) { return points[index].measured(); });
 }
 
 figure_subject report::subject(std::size_t point, std::size_t tenant) const {

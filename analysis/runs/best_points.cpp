@@ -2,23 +2,23 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <tuple>
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/runs/rating.hpp"
-#include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/settings_reader.hpp"
 
 namespace cotenant::analysis {
 namespace {
 
-/// One figure for each value of best_by. More is better.
+/// One number for each value of best_by. More is better.
 using ranking = std::array<double, 5>;
 
 ranking ranking_of(const point_summary& summary) {
-  const model::scenario& scenario = summary.source->scenario;
+  const model::scenario& scenario = summary.scenario();
   rating rated = rating_of(summary).value_or(rating{});
   std::vector<std::size_t> loaded;
   std::vector<std::size_t> others;
@@ -35,10 +35,8 @@ ranking ranking_of(const point_summary& summary) {
     loaded = {0};
     others.clear();
   }
-  double units = 0;
-  for (const worker_summary& worker : summary.workers) {
-    units += worker.sample->cus.granted;
-  }
+  const double units =
+      sum_of(summary.workers, [](const worker_summary& each) { return each.sample->cus.granted; });
   return {joint_speed(rated, loaded), joint_speed(rated, others),
           -static_cast<double>(scenario.worker_count()), -units,
           -rated.tenants[neediest_tenant(rated)].strain.value_or(0)};
@@ -47,16 +45,13 @@ ranking ranking_of(const point_summary& summary) {
 /// The best of some points, and the criteria that decided it.
 std::pair<std::size_t, std::vector<best_by>> best_of(const std::vector<std::size_t>& some,
                                                      std::span<const point_summary> points) {
-  std::vector<std::pair<ranking, std::size_t>> left;
-  left.reserve(some.size());
-  for (const std::size_t index : some) {
-    left.emplace_back(ranking_of(points[index]), index);
-  }
+  auto left =
+      mapped(some, [&](std::size_t index) { return std::pair{ranking_of(points[index]), index}; });
   std::vector<best_by> reasons;
   for (std::size_t criterion = 0; criterion < ranking{}.size(); ++criterion) {
-    const auto figure = [&](const auto& entry) { return entry.first.at(criterion); };
-    const double most = figure(std::ranges::max(left, {}, figure));
-    if (std::erase_if(left, [&](const auto& entry) { return figure(entry) < most; }) > 0) {
+    const auto merit = [&](const auto& entry) { return entry.first.at(criterion); };
+    const double most = merit(std::ranges::max(left, {}, merit));
+    if (std::erase_if(left, [&](const auto& entry) { return merit(entry) < most; }) > 0) {
       reasons.push_back(static_cast<best_by>(criterion));
     }
   }
@@ -67,7 +62,7 @@ void decide(target_contest& contest, std::span<const point_summary> points) {
   std::vector<std::size_t> meeting;
   std::vector<std::size_t> undecided;
   for (const std::size_t index : contest.points) {
-    if (rating_of(points[index]).value_or(rating{}).meets()) {
+    if (meets_needs(points[index])) {
       (points[index].lacks_a_target() ? undecided : meeting).push_back(index);
     }
   }
@@ -125,22 +120,20 @@ std::string work_of(const model::scenario& scenario) {
 }
 
 bool meets_its_targets(const point_summary& summary) {
-  return rating_of(summary).value_or(rating{}).meets() && !summary.lacks_a_target();
+  return meets_needs(summary) && !summary.lacks_a_target();
 }
 
 std::vector<target_contest> target_contests(const analysis::design& design,
                                             std::span<const point_summary> points) {
-  std::map<std::string, std::size_t> places;
-  std::vector<target_contest> contests;
+  first_seen_map<std::string, target_contest> by_work;
   for (const std::size_t index : design.points) {
-    const model::scenario& scenario = points[index].source->scenario;
+    const model::scenario& scenario = points[index].scenario();
     if (std::ranges::any_of(scenario.tenants, &tenant_settings::has_target, &tenant::settings) &&
         rating_of(points[index])) {
-      const auto [entry, is_new] =
-          places.emplace(work_of(scenario) + targets_of(scenario), contests.size());
-      (is_new ? contests.emplace_back() : contests[entry->second]).points.push_back(index);
+      by_work[work_of(scenario) + targets_of(scenario)].points.push_back(index);
     }
   }
+  std::vector<target_contest> contests = by_work.values();
   for (target_contest& each : contests) {
     decide(each, points);
   }

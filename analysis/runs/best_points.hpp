@@ -22,9 +22,8 @@ enum class best_by : std::uint8_t {
 /// The points that do the same work within the same targets, and the best of them.
 struct target_contest {
   std::vector<std::size_t> points;
-  std::size_t meeting = 0;  ///< Number of points that meet every target.
-  std::size_t undecided =
-      0;                 ///< Number of points that miss none, but have too few queries to tell.
+  std::size_t meeting = 0;    ///< Number of points that meet every target.
+  std::size_t undecided = 0;  ///< Number that miss none, but have too few queries to tell.
   std::size_t best = 0;  ///< If none meets them, the best of the undecided, or else the nearest.
   /// Each criterion that left some of the meeting points behind the best, in order.
   std::vector<best_by> reasons;

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/runs/run_identity.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -94,7 +95,7 @@ void classify(design& result, const model::results& results, const setting_spec&
   std::map<std::string, bool> follows;
   for (const std::size_t index : result.points) {
     const model::point& each = results.points[index];
-    // A setting that acts in one arm only, such as priorities, does not vary by being absent.
+    // A setting does not count as varying because it acts in one arm only, as priorities may.
     if (setting.values[index] != not_applicable) {
       by_case[each.case_name].insert(setting.values[index]);
     }
@@ -142,8 +143,8 @@ void add_runs(design& result, const model::results& results) {
     return setup_of(run) == setup_of(first);
   };
   bool needed = results.paired || !std::ranges::all_of(results.runs, like_the_first);
-  for (const auto& group : result.groups({})) {
-    needed |= results.points[group.front()].run != results.points[group.back()].run;
+  for (const auto& subset : result.subsets({})) {
+    needed |= results.points[subset.front()].run != results.points[subset.back()].run;
   }
   if (!needed) {
     return;
@@ -159,8 +160,8 @@ void add_runs(design& result, const model::results& results) {
 
 void add_twins(design& result, const model::results& results) {
   dimension twins{.name = "arm", .values = std::vector<std::string>(results.points.size())};
-  for (const auto& group : result.groups({})) {
-    for (int number = 0; const std::size_t index : group) {
+  for (const auto& subset : result.subsets({})) {
+    for (int number = 0; const std::size_t index : subset) {
       twins.values[index] = std::to_string(++number);
     }
   }
@@ -200,18 +201,13 @@ std::string design::label(std::size_t point, std::initializer_list<std::string_v
   return joined(parts, ", ");
 }
 
-std::vector<std::vector<std::size_t>> design::groups(
+std::vector<std::vector<std::size_t>> design::subsets(
     std::initializer_list<std::string_view> across) const {
-  std::map<std::string, std::size_t> places;
-  std::vector<std::vector<std::size_t>> all;
+  first_seen_map<std::string, std::vector<std::size_t>> by_label;
   for (const std::size_t index : points) {
-    const auto [entry, is_new] = places.emplace(label(index, across), all.size());
-    if (is_new) {
-      all.emplace_back();
-    }
-    all[entry->second].push_back(index);
+    by_label[label(index, across)].push_back(index);
   }
-  return all;
+  return by_label.values();
 }
 
 design design_of(const model::results& results) {

@@ -48,8 +48,8 @@ struct design {
   [[nodiscard]] std::string label(std::size_t point,
                                   std::initializer_list<std::string_view> except = {}) const;
 
-  /// The points, in groups that differ only in the named dimensions.
-  [[nodiscard]] std::vector<std::vector<std::size_t>> groups(
+  /// The points, in subsets that differ only in the named dimensions.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> subsets(
       std::initializer_list<std::string_view> across) const;
 };
 

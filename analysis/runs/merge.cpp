@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <numeric>
 #include <set>
@@ -16,8 +17,9 @@
 namespace cotenant::analysis {
 namespace {
 
-/// What each point of one file measures; for pooling, with what its `auto` settings came to. A
-/// setting compared with itself gives twins, which are numbered so that they stay apart.
+/// A key for each point of a file, which says what it measures. For pooling it includes what its
+/// `auto` settings chose. Equal points, as when a setting is compared with itself, are numbered
+/// apart.
 std::vector<std::string> keys_of(const results& file, bool for_pooling) {
   std::map<std::string, int> seen;
   std::vector<std::string> keys;
@@ -46,7 +48,8 @@ std::size_t trial_count(const model::results& file) {
   return count;
 }
 
-/// A point with a failed trial has no figures, which must not take away another run's.
+/// Whether a point has figures. A failed trial takes them away, but must not take those of another
+/// run.
 bool is_sound(const point& each) {
   return !each.trials.empty() && each.standing_failure() == nullptr;
 }
@@ -62,7 +65,7 @@ void pool_into(point& pooled, point more) {
     pooled.failed_runs.push_back(failure->error.value_or(""));
     return;
   }
-  // A pilot's failure that was made good would not seem so under a new number.
+  // A pilot's failure that a later attempt mended is dropped. Renumbered, it would seem to stand.
   for (point* each : {&pooled, &more}) {
     if (each->standing_failure() == nullptr) {
       std::erase_if(each->trials,
@@ -162,7 +165,8 @@ void absorb(model::results& results, model::results file,
   results.runs.push_back(std::move(file.runs.front()));
 }
 
-/// The parts of one study hold its points in turns, and their files come in any order.
+/// Sorts the points as their study lists them. They were dealt out to its parts in turn, and the
+/// parts' files come in any order.
 void restore_study_order(model::results& results) {
   const auto& first = results.runs.front().part;
   if (!first || !std::ranges::all_of(results.runs, [&](const run_header& run) {
@@ -186,7 +190,7 @@ void restore_study_order(model::results& results) {
   std::ranges::stable_sort(results.comparisons, {}, &comparison_request::candidate);
 }
 
-/// Of two copies of a run, the one that was resumed further has all that the other has.
+/// The files without copies of one run. Of two copies, the one that was resumed further is kept.
 std::vector<results> distinct_runs(std::vector<results> files) {
   std::vector<results> distinct;
   for (results& file : files) {

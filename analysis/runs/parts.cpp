@@ -6,6 +6,7 @@
 
 #include <boost/math/statistics/univariate_statistics.hpp>
 
+#include "analysis/lists.hpp"
 #include "analysis/runs/run_identity.hpp"
 
 namespace cotenant::analysis {
@@ -14,7 +15,8 @@ namespace {
 // Healthy machines of one kind differ by a few percent.
 constexpr double least_oddness = 0.05;
 
-// And by much more where the link binds, so a rank also has to lie well outside the others' spread.
+// They differ much more where the link is the limit, so a rank must also lie this many times the
+// others' spread away from them.
 constexpr double least_spreads = 3;
 
 struct rank_figure {
@@ -26,7 +28,7 @@ struct rank_figure {
 /// For each point and tenant of the study, the figures of the ranks that have an interval for it.
 std::vector<std::vector<rank_figure>> figures_by_point(const divided_study& study,
                                                        std::span<const point_summary> points) {
-  std::map<std::pair<std::size_t, std::size_t>, std::vector<rank_figure>> groups;
+  std::map<std::pair<std::size_t, std::size_t>, std::vector<rank_figure>> by_point;
   for (std::size_t index = 0; index < points.size(); ++index) {
     const model::point& source = *points[index].source;
     if (!source.place_in_study || std::ranges::count(study.runs, source.run) == 0) {
@@ -38,18 +40,13 @@ std::vector<std::vector<rank_figure>> figures_by_point(const divided_study& stud
       const bool is_lower_bound = by_p99 && stats.p99_is_lower_bound();
       if (const auto value = by_p99 ? stats.p99_samples.estimate() : stats.qps;
           value && value->samples > 1 && value->mean > 0 && !is_lower_bound) {
-        groups[{*source.place_in_study, tenant}].push_back(
+        by_point[{*source.place_in_study, tenant}].push_back(
             {{.point = index, .tenant = tenant, .by_p99 = by_p99}, source.run, *value});
       }
     }
   }
-  std::vector<std::vector<rank_figure>> comparable;
-  for (auto& entry : groups) {
-    if (entry.second.size() > 1) {
-      comparable.push_back(std::move(entry.second));
-    }
-  }
-  return comparable;
+  std::erase_if(by_point, [](const auto& entry) { return entry.second.size() < 2; });
+  return mapped(by_point, [](const auto& entry) { return entry.second; });
 }
 
 std::optional<odd_figure> oddness_of(const rank_figure& own, const std::vector<rank_figure>& all,
@@ -82,11 +79,11 @@ std::optional<odd_figure> oddness_of(const rank_figure& own, const std::vector<r
 void find_odd_ranks(divided_study& study, const model::results& results,
                     std::span<const point_summary> points) {
   std::map<std::size_t, odd_rank> odd;
-  const auto groups = figures_by_point(study, points);
-  study.figures_compared = !groups.empty();
-  for (const auto& group : groups) {
-    for (const rank_figure& each : group) {
-      if (const auto found = oddness_of(each, group, groups.size() * study.runs.size())) {
+  const auto by_point = figures_by_point(study, points);
+  study.figures_compared = !by_point.empty();
+  for (const auto& ranks : by_point) {
+    for (const rank_figure& each : ranks) {
+      if (const auto found = oddness_of(each, ranks, by_point.size() * study.runs.size())) {
         odd[each.run].figures.push_back(*found);
       }
     }
@@ -98,8 +95,8 @@ void find_odd_ranks(divided_study& study, const model::results& results,
   }
   const auto& usual =
       *std::ranges::max_element(by_kind, {}, [](const auto& entry) { return entry.second.size(); });
-  for (const auto& [kind, runs] : by_kind) {
-    for (const std::size_t run : kind == usual.first ? std::vector<std::size_t>{} : runs) {
+  for (const std::size_t run : study.runs) {
+    if (const setup_sheet kind = kind_of_setup(results.runs[run]); kind != usual.first) {
       odd[run].differences = differences_between(usual.first, kind);
     }
   }

@@ -2,39 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+#include <tuple>
 
 namespace cotenant::analysis {
 namespace {
 
-std::optional<double> strain_of(const tenant_summary& stats, const tenant_settings& settings) {
-  std::optional<double> strain;
-  const auto add = [&](const latency_histogram& latency, std::optional<nanoseconds> target) {
-    if (target) {
-      strain = std::max(strain.value_or(0),
-                        latency.quantile_ms(0.99).value_or(HUGE_VAL) / (to_seconds(*target) * 1e3));
-    }
-  };
-  const token_record tokens = stats.tokens.value_or(token_record{});
-  add(stats.latency, settings.slo_p99);
-  add(tokens.first_token, settings.slo_first_token);
-  add(tokens.gaps, settings.slo_token_gap);
-  for (const auto& [name, verdict] : stats.targets) {
-    if (verdict.figure != nullptr) {
-      strain = std::max(strain.value_or(0), verdict.strain);
-    }
-  }
-  return strain;
-}
-
 tenant_rating rating_of_tenant(const point_summary& summary, std::size_t tenant) {
   const tenant_summary& stats = summary.tenants[tenant];
-  const tenant_settings& settings = summary.source->scenario.tenants[tenant].settings;
-  tenant_rating result{.strain = strain_of(stats, settings),
-                       .speed = stats.speeds().estimate().value_or(estimate{}).mean,
+  const tenant_settings& settings = summary.scenario().tenants[tenant].settings;
+  tenant_rating result{.speed = stats.mean_speed(),
                        .share_over_target = stats.share_over_target,
-                       .qps = stats.qps.value_or(estimate{}).mean,
+                       .qps = stats.mean_qps(),
                        .utilisation = stats.utilisation,
                        .service_ms = stats.service_ms};
+  for (const target_verdict& each : stats.targets | std::views::values) {
+    result.strain = std::max(result.strain, each.strain);
+  }
   if (const tenant_observation* const seen = summary.observed(tenant);
       seen != nullptr && seen->used_cuda && seen->qps > 0) {
     result.kernel_ms = 1e3 * seen->busy / seen->qps;
@@ -69,12 +53,11 @@ double merit_of_several(const rating& rated, const point_summary& summary, tunin
   if (rated.level == attainment::overloaded) {
     return rated.tenants[neediest].speed / std::max(stats.offered_qps.value_or(1), 1e-9);
   }
-  const double left = joint_speed(rated, beneficiaries_of(summary.source->scenario));
+  const double left = joint_speed(rated, beneficiaries_of(summary.scenario()));
   if (rated.meets() && left > 0 && goal != tuning_goal::p99) {
     return left;
   }
-  return 1 / rated.tenants[neediest].strain.value_or(
-                 stats.latency.quantile_ms(0.99).value_or(HUGE_VAL));
+  return 1 / rated.tenants[neediest].strain.value_or(stats.p99_ms().value_or(HUGE_VAL));
 }
 
 }  // namespace
@@ -98,8 +81,8 @@ std::optional<rating> rating_of(const point_summary& summary, tuning_goal goal) 
                             result.tenants.emplace_back(rating_of_tenant(summary, tenant)).level);
   }
   const tenant_summary& neediest = summary.tenants[neediest_tenant(result)];
-  result.qps = neediest.qps.value_or(estimate{}).mean;
-  result.p99_ms = neediest.latency.quantile_ms(0.99);
+  result.qps = neediest.mean_qps();
+  result.p99_ms = neediest.p99_ms();
   if (const auto own = neediest.total_score()) {
     result.own_score = own->mean;
   }
@@ -107,10 +90,14 @@ std::optional<rating> rating_of(const point_summary& summary, tuning_goal goal) 
                                              : merit_of_several(result, summary, goal);
   if (goal == tuning_goal::fewest && result.meets()) {
     // The strain is at most 1 here, so it only decides between equal numbers of workers.
-    result.merit = 1 / (summary.source->scenario.worker_count() +
+    result.merit = 1 / (summary.scenario().worker_count() +
                         (result.tenants[neediest_tenant(result)].strain.value_or(0) / 2));
   }
   return result;
+}
+
+bool meets_needs(const point_summary& summary) {
+  return rating_of(summary).value_or(rating{}).meets();
 }
 
 std::vector<std::size_t> beneficiaries_of(const model::scenario& scenario) {
@@ -127,7 +114,7 @@ std::vector<std::size_t> beneficiaries_of(const model::scenario& scenario) {
 double joint_speed(const rating& rated, const std::vector<std::size_t>& tenants) {
   double logarithms = 0;
   for (const std::size_t tenant : tenants) {
-    // One that is starved must count as very slow, and not make all points equal.
+    // A starved tenant counts as very slow. At 0 it would make all points equal.
     logarithms += std::log(std::max(rated.tenants[tenant].speed, 1e-9));
   }
   const bool any_speed = std::ranges::any_of(

@@ -22,8 +22,7 @@ struct tenant_rating {
   double share_over_target = 0;
   double qps = 0;
   std::optional<double> utilisation;
-  std::optional<double>
-      service_ms;  ///< At a rate: the mean time of a query, without its wait in the queue.
+  std::optional<double> service_ms;  ///< At a rate: a query's mean time, without queueing.
   /// The time for which a query's kernels keep the device, and the share of it that they fill. Null
   /// until it has been observed.
   std::optional<double> kernel_ms;
@@ -57,12 +56,15 @@ struct rating {
 std::optional<rating> rating_of(const point_summary& summary,
                                 tuning_goal goal = tuning_goal::automatic);
 
+/// Whether the point has figures, and no tenant falls behind or misses a target.
+bool meets_needs(const point_summary& summary);
+
 /// The tenants that get whatever the others leave: those in a closed loop without a target, or else
 /// all in a closed loop.
 std::vector<std::size_t> beneficiaries_of(const model::scenario& scenario);
 
-/// The geometric mean, in which every tenant's gain counts alike whatever its unit. 0 if none has a
-/// speed.
+/// The geometric mean of the tenants' speeds, in which a gain counts alike whatever its unit. 0 if
+/// none has a speed.
 double joint_speed(const rating& rated, const std::vector<std::size_t>& tenants);
 
 /// The tenant that is furthest from what it needs.

@@ -116,10 +116,10 @@ bool compare_along(results& merged, const comparison_request& how) {
     return false;
   }
   merged.comparisons.clear();
-  for (const auto& group : layout.groups({how.by})) {
-    for (const std::size_t candidate : std::span{group}.subspan(1)) {
+  for (const auto& subset : layout.subsets({how.by})) {
+    for (const std::size_t candidate : std::span{subset}.subspan(1)) {
       comparison_request& added = merged.comparisons.emplace_back(how);
-      added.baseline = group.front();
+      added.baseline = subset.front();
       added.candidate = candidate;
     }
   }

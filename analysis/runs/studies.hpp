@@ -8,13 +8,13 @@
 
 namespace cotenant::analysis {
 
-/// Groups results files by the study that they belong to, in the order of each study's first file.
+/// Sorts results files by the study that they belong to, in the order of each study's first file.
 /// One study's points make sense in one table.
 std::vector<std::vector<std::size_t>> studies_in(const std::vector<results>& files);
 
 /// A target for the p99 that replaces those that some results were measured with.
 struct new_target {
-  std::string tenant;  ///< Empty for those that have a target, or else a rate, or else for all.
+  std::string tenant;  ///< If empty: those with a target, else a rate, else all.
   std::optional<nanoseconds> p99;
 };
 

@@ -1,7 +1,9 @@
 #include "analysis/runs/tuning.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <tuple>
 
 #include "workloads/scenarios.hpp"
 
@@ -32,7 +34,7 @@ std::optional<std::size_t> better_arm(const comparison& gain, std::span<const po
                                                     : gain.request.baseline;
 }
 
-/// A winner that failed its fresh trials is followed by another, and the best of them stands.
+/// The best of the winners that had fresh trials. There are several if the first ones failed them.
 std::optional<std::size_t> best_confirmed(std::span<const point_summary> points, std::size_t run,
                                           tuning_goal goal) {
   std::optional<std::size_t> best;
@@ -79,7 +81,7 @@ search_points search_points_of(const model::results& results, std::span<const po
 }
 
 std::optional<bool> shown_to_meet_needs(const point_summary& summary) {
-  if (!rating_of(summary).value_or(rating{}).meets()) {
+  if (!meets_needs(summary)) {
     return false;
   }
   const bool shown = std::ranges::all_of(summary.tenants, [](const tenant_summary& each) {
@@ -109,7 +111,7 @@ std::vector<tuning_outcome> tuning_outcomes(const model::results& results,
       continue;
     }
     const point_summary& summary = points[outcome.recommended = *chosen];
-    if (std::ranges::any_of(summary.source->scenario.tenants, &tenant_settings::has_target,
+    if (std::ranges::any_of(summary.scenario().tenants, &tenant_settings::has_target,
                             &tenant::settings)) {
       outcome.target_met = shown_to_meet_needs(summary);
     }

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
+#include "analysis/lists.hpp"
 #include "analysis/search/bisection.hpp"
 #include "analysis/search/strategies.hpp"
 
@@ -61,7 +63,7 @@ class sharing_search {
     }
   }
 
-  /// Where all have needs, the one with the most room gives way.
+  /// If every tenant has a rate or a target, the one with the most room is no longer guarded.
   void let_one_give_way(const rating& start) {
     if (others_.empty() && guarded_.size() > 1) {
       others_ = {std::ranges::max(guarded_, {}, [&](std::size_t index) {
@@ -71,7 +73,7 @@ class sharing_search {
     }
   }
 
-  /// Also gives each guarded tenant the replicas that it needs even alone.
+  /// Whether each guarded tenant can meet its needs alone. Gives each the replicas that this takes.
   bool can_meet_alone(model::scenario& base) {
     for (const std::size_t index : guarded_) {
       const model::scenario alone = alone_of(base, index);
@@ -106,7 +108,8 @@ class sharing_search {
     return alone;
   }
 
-  /// Whether the best so far meets all needs, and leaves about all that there is to leave.
+  /// Whether the best candidate meets all needs, and leaves the other tenants about their speed
+  /// alone.
   bool is_good_enough() {
     if (!best().rating.meets() || engine_->rules().goal == tuning_goal::p99) {
       return false;
@@ -114,11 +117,9 @@ class sharing_search {
     if (engine_->rules().goal == tuning_goal::fewest || beneficiaries_.empty()) {
       return true;
     }
-    const auto left_by = [&](const search::entry* each) {
-      return joint_speed(each->rating, beneficiaries_);
-    };
+    const double left = joint_speed(best().rating, beneficiaries_);
     if (std::ranges::any_of(engine_->ranked(), [&](const search::entry* each) {
-          return left_by(&best()) < 0.97 * left_by(each);
+          return left < 0.97 * joint_speed(each->rating, beneficiaries_);
         })) {
       return false;
     }
@@ -130,7 +131,7 @@ class sharing_search {
       }
       ceiling.tenants[index] = alone->tenants.front();
     }
-    // Far more than alone shows only that the window alone was disturbed.
+    // A share far above 1 only shows that the window alone was disturbed.
     const double share =
         joint_speed(best().rating, beneficiaries_) / joint_speed(ceiling, beneficiaries_);
     const bool is_enough = share >= 0.97 && share <= 1.1;
@@ -163,8 +164,8 @@ class sharing_search {
     }
   }
 
-  /// The one that served best, for the shares to build on. Where no priority protects, nor will
-  /// sharing without one.
+  /// Tries priorities, and returns the best candidate, on which the shares then build. Sharing
+  /// without a priority is tried only if it might protect the guarded tenants too.
   candidate try_priorities(const model::scenario& together) {
     const bool has_stream_priorities = question_->device.backend != backend_kind::host;
     candidate ranked;
@@ -190,7 +191,7 @@ class sharing_search {
     return ranked ? ranked : together;
   }
 
-  /// Those to which the user has not given units.
+  /// The tenants to which the user has given no units.
   static tenant_list without_units(const model::scenario& given, tenant_list tenants) {
     std::erase_if(tenants,
                   [&](std::size_t index) { return given.tenants[index].settings.masked(); });
@@ -204,9 +205,9 @@ class sharing_search {
     const int step = std::max(device.mask_granularity.value_or(1), device.mask_dies);
     int workers = 0;
     for (const std::size_t index : guarded_) {
-      workers += (together.tenants[index].settings.procs +
-                  static_cast<int>(together.tenants[index].settings.devices.size()) - 1) /
-                 static_cast<int>(together.tenants[index].settings.devices.size());
+      const tenant_settings& settings = together.tenants[index].settings;
+      const auto devices = static_cast<int>(settings.devices.size());
+      workers += (settings.procs + devices - 1) / devices;
     }
     const int units = question_->site_units.value_or(device.maskable_units);
     std::vector<int> counts;
@@ -217,13 +218,11 @@ class sharing_search {
       }
     }
     const auto ladder_for = [&](const model::scenario& from, const tenant_list& tenants) {
-      ladder steps;
-      for (const int count : counts) {
-        steps.push_back(engine_->changed(engine_->changed(from, without_units(together, tenants),
-                                                          {{"cus", std::to_string(count)}}),
-                                         without_units(together, others_), {{"cus", "rest"}}));
-      }
-      return steps;
+      return mapped(counts, [&](int count) {
+        return engine_->changed(engine_->changed(from, without_units(together, tenants),
+                                                 {{"cus", std::to_string(count)}}),
+                                without_units(together, others_), {{"cus", "rest"}});
+      });
     };
     // Kernels that have as many units as thread blocks run about as they do alone.
     const double wanted = widest_.value_or(0.25 / workers) * device.units;
@@ -237,11 +236,14 @@ class sharing_search {
     if (!found) {
       return std::nullopt;
     }
-    model::scenario refined = steps[*found].value_or(together);
-    for (const std::size_t index : guarded_.size() > 1 ? guarded_ : tenant_list{}) {
-      ladder own = ladder_for(refined, {index});
-      own.resize(*found + 1);
-      refined = own[climb(own, std::ssize(own) - 2).value_or(*found)].value_or(refined);
+    if (guarded_.size() > 1) {
+      // Each tenant may need fewer units than the neediest does.
+      model::scenario refined = steps[*found].value_or(together);
+      for (const std::size_t index : guarded_) {
+        ladder own = ladder_for(refined, {index});
+        own.resize(*found + 1);
+        refined = own[climb(own, std::ssize(own) - 2).value_or(*found)].value_or(refined);
+      }
     }
     return static_cast<double>(counts[*found] * workers) / device.units;
   }

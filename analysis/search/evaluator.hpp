@@ -27,7 +27,7 @@ class evaluator : public immovable {
   [[nodiscard]] virtual nanoseconds cost_of(const model::scenario& /*candidate*/) const {
     return {};
   }
-  /// What a search may still spend, if this is to be measured afresh afterwards.
+  /// The time that a search may still spend, after setting aside fresh trials of this winner.
   [[nodiscard]] virtual nanoseconds time_left(const model::scenario& /*winner*/) const {
     return nanoseconds::max();
   }

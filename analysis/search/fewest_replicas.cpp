@@ -14,8 +14,8 @@ class replica_counts {
  public:
   replica_counts(search& engine, model::scenario base) : engine_(&engine), base_(std::move(base)) {}
 
-  /// It doubles the count while that helps. Each doubling is measured first, so that its processes
-  /// can serve the counts below it.
+  /// Doubles the count while that helps. The top of each range is measured first, so that its
+  /// processes can be used again for the counts below it.
   std::optional<model::scenario> fewest_between(int least, int most) {
     std::optional<rating> previous;
     for (int low = least, high = std::min(2 * least, most); low <= most;
@@ -98,7 +98,7 @@ std::optional<model::scenario> fewest_replicas(search& engine, const model::scen
     engine.note_skipped({skip_reason::query_exceeds_target, name});
     return std::nullopt;
   }
-  // A little under its load, which one short window may overstate.
+  // The least count is a little under one replica's load, which a short window may overstate.
   const int least = static_cast<int>(
       std::clamp(std::ceil(0.9 * one.utilisation.value_or(0)), 2.0, double{most_replicas}));
   if (least > 2) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "analysis/search/bisection.hpp"
 #include "analysis/statistics/summary.hpp"
@@ -58,9 +59,7 @@ class rate_search {
     if (const auto& trace = seeker().inputs.trace) {
       return static_cast<double>(trace->arrivals) / to_seconds(scenario_.common.duration);
     }
-    return measure(std::nullopt, scenario_.common.duration, bisection_draw)
-        .qps.value_or(estimate{})
-        .mean;
+    return measure(std::nullopt, scenario_.common.duration, bisection_draw).mean_qps();
   }
 
   /// The highest rate that meets the target, to within 3%. If none does, the lowest that was tried.
@@ -83,8 +82,8 @@ class rate_search {
     return !last_.error && verdicts_[rate];
   }
 
-  /// Once requests have failed, a window has to hold enough of them to show that again. Otherwise a
-  /// low rate would pass for lack of requests, and send the search into minutes of confirming.
+  /// The window for a rate. Once requests have failed, it must hold enough of them to show that
+  /// again. Otherwise a low rate would pass for lack of requests, and then take minutes to confirm.
   [[nodiscard]] nanoseconds window_at(double rate) const {
     constexpr double expected_errors = 6;
     constexpr double longest_s = 10;
@@ -99,8 +98,8 @@ class rate_search {
            (seeker().replay ? nanoseconds{} : seeker().start_delay);
   }
 
-  /// A server may serve many more at once than the closed loop sent, and a trace's guess may be far
-  /// out either way.
+  /// A rate that fails, from a guess. A server may serve far more than the closed loop sent, and
+  /// the guess for a trace may be far too high or too low.
   double failing_rate_near(double rate) {
     constexpr double highest_rate = 1e7;
     while (rate < highest_rate && meets(rate)) {
@@ -138,14 +137,15 @@ class rate_search {
     return figures;
   }
 
-  /// Too few samples for a p99 are no miss, since a lower rate would only give fewer, unless even
-  /// their median misses.
+  /// Whether a rate may meet the target. Too few samples for a p99 count as a pass, since a lower
+  /// rate would give even fewer. But their median must be within the target.
   [[nodiscard]] bool may_meet_target(const tenant_summary& figures) const {
     const auto median_is_within = [](const latency_histogram& latency,
                                      std::optional<nanoseconds> target) {
       return !target || latency.quantile_ms(0.5).value_or(0) <= to_seconds(*target) * 1e3;
     };
-    // A window without a query says nothing, and must not send a hopeless search into long windows.
+    // No rate can pass if even the fastest query so far missed the target. This keeps a hopeless
+    // search out of long windows.
     if (const auto target = seeker().slo_p99;
         target && std::isfinite(fastest_ms_) && fastest_ms_ > to_seconds(*target) * 1e3) {
       return false;
@@ -180,8 +180,8 @@ class rate_search {
   }
 
   trial outcome(double limit, bool confirmed) {
-    // A window at a still lower rate may hold too few requests to show the errors that defeated the
-    // search.
+    // The lowest rate with errors is reported. A window at a still lower rate may hold too few
+    // requests to show why the search failed.
     if (!confirmed && !last_.error && with_errors_) {
       std::tie(last_rate_, last_) = *with_errors_;
     }
@@ -196,11 +196,10 @@ class rate_search {
   evaluator* trials_;
   trial last_;
   double last_rate_ = 0;
-  double fastest_ms_ = HUGE_VAL;  ///< Of any query so far.
+  double fastest_ms_ = HUGE_VAL;  ///< The lowest latency so far.
   double error_share_ = 0;        ///< In the window of `with_errors_`.
   bool was_overloaded_ = false;
-  std::optional<std::pair<double, trial>>
-      with_errors_;                  ///< The lowest rate at which over 1% failed.
+  std::optional<std::pair<double, trial>> with_errors_;  ///< The lowest rate with many errors.
   std::map<double, bool> verdicts_;  ///< Whether each rate that was tried met the target.
 };
 

@@ -14,7 +14,7 @@ constexpr std::size_t trials_of_a_finalist = 3;
 
 // More queries in flight always give a little more QPS, for twice the latency. So among candidates
 // whose QPS is within the margin of a comparison, the lowest p99 wins.
-constexpr double level_share = 1 - default_margin;
+constexpr double tying_share = 1 - default_margin;
 
 using leaderboard = std::vector<const search::entry*>;
 
@@ -38,11 +38,11 @@ bool try_a_neighbour(search& engine, const landscape& candidates, nanoseconds re
 }
 
 /// The lowest p99 among the candidates that tie with the leader and have this many trials.
-const search::entry* quickest_of_the_level(const leaderboard& ranked, std::size_t trials) {
+const search::entry* quickest_of_the_tied(const leaderboard& ranked, std::size_t trials) {
   const search::entry* chosen = ranked.front();
   for (const search::entry* each : ranked) {
     if (contends(*each, ranked.front()->rating) &&
-        each->rating.merit >= level_share * ranked.front()->rating.merit &&
+        each->rating.merit >= tying_share * ranked.front()->rating.merit &&
         each->tried.trials.size() >= trials && each->rating.quicker_than(chosen->rating)) {
       chosen = each;
     }
@@ -56,7 +56,7 @@ bool measure_a_finalist(search& engine) {
   if (ranked.empty()) {
     return false;
   }
-  const search::entry* next = quickest_of_the_level(ranked, 1);
+  const search::entry* next = quickest_of_the_tied(ranked, 1);
   for (const search::entry* each : ranked | std::views::take(leading_finalists)) {
     if (contends(*each, ranked.front()->rating) &&
         each->tried.trials.size() < next->tried.trials.size()) {
@@ -84,7 +84,7 @@ std::optional<search_result> hill_climb(search& engine, const landscape& candida
   return engine.finish(
       ranked.empty()
           ? candidates.start
-          : quickest_of_the_level(ranked, ranked.front()->tried.trials.size())->scenario());
+          : quickest_of_the_tied(ranked, ranked.front()->tried.trials.size())->scenario());
 }
 
 }  // namespace cotenant::analysis

@@ -63,21 +63,19 @@ class search {
   /// Gives a candidate one more trial. False if the time does not suffice.
   bool try_again(const entry& known);
 
-  /// Measures it unless that has been done, and several times if it is near its target. It meets
-  /// that only with enough room for fresh trials to show so. Null if there is no candidate, if it
-  /// fails, or if the time is up.
+  /// A candidate's rating. A new one is measured first, several times if it is near its target, and
+  /// must beat that by a margin. Null if there is no candidate, if it fails, or if the time is up.
   std::optional<analysis::rating> rating_of(const std::optional<model::scenario>& candidate,
                                             bool observed = false);
 
-  /// From now on the candidate counts as missing its target, since fresh trials with this rating
-  /// did not show it to be met.
+  /// Marks a candidate as missing its target, because its fresh trials did not show it to be met.
   void reject(const model::scenario& candidate, analysis::rating fresh);
 
   /// The candidates that have all of the first one's tenants and did not fail, best first.
   [[nodiscard]] std::vector<const entry*> ranked() const;
 
-  /// The same first, but one with more changes from the start has to be clearly better. Some
-  /// candidate must have succeeded.
+  /// The best candidate. One with more changes from the start must be clearly better to win. At
+  /// least one candidate must have succeeded.
   [[nodiscard]] const entry& best() const;
 
   [[nodiscard]] nanoseconds time_left() const;
@@ -85,7 +83,7 @@ class search {
 
   void note_skipped(const skipped_step& step);
 
-  /// Ends a strategy's run. The next notes again what it skips.
+  /// Ends a strategy's run, and hands over the steps that it skipped.
   search_result finish(const model::scenario& winner);
 
  private:

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "analysis/search/search.hpp"
@@ -40,8 +39,7 @@ std::optional<model::scenario> fewest_replicas(search& engine, const model::scen
 
 /// A search for how replicas, or several tenants, should share a device.
 struct sharing_question {
-  std::vector<model::scenario>
-      starts;  ///< One for each combination of the values that the user listed.
+  std::vector<model::scenario> starts;  ///< One for each combination of the user's values.
   device_info device;
   bool has_site_share = false;    ///< Workers have to be MPS clients.
   std::optional<int> site_units;  ///< What an inherited CU mask leaves of the device.

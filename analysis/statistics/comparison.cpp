@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/runs/tuning.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -13,27 +12,8 @@
 namespace cotenant::analysis {
 namespace {
 
-struct arm {
-  const point_summary* summary;
-  std::size_t tenant;
-  figure_subject subject;
-
-  [[nodiscard]] model::settings settings() const {
-    return summary->source->scenario.settings_of(tenant);
-  }
-
-  [[nodiscard]] const tenant_summary& figures() const { return summary->tenants.at(tenant); }
-
-  [[nodiscard]] const worker_result* worker() const {
-    const auto found = std::ranges::find_if(summary->workers, [&](const worker_summary& each) {
-      return std::cmp_equal(each.sample->tenant, tenant);
-    });
-    return found == summary->workers.end() ? nullptr : found->sample;
-  }
-};
-
-void add_other_settings(std::vector<side_effect>& effects, const arm& from, const arm& to,
-                        std::string_view by) {
+void add_other_settings(std::vector<side_effect>& effects, const figure_subject& from,
+                        const figure_subject& to, std::string_view by) {
   const model::settings before = from.settings();
   const model::settings after = to.settings();
   for (const auto table = workloads::settings_in(std::array{before, after});
@@ -48,7 +28,8 @@ void add_other_settings(std::vector<side_effect>& effects, const arm& from, cons
   }
 }
 
-void add_consequences(std::vector<side_effect>& effects, const arm& from, const arm& to) {
+void add_consequences(std::vector<side_effect>& effects, const figure_subject& from,
+                      const figure_subject& to) {
   const model::settings& before = from.settings();
   const model::settings& after = to.settings();
   const auto in_one_arm = [&](auto holds) { return holds(before) != holds(after); };
@@ -67,8 +48,10 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
   const auto kind_of = [](const model::settings& each) {
     return workloads::query_of(each).pattern.value_or(workloads::issue_pattern{}).stream_kind;
   };
-  if (from.worker() != nullptr && to.worker() != nullptr && kind_of(before) == kind_of(after) &&
-      from.worker()->streams.blocking != to.worker()->streams.blocking) {
+  const worker_result* const one = from.point.worker_of(from.tenant.value_or(0));
+  const worker_result* const other = to.point.worker_of(to.tenant.value_or(0));
+  if (one != nullptr && other != nullptr && kind_of(before) == kind_of(after) &&
+      one->streams.blocking != other->streams.blocking) {
     effects.push_back({"stream-flags", {caution_kind::mask_fixes_blocking}});
   }
   if (after.backend == backend_kind::hip) {
@@ -76,11 +59,12 @@ void add_consequences(std::vector<side_effect>& effects, const arm& from, const 
   }
 }
 
-/// QPS stands in for a latency that is a lower bound, unless it would only compare two offered
-/// rates.
-std::string metric_for(const comparison_request& request, const arm& from, const arm& to) {
-  const tenant_summary& before = from.figures();
-  const tenant_summary& after = to.figures();
+/// The figure to compare. At fixed rates it is the p99. Where that is only a lower bound it is QPS,
+/// unless QPS would only compare two offered rates.
+std::string metric_for(const comparison_request& request, const figure_subject& from,
+                       const figure_subject& to) {
+  const tenant_summary& before = from.summary();
+  const tenant_summary& after = to.summary();
   const auto has_score = [](const model::settings& each) {
     // At a rate the copies' scores have no total.
     return !each.paced() && workloads::query_of(each).better_score.has_value();
@@ -100,10 +84,11 @@ std::string metric_for(const comparison_request& request, const arm& from, const
   return by_throughput ? "qps" : "p99";
 }
 
-/// A derived figure has no samples. This many with this spread would give its interval.
-std::optional<estimate> estimate_behind(const figure_spec& figure, const arm& of) {
-  const figure_value found = figure.read(of.subject);
-  const std::size_t samples = of.summary->independent_trials;
+/// An estimate that has a derived figure's value and interval, since that has no samples of its
+/// own.
+std::optional<estimate> estimate_behind(const figure_spec& figure, const figure_subject& of) {
+  const figure_value found = figure.read(of);
+  const std::size_t samples = of.point.independent_trials;
   if (!found.value) {
     return std::nullopt;
   }
@@ -116,13 +101,13 @@ std::optional<estimate> estimate_behind(const figure_spec& figure, const arm& of
                   .samples = samples};
 }
 
-comparison compare_tenant(const comparison_request& request, const arm& from, const arm& to,
-                          std::size_t family) {
-  const tenant_summary& before = from.figures();
-  const tenant_summary& after = to.figures();
+comparison compare_tenant(const comparison_request& request, const figure_subject& from,
+                          const figure_subject& to, std::size_t family) {
+  const tenant_summary& before = from.summary();
+  const tenant_summary& after = to.summary();
   const figure_spec& metric = figure_named(metric_for(request, from, to));
   comparison result{.request = request,
-                    .tenant = to.tenant,
+                    .tenant = to.tenant.value_or(0),
                     .metric = &metric,
                     .higher_is_faster = metric.higher_is_better(after)};
   const bool same_rate =
@@ -135,16 +120,15 @@ comparison compare_tenant(const comparison_request& request, const arm& from, co
   }
   add_consequences(result.also_changed, from, to);
 
-  result.lower_bound = metric.read(from.subject).is_lower_bound ||
-                       metric.read(to.subject).is_lower_bound ||
+  result.lower_bound = metric.read(from).is_lower_bound || metric.read(to).is_lower_bound ||
                        (metric.unit == figure_unit::ms &&
                         (before.p99_is_lower_bound() || after.p99_is_lower_bound()));
   // Under `rate max` the rates that the searches found vary far more than the QPS at one rate.
   const bool searched = metric.key == "qps" && from.settings().rate.rule == rate_rule::most &&
                         to.settings().rate.rule == rate_rule::most;
   const auto& samples = (searched ? figure_named("max_rate") : metric).samples;
-  const sample_set baseline = samples ? samples(from.subject) : sample_set{};
-  const sample_set candidate = samples ? samples(to.subject) : sample_set{};
+  const sample_set baseline = samples ? samples(from) : sample_set{};
+  const sample_set candidate = samples ? samples(to) : sample_set{};
   auto arms = baseline.against(candidate);
   if (!samples) {
     const auto first = estimate_behind(metric, from);
@@ -188,13 +172,12 @@ std::vector<comparison> compare_points(std::span<const comparison_request> reque
                                        std::span<const point_summary> points,
                                        const subject_finder& subject_of) {
   const auto arm_at = [&](std::size_t point, std::size_t tenant) {
-    return arm{&points[point], tenant,
-               subject_of ? subject_of(point, tenant) : figure_subject{points[point], tenant}};
+    return subject_of ? subject_of(point, tenant) : figure_subject{points[point], tenant};
   };
   const auto tenants_of = [&](const comparison_request& request) {
     // A tenant that is idle on both sides has nothing to compare.
-    const auto& before = points[request.baseline].source->scenario.tenants;
-    const auto& after = points[request.candidate].source->scenario.tenants;
+    const auto& before = points[request.baseline].scenario().tenants;
+    const auto& after = points[request.candidate].scenario().tenants;
     std::vector<std::size_t> tenants;
     for (std::size_t tenant = 0; tenant < std::min(before.size(), after.size()); ++tenant) {
       if (!before[tenant].settings.idle() || !after[tenant].settings.idle()) {

@@ -27,11 +27,10 @@ struct comparison {
   verdict outcome = verdict::inconclusive;
   std::optional<int> repeats_needed;
   std::vector<side_effect> also_changed;
-  bool paired = false;       ///< The arms had the same arrivals, and were compared trial by trial.
-  bool lower_bound = false;  ///< There is no ratio, because a latency is only a lower bound.
-  bool has_rate = false;     ///< The candidate is not a closed loop.
-  bool falls_behind =
-      false;  ///< The candidate does not keep up with a rate, and the baseline does.
+  bool paired = false;        ///< The arms had the same arrivals, and were compared trial by trial.
+  bool lower_bound = false;   ///< There is no ratio, because a latency is only a lower bound.
+  bool has_rate = false;      ///< The candidate is not a closed loop.
+  bool falls_behind = false;  ///< Only the baseline keeps up with its rate.
 
   /// The verdict, with better and worse for a figure that is no speed.
   [[nodiscard]] std::string_view outcome_name() const;

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <set>
+#include <utility>
 #include <vector>
 
+#include "analysis/lists.hpp"
 #include "model/results/trial.hpp"
 #include "model/scenario/scenario.hpp"
 
@@ -41,9 +42,8 @@ struct keyed_trials {
 
   /// The time for which one worker took part, over all the windows.
   [[nodiscard]] double seconds_of(std::size_t worker) const {
-    return std::accumulate(trials.begin(), trials.end(), 0.0, [&](double sum, const trial* each) {
-      return sum + each->seconds_of(each->workers[worker]);
-    });
+    return sum_of(trials,
+                  [&](const trial* each) { return each->seconds_of(each->workers[worker]); });
   }
 };
 

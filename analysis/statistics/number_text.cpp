@@ -1,6 +1,7 @@
 #include "analysis/statistics/number_text.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -81,13 +82,11 @@ std::string estimate_text(const std::optional<estimate>& value) {
   if (!value) {
     return "-";
   }
-  if (value->mean == 0) {
-    return "0";
-  }
   const auto range = value->ci95();
-  return range ? mean_text(*value) + " ± " +
-                     text_to_place(range->half_width(), place_of(*value), rounding::up)
-               : mean_text(*value);
+  return range && value->mean != 0
+             ? mean_text(*value) + " ± " +
+                   text_to_place(range->half_width(), place_of(*value), rounding::up)
+             : mean_text(*value);
 }
 
 std::string bare_ratio_text(double ratio, const std::optional<interval>& range) {
@@ -108,6 +107,11 @@ std::string ratio_text(std::optional<double> ratio, const std::optional<interval
   return fmt::format("{} [{}, {}]", text_to_place(*ratio, place),
                      text_to_place(range->low, place, rounding::down),
                      text_to_place(range->high, place, rounding::up));
+}
+
+std::string capitalised(std::string text) {
+  text.front() = static_cast<char>(std::toupper(text.front()));
+  return text;
 }
 
 std::string percent_text(std::optional<double> share) {

@@ -31,6 +31,9 @@ std::string bare_ratio_text(double ratio, const std::optional<interval>& range);
 /// "about all of the 3.1 ms".
 std::string part_text(double part, double whole, std::string_view unit);
 
+/// The text with a capital as its first letter.
+std::string capitalised(std::string text);
+
 /// "97%", from 0.97.
 std::string percent_text(std::optional<double> share);
 

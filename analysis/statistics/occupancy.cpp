@@ -9,13 +9,13 @@
 
 namespace cotenant::analysis {
 
-occupancy occupancy_of(const timeline& traced, const model::scenario& scenario) {
+occupancy occupancy_of(const timeline& recorded, const model::scenario& scenario) {
   occupancy result;
-  if (traced.length_ns <= 0) {
+  if (recorded.length_ns <= 0) {
     return result;
   }
-  std::vector<std::tuple<std::int64_t, std::size_t, int>> edges{{traced.length_ns, 0, 0}};
-  for (const activity& each : traced.activities) {
+  std::vector<std::tuple<std::int64_t, std::size_t, int>> edges{{recorded.length_ns, 0, 0}};
+  for (const activity& each : recorded.activities) {
     edges.emplace_back(each.start_ns, static_cast<std::size_t>(each.engine), 1);
     edges.emplace_back(each.end_ns, static_cast<std::size_t>(each.engine), -1);
   }
@@ -24,7 +24,7 @@ occupancy occupancy_of(const timeline& traced, const model::scenario& scenario) 
   std::int64_t previous = 0;
   for (const auto& [time, on, change] : edges) {
     const double share = static_cast<double>(time - std::exchange(previous, time)) /
-                         static_cast<double>(traced.length_ns);
+                         static_cast<double>(recorded.length_ns);
     std::size_t count = 0;
     for (std::size_t each = 0; each < running.size(); ++each) {
       if (running.at(each) <= 0) {
@@ -43,13 +43,13 @@ occupancy occupancy_of(const timeline& traced, const model::scenario& scenario) 
     return result;
   }
   result.in_flight = pattern->in_flight;
-  const auto kernels =
-      static_cast<double>(std::ranges::count(traced.activities, engine::kernel, &activity::engine));
+  const auto kernels = static_cast<double>(
+      std::ranges::count(recorded.activities, engine::kernel, &activity::engine));
   const double queries = kernels / pattern->kernels_per_query();
-  // With fewer, the part-queries at the ends would be too much of the count.
+  // With fewer queries, the unfinished ones at both ends would distort the count.
   constexpr double fewest_queries = 4;
   if (scenario.tenants.size() == 1 && queries >= fewest_queries) {
-    result.measured_us = static_cast<double>(traced.length_ns) / 1e3 / queries;
+    result.measured_us = static_cast<double>(recorded.length_ns) / 1e3 / queries;
     result.ideal_us = *result.measured_us * std::ranges::max(result.busy);
   }
   return result;

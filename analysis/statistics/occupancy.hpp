@@ -17,7 +17,7 @@ struct occupancy {
   int in_flight = 1;                     ///< Queries in flight in each worker.
 };
 
-occupancy occupancy_of(const timeline& traced, const model::scenario& scenario);
+occupancy occupancy_of(const timeline& recorded, const model::scenario& scenario);
 
 /// Cuts the workers' records to the stretch that all of them cover, and starts it at 0.
 timeline common_stretch(const std::vector<std::vector<activity>>& workers, bool exact);

@@ -52,7 +52,8 @@ queue_totals totals_of(std::span<const loaded_trial> trials, std::size_t first, 
   return totals;
 }
 
-/// Whether it fell short, with queries that take too long for its rate beyond their own noise.
+/// Whether the workers fell behind, and their queries take too long for the rate by more than
+/// noise.
 bool lacks_capacity(const queue_totals& queue, std::size_t tests) {
   if (!queue.knows_service() || queue.shortfall <= 0) {
     return false;
@@ -63,8 +64,8 @@ bool lacks_capacity(const queue_totals& queue, std::size_t tests) {
   return queue.utilisation() * (1 - error) > 1;
 }
 
-/// Whether the backlog grew by more than that of stable queues does. It finds what service times
-/// miss, such as time lost between queries, and needs none of them.
+/// Whether the backlog grew by more than a stable queue's would. This test needs no service times,
+/// and finds what they miss, such as time lost between queries.
 bool backlog_grew(const queue_totals& all, double trials, double queues) {
   // A queue at 90% load holds about 10 queries, give or take 13 between two moments. Over a short
   // window it cannot wander that far. More trials reduce the noise, but not that first backlog.
@@ -91,8 +92,10 @@ load_judgement judge_load(std::span<const loaded_trial> trials, const tenant_set
                             lacks_capacity(all, 1) ||
                             (backlogged && backlog_grew(all, static_cast<double>(trials.size()),
                                                         static_cast<double>(queues)))};
-  for (std::size_t worker = 0; queues > 1 && worker < workers; ++worker) {
-    judged.overloaded |= lacks_capacity(totals_of(trials, worker, 1, in_flight), 2 * queues);
+  if (queues > 1) {
+    for (std::size_t worker = 0; worker < workers; ++worker) {
+      judged.overloaded |= lacks_capacity(totals_of(trials, worker, 1, in_flight), 2 * queues);
+    }
   }
 
   if (all.knows_service()) {

@@ -27,8 +27,8 @@ struct load_judgement {
   std::optional<double> settling_s;
 };
 
-/// `in_flight` is the number of queries that one worker serves at once. Where that is not known,
-/// nor is its capacity.
+/// `in_flight` is the number of queries that one worker serves at once. Without it, the workers'
+/// capacity is unknown.
 load_judgement judge_load(std::span<const loaded_trial> trials, const tenant_settings& settings,
                           std::optional<int> in_flight);
 

@@ -1,11 +1,8 @@
 #include "analysis/statistics/program_figures.hpp"
 
 #include <algorithm>
-#include <cstddef>
-#include <optional>
 #include <span>
 
-#include "analysis/runs/tuning.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {

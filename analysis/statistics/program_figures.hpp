@@ -1,4 +1,4 @@
-// The figures that only programs which are run as they are have.
+// The figures of unmodified programs and of servers.
 #pragma once
 
 #include <cstddef>
@@ -15,8 +15,8 @@ namespace cotenant::analysis {
 struct score_summary {
   score_direction better{};
   sample_set per_copy;
-  /// Of all copies together, for each trial: the sum of rates, or for times the time that one
-  /// copy would have to take to do the work of all.
+  /// The total of the copies in each trial. Rates are summed. For times, it is the time in which
+  /// one copy would have to do the work of all.
   sample_set totals;
   sample_set speeds;  ///< The same, or for times their inverses.
 };
@@ -26,8 +26,7 @@ struct program_figures {
   std::optional<error_record> errors;
   std::optional<token_record> tokens;
   sample_set tokens_per_s;
-  std::optional<generator_record>
-      generator;  ///< The busiest one's CPU, and the arrivals that any held back.
+  std::optional<generator_record> generator;  ///< The load generators' records, merged.
 
   [[nodiscard]] std::uint64_t error_count() const { return errors ? errors->total() : 0; }
 };

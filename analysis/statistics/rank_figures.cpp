@@ -1,11 +1,8 @@
 #include "analysis/statistics/rank_figures.hpp"
 
 #include <algorithm>
-#include <cstddef>
 #include <numeric>
-#include <optional>
 #include <span>
-#include <vector>
 
 #include "workloads/catalog.hpp"
 
@@ -14,7 +11,7 @@ namespace {
 
 constexpr double most_unseen_share = 0.1;
 
-// Like ranks differ by less, from their places in the order of launches.
+// Equal ranks differ by less than this, through the order in which they launch.
 constexpr double least_lead_of_slowest = 1.15;
 
 /// The rank that works longest on average. Null unless in every trial it is among the slowest, and

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+
+#include "analysis/lists.hpp"
 
 namespace cotenant::analysis {
 
@@ -13,22 +16,19 @@ void sample_set::add(std::uint64_t key, std::optional<double> value) {
 }
 
 std::vector<double> sample_set::values() const {
-  std::vector<double> means;
-  means.reserve(totals_.size());
-  for (const auto& [key, each] : totals_) {
-    means.push_back(each.sum / each.count);
-  }
-  return means;
+  return mapped(totals_, [](const auto& each) { return each.second.sum / each.second.count; });
 }
 
 std::optional<analysis::estimate> sample_set::estimate() const { return estimate_of(values()); }
 
+std::optional<double> sample_set::mean() const {
+  const auto own = estimate();
+  return own ? std::optional{own->mean} : std::nullopt;
+}
+
 bool sample_set::pairs_with(const sample_set& other) const {
-  const auto same_key = [](const auto& one, const auto& another) {
-    return one.first == another.first;
-  };
   return keys_are_arrivals_ && other.keys_are_arrivals_ &&
-         std::ranges::equal(totals_, other.totals_, same_key);
+         std::ranges::equal(totals_ | std::views::keys, other.totals_ | std::views::keys);
 }
 
 std::optional<std::pair<estimate, estimate>> sample_set::against(

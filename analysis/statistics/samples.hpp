@@ -22,11 +22,12 @@ class sample_set {
 
   /// Null for no samples.
   [[nodiscard]] std::optional<analysis::estimate> estimate() const;
+  [[nodiscard]] std::optional<double> mean() const;
   /// Whether every sample of one set had the arrivals of a sample of the other.
   [[nodiscard]] bool pairs_with(const sample_set& other) const;
 
-  /// This set's estimate and the candidate's, for the interval of their ratio. For sets that pair,
-  /// all the spread is in the candidate's, and is that of the pairs' ratios.
+  /// The estimates of this set and of the candidate, from which their ratio's interval follows. If
+  /// the sets pair, the candidate's variance is that of the pairs, and this set's is 0.
   [[nodiscard]] std::optional<std::pair<analysis::estimate, analysis::estimate>> against(
       const sample_set& candidate) const;
 

@@ -1,9 +1,11 @@
 #include "analysis/statistics/scaling.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <span>
+#include <tuple>
+
+#include "analysis/lists.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -30,10 +32,7 @@ std::optional<double> amount_of(const dimension& axis, const point_summary& summ
                                 std::size_t index, std::size_t tenant) {
   // Units are asked for in shares and rounded, so only the worker knows how many it had.
   if (axis.spec->name == "cus") {
-    const auto worker =
-        std::ranges::find(summary.workers, static_cast<int>(tenant),
-                          [](const worker_summary& each) { return each.sample->tenant; });
-    return worker->sample->cus.granted;
+    return summary.worker_of(tenant)->cus.granted;
   }
   const std::string& text = axis.values[index];
   return text.find_first_not_of("0123456789") == std::string::npos
@@ -117,14 +116,13 @@ std::optional<estimate> capacity_of(const tenant_summary& figures,
 }
 
 /// For points that differ only along the axis.
-void scale_group(const dimension& axis, const std::vector<std::size_t>& group,
-                 std::span<const point_summary> points, std::vector<point_scaling>& all) {
+void scale_subset(const dimension& axis, const std::vector<std::size_t>& subset,
+                  std::span<const point_summary> points, std::vector<point_scaling>& all) {
   // A series for each tenant by its name, and one without a name for `overall`.
   std::map<std::string, std::vector<series_point>> series;
   const auto add = [&](const std::string& name, std::size_t index, std::size_t tenant,
                        const tenant_summary& figures, scaling_step& step) {
-    const auto speed =
-        capacity_of(figures, points[index].source->scenario.tenants[tenant].settings);
+    const auto speed = capacity_of(figures, points[index].scenario().tenants[tenant].settings);
     if (axis.spec->name == "procs" && figures.ranks &&
         figures.ranks->profile.work_grows_with_ranks) {
       return;
@@ -134,16 +132,16 @@ void scale_group(const dimension& axis, const std::vector<std::size_t>& group,
       series[name].push_back({*amount, *speed, index, &step});
     }
   };
-  for (const std::size_t index : group) {
+  for (const std::size_t index : subset) {
     const point_summary& summary = points[index];
-    for (std::size_t tenant = 0; const model::tenant& each : summary.source->scenario.tenants) {
+    for (std::size_t tenant = 0; const model::tenant& each : summary.scenario().tenants) {
       if (axis.tenant.empty() || axis.tenant == each.name) {
         add(each.name, index, tenant, summary.tenants[tenant], all[index].tenants[tenant]);
       }
       ++tenant;
     }
     if (const tenant_summary* const overall = scaled_tenant(axis, summary)) {
-      add("", index, summary.source->scenario.tenant_named(axis.tenant).value_or(0), *overall,
+      add("", index, summary.scenario().tenant_named(axis.tenant).value_or(0), *overall,
           all[index].overall);
     }
   }
@@ -185,22 +183,21 @@ const tenant_summary* scaled_tenant(const dimension& axis, const point_summary& 
   if (axis.tenant.empty()) {
     return &summary.total;
   }
-  const auto tenant = summary.source->scenario.tenant_named(axis.tenant);
+  const auto tenant = summary.scenario().tenant_named(axis.tenant);
   return tenant ? &summary.tenants[*tenant] : nullptr;
 }
 
 std::vector<point_scaling> scaling_of(const analysis::design& design,
                                       std::span<const point_summary> points) {
-  std::vector<point_scaling> all;
-  for (const point_summary& each : points) {
-    all.push_back({.tenants = std::vector<scaling_step>(each.tenants.size())});
-  }
+  auto all = mapped(points, [](const point_summary& each) {
+    return point_scaling{.tenants = std::vector<scaling_step>(each.tenants.size())};
+  });
   const dimension* const axis = main_axis(design);
   if (axis == nullptr || axis->resource() == resource_kind::none) {
     return all;
   }
-  for (const auto& group : design.groups({axis->name})) {
-    scale_group(*axis, group, points, all);
+  for (const auto& subset : design.subsets({axis->name})) {
+    scale_subset(*axis, subset, points, all);
   }
   return all;
 }

@@ -7,7 +7,7 @@
 
 namespace cotenant::analysis {
 
-/// No later point gains more than this on the one where more stops helping. It is above the drift
+/// A series levels off at a point if no later point gains more than this. It is above the drift
 /// between runs of one setting on a quiet GPU, which is a few percent.
 constexpr double worthwhile_gain = 0.05;
 
@@ -19,10 +19,9 @@ struct scaling_step {
   bool is_supported = false;  ///< The speed-up has an interval that is narrow enough to show it.
   // What the intervals show of the rest of the series.
   bool levels_off = false;
-  std::optional<std::size_t>
-      falls_to;               ///< The first later point that is about as bad as the worst.
-  double fall = 0;            ///< The share of its speed that is lost there.
-  bool still_rising = false;  ///< It is the last point, and faster than all before it.
+  std::optional<std::size_t> falls_to;  ///< The first later point that is near the worst.
+  double fall = 0;                      ///< The share of its speed that is lost there.
+  bool still_rising = false;            ///< It is the last point, and faster than all before it.
 };
 
 /// How a point scales along the main axis. All is null if that axis is not a resource, and for a
@@ -33,7 +32,7 @@ struct point_scaling {
   std::vector<scaling_step> tenants;  ///< Null for a tenant whose own resource does not vary.
 };
 
-/// The dimension that runs down a table and along a figure. Null if nothing varies.
+/// The dimension that runs down a table and along a chart. Null if nothing varies.
 const dimension* main_axis(const analysis::design& design);
 /// The dimension that runs across a table. Null unless at least two vary.
 const dimension* cross_axis(const analysis::design& design);

@@ -1,5 +1,6 @@
 #include "analysis/statistics/slowdown.hpp"
 
+#include <iterator>
 #include <map>
 #include <numeric>
 
@@ -13,28 +14,19 @@ std::optional<double> ratio_of(std::optional<double> over, std::optional<double>
   return over && under > 0.0 ? std::optional{*over / under.value_or(1)} : std::nullopt;
 }
 
-std::optional<double> mean_of(const std::optional<estimate>& value) {
-  return value ? std::optional{value->mean} : std::nullopt;
-}
-
-std::optional<double> mean_qps(const tenant_summary& stats) { return mean_of(stats.qps); }
-
-std::optional<double> mean_speed(const tenant_summary& stats) {
-  return mean_of(stats.speeds().estimate());
-}
-
 tenant_slowdown slowdown_of(const point_summary& baseline, const tenant_summary& together) {
   const tenant_summary& alone = baseline.total;
-  tenant_slowdown slowdown{
-      .alone = &alone, .qps = ratio_of(mean_qps(alone), mean_qps(together)), .baseline = &baseline};
+  tenant_slowdown slowdown{.alone = &alone,
+                           .qps = ratio_of(alone.qps_samples.mean(), together.qps_samples.mean()),
+                           .baseline = &baseline};
   slowdown.qps_ci95 = interval_around(slowdown.qps, together.qps_samples, alone.qps_samples);
   if (alone.goes_by_score() && together.goes_by_score()) {
-    slowdown.score = ratio_of(mean_speed(alone), mean_speed(together));
+    slowdown.score = ratio_of(alone.speeds().mean(), together.speeds().mean());
     slowdown.score_ci95 = interval_around(slowdown.score, together.speeds(), alone.speeds());
   }
-  // A lower bound over a value is a lower bound, but anything over a lower bound is nothing.
+  // A lower bound divided by a value is a lower bound. Dividing by a lower bound tells nothing.
   if (!alone.p99_is_lower_bound()) {
-    slowdown.p99 = ratio_of(together.latency.quantile_ms(0.99), alone.latency.quantile_ms(0.99));
+    slowdown.p99 = ratio_of(together.p99_ms(), alone.p99_ms());
   }
   if (!together.p99_is_lower_bound()) {
     slowdown.p99_ci95 = interval_around(slowdown.p99, alone.p99_samples, together.p99_samples);
@@ -87,8 +79,8 @@ class baseline_index {
   }
 
  private:
-  /// Best first: of the same run, or of an earlier one that merging pooled it into; with the same
-  /// seed, or with any.
+  /// The keys to look a baseline up by, best first. One of the same run goes before one of an
+  /// earlier run with the same set-up, and the same seed before any seed.
   [[nodiscard]] std::array<std::string, 4> keys_for(const point& each,
                                                     const model::scenario& alone) const {
     const std::string run = std::to_string(each.run);
@@ -105,7 +97,7 @@ class baseline_index {
 
 void add_lone_copy(tenant_slowdown& slowdown, const point_summary& summary, std::size_t tenant,
                    const baseline_index& baselines) {
-  const auto lone = workloads::single_worker_form(summary.source->scenario, tenant);
+  const auto lone = workloads::single_worker_form(summary.scenario(), tenant);
   slowdown.lone_copy = lone ? baselines.find(*summary.source, *lone) : nullptr;
   if (!lone || slowdown.lone_copy == nullptr) {
     return;
@@ -114,14 +106,14 @@ void add_lone_copy(tenant_slowdown& slowdown, const point_summary& summary, std:
   if (!workloads::has_open_ended_window(*lone)) {
     const tenant_summary& unsplit = slowdown.lone_copy->total;
     if (slowdown.lone_copy != &summary) {
-      slowdown.over_unsplit = ratio_of(mean_qps(own), mean_qps(unsplit));
+      slowdown.over_unsplit = ratio_of(own.qps_samples.mean(), unsplit.qps_samples.mean());
       slowdown.over_unsplit_ci95 =
           interval_around(slowdown.over_unsplit, unsplit.qps_samples, own.qps_samples);
     }
     return;
   }
-  slowdown.run_time = ratio_of(mean_of(own.mean_samples.estimate()),
-                               mean_of(slowdown.lone_copy->total.mean_samples.estimate()));
+  slowdown.run_time =
+      ratio_of(own.mean_samples.mean(), slowdown.lone_copy->total.mean_samples.mean());
   if (slowdown.lone_copy != &summary) {
     slowdown.run_time_ci95 = interval_around(
         slowdown.run_time, slowdown.lone_copy->total.mean_samples, own.mean_samples);
@@ -155,14 +147,14 @@ std::vector<interference> interference_of(const model::results& results,
         result.tenants[index] = slowdown_of(*baseline, each.tenants[index]);
       }
       add_lone_copy(result.tenants[index], each, index, baselines);
-      if (const auto share = baseline != nullptr ? ratio_of(mean_speed(each.tenants[index]),
-                                                            mean_speed(baseline->total))
+      if (const auto share = baseline != nullptr ? ratio_of(each.tenants[index].speeds().mean(),
+                                                            baseline->total.speeds().mean())
                                                  : std::nullopt) {
         shares.push_back(*share);
       }
     }
-    const auto idle = std::ranges::count_if(each.source->scenario.tenants, &tenant_settings::idle,
-                                            &tenant::settings);
+    const auto idle =
+        std::ranges::count_if(each.scenario().tenants, &tenant_settings::idle, &tenant::settings);
     if (!shares.empty() && std::ssize(shares) + idle == std::ssize(each.tenants)) {
       result.weighted_speedup = std::accumulate(shares.begin(), shares.end(), 0.0);
       result.fairness = fairness_of(shares);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -7,7 +8,8 @@
 
 #include "model/support/names.hpp"
 
-// Every sample here is one trial. Queries inside a trial are not independent, so never count.
+// Every sample here is one trial. The queries of a trial are not independent, so they are no
+// samples.
 namespace cotenant::analysis {
 
 struct interval {
@@ -15,6 +17,11 @@ struct interval {
   double high = 0;
 
   [[nodiscard]] double half_width() const { return (high - low) / 2; }
+
+  void widen_to(double value) {
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
 };
 
 /// A mean, and what is known of its spread.
@@ -52,9 +59,9 @@ std::optional<estimate> estimate_of(std::span<const double> samples);
 std::optional<interval> ratio_interval(const estimate& baseline, const estimate& candidate,
                                        std::size_t comparisons);
 
-/// The factor by which noise alone may set one of several like things apart from the median of the
-/// others, in any of `comparisons`. Their variances are pooled, since each has few samples (two or
-/// more, with a mean above 0).
+/// The factor by which noise alone may set `own` apart from the median of the others, in any of
+/// `comparisons`. The variances are pooled, since each estimate has few samples. Each needs two or
+/// more, and a mean above 0.
 double noise_between_alike(const estimate& own, std::span<const estimate> others,
                            std::size_t comparisons);
 

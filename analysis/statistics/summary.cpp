@@ -116,7 +116,7 @@ tenant_summary summarise_workers(const keyed_trials& keyed, std::size_t first, s
   stats.fairness = mean_of(fairness);
   stats.submit_share = mean_of(submit);
   stats.cpu_cores_used = mean_of(cores);
-  stats.p99_ci95 = interval_around(stats.latency.quantile_ms(0.99), stats.p99_samples);
+  stats.p99_ci95 = interval_around(stats.p99_ms(), stats.p99_samples);
   stats.mean_ci95 = interval_around(stats.latency.mean_ms(), stats.mean_samples);
   return stats;
 }
@@ -206,6 +206,13 @@ std::optional<double> point_summary::joules_per_query() const {
     watts += found->second.watts.value_or(0);
   }
   return total.qps && total.qps->mean > 0 ? std::optional{watts / total.qps->mean} : std::nullopt;
+}
+
+const worker_result* point_summary::worker_of(std::size_t tenant) const {
+  const auto found = std::ranges::find_if(workers, [&](const worker_summary& each) {
+    return std::cmp_equal(each.sample->tenant, tenant);
+  });
+  return found == workers.end() ? nullptr : found->sample;
 }
 
 bool point_summary::lacks_a_target() const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/statistics/overload.hpp"
 #include "analysis/statistics/program_figures.hpp"
 #include "analysis/statistics/rank_figures.hpp"
 #include "analysis/statistics/samples.hpp"
@@ -30,7 +31,7 @@ struct worker_summary {
 };
 
 /// The figures of one tenant, or the total of tenants that do the same work.
-struct tenant_summary : program_figures {
+struct tenant_summary : program_figures, load_judgement {
   std::optional<estimate> qps;  ///< Null if nothing showed their progress.
   std::optional<double> qps_per_worker;
   std::optional<double> gb_per_s;
@@ -54,25 +55,26 @@ struct tenant_summary : program_figures {
   std::optional<double> offered_qps;  ///< Rate at which queries arrived, in an open loop.
   std::uint64_t unfinished = 0;
   std::uint64_t late_starts = 0;
-  bool overloaded = false;
-  std::optional<double> utilisation;
-  std::optional<double> service_ms;
-  std::optional<double> settling_s;
+
   bool starved = false;
   std::optional<stall_summary> stalls;
 
   std::map<std::string, target_verdict> targets;  ///< By the name of the setting, or the figure.
 
-  /// Whether all of them are, as measured. Null without a target, or with too few samples to have a
-  /// p99.
+  /// Whether all targets are met, as measured. Null without a target, or with too few samples.
   std::optional<bool> target_met;
   bool target_shown = false;  ///< It is met, and there are enough samples to be sure of that.
   bool stalls_miss_target = false;
-  double share_over_target = 0;  ///< Of its queries, for the target that most are over.
+  double share_over_target = 0;  ///< The greatest share of its queries over any target.
   /// The length of window that would probably show a target which is met but not shown.
   std::optional<double> window_to_show_target_s;
   std::optional<double> max_rate;  ///< What `rate max` found, if its trials met the target.
   std::optional<interval> max_rate_ci95;
+
+  /// 0 if it is not known.
+  [[nodiscard]] double mean_qps() const { return qps ? qps->mean : 0; }
+  [[nodiscard]] double mean_speed() const { return speeds().mean().value_or(0); }
+  [[nodiscard]] std::optional<double> p99_ms() const { return latency.quantile_ms(0.99); }
 
   [[nodiscard]] std::optional<estimate> total_score() const {
     return score ? score->totals.estimate() : std::nullopt;
@@ -81,7 +83,7 @@ struct tenant_summary : program_figures {
   /// Whether its speed is the programs' own total score rather than QPS.
   [[nodiscard]] bool goes_by_score() const { return total_score().has_value(); }
 
-  /// The figure by which more is faster.
+  /// The samples of its speed: of its total score if it has one, or else of QPS. More is faster.
   [[nodiscard]] const sample_set& speeds() const {
     return score && goes_by_score() ? score->speeds : qps_samples;
   }
@@ -123,8 +125,13 @@ struct point_summary {
   /// The devices' energy, idle power included. Null unless the queries add up.
   [[nodiscard]] std::optional<double> joules_per_query() const;
 
-  /// The first tenant's settings.
-  [[nodiscard]] model::settings settings() const { return source->scenario.settings_of(0); }
+  /// A tenant's first worker. Null unless the point was measured.
+  [[nodiscard]] const worker_result* worker_of(std::size_t tenant) const;
+
+  [[nodiscard]] const model::scenario& scenario() const { return source->scenario; }
+  [[nodiscard]] model::settings settings(std::size_t tenant = 0) const {
+    return scenario().settings_of(tenant);
+  }
 };
 
 /// The summary refers to both arguments.

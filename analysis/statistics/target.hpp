@@ -10,7 +10,7 @@
 
 namespace cotenant::analysis {
 
-/// With fewer samples, p99 is just the maximum.
+/// The fewest samples for a p99. With fewer, it is just the maximum.
 constexpr std::uint64_t fewest_for_p99 = 100;
 
 /// The fewest queries that can show a target to be met, if all of them are within it.
@@ -20,13 +20,14 @@ struct figure_spec;
 
 /// What the figures say of one target.
 struct target_verdict {
-  std::optional<bool> met;  ///< As measured. Null with too few samples.
-  bool shown = false;       ///< It is met, and there are enough samples to be sure of that.
+  std::optional<bool> met;       ///< As measured. Null with too few samples.
+  bool shown = false;            ///< It is met, and there are enough samples to be sure of that.
+  std::optional<double> strain;  ///< Value against limit. Above 1 it misses.
+
   // For a target that is judged by a figure's interval, and not by counting queries.
   const figure_spec* figure = nullptr;
   std::optional<double> value;
   bool is_lower_bound = false;
-  double strain = 0;  ///< The ratio of the value and the limit, so that above 1 it misses.
 };
 
 /// Whether so few queries are over the target that a p99 beyond it is ruled out, with 99%

@@ -1,7 +1,7 @@
 #include "analysis/statistics/verdicts.hpp"
 
 #include <cmath>
-#include <cstddef>
+#include <iterator>
 #include <optional>
 #include <ranges>
 #include <set>
@@ -41,17 +41,13 @@ void add_load(tenant_summary& stats, const keyed_trials& keyed, std::size_t firs
   }
   const auto pattern = workloads::query_of(settings).pattern.value_or(workloads::issue_pattern{});
   const bool overlaps = workloads::traits_of(settings).overlaps_queries;
-  const load_judgement judged =
+  static_cast<load_judgement&>(stats) =
       judge_load(trials, settings, overlaps ? std::nullopt : std::optional{pattern.in_flight});
-  stats.overloaded = judged.overloaded;
-  stats.utilisation = judged.utilisation;
-  stats.service_ms = judged.service_ms;
-  stats.settling_s = judged.settling_s;
 }
 
 void add_stalls(tenant_summary& stats, const keyed_trials& keyed, std::size_t first,
                 const model::settings& settings) {
-  // Shorter ones are everyday scheduling, unless a target says that they matter.
+  // Shorter stalls are everyday scheduling, unless a target says that they matter.
   constexpr double least_named_ms = 100;
   std::vector<double> carried_in_ms;
   for (const trial* each : keyed.trials) {
@@ -78,9 +74,10 @@ target_verdict judge_latency(tenant_summary& stats, const latency_histogram& lat
   const double over =
       static_cast<double>(std::max(latency.above(target_ms).count, stats.unfinished)) + errors;
   stats.share_over_target = std::max(stats.share_over_target, over / std::max(queries, 1.0));
+  const double strain = latency.quantile_ms(0.99).value_or(HUGE_VAL) / target_ms;
   if (stats.p99_is_lower_bound() || stats.starved || stats.stalls_miss_target ||
       latency.quantile_ms(0.99) > target_ms || (errors > 0 && over > 0.01 * queries)) {
-    return {.met = false};
+    return {.met = false, .strain = strain};
   }
 
   // Queries on repeated arrivals add no evidence.
@@ -97,7 +94,8 @@ target_verdict judge_latency(tenant_summary& stats, const latency_histogram& lat
                      keyed.trials.front()->workers[first].delay_s);
   }
   return {.met = latency.count() >= fewest_for_p99 ? std::optional{true} : std::nullopt,
-          .shown = shown};
+          .shown = shown,
+          .strain = strain};
 }
 
 target_verdict judge_figure(const figure_spec& figure, double limit, const figure_subject& of) {
@@ -108,13 +106,15 @@ target_verdict judge_figure(const figure_spec& figure, double limit, const figur
       found.is_lower_bound || (figure.unit == figure_unit::ms && of.summary().p99_is_lower_bound());
   const bool met =
       found.value && is_within(*found.value) && !is_understated && !of.summary().has_many_errors();
-  const double ratio = std::max(found.value.value_or(0), 1e-12) / std::max(limit, 1e-12);
+  // A figure that was not measured is as far from its limit as can be.
+  const double ratio =
+      std::max(found.value.value_or(higher ? 0 : HUGE_VAL), 1e-12) / std::max(limit, 1e-12);
   return {.met = met,
           .shown = met && found.ci95 && is_within(higher ? found.ci95->low : found.ci95->high),
+          .strain = higher ? 1 / ratio : ratio,
           .figure = &figure,
           .value = found.value,
-          .is_lower_bound = is_understated,
-          .strain = higher ? 1 / ratio : ratio};
+          .is_lower_bound = is_understated};
 }
 
 void judge_targets(tenant_summary& stats, const keyed_trials& keyed, std::size_t first,
@@ -164,17 +164,18 @@ void add_max_rate(tenant_summary& stats, const keyed_trials& keyed) {
   if (!confirmed && stats.target_met == true) {
     stats.target_met.reset();
     stats.target_shown = false;
-    std::ranges::fill(stats.targets | std::views::values, target_verdict{});
+    for (target_verdict& each : stats.targets | std::views::values) {
+      each = {.strain = each.strain};
+    }
   }
   if (stats.target_met != true) {
     return;
   }
   stats.rate_samples = rates;
-  const auto rate = rates.estimate();
-  stats.max_rate = rate ? std::optional{rate->mean} : std::nullopt;
+  stats.max_rate = rates.mean();
   // Confirmed rates lie below the true limit, and the bisections' results around or above it.
   const auto below = interval_around(stats.max_rate, rates);
-  const auto above = interval_around(limits.estimate().value_or(estimate{}).mean, limits);
+  const auto above = interval_around(limits.mean(), limits);
   if (below && above) {
     stats.max_rate_ci95 = interval{.low = below->low, .high = std::max(below->high, above->high)};
   }
@@ -183,13 +184,13 @@ void add_max_rate(tenant_summary& stats, const keyed_trials& keyed) {
 }  // namespace
 
 void judge_figures(point_summary& summary, const figure_subject& subject) {
-  const tenant_settings& settings =
-      summary.source->scenario.tenants[subject.tenant.value_or(0)].settings;
+  const model::settings settings = subject.settings();
+  const bool has_report = subject.run != nullptr;
   if (!summary.measured() || (settings.slo.empty() && !settings.slo_tokens_per_s)) {
     return;
   }
   tenant_summary& stats = summary.tenants[subject.tenant.value_or(0)];
-  if (settings.slo_tokens_per_s) {
+  if (settings.slo_tokens_per_s && !has_report) {
     stats.targets["slo-tokens-per-s"] =
         judge_figure(figure_named("tokens_per_s"), *settings.slo_tokens_per_s, subject);
   }
@@ -197,7 +198,7 @@ void judge_figures(point_summary& summary, const figure_subject& subject) {
     const figure_spec* const figure = find_figure(target.figure);
     if (figure == nullptr) {
       stats.targets[target.figure] = {};  // of a later release
-    } else if (figure->samples || subject.run != nullptr) {
+    } else if (figure->is_derived() == has_report) {
       stats.targets[std::string{figure->key}] =
           judge_figure(*figure, figure->parse(target.limit), subject);
     }

@@ -8,13 +8,15 @@
 
 namespace cotenant::analysis {
 
-/// Adds to a tenant's figures what is judged from them: overload, stalls, its target and its
-/// highest rate. `first` is the index of its first worker.
+// The verdicts on a tenant, in the order in which they are added to its summary.
+
+/// Overload, stalls, the latency targets and the highest rate. `first` is the index of the tenant's
+/// first worker.
 void judge(tenant_summary& stats, const point& measured, const keyed_trials& keyed,
            std::size_t first, const model::settings& settings);
 
-/// Adds the verdicts on a tenant's targets for declared figures. Those on derived figures wait
-/// until the subject has its whole report.
+/// The targets for declared figures: for the derived ones if the subject has its whole report, and
+/// otherwise for the rest.
 void judge_figures(point_summary& summary, const figure_subject& subject);
 
 /// Throws input_error unless each target in `slo` names another figure, with a limit in its unit.

@@ -39,6 +39,12 @@ TEST_CASE("advice names its options as flags") {
           .starts_with("Sharing can add about 25% at most;"));
 }
 
+TEST_CASE("every caution has words") {
+  for (int kind = 0; kind <= static_cast<int>(caution_kind::masked_streams_have_queues); ++kind) {
+    CHECK(!analysis::text_of(caution{static_cast<caution_kind>(kind)}).empty());
+  }
+}
+
 TEST_CASE("a caution that several tenants share is said once, with their names") {
   const model::scenario scenario =
       plan_from("--tenant name=a --tenant name=b --tenant name=c").points.front().scenario;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <optional>
 #include <ranges>
 
+#include "analysis/lists.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
@@ -82,8 +82,8 @@ void add_use(device_evidence& evidence, const interference& effects) {
     load.use = known_use_of(load, evidence);
     own_sms = load.use.sm_estimate ? own_sms.value_or(0) + *load.use.sm_estimate : own_sms;
   }
-  // A stranger's work is in the counters too. It shows where they exceed an estimate that errs
-  // high.
+  // The counters include a stranger's work. It shows if they exceed the estimate of this run's own
+  // work, which errs high.
   const device_activity* const counters = counters_of(evidence.summary, evidence.device->label());
   const bool has_strangers = std::ranges::any_of(
       evidence.conditions(),
@@ -105,7 +105,7 @@ void add_use(device_evidence& evidence, const interference& effects) {
 tenant_evidence load_of(const point_summary& summary, const worker_result& worker,
                         const interference& effects) {
   const auto index = static_cast<std::size_t>(worker.tenant);
-  const model::settings settings = summary.source->scenario.settings_of(index);
+  const model::settings settings = summary.settings(index);
   const tenant_slowdown& slowdown = effects.tenants[index];
   const bool has_baseline = slowdown.baseline != nullptr && slowdown.baseline->measured();
   return {.index = index,
@@ -134,21 +134,11 @@ workloads::relief tenant_evidence::relief_from(workloads::bottleneck limit) cons
 }
 
 finding tenant_evidence::with_relief(workloads::bottleneck limit, finding found) const {
-  workloads::relief relief = relief_from(limit);
-  found.tenant = index;
-  std::ranges::move(relief.remedies, std::back_inserter(found.remedies));
-  if (found.advice.empty()) {
-    found.advice = std::move(relief.advice);
-  }
-  return found;
+  return cured_by(relief_from(limit), std::move(found));
 }
 
 int device_evidence::workers() const {
-  int count = 0;
-  for (const tenant_evidence& load : loads) {
-    count += load.workers;
-  }
-  return count;
+  return static_cast<int>(sum_of(loads, &tenant_evidence::workers));
 }
 
 std::vector<const device_conditions*> device_evidence::conditions() const {
@@ -176,8 +166,7 @@ kfd_record device_evidence::fullest_runlist() const {
 }
 
 bool device_evidence::time_sliced() const {
-  if (on_host() || workers() < 2 ||
-      summary->source->scenario.common.sharing != sharing_mode::processes) {
+  if (on_host() || workers() < 2 || summary->scenario().common.sharing != sharing_mode::processes) {
     return false;
   }
   // NVIDIA documents that contexts take turns; for any other device it has to be seen.
@@ -218,8 +207,7 @@ std::vector<device_evidence> evidence_by_device(const point_summary& summary, co
     }
     for (const worker_summary& worker : summary.workers) {
       const tenant_settings& settings =
-          summary.source->scenario.tenants[static_cast<std::size_t>(worker.sample->tenant)]
-              .settings;
+          summary.scenario().tenants[static_cast<std::size_t>(worker.sample->tenant)].settings;
       if (worker.sample->device != label || workloads::traits_of(settings).is_external) {
         continue;
       }

@@ -40,8 +40,8 @@ struct tenant_evidence {
     return seen != nullptr && seen->used_cuda && seen->qps > 0 && period_s > 0;
   }
 
-  /// An observed count or time, for one query. Tracing slows the queries but hardly their kernels,
-  /// so this carries over to the counted windows.
+  /// An observed count or time, for one query. Observing slows the queries but hardly their
+  /// kernels, so this carries over to the counted windows.
   [[nodiscard]] double per_query(double observed) const { return observed / seen->qps; }
 
   /// An observed time, as a share of `period_s`.
@@ -64,8 +64,7 @@ struct tenant_evidence {
 
   [[nodiscard]] workloads::relief relief_from(workloads::bottleneck limit) const;
 
-  /// Makes a finding this tenant's. The workload's remedies follow the finding's own, and its
-  /// advice serves unless the finding has some.
+  /// The finding, cured by the workload's relief from a bottleneck.
   [[nodiscard]] finding with_relief(workloads::bottleneck limit, finding found) const;
 };
 
@@ -80,9 +79,6 @@ struct device_evidence {
 
   [[nodiscard]] int workers() const;
   [[nodiscard]] bool on_host() const { return device->backend == backend_kind::host; }
-  [[nodiscard]] const std::string& name_of_tenant(std::size_t tenant) const {
-    return summary->source->scenario.tenants[tenant].name;
-  }
 
   /// What the sensors saw in each trial.
   [[nodiscard]] std::vector<const device_conditions*> conditions() const;
@@ -98,7 +94,7 @@ struct device_evidence {
   /// Whether several processes have the device in turn rather than together.
   [[nodiscard]] bool time_sliced() const;
 
-  /// Without them nothing can be said of how much room there is.
+  /// Whether the ceilings were measured. Without them the room on the device is unknown.
   [[nodiscard]] bool has_ceilings() const { return ceilings.memory_gb_per_s.has_value(); }
 
   /// How full the link, the memory and the fullest of all resources are. 0 where it is not known.

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <optional>
 #include <set>
 #include <string>
-#include <utility>
 
 #include "analysis/causes/rules/rules.hpp"
 #include "model/settings/codecs.hpp"
@@ -18,8 +16,7 @@ std::optional<finding> rate_limited(const device_evidence& /*evidence*/,
       .kind = finding_kind::rate_limited,
       .share = 1,
       .facts = facts::keeps_up{load.figures->offered_qps},
-      .advice = {{load.settings.replay ? advice_kind::play_faster : advice_kind::close_the_loop}},
-      .tenant = load.index};
+      .advice = {{load.settings.replay ? advice_kind::play_faster : advice_kind::close_the_loop}}};
 }
 
 std::optional<finding> no_effect(const device_evidence& evidence, const tenant_evidence& load) {
@@ -34,8 +31,7 @@ std::optional<finding> no_effect(const device_evidence& evidence, const tenant_e
     return finding{
         .kind = finding_kind::no_effect,
         .facts = facts::no_effect{why, evidence.workers(), static_cast<int>(own_levels.size())},
-        .advice = {{advice}},
-        .tenant = load.index};
+        .advice = {{advice}}};
   };
   if (has_priorities && evidence.on_host()) {
     return note(because::host_has_no_priorities, advice_kind::use_a_gpu);
@@ -67,8 +63,7 @@ std::optional<finding> throttled(const device_evidence& evidence, const tenant_e
   return finding{
       .kind = finding_kind::throttled,
       .facts = facts::throttled{reasons, trials, static_cast<int>(evidence.summary->trials.size())},
-      .advice = {{advice_kind::let_clocks_settle}},
-      .tenant = load.index};
+      .advice = {{advice_kind::let_clocks_settle}}};
 }
 
 std::optional<finding> foreign_process(const device_evidence& evidence,
@@ -82,8 +77,7 @@ std::optional<finding> foreign_process(const device_evidence& evidence,
   }
   return finding{.kind = finding_kind::foreign_process,
                  .facts = facts::strangers{most},
-                 .advice = {{advice_kind::repeat_without_strangers}},
-                 .tenant = load.index};
+                 .advice = {{advice_kind::repeat_without_strangers}}};
 }
 
 }  // namespace cotenant::analysis::rules

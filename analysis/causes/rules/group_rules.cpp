@@ -1,9 +1,6 @@
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
@@ -16,7 +13,7 @@ bool ranks_take_turns(const device_evidence& evidence, const tenant_evidence& lo
          evidence.ceilings.switch_us;
 }
 
-/// What is left of the time beside the work that is known to fill the device.
+/// The share of the time that the device's memory and arithmetic are not known to fill.
 double room_on(const device_evidence& evidence) {
   return 1 - std::min(std::max(evidence.memory_share(),
                                evidence.use.operations /
@@ -38,15 +35,6 @@ finding waiting_for_the_slowest(const tenant_evidence& load, const rank_figures&
                      {1.0 * slowest}}};
   }
   return found;
-}
-
-/// For ranks of which none is busy all the time.
-finding waiting_for_each_other(const tenant_evidence& load, const rank_figures& ranks,
-                               double idle) {
-  return load.with_relief(
-      workloads::bottleneck::idle_ranks,
-      {.facts = facts::waiting_ranks{ranks.profile.is_chain, load.settings.procs, ranks.in_flight,
-                                     ranks.profile.meetings, idle, ranks.slowest_rank}});
 }
 
 }  // namespace
@@ -71,12 +59,10 @@ std::optional<finding> spinning_in_turns(const device_evidence& evidence,
   }
   return load.with_relief(
       workloads::bottleneck::spinning_wait,
-      {.kind = finding_kind::peer_bound,
-       .share = std::min(spinning_us / (load.period_s * 1e6), room_on(evidence)),
-       .facts = facts::spinning_waits{slice_us, ranks->profile.meetings, spinning_us,
-                                      load.period_s * 1e6},
-       .advice = std::move(cure.advice),
-       .remedies = std::move(cure.remedies)});
+      cured_by(cure, {.kind = finding_kind::peer_bound,
+                      .share = std::min(spinning_us / (load.period_s * 1e6), room_on(evidence)),
+                      .facts = facts::spinning_waits{slice_us, ranks->profile.meetings, spinning_us,
+                                                     load.period_s * 1e6}}));
 }
 
 std::optional<finding> switching_at_steps(const device_evidence& evidence,
@@ -88,14 +74,11 @@ std::optional<finding> switching_at_steps(const device_evidence& evidence,
   const double switch_us = evidence.ceilings.switch_us.value_or(0);
   const double switches =
       static_cast<double>(ranks->profile.kernel_steps) * load.workers / ranks->in_flight;
-  workloads::relief cure = side_by_side(evidence, load);
-  return finding{
-      .kind = finding_kind::context_switching,
-      .share = std::min(switches * switch_us / (load.period_s * 1e6), room_on(evidence)),
-      .facts = facts::switching_steps{load.workers, switch_us, switches, load.period_s * 1e6},
-      .advice = std::move(cure.advice),
-      .tenant = load.index,
-      .remedies = std::move(cure.remedies)};
+  return cured_by(
+      side_by_side(evidence, load),
+      {.kind = finding_kind::context_switching,
+       .share = std::min(switches * switch_us / (load.period_s * 1e6), room_on(evidence)),
+       .facts = facts::switching_steps{load.workers, switch_us, switches, load.period_s * 1e6}});
 }
 
 std::optional<finding> waiting_for_peers(const device_evidence& evidence,
@@ -108,12 +91,16 @@ std::optional<finding> waiting_for_peers(const device_evidence& evidence,
   }
   constexpr double always_busy = 0.85;
   const double idle = *ranks->idle_share;
-  finding found = ranks->slowest_rank && std::ranges::max(ranks->working) >= always_busy
-                      ? waiting_for_the_slowest(load, *ranks, *ranks->slowest_rank, idle)
-                      : waiting_for_each_other(load, *ranks, idle);
+  finding found =
+      ranks->slowest_rank && std::ranges::max(ranks->working) >= always_busy
+          ? waiting_for_the_slowest(load, *ranks, *ranks->slowest_rank, idle)
+          : load.with_relief(workloads::bottleneck::idle_ranks,
+                             {.facts = facts::waiting_ranks{
+                                  ranks->profile.is_chain, load.settings.procs, ranks->in_flight,
+                                  ranks->profile.meetings, idle, ranks->slowest_rank}});
   found.kind = finding_kind::peer_bound;
-  // Ranks that share all units leave them to each other, so waiting need not waste any. Ranks that
-  // take turns wait because of that.
+  // Waiting wastes only the room that the other ranks leave unused. Where ranks take turns, the
+  // turns are the cause.
   found.share = ranks_take_turns(evidence, load) ? 0 : std::min(idle, 1 - evidence.fullest_share());
   return found;
 }

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
+#include "analysis/lists.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -32,8 +32,7 @@ std::optional<finding> never_uses_the_device(const device_evidence& evidence,
   return finding{.kind = finding_kind::host_bound,
                  .share = 1,
                  .facts = facts::unused_device{seen.used_cuda},
-                 .advice = {{advice_kind::use_the_device}},
-                 .tenant = load.index};
+                 .advice = {{advice_kind::use_the_device}}};
 }
 
 /// Why a tenant leaves the device idle, as far as its calls show that.
@@ -104,16 +103,15 @@ std::optional<finding> idle_device(const device_evidence& evidence, const tenant
   // Work that is issued starts within microseconds. Any longer wait is not the host's doing.
   constexpr double start_latency_s = 12e-6;
   const tenant_observation& seen = *load.seen;
-  double delayed = 0;
-  for (const observed_delay& each : seen.delays) {
-    delayed += each.kind == delay_kind::turn || each.kind == delay_kind::switching ||
-                       each.kind == delay_kind::copy
-                   ? each.time
-                   : 0;
-  }
-  delayed = std::min(std::max(delayed, seen.pending - seen.active -
-                                           ((seen.launches + seen.waits) * start_latency_s)),
-                     seen.awaited);
+  const double by_others = sum_of(seen.delays, [](const observed_delay& each) {
+    const bool counts = each.kind == delay_kind::turn || each.kind == delay_kind::switching ||
+                        each.kind == delay_kind::copy;
+    return counts ? each.time : 0;
+  });
+  const double delayed =
+      std::min(std::max(by_others, seen.pending - seen.active -
+                                       ((seen.launches + seen.waits) * start_latency_s)),
+               seen.awaited);
   // A pageable copy also holds the host while its bytes are staged, which the device does not
   // record.
   const double staging = pageable_memory(evidence, load).value_or(finding{}).share.value_or(0) -
@@ -124,7 +122,6 @@ std::optional<finding> idle_device(const device_evidence& evidence, const tenant
                  .share = std::max(idle, 0.0),
                  .facts = idling,
                  .advice = {advice},
-                 .tenant = load.index,
                  .remedies = twice_the_workers(evidence, load, /*should_matter=*/true)};
 }
 
@@ -148,13 +145,13 @@ std::optional<finding> call_bound(const device_evidence& evidence, const tenant_
     // The device works meanwhile, so the CPU is the limit only if it hardly waits afterwards.
     constexpr double hardly_waits = 0.9;
     const double share = seen_us / period_us;
-    return share < hardly_waits
-               ? std::nullopt
-               : std::optional{load.with_relief(
-                     workloads::bottleneck::host_part,
-                     {.kind = finding_kind::host_bound,
-                      .share = share,
-                      .facts = facts::host_work{pattern.host_percent, seen_us, period_us}})};
+    if (share < hardly_waits) {
+      return std::nullopt;
+    }
+    return load.with_relief(workloads::bottleneck::host_part,
+                            {.kind = finding_kind::host_bound,
+                             .share = share,
+                             .facts = facts::host_work{pattern.host_percent, seen_us, period_us}});
   }
   if (pattern.rewrites_inputs && pattern.memory != workloads::memory_kind::pageable &&
       seen_us > 2 * issuing_us) {
@@ -187,12 +184,10 @@ std::optional<finding> too_few_cpus(const device_evidence& evidence, const tenan
   const point_summary& summary = *evidence.summary;
   const double cpus = std::min<double>(summary.machine->cpus,
                                        summary.machine->cpu_quota.value_or(summary.machine->cpus));
-  double used = 0;
-  for (const tenant_summary& each : summary.tenants) {
-    used += each.cpu_cores_used.value_or(0);
-  }
+  const double used = sum_of(
+      summary.tenants, [](const tenant_summary& each) { return each.cpu_cores_used.value_or(0); });
   const auto workers = static_cast<double>(summary.workers.size());
-  // A worker that spins wants a whole CPU, so it shows a shortage even if strangers have the rest.
+  // A spinning worker wants a whole CPU. If it gets less, CPUs are short, whoever has the rest.
   const bool spins = load.settings.wait == wait_mode::spin && load.pattern;
   const double own = load.figures->cpu_cores_used.value_or(0) / load.settings.procs;
   const bool kept_off = spins ? own < full && load.figures->cpu_cores_used
@@ -202,17 +197,12 @@ std::optional<finding> too_few_cpus(const device_evidence& evidence, const tenan
   }
   // On a GPU the CPUs may be full of waiting, which costs a worker only the time that it is off its
   // CPU.
-  finding found{
-      .kind = finding_kind::host_bound,
-      .share = evidence.on_host() ? 1 : 1 - (cpus / workers),
-      .facts = facts::too_few_cpus{workers, cpus, cpus < summary.machine->cpus, own, used},
-      .advice = {spins ? proposing(advice_kind::wait_without_spinning, "wait", "block")
-                       : workloads::advice{advice_kind::fewer_workers}},
-      .tenant = load.index};
-  if (spins) {
-    found.remedies = {{.changes = {{"wait", "block"}}}};
-  }
-  return found;
+  return cured_by(
+      spins ? trying(advice_kind::wait_without_spinning, "wait", "block")
+            : advising(advice_kind::fewer_workers),
+      {.kind = finding_kind::host_bound,
+       .share = evidence.on_host() ? 1 : 1 - (cpus / workers),
+       .facts = facts::too_few_cpus{workers, cpus, cpus < summary.machine->cpus, own, used}});
 }
 
 std::optional<finding> generator_bound(const device_evidence& /*evidence*/,
@@ -223,8 +213,7 @@ std::optional<finding> generator_bound(const device_evidence& /*evidence*/,
   }
   return finding{.kind = finding_kind::host_bound,
                  .share = generator->cpu_share,
-                 .facts = facts::busy_generator{generator->cpu_share},
-                 .tenant = load.index};
+                 .facts = facts::busy_generator{generator->cpu_share}};
 }
 
 }  // namespace cotenant::analysis::rules

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
+#include "analysis/lists.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -29,9 +29,9 @@ workloads::relief cure_for(finding_kind kind, const device_evidence& evidence,
     case finding_kind::no_overlap:
       return load.relief_from(workloads::bottleneck::null_stream);
     case finding_kind::link_saturated:
-      return {.advice = {{advice_kind::share_the_link}}};
+      return advising(advice_kind::share_the_link);
     case finding_kind::memory_saturated:
-      return {.advice = {{advice_kind::share_the_memory}}};
+      return advising(advice_kind::share_the_memory);
     default:
       return units_of_its_own(evidence, load);
   }
@@ -50,33 +50,27 @@ std::vector<finding> delayed_by_neighbours(const device_evidence& evidence,
   }
   std::vector<finding> all;
   for (const auto& [kind, entries] : by_kind) {
-    double part = 0;
-    std::vector<std::string> names;
-    for (const blame_entry& each : entries) {
-      part += each.share;
-      names.push_back(evidence.name_of_tenant(each.neighbour.value_or(0)));
-    }
+    const double part = sum_of(entries, &blame_entry::share);
+    const auto names = mapped(entries, [&](const blame_entry& each) {
+      return evidence.summary->scenario().tenants[each.neighbour.value_or(0)].name;
+    });
     workloads::relief cure = cure_for(kind, evidence, load);
     cure.remedies.push_back({.without = entries.front().neighbour});
 
-    all.push_back(
-        {.kind = kind,
-         .share = part * std::max(lost.lost_share, lost.lost_share_of_p99.value_or(0)),
-         .facts = facts::delayed{what_shows(load, lost), kind, names, part, lost.lost_share,
-                                 lost.lost_ms, load.figures->latency.quantile_ms(0.99),
-                                 load.alone != nullptr ? load.alone->latency.quantile_ms(0.99)
-                                                       : std::nullopt},
-         .advice = std::move(cure.advice),
-         .tenant = load.index,
-         .remedies = std::move(cure.remedies),
-         .caused_by_neighbours = true});
+    all.push_back(cured_by(
+        cure, {.kind = kind,
+               .share = part * std::max(lost.lost_share, lost.lost_share_of_p99.value_or(0)),
+               .facts = facts::delayed{what_shows(load, lost), kind, names, part, lost.lost_share,
+                                       lost.lost_ms, load.figures->p99_ms(),
+                                       load.alone != nullptr ? load.alone->p99_ms() : std::nullopt},
+               .caused_by_neighbours = true}));
   }
   return all;
 }
 
 std::optional<finding> starved(const device_evidence& evidence, const tenant_evidence& load,
                                const blame& lost) {
-  // Contention for units divides them. Only a priority takes nearly all.
+  // Tenants that contend for units each get a part. Only a priority takes nearly all.
   constexpr double starving_loss = 0.95;
   const auto most_urgent = [](const tenant_evidence& each) {
     return each.worker->priorities.empty()
@@ -104,10 +98,9 @@ std::optional<finding> starved(const device_evidence& evidence, const tenant_evi
     found.remedies = {{.changes = {{"mps-priority", "normal"}}}};
   }
   found = load.with_relief(workloads::bottleneck::starvation, std::move(found));
-  workloads::relief own_units =
-      evidence.loads.size() > 1 ? units_of_its_own(evidence, load) : workloads::relief{};
-  std::ranges::move(own_units.remedies, std::back_inserter(found.remedies));
-  found.advice = found.advice.empty() ? own_units.advice : found.advice;
+  if (evidence.loads.size() > 1) {
+    found = cured_by(units_of_its_own(evidence, load), std::move(found));
+  }
   if (neighbour) {
     found.remedies.push_back({.without = neighbour});
   }

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
-#include "model/scenario/mps_limits.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -66,13 +66,11 @@ std::optional<finding> queue_sharing(const device_evidence& evidence, const tena
 
   const double measured = seconds_in_flight(evidence, load, pattern);
   const int wanted = std::min(streams, most_queues_each(evidence, load));
-  finding found{
-      .kind = finding_kind::queue_sharing,
-      .share = queued / measured,
-      .facts = facts::queued_kernels{streams, *load.queues,
-                                     load.settings.under_mps() && !load.settings.hw_queues,
-                                     queued * 1e3, unhindered * 1e3, measured * 1e3},
-      .tenant = load.index};
+  finding found{.kind = finding_kind::queue_sharing,
+                .share = queued / measured,
+                .facts = facts::queued_kernels{
+                    streams, *load.queues, load.settings.under_mps() && !load.settings.hw_queues,
+                    queued * 1e3, unhindered * 1e3, measured * 1e3}};
   if (wanted > *load.queues) {
     found.remedies.push_back({{{"hw-queues", std::to_string(wanted)}}});
   }

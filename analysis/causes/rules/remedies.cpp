@@ -14,7 +14,7 @@ namespace cotenant::analysis {
 
 namespace {
 
-// Between half the QPS and all of it.
+// The ratio of QPS that tells the two apart: one half if the units are the limit, and 1 if not.
 constexpr double loss_from_half_the_units = 0.72;
 constexpr int fewest_own_units = 8;
 
@@ -37,7 +37,7 @@ workloads::remedy under_mps(const tenant_evidence& load, int clients) {
   return {.changes = {{"sharing", "mps"}, queues}, .changes_to_others = {queues}};
 }
 
-/// Rounded down to what a mask can be. 0 if there are no masks.
+/// The units, rounded down to a count that a mask can have. 0 if there are no masks.
 int maskable(const device_evidence& evidence, int units) {
   const int step =
       std::max(evidence.device->mask_granularity.value_or(1), evidence.device->mask_dies);
@@ -96,7 +96,7 @@ workloads::relief side_by_side(const device_evidence& evidence, const tenant_evi
       way.emplace_back("hw-queues", std::to_string(most_mps_queues / clients));
     }
   }
-  if (can_be_threads(evidence.summary->source->scenario) && !evidence.has_site_share()) {
+  if (can_be_threads(evidence.summary->scenario()) && !evidence.has_site_share()) {
     const std::pair<std::string, std::string> all_queues{
         "hw-queues", std::to_string(std::clamp(most_queues_each(evidence, load, 1), 1,
                                                queues_now(load) * clients))};
@@ -119,7 +119,7 @@ workloads::relief units_of_its_own(const device_evidence& evidence, const tenant
   const int units = maskable(
       evidence, static_cast<int>(std::min(std::max<double>(wanted, fewest_own_units), half)));
   const bool needs_mps = evidence.time_sliced();
-  const auto& tenants = evidence.summary->source->scenario.tenants;
+  const auto& tenants = evidence.summary->scenario().tenants;
   const bool has_units = load.settings.masked() && !load.worker->cus.shared;
   const bool has_masks = std::ranges::any_of(
       tenants, [](const tenant& each) { return !each.settings.cu_masks.empty(); });
@@ -155,7 +155,7 @@ std::vector<workloads::remedy> half_the_units(const device_evidence& evidence,
       (load.worker->cus.site_limit && !has_count && load.workers > 1)) {
     return {};
   }
-  // A count would give each worker other units, and all of them together the whole device again.
+  // Several workers need a mask. A count would give each its own half, and so use the whole device.
   const bool by_count = has_count || load.workers == 1;
   return {{.changes = {by_count ? std::pair{"cus", std::to_string(units)}
                                 : std::pair{"cu-mask", unit_set_text(unit_range(0, units))}},
@@ -176,8 +176,8 @@ std::vector<workloads::remedy> twice_the_units(const device_evidence& evidence,
 std::vector<workloads::remedy> twice_the_workers(const device_evidence& evidence,
                                                  const tenant_evidence& load, bool should_matter) {
   const int clients = evidence.workers() + load.workers;
-  // At a rate, more workers shorten the queues whatever limits them. More ranks serve no more
-  // queries.
+  // The test tells nothing at a rate, where more workers always shorten the queue. Nor does it for
+  // a group, whose further ranks serve no more queries.
   if (load.settings.paced() || load.figures->ranks || load.settings.masked() ||
       !can_use_mps(evidence, clients)) {
     return {};

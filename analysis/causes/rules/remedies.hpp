@@ -8,11 +8,21 @@
 
 namespace cotenant::analysis {
 
+/// Advice that no experiment can test.
+inline workloads::relief advising(workloads::advice_kind kind) { return {.advice = {{kind}}}; }
+
+/// Advice to give one setting a value, and the experiment that tests it.
+inline workloads::relief trying(workloads::advice_kind kind, const std::string& name,
+                                const std::string& value) {
+  return {.advice = {workloads::proposing(kind, name, value)},
+          .remedies = {{.changes = {{name, value}}}}};
+}
+
 /// Whether its workers could run with `sharing threads`.
 bool can_be_threads(model::scenario scenario);
 
-/// The most hardware queues that each of so many processes can have: within what the runtime, an
-/// MPS server or an AMD node's slots give. It may be 0.
+/// The most hardware queues that each of so many processes can have, within the limits of the
+/// runtime, an MPS server or an AMD node. It may be 0.
 int most_queues_each(const device_evidence& evidence, const tenant_evidence& load, int processes);
 
 /// The same, for the processes that there are.

@@ -1,6 +1,6 @@
 #include <climits>
 #include <cmath>
-#include <string>
+#include <iterator>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
@@ -8,10 +8,10 @@
 namespace cotenant::analysis::rules {
 namespace {
 
-// A tenant that makes less of a resource's traffic is not limited by it, however full it is.
+// A full resource limits a tenant only if that makes at least this part of its traffic.
 constexpr double least_own_part = 0.25;
-// SMs count as active while they wait for memory. They compute if arithmetic takes this much of
-// that time.
+// SMs count as active even while they wait for memory. They are taken to compute only if arithmetic
+// fills this much of their active time.
 constexpr double least_arithmetic_part = 0.25;
 
 /// The part of the wall time in which a tenant can use the device at all.
@@ -35,7 +35,7 @@ own_time own_time_of(const device_evidence& evidence, const tenant_evidence& loa
                  load.settings.procs;
     }
   }
-  // With much less than half of the time, the turns are the finding.
+  // A tenant that waits for most of the time is limited by the turns, not by a resource.
   return waiting > 1 - nearly_all && waiting < 0.6
              ? own_time{1 - waiting, facts::period::own_slices}
              : own_time{};

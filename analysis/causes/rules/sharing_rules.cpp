@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
+#include "analysis/lists.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -39,7 +39,8 @@ double busy_share(const device_evidence& evidence, const tenant_evidence& load) 
   return load.qps * stage_times_of(evidence, load).value_or(workloads::stage_times{}).all_kernels;
 }
 
-/// Work can wait on the device while the host goes on issuing more, which then delays no query.
+/// The share of its time in which a worker waits for the device. Work that waits there while the
+/// host goes on issuing more delays no query.
 double awaited_share(const tenant_evidence& load) {
   return load.was_seen_working()
              ? std::min(load.seen->awaited / load.seen->qps /
@@ -60,12 +61,9 @@ std::optional<finding> context_switching(const device_evidence& evidence,
                             : !load.pattern)) {
     return std::nullopt;
   }
-  double yielded = 0;
-  double busy = 0;
-  for (const tenant_evidence& each : evidence.loads) {
-    yielded += turns_per_second(each);
-    busy += busy_share(evidence, each);
-  }
+  const double yielded = sum_of(evidence.loads, turns_per_second);
+  const double busy = sum_of(
+      evidence.loads, [&](const tenant_evidence& each) { return busy_share(evidence, each); });
   // A resident kernel keeps the device for the whole of each turn, with or without work.
   const bool resident = std::ranges::any_of(evidence.loads, &tenant_evidence::has_resident_kernel);
   const double per_second =
@@ -78,7 +76,6 @@ std::optional<finding> context_switching(const device_evidence& evidence,
                                ? load.share_of_period(load.delay(delay_kind::switching, load.index))
                                : 0;
 
-  workloads::relief cure = side_by_side(evidence, load);
   facts::switching seen{evidence.workers(), *ceilings.switch_us, *ceilings.timeslice_us, switching};
   const double share = std::min(switching, awaited_share(load));
   if (load.settings.paced() && load.falls_short() && per_query > share) {
@@ -86,12 +83,9 @@ std::optional<finding> context_switching(const device_evidence& evidence,
   } else if (awaited_share(load) < switching / 2) {
     seen.awaited = awaited_share(load);
   }
-  return finding{.kind = finding_kind::context_switching,
-                 .share = seen.share_of_serving.value_or(share),
-                 .facts = seen,
-                 .advice = std::move(cure.advice),
-                 .tenant = load.index,
-                 .remedies = std::move(cure.remedies)};
+  return cured_by(side_by_side(evidence, load), {.kind = finding_kind::context_switching,
+                                                 .share = seen.share_of_serving.value_or(share),
+                                                 .facts = seen});
 }
 
 std::optional<finding> replicas_take_turns(const device_evidence& evidence,
@@ -113,19 +107,16 @@ std::optional<finding> replicas_take_turns(const device_evidence& evidence,
     waiting = load.qps * kernels_s >= 0.7 ? 1 - (1.0 / load.workers) : 0;
   }
   const double used = evidence.fullest_share();
-  workloads::relief cure = side_by_side(evidence, load);
-  return finding{.kind = finding_kind::time_sliced,
-                 .share = std::min(waiting, 1 - used),
-                 .facts = facts::replicas_in_turns{load.workers, waiting, used},
-                 .advice = std::move(cure.advice),
-                 .tenant = load.index,
-                 .remedies = std::move(cure.remedies)};
+  return cured_by(side_by_side(evidence, load),
+                  {.kind = finding_kind::time_sliced,
+                   .share = std::min(waiting, 1 - used),
+                   .facts = facts::replicas_in_turns{load.workers, waiting, used}});
 }
 
 /// For a tenant that was not observed both here and alone, and so has no blame to go by.
 std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
                                           const tenant_evidence& load) {
-  const auto p99_ms = load.figures->latency.quantile_ms(0.99);
+  const auto p99_ms = load.figures->p99_ms();
   const bool others_fill_their_turns =
       std::ranges::any_of(evidence.loads, [&](const tenant_evidence& other) {
         // A twentieth of the time is enough to meet one query in a hundred.
@@ -143,14 +134,11 @@ std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
   if (turns_ms > 2 * *p99_ms) {
     return std::nullopt;  // the others give the device up early
   }
-  workloads::relief cure = units_of_its_own(evidence, load);
-  return finding{.kind = finding_kind::time_sliced,
-                 .share = std::min(turns_ms / *p99_ms, 1.0),
-                 .facts = facts::others_turns{turns_ms, *p99_ms},
-                 .advice = std::move(cure.advice),
-                 .tenant = load.index,
-                 .remedies = std::move(cure.remedies),
-                 .caused_by_neighbours = true};
+  return cured_by(units_of_its_own(evidence, load),
+                  {.kind = finding_kind::time_sliced,
+                   .share = std::min(turns_ms / *p99_ms, 1.0),
+                   .facts = facts::others_turns{turns_ms, *p99_ms},
+                   .caused_by_neighbours = true});
 }
 
 std::optional<finding> queue_oversubscribed(const device_evidence& evidence,
@@ -166,25 +154,18 @@ std::optional<finding> queue_oversubscribed(const device_evidence& evidence,
     return std::nullopt;
   }
 
-  // It has slowed programs tenfold, and no ceiling shows it, so it outranks the estimates.
-  finding found{.kind = finding_kind::queue_oversubscribed,
-                .share = 1,
-                .facts = facts::full_runlist{*seen.processes, *seen.process_limit, queues, limit},
-                .advice = {{advice_kind::fewer_queues}},
-                .tenant = load.index};
-  if (load.settings.sharing != sharing_mode::threads &&
-      can_be_threads(evidence.summary->source->scenario)) {
-    found.advice = {proposing(advice_kind::fewer_queues_or_threads, "sharing", "threads")};
-    found.remedies = {{{{"sharing", "threads"}}}};
+  facts::full_runlist runlist{*seen.processes, *seen.process_limit, queues, limit};
+  workloads::relief cure = advising(advice_kind::fewer_queues);
+  if (const int fitting = most_queues_each(evidence, load);
+      *seen.processes <= *seen.process_limit && fitting >= 1 && !load.settings.masked()) {
+    runlist.most_queues_each = fitting;
+    cure = trying(advice_kind::most_queues, "hw-queues", std::to_string(fitting));
+  } else if (load.settings.sharing != sharing_mode::threads &&
+             can_be_threads(evidence.summary->scenario())) {
+    cure = trying(advice_kind::fewer_queues_or_threads, "sharing", "threads");
   }
-
-  const int fitting = most_queues_each(evidence, load);
-  if (*seen.processes <= *seen.process_limit && fitting >= 1 && !load.settings.masked()) {
-    std::get<facts::full_runlist>(found.facts).most_queues_each = fitting;
-    found.advice = {proposing(advice_kind::most_queues, "hw-queues", std::to_string(fitting))};
-    found.remedies = {{{{"hw-queues", std::to_string(fitting)}}}};
-  }
-  return found;
+  // This has slowed programs tenfold and no ceiling shows it, so it outranks the estimates.
+  return cured_by(cure, {.kind = finding_kind::queue_oversubscribed, .share = 1, .facts = runlist});
 }
 
 }  // namespace cotenant::analysis::rules

@@ -1,13 +1,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <optional>
 #include <set>
 #include <string>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
-#include "model/scenario/mps_limits.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -53,16 +51,13 @@ std::optional<finding> streams_share_a_queue(const device_evidence& evidence,
   // A queue for the null stream too.
   const int wanted = std::min(static_cast<int>(std::bit_ceil(load.seen->stream_count() + 1)),
                               most_queues_each(evidence, load));
-  finding found{.kind = finding_kind::queue_sharing,
-                .share = share,
-                .facts = facts::shared_queue{streams, static_cast<int>(queues.size()), share},
-                .advice = {{advice_kind::fewer_streams}},
-                .tenant = load.index};
-  if (wanted > load.queues.value_or(static_cast<int>(queues.size()))) {
-    found.advice = {proposing(advice_kind::try_settings, "hw-queues", std::to_string(wanted))};
-    found.remedies = {{.changes = {{"hw-queues", std::to_string(wanted)}}}};
-  }
-  return found;
+  const bool can_have_more = wanted > load.queues.value_or(static_cast<int>(queues.size()));
+  return cured_by(can_have_more
+                      ? trying(advice_kind::try_settings, "hw-queues", std::to_string(wanted))
+                      : advising(advice_kind::fewer_streams),
+                  {.kind = finding_kind::queue_sharing,
+                   .share = share,
+                   .facts = facts::shared_queue{streams, static_cast<int>(queues.size()), share}});
 }
 
 std::optional<finding> threads_share_a_stream(const device_evidence& /*evidence*/,

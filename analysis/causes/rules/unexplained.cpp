@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <optional>
 #include <ranges>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -48,7 +46,7 @@ finding unexplained(const device_evidence& evidence, const tenant_evidence& load
       .lacking = lacking,
       .busy = lacking == lack::counters ? load.share_of_period(load.seen->busy) : 0};
   if (load.misses_only_in_company()) {
-    known.p99_alone_ms = load.alone->latency.quantile_ms(0.99);
+    known.p99_alone_ms = load.alone->p99_ms();
   } else if (load.settings.paced() && load.falls_short()) {
     known.utilisation = load.figures->utilisation;
     known.service_ms = load.figures->service_ms;

@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <ranges>
 #include <set>
+#include <tuple>
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/answer/places.hpp"
 #include "analysis/report/tables/tables.hpp"
@@ -52,22 +55,23 @@ std::string arm_text(const analysis::design& design, std::size_t point, std::siz
 }
 
 std::vector<arm_pair> arm_pairs_of(const analysis::report& report) {
-  std::map<std::pair<std::string, std::string>, std::size_t> places;
-  std::vector<arm_pair> pairs;
+  first_seen_map<std::pair<std::string, std::string>, comparison_list> by_names;
   for (const comparison& each : report.comparisons) {
-    const std::pair names{arm_text(report.design, each.request.baseline, each.request.candidate),
-                          arm_text(report.design, each.request.candidate, each.request.baseline)};
-    const auto [entry, is_new] = places.emplace(names, pairs.size());
-    (is_new ? pairs.emplace_back(arm_pair{names.first, names.second}) : pairs[entry->second])
-        .all.push_back(&each);
+    const comparison_request& request = each.request;
+    by_names[{arm_text(report.design, request.baseline, request.candidate),
+              arm_text(report.design, request.candidate, request.baseline)}]
+        .push_back(&each);
   }
-  for (arm_pair& each : pairs) {
-    std::ranges::stable_partition(
-        each.all, [](const comparison* one) { return one->ratio || one->falls_behind; });
+  const auto has_result = [](const comparison* each) { return each->ratio || each->falls_behind; };
+  std::vector<arm_pair> pairs;
+  for (auto [names, all] : by_names.entries()) {
+    std::ranges::stable_partition(all, has_result);
+    if (const comparison_request& first = all.front()->request; has_result(all.front())) {
+      pairs.push_back({names.first, names.second, all,
+                       work_of(report.points[first.baseline].scenario()) ==
+                           work_of(report.points[first.candidate].scenario())});
+    }
   }
-  std::erase_if(pairs, [](const arm_pair& each) {
-    return !each.all.front()->ratio && !each.all.front()->falls_behind;
-  });
   return pairs;
 }
 
@@ -85,13 +89,13 @@ std::string times_text(const comparison_list& some) {
 /// The comparisons that have a ratio, by tenant, verdict and metric.
 std::map<std::tuple<std::size_t, verdict, const figure_spec*>, comparison_list> by_outcome(
     const arm_pair& pair) {
-  std::map<std::tuple<std::size_t, verdict, const figure_spec*>, comparison_list> groups;
+  std::map<std::tuple<std::size_t, verdict, const figure_spec*>, comparison_list> lists;
   for (const comparison* each : pair.all) {
     if (each->ratio) {
-      groups[{each->tenant, each->outcome, each->metric}].push_back(each);
+      lists[{each->tenant, each->outcome, each->metric}].push_back(each);
     }
   }
-  return groups;
+  return lists;
 }
 
 std::string share_of_places(const analysis::report& report, const arm_pair& pair,
@@ -106,10 +110,6 @@ std::string share_of_places(const analysis::report& report, const arm_pair& pair
              : fmt::format(" at {} of {} points", some.size(), places);
 }
 
-const model::scenario& scenario_at(const analysis::report& report, std::size_t point) {
-  return report.source->points[point].scenario;
-}
-
 /// What the candidate gives, against the baseline, where the verdicts are (or are not) decided.
 std::vector<std::string> ratio_clauses(const analysis::report& report, const arm_pair& pair,
                                        bool decided) {
@@ -119,7 +119,7 @@ std::vector<std::string> ratio_clauses(const analysis::report& report, const arm
     if (outcome == verdict::same || (outcome != verdict::inconclusive) != decided) {
       continue;
     }
-    const auto& tenants = scenario_at(report, some.front()->request.candidate).tenants;
+    const auto& tenants = report.points[some.front()->request.candidate].scenario().tenants;
     clauses.push_back(
         fmt::format("{}{} the {}{}", tenants.size() > 1 ? tenants[tenant].name + ' ' : "",
                     times_text(some), metric->in_words(), share_of_places(report, pair, some)));
@@ -127,16 +127,10 @@ std::vector<std::string> ratio_clauses(const analysis::report& report, const arm
   return clauses;
 }
 
-bool does_other_work(const analysis::report& report, const arm_pair& pair) {
-  const comparison_request& request = pair.all.front()->request;
-  return work_of(scenario_at(report, request.baseline)) !=
-         work_of(scenario_at(report, request.candidate));
-}
-
 /// What the candidate does against the baseline, as the rest of a sentence.
 std::string pair_claim(const analysis::report& report, const arm_pair& pair) {
   const comparison& first = *pair.all.front();
-  const bool has_tenants = scenario_at(report, first.request.candidate).tenants.size() > 1;
+  const bool has_tenants = report.points[first.request.candidate].scenario().tenants.size() > 1;
   const auto count = [&](verdict outcome) {
     return std::ranges::count_if(
         pair.all, [&](const comparison* each) { return each->ratio && each->outcome == outcome; });
@@ -183,8 +177,8 @@ std::string pair_sentence(const analysis::report& report, const arm_pair& pair) 
 /// The settings whose values differ between the arms, and then the number that act in only one.
 std::pair<std::set<std::string>, int> differences_of(const analysis::report& report,
                                                      const comparison_request& request) {
-  const model::scenario& from = scenario_at(report, request.baseline);
-  const model::scenario& to = scenario_at(report, request.candidate);
+  const model::scenario& from = report.points[request.baseline].scenario();
+  const model::scenario& to = report.points[request.candidate].scenario();
   std::pair<std::set<std::string>, int> found;
   for (std::size_t tenant = 0; tenant < std::min(from.tenants.size(), to.tenants.size());
        ++tenant) {
@@ -200,8 +194,8 @@ std::pair<std::set<std::string>, int> differences_of(const analysis::report& rep
   return found;
 }
 
-/// By how much, at most, `larger` differs from `smaller`, if that changes less and has all of its
-/// effect. Null otherwise.
+/// Whether `smaller` changes fewer settings than `larger`, and yet has all of its effect. If so,
+/// the greatest relative difference between their ratios.
 std::optional<double> accounts_for(const analysis::report& report, const arm_pair& smaller,
                                    const arm_pair& larger) {
   if (smaller.baseline != larger.baseline || smaller.all.size() != larger.all.size() ||
@@ -226,8 +220,8 @@ std::optional<double> accounts_for(const analysis::report& report, const arm_pai
   return furthest <= indistinct ? std::optional{furthest} : std::nullopt;
 }
 
-/// Where the default stream catches up once its queries are left whole, the kind of stream is not
-/// what made the difference.
+/// A sentence that credits a gain to slicing, if the default stream does as well with its queries
+/// left whole.
 sentences slicing_credit(
     const std::map<std::size_t, std::array<const comparison*, 2>>& by_candidate) {
   int gains = 0;
@@ -255,8 +249,7 @@ sentences slicing_credit(
 
 std::optional<workloads::issue_pattern> pattern_at(const analysis::report& report,
                                                    std::size_t point, std::size_t tenant) {
-  const model::settings settings = scenario_at(report, point).settings_of(tenant);
-  return workloads::query_of(settings).pattern;
+  return workloads::query_of(report.points[point].settings(tenant)).pattern;
 }
 
 }  // namespace
@@ -264,9 +257,7 @@ std::optional<workloads::issue_pattern> pattern_at(const analysis::report& repor
 sentences comparison_sentences(const analysis::report& report) {
   constexpr std::size_t most_pairs = 8;
   std::vector<arm_pair> pairs = arm_pairs_of(report);
-  for (arm_pair& each : pairs) {
-    each.is_same_work = !does_other_work(report, each);
-  }
+
   std::ranges::stable_sort(pairs, std::greater{}, [](const arm_pair& each) {
     return std::tuple{each.is_same_work, each.effect(),
                       std::abs(std::log(each.all.front()->ratio.value_or(1e9)))};
@@ -308,8 +299,8 @@ sentences comparison_sentences(const analysis::report& report) {
 sentences confound_sentences(const analysis::report& report) {
   // For each arm on the default stream that is set against created streams: whether it is sliced.
   std::set<bool> sliced;
-  std::map<std::size_t, std::array<const comparison*, 2>>
-      by_candidate;  // against it whole, and in slices
+  // Each candidate's comparisons with the default stream: unsliced, and sliced.
+  std::map<std::size_t, std::array<const comparison*, 2>> by_candidate;
   bool others_are_sliced = false;
   for (const comparison& each : report.comparisons) {
     auto one = pattern_at(report, each.request.baseline, each.tenant);

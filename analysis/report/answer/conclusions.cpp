@@ -2,19 +2,22 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/answer/places.hpp"
 
 namespace cotenant::analysis {
 
 namespace {
 
-/// A point without figures might have been the best. Empty if there is none.
+/// A warning that names the points without figures, since one might have been the best. Empty if
+/// there is none.
 std::string unmeasured_sentence(const analysis::report& report) {
-  std::vector<std::size_t> missing = report.design.points;
-  std::erase_if(missing, [&](std::size_t index) { return report.points[index].measured(); });
+  const auto missing = filtered(
+      report.design.points, [&](std::size_t index) { return !report.points[index].measured(); });
   return missing.empty()
              ? ""
              : fmt::format("This leaves out what has no figures: {}.",

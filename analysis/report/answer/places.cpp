@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::analysis {
@@ -41,10 +42,10 @@ std::string value_text(const dimension& of, std::size_t point) {
 }
 
 std::string point_text(const analysis::design& design, std::size_t point,
-                       std::initializer_list<std::string_view> except) {
+                       const std::function<bool(const dimension&)>& is_named) {
   std::vector<std::string> parts;
   for (const dimension& each : design.varying) {
-    if (std::ranges::count(except, each.name) == 0 && each.values[point] != not_applicable) {
+    if ((!is_named || is_named(each)) && each.values[point] != not_applicable) {
       add_part(parts, each, value_text(each, point));
     }
   }
@@ -110,10 +111,8 @@ std::string place_names::of(const std::vector<std::size_t>& points) const {
     return text;
   }
   if (2 * points.size() > whole_.size()) {
-    std::vector<std::size_t> others;
     const std::set<std::size_t> named{points.begin(), points.end()};
-    std::ranges::copy_if(whole_, std::back_inserter(others),
-                         [&](std::size_t each) { return !named.contains(each); });
+    const auto others = filtered(whole_, [&](std::size_t each) { return !named.contains(each); });
     if (const std::string text = by_values(others); !text.empty()) {
       return "every point but " + text;
     }
@@ -122,10 +121,8 @@ std::string place_names::of(const std::vector<std::size_t>& points) const {
     return fmt::format("{} of the {} points, such as {}", points.size(), whole_.size(),
                        point_text(*design_, points.front()));
   }
-  std::vector<std::string> texts;
-  std::ranges::transform(points, std::back_inserter(texts),
-                         [&](std::size_t index) { return point_text(*design_, index); });
-  return joined(texts, ", and for ");
+  return joined(mapped(points, [&](std::size_t index) { return point_text(*design_, index); }),
+                ", and for ");
 }
 
 }  // namespace cotenant::analysis

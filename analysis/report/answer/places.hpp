@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -12,9 +13,10 @@ namespace cotenant::analysis {
 /// "procs 4", or a case's name in quotes, since that may have commas of its own.
 std::string value_text(const dimension& of, std::size_t point);
 
-/// "procs 4 with sharing mps and size 1Mi". Empty if nothing else varies.
+/// "procs 4 with sharing mps and size 1Mi". Empty if nothing varies. `is_named` can leave
+/// dimensions out.
 std::string point_text(const analysis::design& design, std::size_t point,
-                       std::initializer_list<std::string_view> except = {});
+                       const std::function<bool(const dimension&)>& is_named = nullptr);
 
 /// "For procs 4: sentence", or just the sentence if it holds everywhere.
 std::string at_place(const std::string& where, const std::string& sentence);
@@ -22,7 +24,7 @@ std::string at_place(const std::string& where, const std::string& sentence);
 /// Names sets of points in few words.
 class place_names {
  public:
-  /// `whole` are the points that a sentence without a place would be taken to be about.
+  /// `whole` are the points that a sentence is about if it names none.
   place_names(const analysis::design& design, std::vector<std::size_t> whole);
 
   /// "procs 2 and 4 with size 16Ki", "every point but cus all", "7 of the 24 points, such as ...".
@@ -35,8 +37,8 @@ class place_names {
 
   const analysis::design* design_;
   std::vector<std::size_t> whole_;
-  std::vector<std::map<std::string, std::vector<std::size_t>>>
-      by_value_;  ///< For each varying dimension.
+  /// The points with each value, for each varying dimension.
+  std::vector<std::map<std::string, std::vector<std::size_t>>> by_value_;
 };
 
 }  // namespace cotenant::analysis

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <ranges>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/answer/places.hpp"
 #include "analysis/report/tables/cells.hpp"
@@ -21,9 +23,7 @@ std::string throughput_text(const tenant_summary& stats) {
   if (stats.max_rate) {
     return fmt::format("its highest rate of {} QPS", rounded_text(stats.max_rate));
   }
-  return (stats.offered_qps ? rounded_text(stats.qps.value_or(estimate{}).mean)
-                            : estimate_text(stats.qps)) +
-         " QPS";
+  return (stats.offered_qps ? rounded_text(stats.mean_qps()) : estimate_text(stats.qps)) + " QPS";
 }
 
 /// The figures that its targets are about, or else its p99.
@@ -59,10 +59,8 @@ std::string latency_text(const tenant_summary& stats, const tenant_settings& set
 }
 
 std::string merit_text(const target_contest& contest, const model::scenario& scenario) {
-  std::vector<std::string> favoured;
-  for (const std::size_t tenant : beneficiaries_of(scenario)) {
-    favoured.push_back(scenario.tenants[tenant].name);
-  }
+  const auto favoured = mapped(beneficiaries_of(scenario),
+                               [&](std::size_t tenant) { return scenario.tenants[tenant].name; });
   const bool is_closed = scenario.tenants.size() == 1 && !scenario.tenants.front().settings.paced();
   const std::array<std::string, 5> merits{is_closed ? "the most throughput" : "the highest rate",
                                           "the most throughput for " + and_list(favoured),
@@ -75,17 +73,13 @@ std::string merit_text(const target_contest& contest, const model::scenario& sce
   return parts.empty() ? "is level with the rest" : "had " + joined(parts, ", with ");
 }
 
-/// What tells a point from the others of its contest, or with `varies` false, the contest from
-/// other contests.
+/// With `varies`, the values that tell the best point from the rest of its contest. Without, those
+/// that tell the contest from other contests.
 std::string distinction(const analysis::design& design, const target_contest& contest,
                         bool varies) {
-  analysis::design part;
-  for (const dimension& each : design.varying) {
-    if ((each.distinct(contest.points).size() > 1) == varies) {
-      part.varying.push_back({.name = each.name, .values = {each.values[contest.best]}});
-    }
-  }
-  return point_text(part, 0);
+  return point_text(design, contest.best, [&](const dimension& each) {
+    return (each.distinct(contest.points).size() > 1) == varies;
+  });
 }
 
 /// A rate is no safe limit if a lower one, with all else equal, has missed.
@@ -95,7 +89,7 @@ bool misses_at_a_lower_rate(const analysis::report& report, const target_contest
     return false;
   }
   const auto rate_at = [&](std::size_t index) {
-    const model::scenario& scenario = report.source->points[index].scenario;
+    const model::scenario& scenario = report.points[index].scenario();
     return scenario.tenants[scenario.tenant_named(axis->tenant).value_or(0)]
         .settings.fixed_rate()
         .value_or(0);
@@ -103,8 +97,7 @@ bool misses_at_a_lower_rate(const analysis::report& report, const target_contest
   const std::string rest = report.design.label(contest.best, {axis->name});
   return std::ranges::any_of(contest.points, [&](std::size_t index) {
     return rate_at(index) > 0 && rate_at(index) < rate_at(contest.best) &&
-           !rating_of(report.points[index]).value_or(rating{}).meets() &&
-           report.design.label(index, {axis->name}) == rest;
+           !meets_needs(report.points[index]) && report.design.label(index, {axis->name}) == rest;
   });
 }
 
@@ -123,7 +116,7 @@ std::string doubt_about(const analysis::report& report, const target_contest& co
 
 std::string contest_sentence(const analysis::report& report, const target_contest& contest) {
   const point_summary& best = report.points[contest.best];
-  const std::string target = targets_text(best.source->scenario);
+  const std::string target = targets_text(best.scenario());
   const std::string name = distinction(report.design, contest, true);
   std::string claim;
   if (contest.meeting == 0 && contest.undecided > 0) {
@@ -145,12 +138,12 @@ std::string contest_sentence(const analysis::report& report, const target_contes
                         target);
   } else {
     claim = fmt::format("of the {} points that meet {}, {} {}", contest.meeting, target, name,
-                        merit_text(contest, best.source->scenario));
+                        merit_text(contest, best.scenario()));
   }
   // A tenant's name keeps its spelling at the start of a sentence.
   const std::string where = distinction(report.design, contest, false);
   claim = where.empty() || (contest.points.size() == 1 && report.design.points.size() == 1)
-              ? static_cast<char>(std::toupper(claim.front())) + claim.substr(1)
+              ? capitalised(claim)
               : fmt::format("For {}, {}", where, claim);
   return fmt::format("{}: {}{}.", claim, figures_text(best), doubt_about(report, contest));
 }
@@ -175,7 +168,7 @@ std::string targets_text(const model::scenario& scenario) {
 
 std::string figures_text(const point_summary& summary, const std::string& subject_if_alone) {
   constexpr std::size_t most_tenants_named = 4;
-  const auto& tenants = summary.source->scenario.tenants;
+  const auto& tenants = summary.scenario().tenants;
   const std::size_t neediest = neediest_tenant(rating_of(summary).value_or(rating{}));
   std::vector<std::string> parts;
   for (std::size_t tenant = 0; tenant < tenants.size(); ++tenant) {
@@ -214,13 +207,13 @@ sentences target_sentences(const analysis::report& report) {
     return all;
   }
   std::vector<std::size_t> judged;
-  std::vector<std::size_t> meeting;
+
   for (const target_contest& each : contests) {
     std::ranges::copy(each.points, std::back_inserter(judged));
   }
   std::ranges::sort(judged);
-  std::ranges::copy_if(judged, std::back_inserter(meeting),
-                       [&](std::size_t index) { return meets_its_targets(report.points[index]); });
+  const auto meeting =
+      filtered(judged, [&](std::size_t index) { return meets_its_targets(report.points[index]); });
   const bool any_undecided =
       std::ranges::any_of(contests, [](const target_contest& each) { return each.undecided > 0; });
   if (meeting.empty()) {

@@ -1,16 +1,16 @@
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <map>
 #include <ranges>
-#include <string>
-#include <vector>
+#include <tuple>
 
 #include <fmt/format.h>
 
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/answer/places.hpp"
+#include "analysis/report/tables/cells.hpp"
 #include "analysis/statistics/number_text.hpp"
-#include "model/support/text.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
@@ -19,11 +19,11 @@ namespace {
 constexpr double least_collapse = 0.5;
 constexpr double least_named_slowdown = 1.25;
 
-/// From the most to the least in need of saying.
+/// The shapes of a series, the most important first.
 enum class series_shape : std::uint8_t { collapses, falls, flat, levels_off, rises };
 
 /// Series that take the same shape at the same values.
-struct shape_group {
+struct like_series {
   std::vector<std::size_t> turning_points;
   std::vector<std::size_t> points;
 };
@@ -80,12 +80,8 @@ std::string shape_text(const analysis::report& report, const dimension& axis, se
                            estimate_text(figure_at(points.front())));
 }
 
-std::string opened_with(const std::string& where, std::string claim) {
-  if (!where.empty()) {
-    return fmt::format("For {}, {}.", where, claim);
-  }
-  claim.front() = static_cast<char>(std::toupper(claim.front()));
-  return claim + '.';
+std::string opened_with(const std::string& where, const std::string& claim) {
+  return where.empty() ? capitalised(claim) + '.' : fmt::format("For {}, {}.", where, claim);
 }
 
 struct slowdown_seen {
@@ -100,7 +96,7 @@ struct slowdown_seen {
 std::optional<slowdown_seen> slowdown_at(const analysis::report& report, std::size_t point,
                                          std::size_t tenant) {
   const tenant_slowdown& own = report.interferences[point].tenants[tenant];
-  const tenant_settings& settings = report.source->points[point].scenario.tenants[tenant].settings;
+  const tenant_settings& settings = report.points[point].scenario().tenants[tenant].settings;
   const bool is_of_latency = settings.paced() || settings.has_latency_target();
   auto [factor, range] =
       own.score ? std::pair{own.score, own.score_ci95} : std::pair{own.qps, own.qps_ci95};
@@ -112,10 +108,6 @@ std::optional<slowdown_seen> slowdown_at(const analysis::report& report, std::si
     return std::nullopt;
   }
   return slowdown_seen{is_of_latency, *factor, point, tenant, range.has_value()};
-}
-
-std::string p99_text(const tenant_summary& stats) {
-  return lower_bound_text(stats.latency.quantile_ms(0.99), stats.p99_is_lower_bound()) + " ms";
 }
 
 /// For the best of points at fixed rates.
@@ -141,7 +133,7 @@ std::string load_sentence(const analysis::report& report, std::size_t best,
       "At {} QPS{}, the {}p99 latency is {}{}.",
       keeps_its_digits ? fmt::format("{:.10g}", rate.value_or(0)) : rounded_text(rate),
       rates_vary ? ", the highest rate that is kept up with" : "", has_rivals ? "lowest " : "",
-      p99_text(total), has_rivals ? where : "");
+      p99_cell(total) + " ms", has_rivals ? where : "");
 }
 
 /// For points that all have a score, or are all jobs. Empty for others.
@@ -149,7 +141,7 @@ std::string program_claim(const point_summary& best, bool is_only) {
   if (const auto total = best.total.total_score()) {
     return fmt::format("The {}total score is {}", is_only ? "" : "best ", estimate_text(total));
   }
-  if (best.total.qps && workloads::has_open_ended_window(best.source->scenario)) {
+  if (best.total.qps && workloads::has_open_ended_window(best.scenario())) {
     return fmt::format("{} {} runs an hour", is_only ? "The copies make" : "The most measured is",
                        estimate_text(best.total.qps->scaled(3600)));
   }
@@ -163,23 +155,23 @@ sentences scaling_sentences(const analysis::report& report) {
   if (axis == nullptr) {
     return {};
   }
-  std::map<std::tuple<series_shape, std::string, std::string>, shape_group> groups;
-  for (const auto& series : report.design.groups({axis->name})) {
+  std::map<std::tuple<series_shape, std::string, std::string>, like_series> by_shape;
+  for (const auto& series : report.design.subsets({axis->name})) {
     for (const std::size_t index : series) {
       const scaling_step& step = report.scaling[index].overall;
       if (const auto shape = shape_at(step)) {
-        shape_group& group = groups[{*shape, axis->values[index],
-                                     step.falls_to ? axis->values[*step.falls_to] : ""}];
-        group.turning_points.push_back(index);
-        std::ranges::copy(series, std::back_inserter(group.points));
+        like_series& alike = by_shape[{*shape, axis->values[index],
+                                       step.falls_to ? axis->values[*step.falls_to] : ""}];
+        alike.turning_points.push_back(index);
+        std::ranges::copy(series, std::back_inserter(alike.points));
       }
     }
   }
   const place_names names{report.design, report.design.points};
   sentences all;
-  for (const auto& [key, group] : groups) {
-    all.push_back(opened_with(names.of(group.points),
-                              shape_text(report, *axis, std::get<0>(key), group.turning_points)));
+  for (const auto& [key, alike] : by_shape) {
+    all.push_back(opened_with(names.of(alike.points),
+                              shape_text(report, *axis, std::get<0>(key), alike.turning_points)));
   }
   return all;
 }
@@ -199,15 +191,15 @@ sentences slowdown_sentences(const analysis::report& report) {
     return {};
   }
   const point_summary& summary = report.points[worst->point];
-  const auto& tenants = summary.source->scenario.tenants;
+  const auto& tenants = summary.scenario().tenants;
   const tenant_summary& shared = summary.tenants[worst->tenant];
   const tenant_summary& alone = *report.interferences[worst->point].tenants[worst->tenant].alone;
   const std::string_view over = shared.p99_is_lower_bound() ? "over " : "";
   const std::string loss =
       worst->is_of_latency
           ? fmt::format("has {}{} times the p99 that it has alone ({} against {})", over,
-                        rounded_text(worst->factor, 2), p99_text(shared),
-                        rounded_text(alone.latency.quantile_ms(0.99)))
+                        rounded_text(worst->factor, 2), p99_cell(shared) + " ms",
+                        rounded_text(alone.p99_ms()))
           : fmt::format("keeps {} of the speed that it has alone", percent_text(1 / worst->factor));
   return {
       opened_with(point_text(report.design, worst->point),
@@ -218,9 +210,9 @@ sentences slowdown_sentences(const analysis::report& report) {
 }
 
 bool all_do_the_same_work(const analysis::report& report) {
-  const std::string work = work_of(report.source->points[report.design.points.front()].scenario);
+  const std::string work = work_of(report.points[report.design.points.front()].scenario());
   return std::ranges::all_of(report.design.points, [&](std::size_t index) {
-    return work_of(report.source->points[index].scenario) == work;
+    return work_of(report.points[index].scenario()) == work;
   });
 }
 
@@ -257,15 +249,13 @@ sentences fastest_point_sentences(const analysis::report& report) {
   if (report.points[best].settings().fixed_rate()) {
     return total.latency.count() > 0 ? sentences{load_sentence(report, best, where)} : sentences{};
   }
-  const auto qps_at = [&](std::size_t index) {
-    return report.points[index].total.qps.value_or(estimate{}).mean;
-  };
+  const auto qps_at = [&](std::size_t index) { return report.points[index].total.mean_qps(); };
   const char* const most = std::ranges::max(points | std::views::transform(qps_at)) > qps_at(best)
                                ? "Leaving out points that fall short, the most measured is"
                                : "The most measured is";
-  return {fmt::format("{} {} QPS in all{}{}.", is_only ? "The workers reach" : most,
-                      estimate_text(total.qps), where,
-                      total.latency.count() > 0 ? ", at a p99 latency of " + p99_text(total) : "")};
+  return {fmt::format(
+      "{} {} QPS in all{}{}.", is_only ? "The workers reach" : most, estimate_text(total.qps),
+      where, total.latency.count() > 0 ? ", at a p99 latency of " + p99_cell(total) + " ms" : "")};
 }
 
 sentences fastest_by_work_sentences(const analysis::report& report) {
@@ -277,13 +267,12 @@ sentences fastest_by_work_sentences(const analysis::report& report) {
         each.total.goes_by_score()) {
       return {};
     }
-    kinds[work_of(each.source->scenario)].push_back(index);
+    kinds[work_of(each.scenario())].push_back(index);
   }
   sentences all;
   for (const auto& points : kinds | std::views::values) {
-    const std::size_t best = std::ranges::max(points, {}, [&](std::size_t index) {
-      return report.points[index].total.qps.value_or(estimate{}).mean;
-    });
+    const std::size_t best = std::ranges::max(
+        points, {}, [&](std::size_t index) { return report.points[index].total.mean_qps(); });
     if (points.size() > 1 && kinds.size() <= most_kinds) {
       all.push_back(fmt::format(
           "Of the {} points that do the same work, the most measured is {} QPS, for {}.",

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <climits>
+#include <iterator>
 
 #include <fmt/format.h>
 
@@ -13,200 +14,194 @@
 namespace cotenant::analysis {
 namespace {
 
-std::string gain_sentence(const analysis::report& report, const tuning_outcome& outcome,
-                          const comparison& gain, const search_points& tried) {
-  if (workloads::identity_of(workloads::as_run(*report.points[gain.request.baseline].source)) ==
-      workloads::identity_of(workloads::as_run(*report.points[gain.request.candidate].source))) {
-    return tried.ranked.size() > 1 ? "The search found nothing better than the start."
-                                   : "Nothing but the start was tried.";
-  }
-  if (!gain.ratio) {
-    return "Measured afresh, one of the two did not keep up, so there is no ratio between the "
-           "start and the tuned settings.";
-  }
-  const std::string measured = fmt::format(
-      "Measured afresh, the tuned settings have {} times the start's {}",
-      ratio_text(gain.ratio, gain.ratio_ci95),
-      gain.metric->in_words() +
-          (gain.metric->unit == figure_unit::ms ? " (averaged over each trial's own)" : ""));
-  if (outcome.recommended == gain.request.baseline) {
-    return measured + ", and are not shown to serve the aim better: keep the start.";
-  }
-  return measured + (gain.outcome == verdict::inconclusive
-                         ? "; these trials cannot tell the two apart."
-                         : ".");
-}
-
-std::string way_text(const analysis::report& report, const tuning_outcome& outcome,
-                     const search_points& tried) {
-  const model::scenario& chosen = report.source->points[outcome.recommended].scenario;
-  if (outcome.goal == tuning_goal::fewest && chosen.tenants.size() == 1) {
-    return counted(chosen.worker_count(), "replica") +
-           (chosen.common.under_mps() ? " under MPS" : "");
-  }
-  const auto changes = changes_between(
-      report.source->points[tried.start.value_or(outcome.recommended)].scenario, chosen);
-  return changes.empty() ? "the settings as given" : and_list(changes);
-}
-
-std::string verdict_sentence(const analysis::report& report, const tuning_outcome& outcome,
-                             const search_points& tried) {
+/// The sentences about one search.
+struct search_story {
+  const analysis::report& report;
+  const tuning_outcome& outcome;
   const point_summary& chosen = report.points[outcome.recommended];
-  const bool has_target = std::ranges::any_of(chosen.source->scenario.tenants,
-                                              &tenant_settings::has_target, &tenant::settings);
-  const std::string way = way_text(report, outcome, tried);
-  const std::string target = targets_text(chosen.source->scenario);
-  const auto met = shown_to_meet_needs(chosen);
-  if (met == false) {
-    const char* const need = std::ranges::any_of(chosen.source->scenario.tenants,
-                                                 &tenant_settings::paced, &tenant::settings)
-                                 ? "kept up with the rate"
-                                 : "kept its errors within 1%";
-    return fmt::format("Nothing {} on fresh trials, and the nearest was {}: {}.",
-                       has_target ? "met " + target : need, way, figures_text(chosen));
-  }
-  if (!met) {
-    return fmt::format(
-        "With {}, {}, but too few queries ran to show that {} is met; raise --duration and "
-        "--budget.",
-        way, figures_text(chosen), target);
-  }
-  if (outcome.goal == tuning_goal::fewest) {
-    return fmt::format("The fewest that were found to meet {} are {}: on fresh trials {}.", target,
-                       way, figures_text(chosen, "that"));
-  }
-  return fmt::format("With {}, {}on fresh trials{} {}.", way, has_target ? target + " is met " : "",
-                     has_target ? ":" : "", figures_text(chosen));
-}
-
-/// A tenant of the recommended point by itself, with as many replicas: from fresh trials, or else
-/// from the search. Null if it was not measured so.
-const point_summary* alone_with_its_replicas(const analysis::report& report,
-                                             const tuning_outcome& outcome,
-                                             const search_points& tried, std::size_t tenant) {
-  if (const point_summary* const fresh =
-          report.interferences[outcome.recommended].tenants[tenant].baseline;
-      fresh != nullptr && fresh->measured()) {
-    return fresh;
-  }
-  const model::tenant& own = report.source->points[outcome.recommended].scenario.tenants[tenant];
-  const auto found = std::ranges::find_if(tried.alone, [&](std::size_t index) {
-    const model::tenant& each = report.source->points[index].scenario.tenants.front();
-    return each.name == own.name && each.settings.procs == own.settings.procs &&
-           report.points[index].measured();
-  });
-  return found != tried.alone.end() ? &report.points[*found] : nullptr;
-}
-
-sentences reasons_for_missing(const analysis::report& report, const tuning_outcome& outcome,
-                              const search_points& tried) {
-  const point_summary& chosen = report.points[outcome.recommended];
-  const rating rated = rating_of(chosen).value_or(rating{});
-  const std::size_t neediest = neediest_tenant(rated);
-  const auto& [name, settings] = chosen.source->scenario.tenants[neediest];
-  const std::string whose = chosen.tenants.size() > 1 ? " of " + name : "";
+  search_points tried = search_points_of(*report.source, report.points, chosen.source->run);
   const point_summary& start = report.points[tried.start.value_or(outcome.recommended)];
-  if (const auto service = start.total.service_ms; settings.slo_p99 && start.workers.size() == 1 &&
-                                                   service > to_seconds(*settings.slo_p99) * 1e3) {
-    return {
-        fmt::format("One worker alone takes {} ms over a query without any waiting, so more of "
-                    "them cannot help.",
-                    rounded_text(service))};
-  }
-  sentences reasons;
-  if (const point_summary* const alone =
-          alone_with_its_replicas(report, outcome, tried, neediest)) {
-    if (!rating_of(*alone).value_or(rating{}).meets()) {
-      return {fmt::format("With {}, {} falls short even alone on the whole device: {}.",
-                          counted(settings.procs, "replica"), name, figures_text(*alone))};
-    }
-    reasons.push_back(fmt::format("Alone, {} had a p99 of {} ms, so the company is the cause.",
-                                  name, rounded_text(alone->total.latency.quantile_ms(0.99))));
-  }
-  const finding* const cause = main_finding(report.findings[outcome.recommended], neediest);
-  if (cause != nullptr && cause->kind != finding_kind::rate_limited &&
-      cause->kind != finding_kind::unexplained) {
-    reasons.push_back(fmt::format("The main limit{} is {}, as the findings explain.", whose,
-                                  name_of(cause->kind)));
-  } else if (const auto load = rated.tenants[neediest].utilisation; load && reasons.empty()) {
-    reasons.push_back(fmt::format("At this rate the workers{} are {} loaded.", whose,
-                                  load < 1.0 ? percent_text(load) : "fully"));
-  }
-  return reasons;
-}
 
-void add_what_is_left(sentences& to, const analysis::report& report, const tuning_outcome& outcome,
-                      const search_points& tried) {
-  const point_summary& chosen = report.points[outcome.recommended];
-  std::vector<std::string> shares;
-  for (const std::size_t tenant : beneficiaries_of(chosen.source->scenario)) {
-    const std::string& name = chosen.source->scenario.tenants[tenant].name;
-    const point_summary* const alone = alone_with_its_replicas(report, outcome, tried, tenant);
-    if (const auto own = chosen.tenants[tenant].speeds().estimate(),
-        whole = alone != nullptr ? alone->total.speeds().estimate() : std::nullopt;
-        own && whole && own->mean < 1.1 * whole->mean) {
-      shares.push_back(fmt::format("{} about {}", name, percent_text(own->mean / whole->mean)));
+  [[nodiscard]] std::string gain_sentence(const comparison& gain) const {
+    if (workloads::identity_of(workloads::as_run(*report.points[gain.request.baseline].source)) ==
+        workloads::identity_of(workloads::as_run(*report.points[gain.request.candidate].source))) {
+      return tried.ranked.size() > 1 ? "The search found nothing better than the start."
+                                     : "Nothing but the start was tried.";
+    }
+    if (!gain.ratio) {
+      return "Measured afresh, one of the two did not keep up, so there is no ratio between the "
+             "start and the tuned settings.";
+    }
+    const std::string measured = fmt::format(
+        "Measured afresh, the tuned settings have {} times the start's {}",
+        ratio_text(gain.ratio, gain.ratio_ci95),
+        gain.metric->in_words() +
+            (gain.metric->unit == figure_unit::ms ? " (averaged over each trial's own)" : ""));
+    if (outcome.recommended == gain.request.baseline) {
+      return measured + ", and are not shown to serve the aim better: keep the start.";
+    }
+    return measured + (gain.outcome == verdict::inconclusive
+                           ? "; these trials cannot tell the two apart."
+                           : ".");
+  }
+
+  [[nodiscard]] std::string way_text() const {
+    if (outcome.goal == tuning_goal::fewest && chosen.scenario().tenants.size() == 1) {
+      return counted(chosen.scenario().worker_count(), "replica") +
+             (chosen.scenario().common.under_mps() ? " under MPS" : "");
+    }
+    const auto changes = changes_between(start.scenario(), chosen.scenario());
+    return changes.empty() ? "the settings as given" : and_list(changes);
+  }
+
+  [[nodiscard]] std::string verdict_sentence() const {
+    const bool has_target = std::ranges::any_of(chosen.scenario().tenants,
+                                                &tenant_settings::has_target, &tenant::settings);
+    const std::string way = way_text();
+    const std::string target = targets_text(chosen.scenario());
+    const auto met = shown_to_meet_needs(chosen);
+    if (met == false) {
+      const char* const need =
+          std::ranges::any_of(chosen.scenario().tenants, &tenant_settings::paced, &tenant::settings)
+              ? "kept up with the rate"
+              : "kept its errors within 1%";
+      return fmt::format("Nothing {} on fresh trials, and the nearest was {}: {}.",
+                         has_target ? "met " + target : need, way, figures_text(chosen));
+    }
+    if (!met) {
+      return fmt::format(
+          "With {}, {}, but too few queries ran to show that {} is met; raise --duration and "
+          "--budget.",
+          way, figures_text(chosen), target);
+    }
+    if (outcome.goal == tuning_goal::fewest) {
+      return fmt::format("The fewest that were found to meet {} are {}: on fresh trials {}.",
+                         target, way, figures_text(chosen, "that"));
+    }
+    return fmt::format("With {}, {}on fresh trials{} {}.", way,
+                       has_target ? target + " is met " : "", has_target ? ":" : "",
+                       figures_text(chosen));
+  }
+
+  /// A tenant of the recommended point by itself, with as many replicas: from fresh trials, or else
+  /// from the search. Null if it was not measured so.
+  [[nodiscard]] const point_summary* alone_with_its_replicas(std::size_t tenant) const {
+    if (const point_summary* const fresh =
+            report.interferences[outcome.recommended].tenants[tenant].baseline;
+        fresh != nullptr && fresh->measured()) {
+      return fresh;
+    }
+    const model::tenant& own = chosen.scenario().tenants[tenant];
+    const auto found = std::ranges::find_if(tried.alone, [&](std::size_t index) {
+      const model::tenant& each = report.points[index].scenario().tenants.front();
+      return each.name == own.name && each.settings.procs == own.settings.procs &&
+             report.points[index].measured();
+    });
+    return found != tried.alone.end() ? &report.points[*found] : nullptr;
+  }
+
+  [[nodiscard]] sentences reasons_for_missing() const {
+    const rating rated = rating_of(chosen).value_or(rating{});
+    const std::size_t neediest = neediest_tenant(rated);
+    const auto& [name, settings] = chosen.scenario().tenants[neediest];
+    const std::string whose = chosen.tenants.size() > 1 ? " of " + name : "";
+    if (const auto service = start.total.service_ms;
+        settings.slo_p99 && start.workers.size() == 1 &&
+        service > to_seconds(*settings.slo_p99) * 1e3) {
+      return {
+          fmt::format("One worker alone takes {} ms over a query without any waiting, so more of "
+                      "them cannot help.",
+                      rounded_text(service))};
+    }
+    sentences reasons;
+    if (const point_summary* const alone = alone_with_its_replicas(neediest)) {
+      if (!meets_needs(*alone)) {
+        return {fmt::format("With {}, {} falls short even alone on the whole device: {}.",
+                            counted(settings.procs, "replica"), name, figures_text(*alone))};
+      }
+      reasons.push_back(fmt::format("Alone, {} had a p99 of {} ms, so the company is the cause.",
+                                    name, rounded_text(alone->total.p99_ms())));
+    }
+    const finding* const cause = main_finding(report.findings[outcome.recommended], neediest);
+    if (cause != nullptr && cause->kind != finding_kind::rate_limited &&
+        cause->kind != finding_kind::unexplained) {
+      reasons.push_back(fmt::format("The main limit{} is {}, as the findings explain.", whose,
+                                    name_of(cause->kind)));
+    } else if (const auto load = rated.tenants[neediest].utilisation; load && reasons.empty()) {
+      reasons.push_back(fmt::format("At this rate the workers{} are {} loaded.", whose,
+                                    load < 1.0 ? percent_text(load) : "fully"));
+    }
+    return reasons;
+  }
+
+  void add_what_is_left(sentences& to) const {
+    std::vector<std::string> shares;
+    for (const std::size_t tenant : beneficiaries_of(chosen.scenario())) {
+      const std::string& name = chosen.scenario().tenants[tenant].name;
+      const point_summary* const alone = alone_with_its_replicas(tenant);
+      if (const auto own = chosen.tenants[tenant].speeds().estimate(),
+          whole = alone != nullptr ? alone->total.speeds().estimate() : std::nullopt;
+          own && whole && own->mean < 1.1 * whole->mean) {
+        shares.push_back(fmt::format("{} about {}", name, percent_text(own->mean / whole->mean)));
+      }
+    }
+    if (!shares.empty()) {
+      to.push_back(fmt::format(
+          "That leaves {} of the speed that it had alone, in one short window.", and_list(shares)));
     }
   }
-  if (!shares.empty()) {
-    to.push_back(fmt::format("That leaves {} of the speed that it had alone, in one short window.",
-                             and_list(shares)));
-  }
-}
 
-void add_replica_counts(sentences& to, const analysis::report& report,
-                        const tuning_outcome& outcome, const search_points& tried) {
-  const point_summary& chosen = report.points[outcome.recommended];
-  const std::size_t tenant = neediest_tenant(rating_of(chosen).value_or(rating{}));
-  const int workers = chosen.source->scenario.worker_count();
-  // A winner that failed its fresh trials is better evidence than its short windows.
-  std::vector<std::size_t> others = report.measured_points();
-  std::ranges::copy(tried.ranked, std::back_inserter(others));
-  const auto fewer = std::ranges::find_if(others, [&](std::size_t index) {
-    return report.source->points[index].scenario.worker_count() == workers - 1 &&
-           rating_of(report.points[index]);
-  });
-  if (fewer != others.end() && outcome.target_met == true) {
-    const point_summary& other = report.points[*fewer];
-    to.push_back(fmt::format("{}{}{}.", other.tenants.size() > 1 ? "With one fewer, " : "",
-                             figures_text(other, "One fewer"),
-                             rating_of(other).value_or(rating{}).meets()
-                                 ? ", too near the target to be shown to meet it"
+  void add_replica_counts(sentences& to) const {
+    const std::size_t tenant = neediest_tenant(rating_of(chosen).value_or(rating{}));
+    const int workers = chosen.scenario().worker_count();
+    // A winner that failed its fresh trials is better evidence than its short windows.
+    std::vector<std::size_t> others = report.measured_points();
+    std::ranges::copy(tried.ranked, std::back_inserter(others));
+    const auto fewer = std::ranges::find_if(others, [&](std::size_t index) {
+      return report.points[index].scenario().worker_count() == workers - 1 &&
+             rating_of(report.points[index]);
+    });
+    if (fewer != others.end() && outcome.target_met == true) {
+      const point_summary& other = report.points[*fewer];
+      to.push_back(
+          fmt::format("{}{}{}.", other.tenants.size() > 1 ? "With one fewer, " : "",
+                      figures_text(other, "One fewer"),
+                      meets_needs(other) ? ", too near the target to be shown to meet it" : ""));
+    }
+    const tenant_deployment& own = outcome.deployment[tenant];
+    if (!own.replicas_in_memory) {
+      to.emplace_back(
+          "Their device memory was not measured, so how many would fit in it is not known.");
+      return;
+    }
+    const device_info* const device = chosen.machine->device_of(chosen.settings());
+    const int clients =
+        device != nullptr && chosen.settings().under_mps() ? most_mps_clients(*device) : INT_MAX;
+    to.push_back(fmt::format("Each takes {}, so about {} would fit in memory{}.",
+                             bytes_text(static_cast<double>(own.replica_bytes.value_or(0))),
+                             *own.replicas_in_memory,
+                             clients < *own.replicas_in_memory
+                                 ? fmt::format(", although MPS serves only {} on a device", clients)
                                  : ""));
   }
-  const tenant_deployment& own = outcome.deployment[tenant];
-  if (!own.replicas_in_memory) {
-    to.emplace_back(
-        "Their device memory was not measured, so how many would fit in it is not known.");
-    return;
-  }
-  const device_info* const device = chosen.machine->device_of(chosen.settings());
-  const int clients =
-      device != nullptr && chosen.settings().under_mps() ? most_mps_clients(*device) : INT_MAX;
-  to.push_back(fmt::format("Each takes {}, so about {} would fit in memory{}.",
-                           bytes_text(static_cast<double>(own.replica_bytes.value_or(0))),
-                           *own.replicas_in_memory,
-                           clients < *own.replicas_in_memory
-                               ? fmt::format(", although MPS serves only {} on a device", clients)
-                               : ""));
-}
+};
 
 }  // namespace
 
 sentences tuning_sentences(const analysis::report& report, const tuning_outcome& outcome) {
-  const point_summary& chosen = report.points[outcome.recommended];
-  const search_points tried = search_points_of(*report.source, report.points, chosen.source->run);
-  sentences all{verdict_sentence(report, outcome, tried)};
+  const search_story story{report, outcome};
+  const point_summary& chosen = story.chosen;
+  sentences all{story.verdict_sentence()};
   if (outcome.gain) {
-    all.push_back(gain_sentence(report, outcome, *outcome.gain, tried));
+    all.push_back(story.gain_sentence(*outcome.gain));
   }
   if (shown_to_meet_needs(chosen) == false) {
-    std::ranges::move(reasons_for_missing(report, outcome, tried), std::back_inserter(all));
+    std::ranges::move(story.reasons_for_missing(), std::back_inserter(all));
   } else {
-    add_what_is_left(all, report, outcome, tried);
+    story.add_what_is_left(all);
   }
   if (outcome.goal == tuning_goal::fewest) {
-    add_replica_counts(all, report, outcome, tried);
+    story.add_replica_counts(all);
   }
   if (const auto& search = report.source->runs[chosen.source->run].search; !search) {
     all.emplace_back(cut_short_sentence);

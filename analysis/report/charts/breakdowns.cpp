@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/charts/kinds.hpp"
 #include "analysis/report/tables/tables.hpp"
 #include "model/support/text.hpp"
@@ -14,7 +15,8 @@ namespace {
 constexpr std::size_t most_curves = 8;
 constexpr std::size_t most_stacks = 12;
 
-/// The points at the far end of the main axis, where contention shows, if not all fit.
+/// At most so many points. If not all fit, those at the far end of the main axis, where contention
+/// shows.
 std::vector<std::size_t> fitting(const analysis::report& report, std::vector<std::size_t> points,
                                  std::size_t most) {
   if (points.size() > most) {
@@ -46,8 +48,7 @@ bool has_unequal_shares(const point_summary& summary, std::size_t tenant) {
   interval extent{.low = HUGE_VAL, .high = 0};
   for (const worker_summary& worker : summary.workers) {
     if (std::cmp_equal(worker.sample->tenant, tenant)) {
-      extent = {.low = std::min(extent.low, worker.qps.mean),
-                .high = std::max(extent.high, worker.qps.mean)};
+      extent.widen_to(worker.qps.mean);
     }
   }
   // At a rate, the workers get what happens to arrive.
@@ -109,13 +110,12 @@ chart shares_chart(const analysis::report& report, const panel& at) {
                    at.where),
                .style = chart_style::stacked,
                .y = {.label = "share of queries (%)"}};
-  std::vector<std::size_t> unequal = at.points;
-  std::erase_if(unequal, [&](std::size_t index) {
-    return !has_unequal_shares(report.points[index], at.tenant);
+  const auto unequal = filtered(at.points, [&](std::size_t index) {
+    return has_unequal_shares(report.points[index], at.tenant);
   });
   for (const std::size_t index : fitting(report, unequal, most_stacks)) {
     const point_summary& summary = report.points[index];
-    const double total = summary.tenants[at.tenant].qps.value_or(estimate{}).mean;
+    const double total = summary.tenants[at.tenant].mean_qps();
     const auto x = static_cast<double>(result.x.ticks.size());
     result.x.ticks.emplace_back(x, label_within(report.design, at, index));
     double below = 0;
@@ -147,7 +147,7 @@ chart blame_chart(const analysis::report& report) {
                           .range = {100 * from, 100 * to}});
   };
   for (const std::size_t index : report.design.points) {
-    const model::scenario& scenario = report.points[index].source->scenario;
+    const model::scenario& scenario = report.points[index].scenario();
     for (std::size_t tenant = 0; tenant < scenario.tenants.size(); ++tenant) {
       const blame& lost = report.blames[index][tenant];
       if (!lost.explains_any()) {

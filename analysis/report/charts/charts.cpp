@@ -1,6 +1,7 @@
 #include "analysis/report/charts/charts.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -9,10 +10,10 @@
 namespace cotenant::analysis {
 namespace {
 
-/// Beside a tenant that answers requests, one in a closed loop without a target is there for its
-/// throughput.
+/// Whether a tenant's latency is worth a chart. It is not if the tenant has neither a rate nor a
+/// target, and another tenant has one.
 bool latency_matters(const analysis::report& report, const panel& at) {
-  const auto& tenants = report.source->points[at.points.front()].scenario.tenants;
+  const auto& tenants = report.points[at.points.front()].scenario().tenants;
   const auto answers_requests = [](const tenant& each) {
     return each.settings.paced() || each.settings.has_target();
   };
@@ -27,8 +28,8 @@ std::vector<panel> panels_of(const analysis::report& report) {
   const auto along = name(main_axis(report.design));
   const auto across = name(cross_axis(report.design));
   std::vector<panel> panels;
-  for (auto points : report.design.groups({along, across})) {
-    const auto& tenants = report.points[points.front()].source->scenario.tenants;
+  for (auto points : report.design.subsets({along, across})) {
+    const auto& tenants = report.points[points.front()].scenario().tenants;
     const std::string where = report.design.label(points.front(), {along, across});
     std::erase_if(points, [&](std::size_t index) {
       return !report.points[index].measured() ||
@@ -47,6 +48,19 @@ std::vector<panel> panels_of(const analysis::report& report) {
 }
 
 }  // namespace
+
+interval extent_of(const chart& drawn) {
+  interval extent{.low = HUGE_VAL, .high = 0};
+  for (const series& line : drawn.data) {
+    for (const mark& each : line.marks) {
+      extent.widen_to(each.y);
+    }
+  }
+  for (const level& each : drawn.levels) {
+    extent.widen_to(each.y);
+  }
+  return extent;
+}
 
 std::vector<chart> charts_of(const analysis::report& report) {
   std::vector<chart> all;

@@ -53,6 +53,9 @@ struct chart {
   std::vector<level> levels;
 };
 
+/// From the lowest to the highest y of its marks and levels.
+interval extent_of(const chart& drawn);
+
 /// A chart has one of these names, with a number after it where there are several panels.
 constexpr auto chart_names = names("qps", "score", "p99", "latency", "shares", "blame", "timeline");
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <string>
 #include <vector>
 
@@ -25,18 +23,7 @@ inline std::string caption_at(const std::string& what, const std::string& where)
 
 /// Whether an axis with these values should be logarithmic.
 inline bool spans_decades(const chart& drawn) {
-  interval extent{.low = HUGE_VAL, .high = 0};
-  const auto add = [&](double y) {
-    extent = {.low = std::min(extent.low, y), .high = std::max(extent.high, y)};
-  };
-  for (const series& line : drawn.data) {
-    for (const mark& each : line.marks) {
-      add(each.y);
-    }
-  }
-  for (const level& each : drawn.levels) {
-    add(each.y);
-  }
+  const interval extent = extent_of(drawn);
   return extent.low > 0 && extent.high > 30 * extent.low;
 }
 
@@ -52,7 +39,7 @@ chart shares_chart(const analysis::report& report, const panel& at);
 chart blame_chart(const analysis::report& report);
 
 // timelines.cpp
-chart timeline_chart(const timeline& traced, const occupancy& used, int workers,
+chart timeline_chart(const timeline& recorded, const occupancy& used, int workers,
                      const std::string& where);
 
 }  // namespace cotenant::analysis

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/charts/kinds.hpp"
 #include "model/support/error.hpp"
 #include "model/support/quantities.hpp"
@@ -12,11 +13,11 @@
 namespace cotenant::analysis {
 namespace {
 
-// With more, a table serves better.
+// The limits of a chart. Beyond them a table serves better.
 constexpr std::size_t most_sweep_bars = 48;
 constexpr std::size_t most_sweep_lines = 16;
 
-/// Numbers stand at their values, and anything else in order of appearance.
+/// The x axis. Numbers stand at their values, and anything else in order of appearance.
 chart_axis axis_for(const dimension& along, const std::vector<std::size_t>& points, bool& numeric) {
   chart_axis axis{.label = along.name};
   const auto values = along.distinct(points);
@@ -93,11 +94,9 @@ chart along_main_axis(const analysis::report& report, const panel& at, chart res
 /// The QPS at which the resource that limits the fastest point would be full.
 std::vector<level> ceiling_levels(const analysis::report& report, const panel& at) {
   const auto qps_at = [&](std::size_t index) {
-    return report.points[index].tenants[at.tenant].qps.value_or(estimate{}).mean;
+    return report.points[index].tenants[at.tenant].mean_qps();
   };
-  const auto work_at = [&](std::size_t index) {
-    return work_of(report.source->points[index].scenario);
-  };
+  const auto work_at = [&](std::size_t index) { return work_of(report.points[index].scenario()); };
   const std::size_t fastest = std::ranges::max(at.points, {}, qps_at);
   const finding* const limit = main_finding(report.findings[fastest], at.tenant);
   const std::map<finding_kind, std::string> resources{{finding_kind::link_saturated, "link"},
@@ -107,7 +106,8 @@ std::vector<level> ceiling_levels(const analysis::report& report, const panel& a
       !(limit->share > 0.0) || report.points[fastest].tenants.size() > 1) {
     return {};
   }
-  // It holds for the same work on the same machine, which must be a whole series at least.
+  // The ceiling holds only for the same work on the same machine. It is drawn if that is true of a
+  // whole series.
   const dimension* const across = cross_axis(report.design);
   const std::string work = work_at(fastest);
   bool holds_for_all = true;
@@ -139,7 +139,7 @@ chart speed_chart(const analysis::report& report, const panel& at) {
   const auto all_are = [&](auto holds) {
     return std::ranges::all_of(at.points, [&](std::size_t index) {
       return holds(report.points[index].tenants[at.tenant],
-                   report.source->points[index].scenario.tenants[at.tenant].settings);
+                   report.points[index].scenario().tenants[at.tenant].settings);
     });
   };
   // A tenant that keeps up with its rate has the QPS that it is given.
@@ -170,7 +170,7 @@ chart tail_chart(const analysis::report& report, const panel& at) {
                           .y = {.label = "p99 latency (ms)"},
                           .levels = target_levels(report, at)},
                          [](const tenant_summary& stats) -> std::optional<mark> {
-                           const auto p99 = stats.latency.quantile_ms(0.99);
+                           const auto p99 = stats.p99_ms();
                            if (!p99 || stats.goes_by_score()) {
                              return std::nullopt;
                            }
@@ -184,18 +184,17 @@ std::vector<level> target_levels(const analysis::report& report, const panel& at
   constexpr std::size_t most_targets = 3;
   std::set<nanoseconds> targets;
   for (const std::size_t index : at.points) {
-    if (const auto target =
-            report.source->points[index].scenario.tenants[at.tenant].settings.slo_p99) {
+    if (const auto target = report.points[index].scenario().tenants[at.tenant].settings.slo_p99) {
       targets.insert(*target);
     }
   }
-  std::vector<level> levels;
-  for (const nanoseconds target :
-       targets.size() <= most_targets ? targets : std::set<nanoseconds>{}) {
-    levels.push_back({.name = fmt::format("p99 target, {:g} ms", to_seconds(target) * 1e3),
-                      .y = to_seconds(target) * 1e3});
+  if (targets.size() > most_targets) {
+    return {};
   }
-  return levels;
+  return mapped(targets, [](nanoseconds target) {
+    const double ms = to_seconds(target) * 1e3;
+    return level{.name = fmt::format("p99 target, {:g} ms", ms), .y = ms};
+  });
 }
 
 }  // namespace cotenant::analysis

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/causes/attribution.hpp"
+#include "analysis/lists.hpp"
 #include "analysis/observation/query_figures.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "model/support/json.hpp"
@@ -18,11 +19,9 @@ json observed_json(const query_figures& figures, const worker_result& worker) {
     return seen.used_cuda ? as_json(figures.per_query(per_second)) : json(0);
   };
   const copied_bytes& copied = seen.copied;
-  json kernels = json::array();
-  for (const observed_kernel& kernel : seen.top_kernels) {
-    kernels.push_back(
-        {{"name", kernel.name}, {"per_query", each(kernel.per_s)}, {"share", kernel.share}});
-  }
+  const auto kernels = mapped(seen.top_kernels, [&](const observed_kernel& kernel) {
+    return json{{"name", kernel.name}, {"per_query", each(kernel.per_s)}, {"share", kernel.share}};
+  });
   return {
       {"used_cuda", seen.used_cuda},
       {"gpu_busy", seen.used_cuda ? as_json(figures.gpu_busy) : json(0)},
@@ -82,7 +81,7 @@ json finding_json(const finding& found, const model::scenario& scenario) {
 
 json tenant_causes_json(const analysis::report& report, std::size_t point, std::size_t tenant) {
   const point_summary& summary = report.points[point];
-  const auto& tenants = summary.source->scenario.tenants;
+  const auto& tenants = summary.scenario().tenants;
   const auto& observed = summary.source->observed;
   const blame& lost = report.blames[point][tenant];
   json object = {
@@ -92,10 +91,7 @@ json tenant_causes_json(const analysis::report& report, std::size_t point, std::
       {"blame", json::array()},
       {"blame_experiment", nullptr}};
   if (const auto figures = query_figures_of(summary, tenant)) {
-    const auto worker =
-        std::ranges::find(summary.workers, static_cast<int>(tenant),
-                          [](const worker_summary& each) { return each.sample->tenant; });
-    object["observed"] = observed_json(*figures, *worker->sample);
+    object["observed"] = observed_json(*figures, *summary.worker_of(tenant));
   }
   for (const blame_entry& entry : lost.entries) {
     object["blame"].push_back(
@@ -124,7 +120,7 @@ json activity_json(const analysis::report& report, std::size_t point) {
       added["most_gain"] = room ? json(room->most_gain()) : json();
     }
   }
-  return {{"device_activity", devices}};
+  return devices;
 }
 
 }  // namespace cotenant::analysis

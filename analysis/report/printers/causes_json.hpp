@@ -17,7 +17,7 @@ json finding_json(const finding& found, const model::scenario& scenario);
 /// A tenant's `observed`, `unobserved_reason`, `blame` and what goes with those.
 json tenant_causes_json(const analysis::report& report, std::size_t point, std::size_t tenant);
 
-/// A point's `device_activity` and `joules_per_query`.
+/// A point's `device_activity` .
 json activity_json(const analysis::report& report, std::size_t point);
 
 }  // namespace cotenant::analysis

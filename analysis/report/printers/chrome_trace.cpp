@@ -11,18 +11,18 @@ namespace cotenant::analysis {
 
 namespace {
 
-json operation_event(const activity& operation, const timeline& traced, int process, int thread) {
+json operation_event(const activity& operation, const timeline& recorded, int process, int thread) {
   json event = {{"ph", "X"},
                 {"name", as_json(operation.engine)},
-                {"cat", traced.exact ? "device" : "device,including-waits"},
+                {"cat", recorded.exact ? "device" : "device,including-waits"},
                 {"pid", process},
                 {"tid", thread},
                 {"ts", static_cast<double>(operation.start_ns) / 1e3},
                 {"dur", static_cast<double>(operation.end_ns - operation.start_ns) / 1e3}};
   if (operation.variant == activity_variant::within_device) {
     event["name"] = operation.size > 0 ? "copy within the device" : "memset";
-  } else if (operation.name >= 0 && std::cmp_less(operation.name, traced.names.size())) {
-    event["name"] = traced.names[static_cast<std::size_t>(operation.name)];
+  } else if (operation.name >= 0 && std::cmp_less(operation.name, recorded.names.size())) {
+    event["name"] = recorded.names[static_cast<std::size_t>(operation.name)];
   }
   if (operation.queue >= 0) {
     event["args"] = {{"hardware queue", operation.queue},

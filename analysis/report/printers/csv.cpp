@@ -5,7 +5,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "analysis/observation/query_figures.hpp"
 #include "analysis/report/printers/causes_json.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/wording/wording.hpp"
@@ -92,14 +91,16 @@ void add_interval(json& row, std::string_view stem, const std::optional<interval
   row[fmt::format("{}_ci95_high", stem)] = range ? json(range->high) : json();
 }
 
-/// Each param of any point, as the name of its column and as its own.
+/// The columns of all points' params: for each heading, the setting and the param's name.
 std::map<std::string, std::pair<const setting_spec*, std::string>> param_columns(
     const analysis::report& report) {
   std::map<std::string, std::pair<const setting_spec*, std::string>> columns;
   for (const setting_spec& spec : *report.design.table) {
-    for (const std::size_t index :
-         spec.shape == setting_shape::keyed ? report.design.points : std::vector<std::size_t>{}) {
-      for (const model::settings& settings : report.source->points[index].scenario.all_settings()) {
+    if (spec.shape != setting_shape::keyed) {
+      continue;
+    }
+    for (const std::size_t index : report.design.points) {
+      for (const model::settings& settings : report.points[index].scenario().all_settings()) {
         for (const auto& entry : variables_of(spec.get(settings))) {
           columns[spec.name + '.' + entry.first] = {&spec, entry.first};
         }
@@ -113,8 +114,8 @@ std::map<std::string, std::pair<const setting_spec*, std::string>> param_columns
 json csv_row(const analysis::report& report, std::size_t index, std::size_t tenant,
              const comparison* compared) {
   const point_summary& summary = report.points[index];
-  const std::string& name = summary.source->scenario.tenants[tenant].name;
-  const model::settings settings = summary.source->scenario.settings_of(tenant);
+  const std::string& name = summary.scenario().tenants[tenant].name;
+  const model::settings settings = summary.settings(tenant);
   const tenant_summary& stats = summary.tenants[tenant];
   const device_info* const device = summary.machine->device_of(settings);
   json row = {
@@ -131,19 +132,19 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
       add_interval(row, figure.interval, found.ci95);
     }
   }
-  row.update({{"run", report.source->runs[summary.source->run].source},
-              {"host", summary.machine->hostname},
-              {"device", device != nullptr ? device->name : ""},
-              {"driver", device != nullptr ? device->driver : ""},
-              {"status", as_json(summary.status)},
-              {"reason", as_json(summary.reason)},
-              {"trials", summary.trials.size()},
-              {"warnings",
-               joined(caution_sentences(report.cautions[index], summary.source->scenario), " ")},
-              {"overloaded", stats.overloaded},
-              {"slo_met", as_json(stats.target_met)},
-              {"slo_shown", stats.target_met ? json(stats.target_shown) : json()},
-              {"slowest_rank", as_json(stats.ranks.value_or(rank_figures{}).slowest_rank)}});
+  row.update(
+      {{"run", report.source->runs[summary.source->run].source},
+       {"host", summary.machine->hostname},
+       {"device", device != nullptr ? device->name : ""},
+       {"driver", device != nullptr ? device->driver : ""},
+       {"status", as_json(summary.status)},
+       {"reason", as_json(summary.reason)},
+       {"trials", summary.trials.size()},
+       {"warnings", joined(caution_sentences(report.cautions[index], summary.scenario()), " ")},
+       {"overloaded", stats.overloaded},
+       {"slo_met", as_json(stats.target_met)},
+       {"slo_shown", stats.target_met ? json(stats.target_shown) : json()},
+       {"slowest_rank", as_json(stats.ranks.value_or(rank_figures{}).slowest_rank)}});
   if (compared != nullptr) {
     row.update({{"baseline", report.number_of(compared->request.baseline)},
                 {"metric", compared->metric->name()},
@@ -155,14 +156,12 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
     row.update({{"limit", as_json(limit->kind)}, {"limit_share", as_json(limit->share)}});
   }
   if (const auto culprit = report.blames[index][tenant].worst_neighbour()) {
-    row.update({{"blamed", summary.source->scenario.tenants[*culprit].name},
+    row.update({{"blamed", summary.scenario().tenants[*culprit].name},
                 {"blamed_share", report.blames[index][tenant].share_of(*culprit)}});
   }
-  const auto worker =
-      std::ranges::find(summary.workers, static_cast<int>(tenant),
-                        [](const worker_summary& each) { return each.sample->tenant; });
-  if (worker != summary.workers.end() && worker->sample->cus.granted > 0) {
-    row["units_granted"] = worker->sample->cus.granted;
+  if (const worker_result* const worker = summary.worker_of(tenant);
+      worker != nullptr && worker->cus.granted > 0) {
+    row["units_granted"] = worker->cus.granted;
   }
   add_settings(row, report.design, settings, false);
   return row;
@@ -181,8 +180,7 @@ std::string to_csv(const analysis::report& report) {
     for (std::size_t tenant = 0; tenant < report.points[index].tenants.size(); ++tenant) {
       json& row = rows.emplace_back(csv_row(report, index, tenant, compared[{index, tenant}]));
       for (const auto& [column, param] : params) {
-        const auto values = variables_of(
-            param.first->get(report.source->points[index].scenario.settings_of(tenant)));
+        const auto values = variables_of(param.first->get(report.points[index].settings(tenant)));
         row[column] = values.contains(param.second) ? json(values.at(param.second)) : json();
       }
     }

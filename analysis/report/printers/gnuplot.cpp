@@ -60,21 +60,16 @@ std::string axis_commands(char name, const chart_axis& axis,
 
 /// An interval far wider than the figures is cut off, or it would flatten them.
 interval value_range(const chart& drawn) {
-  interval values{.low = HUGE_VAL, .high = 0};
-  interval ranges = values;
-  const auto widen = [](interval& extent, double low, double high) {
-    extent = {.low = std::min(extent.low, low), .high = std::max(extent.high, high)};
-  };
+  const interval values = extent_of(drawn);
+  double highest_end = 0;
+
   for (const series& line : drawn.data) {
     for (const mark& each : line.marks) {
-      widen(values, each.y, each.y);
-      widen(ranges, each.range.low, each.range.high);
+      highest_end = std::max(highest_end, each.range.high);
     }
   }
-  for (const level& each : drawn.levels) {
-    widen(values, each.y, each.y);
-  }
-  const double top = std::clamp(ranges.high, values.high, 2 * values.high);
+
+  const double top = std::clamp(highest_end, values.high, 2 * values.high);
   if (drawn.y.logarithmic) {
     return {.low = std::pow(10, std::floor(std::log10(values.low / 1.1))),
             .high = top * std::pow(top / values.low, 0.12)};

@@ -1,3 +1,4 @@
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "analysis/report/printers/printers.hpp"
@@ -47,25 +48,10 @@ figcaption { font-size: .85rem; color: #5a6675; text-align: center }
 )";
 
 std::string html_text(const std::string& plain) {
-  std::string text;
-  for (const char c : printable(plain)) {
-    switch (c) {
-      case '&':
-        text += "&amp;";
-        break;
-      case '<':
-        text += "&lt;";
-        break;
-      case '>':
-        text += "&gt;";
-        break;
-      case '"':
-        text += "&quot;";
-        break;
-      default:
-        text += c;
-    }
-  }
+  std::string text = boost::replace_all_copy(printable(plain), "&", "&amp;");
+  boost::replace_all(text, "<", "&lt;");
+  boost::replace_all(text, ">", "&gt;");
+  boost::replace_all(text, "\"", "&quot;");
   return text;
 }
 
@@ -118,12 +104,12 @@ struct html_printer {
     std::string text = "<div class=\"table\"><table>" +
                        (grid.caption.empty() ? "" : element("caption", grid.caption)) +
                        "\n<thead><tr>";
-    for (const auto& [name, span] : grid.groups()) {
+    for (const auto& [name, span] : grid.banners()) {
       text +=
           element("th", name,
                   fmt::format(" colspan=\"{}\"{}", span, name.empty() ? "" : " class=\"group\""));
     }
-    if (!grid.groups().empty()) {
+    if (!grid.banners().empty()) {
       text += "</tr>\n<tr>";
     }
     for (std::size_t i = 0; i < grid.columns.size(); ++i) {

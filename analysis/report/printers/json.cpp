@@ -1,12 +1,12 @@
 #include "model/support/json.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <ostream>
-#include <span>
 #include <utility>
 
-#include "analysis/causes/cautions.hpp"
 #include "analysis/causes/rules/rules.hpp"
+#include "analysis/lists.hpp"
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/printers/causes_json.hpp"
 #include "analysis/report/printers/printers.hpp"
@@ -107,7 +107,7 @@ json trial_json(const trial& each) {
   return object;
 }
 
-/// Those that the tenants differ in are null.
+/// The settings of a scenario. Those in which its tenants differ are null.
 json common_settings(const model::scenario& scenario) {
   const auto tenants = scenario.all_settings();
   json common;
@@ -122,12 +122,6 @@ json common_settings(const model::scenario& scenario) {
     common[spec.name] = is_common ? first : json();
   }
   return common;
-}
-
-json scaling_json(const scaling_step& step) {
-  return {{"speedup", as_json(step.speedup)},
-          {"speedup_ci95", interval_json(step.speedup_ci95)},
-          {"efficiency", as_json(step.efficiency)}};
 }
 
 json timeline_json(const point& source, const std::optional<occupancy>& occupied) {
@@ -161,7 +155,10 @@ json point_json(const analysis::report& report, std::size_t index) {
     object["max_rate_ci95"] = interval_json(summary.tenants[*seeker].max_rate_ci95);
   }
   object["starved"] = std::ranges::any_of(summary.tenants, &tenant_summary::starved);
-  object.update(scaling_json(report.scaling[index].overall));
+  const scaling_step& step = report.scaling[index].overall;
+  object.update({{"speedup", as_json(step.speedup)},
+                 {"speedup_ci95", interval_json(step.speedup_ci95)},
+                 {"efficiency", as_json(step.efficiency)}});
   object["overloaded"] = std::ranges::any_of(summary.tenants, &tenant_summary::overloaded);
   for (std::size_t number = 0; const tenant& each : source.scenario.tenants) {
     const model::settings settings = source.scenario.settings_of(number);
@@ -187,12 +184,11 @@ json point_json(const analysis::report& report, std::size_t index) {
          {"alone_reason",
           slowdown.baseline != nullptr ? as_json(slowdown.baseline->reason) : json()}});
   }
-  object.update(activity_json(report, index));
+  object["device_activity"] = activity_json(report, index);
   object["warnings"] = caution_sentences(report.cautions[index], source.scenario);
-  object["findings"] = json::array();
-  for (const finding& each : report.findings[index]) {
-    object["findings"].push_back(finding_json(each, source.scenario));
-  }
+  object["findings"] = mapped(report.findings[index], [&](const finding& each) {
+    return finding_json(each, source.scenario);
+  });
   object["timeline"] = timeline_json(source, report.occupancies[index]);
   object["trials"] = json::array();
 
@@ -209,10 +205,8 @@ json search_json(const std::optional<search_account>& account) {
   json object = as_json(account);
   if (account) {
     object.erase("skipped_steps");
-    object["skipped"] = json::array();
-    for (const skipped_step& each : account->skipped_steps) {
-      object["skipped"].push_back(text_of(each));
-    }
+    object["skipped"] =
+        mapped(account->skipped_steps, [](const skipped_step& each) { return text_of(each); });
   }
   return object;
 }
@@ -222,29 +216,27 @@ json tuning_json(const analysis::report& report, const tuning_outcome& outcome) 
   json candidates = json::array();
   for (const std::size_t index : search_points_of(*report.source, report.points, run).ranked) {
     const point_summary& summary = report.points[index];
-    json& added =
-        candidates.emplace_back(json{{"settings", common_settings(summary.source->scenario)},
-                                     {"status", as_json(summary.status)},
-                                     {"reason", as_json(summary.reason)},
-                                     {"trials", summary.trials.size()}});
+    json& added = candidates.emplace_back(json{{"settings", common_settings(summary.scenario())},
+                                               {"status", as_json(summary.status)},
+                                               {"reason", as_json(summary.reason)},
+                                               {"trials", summary.trials.size()}});
     added.update(figures_json({summary}));
     for (std::size_t tenant = 0; tenant < summary.tenants.size(); ++tenant) {
-      const model::scenario& scenario = summary.source->scenario;
+      const model::scenario& scenario = summary.scenario();
       added["tenants"]
           .emplace_back(json{{"name", scenario.tenants[tenant].name},
                              {"settings", workloads::settings_json(scenario.settings_of(tenant))}})
           .update(figures_json({summary, tenant}));
     }
   }
-  json deployment = json::array();
-  for (const tenant_deployment& each : outcome.deployment) {
-    deployment.push_back({{"name", each.name},
-                          {"replicas", each.replicas},
-                          {"environment", each.variables},
-                          {"unit_prefixes", each.unit_prefixes},
-                          {"replica_bytes", as_json(each.replica_bytes)},
-                          {"replicas_in_memory", as_json(each.replicas_in_memory)}});
-  }
+  const auto deployment = mapped(outcome.deployment, [](const tenant_deployment& each) {
+    return json{{"name", each.name},
+                {"replicas", each.replicas},
+                {"environment", each.variables},
+                {"unit_prefixes", each.unit_prefixes},
+                {"replica_bytes", as_json(each.replica_bytes)},
+                {"replicas_in_memory", as_json(each.replicas_in_memory)}};
+  });
   return {{"recommended", report.number_of(outcome.recommended)},
           {"slo_met", as_json(outcome.target_met)},
           {"command", outcome.command},
@@ -261,12 +253,11 @@ json division_json(const analysis::report& report, const divided_study& study) {
   for (const odd_rank& rank : study.odd_ranks) {
     json figures = json::array();
     for (const odd_figure& each : rank.figures) {
-      figures.push_back(
-          {{"point", report.number_of(each.point)},
-           {"tenant", report.points[each.point].source->scenario.tenants[each.tenant].name},
-           {"metric", each.by_p99 ? "p99" : "qps"},
-           {"ratio", each.ratio},
-           {"ratio_ci95", interval_json(each.ratio_ci95)}});
+      figures.push_back({{"point", report.number_of(each.point)},
+                         {"tenant", report.points[each.point].scenario().tenants[each.tenant].name},
+                         {"metric", each.by_p99 ? "p99" : "qps"},
+                         {"ratio", each.ratio},
+                         {"ratio_ci95", interval_json(each.ratio_ci95)}});
     }
     odd_ranks.push_back({{"run", rank.run},
                          {"hostname", report.source->runs[rank.run].machine.hostname},
@@ -283,26 +274,22 @@ json division_json(const analysis::report& report, const divided_study& study) {
 }
 
 json comparison_json(const analysis::report& report, const comparison& each) {
-  json object = {
-      {"baseline", report.number_of(each.request.baseline)},
-      {"candidate", report.number_of(each.request.candidate)},
-      {"by", each.request.by},
-      {"tenant", report.points[each.request.candidate].source->scenario.tenants[each.tenant].name},
-      {"metric", each.metric->name()},
-      {"ratio", as_json(each.ratio)},
-      {"ratio_ci95", interval_json(each.ratio_ci95)},
-      {"margin", each.request.margin},
-      {"verdict", each.outcome_name()},
-      {"paired", each.paired},
-      {"lower_bound", each.lower_bound},
-      {"repeats_needed", as_json(each.repeats_needed)},
-      {"also_changed", json::array()},
-      {"also_changed_details", json::array()}};
-  for (const side_effect& effect : each.also_changed) {
-    object["also_changed"].push_back(effect.name);
-    object["also_changed_details"].push_back(text_of(effect.detail));
-  }
-  return object;
+  return {{"baseline", report.number_of(each.request.baseline)},
+          {"candidate", report.number_of(each.request.candidate)},
+          {"by", each.request.by},
+          {"tenant", report.points[each.request.candidate].scenario().tenants[each.tenant].name},
+          {"metric", each.metric->name()},
+          {"ratio", as_json(each.ratio)},
+          {"ratio_ci95", interval_json(each.ratio_ci95)},
+          {"margin", each.request.margin},
+          {"verdict", each.outcome_name()},
+          {"paired", each.paired},
+          {"lower_bound", each.lower_bound},
+          {"repeats_needed", as_json(each.repeats_needed)},
+          {"also_changed", mapped(each.also_changed, &side_effect::name)},
+          {"also_changed_details", mapped(each.also_changed, [](const side_effect& effect) {
+             return text_of(effect.detail);
+           })}};
 }
 
 /// Writes `"name": [...]` with one element a line.
@@ -332,8 +319,8 @@ void write_json(std::ostream& out, const analysis::report& report,
     std::ranges::move(conclusions_of(each), std::back_inserter(conclusions));
   }
   write_array(out, "conclusions", conclusions, [](const std::string& each) { return json(each); });
-  std::vector<target_contest> won = report.contests;
-  std::erase_if(won, [](const target_contest& each) { return each.meeting == 0; });
+  const auto won =
+      filtered(report.contests, [](const target_contest& each) { return each.meeting > 0; });
   write_array(out, "best_points", won,
               [&](const target_contest& each) { return json(report.number_of(each.best)); });
   write_array(out, "runs", report.source->runs, [&](const run_header& run) {

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/text.hpp"
 
@@ -68,24 +69,20 @@ std::string latex_text(const std::string& plain) {
   return text;
 }
 
-std::string latex_row(std::vector<std::string> cells) {
-  for (auto& cell : cells) {
-    cell = latex_text(cell);
-  }
-  return joined(cells, " & ") + " \\\\\n";
+std::string latex_row(const std::vector<std::string>& cells) {
+  return joined(mapped(cells, latex_text), " & ") + " \\\\\n";
 }
 
 std::string tabular_head(const table& grid) {
   std::string alignment;
-  std::vector<std::string> headings;
+
   for (const column& each : grid.columns) {
     alignment += each.numeric ? 'r' : 'l';
-    headings.push_back(each.heading);
   }
-  std::vector<std::string> groups;
+  std::vector<std::string> banners;
   std::string rules;
-  for (std::size_t first = 1; const auto& [name, span] : grid.groups()) {
-    groups.push_back(fmt::format("\\multicolumn{{{}}}{{c}}{{{}}}", span, latex_text(name)));
+  for (std::size_t first = 1; const auto& [name, span] : grid.banners()) {
+    banners.push_back(fmt::format("\\multicolumn{{{}}}{{c}}{{{}}}", span, latex_text(name)));
     if (!name.empty()) {
       rules += fmt::format("\\cmidrule(lr){{{}-{}}}", first, first + span - 1);
     }
@@ -93,7 +90,8 @@ std::string tabular_head(const table& grid) {
   }
   return fmt::format(
       "\\noindent\\cotenantfit{{\\begin{{tabular}}{{{}}}\n\\toprule\n{}{}\\midrule\n", alignment,
-      groups.empty() ? "" : joined(groups, " & ") + " \\\\\n" + rules + '\n', latex_row(headings));
+      banners.empty() ? "" : joined(banners, " & ") + " \\\\\n" + rules + '\n',
+      latex_row(mapped(grid.columns, &column::heading)));
 }
 
 struct latex_printer {
@@ -111,16 +109,16 @@ struct latex_printer {
                "/\\allowbreak{}") +
            "}\\par}\\medskip\n\n";
   }
-  std::string operator()(const gallery& figures) const {
+  std::string operator()(const gallery& charts) const {
     std::string text;
-    for (std::size_t index = 0; const auto& picture : figures.pictures) {
+    for (std::size_t index = 0; const auto& picture : charts.pictures) {
       // Two to a line.
       const bool opens_line = index++ % 2 == 0;
       text += fmt::format(
           "{}\\begin{{minipage}}[t]{{0.48\\linewidth}}\\vspace{{0pt}}\\centering\\includegraphics["
           "width=\\linewidth]{{{}.pdf}}\\par{{\\footnotesize {}\\par}}\\end{{minipage}}{}",
           opens_line ? "\\bigskip\\noindent" : "\\hfill", picture.path, latex_text(picture.caption),
-          opens_line && index < figures.pictures.size() ? "%\n" : "\\par\n\n");
+          opens_line && index < charts.pictures.size() ? "%\n" : "\\par\n\n");
     }
     return text;
   }

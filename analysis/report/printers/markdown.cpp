@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "model/support/text.hpp"
 
@@ -63,13 +64,11 @@ struct markdown_printer {
   std::string operator()(const command_line& each) const {
     return "    " + printable(each.text) + '\n';
   }
-  std::string operator()(const gallery& figures) const {
-    std::vector<std::string> parts;
-    parts.reserve(figures.pictures.size());
-    for (const auto& picture : figures.pictures) {
-      parts.push_back(fmt::format("![{0}]({1}.svg)\n\n*{0}*\n", markdown_text(picture.caption),
-                                  link_target(picture.path)));
-    }
+  std::string operator()(const gallery& charts) const {
+    const auto parts = mapped(charts.pictures, [](const gallery::picture& each) {
+      return fmt::format("![{0}]({1}.svg)\n\n*{0}*\n", markdown_text(each.caption),
+                         link_target(each.path));
+    });
     return joined(parts, "\n");
   }
 
@@ -96,7 +95,7 @@ struct markdown_printer {
     for (const column& each : grid.columns) {
       text += fmt::format(
           " {} |",
-          markdown_text(each.group.empty() ? each.heading : each.group + ": " + each.heading));
+          markdown_text(each.banner.empty() ? each.heading : each.banner + ": " + each.heading));
       rule += each.numeric ? "---:|" : "---|";
     }
     text += '\n' + rule + '\n';

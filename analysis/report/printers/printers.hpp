@@ -3,7 +3,6 @@
 #include <iosfwd>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "analysis/report/charts/charts.hpp"
 #include "analysis/report/document.hpp"

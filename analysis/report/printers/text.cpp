@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
+#include "analysis/lists.hpp"
 #include "analysis/report/printers/printers.hpp"
 
 namespace cotenant::analysis {
@@ -77,10 +76,7 @@ struct text_printer {
   }
 
   std::string operator()(const table& grid) const {
-    std::vector<std::vector<std::string>> rows{{}};
-    for (const column& each : grid.columns) {
-      rows.front().push_back(each.heading);
-    }
+    std::vector<std::vector<std::string>> rows{mapped(grid.columns, &column::heading)};
     rows.insert(rows.end(), grid.rows.begin(), grid.rows.end());
     std::vector<std::size_t> widths(grid.columns.size());
     for (auto& cells : rows) {
@@ -90,12 +86,8 @@ struct text_printer {
       }
     }
     std::string text = grid.caption.empty() ? "" : printable(grid.caption) + '\n';
-    text += group_line(grid, widths);
-    std::vector<std::string> rule;
-    rule.reserve(widths.size());
-    for (const std::size_t width : widths) {
-      rule.emplace_back(width, '-');
-    }
+    text += banner_line(grid, widths);
+    const auto rule = mapped(widths, [](std::size_t width) { return std::string(width, '-'); });
     for (std::size_t index = 0; index < rows.size(); ++index) {
       if (index == 1 || (grid.last_row_is_total && index + 1 == rows.size())) {
         text += line_of(rule);
@@ -112,9 +104,9 @@ struct text_printer {
   }
 
   /// Widens the columns under a heading that is wider than they are.
-  static std::string group_line(const table& grid, std::vector<std::size_t>& widths) {
+  static std::string banner_line(const table& grid, std::vector<std::size_t>& widths) {
     std::vector<std::string> cells;
-    for (std::size_t first = 0; const auto& [name, span] : grid.groups()) {
+    for (std::size_t first = 0; const auto& [name, span] : grid.banners()) {
       std::size_t width = gutter.size() * (span - 1);
       for (std::size_t i = first; i < first + span; ++i) {
         width += widths[i];

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/sections/sections.hpp"
 #include "analysis/report/tables/tables.hpp"
@@ -25,14 +26,14 @@ void add_blocks(document& to, Blocks blocks) {
   std::ranges::move(blocks, std::back_inserter(to.blocks));
 }
 
-/// The one that the answer comes from is first.
+/// The tables of a report. The one that the answer comes from is first.
 std::vector<table> tables_of(const analysis::report& report) {
   std::vector<table> all;
   const auto add = [&](auto... make) { (all.push_back(make(report)), ...); };
   const auto& points = report.design.points;
   const bool is_single = points.size() == 1 && report.points[points.front()].tenants.size() == 1;
   const bool is_about_load = !is_single && std::ranges::all_of(points, [&](std::size_t index) {
-    const auto& tenants = report.source->points[index].scenario.tenants;
+    const auto& tenants = report.points[index].scenario().tenants;
     return tenants.size() == 1 &&
            (tenants.front().settings.paced() || tenants.front().settings.slo_p99);
   });
@@ -93,8 +94,7 @@ run_header header_of(const model::results& results) {
 }
 
 std::string untitled_study_name(const analysis::report& report) {
-  std::vector<std::string> axes;
-  std::ranges::transform(report.design.varying, std::back_inserter(axes), &dimension::name);
+  const auto axes = mapped(report.design.varying, &dimension::name);
   const std::string source = std::filesystem::path{report.source->runs.front().source}.filename();
   return axes.empty() || !report.tunings.empty()
              ? source

@@ -1,13 +1,10 @@
-#include <map>
 #include <optional>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "analysis/report/sections/sections.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/occupancy.hpp"
-#include "model/support/text.hpp"
 
 namespace cotenant::analysis {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <map>
 #include <ranges>
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/answer/places.hpp"
 #include "analysis/report/sections/sections.hpp"
 #include "analysis/report/wording/wording.hpp"
@@ -80,24 +80,24 @@ struct like_findings {
   std::vector<const finding*> findings;
 };
 
-std::string group_sentence(const analysis::report& report, const place_names& names,
-                           const like_findings& group) {
+std::string common_sentence(const analysis::report& report, const place_names& names,
+                            const like_findings& alike) {
   const analysis::design& design = report.design;
   const auto clearest = static_cast<std::size_t>(
-      std::ranges::max_element(group.findings, {}, &finding::share) - group.findings.begin());
-  const finding& example = *group.findings[clearest];
+      std::ranges::max_element(alike.findings, {}, &finding::share) - alike.findings.begin());
+  const finding& example = *alike.findings[clearest];
   const std::string text =
-      finding_text(example, report.points[group.points[clearest]].source->scenario, design);
-  const bool same_words = std::ranges::all_of(group.findings, [&](const finding* each) {
+      finding_text(example, report.points[alike.points[clearest]].scenario(), design);
+  const bool same_words = std::ranges::all_of(alike.findings, [&](const finding* each) {
     return statement_of(*each).text == statement_of(example).text &&
            advice_text(each->advice) == advice_text(example.advice);
   });
   if (same_words) {
-    return at_place(names.of(group.points), text);
+    return at_place(names.of(alike.points), text);
   }
   // The figures are those of one point, so all that is said of the others is their cause.
-  const std::string where = names.of(group.points);
-  return at_place(point_text(design, group.points[clearest]),
+  const std::string where = names.of(alike.points);
+  return at_place(point_text(design, alike.points[clearest]),
                   fmt::format("{} This is the main finding {}.", text,
                               where.empty() ? "at every point" : "for " + where));
 }
@@ -107,10 +107,9 @@ std::string group_sentence(const analysis::report& report, const place_names& na
 std::vector<std::string> finding_sentences(const analysis::report& report) {
   const analysis::design& design = report.design;
   std::vector<std::string> sentences;
-  std::vector<like_findings> groups;
-  std::map<std::string, std::size_t> places;
+  first_seen_map<std::string, like_findings> by_cause;
   for (const std::size_t index : design.points) {
-    const model::scenario& scenario = report.points[index].source->scenario;
+    const model::scenario& scenario = report.points[index].scenario();
     const auto& findings = report.findings[index];
     for (const finding& each : findings) {
       const bool is_main = &each == main_finding(findings, each.tenant);
@@ -121,19 +120,18 @@ std::vector<std::string> finding_sentences(const analysis::report& report) {
         const std::string key =
             fmt::format("{} {} {}", name_of(each.kind), is_main ? "" : statement_of(each).text,
                         subject_of(each, scenario));
-        const auto [known, is_new] = places.emplace(key, groups.size());
-        like_findings& group = is_new ? groups.emplace_back() : groups[known->second];
+        like_findings& alike = by_cause[key];
         // Two devices of one point may have the same finding.
-        if (group.points.empty() || group.points.back() != index) {
-          group.points.push_back(index);
-          group.findings.push_back(&each);
+        if (alike.points.empty() || alike.points.back() != index) {
+          alike.points.push_back(index);
+          alike.findings.push_back(&each);
         }
       }
     }
   }
   const place_names names{design, report.measured_points()};
-  for (const like_findings& group : groups) {
-    sentences.push_back(group_sentence(report, names, group));
+  for (const like_findings& alike : by_cause.values()) {
+    sentences.push_back(common_sentence(report, names, alike));
   }
   return sentences;
 }

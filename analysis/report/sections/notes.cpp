@@ -1,8 +1,7 @@
-#include <map>
 
 #include <fmt/format.h>
 
-#include "analysis/causes/cautions.hpp"
+#include "analysis/lists.hpp"
 #include "analysis/report/answer/places.hpp"
 #include "analysis/report/sections/sections.hpp"
 #include "analysis/report/wording/wording.hpp"
@@ -28,36 +27,24 @@ std::vector<std::string> why_figures_are_missing(const analysis::report& report,
          {each.baseline, each.lone_copy != each.baseline ? each.lone_copy : nullptr}) {
       if (baseline != nullptr && baseline != &summary &&
           (baseline->status == point_status::failed || baseline->status == point_status::refused)) {
-        sentences.push_back(fmt::format(
-            "{} {}, so it has no slowdown: {}", baseline_name(baseline->source->scenario),
-            baseline->status == point_status::failed ? "failed" : "was refused",
-            baseline->reason.value_or("")));
+        sentences.push_back(
+            fmt::format("{} {}, so it has no slowdown: {}", baseline_name(baseline->scenario()),
+                        baseline->status == point_status::failed ? "failed" : "was refused",
+                        baseline->reason.value_or("")));
       }
     }
   }
   return sentences;
 }
 
-/// Sentences in the order in which they first came up, each with its points.
-class note_list {
- public:
-  void add(const std::string& text, std::size_t point) {
-    if (places_[text].empty()) {
-      texts_.push_back(text);
-    }
-    places_[text].push_back(point);
-  }
+/// Sentences, each with the points that it is about.
+using note_list = first_seen_map<std::string, std::vector<std::size_t>>;
 
-  void write_to(std::vector<std::string>& notes, const place_names& names) const {
-    for (const std::string& text : texts_) {
-      notes.push_back(at_place(names.of(places_.at(text)), text));
-    }
+void write_notes(std::vector<std::string>& to, const note_list& notes, const place_names& names) {
+  for (const auto& [text, points] : notes.entries()) {
+    to.push_back(at_place(names.of(points), text));
   }
-
- private:
-  std::vector<std::string> texts_;
-  std::map<std::string, std::vector<std::size_t>> places_;
-};
+}
 
 }  // namespace
 
@@ -66,21 +53,21 @@ std::vector<std::string> remarks_on(const analysis::report& report) {
   note_list cautions;
   for (const std::size_t index : report.design.points) {
     for (const std::string& sentence : why_figures_are_missing(report, index)) {
-      missing.add(sentence, index);
+      missing[sentence].push_back(index);
     }
     for (const std::string& caution :
-         caution_sentences(report.cautions[index], report.source->points[index].scenario)) {
-      cautions.add(caution, index);
+         caution_sentences(report.cautions[index], report.points[index].scenario())) {
+      cautions[caution].push_back(index);
     }
   }
   if (report.source->paired) {
     for (const std::size_t index : unmatched_points(*report.source)) {
-      missing.add("The other file has no point with these settings.", index);
+      missing["The other file has no point with these settings."].push_back(index);
     }
   }
   std::vector<std::string> notes;
-  missing.write_to(notes, {report.design, report.design.points});
-  cautions.write_to(notes, {report.design, report.measured_points()});
+  write_notes(notes, missing, {report.design, report.design.points});
+  write_notes(notes, cautions, {report.design, report.measured_points()});
   for (const run_header& run : report.source->runs) {
     for (const std::string& note : later_release_notes(run)) {
       notes.push_back(at_place(report.source->runs.size() > 1 ? run.source : "", note));

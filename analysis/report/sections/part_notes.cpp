@@ -1,3 +1,4 @@
+#include <iterator>
 #include <set>
 
 #include <fmt/format.h>
@@ -45,7 +46,7 @@ std::string oddness_sentence(const analysis::report& report, const odd_rank& ran
                                  run.part.value_or(study_part{}).number, run.source);
   if (!rank.figures.empty()) {
     const odd_figure& furthest = rank.figures.front();
-    const auto& tenants = report.points[furthest.point].source->scenario.tenants;
+    const auto& tenants = report.points[furthest.point].scenario().tenants;
     const std::string where = report.design.label(furthest.point, {run_dimension});
     text += fmt::format(
         ": {} {} is {} times their median{}{}{}",

@@ -16,8 +16,7 @@ struct composing_options {
   std::string title;  ///< Empty for the study's own.
   /// The block that shows the charts of one of the studies. Null for a document without charts.
   std::function<block(std::size_t study)> charts;
-  bool stands_alone =
-      false;  ///< For a reader who was not there: it has a title, the probes and the machine.
+  bool stands_alone = false;  ///< It has a title, the probes and the machine.
 };
 
 /// The answer, the table that it comes from, the charts, and then the rest. Several studies are a

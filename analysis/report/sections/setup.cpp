@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <set>
-#include <string>
 
 #include <fmt/format.h>
 
@@ -17,9 +16,11 @@ namespace {
 
 /// Empty unless the setting has a gloss, and the tenants that it is about agree in that.
 std::string gloss_of(const dimension& setting, const model::scenario& scenario) {
+  if (setting.spec->gloss == nullptr) {
+    return "";
+  }
   std::set<std::string> glosses;
-  for (std::size_t tenant = 0; setting.spec->gloss != nullptr && tenant < scenario.tenants.size();
-       ++tenant) {
+  for (std::size_t tenant = 0; tenant < scenario.tenants.size(); ++tenant) {
     const model::settings settings = scenario.settings_of(tenant);
     if ((setting.tenant.empty() || setting.tenant == scenario.tenants[tenant].name) &&
         setting.spec->applies(settings)) {
@@ -41,7 +42,7 @@ std::string settings_text(const analysis::report& report, const std::vector<dime
     }
     parts.push_back(named_value(each, point));
     const auto gloss_at = [&](std::size_t index) {
-      return gloss_of(each, report.source->points[index].scenario);
+      return gloss_of(each, report.points[index].scenario());
     };
     if (const std::string gloss = gloss_at(point);
         !gloss.empty() && std::ranges::all_of(points, [&](std::size_t other) {
@@ -64,14 +65,14 @@ std::string method_text(const analysis::report& report) {
       continue;
     }
     verified &= summary.trials.front()->verified;
-    const bool has_jobs = workloads::has_open_ended_window(summary.source->scenario);
+    const bool has_jobs = workloads::has_open_ended_window(summary.scenario());
     trials.insert(summary.trials.size());
     for (const trial* each : summary.trials) {
       durations.insert(
           has_jobs ? std::chrono::round<std::chrono::milliseconds>(from_seconds(each->window_s))
                    : from_seconds(each->window_s));
     }
-    warmups.insert(summary.source->scenario.common.warmup);
+    warmups.insert(summary.scenario().common.warmup);
   }
   if (trials.empty()) {
     return "none completed";
@@ -95,7 +96,7 @@ void add_tenant_facts(fact_list& facts, const analysis::report& report) {
     }
   };
   for (const std::size_t index : report.design.points) {
-    const std::vector<tenant>& tenants = report.points[index].source->scenario.tenants;
+    const std::vector<tenant>& tenants = report.points[index].scenario().tenants;
     for (const auto& [name, settings] : tenants) {
       if (const std::string_view meaning = workloads::query_of({{}, settings}).meaning;
           !meaning.empty()) {
@@ -111,7 +112,7 @@ void add_tenant_facts(fact_list& facts, const analysis::report& report) {
   }
 }
 
-/// Whether all that was measured ran out of cotenant's reach, and so on no device that it knows of.
+/// Whether every tenant is an external server, whose device cotenant does not know.
 bool is_all_external(const model::results& results) {
   return !results.points.empty() && std::ranges::all_of(results.points, [](const point& each) {
     return std::ranges::all_of(each.scenario.tenants, [](const tenant& one) {

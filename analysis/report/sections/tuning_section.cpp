@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/sections/sections.hpp"
+#include "analysis/report/tables/cells.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
@@ -28,7 +31,7 @@ std::string candidate_remark(const point_summary& summary) {
 
 std::vector<std::string> search_notes(const analysis::report& report, const run_header& run,
                                       const search_points& tried) {
-  const model::scenario& first = report.source->points[tried.ranked.front()].scenario;
+  const model::scenario& first = report.points[tried.ranked.front()].scenario();
   std::vector<std::string> notes{
       fmt::format("These {} only steer the search, and flatter whichever comes first.",
                   workloads::has_open_ended_window(first)
@@ -66,18 +69,17 @@ std::vector<std::string> search_notes(const analysis::report& report, const run_
 
 /// Its total score, QPS and p99. Dashes if the point lacks it.
 std::vector<std::string> tenant_cells(const point_summary& summary, const std::string& name) {
-  const auto tenant = summary.source->scenario.tenant_named(name);
+  const auto tenant = summary.scenario().tenant_named(name);
   const tenant_summary stats = tenant ? summary.tenants[*tenant] : tenant_summary{};
   const auto mean_cell = [](const std::optional<estimate>& value) {
     return value ? rounded_text(value->mean) : "-";
   };
-  return {mean_cell(stats.total_score()), mean_cell(stats.qps),
-          lower_bound_text(stats.latency.quantile_ms(0.99), stats.p99_is_lower_bound())};
+  return {mean_cell(stats.total_score()), mean_cell(stats.qps), p99_cell(stats)};
 }
 
 table search_table(const analysis::report& report, const run_header& run,
                    const search_points& tried) {
-  const model::scenario& start = report.source->points[tried.start.value_or(0)].scenario;
+  const model::scenario& start = report.points[tried.start.value_or(0)].scenario();
   table result{.caption = fmt::format("The best of {} tried",
                                       counted(std::ssize(tried.ranked), "candidate")),
                .columns = {{"changed from the start", false}, {"trials"}},
@@ -85,7 +87,7 @@ table search_table(const analysis::report& report, const run_header& run,
   for (const tenant& each : start.tenants) {
     for (const char* name : {"total score", "QPS", "p99 ms"}) {
       result.columns.push_back(
-          {.heading = name, .group = start.tenants.size() > 1 ? each.name : ""});
+          {.heading = name, .banner = start.tenants.size() > 1 ? each.name : ""});
     }
   }
   result.columns.push_back({"", false});
@@ -94,7 +96,7 @@ table search_table(const analysis::report& report, const run_header& run,
   std::ranges::copy(tried.alone, std::back_inserter(shown));
   for (const std::size_t index : shown) {
     const point_summary& summary = report.points[index];
-    const model::scenario& scenario = summary.source->scenario;
+    const model::scenario& scenario = summary.scenario();
     std::vector<std::string> changes = changes_between(start, scenario);
     if (scenario.tenants.size() < start.tenants.size()) {
       changes.insert(changes.begin(), baseline_name(scenario));
@@ -111,11 +113,8 @@ table search_table(const analysis::report& report, const run_header& run,
 }
 
 std::string environment_text(const environment& variables) {
-  std::vector<std::string> words;
-  words.reserve(variables.size());
-  for (const auto& [name, value] : variables) {
-    words.push_back(fmt::format("{}={}", name, shell_line({value})));
-  }
+  const auto words = mapped(
+      variables, [](const auto& each) { return each.first + '=' + shell_line({each.second}); });
   return words.empty() ? "nothing to set" : joined(words, " ");
 }
 
@@ -152,7 +151,7 @@ std::vector<block> tuning_advice(const analysis::report& report) {
     blocks.emplace_back(
         heading{shown_to_meet_needs(chosen) == false ? "What came nearest" : "What to deploy"});
     for (std::size_t tenant = 0; const tenant_deployment& each : outcome.deployment) {
-      const std::string way = sharing_text(chosen.source->scenario.settings_of(tenant++));
+      const std::string way = sharing_text(chosen.settings(tenant++));
       blocks.emplace_back(
           fact_list{{{"Deploy as", outcome.deployment.size() > 1 ? each.name + ": " + way : way},
                      {"Environment", environment_text(each.variables)}}});

@@ -1,10 +1,9 @@
 #include "analysis/report/tables/cells.hpp"
 
 #include <algorithm>
-#include <cstddef>
 #include <utility>
 
-#include "analysis/statistics/number_text.hpp"
+#include "analysis/lists.hpp"
 
 namespace cotenant::analysis {
 
@@ -20,7 +19,7 @@ std::string figure_text(const figure_spec& figure, const figure_value& found) {
              : lower_bound_text(found.value, found.is_lower_bound);
 }
 
-column column_of(std::string_view key, std::string group) {
+column column_of(std::string_view key, std::string banner) {
   const figure_spec& figure = figure_named(key);
   std::string heading{figure.heading};
   // The tables of latencies have no room for their intervals.
@@ -28,7 +27,7 @@ column column_of(std::string_view key, std::string group) {
       figure.unit != figure_unit::share) {
     heading += figure.unit == figure_unit::ratio ? " [95%]" : " ± 95%";
   }
-  return {.heading = heading, .group = std::move(group)};
+  return {.heading = heading, .banner = std::move(banner)};
 }
 
 std::string cell_of(std::string_view key, const figure_subject& of) {
@@ -36,34 +35,36 @@ std::string cell_of(std::string_view key, const figure_subject& of) {
   return figure_text(figure, figure.read(of));
 }
 
-table per_tenant(const analysis::report& report, table layout,
-                 const std::function<cell_rows(std::size_t point, std::size_t tenant)>& rows_of) {
-  const analysis::design& design = report.design;
-  std::vector<column> labels;
-  labels.reserve(design.varying.size() + 1);
-  for (const dimension& each : design.varying) {
-    labels.push_back({each.name, false});
-  }
-  labels.push_back({"tenant", false});
-  layout.columns.insert(layout.columns.begin(), labels.begin(), labels.end());
-  for (const std::size_t index : design.points) {
-    const point_summary& summary = report.points[index];
-    for (std::size_t tenant = 0; summary.measured() && tenant < summary.tenants.size(); ++tenant) {
-      for (const auto& figures : rows_of(index, tenant)) {
-        auto& cells = layout.rows.emplace_back();
-        for (const dimension& each : design.varying) {
-          cells.push_back(each.values[index]);
-        }
-        cells.push_back(summary.source->scenario.tenants[tenant].name);
-        cells.insert(cells.end(), figures.begin(), figures.end());
+void add_label_columns(table& to, const analysis::design& design) {
+  const auto labels =
+      mapped(design.varying, [](const dimension& each) { return column{each.name, false}; });
+  to.columns.insert(to.columns.begin(), labels.begin(), labels.end());
+}
+
+std::vector<std::string>& add_labelled_row(table& to, const analysis::design& design,
+                                           std::size_t point) {
+  return to.rows.emplace_back(
+      mapped(design.varying, [&](const dimension& each) { return each.values[point]; }));
+}
+
+table per_tenant(const analysis::report& report, table layout, const row_maker& rows_of) {
+  layout.columns.insert(layout.columns.begin(), column{"tenant", false});
+  add_label_columns(layout, report.design);
+  for (const std::size_t index : report.measured_points()) {
+    const auto& tenants = report.points[index].scenario().tenants;
+    for (std::size_t tenant = 0; tenant < tenants.size(); ++tenant) {
+      for (const auto& own :
+           rows_of({report.subject(index, tenant), index, tenant, &layout.notes})) {
+        auto& cells = add_labelled_row(layout, report.design, index);
+        cells.push_back(tenants[tenant].name);
+        cells.insert(cells.end(), own.begin(), own.end());
       }
     }
   }
   return layout;
 }
 
-table per_named_tenant(const analysis::report& report, table layout,
-                       const std::function<cell_rows(std::size_t, std::size_t)>& rows_of) {
+table per_named_tenant(const analysis::report& report, table layout, const row_maker& rows_of) {
   table made = per_tenant(report, std::move(layout), rows_of);
   if (std::ranges::all_of(report.design.points, [&](std::size_t index) {
         return report.points[index].tenants.size() == 1;

@@ -1,7 +1,6 @@
 #include <cmath>
 #include <cstddef>
 #include <map>
-#include <optional>
 #include <ranges>
 #include <vector>
 
@@ -79,31 +78,26 @@ table query_table(const analysis::report& report) {
       .notes = {"From one extra window. Busy is the share of the time in which its kernels run. "
                 "Streams, and the hardware queues that they used, are those of one worker. The "
                 "cost of tracing, as a share of QPS, is in no other figure."}};
-  std::vector<std::string> notes;
-  table made =
-      per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-        const auto figures = query_figures_of(report.points[index], tenant);
-        if (!figures || !figures->seen->used_cuda) {
-          return {};
-        }
-        const tenant_observation& seen = *figures->seen;
-        if (const std::string shared = sharing_sentence(seen);
-            !shared.empty() && report.design.points.size() == 1) {
-          const auto& tenants = report.points[index].source->scenario.tenants;
-          notes.push_back(fmt::format("Shared hardware queues{}: {}.",
-                                      tenants.size() > 1 ? " of " + tenants[tenant].name : "",
-                                      shared));
-        }
-        return {
-            {percent_text(figures->gpu_busy), count_per_query(figures->per_query(seen.kernels)),
+  return per_named_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
+    const auto figures = query_figures_of(of.point, of.tenant_index);
+    if (!figures || !figures->seen->used_cuda) {
+      return {};
+    }
+    const tenant_observation& seen = *figures->seen;
+    if (const std::string shared = sharing_sentence(seen);
+        !shared.empty() && report.design.points.size() == 1) {
+      const auto& tenants = of.point.scenario().tenants;
+      of.notes->push_back(
+          fmt::format("Shared hardware queues{}: {}.",
+                      tenants.size() > 1 ? " of " + tenants[of.tenant_index].name : "", shared));
+    }
+    return {{percent_text(figures->gpu_busy), count_per_query(figures->per_query(seen.kernels)),
              count_per_query(figures->per_query(seen.waits)),
              bytes_cell(figures->per_query(seen.copied.pinned_up + seen.copied.pageable_up)),
              bytes_cell(figures->per_query(seen.copied.pinned_down + seen.copied.pageable_down)),
              std::to_string(seen.stream_count()), std::to_string(streams_by_queue(seen).size()),
              percent_text(figures->overhead)}};
-      });
-  made.notes.insert(made.notes.end(), notes.begin(), notes.end());
-  return made;
+  });
 }
 
 table kernel_table(const analysis::report& report) {
@@ -111,9 +105,9 @@ table kernel_table(const analysis::report& report) {
   constexpr std::size_t longest_name = 70;
   const table layout{.caption = "Longest kernels",
                      .columns = {{"share of kernel time"}, {"for each query"}, {"name", false}}};
-  return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
+  return per_named_tenant(report, layout, [&](const tenant_row& of) {
     cell_rows rows;
-    const auto figures = query_figures_of(report.points[index], tenant);
+    const auto figures = query_figures_of(of.point, of.tenant_index);
     // A workload with one kernel has nothing to choose from.
     if (!figures || report.design.points.size() > 1 || figures->seen->top_kernels.size() < 2) {
       return rows;
@@ -144,24 +138,23 @@ table activity_table(const analysis::report& report) {
       .notes = {"From the device's own counters, in the counted windows. Room is the most by which "
                 "more replicas could multiply this work before the named resource is full; only "
                 "kernels small enough to share an SM can pass the SMs' figure."}};
-  table made = per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
+  table made = per_tenant(report, layout, [&](const tenant_row& of) {
     cell_rows rows;
-    const point_summary& summary = report.points[index];
-    const run_header& run = report.source->runs[summary.source->run];
-    for (const device_info& device : run.machine.devices) {
-      const auto found = summary.activity.find(device.label());
-      if (tenant > 0 || found == summary.activity.end()) {
+
+    for (const device_info& device : of.run->machine.devices) {
+      const auto found = of.point.activity.find(device.label());
+      if (of.tenant_index > 0 || found == of.point.activity.end()) {
         continue;
       }
       const device_activity& used = found->second;
-      const auto room = room_of(used, run.probe_of(device));
+      const auto room = room_of(used, of.run->probe_of(device));
       rows.push_back(
           {device.label(), percent_text(used.sm_active), percent_text(used.tensor_active),
            percent_text(used.dram_active),
            used.link_gb_per_s() ? fmt::format("{:.1f}", used.link_gb_per_s().value_or(0)) : "-",
            rounded_text(used.watts),
-           rounded_text(summary.joules_per_query(), 2) +
-               (summary.activity.size() > 1 ? " (all devices)" : ""),
+           rounded_text(of.point.joules_per_query(), 2) +
+               (of.point.activity.size() > 1 ? " (all devices)" : ""),
            room ? fmt::format("{} times ({})", rounded_text(room->most_gain(), 2), room->fullest)
                 : "-"});
     }
@@ -180,11 +173,10 @@ table blame_table(const analysis::report& report) {
                   {"share of the loss"}},
       .notes = {"The loss is against running alone on the whole device. Where kernels were seen, "
                 "it is divided as the delays in the observed window were."}};
-  std::vector<std::string> notes;
-  table made = per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
+  return per_tenant(report, layout, [&](const tenant_row& of) {
     cell_rows rows;
-    const model::scenario& scenario = report.points[index].source->scenario;
-    const blame& lost = report.blames[index][tenant];
+    const model::scenario& scenario = of.point.scenario();
+    const blame& lost = report.blames[of.point_index][of.tenant_index];
     if (lost.explains_any()) {
       for (const blame_entry& entry : lost.entries) {
         rows.push_back({rows.empty() ? rounded_text(lost.lost_ms) : "",
@@ -193,18 +185,16 @@ table blame_table(const analysis::report& report) {
       }
     }
     if (lost.tested) {
-      notes.push_back(at_place(
-          point_text(report.design, index),
+      of.notes->push_back(at_place(
+          point_text(report.design, of.point_index),
           fmt::format("{}: taking {} away returned {} of {}'s loss, against the {} blamed on it.",
                       lost.tested->confirmed ? "Confirmed" : "Not confirmed",
                       scenario.tenants[lost.tested->neighbour].name,
-                      percent_text(lost.tested->returned), scenario.tenants[tenant].name,
+                      percent_text(lost.tested->returned), scenario.tenants[of.tenant_index].name,
                       percent_text(lost.share_of(lost.tested->neighbour)))));
     }
     return rows;
   });
-  made.notes.insert(made.notes.end(), notes.begin(), notes.end());
-  return made;
 }
 
 std::string blame_label(const blame_entry& entry, const model::scenario& scenario) {

@@ -1,7 +1,5 @@
-#include <cstddef>
 #include <cstdint>
 #include <set>
-#include <string>
 
 #include "analysis/report/tables/cells.hpp"
 #include "analysis/report/tables/tables.hpp"
@@ -15,8 +13,7 @@ table job_table(const analysis::report& report) {
       .columns = {column_of("run_s"), column_of("runs_per_hour"), column_of("run_slowdown")},
       .notes = {"A run includes the program's start-up. Runs an hour are of all copies together. "
                 "The slowdown is the time of a run over that of one copy alone."}};
-  return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-    const figure_subject of = report.subject(index, tenant);
+  return per_named_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
     if (!figure_named("run_s").read(of).value) {
       return {};
     }
@@ -30,25 +27,23 @@ table score_table(const analysis::report& report) {
       .columns = {
           column_of("score_per_copy"), column_of("score_total"), {"alone"}, {"better", false}}};
   std::set<std::string> notes;
-  table made =
-      per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-        const auto& score = report.points[index].tenants[tenant].score;
-        if (!score) {
-          return {};
-        }
-        const tenant_slowdown& slowdown = report.interferences[index].tenants[tenant];
-        const point_summary* const alone =
-            slowdown.lone_copy != nullptr ? slowdown.lone_copy : slowdown.baseline;
-        notes.insert(score->better == score_direction::higher
-                         ? "Where higher is better, the total is the sum of the copies' scores."
-                         : "Where lower is better, the total is the time that one copy would have "
-                           "to take to do the work of all.");
-        const figure_subject of = report.subject(index, tenant);
-        const auto by_itself =
-            alone != nullptr ? figure_named("score_per_copy").read({*alone}).mean : std::nullopt;
-        return {{cell_of("score_per_copy", of), cell_of("score_total", of),
-                 by_itself ? mean_text(*by_itself) : "-", std::string{name_of(score->better)}}};
-      });
+  table made = per_named_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
+    const auto& score = of.summary().score;
+    if (!score) {
+      return {};
+    }
+
+    const point_summary* const alone =
+        of.slowdown->lone_copy != nullptr ? of.slowdown->lone_copy : of.slowdown->baseline;
+    notes.insert(score->better == score_direction::higher
+                     ? "Where higher is better, the total is the sum of the copies' scores."
+                     : "Where lower is better, the total is the time that one copy would have "
+                       "to take to do the work of all.");
+    const auto by_itself =
+        alone != nullptr ? figure_named("score_per_copy").read({*alone}).mean : std::nullopt;
+    return {{cell_of("score_per_copy", of), cell_of("score_total", of),
+             by_itself ? mean_text(*by_itself) : "-", std::string{name_of(score->better)}}};
+  });
   made.notes.assign(notes.begin(), notes.end());
 
   return made;
@@ -66,8 +61,8 @@ table token_table(const analysis::report& report) {
                                  column_of("token_gap_p99_ms", gap),
                                  {"prompt", true, each},
                                  {"answer", true, each}}};
-  return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-    const tenant_summary& stats = report.points[index].tenants[tenant];
+  return per_named_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
+    const tenant_summary& stats = of.summary();
     if (!stats.tokens || stats.tokens->first_token.count() == 0) {
       return {};
     }
@@ -75,7 +70,6 @@ table token_table(const analysis::report& report) {
     const auto per_request = [&](std::uint64_t count) {
       return rounded_text(static_cast<double>(count) / static_cast<double>(tokens.answers));
     };
-    const figure_subject of = report.subject(index, tenant);
     return {{cell_of("tokens_per_s", of), cell_of("first_token_p50_ms", of),
              cell_of("first_token_p99_ms", of), cell_of("token_gap_p50_ms", of),
              cell_of("token_gap_p99_ms", of),
@@ -90,8 +84,8 @@ table error_table(const analysis::report& report) {
       .columns = {{"requests"}, {"share"}, {"cause", false}},
       .notes = {
           "Over all trials. They are in no QPS and no latency, and count against every target."}};
-  return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
-    const tenant_summary& stats = report.points[index].tenants[tenant];
+  return per_named_tenant(report, layout, [&](const tenant_row& of) {
+    const tenant_summary& stats = of.summary();
     const error_record errors = stats.errors.value_or(error_record{});
     cell_rows rows;
     for (const auto& [cause, count] : errors.causes) {

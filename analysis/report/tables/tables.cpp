@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <iterator>
 #include <map>
 #include <ranges>
 #include <set>
@@ -11,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/answer/places.hpp"
 #include "analysis/report/sections/sections.hpp"
 #include "analysis/report/tables/cells.hpp"
@@ -24,7 +24,7 @@ namespace {
 
 using row = std::vector<std::string>;
 
-// With more across, a pivot is wider than a page.
+// The most values across a pivot. With more, it is wider than a page.
 constexpr std::size_t most_pivot_columns = 6;
 
 std::string qps_cell(const point_summary& summary, const tenant_summary& stats) {
@@ -48,12 +48,12 @@ class scaling_columns {
     });
   }
 
-  void add_headings(table& to, const std::string& group) const {
+  void add_headings(table& to, const std::string& banner) const {
     if (speed_up_) {
-      to.columns.push_back({.heading = "speed-up", .group = group});
+      to.columns.push_back({.heading = "speed-up", .banner = banner});
     }
     if (efficiency_) {
-      to.columns.push_back({.heading = "efficiency", .group = group});
+      to.columns.push_back({.heading = "efficiency", .banner = banner});
     }
   }
 
@@ -88,17 +88,11 @@ class scaling_columns {
   bool by_score_ = false;
 };
 
-/// A number needs its setting's name, and a word does not.
+/// The heading of an arm's columns. A number is led by its setting's name, and a word stands alone.
 std::string arm_heading(const dimension& across, const std::string& arm) {
   const bool is_number = arm.find_first_of("0123456789") == 0 && across.name != case_dimension &&
                          across.name != run_dimension;
   return is_number ? across.name + " " + arm : arm;
-}
-
-void add_pivot_cells(row& cells, const analysis::report& report, const scaling_columns& scaling,
-                     std::optional<std::size_t> point) {
-  cells.push_back(point ? qps_cell(report.points[*point], report.points[*point].total) : "-");
-  scaling.add_cells(cells, point);
 }
 
 bool has_pivot(const analysis::report& report) {
@@ -107,7 +101,7 @@ bool has_pivot(const analysis::report& report) {
   return across != nullptr && across->distinct(design.points).size() <= most_pivot_columns &&
          std::ranges::all_of(design.points, [&](std::size_t index) {
            return report.points[index].tenants.size() == 1 &&
-                  !report.source->points[index].scenario.tenants.front().settings.fixed_rate();
+                  !report.points[index].scenario().tenants.front().settings.fixed_rate();
          });
 }
 
@@ -121,9 +115,7 @@ table point_table(const analysis::report& report) {
   const scaling_columns scaling{report};
 
   table result{.caption = "Every point"};
-  for (const dimension& each : design.varying) {
-    result.columns.push_back({each.name, false});
-  }
+  add_label_columns(result, design);
   if (with_tenants) {
     result.columns.push_back({"tenant", false});
   }
@@ -153,12 +145,9 @@ table point_table(const analysis::report& report) {
   for (const std::size_t index : design.points) {
     const point_summary& summary = report.points[index];
     for (std::size_t tenant = 0; const tenant_summary& stats : summary.tenants) {
-      row& cells = result.rows.emplace_back();
-      for (const dimension& each : design.varying) {
-        cells.push_back(each.values[index]);
-      }
+      row& cells = add_labelled_row(result, design, index);
       if (with_tenants) {
-        cells.push_back(summary.source->scenario.tenants[tenant].name);
+        cells.push_back(summary.scenario().tenants[tenant].name);
       }
       cells.push_back(qps_cell(summary, stats));
       if (with_scaling) {
@@ -199,27 +188,26 @@ std::optional<table> pivot_table(const analysis::report& report) {
     result.columns.push_back({each->name, false});
   }
   for (const auto& arm : arms) {
-    const std::string group = arm_heading(*across, arm);
-    result.columns.push_back({.heading = "QPS ± 95%", .group = group});
-    scaling.add_headings(result, group);
+    const std::string banner = arm_heading(*across, arm);
+    result.columns.push_back({.heading = "QPS ± 95%", .banner = banner});
+    scaling.add_headings(result, banner);
   }
   scaling.add_notes(result);
 
-  for (const auto& panel : design.groups({across->name, down->name})) {
+  for (const auto& panel : design.subsets({across->name, down->name})) {
     std::map<std::pair<std::string, std::string>, std::size_t> by_place;
     for (const std::size_t index : panel) {
       by_place.emplace(std::pair{down->values[index], across->values[index]}, index);
     }
     for (const auto& step : down->distinct(panel)) {
-      row& cells = result.rows.emplace_back();
-      for (const dimension* each : labels) {
-        cells.push_back(each->values[panel.front()]);
-      }
+      row& cells = result.rows.emplace_back(
+          mapped(labels, [&](const dimension* each) { return each->values[panel.front()]; }));
       cells.back() = step;
       for (const auto& arm : arms) {
         const auto found = by_place.find({step, arm});
-        add_pivot_cells(cells, report, scaling,
-                        found == by_place.end() ? std::nullopt : std::optional{found->second});
+        const auto point = found == by_place.end() ? std::nullopt : std::optional{found->second};
+        cells.push_back(point ? qps_cell(report.points[*point], report.points[*point].total) : "-");
+        scaling.add_cells(cells, point);
       }
     }
   }
@@ -227,28 +215,30 @@ std::optional<table> pivot_table(const analysis::report& report) {
 }
 
 arm_names arms_of(const analysis::report& report, const comparison& compared) {
-  const auto [baseline, candidate] =
-      std::pair{compared.request.baseline, compared.request.candidate};
+  const std::size_t baseline = compared.request.baseline;
+  const std::size_t candidate = compared.request.candidate;
   std::vector<std::string> from;
   std::vector<std::string> to;
   std::vector<std::string> where;
-  analysis::design common;
+  const auto is_common = [&](const dimension& each) {
+    return each.values[baseline] == each.values[candidate];
+  };
   for (const dimension& each : report.design.varying) {
-    if (each.values[baseline] == each.values[candidate]) {
+    if (is_common(each)) {
       where.push_back(named_value(each, candidate));
-      common.varying.push_back({.name = each.name, .values = {each.values[candidate]}});
+
     } else {
       from.push_back(named_value(each, baseline));
       to.push_back(named_value(each, candidate));
     }
   }
-  if (const auto& tenants = report.points[candidate].source->scenario.tenants; tenants.size() > 1) {
+  if (const auto& tenants = report.points[candidate].scenario().tenants; tenants.size() > 1) {
     where.push_back("tenant " + tenants[compared.tenant].name);
   }
   return {.baseline = joined(from, ", "),
           .candidate = joined(to, ", "),
           .where = joined(where, ", "),
-          .place = point_text(common, 0)};
+          .place = point_text(report.design, candidate, is_common)};
 }
 
 table comparison_table(const analysis::report& report) {

@@ -1,7 +1,3 @@
-#include <cstddef>
-#include <functional>
-#include <optional>
-#include <string>
 
 #include <fmt/format.h>
 
@@ -65,29 +61,27 @@ table slowdown_table(const analysis::report& report) {
                      .notes = {"Alone is on the whole device, at the same rate. The system's "
                                "speed-up is the sum of each tenant's share of its QPS alone."}};
   bool has_scores = false;
-  table made = per_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-    const interference& effects = report.interferences[index];
-    const tenant_slowdown& own = effects.tenants[tenant];
+  table made = per_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
+    const interference& effects = report.interferences[of.point_index];
+    const tenant_slowdown& own = *of.slowdown;
     if (own.alone == nullptr) {
       return {};
     }
-    const tenant_summary& shared = report.points[index].tenants[tenant];
+    const tenant_summary& shared = of.summary();
     has_scores |= shared.goes_by_score();
     const bool is_first_row =
-        std::ranges::none_of(std::span{effects.tenants}.first(tenant),
+        std::ranges::none_of(std::span{effects.tenants}.first(of.tenant_index),
                              [](const tenant_slowdown& each) { return each.alone != nullptr; });
-    return {
-        {speed_text(*own.alone), speed_text(shared),
-         shared.goes_by_score() ? bounded_text(own.score, own.score_ci95, false)
-                                : bounded_text(own.qps, own.qps_ci95, false),
-         bounded_text(own.alone->latency.quantile_ms(0.99), std::nullopt,
-                      own.alone->p99_is_lower_bound()),
-         bounded_text(shared.latency.quantile_ms(0.99), std::nullopt, shared.p99_is_lower_bound()),
-         bounded_text(own.p99, own.p99_ci95, shared.p99_is_lower_bound()),
-         shared.device_memory_bytes ? bytes_text(static_cast<double>(*shared.device_memory_bytes))
-                                    : "-",
-         is_first_row ? rounded_text(effects.weighted_speedup) : "",
-         is_first_row ? rounded_text(effects.fairness) : ""}};
+    return {{speed_text(*own.alone), speed_text(shared),
+             shared.goes_by_score() ? bounded_text(own.score, own.score_ci95, false)
+                                    : bounded_text(own.qps, own.qps_ci95, false),
+             p99_cell(*own.alone), p99_cell(shared),
+             bounded_text(own.p99, own.p99_ci95, shared.p99_is_lower_bound()),
+             shared.device_memory_bytes
+                 ? bytes_text(static_cast<double>(*shared.device_memory_bytes))
+                 : "-",
+             is_first_row ? rounded_text(effects.weighted_speedup) : "",
+             is_first_row ? rounded_text(effects.fairness) : ""}};
   });
   if (has_scores) {
     made.notes.emplace_back("For a program with a score, the total score takes the place of QPS.");
@@ -104,10 +98,9 @@ table load_table(const analysis::report& report) {
                                  {"p99 ms [95%]"},
                                  {"p99 target", false}}};
   const dimension* const axis = report.design.find("rate");
-  return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) -> cell_rows {
-    const model::point& source = *report.points[index].source;
-    const model::settings settings = source.scenario.settings_of(tenant);
-    const tenant_summary& stats = report.points[index].tenants[tenant];
+  return per_named_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
+    const model::settings settings = of.settings();
+    const tenant_summary& stats = of.summary();
     if ((!settings.paced() && !settings.slo_p99) || settings.idle()) {
       return {};
     }
@@ -119,15 +112,13 @@ table load_table(const analysis::report& report) {
     }
     if (settings.rate.rule == rate_rule::most) {
       rate = stats.max_rate ? "max: " + bounded_text(stats.max_rate, stats.max_rate_ci95, false)
-                            : "tried: " + rounded_text(source.found_rate);
+                            : "tried: " + rounded_text(of.point.source->found_rate);
     }
-    return {
-        {rate, rounded_text(stats.offered_qps),
-         rounded_text(stats.qps.value_or(estimate{}).mean) +
-             (stats.overloaded ? " (overload)" : ""),
-         settings.paced() ? std::to_string(stats.unfinished) : "-",
-         bounded_text(stats.latency.quantile_ms(0.99), stats.p99_ci95, stats.p99_is_lower_bound()),
-         target_text(stats, settings)}};
+    return {{rate, rounded_text(stats.offered_qps),
+             rounded_text(stats.mean_qps()) + (stats.overloaded ? " (overload)" : ""),
+             settings.paced() ? std::to_string(stats.unfinished) : "-",
+             bounded_text(stats.p99_ms(), stats.p99_ci95, stats.p99_is_lower_bound()),
+             target_text(stats, settings)}};
   });
 }
 
@@ -136,17 +127,12 @@ table best_point_table(const analysis::report& report) {
   if (report.contests.size() <= most_contests_named) {
     return result;
   }
-  for (const dimension& each : report.design.varying) {
-    result.columns.push_back({each.name, false});
-  }
+  add_label_columns(result, report.design);
   result.columns.push_back({"figures", false});
   for (const target_contest& contest : report.contests) {
     if (contest.meeting > 0) {
-      auto& cells = result.rows.emplace_back();
-      for (const dimension& each : report.design.varying) {
-        cells.push_back(each.values[contest.best]);
-      }
-      cells.push_back(figures_text(report.points[contest.best]));
+      add_labelled_row(result, report.design, contest.best)
+          .push_back(figures_text(report.points[contest.best]));
     }
   }
   return result;
@@ -159,9 +145,9 @@ table other_target_table(const analysis::report& report) {
   });
   const table layout{.caption = only_tokens ? "Targets for tokens" : "Targets",
                      .columns = {{"target", false}, {"verdict", false}}};
-  return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
-    const model::settings settings = report.points[index].source->scenario.settings_of(tenant);
-    const tenant_summary& stats = report.points[index].tenants[tenant];
+  return per_named_tenant(report, layout, [&](const tenant_row& of) {
+    const model::settings settings = of.settings();
+    const tenant_summary& stats = of.summary();
     cell_rows rows;
     for (const auto& [name, verdict] : stats.targets) {
       if (name.starts_with("slo-") && name != "slo-p99") {
@@ -183,9 +169,9 @@ table other_target_table(const analysis::report& report) {
 
 table device_table(const analysis::report& report) {
   const table layout{.caption = "By device", .columns = {{"device", false}, {"total QPS ± 95%"}}};
-  return per_named_tenant(report, layout, [&](std::size_t index, std::size_t tenant) {
+  return per_named_tenant(report, layout, [&](const tenant_row& of) {
     cell_rows rows;
-    const auto& devices = report.points[index].tenants[tenant].qps_by_device;
+    const auto& devices = of.summary().qps_by_device;
     for (const auto& [device, qps] : devices) {
       rows.push_back({device, estimate_text(qps)});
     }

@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <set>
-#include <string>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/tables/cells.hpp"
 #include "analysis/report/tables/tables.hpp"
 #include "analysis/statistics/number_text.hpp"
@@ -27,11 +26,8 @@ std::string units_text(const units_record& units) {
 }
 
 std::string priorities_text(const worker_result& worker) {
-  std::vector<std::string> granted;
-  granted.reserve(worker.priorities.size());
-  for (const auto& each : worker.priorities) {
-    granted.push_back(std::to_string(each.granted));
-  }
+  const auto granted = mapped(
+      worker.priorities, [](const priority_record& each) { return std::to_string(each.granted); });
   return granted.empty() ? "-" : joined(granted, ",");
 }
 
@@ -63,7 +59,7 @@ std::string working_text(const tenant_summary& stats, const worker_result& worke
 }  // namespace
 
 table worker_table(const point_summary& summary) {
-  const auto& tenants = summary.source->scenario.tenants;
+  const auto& tenants = summary.scenario().tenants;
   std::set<std::string> devices;
   for (const auto& worker : summary.workers) {
     devices.insert(worker.sample->device);

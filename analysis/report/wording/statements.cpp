@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -15,10 +15,9 @@ namespace cotenant::analysis {
 
 namespace {
 
-std::string sentence_about(facts::period during, std::string rest) {
+std::string sentence_about(facts::period during, const std::string& rest) {
   if (during == facts::period::all) {
-    rest.front() = static_cast<char>(std::toupper(rest.front()));
-    return rest;
+    return capitalised(rest);
   }
   return (during == facts::period::while_serving ? "While a query is being served, "
                                                  : "In its own time slices, ") +
@@ -42,8 +41,6 @@ std::string units_phrase(facts::units on) {
 std::string_view kernels_of(bool all_tenants) {
   return all_tenants ? "all tenants' kernels" : "kernels";
 }
-std::string_view rank_word(bool is_stage) { return is_stage ? "stage" : "rank"; }
-
 statement say(const facts::keeps_up& it) {
   return {
       fmt::format("The workers keep up with the {} QPS that arrive.", rounded_text(it.offered_qps)),
@@ -314,22 +311,16 @@ statement say(const facts::full_runlist& it) {
 
 /// What a tenant does in the time that it loses, before its neighbours' names.
 std::string_view delay_phrase(finding_kind kind) {
-  switch (kind) {
-    case finding_kind::time_sliced:
-      return "waiting for the time slices of";
-    case finding_kind::context_switching:
-      return "waiting for the device to switch to and from";
-    case finding_kind::copy_blocked:
-      return "waiting behind the copies of";
-    case finding_kind::link_saturated:
-      return "sharing the link with";
-    case finding_kind::memory_saturated:
-      return "sharing the memory's bandwidth with";
-    case finding_kind::no_overlap:
-      return "waiting in the same stream as";
-    default:
-      return "competing for units with the kernels of";
-  }
+  using enum finding_kind;
+  static const std::map<finding_kind, std::string_view> phrases{
+      {time_sliced, "waiting for the time slices of"},
+      {context_switching, "waiting for the device to switch to and from"},
+      {copy_blocked, "waiting behind the copies of"},
+      {link_saturated, "sharing the link with"},
+      {memory_saturated, "sharing the memory's bandwidth with"},
+      {no_overlap, "waiting in the same stream as"},
+  };
+  return phrases.contains(kind) ? phrases.at(kind) : "competing for units with the kernels of";
 }
 
 statement say(const facts::delayed& it) {
@@ -355,70 +346,7 @@ statement say(const facts::starved& it) {
       {{"qps", it.qps}}};
 }
 
-statement say(const facts::slow_rank& it) {
-  return {
-      fmt::format(
-          "The others wait for {0} {1}: it works {2} of the time, and the least busy {0} {3}.",
-          rank_word(it.is_stage), it.rank, percent_text(it.working),
-          percent_text(it.least_working)),
-      {{"waited_for_rank", it.rank}, {"its_working_share", it.working}, {"idle_share", it.idle}}};
-}
-
-statement say(const facts::waiting_ranks& it) {
-  statement said{
-      it.are_stages
-          ? fmt::format(
-                "With {} in flight, the {} stages wait {} of the time, each for the one before it.",
-                counted(it.in_flight, "query"), it.ranks, percent_text(it.idle))
-          : fmt::format("The ranks wait {} of the time for each other, at {} in each query.",
-                        percent_text(it.idle), counted(it.meetings, "point"))};
-  if (it.slowest) {
-    said.text += fmt::format(" The slowest is {} {}.", rank_word(it.are_stages), *it.slowest);
-    said.evidence.emplace_back("waited_for_rank", *it.slowest);
-  }
-  said.evidence.emplace_back("idle_share", it.idle);
-  return said;
-}
-
-statement say(const facts::spinning_waits& it) {
-  return {fmt::format(
-              "A rank that waits in a spinning kernel keeps the device for its whole time slice of "
-              "{} ms, while the rank that it waits for cannot run: {} that a query takes.",
-              rounded_text(it.timeslice_us / 1e3),
-              part_text(it.spinning_us / 1e3, it.measured_us / 1e3, "ms")),
-          {{"timeslice_us", it.timeslice_us},
-           {"waits_per_query", it.waits},
-           {"measured_us", it.measured_us}}};
-}
-
-statement say(const facts::switching_steps& it) {
-  return {
-      fmt::format("{} ranks take turns on the device, so each step of each rank needs a switch of "
-                  "{} µs: {} that a query takes.",
-                  it.ranks, rounded_text(it.switch_us),
-                  part_text(it.switches * it.switch_us, it.measured_us, "µs")),
-      {{"processes", it.ranks}, {"switch_us", it.switch_us}, {"switches_per_query", it.switches}}};
-}
-
-statement say(const facts::step_costs& it) {
-  return {
-      fmt::format("Starting {}, whatever the size, takes {} measured per query.",
-                  it.steps == 1 ? "a kernel and waiting for it"
-                                : fmt::format("{} steps in a row and waiting for each", it.steps),
-                  part_text(it.fixed_us, it.measured_us, "µs")),
-      {{"steps", it.steps}, {"fixed_us", it.fixed_us}, {"measured_us", it.measured_us}}};
-}
-
-statement say(const facts::meeting_costs& it) {
-  return {fmt::format("At the memory's full speed, its bytes need {} that a query takes. The rest "
-                      "goes to each rank's {} and {} for its peers.",
-                      part_text(it.bytes_us, it.measured_us, "µs"), counted(it.steps, "kernel"),
-                      counted(it.meetings, "wait")),
-          {{"steps", it.steps},
-           {"waits_per_query", it.meetings},
-           {"bytes_us", it.bytes_us},
-           {"measured_us", it.measured_us}}};
-}
+statement say(const facts::of_group& it) { return group_statement(it); }
 
 statement say(const facts::unexplained& it) {
   statement said;
@@ -440,10 +368,11 @@ statement say(const facts::unexplained& it) {
                    "arithmetic or memory limits them.",
                    percent_text(it.busy))});
   said.text += lacks.at(static_cast<std::size_t>(it.lacking));
+  if (!it.smaller_causes.empty()) {
+    const auto& [kind, share] = it.smaller_causes.front();
+    said.text += fmt::format(" The nearest is {}, at {}.", name_of(kind), percent_text(share));
+  }
   for (const auto& [kind, share] : it.smaller_causes) {
-    said.text += said.evidence.empty()
-                     ? fmt::format(" The nearest is {}, at {}.", name_of(kind), percent_text(share))
-                     : "";
     said.evidence.emplace_back(fmt::format("{}_share", name_of(kind)), share);
   }
   return said;

@@ -20,6 +20,7 @@ struct statement {
 };
 
 statement statement_of(const finding& found);
+statement group_statement(const facts::of_group& known);
 
 /// Empty for none.
 std::string advice_text(std::span<const workloads::advice> advice);
