@@ -1,10 +1,10 @@
 #include "analysis/search/search.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "analysis/runs/deployment.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -12,8 +12,8 @@ namespace {
 // The fresh trials take draw 0, and so have other arrivals.
 constexpr int search_draw = 1;
 
-/// Whether a candidate is so near its target that one short window cannot tell. Two windows without
-/// a query over the target can.
+/// Whether a candidate is too near its target for one short window to tell. Two windows are enough
+/// if no query in them is over the target.
 bool needs_another_trial(const rating& rated, std::size_t trials) {
   const tenant_rating& neediest = rated.tenants[neediest_tenant(rated)];
   return neediest.level != attainment::overloaded && neediest.strain > 0.55 &&

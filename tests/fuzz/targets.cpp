@@ -152,7 +152,7 @@ void fuzz_results(std::string_view bytes) {
   analysis::write_chrome_trace(out, report);
   const analysis::document page = analysis::compose(
       {&report, 1},
-      {.figures = [](std::size_t) { return analysis::gallery{}; }, .stands_alone = true});
+      {.charts = [](std::size_t) { return analysis::gallery{}; }, .stands_alone = true});
   out << analysis::to_csv(report) << analysis::to_text(page) << analysis::to_markdown(page)
       << analysis::to_latex(page) << analysis::to_html(page);
   for (const analysis::chart& each : analysis::charts_of(report)) {
