@@ -5,7 +5,7 @@
 #include <string>
 
 #include "analysis/report/report.hpp"
-#include "analysis/report/sections/finding_sentences.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 #include "workloads/catalog.hpp"
@@ -37,6 +37,12 @@ TEST_CASE("advice names its options as flags") {
   CHECK(
       analysis::advice_text(std::array{workloads::advice{advice_kind::less_arithmetic, {}, {0.8}}})
           .starts_with("Sharing can add about 25% at most;"));
+}
+
+TEST_CASE("every caution has words") {
+  for (int kind = 0; kind <= static_cast<int>(caution_kind::masked_streams_have_queues); ++kind) {
+    CHECK(!analysis::text_of(caution{static_cast<caution_kind>(kind)}).empty());
+  }
 }
 
 TEST_CASE("a caution that several tenants share is said once, with their names") {

@@ -3,9 +3,8 @@
 #include <iosfwd>
 #include <span>
 #include <string>
-#include <vector>
 
-#include "analysis/report/charts/chart.hpp"
+#include "analysis/report/charts/charts.hpp"
 #include "analysis/report/document.hpp"
 #include "analysis/report/report.hpp"
 

@@ -1,10 +1,10 @@
-#include "analysis/report/sections/part_notes.hpp"
-
+#include <iterator>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "analysis/report/answer/places.hpp"
+#include "analysis/report/sections/sections.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 
@@ -46,7 +46,7 @@ std::string oddness_sentence(const analysis::report& report, const odd_rank& ran
                                  run.part.value_or(study_part{}).number, run.source);
   if (!rank.figures.empty()) {
     const odd_figure& furthest = rank.figures.front();
-    const auto& tenants = report.points[furthest.point].source->scenario.tenants;
+    const auto& tenants = report.points[furthest.point].scenario().tenants;
     const std::string where = report.design.label(furthest.point, {run_dimension});
     text += fmt::format(
         ": {} {} is {} times their median{}{}{}",
