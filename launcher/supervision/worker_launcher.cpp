@@ -9,6 +9,7 @@
 #include "launcher/planning/launching/worker_command.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
 #include "launcher/supervision/mps/failures.hpp"
+#include "launcher/supervision/programs/program_supervisor.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "launcher/system/messages.hpp"
 #include "launcher/system/ports.hpp"
@@ -75,6 +76,7 @@ void worker_launcher::start_processes(const launch_plan& plan, worker_processes&
     command program = command_for(plan.workers[worker]);
     if (plan.tenant_of(worker).takes_command) {
       program.variables[workloads::port_variable] = std::to_string(ports[worker]);
+      program.variables[secrets_variable] = plan.tenant_of(worker).secrets;
     }
     const bool in_turn = plan.tenant_of(worker).settings.start == start_order::in_turn;
     if (std::exchange(follows_a_turn, in_turn) || in_turn) {

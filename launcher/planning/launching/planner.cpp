@@ -9,7 +9,6 @@
 #include "launcher/planning/launching/worker_command.hpp"
 #include "launcher/planning/placement.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
-#include "launcher/supervision/programs/program_supervisor.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
@@ -72,15 +71,12 @@ launch_plan planner::plan(model::job job, worker_role role) {
     text["contracts"].push_back(contract);
     made.tenants.push_back({workloads::traits_of(settings), job.scenario.tenants[index].name,
                             settings, std::move(contract), is_observed(settings),
-                            obstacle_to_injection(settings)});
+                            obstacle_to_injection(settings),
+                            inputs_.secrets_of(job.scenario.tenants[index])});
   }
   made.job_text = dump_json(text);
   for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {
-    planned_worker& added = made.workers.emplace_back(plan_worker(job, worker, role));
-    if (made.tenant_of(worker).takes_command) {
-      added.program.variables[secrets_variable] =
-          inputs_.secrets_of(job.scenario.tenants[static_cast<std::size_t>(added.tenant)]);
-    }
+    made.workers.push_back(plan_worker(job, worker, role));
   }
   for (const int index : private_mps_devices(job.scenario)) {
     made.private_mps_devices.push_back(devices_->device(backend_kind::cuda, index));
