@@ -39,11 +39,14 @@ std::vector<std::string> assignments_of(const environment& variables) {
 void become(const command& program, const standard_streams& streams, char* const* arguments,
             char* const* variables) {
   setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, program.parent_death_signal);
-  // The child must not inherit the signals that its parent holds back or ignores.
+  // The child must not inherit the signals that its parent holds back or ignores. Ignoring each
+  // first drops a Ctrl-Z that came before setpgid, which would stop the child while its parent
+  // waits.
   for (int number = 1; number < NSIG; ++number) {
+    static_cast<void>(std::signal(number, SIG_IGN));
     static_cast<void>(std::signal(number, SIG_DFL));
   }
+  prctl(PR_SET_PDEATHSIG, program.parent_death_signal);
   sigset_t none;
   sigemptyset(&none);
   pthread_sigmask(SIG_SETMASK, &none, nullptr);
