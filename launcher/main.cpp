@@ -6,7 +6,7 @@
 #include <fcntl.h>
 
 #include "launcher/commands/cli/command_line.hpp"
-#include "launcher/commands/output/output_file.hpp"
+#include "launcher/commands/output/output.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "launcher/system/messages.hpp"

@@ -1,5 +1,3 @@
-#include "launcher/cluster/device_claim.hpp"
-
 #include <cstddef>
 #include <map>
 
@@ -9,6 +7,8 @@
 #include <fmt/format.h>
 
 #include "ipc/system/affinity.hpp"
+#include "launcher/cluster/cluster.hpp"
+#include "launcher/supervision/worker_launcher.hpp"
 #include "launcher/system/messages.hpp"
 
 namespace cotenant::launcher {

@@ -1,11 +1,10 @@
-#include "launcher/cluster/division.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include <boost/pending/disjoint_sets.hpp>
 #include <fmt/format.h>
 
+#include "launcher/cluster/cluster.hpp"
 #include "model/support/checksum.hpp"
 #include "workloads/scenarios.hpp"
 

@@ -1,5 +1,3 @@
-#include "launcher/cluster/inherited_ranks.hpp"
-
 #include <algorithm>
 #include <filesystem>
 #include <optional>
@@ -10,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/cluster/cluster.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/process_table.hpp"
 #include "model/support/text.hpp"

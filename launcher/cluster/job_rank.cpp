@@ -1,5 +1,3 @@
-#include "launcher/cluster/job_rank.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -7,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "launcher/cluster/inherited_ranks.hpp"
+#include "launcher/cluster/cluster.hpp"
 #include "model/settings/codecs.hpp"
 
 namespace cotenant::launcher {

@@ -6,8 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/runs/merge.hpp"
-#include "launcher/commands/common/gate.hpp"
-#include "launcher/commands/common/measure.hpp"
+#include "launcher/commands/common/measuring.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "model/support/error.hpp"
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "analysis/report/sections/compose.hpp"
-#include "launcher/commands/common/planning.hpp"
+#include "launcher/commands/common/measuring.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/procedures/probing.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"

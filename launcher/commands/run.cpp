@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "launcher/commands/common/measure.hpp"
+#include "launcher/commands/common/measuring.hpp"
 
 namespace cotenant::launcher {
 

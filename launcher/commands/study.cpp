@@ -3,8 +3,8 @@
 #include <string>
 
 #include "launcher/built_in.hpp"
-#include "launcher/commands/common/measure.hpp"
-#include "launcher/commands/output/output_file.hpp"
+#include "launcher/commands/common/measuring.hpp"
+#include "launcher/commands/output/output.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "model/support/json.hpp"
 

@@ -4,9 +4,7 @@
 
 #include "analysis/figures/figure_spec.hpp"
 #include "analysis/runs/best_points.hpp"
-#include "launcher/commands/common/dry_run.hpp"
-#include "launcher/commands/common/measure_and_report.hpp"
-#include "launcher/commands/common/planning.hpp"
+#include "launcher/commands/common/measuring.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "launcher/procedures/tuning/tuner.hpp"
 #include "model/scenario/site_limits.hpp"

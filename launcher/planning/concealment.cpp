@@ -1,7 +1,6 @@
-#include "launcher/planning/concealment.hpp"
-
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "launcher/planning/study.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "launcher/planning/default_window.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -119,6 +118,26 @@ model::settings settings_of_tenant(const std::string& name, picks own, usage& ac
     }
   }
   return settings;
+}
+
+/// The window of a scenario whose `duration` is not given: the whole of its longest trace, or else
+/// the longest that its workloads ask for. Throws input_error if a trace is too long for a window.
+nanoseconds default_duration(const model::scenario& scenario) {
+  nanoseconds usual{};
+  nanoseconds replayed{};
+  for (const tenant& each : scenario.tenants) {
+    const tenant_settings& settings = each.settings;
+    if (const auto rate = settings.fixed_rate(); rate && *rate > 0 && settings.inputs.trace) {
+      replayed =
+          std::max(replayed, settings.start_delay + time_to_replay(*settings.inputs.trace, *rate));
+    }
+    usual = std::max(usual,
+                     workloads::traits_of(settings).holds_window_open
+                         ? nanoseconds{std::chrono::milliseconds{1}}
+                         : settings.start_delay + workloads::traits_of(settings).duration.value_or(
+                                                      scenario.common.duration));
+  }
+  return std::min<nanoseconds>(replayed.count() > 0 ? replayed : usual, std::chrono::hours{24});
 }
 
 model::scenario scenario_of(const study& plan, const picks& all, usage& acts,

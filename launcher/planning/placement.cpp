@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include "launcher/planning/site_checks.hpp"
-#include "launcher/planning/unit_assignment.hpp"
 #include "model/scenario/mps_limits.hpp"
 #include "model/scenario/site_limits.hpp"
 #include "model/scenario/variables.hpp"

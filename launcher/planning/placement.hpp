@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "model/scenario/device_info.hpp"
@@ -26,5 +27,10 @@ std::set<int> private_mps_devices(const model::scenario& scenario);
 /// Deals the workers over their devices and compute units. Throws input_error, with the setting and
 /// the cause, if the machine cannot run the scenario.
 std::vector<placement> place_workers(const model::scenario& scenario, const capacity& machine);
+
+/// Gives each of the workers on one device its compute units: different ones while there are
+/// enough. Throws input_error for a request that the device cannot honour.
+void assign_units(const model::scenario& scenario, std::span<placement* const> workers,
+                  const device_info& device, const environment& inherited);
 
 }  // namespace cotenant::launcher

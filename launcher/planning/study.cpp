@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "analysis/figures/figure_spec.hpp"
 #include "analysis/runs/dimensions.hpp"
-#include "launcher/planning/concealment.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 
@@ -251,6 +251,14 @@ std::string axis_label(const std::string& text) {
   }
   const std::size_t setting = text.rfind('.') + 1;
   return text.substr(0, setting) + std::string{workloads::setting_named(text.substr(setting)).name};
+}
+
+std::string parse_metric(std::string_view text) {
+  try {
+    return std::string{analysis::figure_named(text).name()};
+  } catch (const input_error& cause) {
+    throw input_error(std::string{"metric: "} + cause.what());
+  }
 }
 
 double parse_margin(std::string_view name, std::string_view text) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/results/results.hpp"
@@ -88,6 +89,9 @@ std::string read_tenant_flag(const std::string& text, choice_list& into);
 /// The label of the axis that `--by` names. Throws input_error if there is no such setting.
 std::string axis_label(const std::string& text);
 
+/// A figure's name as comparisons store it. Throws input_error if there is no such figure.
+std::string parse_metric(std::string_view text);
+
 /// A margin or a tolerated loss, such as "2%", as a share.
 double parse_margin(std::string_view name, std::string_view text);
 
@@ -96,5 +100,14 @@ void override_choices(study& base, const choice_list& given);
 
 /// Sets up `launcher compare`: along `by`, or custom streams against the default stream.
 void set_up_comparison(study& base);
+
+/// The value of `--tenant` as it may be saved and shown.
+std::string concealed_tenant_flag(const std::string& text);
+
+/// The same for a whole command line.
+std::vector<std::string> concealed_words(std::vector<std::string> words);
+
+/// Whether a study's text names a setting that holds secrets, so that its lines may not be quoted.
+bool may_hold_secrets(std::string_view text);
 
 }  // namespace cotenant::launcher

@@ -7,8 +7,7 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 
-#include "launcher/planning/concealment.hpp"
-#include "launcher/planning/metric.hpp"
+#include "launcher/planning/study.hpp"
 #include "launcher/planning/toml.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"

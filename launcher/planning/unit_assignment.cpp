@@ -1,5 +1,3 @@
-#include "launcher/planning/unit_assignment.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -7,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/planning/placement.hpp"
 #include "model/scenario/site_limits.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"

@@ -1,11 +1,9 @@
-#include "launcher/procedures/experiments.hpp"
-
 #include <fmt/format.h>
 
 #include "analysis/causes/experiment_results.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/report/report.hpp"
-#include "launcher/procedures/sweep.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"

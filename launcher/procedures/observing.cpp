@@ -1,5 +1,3 @@
-#include "launcher/procedures/observing.hpp"
-
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
@@ -8,7 +6,8 @@
 
 #include "analysis/observation/reader.hpp"
 #include "analysis/search/highest_rate.hpp"
-#include "launcher/planning/launching/injection.hpp"
+#include "launcher/planning/launching/launching.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"

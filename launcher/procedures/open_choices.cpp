@@ -1,5 +1,3 @@
-#include "launcher/procedures/open_choices.hpp"
-
 #include <chrono>
 #include <cstddef>
 #include <map>
@@ -9,8 +7,8 @@
 #include <vector>
 
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/time_estimates.hpp"
-#include "launcher/procedures/probing.hpp"
+#include "launcher/planning/launching/launching.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/trial_runner.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"

@@ -1,5 +1,3 @@
-#include "launcher/procedures/probing.hpp"
-
 #include <map>
 #include <set>
 
@@ -7,6 +5,7 @@
 
 #include "analysis/causes/turns.hpp"
 #include "launcher/endings.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/system/kfd.hpp"
 #include "launcher/system/messages.hpp"

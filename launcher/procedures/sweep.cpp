@@ -1,5 +1,3 @@
-#include "launcher/procedures/sweep.hpp"
-
 #include <algorithm>
 #include <map>
 #include <random>
@@ -8,12 +6,11 @@
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/search/highest_rate.hpp"
 #include "analysis/statistics/summary.hpp"
-#include "launcher/planning/launching/time_estimates.hpp"
-#include "launcher/procedures/observing.hpp"
-#include "launcher/procedures/open_choices.hpp"
+#include "launcher/planning/launching/launching.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/trial_series.hpp"
 #include "launcher/storage/records.hpp"
-#include "launcher/supervision/measurement.hpp"
+#include "launcher/supervision/window_run.hpp"
 #include "model/support/json.hpp"
 #include "workloads/scenarios.hpp"
 

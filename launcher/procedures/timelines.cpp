@@ -1,14 +1,11 @@
-#include "launcher/procedures/timelines.hpp"
-
 #include <fmt/format.h>
 
 #include "analysis/statistics/occupancy.hpp"
 #include "analysis/statistics/summary.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/injection.hpp"
-#include "launcher/procedures/observing.hpp"
+#include "launcher/planning/launching/launching.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/storage/records.hpp"
-#include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"

@@ -5,11 +5,8 @@
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/contracts.hpp"
-#include "launcher/planning/launching/injection.hpp"
-#include "launcher/planning/launching/reuse.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "launcher/planning/placement.hpp"
-#include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"

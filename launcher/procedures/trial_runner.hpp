@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "launcher/supervision/observers/observed_window.hpp"
+#include "launcher/supervision/observers/observers.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "model/results/trial.hpp"
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "analysis/runs/dimensions.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/progress.hpp"
-#include "launcher/procedures/run_context.hpp"
 #include "launcher/procedures/trial_runner.hpp"
 
 namespace cotenant::launcher {

@@ -8,11 +8,9 @@
 
 #include <fmt/format.h>
 
-#include "launcher/storage/own_files.hpp"
-#include "launcher/storage/part_paths.hpp"
+#include "launcher/storage/paths.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/storage/results_reader.hpp"
-#include "launcher/storage/resuming.hpp"
 #include "launcher/system/files.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"

@@ -1,8 +1,7 @@
-#include "launcher/storage/resuming.hpp"
-
 #include <algorithm>
 
 #include "analysis/runs/run_identity.hpp"
+#include "launcher/storage/journal.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/worker_command.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "launcher/supervision/worker_processes.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "launcher/system/kfd.hpp"

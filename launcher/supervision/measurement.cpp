@@ -1,5 +1,3 @@
-#include "launcher/supervision/measurement.hpp"
-
 #include <map>
 #include <numeric>
 #include <ranges>
@@ -9,7 +7,7 @@
 
 #include "launcher/endings.hpp"
 #include "launcher/sensors/device_watch.hpp"
-#include "launcher/supervision/observers/confirmation.hpp"
+#include "launcher/supervision/observers/observers.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "launcher/system/kfd.hpp"
 #include "launcher/system/process_table.hpp"

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "launcher/planning/launching/launch_plan.hpp"
+#include "launcher/supervision/worker_launcher.hpp"
 #include "launcher/supervision/worker_processes.hpp"
+#include "model/results/trial.hpp"
 
 namespace cotenant::launcher {
 
@@ -38,5 +40,10 @@ std::vector<std::size_t> all_slots(const launch_plan& plan);
 
 /// Tells workers that have reported that the run is over, and waits until they have exited cleanly.
 void dismiss(worker_processes& workers);
+
+/// Measures one window of a job on workers that were started for `started`. Throws trial_failure.
+trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
+                     const launch_plan& started, worker_processes& workers,
+                     const std::vector<std::size_t>& slots);
 
 }  // namespace cotenant::launcher

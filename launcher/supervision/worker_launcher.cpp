@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/worker_command.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
-#include "launcher/supervision/mps/failures.hpp"
+#include "launcher/supervision/mps/private_daemon.hpp"
 #include "launcher/supervision/programs/program_supervisor.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "launcher/system/messages.hpp"

@@ -11,7 +11,7 @@
 #include "launcher/supervision/observers/observer_inbox.hpp"
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
-#include "launcher/system/orphans.hpp"
+#include "launcher/system/process_table.hpp"
 #include "model/support/json_fwd.hpp"
 
 namespace cotenant::launcher {

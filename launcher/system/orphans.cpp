@@ -1,5 +1,3 @@
-#include "launcher/system/orphans.hpp"
-
 #include <algorithm>
 #include <csignal>
 

@@ -1,5 +1,3 @@
-#include "launcher/cluster/division.hpp"
-
 #include <random>
 #include <string>
 
@@ -8,8 +6,8 @@
 #include "analysis/report/sections/part_notes.hpp"
 #include "analysis/runs/merge.hpp"
 #include "ipc/system/descriptor.hpp"
-#include "launcher/cluster/job_rank.hpp"
-#include "launcher/storage/part_paths.hpp"
+#include "launcher/cluster/cluster.hpp"
+#include "launcher/storage/paths.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 #include "tests/support/builders.hpp"

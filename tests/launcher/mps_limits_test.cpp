@@ -1,7 +1,7 @@
 #include <string>
 
 #include "launcher/planning/placement.hpp"
-#include "launcher/supervision/mps/failures.hpp"
+#include "launcher/supervision/mps/private_daemon.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,6 +1,6 @@
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/placement.hpp"
-#include "launcher/procedures/sweep.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/trial_series.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "launcher/planning/launching/reuse.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 

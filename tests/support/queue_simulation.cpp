@@ -9,7 +9,7 @@
 
 #include "ipc/arrivals.hpp"
 #include "ipc/tally.hpp"
-#include "launcher/planning/launching/contracts.hpp"
+#include "launcher/planning/launching/launching.hpp"
 
 namespace cotenant::testing {
 

@@ -6,7 +6,7 @@
 
 #include "analysis/figures/figure_spec.hpp"
 #include "launcher/built_in.hpp"
-#include "launcher/commands/cli/manuals.hpp"
+#include "launcher/commands/cli/help.hpp"
 #include "launcher/commands/output/output.hpp"
 #include "launcher/commands/subcommand.hpp"
 #include "model/support/error.hpp"

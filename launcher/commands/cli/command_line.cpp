@@ -9,8 +9,7 @@
 #include <fmt/format.h>
 
 #include "launcher/built_in.hpp"
-#include "launcher/commands/cli/about.hpp"
-#include "launcher/commands/cli/settings_help.hpp"
+#include "launcher/commands/cli/help.hpp"
 #include "launcher/system/environment.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "launcher/commands/cli/manuals.hpp"
+#include "launcher/commands/cli/help.hpp"
 
 int main(int argc, char** argv) {
   using namespace cotenant::launcher;

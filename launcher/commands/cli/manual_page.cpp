@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include "launcher/built_in.hpp"
-#include "launcher/commands/cli/about.hpp"
-#include "launcher/commands/cli/manuals.hpp"
+#include "launcher/commands/cli/help.hpp"
 #include "launcher/commands/subcommand.hpp"
 #include "model/support/text.hpp"
 

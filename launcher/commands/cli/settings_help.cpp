@@ -1,5 +1,3 @@
-#include "launcher/commands/cli/settings_help.hpp"
-
 #include <algorithm>
 #include <cstddef>
 #include <string>
@@ -7,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/commands/cli/help.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {

@@ -1,5 +1,3 @@
-#include "launcher/commands/common/dry_run.hpp"
-
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -10,11 +8,10 @@
 
 #include "analysis/report/sections/setup.hpp"
 #include "analysis/statistics/number_text.hpp"
-#include "launcher/planning/launching/time_estimates.hpp"
-#include "launcher/procedures/observing.hpp"
-#include "launcher/procedures/open_choices.hpp"
+#include "launcher/commands/common/measuring.hpp"
+#include "launcher/planning/launching/launching.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/progress.hpp"
-#include "launcher/procedures/sweep.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"

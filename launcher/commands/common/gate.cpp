@@ -1,10 +1,9 @@
-#include "launcher/commands/common/gate.hpp"
-
 #include <fmt/format.h>
 
 #include "analysis/report/tables/tables.hpp"
 #include "analysis/runs/merge.hpp"
 #include "analysis/statistics/number_text.hpp"
+#include "launcher/commands/common/measuring.hpp"
 #include "launcher/system/messages.hpp"
 
 namespace cotenant::launcher {

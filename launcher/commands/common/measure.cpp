@@ -1,5 +1,3 @@
-#include "launcher/commands/common/measure.hpp"
-
 #include <memory>
 #include <utility>
 #include <vector>
@@ -7,17 +5,12 @@
 #include <fmt/format.h>
 
 #include "analysis/report/sections/setup.hpp"
-#include "launcher/cluster/device_claim.hpp"
-#include "launcher/commands/common/dry_run.hpp"
-#include "launcher/commands/common/measure_and_report.hpp"
-#include "launcher/commands/common/planning.hpp"
+#include "launcher/cluster/cluster.hpp"
+#include "launcher/commands/common/measuring.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/time_estimates.hpp"
-#include "launcher/procedures/experiments.hpp"
-#include "launcher/procedures/probing.hpp"
+#include "launcher/planning/launching/launching.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/progress.hpp"
-#include "launcher/procedures/sweep.hpp"
-#include "launcher/procedures/timelines.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"

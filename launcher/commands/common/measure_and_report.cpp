@@ -1,14 +1,12 @@
-#include "launcher/commands/common/measure_and_report.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "analysis/report/printers/printers.hpp"
-#include "launcher/commands/common/gate.hpp"
-#include "launcher/commands/output/output_file.hpp"
+#include "launcher/commands/common/measuring.hpp"
+#include "launcher/commands/output/output.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/storage/part_paths.hpp"
+#include "launcher/storage/paths.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/error.hpp"

@@ -1,5 +1,3 @@
-#include "launcher/commands/common/planning.hpp"
-
 #include <ctime>
 #include <random>
 #include <set>
@@ -10,9 +8,10 @@
 
 #include "analysis/statistics/verdicts.hpp"
 #include "launcher/built_in.hpp"
-#include "launcher/cluster/division.hpp"
-#include "launcher/planning/concealment.hpp"
+#include "launcher/cluster/cluster.hpp"
+#include "launcher/commands/common/measuring.hpp"
 #include "launcher/planning/expansion.hpp"
+#include "launcher/planning/study.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "launcher/system/host_machine.hpp"

@@ -5,8 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "launcher/planning/metric.hpp"
-#include "launcher/storage/part_paths.hpp"
+#include "launcher/storage/paths.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 

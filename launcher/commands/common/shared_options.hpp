@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "launcher/cluster/job_rank.hpp"
+#include "launcher/cluster/cluster.hpp"
 #include "launcher/commands/output/output.hpp"
 #include "launcher/commands/subcommand.hpp"
 #include "launcher/planning/study.hpp"

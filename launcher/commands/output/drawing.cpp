@@ -7,7 +7,7 @@
 
 #include "analysis/report/charts/charts.hpp"
 #include "analysis/report/printers/printers.hpp"
-#include "launcher/commands/output/output_file.hpp"
+#include "launcher/commands/output/output.hpp"
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/messages.hpp"

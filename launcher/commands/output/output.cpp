@@ -9,7 +9,6 @@
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/compose.hpp"
 #include "launcher/commands/output/drawing.hpp"
-#include "launcher/commands/output/output_file.hpp"
 #include "model/settings/codecs.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <ostream>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,5 +49,14 @@ void print_report(const analysis::report& whole, const output_options& output,
 /// a terminal's format.
 void print_document(const analysis::document& content, const json& as_json,
                     const output_options& output, const analysis::document* as_text = nullptr);
+
+/// Throws input_error, naming `flag`, if the file cannot be written or exists and may not be
+/// replaced.
+void check_writable(std::string_view flag, const std::string& path, bool overwrite);
+
+/// To standard output if there is no path. A file is replaced only once the new one is whole.
+/// Throws std::system_error.
+void write_output(const std::optional<std::string>& path,
+                  const std::function<void(std::ostream&)>& write);
 
 }  // namespace cotenant::launcher

@@ -1,5 +1,3 @@
-#include "launcher/commands/output/output_file.hpp"
-
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -7,7 +5,8 @@
 #include <fmt/format.h>
 
 #include "ipc/system/descriptor.hpp"
-#include "launcher/storage/own_files.hpp"
+#include "launcher/commands/output/output.hpp"
+#include "launcher/storage/paths.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 

@@ -1,10 +1,9 @@
-#include "launcher/planning/launching/injection.hpp"
-
 #include <filesystem>
 
 #include <fmt/format.h>
 
 #include "ipc/observer_messages.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "launcher/system/environment.hpp"
 #include "launcher/system/files.hpp"
 #include "model/support/error.hpp"

@@ -3,10 +3,7 @@
 #include <functional>
 #include <utility>
 
-#include "launcher/planning/launching/contracts.hpp"
-#include "launcher/planning/launching/injection.hpp"
-#include "launcher/planning/launching/time_estimates.hpp"
-#include "launcher/planning/launching/worker_command.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "launcher/planning/placement.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
 #include "launcher/system/host_machine.hpp"

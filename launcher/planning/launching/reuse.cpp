@@ -1,8 +1,6 @@
-#include "launcher/planning/launching/reuse.hpp"
-
 #include <algorithm>
 
-#include "launcher/planning/launching/contracts.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"

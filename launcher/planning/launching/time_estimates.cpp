@@ -1,8 +1,6 @@
-#include "launcher/planning/launching/time_estimates.hpp"
-
 #include <algorithm>
 
-#include "launcher/planning/launching/reuse.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 

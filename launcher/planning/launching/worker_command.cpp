@@ -1,5 +1,3 @@
-#include "launcher/planning/launching/worker_command.hpp"
-
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -7,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "launcher/planning/launching/injection.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "launcher/supervision/programs/program_supervisor.hpp"
 #include "workloads/catalog.hpp"
 

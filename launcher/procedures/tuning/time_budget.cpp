@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/statistics/summary.hpp"
-#include "launcher/planning/launching/time_estimates.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "model/support/error.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"

@@ -6,7 +6,7 @@
 
 #include "analysis/runs/rating.hpp"
 #include "analysis/search/evaluator.hpp"
-#include "launcher/procedures/run_context.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/trial_runner.hpp"
 #include "launcher/procedures/tuning/time_budget.hpp"
 

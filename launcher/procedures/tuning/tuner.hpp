@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/search/best_sharing.hpp"
-#include "launcher/procedures/run_context.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/tuning/search_space.hpp"
 #include "launcher/procedures/tuning/time_budget.hpp"
 

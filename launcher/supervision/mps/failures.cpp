@@ -1,5 +1,3 @@
-#include "launcher/supervision/mps/failures.hpp"
-
 #include <algorithm>
 #include <optional>
 #include <string_view>
@@ -8,6 +6,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
+#include "launcher/supervision/mps/private_daemon.hpp"
 #include "model/scenario/mps_limits.hpp"
 
 namespace cotenant::launcher {

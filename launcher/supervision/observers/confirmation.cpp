@@ -1,5 +1,3 @@
-#include "launcher/supervision/observers/confirmation.hpp"
-
 #include <algorithm>
 #include <iterator>
 #include <optional>
@@ -8,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
+#include "launcher/supervision/observers/observers.hpp"
 #include "launcher/system/process_table.hpp"
 
 namespace cotenant::launcher {

@@ -1,5 +1,3 @@
-#include "launcher/supervision/observers/observed_window.hpp"
-
 #include <algorithm>
 #include <iterator>
 #include <map>
@@ -9,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "launcher/supervision/measurement.hpp"
+#include "launcher/supervision/observers/observers.hpp"
 #include "launcher/supervision/window_run.hpp"
 
 namespace cotenant::launcher {

@@ -5,7 +5,7 @@
 #include "launcher/supervision/mps/control_program.hpp"
 #include "launcher/supervision/programs/program_log.hpp"
 #include "launcher/supervision/programs/program_output.hpp"
-#include "launcher/system/orphans.hpp"
+#include "launcher/system/process_table.hpp"
 #include "workloads/program_driver.hpp"
 
 namespace cotenant::launcher {

@@ -1,6 +1,10 @@
 #pragma once
 
-// What `--help` and the manual page say of the launcher as a whole.
+// The texts of `--help`, and the documents that the build writes from the table of commands.
+
+#include <string>
+
+#include "launcher/commands/cli/option_spec.hpp"
 
 namespace cotenant::launcher {
 
@@ -19,5 +23,13 @@ constexpr const char* examples =
 constexpr const char* purpose = "what happens when several processes share one GPU, and why";
 constexpr const char* exit_statuses =
     "0 done, 1 a trial failed, 2 bad input, 3 a gate or target was missed, 128+N signal N.";
+
+/// For `--help`: the workloads, and the names of the settings among these options, by workload.
+/// Empty if there are none.
+std::string settings_help(const option_list& options);
+
+/// In roff.
+std::string manual_page();
+std::string bash_completion();
 
 }  // namespace cotenant::launcher

@@ -1,12 +1,28 @@
-#include "launcher/storage/own_files.hpp"
+#include "launcher/storage/paths.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <string_view>
+
+#include <fmt/format.h>
 
 #include "model/support/names.hpp"
 
 namespace cotenant::launcher {
+
+std::string path_for_part(const std::string& path, const study_part& part) {
+  std::filesystem::path named{path};
+  if (std::error_code absent;
+      path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || is_other(named, absent)) {
+    return path;
+  }
+  if (!named.has_filename()) {
+    named = named.parent_path();
+  }
+  return named.replace_filename(fmt::format("{}.part-{}-of-{}{}", named.stem().string(),
+                                            part.number, part.count, named.extension().string()));
+}
 
 bool is_own_file(const std::string& path) {
   constexpr auto openings =

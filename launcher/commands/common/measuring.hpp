@@ -1,0 +1,54 @@
+#pragma once
+
+// The steps that the measuring commands share: plan, measure, report, and choose an exit status.
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "analysis/report/report.hpp"
+#include "launcher/commands/common/shared_options.hpp"
+#include "launcher/procedures/procedures.hpp"
+#include "launcher/supervision/worker_launcher.hpp"
+
+namespace cotenant::launcher {
+
+/// What `run`, `compare` and `study` do, which differ only in the study that they start from: lays
+/// the options over it, and measures and reports it, or prints its plan. Returns the exit status.
+int measure_study(const study& base, const measuring_options& options);
+
+/// For this machine, or with `--like` for the one that measured that file.
+std::unique_ptr<worker_launcher> launcher_for(const measuring_options& options);
+
+/// A study with the options laid over it. Throws input_error.
+study study_of(study plan, const measuring_options& options, inventory& devices);
+
+/// The header, points and comparisons of a measuring command on this machine. Points that cannot
+/// run here carry their reason; if none can, that is thrown as input_error.
+results plan_command(worker_launcher& launcher, const study& base,
+                     const measuring_options& options);
+
+/// Lists a plan's points, with the time that they are expected to take.
+void print_plan(const results& planned, const measuring_options& options);
+
+/// Says where a search starts, what it may change, and how long it may take. `starts` is the number
+/// of times that it is expected to start its workers.
+void print_search_plan(results planned, const std::vector<std::string>& searched,
+                       nanoseconds budget, int starts, const measuring_options& options);
+
+/// Throws input_error now for an output that could not be written after all the measuring.
+void check_outputs(const measuring_options& options);
+
+/// What all measuring commands do with their plan: starts its results file, lets `measure` add to
+/// that, and prints the report, even of a run that was cut short. The worker launcher is given up
+/// before the printing. `measure` returns false if something other than a trial failed. Gives the
+/// exit status.
+int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results& planned,
+                       const measuring_options& options,
+                       const std::function<bool(const run_context&)>& measure);
+
+/// Says why if --fail-if-slower was given and is missed.
+bool passes_gate(const analysis::report& report, const measuring_options& options);
+
+}  // namespace cotenant::launcher
