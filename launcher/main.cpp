@@ -30,7 +30,7 @@ void prepare_process() {
 }
 
 int report_error(const std::exception& error, int status) {
-  print_message(std::string{"launcher: "} + error.what());
+  complain("{}", error.what());
   return status;
 }
 

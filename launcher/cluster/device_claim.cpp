@@ -57,8 +57,7 @@ std::vector<ipc::descriptor> claim_devices(worker_launcher& launcher,
     auto claim = try_to_claim(resource);
     for (; !claim; claim = try_to_claim(resource)) {
       if (!std::exchange(told, true)) {
-        print_message(
-            fmt::format("launcher: another part is measuring on {}; waiting for it", label));
+        complain("another part is measuring on {}; waiting for it", label);
       }
       launcher.pause(std::chrono::milliseconds{200});
     }

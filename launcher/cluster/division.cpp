@@ -27,18 +27,18 @@ std::string fingerprint_of(const results& planned) {
 }
 
 void keep_part(results& planned, const study_part& part) {
-  boost::disjoint_sets_with_storage<> groups{planned.points.size()};
+  boost::disjoint_sets_with_storage<> compared{planned.points.size()};
   for (const comparison_request& each : planned.comparisons) {
-    groups.union_set(each.baseline, each.candidate);
+    compared.union_set(each.baseline, each.candidate);
   }
 
   // Dealt in turn, so that every part gets some of each end of an axis.
-  std::map<std::size_t, int> part_of_group;
+  std::map<std::size_t, int> part_of_set;
   std::map<std::size_t, std::size_t> new_index;
   std::vector<point> kept;
   for (std::size_t index = 0; index < planned.points.size(); ++index) {
-    const int next = (static_cast<int>(part_of_group.size()) % part.count) + 1;
-    if (part_of_group.emplace(groups.find_set(index), next).first->second == part.number ||
+    const int next = (static_cast<int>(part_of_set.size()) % part.count) + 1;
+    if (part_of_set.emplace(compared.find_set(index), next).first->second == part.number ||
         part.whole_study) {
       new_index[index] = kept.size();
       kept.emplace_back(std::move(planned.points[index])).place_in_study = index;

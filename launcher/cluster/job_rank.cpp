@@ -38,10 +38,8 @@ std::optional<job_place> place_among_ranks(const environment& variables) {
     if (!rank || !count) {
       continue;
     }
-    if (*rank >= *count) {
-      throw input_error(
-          fmt::format("part: {} is {}, but {} is {}", rank_name, *rank, count_name, *count));
-    }
+    require(*rank < *count,
+            fmt::format("part: {} is {}, but {} is {}", rank_name, *rank, count_name, *count));
     const auto local = number_in(variables, local_name);
     return job_place{*rank, *count,
                      local ? *local : number_in(variables, "SLURM_LOCALID").value_or(0)};
@@ -74,17 +72,14 @@ std::optional<job_place> place_in_array(const environment& variables) {
 part_request part_of_job(const environment& variables, bool whole_study) {
   const auto ranks = place_among_ranks(without_stale_ranks(variables));
   const auto array = place_in_array(variables);
-  if (!ranks && !array) {
-    throw input_error(
-        "part: this is no rank of mpirun or srun, and no task of a job array; start it with one of "
-        "them, or name the part, as in --part 2/8");
-  }
+  require(
+      ranks || array,
+      "part: this is no rank of mpirun or srun, and no task of a job array; start it with one of "
+      "them, or name the part, as in --part 2/8");
   const job_place inner = ranks.value_or(job_place{});
   const job_place outer = array.value_or(job_place{});
-  if (std::int64_t{outer.count} * inner.count > most_parts) {
-    throw input_error(
-        fmt::format("part: the job has too many ranks; allowed: up to {}", most_parts));
-  }
+  require(std::int64_t{outer.count} * inner.count <= most_parts,
+          fmt::format("part: the job has too many ranks; allowed: up to {}", most_parts));
   return {.part = {.number = (outer.rank * inner.count) + inner.rank + 1,
                    .count = outer.count * inner.count,
                    .whole_study = whole_study},
@@ -95,9 +90,7 @@ part_request part_of_job(const environment& variables, bool whole_study) {
 struct fraction {
   static study_part parse(std::string_view text) {
     const auto numbers = split(text, '/');
-    if (numbers.size() != 2) {
-      throw input_error("is not a part");
-    }
+    require(numbers.size() == 2, "is not a part");
     const int count = codec::integer{1, most_parts}.parse(numbers[1]);
     return {.number = codec::integer{1, count}.parse(numbers[0]), .count = count};
   }

@@ -54,8 +54,7 @@ class compare_command final : public subcommand {
   }
 
   [[nodiscard]] option_list options() override {
-    option_list all = sweep_options(options_);
-    append(all, comparing_options(options_));
+    option_list all = concatenated({sweep_options(options_), comparing_options(options_)});
     all.push_back({.name = "new",
                    .value = "FILE...",
                    .help = "The new side's saved results, if there are several files on either "

@@ -17,9 +17,8 @@ int probe_and_print(const measuring_options& options) {
   worker_launcher launcher;
   results planned = plan_command(launcher, {}, options);
   const model::settings settings = planned.points.front().scenario.settings_of(0);
-  if (planned.points.size() > 1 || settings.devices.size() > 1) {
-    throw input_error("probe: it measures one device in one way; give each setting one value");
-  }
+  require(planned.points.size() == 1 && settings.devices.size() <= 1,
+          "probe: it measures one device in one way; give each setting one value");
   planned.points.clear();
 
   launcher::journal journal{planned, options.saving};
@@ -43,11 +42,10 @@ class probe_command final : public subcommand {
   }
 
   [[nodiscard]] option_list options() override {
-    option_list all = setting_options(options_.choices, &setting_spec::sets_up_probes);
-    append(all, printing_options(options_.output, false));
-    append(all, results_options(options_.saving));
-    all.push_back(needless_option("quiet"));
-    return all;
+    return concatenated({setting_options(options_.choices, &setting_spec::sets_up_probes),
+                         printing_options(options_.output, false),
+                         results_options(options_.saving),
+                         {needless_option("quiet")}});
   }
 
   int run(const launcher::invocation& invocation) override {

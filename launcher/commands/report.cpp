@@ -63,14 +63,7 @@ class report_command final : public subcommand {
     std::vector<results> files = load_all_results(invocation.operands);
     apply_targets(files);
 
-    std::vector<results> studies;
-    const auto groups = analysis::studies_in(files);
-    for (const auto& group : groups.size() > 1 ? groups : std::vector<std::vector<std::size_t>>{}) {
-      std::vector<results> own;
-      std::ranges::transform(group, std::back_inserter(own),
-                             [&](std::size_t index) { return files[index]; });
-      apply_comparison(studies.emplace_back(analysis::merge_results(std::move(own))));
-    }
+    const std::vector<results> studies = separate_studies(files);
     results merged = analysis::merge_results(std::move(files));
     require(apply_comparison(merged),
             fmt::format("by: {} does not vary in these results; allowed: {}",
@@ -80,7 +73,7 @@ class report_command final : public subcommand {
     // Not every format has room for it, and a table with points missing looks whole.
     for (const analysis::divided_study& study : report.divisions) {
       if (!study.missing.empty()) {
-        print_message("launcher: " + analysis::missing_parts_sentence(study));
+        complain("{}", analysis::missing_parts_sentence(study));
       }
     }
     std::vector<analysis::report> sections;
@@ -100,6 +93,22 @@ class report_command final : public subcommand {
               fmt::format("slo-p99: these results have no tenant {}",
                           target.tenant.empty() ? "with queries" : in_quotes(target.tenant)));
     }
+  }
+
+  /// The results of each study. Empty if the files hold only one.
+  [[nodiscard]] std::vector<results> separate_studies(const std::vector<results>& files) const {
+    const auto files_by_study = analysis::studies_in(files);
+    if (files_by_study.size() <= 1) {
+      return {};
+    }
+    std::vector<results> studies;
+    for (const auto& indices : files_by_study) {
+      std::vector<results> own;
+      std::ranges::transform(indices, std::back_inserter(own),
+                             [&](std::size_t index) { return files[index]; });
+      apply_comparison(studies.emplace_back(analysis::merge_results(std::move(own))));
+    }
+    return studies;
   }
 
   /// False if `--by` names something that does not vary here.

@@ -87,11 +87,13 @@ class selftest_command final : public subcommand {
     for (const auto& [name, help] :
          {std::pair{"backend", "The back end to check: auto, cuda, hip or host."},
           {"devices", "The index of the device to check."}}) {
-      all.push_back(
-          value_option(name, fmt::format("[{}]", workloads::setting_named(name).default_text), help,
-                       [this, &spec = workloads::setting_named(name)](const std::string& text) {
-                         spec.set(settings_, {text});
-                       }));
+      const setting_spec& spec = workloads::setting_named(name);
+      all.push_back({.name = name,
+                     .value = fmt::format("[{}]", spec.default_text),
+                     .help = help,
+                     .store = [this, &spec](const setting_text& text) {
+                       spec.set(settings_, {text.front()});
+                     }});
     }
     all.push_back(needless_option("quiet"));
     return all;

@@ -14,16 +14,16 @@
 namespace cotenant::launcher {
 namespace {
 
-/// The groups, with only the settings that these words name, or that the workloads they name have.
-std::vector<workloads::setting_section> groups_for(const std::vector<std::string>& words) {
-  std::vector<workloads::setting_section> groups = workloads::setting_sections();
+/// The sections, with only the settings that the words name. A workload's name selects its own.
+std::vector<workloads::setting_section> sections_for(const std::vector<std::string>& words) {
+  std::vector<workloads::setting_section> sections = workloads::setting_sections();
   std::set<const setting_spec*> wanted;
   for (const std::string& word : words) {
     bool is_workload = false;
-    for (const workloads::setting_section& group : groups) {
-      if (std::ranges::count(group.workloads, canonical_name(word),
+    for (const workloads::setting_section& section : sections) {
+      if (std::ranges::count(section.workloads, canonical_name(word),
                              &workloads::workload_spec::name) != 0) {
-        wanted.insert(group.settings.begin(), group.settings.end());
+        wanted.insert(section.settings.begin(), section.settings.end());
         is_workload = true;
       }
     }
@@ -31,14 +31,14 @@ std::vector<workloads::setting_section> groups_for(const std::vector<std::string
       wanted.insert(&workloads::setting_named(word));
     }
   }
-  for (workloads::setting_section& group : groups) {
-    std::erase_if(group.settings, [&](const setting_spec* each) {
+  for (workloads::setting_section& section : sections) {
+    std::erase_if(section.settings, [&](const setting_spec* each) {
       return !words.empty() && !wanted.contains(each);
     });
   }
-  std::erase_if(groups,
-                [](const workloads::setting_section& group) { return group.settings.empty(); });
-  return groups;
+  std::erase_if(sections,
+                [](const workloads::setting_section& section) { return section.settings.empty(); });
+  return sections;
 }
 
 class settings_command final : public subcommand {
@@ -57,12 +57,12 @@ class settings_command final : public subcommand {
     analysis::document as_tables;
     analysis::document as_text;                  // the tables are too wide for a terminal
     std::map<const setting_spec*, json> listed;  // which keeps the order of the catalog
-    for (const workloads::setting_section& group : groups_for(invocation.operands)) {
+    for (const workloads::setting_section& section : sections_for(invocation.operands)) {
       analysis::table grid{
           .columns = {
               {"Setting", false}, {"Default", false}, {"Allowed", false}, {"Meaning", false}}};
       analysis::fact_list facts;
-      for (const setting_spec* spec : group.settings) {
+      for (const setting_spec* spec : section.settings) {
         const std::string name = spec->name + (spec->is_list() ? " †" : "");
         const std::string help =
             std::string{spec->help} +
@@ -76,7 +76,7 @@ class settings_command final : public subcommand {
                         {"list", spec->is_list()},
                         {"help", help}};
       }
-      const analysis::heading title{"For " + group.title()};
+      const analysis::heading title{"For " + section.title()};
       as_tables.blocks.insert(as_tables.blocks.end(), {title, grid});
       as_text.blocks.insert(as_text.blocks.end(), {title, facts});
     }

@@ -46,11 +46,10 @@ class study_command final : public subcommand {
   }
 
   [[nodiscard]] option_list options() override {
-    option_list all{flag_option("list", "List the ready studies.", list_),
-                    flag_option("show", "Print the study's file, to copy and edit.", show_)};
-    append(all, sweep_options(options_));
-    append(all, comparing_options(options_));
-    return all;
+    return concatenated({{flag_option("list", "List the ready studies.", list_),
+                          flag_option("show", "Print the study's file, to copy and edit.", show_)},
+                         sweep_options(options_),
+                         comparing_options(options_)});
   }
 
   int run(const launcher::invocation& invocation) override {

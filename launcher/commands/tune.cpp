@@ -16,6 +16,16 @@
 namespace cotenant::launcher {
 namespace {
 
+using namespace std::chrono_literals;
+
+tuning_goal parse_goal(const std::string& text) {
+  return codec::parse_as("goal", codec::choice<tuning_goal>{}, text);
+}
+
+nanoseconds parse_budget(const std::string& text) {
+  return codec::parse_as("budget", codec::time_span{1s, 24h}, text);
+}
+
 /// The start has the first of each setting's values.
 measuring_options narrowed_to_start(measuring_options options) {
   const choice_list all = options.choices;
@@ -57,18 +67,19 @@ void check_aim(const model::scenario& start, tuning_goal goal) {
           "target-ci: a pilot has no limit in time, and tune has; give --repeats instead");
   require(goal != tuning_goal::qps || !analysis::beneficiaries_of(start).empty(),
           "goal: at a rate, the QPS is what arrives; allowed: p99, fewest, or qps without a rate");
-  require(goal != tuning_goal::fewest || std::ranges::any_of(start.tenants,
-                                                             [](const tenant& each) {
-                                                               return each.settings.paced() &&
-                                                                      each.settings.has_target();
-                                                             }),
+  if (goal != tuning_goal::fewest) {
+    return;
+  }
+  const auto has_rate_and_target = [](const tenant& each) {
+    return each.settings.paced() && each.settings.has_target();
+  };
+  const auto is_paced_group = [](const model::settings& each) {
+    return each.paced() && workloads::query_of(each).group;
+  };
+  require(std::ranges::any_of(start.tenants, has_rate_and_target),
           "goal: fewest seeks the replicas that carry a rate within a target; give both, as in "
           "--rate 1800 --slo-p99 5ms");
-  require(goal != tuning_goal::fewest ||
-              std::ranges::none_of(start.all_settings(),
-                                   [](const model::settings& each) {
-                                     return each.paced() && workloads::query_of(each).group;
-                                   }),
+  require(std::ranges::none_of(start.all_settings(), is_paced_group),
           "goal: the workers of a group share each query, so they are no replicas; allowed: p99");
 }
 
@@ -133,33 +144,27 @@ class tune_command final : public subcommand {
   }
 
   [[nodiscard]] option_list options() override {
-    option_list all = setting_options(options_.choices);
-    all.push_back(tenant_option(options_));
-    all.push_back(value_option(
+    const option_spec goal = value_option(
         "goal", "NAME",
         "qps, p99, or fewest replicas within a target [p99 for one tenant at a rate, else qps].",
-        [this](const std::string& text) {
-          goal_ = codec::parse_as("goal", codec::choice<tuning_goal>{}, text);
-        }));
-    all.push_back(value_option(
+        goal_, parse_goal);
+    const option_spec budget = value_option(
         "budget", "TIME",
         "For all of it, apart from loading a program of your own [60s; 3min for several tenants or "
         "the fewest].",
-        [this](const std::string& text) {
-          budget_ = codec::parse_as(
-              "budget", codec::time_span{std::chrono::seconds{1}, std::chrono::hours{24}}, text);
-        }));
-    append(all, printing_options(options_.output, true));
-    append(all, results_options(options_.saving));
-    append(all, progress_options(options_));
-    append(all, planning_options(options_));
-    append(all,
-           {refused_option("trace", "trace the command line that tune prints"),
-            refused_option("metric", "tune takes a --goal instead"),
-            refused_option(
-                "part",
-                "each step of a search follows from those before it, so it cannot be divided")});
-    return all;
+        budget_, parse_budget);
+    const option_list refused{
+        refused_option("trace", "trace the command line that tune prints"),
+        refused_option("metric", "tune takes a --goal instead"),
+        refused_option(
+            "part", "each step of a search follows from those before it, so it cannot be divided")};
+    return concatenated({setting_options(options_.choices),
+                         {tenant_option(options_), goal, budget},
+                         printing_options(options_.output, true),
+                         results_options(options_.saving),
+                         progress_options(options_),
+                         planning_options(options_),
+                         refused});
   }
 
   int run(const launcher::invocation& invocation) override {
@@ -187,19 +192,17 @@ class tune_command final : public subcommand {
     const model::scenario start = planned.points.front().scenario;
     check_aim(start, goal_);
     const search_space space{start.settings_of(0), options_.choices};
-    time_budget budget{budget_.value_or(std::chrono::minutes{1}), began_, start, options_.choices,
-                       goal_};
+    time_budget budget{budget_.value_or(1min), began_, start, options_.choices, goal_};
+    const results search = plan_of_search(planned, start, budget);
     if (options_.dry_run) {
-      print_search_plan(plan_of_search(planned, start, budget), space.searched(), budget.whole(),
-                        usual_starts, options_);
+      print_search_plan(search, space.searched(), budget.whole(), usual_starts, options_);
       return exit_done;
     }
-    return measure_and_report(std::move(launcher), plan_of_search(planned, start, budget), options_,
-                              [&](const run_context& context) {
-                                tune_settings(context, space, budget,
-                                              {options_.choices, !options_.no_probe});
-                                return true;
-                              });
+    return measure_and_report(
+        std::move(launcher), search, options_, [&](const run_context& context) {
+          tune_settings(context, space, budget, {options_.choices, !options_.no_probe});
+          return true;
+        });
   }
 
   int run_for_sharing(std::unique_ptr<worker_launcher> launcher, const study& heading) {
@@ -207,23 +210,21 @@ class tune_command final : public subcommand {
     const analysis::sharing_question question = question_of(planned, options_.choices);
     const model::scenario& start = question.starts.front();
     check_aim(start, goal_);
-    time_budget budget{budget_.value_or(std::chrono::minutes{3}), began_, start, options_.choices,
-                       goal_};
+    time_budget budget{budget_.value_or(3min), began_, start, options_.choices, goal_};
+    const results search = plan_of_search(planned, start, budget);
     if (options_.dry_run) {
       const int starts =
           ((start.tenants.size() > 1 ? 9 : 3) * static_cast<int>(question.starts.size())) +
           start.common.repeats;
-      print_search_plan(plan_of_search(planned, start, budget),
-                        searched_settings(question, options_.choices), budget.whole(), starts,
-                        options_);
+      print_search_plan(search, searched_settings(question, options_.choices), budget.whole(),
+                        starts, options_);
       return exit_done;
     }
-    return measure_and_report(std::move(launcher), plan_of_search(planned, start, budget), options_,
-                              [&](const run_context& context) {
-                                tune_sharing(context, question, budget,
-                                             {options_.choices, !options_.no_probe});
-                                return true;
-                              });
+    return measure_and_report(
+        std::move(launcher), search, options_, [&](const run_context& context) {
+          tune_sharing(context, question, budget, {options_.choices, !options_.no_probe});
+          return true;
+        });
   }
 
   /// A search's plan is only its start.

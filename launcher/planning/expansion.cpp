@@ -20,10 +20,9 @@ class grid {
     for (const setting_choice& each : plan.choices) {
       count *= static_cast<double>(each.values.size());
     }
-    if (count > max_points) {
-      throw input_error(fmt::format("the axes and cases make {:.0f} points; allowed: up to {}",
-                                    count, max_points));
-    }
+    require(
+        count <= max_points,
+        fmt::format("the axes and cases make {:.0f} points; allowed: up to {}", count, max_points));
     size_ = static_cast<std::size_t>(count);
     std::size_t stride = size_;
     for (const setting_choice& each : plan.choices) {
@@ -131,11 +130,11 @@ nanoseconds default_duration(const model::scenario& scenario) {
       replayed =
           std::max(replayed, settings.start_delay + time_to_replay(*settings.inputs.trace, *rate));
     }
-    usual = std::max(usual,
-                     workloads::traits_of(settings).holds_window_open
-                         ? nanoseconds{std::chrono::milliseconds{1}}
-                         : settings.start_delay + workloads::traits_of(settings).duration.value_or(
-                                                      scenario.common.duration));
+    const workloads::workload_traits traits = workloads::traits_of(settings);
+    const nanoseconds asked =
+        settings.start_delay + traits.duration.value_or(scenario.common.duration);
+    usual = std::max<nanoseconds>(usual,
+                                  traits.holds_window_open ? std::chrono::milliseconds{1} : asked);
   }
   return std::min<nanoseconds>(replayed.count() > 0 ? replayed : usual, std::chrono::hours{24});
 }
@@ -248,15 +247,13 @@ results expand(const study& plan, tenant_inputs* inputs) {
          .repeats = scenario.common.repeats});
   }
   for (const auto& [choice, acted] : acts) {
-    if (!acted) {
-      throw input_error(
-          fmt::format("{}: it has no effect with the other settings; allowed with {}",
-                      printable(choice->label()),
-                      choice->values.size() > 1
-                          ? fmt::format("{}{}no tenant or case overriding it", choice->spec->needs,
-                                        choice->spec->needs.empty() ? "" : ", and ")
-                          : std::string{choice->spec->needs}));
+    std::string needs{choice->spec->needs};
+    if (choice->values.size() > 1) {
+      needs += needs.empty() ? "no tenant or case overriding it"
+                             : ", and no tenant or case overriding it";
     }
+    require(acted, fmt::format("{}: it has no effect with the other settings; allowed with {}",
+                               printable(choice->label()), needs));
   }
   for (const setting_spec& spec : workloads::setting_table()) {
     if (!spec.follows.empty()) {

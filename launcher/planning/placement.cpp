@@ -24,10 +24,8 @@ void check_variables(const model::settings& settings) {
   for (const auto& entry : settings.env) {
     const std::string name = entry.substr(0, entry.find('='));
     const auto refuse_if = [&](bool clashes, std::string_view instead) {
-      if (clashes) {
-        throw input_error(
-            fmt::format("env: {} clashes with what the launcher sets; {}", name, instead));
-      }
+      require(!clashes,
+              fmt::format("env: {} clashes with what the launcher sets; {}", name, instead));
     };
     refuse_if(name.starts_with("COTENANT_"), "names that start with COTENANT_ are reserved");
     refuse_if(name.ends_with("_VISIBLE_DEVICES") || name == "CUDA_DEVICE_ORDER",

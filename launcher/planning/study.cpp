@@ -51,11 +51,10 @@ void compare_stream_kinds(study& base) {
   if (kind != nullptr) {
     candidate = canonical_name(kind->values.front().front());
   }
-  if (candidate == "default") {
-    throw input_error(
-        "stream-kind: default is the baseline of this comparison; allowed: any other kind, or --by "
-        "SETTING");
-  }
+  require(
+      candidate != "default",
+      "stream-kind: default is the baseline of this comparison; allowed: any other kind, or --by "
+      "SETTING");
   base.choices.erase("stream-kind");
 
   const auto add_case = [&](const std::string& name,
@@ -134,18 +133,16 @@ std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
   if (spec.is_list()) {
     return {make_choice(spec, {arguments})};
   }
+  std::vector<setting_text> values;
   if (spec.shape == setting_shape::text) {
-    std::vector<setting_text> values;
     std::ranges::transform(arguments, std::back_inserter(values),
                            [](const std::string& each) { return setting_text{each}; });
     return {make_choice(spec, std::move(values))};
   }
-  if (arguments.size() > 1) {
-    throw input_error(fmt::format(
-        "{0}: given more than once; for several values use a comma list, as in --{0} {1}",
-        spec.name, printable(joined(arguments, ","))));
-  }
-  std::vector<setting_text> values;
+  require(
+      arguments.size() <= 1,
+      fmt::format("{0}: given more than once; for several values use a comma list, as in --{0} {1}",
+                  spec.name, printable(joined(arguments, ","))));
   for (auto& piece : split(arguments.front(), ',')) {
     check_not_a_range(spec, piece);
     values.push_back({std::move(piece)});
@@ -177,12 +174,18 @@ void choice_list::set(setting_choice choice) {
   (found == choices_.end() ? choices_.emplace_back() : *found) = std::move(choice);
 }
 
+void choice_list::set_from_flag(const setting_spec& spec,
+                                const std::vector<std::string>& arguments) {
+  for (setting_choice& each : choices_from_flag(spec, arguments)) {
+    set(std::move(each));
+  }
+}
+
 void choice_list::set_for(const std::string& tenant, const choice_list& own) {
   for (setting_choice each : own) {
-    if (each.spec->scope != setting_scope::tenant) {
-      throw input_error(fmt::format("{}: all tenants share it; give it outside the tenant {}",
-                                    each.spec->name, in_quotes(tenant)));
-    }
+    require(each.spec->scope == setting_scope::tenant,
+            fmt::format("{}: all tenants share it; give it outside the tenant {}", each.spec->name,
+                        in_quotes(tenant)));
     each.tenant = tenant;
     set(std::move(each));
   }
@@ -236,9 +239,7 @@ std::string read_tenant_flag(const std::string& text, choice_list& into) {
   }
   choice_list own;
   for (const auto& [spec, given] : arguments) {
-    for (auto& each : choices_from_flag(*spec, given)) {
-      own.set(std::move(each));
-    }
+    own.set_from_flag(*spec, given);
   }
   into.set_for(name, own);
   return name;

@@ -47,6 +47,7 @@ class choice_list {
   /// Replaces an earlier choice for the same setting.
   void set(setting_choice choice);
   void set_all(const choice_list& more);
+  void set_from_flag(const setting_spec& spec, const std::vector<std::string>& arguments);
 
   /// For one tenant. Throws input_error for a setting that all must share.
   void set_for(const std::string& tenant, const choice_list& own);

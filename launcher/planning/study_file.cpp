@@ -38,9 +38,7 @@ void for_each_key(const toml::node& node, Visit visit, bool exact_keys = false) 
   for (const auto& [key, value] : entries) {
     try {
       const std::string name = exact_keys ? key : canonical_name(key);
-      if (!seen.insert(name).second) {
-        throw input_error(in_quotes(key) + " is given twice");
-      }
+      require(seen.insert(name).second, in_quotes(key) + " is given twice");
       visit(name, *value);
     } catch (const input_error& error) {
       throw located_error(*value, error.what());
@@ -126,9 +124,8 @@ setting_choice read_choice(const source_lines& source, const setting_spec& spec,
     return spec.is_list() ? make_choice(spec, {list_value(source, spec, node)})
                           : choices_from_flag(spec, {text_of(node)}).front();
   }
-  if (array->empty()) {
-    throw input_error(fmt::format("{}: the array is empty; allowed: {}", spec.name, spec.allowed));
-  }
+  require(!array->empty(),
+          fmt::format("{}: the array is empty; allowed: {}", spec.name, spec.allowed));
   std::vector<setting_text> values;
   for (const toml::node& each : *array) {
     values.push_back(spec.is_list() ? list_value(source, spec, each) : setting_text{text_of(each)});
@@ -140,30 +137,24 @@ setting_choice read_choice(const source_lines& source, const setting_spec& spec,
 void read_params(const source_lines& source, choice_list& into, const setting_spec& spec,
                  const toml::node& node) {
   if (!node.is_table()) {
-    for (auto& each : choices_from_flag(spec, list_value(source, spec, node))) {
-      into.set(std::move(each));
-    }
+    into.set_from_flag(spec, list_value(source, spec, node));
     return;
   }
-  for_each_key(
-      node,
-      [&](const std::string& name, const toml::node& list) {
-        std::vector<setting_text> values;
-        if (!list.is_array()) {
-          values.push_back({name + '=' + verbatim_text(source, list)});
-        } else {
-          for (const toml::node& each : *list.as_array()) {
-            values.push_back({name + '=' + verbatim_text(source, each)});
-          }
-        }
-        if (values.empty()) {
-          throw input_error("param: the array is empty");
-        }
-        setting_choice choice = make_choice(spec, std::move(values));
-        choice.param = name;
-        into.set(std::move(choice));
-      },
-      true);
+  const auto read_param = [&](const std::string& name, const toml::node& list) {
+    std::vector<setting_text> values;
+    if (!list.is_array()) {
+      values.push_back({name + '=' + verbatim_text(source, list)});
+    } else {
+      for (const toml::node& each : *list.as_array()) {
+        values.push_back({name + '=' + verbatim_text(source, each)});
+      }
+    }
+    require(!values.empty(), "param: the array is empty");
+    setting_choice choice = make_choice(spec, std::move(values));
+    choice.param = name;
+    into.set(std::move(choice));
+  };
+  for_each_key(node, read_param, /*exact_keys=*/true);
 }
 
 /// `others` are the keys that are no settings but would be right here, for suggestions.
@@ -191,16 +182,14 @@ void read_override(const source_lines& source, choice_list& into, const std::str
     read_setting(source, into, key, value, std::move(others));
     return;
   }
-  for_each_key(
-      value,
-      [&](const std::string& tenant, const toml::node& table) {
-        choice_list own;
-        for_each_key(table, [&](const std::string& name, const toml::node& setting) {
-          read_setting(source, own, name, setting, {});
-        });
-        into.set_for(tenant, own);
-      },
-      true);
+  const auto read_own = [&](const std::string& tenant, const toml::node& table) {
+    choice_list own;
+    for_each_key(table, [&](const std::string& name, const toml::node& setting) {
+      read_setting(source, own, name, setting, {});
+    });
+    into.set_for(tenant, own);
+  };
+  for_each_key(value, read_own, /*exact_keys=*/true);
 }
 
 void read_tenant(const source_lines& source, const toml::node& node, study& into) {
@@ -222,14 +211,11 @@ void read_tenant(const source_lines& source, const toml::node& node, study& into
 
 void check_fixed(const choice_list& fixed, const study& so_far) {
   for (const setting_choice& each : fixed) {
-    if (each.values.size() > 1) {
-      throw input_error(each.label() +
-                        ": a case fixes one value; put an axis above the first [[case]]");
-    }
+    require(each.values.size() <= 1,
+            each.label() + ": a case fixes one value; put an axis above the first [[case]]");
     const setting_choice* const outer = so_far.choices.find(each.label());
-    if (outer != nullptr && outer->values.size() > 1) {
-      throw input_error(each.label() + ": it is an axis of the study, so a case cannot fix it");
-    }
+    require(outer == nullptr || outer->values.size() <= 1,
+            each.label() + ": it is an axis of the study, so a case cannot fix it");
   }
 }
 
@@ -274,13 +260,9 @@ study read_study(const source_lines& source, const toml::table& file) {
       result.margin = parse_margin(key, text_of(value));
     } else if (key == "case") {
       cases = value.as_array();
-      if (cases == nullptr) {
-        throw input_error("each case starts with [[case]], in double brackets");
-      }
+      require(cases != nullptr, "each case starts with [[case]], in double brackets");
     } else if (key == "tenant") {
-      if (!value.is_array()) {
-        throw input_error("each tenant starts with [[tenant]], in double brackets");
-      }
+      require(value.is_array(), "each tenant starts with [[tenant]], in double brackets");
       for (const toml::node& each : *value.as_array()) {
         read_tenant(source, each, result);
       }

@@ -27,9 +27,7 @@ std::string read_study_file(const std::string& path) {
   if (text.find('\n') == std::string::npos) {
     std::ranges::replace(text, '\r', '\n');
   }
-  if (trimmed(text).empty()) {
-    throw input_error(fmt::format("{}: the file is empty", printable(path)));
-  }
+  require(!trimmed(text).empty(), fmt::format("{}: the file is empty", printable(path)));
   return text;
 }
 

@@ -47,9 +47,10 @@ treatment apply_remedy(worker_launcher& launcher, model::scenario scenario, expe
   const std::vector<std::string> own = apply_changes(scenario, test.tenant, cure.changes);
   std::vector<std::string> others;
   for (std::size_t index = 0; index < scenario.tenants.size(); ++index) {
-    for (const std::string& flag : index != test.tenant
-                                       ? apply_changes(scenario, index, cure.changes_to_others)
-                                       : std::vector<std::string>{}) {
+    if (index == test.tenant) {
+      continue;
+    }
+    for (const std::string& flag : apply_changes(scenario, index, cure.changes_to_others)) {
       if (std::ranges::count(own, flag) + std::ranges::count(others, flag) == 0) {
         others.push_back(flag);
       }
@@ -86,8 +87,10 @@ class experiment_plan {
            is_main);
     }
     // With one neighbour, the run alone has been that experiment.
-    for (std::size_t tenant = 0;
-         measured.scenario.tenants.size() > 2 && tenant < report.blames[index].size(); ++tenant) {
+    if (measured.scenario.tenants.size() <= 2) {
+      return;
+    }
+    for (std::size_t tenant = 0; tenant < report.blames[index].size(); ++tenant) {
       if (const auto neighbour = report.blames[index][tenant].worst_neighbour()) {
         plan(launcher, measured,
              {.kind = std::string{analysis::removal_experiment}, .tenant = tenant},

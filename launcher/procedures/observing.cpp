@@ -20,12 +20,12 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The mean time between two queries of the slowest worker that counts them.
-template <class Worker, class Counts, class Queries>
-nanoseconds slowest_period(const std::vector<Worker>& workers, Counts counts, Queries queries,
-                           double window_s) {
+nanoseconds slowest_period(const auto& workers, auto counts, auto queries, double window_s) {
   double fewest = HUGE_VAL;
-  for (const Worker& each : workers) {
-    fewest = std::invoke(counts, each) ? std::min(fewest, std::invoke(queries, each)) : fewest;
+  for (const auto& each : workers) {
+    if (std::invoke(counts, each)) {
+      fewest = std::min(fewest, std::invoke(queries, each));
+    }
   }
   return from_seconds(window_s / std::max(fewest, 1.0));
 }
@@ -150,8 +150,7 @@ void observe_afresh(const run_context& context, std::size_t index) {
   }
   trial_runner runner{context.launcher};
   observe_point(context, runner, index, observed_plan(planned, *counted));
-  trial unused;
-  runner.finish(unused);
+  runner.finish();
 }
 
 }  // namespace cotenant::launcher

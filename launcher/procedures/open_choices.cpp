@@ -45,7 +45,6 @@ class choice_trials {
         workloads::setting_named(name).set(settings, {value});
       }
       alone.assign(0, settings);
-      workloads::check_consistency(alone);
       launcher_->planner().admit(alone);
     } catch (const input_error&) {
       return std::nullopt;
@@ -61,8 +60,7 @@ class choice_trials {
   /// Null if it fails. If that is no accident, the point's own trial then says why.
   [[nodiscard]] std::optional<double> measure(const model::scenario& alone) const {
     trial_runner runner{*launcher_};
-    trial result = runner.measure({.scenario = alone, .label = "pilot"});
-    runner.finish(result);
+    const trial result = runner.finish(runner.measure({.scenario = alone, .label = "pilot"}));
     return result.error ? std::nullopt : std::optional{result.qps()};
   }
 
@@ -83,24 +81,25 @@ nanoseconds expected_choosing_time(const model::scenario& scenario) {
 void make_open_choices(const run_context& context, const std::vector<std::size_t>& points) {
   choice_trials pilots{context.launcher};
   for (const std::size_t index : points) {
+    if (context.results().points[index].refusal) {
+      continue;
+    }
     const model::scenario planned = context.results().points[index].scenario;
-    for (std::size_t tenant = 0;
-         !context.results().points[index].refusal && tenant < planned.tenants.size(); ++tenant) {
+    for (std::size_t tenant = 0; tenant < planned.tenants.size(); ++tenant) {
       const model::settings settings = planned.settings_of(tenant);
       if (!workloads::pilots_to_choose(settings)) {
         continue;
       }
       const device_info& device =
           context.launcher.devices().device(settings.backend, settings.devices.front());
+      const auto ceilings = [&] { return ceilings_for(context, settings); };
+      const auto pilot = [&](const setting_changes& changes) {
+        return pilots.qps_with(planned, tenant, changes);
+      };
       setting_changes chosen;
       try {
         chosen = workloads::workload_of(settings).chooser()->choose(
-            settings, {.device = device,
-                       .ceilings = [&] { return ceilings_for(context, settings); },
-                       .pilot =
-                           [&](const setting_changes& changes) {
-                             return pilots.qps_with(planned, tenant, changes);
-                           }});
+            settings, {.device = device, .ceilings = ceilings, .pilot = pilot});
       } catch (const std::runtime_error& error) {
         throw trial_failure(error.what());
       }

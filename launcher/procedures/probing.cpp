@@ -100,10 +100,11 @@ class point_prober {
     if (own.sharing == sharing_mode::threads) {
       own.sharing = sharing_mode::processes;
     }
-    if (!queues_.contains(workloads::identity_of(single_tenant(own)))) {
+    const std::string identity = workloads::identity_of(single_tenant(own));
+    if (!queues_.contains(identity)) {
       attempt(own, probe_depth::queues, false);
     }
-    if (const auto count = queues_[workloads::identity_of(single_tenant(own))]) {
+    if (const auto count = queues_[identity]) {
       context_.journal.add(queues_record(point, tenant, *count));
     }
   }
@@ -117,8 +118,7 @@ class point_prober {
       queues = found.hw_queues;
       return found;
     } catch (const std::runtime_error& error) {
-      print_message(
-          fmt::format("launcher: a probe failed, so the findings will say less: {}", error.what()));
+      complain("a probe failed, so the findings will say less: {}", error.what());
       return std::nullopt;
     }
   }
@@ -136,9 +136,7 @@ device_probe probe_device(worker_launcher& launcher, const model::settings& sett
   const device_info& device = launcher.devices().device(own.backend, own.devices.front());
   device_probe found;
   run_probe(launcher, own, depth, [&](const json& report) {
-    if (report.get_to(found).hw_queues.value_or(1) < 1) {
-      throw input_error("its count of queues is impossible");
-    }
+    require(report.get_to(found).hw_queues.value_or(1) >= 1, "its count of queues is impossible");
   });
   found.device = device.label();
   found.mask_granularity = device.mask_granularity;
@@ -170,16 +168,15 @@ void probe_for_points(const run_context& context, const std::vector<std::size_t>
     if (planned[index].refusal) {
       continue;
     }
-    for (std::size_t number = 0;
-         const model::settings& each : planned[index].scenario.all_settings()) {
+    for (std::size_t tenant = 0; tenant < planned[index].scenario.tenants.size(); ++tenant) {
+      const model::settings each = planned[index].scenario.settings_of(tenant);
       if (workloads::traits_of(each).is_external) {
-        ++number;
         continue;
       }
       for (std::size_t rank = 0; rank < each.devices.size(); ++rank) {
         prober.probe_ceilings(each, rank, any_take_turns && each.backend != backend_kind::host);
       }
-      prober.probe_queues(index, number++);
+      prober.probe_queues(index, tenant);
     }
   }
 }

@@ -66,11 +66,9 @@ timeline timed_trial(worker_launcher& launcher, const model::scenario& scenario)
 void check_timelines(const results& planned) {
   // More timelines than this are of no use in one viewer.
   constexpr std::ptrdiff_t most_points = 16;
-  if (const auto count = std::ranges::count(planned.points, point_role::main, &point::role);
-      count > most_points) {
-    throw input_error(
-        fmt::format("trace: this command has {} points; allowed: up to {}", count, most_points));
-  }
+  const auto count = std::ranges::count(planned.points, point_role::main, &point::role);
+  require(count <= most_points,
+          fmt::format("trace: this command has {} points; allowed: up to {}", count, most_points));
   for (const point& each : planned.points) {
     for (const model::settings& one : each.scenario.all_settings()) {
       const auto obstacle = workloads::query_of(one).obstacle_to_timeline;
@@ -93,21 +91,21 @@ bool record_timelines(const run_context& context) {
     }
     if (std::ranges::all_of(each.scenario.all_settings(), is_observed) &&
         !observation_problem(each)) {
-      observe_afresh(context, index);  // a resumed run may have kept no trace
+      observe_afresh(context, index);  // a resumed run may have kept no timeline
     }
     if (each.timeline) {
       continue;
     }
-    std::optional<timeline> traced;
+    std::optional<timeline> recorded;
     try {
       require_timing_by_events(each);
-      traced = timed_trial(context.launcher, shortened(summary));
+      recorded = timed_trial(context.launcher, shortened(summary));
     } catch (const std::runtime_error& error) {
-      print_message(fmt::format("launcher: the traced trial failed: {}", error.what()));
+      complain("the traced trial failed: {}", error.what());
       all_recorded = false;
     }
-    if (traced) {
-      context.journal.add(timeline_record(index, *traced));
+    if (recorded) {
+      context.journal.add(timeline_record(index, *recorded));
     }
   }
   return all_recorded;

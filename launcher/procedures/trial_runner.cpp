@@ -14,6 +14,16 @@
 
 namespace cotenant::launcher {
 
+namespace {
+
+/// Whether the workers of two scenarios can be alive together, under one MPS daemon or none.
+bool same_sharing(const model::scenario& one, const model::scenario& other) {
+  return one.common.sharing == other.common.sharing &&
+         private_mps_devices(one) == private_mps_devices(other);
+}
+
+}  // namespace
+
 launch_plan trial_runner::plan_of(const trial_request& request) const {
   return launcher_->planner().plan(launcher_->planner().place(request.scenario, request.seed));
 }
@@ -40,9 +50,7 @@ bool trial_runner::has_started_ahead(const model::scenario& scenario) const {
 }
 
 void trial_runner::start_ahead(const trial_request& later, const trial_request& next) {
-  if (ahead_ || workers_ ||
-      private_mps_devices(later.scenario) != private_mps_devices(next.scenario) ||
-      later.scenario.common.sharing != next.scenario.common.sharing ||
+  if (ahead_ || workers_ || !same_sharing(later.scenario, next.scenario) ||
       later.scenario.tenant_seeking_rate() ||
       !std::ranges::all_of(later.scenario.all_settings(), [](const model::settings& each) {
         return is_observed(each) && each.start == start_order::together &&
@@ -69,9 +77,7 @@ void trial_runner::start_workers(const launch_plan& plan, const std::string& lab
     workers_->release();
     return;
   }
-  if (ahead_plan_ &&
-      (ahead_plan_->job.scenario.common.sharing != plan.job.scenario.common.sharing ||
-       private_mps_devices(ahead_plan_->job.scenario) != private_mps_devices(plan.job.scenario))) {
+  if (ahead_plan_ && !same_sharing(ahead_plan_->job.scenario, plan.job.scenario)) {
     ahead_plan_.reset();
     ahead_.reset();
   }
@@ -115,28 +121,30 @@ void trial_runner::end_workers() {
   asked_.clear();
 }
 
-trial trial_runner::measure_or_throw(const trial_request& request) {
-  const launch_plan plan = plan_of(request);
-  const auto reused = waiting_slots(plan.job, reuse_mode::none);
-  std::optional<double> loading_s;
-  if (reused) {
-    begin_round(plan, request.label);
-  } else {
-    const ipc::instant began = ipc::now();
-    start_workers(plan, request.label);
-    workers_->await(ipc::phase::ready);
-    loading_s = to_seconds(ipc::now() - began);
-  }
-  trial measured =
-      measure_window(*launcher_, plan, started_, *workers_, reused.value_or(all_slots(plan)));
-  measured.repeat = request.repeat;
-  measured.loading_s = loading_s;
-  if (workers_->controls().current() != ipc::directive::run) {
-    end_workers();
-  } else {
-    note_asked_settings();
-  }
-  return measured;
+trial trial_runner::measure(const trial_request& request) {
+  return guarded(request.repeat, [&] {
+    const launch_plan plan = plan_of(request);
+    const auto reused = waiting_slots(plan.job, reuse_mode::none);
+    std::optional<double> loading_s;
+    if (reused) {
+      begin_round(plan, request.label);
+    } else {
+      const ipc::instant began = ipc::now();
+      start_workers(plan, request.label);
+      workers_->await(ipc::phase::ready);
+      loading_s = to_seconds(ipc::now() - began);
+    }
+    trial measured =
+        measure_window(*launcher_, plan, started_, *workers_, reused.value_or(all_slots(plan)));
+    measured.repeat = request.repeat;
+    measured.loading_s = loading_s;
+    if (workers_->controls().current() != ipc::directive::run) {
+      end_workers();
+    } else {
+      note_asked_settings();
+    }
+    return measured;
+  });
 }
 
 observed_window trial_runner::observe(const trial_request& request) {
@@ -184,12 +192,8 @@ trial trial_runner::guarded(int repeat, const std::function<trial()>& attempt) {
   });
 }
 
-trial trial_runner::measure(const trial_request& request) {
-  return guarded(request.repeat, [&] { return measure_or_throw(request); });
-}
-
-void trial_runner::finish(trial& last) {
-  last = guarded(last.repeat, [&] {
+trial trial_runner::finish(const trial& last) {
+  return guarded(last.repeat, [&] {
     end_workers();
     return last;
   });

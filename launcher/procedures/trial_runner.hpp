@@ -49,8 +49,9 @@ class trial_runner {
   /// Runs an observed window, after which the workers must serve no counted one. If it fails, that
   /// is every tenant's problem.
   observed_window observe(const trial_request& request);
-  /// Ends the workers that are waiting. Their last trial fails if they do not end cleanly.
-  void finish(trial& last);
+  /// Ends the workers that are waiting. Returns their last trial, or a failure in its place if they
+  /// do not end cleanly.
+  trial finish(const trial& last = {});
 
   /// The cause of the latest failure, and then the last lines of its program's output.
   [[nodiscard]] const std::vector<std::string>& failure_lines() const { return failure_lines_; }
@@ -63,7 +64,6 @@ class trial_runner {
   void start_workers(const launch_plan& plan, const std::string& label);
   void begin_round(const launch_plan& plan, const std::string& label);
   void discard_workers();
-  trial measure_or_throw(const trial_request& request);
   void end_workers();
   void note_asked_settings();
   trial guarded(int repeat, const std::function<trial()>& attempt);

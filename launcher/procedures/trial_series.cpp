@@ -162,7 +162,7 @@ void trial_series::end_start(const pending_trial& pending, trial measured, const
   const auto noted = std::exchange(to_observe_, {});
   // A trial fails if its workers do not end cleanly, unless tracing could be the reason.
   if (noted.empty() || measured.error) {
-    runner_.finish(measured);
+    measured = runner_.finish(measured);
   }
   if (measured.error) {
     record_failure(pending, std::move(measured), shown);
@@ -176,10 +176,8 @@ void trial_series::end_start(const pending_trial& pending, trial measured, const
       observe_point(context_, runner_, index, plan);
     }
   }
-  trial ending;
-  runner_.finish(ending);
-  if (ending.error) {
-    shown.remark("launcher: after the observed window, " + *ending.error);
+  if (const auto error = runner_.finish().error) {
+    shown.remark("launcher: after the observed window, " + *error);
   }
 }
 
@@ -223,13 +221,14 @@ void trial_series::record_failure(const pending_trial& pending, trial failure,
   const std::string label = label_of(pending.point);
   const std::vector<std::string>& lines = runner_.failure_lines();
   const bool has_output = lines.size() > 1 && failure.error.value_or("").starts_with(lines.front());
-  const bool shows_output =
-      has_output && outputs_shown_.emplace(lines.begin() + 1, lines.end()).second;
-  shown.remark(fmt::format(
-      "launcher: a trial failed{}{}: {}", label.empty() ? "" : " at ", label,
-      shows_output ? lines.front() + ". Its output ends:" : failure.error.value_or("")));
-  for (std::size_t line = 1; shows_output && line < lines.size(); ++line) {
-    shown.remark("    " + lines[line]);
+  const std::string heading = "launcher: a trial failed" + (label.empty() ? "" : " at " + label);
+  if (has_output && outputs_shown_.emplace(lines.begin() + 1, lines.end()).second) {
+    shown.remark(fmt::format("{}: {}. Its output ends:", heading, lines.front()));
+    for (const std::string& line : std::span{lines}.subspan(1)) {
+      shown.remark("    " + line);
+    }
+  } else {
+    shown.remark(fmt::format("{}: {}", heading, failure.error.value_or("")));
   }
   failed_.insert(pending.point);
   if (draw_ != 0) {

@@ -24,6 +24,8 @@ bool is_mps_server(const device_process& process) {
       .starts_with("nvidia-cuda-mps");
 }
 
+}  // namespace
+
 std::unique_ptr<device_sensor> sensor_for(const device_info& device) {
   if (device.backend == backend_kind::host) {
     return nullptr;
@@ -31,8 +33,6 @@ std::unique_ptr<device_sensor> sensor_for(const device_info& device) {
   return device.backend == backend_kind::cuda || device.is_nvidia() ? open_nvml_sensor(device)
                                                                     : open_amd_sensor(device);
 }
-
-}  // namespace
 
 std::optional<int> count_foreign(std::span<const device_process> listed, const own_processes& own) {
   if (std::ranges::any_of(listed, is_ours)) {
@@ -50,12 +50,9 @@ std::optional<int> count_foreign(std::span<const device_process> listed, const o
   return std::max(count - own.count - (own.under_mps ? 1 : 0), 0);
 }
 
-device_watch::device_watch(const device_info& device)
-    : sensor_(sensor_for(device)), conditions_{.device = device.label()} {}
-
 void device_watch::survey(const own_processes& own) {
   own_count_ = own.count;
-  if (auto listed = sensor_ ? sensor_->processes() : std::nullopt) {
+  if (auto listed = sensor_->processes()) {
     listed_ = std::move(*listed);
     conditions_.foreign_processes = count_foreign(listed_, own);
   }
@@ -71,21 +68,10 @@ void device_watch::begin() {
   if (pids.empty()) {
     pids.resize(static_cast<std::size_t>(own_count_));  // they are there, but match nothing
   }
-  if (sensor_) {
-    sensor_->begin(pids);
-  }
+  sensor_->begin(pids);
 }
 
-void device_watch::sample() {
-  if (sensor_) {
-    sensor_->sample();
-  }
-}
-
-std::optional<device_conditions> device_watch::end() {
-  if (!sensor_) {
-    return std::nullopt;
-  }
+device_conditions device_watch::end() {
   sensor_->end(conditions_);
   return conditions_;
 }

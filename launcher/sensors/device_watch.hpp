@@ -20,16 +20,20 @@ struct own_processes {
 /// The processes of a device's list that do not belong to this run. Null if that cannot be told.
 std::optional<int> count_foreign(std::span<const device_process> listed, const own_processes& own);
 
-/// One device across one window. It does nothing for a device that has no sensor.
+/// Null for the host, and for a GPU whose driver cannot be asked.
+std::unique_ptr<device_sensor> sensor_for(const device_info& device);
+
+/// One device across one window.
 class device_watch {
  public:
-  explicit device_watch(const device_info& device);
+  device_watch(std::unique_ptr<device_sensor> sensor, const std::string& label)
+      : sensor_(std::move(sensor)), conditions_{.device = label} {}
 
   /// Lists the device's processes, which is slow, so call it in the warm-up.
   void survey(const own_processes& own);
   void begin();
-  void sample();
-  [[nodiscard]] std::optional<device_conditions> end();
+  void sample() { sensor_->sample(); }
+  [[nodiscard]] device_conditions end();
 
   /// The device memory of a process and its descendants, contexts included. Null if none is listed.
   [[nodiscard]] std::optional<std::int64_t> memory_under(int pid) const;

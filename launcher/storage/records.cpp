@@ -272,8 +272,8 @@ json observation_record(std::size_t point, const std::vector<tenant_observation>
 
 json search_record(const search_account& account) { return typed({{"type", "search"}}, account); }
 
-json timeline_record(std::size_t point, const timeline& traced) {
-  return typed({{"type", "trace"}, {"point", point}}, traced);
+json timeline_record(std::size_t point, const timeline& recorded) {
+  return typed({{"type", "trace"}, {"point", point}}, recorded);
 }
 
 void apply_record(results& file, const json& record) {

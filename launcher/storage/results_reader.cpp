@@ -28,9 +28,8 @@ bool read_record(results& contents, std::string_view line, bool is_last) {
     if (is_last && (torn_header || !contents.runs.empty())) {
       return false;
     }
-    if (contents.runs.empty()) {
-      throw input_error("this is not a cotenant results file (one that ends in .jsonl)");
-    }
+    require(!contents.runs.empty(),
+            "this is not a cotenant results file (one that ends in .jsonl)");
     throw;
   }
   apply_record(contents, record);
@@ -85,8 +84,7 @@ std::vector<results> load_all_results(const std::vector<std::string>& paths) {
       throw input_error(fmt::format("{}: the file holds no results", printable(path)));
     }
     if (stored.cut_short) {
-      print_message(
-          fmt::format("launcher: the last record of {} was cut short, and is left out", path));
+      complain("the last record of {} was cut short, and is left out", path);
     }
     files.push_back(std::move(stored.contents));
   }

@@ -16,11 +16,7 @@
 namespace cotenant::launcher {
 
 backend_status inventory::ask(backend_kind backend) const {
-  // A driver that is not kept loaded takes several seconds for each GPU.
-  worker_processes describer{
-      "",
-      1,
-      {.signals = *signals_, .hang_timeout = std::chrono::minutes{2}, .report_bytes = 1 << 20}};
+  worker_processes describer{"", 1, describing_rules(*signals_)};
   try {
     describer.start(built_in_worker(backend, worker_role::describe), {0});
     describer.await_exit();
@@ -29,9 +25,8 @@ backend_status inventory::ask(backend_kind backend) const {
       report.get_to(status);
       for (int index = 0; const device_info& device : status.devices) {
         check_plausible(device);
-        if (device.index != index++ || device.backend != backend) {
-          throw input_error("it lists another back end's device, or one out of order");
-        }
+        require(device.index == index++ && device.backend == backend,
+                "it lists another back end's device, or one out of order");
       }
     });
     for (device_info& device : status.devices) {

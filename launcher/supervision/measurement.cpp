@@ -24,8 +24,11 @@ watches watches_for(const launch_plan& plan) {
   watches all;
   for (std::size_t worker = 0; worker < plan.workers.size(); ++worker) {
     const device_info& device = plan.workers[worker].device_used;
-    if (!plan.tenant_of(worker).is_external) {
-      all.try_emplace(device.label(), device);
+    if (plan.tenant_of(worker).is_external || all.contains(device.label())) {
+      continue;
+    }
+    if (auto sensor = sensor_for(device)) {
+      all.try_emplace(device.label(), std::move(sensor), device.label());
     }
   }
   return all;
@@ -64,22 +67,20 @@ std::vector<device_conditions> watch_window(watches& devices, window_run& run) {
     std::ranges::for_each(devices | std::views::values, &device_watch::sample);
   }
   std::vector<device_conditions> all;
-  for (auto& [label, device] : devices) {
-    if (auto conditions = device.end()) {
-      all.push_back(std::move(*conditions));
-    }
-  }
+  std::ranges::transform(devices | std::views::values, std::back_inserter(all), &device_watch::end);
   return all;
 }
 
 worker_result collect_worker(const launch_plan& plan, const ipc::tally& counters, std::size_t index,
                              const ipc::window& window, const json& report,
                              const worker_result& confirmed) {
-  const device_info& device = plan.workers[index].device_used;
+  const planned_worker& planned = plan.workers[index];
+  const planned_tenant& owner = plan.tenant_of(index);
+  const device_info& device = planned.device_used;
 
   auto result = report.at("worker").get<worker_result>();
   const auto expected = device.id();
-  const bool reported = !plan.tenant_of(index).takes_command;
+  const bool reported = !owner.takes_command;
   if (!reported) {
     result.device_id = confirmed.device_id;
     result.cus = confirmed.cus;
@@ -91,20 +92,18 @@ worker_result collect_worker(const launch_plan& plan, const ipc::tally& counters
                                   expected.value_or("the host")));
   }
 
-  if (const unit_set& units = plan.workers[index].units; !units.empty()) {
+  if (const unit_set& units = planned.units; !units.empty()) {
     result.cus.mask = unit_set_text(units);
   }
-  result.cus.site_limit = plan.workers[index].site_units;
-  result.tenant = plan.workers[index].tenant;
+  result.cus.site_limit = planned.site_units;
+  result.tenant = planned.tenant;
   result.device = device.label();
   result.queries = counters.queries;
   result.starved = counters.starved != 0;
   result.service = counters.service;
   result.carried_in_s = to_seconds(counters.carried_in);
-  result.delay_s = to_seconds(plan.tenant_of(index).settings.start_delay);
-  if (!result.plausible()) {
-    throw input_error("its count of queries or of bytes is impossible");
-  }
+  result.delay_s = to_seconds(owner.settings.start_delay);
+  require(result.plausible(), "its count of queries or of bytes is impossible");
   result.latency = latency_histogram{counters.latency};
   result.unfinished = counters.unfinished;
   result.late_starts = counters.late_starts;
@@ -112,7 +111,7 @@ worker_result collect_worker(const launch_plan& plan, const ipc::tally& counters
     result.submit_share =
         to_seconds(counters.submitting) / to_seconds(window.closes - window.opens);
   }
-  result.backlogged = plan.tenant_of(index).settings.paced() && result.counts_queries() &&
+  result.backlogged = owner.settings.paced() && result.counts_queries() &&
                       counters.last_caught_up < window.opens + ((window.closes - window.opens) / 4);
   // Threads are charged equal parts of their process, whose runtime's threads belong to none.
   const double sharers =

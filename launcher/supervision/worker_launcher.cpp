@@ -30,10 +30,7 @@ void worker_launcher::pause(nanoseconds time) const {
 void worker_launcher::start_mps_server(const private_mps_daemon& daemon) const {
   command client = built_in_worker(backend_kind::cuda, worker_role::describe);
   daemon.admit(client.variables);
-  worker_processes first{
-      "",
-      1,
-      {.signals = signals_, .hang_timeout = std::chrono::minutes{2}, .report_bytes = 1 << 20}};
+  worker_processes first{"", 1, describing_rules(signals_)};
   first.start(std::move(client), {0});
   first.await_exit();
 }

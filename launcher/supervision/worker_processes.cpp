@@ -1,6 +1,7 @@
 #include "launcher/supervision/worker_processes.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -80,8 +81,8 @@ void worker_processes::drain() const {
       survivors.push_back(process.pid());
     }
   }
-  for (const int pid : rules_.before_killing ? survivors : std::vector<int>{}) {
-    rules_.before_killing(pid);
+  if (rules_.before_killing) {
+    std::ranges::for_each(survivors, rules_.before_killing);
   }
   // The signal that cut the wait short is raised again, for the next wait to take.
   if (interruption) {
@@ -200,29 +201,29 @@ void worker_processes::watch(const std::function<bool()>& finished, nanoseconds 
   } while (!finished());
 }
 
+void worker_processes::await_all(const std::function<bool(std::size_t worker)>& holds) {
+  const auto all = std::views::iota(std::size_t{0}, workers_.size());
+  watch([&] { return std::ranges::all_of(all, holds); }, short_poll_interval);
+}
+
 void worker_processes::await(ipc::phase target) {
   const ipc::instant began = ipc::now();
-  watch(
-      [&] {
-        const auto late = std::ranges::find_if(workers_, [&](const watched& each) {
-          return each.process != nullptr && each.reached < target;
-        });
-        if (late == workers_.end()) {
-          return true;
-        }
-        if (late->reached == ipc::phase::starting && ipc::now() > began + wait_worth_mentioning) {
-          mention_wait(static_cast<std::size_t>(late - workers_.begin()));
-        }
-        return false;
-      },
-      short_poll_interval);
+  await_all([&](std::size_t worker) {
+    const watched& seen = workers_[worker];
+    const bool is_late = seen.process != nullptr && seen.reached < target;
+    if (is_late && seen.reached == ipc::phase::starting &&
+        ipc::now() > began + wait_worth_mentioning) {
+      mention_wait(worker);
+    }
+    return !is_late;
+  });
 }
 
 /// The timeout is minutes away, and the user may be able to tell already that the wait is in vain.
 void worker_processes::mention_wait(std::size_t worker) {
   const std::string note = has_mentioned_wait_ ? "" : segment_.slot_of(worker).text();
   if (!note.empty()) {
-    print_message(fmt::format("launcher: still waiting for worker {}: {}", worker, note));
+    complain("still waiting for worker {}: {}", worker, note);
     has_mentioned_wait_ = true;
   }
 }
@@ -255,16 +256,9 @@ void worker_processes::begin_round(std::string_view job_text) {
     segment_.slot_of(worker).state().next_ticket = 0;
   }
   controls().begin_round();
-  std::size_t answered = 0;
-  watch(
-      [&] {
-        while (answered < workers_.size() &&
-               segment_.slot_of(answered).state().round == controls().round()) {
-          ++answered;
-        }
-        return answered == workers_.size();
-      },
-      short_poll_interval);
+  await_all([&](std::size_t worker) {
+    return segment_.slot_of(worker).state().round == controls().round();
+  });
 }
 
 std::vector<ipc::observer_message> worker_processes::ask_observers(ipc::observer_order order) {
@@ -276,16 +270,9 @@ std::vector<ipc::observer_message> worker_processes::ask_observers(ipc::observer
 }
 
 void worker_processes::await_hold() {
-  std::size_t held = 0;
-  watch(
-      [&] {
-        while (held < workers_.size() &&
-               (observers().has_attached(held) || workers_[held].reached >= ipc::phase::ready)) {
-          ++held;
-        }
-        return held == workers_.size();
-      },
-      short_poll_interval);
+  await_all([&](std::size_t worker) {
+    return observers().has_attached(worker) || workers_[worker].reached >= ipc::phase::ready;
+  });
 }
 
 void worker_processes::release() {

@@ -25,6 +25,12 @@ struct supervision_rules {
   std::function<void(int pid)> before_killing;
 };
 
+/// The rules for a worker that only lists devices. A driver that is not kept loaded takes several
+/// seconds for each GPU.
+inline supervision_rules describing_rules(const ipc::signal_inbox& signals) {
+  return {.signals = signals, .hang_timeout = std::chrono::minutes{2}, .report_bytes = 1 << 20};
+}
+
 /// The worker processes of one trial, and their segment. Every wait throws trial_failure if a
 /// worker fails, dies, is stopped or hangs, and `interrupted` on a signal. Destroying this object
 /// lets the workers drain, and then stops them.
@@ -96,6 +102,7 @@ class worker_processes {
   };
 
   void watch(const std::function<bool()>& finished, nanoseconds interval);
+  void await_all(const std::function<bool(std::size_t worker)>& holds);
   void inspect(std::size_t worker);
   void check_silence(std::size_t worker);
   void mention_wait(std::size_t worker);

@@ -58,16 +58,11 @@ std::optional<std::string> read_small_file(const std::filesystem::path& path) {
   const ipc::descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   std::string text;
   std::array<char, 4096> piece{};
-  while (true) {
-    const auto got = ::read(file.get(), piece.data(), piece.size());
-    if (got < 0) {
-      return std::nullopt;
-    }
-    if (got == 0) {
-      return text;
-    }
+  ssize_t got = 0;
+  while ((got = ::read(file.get(), piece.data(), piece.size())) > 0) {
     text.append(piece.data(), static_cast<std::size_t>(got));
   }
+  return got == 0 ? std::optional{std::move(text)} : std::nullopt;
 }
 
 std::optional<std::int64_t> read_number_file(const std::filesystem::path& path) {

@@ -29,8 +29,8 @@ std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& co
     }
     folders.push_back(root / "sys/fs/cgroup" / fields[1]);
     // The path may hold colons itself.
-    const fs::path group{joined({fields.begin() + 2, fields.end()}, ":")};
-    for (const auto& part : group.relative_path()) {
+    const fs::path cgroup{joined({fields.begin() + 2, fields.end()}, ":")};
+    for (const auto& part : cgroup.relative_path()) {
       folders.push_back(folders.back() / part);
     }
   }

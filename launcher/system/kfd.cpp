@@ -27,23 +27,20 @@ struct queue_counts {
   int sdma = 0;
 };
 
-void count_queues(queue_counts& counts, const fs::path& folder, std::int64_t gpu_id) {
-  for (const auto& queue : entries_of(folder / "queues")) {
-    if (read_number_file(queue / "gpuid") != gpu_id) {
-      continue;
-    }
-    const auto type = read_number_file(queue / "type");
-    counts.compute += type == compute_queue ? 1 : 0;
-    counts.sdma += type == sdma_queue ? 1 : 0;
-  }
-}
-
 queue_counts queues_of_process(const fs::path& folder, std::int64_t gpu_id) {
+  std::vector<fs::path> contexts = entries_of(folder);
+  std::erase_if(contexts, [](const fs::path& each) {
+    return !each.filename().string().starts_with("context_");
+  });
+  contexts.push_back(folder);
   queue_counts counts;
-  count_queues(counts, folder, gpu_id);
-  for (const auto& entry : entries_of(folder)) {
-    if (entry.filename().string().starts_with("context_")) {
-      count_queues(counts, entry, gpu_id);
+  for (const fs::path& context : contexts) {
+    for (const fs::path& queue : entries_of(context / "queues")) {
+      if (read_number_file(queue / "gpuid") == gpu_id) {
+        const auto type = read_number_file(queue / "type");
+        counts.compute += type == compute_queue ? 1 : 0;
+        counts.sdma += type == sdma_queue ? 1 : 0;
+      }
     }
   }
   return counts;

@@ -13,8 +13,8 @@ namespace cotenant::launcher {
 namespace {
 
 /// The fields of /proc/PID/stat after the program's name: its state, its parent, and so on.
-std::vector<std::string> status_fields(const std::string& pid) {
-  const std::string line = read_small_file("/proc/" + pid + "/stat").value_or("");
+std::vector<std::string> status_fields(int pid) {
+  const std::string line = read_small_file(fmt::format("/proc/{}/stat", pid)).value_or("");
   return split(trimmed(line.substr(line.rfind(')') + 1)), ' ');
 }
 
@@ -23,11 +23,8 @@ std::multimap<int, int> family_tree() {
   std::multimap<int, int> children;
   for (const auto& process : entries_of("/proc")) {
     const std::string name = process.filename();
-    if (name.find_first_not_of("0123456789") != std::string::npos) {
-      continue;
-    }
-    if (const auto fields = status_fields(name); fields.size() > 1) {
-      children.emplace(std::stoi(fields[1]), std::stoi(name));
+    if (name.find_first_not_of("0123456789") == std::string::npos) {
+      children.emplace(parent_of(std::stoi(name)), std::stoi(name));
     }
   }
   return children;
@@ -60,7 +57,7 @@ std::vector<int> descendants_of(int pid) {
 }
 
 int parent_of(int pid) {
-  const auto fields = status_fields(std::to_string(pid));
+  const auto fields = status_fields(pid);
   return fields.size() > 1 ? std::stoi(fields[1]) : 0;
 }
 
@@ -72,16 +69,16 @@ bool descends_from(int pid, int ancestor) {
 }
 
 bool is_running(int pid) {
-  const std::string state = status_fields(std::to_string(pid)).front();
+  const std::string state = status_fields(pid).front();
   return !state.empty() && state != "Z" && state != "X";
 }
 
-bool is_stopped(int pid) { return status_fields(std::to_string(pid)).front() == "T"; }
+bool is_stopped(int pid) { return status_fields(pid).front() == "T"; }
 
 nanoseconds cpu_time_of(int pid) {
   // User and system time, and then the children's.
   constexpr std::size_t first_field = 11;
-  const auto fields = status_fields(std::to_string(pid));
+  const auto fields = status_fields(pid);
   double ticks = 0;
   for (std::size_t field = first_field; field < std::min(first_field + 4, fields.size()); ++field) {
     ticks += std::stod(fields[field]);

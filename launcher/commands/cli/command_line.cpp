@@ -21,7 +21,7 @@ namespace {
 using word_list = std::vector<std::string>;
 using command_list = std::vector<std::unique_ptr<subcommand>>;
 
-constexpr const char* settings_group = "Settings";
+constexpr const char* settings_heading = "Settings";
 
 /// Leaves the settings to the footer. As hidden options, they would have no names in error
 /// messages.
@@ -29,7 +29,8 @@ class help_formatter final : public CLI::Formatter {
  public:
   [[nodiscard]] std::string make_group(std::string group, bool is_positional,
                                        std::vector<const CLI::Option*> options) const override {
-    return group == settings_group ? "" : CLI::Formatter::make_group(group, is_positional, options);
+    return group == settings_heading ? ""
+                                     : CLI::Formatter::make_group(group, is_positional, options);
   }
 
   /// One line for each, in every version of CLI11.
@@ -59,8 +60,16 @@ void add_option(CLI::App& app, const option_spec& spec) {
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
   if (spec.help.empty() || spec.is_setting) {
-    option->group(spec.is_setting ? settings_group : "");
+    option->group(spec.is_setting ? settings_heading : "");
   }
+}
+
+word_list command_names() {
+  word_list all;
+  for (const auto& each : make_commands()) {
+    all.push_back(each->summary().name);
+  }
+  return all;
 }
 
 std::string overview_footer() {
@@ -105,11 +114,7 @@ void check_for_program(const std::string& word, const command_summary& summary) 
 
 [[noreturn]] void refuse_word(const std::string& word, const command_summary& summary,
                               bool command_named) {
-  word_list commands;
-  for (const auto& each : command_named ? command_list{} : make_commands()) {
-    commands.push_back(each->summary().name);
-  }
-  const auto nearest = nearest_name(word, commands);
+  const auto nearest = command_named ? std::nullopt : nearest_name(word, command_names());
   if (!nearest) {
     check_for_program(word, summary);
   }
@@ -168,9 +173,7 @@ std::optional<word_list> store_options(subcommand& command, const word_list& wor
 /// The place of the first word that names a command and is no option's value, or the words' end.
 std::size_t place_of_command(const command_list& commands, const word_list& words) {
   std::set<std::string> take_a_value;
-  std::set<std::string> command_names;
   for (const auto& each : commands) {
-    command_names.insert(each->summary().name);
     for (const option_spec& option : each->options()) {
       if (option.needs_value()) {
         take_a_value.insert("--" + option.name);
@@ -179,7 +182,7 @@ std::size_t place_of_command(const command_list& commands, const word_list& word
   }
   for (std::size_t at = 0; at < words.size() && words[at] != "--";
        at += take_a_value.contains(words[at]) ? 2U : 1U) {
-    if (command_names.contains(canonical_name(words[at]))) {
+    if (std::ranges::count(command_names(), canonical_name(words[at])) != 0) {
       return at;
     }
   }

@@ -1,5 +1,6 @@
 #include <set>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "launcher/built_in.hpp"
@@ -11,16 +12,9 @@ namespace cotenant::launcher {
 namespace {
 
 /// One line of text that roff does not act on.
-std::string roff_line(std::string_view text) {
-  std::string line = "\\&";
-  for (const char c : text) {
-    if (c == '\\' || c == '-') {
-      line += c == '-' ? "\\-" : "\\e";
-    } else {
-      line += c;
-    }
-  }
-  return line + '\n';
+std::string roff_line(std::string text) {
+  boost::replace_all(text, "\\", "\\e");
+  return "\\&" + boost::replace_all_copy(text, "-", "\\-") + '\n';
 }
 
 std::string roff_entry(const std::string& term, const std::string& rest, const std::string& help) {

@@ -17,16 +17,6 @@ option_spec flag_option(const std::string& name, std::string help, bool& target)
           }};
 }
 
-option_spec value_option(std::string name, std::string value, std::string help,
-                         std::function<void(const std::string&)> store) {
-  return {.name = std::move(name),
-          .value = std::move(value),
-          .help = std::move(help),
-          .store = [store = std::move(store)](const std::vector<std::string>& values) {
-            store(values.front());
-          }};
-}
-
 option_spec needless_option(std::string name, option_arity arity) {
   return {.name = std::move(name), .arity = arity, .store = [](const std::vector<std::string>&) {}};
 }
@@ -40,5 +30,13 @@ option_spec refused_option(const std::string& name, const std::string& cause) {
 }
 
 void append(option_list& to, option_list more) { std::ranges::move(more, std::back_inserter(to)); }
+
+option_list concatenated(std::initializer_list<option_list> lists) {
+  option_list all;
+  for (const option_list& each : lists) {
+    append(all, each);
+  }
+  return all;
+}
 
 }  // namespace cotenant::launcher

@@ -34,13 +34,25 @@ struct option_spec {
 using option_list = std::vector<option_spec>;
 
 option_spec flag_option(const std::string& name, std::string help, bool& target);
-option_spec value_option(std::string name, std::string value, std::string help,
-                         std::function<void(const std::string&)> store);
+
+/// An option with one value, which is stored in `target` as `parse` returns it.
+template <class Target, class Parse = std::identity>
+option_spec value_option(const std::string& name, const std::string& value, const std::string& help,
+                         Target& target, Parse parse = {}) {
+  return {.name = name,
+          .value = value,
+          .help = help,
+          .store = [&target, parse](const std::vector<std::string>& values) {
+            target = parse(values.front());
+          }};
+}
+
 /// A flag of the measuring commands that asks for what this command does anyway.
 option_spec needless_option(std::string name, option_arity arity = option_arity::none);
 /// An option of other commands, for which a cause is more help than "unknown option".
 option_spec refused_option(const std::string& name, const std::string& cause);
 
 void append(option_list& to, option_list more);
+option_list concatenated(std::initializer_list<option_list> lists);
 
 }  // namespace cotenant::launcher

@@ -32,11 +32,11 @@ std::string settings_help(const option_list& options) {
         options, [&](const option_spec& each) { return each.is_setting && each.name == name; });
   };
   std::string text;
-  for (const workloads::setting_section& group : workloads::setting_sections()) {
+  for (const workloads::setting_section& section : workloads::setting_sections()) {
     std::vector<std::string> names;
-    std::ranges::transform(group.settings, std::back_inserter(names), &setting_spec::name);
+    std::ranges::transform(section.settings, std::back_inserter(names), &setting_spec::name);
     std::erase_if(names, std::not_fn(is_offered));
-    text += names.empty() ? "" : fmt::format("  {}:\n{}", group.title(), flag_lines(names));
+    text += names.empty() ? "" : fmt::format("  {}:\n{}", section.title(), flag_lines(names));
   }
   if (text.empty()) {
     return text;

@@ -25,9 +25,12 @@ namespace {
 
 /// The median time that the programs in the file of `--like` took to load. Null if it does not say.
 std::optional<nanoseconds> measured_loading(const measuring_options& options) {
+  if (!options.like) {
+    return std::nullopt;
+  }
+  const std::vector<results> files = load_all_results({*options.like});
   std::vector<double> seconds;
-  for (const point& each :
-       options.like ? load_all_results({*options.like}).front().points : std::vector<point>{}) {
+  for (const point& each : files.front().points) {
     for (const trial& measured : each.trials) {
       if (measured.loading_s > 0.0 &&
           workloads::any_workload(each.scenario, &workloads::workload_traits::takes_command)) {
@@ -42,21 +45,21 @@ std::optional<nanoseconds> measured_loading(const measuring_options& options) {
 /// What the expected time takes for granted, or leaves out.
 std::string time_caveats(const results& planned, const measuring_options& options,
                          std::optional<nanoseconds> loading) {
-  const auto any_point = [&](auto holds) {
+  const auto first_point = [&](auto holds) {
     return std::ranges::find_if(
         planned.points, [&](const point& each) { return !each.refusal && holds(each.scenario); });
   };
+  const auto loads_a_program = [](const model::scenario& each) {
+    return expected_start_time(each) > expected_start_time(each, nanoseconds{});
+  };
   std::string text;
-  if (any_point(workloads::has_open_ended_window) != planned.points.end()) {
+  if (first_point(workloads::has_open_ended_window) != planned.points.end()) {
     text += " and the runs of the jobs";
   }
   if (options.explain) {
     text += " and the experiments";
   }
-  if (const auto loads = any_point([](const model::scenario& each) {
-        return expected_start_time(each) > expected_start_time(each, nanoseconds{});
-      });
-      loads != planned.points.end()) {
+  if (const auto loads = first_point(loads_a_program); loads != planned.points.end()) {
     text += fmt::format(", if a program loads in {} s{}",
                         analysis::rounded_text(
                             to_seconds(loading.value_or(usual_loading_time(loads->scenario))), 2),
@@ -65,10 +68,9 @@ std::string time_caveats(const results& planned, const measuring_options& option
   return text;
 }
 
-nanoseconds expected_probe_time(const results& planned, const measuring_options& options) {
+nanoseconds expected_probe_time(const machine_info& machine) {
   nanoseconds time{};
-  for (const device_info& device :
-       options.no_probe ? std::vector<device_info>{} : planned.runs.front().machine.devices) {
+  for (const device_info& device : machine.devices) {
     time += std::chrono::seconds{device.backend == backend_kind::host ? 1 : 5};
   }
   return time;
@@ -120,7 +122,8 @@ void print_plan(const results& planned, const measuring_options& options) {
   points.columns.insert(points.columns.end(), {{"trials"}, {"expected time", false}});
 
   json listed = json::array();
-  nanoseconds total = expected_probe_time(planned, options);
+  nanoseconds total =
+      options.no_probe ? nanoseconds{} : expected_probe_time(planned.runs.front().machine);
   std::int64_t trials = 0;
   bool piloted = false;
 

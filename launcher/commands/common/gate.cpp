@@ -55,8 +55,7 @@ bool passes_gate(const analysis::report& report, const measuring_options& option
                                  shortcoming_of(each)));
   }
   for (const auto& miss : misses) {
-    print_message(fmt::format("launcher: a loss of {:g}% is not ruled out: {}",
-                              *options.tolerated_loss * 100, miss));
+    complain("a loss of {:g}% is not ruled out: {}", *options.tolerated_loss * 100, miss);
   }
   return misses.empty();
 }

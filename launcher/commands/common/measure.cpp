@@ -30,8 +30,7 @@ bool measure_plan(const run_context& context, const measuring_options& options) 
   std::vector<std::size_t> points = analysis::design_of(context.results()).points;
   const run_header& header = context.results().runs.front();
   if (points.empty()) {
-    print_message(
-        "launcher: the study has fewer groups of points than parts, and none is left for this one");
+    complain("the study has fewer groups of points than parts, and none is left for this one");
     return true;
   }
   const auto claims = header.part ? claim_devices(context.launcher, header.machine.devices)
@@ -39,11 +38,10 @@ bool measure_plan(const run_context& context, const measuring_options& options) 
   if (!options.no_probe) {
     probe_for_points(context, points);
   }
-  for (std::size_t index = 0; const point& each : context.results().points) {
-    if (each.role == point_role::alone) {
+  for (std::size_t index = 0; index < context.results().points.size(); ++index) {
+    if (context.results().points[index].role == point_role::alone) {
       points.push_back(index);
     }
-    ++index;
   }
   measure_points(context, points);
   if (options.explain) {

@@ -29,18 +29,18 @@ void announce_file(worker_launcher& launcher, const launcher::journal& journal,
   launcher.log_to(journal.path() + ".log");
 }
 
-/// The values that a command line gives a flag.
-std::vector<std::string> values_of_flag(const std::vector<std::string>& words,
-                                        const std::string& name) {
-  std::vector<std::string> values;
+/// The paths that a command line gives a flag, with the names that they have in this part.
+std::vector<std::string> paths_of_flag(const std::vector<std::string>& words,
+                                       const std::string& name, const measuring_options& options) {
+  std::vector<std::string> paths;
   for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
     if (word->starts_with("--" + name + '=')) {
-      values.push_back(word->substr(word->find('=') + 1));
+      paths.push_back(options.own_path(word->substr(word->find('=') + 1)));
     } else if (*word == "--" + name && word + 1 != words.end()) {
-      values.push_back(*++word);
+      paths.push_back(options.own_path(*++word));
     }
   }
-  return values;
+  return paths;
 }
 
 /// A resumed run replaces the outputs that its first command named, and no other file.
@@ -52,13 +52,8 @@ void check_resumed_outputs(const measuring_options& options,
     outputs.emplace_back("out", file);
   }
   for (const auto& [flag, path] : outputs) {
-    std::vector<std::string> named = values_of_flag(first_command, flag);
-    for (std::string& each : named) {
-      each =
-          options.part && options.part->from_job ? path_for_part(each, options.part->part) : each;
-    }
     if (std::error_code absent;
-        path && std::ranges::count(named, *path) == 0 &&
+        path && std::ranges::count(paths_of_flag(first_command, flag, options), *path) == 0 &&
         (std::filesystem::is_regular_file(*path, absent) || !entries_of(*path).empty())) {
       throw input_error(
           fmt::format("{}: {} exists, and the command that began the run did not name it; name "
@@ -89,15 +84,14 @@ std::optional<int> until_stopped(const std::function<bool()>& measure) {
   try {
     return measure() ? std::nullopt : std::optional<int>{exit_failed};
   } catch (const interrupted& stop) {
-    print_message(fmt::format("launcher: stopped by {}", ipc::signal_name(stop.signal())));
+    complain("stopped by {}", ipc::signal_name(stop.signal()));
     return exit_signal_base + stop.signal();
   } catch (const trial_failure& failure) {
-    print_message(fmt::format("launcher: {}", failure.what()));
-    return exit_failed;
+    complain("{}", failure.what());
   } catch (const std::system_error& error) {
-    print_message(fmt::format("launcher: {}", error.what()));
-    return exit_failed;
+    complain("{}", error.what());
   }
+  return exit_failed;
 }
 
 int status_of(const analysis::report& report, const measuring_options& options) {

@@ -42,51 +42,6 @@ bool is_axis(const study& plan, const std::string& label) {
   return choice != nullptr && choice->values.size() > 1;
 }
 
-}  // namespace
-
-std::unique_ptr<worker_launcher> launcher_for(const measuring_options& options) {
-  auto launcher = std::make_unique<worker_launcher>();
-  if (options.like) {
-    launcher->planner().assume(load_all_results({*options.like}).front().runs.front().machine);
-  }
-  return launcher;
-}
-
-study study_of(study plan, const measuring_options& options, inventory& devices) {
-  scale_to_backend(plan, options.choices, devices);
-  const bool had_axis = is_axis(plan, plan.by);
-  override_choices(plan, options.choices);
-  if (!plan.by.empty() && options.by.empty() && !had_axis && !is_axis(plan, plan.by)) {
-    throw input_error(fmt::format("by: {} is not an axis of the study; give it two or more values",
-                                  printable(plan.by)));
-  }
-  if (plan.tenants.empty()) {
-    plan.tenants = options.tenants;
-  }
-  for (const auto& name : options.tenants) {
-    if (std::ranges::count(plan.tenants, name) == 0) {
-      throw input_error(fmt::format("tenant: the study has none named {}; allowed: {}",
-                                    in_quotes(name), joined(plan.tenants, ", ")));
-    }
-  }
-  if (!options.by.empty()) {
-    plan.by = options.by;
-  }
-  if (options.metric) {
-    plan.metric = options.metric;
-  }
-  require(plan.tenants.size() <= workloads::most_tenants,
-          fmt::format("tenant: there are {}; allowed: up to {}", plan.tenants.size(),
-                      workloads::most_tenants));
-  plan.margin = options.margin.value_or(plan.margin);
-  if (plan.must_compare) {
-    set_up_comparison(plan);
-  }
-  return plan;
-}
-
-namespace {
-
 void admit_or_refuse(point& baseline, worker_launcher& launcher) {
   try {
     launcher.planner().admit(baseline.scenario);
@@ -102,10 +57,11 @@ void add_alone_points(results& planned, worker_launcher& launcher) {
   std::set<std::string> seen;
   for (const std::size_t index : analysis::design_of(planned).points) {
     const point each = planned.points[index];
+    if (each.refusal || each.scenario.tenants.size() == 1) {
+      continue;
+    }
     const auto mirrors = each.scenario.tenant_seeking_rate() ? std::optional{index} : std::nullopt;
-    for (std::size_t tenant = 0;
-         !each.refusal && each.scenario.tenants.size() > 1 && tenant < each.scenario.tenants.size();
-         ++tenant) {
+    for (std::size_t tenant = 0; tenant < each.scenario.tenants.size(); ++tenant) {
       const point alone{.role = point_role::alone,
                         .scenario = alone_of(each.scenario, tenant),
                         .repeats = each.repeats,
@@ -127,7 +83,10 @@ void add_lone_copies(results& planned, worker_launcher& launcher) {
   }
   for (const std::size_t index : analysis::design_of(planned).points) {
     const point each = planned.points[index];
-    for (std::size_t tenant = 0; !each.refusal && tenant < each.scenario.tenants.size(); ++tenant) {
+    if (each.refusal) {
+      continue;
+    }
+    for (std::size_t tenant = 0; tenant < each.scenario.tenants.size(); ++tenant) {
       const auto single = workloads::single_worker_form(each.scenario, tenant);
       if (single && seen.insert(analysis::baseline_key(*single)).second) {
         point lone{.role = point_role::alone, .scenario = *single, .repeats = each.repeats};
@@ -144,13 +103,12 @@ void check_figures(const results& planned) {
       analysis::check_figure_targets(one.settings);
     }
   }
+  const auto has_score = [](const tenant& each) {
+    return workloads::query_of({{}, each.settings}).better_score.has_value();
+  };
   for (const comparison_request& request : planned.comparisons) {
     require(request.metric != "score" ||
-                std::ranges::any_of(
-                    planned.points[request.baseline].scenario.tenants,
-                    [](const tenant& each) {
-                      return workloads::query_of({{}, each.settings}).better_score.has_value();
-                    }),
+                std::ranges::any_of(planned.points[request.baseline].scenario.tenants, has_score),
             "metric: nothing here has a score; give a job or a background program a --score with "
             "one group");
   }
@@ -182,19 +140,55 @@ void stamp_header(run_header& header, const measuring_options& options,
 
 }  // namespace
 
+std::unique_ptr<worker_launcher> launcher_for(const measuring_options& options) {
+  auto launcher = std::make_unique<worker_launcher>();
+  if (options.like) {
+    launcher->planner().assume(load_all_results({*options.like}).front().runs.front().machine);
+  }
+  return launcher;
+}
+
+study study_of(study plan, const measuring_options& options, inventory& devices) {
+  scale_to_backend(plan, options.choices, devices);
+  const bool had_axis = is_axis(plan, plan.by);
+  override_choices(plan, options.choices);
+  require(plan.by.empty() || !options.by.empty() || had_axis || is_axis(plan, plan.by),
+          fmt::format("by: {} is not an axis of the study; give it two or more values",
+                      printable(plan.by)));
+  if (plan.tenants.empty()) {
+    plan.tenants = options.tenants;
+  }
+  for (const auto& name : options.tenants) {
+    require(std::ranges::count(plan.tenants, name) != 0,
+            fmt::format("tenant: the study has none named {}; allowed: {}", in_quotes(name),
+                        joined(plan.tenants, ", ")));
+  }
+  if (!options.by.empty()) {
+    plan.by = options.by;
+  }
+  if (options.metric) {
+    plan.metric = options.metric;
+  }
+  require(plan.tenants.size() <= workloads::most_tenants,
+          fmt::format("tenant: there are {}; allowed: up to {}", plan.tenants.size(),
+                      workloads::most_tenants));
+  plan.margin = options.margin.value_or(plan.margin);
+  if (plan.must_compare) {
+    set_up_comparison(plan);
+  }
+  return plan;
+}
+
 results plan_command(worker_launcher& launcher, const study& base,
                      const measuring_options& options) {
   results planned =
       expand(study_of(base, options, launcher.devices()), &launcher.planner().inputs());
   check_figures(planned);
-  if (options.tolerated_loss && planned.comparisons.empty()) {
-    throw input_error(
-        "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");
-  }
-  if (!options.by.empty() && planned.comparisons.empty()) {
-    throw input_error(fmt::format("by: {} is not an axis here; give it two or more values",
-                                  printable(options.by)));
-  }
+  require(!options.tolerated_loss || !planned.comparisons.empty(),
+          "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");
+  require(
+      options.by.empty() || !planned.comparisons.empty(),
+      fmt::format("by: {} is not an axis here; give it two or more values", printable(options.by)));
   run_header& header = planned.runs.front();
   stamp_header(header, options, launcher.planner().inputs());
   const std::string plan_fingerprint = fingerprint_of(planned);
@@ -211,9 +205,7 @@ results plan_command(worker_launcher& launcher, const study& base,
       each.refusal = error.what();
     }
   }
-  if (header.machine.devices.empty()) {
-    throw input_error(planned.points.front().refusal.value_or(""));
-  }
+  require(!header.machine.devices.empty(), planned.points.front().refusal.value_or(""));
   // A point refused before any device was asked for must not seem to differ in its back end.
   for (point& each : planned.points) {
     for (model::tenant& one : each.scenario.tenants) {

@@ -30,6 +30,10 @@ void check_files_differ(std::vector<std::string> inputs, const output_options& o
   }
 }
 
+std::string measuring_options::own_path(const std::string& path) const {
+  return part && part->from_job ? path_for_part(path, part->part) : path;
+}
+
 void measuring_options::complete(const launcher::invocation& invocation) {
   words = invocation.words;
   if (!invocation.program.empty()) {
@@ -50,8 +54,8 @@ void measuring_options::complete(const launcher::invocation& invocation) {
     paths.push_back(&file);
   }
   for (auto* path : paths) {
-    if (part && part->from_job && *path) {
-      **path = path_for_part(**path, part->part);
+    if (*path) {
+      **path = own_path(**path);
     }
   }
   std::vector<std::string> inputs = invocation.operands;
@@ -70,10 +74,8 @@ option_list setting_options(choice_list& choices, bool setting_spec::* only) {
     }
     const bool is_flag = spec.shape == setting_shape::flag;
     const auto store = [&spec, &choices, is_flag](const setting_text& arguments) {
-      for (auto& each : choices_from_flag(
-               spec, is_flag && arguments == setting_text{""} ? setting_text{"true"} : arguments)) {
-        choices.set(std::move(each));
-      }
+      const bool is_bare = is_flag && arguments == setting_text{""};
+      choices.set_from_flag(spec, is_bare ? setting_text{"true"} : arguments);
     };
     options.push_back({.name = spec.name,
                        .value = fmt::format("[{}]", spec.default_text),
@@ -85,7 +87,7 @@ option_list setting_options(choice_list& choices, bool setting_spec::* only) {
   return options;
 }
 
-option_list printing_options(output_options& output, bool with_figures) {
+option_list printing_options(output_options& output, bool with_charts) {
   option_list options{
       {.name = "out",
        .value = "FILE",
@@ -99,32 +101,31 @@ option_list printing_options(output_options& output, bool with_figures) {
                    each == "-" || each == "/dev/stdout" ? std::nullopt : destination{each});
              }
            }},
-      value_option("format", "NAME", codec::choice<output_format>::allowed() + '.',
-                   [&](const std::string& text) { output.format = parse_format(text); })};
-  if (with_figures) {
+      value_option("format", "NAME", codec::choice<output_format>::allowed() + '.', output.format,
+                   parse_format)};
+  if (with_charts) {
     options.push_back(value_option("figures", "DIR",
                                    "Also write each figure as SVG and PDF, with its data. LaTeX "
                                    "and Markdown then include them.",
-                                   [&](const std::string& text) { output.charts_folder = text; }));
-    options.push_back(value_option("title", "TEXT", "The report's title.",
-                                   [&](const std::string& text) { output.title = text; }));
+                                   output.charts_folder));
+    options.push_back(value_option("title", "TEXT", "The report's title.", output.title));
   }
   options.push_back(flag_option("overwrite", "Replace files that exist.", output.overwrite));
   return options;
 }
 
-option_list listing_options(output_options& output, bool with_figures) {
-  option_list options = printing_options(output, with_figures);
-  append(options, {needless_option("quiet"), needless_option("no-save"),
-                   needless_option("no-probe"), needless_option("backend", option_arity::one)});
-  return options;
+option_list listing_options(output_options& output, bool with_charts) {
+  return concatenated(
+      {printing_options(output, with_charts),
+       {needless_option("quiet"), needless_option("no-save"), needless_option("no-probe"),
+        needless_option("backend", option_arity::one)}});
 }
 
 option_list results_options(saving_options& saving) {
   return {
       value_option("results", "FILE",
                    "Save the measurements here, instead of in a new file under cotenant-results/.",
-                   [&](const std::string& text) { saving.path = text; }),
+                   saving.path),
       flag_option("no-save", "Keep no results file.", saving.no_save)};
 }
 
@@ -152,56 +153,53 @@ option_spec tenant_option(measuring_options& options) {
 }
 
 option_list planning_options(measuring_options& options) {
-  return {flag_option("resume", "Run only the trials that the results file lacks.",
-                      options.saving.resume),
-          flag_option("dry-run", "List the points and the expected time.", options.dry_run),
-          value_option("like", "RESULTS",
-                       "With --dry-run: plan for the machine that measured this file.",
-                       [&](const std::string& text) { options.like = text; })};
+  return {
+      flag_option("resume", "Run only the trials that the results file lacks.",
+                  options.saving.resume),
+      flag_option("dry-run", "List the points and the expected time.", options.dry_run),
+      value_option("like", "RESULTS",
+                   "With --dry-run: plan for the machine that measured this file.", options.like)};
 }
 
 option_list sweep_options(measuring_options& options) {
-  option_list all = setting_options(options.choices);
-  all.push_back(tenant_option(options));
-  append(all, printing_options(options.output, true));
-  append(all, results_options(options.saving));
-  append(all, planning_options(options));
-  append(all,
-         {flag_option("explain",
-                      "Put each finding to the test, by running the point again without its cause.",
-                      options.explain)});
-  append(all, progress_options(options));
-  append(all, {value_option("trace", "FILE",
-                            "Write a timeline of one extra trial, which Perfetto opens.",
-                            [&](const std::string& text) { options.timeline_file = text; }),
-               value_option("part", "N/M",
-                            "Run one part of the points. Under mpirun or Slurm, auto takes this "
-                            "rank's part, and with each every rank runs them all.",
-                            [&](const std::string& text) {
-                              options.part = read_part(text, inherited_environment());
-                            })});
-  return all;
+  const option_spec explain = flag_option(
+      "explain", "Put each finding to the test, by running the point again without its cause.",
+      options.explain);
+  const option_spec timeline =
+      value_option("trace", "FILE", "Write a timeline of one extra trial, which Perfetto opens.",
+                   options.timeline_file);
+  const option_spec part = value_option(
+      "part", "N/M",
+      "Run one part of the points. Under mpirun or Slurm, auto takes this rank's part, and with "
+      "each every rank runs them all.",
+      options.part,
+      [](const std::string& text) { return read_part(text, inherited_environment()); });
+  return concatenated({setting_options(options.choices),
+                       {tenant_option(options)},
+                       printing_options(options.output, true),
+                       results_options(options.saving),
+                       planning_options(options),
+                       {explain},
+                       progress_options(options),
+                       {timeline, part}});
 }
 
 option_list comparison_options(measuring_options& options) {
   return {value_option("by", "SETTING", "Compare along this axis; its first value is the baseline.",
-                       [&](const std::string& text) { options.by = axis_label(text); }),
+                       options.by, axis_label),
           value_option("metric", "NAME",
                        "Any figure, such as qps, p50, p99 or score [p99 under a fixed rate, else "
                        "the score if there is one, else qps].",
-                       [&](const std::string& text) { options.metric = parse_metric(text); }),
-          value_option(
-              "margin", "P%", "Ratios this close to 1 are the same [2%].",
-              [&](const std::string& text) { options.margin = parse_margin("margin", text); })};
+                       options.metric, parse_metric),
+          value_option("margin", "P%", "Ratios this close to 1 are the same [2%].", options.margin,
+                       std::bind_front(parse_margin, "margin"))};
 }
 
 option_list comparing_options(measuring_options& options) {
   option_list all = comparison_options(options);
-  all.push_back(value_option("fail-if-slower", "P%",
-                             "Exit with 3 unless every interval excludes this loss.",
-                             [&](const std::string& text) {
-                               options.tolerated_loss = parse_margin("fail-if-slower", text);
-                             }));
+  all.push_back(
+      value_option("fail-if-slower", "P%", "Exit with 3 unless every interval excludes this loss.",
+                   options.tolerated_loss, std::bind_front(parse_margin, "fail-if-slower")));
   return all;
 }
 

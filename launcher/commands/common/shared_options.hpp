@@ -38,15 +38,18 @@ struct measuring_options {
   /// Once all options are stored: takes in the rest of the command line, and checks that they
   /// agree.
   void complete(const launcher::invocation& invocation);
+
+  /// The name of an output. The ranks of a job share a command line, so each adds its part.
+  [[nodiscard]] std::string own_path(const std::string& path) const;
 };
 
 /// An option for each setting, or for each that has this trait.
 option_list setting_options(choice_list& choices, bool setting_spec::* only = nullptr);
 
 /// --out, --format and --overwrite, and perhaps --figures and --title.
-option_list printing_options(output_options& output, bool with_figures);
+option_list printing_options(output_options& output, bool with_charts);
 /// The same for a command that neither measures nor saves.
-option_list listing_options(output_options& output, bool with_figures);
+option_list listing_options(output_options& output, bool with_charts);
 
 /// --results and --no-save.
 option_list results_options(saving_options& saving);

@@ -79,16 +79,15 @@ analysis::block draw_gallery(const std::vector<analysis::chart>& charts) {
       drawn.pictures.push_back({each.caption, inline_svg(draw(each, analysis::image_format::svg))});
     }
   } catch (const std::runtime_error& error) {
-    print_message(fmt::format("launcher: the page has no figures. {}", error.what()));
+    complain("the page has no figures. {}", error.what());
     return analysis::paragraph{error.what()};
   }
   return drawn;
 }
 
 void check_charts_folder(const std::string& folder, bool overwrite) {
-  if (!find_program("gnuplot", inherited_environment())) {
-    throw input_error(fmt::format("figures: {}", gnuplot_advice));
-  }
+  require(find_program("gnuplot", inherited_environment()).has_value(),
+          fmt::format("figures: {}", gnuplot_advice));
   if (std::error_code ignored; !fs::is_directory(folder, ignored)) {
     require(!fs::exists(folder, ignored),
             fmt::format("figures: {} is a file; name a folder", in_quotes(folder)));

@@ -38,18 +38,20 @@ bool is_observed(const model::settings& settings) {
 
 void inject_observer(environment& variables, const model::settings& settings,
                      const unit_set& mask) {
-  const bool counts =
-      workloads::traits_of(settings).counts_launches && !obstacle_to_injection(settings);
   variables.erase(ipc::observer_counting_variable);
-  if (settings.backend != backend_kind::cuda ||
-      (mask.empty() && !counts && !is_observed(settings))) {
+  if (settings.backend != backend_kind::cuda) {
     return;
   }
   if (const auto obstacle = obstacle_to_injection(settings)) {
-    throw input_error(
-        fmt::format("{}: a program's mask is applied by the observer, but {}; allowed: mps-percent "
-                    "under sharing mps",
-                    settings.cu_masks.empty() ? "cus" : "cu-mask", *obstacle));
+    require(mask.empty(),
+            fmt::format("{}: a program's mask is applied by the observer, but {}; allowed: "
+                        "mps-percent under sharing mps",
+                        settings.cu_masks.empty() ? "cus" : "cu-mask", *obstacle));
+    return;
+  }
+  const bool counts = workloads::traits_of(settings).counts_launches;
+  if (mask.empty() && !counts && settings.observe != observe_mode::on) {
+    return;
   }
   variables[ipc::injection_variable] = observer_library();
   variables[ipc::observer_mask_variable] = unit_set_text(mask);

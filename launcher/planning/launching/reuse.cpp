@@ -32,12 +32,6 @@ bool same_answers(const ipc::contract& wanted, const ipc::contract& started,
   });
 }
 
-bool divides_the_host(const model::scenario& scenario) {
-  return std::ranges::any_of(scenario.tenants, [](const tenant& each) {
-    return workloads::traits_of(each.settings).divides_the_host;
-  });
-}
-
 /// A process that has once shared a GPU does not run like one that never has, even after the other
 /// has gone: docs/own-programs.md has the figures. So no worker is parked beside a lone one.
 bool leaves_one_alone_on_a_gpu(const model::job& wanted, const model::job& started) {
@@ -73,7 +67,9 @@ std::optional<std::vector<std::size_t>> slots_for(
       reuse != std::max(reuse_of(wanted.scenario), least) ||
       leaves_one_alone_on_a_gpu(wanted, started) ||
       (wanted.workers.size() != started.workers.size() &&
-       (reuse == reuse_mode::windows || divides_the_host(started.scenario)))) {
+       (reuse == reuse_mode::windows ||
+        workloads::any_workload(started.scenario,
+                                &workloads::workload_traits::divides_the_host)))) {
     return std::nullopt;
   }
   std::vector<std::size_t> slots;

@@ -20,17 +20,17 @@ nanoseconds hang_timeout_for(const model::scenario& scenario) {
     seconds = std::max(seconds, to_seconds(workloads::traits_of(each.settings).least_timeout));
   }
   for (const model::settings& settings : scenario.all_settings()) {
-    const auto pattern = workloads::query_of(settings).pattern.value_or(workloads::issue_pattern{});
+    const workloads::query_profile query = workloads::query_of(settings);
+    const auto pattern = query.pattern.value_or(workloads::issue_pattern{});
     const double speed = settings.backend == backend_kind::host ? 1 : 100;
-    const auto work = workloads::query_of(settings).demand.value_or(workloads::query_demand{});
+    const auto work = query.demand.value_or(workloads::query_demand{});
     const double query_s =
         ((work.operations + work.tensor_operations + work.kernel_bytes) / 2e8 / speed) +
         (work.link_bytes() / 2e8) +
         (static_cast<double>(pattern.slices) * pattern.kernels *
          (launch_s + (pattern.dependent_steps * dependent_step_s)));
-    seconds += settings.procs *
-               (start_s + (workloads::query_of(settings).footprint.host_bytes / bytes_per_s) +
-                (pattern.in_flight * query_s));
+    seconds += settings.procs * (start_s + (query.footprint.host_bytes / bytes_per_s) +
+                                 (pattern.in_flight * query_s));
   }
   return from_seconds(std::min(seconds, to_seconds(std::chrono::hours{24})));
 }

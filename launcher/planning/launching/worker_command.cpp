@@ -13,8 +13,7 @@ namespace cotenant::launcher {
 
 namespace {
 
-command supervisor_for(const model::settings& settings) {
-  const workloads::workload_spec& workload = workloads::workload_of(settings);
+command supervisor_for(const workloads::workload_spec& workload) {
   const std::string name = fmt::format("cotenant-{}-supervisor", workload.name());
   const auto supervisor = find_helper(name);
   require(supervisor.has_value(), fmt::format("workload: {} is missing from the libexec folder; "
@@ -43,7 +42,7 @@ command worker_command(const model::settings& settings, worker_role role,
   const workloads::workload_spec& workload = workloads::workload_of(settings);
   const bool supervised = workload.program() != nullptr;
   const unit_set mask_from_outside = supervised ? placement.units : unit_set{};
-  command worker = supervised ? supervisor_for(settings) : built_in_worker(settings.backend, role);
+  command worker = supervised ? supervisor_for(workload) : built_in_worker(settings.backend, role);
   for (const auto& [name, value] : variables_for(settings, device, worker.variables)) {
     worker.variables[name] = value;
   }

@@ -29,11 +29,11 @@ trial_evaluator::trial_evaluator(const run_context& context, time_budget& budget
       budget_(&budget),
       parks_workers_(parks_workers),
       runner_(context.launcher) {
-  for (std::size_t index = 0; const point& each : context.results().points) {
-    if (each.role == point_role::candidate) {
-      points_.emplace(workloads::identity_without_window(each.scenario), index);
+  const std::vector<point>& recorded = context.results().points;
+  for (std::size_t index = 0; index < recorded.size(); ++index) {
+    if (recorded[index].role == point_role::candidate) {
+      points_.emplace(workloads::identity_without_window(recorded[index].scenario), index);
     }
-    ++index;
   }
 }
 
@@ -51,12 +51,13 @@ std::size_t trial_evaluator::point_of(const model::scenario& candidate) {
   const auto [entry, is_new] = points_.try_emplace(workloads::identity_without_window(candidate));
   if (is_new) {
     model::scenario scenario = budget_->for_searching(candidate);
-    for (std::size_t tenant = 0; parks_workers_ && tenant < scenario.tenants.size(); ++tenant) {
-      model::settings settings = scenario.settings_of(tenant);
-      if (const setting_spec& reuse = workloads::setting_named("reuse"); reuse.applies(settings)) {
+    const setting_spec& reuse = workloads::setting_named("reuse");
+    for (std::size_t tenant = 0; tenant < scenario.tenants.size(); ++tenant) {
+      if (model::settings settings = scenario.settings_of(tenant);
+          parks_workers_ && reuse.applies(settings)) {
         reuse.set(settings, {"workers"});
+        scenario.assign(tenant, settings);
       }
-      scenario.assign(tenant, settings);
     }
     entry->second = context_.journal.add_point(
         {.role = point_role::candidate, .scenario = scenario, .repeats = 1});
@@ -65,10 +66,8 @@ std::size_t trial_evaluator::point_of(const model::scenario& candidate) {
 }
 
 void trial_evaluator::end_workers() {
-  trial ending;
-  runner_.finish(ending);
-  if (ending.error) {
-    print_message("launcher: after a candidate's last window, " + *ending.error);
+  if (const auto error = runner_.finish().error) {
+    complain("after a candidate's last window, {}", *error);
   }
 }
 
@@ -83,15 +82,12 @@ trial trial_evaluator::run_trial(std::size_t index, int draw) {
   } catch (const trial_failure& failure) {
     return {.repeat = repeat, .error = failure.what()};
   }
-  trial measured =
+  const trial measured =
       runner_.measure({.scenario = workloads::as_run(tried),
                        .repeat = repeat,
                        .seed = trial_seed(tried.scenario.common.seed, repeat, draw),
                        .label = fmt::format("candidate {}, trial {}", index + 1, repeat + 1)});
-  if (!runner_.has_workers()) {
-    runner_.finish(measured);
-  }
-  return measured;
+  return runner_.has_workers() ? measured : runner_.finish(measured);
 }
 
 trial trial_evaluator::run(const model::scenario& candidate, int draw) {
@@ -111,11 +107,11 @@ trial trial_evaluator::run(const model::scenario& candidate, int draw) {
     budget_->charge_earlier(windows);
     return tried.trials[number];
   }
-  const auto figures =
+  const auto rated =
       analysis::rating_of(analysis::summarise(tried, context_.results().machine_of(tried)));
   budget_->charge(candidate, std::max<nanoseconds>(ipc::now() - began - windows, {}),
-                  figures ? figures->qps : 0);
-  show(candidate, tried.trials[number], figures);
+                  rated ? rated->qps : 0);
+  show(candidate, tried.trials[number], rated);
   return tried.trials[number];
 }
 
@@ -134,25 +130,24 @@ std::vector<tenant_observation> trial_evaluator::observe(const model::scenario& 
 }
 
 void trial_evaluator::show(const model::scenario& candidate, const trial& measured,
-                           const std::optional<analysis::rating>& figures) const {
+                           const std::optional<analysis::rating>& rated) const {
   const model::scenario& start = context_.results().points.front().scenario;
   std::vector<std::string> changes = analysis::changes_between(start, candidate);
   if (candidate.tenants.size() < start.tenants.size()) {
     changes.insert(changes.begin(), analysis::baseline_name(candidate));
   }
   const std::string label = changes.empty() ? "the start" : joined(changes, ", ");
-  if (!figures) {
-    print_message(fmt::format(
-        "launcher: a trial failed at {}: {}", label,
-        measured.error.value_or("the program's progress is not known; give it a --score")));
+  if (!rated) {
+    complain("a trial failed at {}: {}", label,
+             measured.error.value_or("the program's progress is not known; give it a --score"));
   } else if (!context_.quiet) {
     const double left = candidate.tenants.size() > 1
-                            ? analysis::joint_speed(*figures, analysis::beneficiaries_of(candidate))
+                            ? analysis::joint_speed(*rated, analysis::beneficiaries_of(candidate))
                             : 0;
     print_message(fmt::format(
         "[{:3.0f} s] {}{} QPS, p99 {} ms{}: {}", to_seconds(budget_->spent()),
-        figures->own_score ? "score " + analysis::rounded_text(figures->own_score) + ", " : "",
-        analysis::rounded_text(figures->qps), analysis::rounded_text(figures->p99_ms),
+        rated->own_score ? "score " + analysis::rounded_text(rated->own_score) + ", " : "",
+        analysis::rounded_text(rated->qps), analysis::rounded_text(rated->p99_ms),
         left > 0 ? ", leaving " + analysis::rounded_text(left) : "", label));
   }
 }

@@ -38,7 +38,7 @@ class trial_evaluator final : public analysis::evaluator {
   std::size_t point_of(const model::scenario& candidate);
   trial run_trial(std::size_t index, int draw);
   void show(const model::scenario& candidate, const trial& measured,
-            const std::optional<analysis::rating>& figures) const;
+            const std::optional<analysis::rating>& rated) const;
 
   run_context context_;
   time_budget* budget_;

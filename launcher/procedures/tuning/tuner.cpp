@@ -90,9 +90,8 @@ void measure_baselines(const run_context& context, std::size_t index, time_budge
                        const tuning_options& options) {
   const model::scenario company = context.results().points[index].scenario;
   std::vector<std::size_t> baselines;
-  for (std::size_t tenant = 0; company.tenants.size() > 1 && tenant < company.tenants.size();
-       ++tenant) {
-    if (company.tenants[tenant].settings.has_target()) {
+  for (std::size_t tenant = 0; tenant < company.tenants.size(); ++tenant) {
+    if (company.tenants.size() > 1 && company.tenants[tenant].settings.has_target()) {
       const model::scenario alone = alone_of(company, tenant);
       const auto& points = context.results().points;
       const auto known = std::ranges::find_if(points, [&](const point& each) {
@@ -162,12 +161,9 @@ void tune_settings(const run_context& context, const search_space& space, time_b
       arms.push_back(
           add_fresh_point(context, {.case_name = "start", .scenario = start}, budget, repeats));
     }
+    const bool is_start = workloads::identity_of(found.winner) == workloads::identity_of(start);
     arms.push_back(add_fresh_point(
-        context,
-        {.case_name = workloads::identity_of(found.winner) != workloads::identity_of(start)
-                          ? "tuned"
-                          : "start again",
-         .scenario = found.winner},
+        context, {.case_name = is_start ? "start again" : "tuned", .scenario = found.winner},
         budget, repeats));
   }
   found.exhaustive &= is_finished || is_winner(found, context.results().points[arms[1]]);
@@ -183,14 +179,6 @@ void tune_settings(const run_context& context, const search_space& space, time_b
   measure_afresh(context, arms, budget, options);
   close_search(context, space.searched(), found, budget);
 }
-
-namespace {
-
-std::string name_of_attempt(std::size_t attempt) {
-  return attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1);
-}
-
-}  // namespace
 
 void tune_sharing(const run_context& context, const analysis::sharing_question& question,
                   time_budget& budget, const tuning_options& options) {
@@ -219,8 +207,10 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
       if (is_finished || (attempt > 0 && !is_promising)) {
         break;
       }
-      add_fresh_point(context, {.case_name = name_of_attempt(attempt), .scenario = found.winner},
-                      budget, question.starts.front().common.repeats);
+      const std::string name =
+          attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1);
+      add_fresh_point(context, {.case_name = name, .scenario = found.winner}, budget,
+                      question.starts.front().common.repeats);
     }
     const std::size_t index = fresh_points(context)[attempt];
     measure_afresh(context, {index}, budget, options);

@@ -15,11 +15,10 @@ namespace cotenant::launcher {
 namespace {
 
 void warn_of_unsafe_kill(int pid, std::string_view cause) {
-  print_message(
-      fmt::format("launcher: warning: process {} has to be ended, and the MPS daemon {}. If it has "
-                  "work in flight, "
-                  "other clients of the same MPS server may fail",
-                  pid, cause));
+  complain(
+      "warning: process {} has to be ended, and the MPS daemon {}. If it has work in flight, "
+      "other clients of the same MPS server may fail",
+      pid, cause);
 }
 
 /// Only lines that are wholly a process id: the others are messages.

@@ -13,10 +13,6 @@ namespace cotenant::launcher {
 
 namespace {
 
-bool has_descendant_among(const std::vector<int>& pids, int ancestor) {
-  return std::ranges::any_of(pids, [&](int pid) { return descends_from(pid, ancestor); });
-}
-
 /// Returns what is wrong, if anything.
 std::optional<std::string> adopt_answer(const ipc::observer_message& answer,
                                         const model::settings& settings, worker_result& into) {
@@ -98,7 +94,8 @@ std::vector<worker_result> confirm_placements(const worker_launcher& launcher,
 
     refuse_if(adopt_answers(answers, slots[index], settings, result));
     if (!result.mps_client && settings.sharing == sharing_mode::mps) {
-      if (has_descendant_among(launcher.mps_daemon_of(plan).clients(), pid)) {
+      if (std::ranges::any_of(launcher.mps_daemon_of(plan).clients(),
+                              [&](int client) { return descends_from(client, pid); })) {
         result.mps_client = true;
       } else if (!plan.tenant_of(index).unmodified) {  // a job may be between two runs
         refuse_if(

@@ -106,9 +106,10 @@ void discount_neighbours_of_the_unseen(const model::scenario& scenario,
   const std::vector<tenant_observation> own = tenants;
   for (std::size_t unseen = 0; unseen < tenants.size(); ++unseen) {
     const tenant_settings& settings = scenario.tenants[unseen].settings;
-    for (std::size_t other = 0;
-         own[unseen].problem && settings.backend == backend_kind::cuda && other < tenants.size();
-         ++other) {
+    if (!own[unseen].problem || settings.backend != backend_kind::cuda) {
+      continue;
+    }
+    for (std::size_t other = 0; other < tenants.size(); ++other) {
       const std::vector<int>& devices = scenario.tenants[other].settings.devices;
       if (!tenants[other].problem &&
           std::ranges::find_first_of(devices, settings.devices) != devices.end()) {
@@ -148,13 +149,14 @@ std::vector<ipc::observer_message> collect_records(
 
 /// The start of a run says nothing of the rest, as the start of a steady load does.
 void discount_parts_of_runs(const launch_plan& plan, observed_window& seen) {
-  for (std::size_t index = 0; index < seen.tenants.size(); ++index) {
-    if (plan.any(&workloads::workload_traits::holds_window_open) && !seen.tenants[index].problem &&
-        analysis::complete_stretch_ns(seen.recording) < seen.recording.operations.length_ns) {
-      seen.tenants[index].problem = fmt::format(
-          "a run has more than the {} operations that the observer keeps; a shorter input would do",
-          count_text(ipc::most_recorded_operations));
-    }
+  if (!plan.any(&workloads::workload_traits::holds_window_open) ||
+      analysis::complete_stretch_ns(seen.recording) >= seen.recording.operations.length_ns) {
+    return;
+  }
+  for (tenant_observation& each : seen.tenants) {
+    each.problem = each.problem.value_or(fmt::format(
+        "a run has more than the {} operations that the observer keeps; a shorter input would do",
+        count_text(ipc::most_recorded_operations)));
   }
 }
 
@@ -165,8 +167,8 @@ observed_window observe_window(const launch_plan& plan, worker_processes& worker
                                const std::function<void()>& begin_round) {
   const auto ended_earlier = ended_processes(workers);
   workers.observers().take_partings();
-  static_cast<void>(
-      workers.ask_observers(ipc::observer_order::record));  // they repeat any problem below
+  // The observers repeat any problem when they deliver.
+  workers.ask_observers(ipc::observer_order::record);
   begin_round();
   window_run run{workers, slots, plan};
   std::vector<ipc::observer_message> answers;

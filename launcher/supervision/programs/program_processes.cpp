@@ -156,12 +156,13 @@ void program_processes::stop() {
   }
   is_stopping_ = true;
   const std::vector<int> processes = descendants_of(getpid());
-  // SIGINT would kill these at once, with whatever they have in flight.
-  for (const int client : mps_ ? mps_->clients() : std::vector<int>{}) {
-    if (std::ranges::count(processes, client) != 0 &&
-        handling_of(client, SIGINT) != signal_handling::caught) {
-      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there are no clients without it
-      mps_->terminate_client(client);
+  if (mps_) {
+    for (const int client : mps_->clients()) {
+      // SIGINT would kill such a client at once, with whatever it has in flight.
+      if (std::ranges::count(processes, client) != 0 &&
+          handling_of(client, SIGINT) != signal_handling::caught) {
+        mps_->terminate_client(client);
+      }
     }
   }
   signal_all(processes, SIGINT);
@@ -172,8 +173,8 @@ void program_processes::stop() {
        !ends_within(200ms) && ipc::now() < deadline &&
        std::ranges::any_of(descendants_of(getpid()), may_be_leaving);) {
   }
-  for (const int signal :
-       {SIGTERM, SIGKILL, SIGKILL}) {  // a dying process may have forked once more
+  // SIGKILL comes twice, because a dying process may have forked once more.
+  for (const int signal : {SIGTERM, SIGKILL, SIGKILL}) {
     if (has_processes()) {
       static_cast<void>(terminate_mps_clients());
       signal_all(descendants_of(getpid()), signal);
@@ -193,8 +194,10 @@ nanoseconds program_processes::cpu_time() const {
   for (const timeval& time : {ended.ru_utime, ended.ru_stime}) {
     sum += std::chrono::seconds{time.tv_sec} + std::chrono::microseconds{time.tv_usec};
   }
-  for (const int pid : has_processes() ? descendants_of(getpid()) : std::vector<int>{}) {
-    sum += cpu_time_of(pid);
+  if (has_processes()) {
+    for (const int pid : descendants_of(getpid())) {
+      sum += cpu_time_of(pid);
+    }
   }
   return sum;
 }
