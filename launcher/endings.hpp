@@ -21,11 +21,11 @@ enum exit_status : std::uint8_t {
   exit_signal_base = 128,
 };
 
-/// One trial is lost; others can still run.
+/// The failure of one trial. Other trials can still run.
 class trial_failure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
-  /// With the last lines that a program printed. The message ends with the very last.
+  /// `output` is the last lines that a program printed. The message quotes only the final one.
   trial_failure(const std::string& cause, const std::vector<std::string>& output)
       : std::runtime_error(output.empty() ? cause : cause + ". Its output ends: " + output.back()),
         lines_(std::make_shared<std::vector<std::string>>(output)) {
@@ -47,7 +47,7 @@ class suspended : public std::exception {
   [[nodiscard]] const char* what() const noexcept override { return "suspended"; }
 };
 
-/// The user asked to stop. Deliberately no runtime_error, which code that tries things catches.
+/// The user asked to stop. It is not a runtime_error, so that handlers of failures let it pass.
 class interrupted : public std::exception {
  public:
   explicit interrupted(int signal) : signal_(signal) {}

@@ -21,7 +21,8 @@ void prepare_process() {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
-  // With a standard stream closed, the results file would take its number and get the progress.
+  // Closed standard streams are reopened. Otherwise the results file could get such a descriptor,
+  // and messages would be written into it.
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
     if (fcntl(stream, F_GETFD) < 0) {
       open("/dev/null", O_RDWR);  // NOLINT(android-cloexec-open)

@@ -14,7 +14,7 @@ namespace cotenant::launcher {
 
 class worker_launcher;
 
-/// What `--part` comes to in this process.
+/// The meaning of `--part` for this process.
 struct part_request {
   study_part part;
   bool from_job = false;  ///< Every rank has the same command line, so its files need other names.
@@ -25,8 +25,8 @@ struct part_request {
 /// input_error.
 part_request read_part(const std::string& text, const environment& variables);
 
-/// Where a job's ranks see several of a node's GPUs, makes this process see only its own rank's.
-/// True if it has done so, which leaves every list of devices out of date.
+/// Hides all of the node's GPUs but this rank's own. Returns true if there were several, in which
+/// case the devices must be listed again.
 bool keep_to_own_gpu(const std::vector<device_info>& visible, int local_rank);
 
 /// The variables, without those of a Slurm step or a PMI launcher that did not start this process.
@@ -34,7 +34,7 @@ bool keep_to_own_gpu(const std::vector<device_info>& visible, int local_rank);
 /// rank itself, as under `srun --pty bash`.
 environment without_stale_ranks(environment variables);
 
-/// The same for the same study on every node, if it is taken before `backend auto` is settled.
+/// A checksum of the study. It is equal on every node, if taken before `backend auto` is settled.
 std::string fingerprint_of(const results& planned);
 
 /// Keeps only this part's share of a plan of main points. Points that are compared stay together.

@@ -14,8 +14,8 @@
 namespace cotenant::launcher {
 namespace {
 
-/// A name among the abstract sockets, which needs no file and is freed however its holder ends.
-/// Nothing listens on it. Null if it is taken.
+/// Binds an abstract socket, whose name needs no file and is freed however its holder ends. Nothing
+/// listens on it. Null if the name is taken.
 std::optional<ipc::descriptor> try_to_claim(const std::string& resource) {
   ipc::descriptor claim{
       ipc::checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot claim a device")};
@@ -50,7 +50,7 @@ std::map<std::string, std::string> resources_of(const std::vector<device_info>& 
 
 std::vector<ipc::descriptor> claim_devices(worker_launcher& launcher,
                                            const std::vector<device_info>& devices) {
-  // All take them in the same order, so no two can wait for each other.
+  // Every part claims devices in the same order, so two parts cannot deadlock.
   std::vector<ipc::descriptor> claims;
   bool told = false;
   for (const auto& [resource, label] : resources_of(devices)) {

@@ -13,7 +13,7 @@ namespace cotenant::launcher {
 std::string fingerprint_of(const results& planned) {
   std::string plan;
   for (const point& each : planned.points) {
-    // Parts may be sent to their devices by hand.
+    // Devices are left out, because each part may be given its own.
     model::scenario anywhere = each.scenario;
     for (tenant& one : anywhere.tenants) {
       std::ranges::fill(one.settings.devices, 0);
@@ -32,7 +32,7 @@ void keep_part(results& planned, const study_part& part) {
     compared.union_set(each.baseline, each.candidate);
   }
 
-  // Dealt in turn, so that every part gets some of each end of an axis.
+  // Points are dealt to the parts in turn, so that each part gets some from both ends of an axis.
   std::map<std::size_t, int> part_of_set;
   std::map<std::size_t, std::size_t> new_index;
   std::vector<point> kept;

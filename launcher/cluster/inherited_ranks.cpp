@@ -41,7 +41,8 @@ std::string text_of(const environment& variables, const std::string& name) {
   return found != variables.end() ? found->second : "";
 }
 
-/// srun sets all of these for its step, while sbatch overwrites only the job's and the task's.
+/// Whether the step's variables were inherited from another job. srun sets them all, while sbatch
+/// overwrites only the job's and the task's, so they then disagree.
 bool step_variables_disagree(const environment& variables) {
   const std::string tasks = text_of(variables, "SLURM_NTASKS");
   const std::string on_first_node = text_of(variables, "SLURM_STEP_TASKS_PER_NODE");

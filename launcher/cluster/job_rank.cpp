@@ -26,8 +26,8 @@ std::optional<int> number_in(const environment& variables, const std::string& na
 }
 
 std::optional<job_place> place_among_ranks(const environment& variables) {
-  // MPI's come first: under Slurm, mpirun's ranks inherit the variables of the step that ran it.
-  // And a batch script has SLURM_PROCID and SLURM_NTASKS too, though it runs only once.
+  // MPI's variables come first, because under Slurm mpirun's ranks inherit those of the step that
+  // ran it. SLURM_NTASKS is not used: a batch script has it too, but runs only once.
   constexpr std::array<std::array<const char*, 3>, 3> engines{
       {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
        {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
@@ -55,7 +55,7 @@ std::optional<job_place> place_in_array(const environment& variables) {
   const int first = number_in(variables, "SLURM_ARRAY_TASK_MIN").value_or(0);
   const int count = number_in(variables, "SLURM_ARRAY_TASK_COUNT").value_or(0);
   const auto highest = number_in(variables, "SLURM_ARRAY_TASK_MAX");
-  // Slurm gives the step only of a range that was written with one, and not that of 1,3,5.
+  // Slurm reports a step for a range such as 1-5:2, but not for a list such as 1,3,5.
   const int step =
       std::max(highest && count > 1 ? (*highest - first) / (count - 1)
                                     : number_in(variables, "SLURM_ARRAY_TASK_STEP").value_or(1),

@@ -70,7 +70,7 @@ class report_command final : public subcommand {
                         printable(options_.by), varying_text(merged)));
 
     const analysis::report report = analysis::analyse(merged);
-    // Not every format has room for it, and a table with points missing looks whole.
+    // Missing parts are named here too, because some formats have no room for the note.
     for (const analysis::divided_study& study : report.divisions) {
       if (!study.missing.empty()) {
         complain("{}", analysis::missing_parts_sentence(study));

@@ -56,7 +56,7 @@ class settings_command final : public subcommand {
     check_output(output_);
     analysis::document as_tables;
     analysis::document as_text;                  // the tables are too wide for a terminal
-    std::map<const setting_spec*, json> listed;  // which keeps the order of the catalog
+    std::map<const setting_spec*, json> listed;  // in the order of the catalog
     for (const workloads::setting_section& section : sections_for(invocation.operands)) {
       analysis::table grid{
           .columns = {

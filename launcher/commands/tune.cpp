@@ -26,7 +26,7 @@ nanoseconds parse_budget(const std::string& text) {
   return codec::parse_as("budget", codec::time_span{1s, 24h}, text);
 }
 
-/// The start has the first of each setting's values.
+/// The options of the search's start, which takes the first value of each setting.
 measuring_options narrowed_to_start(measuring_options options) {
   const choice_list all = options.choices;
   for (setting_choice each : all) {
@@ -39,7 +39,7 @@ measuring_options narrowed_to_start(measuring_options options) {
       options.choices.set(fixed_choice(name, value));
     }
   }
-  // A list that does not act at the start may act elsewhere in the search.
+  // A setting that has no effect at the start is dropped here, since it may have one later on.
   const model::settings start = options.choices.first_values();
   for (const setting_choice& each : all) {
     if (each.values.size() > 1 && !each.spec->applies(start)) {
@@ -227,7 +227,7 @@ class tune_command final : public subcommand {
         });
   }
 
-  /// A search's plan is only its start.
+  /// The plan of a search, which holds only its start.
   [[nodiscard]] results plan_of_search(const results& planned, const model::scenario& start,
                                        const time_budget& budget) const {
     results search{.runs = planned.runs,

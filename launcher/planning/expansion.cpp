@@ -45,7 +45,7 @@ class grid {
   std::map<const setting_choice*, std::size_t> strides_;
 };
 
-/// Whether each setting that the user gave acts at any point.
+/// For each setting that the user gave, whether it has an effect at any point.
 using usage = std::map<const setting_choice*, bool>;
 
 /// The choices in force at one point, each with its value there, the weakest first.
@@ -103,7 +103,7 @@ model::settings settings_of_tenant(const std::string& name, picks own, usage& ac
     }
   }
   for (const auto& pick : own) {
-    // A default may be overridden everywhere, but an axis that is would only repeat its points.
+    // A single value may be overridden at every point. An axis may not: its points would be equal.
     const auto overrides = [&](const auto& later) {
       return &later > &pick && later.first->spec == pick.first->spec &&
              later.first->param == pick.first->param;
@@ -170,8 +170,8 @@ model::scenario scenario_of(const study& plan, const picks& all, usage& acts,
   return scenario;
 }
 
-/// Gives a setting the number of the one that it follows. Arms that are compared along that one all
-/// get its largest number, or they would differ in two things.
+/// Gives a setting the value of its leader, the setting that it follows. In a comparison along the
+/// leader, all points get its largest value, so that they differ in only one setting.
 void settle_follower(const setting_spec& follower, const study& plan, std::vector<point>& points) {
   const setting_spec& leader = workloads::setting_named(follower.follows);
   for (std::size_t tenant = 0; tenant < points.front().scenario.tenants.size(); ++tenant) {

@@ -8,8 +8,8 @@ namespace cotenant::launcher {
 /// About half a day, at three one-second trials each.
 constexpr std::size_t max_points = 10'000;
 
-/// A study's points, without trials, and its comparisons, in a results with one bare header. Throws
-/// input_error for too many points, or for a setting that could act at none of them. Without
+/// Turns a study into points and comparisons, with one bare header and no trials. Throws
+/// input_error for too many points, or for a setting that has no effect at any of them. Without
 /// `inputs`, the files that settings name are not read.
 results expand(const study& plan, tenant_inputs* inputs = nullptr);
 

@@ -65,7 +65,8 @@ void compare_stream_kinds(study& base) {
     return added.fixed;
   };
   add_case("default", "default");
-  // Slicing alone can decide who wins, so the default stream also runs as a plain program uses it.
+  // Slicing alone can change the result, so the default stream also runs unsliced, as in a plain
+  // program.
   const setting_choice* slices = base.choices.find("slices");
   if (slices == nullptr) {
     slices = base.choices.find("streams");
@@ -77,7 +78,7 @@ void compare_stream_kinds(study& base) {
   base.by = "stream-kind";
 }
 
-/// One value is compared with the setting's default.
+/// Makes the setting of `--by` an axis. If it has one value, its default is added as the baseline.
 void complete_axis(study& base) {
   const setting_choice* const given = base.choices.find(base.by);
   if (base.by.find('.') != std::string::npos) {

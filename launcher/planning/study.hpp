@@ -25,7 +25,8 @@ struct setting_choice {
 /// Throws input_error if a value is not allowed.
 setting_choice make_choice(const setting_spec& spec, std::vector<setting_text> values);
 
-/// From one flag's arguments, one for each time that it was given. Only `param` gives several.
+/// The choices of one flag, which has an argument for each time that it was given. Only `param`
+/// yields several choices.
 std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
                                               const std::vector<std::string>& arguments);
 
@@ -49,10 +50,10 @@ class choice_list {
   void set_all(const choice_list& more);
   void set_from_flag(const setting_spec& spec, const std::vector<std::string>& arguments);
 
-  /// For one tenant. Throws input_error for a setting that all must share.
+  /// Sets choices for one tenant. Throws input_error for a setting that all tenants must share.
   void set_for(const std::string& tenant, const choice_list& own);
 
-  /// For all tenants, or for those named only.
+  /// Removes the choices of a setting. With `tenants_only`, a choice for all tenants is kept.
   void erase(std::string_view name, bool tenants_only = false);
 
   [[nodiscard]] auto begin() const { return choices_.begin(); }

@@ -62,7 +62,7 @@ std::string text_of(const toml::node& node) {
   throw input_error("a number, a word in quotes or true/false belongs here");
 }
 
-/// The lines of the file, for what has to reach a program exactly as it was typed.
+/// The lines of the file. They are kept for values that must reach a program exactly as typed.
 using source_lines = std::vector<std::string>;
 
 /// As text_of, but a number keeps its spelling: to a program 1.0 is not 1.
@@ -84,8 +84,8 @@ std::string verbatim_text(const source_lines& source, const toml::node& node) {
   return typed;
 }
 
-/// One piece of a list setting. A mask written 0xffff stays one: as 65535 it would name that one
-/// unit.
+/// One piece of a list setting. A mask such as 0xffff stays in hexadecimal, because 65535 would
+/// name a single unit.
 std::string list_piece(const source_lines& source, const setting_spec& spec,
                        const toml::node& node) {
   if (spec.shape == setting_shape::words) {
@@ -157,7 +157,7 @@ void read_params(const source_lines& source, choice_list& into, const setting_sp
   for_each_key(node, read_param, /*exact_keys=*/true);
 }
 
-/// `others` are the keys that are no settings but would be right here, for suggestions.
+/// `others` are the other keys that are valid here. They are offered for a misspelt key.
 void read_setting(const source_lines& source, choice_list& into, const std::string& key,
                   const toml::node& value, std::vector<std::string> others) {
   const setting_spec* const spec = workloads::find_setting(key);
@@ -291,7 +291,7 @@ study read_study(const source_lines& source, const toml::table& file) {
 }  // namespace
 
 study parse_study(std::string_view text, const std::string& name) {
-  // The parser bounds the nesting of values but not of dotted keys, which it frees by recursion.
+  // The parser does not limit the depth of dotted keys, and a very deep one overflows the stack.
   constexpr std::ptrdiff_t most_dots_in_a_line = 1000;
   const auto lines = split(text, '\n');
   const auto dotted = std::ranges::find_if(lines, [](const std::string& line) {

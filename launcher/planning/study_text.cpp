@@ -1,4 +1,4 @@
-// Finding a study's text, as editors really save it.
+// Finds a study's text, and accepts the encodings and line endings that editors use.
 
 #include <algorithm>
 #include <filesystem>

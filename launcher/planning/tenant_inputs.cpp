@@ -20,7 +20,7 @@ std::string trace_key(const tenant_settings& settings) {
                 "\n");
 }
 
-/// Stored settings have lost their secrets, so these are found by what is left.
+/// The key of a tenant's secrets: its name and its concealed settings, which is all that is stored.
 std::string secrets_key(const model::tenant& tenant) {
   std::string key = tenant.name;
   for (const setting_spec& spec : workloads::setting_table()) {

@@ -5,7 +5,7 @@
 
 namespace cotenant::launcher {
 
-/// What tenants run with but results do not hold: the rows of their traces, and their secrets.
+/// The tenants' inputs that results do not store: the rows of their traces, and their secrets.
 class tenant_inputs {
  public:
   /// Reads the files that a tenant names, each once, and notes in its settings what they held.
@@ -15,7 +15,7 @@ class tenant_inputs {
   /// The path of an ipc::trace_view. Empty without a trace.
   [[nodiscard]] std::string trace_image_of(const tenant_settings& settings) const;
 
-  /// As the workload's driver takes them.
+  /// A tenant's secrets, in the form that its workload's driver reads.
   [[nodiscard]] std::string secrets_of(const model::tenant& tenant) const;
 
   [[nodiscard]] std::string without_any_secret(std::string text) const;

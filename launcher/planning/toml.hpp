@@ -2,8 +2,8 @@
 
 // toml++ 3.3 and 3.4, without two assumptions that ordinary typing mistakes break.
 
-// It asserts, or with NDEBUG assumes, that a table's header starts with a key, and only then checks
-// it. With neither, `[=` gets its ordinary error.
+// The parser asserts that a table's header starts with a key before it checks that. With NDEBUG it
+// assumes so. Both are turned off here, so that `[=` gets an ordinary error.
 #pragma push_macro("NDEBUG")
 #undef NDEBUG
 #define TOML_ASSERT(condition) static_cast<void>(0)
@@ -14,7 +14,7 @@
 #endif
 #pragma pop_macro("NDEBUG")
 
-// Its test for white space takes many letters to be impossible, such as that of an unquoted 50µs.
+// Its test for white space treats many characters as unreachable, such as the µ of a bare 50µs.
 #include <cstdint>
 #pragma push_macro("TOML_UNREACHABLE")
 #undef TOML_UNREACHABLE

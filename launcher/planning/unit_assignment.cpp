@@ -30,8 +30,8 @@ void check_maskable(const model::settings& settings, const device_info& device) 
   }
 }
 
-/// The smallest change that the device can honour: whole groups that exist, with a unit on each
-/// die.
+/// The nearest mask that the device can honour. It has only whole multiples of the granularity, of
+/// units that exist, and a unit on each die.
 unit_set nearest_mask(const unit_set& asked, const device_info& device) {
   const int step = device.mask_granularity.value_or(1);
   unit_set nearest;
@@ -79,10 +79,11 @@ struct unit_count {
 /// The units that masks are dealt from: those of the device, or those that the site leaves.
 struct unit_pool {
   unit_set maskable;
-  int units = 0;  ///< With those that belong to no group.
+  int units = 0;  ///< All units, including those that no mask can select.
 };
 
-/// `sharers` divide the pool for `split`, and the `left` units for `rest`.
+/// One worker's units. `split` divides the pool among `sharers`, and `rest` divides the `left`
+/// units.
 unit_count count_for(const unit_request& request, int sharers, int left, const unit_pool& pool,
                      const device_info& device) {
   const int step = std::max(device.mask_granularity.value_or(1), device.mask_dies);
@@ -97,7 +98,7 @@ unit_count count_for(const unit_request& request, int sharers, int left, const u
     asked = pool.units / sharers;
     usable = maskable / sharers;
   }
-  // The shader engine with the fewest units sets the pace, so a share leaves out the odd ones.
+  // The shader engine with the fewest units sets the pace, so each gets the same number.
   if (request.rule != unit_rule::count && usable >= device.shader_engines && usable < maskable) {
     usable -= usable % device.shader_engines;
   }
@@ -180,7 +181,7 @@ void assign_units(const model::scenario& scenario, std::span<placement* const> w
   }
   const auto rule_of = [&](const placement* worker) { return values_of(worker).cus.rule; };
   for (const bool the_rest : {false, true}) {
-    // Masks take units too, and dealing that has started again frees some that are taken.
+    // Units that workers hold are not free: those of masks, and those that a restart has put back.
     for (const placement* worker : workers) {
       std::ranges::for_each(worker->units, [&](int unit) { free.erase(unit); });
     }

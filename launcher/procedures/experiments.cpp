@@ -78,7 +78,7 @@ class experiment_plan {
   experiment_plan(worker_launcher& launcher, const analysis::report& report, std::size_t index) {
     const point& measured = *report.points[index].source;
     for (const analysis::finding& suspect : report.findings[index]) {
-      // A lesser cause is tested where that is possible, but no reason is owed where it is not.
+      // Lesser causes are tested if possible. Only for the main cause is a missing test explained.
       const bool is_main =
           &suspect == analysis::main_finding(report.findings[index], suspect.tenant) &&
           suspect.kind != analysis::finding_kind::rate_limited;
@@ -86,7 +86,7 @@ class experiment_plan {
            {.kind = std::string{name_of(suspect.kind)}, .tenant = suspect.tenant}, suspect.remedies,
            is_main);
     }
-    // With one neighbour, the run alone has been that experiment.
+    // A neighbour is taken away only if there are several. With one, the baseline is that test.
     if (measured.scenario.tenants.size() <= 2) {
       return;
     }
@@ -130,7 +130,7 @@ class experiment_plan {
   }
 };
 
-/// One arm serves all of a point's experiments that run the same scenario.
+/// The point that runs this scenario for an experiment. One point's experiments share equal arms.
 std::size_t arm_for(launcher::journal& journal, std::size_t index, model::scenario scenario) {
   const std::vector<point>& points = journal.contents().points;
   const std::string identity = workloads::identity_of(scenario);
@@ -151,7 +151,7 @@ std::size_t arm_for(launcher::journal& journal, std::size_t index, model::scenar
 void explain_points(const run_context& context) {
   const results& so_far = context.results();
 
-  // The report refers to the results, which adding points will move.
+  // All plans are made first, because adding points invalidates the report's pointers.
   std::vector<std::pair<std::size_t, experiment_plan>> plans;
   const analysis::report report = analysis::analyse(so_far);
   plans.reserve(report.design.points.size());

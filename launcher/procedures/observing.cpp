@@ -86,7 +86,7 @@ trial_request observed_plan(const point& planned, const trial& counted) {
                 wanted_queries * slowest_period(counted.workers, &worker_result::counts_queries,
                                                 &worker_result::queries, counted.window_s),
                 shortest, std::clamp<nanoseconds>(common.duration, shortest, 5s));
-  // Queries that overlap reach their usual number only after one has ended.
+  // Overlapping queries reach a steady number only after the first has ended, so warm up that long.
   double warm_up_ms = 100;
   for (const worker_result& worker : counted.workers) {
     tenant_settings& settings = scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings;

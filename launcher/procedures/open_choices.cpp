@@ -21,8 +21,8 @@ namespace {
 constexpr std::chrono::milliseconds choice_window{400};
 constexpr std::chrono::milliseconds choice_warmup{100};
 
-/// Short trials of one tenant by itself. Each is run once, so that a tenant comes to the same
-/// choice alone as in company.
+/// Short trials of one tenant by itself. Their results are kept, so that a tenant makes the same
+/// choice alone as beside others.
 class choice_trials {
  public:
   explicit choice_trials(worker_launcher& launcher) : launcher_(&launcher) {}
@@ -57,7 +57,7 @@ class choice_trials {
   }
 
  private:
-  /// Null if it fails. If that is no accident, the point's own trial then says why.
+  /// Null if the trial fails. If the failure recurs, the point's own trial reports it.
   [[nodiscard]] std::optional<double> measure(const model::scenario& alone) const {
     trial_runner runner{*launcher_};
     const trial result = runner.finish(runner.measure({.scenario = alone, .label = "pilot"}));

@@ -17,7 +17,7 @@
 namespace cotenant::launcher {
 namespace {
 
-/// Only what decides how the runtime sets a process up.
+/// The settings of a probe: the defaults, and those that decide how the runtime sets up a process.
 model::settings probe_settings(const model::settings& from, std::size_t rank = 0) {
   model::settings settings = workloads::default_settings();
   for (const setting_spec& spec : workloads::setting_table()) {
@@ -67,9 +67,8 @@ class point_prober {
   explicit point_prober(const run_context& context) : context_(context) {}
 
   void probe_ceilings(const model::settings& settings, std::size_t rank, bool with_turns) {
-    // The device itself, whatever this point does to it. But in exclusive mode a site's daemon
-    // holds
-    // it, and a site's share binds only clients.
+    // Ceilings are the device's own, so the point's settings are dropped. MPS is kept only where
+    // the site needs it: its daemon may hold the device, and its share limits only MPS clients.
     model::settings plain = probe_settings(settings, rank);
     plain.hw_queues.reset();
     plain.env.clear();

@@ -52,9 +52,9 @@ void make_open_choices(const run_context& context, const std::vector<std::size_t
 device_probe probe_device(worker_launcher& launcher, const model::settings& settings,
                           probe_depth depth, bool with_turns);
 
-/// Records what the findings need and the journal lacks: each device's ceilings, and the hardware
-/// queues of each point. A probe that fails costs the findings, never the run.
-/// A device is probed once, so a search says that points with more processes may follow.
+/// Records the probes that the journal lacks: each device's ceilings, and each point's hardware
+/// queues. A failed probe weakens the findings, but does not stop the run. A device is probed only
+/// once, so a search passes `more_may_follow` to have time slices measured in any case.
 void probe_for_points(const run_context& context, const std::vector<std::size_t>& points,
                       bool more_may_follow = false);
 
@@ -73,14 +73,14 @@ std::optional<std::string> observation_problem(const point& measured);
 /// A point's observed window: its scenario as a counted trial ran it, for some dozens of queries.
 trial_request observed_plan(const point& planned, const trial& counted);
 
-/// Runs that window, and records what was seen and, if the context wants one, the trace.
+/// Runs that window, and records the observation and, if the context wants one, the timeline.
 void observe_point(const run_context& context, trial_runner& runner, std::size_t index,
                    const trial_request& plan);
 
 /// The same with fresh processes, for a point that has been measured.
 void observe_afresh(const run_context& context, std::size_t index);
 
-/// Throws input_error for a plan that cannot be traced.
+/// Throws input_error for a plan whose timelines cannot be recorded.
 void check_timelines(const results& planned);
 
 /// --trace: records one short, uncounted trial of each measured point. False if one failed.

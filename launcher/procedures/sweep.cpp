@@ -58,7 +58,7 @@ void run_pilots(trial_series& series, launcher::journal& journal, std::vector<st
   }
 }
 
-/// A tenant's trials alone are paired with those in company, so there have to be as many.
+/// Gives baselines as many repeats as the shared points, because their trials are paired.
 void match_baselines(journal& journal, const std::vector<std::size_t>& points) {
   const std::vector<point>& planned = journal.contents().points;
   int most = 0;
@@ -92,7 +92,7 @@ std::optional<double> mean_found_rate(const point& measured) {
 void measure_points(const run_context& context, const std::vector<std::size_t>& points) {
   make_open_choices(context, points);
 
-  // Whatever kept a resumed run from seeing a point may have been mended since.
+  // A resumed run tries failed observations again, since the cause may have been mended.
   std::set<std::size_t> to_retry;
   std::ranges::copy_if(points, std::inserter(to_retry, to_retry.end()), [&](std::size_t index) {
     return observation_problem(context.results().points[index]).has_value();

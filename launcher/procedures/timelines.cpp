@@ -17,7 +17,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Long enough for some dozens of the slowest tenant's queries.
+/// The point's scenario, with a window of about 40 of the slowest tenant's queries.
 model::scenario shortened(const analysis::point_summary& summary) {
   double slowest_ms = 0;
   for (const analysis::tenant_summary& each : summary.tenants) {

@@ -87,7 +87,7 @@ void trial_runner::start_workers(const launch_plan& plan, const std::string& lab
       ahead_->await_hold();  // or their loading would take CPUs from the window
     }
   } catch (const trial_failure&) {
-    // As they end they may touch the device, which these workers must not have shared.
+    // The held workers failed. They may touch the device as they end, so this trial starts again.
     discard_workers();
     workers_ = launcher_->start(plan, label);
   }

@@ -22,8 +22,8 @@ struct trial_request {
   std::string label;  ///< Heads its part of the programs' log.
 };
 
-/// Runs trials, on the workers of the one before where `reuse` allows that. A failure is in the
-/// trial; only `interrupted` is thrown.
+/// Runs trials, and reuses the previous trial's workers where `reuse` allows that. A failure is
+/// returned in the trial. Only `interrupted` is thrown.
 class trial_runner {
  public:
   explicit trial_runner(worker_launcher& launcher) : launcher_(&launcher) {}
@@ -32,8 +32,8 @@ class trial_runner {
   [[nodiscard]] bool has_workers() const;
   /// Whether the workers that are waiting can serve this scenario.
   [[nodiscard]] bool can_serve(const model::scenario& scenario) const;
-  /// Starts the workers of a later trial now, so that they load beside those that are started next.
-  /// They are held before they touch the device. It does nothing where they cannot be.
+  /// Starts the workers of a later trial now, so that they load while those of `next` do. They are
+  /// held before they touch the device. It does nothing if they cannot be held.
   void start_ahead(const trial_request& later, const trial_request& next);
 
   [[nodiscard]] bool is_holding_workers() const { return ahead_plan_.has_value(); }
@@ -46,8 +46,8 @@ class trial_runner {
   /// Whether the workers that are waiting can run this scenario's observed window.
   [[nodiscard]] bool can_observe(const model::scenario& scenario) const;
 
-  /// Runs an observed window, after which the workers must serve no counted one. If it fails, that
-  /// is every tenant's problem.
+  /// Runs an observed window. The workers must serve no counted window afterwards. A failure is
+  /// returned as every tenant's `problem`.
   observed_window observe(const trial_request& request);
   /// Ends the workers that are waiting. Returns their last trial, or a failure in its place if they
   /// do not end cleanly.

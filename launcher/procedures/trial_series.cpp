@@ -95,7 +95,8 @@ trial_series::pending_list::iterator trial_series::next_served(pending_list roun
                });
 }
 
-/// The round's next trial, or the one with the most workers whose start can serve that too.
+/// The trial to start workers for: one whose workers are loaded already, or else the round's first.
+/// With `reuse workers` a larger trial comes first, if its workers can serve that one too.
 trial_series::pending_list::iterator trial_series::next_to_start(pending_list round) const {
   auto chosen = std::ranges::find_if(round, [&](const pending_trial& pending) {
     return runner_.is_holding_workers() && can_run(pending) &&
@@ -127,8 +128,7 @@ model::job trial_series::job_of(const pending_trial& pending) const {
   return context_.launcher.planner().place(plan_of(pending).scenario);
 }
 
-/// With `reuse workers`, the start that will follow that of the round's first trial loads beside
-/// it.
+/// With `reuse workers`, starts the round's second set of workers, to load while the first does.
 void trial_series::start_next_ahead(pending_list round) {
   const auto reuses_workers = [&](const pending_trial& pending) {
     return reuse_of(context_.results().points[pending.point].scenario) == reuse_mode::workers;
@@ -160,7 +160,7 @@ void trial_series::note_for_observing(const pending_trial& pending, const trial&
 void trial_series::end_start(const pending_trial& pending, trial measured, const progress& shown,
                              const std::function<void(std::size_t, trial)>& keep) {
   const auto noted = std::exchange(to_observe_, {});
-  // A trial fails if its workers do not end cleanly, unless tracing could be the reason.
+  // A trial fails if its workers do not end cleanly, unless an observed window comes in between.
   if (noted.empty() || measured.error) {
     measured = runner_.finish(measured);
   }
@@ -170,7 +170,7 @@ void trial_series::end_start(const pending_trial& pending, trial measured, const
   }
   keep(pending.point, std::move(measured));
 
-  // Tracing can slow a process for good, so this is the last thing that workers do.
+  // Recording can slow a process permanently, so the observed windows come last.
   for (const auto& [index, plan] : noted) {
     if (runner_.can_observe(plan.scenario)) {
       observe_point(context_, runner_, index, plan);
@@ -232,7 +232,7 @@ void trial_series::record_failure(const pending_trial& pending, trial failure,
   }
   failed_.insert(pending.point);
   if (draw_ != 0) {
-    // A pilot's failure stands against the first counted trial that is missing, which mends it.
+    // A pilot's failure is recorded as the first missing repeat, so that a resumed run replaces it.
     const point& planned = context_.results().points[pending.point];
     for (failure.repeat = 0; planned.has_measured(failure.repeat);) {
       ++failure.repeat;
@@ -272,7 +272,7 @@ void trial_series::run(const std::string& noun, std::vector<pending_trial> all_p
     }
     trial measured = measure(pending, shown);
     note_for_observing(pending, measured);
-    // Repeats start afresh. Workers that nothing more needs end now.
+    // Workers end unless they can serve another trial of this round. Each repeat has new ones.
     if (const pending_list rest = round.subspan(1);
         measured.error || next_served(rest) == rest.end()) {
       end_start(pending, std::move(measured), shown, keep);

@@ -19,8 +19,8 @@ struct pending_trial {
   bool operator==(const pending_trial&) const = default;
 };
 
-/// The trials that these points still lack, in rounds that each take the points in a seeded order,
-/// so that drift falls on all alike. A point that mirrors another comes at the end of its round.
+/// The trials that these points still lack, in rounds. Each round takes the points in a seeded
+/// random order, so that drift affects all alike. A point that mirrors another comes last.
 std::vector<pending_trial> missing_trials(const results& so_far,
                                           const std::vector<std::size_t>& points);
 

@@ -40,8 +40,8 @@ std::optional<int> count_foreign(std::span<const device_process> listed, const o
       return !is_ours(each) && !(own.under_mps && is_mps_server(each));
     }));
   }
-  // In a container the numbers may be the host's, so they can only be counted. A list too short to
-  // hold our own processes is restricted.
+  // In a container the list may hold the host's process ids, so its entries can only be counted. If
+  // it is too short to hold our own processes, the driver is hiding some.
   const auto count = static_cast<int>(listed.size());
   const bool is_only_the_server = own.under_mps && count == 1;
   if (count < std::max(own.count, own.under_mps ? 1 : 0) && !is_only_the_server) {
@@ -66,7 +66,7 @@ void device_watch::begin() {
     }
   }
   if (pids.empty()) {
-    pids.resize(static_cast<std::size_t>(own_count_));  // they are there, but match nothing
+    pids.resize(static_cast<std::size_t>(own_count_));  // placeholders for unknown ids
   }
   sensor_->begin(pids);
 }

@@ -13,8 +13,8 @@ namespace cotenant::launcher {
 /// The processes that this run has on one device.
 struct own_processes {
   int count = 0;  ///< Those that should have it open.
-  bool under_mps =
-      false;  ///< Depending on the driver, the list has the server, its clients, or both.
+  /// Under MPS the driver lists the server, its clients, or both, depending on its version.
+  bool under_mps = false;
 };
 
 /// The processes of a device's list that do not belong to this run. Null if that cannot be told.

@@ -41,7 +41,7 @@ bool call_nvml(nvmlReturn_t (*function)(Parameters...),
 /// Whether the call succeeded. Many do not, on older cards and on MIG instances.
 #define COTENANT_NVML(function, ...) call_nvml(COTENANT_FIND(nvml(), function), __VA_ARGS__)
 
-// The reasons that mean that the card is held back; idleness and chosen clocks do not.
+// The reasons for which a card is throttled. Idleness and clocks set by the user are left out.
 constexpr auto throttle_bits =
     std::to_array<std::pair<unsigned long long, const char*>>({{0x4, "power cap"},
                                                                {0x8, "hardware slowdown"},

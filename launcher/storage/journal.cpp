@@ -42,8 +42,8 @@ std::optional<std::string> latest_resumable(const results& planned) {
 }
 
 std::string new_default_path(const run_header& run) {
-  std::error_code opening_will_tell;
-  fs::create_directory(default_folder, opening_will_tell);
+  std::error_code ignored;
+  fs::create_directory(default_folder, ignored);  // a failure shows when the file is opened
   std::string stamp = run.started;
   std::erase_if(stamp, [](char c) { return c == ':' || c == 'Z'; });
   const std::string path =
@@ -145,7 +145,7 @@ void journal::add_plan(const results& planned) {
                         std::back_inserter(records));
     }
   }
-  // A run is often resumed to give it more time. Experiments follow the first point.
+  // A resumed run may change settings such as the timeout. Added points take the first point's.
   for (std::size_t index = 0; index < contents_.points.size(); ++index) {
     const point& wanted = planned.points[index < planned.points.size() ? index : 0];
     json method = method_record(index, wanted.scenario.settings_of(0));

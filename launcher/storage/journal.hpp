@@ -45,8 +45,8 @@ class journal {
   std::uint64_t whole_bytes_ = 0;
 };
 
-/// Why trials of this plan may not join those in a file, if there is a reason. The file's points
-/// are what will be run, so none may start a program, or set a variable, that the plan does not.
+/// Why this plan may not resume a stored file. Null if it may. The file's points are the ones that
+/// will run, so none may start a program, or set a variable, that the plan does not.
 std::optional<std::string> obstacle_to_resuming(const results& stored, const results& planned);
 
 }  // namespace cotenant::launcher

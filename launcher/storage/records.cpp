@@ -284,7 +284,7 @@ void apply_record(results& file, const json& record) {
       apply_typed(file, record);
     }
   } catch (const unknown_name&) {
-    // The points and their trials have no closed lists of names, so only an extra is lost.
+    // Points and trials never throw this, so only a record of secondary importance is skipped.
     file.runs.front().left_out.insert(record.at("type").get<std::string>());
   } catch (const json::exception& error) {
     throw input_error(fmt::format("a record is damaged ({})", error.what()));

@@ -17,8 +17,8 @@ bool same_point(const point& one, const point& other) {
          one.scenario.common.seed == other.scenario.common.seed;
 }
 
-/// `--explain` and `tune` add points to a plan, which change how its programs run, or leave some
-/// out, but never change what they are.
+/// Whether a point that `--explain` or `tune` added runs only programs of the plan. It may run them
+/// with other settings, or leave some out.
 bool runs_the_same_programs(const point& added, const results& planned) {
   const auto same_program = [](const model::settings& one, const model::settings& other) {
     return std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
@@ -34,7 +34,7 @@ bool runs_the_same_programs(const point& added, const results& planned) {
   });
 }
 
-/// A search's plan is its start. Its windows follow from its budget, which may change.
+/// Whether a file holds this search. Windows are not compared, because the budget may change.
 bool holds_the_search(const results& stored, const results& planned) {
   const auto start_of = [](const results& each) {
     return workloads::identity_without_window(each.points.front().scenario) +

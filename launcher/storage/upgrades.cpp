@@ -9,7 +9,7 @@
 namespace cotenant::launcher {
 
 void upgrade(model::scenario& scenario, const json& stored) {
-  // How trials were run before each of these settings existed, where that is not its default.
+  // The value that each setting had in effect before it existed, where that is not its default.
   static const setting_changes earlier{{"observe", "off"}, {"reuse", "none"}};
   for (std::size_t tenant = 0; tenant < scenario.tenants.size(); ++tenant) {
     for (const auto& [name, value] : earlier) {

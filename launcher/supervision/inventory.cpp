@@ -53,7 +53,7 @@ void inventory::assume(const std::vector<device_info>& devices) {
   for (const backend_kind gpu : gpu_backends) {
     known_[gpu] = {.backend = gpu, .problem = "the results of --like have no such device"};
   }
-  // Results list only the devices that they used, so those before them are taken to be alike.
+  // Results list only the devices that they used. Those with lower indices are assumed the same.
   for (const device_info& each : devices) {
     backend_status& status = known_[each.backend];
     status.problem.reset();

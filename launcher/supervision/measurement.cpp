@@ -113,7 +113,7 @@ worker_result collect_worker(const launch_plan& plan, const ipc::tally& counters
   }
   result.backlogged = owner.settings.paced() && result.counts_queries() &&
                       counters.last_caught_up < window.opens + ((window.closes - window.opens) / 4);
-  // Threads are charged equal parts of their process, whose runtime's threads belong to none.
+  // Threads get equal shares of their process's CPU time, which includes the runtime's threads.
   const double sharers =
       plan.common().sharing == sharing_mode::threads ? static_cast<double>(plan.workers.size()) : 1;
   if (counters.cpu_span.count() > 0) {
@@ -132,7 +132,7 @@ trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
   const ipc::window& window = run.window();
   std::vector<worker_result> confirmed;
   const auto confirm = [&] { confirmed = confirm_placements(launcher, plan, workers, slots); };
-  // A program that is run as it is may not touch the device before the window.
+  // An unmodified program might not touch the device until the window, so it is checked afterwards.
   const bool confirms_late = plan.any(&workloads::workload_traits::unmodified);
   if (!confirms_late) {
     confirm();

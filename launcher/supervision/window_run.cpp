@@ -44,7 +44,8 @@ window_run::window_run(worker_processes& workers, std::vector<std::size_t> slots
   if (ipc::now() >= opens) {
     throw trial_failure("the launcher was held up past the opening of the window; raise --warmup");
   }
-  // A query that is merely long has shown that in the first round of queries.
+  // The limit is a multiple of the first queries' time, so that slow queries do not count as
+  // starved.
   starvation_limit_ =
       std::min(std::max<nanoseconds>(least_starvation, 4 * (warm_up_begins - released)),
                workers.hang_timeout() / 2);

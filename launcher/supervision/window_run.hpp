@@ -35,13 +35,13 @@ class window_run {
   nanoseconds starvation_limit_{};
 };
 
-/// The slots of a plan that its own workers were started for.
+/// All the slots of workers that were started for this plan.
 std::vector<std::size_t> all_slots(const launch_plan& plan);
 
 /// Tells workers that have reported that the run is over, and waits until they have exited cleanly.
 void dismiss(worker_processes& workers);
 
-/// Measures one window of a job on workers that were started for `started`. Throws trial_failure.
+/// Measures one window of `plan` on workers that were started for `started`. Throws trial_failure.
 trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
                      const launch_plan& started, worker_processes& workers,
                      const std::vector<std::size_t>& slots);

@@ -36,8 +36,7 @@ class worker_launcher {
   /// The daemon that this plan's workers use. Throws input_error if it cannot be asked.
   [[nodiscard]] mps_control mps_daemon_of(const launch_plan& plan) const;
 
-  /// What the private MPS daemon says of a failure, and what that probably means. Empty without
-  /// one.
+  /// The private MPS daemon's log of a failure, and its likely cause. Empty without such a daemon.
   [[nodiscard]] std::string mps_account_of(const model::scenario& scenario,
                                            const std::string& failure) const;
 

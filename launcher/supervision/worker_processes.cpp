@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::chrono::milliseconds short_poll_interval{2};
 
-// While workers are measured the launcher should be no load. A worker's death wakes it anyway.
+// The launcher polls slowly during a window, to add no load. A worker's death still wakes it.
 constexpr std::chrono::milliseconds long_poll_interval{50};
 
 constexpr std::chrono::seconds longest_drain{10};
@@ -126,7 +126,7 @@ std::vector<std::string> worker_processes::last_output_of(std::size_t worker) co
   return lines;
 }
 
-/// What cotenant's own processes printed, which has no label.
+/// The output of cotenant's own processes, which is the lines of the log without a label.
 std::string worker_processes::own_output() const {
   std::vector<std::string> lines = split(log_.read(searched_log_bytes), '\n');
   std::erase_if(lines, [](const std::string& line) { return line.starts_with('['); });
@@ -149,7 +149,7 @@ void worker_processes::inspect(std::size_t worker) {
     fail(worker, "failed", *cause);
   }
   const ipc::phase reached = slot.reached();
-  // A worker that was told to stop takes the others with it, and it is the one to name.
+  // When one worker abandons the trial, the others exit too. Only that one is reported.
   const bool followed =
       state && state->succeeded && controls().current() == ipc::directive::abandon;
   if (state && !followed && (!state->succeeded || reached != ipc::phase::done)) {
@@ -219,7 +219,7 @@ void worker_processes::await(ipc::phase target) {
   });
 }
 
-/// The timeout is minutes away, and the user may be able to tell already that the wait is in vain.
+/// Says once what a slow worker is waiting for, so that the user need not wait for the timeout.
 void worker_processes::mention_wait(std::size_t worker) {
   const std::string note = has_mentioned_wait_ ? "" : segment_.slot_of(worker).text();
   if (!note.empty()) {

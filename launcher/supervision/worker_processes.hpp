@@ -55,7 +55,7 @@ class worker_processes {
   /// Until all of `workers` have reached this phase, but for at most `limit` after the first has.
   void await_stragglers(ipc::phase target, const std::vector<std::size_t>& workers,
                         nanoseconds limit);
-  /// Calls workers that have reported to another window, and waits until all have read this text.
+  /// Begins another round on workers that have reported, and waits until all have read this text.
   void begin_round(std::string_view job_text);
   /// Gives the observers an order, and returns the answer of each process that has one inside.
   std::vector<ipc::observer_message> ask_observers(ipc::observer_order order);

@@ -46,7 +46,8 @@ class child_process {
 
   [[nodiscard]] int pid() const { return pid_; }
 
-  /// Null while it has run undisturbed. It stays unreaped, so its id cannot pass to a stranger.
+  /// Null while the child is running and was never stopped. An ended child is not reaped here, so
+  /// its id cannot be reused.
   [[nodiscard]] std::optional<state> check() const;
 
   [[nodiscard]] bool ended() const;

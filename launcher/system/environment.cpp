@@ -34,7 +34,7 @@ environment inherited_environment() {
 }
 
 environment gpu_variables(const environment& all) {
-  // Whole prefixes such as CUDA_ would also take in paths, and whatever else people name so.
+  // The prefixes are narrow, because CUDA_ alone would also match paths and users' own variables.
   constexpr auto prefixes =
       names("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_", "CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_",
             "CUDA_MPS_ACTIVE_", "CUDA_MPS_CLIENT_", "CUDA_MPS_ENABLE_", "CUDA_MPS_PINNED_",

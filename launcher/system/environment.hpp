@@ -11,7 +11,7 @@ namespace cotenant::launcher {
 
 environment inherited_environment();
 
-/// The variables that steer a GPU runtime. People share results, so nothing else is recorded.
+/// The variables that steer a GPU runtime. No others are recorded, because results get shared.
 environment gpu_variables(const environment& all);
 
 /// Where a program is on the PATH.

@@ -10,7 +10,7 @@
 // What Linux says of this machine. `root` is / except in tests, which lay out a tree of their own.
 namespace cotenant::launcher {
 
-/// All but the devices.
+/// A description of this machine, without its devices.
 machine_info describe_host(const std::filesystem::path& root = "/");
 
 /// The tightest quota of this process's cgroups, in CPUs.

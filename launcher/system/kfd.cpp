@@ -81,7 +81,7 @@ int process_limit_of(const kfd_node& node, const fs::path& root) {
   return configured < 0 ? vmids : static_cast<int>(std::clamp<std::int64_t>(configured, 1, vmids));
 }
 
-/// KFD names processes by the host's PIDs. In a namespace of our own a match would be a stranger.
+/// KFD names processes by the host's PIDs, which in another namespace mean other processes.
 bool pids_are_the_hosts(const fs::path& root) {
   std::error_code unreadable;
   const auto name = fs::read_symlink(root / "proc/self/ns/pid", unreadable);

@@ -21,10 +21,10 @@ bool descends_from(int pid, int ancestor);
 /// Whether a signal such as SIGSTOP has stopped it.
 bool is_stopped(int pid);
 
-/// False for a zombie too.
+/// Whether a process exists and is not a zombie.
 bool is_running(int pid);
 
-/// Its own, and that of the children that it has waited for.
+/// The CPU time of a process, and of the children that it has waited for.
 nanoseconds cpu_time_of(int pid);
 
 enum class signal_handling : std::uint8_t { by_default, ignored, caught };

@@ -40,7 +40,7 @@ _cotenant_launcher() {{
 complete -o default -F _cotenant_launcher launcher cotenant
 )bash";
 
-/// Those of the words in its `allowed` that are values themselves.
+/// The words in a setting's `allowed` text that are valid values.
 std::vector<std::string> named_values(const setting_spec& spec) {
   std::vector<std::string> words = split(spec.allowed, ',');
   std::erase_if(words, [&](const std::string& word) {

@@ -23,8 +23,8 @@ using command_list = std::vector<std::unique_ptr<subcommand>>;
 
 constexpr const char* settings_heading = "Settings";
 
-/// Leaves the settings to the footer. As hidden options, they would have no names in error
-/// messages.
+/// The formatter of `--help`. It omits the settings, which the footer lists. They cannot simply be
+/// hidden, because CLI11 does not name hidden options in its errors.
 class help_formatter final : public CLI::Formatter {
  public:
   [[nodiscard]] std::string make_group(std::string group, bool is_positional,
@@ -33,7 +33,7 @@ class help_formatter final : public CLI::Formatter {
                                      : CLI::Formatter::make_group(group, is_positional, options);
   }
 
-  /// One line for each, in every version of CLI11.
+  /// Each option takes one line, in every version of CLI11.
   [[nodiscard]] std::string make_option(const CLI::Option* option,
                                         bool is_positional) const override {
     return fmt::format("  {:<26}  {}\n",
@@ -92,7 +92,7 @@ std::string overview_footer() {
   }
   word_list known{"help", "version"};
   std::ranges::transform(options, std::back_inserter(known), &option_spec::name);
-  // What other tools call these.
+  // Other tools' names for these options.
   const std::map<std::string, std::string> synonyms{
       {"workers", "procs"},  {"processes", "procs"},      {"replicas", "procs"}, {"np", "procs"},
       {"n", "procs"},        {"output", "out"},           {"o", "out"},          {"qps", "rate"},

@@ -18,7 +18,7 @@ struct parsed_command {
 /// or the version was asked for, which has then been printed. Throws input_error.
 std::optional<parsed_command> parse_command_line(const std::vector<std::string>& arguments);
 
-/// The same for a command that has been chosen already, and arguments without its name.
+/// Parses the arguments of a command that has been chosen already. They exclude its name.
 std::optional<invocation> parse_arguments(subcommand& command,
                                           const std::vector<std::string>& arguments);
 

@@ -47,9 +47,9 @@ option_spec value_option(const std::string& name, const std::string& value, cons
           }};
 }
 
-/// A flag of the measuring commands that asks for what this command does anyway.
+/// A hidden option that is accepted and ignored, because this command behaves that way anyway.
 option_spec needless_option(std::string name, option_arity arity = option_arity::none);
-/// An option of other commands, for which a cause is more help than "unknown option".
+/// A hidden option that is always refused, with a cause that helps more than "unknown option".
 option_spec refused_option(const std::string& name, const std::string& cause);
 
 void append(option_list& to, option_list more);

@@ -42,7 +42,7 @@ std::optional<nanoseconds> measured_loading(const measuring_options& options) {
                          : std::optional{from_seconds(boost::math::statistics::median(seconds))};
 }
 
-/// What the expected time takes for granted, or leaves out.
+/// The words that say what the expected time assumes or leaves out.
 std::string time_caveats(const results& planned, const measuring_options& options,
                          std::optional<nanoseconds> loading) {
   const auto first_point = [&](auto holds) {

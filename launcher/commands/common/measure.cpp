@@ -61,7 +61,7 @@ int measure_study(const study& base, const measuring_options& options) {
                           .status_of(planned.runs.front().machine.devices.front().backend)
                           .devices,
                       options.part.value_or(part_request{}).local_rank)) {
-    launcher.reset();  // it has listed the devices, and holds the signals
+    launcher.reset();  // first, because it holds the signals that the new one needs
     launcher = std::make_unique<worker_launcher>();
     planned = plan_command(*launcher, base, options);
   }

@@ -63,8 +63,9 @@ void check_resumed_outputs(const measuring_options& options,
   }
 }
 
-/// A file that this command began would name the refused outputs as its own, and so let a second
-/// attempt replace them. It holds no trial yet, and is removed.
+/// Checks the outputs of a run with --resume. If they are refused, a results file that this command
+/// has just created is removed. Its header names those outputs, so a second attempt could otherwise
+/// replace them.
 void check_resumed_run(const measuring_options& options, const launcher::journal& journal,
                        const run_header& planned) {
   const run_header& stored = journal.contents().runs.front();
@@ -79,7 +80,7 @@ void check_resumed_run(const measuring_options& options, const launcher::journal
   }
 }
 
-/// The exit status if it was cut short.
+/// Runs `measure`. Returns an exit status if it failed or was interrupted.
 std::optional<int> until_stopped(const std::function<bool()>& measure) {
   try {
     return measure() ? std::nullopt : std::optional<int>{exit_failed};
@@ -95,7 +96,7 @@ std::optional<int> until_stopped(const std::function<bool()>& measure) {
 }
 
 int status_of(const analysis::report& report, const measuring_options& options) {
-  // A search may try what cannot run, and start from what misses its target.
+  // A failed candidate does not count, because a search may try settings that cannot run.
   if (std::ranges::any_of(report.points, [](const analysis::point_summary& each) {
         return each.status == analysis::point_status::failed &&
                each.source->role != point_role::candidate;
@@ -118,7 +119,7 @@ int status_of(const analysis::report& report, const measuring_options& options) 
                                    : std::ranges::any_of(points, lacks_a_target);
   for (const analysis::tuning_outcome& each : report.tunings) {
     const auto& tenants = report.source->points[each.recommended].scenario.tenants;
-    // With several tenants, keeping up with a rate is a need as much as a target is.
+    // With several tenants, each must also keep up with its rate, even without a target.
     const bool has_needs = tenants.size() > 1 || tenants.front().settings.has_target();
     missed = has_needs && analysis::shown_to_meet_needs(report.points[each.recommended]) != true;
   }

@@ -14,11 +14,11 @@
 
 namespace cotenant::launcher {
 
-/// What `run`, `compare` and `study` do, which differ only in the study that they start from: lays
-/// the options over it, and measures and reports it, or prints its plan. Returns the exit status.
+/// The whole of `run`, `compare` and `study`, which differ only in their base study. It applies the
+/// options, and then measures and reports, or prints the plan. Returns the exit status.
 int measure_study(const study& base, const measuring_options& options);
 
-/// For this machine, or with `--like` for the one that measured that file.
+/// A launcher for this machine or, with `--like`, for the machine that measured that file.
 std::unique_ptr<worker_launcher> launcher_for(const measuring_options& options);
 
 /// A study with the options laid over it. Throws input_error.
@@ -40,15 +40,14 @@ void print_search_plan(results planned, const std::vector<std::string>& searched
 /// Throws input_error now for an output that could not be written after all the measuring.
 void check_outputs(const measuring_options& options);
 
-/// What all measuring commands do with their plan: starts its results file, lets `measure` add to
-/// that, and prints the report, even of a run that was cut short. The worker launcher is given up
-/// before the printing. `measure` returns false if something other than a trial failed. Gives the
-/// exit status.
+/// Starts the plan's results file, lets `measure` add to it, and prints the report, even of a run
+/// that was cut short. The launcher is destroyed before the printing. `measure` returns false if
+/// something other than a trial failed. Returns the exit status.
 int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results& planned,
                        const measuring_options& options,
                        const std::function<bool(const run_context&)>& measure);
 
-/// Says why if --fail-if-slower was given and is missed.
+/// False if --fail-if-slower was given and is missed. It then prints why.
 bool passes_gate(const analysis::report& report, const measuring_options& options);
 
 }  // namespace cotenant::launcher

@@ -23,7 +23,7 @@
 namespace cotenant::launcher {
 namespace {
 
-/// A study scales itself to one back end: the first, if several are given.
+/// Applies the study's own settings for the back end: the first, if several are given.
 void scale_to_backend(study& plan, const choice_list& given, inventory& devices) {
   if (plan.per_backend.empty()) {
     return;
@@ -50,9 +50,9 @@ void admit_or_refuse(point& baseline, worker_launcher& launcher) {
   }
 }
 
-/// Each tenant of a shared point also runs alone, once for all the points that it is the same in.
-/// Under `rate max` it does so for each point, at the rates and on the arrivals of that point's
-/// trials.
+/// Adds a baseline for each tenant of a shared point, in which it runs alone. Points share a
+/// baseline where the tenant is the same. Under `rate max` each point has its own, which repeats
+/// the rates and arrivals of that point's trials.
 void add_alone_points(results& planned, worker_launcher& launcher) {
   std::set<std::string> seen;
   for (const std::size_t index : analysis::design_of(planned).points) {
@@ -74,8 +74,8 @@ void add_alone_points(results& planned, worker_launcher& launcher) {
   }
 }
 
-/// A job is set against one copy by itself, and split work against the unsplit. Some point may
-/// measure that already.
+/// Adds the single-worker baselines: one copy of a job, or one worker that does a group's whole
+/// work. A baseline is left out if some point measures it already.
 void add_lone_copies(results& planned, worker_launcher& launcher) {
   std::set<std::string> seen;
   for (const point& each : planned.points) {
@@ -206,7 +206,7 @@ results plan_command(worker_launcher& launcher, const study& base,
     }
   }
   require(!header.machine.devices.empty(), planned.points.front().refusal.value_or(""));
-  // A point refused before any device was asked for must not seem to differ in its back end.
+  // A point that was refused early still has `backend auto`, which would look like a difference.
   for (point& each : planned.points) {
     for (model::tenant& one : each.scenario.tenants) {
       if (one.settings.backend == backend_kind::automatic && !by_backend) {

@@ -15,7 +15,7 @@
 
 namespace cotenant::launcher {
 
-/// What the commands that measure are told. Each offers the groups below that it can act on.
+/// The options of the measuring commands. Each command offers the lists below that it can act on.
 struct measuring_options {
   std::vector<std::string> words;  ///< The command line as typed, for the results' header.
   std::vector<std::string> tenants;
@@ -35,8 +35,8 @@ struct measuring_options {
   bool dry_run = false;
   bool quiet = false;
 
-  /// Once all options are stored: takes in the rest of the command line, and checks that they
-  /// agree.
+  /// Takes in the rest of the command line, and checks that the options agree. Call it after all
+  /// options are stored.
   void complete(const launcher::invocation& invocation);
 
   /// The name of an output. The ranks of a job share a command line, so each adds its part.

@@ -41,7 +41,7 @@ std::optional<output_format> format_of_extension(const std::string& extension) {
   return found != formats.end() ? std::optional{found->second} : std::nullopt;
 }
 
-/// The folder of the charts, as a document in this place has to name it.
+/// The path of the charts' folder, relative to the document.
 std::string charts_path_from(const destination& file, const std::string& folder) {
   return std::filesystem::relative(
       std::filesystem::absolute(folder),

@@ -40,13 +40,13 @@ struct output_options {
 /// Throws input_error now for what would fail, or overwrite something, after the measuring.
 void check_output(const output_options& output);
 
-/// JSON and CSV have all of `whole`. Where that is of several `studies`, the other formats have a
-/// section for each.
+/// Prints a report. JSON and CSV show `whole`. The other formats have a section for each of
+/// `studies`, if those are given.
 void print_report(const analysis::report& whole, const output_options& output,
                   std::span<const analysis::report> studies = {});
 
-/// For output that is no report. In CSV it is the document's first table. `as_text` replaces it in
-/// a terminal's format.
+/// Prints output that is not a report. CSV shows the document's first table. `as_text`, if given,
+/// is shown instead of `content` in the table format.
 void print_document(const analysis::document& content, const json& as_json,
                     const output_options& output, const analysis::document* as_text = nullptr);
 
@@ -54,8 +54,8 @@ void print_document(const analysis::document& content, const json& as_json,
 /// replaced.
 void check_writable(std::string_view flag, const std::string& path, bool overwrite);
 
-/// To standard output if there is no path. A file is replaced only once the new one is whole.
-/// Throws std::system_error.
+/// Writes a file, or standard output if there is no path. A file is replaced only once the new one
+/// is complete. Throws std::system_error.
 void write_output(const std::optional<std::string>& path,
                   const std::function<void(std::ostream&)>& write);
 

@@ -12,7 +12,8 @@ namespace cotenant::launcher {
 
 namespace {
 
-/// By the tenant's name and not its place, so that it has the same arrivals alone as in company.
+/// The seed of a tenant's arrivals. It depends on the tenant's name and not on its index, so that
+/// the tenant gets the same arrivals alone as beside others.
 std::uint64_t arrival_seed(std::uint64_t trial_seed, const std::string& tenant) {
   std::vector<std::uint64_t> words{trial_seed & UINT32_MAX, trial_seed >> 32U};
   words.insert(words.end(), tenant.begin(), tenant.end());
@@ -56,7 +57,7 @@ std::string next_round_text(const launch_plan& started, const launch_plan& wante
     ipc::contract contract{.procs = 0};
     if (const auto index = wanted.job.scenario.tenant_named(each.name)) {
       contract = wanted.tenants[*index].contract;
-      contract.warm_up_queries = 1;  // the first round has had the slow ones
+      contract.warm_up_queries = 1;  // the first round has warmed the program up
     }
     text["contracts"].push_back(contract);
   }

@@ -28,8 +28,8 @@ struct planned_worker : model::placement {
   command program;  ///< Supervision adds what exists only at the start: the segment, a port, MPS.
 };
 
-/// A scenario, resolved into all that it takes to start and watch its workers. Supervision only
-/// reads it, and knows nothing of workloads or settings' declarations.
+/// A scenario, resolved into all that is needed to start and watch its workers. Supervision only
+/// reads it, and knows nothing of workloads or of the settings' declarations.
 ///
 ///     scenario --admit--> scenario --place--> job --plan--> launch_plan --> supervision
 struct launch_plan {

@@ -25,8 +25,8 @@ namespace cotenant::launcher {
 /// The command that starts cotenant's own worker in a role. Throws input_error if it was not built.
 command built_in_worker(backend_kind backend, worker_role role);
 
-/// The command that starts one worker of a job: cotenant's own, or the workload's program under a
-/// supervisor. Throws input_error if that cannot be found, or led to its place.
+/// The command that starts one worker of a job: cotenant's own, or a supervisor of the user's
+/// program. Throws input_error if it is missing, or cannot be given its device and units.
 command worker_command(const model::settings& settings, worker_role role,
                        const model::placement& placement, const device_info& device,
                        std::size_t visible_devices);
@@ -36,11 +36,11 @@ void check_program(const model::settings& settings);
 
 // Contracts.
 
-/// The contracts with which the workers that were started for one job serve another. Those that it
-/// has no place for sit the round out.
+/// The job text with which the workers that were started for one plan serve another. Workers that
+/// the new plan does not need sit the round out.
 std::string next_round_text(const launch_plan& started, const launch_plan& wanted);
 
-/// What one tenant's workers are told.
+/// The contract of one tenant's workers.
 ipc::contract contract_for(const model::scenario& scenario, std::size_t tenant, std::uint64_t seed);
 
 // The observer.
@@ -60,12 +60,12 @@ void inject_observer(environment& variables, const model::settings& settings, co
 
 // Reuse: when the workers that were started for one job can serve another.
 
-/// The least that any of its workloads allows; `none` if none of them asks for reuse.
+/// The most reuse that all of its workloads allow. It is `none` if none of them asks for reuse.
 reuse_mode reuse_of(const model::scenario& scenario);
 
-/// For each worker of `wanted`, the worker of `started` that can take its place. Null if it takes
-/// new processes. `asked` names, by tenant, the settings that its program has read. Reuse is taken
-/// to be at least `least`.
+/// For each worker of `wanted`, the slot of the worker of `started` that can take its place. Null
+/// if new processes are needed. `asked` names, by tenant, the settings that its program has read.
+/// `least` raises the scenarios' reuse mode.
 std::optional<std::vector<std::size_t>> slots_for(
     const model::job& wanted, const model::job& started,
     const std::map<std::string, std::set<std::string>>& asked = {},
@@ -76,7 +76,7 @@ std::optional<std::vector<std::size_t>> slots_for(
 /// How long a worker may take over one phase or one query before it counts as hung.
 nanoseconds hang_timeout_for(const model::scenario& scenario);
 
-/// What a user's program is taken to need to load and to leave, if that has not been measured.
+/// The assumed time for a user's program to load and to exit, if that has not been measured.
 nanoseconds usual_loading_time(const model::scenario& scenario);
 
 /// Roughly how long it takes to start a scenario's workers and to end them.

@@ -17,14 +17,14 @@ class planner {
 
   [[nodiscard]] tenant_inputs& inputs() { return inputs_; }
 
-  /// From now on admits what another machine could run, as far as its devices and memory tell.
-  /// Nothing may be started afterwards.
+  /// Plans for another machine from now on, judging by its devices and memory. No worker may be
+  /// started afterwards.
   void assume(const machine_info& machine);
 
   /// Settles `backend auto`, and checks all that can be checked without starting anything.
   void admit(model::scenario& scenario);
 
-  /// For an admitted scenario.
+  /// Deals an admitted scenario's workers over the devices.
   [[nodiscard]] model::job place(const model::scenario& scenario, std::uint64_t seed = 0);
   [[nodiscard]] launch_plan plan(model::job job, worker_role role = worker_role::measure);
 

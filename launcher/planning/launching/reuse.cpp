@@ -32,8 +32,9 @@ bool same_answers(const ipc::contract& wanted, const ipc::contract& started,
   });
 }
 
-/// A process that has once shared a GPU does not run like one that never has, even after the other
-/// has gone: docs/own-programs.md has the figures. So no worker is parked beside a lone one.
+/// Whether reuse would leave a lone worker on a GPU beside parked ones. That is not allowed,
+/// because a process that has once shared a GPU stays different. docs/own-programs.md has the
+/// figures.
 bool leaves_one_alone_on_a_gpu(const model::job& wanted, const model::job& started) {
   const auto on_gpu = [](const model::job& job, int device) {
     return std::ranges::count_if(job.workers, [&](const placement& worker) {

@@ -10,7 +10,7 @@ nanoseconds hang_timeout_for(const model::scenario& scenario) {
   if (const auto timeout = scenario.common.timeout) {
     return *timeout;
   }
-  // Rates far below any real machine's, with every worker's turn coming after all the others'.
+  // The estimate is generous: it assumes a very slow machine, and workers that run one at a time.
   constexpr double start_s = 1;
   constexpr double bytes_per_s = 50e6;
   constexpr double launch_s = 1e-3;
@@ -71,8 +71,8 @@ nanoseconds expected_trial_time(const model::point& planned, std::optional<nanos
   if (!seeker) {
     return start + scenario.common.running_time();
   }
-  // A window that confirms a rate needs some 500 queries, and at that rate each worker takes about
-  // three in the time of its target.
+  // A window that confirms a rate needs about 500 queries. Near the highest rate, each worker
+  // completes about three queries in the time of its latency target.
   const tenant_settings& settings = scenario.tenants[*seeker].settings;
   const nanoseconds for_enough =
       180 * settings.slo_p99.value_or(settings.slo_first_token.value_or(nanoseconds{})) /

@@ -46,7 +46,7 @@ command worker_command(const model::settings& settings, worker_role role,
   for (const auto& [name, value] : variables_for(settings, device, worker.variables)) {
     worker.variables[name] = value;
   }
-  // A daemon that happens to run would take the worker in, and older drivers do not tell.
+  // The worker must not join an MPS daemon that happens to run. Older drivers would not report it.
   if (!settings.under_mps()) {
     worker.variables[mps_pipe_variable] = no_mps_daemon;
   }

@@ -6,9 +6,8 @@
 
 namespace cotenant::launcher {
 
-/// The settings that `launcher tune` may try: the workload's knobs, of which one that the user gave
-/// keeps its value, or one of its values. Some candidates contradict themselves or this machine,
-/// which is for the caller to find.
+/// The settings that `launcher tune` may try, which are the workload's knobs. A knob that the user
+/// gave is kept to the given values. The caller must check that a candidate can run.
 class search_space {
  public:
   /// Throws input_error if a setting that is not searched has several values, or all are fixed.
@@ -16,7 +15,7 @@ class search_space {
 
   [[nodiscard]] const model::settings& start() const { return limits_.start; }
   [[nodiscard]] std::vector<std::string> searched() const;
-  /// It refers to this object.
+  /// The result refers to this object.
   [[nodiscard]] analysis::landscape landscape() const;
 
  private:

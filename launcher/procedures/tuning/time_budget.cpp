@@ -23,7 +23,7 @@ nanoseconds at_most(nanoseconds usual, nanoseconds limit) {
   return std::min<nanoseconds>(usual, std::chrono::ceil<std::chrono::milliseconds>(limit));
 }
 
-/// The rate of the tenant that is slowest to gather queries. Null if none has a rate.
+/// The lowest fixed rate of any tenant. Null if none has one.
 std::optional<double> lowest_rate(const model::scenario& scenario) {
   std::optional<double> lowest;
   for (const tenant& each : scenario.tenants) {
@@ -62,15 +62,15 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::scenario 
       repeats_given_(given.find("repeats") != nullptr),
       slow_to_load_(workloads::any_workload(start_, &workloads::workload_traits::takes_command)),
       tails_count_(has_latency_target(start_) || goal == tuning_goal::p99) {
-  // Six such windows leave four fifths of the time to the search and to starting workers.
+  // The six confirming windows then take a fifth of the budget.
   const nanoseconds fair_window = total / 30;
   const int repeats = start_.common.repeats;
   const auto rate = lowest_rate(start_);
   if (given.find("duration") == nullptr && !has_trace(start_)) {
     duration_ = at_most(duration_, longest_delay(start_) + fair_window);
     if (rate) {
-      // A target is accepted only from enough queries, which the confirming trials hold together.
-      // The fewest would do only if none of them were slow.
+      // The confirming trials together must hold enough queries to show that a target is met. The
+      // minimum is enough only if no query is slow, so a fifth is added.
       const double needed = std::max<double>(
           analysis::fewest_for_p99,
           has_latency_target(start_) ? 1.2 * analysis::fewest_to_show_target / repeats : 0);
@@ -113,7 +113,8 @@ model::scenario time_budget::for_confirming(model::scenario scenario) const {
 }
 
 model::scenario time_budget::for_searching(model::scenario scenario) const {
-  // A rate settles within moments. A tail needs some hundreds of queries, and a program's are slow.
+  // QPS can be measured from a few queries, but a p99 needs hundreds. A user's program has slow
+  // queries, so its window is shortened less.
   constexpr double queries_for_a_tail = 300;
   constexpr double queries_for_a_rate = 10;
   const int shortened_by = slow_to_load_ || tails_count_ ? 3 : 8;
@@ -171,7 +172,7 @@ void time_budget::charge(const model::scenario& scenario, nanoseconds overhead, 
   guessed_so_far_ += guessed_overhead(scenario);
   seen_so_far_ += overhead;
   if (is_first) {
-    // One slow start is no reason to give up, but the guess may have been far out.
+    // The first trial tests the guess. One start may be slow, so twice the budget is allowed.
     refuse_over(total_ * 2, spent());
   }
 }

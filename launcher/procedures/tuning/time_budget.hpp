@@ -13,7 +13,7 @@ namespace cotenant::launcher {
 /// trial costs on this machine. The loading of a user's program is not charged.
 class time_budget {
  public:
-  /// Windows that the user did not give are scaled to `whole`. Throws input_error if it is too
+  /// Windows that the user did not give are scaled to `total`. Throws input_error if that is too
   /// short even to confirm a result.
   time_budget(nanoseconds total, ipc::instant began, model::scenario start,
               const choice_list& given, tuning_goal goal);
@@ -21,14 +21,14 @@ class time_budget {
   [[nodiscard]] model::scenario for_searching(model::scenario scenario) const;
   [[nodiscard]] model::scenario for_confirming(model::scenario scenario) const;
 
-  /// Takes note of what one of the search's trials took beside its windows. Throws input_error if
-  /// the first shows the budget to be far too short.
+  /// Notes the time that a trial of the search took outside its windows. Throws input_error if the
+  /// first trial shows that the budget is far too short.
   void charge(const model::scenario& scenario, nanoseconds overhead, double qps);
 
   /// Takes note of windows that were run before the search was resumed.
   void charge_earlier(nanoseconds windows) { excluded_ -= windows; }
 
-  /// Takes note of a window that lasted until its jobs had run, which no setting foretells.
+  /// Notes the length of a window that stayed open until its jobs had run.
   void note_run(nanoseconds window) { longest_run_ = std::max(longest_run_, window); }
 
   /// Leaves time spent outside the windows uncharged, if the workload is slow to load.
@@ -39,7 +39,7 @@ class time_budget {
   [[nodiscard]] nanoseconds search_trial_cost(const model::scenario& scenario) const;
   [[nodiscard]] nanoseconds left_for_searching(const model::scenario& winner) const;
 
-  /// As given; or else as many as there is time for, within limits.
+  /// The repeats that the user gave, or else as many as there is time for, up to five.
   [[nodiscard]] int confirming_repeats(const model::scenario& winner) const;
 
  private:

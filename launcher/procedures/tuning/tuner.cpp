@@ -66,8 +66,7 @@ void measure_afresh(const run_context& context, const std::vector<std::size_t>& 
   budget.charge_earlier(earlier);
 }
 
-/// A resumed search with more time may find another winner than the one that it had begun to
-/// confirm.
+/// Whether a fresh point runs the winner. It may not, if a resumed search has found another.
 bool is_winner(const analysis::search_result& found, const point& fresh) {
   return workloads::identity_without_window(fresh.scenario) ==
          workloads::identity_without_window(found.winner);
@@ -85,7 +84,7 @@ void close_search(const run_context& context, std::vector<std::string> searched,
   }
 }
 
-/// The blame, which says why a winner falls short, needs each tenant alone.
+/// Measures each tenant with a target alone. The report needs that to say why a winner falls short.
 void measure_baselines(const run_context& context, std::size_t index, time_budget& budget,
                        const tuning_options& options) {
   const model::scenario company = context.results().points[index].scenario;

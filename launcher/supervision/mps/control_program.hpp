@@ -18,9 +18,8 @@ class mps_control {
   [[nodiscard]] std::vector<int> servers() const;
   [[nodiscard]] std::vector<int> clients() const;
 
-  /// Ends a client's work on the GPU. Killing it without this can corrupt the server, so it warns
-  /// if
-  /// the daemon does not confirm it.
+  /// Ends a client's work on the GPU, and warns if the daemon does not confirm that. Killing a
+  /// client without this can corrupt the server.
   void terminate_client(int pid) const;
 
   /// The same for every client at or under a process. False if there was none.

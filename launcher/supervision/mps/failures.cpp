@@ -28,7 +28,7 @@ std::optional<std::string> likely_cause(const model::scenario& scenario,
       return fmt::format("{} limits each client to {}", memory_limit_variable,
                          in_quotes(limit->second));
     }
-    // Each device has its own queues, and the first has the most of a tenant's workers.
+    // Each device has its own queues. The first device is the fullest, so its workers are counted.
     const auto devices = static_cast<int>(each.settings.devices.size());
     const int own = each.settings.backend == backend_kind::host
                         ? 0

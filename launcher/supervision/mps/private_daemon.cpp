@@ -57,8 +57,8 @@ private_mps_daemon::~private_mps_daemon() {
 void private_mps_daemon::admit(environment& client) const {
   client[mps_pipe_variable] = pipe_directory_;
   client[mps_protocol_variable] = spoken_protocol;
-  // The daemon has applied the inherited list already. One that names a single device was made for
-  // this client.
+  // The daemon has applied the inherited list of devices, so the client must not apply it again. A
+  // list that was set for this client is kept.
   if (client[cuda_visibility_variable] == inherited_environment()[cuda_visibility_variable]) {
     client.erase(cuda_visibility_variable);
   }

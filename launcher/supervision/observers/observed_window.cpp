@@ -14,7 +14,8 @@ namespace cotenant::launcher {
 
 namespace {
 
-// Streams and queues are numbered within a process, so a worker's further processes are set apart.
+// Each process numbers its streams and queues from 0, so a worker's processes get different
+// offsets.
 constexpr int numbers_per_process = 10'000;
 
 /// Joins the processes' answers into one recording.
@@ -89,7 +90,7 @@ class recording_builder {
   recording joined_;
 };
 
-/// What can be said of a worker before its answers are read.
+/// A worker's observation before its answers are read: whether it could be observed at all.
 tenant_observation first_impression(const planned_tenant& owner, bool attached) {
   if (owner.obstacle_to_observer) {
     return {.problem = owner.obstacle_to_observer};
@@ -100,7 +101,8 @@ tenant_observation first_impression(const planned_tenant& owner, bool attached) 
   return {.used_cuda = attached};
 }
 
-/// What an unseen tenant ran would count as its neighbours' own time.
+/// Discards the observations of tenants that share a device with one that could not be recorded.
+/// Its kernels' time would be counted as theirs.
 void discount_neighbours_of_the_unseen(const model::scenario& scenario,
                                        std::vector<tenant_observation>& tenants) {
   const std::vector<tenant_observation> own = tenants;
@@ -147,7 +149,8 @@ std::vector<ipc::observer_message> collect_records(
   return answers;
 }
 
-/// The start of a run says nothing of the rest, as the start of a steady load does.
+/// Discards a recording of jobs that was cut short. The start of a job does not represent the rest,
+/// as the start of a steady load does.
 void discount_parts_of_runs(const launch_plan& plan, observed_window& seen) {
   if (!plan.any(&workloads::workload_traits::holds_window_open) ||
       analysis::complete_stretch_ns(seen.recording) >= seen.recording.operations.length_ns) {

@@ -20,16 +20,15 @@ struct observed_window {
   std::vector<tenant_observation> tenants;
 };
 
-/// Runs one window with the observers recording. Once they are, `begin_round` has to call the
-/// workers to it, unless they have only just been started. Throws trial_failure.
+/// Runs one window with the observers recording. `begin_round` is called once they have started. It
+/// must begin a new round on reused workers. Throws trial_failure.
 observed_window observe_window(const launch_plan& plan, worker_processes& workers,
                                const std::vector<std::size_t>& slots,
                                const std::function<void()>& begin_round);
 
-/// For workers that are running and cannot say themselves what they were given: finds out through
-/// their observers, or else from the private daemon, whether they are MPS clients and which units
-/// they have. Gives an entry for every worker of the job. Throws trial_failure if it is not as
-/// asked.
+/// Checks that running programs are MPS clients and have their units, as the plan asks. It asks
+/// their observers, or else the private daemon. Returns an entry for every worker. Throws
+/// trial_failure if one is not placed as asked.
 std::vector<worker_result> confirm_placements(const worker_launcher& launcher,
                                               const launch_plan& plan, worker_processes& workers,
                                               const std::vector<std::size_t>& slots);

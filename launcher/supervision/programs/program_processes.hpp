@@ -10,8 +10,8 @@
 
 namespace cotenant::launcher {
 
-/// A user's program as its supervisor has it. The supervisor inherits whatever the program leaves
-/// behind, so all its descendants are the program's. Destroying this kills them.
+/// The processes of a user's program. The supervisor inherits their orphans, so all its descendants
+/// belong to the program. Destroying this kills them.
 class program_processes final : public workloads::supervised_program {
  public:
   /// `mps` is the daemon whose client the program is to be, if it can be asked.

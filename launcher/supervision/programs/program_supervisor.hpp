@@ -2,7 +2,7 @@
 
 namespace cotenant::launcher {
 
-/// What a workload's settings conceal. The program does not inherit it.
+/// The variable that gives a supervisor its tenant's secrets. The program does not inherit it.
 constexpr const char* secrets_variable = "COTENANT_SECRETS";
 
 /// The main function of the process that stands between the launcher and a user's program. It runs
