@@ -1,14 +1,10 @@
 #include <csignal>
-#include <string>
 #include <system_error>
-#include <vector>
 
 #include <fcntl.h>
 
 #include "launcher/commands/cli/command_line.hpp"
-#include "launcher/commands/output/output.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/planning/study_file.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/error.hpp"
 

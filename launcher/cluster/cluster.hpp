@@ -2,7 +2,6 @@
 
 // Dividing a study into parts, which the ranks of a cluster job measure.
 
-#include <optional>
 #include <string>
 #include <vector>
 

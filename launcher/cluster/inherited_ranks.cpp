@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include <unistd.h>
 

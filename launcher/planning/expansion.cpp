@@ -1,7 +1,6 @@
 #include "launcher/planning/expansion.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 

@@ -4,16 +4,13 @@
 #include <cstddef>
 #include <map>
 #include <ranges>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "launcher/planning/site_checks.hpp"
 #include "model/scenario/mps_limits.hpp"
 #include "model/scenario/site_limits.hpp"
-#include "model/scenario/variables.hpp"
 #include "model/support/error.hpp"
-#include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
 

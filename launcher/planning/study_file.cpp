@@ -7,7 +7,6 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 
-#include "launcher/planning/study.hpp"
 #include "launcher/planning/toml.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"

@@ -1,8 +1,5 @@
 #include <algorithm>
-#include <cstddef>
 #include <iterator>
-#include <span>
-#include <vector>
 
 #include "analysis/observation/reader.hpp"
 #include "analysis/search/highest_rate.hpp"

@@ -1,15 +1,12 @@
 #include <chrono>
-#include <cstddef>
 #include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
-#include <vector>
 
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "launcher/procedures/procedures.hpp"
-#include "launcher/procedures/trial_runner.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"

@@ -1,8 +1,6 @@
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "analysis/causes/turns.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/procedures/procedures.hpp"

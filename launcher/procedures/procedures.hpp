@@ -3,7 +3,6 @@
 // The procedures, which run workers and add what they find to the journal.
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include "launcher/procedures/trial_runner.hpp"

@@ -1,6 +1,5 @@
 #include "launcher/procedures/progress.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <iostream>
 

@@ -1,18 +1,11 @@
 #include <algorithm>
-#include <map>
-#include <random>
 #include <set>
 
-#include "analysis/runs/dimensions.hpp"
-#include "analysis/search/highest_rate.hpp"
 #include "analysis/statistics/summary.hpp"
-#include "launcher/planning/launching/launching.hpp"
 #include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/trial_series.hpp"
 #include "launcher/storage/records.hpp"
-#include "launcher/supervision/window_run.hpp"
 #include "model/support/json.hpp"
-#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {

@@ -2,8 +2,6 @@
 
 #include <stdexcept>
 
-#include <fmt/format.h>
-
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "launcher/planning/placement.hpp"

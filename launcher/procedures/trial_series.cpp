@@ -13,7 +13,6 @@
 #include "analysis/statistics/slowdown.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/launching.hpp"
-#include "launcher/procedures/procedures.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "workloads/scenarios.hpp"

@@ -11,7 +11,6 @@
 #include "launcher/system/host_machine.hpp"
 #include "launcher/system/kfd.hpp"
 #include "model/support/json.hpp"
-#include "model/support/text.hpp"
 
 namespace cotenant::launcher {
 

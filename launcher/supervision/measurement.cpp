@@ -1,7 +1,5 @@
 #include <map>
-#include <numeric>
 #include <ranges>
-#include <set>
 
 #include <fmt/format.h>
 
@@ -9,8 +7,6 @@
 #include "launcher/sensors/device_watch.hpp"
 #include "launcher/supervision/observers/observers.hpp"
 #include "launcher/supervision/window_run.hpp"
-#include "launcher/system/kfd.hpp"
-#include "launcher/system/process_table.hpp"
 #include "model/support/json.hpp"
 
 namespace cotenant::launcher {

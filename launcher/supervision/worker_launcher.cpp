@@ -1,20 +1,15 @@
 #include "launcher/supervision/worker_launcher.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 #include <vector>
 
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/launching.hpp"
-#include "launcher/supervision/mps/control_program.hpp"
-#include "launcher/supervision/mps/private_daemon.hpp"
 #include "launcher/supervision/programs/program_supervisor.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "launcher/system/messages.hpp"
 #include "launcher/system/ports.hpp"
-#include "model/scenario/variables.hpp"
-#include "model/support/text.hpp"
 #include "workloads/program_driver.hpp"
 
 namespace cotenant::launcher {

@@ -9,7 +9,6 @@
 
 #include "launcher/endings.hpp"
 #include "launcher/supervision/programs/program_log.hpp"
-#include "launcher/supervision/programs/program_supervisor.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"

@@ -4,7 +4,6 @@
 
 #include <unistd.h>
 
-#include "model/scenario/variables.hpp"
 #include "model/support/names.hpp"
 #include "model/support/text.hpp"
 

@@ -1,8 +1,6 @@
 #include "launcher/system/kfd.hpp"
 
 #include <algorithm>
-#include <cstdint>
-#include <map>
 #include <sstream>
 #include <vector>
 

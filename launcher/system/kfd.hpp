@@ -5,7 +5,6 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <string>
 
 #include "model/results/trial.hpp"
 #include "model/scenario/device_info.hpp"

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "launcher/system/files.hpp"
-#include "model/support/quantities.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::launcher {

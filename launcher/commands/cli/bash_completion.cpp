@@ -1,4 +1,3 @@
-#include <map>
 #include <ranges>
 
 #include <fmt/format.h>

@@ -1,7 +1,5 @@
 #include <algorithm>
 #include <cstdint>
-#include <string>
-#include <vector>
 
 #include <boost/math/statistics/univariate_statistics.hpp>
 #include <fmt/format.h>
@@ -10,7 +8,6 @@
 #include "analysis/statistics/number_text.hpp"
 #include "launcher/commands/common/measuring.hpp"
 #include "launcher/planning/launching/launching.hpp"
-#include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/progress.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "model/support/json.hpp"

@@ -1,19 +1,10 @@
-#include <memory>
 #include <utility>
-#include <vector>
 
-#include <fmt/format.h>
-
-#include "analysis/report/sections/setup.hpp"
 #include "launcher/cluster/cluster.hpp"
 #include "launcher/commands/common/measuring.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/launching.hpp"
-#include "launcher/procedures/procedures.hpp"
-#include "launcher/procedures/progress.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
-#include "model/support/text.hpp"
 #include "workloads/settings_json.hpp"
 
 namespace cotenant::launcher {

@@ -6,7 +6,6 @@
 #include "launcher/commands/common/measuring.hpp"
 #include "launcher/commands/output/output.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/storage/paths.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/error.hpp"

@@ -12,7 +12,6 @@
 #include "launcher/commands/common/measuring.hpp"
 #include "launcher/planning/expansion.hpp"
 #include "launcher/planning/study.hpp"
-#include "launcher/planning/study_file.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "model/support/error.hpp"

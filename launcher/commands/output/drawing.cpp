@@ -1,7 +1,6 @@
 #include "launcher/commands/output/drawing.hpp"
 
 #include <ranges>
-#include <span>
 
 #include <fmt/format.h>
 

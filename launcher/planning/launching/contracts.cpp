@@ -1,9 +1,6 @@
-#include <map>
-#include <optional>
 #include <random>
 #include <utility>
 
-#include "ipc/contract.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"

@@ -1,12 +1,7 @@
-#include <algorithm>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include <fmt/format.h>
 
 #include "launcher/planning/launching/launching.hpp"
-#include "launcher/supervision/programs/program_supervisor.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {

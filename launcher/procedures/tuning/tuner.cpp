@@ -11,7 +11,6 @@
 #include "analysis/search/hill_climb.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/launching.hpp"
-#include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/tuning/trial_evaluator.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/system/messages.hpp"

@@ -6,7 +6,6 @@
 
 #include "launcher/endings.hpp"
 #include "launcher/supervision/mps/mps_supervisor.hpp"
-#include "model/scenario/variables.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::launcher {

@@ -1,12 +1,8 @@
 #include "launcher/supervision/programs/program_log.hpp"
 
-#include <algorithm>
-#include <array>
-#include <span>
 #include <utility>
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

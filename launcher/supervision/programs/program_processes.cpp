@@ -12,7 +12,6 @@
 
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/ports.hpp"
-#include "launcher/system/process_table.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::launcher {
