@@ -1,14 +1,10 @@
 #include <csignal>
-#include <string>
 #include <system_error>
-#include <vector>
 
 #include <fcntl.h>
 
 #include "launcher/commands/cli/command_line.hpp"
-#include "launcher/commands/output/output_file.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/planning/study_file.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/error.hpp"
 
@@ -21,7 +17,8 @@ void prepare_process() {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
-  // With a standard stream closed, the results file would take its number and get the progress.
+  // Closed standard streams are reopened. Otherwise the results file could get such a descriptor,
+  // and messages would be written into it.
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
     if (fcntl(stream, F_GETFD) < 0) {
       open("/dev/null", O_RDWR);  // NOLINT(android-cloexec-open)
@@ -30,7 +27,7 @@ void prepare_process() {
 }
 
 int report_error(const std::exception& error, int status) {
-  print_message(std::string{"launcher: "} + error.what());
+  complain("{}", error.what());
   return status;
 }
 

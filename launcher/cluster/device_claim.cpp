@@ -1,5 +1,3 @@
-#include "launcher/cluster/device_claim.hpp"
-
 #include <cstddef>
 #include <map>
 
@@ -9,13 +7,15 @@
 #include <fmt/format.h>
 
 #include "ipc/system/affinity.hpp"
+#include "launcher/cluster/cluster.hpp"
+#include "launcher/supervision/worker_launcher.hpp"
 #include "launcher/system/messages.hpp"
 
 namespace cotenant::launcher {
 namespace {
 
-/// A name among the abstract sockets, which needs no file and is freed however its holder ends.
-/// Nothing listens on it. Null if it is taken.
+/// Binds an abstract socket, whose name needs no file and is freed however its holder ends. Nothing
+/// listens on it. Null if the name is taken.
 std::optional<ipc::descriptor> try_to_claim(const std::string& resource) {
   ipc::descriptor claim{
       ipc::checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot claim a device")};
@@ -50,15 +50,14 @@ std::map<std::string, std::string> resources_of(const std::vector<device_info>& 
 
 std::vector<ipc::descriptor> claim_devices(worker_launcher& launcher,
                                            const std::vector<device_info>& devices) {
-  // All take them in the same order, so no two can wait for each other.
+  // Every part claims devices in the same order, so two parts cannot deadlock.
   std::vector<ipc::descriptor> claims;
   bool told = false;
   for (const auto& [resource, label] : resources_of(devices)) {
     auto claim = try_to_claim(resource);
     for (; !claim; claim = try_to_claim(resource)) {
       if (!std::exchange(told, true)) {
-        print_message(
-            fmt::format("launcher: another part is measuring on {}; waiting for it", label));
+        complain("another part is measuring on {}; waiting for it", label);
       }
       launcher.pause(std::chrono::milliseconds{200});
     }

@@ -1,15 +1,12 @@
-#include "launcher/cluster/inherited_ranks.hpp"
-
 #include <algorithm>
 #include <filesystem>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include <unistd.h>
 
 #include <fmt/format.h>
 
+#include "launcher/cluster/cluster.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/process_table.hpp"
 #include "model/support/text.hpp"
@@ -42,7 +39,8 @@ std::string text_of(const environment& variables, const std::string& name) {
   return found != variables.end() ? found->second : "";
 }
 
-/// srun sets all of these for its step, while sbatch overwrites only the job's and the task's.
+/// Whether the step's variables were inherited from another job. srun sets them all, while sbatch
+/// overwrites only the job's and the task's, so they then disagree.
 bool step_variables_disagree(const environment& variables) {
   const std::string tasks = text_of(variables, "SLURM_NTASKS");
   const std::string on_first_node = text_of(variables, "SLURM_STEP_TASKS_PER_NODE");

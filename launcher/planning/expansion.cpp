@@ -1,11 +1,9 @@
 #include "launcher/planning/expansion.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
-#include "launcher/planning/default_window.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -21,10 +19,9 @@ class grid {
     for (const setting_choice& each : plan.choices) {
       count *= static_cast<double>(each.values.size());
     }
-    if (count > max_points) {
-      throw input_error(fmt::format("the axes and cases make {:.0f} points; allowed: up to {}",
-                                    count, max_points));
-    }
+    require(
+        count <= max_points,
+        fmt::format("the axes and cases make {:.0f} points; allowed: up to {}", count, max_points));
     size_ = static_cast<std::size_t>(count);
     std::size_t stride = size_;
     for (const setting_choice& each : plan.choices) {
@@ -47,7 +44,7 @@ class grid {
   std::map<const setting_choice*, std::size_t> strides_;
 };
 
-/// Whether each setting that the user gave acts at any point.
+/// For each setting that the user gave, whether it has an effect at any point.
 using usage = std::map<const setting_choice*, bool>;
 
 /// The choices in force at one point, each with its value there, the weakest first.
@@ -105,7 +102,7 @@ model::settings settings_of_tenant(const std::string& name, picks own, usage& ac
     }
   }
   for (const auto& pick : own) {
-    // A default may be overridden everywhere, but an axis that is would only repeat its points.
+    // A single value may be overridden at every point. An axis may not: its points would be equal.
     const auto overrides = [&](const auto& later) {
       return &later > &pick && later.first->spec == pick.first->spec &&
              later.first->param == pick.first->param;
@@ -119,6 +116,26 @@ model::settings settings_of_tenant(const std::string& name, picks own, usage& ac
     }
   }
   return settings;
+}
+
+/// The window of a scenario whose `duration` is not given: the whole of its longest trace, or else
+/// the longest that its workloads ask for. Throws input_error if a trace is too long for a window.
+nanoseconds default_duration(const model::scenario& scenario) {
+  nanoseconds usual{};
+  nanoseconds replayed{};
+  for (const tenant& each : scenario.tenants) {
+    const tenant_settings& settings = each.settings;
+    if (const auto rate = settings.fixed_rate(); rate && *rate > 0 && settings.inputs.trace) {
+      replayed =
+          std::max(replayed, settings.start_delay + time_to_replay(*settings.inputs.trace, *rate));
+    }
+    const workloads::workload_traits traits = workloads::traits_of(settings);
+    const nanoseconds asked =
+        settings.start_delay + traits.duration.value_or(scenario.common.duration);
+    usual = std::max<nanoseconds>(usual,
+                                  traits.holds_window_open ? std::chrono::milliseconds{1} : asked);
+  }
+  return std::min<nanoseconds>(replayed.count() > 0 ? replayed : usual, std::chrono::hours{24});
 }
 
 model::scenario scenario_of(const study& plan, const picks& all, usage& acts,
@@ -152,8 +169,8 @@ model::scenario scenario_of(const study& plan, const picks& all, usage& acts,
   return scenario;
 }
 
-/// Gives a setting the number of the one that it follows. Arms that are compared along that one all
-/// get its largest number, or they would differ in two things.
+/// Gives a setting the value of its leader, the setting that it follows. In a comparison along the
+/// leader, all points get its largest value, so that they differ in only one setting.
 void settle_follower(const setting_spec& follower, const study& plan, std::vector<point>& points) {
   const setting_spec& leader = workloads::setting_named(follower.follows);
   for (std::size_t tenant = 0; tenant < points.front().scenario.tenants.size(); ++tenant) {
@@ -229,15 +246,13 @@ results expand(const study& plan, tenant_inputs* inputs) {
          .repeats = scenario.common.repeats});
   }
   for (const auto& [choice, acted] : acts) {
-    if (!acted) {
-      throw input_error(
-          fmt::format("{}: it has no effect with the other settings; allowed with {}",
-                      printable(choice->label()),
-                      choice->values.size() > 1
-                          ? fmt::format("{}{}no tenant or case overriding it", choice->spec->needs,
-                                        choice->spec->needs.empty() ? "" : ", and ")
-                          : std::string{choice->spec->needs}));
+    std::string needs{choice->spec->needs};
+    if (choice->values.size() > 1) {
+      needs += needs.empty() ? "no tenant or case overriding it"
+                             : ", and no tenant or case overriding it";
     }
+    require(acted, fmt::format("{}: it has no effect with the other settings; allowed with {}",
+                               printable(choice->label()), needs));
   }
   for (const setting_spec& spec : workloads::setting_table()) {
     if (!spec.follows.empty()) {

@@ -4,17 +4,13 @@
 #include <cstddef>
 #include <map>
 #include <ranges>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "launcher/planning/site_checks.hpp"
-#include "launcher/planning/unit_assignment.hpp"
 #include "model/scenario/mps_limits.hpp"
 #include "model/scenario/site_limits.hpp"
-#include "model/scenario/variables.hpp"
 #include "model/support/error.hpp"
-#include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
 
@@ -25,10 +21,8 @@ void check_variables(const model::settings& settings) {
   for (const auto& entry : settings.env) {
     const std::string name = entry.substr(0, entry.find('='));
     const auto refuse_if = [&](bool clashes, std::string_view instead) {
-      if (clashes) {
-        throw input_error(
-            fmt::format("env: {} clashes with what the launcher sets; {}", name, instead));
-      }
+      require(!clashes,
+              fmt::format("env: {} clashes with what the launcher sets; {}", name, instead));
     };
     refuse_if(name.starts_with("COTENANT_"), "names that start with COTENANT_ are reserved");
     refuse_if(name.ends_with("_VISIBLE_DEVICES") || name == "CUDA_DEVICE_ORDER",

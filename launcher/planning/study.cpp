@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "analysis/figures/figure_spec.hpp"
 #include "analysis/runs/dimensions.hpp"
-#include "launcher/planning/concealment.hpp"
 #include "model/settings/codecs.hpp"
 #include "workloads/catalog.hpp"
 
@@ -51,11 +51,10 @@ void compare_stream_kinds(study& base) {
   if (kind != nullptr) {
     candidate = canonical_name(kind->values.front().front());
   }
-  if (candidate == "default") {
-    throw input_error(
-        "stream-kind: default is the baseline of this comparison; allowed: any other kind, or --by "
-        "SETTING");
-  }
+  require(
+      candidate != "default",
+      "stream-kind: default is the baseline of this comparison; allowed: any other kind, or --by "
+      "SETTING");
   base.choices.erase("stream-kind");
 
   const auto add_case = [&](const std::string& name,
@@ -66,7 +65,8 @@ void compare_stream_kinds(study& base) {
     return added.fixed;
   };
   add_case("default", "default");
-  // Slicing alone can decide who wins, so the default stream also runs as a plain program uses it.
+  // Slicing alone can change the result, so the default stream also runs unsliced, as in a plain
+  // program.
   const setting_choice* slices = base.choices.find("slices");
   if (slices == nullptr) {
     slices = base.choices.find("streams");
@@ -78,7 +78,7 @@ void compare_stream_kinds(study& base) {
   base.by = "stream-kind";
 }
 
-/// One value is compared with the setting's default.
+/// Makes the setting of `--by` an axis. If it has one value, its default is added as the baseline.
 void complete_axis(study& base) {
   const setting_choice* const given = base.choices.find(base.by);
   if (base.by.find('.') != std::string::npos) {
@@ -134,18 +134,16 @@ std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
   if (spec.is_list()) {
     return {make_choice(spec, {arguments})};
   }
+  std::vector<setting_text> values;
   if (spec.shape == setting_shape::text) {
-    std::vector<setting_text> values;
     std::ranges::transform(arguments, std::back_inserter(values),
                            [](const std::string& each) { return setting_text{each}; });
     return {make_choice(spec, std::move(values))};
   }
-  if (arguments.size() > 1) {
-    throw input_error(fmt::format(
-        "{0}: given more than once; for several values use a comma list, as in --{0} {1}",
-        spec.name, printable(joined(arguments, ","))));
-  }
-  std::vector<setting_text> values;
+  require(
+      arguments.size() <= 1,
+      fmt::format("{0}: given more than once; for several values use a comma list, as in --{0} {1}",
+                  spec.name, printable(joined(arguments, ","))));
   for (auto& piece : split(arguments.front(), ',')) {
     check_not_a_range(spec, piece);
     values.push_back({std::move(piece)});
@@ -177,12 +175,18 @@ void choice_list::set(setting_choice choice) {
   (found == choices_.end() ? choices_.emplace_back() : *found) = std::move(choice);
 }
 
+void choice_list::set_from_flag(const setting_spec& spec,
+                                const std::vector<std::string>& arguments) {
+  for (setting_choice& each : choices_from_flag(spec, arguments)) {
+    set(std::move(each));
+  }
+}
+
 void choice_list::set_for(const std::string& tenant, const choice_list& own) {
   for (setting_choice each : own) {
-    if (each.spec->scope != setting_scope::tenant) {
-      throw input_error(fmt::format("{}: all tenants share it; give it outside the tenant {}",
-                                    each.spec->name, in_quotes(tenant)));
-    }
+    require(each.spec->scope == setting_scope::tenant,
+            fmt::format("{}: all tenants share it; give it outside the tenant {}", each.spec->name,
+                        in_quotes(tenant)));
     each.tenant = tenant;
     set(std::move(each));
   }
@@ -236,9 +240,7 @@ std::string read_tenant_flag(const std::string& text, choice_list& into) {
   }
   choice_list own;
   for (const auto& [spec, given] : arguments) {
-    for (auto& each : choices_from_flag(*spec, given)) {
-      own.set(std::move(each));
-    }
+    own.set_from_flag(*spec, given);
   }
   into.set_for(name, own);
   return name;
@@ -251,6 +253,14 @@ std::string axis_label(const std::string& text) {
   }
   const std::size_t setting = text.rfind('.') + 1;
   return text.substr(0, setting) + std::string{workloads::setting_named(text.substr(setting)).name};
+}
+
+std::string parse_metric(std::string_view text) {
+  try {
+    return std::string{analysis::figure_named(text).name()};
+  } catch (const input_error& cause) {
+    throw input_error(std::string{"metric: "} + cause.what());
+  }
 }
 
 double parse_margin(std::string_view name, std::string_view text) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/results/results.hpp"
@@ -24,7 +25,8 @@ struct setting_choice {
 /// Throws input_error if a value is not allowed.
 setting_choice make_choice(const setting_spec& spec, std::vector<setting_text> values);
 
-/// From one flag's arguments, one for each time that it was given. Only `param` gives several.
+/// The choices of one flag, which has an argument for each time that it was given. Only `param`
+/// yields several choices.
 std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
                                               const std::vector<std::string>& arguments);
 
@@ -46,11 +48,12 @@ class choice_list {
   /// Replaces an earlier choice for the same setting.
   void set(setting_choice choice);
   void set_all(const choice_list& more);
+  void set_from_flag(const setting_spec& spec, const std::vector<std::string>& arguments);
 
-  /// For one tenant. Throws input_error for a setting that all must share.
+  /// Sets choices for one tenant. Throws input_error for a setting that all tenants must share.
   void set_for(const std::string& tenant, const choice_list& own);
 
-  /// For all tenants, or for those named only.
+  /// Removes the choices of a setting. With `tenants_only`, a choice for all tenants is kept.
   void erase(std::string_view name, bool tenants_only = false);
 
   [[nodiscard]] auto begin() const { return choices_.begin(); }
@@ -88,6 +91,9 @@ std::string read_tenant_flag(const std::string& text, choice_list& into);
 /// The label of the axis that `--by` names. Throws input_error if there is no such setting.
 std::string axis_label(const std::string& text);
 
+/// A figure's name as comparisons store it. Throws input_error if there is no such figure.
+std::string parse_metric(std::string_view text);
+
 /// A margin or a tolerated loss, such as "2%", as a share.
 double parse_margin(std::string_view name, std::string_view text);
 
@@ -96,5 +102,14 @@ void override_choices(study& base, const choice_list& given);
 
 /// Sets up `launcher compare`: along `by`, or custom streams against the default stream.
 void set_up_comparison(study& base);
+
+/// The value of `--tenant` as it may be saved and shown.
+std::string concealed_tenant_flag(const std::string& text);
+
+/// The same for a whole command line.
+std::vector<std::string> concealed_words(std::vector<std::string> words);
+
+/// Whether a study's text names a setting that holds secrets, so that its lines may not be quoted.
+bool may_hold_secrets(std::string_view text);
 
 }  // namespace cotenant::launcher

@@ -1,8 +1,7 @@
-// Finding a study's text, as editors really save it.
+// Finds a study's text, and accepts the encodings and line endings that editors use.
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 
 #include <fmt/format.h>
 
@@ -27,9 +26,7 @@ std::string read_study_file(const std::string& path) {
   if (text.find('\n') == std::string::npos) {
     std::ranges::replace(text, '\r', '\n');
   }
-  if (trimmed(text).empty()) {
-    throw input_error(fmt::format("{}: the file is empty", printable(path)));
-  }
+  require(!trimmed(text).empty(), fmt::format("{}: the file is empty", printable(path)));
   return text;
 }
 

@@ -1,14 +1,10 @@
-#include "launcher/procedures/observing.hpp"
-
 #include <algorithm>
-#include <cstddef>
 #include <iterator>
-#include <span>
-#include <vector>
 
 #include "analysis/observation/reader.hpp"
 #include "analysis/search/highest_rate.hpp"
-#include "launcher/planning/launching/injection.hpp"
+#include "launcher/planning/launching/launching.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
@@ -21,12 +17,12 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The mean time between two queries of the slowest worker that counts them.
-template <class Worker, class Counts, class Queries>
-nanoseconds slowest_period(const std::vector<Worker>& workers, Counts counts, Queries queries,
-                           double window_s) {
+nanoseconds slowest_period(const auto& workers, auto counts, auto queries, double window_s) {
   double fewest = HUGE_VAL;
-  for (const Worker& each : workers) {
-    fewest = std::invoke(counts, each) ? std::min(fewest, std::invoke(queries, each)) : fewest;
+  for (const auto& each : workers) {
+    if (std::invoke(counts, each)) {
+      fewest = std::min(fewest, std::invoke(queries, each));
+    }
   }
   return from_seconds(window_s / std::max(fewest, 1.0));
 }
@@ -87,7 +83,7 @@ trial_request observed_plan(const point& planned, const trial& counted) {
                 wanted_queries * slowest_period(counted.workers, &worker_result::counts_queries,
                                                 &worker_result::queries, counted.window_s),
                 shortest, std::clamp<nanoseconds>(common.duration, shortest, 5s));
-  // Queries that overlap reach their usual number only after one has ended.
+  // Overlapping queries reach a steady number only after the first has ended, so warm up that long.
   double warm_up_ms = 100;
   for (const worker_result& worker : counted.workers) {
     tenant_settings& settings = scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings;
@@ -151,8 +147,7 @@ void observe_afresh(const run_context& context, std::size_t index) {
   }
   trial_runner runner{context.launcher};
   observe_point(context, runner, index, observed_plan(planned, *counted));
-  trial unused;
-  runner.finish(unused);
+  runner.finish();
 }
 
 }  // namespace cotenant::launcher

@@ -1,12 +1,9 @@
-#include "launcher/procedures/probing.hpp"
-
 #include <map>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "analysis/causes/turns.hpp"
 #include "launcher/endings.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/system/kfd.hpp"
 #include "launcher/system/messages.hpp"
@@ -18,7 +15,7 @@
 namespace cotenant::launcher {
 namespace {
 
-/// Only what decides how the runtime sets a process up.
+/// The settings of a probe: the defaults, and those that decide how the runtime sets up a process.
 model::settings probe_settings(const model::settings& from, std::size_t rank = 0) {
   model::settings settings = workloads::default_settings();
   for (const setting_spec& spec : workloads::setting_table()) {
@@ -68,9 +65,8 @@ class point_prober {
   explicit point_prober(const run_context& context) : context_(context) {}
 
   void probe_ceilings(const model::settings& settings, std::size_t rank, bool with_turns) {
-    // The device itself, whatever this point does to it. But in exclusive mode a site's daemon
-    // holds
-    // it, and a site's share binds only clients.
+    // Ceilings are the device's own, so the point's settings are dropped. MPS is kept only where
+    // the site needs it: its daemon may hold the device, and its share limits only MPS clients.
     model::settings plain = probe_settings(settings, rank);
     plain.hw_queues.reset();
     plain.env.clear();
@@ -101,10 +97,11 @@ class point_prober {
     if (own.sharing == sharing_mode::threads) {
       own.sharing = sharing_mode::processes;
     }
-    if (!queues_.contains(workloads::identity_of(single_tenant(own)))) {
+    const std::string identity = workloads::identity_of(single_tenant(own));
+    if (!queues_.contains(identity)) {
       attempt(own, probe_depth::queues, false);
     }
-    if (const auto count = queues_[workloads::identity_of(single_tenant(own))]) {
+    if (const auto count = queues_[identity]) {
       context_.journal.add(queues_record(point, tenant, *count));
     }
   }
@@ -118,8 +115,7 @@ class point_prober {
       queues = found.hw_queues;
       return found;
     } catch (const std::runtime_error& error) {
-      print_message(
-          fmt::format("launcher: a probe failed, so the findings will say less: {}", error.what()));
+      complain("a probe failed, so the findings will say less: {}", error.what());
       return std::nullopt;
     }
   }
@@ -137,9 +133,7 @@ device_probe probe_device(worker_launcher& launcher, const model::settings& sett
   const device_info& device = launcher.devices().device(own.backend, own.devices.front());
   device_probe found;
   run_probe(launcher, own, depth, [&](const json& report) {
-    if (report.get_to(found).hw_queues.value_or(1) < 1) {
-      throw input_error("its count of queues is impossible");
-    }
+    require(report.get_to(found).hw_queues.value_or(1) >= 1, "its count of queues is impossible");
   });
   found.device = device.label();
   found.mask_granularity = device.mask_granularity;
@@ -171,16 +165,15 @@ void probe_for_points(const run_context& context, const std::vector<std::size_t>
     if (planned[index].refusal) {
       continue;
     }
-    for (std::size_t number = 0;
-         const model::settings& each : planned[index].scenario.all_settings()) {
+    for (std::size_t tenant = 0; tenant < planned[index].scenario.tenants.size(); ++tenant) {
+      const model::settings each = planned[index].scenario.settings_of(tenant);
       if (workloads::traits_of(each).is_external) {
-        ++number;
         continue;
       }
       for (std::size_t rank = 0; rank < each.devices.size(); ++rank) {
         prober.probe_ceilings(each, rank, any_take_turns && each.backend != backend_kind::host);
       }
-      prober.probe_queues(index, number++);
+      prober.probe_queues(index, tenant);
     }
   }
 }

@@ -1,14 +1,11 @@
-#include "launcher/procedures/timelines.hpp"
-
 #include <fmt/format.h>
 
 #include "analysis/statistics/occupancy.hpp"
 #include "analysis/statistics/summary.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/injection.hpp"
-#include "launcher/procedures/observing.hpp"
+#include "launcher/planning/launching/launching.hpp"
+#include "launcher/procedures/procedures.hpp"
 #include "launcher/storage/records.hpp"
-#include "launcher/supervision/measurement.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
@@ -20,7 +17,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Long enough for some dozens of the slowest tenant's queries.
+/// The point's scenario, with a window of about 40 of the slowest tenant's queries.
 model::scenario shortened(const analysis::point_summary& summary) {
   double slowest_ms = 0;
   for (const analysis::tenant_summary& each : summary.tenants) {
@@ -69,11 +66,9 @@ timeline timed_trial(worker_launcher& launcher, const model::scenario& scenario)
 void check_timelines(const results& planned) {
   // More timelines than this are of no use in one viewer.
   constexpr std::ptrdiff_t most_points = 16;
-  if (const auto count = std::ranges::count(planned.points, point_role::main, &point::role);
-      count > most_points) {
-    throw input_error(
-        fmt::format("trace: this command has {} points; allowed: up to {}", count, most_points));
-  }
+  const auto count = std::ranges::count(planned.points, point_role::main, &point::role);
+  require(count <= most_points,
+          fmt::format("trace: this command has {} points; allowed: up to {}", count, most_points));
   for (const point& each : planned.points) {
     for (const model::settings& one : each.scenario.all_settings()) {
       const auto obstacle = workloads::query_of(one).obstacle_to_timeline;
@@ -96,21 +91,21 @@ bool record_timelines(const run_context& context) {
     }
     if (std::ranges::all_of(each.scenario.all_settings(), is_observed) &&
         !observation_problem(each)) {
-      observe_afresh(context, index);  // a resumed run may have kept no trace
+      observe_afresh(context, index);  // a resumed run may have kept no timeline
     }
     if (each.timeline) {
       continue;
     }
-    std::optional<timeline> traced;
+    std::optional<timeline> recorded;
     try {
       require_timing_by_events(each);
-      traced = timed_trial(context.launcher, shortened(summary));
+      recorded = timed_trial(context.launcher, shortened(summary));
     } catch (const std::runtime_error& error) {
-      print_message(fmt::format("launcher: the traced trial failed: {}", error.what()));
+      complain("the traced trial failed: {}", error.what());
       all_recorded = false;
     }
-    if (traced) {
-      context.journal.add(timeline_record(index, *traced));
+    if (recorded) {
+      context.journal.add(timeline_record(index, *recorded));
     }
   }
   return all_recorded;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "launcher/supervision/observers/observed_window.hpp"
+#include "launcher/supervision/observers/observers.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "model/results/trial.hpp"
 
@@ -22,8 +22,8 @@ struct trial_request {
   std::string label;  ///< Heads its part of the programs' log.
 };
 
-/// Runs trials, on the workers of the one before where `reuse` allows that. A failure is in the
-/// trial; only `interrupted` is thrown.
+/// Runs trials, and reuses the previous trial's workers where `reuse` allows that. A failure is
+/// returned in the trial. Only `interrupted` is thrown.
 class trial_runner {
  public:
   explicit trial_runner(worker_launcher& launcher) : launcher_(&launcher) {}
@@ -32,8 +32,8 @@ class trial_runner {
   [[nodiscard]] bool has_workers() const;
   /// Whether the workers that are waiting can serve this scenario.
   [[nodiscard]] bool can_serve(const model::scenario& scenario) const;
-  /// Starts the workers of a later trial now, so that they load beside those that are started next.
-  /// They are held before they touch the device. It does nothing where they cannot be.
+  /// Starts the workers of a later trial now, so that they load while those of `next` do. They are
+  /// held before they touch the device. It does nothing if they cannot be held.
   void start_ahead(const trial_request& later, const trial_request& next);
 
   [[nodiscard]] bool is_holding_workers() const { return ahead_plan_.has_value(); }
@@ -46,11 +46,12 @@ class trial_runner {
   /// Whether the workers that are waiting can run this scenario's observed window.
   [[nodiscard]] bool can_observe(const model::scenario& scenario) const;
 
-  /// Runs an observed window, after which the workers must serve no counted one. If it fails, that
-  /// is every tenant's problem.
+  /// Runs an observed window. The workers must serve no counted window afterwards. A failure is
+  /// returned as every tenant's `problem`.
   observed_window observe(const trial_request& request);
-  /// Ends the workers that are waiting. Their last trial fails if they do not end cleanly.
-  void finish(trial& last);
+  /// Ends the workers that are waiting. Returns their last trial, or a failure in its place if they
+  /// do not end cleanly.
+  trial finish(const trial& last = {});
 
   /// The cause of the latest failure, and then the last lines of its program's output.
   [[nodiscard]] const std::vector<std::string>& failure_lines() const { return failure_lines_; }
@@ -63,7 +64,6 @@ class trial_runner {
   void start_workers(const launch_plan& plan, const std::string& label);
   void begin_round(const launch_plan& plan, const std::string& label);
   void discard_workers();
-  trial measure_or_throw(const trial_request& request);
   void end_workers();
   void note_asked_settings();
   trial guarded(int repeat, const std::function<trial()>& attempt);

@@ -12,10 +12,7 @@
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/slowdown.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/injection.hpp"
-#include "launcher/planning/launching/reuse.hpp"
-#include "launcher/planning/launching/time_estimates.hpp"
-#include "launcher/procedures/observing.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "workloads/scenarios.hpp"
@@ -97,7 +94,8 @@ trial_series::pending_list::iterator trial_series::next_served(pending_list roun
                });
 }
 
-/// The round's next trial, or the one with the most workers whose start can serve that too.
+/// The trial to start workers for: one whose workers are loaded already, or else the round's first.
+/// With `reuse workers` a larger trial comes first, if its workers can serve that one too.
 trial_series::pending_list::iterator trial_series::next_to_start(pending_list round) const {
   auto chosen = std::ranges::find_if(round, [&](const pending_trial& pending) {
     return runner_.is_holding_workers() && can_run(pending) &&
@@ -129,8 +127,7 @@ model::job trial_series::job_of(const pending_trial& pending) const {
   return context_.launcher.planner().place(plan_of(pending).scenario);
 }
 
-/// With `reuse workers`, the start that will follow that of the round's first trial loads beside
-/// it.
+/// With `reuse workers`, starts the round's second set of workers, to load while the first does.
 void trial_series::start_next_ahead(pending_list round) {
   const auto reuses_workers = [&](const pending_trial& pending) {
     return reuse_of(context_.results().points[pending.point].scenario) == reuse_mode::workers;
@@ -162,9 +159,9 @@ void trial_series::note_for_observing(const pending_trial& pending, const trial&
 void trial_series::end_start(const pending_trial& pending, trial measured, const progress& shown,
                              const std::function<void(std::size_t, trial)>& keep) {
   const auto noted = std::exchange(to_observe_, {});
-  // A trial fails if its workers do not end cleanly, unless tracing could be the reason.
+  // A trial fails if its workers do not end cleanly, unless an observed window comes in between.
   if (noted.empty() || measured.error) {
-    runner_.finish(measured);
+    measured = runner_.finish(measured);
   }
   if (measured.error) {
     record_failure(pending, std::move(measured), shown);
@@ -172,16 +169,14 @@ void trial_series::end_start(const pending_trial& pending, trial measured, const
   }
   keep(pending.point, std::move(measured));
 
-  // Tracing can slow a process for good, so this is the last thing that workers do.
+  // Recording can slow a process permanently, so the observed windows come last.
   for (const auto& [index, plan] : noted) {
     if (runner_.can_observe(plan.scenario)) {
       observe_point(context_, runner_, index, plan);
     }
   }
-  trial ending;
-  runner_.finish(ending);
-  if (ending.error) {
-    shown.remark("launcher: after the observed window, " + *ending.error);
+  if (const auto error = runner_.finish().error) {
+    shown.remark("launcher: after the observed window, " + *error);
   }
 }
 
@@ -225,17 +220,18 @@ void trial_series::record_failure(const pending_trial& pending, trial failure,
   const std::string label = label_of(pending.point);
   const std::vector<std::string>& lines = runner_.failure_lines();
   const bool has_output = lines.size() > 1 && failure.error.value_or("").starts_with(lines.front());
-  const bool shows_output =
-      has_output && outputs_shown_.emplace(lines.begin() + 1, lines.end()).second;
-  shown.remark(fmt::format(
-      "launcher: a trial failed{}{}: {}", label.empty() ? "" : " at ", label,
-      shows_output ? lines.front() + ". Its output ends:" : failure.error.value_or("")));
-  for (std::size_t line = 1; shows_output && line < lines.size(); ++line) {
-    shown.remark("    " + lines[line]);
+  const std::string heading = "launcher: a trial failed" + (label.empty() ? "" : " at " + label);
+  if (has_output && outputs_shown_.emplace(lines.begin() + 1, lines.end()).second) {
+    shown.remark(fmt::format("{}: {}. Its output ends:", heading, lines.front()));
+    for (const std::string& line : std::span{lines}.subspan(1)) {
+      shown.remark("    " + line);
+    }
+  } else {
+    shown.remark(fmt::format("{}: {}", heading, failure.error.value_or("")));
   }
   failed_.insert(pending.point);
   if (draw_ != 0) {
-    // A pilot's failure stands against the first counted trial that is missing, which mends it.
+    // A pilot's failure is recorded as the first missing repeat, so that a resumed run replaces it.
     const point& planned = context_.results().points[pending.point];
     for (failure.repeat = 0; planned.has_measured(failure.repeat);) {
       ++failure.repeat;
@@ -275,7 +271,7 @@ void trial_series::run(const std::string& noun, std::vector<pending_trial> all_p
     }
     trial measured = measure(pending, shown);
     note_for_observing(pending, measured);
-    // Repeats start afresh. Workers that nothing more needs end now.
+    // Workers end unless they can serve another trial of this round. Each repeat has new ones.
     if (const pending_list rest = round.subspan(1);
         measured.error || next_served(rest) == rest.end()) {
       end_start(pending, std::move(measured), shown, keep);

@@ -24,6 +24,8 @@ bool is_mps_server(const device_process& process) {
       .starts_with("nvidia-cuda-mps");
 }
 
+}  // namespace
+
 std::unique_ptr<device_sensor> sensor_for(const device_info& device) {
   if (device.backend == backend_kind::host) {
     return nullptr;
@@ -32,16 +34,14 @@ std::unique_ptr<device_sensor> sensor_for(const device_info& device) {
                                                                     : open_amd_sensor(device);
 }
 
-}  // namespace
-
 std::optional<int> count_foreign(std::span<const device_process> listed, const own_processes& own) {
   if (std::ranges::any_of(listed, is_ours)) {
     return static_cast<int>(std::ranges::count_if(listed, [&](const device_process& each) {
       return !is_ours(each) && !(own.under_mps && is_mps_server(each));
     }));
   }
-  // In a container the numbers may be the host's, so they can only be counted. A list too short to
-  // hold our own processes is restricted.
+  // In a container the list may hold the host's process ids, so its entries can only be counted. If
+  // it is too short to hold our own processes, the driver is hiding some.
   const auto count = static_cast<int>(listed.size());
   const bool is_only_the_server = own.under_mps && count == 1;
   if (count < std::max(own.count, own.under_mps ? 1 : 0) && !is_only_the_server) {
@@ -50,12 +50,9 @@ std::optional<int> count_foreign(std::span<const device_process> listed, const o
   return std::max(count - own.count - (own.under_mps ? 1 : 0), 0);
 }
 
-device_watch::device_watch(const device_info& device)
-    : sensor_(sensor_for(device)), conditions_{.device = device.label()} {}
-
 void device_watch::survey(const own_processes& own) {
   own_count_ = own.count;
-  if (auto listed = sensor_ ? sensor_->processes() : std::nullopt) {
+  if (auto listed = sensor_->processes()) {
     listed_ = std::move(*listed);
     conditions_.foreign_processes = count_foreign(listed_, own);
   }
@@ -69,23 +66,12 @@ void device_watch::begin() {
     }
   }
   if (pids.empty()) {
-    pids.resize(static_cast<std::size_t>(own_count_));  // they are there, but match nothing
+    pids.resize(static_cast<std::size_t>(own_count_));  // placeholders for unknown ids
   }
-  if (sensor_) {
-    sensor_->begin(pids);
-  }
+  sensor_->begin(pids);
 }
 
-void device_watch::sample() {
-  if (sensor_) {
-    sensor_->sample();
-  }
-}
-
-std::optional<device_conditions> device_watch::end() {
-  if (!sensor_) {
-    return std::nullopt;
-  }
+device_conditions device_watch::end() {
   sensor_->end(conditions_);
   return conditions_;
 }

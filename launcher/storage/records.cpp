@@ -272,8 +272,8 @@ json observation_record(std::size_t point, const std::vector<tenant_observation>
 
 json search_record(const search_account& account) { return typed({{"type", "search"}}, account); }
 
-json timeline_record(std::size_t point, const timeline& traced) {
-  return typed({{"type", "trace"}, {"point", point}}, traced);
+json timeline_record(std::size_t point, const timeline& recorded) {
+  return typed({{"type", "trace"}, {"point", point}}, recorded);
 }
 
 void apply_record(results& file, const json& record) {
@@ -284,7 +284,7 @@ void apply_record(results& file, const json& record) {
       apply_typed(file, record);
     }
   } catch (const unknown_name&) {
-    // The points and their trials have no closed lists of names, so only an extra is lost.
+    // Points and trials never throw this, so only a record of secondary importance is skipped.
     file.runs.front().left_out.insert(record.at("type").get<std::string>());
   } catch (const json::exception& error) {
     throw input_error(fmt::format("a record is damaged ({})", error.what()));

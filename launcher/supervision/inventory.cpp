@@ -6,21 +6,16 @@
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/worker_command.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "launcher/supervision/worker_processes.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "launcher/system/kfd.hpp"
 #include "model/support/json.hpp"
-#include "model/support/text.hpp"
 
 namespace cotenant::launcher {
 
 backend_status inventory::ask(backend_kind backend) const {
-  // A driver that is not kept loaded takes several seconds for each GPU.
-  worker_processes describer{
-      "",
-      1,
-      {.signals = *signals_, .hang_timeout = std::chrono::minutes{2}, .report_bytes = 1 << 20}};
+  worker_processes describer{"", 1, describing_rules(*signals_)};
   try {
     describer.start(built_in_worker(backend, worker_role::describe), {0});
     describer.await_exit();
@@ -29,9 +24,8 @@ backend_status inventory::ask(backend_kind backend) const {
       report.get_to(status);
       for (int index = 0; const device_info& device : status.devices) {
         check_plausible(device);
-        if (device.index != index++ || device.backend != backend) {
-          throw input_error("it lists another back end's device, or one out of order");
-        }
+        require(device.index == index++ && device.backend == backend,
+                "it lists another back end's device, or one out of order");
       }
     });
     for (device_info& device : status.devices) {
@@ -58,7 +52,7 @@ void inventory::assume(const std::vector<device_info>& devices) {
   for (const backend_kind gpu : gpu_backends) {
     known_[gpu] = {.backend = gpu, .problem = "the results of --like have no such device"};
   }
-  // Results list only the devices that they used, so those before them are taken to be alike.
+  // Results list only the devices that they used. Those with lower indices are assumed the same.
   for (const device_info& each : devices) {
     backend_status& status = known_[each.backend];
     status.problem.reset();

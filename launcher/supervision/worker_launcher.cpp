@@ -1,19 +1,15 @@
 #include "launcher/supervision/worker_launcher.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 #include <vector>
 
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/worker_command.hpp"
-#include "launcher/supervision/mps/control_program.hpp"
-#include "launcher/supervision/mps/failures.hpp"
+#include "launcher/planning/launching/launching.hpp"
+#include "launcher/supervision/programs/program_supervisor.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "launcher/system/messages.hpp"
 #include "launcher/system/ports.hpp"
-#include "model/scenario/variables.hpp"
-#include "model/support/text.hpp"
 #include "workloads/program_driver.hpp"
 
 namespace cotenant::launcher {
@@ -29,10 +25,7 @@ void worker_launcher::pause(nanoseconds time) const {
 void worker_launcher::start_mps_server(const private_mps_daemon& daemon) const {
   command client = built_in_worker(backend_kind::cuda, worker_role::describe);
   daemon.admit(client.variables);
-  worker_processes first{
-      "",
-      1,
-      {.signals = signals_, .hang_timeout = std::chrono::minutes{2}, .report_bytes = 1 << 20}};
+  worker_processes first{"", 1, describing_rules(signals_)};
   first.start(std::move(client), {0});
   first.await_exit();
 }
@@ -75,6 +68,7 @@ void worker_launcher::start_processes(const launch_plan& plan, worker_processes&
     command program = command_for(plan.workers[worker]);
     if (plan.tenant_of(worker).takes_command) {
       program.variables[workloads::port_variable] = std::to_string(ports[worker]);
+      program.variables[secrets_variable] = plan.tenant_of(worker).secrets;
     }
     const bool in_turn = plan.tenant_of(worker).settings.start == start_order::in_turn;
     if (std::exchange(follows_a_turn, in_turn) || in_turn) {

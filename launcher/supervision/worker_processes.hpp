@@ -11,7 +11,7 @@
 #include "launcher/supervision/observers/observer_inbox.hpp"
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
-#include "launcher/system/orphans.hpp"
+#include "launcher/system/process_table.hpp"
 #include "model/support/json_fwd.hpp"
 
 namespace cotenant::launcher {
@@ -24,6 +24,12 @@ struct supervision_rules {
   std::string log_path;     ///< Empty to keep the workers' output in memory.
   std::function<void(int pid)> before_killing;
 };
+
+/// The rules for a worker that only lists devices. A driver that is not kept loaded takes several
+/// seconds for each GPU.
+inline supervision_rules describing_rules(const ipc::signal_inbox& signals) {
+  return {.signals = signals, .hang_timeout = std::chrono::minutes{2}, .report_bytes = 1 << 20};
+}
 
 /// The worker processes of one trial, and their segment. Every wait throws trial_failure if a
 /// worker fails, dies, is stopped or hangs, and `interrupted` on a signal. Destroying this object
@@ -49,7 +55,7 @@ class worker_processes {
   /// Until all of `workers` have reached this phase, but for at most `limit` after the first has.
   void await_stragglers(ipc::phase target, const std::vector<std::size_t>& workers,
                         nanoseconds limit);
-  /// Calls workers that have reported to another window, and waits until all have read this text.
+  /// Begins another round on workers that have reported, and waits until all have read this text.
   void begin_round(std::string_view job_text);
   /// Gives the observers an order, and returns the answer of each process that has one inside.
   std::vector<ipc::observer_message> ask_observers(ipc::observer_order order);
@@ -96,6 +102,7 @@ class worker_processes {
   };
 
   void watch(const std::function<bool()>& finished, nanoseconds interval);
+  void await_all(const std::function<bool(std::size_t worker)>& holds);
   void inspect(std::size_t worker);
   void check_silence(std::size_t worker);
   void mention_wait(std::size_t worker);

@@ -1,4 +1,3 @@
-#include <map>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -6,7 +5,7 @@
 
 #include "analysis/figures/figure_spec.hpp"
 #include "launcher/built_in.hpp"
-#include "launcher/commands/cli/manuals.hpp"
+#include "launcher/commands/cli/help.hpp"
 #include "launcher/commands/output/output.hpp"
 #include "launcher/commands/subcommand.hpp"
 #include "model/support/error.hpp"
@@ -40,7 +39,7 @@ _cotenant_launcher() {{
 complete -o default -F _cotenant_launcher launcher cotenant
 )bash";
 
-/// Those of the words in its `allowed` that are values themselves.
+/// The words in a setting's `allowed` text that are valid values.
 std::vector<std::string> named_values(const setting_spec& spec) {
   std::vector<std::string> words = split(spec.allowed, ',');
   std::erase_if(words, [&](const std::string& word) {

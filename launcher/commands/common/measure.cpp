@@ -1,26 +1,11 @@
-#include "launcher/commands/common/measure.hpp"
-
-#include <memory>
 #include <utility>
-#include <vector>
-
-#include <fmt/format.h>
 
 #include "analysis/report/sections/sections.hpp"
-#include "launcher/cluster/device_claim.hpp"
-#include "launcher/commands/common/dry_run.hpp"
-#include "launcher/commands/common/measure_and_report.hpp"
-#include "launcher/commands/common/planning.hpp"
+#include "launcher/cluster/cluster.hpp"
+#include "launcher/commands/common/measuring.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/planning/launching/time_estimates.hpp"
-#include "launcher/procedures/experiments.hpp"
-#include "launcher/procedures/probing.hpp"
-#include "launcher/procedures/progress.hpp"
-#include "launcher/procedures/sweep.hpp"
-#include "launcher/procedures/timelines.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
-#include "model/support/text.hpp"
 #include "workloads/settings_json.hpp"
 
 namespace cotenant::launcher {
@@ -37,8 +22,7 @@ bool measure_plan(const run_context& context, const measuring_options& options) 
   std::vector<std::size_t> points = analysis::design_of(context.results()).points;
   const run_header& header = context.results().runs.front();
   if (points.empty()) {
-    print_message(
-        "launcher: the study has fewer groups of points than parts, and none is left for this one");
+    complain("the study has fewer groups of points than parts, and none is left for this one");
     return true;
   }
   const auto claims = header.part ? claim_devices(context.launcher, header.machine.devices)
@@ -46,11 +30,10 @@ bool measure_plan(const run_context& context, const measuring_options& options) 
   if (!options.no_probe) {
     probe_for_points(context, points);
   }
-  for (std::size_t index = 0; const point& each : context.results().points) {
-    if (each.role == point_role::alone) {
+  for (std::size_t index = 0; index < context.results().points.size(); ++index) {
+    if (context.results().points[index].role == point_role::alone) {
       points.push_back(index);
     }
-    ++index;
   }
   measure_points(context, points);
   if (options.explain) {
@@ -70,7 +53,7 @@ int measure_study(const study& base, const measuring_options& options) {
                           .status_of(planned.runs.front().machine.devices.front().backend)
                           .devices,
                       options.part.value_or(part_request{}).local_rank)) {
-    launcher.reset();  // it has listed the devices, and holds the signals
+    launcher.reset();  // first, because it holds the signals that the new one needs
     launcher = std::make_unique<worker_launcher>();
     planned = plan_command(*launcher, base, options);
   }

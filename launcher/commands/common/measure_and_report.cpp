@@ -1,14 +1,11 @@
-#include "launcher/commands/common/measure_and_report.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "analysis/report/printers/printers.hpp"
-#include "launcher/commands/common/gate.hpp"
-#include "launcher/commands/output/output_file.hpp"
+#include "launcher/commands/common/measuring.hpp"
+#include "launcher/commands/output/output.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/storage/part_paths.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/error.hpp"
@@ -31,18 +28,18 @@ void announce_file(worker_launcher& launcher, const launcher::journal& journal,
   launcher.log_to(journal.path() + ".log");
 }
 
-/// The values that a command line gives a flag.
-std::vector<std::string> values_of_flag(const std::vector<std::string>& words,
-                                        const std::string& name) {
-  std::vector<std::string> values;
+/// The paths that a command line gives a flag, with the names that they have in this part.
+std::vector<std::string> paths_of_flag(const std::vector<std::string>& words,
+                                       const std::string& name, const measuring_options& options) {
+  std::vector<std::string> paths;
   for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
     if (word->starts_with("--" + name + '=')) {
-      values.push_back(word->substr(word->find('=') + 1));
+      paths.push_back(options.own_path(word->substr(word->find('=') + 1)));
     } else if (*word == "--" + name && word + 1 != words.end()) {
-      values.push_back(*++word);
+      paths.push_back(options.own_path(*++word));
     }
   }
-  return values;
+  return paths;
 }
 
 /// A resumed run replaces the outputs that its first command named, and no other file.
@@ -54,13 +51,8 @@ void check_resumed_outputs(const measuring_options& options,
     outputs.emplace_back("out", file);
   }
   for (const auto& [flag, path] : outputs) {
-    std::vector<std::string> named = values_of_flag(first_command, flag);
-    for (std::string& each : named) {
-      each =
-          options.part && options.part->from_job ? path_for_part(each, options.part->part) : each;
-    }
     if (std::error_code absent;
-        path && std::ranges::count(named, *path) == 0 &&
+        path && std::ranges::count(paths_of_flag(first_command, flag, options), *path) == 0 &&
         (std::filesystem::is_regular_file(*path, absent) || !entries_of(*path).empty())) {
       throw input_error(
           fmt::format("{}: {} exists, and the command that began the run did not name it; name "
@@ -70,8 +62,9 @@ void check_resumed_outputs(const measuring_options& options,
   }
 }
 
-/// A file that this command began would name the refused outputs as its own, and so let a second
-/// attempt replace them. It holds no trial yet, and is removed.
+/// Checks the outputs of a run with --resume. If they are refused, a results file that this command
+/// has just created is removed. Its header names those outputs, so a second attempt could otherwise
+/// replace them.
 void check_resumed_run(const measuring_options& options, const launcher::journal& journal,
                        const run_header& planned) {
   const run_header& stored = journal.contents().runs.front();
@@ -86,24 +79,23 @@ void check_resumed_run(const measuring_options& options, const launcher::journal
   }
 }
 
-/// The exit status if it was cut short.
+/// Runs `measure`. Returns an exit status if it failed or was interrupted.
 std::optional<int> until_stopped(const std::function<bool()>& measure) {
   try {
     return measure() ? std::nullopt : std::optional<int>{exit_failed};
   } catch (const interrupted& stop) {
-    print_message(fmt::format("launcher: stopped by {}", ipc::signal_name(stop.signal())));
+    complain("stopped by {}", ipc::signal_name(stop.signal()));
     return exit_signal_base + stop.signal();
   } catch (const trial_failure& failure) {
-    print_message(fmt::format("launcher: {}", failure.what()));
-    return exit_failed;
+    complain("{}", failure.what());
   } catch (const std::system_error& error) {
-    print_message(fmt::format("launcher: {}", error.what()));
-    return exit_failed;
+    complain("{}", error.what());
   }
+  return exit_failed;
 }
 
 int status_of(const analysis::report& report, const measuring_options& options) {
-  // A search may try what cannot run, and start from what misses its target.
+  // A failed candidate does not count, because a search may try settings that cannot run.
   if (std::ranges::any_of(report.points, [](const analysis::point_summary& each) {
         return each.status == analysis::point_status::failed &&
                each.source->role != point_role::candidate;
@@ -126,7 +118,7 @@ int status_of(const analysis::report& report, const measuring_options& options) 
                                    : std::ranges::any_of(points, lacks_a_target);
   for (const analysis::tuning_outcome& each : report.tunings) {
     const auto& tenants = report.source->points[each.recommended].scenario.tenants;
-    // With several tenants, keeping up with a rate is a need as much as a target is.
+    // With several tenants, each must also keep up with its rate, even without a target.
     const bool has_needs = tenants.size() > 1 || tenants.front().settings.has_target();
     missed = has_needs && analysis::shown_to_meet_needs(report.points[each.recommended]) != true;
   }

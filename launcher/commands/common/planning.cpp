@@ -1,5 +1,3 @@
-#include "launcher/commands/common/planning.hpp"
-
 #include <ctime>
 #include <random>
 #include <set>
@@ -10,10 +8,10 @@
 
 #include "analysis/statistics/verdicts.hpp"
 #include "launcher/built_in.hpp"
-#include "launcher/cluster/division.hpp"
-#include "launcher/planning/concealment.hpp"
+#include "launcher/cluster/cluster.hpp"
+#include "launcher/commands/common/measuring.hpp"
 #include "launcher/planning/expansion.hpp"
-#include "launcher/planning/study_file.hpp"
+#include "launcher/planning/study.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "model/support/error.hpp"
@@ -24,7 +22,7 @@
 namespace cotenant::launcher {
 namespace {
 
-/// A study scales itself to one back end: the first, if several are given.
+/// Applies the study's own settings for the back end: the first, if several are given.
 void scale_to_backend(study& plan, const choice_list& given, inventory& devices) {
   if (plan.per_backend.empty()) {
     return;
@@ -43,51 +41,6 @@ bool is_axis(const study& plan, const std::string& label) {
   return choice != nullptr && choice->values.size() > 1;
 }
 
-}  // namespace
-
-std::unique_ptr<worker_launcher> launcher_for(const measuring_options& options) {
-  auto launcher = std::make_unique<worker_launcher>();
-  if (options.like) {
-    launcher->planner().assume(load_all_results({*options.like}).front().runs.front().machine);
-  }
-  return launcher;
-}
-
-study study_of(study plan, const measuring_options& options, inventory& devices) {
-  scale_to_backend(plan, options.choices, devices);
-  const bool had_axis = is_axis(plan, plan.by);
-  override_choices(plan, options.choices);
-  if (!plan.by.empty() && options.by.empty() && !had_axis && !is_axis(plan, plan.by)) {
-    throw input_error(fmt::format("by: {} is not an axis of the study; give it two or more values",
-                                  printable(plan.by)));
-  }
-  if (plan.tenants.empty()) {
-    plan.tenants = options.tenants;
-  }
-  for (const auto& name : options.tenants) {
-    if (std::ranges::count(plan.tenants, name) == 0) {
-      throw input_error(fmt::format("tenant: the study has none named {}; allowed: {}",
-                                    in_quotes(name), joined(plan.tenants, ", ")));
-    }
-  }
-  if (!options.by.empty()) {
-    plan.by = options.by;
-  }
-  if (options.metric) {
-    plan.metric = options.metric;
-  }
-  require(plan.tenants.size() <= workloads::most_tenants,
-          fmt::format("tenant: there are {}; allowed: up to {}", plan.tenants.size(),
-                      workloads::most_tenants));
-  plan.margin = options.margin.value_or(plan.margin);
-  if (plan.must_compare) {
-    set_up_comparison(plan);
-  }
-  return plan;
-}
-
-namespace {
-
 void admit_or_refuse(point& baseline, worker_launcher& launcher) {
   try {
     launcher.planner().admit(baseline.scenario);
@@ -96,17 +49,18 @@ void admit_or_refuse(point& baseline, worker_launcher& launcher) {
   }
 }
 
-/// Each tenant of a shared point also runs alone, once for all the points that it is the same in.
-/// Under `rate max` it does so for each point, at the rates and on the arrivals of that point's
-/// trials.
+/// Adds a baseline for each tenant of a shared point, in which it runs alone. Points share a
+/// baseline where the tenant is the same. Under `rate max` each point has its own, which repeats
+/// the rates and arrivals of that point's trials.
 void add_alone_points(results& planned, worker_launcher& launcher) {
   std::set<std::string> seen;
   for (const std::size_t index : analysis::design_of(planned).points) {
     const point each = planned.points[index];
+    if (each.refusal || each.scenario.tenants.size() == 1) {
+      continue;
+    }
     const auto mirrors = each.scenario.tenant_seeking_rate() ? std::optional{index} : std::nullopt;
-    for (std::size_t tenant = 0;
-         !each.refusal && each.scenario.tenants.size() > 1 && tenant < each.scenario.tenants.size();
-         ++tenant) {
+    for (std::size_t tenant = 0; tenant < each.scenario.tenants.size(); ++tenant) {
       const point alone{.role = point_role::alone,
                         .scenario = alone_of(each.scenario, tenant),
                         .repeats = each.repeats,
@@ -119,8 +73,8 @@ void add_alone_points(results& planned, worker_launcher& launcher) {
   }
 }
 
-/// A job is set against one copy by itself, and split work against the unsplit. Some point may
-/// measure that already.
+/// Adds the single-worker baselines: one copy of a job, or one worker that does a group's whole
+/// work. A baseline is left out if some point measures it already.
 void add_lone_copies(results& planned, worker_launcher& launcher) {
   std::set<std::string> seen;
   for (const point& each : planned.points) {
@@ -128,7 +82,10 @@ void add_lone_copies(results& planned, worker_launcher& launcher) {
   }
   for (const std::size_t index : analysis::design_of(planned).points) {
     const point each = planned.points[index];
-    for (std::size_t tenant = 0; !each.refusal && tenant < each.scenario.tenants.size(); ++tenant) {
+    if (each.refusal) {
+      continue;
+    }
+    for (std::size_t tenant = 0; tenant < each.scenario.tenants.size(); ++tenant) {
       const auto single = workloads::single_worker_form(each.scenario, tenant);
       if (single && seen.insert(analysis::baseline_key(*single)).second) {
         point lone{.role = point_role::alone, .scenario = *single, .repeats = each.repeats};
@@ -145,13 +102,12 @@ void check_figures(const results& planned) {
       analysis::check_figure_targets(one.settings);
     }
   }
+  const auto has_score = [](const tenant& each) {
+    return workloads::query_of({{}, each.settings}).better_score.has_value();
+  };
   for (const comparison_request& request : planned.comparisons) {
     require(request.metric != "score" ||
-                std::ranges::any_of(
-                    planned.points[request.baseline].scenario.tenants,
-                    [](const tenant& each) {
-                      return workloads::query_of({{}, each.settings}).better_score.has_value();
-                    }),
+                std::ranges::any_of(planned.points[request.baseline].scenario.tenants, has_score),
             "metric: nothing here has a score; give a job or a background program a --score with "
             "one group");
   }
@@ -183,19 +139,55 @@ void stamp_header(run_header& header, const measuring_options& options,
 
 }  // namespace
 
+std::unique_ptr<worker_launcher> launcher_for(const measuring_options& options) {
+  auto launcher = std::make_unique<worker_launcher>();
+  if (options.like) {
+    launcher->planner().assume(load_all_results({*options.like}).front().runs.front().machine);
+  }
+  return launcher;
+}
+
+study study_of(study plan, const measuring_options& options, inventory& devices) {
+  scale_to_backend(plan, options.choices, devices);
+  const bool had_axis = is_axis(plan, plan.by);
+  override_choices(plan, options.choices);
+  require(plan.by.empty() || !options.by.empty() || had_axis || is_axis(plan, plan.by),
+          fmt::format("by: {} is not an axis of the study; give it two or more values",
+                      printable(plan.by)));
+  if (plan.tenants.empty()) {
+    plan.tenants = options.tenants;
+  }
+  for (const auto& name : options.tenants) {
+    require(std::ranges::count(plan.tenants, name) != 0,
+            fmt::format("tenant: the study has none named {}; allowed: {}", in_quotes(name),
+                        joined(plan.tenants, ", ")));
+  }
+  if (!options.by.empty()) {
+    plan.by = options.by;
+  }
+  if (options.metric) {
+    plan.metric = options.metric;
+  }
+  require(plan.tenants.size() <= workloads::most_tenants,
+          fmt::format("tenant: there are {}; allowed: up to {}", plan.tenants.size(),
+                      workloads::most_tenants));
+  plan.margin = options.margin.value_or(plan.margin);
+  if (plan.must_compare) {
+    set_up_comparison(plan);
+  }
+  return plan;
+}
+
 results plan_command(worker_launcher& launcher, const study& base,
                      const measuring_options& options) {
   results planned =
       expand(study_of(base, options, launcher.devices()), &launcher.planner().inputs());
   check_figures(planned);
-  if (options.tolerated_loss && planned.comparisons.empty()) {
-    throw input_error(
-        "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");
-  }
-  if (!options.by.empty() && planned.comparisons.empty()) {
-    throw input_error(fmt::format("by: {} is not an axis here; give it two or more values",
-                                  printable(options.by)));
-  }
+  require(!options.tolerated_loss || !planned.comparisons.empty(),
+          "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");
+  require(
+      options.by.empty() || !planned.comparisons.empty(),
+      fmt::format("by: {} is not an axis here; give it two or more values", printable(options.by)));
   run_header& header = planned.runs.front();
   stamp_header(header, options, launcher.planner().inputs());
   const std::string plan_fingerprint = fingerprint_of(planned);
@@ -212,10 +204,8 @@ results plan_command(worker_launcher& launcher, const study& base,
       each.refusal = error.what();
     }
   }
-  if (header.machine.devices.empty()) {
-    throw input_error(planned.points.front().refusal.value_or(""));
-  }
-  // A point refused before any device was asked for must not seem to differ in its back end.
+  require(!header.machine.devices.empty(), planned.points.front().refusal.value_or(""));
+  // A point that was refused early still has `backend auto`, which would look like a difference.
   for (point& each : planned.points) {
     for (model::tenant& one : each.scenario.tenants) {
       if (one.settings.backend == backend_kind::automatic && !by_backend) {

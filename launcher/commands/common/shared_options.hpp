@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "launcher/cluster/job_rank.hpp"
+#include "launcher/cluster/cluster.hpp"
 #include "launcher/commands/output/output.hpp"
 #include "launcher/commands/subcommand.hpp"
 #include "launcher/planning/study.hpp"
@@ -15,7 +15,7 @@
 
 namespace cotenant::launcher {
 
-/// What the commands that measure are told. Each offers the groups below that it can act on.
+/// The options of the measuring commands. Each command offers the lists below that it can act on.
 struct measuring_options {
   std::vector<std::string> words;  ///< The command line as typed, for the results' header.
   std::vector<std::string> tenants;
@@ -35,18 +35,21 @@ struct measuring_options {
   bool dry_run = false;
   bool quiet = false;
 
-  /// Once all options are stored: takes in the rest of the command line, and checks that they
-  /// agree.
+  /// Takes in the rest of the command line, and checks that the options agree. Call it after all
+  /// options are stored.
   void complete(const launcher::invocation& invocation);
+
+  /// The name of an output. The ranks of a job share a command line, so each adds its part.
+  [[nodiscard]] std::string own_path(const std::string& path) const;
 };
 
 /// An option for each setting, or for each that has this trait.
 option_list setting_options(choice_list& choices, bool setting_spec::* only = nullptr);
 
 /// --out, --format and --overwrite, and perhaps --figures and --title.
-option_list printing_options(output_options& output, bool with_figures);
+option_list printing_options(output_options& output, bool with_charts);
 /// The same for a command that neither measures nor saves.
-option_list listing_options(output_options& output, bool with_figures);
+option_list listing_options(output_options& output, bool with_charts);
 
 /// --results and --no-save.
 option_list results_options(saving_options& saving);

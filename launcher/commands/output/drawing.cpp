@@ -1,13 +1,12 @@
 #include "launcher/commands/output/drawing.hpp"
 
 #include <ranges>
-#include <span>
 
 #include <fmt/format.h>
 
 #include "analysis/report/charts/charts.hpp"
 #include "analysis/report/printers/printers.hpp"
-#include "launcher/commands/output/output_file.hpp"
+#include "launcher/commands/output/output.hpp"
 #include "launcher/system/child_process.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/messages.hpp"
@@ -79,16 +78,15 @@ analysis::block draw_gallery(const std::vector<analysis::chart>& charts) {
       drawn.pictures.push_back({each.caption, inline_svg(draw(each, analysis::image_format::svg))});
     }
   } catch (const std::runtime_error& error) {
-    print_message(fmt::format("launcher: the page has no figures. {}", error.what()));
+    complain("the page has no figures. {}", error.what());
     return analysis::paragraph{error.what()};
   }
   return drawn;
 }
 
 void check_charts_folder(const std::string& folder, bool overwrite) {
-  if (!find_program("gnuplot", inherited_environment())) {
-    throw input_error(fmt::format("figures: {}", gnuplot_advice));
-  }
+  require(find_program("gnuplot", inherited_environment()).has_value(),
+          fmt::format("figures: {}", gnuplot_advice));
   if (std::error_code ignored; !fs::is_directory(folder, ignored)) {
     require(!fs::exists(folder, ignored),
             fmt::format("figures: {} is a file; name a folder", in_quotes(folder)));

@@ -20,6 +20,7 @@ struct planned_tenant : workloads::workload_traits {
   ipc::contract contract;
   bool is_observed = false;
   std::optional<std::string> obstacle_to_observer;  ///< Null if it can be put into the workers.
+  std::string secrets;  ///< For its supervisors only, so they are no part of a worker's `program`.
 };
 
 struct planned_worker : model::placement {
@@ -27,8 +28,8 @@ struct planned_worker : model::placement {
   command program;  ///< Supervision adds what exists only at the start: the segment, a port, MPS.
 };
 
-/// A scenario, resolved into all that it takes to start and watch its workers. Supervision only
-/// reads it, and knows nothing of workloads or settings' declarations.
+/// A scenario, resolved into all that is needed to start and watch its workers. Supervision only
+/// reads it, and knows nothing of workloads or of the settings' declarations.
 ///
 ///     scenario --admit--> scenario --place--> job --plan--> launch_plan --> supervision
 struct launch_plan {

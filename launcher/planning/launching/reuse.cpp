@@ -1,8 +1,6 @@
-#include "launcher/planning/launching/reuse.hpp"
-
 #include <algorithm>
 
-#include "launcher/planning/launching/contracts.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
@@ -34,14 +32,9 @@ bool same_answers(const ipc::contract& wanted, const ipc::contract& started,
   });
 }
 
-bool divides_the_host(const model::scenario& scenario) {
-  return std::ranges::any_of(scenario.tenants, [](const tenant& each) {
-    return workloads::traits_of(each.settings).divides_the_host;
-  });
-}
-
-/// A process that has once shared a GPU does not run like one that never has, even after the other
-/// has gone: docs/own-programs.md has the figures. So no worker is parked beside a lone one.
+/// Whether reuse would leave a lone worker on a GPU beside parked ones. That is not allowed,
+/// because a process that has once shared a GPU stays different. docs/own-programs.md has the
+/// figures.
 bool leaves_one_alone_on_a_gpu(const model::job& wanted, const model::job& started) {
   const auto on_gpu = [](const model::job& job, int device) {
     return std::ranges::count_if(job.workers, [&](const placement& worker) {
@@ -75,7 +68,9 @@ std::optional<std::vector<std::size_t>> slots_for(
       reuse != std::max(reuse_of(wanted.scenario), least) ||
       leaves_one_alone_on_a_gpu(wanted, started) ||
       (wanted.workers.size() != started.workers.size() &&
-       (reuse == reuse_mode::windows || divides_the_host(started.scenario)))) {
+       (reuse == reuse_mode::windows ||
+        workloads::any_workload(started.scenario,
+                                &workloads::workload_traits::divides_the_host)))) {
     return std::nullopt;
   }
   std::vector<std::size_t> slots;

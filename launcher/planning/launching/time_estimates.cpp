@@ -1,8 +1,6 @@
-#include "launcher/planning/launching/time_estimates.hpp"
-
 #include <algorithm>
 
-#include "launcher/planning/launching/reuse.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 
@@ -12,7 +10,7 @@ nanoseconds hang_timeout_for(const model::scenario& scenario) {
   if (const auto timeout = scenario.common.timeout) {
     return *timeout;
   }
-  // Rates far below any real machine's, with every worker's turn coming after all the others'.
+  // The estimate is generous: it assumes a very slow machine, and workers that run one at a time.
   constexpr double start_s = 1;
   constexpr double bytes_per_s = 50e6;
   constexpr double launch_s = 1e-3;
@@ -22,17 +20,17 @@ nanoseconds hang_timeout_for(const model::scenario& scenario) {
     seconds = std::max(seconds, to_seconds(workloads::traits_of(each.settings).least_timeout));
   }
   for (const model::settings& settings : scenario.all_settings()) {
-    const auto pattern = workloads::query_of(settings).pattern.value_or(workloads::issue_pattern{});
+    const workloads::query_profile query = workloads::query_of(settings);
+    const auto pattern = query.pattern.value_or(workloads::issue_pattern{});
     const double speed = settings.backend == backend_kind::host ? 1 : 100;
-    const auto work = workloads::query_of(settings).demand.value_or(workloads::query_demand{});
+    const auto work = query.demand.value_or(workloads::query_demand{});
     const double query_s =
         ((work.operations + work.tensor_operations + work.kernel_bytes) / 2e8 / speed) +
         (work.link_bytes() / 2e8) +
         (static_cast<double>(pattern.slices) * pattern.kernels *
          (launch_s + (pattern.dependent_steps * dependent_step_s)));
-    seconds += settings.procs *
-               (start_s + (workloads::query_of(settings).footprint.host_bytes / bytes_per_s) +
-                (pattern.in_flight * query_s));
+    seconds += settings.procs * (start_s + (query.footprint.host_bytes / bytes_per_s) +
+                                 (pattern.in_flight * query_s));
   }
   return from_seconds(std::min(seconds, to_seconds(std::chrono::hours{24})));
 }
@@ -73,8 +71,8 @@ nanoseconds expected_trial_time(const model::point& planned, std::optional<nanos
   if (!seeker) {
     return start + scenario.common.running_time();
   }
-  // A window that confirms a rate needs some 500 queries, and at that rate each worker takes about
-  // three in the time of its target.
+  // A window that confirms a rate needs about 500 queries. Near the highest rate, each worker
+  // completes about three queries in the time of its latency target.
   const tenant_settings& settings = scenario.tenants[*seeker].settings;
   const nanoseconds for_enough =
       180 * settings.slo_p99.value_or(settings.slo_first_token.value_or(nanoseconds{})) /

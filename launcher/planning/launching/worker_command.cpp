@@ -1,22 +1,14 @@
-#include "launcher/planning/launching/worker_command.hpp"
-
-#include <algorithm>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include <fmt/format.h>
 
-#include "launcher/planning/launching/injection.hpp"
-#include "launcher/supervision/programs/program_supervisor.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 
 namespace {
 
-command supervisor_for(const model::settings& settings) {
-  const workloads::workload_spec& workload = workloads::workload_of(settings);
+command supervisor_for(const workloads::workload_spec& workload) {
   const std::string name = fmt::format("cotenant-{}-supervisor", workload.name());
   const auto supervisor = find_helper(name);
   require(supervisor.has_value(), fmt::format("workload: {} is missing from the libexec folder; "
@@ -45,11 +37,11 @@ command worker_command(const model::settings& settings, worker_role role,
   const workloads::workload_spec& workload = workloads::workload_of(settings);
   const bool supervised = workload.program() != nullptr;
   const unit_set mask_from_outside = supervised ? placement.units : unit_set{};
-  command worker = supervised ? supervisor_for(settings) : built_in_worker(settings.backend, role);
+  command worker = supervised ? supervisor_for(workload) : built_in_worker(settings.backend, role);
   for (const auto& [name, value] : variables_for(settings, device, worker.variables)) {
     worker.variables[name] = value;
   }
-  // A daemon that happens to run would take the worker in, and older drivers do not tell.
+  // The worker must not join an MPS daemon that happens to run. Older drivers would not report it.
   if (!settings.under_mps()) {
     worker.variables[mps_pipe_variable] = no_mps_daemon;
   }

@@ -1,5 +1,3 @@
-#include "launcher/supervision/mps/failures.hpp"
-
 #include <algorithm>
 #include <optional>
 #include <string_view>
@@ -8,6 +6,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
+#include "launcher/supervision/mps/private_daemon.hpp"
 #include "model/scenario/mps_limits.hpp"
 
 namespace cotenant::launcher {
@@ -29,7 +28,7 @@ std::optional<std::string> likely_cause(const model::scenario& scenario,
       return fmt::format("{} limits each client to {}", memory_limit_variable,
                          in_quotes(limit->second));
     }
-    // Each device has its own queues, and the first has the most of a tenant's workers.
+    // Each device has its own queues. The first device is the fullest, so its workers are counted.
     const auto devices = static_cast<int>(each.settings.devices.size());
     const int own = each.settings.backend == backend_kind::host
                         ? 0

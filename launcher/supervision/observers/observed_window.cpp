@@ -1,5 +1,3 @@
-#include "launcher/supervision/observers/observed_window.hpp"
-
 #include <algorithm>
 #include <iterator>
 #include <map>
@@ -9,14 +7,15 @@
 
 #include <fmt/format.h>
 
-#include "launcher/supervision/measurement.hpp"
+#include "launcher/supervision/observers/observers.hpp"
 #include "launcher/supervision/window_run.hpp"
 
 namespace cotenant::launcher {
 
 namespace {
 
-// Streams and queues are numbered within a process, so a worker's further processes are set apart.
+// Each process numbers its streams and queues from 0, so a worker's processes get different
+// offsets.
 constexpr int numbers_per_process = 10'000;
 
 /// Joins the processes' answers into one recording.
@@ -91,7 +90,7 @@ class recording_builder {
   recording joined_;
 };
 
-/// What can be said of a worker before its answers are read.
+/// A worker's observation before its answers are read: whether it could be observed at all.
 tenant_observation first_impression(const planned_tenant& owner, bool attached) {
   if (owner.obstacle_to_observer) {
     return {.problem = owner.obstacle_to_observer};
@@ -102,15 +101,17 @@ tenant_observation first_impression(const planned_tenant& owner, bool attached) 
   return {.used_cuda = attached};
 }
 
-/// What an unseen tenant ran would count as its neighbours' own time.
+/// Discards the observations of tenants that share a device with one that could not be recorded.
+/// Its kernels' time would be counted as theirs.
 void discount_neighbours_of_the_unseen(const model::scenario& scenario,
                                        std::vector<tenant_observation>& tenants) {
   const std::vector<tenant_observation> own = tenants;
   for (std::size_t unseen = 0; unseen < tenants.size(); ++unseen) {
     const tenant_settings& settings = scenario.tenants[unseen].settings;
-    for (std::size_t other = 0;
-         own[unseen].problem && settings.backend == backend_kind::cuda && other < tenants.size();
-         ++other) {
+    if (!own[unseen].problem || settings.backend != backend_kind::cuda) {
+      continue;
+    }
+    for (std::size_t other = 0; other < tenants.size(); ++other) {
       const std::vector<int>& devices = scenario.tenants[other].settings.devices;
       if (!tenants[other].problem &&
           std::ranges::find_first_of(devices, settings.devices) != devices.end()) {
@@ -148,15 +149,17 @@ std::vector<ipc::observer_message> collect_records(
   return answers;
 }
 
-/// The start of a run says nothing of the rest, as the start of a steady load does.
+/// Discards a recording of jobs that was cut short. The start of a job does not represent the rest,
+/// as the start of a steady load does.
 void discount_parts_of_runs(const launch_plan& plan, observed_window& seen) {
-  for (std::size_t index = 0; index < seen.tenants.size(); ++index) {
-    if (plan.any(&workloads::workload_traits::holds_window_open) && !seen.tenants[index].problem &&
-        analysis::complete_stretch_ns(seen.recording) < seen.recording.operations.length_ns) {
-      seen.tenants[index].problem = fmt::format(
-          "a run has more than the {} operations that the observer keeps; a shorter input would do",
-          count_text(ipc::most_recorded_operations));
-    }
+  if (!plan.any(&workloads::workload_traits::holds_window_open) ||
+      analysis::complete_stretch_ns(seen.recording) >= seen.recording.operations.length_ns) {
+    return;
+  }
+  for (tenant_observation& each : seen.tenants) {
+    each.problem = each.problem.value_or(fmt::format(
+        "a run has more than the {} operations that the observer keeps; a shorter input would do",
+        count_text(ipc::most_recorded_operations)));
   }
 }
 
@@ -167,8 +170,8 @@ observed_window observe_window(const launch_plan& plan, worker_processes& worker
                                const std::function<void()>& begin_round) {
   const auto ended_earlier = ended_processes(workers);
   workers.observers().take_partings();
-  static_cast<void>(
-      workers.ask_observers(ipc::observer_order::record));  // they repeat any problem below
+  // The observers repeat any problem when they deliver.
+  workers.ask_observers(ipc::observer_order::record);
   begin_round();
   window_run run{workers, slots, plan};
   std::vector<ipc::observer_message> answers;

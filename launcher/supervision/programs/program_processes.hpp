@@ -5,13 +5,13 @@
 #include "launcher/supervision/mps/control_program.hpp"
 #include "launcher/supervision/programs/program_log.hpp"
 #include "launcher/supervision/programs/program_output.hpp"
-#include "launcher/system/orphans.hpp"
+#include "launcher/system/process_table.hpp"
 #include "workloads/program_driver.hpp"
 
 namespace cotenant::launcher {
 
-/// A user's program as its supervisor has it. The supervisor inherits whatever the program leaves
-/// behind, so all its descendants are the program's. Destroying this kills them.
+/// The processes of a user's program. The supervisor inherits their orphans, so all its descendants
+/// belong to the program. Destroying this kills them.
 class program_processes final : public workloads::supervised_program {
  public:
   /// `mps` is the daemon whose client the program is to be, if it can be asked.

@@ -1,5 +1,7 @@
 #pragma once
 
+// What the launcher learns from the observers inside its workers.
+
 #include <functional>
 #include <vector>
 
@@ -18,10 +20,17 @@ struct observed_window {
   std::vector<tenant_observation> tenants;
 };
 
-/// Runs one window with the observers recording. Once they are, `begin_round` has to call the
-/// workers to it, unless they have only just been started. Throws trial_failure.
+/// Runs one window with the observers recording. `begin_round` is called once they have started. It
+/// must begin a new round on reused workers. Throws trial_failure.
 observed_window observe_window(const launch_plan& plan, worker_processes& workers,
                                const std::vector<std::size_t>& slots,
                                const std::function<void()>& begin_round);
+
+/// Checks that running programs are MPS clients and have their units, as the plan asks. It asks
+/// their observers, or else the private daemon. Returns an entry for every worker. Throws
+/// trial_failure if one is not placed as asked.
+std::vector<worker_result> confirm_placements(const worker_launcher& launcher,
+                                              const launch_plan& plan, worker_processes& workers,
+                                              const std::vector<std::size_t>& slots);
 
 }  // namespace cotenant::launcher
