@@ -1,5 +1,6 @@
 #include "device/instruments.hpp"
 
+#include "device/counters_in_kernel.hpp"
 #include "device/kernel_language.hpp"
 #include "model/support/unit_set.hpp"
 
@@ -25,19 +26,6 @@ struct latch_arguments {
   std::uint32_t* started;
   const std::uint32_t* latch;
   std::uint64_t limit_ticks;
-};
-
-struct wait_arguments {
-  const std::uint64_t* counter;
-  std::uint64_t least;
-  std::uint64_t* timed_out;
-  std::uint64_t limit_ticks;
-};
-
-struct signal_arguments {
-  std::uint64_t* counter;
-  std::uint64_t value;
-  const std::uint64_t* timed_out;
 };
 
 struct watch_arguments {
@@ -92,23 +80,9 @@ __global__ void await_latch(latch_arguments call) {
   }
 }
 
-__global__ void await_counter(wait_arguments call) {
-  volatile std::uint64_t* const timed_out = call.timed_out;
-  const std::uint64_t began = device_clock();
-  while (*static_cast<const volatile std::uint64_t*>(call.counter) < call.least &&
-         *timed_out == 0) {
-    if (device_clock() - began > call.limit_ticks) {
-      *timed_out = 1;
-    }
-  }
-  __threadfence_system();
-}
-
-__global__ void signal_counter(signal_arguments call) {
-  if (*static_cast<const volatile std::uint64_t*>(call.timed_out) == 0) {
-    release_to_host();
-    *static_cast<volatile std::uint64_t*>(call.counter) = call.value;
-  }
+__global__ void await_and_signal(counter_orders orders) {
+  await_counters(orders);
+  signal_counter(orders);
 }
 
 __global__ void watch_clock_on_device(watch_arguments call) { watch_clock(call); }
@@ -128,12 +102,8 @@ void run_latch(const latch_arguments& call, void* stream) {
   await_latch<<<1, 1, 0, handle(stream)>>>(call);
 }
 
-void run_counter_wait(const wait_arguments& call, void* stream) {
-  await_counter<<<1, 1, 0, handle(stream)>>>(call);
-}
-
-void run_counter_signal(const signal_arguments& call, void* stream) {
-  signal_counter<<<1, 1, 0, handle(stream)>>>(call);
+void run_counters(const counter_orders& orders, void* stream) {
+  await_and_signal<<<1, 32, 0, handle(stream)>>>(orders);
 }
 
 void run_watch(const watch_arguments& call, void* stream) {
@@ -163,21 +133,9 @@ void run_latch(const latch_arguments& call, void* /*stream*/) {
   }
 }
 
-// It keeps its CPU, as the GPU's kernel keeps the device.
-void run_counter_wait(const wait_arguments& call, void* /*stream*/) {
-  const std::uint64_t began = device_clock();
-  while (__atomic_load_n(call.counter, __ATOMIC_ACQUIRE) < call.least &&
-         __atomic_load_n(call.timed_out, __ATOMIC_RELAXED) == 0) {
-    if (device_clock() - began > call.limit_ticks) {
-      __atomic_store_n(call.timed_out, 1, __ATOMIC_RELAXED);
-    }
-  }
-}
-
-void run_counter_signal(const signal_arguments& call, void* /*stream*/) {
-  if (__atomic_load_n(call.timed_out, __ATOMIC_RELAXED) == 0) {
-    __atomic_store_n(call.counter, call.value, __ATOMIC_RELEASE);
-  }
+void run_counters(const counter_orders& orders, void* /*stream*/) {
+  await_counters(orders);
+  signal_counter(orders);
 }
 
 void run_watch(const watch_arguments& call, void* /*stream*/) { watch_clock(call); }
@@ -199,19 +157,11 @@ kernel_call latch_kernel(std::uint32_t* started, const std::uint32_t* latch,
   return kernel_call::of<run_latch>(
       latch_arguments{.started = started, .latch = latch, .limit_ticks = limit_ticks});
 }
-
-kernel_call counter_wait_kernel(const std::uint64_t* counter, std::uint64_t least,
-                                std::uint64_t* timed_out, std::uint64_t limit_ticks) {
-  return kernel_call::of<run_counter_wait>(wait_arguments{
-      .counter = counter, .least = least, .timed_out = timed_out, .limit_ticks = limit_ticks});
-}
-
-kernel_call counter_signal_kernel(std::uint64_t* counter, std::uint64_t value,
-                                  const std::uint64_t* timed_out) {
-  return kernel_call::of<run_counter_signal>(
-      signal_arguments{.counter = counter, .value = value, .timed_out = timed_out});
-}
 // NOLINTEND(readability-non-const-parameter)
+
+kernel_call counter_kernel(const counter_orders& orders) {
+  return kernel_call::of<run_counters>(orders);
+}
 
 kernel_call clock_watch_kernel(clock_log* log, std::uint64_t span_ticks, std::uint64_t gap_ticks) {
   return kernel_call::of<run_watch>(

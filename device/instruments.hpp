@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "device/counters.hpp"
 #include "device/kernel_call.hpp"
 
 // Kernels that observe the device instead of computing. Every one that waits has a time limit, in
@@ -17,14 +18,8 @@ kernel_call unit_census_kernel(std::uint32_t* seen, int units, std::uint64_t dwe
 kernel_call latch_kernel(std::uint32_t* started, const std::uint32_t* latch,
                          std::uint64_t limit_ticks);
 
-/// Waits until `*counter` is `least` or more. If the limit passes first it sets `*timed_out`, and
-/// once that is set it does not wait at all. Both are in mapped memory.
-kernel_call counter_wait_kernel(const std::uint64_t* counter, std::uint64_t least,
-                                std::uint64_t* timed_out, std::uint64_t limit_ticks);
-
-/// Sets `*counter`, unless a wait has timed out: what follows such a wait is no result.
-kernel_call counter_signal_kernel(std::uint64_t* counter, std::uint64_t value,
-                                  const std::uint64_t* timed_out);
+/// Only waits and signals.
+kernel_call counter_kernel(const counter_orders& orders);
 
 /// The stretches in which a kernel that read the clock without a pause did not run.
 struct clock_log {

@@ -44,7 +44,13 @@ __device__ inline std::uint64_t acquire_from_host(const volatile std::uint64_t* 
 __device__ inline void await_own_stores() {}
 
 /// Between writing results and setting the flag that stands for them.
-__device__ inline void release_to_host() { __threadfence_system(); }
+__device__ inline void release_to_host() { asm volatile("fence.acq_rel.sys;" ::: "memory"); }
+
+/// The same between two blocks of a kernel, which costs less.
+__device__ inline void release_to_device() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+/// Between reading another block's flag and release_to_host(), whose fence acquires too.
+__device__ inline void acquire_from_device() {}
 
 }  // namespace cotenant::device
 
@@ -90,6 +96,13 @@ __device__ inline void release_to_host() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
   await_own_stores();
 }
+
+__device__ inline void release_to_device() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
+  await_own_stores();
+}
+
+__device__ inline void acquire_from_device() { __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent"); }
 
 }  // namespace cotenant::device
 

@@ -18,12 +18,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Three counters in ordinary host memory that the device can reach.
+/// Eight counters in ordinary host memory that the device can reach.
 struct mapped_counters {
   device::buffer memory = device::buffer::from_heap(1 << 16);
   device::buffer mapped = device::map_host_memory(memory.on_host<void>(), 1 << 16);
 
-  mapped_counters() { std::fill_n(memory.on_host<std::uint64_t>(), 3, 0); }
+  mapped_counters() { std::fill_n(memory.on_host<std::uint64_t>(), 8, 0); }
   [[nodiscard]] std::atomic_ref<std::uint64_t> on_host(int index) const {
     return std::atomic_ref{memory.on_host<std::uint64_t>()[index]};
   }
@@ -53,10 +53,20 @@ TEST_CASE_METHOD(backend_fixture,
   const mapped_counters counters;
   const auto queue = context->create_stream(stream_kind::custom, 0);
   const bool is_reached = GENERATE(true, false);
-  counters.on_host(0) = is_reached ? 5 : 4;
-  queue->launch(device::counter_wait_kernel(counters.on_device(0), 5, counters.on_device(2),
-                                            context->facts().ticks_in(10ms)));
-  queue->launch(device::counter_signal_kernel(counters.on_device(1), 9, counters.on_device(2)));
+  // Of the counters 3, 5 and 7 it waits for the first and the last.
+  counters.on_host(3) = 6;
+  counters.on_host(7) = is_reached ? 5 : 4;
+  const device::counter_table table{.counters = counters.on_device(3),
+                                    .stride = 2,
+                                    .own_counter = counters.on_device(1),
+                                    .timed_out = counters.on_device(2),
+                                    .limit_ticks = context->facts().ticks_in(10ms)};
+  const device::buffer memory = context->allocate(sizeof table, device::memory_place::device);
+  auto* const on_device = memory.on_device<device::counter_table>();
+  queue->copy({on_device, &table, sizeof table, device::copy_direction::upload});
+  queue->launch(
+      device::counter_kernel({.table = on_device, .awaited = 0b101, .least = 5, .signal = 8}));
+  queue->launch(device::counter_kernel({.table = on_device, .signal = 9}));
   queue->synchronize();
   CHECK(counters.on_host(1) == (is_reached ? 9U : 0U));
   CHECK(counters.on_host(2) == (is_reached ? 0U : 1U));
@@ -66,11 +76,12 @@ struct group_fixture : backend_fixture, workspace {
   group_fixture() { use_launcher_of_this_tree(); }
 
   /// Every worker checks its own results, so a point with figures was right.
-  void check_points(const std::string& flags, std::size_t expected) const {
+  void check_points(const std::string& flags, std::size_t expected,
+                    const char* wait = "block") const {
     const json points =
-        run_json(fmt::format("{} --backend {} --duration 20ms --warmup 0 --repeats 1 --wait block "
+        run_json(fmt::format("{} --backend {} --duration 20ms --warmup 0 --repeats 1 --wait {} "
                              "--no-probe --observe off --quiet",
-                             flags, name_of(backend->kind())))["points"];
+                             flags, name_of(backend->kind()), wait))["points"];
     REQUIRE(points.size() == expected);
     for (const json& point : points) {
       INFO(point["settings"].dump());
@@ -86,6 +97,12 @@ TEST_CASE_METHOD(group_fixture, "an all-reduce is right for every algorithm and 
       "--workload all-reduce --procs 3 --size 5,4099 --algorithm ring,direct --peer-wait "
       "host,stream,kernel",
       12);
+  // A thread that spins sees a kernel's signal, and one that sleeps waits for an event. The longer
+  // vector takes several blocks.
+  check_points(
+      "--workload all-reduce --procs 2 --size 100003 --algorithm ring,direct --peer-wait "
+      "host,kernel",
+      4, "spin");
   check_points(
       "--workload all-reduce --procs 1,2,4 --size 1001 --algorithm ring,direct --sharing threads",
       6);

@@ -49,7 +49,7 @@ class stage_work final : public group_work {
     group_step step{
         .issue = [this](device::stream& queue, const group_query& query) { issue(queue, query); }};
     if (rank_ > 0) {
-      step.needs.push_back({.rank = rank_ - 1, .steps = 1});
+      step.needs = {.ranks = bit_of(rank_ - 1), .steps = 1};
     }
     return {step};
   }

@@ -112,6 +112,7 @@ class group_run final : public workload_run {
     runner_ = std::make_unique<step_runner>(
         site.context, *queue_, *group_, work_->steps(memories),
         step_runner::options{.wait = site.settings.own<group_settings>().peer_wait,
+                             .host_wait = site.settings.wait,
                              .lanes = static_cast<std::size_t>(lanes),
                              .kernel_limit = site.settings.timeout.value_or(usual_kernel_limit)});
     while (std::ssize(lanes_) < lanes) {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
-#include <vector>
 
+#include "device/counters.hpp"
 #include "device/device.hpp"
 
 namespace cotenant::workloads {
@@ -16,18 +17,25 @@ struct group_query {
   std::size_t variant = 0;
   float* witness =
       nullptr;  ///< Mapped memory for one element of the result, which the host checks.
+  device::counter_orders counters{};  ///< For the kernel of the step that is being issued.
 };
 
-/// A peer has finished so many steps of the same query.
+/// Some peers have finished so many steps of the same query.
 struct peer_progress {
-  int rank = 0;
+  std::uint32_t ranks = 0;  ///< A bit for each.
   std::size_t steps = 0;
 };
 
+constexpr std::uint32_t bit_of(int rank) { return 1U << static_cast<unsigned>(rank); }
+
 /// One step of a rank's part in a query. All ranks have the same number of them.
 struct group_step {
-  std::vector<peer_progress> needs;
+  peer_progress needs;
   std::function<void(device::stream&, const group_query&)> issue;  ///< Empty if it only waits.
+
+  // Which parts of the query's `counters` its kernel can carry out, to save an operation each.
+  bool can_wait = false;
+  bool can_signal = false;
 };
 
 }  // namespace cotenant::workloads

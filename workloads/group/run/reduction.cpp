@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
-#include <utility>
 #include <vector>
 
 namespace cotenant::workloads {
@@ -20,9 +20,8 @@ reduction::reduction(reduce_algorithm algorithm, int rank, const std::vector<buf
   }
 }
 
-void reduction::add_step(std::vector<peer_progress> needs, int chunk,
-                         const std::vector<const float*>& sources, int inputs,
-                         const std::vector<float*>& targets) {
+void reduction::add_step(std::uint32_t peers, int chunk, const std::vector<const float*>& sources,
+                         int inputs, const std::vector<float*>& targets) {
   // Long chunks begin on 256 bytes, where a warp's accesses are fastest.
   const auto ranks = static_cast<std::size_t>(ranks_);
   const std::size_t grain = quads_ / ranks >= 256 ? 16 : 1;
@@ -41,7 +40,7 @@ void reduction::add_step(std::vector<peer_progress> needs, int chunk,
   std::ranges::transform(targets, std::begin(sum.targets), chunk_of);
   witness_step_ = steps_.size();
   witness_index_ = sum.quads > 0 ? std::optional{first + ((sum.quads - 1) * quad)} : std::nullopt;
-  steps_.push_back({.needs = std::move(needs), .sum = sum});
+  steps_.push_back({.needs = {.ranks = peers, .steps = steps_.size() + 1}, .sum = sum});
 }
 
 void reduction::plan_ring(int rank, const std::vector<buffers>& ranks) {
@@ -49,58 +48,44 @@ void reduction::plan_ring(int rank, const std::vector<buffers>& ranks) {
   const int next = (rank + 1) % ranks_;
   const buffers& own = ranks[static_cast<std::size_t>(rank)];
   const buffers& before = ranks[static_cast<std::size_t>(previous)];
-  const auto after_previous = [&] {
-    return std::vector<peer_progress>{{.rank = previous, .steps = steps_.size() + 1}};
-  };
 
   // The next rank may still be copying an earlier sum from this one's output.
-  std::vector<peer_progress> both_ready = after_previous();
-  if (next != previous) {
-    both_ready.push_back({.rank = next, .steps = 1});
-  }
-  add_step(both_ready, rank - 1, {own.input, before.input}, 2, {own.output});
+  add_step(bit_of(previous) | bit_of(next), rank - 1, {own.input, before.input}, 2, {own.output});
   for (int hop = 2; hop < ranks_; ++hop) {
-    add_step(after_previous(), rank - hop, {own.input, before.output}, 1, {own.output});
+    add_step(bit_of(previous), rank - hop, {own.input, before.output}, 1, {own.output});
   }
   for (int hop = 1; hop < ranks_; ++hop) {
-    add_step(after_previous(), rank + 1 - hop, {before.output}, 0, {own.output});
+    add_step(bit_of(previous), rank + 1 - hop, {before.output}, 0, {own.output});
   }
 }
 
 void reduction::plan_direct(int rank, const std::vector<buffers>& ranks) {
-  const auto after_all = [&](std::size_t steps) {
-    std::vector<peer_progress> needs;
-    for (int peer = 0; peer < ranks_; ++peer) {
-      if (peer != rank) {
-        needs.push_back({.rank = peer, .steps = steps});
-      }
-    }
-    return needs;
-  };
+  const std::uint32_t others = (bit_of(ranks_ - 1) | (bit_of(ranks_ - 1) - 1)) & ~bit_of(rank);
   std::vector<const float*> inputs;
   std::vector<float*> outputs;
   for (const buffers& each : ranks) {
     inputs.push_back(each.input);
     outputs.push_back(each.output);
   }
-  add_step(after_all(1), rank, inputs, ranks_, outputs);
-  steps_.push_back({.needs = after_all(2)});
+  add_step(others, rank, inputs, ranks_, outputs);
+  steps_.push_back({.needs = {.ranks = others, .steps = 2}});
 }
 
 void reduction::append_to(std::vector<group_step>& steps, bool writes_witness) const {
   const std::size_t earlier = steps.size() - 1;
   for (const planned_step& planned : steps_) {
     group_step& step = steps.emplace_back(group_step{.needs = planned.needs});
-    for (peer_progress& need : step.needs) {
-      need.steps += earlier;
-    }
+    step.needs.steps += earlier;
     if (planned.sum.quads > 0) {
+      step.can_wait = planned.sum.quads <= quads_in_one_block;
+      step.can_signal = true;
       step.issue = [sum = &planned.sum, shift = variant_shift_,
                     is_witness = writes_witness && &planned == &steps_[witness_step_]](
                        device::stream& queue, const group_query& query) {
         queue.launch(sum_call({.sum = sum,
                                .shift = shift * query.variant,
-                               .witness = is_witness ? query.witness : nullptr}));
+                               .witness = is_witness ? query.witness : nullptr,
+                               .counters = query.counters}));
       };
     }
   }

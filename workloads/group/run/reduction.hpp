@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -38,14 +39,14 @@ class reduction {
  private:
   /// A step, with its needs counted from the one that makes the input ready.
   struct planned_step {
-    std::vector<peer_progress> needs;
+    peer_progress needs;
     vector_sum sum{};
   };
 
-  /// Adds a step on one chunk, of which the first `inputs` sources are inputs.
-  void add_step(std::vector<peer_progress> needs, int chunk,
-                const std::vector<const float*>& sources, int inputs,
-                const std::vector<float*>& targets);
+  /// Adds a step on one chunk, which begins once `peers` are as far as this rank. The first
+  /// `inputs` sources are inputs.
+  void add_step(std::uint32_t peers, int chunk, const std::vector<const float*>& sources,
+                int inputs, const std::vector<float*>& targets);
   void plan_ring(int rank, const std::vector<buffers>& ranks);
   void plan_direct(int rank, const std::vector<buffers>& ranks);
 

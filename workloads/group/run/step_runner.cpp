@@ -17,6 +17,7 @@
 
 #include "device/instruments.hpp"
 #include "device/memory_sharing.hpp"
+#include "workloads/group/run/group_work.hpp"
 
 namespace cotenant::workloads {
 namespace {
@@ -47,18 +48,32 @@ step_runner::step_runner(device::context& context, device::stream& queue, const 
       group_(&group),
       steps_(std::move(steps)),
       wait_(chosen.wait),
-      limit_ticks_(context.facts().ticks_in(chosen.kernel_limit)),
+      has_unit_for_each_rank_(context.facts().is_host || context.facts().units >= group.size()),
       kernel_limit_(chosen.kernel_limit),
-      queries_(chosen.lanes) {
+      queries_(chosen.lanes),
+      counter_table_(
+          context.allocate(sizeof(device::counter_table), device::memory_place::device)) {
+  device::counter_table table{.limit_ticks = context.facts().ticks_in(chosen.kernel_limit)};
   if (wait_ == peer_wait_mode::host) {
     while (step_ends_.size() < chosen.lanes) {
       step_ends_.push_back(context.create_event(device::event_use::ordering));
     }
-    return;
+    if (chosen.host_wait == wait_mode::spin) {
+      signalled_ = context.allocate(sizeof(std::uint64_t), device::memory_place::mapped);
+      *signalled_.on_host<std::uint64_t>() = 0;
+      table.own_counter = signalled_.on_device<std::uint64_t>();
+    }
+  } else {
+    seats_ = map_seats(group);
+    table.counters = mapped(group.seat_of(0).steps);
+    table.stride =
+        static_cast<std::size_t>(mapped(group.seat_of(1 % group.size()).steps) - table.counters);
+    table.own_counter = mapped(group.seat_of(group.rank()).steps);
+    table.timed_out = mapped(group.seat_of(group.rank()).timed_out);
+    releaser_ =
+        std::jthread{[this](const std::stop_token& stop) { release_waits_if_abandoned(stop); }};
   }
-  seats_ = map_seats(group);
-  releaser_ =
-      std::jthread{[this](const std::stop_token& stop) { release_waits_if_abandoned(stop); }};
+  upload(queue, counter_table_.on_device<void>(), std::vector{table});
 }
 
 step_runner::~step_runner() {
@@ -81,14 +96,24 @@ void step_runner::release_waits_if_abandoned(const std::stop_token& stop) const 
 
 std::uint64_t step_runner::finished_steps() const { return group_->seat_of(group_->rank()).steps; }
 
-std::uint64_t step_runner::count_for(std::uint64_t step, const peer_progress& need) const {
-  return step - (step % steps_.size()) + need.steps;
+const group_step& step_runner::step_at(std::uint64_t step) const {
+  return steps_[step % steps_.size()];
 }
 
-bool step_runner::peers_allow(std::uint64_t step) const {
-  return std::ranges::all_of(steps_[step % steps_.size()].needs, [&](const peer_progress& need) {
-    return group_->seat_of(need.rank).steps >= count_for(step, need);
-  });
+std::uint64_t step_runner::count_needed_by(std::uint64_t step) const {
+  return step - (step % steps_.size()) + step_at(step).needs.steps;
+}
+
+/// A bit for each rank that the step still has to wait for.
+std::uint32_t step_runner::peers_behind(std::uint64_t step) const {
+  const std::uint64_t needed = count_needed_by(step);
+  std::uint32_t behind = step_at(step).needs.ranks;
+  for (int rank = 0; rank < group_->size(); ++rank) {
+    if ((behind & bit_of(rank)) != 0 && group_->seat_of(rank).steps >= needed) {
+      behind &= ~bit_of(rank);
+    }
+  }
+  return behind;
 }
 
 std::uint64_t* step_runner::mapped(std::atomic<std::uint64_t>& counter) const {
@@ -96,49 +121,73 @@ std::uint64_t* step_runner::mapped(std::atomic<std::uint64_t>& counter) const {
       seats_.on_device<char>() + (reinterpret_cast<char*>(&counter) - seats_.on_host<char>()));
 }
 
-void step_runner::issue_work(std::uint64_t step) {
-  if (const auto& issue = steps_[step % steps_.size()].issue) {
-    issue(*queue_, queries_[step / steps_.size() % queries_.size()]);
+void step_runner::issue_work(std::uint64_t step, const device::counter_orders& orders) {
+  if (const auto& issue = step_at(step).issue) {
+    group_query& query = queries_[step / steps_.size() % queries_.size()];
+    query.counters = orders;
+    issue(*queue_, query);
   }
 }
 
 void step_runner::issue_with_waits(std::uint64_t step) {
+  const group_step& work = step_at(step);
   ipc::group_seat& own = group_->seat_of(group_->rank());
-  for (const peer_progress& need : steps_[step % steps_.size()].needs) {
-    std::uint64_t* const counter = mapped(group_->seat_of(need.rank).steps);
-    if (wait_ == peer_wait_mode::stream) {
-      queue_->wait_for_value(counter, count_for(step, need));
-    } else {
-      queue_->launch(device::counter_wait_kernel(counter, count_for(step, need),
-                                                 mapped(own.timed_out), limit_ticks_));
-    }
+  device::counter_orders orders{.table = counter_table_.on_device<device::counter_table>(),
+                                .awaited = peers_behind(step),
+                                .least = count_needed_by(step),
+                                .signal = step + 1};
+  if (!work.issue && orders.awaited == 0 && own.steps == step) {
+    own.steps = orders.signal;  // the stream has nothing to do or to wait for
+    return;
   }
-  issue_work(step);
   if (wait_ == peer_wait_mode::stream) {
-    queue_->write_value(mapped(own.steps), step + 1);
+    for (int rank = 0; rank < group_->size(); ++rank) {
+      if ((orders.awaited & bit_of(rank)) != 0) {
+        queue_->wait_for_value(mapped(group_->seat_of(rank).steps), orders.least);
+      }
+    }
+    orders.awaited = 0;
+  } else if (work.issue && orders.awaited != 0 && !(work.can_wait && has_unit_for_each_rank_)) {
+    // A step's own block may fill a unit while it spins, and this kernel does not.
+    queue_->launch(device::counter_kernel(
+        {.table = orders.table, .awaited = orders.awaited, .least = orders.least}));
+    orders.awaited = 0;
+  }
+  issue_work(step, orders);
+  if (work.can_signal) {
+    return;
+  }
+  if (wait_ == peer_wait_mode::stream) {
+    queue_->write_value(mapped(own.steps), orders.signal);
   } else {
-    queue_->launch(
-        device::counter_signal_kernel(mapped(own.steps), step + 1, mapped(own.timed_out)));
+    queue_->launch(device::counter_kernel(orders));
   }
 }
 
+bool step_runner::ends_with_event(std::uint64_t step) const {
+  return step_at(step).issue &&
+         (!step_at(step).can_signal || signalled_.on_host<void>() == nullptr);
+}
+
+bool step_runner::has_ended(std::uint64_t step) const {
+  if (ends_with_event(step)) {
+    return step_ends_[step % step_ends_.size()]->reached();
+  }
+  return !step_at(step).issue || std::atomic_ref{*signalled_.on_host<std::uint64_t>()} > step;
+}
+
 void step_runner::advance_on_host() {
-  const auto end_of = [&](std::uint64_t step) -> device::event& {
-    return *step_ends_[step % step_ends_.size()];
-  };
-  const auto has_work = [&](std::uint64_t step) {
-    return static_cast<bool>(steps_[step % steps_.size()].issue);
-  };
   while (true) {
-    if (handed_on_ < issued_ && (!has_work(handed_on_) || end_of(handed_on_).reached())) {
+    if (handed_on_ < issued_ && has_ended(handed_on_)) {
       group_->seat_of(group_->rank()).steps = ++handed_on_;
     } else if (issued_ < std::min(submitted_, handed_on_ + step_ends_.size()) &&
-               peers_allow(issued_)) {
+               peers_behind(issued_) == 0) {
       group_->throw_if_abandoned();  // a peer may have freed its memory since
       note_time(false);
-      issue_work(issued_);
-      if (has_work(issued_)) {
-        queue_->record(end_of(issued_));
+      issue_work(issued_, {.table = counter_table_.on_device<device::counter_table>(),
+                           .signal = ends_with_event(issued_) ? 0 : issued_ + 1});
+      if (ends_with_event(issued_)) {
+        queue_->record(*step_ends_[issued_ % step_ends_.size()]);
       }
       note_time(true);
       ++issued_;
@@ -152,7 +201,7 @@ void step_runner::advance_on_host() {
 void step_runner::note_time(bool is_certain) {
   const ipc::instant time = ipc::now();
   const std::uint64_t finished = finished_steps();
-  const bool is_working = finished < submitted_ && peers_allow(finished);
+  const bool is_working = finished < submitted_ && peers_behind(finished) == 0;
   if (const auto window = group_->window()) {
     const double inside_s = to_seconds(window->overlap(noted_, time));
     times_.working_s += is_working_ ? inside_s : 0;
@@ -208,14 +257,12 @@ bool step_runner::poll(std::uint64_t query) {
   note_time(false);
   // After the counter was read, since in an abandoned trial it stands for no result.
   group_->throw_if_abandoned();
-  if (wait_ != peer_wait_mode::host) {
-    check_device(noted_);
-  }
+  check_device(noted_);
   return finished_when_noted_ >= (query + 1) * steps_.size();
 }
 
 void step_runner::pause() {
-  if (step_ends_.size() == 1 && handed_on_ < issued_) {
+  if (step_ends_.size() == 1 && handed_on_ < issued_ && ends_with_event(handed_on_)) {
     step_ends_.front()->synchronize();
     note_time(true);
   } else {

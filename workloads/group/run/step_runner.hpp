@@ -24,10 +24,14 @@ namespace cotenant::workloads {
 ///     host     host: poll peer, launch, wait for the kernel, write own
 ///     stream   stream: wait for value | kernel | write value
 ///     kernel   stream: spinning kernel | kernel | signalling kernel
+///
+/// Each operation takes microseconds, so a step's own kernel does the signalling where it can, and
+/// the spinning too. With waits on the host it signals to its own thread, which passes that on.
 class step_runner : public immovable {
  public:
   struct options {
     peer_wait_mode wait{};
+    wait_mode host_wait{};
     std::size_t lanes = 1;
     nanoseconds kernel_limit{};  ///< How long a kernel may spin.
   };
@@ -52,10 +56,13 @@ class step_runner : public immovable {
 
  private:
   [[nodiscard]] std::uint64_t finished_steps() const;
-  [[nodiscard]] std::uint64_t count_for(std::uint64_t step, const peer_progress& need) const;
-  [[nodiscard]] bool peers_allow(std::uint64_t step) const;
+  [[nodiscard]] const group_step& step_at(std::uint64_t step) const;
+  [[nodiscard]] std::uint64_t count_needed_by(std::uint64_t step) const;
+  [[nodiscard]] std::uint32_t peers_behind(std::uint64_t step) const;
   [[nodiscard]] std::uint64_t* mapped(std::atomic<std::uint64_t>& counter) const;
-  void issue_work(std::uint64_t step);
+  [[nodiscard]] bool ends_with_event(std::uint64_t step) const;
+  [[nodiscard]] bool has_ended(std::uint64_t step) const;
+  void issue_work(std::uint64_t step, const device::counter_orders& orders);
   void issue_with_waits(std::uint64_t step);
   void advance_on_host();
   void note_time(bool is_certain);
@@ -66,7 +73,7 @@ class step_runner : public immovable {
   const ipc::group* group_;
   std::vector<group_step> steps_;
   peer_wait_mode wait_;
-  std::uint64_t limit_ticks_;
+  bool has_unit_for_each_rank_;
   nanoseconds kernel_limit_;
   std::vector<group_query> queries_;  ///< Those in flight, by their number modulo the lanes.
 
@@ -74,7 +81,11 @@ class step_runner : public immovable {
   std::uint64_t submitted_ = 0;
   std::uint64_t issued_ = 0;
   std::uint64_t handed_on_ = 0;
-  std::vector<std::unique_ptr<device::event>> step_ends_;  ///< For waits on the host.
+  device::buffer counter_table_;
+
+  // For waits on the host.
+  std::vector<std::unique_ptr<device::event>> step_ends_;
+  device::buffer signalled_;  ///< The count that steps signal. Empty if the thread is to sleep.
 
   rank_record times_;
   ipc::instant noted_;
