@@ -1,6 +1,9 @@
 #include "launcher/supervision/inventory.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <string>
+#include <system_error>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,19 +13,22 @@
 #include "launcher/supervision/worker_processes.hpp"
 #include "launcher/system/host_machine.hpp"
 #include "launcher/system/kfd.hpp"
+#include "model/scenario/site_limits.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::launcher {
 
-backend_status inventory::ask(backend_kind backend) const {
+backend_status inventory::ask(backend_kind backend, const environment& variables) const {
   // A driver that is not kept loaded takes several seconds for each GPU.
   worker_processes describer{
       "",
       1,
       {.signals = *signals_, .hang_timeout = std::chrono::minutes{2}, .report_bytes = 1 << 20}};
   try {
-    describer.start(built_in_worker(backend, worker_role::describe), {0});
+    command asking = built_in_worker(backend, worker_role::describe);
+    asking.variables = variables;
+    describer.start(std::move(asking), {0});
     describer.await_exit();
     backend_status status;
     describer.read_report(0, [&](const json& report) {
@@ -46,9 +52,45 @@ backend_status inventory::ask(backend_kind backend) const {
   }
 }
 
+/// To an MPS client the device has only as many SMs as its share. So the job's share is left out,
+/// and a daemon's is found by asking again from outside. Neither question runs anything on the
+/// device.
+backend_status inventory::describe(backend_kind backend) {
+  environment variables = inherited_environment();
+  variables.erase(mps_percent_variable);
+  backend_status status = ask(backend, variables);
+  std::string& pipe = variables.try_emplace(mps_pipe_variable, "/tmp/nvidia-mps").first->second;
+  if (std::error_code ignored;
+      backend != backend_kind::cuda || !std::filesystem::exists(pipe + "/control", ignored)) {
+    return status;
+  }
+  pipe = no_mps_daemon;
+  variables.erase(cuda_visibility_variable);  // a daemon numbers its devices in its own way
+  for (device_info whole : ask(backend, variables).devices) {
+    const auto seen = std::ranges::find(status.devices, whole.uuid, &device_info::uuid);
+    if (seen != status.devices.end() && seen->units < whole.units) {
+      daemon_percent_ =
+          std::min(daemon_percent_, ((100 * seen->units) + whole.units - 1) / whole.units);
+      whole.index = seen->index;
+      *seen = whole;
+    }
+  }
+  return status;
+}
+
+environment inventory::site_variables(const model::scenario& scenario) {
+  environment variables = inherited_environment();
+  if (scenario.common.sharing == sharing_mode::mps_existing &&
+      !status_of(backend_kind::cuda).devices.empty() &&
+      daemon_percent_ < site_mps_percent(variables).value_or(100)) {
+    variables[mps_percent_variable] = std::to_string(daemon_percent_);
+  }
+  return variables;
+}
+
 const backend_status& inventory::status_of(backend_kind backend) {
   if (!known_.contains(backend)) {
-    known_.emplace(backend, again_after_suspension([&] { return ask(backend); }));
+    known_.emplace(backend, again_after_suspension([&] { return describe(backend); }));
   }
   return known_.at(backend);
 }

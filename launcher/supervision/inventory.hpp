@@ -31,11 +31,17 @@ class inventory {
   /// Throws input_error if it is not there.
   const device_info& device(backend_kind backend, int index);
 
+  /// The environment by which a scenario is placed. If its workers join an MPS daemon that gives
+  /// them a share of the SMs, that share stands in it as if the job had set it.
+  environment site_variables(const model::scenario& scenario);
+
  private:
-  [[nodiscard]] backend_status ask(backend_kind backend) const;
+  [[nodiscard]] backend_status ask(backend_kind backend, const environment& variables) const;
+  [[nodiscard]] backend_status describe(backend_kind backend);
 
   const ipc::signal_inbox* signals_;
   std::map<backend_kind, backend_status> known_;
+  int daemon_percent_ = 100;
   bool are_assumed_ = false;
 };
 

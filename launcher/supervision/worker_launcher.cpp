@@ -42,7 +42,7 @@ std::vector<placement> worker_launcher::place(const model::scenario& scenario) {
   };
   return place_workers(scenario, {.device = device,
                                   .host_memory_bytes = host_memory_bytes_,
-                                  .variables = inherited_environment()});
+                                  .variables = devices_.site_variables(scenario)});
 }
 
 void worker_launcher::plan_for(const machine_info& machine) {

@@ -102,6 +102,34 @@ TEST_CASE_METHOD(mps_stand_in,
   CHECK_THAT(run(under_mps).errors, contains("only MPS clients keep to that"));
 }
 
+TEST_CASE_METHOD(mps_stand_in,
+                 "a site's share is applied once, whether the job or its daemon has it") {
+  const auto [of_job, of_daemon, sms] =
+      GENERATE(Catch::Generators::table<std::string, std::string, int>({{"40", "100", 52},
+                                                                        {"40", "40", 52},
+                                                                        {"40", "50", 52},
+                                                                        {"", "50", 66},
+                                                                        {"75", "50", 66}}));
+  variables.merge(environment{{"UNITS", "132"}, {"CUDA_MPS_PIPE_DIRECTORY", path()}});
+  if (!of_job.empty()) {
+    variables["CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"] = of_job;
+  }
+  write("control", "");
+  write("percent", of_daemon);
+  const std::string joining =
+      std::string{"--sharing mps-existing --duration 20ms --repeats 1 --observe off"} + under_mps;
+  const json report = run_json(joining);
+  const json& units = report["points"][0]["trials"][0]["workers"][0]["cus"];
+  CHECK(report["machine"]["devices"][0]["units"] == 132);
+  CHECK(units["asked"] == sms);
+  CHECK(units["granted"] == sms);
+  CHECK(units["site_limit"] == sms);
+  CHECK(run_json(joining +
+                 "--mps-percent 25")["points"][0]["trials"][0]["workers"][0]["cus"]["granted"] ==
+        33);
+  CHECK_THAT(run(joining + "--cus 1").errors, contains("which a mask would widen"));
+}
+
 TEST_CASE_METHOD(mps_stand_in, "a kill that the daemon cannot make safe is warned of") {
   const std::string fault = GENERATE("helpless", "none");
   variables["MPS_FAULT"] = fault;

@@ -2,6 +2,7 @@
 // ("crash@500": at its 500th launch), or as TRAP says (a phase's number @ a signal's @ the worker
 // that lags), and poses as a GPU if it is named as CUDA's worker.
 
+#include <algorithm>
 #include <csignal>
 #include <cstddef>
 #include <cstdlib>
@@ -40,6 +41,24 @@ bool misbehave(const std::string& fault) {
   return fault != "wrong";
 }
 
+int claimed_units(int real) {
+  return variable("UNITS").empty() ? real : std::stoi(variable("UNITS"));
+}
+
+/// Like NVIDIA's driver, it shows an MPS client only its share of the SMs: the lower of its own and
+/// the daemon's.
+int units_seen(int units) {
+  const std::string pipe = variable(mps_pipe_variable);
+  if (!std::filesystem::exists(pipe)) {
+    return units;
+  }
+  double percent = 100;
+  std::ifstream{pipe + "/percent"} >> percent;
+  const std::string own = variable(mps_percent_variable);
+  return std::max(
+      static_cast<int>(units * std::min(percent, own.empty() ? 100 : std::stod(own)) / 100), 1);
+}
+
 class faulty_backend final : public device::backend {
  public:
   explicit faulty_backend(bool poses_as_cuda) : poses_as_cuda_(poses_as_cuda) {
@@ -68,6 +87,8 @@ class faulty_backend final : public device::backend {
       if (const std::string claimed = variable("GRANULARITY"); !claimed.empty()) {
         each.mask_granularity = std::stoi(claimed);
       }
+      each.units = units_seen(claimed_units(each.units));
+      each.maskable_units = std::min(each.maskable_units, each.units);
       each.exclusive = !variable("EXCLUSIVE").empty();
     }
     return devices;
@@ -93,6 +114,7 @@ class faulty_backend final : public device::backend {
       opened->claimed.id =
           own_devices.empty() ? "GPU-" + std::to_string(request.index)
                               : split(own_devices, ',').at(static_cast<std::size_t>(request.index));
+      opened->claimed.units = units_seen(claimed_units(opened->claimed.units));
       opened->claimed.mps_client =
           (has_daemon && fault[0] != "no-daemon") || fault[0] == "stray-daemon";
       std::ofstream{variable("LIMITS_FILE")} << variable(mps_percent_variable) << ' '
