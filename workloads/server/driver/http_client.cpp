@@ -32,12 +32,18 @@ curl_slist* headers_with(std::vector<std::string> headers, const std::string& co
   return list;
 }
 
-bool is_on_loopback(const std::string& url) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parts{curl_url(), curl_url_cleanup};
-  char* text = nullptr;
-  if (curl_url_set(parts.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK ||
-      curl_url_get(parts.get(), CURLUPART_HOST, &text, 0) != CURLUE_OK) {
+std::shared_ptr<CURLU> parsed(const std::string& url) {
+  std::shared_ptr<CURLU> parts{curl_url(), curl_url_cleanup};
+  if (curl_url_set(parts.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) {
     throw std::runtime_error(fmt::format("the URL {} is malformed", in_quotes(url)));
+  }
+  return parts;
+}
+
+bool is_on_loopback(CURLU* url) {
+  char* text = nullptr;
+  if (curl_url_get(url, CURLUPART_HOST, &text, 0) != CURLUE_OK) {
+    throw std::runtime_error("the URL is malformed: it names no host");
   }
   const std::string host = canonical_name(text);
   curl_free(text);
@@ -136,13 +142,15 @@ http_client::easy_handle http_client::blank_handle() {
 }
 
 void http_client::send(const http_request& request, std::unique_ptr<http_listener> listener) {
-  if (request.url != last_url_) {
-    is_last_on_loopback_ = is_on_loopback(request.url);
+  // Parsing a URL is a tenth of libcurl's work for a request.
+  if (!last_parts_ || request.url != last_url_) {
+    last_parts_ = parsed(request.url);
+    is_last_on_loopback_ = is_on_loopback(last_parts_.get());
     last_url_ = request.url;
   }
-  transfer next{.handle = blank_handle()};
+  transfer next{.handle = blank_handle(), .url = last_parts_};
   CURL* const handle = next.handle.get();
-  curl_easy_setopt(handle, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(handle, CURLOPT_CURLU, next.url.get());
   curl_easy_setopt(handle, CURLOPT_PROXY, is_last_on_loopback_ ? "" : nullptr);
   curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
@@ -226,7 +234,7 @@ bool http_client::is_listening(const std::string& url) {
   curl_easy_setopt(handle.get(), CURLOPT_PROXY, "");
   curl_easy_setopt(handle.get(), CURLOPT_CONNECT_ONLY, 1L);
   curl_easy_setopt(handle.get(), CURLOPT_TIMEOUT_MS, 1000L);
-  return is_on_loopback(url) && curl_easy_perform(handle.get()) == CURLE_OK;
+  return is_on_loopback(parsed(url).get()) && curl_easy_perform(handle.get()) == CURLE_OK;
 }
 
 std::string http_client::escaped(std::string_view text) {

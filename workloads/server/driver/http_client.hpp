@@ -63,6 +63,7 @@ class http_client final : public immovable {
 
   struct transfer {
     easy_handle handle{nullptr, curl_easy_cleanup};
+    std::shared_ptr<CURLU> url;
     std::shared_ptr<const std::string> body;
     std::unique_ptr<http_listener> listener;
   };
@@ -86,6 +87,7 @@ class http_client final : public immovable {
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
   std::unordered_map<CURL*, transfer> transfers_;
   std::string last_url_;
+  std::shared_ptr<CURLU> last_parts_;
   bool is_last_on_loopback_ = false;
   std::vector<easy_handle> idle_;  ///< Handles are costly to set up.
 };
