@@ -88,6 +88,13 @@ if(TARGET cotenant_observer AND COTENANT_NVML_INCLUDE_DIR)
 endif()
 add_dependencies(cotenant-tests launcher cotenant-faulty-worker toy-launcher toy-worker)
 
+# Apart, because the load generator is in no library and needs libcurl.
+if(CURL_FOUND)
+  cotenant_tests(cotenant-server-tests server/*.cpp)
+  target_sources(cotenant-server-tests PRIVATE ../workloads/server/driver/request_tally.cpp)
+  target_link_libraries(cotenant-server-tests PRIVATE CURL::libcurl)
+endif()
+
 cotenant_test(golden NEEDS perl
   COMMAND "${PROJECT_SOURCE_DIR}/scripts/golden" check $<TARGET_FILE:launcher>)
 
