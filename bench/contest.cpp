@@ -14,9 +14,10 @@ namespace cotenant::bench {
 
 measurement bare(const std::string& mode, std::int64_t elements, int pieces, double passes) {
   return [=] {
-    const auto figures = split(
-        output_of(built("bench/bare-loop"), fmt::format("{} {} {} 0.8", mode, elements, pieces)),
-        ' ');
+    const auto figures =
+        split(output_of(built("bench/bare-loop"),
+                        fmt::format("{} {} {} {}", mode, elements, pieces, window_s)),
+              ' ');
     return reading{parse_number(figures.at(0)) * passes, parse_number(figures.at(1))};
   };
 }
@@ -28,8 +29,8 @@ json launcher_json(const std::string& arguments) {
 
 measurement launcher(const std::string& flags) {
   return [=] {
-    const json point =
-        launcher_json(flags + " --duration 800ms --repeats 1 --no-probe")["points"][0];
+    const json point = launcher_json(fmt::format(
+        "{} --duration {}s --repeats 1 --no-probe --observe off", flags, window_s))["points"][0];
     return reading{point["qps"].get<double>(), point["latency_ms"]["p50"].get<double>() * 1e3};
   };
 }

@@ -10,6 +10,9 @@
 // Bare loops and the launcher on CUDA, measured in turns, because the link drifts.
 namespace cotenant::bench {
 
+/// How long each side is measured, after 0.2 s of warm-up.
+constexpr double window_s = 0.4;
+
 struct reading {
   double per_second = 0;
   double median_us = 0;

@@ -1,8 +1,10 @@
 // Groups, matrix products and the CPU's share, each against a rival, on the card at hand.
-// Usage: bench-cooperation [TURNS [GROUP...]], where the groups are all-reduce, gloo, stages,
-// products and host-share.
+// Usage: bench-cooperation [TURNS [GROUP...]], where the groups are ring, all-reduce, time-sliced,
+// gloo, stages, products and host-share. With CUDA_MPS_PIPE_DIRECTORY set it joins that MPS daemon,
+// which takes half as long as starting one for each measurement.
 
 #include <algorithm>
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -13,6 +15,7 @@
 #include "analysis/statistics/number_text.hpp"
 #include "bench/contest.hpp"
 #include "bench/support.hpp"
+#include "model/scenario/variables.hpp"
 #include "model/support/json.hpp"
 #include "model/support/quantities.hpp"
 
@@ -35,38 +38,29 @@ class duels {
  public:
   explicit duels(int turns) : turns_(turns) {}
 
+  void ring() {
+    add_all_reduce("16Ki", "ring", mps_);
+    add_all_reduce("64Ki", "ring", mps_);
+  }
+
+  void time_sliced() { add_all_reduce("16Ki", "ring", "processes"); }
+
   void all_reduce() {
-    for (const auto& [ranks, size, algorithm] : {std::tuple{2, "16Ki", "ring"},
-                                                 {4, "16Ki", "ring"},
-                                                 {4, "16Ki", "direct"},
-                                                 {2, "16Mi", "ring"},
-                                                 {4, "16Mi", "ring"},
-                                                 {4, "16Mi", "direct"}}) {
-      for (const char* const sharing : {"processes", "mps"}) {
-        for (const char* const wait : {"host", "stream", "kernel"}) {
-          add(fmt::format("--workload all-reduce --procs {} --size {} --algorithm {} --sharing {} "
-                          "--peer-wait {}",
-                          ranks, size, algorithm, sharing, wait),
-              "bare all-reduce",
-              program(sharing,
-                      fmt::format("{} {} {} {} {} 0.8", built("bench/bare-all-reduce").string(),
-                                  ranks, parse_count(size), algorithm, wait)));
-        }
-      }
-    }
+    add_all_reduce("16Ki", "direct", mps_);
+    add_all_reduce("16Mi", "ring", mps_);
+    add_all_reduce("16Mi", "direct", mps_);
     // A copy of four vectors reads and writes the least that four ranks can.
-    add(large_all_reduce, "the memory limit", bare("copy", parse_count("64Mi"), 1));
+    add(large_all_reduce_, "a copy of as many bytes", bare("copy", parse_count("64Mi"), 1));
   }
 
   void gloo() {
-    add(large_all_reduce, "Gloo",
-        program("mps", fmt::format("python3 {} 4 {}", COTENANT_GLOO_PROGRAM, parse_count("16Mi"))));
+    add(large_all_reduce_, "Gloo",
+        program(mps_, fmt::format("python3 {} 4 {}", COTENANT_GLOO_PROGRAM, parse_count("16Mi"))));
   }
 
   void stages() {
-    const std::string chain =
-        "--workload stages --procs 4 --matrix 1024 --sharing mps --cus split --peer-wait stream "
-        "--inflight ";
+    const std::string chain = "--workload stages --procs 4 --matrix 1024 --sharing " + mps_ +
+                              " --cus split --peer-wait stream --inflight ";
     add(chain + '8', "one in flight", launcher(chain + '1'));
   }
 
@@ -79,8 +73,8 @@ class duels {
                       "--precision {} --library {}",
                       side, side * side, precision, library),
           "bare cuBLAS",
-          program("processes",
-                  fmt::format("{} {} {} 0.8", built("bench/bare-blas").string(), side, precision)));
+          program("processes", fmt::format("{} {} {} {}", built("bench/bare-blas").string(), side,
+                                           precision, window_s)));
     }
   }
 
@@ -101,12 +95,19 @@ class duels {
   [[nodiscard]] const analysis::table& result() const { return result_; }
 
  private:
-  static constexpr const char* large_all_reduce =
-      "--workload all-reduce --procs 4 --size 16Mi --algorithm direct --sharing mps";
+  void add_all_reduce(const char* size, const char* algorithm, const std::string& sharing) {
+    for (const char* const wait : {"host", "stream", "kernel"}) {
+      add(fmt::format("--workload all-reduce --procs 4 --size {} --algorithm {} --sharing {} "
+                      "--peer-wait {}",
+                      size, algorithm, sharing, wait),
+          "bare all-reduce",
+          program(sharing, fmt::format("{} 4 {} {} {} {}", built("bench/bare-all-reduce").string(),
+                                       parse_count(size), algorithm, wait, window_s)));
+    }
+  }
 
   void add(const std::string& flags, const std::string& rival_name, const measurement& rival) {
-    const auto records =
-        measure_in_turns({{"own", launcher(flags + " --observe off")}, {"rival", rival}}, turns_);
+    const auto records = measure_in_turns({{"own", launcher(flags)}, {"rival", rival}}, turns_);
     const analysis::estimate& own = records.at("own").per_second;
     const analysis::estimate& other = records.at("rival").per_second;
     result_.rows.push_back(
@@ -116,6 +117,9 @@ class duels {
   }
 
   int turns_;
+  std::string mps_ = secure_getenv(mps_pipe_variable) != nullptr ? "mps-existing" : "mps";
+  std::string large_all_reduce_ =
+      "--workload all-reduce --procs 4 --size 16Mi --algorithm direct --sharing " + mps_;
   analysis::table result_{
       .columns = {
           {"launcher", false}, {"µs"}, {"rival", false}, {"µs"}, {"speed over the rival's [95%]"}}};
@@ -123,7 +127,9 @@ class duels {
 
 analysis::table measure_duels(const std::vector<std::string>& arguments) {
   const std::vector<std::pair<std::string, void (duels::*)()>> groups{
+      {"ring", &duels::ring},
       {"all-reduce", &duels::all_reduce},
+      {"time-sliced", &duels::time_sliced},
       {"gloo", &duels::gloo},
       {"stages", &duels::stages},
       {"products", &duels::products},
@@ -136,7 +142,8 @@ analysis::table measure_duels(const std::vector<std::string>& arguments) {
   }
   if (all.result().rows.empty()) {
     throw std::runtime_error(
-        "usage: bench-cooperation [TURNS [all-reduce|gloo|stages|products|host-share]...]");
+        "usage: bench-cooperation [TURNS "
+        "[ring|all-reduce|time-sliced|gloo|stages|products|host-share]...]");
   }
   return all.result();
 }

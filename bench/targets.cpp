@@ -1,5 +1,5 @@
 // The launcher against the link's limit and against bare CUDA loops, on the card at hand.
-// Usage: bench-targets [TURNS [GROUP...]], where the groups are 64Mi, 1Mi, 16Ki and shared.
+// Usage: bench-targets [TURNS [GROUP...]], where the groups are 64Mi, 1Mi, 32Ki, 16Ki and shared.
 
 #include <algorithm>
 #include <span>
@@ -53,6 +53,11 @@ class target_table {
     add_rate("1Mi, tuned", "link limit", records, "tuned", 0.98);
     add_rate("1Mi, one in flight, mapped", "link limit", records, "mapped", 0.9);
     add_rate("1Mi, one in flight, ring of 4 slices", "link limit", records, "ring", 0.9);
+  }
+
+  void queries_between() {
+    add_rate("32Ki, tuned", "link limit",
+             at_size("32Ki", {{"tuned", launcher(tuned("--size 32Ki"))}}), "tuned", 0.9);
   }
 
   void small_queries() {
@@ -117,7 +122,7 @@ class target_table {
   }
 
   std::string tuned(const std::string& work) {
-    const json printed = launcher_json("tune " + work);
+    const json printed = launcher_json("tune --budget 25s " + work);
     auto words = printed["tunings"][0]["command"].get<std::vector<std::string>>();
     words.erase(words.begin());
     const auto backend = std::ranges::find(words, "--backend");
@@ -132,7 +137,8 @@ class target_table {
   /// One short trial each does not tell the best, so several go on to the contest.
   static std::vector<std::string> leaders_of_grid(const std::string& work) {
     auto points = launcher_json(fmt::format(
-        "{} {} --duration 150ms --warmup 50ms --repeats 1 --no-probe", work, stated_grid))["points"]
+        "{} {} --duration 150ms --warmup 50ms --repeats 1 --no-probe --observe off", work,
+        stated_grid))["points"]
                       .get<std::vector<json>>();
     std::ranges::sort(points, std::greater{}, [](const json& point) {
       return point["qps"].is_null() ? 0 : point["qps"].get<double>();
@@ -188,6 +194,7 @@ analysis::table measure_targets(const std::vector<std::string>& arguments) {
   const std::vector<std::pair<std::string, void (target_table::*)()>> groups{
       {"64Mi", &target_table::large_queries},
       {"1Mi", &target_table::medium_queries},
+      {"32Ki", &target_table::queries_between},
       {"16Ki", &target_table::small_queries},
       {"shared", &target_table::shared_device}};
   target_table targets{arguments.empty() ? 6 : static_cast<int>(parse_count(arguments.front()))};
@@ -197,7 +204,7 @@ analysis::table measure_targets(const std::vector<std::string>& arguments) {
     }
   }
   if (targets.result().rows.empty()) {
-    throw std::runtime_error("usage: bench-targets [TURNS [64Mi|1Mi|16Ki|shared]...]");
+    throw std::runtime_error("usage: bench-targets [TURNS [64Mi|1Mi|32Ki|16Ki|shared]...]");
   }
   return targets.result();
 }
