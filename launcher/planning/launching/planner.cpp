@@ -45,7 +45,7 @@ void planner::admit(model::scenario& scenario) {
 model::job planner::place(const model::scenario& scenario, std::uint64_t seed) {
   const capacity machine{.device = std::bind_front(&inventory::device, devices_),
                          .host_memory_bytes = host_memory_bytes_,
-                         .variables = inherited_environment()};
+                         .variables = devices_->site_variables(scenario)};
   return {.scenario = scenario, .workers = place_workers(scenario, machine), .seed = seed};
 }
 
