@@ -90,7 +90,7 @@ add_dependencies(cotenant-tests launcher cotenant-faulty-worker toy-launcher toy
 if(CURL_FOUND)
   cotenant_tests(cotenant-server-tests server/*.cpp)
   target_sources(cotenant-server-tests PRIVATE ../workloads/server/driver/request_tally.cpp)
-  target_link_libraries(cotenant-server-tests PRIVATE CURL::libcurl)
+  target_link_libraries(cotenant-server-tests PRIVATE cotenant_test_support CURL::libcurl)
 endif()
 
 cotenant_test(golden NEEDS perl
