@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <stdexcept>
 
 #include "device/device.hpp"
 #include "device/matrix_product.hpp"

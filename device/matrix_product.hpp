@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 namespace cotenant::device {
 
 /// `count` products c = a x b, of row-major matrices that follow each other in device memory. Sums

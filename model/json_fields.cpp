@@ -10,8 +10,8 @@ namespace cotenant::inline model {
 COTENANT_JSON_FIELDS(placement, tenant, rank, device, units, units_asked, units_shared, visible_as,
                      site_units)
 
-COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_quota, memory_bytes, devices,
-                     environment)
+COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_list, cpu_quota, memory_bytes,
+                     devices, environment)
 COTENANT_JSON_FIELDS(skipped_step, reason, tenant, load, replicas, text)
 COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive, skipped_steps,
                      observer)

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
 #include "device/device.hpp"
 #include "ipc/contract.hpp"

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "" ipc / system / affinity.hpp ""
 #include "ipc/observer_messages.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
@@ -12,10 +13,20 @@
 namespace cotenant::analysis {
 namespace {
 
-std::vector<std::string> unit_prefix(const std::string& mask, const device_info& device,
-                                     const std::string& observer) {
+/// On the host a mask counts among the CPUs allowed, and taskset takes the system's numbers.
+std::string cpus_of_mask(const std::string& mask, const machine_info& machine) {
+  if (!machine.cpu_list) {
+    return mask;
+  }
+  const unit_set allowed = parse_unit_set(*machine.cpu_list);
+  const auto cpus = ipc::cpus_for(parse_unit_set(mask), {allowed.begin(), allowed.end()});
+  return unit_set_text({cpus.begin(), cpus.end()});
+}
+
+std::vector<std::string> unit_prefix(const std::string& mask, const machine_info& machine,
+                                     const device_info& device, const std::string& observer) {
   if (device.backend == backend_kind::host) {
-    return {"taskset", "-c", mask};
+    return {"taskset", "-c", cpus_of_mask(mask, machine)};
   }
   if (device.backend == backend_kind::hip) {
     return {"env", hip_mask_variable + ('=' + hip_mask_for(parse_unit_set(mask), device,
@@ -97,7 +108,7 @@ std::vector<tenant_deployment> deployment_of(const point_summary& summary,
       if (const auto& mask = worker.sample->cus.mask;
           mask && std::cmp_equal(worker.sample->tenant, tenant)) {
         added.unit_prefixes.push_back(
-            unit_prefix(*mask, device_at(added.unit_prefixes.size()), observer));
+            unit_prefix(*mask, *summary.machine, device_at(added.unit_prefixes.size()), observer));
       }
     }
     add_memory(added, summary, tenant);

@@ -15,7 +15,6 @@
 #pragma pop_macro("NDEBUG")
 
 // Its test for white space treats many characters as unreachable, such as the µ of a bare 50µs.
-#include <cstdint>
 #pragma push_macro("TOML_UNREACHABLE")
 #undef TOML_UNREACHABLE
 #define TOML_UNREACHABLE return false

@@ -64,7 +64,8 @@ void become(const command& program, const standard_streams& streams, char* const
 }  // namespace
 
 int spawn(const command& program, const standard_streams& streams) {
-  const std::string doing = "cannot start " + program.arguments.front();
+  const std::string doing = "cannot start " + program.arguments.front() +
+                            (program.folder.empty() ? "" : " in " + std::string{program.folder});
   std::vector<std::string> arguments = program.arguments;
   std::vector<std::string> variables = assignments_of(program.variables);
   const auto argument_pointers = pointers_to(arguments);

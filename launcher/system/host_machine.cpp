@@ -103,11 +103,13 @@ std::optional<std::int64_t> available_memory(const fs::path& root) {
 machine_info describe_host(const fs::path& root) {
   utsname system{};
   uname(&system);
+  const std::vector<int> cpus = ipc::allowed_cpus();
 
   return {
       .hostname = &system.nodename[0],
       .system = fmt::format("{} {} {}", &system.sysname[0], &system.release[0], &system.machine[0]),
-      .cpus = static_cast<int>(ipc::allowed_cpus().size()),
+      .cpus = static_cast<int>(cpus.size()),
+      .cpu_list = unit_set_text({cpus.begin(), cpus.end()}),
       .cpu_quota = cpu_quota(root),
       .memory_bytes = meminfo_bytes(root, "MemTotal:").value_or(0),
       .environment = gpu_variables(inherited_environment())};

@@ -21,8 +21,9 @@ constexpr int results_schema = 1;
 struct machine_info {
   std::string hostname;
   std::string system;
-  int cpus = 0;                     ///< CPUs that the launcher was allowed to use.
-  std::optional<double> cpu_quota;  ///< In CPUs, where a cgroup sets one.
+  int cpus = 0;                         ///< CPUs that the launcher was allowed to use.
+  std::optional<std::string> cpu_list;  ///< Their numbers, such as "8-15".
+  std::optional<double> cpu_quota;      ///< In CPUs, where a cgroup sets one.
   std::int64_t memory_bytes = 0;
   std::vector<device_info> devices;                ///< Devices that the run uses.
   std::map<std::string, std::string> environment;  ///< The GPU runtimes' own variables only.

@@ -56,6 +56,8 @@ TEST_CASE("each masked replica is started with the mask that it was measured wit
   run.machine.devices[0].backend = run.measured.scenario.tenants[0].settings.backend =
       backend_kind::host;
   CHECK(run.deployment().at(0).unit_prefixes.at(1) == words{"taskset", "-c", "16-31"});
+  run.machine.cpu_list = "8-27,64-75";  // as in a container
+  CHECK(run.deployment().at(0).unit_prefixes.at(1) == words{"taskset", "-c", "24-27,64-75"});
 }
 
 TEST_CASE("the replicas that fit in memory leave room for the neighbours") {

@@ -3,10 +3,8 @@
 #include "workloads/add/kernels.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <cstring>
-#include <vector>
 
 #include "device/kernel_language.hpp"
 #include "workloads/sliced/run/ring_server.hpp"
