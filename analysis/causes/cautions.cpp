@@ -223,7 +223,7 @@ void about_units(const caution_list& cautions, const worker_result& worker,
     cautions.add(
         {caution_kind::site_limit,
          {1.0 * *units.site_limit, 1.0 * device->units},
-         {device->backend == backend_kind::cuda ? mps_percent_variable : hip_mask_variable}});
+         {device->backend == backend_kind::cuda ? "MPS thread percentage" : hip_mask_variable}});
   }
   cautions.add_if(units.mask && units.granted % device->shader_engines != 0,
                   caution_kind::mask_uneven, units.granted, device->shader_engines);

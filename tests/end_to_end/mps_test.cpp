@@ -98,7 +98,7 @@ TEST_CASE_METHOD(mps_stand_in,
   CHECK(report["points"][0]["trials"][0]["workers"][0]["cus"]["site_limit"] ==
         report["machine"]["devices"][0]["units"].get<int>() / 2);
   CHECK_THAT(report["points"][0]["warnings"].dump(),
-             contains("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE limits each worker"));
+             contains("MPS thread percentage limits each worker"));
   CHECK_THAT(run(under_mps).errors, contains("only MPS clients keep to that"));
 }
 
