@@ -42,8 +42,10 @@ std::string shape_text(const analysis::report& report, const dimension& axis, se
                        const std::vector<std::size_t>& points) {
   const auto figure_at = [&](std::size_t index) {
     const tenant_summary& stats = *scaled_tenant(axis, report.points[index]);
-    return stats.max_rate ? stats.rate_samples.estimate()
-                          : (stats.goes_by_score() ? stats.total_score() : stats.qps);
+    if (stats.max_rate) {
+      return stats.rate_samples.estimate();
+    }
+    return stats.goes_by_score() ? stats.total_score() : stats.qps;
   };
   const auto step_at = [&](std::size_t index) -> const scaling_step& {
     return report.scaling[index].overall;
