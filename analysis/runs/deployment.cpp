@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "" ipc / system / affinity.hpp ""
 #include "ipc/observer_messages.hpp"
+#include "ipc/system/affinity.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
