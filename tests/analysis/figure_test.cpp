@@ -110,6 +110,13 @@ TEST_CASE("a target on a figure is shown only if the whole interval is within it
   CHECK(verdict_on("tokens_per_s=1", {990, 1000, 1010}).met == false);
 }
 
+TEST_CASE("a target on a figure that was not measured is missed, in either direction") {
+  const auto verdict =
+      verdict_on(GENERATE("first_token_p99_ms=1s", "tokens_per_s=1"), {1000, 1001});
+  CHECK_FALSE(verdict.met);
+  CHECK(verdict.strain > 1);
+}
+
 TEST_CASE("a target on a slowdown is judged against the tenant's baseline") {
   const auto conclusion = [](const std::string& limit) {
     const results made = measured("--tenant name=a,slo=qps_slowdown=" + limit + " --tenant name=b",
