@@ -13,7 +13,7 @@ namespace {
 
 /// The fields of /proc/PID/stat after the program's name: its state, its parent, and so on.
 std::vector<std::string> status_fields(int pid) {
-  const std::string line = read_small_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+  const std::string line = read_small_file("/proc/" + std::to_string(pid) + "/stat").value_or("");
   return split(trimmed(line.substr(line.rfind(')') + 1)), ' ');
 }
 
@@ -60,11 +60,11 @@ int parent_of(int pid) {
   return fields.size() > 1 ? std::stoi(fields[1]) : 0;
 }
 
-bool descends_from(int pid, int ancestor) {
-  while (pid > 1 && pid != ancestor) {
-    pid = parent_of(pid);
+bool descends_from(int process, int ancestor) {
+  while (process > 1 && process != ancestor) {
+    process = parent_of(process);
   }
-  return pid == ancestor;
+  return process == ancestor;
 }
 
 bool is_running(int pid) {

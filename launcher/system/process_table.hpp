@@ -16,7 +16,7 @@ std::vector<int> descendants_of(int pid);
 int parent_of(int pid);
 
 /// True for the process itself too.
-bool descends_from(int pid, int ancestor);
+bool descends_from(int process, int ancestor);
 
 /// Whether a signal such as SIGSTOP has stopped it.
 bool is_stopped(int pid);

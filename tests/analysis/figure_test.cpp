@@ -113,7 +113,7 @@ TEST_CASE("a target on a figure is shown only if the whole interval is within it
 TEST_CASE("a target on a figure that was not measured is missed, in either direction") {
   const auto verdict =
       verdict_on(GENERATE("first_token_p99_ms=1s", "tokens_per_s=1"), {1000, 1001});
-  CHECK_FALSE(verdict.met);
+  CHECK(verdict.met == false);
   CHECK(verdict.strain > 1);
 }
 

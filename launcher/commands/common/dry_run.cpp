@@ -126,7 +126,8 @@ void print_plan(const results& planned, const measuring_options& options) {
 
   for (std::size_t index = 0; const point& each : planned.points) {
     const bool has_pilot = each.scenario.common.target_ci_percent.has_value();
-    const int count = each.refusal ? 0 : each.repeats + (has_pilot ? pilot_trials : 0);
+    const int pilots = has_pilot ? pilot_trials : 0;
+    const int count = each.refusal ? 0 : each.repeats + pilots;
     const nanoseconds observing =
         std::chrono::seconds{count > 0 && lacks_observation(each) ? 1 : 0};
     const nanoseconds time = count * expected_trial_time(each, loading) + observing +

@@ -201,12 +201,11 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
     }
     const bool is_promising =
         is_finished || engine.rating_of(found.winner).value_or(analysis::rating{}).meets();
+    const std::string name = attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1);
     if (attempt == fresh_points(context).size()) {
       if (is_finished || (attempt > 0 && !is_promising)) {
         break;
       }
-      const std::string name =
-          attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1);
       add_fresh_point(context, {.case_name = name, .scenario = found.winner}, budget,
                       question.starts.front().common.repeats);
     }
