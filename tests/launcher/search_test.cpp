@@ -70,7 +70,9 @@ class made_up_device final : public analysis::evaluator {
     const launcher::search_space space{plan_from(flags).points.front().scenario.settings_of(0),
                                        options_from(words_of(flags)).choices};
     analysis::search engine{*this, {}};
-    return analysis::hill_climb(engine, space.landscape()).value();
+    const auto found = analysis::hill_climb(engine, space.landscape());
+    REQUIRE(found);
+    return found.value_or(analysis::search_result{});
   }
 
   nanoseconds budget = 40s;

@@ -10,6 +10,7 @@
 #include "launcher/planning/placement.hpp"
 #include "model/support/error.hpp"
 #include "tests/support/builders.hpp"
+#include "tests/support/catch.hpp"
 
 namespace cotenant::testing {
 
@@ -66,12 +67,15 @@ class simulated_gpu final : public analysis::evaluator {
                              const tenant& own, const std::string& setting) {
       return !given.is_given(own.name, setting);
     };
-    engine.emplace(*this, analysis::search_rules{goal, is_free, std::chrono::seconds{18}});
+    engine = std::make_unique<analysis::search>(
+        *this, analysis::search_rules{goal, is_free, std::chrono::seconds{18}});
     return search_on();
   }
 
   analysis::search_result search_on() {
-    return analysis::best_sharing(engine.value(), question).value();
+    const auto found = analysis::best_sharing(*engine, question);
+    REQUIRE(found);
+    return found.value_or(analysis::search_result{});
   }
 
   /// The number of different candidates, each of which costs a start.
@@ -91,7 +95,7 @@ class simulated_gpu final : public analysis::evaluator {
   }
 
   analysis::sharing_question question;
-  std::optional<analysis::search> engine;
+  std::unique_ptr<analysis::search> engine;
 
  private:
   [[nodiscard]] trial window_of(const model::scenario& scenario, double seconds,
