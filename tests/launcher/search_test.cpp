@@ -66,11 +66,15 @@ class made_up_device final : public analysis::evaluator {
     return budget - std::ssize(tried) * 1s;
   }
 
-  analysis::search_result search(const std::string& flags) {
+  std::optional<analysis::search_result> climb(const std::string& flags) {
     const launcher::search_space space{plan_from(flags).points.front().scenario.settings_of(0),
                                        options_from(words_of(flags)).choices};
     analysis::search engine{*this, {}};
-    const auto found = analysis::hill_climb(engine, space.landscape());
+    return analysis::hill_climb(engine, space.landscape());
+  }
+
+  analysis::search_result search(const std::string& flags) {
+    const auto found = climb(flags);
     REQUIRE(found);
     return found.value_or(analysis::search_result{});
   }
@@ -157,7 +161,7 @@ TEST_CASE("a candidate that fails is dropped, but the start has to work") {
   CHECK(pipeline_of(device.search("--size 16Ki").winner.settings_of(0)).memory ==
         workloads::memory_kind::mapped);
   device.fails = [](const model::settings&) { return true; };
-  CHECK_THROWS_AS(device.search("--size 16Ki"), std::bad_optional_access);
+  CHECK_FALSE(device.climb("--size 16Ki"));
 }
 
 TEST_CASE("a search that runs out of time says so") {
