@@ -72,7 +72,7 @@ class simulated_gpu final : public analysis::evaluator {
     return search_on();
   }
 
-  analysis::search_result search_on() {
+  [[nodiscard]] analysis::search_result search_on() const {
     const auto found = analysis::best_sharing(*engine, question);
     REQUIRE(found);
     return found.value_or(analysis::search_result{});
