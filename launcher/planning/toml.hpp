@@ -15,6 +15,7 @@
 #pragma pop_macro("NDEBUG")
 
 // Its test for white space treats many characters as unreachable, such as the µ of a bare 50µs.
+#include <cstdint>  // that header uses it without including it
 #pragma push_macro("TOML_UNREACHABLE")
 #undef TOML_UNREACHABLE
 #define TOML_UNREACHABLE return false
