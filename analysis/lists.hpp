@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <ranges>
+#include <set>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -20,6 +21,18 @@ auto mapped(const Items& items, Convert convert) {
     all.push_back(std::invoke(convert, each));
   }
   return all;
+}
+
+/// The different things that `convert` makes of the items.
+template <class Items, class Convert>
+auto set_of(const Items& items, Convert convert) {
+  const auto all = mapped(items, convert);
+  return std::set(all.begin(), all.end());
+}
+
+template <class Item, class Items>
+void append(std::vector<Item>& to, const Items& items) {
+  to.insert(to.end(), items.begin(), items.end());
 }
 
 /// The items of which a condition holds.

@@ -19,13 +19,6 @@ std::vector<std::pair<std::string, std::size_t>> table::banners() const {
   return spans;
 }
 
-void table::drop_column(std::size_t index) {
-  columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(index));
-  for (auto& cells : rows) {
-    cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(index));
-  }
-}
-
 void table::drop_what_is_empty() {
   for (std::size_t index = columns.size(); index-- > 0;) {
     for (const auto& [promise, sign] :
@@ -39,7 +32,10 @@ void table::drop_what_is_empty() {
     }
     if (std::ranges::all_of(
             rows, [&](const auto& cells) { return cells[index].empty() || cells[index] == "-"; })) {
-      drop_column(index);
+      columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(index));
+      for (auto& cells : rows) {
+        cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(index));
+      }
     }
   }
 }

@@ -50,8 +50,6 @@ struct table {
   /// Each banner and the number of columns that it spans. Empty if no column has one.
   [[nodiscard]] std::vector<std::pair<std::string, std::size_t>> banners() const;
 
-  void drop_column(std::size_t index);
-
   /// Drops the empty columns. Takes "± 95%" or "[95%]" off a heading if no cell has an interval.
   void drop_what_is_empty();
 };

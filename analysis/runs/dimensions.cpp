@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <iterator>
 #include <map>
 #include <set>
 
@@ -16,31 +15,6 @@
 
 namespace cotenant::analysis {
 namespace {
-
-using value_reader = std::function<std::optional<std::string>(const model::settings&)>;
-
-/// A setting is one dimension, except that each of a command's params is a dimension of its own.
-std::map<std::string, value_reader> readers_of(const model::results& results,
-                                               const setting_spec& spec) {
-  if (spec.shape != setting_shape::keyed) {
-    return {{std::string{spec.name}, [&spec](const model::settings& settings) {
-               return spec.applies(settings) ? std::optional{spec.display(settings)} : std::nullopt;
-             }}};
-  }
-  std::map<std::string, value_reader> readers;
-  for (const model::point& each : results.points) {
-    for (const model::settings& one : each.scenario.all_settings()) {
-      for (const auto& entry : variables_of(spec.get(one))) {
-        readers[spec.name + '.' + entry.first] =
-            [&spec, key = entry.first](const model::settings& settings) {
-              const auto entries = variables_of(spec.get(settings));
-              return entries.contains(key) ? std::optional{entries.at(key)} : std::nullopt;
-            };
-      }
-    }
-  }
-  return readers;
-}
 
 /// A setting's dimensions: one for each tenant if the tenants differ in it, otherwise one for all.
 std::vector<dimension> setting_dimensions(const model::results& results,
@@ -192,9 +166,15 @@ const dimension* design::find(std::string_view name) const {
 }
 
 std::string design::label(std::size_t point, std::initializer_list<std::string_view> except) const {
+  return label_by(
+      point, [&](const dimension& each) { return std::ranges::count(except, each.name) == 0; });
+}
+
+std::string design::label_by(std::size_t point,
+                             const std::function<bool(const dimension&)>& is_named) const {
   std::vector<std::string> parts;
   for (const dimension& each : varying) {
-    if (std::ranges::find(except, each.name) == except.end()) {
+    if (is_named(each)) {
       parts.push_back(named_value(each, point));
     }
   }
@@ -210,10 +190,30 @@ std::vector<std::vector<std::size_t>> design::subsets(
   return by_label.values();
 }
 
+std::map<std::string, value_reader> readers_of(const setting_spec& spec,
+                                               std::span<const model::settings> tenants) {
+  if (spec.shape != setting_shape::keyed) {
+    return {{std::string{spec.name}, [&spec](const model::settings& settings) {
+               return spec.applies(settings) ? std::optional{spec.display(settings)} : std::nullopt;
+             }}};
+  }
+  std::map<std::string, value_reader> readers;
+  for (const model::settings& one : tenants) {
+    for (const auto& entry : variables_of(spec.get(one))) {
+      readers[spec.name + '.' + entry.first] =
+          [&spec, key = entry.first](const model::settings& settings) {
+            const auto entries = variables_of(spec.get(settings));
+            return entries.contains(key) ? std::optional{entries.at(key)} : std::nullopt;
+          };
+    }
+  }
+  return readers;
+}
+
 design design_of(const model::results& results) {
   std::vector<model::settings> all_tenants;
   for (const model::point& each : results.points) {
-    std::ranges::copy(each.scenario.all_settings(), std::back_inserter(all_tenants));
+    append(all_tenants, each.scenario.all_settings());
   }
   design result{.table = workloads::settings_in(all_tenants)};
   dimension cases{.name = std::string{case_dimension}};
@@ -235,7 +235,7 @@ design design_of(const model::results& results) {
     return result;
   }
   for (const auto& spec : *result.table) {
-    for (const auto& [name, read] : readers_of(results, spec)) {
+    for (const auto& [name, read] : readers_of(spec, all_tenants)) {
       for (auto& setting : setting_dimensions(results, result, spec, name, read, tenants)) {
         classify(result, results, spec, std::move(setting));
       }

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
+#include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,10 +51,21 @@ struct design {
   [[nodiscard]] std::string label(std::size_t point,
                                   std::initializer_list<std::string_view> except = {}) const;
 
+  /// The same, with the dimensions for which `is_named` holds.
+  [[nodiscard]] std::string label_by(std::size_t point,
+                                     const std::function<bool(const dimension&)>& is_named) const;
+
   /// The points, in subsets that differ only in the named dimensions.
   [[nodiscard]] std::vector<std::vector<std::size_t>> subsets(
       std::initializer_list<std::string_view> across) const;
 };
+
+using value_reader = std::function<std::optional<std::string>(const model::settings&)>;
+
+/// A setting is one dimension, except that each param that the tenants give their command is a
+/// dimension of its own. A reader gives null where its dimension does not act.
+std::map<std::string, value_reader> readers_of(const setting_spec& spec,
+                                               std::span<const model::settings> tenants);
 
 design design_of(const model::results& results);
 

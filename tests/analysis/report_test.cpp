@@ -65,7 +65,7 @@ TEST_CASE("two axes make a pivot with speed-up, efficiency and the point where i
   const model::results results = measured_as("--procs 1,2,4 --stream-kind default,custom",
                                              {1000, 1000, 1020, 1900, 1030, 3000});
   const analysis::report report = analysis::analyse(results);
-  const auto pivot = analysis::pivot_table(report).value_or(cotenant::analysis::table{});
+  const auto pivot = analysis::pivot_table(report);
   REQUIRE(pivot.rows.size() == 3);
   CHECK(pivot.rows[0] ==
         texts{"1", "1,000.0 ± 2.5", "† 1.00", "100%", "1,000.0 ± 2.5", "1.00", "100%"});

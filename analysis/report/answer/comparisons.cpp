@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <iterator>
 #include <map>
 #include <ranges>
 #include <set>
@@ -86,18 +85,6 @@ std::string times_text(const comparison_list& some) {
          " times";
 }
 
-/// The comparisons that have a ratio, by tenant, verdict and metric.
-std::map<std::tuple<std::size_t, verdict, const figure_spec*>, comparison_list> by_outcome(
-    const arm_pair& pair) {
-  std::map<std::tuple<std::size_t, verdict, const figure_spec*>, comparison_list> lists;
-  for (const comparison* each : pair.all) {
-    if (each->ratio) {
-      lists[{each->tenant, each->outcome, each->metric}].push_back(each);
-    }
-  }
-  return lists;
-}
-
 std::string share_of_places(const analysis::report& report, const arm_pair& pair,
                             const comparison_list& some) {
   const auto places = std::ranges::count(pair.all, some.front()->tenant, &comparison::tenant);
@@ -113,12 +100,16 @@ std::string share_of_places(const analysis::report& report, const arm_pair& pair
 /// What the candidate gives, against the baseline, where the verdicts are (or are not) decided.
 std::vector<std::string> ratio_clauses(const analysis::report& report, const arm_pair& pair,
                                        bool decided) {
-  std::vector<std::string> clauses;
-  for (const auto& [key, some] : by_outcome(pair)) {
-    const auto [tenant, outcome, metric] = key;
-    if (outcome == verdict::same || (outcome != verdict::inconclusive) != decided) {
-      continue;
+  std::map<std::tuple<std::size_t, verdict, const figure_spec*>, comparison_list> by_outcome;
+  for (const comparison* each : pair.all) {
+    if (each->ratio && each->outcome != verdict::same &&
+        (each->outcome != verdict::inconclusive) == decided) {
+      by_outcome[{each->tenant, each->outcome, each->metric}].push_back(each);
     }
+  }
+  std::vector<std::string> clauses;
+  for (const auto& [key, some] : by_outcome) {
+    const auto [tenant, outcome, metric] = key;
     const auto& tenants = report.points[some.front()->request.candidate].scenario().tenants;
     clauses.push_back(
         fmt::format("{}{} the {}{}", tenants.size() > 1 ? tenants[tenant].name + ' ' : "",
@@ -230,10 +221,8 @@ sentences slicing_credit(
     if (whole != nullptr && sliced != nullptr && sliced->outcome == verdict::faster) {
       const double ratio = whole->ratio.value_or(1);
       ++gains;
-      matched += whole->outcome != verdict::faster &&
-                         (whole->higher_is_faster ? ratio : 1 / ratio) <= 1 + indistinct
-                     ? 1
-                     : 0;
+      const double gain = whole->higher_is_faster ? ratio : 1 / ratio;
+      matched += whole->outcome != verdict::faster && gain <= 1 + indistinct ? 1 : 0;
     }
   }
   if (matched == 0) {
@@ -287,7 +276,7 @@ sentences comparison_sentences(const analysis::report& report) {
   sentences all;
   for (const arm_pair* each : credited) {
     all.push_back(pair_sentence(report, *each));
-    std::ranges::copy(asides[each], std::back_inserter(all));
+    append(all, asides[each]);
     // One trial each decides nothing, so the largest difference stands for the rest.
     if (!each->all.front()->ratio_ci95 && each->all.front()->ratio) {
       break;

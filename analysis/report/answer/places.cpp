@@ -1,7 +1,6 @@
 #include "analysis/report/answer/places.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 
 #include <fmt/format.h>

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cstddef>
-#include <iterator>
 #include <map>
 #include <ranges>
 #include <tuple>
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/answer/places.hpp"
 #include "analysis/report/tables/cells.hpp"
@@ -40,13 +40,6 @@ std::optional<series_shape> shape_at(const scaling_step& step) {
 
 std::string shape_text(const analysis::report& report, const dimension& axis, series_shape shape,
                        const std::vector<std::size_t>& points) {
-  const auto figure_at = [&](std::size_t index) {
-    const tenant_summary& stats = *scaled_tenant(axis, report.points[index]);
-    if (stats.max_rate) {
-      return stats.rate_samples.estimate();
-    }
-    return stats.goes_by_score() ? stats.total_score() : stats.qps;
-  };
   const auto step_at = [&](std::size_t index) -> const scaling_step& {
     return report.scaling[index].overall;
   };
@@ -76,10 +69,12 @@ std::string shape_text(const analysis::report& report, const dimension& axis, se
       {series_shape::rises, "is still rising at"}};
   const std::string claim =
       fmt::format("{} {} {}", subject, verbs.at(shape), value_text(axis, points.front()));
-  return points.size() > 1
-             ? claim
-             : fmt::format("{}, where {} is {}", claim, is_time ? "the total score" : "it",
-                           estimate_text(figure_at(points.front())));
+  const auto speed = stats.goes_by_score() ? stats.total_score() : stats.qps;
+  if (points.size() > 1) {
+    return claim;
+  }
+  return fmt::format("{}, where {} is {}", claim, is_time ? "the total score" : "it",
+                     estimate_text(stats.max_rate ? stats.rate_samples.estimate() : speed));
 }
 
 std::string opened_with(const std::string& where, const std::string& claim) {
@@ -91,7 +86,6 @@ struct slowdown_seen {
   double factor = 0;
   std::size_t point = 0;
   std::size_t tenant = 0;
-  bool has_interval = false;
 };
 
 /// Null if it is small, or within the noise.
@@ -109,7 +103,7 @@ std::optional<slowdown_seen> slowdown_at(const analysis::report& report, std::si
   if (!factor || *factor < least_named_slowdown || (range && range->low <= 1)) {
     return std::nullopt;
   }
-  return slowdown_seen{is_of_latency, *factor, point, tenant, range.has_value()};
+  return slowdown_seen{is_of_latency, *factor, point, tenant};
 }
 
 /// For the best of points at fixed rates.
@@ -165,7 +159,7 @@ sentences scaling_sentences(const analysis::report& report) {
         like_series& alike = by_shape[{*shape, axis->values[index],
                                        step.falls_to ? axis->values[*step.falls_to] : ""}];
         alike.turning_points.push_back(index);
-        std::ranges::copy(series, std::back_inserter(alike.points));
+        append(alike.points, series);
       }
     }
   }

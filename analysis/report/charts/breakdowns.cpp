@@ -6,7 +6,6 @@
 #include "analysis/lists.hpp"
 #include "analysis/report/charts/kinds.hpp"
 #include "analysis/report/tables/tables.hpp"
-#include "model/support/text.hpp"
 
 namespace cotenant::analysis {
 namespace {
@@ -33,15 +32,8 @@ std::vector<std::size_t> fitting(const analysis::report& report, std::vector<std
 }
 
 std::string label_within(const analysis::design& design, const panel& at, std::size_t index) {
-  std::vector<std::string> parts;
-  for (const dimension& each : design.varying) {
-    if (std::ranges::any_of(at.points, [&](std::size_t other) {
-          return each.values[other] != each.values[index];
-        })) {
-      parts.push_back(named_value(each, index));
-    }
-  }
-  return joined(parts, ", ");
+  return design.label_by(
+      index, [&](const dimension& each) { return each.distinct(at.points).size() > 1; });
 }
 
 bool has_unequal_shares(const point_summary& summary, std::size_t tenant) {
@@ -61,7 +53,6 @@ bool has_unequal_shares(const point_summary& summary, std::size_t tenant) {
 chart distribution_chart(const analysis::report& report, const panel& at) {
   constexpr double fewest_samples = 10;
   chart result{.name = "latency",
-
                .style = chart_style::curves,
                .x = {.label = "percentile",
                      .logarithmic = true,

@@ -59,29 +59,26 @@ chart along_main_axis(const analysis::report& report, const panel& at, chart res
     places.emplace(text, x);
   }
 
-  std::map<std::string, std::size_t> lines;
+  first_seen_map<std::string, std::vector<mark>> lines;
   std::size_t marks = 0;
   bool has_intervals = false;
   bool has_bounds = false;
   for (const std::size_t index : at.points) {
     if (auto found = mark_of(report.points[index].tenants[at.tenant])) {
-      const auto [line, is_new] =
-          lines.emplace(across != nullptr ? named_value(*across, index) : "", lines.size());
       found->x = places.at(along.values[index]);
-      (is_new ? result.data.emplace_back(series{.name = line->first}) : result.data[line->second])
-          .marks.push_back(*found);
+      lines[across != nullptr ? named_value(*across, index) : ""].push_back(*found);
       has_intervals |= found->range.low < found->range.high;
       has_bounds |= found->is_lower_bound;
       ++marks;
     }
   }
-  if (marks < 2 || lines.size() > most_sweep_lines ||
-      (result.style == chart_style::bars &&
-       result.x.ticks.size() * lines.size() > most_sweep_bars)) {
-    return {};
+  for (const auto& [name, own] : lines.entries()) {
+    std::ranges::sort(result.data.emplace_back(series{name, own}).marks, {}, &mark::x);
   }
-  for (series& line : result.data) {
-    std::ranges::sort(line.marks, {}, &mark::x);
+  if (marks < 2 || result.data.size() > most_sweep_lines ||
+      (result.style == chart_style::bars &&
+       result.x.ticks.size() * result.data.size() > most_sweep_bars)) {
+    return {};
   }
   result.y.logarithmic = result.style == chart_style::lines && spans_decades(result);
   result.caption = caption_at(fmt::format("{} by {}{}{}", result.caption, along.name,

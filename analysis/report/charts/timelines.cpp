@@ -13,7 +13,6 @@ chart timeline_chart(const timeline& recorded, const occupancy& used, int worker
                      const std::string& where) {
   constexpr std::size_t most_rows = 16;
   // About three queries of each worker.
-
   constexpr std::size_t most_operations = 600;
   auto starts = mapped(recorded.activities, &activity::start_ns);
   std::ranges::sort(starts);

@@ -91,19 +91,13 @@ void add_interval(json& row, std::string_view stem, const std::optional<interval
   row[fmt::format("{}_ci95_high", stem)] = range ? json(range->high) : json();
 }
 
-/// The columns of all points' params: for each heading, the setting and the param's name.
-std::map<std::string, std::pair<const setting_spec*, std::string>> param_columns(
-    const analysis::report& report) {
-  std::map<std::string, std::pair<const setting_spec*, std::string>> columns;
+/// The columns of all points' params, by their headings.
+std::map<std::string, value_reader> param_columns(const analysis::report& report) {
+  std::map<std::string, value_reader> columns;
   for (const setting_spec& spec : *report.design.table) {
-    if (spec.shape != setting_shape::keyed) {
-      continue;
-    }
-    for (const std::size_t index : report.design.points) {
-      for (const model::settings& settings : report.points[index].scenario().all_settings()) {
-        for (const auto& entry : variables_of(spec.get(settings))) {
-          columns[spec.name + '.' + entry.first] = {&spec, entry.first};
-        }
+    if (spec.shape == setting_shape::keyed) {
+      for (const std::size_t index : report.design.points) {
+        columns.merge(readers_of(spec, report.points[index].scenario().all_settings()));
       }
     }
   }
@@ -179,9 +173,8 @@ std::string to_csv(const analysis::report& report) {
   for (const std::size_t index : report.design.points) {
     for (std::size_t tenant = 0; tenant < report.points[index].tenants.size(); ++tenant) {
       json& row = rows.emplace_back(csv_row(report, index, tenant, compared[{index, tenant}]));
-      for (const auto& [column, param] : params) {
-        const auto values = variables_of(param.first->get(report.points[index].settings(tenant)));
-        row[column] = values.contains(param.second) ? json(values.at(param.second)) : json();
+      for (const auto& [column, read] : params) {
+        row[column] = as_json(read(report.points[index].settings(tenant)));
       }
     }
   }

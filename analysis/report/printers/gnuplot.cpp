@@ -62,7 +62,6 @@ std::string axis_commands(char name, const chart_axis& axis,
 interval value_range(const chart& drawn) {
   const interval values = extent_of(drawn);
   double highest_end = 0;
-
   for (const series& line : drawn.data) {
     for (const mark& each : line.marks) {
       highest_end = std::max(highest_end, each.range.high);
@@ -165,17 +164,6 @@ std::string plot_clause(const chart& drawn, const plot_layout& layout, std::size
   }
 }
 
-/// Its data block, and its clause.
-std::pair<std::string, std::string> level_commands(const chart& drawn, const plot_layout& layout,
-                                                   std::size_t index) {
-  const level& each = drawn.levels[index];
-  return {fmt::format("$l{0} << END\n{1} {3}\n{2} {3}\nEND\n", index, layout.x_range.low,
-                      layout.x_range.high, each.y),
-          fmt::format("$l{} using {} with lines lw 1.5 dt ({},5) lc rgb '#1c2430' title {}", index,
-                      layout.lies_flat ? "2:1" : "1:2", 10 - (4 * index),
-                      gnuplot_text(key_text(each.name)))};
-}
-
 }  // namespace
 
 std::string to_gnuplot(const chart& drawn, image_format format) {
@@ -211,9 +199,12 @@ std::string to_gnuplot(const chart& drawn, image_format format) {
     clauses.push_back(plot_clause(drawn, layout, index));
   }
   for (std::size_t index = 0; index < drawn.levels.size(); ++index) {
-    const auto [data, clause] = level_commands(drawn, layout, index);
-    text += data;
-    clauses.push_back(clause);
+    const level& each = drawn.levels[index];
+    text += fmt::format("$l{0} << END\n{1} {3}\n{2} {3}\nEND\n", index, layout.x_range.low,
+                        layout.x_range.high, each.y);
+    clauses.push_back(fmt::format(
+        "$l{} using {} with lines lw 1.5 dt ({},5) lc rgb '#1c2430' title {}", index,
+        layout.lies_flat ? "2:1" : "1:2", 10 - (4 * index), gnuplot_text(key_text(each.name))));
   }
   text += "plot " + joined(clauses, ", \\\n     ") + '\n';
   // The SVG terminal passes "&#x" on as a character reference, so its & is written as one too.

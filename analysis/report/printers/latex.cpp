@@ -75,7 +75,6 @@ std::string latex_row(const std::vector<std::string>& cells) {
 
 std::string tabular_head(const table& grid) {
   std::string alignment;
-
   for (const column& each : grid.columns) {
     alignment += each.numeric ? 'r' : 'l';
   }

@@ -51,6 +51,10 @@ std::string link_target(const std::string& path) {
   return text;
 }
 
+std::string markdown_row(const std::vector<std::string>& cells) {
+  return "| " + joined(mapped(cells, markdown_text), " | ") + " |\n";
+}
+
 struct markdown_printer {
   bool has_studies = false;
 
@@ -90,22 +94,13 @@ struct markdown_printer {
 
   std::string operator()(const table& grid) const {
     std::string text = grid.caption.empty() ? "" : (*this)(heading{grid.caption}) + '\n';
-    std::string rule = "|";
-    text += '|';
+    text += markdown_row(mapped(grid.columns, [](const column& each) {
+      return each.banner.empty() ? each.heading : each.banner + ": " + each.heading;
+    }));
     for (const column& each : grid.columns) {
-      text += fmt::format(
-          " {} |",
-          markdown_text(each.banner.empty() ? each.heading : each.banner + ": " + each.heading));
-      rule += each.numeric ? "---:|" : "---|";
+      text += each.numeric ? "|---:" : "|---";
     }
-    text += '\n' + rule + '\n';
-    for (const auto& cells : grid.rows) {
-      text += '|';
-      for (const auto& cell : cells) {
-        text += fmt::format(" {} |", markdown_text(cell));
-      }
-      text += '\n';
-    }
+    text += "|\n" + joined(mapped(grid.rows, markdown_row), "");
     for (const auto& note : grid.notes) {
       text += '\n' + markdown_block(note) + '\n';
     }

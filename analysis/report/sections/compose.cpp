@@ -21,11 +21,6 @@ void add_list(document& to, const std::string& title, std::vector<std::string> i
   to.blocks.emplace_back(bullet_list{std::move(items)});
 }
 
-template <class Blocks>
-void add_blocks(document& to, Blocks blocks) {
-  std::ranges::move(blocks, std::back_inserter(to.blocks));
-}
-
 /// The tables of a report. The one that the answer comes from is first.
 std::vector<table> tables_of(const analysis::report& report) {
   std::vector<table> all;
@@ -44,9 +39,7 @@ std::vector<table> tables_of(const analysis::report& report) {
   if (!is_single) {
     add(score_table, job_table, all_reduce_table);
   }
-  if (auto pivot = pivot_table(report)) {
-    all.push_back(std::move(*pivot));
-  }
+  add(pivot_table);
   if (!is_single) {
     add(point_table);
   }
@@ -60,7 +53,7 @@ std::vector<table> tables_of(const analysis::report& report) {
   if (!is_about_load) {
     add(load_table);
   }
-  std::ranges::move(search_tables(report), std::back_inserter(all));
+  append(all, search_tables(report));
   add(token_table, other_target_table, error_table, device_table, slowdown_table, blame_table,
       query_table, kernel_table, activity_table);
   if (!report.comparisons.empty()) {
@@ -116,7 +109,7 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
       std::next(device)->first != "Device") {
     to.blocks.emplace_back(paragraph{"Measured on " + device->second + '.'});
   }
-  add_blocks(to, tuning_advice(report));
+  append(to.blocks, tuning_advice(report));
   std::vector<table> tables = tables_of(report);
   if (options.charts && !report.design.points.empty()) {
     if (!tables.empty()) {
@@ -127,7 +120,7 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
     to.blocks.emplace_back(heading{"What was measured"});
   }
   to.blocks.emplace_back(facts);
-  add_blocks(to, std::move(tables));
+  append(to.blocks, tables);
   if (report.design.points.empty()) {
     add_probes(to, *report.source);
   }
@@ -136,7 +129,7 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
   add_list(to, "Notes", remarks_on(report));
   if (options.stands_alone) {
     to.blocks.emplace_back(heading{"Machine, and the command that reproduces this"});
-    add_blocks(to, provenance_of(*report.source));
+    append(to.blocks, provenance_of(*report.source));
     if (!report.design.points.empty()) {
       add_probes(to, *report.source);
     }

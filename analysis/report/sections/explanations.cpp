@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/report/sections/sections.hpp"
+#include "analysis/report/tables/cells.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/occupancy.hpp"
 
@@ -76,16 +77,7 @@ table probe_table(const device_probe& probe) {
 }
 
 table occupancy_table(const analysis::report& report) {
-  const std::string busy = "time with so many engines busy";
-  const std::string per_query = "µs per query";
-  table result{.caption = "Timeline",
-               .columns = {{"point", false},
-                           {"0", true, busy},
-                           {"1", true, busy},
-                           {"2", true, busy},
-                           {"3", true, busy},
-                           {"measured", true, per_query},
-                           {"ideal", true, per_query}}};
+  table result{.caption = "Timeline"};
   bool all_exact = true;
   for (const std::size_t index : report.design.points) {
     const point& each = *report.points[index].source;
@@ -94,13 +86,15 @@ table occupancy_table(const analysis::report& report) {
     }
     const occupancy used = report.occupancies[index].value_or(occupancy{});
     const bool exact = each.timeline->exact && each.timeline->length_ns > 0;
-    auto& cells = result.rows.emplace_back(
-        1, report.design.varying.empty() ? "this" : report.design.label(index));
-    for (const double share : used.engines_busy) {
-      cells.push_back(exact ? percent_text(share) : "-");
+    table_row cells{
+        text_cell("point", report.design.varying.empty() ? "this" : report.design.label(index))};
+    for (int engines = 0; const double share : used.engines_busy) {
+      cells.push_back({std::to_string(engines++), exact ? percent_text(share) : "-",
+                       "time with so many engines busy"});
     }
-    cells.insert(cells.end(), {rounded_text(used.measured_us, 2),
-                               rounded_text(exact ? used.ideal_us : std::nullopt, 2)});
+    add_row(result, cells,
+            {{"measured", rounded_text(used.measured_us, 2), "µs per query"},
+             {"ideal", rounded_text(exact ? used.ideal_us : std::nullopt, 2), "µs per query"}});
     all_exact &= each.timeline->exact;
   }
   result.notes.emplace_back(

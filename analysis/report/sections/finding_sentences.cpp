@@ -92,11 +92,11 @@ std::string common_sentence(const analysis::report& report, const place_names& n
     return statement_of(*each).text == statement_of(example).text &&
            advice_text(each->advice) == advice_text(example.advice);
   });
+  const std::string where = names.of(alike.points);
   if (same_words) {
-    return at_place(names.of(alike.points), text);
+    return at_place(where, text);
   }
   // The figures are those of one point, so all that is said of the others is their cause.
-  const std::string where = names.of(alike.points);
   return at_place(point_text(design, alike.points[clearest]),
                   fmt::format("{} This is the main finding {}.", text,
                               where.empty() ? "at every point" : "for " + where));
@@ -134,15 +134,6 @@ std::vector<std::string> finding_sentences(const analysis::report& report) {
     sentences.push_back(common_sentence(report, names, alike));
   }
   return sentences;
-}
-
-std::string limit_text(const std::vector<finding>& findings, std::size_t tenant) {
-  const finding* const main = main_finding(findings, tenant);
-  if (main == nullptr) {
-    return "-";
-  }
-  return main->share ? fmt::format("{} ({})", name_of(main->kind), percent_text(main->share))
-                     : std::string{name_of(main->kind)};
 }
 
 }  // namespace cotenant::analysis

@@ -1,4 +1,3 @@
-#include <iterator>
 #include <set>
 
 #include <fmt/format.h>

@@ -58,9 +58,6 @@ table occupancy_table(const analysis::report& report);
 /// and the clearest example of each main cause with the other points that have that cause.
 std::vector<std::string> finding_sentences(const analysis::report& report);
 
-/// "link-saturated (94%)": a tenant's main finding, and its share of the time or of its ceiling.
-std::string limit_text(const std::vector<finding>& findings, std::size_t tenant);
-
 // part_notes.cpp
 
 /// "Parts 2,5-6 of 8 are missing.", or nothing.

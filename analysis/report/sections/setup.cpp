@@ -59,11 +59,8 @@ std::string method_text(const analysis::report& report) {
   std::set<std::size_t> trials;
   std::set<nanoseconds> durations;
   std::set<nanoseconds> warmups;
-  for (const std::size_t index : report.design.points) {
+  for (const std::size_t index : report.measured_points()) {
     const point_summary& summary = report.points[index];
-    if (!summary.measured()) {
-      continue;
-    }
     verified &= summary.trials.front()->verified;
     const bool has_jobs = workloads::has_open_ended_window(summary.scenario());
     trials.insert(summary.trials.size());

@@ -1,7 +1,6 @@
 #include "analysis/report/tables/cells.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "analysis/lists.hpp"
 
@@ -19,59 +18,51 @@ std::string figure_text(const figure_spec& figure, const figure_value& found) {
              : lower_bound_text(found.value, found.is_lower_bound);
 }
 
-column column_of(std::string_view key, std::string banner) {
-  const figure_spec& figure = figure_named(key);
+std::string heading_of(const figure_spec& figure) {
   std::string heading{figure.heading};
   // The tables of latencies have no room for their intervals.
   if (!figure.interval.empty() && figure.unit != figure_unit::ms &&
       figure.unit != figure_unit::share) {
     heading += figure.unit == figure_unit::ratio ? " [95%]" : " ± 95%";
   }
-  return {.heading = heading, .banner = std::move(banner)};
+  return heading;
 }
 
-std::string cell_of(std::string_view key, const figure_subject& of) {
+cell figure_cell(std::string_view key, const figure_subject& of, const std::string& banner) {
   const figure_spec& figure = figure_named(key);
-  return figure_text(figure, figure.read(of));
+  return {heading_of(figure), figure_text(figure, figure.read(of)), banner};
 }
 
-void add_label_columns(table& to, const analysis::design& design) {
-  const auto labels =
-      mapped(design.varying, [](const dimension& each) { return column{each.name, false}; });
-  to.columns.insert(to.columns.begin(), labels.begin(), labels.end());
+table_row labels_of(const analysis::design& design, std::size_t point) {
+  return mapped(design.varying,
+                [&](const dimension& each) { return text_cell(each.name, each.values[point]); });
 }
 
-std::vector<std::string>& add_labelled_row(table& to, const analysis::design& design,
-                                           std::size_t point) {
-  return to.rows.emplace_back(
-      mapped(design.varying, [&](const dimension& each) { return each.values[point]; }));
+void add_row(table& to, table_row labels, const table_row& cells) {
+  append(labels, cells);
+  if (to.rows.empty()) {
+    to.columns = mapped(
+        labels, [](const cell& each) { return column{each.heading, each.numeric, each.banner}; });
+  }
+  to.rows.push_back(mapped(labels, &cell::text));
 }
 
-table per_tenant(const analysis::report& report, table layout, const row_maker& rows_of) {
-  layout.columns.insert(layout.columns.begin(), column{"tenant", false});
-  add_label_columns(layout, report.design);
-  for (const std::size_t index : report.measured_points()) {
+std::vector<tenant_row> tenants_at(const analysis::report& report,
+                                   const std::vector<std::size_t>& points, bool always_named) {
+  const bool are_named =
+      always_named || std::ranges::any_of(report.design.points, [&](std::size_t index) {
+        return report.points[index].tenants.size() > 1;
+      });
+  std::vector<tenant_row> all;
+  for (const std::size_t index : points) {
     const auto& tenants = report.points[index].scenario().tenants;
     for (std::size_t tenant = 0; tenant < tenants.size(); ++tenant) {
-      for (const auto& own :
-           rows_of({report.subject(index, tenant), index, tenant, &layout.notes})) {
-        auto& cells = add_labelled_row(layout, report.design, index);
-        cells.push_back(tenants[tenant].name);
-        cells.insert(cells.end(), own.begin(), own.end());
-      }
+      all.push_back(
+          {report.subject(index, tenant), index, tenant, labels_of(report.design, index)});
+      all.back().labels.push_back(text_cell("tenant", are_named ? tenants[tenant].name : ""));
     }
   }
-  return layout;
-}
-
-table per_named_tenant(const analysis::report& report, table layout, const row_maker& rows_of) {
-  table made = per_tenant(report, std::move(layout), rows_of);
-  if (std::ranges::all_of(report.design.points, [&](std::size_t index) {
-        return report.points[index].tenants.size() == 1;
-      })) {
-    made.drop_column(report.design.varying.size());
-  }
-  return made;
+  return all;
 }
 
 }  // namespace cotenant::analysis

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,36 +15,50 @@ namespace cotenant::analysis {
 /// "5,540 ± 40", "1.57 [1.55, 1.59]", "97%", "over 27.8", or "-".
 std::string figure_text(const figure_spec& figure, const figure_value& found);
 
-column column_of(std::string_view key, std::string banner = "");
-std::string cell_of(std::string_view key, const figure_subject& of);
-
 /// "27.8", or "over 27.8" for a lower bound.
 inline std::string p99_cell(const tenant_summary& stats) {
   return lower_bound_text(stats.p99_ms(), stats.p99_is_lower_bound());
 }
 
-using cell_rows = std::vector<std::vector<std::string>>;
+/// An entry of a table, with the column that it stands in. A column in which every text is empty or
+/// "-" is not shown.
+struct cell {
+  std::string heading;
+  std::string text;
+  std::string banner;
+  bool numeric = true;
+};
 
-/// Puts a column for each thing that varies before the table's own.
-void add_label_columns(table& to, const analysis::design& design);
+using table_row = std::vector<cell>;
 
-/// A new row that has the point's cells in those columns.
-std::vector<std::string>& add_labelled_row(table& to, const analysis::design& design,
-                                           std::size_t point);
+inline cell text_cell(const std::string& heading, std::string_view text) {
+  return {.heading = heading, .text = std::string{text}, .numeric = false};
+}
 
-/// One tenant of a measured point.
+std::string heading_of(const figure_spec& figure);
+cell figure_cell(std::string_view key, const figure_subject& of, const std::string& banner = "");
+
+/// A cell for each thing that varies.
+table_row labels_of(const analysis::design& design, std::size_t point);
+
+/// The first row gives the table its columns, and all others must have the same.
+void add_row(table& to, table_row labels, const table_row& cells);
+
+/// One tenant of a point.
 struct tenant_row : figure_subject {
   std::size_t point_index;
   std::size_t tenant_index;
-  std::vector<std::string>* notes;  ///< The table's.
+  table_row labels;  ///< What varies, and the tenant's name.
 };
 
-using row_maker = std::function<cell_rows(const tenant_row&)>;
+/// The names are left out where no point has several tenants, unless they are `always_named`.
+std::vector<tenant_row> tenants_at(const analysis::report& report,
+                                   const std::vector<std::size_t>& points,
+                                   bool always_named = false);
 
-/// The table with the rows of each measured tenant, led by what varies and by the tenant's name.
-table per_tenant(const analysis::report& report, table layout, const row_maker& rows_of);
-
-/// The same, but without the tenant's column where no point has several.
-table per_named_tenant(const analysis::report& report, table layout, const row_maker& rows_of);
+inline std::vector<tenant_row> measured_tenants(const analysis::report& report,
+                                                bool always_named = false) {
+  return tenants_at(report, report.measured_points(), always_named);
+}
 
 }  // namespace cotenant::analysis

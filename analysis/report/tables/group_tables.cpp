@@ -7,44 +7,37 @@
 namespace cotenant::analysis {
 
 table all_reduce_table(const analysis::report& report) {
-  const table layout{
+  table result{
       .caption = "All-reduce",
-      .columns = {{"µs each"},
-                  column_of("algbw_gb_per_s"),
-                  column_of("busbw_gb_per_s"),
-                  column_of("memory_limit_share")},
       .notes = {
           "algbw is size / time, and busbw is algbw x 2 (ranks - 1) / ranks, as in nccl-tests."}};
   bool has_limit = false;
-  table made = per_named_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
-    if (!(figure_named("algbw_gb_per_s").read(of).value > 0.0)) {
-      return {};
+  for (const tenant_row& of : measured_tenants(report)) {
+    if (figure_named("algbw_gb_per_s").read(of).value > 0.0) {
+      has_limit |= figure_named("memory_limit_share").read(of).value.has_value();
+      add_row(result, of.labels,
+              {{"µs each", rounded_text(1e6 / of.summary().mean_qps())},
+               figure_cell("algbw_gb_per_s", of),
+               figure_cell("busbw_gb_per_s", of),
+               figure_cell("memory_limit_share", of)});
     }
-    has_limit |= figure_named("memory_limit_share").read(of).value.has_value();
-    return {{rounded_text(1e6 / of.summary().mean_qps()), cell_of("algbw_gb_per_s", of),
-             cell_of("busbw_gb_per_s", of), cell_of("memory_limit_share", of)}};
-  });
+  }
   if (has_limit) {
-    made.notes.emplace_back(
+    result.notes.emplace_back(
         "At the memory limit, each input is read and each output written once, as fast as a large "
         "copy in device memory. Vectors that fit in a cache can exceed it.");
   }
-  return made;
+  return result;
 }
 
 table rank_table(const analysis::report& report) {
-  const table layout{.caption = "Ranks",
-                     .columns = {column_of("idle_share"),
-                                 column_of("ideal_idle_share"),
-                                 {"slowest rank"},
-                                 column_of("speedup_over_unsplit")}};
+  table result{.caption = "Ranks"};
   std::set<std::string> notes;
-  table made = per_named_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
+  for (const tenant_row& of : measured_tenants(report)) {
     const auto& ranks = of.summary().ranks;
     if (!ranks || figure_named("algbw_gb_per_s").read(of).value) {
-      return {};
+      continue;
     }
-
     if (ranks->idle_share) {
       notes.insert(
           "A rank is idle while it waits for a peer or a query; a rank that waits for the device "
@@ -58,15 +51,14 @@ table rank_table(const analysis::report& report) {
     if (of.slowdown->over_unsplit) {
       notes.insert("Unsplit is one process that does the same products on the whole device.");
     }
-    return {{cell_of("idle_share", of), cell_of("ideal_idle_share", of),
-             ranks->slowest_rank ? std::to_string(*ranks->slowest_rank) : "-",
-             cell_of("speedup_over_unsplit", of)}};
-  });
-  made.notes.assign(notes.begin(), notes.end());
-  if (notes.empty()) {
-    made.rows.clear();
+    add_row(result, of.labels,
+            {figure_cell("idle_share", of),
+             figure_cell("ideal_idle_share", of),
+             {"slowest rank", ranks->slowest_rank ? std::to_string(*ranks->slowest_rank) : "-"},
+             figure_cell("speedup_over_unsplit", of)});
   }
-  return made;
+  result.notes.assign(notes.begin(), notes.end());
+  return notes.empty() ? table{} : result;
 }
 
 }  // namespace cotenant::analysis

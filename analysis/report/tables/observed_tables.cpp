@@ -64,128 +64,118 @@ std::string culprit_text(const blame_entry& entry, const model::scenario& scenar
 }  // namespace
 
 table query_table(const analysis::report& report) {
-  const std::string each = "for each query";
-  const table layout{
+  table result{
       .caption = "Inside the workers",
-      .columns = {{"GPU busy"},
-                  {"kernels", true, each},
-                  {"waits", true, each},
-                  {"copied up", true, each},
-                  {"copied down", true, each},
-                  {"streams"},
-                  {"queues"},
-                  {"tracing cost"}},
       .notes = {"From one extra window. Busy is the share of the time in which its kernels run. "
                 "Streams, and the hardware queues that they used, are those of one worker. The "
                 "cost of tracing, as a share of QPS, is in no other figure."}};
-  return per_named_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
+  const std::string each = "for each query";
+  for (const tenant_row& of : measured_tenants(report)) {
     const auto figures = query_figures_of(of.point, of.tenant_index);
     if (!figures || !figures->seen->used_cuda) {
-      return {};
+      continue;
     }
     const tenant_observation& seen = *figures->seen;
     if (const std::string shared = sharing_sentence(seen);
         !shared.empty() && report.design.points.size() == 1) {
       const auto& tenants = of.point.scenario().tenants;
-      of.notes->push_back(
+      result.notes.push_back(
           fmt::format("Shared hardware queues{}: {}.",
                       tenants.size() > 1 ? " of " + tenants[of.tenant_index].name : "", shared));
     }
-    return {{percent_text(figures->gpu_busy), count_per_query(figures->per_query(seen.kernels)),
-             count_per_query(figures->per_query(seen.waits)),
-             bytes_cell(figures->per_query(seen.copied.pinned_up + seen.copied.pageable_up)),
-             bytes_cell(figures->per_query(seen.copied.pinned_down + seen.copied.pageable_down)),
-             std::to_string(seen.stream_count()), std::to_string(streams_by_queue(seen).size()),
-             percent_text(figures->overhead)}};
-  });
+    const copied_bytes& copied = seen.copied;
+    add_row(
+        result, of.labels,
+        {{"GPU busy", percent_text(figures->gpu_busy)},
+         {"kernels", count_per_query(figures->per_query(seen.kernels)), each},
+         {"waits", count_per_query(figures->per_query(seen.waits)), each},
+         {"copied up", bytes_cell(figures->per_query(copied.pinned_up + copied.pageable_up)), each},
+         {"copied down", bytes_cell(figures->per_query(copied.pinned_down + copied.pageable_down)),
+          each},
+         {"streams", std::to_string(seen.stream_count())},
+         {"queues", std::to_string(streams_by_queue(seen).size())},
+         {"tracing cost", percent_text(figures->overhead)}});
+  }
+  return result;
 }
 
 table kernel_table(const analysis::report& report) {
-  static constexpr std::size_t most_kernels = 3;
+  constexpr std::size_t most_kernels = 3;
   constexpr std::size_t longest_name = 70;
-  const table layout{.caption = "Longest kernels",
-                     .columns = {{"share of kernel time"}, {"for each query"}, {"name", false}}};
-  return per_named_tenant(report, layout, [&](const tenant_row& of) {
-    cell_rows rows;
+  table result{.caption = "Longest kernels"};
+  for (const tenant_row& of : measured_tenants(report)) {
     const auto figures = query_figures_of(of.point, of.tenant_index);
     // A workload with one kernel has nothing to choose from.
     if (!figures || report.design.points.size() > 1 || figures->seen->top_kernels.size() < 2) {
-      return rows;
+      continue;
     }
     for (const observed_kernel& kernel :
          figures->seen->top_kernels | std::views::take(most_kernels)) {
-      rows.push_back(
-          {percent_text(kernel.share), count_per_query(figures->per_query(kernel.per_s)),
-           printable(kernel.name.size() > longest_name ? kernel.name.substr(0, longest_name) + "..."
-                                                       : kernel.name)});
+      const char* const rest = kernel.name.size() > longest_name ? "..." : "";
+      add_row(result, of.labels,
+              {{"share of kernel time", percent_text(kernel.share)},
+               {"for each query", count_per_query(figures->per_query(kernel.per_s))},
+               text_cell("name", printable(kernel.name.substr(0, longest_name) + rest))});
     }
-    return rows;
-  });
+  }
+  return result;
 }
 
 table activity_table(const analysis::report& report) {
-  const std::string active = "active";
-  const table layout{
+  table result{
       .caption = "The whole device",
-      .columns = {{"device", false},
-                  {"SMs", true, active},
-                  {"tensor", true, active},
-                  {"memory", true, active},
-                  {"link GB/s"},
-                  {"watts"},
-                  {"joules a query"},
-                  {"room for", false}},
       .notes = {"From the device's own counters, in the counted windows. Room is the most by which "
                 "more replicas could multiply this work before the named resource is full; only "
                 "kernels small enough to share an SM can pass the SMs' figure."}};
-  table made = per_tenant(report, layout, [&](const tenant_row& of) {
-    cell_rows rows;
-
-    for (const device_info& device : of.run->machine.devices) {
-      const auto found = of.point.activity.find(device.label());
-      if (of.tenant_index > 0 || found == of.point.activity.end()) {
+  for (const std::size_t index : report.measured_points()) {
+    const point_summary& summary = report.points[index];
+    const run_header& run = report.source->runs[summary.source->run];
+    const std::string joules = rounded_text(summary.joules_per_query(), 2) +
+                               (summary.activity.size() > 1 ? " (all devices)" : "");
+    for (const device_info& device : run.machine.devices) {
+      if (!summary.activity.contains(device.label())) {
         continue;
       }
-      const device_activity& used = found->second;
-      const auto room = room_of(used, of.run->probe_of(device));
-      rows.push_back(
-          {device.label(), percent_text(used.sm_active), percent_text(used.tensor_active),
-           percent_text(used.dram_active),
-           used.link_gb_per_s() ? fmt::format("{:.1f}", used.link_gb_per_s().value_or(0)) : "-",
-           rounded_text(used.watts),
-           rounded_text(of.point.joules_per_query(), 2) +
-               (of.point.activity.size() > 1 ? " (all devices)" : ""),
-           room ? fmt::format("{} times ({})", rounded_text(room->most_gain(), 2), room->fullest)
-                : "-"});
+      const device_activity& used = summary.activity.at(device.label());
+      const auto link = used.link_gb_per_s();
+      const auto room = room_of(used, run.probe_of(device));
+      const std::string gain =
+          room ? fmt::format("{} times ({})", rounded_text(room->most_gain(), 2), room->fullest)
+               : "-";
+      add_row(result, labels_of(report.design, index),
+              {text_cell("device", device.label()),
+               {"SMs", percent_text(used.sm_active), "active"},
+               {"tensor", percent_text(used.tensor_active), "active"},
+               {"memory", percent_text(used.dram_active), "active"},
+               {"link GB/s", link ? fmt::format("{:.1f}", *link) : "-"},
+               {"watts", rounded_text(used.watts)},
+               {"joules a query", joules},
+               text_cell("room for", gain)});
     }
-    return rows;
-  });
-  made.drop_column(report.design.varying.size());
-  return made;
+  }
+  return result;
 }
 
 table blame_table(const analysis::report& report) {
-  const table layout{
+  table result{
       .caption = "Who delays whom",
-      .columns = {{"ms lost a query"},
-                  {"because of", false},
-                  {"through", false},
-                  {"share of the loss"}},
       .notes = {"The loss is against running alone on the whole device. Where kernels were seen, "
                 "it is divided as the delays in the observed window were."}};
-  return per_tenant(report, layout, [&](const tenant_row& of) {
-    cell_rows rows;
+  for (const tenant_row& of : measured_tenants(report, /*always_named=*/true)) {
     const model::scenario& scenario = of.point.scenario();
     const blame& lost = report.blames[of.point_index][of.tenant_index];
     if (lost.explains_any()) {
       for (const blame_entry& entry : lost.entries) {
-        rows.push_back({rows.empty() ? rounded_text(lost.lost_ms) : "",
-                        culprit_text(entry, scenario), std::string{name_of(entry.kind)},
-                        percent_text(entry.share)});
+        add_row(
+            result, of.labels,
+            {{"ms lost a query", &entry == &lost.entries.front() ? rounded_text(lost.lost_ms) : ""},
+             text_cell("because of", culprit_text(entry, scenario)),
+             text_cell("through", name_of(entry.kind)),
+             {"share of the loss", percent_text(entry.share)}});
       }
     }
     if (lost.tested) {
-      of.notes->push_back(at_place(
+      result.notes.push_back(at_place(
           point_text(report.design, of.point_index),
           fmt::format("{}: taking {} away returned {} of {}'s loss, against the {} blamed on it.",
                       lost.tested->confirmed ? "Confirmed" : "Not confirmed",
@@ -193,8 +183,8 @@ table blame_table(const analysis::report& report) {
                       percent_text(lost.tested->returned), scenario.tenants[of.tenant_index].name,
                       percent_text(lost.share_of(lost.tested->neighbour)))));
     }
-    return rows;
-  });
+  }
+  return result;
 }
 
 std::string blame_label(const blame_entry& entry, const model::scenario& scenario) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "analysis/causes/attribution.hpp"
@@ -19,8 +18,8 @@ table worker_table(const point_summary& summary);
 /// A row for each point, or for each tenant of each point.
 table point_table(const analysis::report& report);
 
-/// QPS with the main axis down and another across. Null unless two things vary.
-std::optional<table> pivot_table(const analysis::report& report);
+/// QPS with the main axis down and another across. It takes two things that vary.
+table pivot_table(const analysis::report& report);
 
 table comparison_table(const analysis::report& report);
 

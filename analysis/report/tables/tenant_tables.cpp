@@ -1,3 +1,4 @@
+#include <set>
 
 #include <fmt/format.h>
 
@@ -38,101 +39,86 @@ std::string speed_text(const tenant_summary& stats) {
 
 /// A figure with its interval, or marked as the lower bound that it is.
 std::string bounded_text(std::optional<double> value, const std::optional<interval>& range,
-                         bool lower_bound) {
-  if (range && !lower_bound) {
-    return ratio_text(value, range);
-  }
-  return lower_bound_text(value, lower_bound);
+                         bool lower_bound = false) {
+  return range && !lower_bound ? ratio_text(value, range) : lower_bound_text(value, lower_bound);
 }
 
 }  // namespace
 
 table slowdown_table(const analysis::report& report) {
-  const table layout{.caption = "Alone and in company",
-                     .columns = {{"alone", true, "QPS"},
-                                 {"shared", true, "QPS"},
-                                 {"slowdown [95%]", true, "QPS"},
-                                 {"alone", true, "p99 ms"},
-                                 {"shared", true, "p99 ms"},
-                                 {"slowdown [95%]", true, "p99 ms"},
-                                 {"device memory"},
-                                 {"speed-up", true, "system"},
-                                 {"fairness", true, "system"}},
-                     .notes = {"Alone is on the whole device, at the same rate. The system's "
-                               "speed-up is the sum of each tenant's share of its QPS alone."}};
+  table result{.caption = "Alone and in company",
+               .notes = {"Alone is on the whole device, at the same rate. The system's "
+                         "speed-up is the sum of each tenant's share of its QPS alone."}};
   bool has_scores = false;
-  table made = per_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
+  std::set<std::size_t> begun;
+  for (const tenant_row& of : measured_tenants(report, /*always_named=*/true)) {
     const interference& effects = report.interferences[of.point_index];
     const tenant_slowdown& own = *of.slowdown;
     if (own.alone == nullptr) {
-      return {};
+      continue;
     }
     const tenant_summary& shared = of.summary();
     has_scores |= shared.goes_by_score();
-    const bool is_first_row =
-        std::ranges::none_of(std::span{effects.tenants}.first(of.tenant_index),
-                             [](const tenant_slowdown& each) { return each.alone != nullptr; });
-    return {{speed_text(*own.alone), speed_text(shared),
-             shared.goes_by_score() ? bounded_text(own.score, own.score_ci95, false)
-                                    : bounded_text(own.qps, own.qps_ci95, false),
-             p99_cell(*own.alone), p99_cell(shared),
-             bounded_text(own.p99, own.p99_ci95, shared.p99_is_lower_bound()),
-             shared.device_memory_bytes
-                 ? bytes_text(static_cast<double>(*shared.device_memory_bytes))
-                 : "-",
-             is_first_row ? rounded_text(effects.weighted_speedup) : "",
-             is_first_row ? rounded_text(effects.fairness) : ""}};
-  });
-  if (has_scores) {
-    made.notes.emplace_back("For a program with a score, the total score takes the place of QPS.");
+    const bool is_first_row = begun.insert(of.point_index).second;
+    const std::string slowdown = shared.goes_by_score() ? bounded_text(own.score, own.score_ci95)
+                                                        : bounded_text(own.qps, own.qps_ci95);
+    const auto memory = shared.device_memory_bytes;
+    add_row(result, of.labels,
+            {{"alone", speed_text(*own.alone), "QPS"},
+             {"shared", speed_text(shared), "QPS"},
+             {"slowdown [95%]", slowdown, "QPS"},
+             {"alone", p99_cell(*own.alone), "p99 ms"},
+             {"shared", p99_cell(shared), "p99 ms"},
+             {"slowdown [95%]", bounded_text(own.p99, own.p99_ci95, shared.p99_is_lower_bound()),
+              "p99 ms"},
+             {"device memory", memory ? bytes_text(static_cast<double>(*memory)) : "-"},
+             {"speed-up", is_first_row ? rounded_text(effects.weighted_speedup) : "", "system"},
+             {"fairness", is_first_row ? rounded_text(effects.fairness) : "", "system"}});
   }
-  return made;
+  if (has_scores) {
+    result.notes.emplace_back(
+        "For a program with a score, the total score takes the place of QPS.");
+  }
+  return result;
 }
 
 table load_table(const analysis::report& report) {
-  const table layout{.caption = "Load and latency targets",
-                     .columns = {{"rate"},
-                                 {"offered QPS"},
-                                 {"achieved QPS"},
-                                 {"unfinished"},
-                                 {"p99 ms [95%]"},
-                                 {"p99 target", false}}};
-  const dimension* const axis = report.design.find("rate");
-  return per_named_tenant(report, layout, [&](const tenant_row& of) -> cell_rows {
+  table result{.caption = "Load and latency targets"};
+  const bool rate_varies = report.design.find("rate") != nullptr;
+  for (const tenant_row& of : measured_tenants(report)) {
     const model::settings settings = of.settings();
     const tenant_summary& stats = of.summary();
     if ((!settings.paced() && !settings.slo_p99) || settings.idle()) {
-      return {};
+      continue;
     }
     std::string rate = settings.replay && settings.rate.rule == rate_rule::closed
                            ? "replay"
                            : workloads::setting_named("rate").display(settings);
-    if (!settings.paced() || (axis != nullptr && settings.rate.rule == rate_rule::fixed)) {
+    if (!settings.paced() || (rate_varies && settings.rate.rule == rate_rule::fixed)) {
       rate = "-";
     }
     if (settings.rate.rule == rate_rule::most) {
-      rate = stats.max_rate ? "max: " + bounded_text(stats.max_rate, stats.max_rate_ci95, false)
+      rate = stats.max_rate ? "max: " + bounded_text(stats.max_rate, stats.max_rate_ci95)
                             : "tried: " + rounded_text(of.point.source->found_rate);
     }
-    return {{rate, rounded_text(stats.offered_qps),
-             rounded_text(stats.mean_qps()) + (stats.overloaded ? " (overload)" : ""),
-             settings.paced() ? std::to_string(stats.unfinished) : "-",
-             bounded_text(stats.p99_ms(), stats.p99_ci95, stats.p99_is_lower_bound()),
-             target_text(stats, settings)}};
-  });
+    add_row(
+        result, of.labels,
+        {{"rate", rate},
+         {"offered QPS", rounded_text(stats.offered_qps)},
+         {"achieved QPS", rounded_text(stats.mean_qps()) + (stats.overloaded ? " (overload)" : "")},
+         {"unfinished", settings.paced() ? std::to_string(stats.unfinished) : "-"},
+         {"p99 ms [95%]", bounded_text(stats.p99_ms(), stats.p99_ci95, stats.p99_is_lower_bound())},
+         text_cell("p99 target", target_text(stats, settings))});
+  }
+  return result;
 }
 
 table best_point_table(const analysis::report& report) {
   table result{.caption = "The best point within the targets, for each kind of work"};
-  if (report.contests.size() <= most_contests_named) {
-    return result;
-  }
-  add_label_columns(result, report.design);
-  result.columns.push_back({"figures", false});
   for (const target_contest& contest : report.contests) {
-    if (contest.meeting > 0) {
-      add_labelled_row(result, report.design, contest.best)
-          .push_back(figures_text(report.points[contest.best]));
+    if (report.contests.size() > most_contests_named && contest.meeting > 0) {
+      add_row(result, labels_of(report.design, contest.best),
+              {text_cell("figures", figures_text(report.points[contest.best]))});
     }
   }
   return result;
@@ -143,40 +129,41 @@ table other_target_table(const analysis::report& report) {
     return std::ranges::all_of(each.scenario.tenants,
                                [](const tenant& one) { return one.settings.slo.empty(); });
   });
-  const table layout{.caption = only_tokens ? "Targets for tokens" : "Targets",
-                     .columns = {{"target", false}, {"verdict", false}}};
-  return per_named_tenant(report, layout, [&](const tenant_row& of) {
+  table result{.caption = only_tokens ? "Targets for tokens" : "Targets"};
+  for (const tenant_row& of : measured_tenants(report)) {
     const model::settings settings = of.settings();
     const tenant_summary& stats = of.summary();
-    cell_rows rows;
+    const auto add = [&](const std::string& target, const target_verdict& verdict) {
+      add_row(result, of.labels,
+              {text_cell("target", target), text_cell("verdict", verdict_text(stats, verdict))});
+    };
     for (const auto& [name, verdict] : stats.targets) {
       if (name.starts_with("slo-") && name != "slo-p99") {
-        rows.push_back({name + ' ' + workloads::setting_named(name).display(settings),
-                        verdict_text(stats, verdict)});
+        add(name + ' ' + workloads::setting_named(name).display(settings), verdict);
       }
     }
     for (const figure_target& target : settings.slo) {
       if (const figure_spec* const figure = find_figure(target.figure)) {
-        rows.push_back(
-            {fmt::format("{} at {} {}", figure->key,
-                         figure->higher_is_better(stats) ? "least" : "most", target.limit),
-             verdict_text(stats, stats.targets.at(std::string{figure->key}))});
+        add(fmt::format("{} at {} {}", figure->key,
+                        figure->higher_is_better(stats) ? "least" : "most", target.limit),
+            stats.targets.at(std::string{figure->key}));
       }
     }
-    return rows;
-  });
+  }
+  return result;
 }
 
 table device_table(const analysis::report& report) {
-  const table layout{.caption = "By device", .columns = {{"device", false}, {"total QPS ± 95%"}}};
-  return per_named_tenant(report, layout, [&](const tenant_row& of) {
-    cell_rows rows;
-    const auto& devices = of.summary().qps_by_device;
-    for (const auto& [device, qps] : devices) {
-      rows.push_back({device, estimate_text(qps)});
+  table result{.caption = "By device"};
+  for (const tenant_row& of : measured_tenants(report)) {
+    if (const auto& devices = of.summary().qps_by_device; devices.size() > 1) {
+      for (const auto& [device, qps] : devices) {
+        add_row(result, of.labels,
+                {text_cell("device", device), {"total QPS ± 95%", estimate_text(qps)}});
+      }
     }
-    return devices.size() > 1 ? rows : cell_rows{};
-  });
+  }
+  return result;
 }
 
 }  // namespace cotenant::analysis

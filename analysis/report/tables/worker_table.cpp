@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstddef>
-#include <set>
 #include <vector>
 
 #include <fmt/format.h>
@@ -31,11 +30,13 @@ std::string priorities_text(const worker_result& worker) {
   return granted.empty() ? "-" : joined(granted, ",");
 }
 
-void add_total(table& to, const point_summary& summary, bool with_ranks) {
+void add_total(table& to, const point_summary& summary) {
+  const bool with_ranks = std::ranges::any_of(
+      summary.tenants, [](const tenant_summary& each) { return each.ranks.has_value(); });
   const tenant_summary& total = summary.total;
   std::vector<std::string>& cells = to.rows.emplace_back(1, "total");
   for (const char* key : {"qps", "p50_ms", "p99_ms", "max_ms", "gb_per_s"}) {
-    cells.push_back(cell_of(key, {summary}));
+    cells.push_back(figure_cell(key, {summary}).text);
   }
   cells.resize(to.columns.size());
   to.last_row_is_total = true;
@@ -60,55 +61,29 @@ std::string working_text(const tenant_summary& stats, const worker_result& worke
 
 table worker_table(const point_summary& summary) {
   const auto& tenants = summary.scenario().tenants;
-  std::set<std::string> devices;
-  for (const auto& worker : summary.workers) {
-    devices.insert(worker.sample->device);
-  }
-  const bool with_priorities = std::ranges::any_of(
-      summary.workers, [](const worker_summary& each) { return !each.sample->priorities.empty(); });
-
-  table result{.columns = {{"worker", false},
-                           {"QPS ± 95%"},
-                           column_of("p50_ms"),
-                           column_of("p99_ms"),
-                           column_of("max_ms"),
-                           column_of("gb_per_s"),
-                           {"units"}}};
-  const bool with_ranks = std::ranges::any_of(
-      summary.tenants, [](const tenant_summary& each) { return each.ranks.has_value(); });
-  if (with_ranks) {
-    result.columns.push_back({"working"});
-  }
-  if (with_priorities) {
-    result.columns.push_back({"priorities"});
-  }
-  if (devices.size() > 1) {
-    result.columns.push_back({"device", false});
-  }
-  for (std::size_t index = 0; const auto& worker : summary.workers) {
-    const tenant& owner = tenants.at(static_cast<std::size_t>(worker.sample->tenant));
-    const tenant_summary& stats =
-        summary.tenants.at(static_cast<std::size_t>(worker.sample->tenant));
-    const bool counts = worker.sample->counts_queries();
-    std::vector<std::string>& cells = result.rows.emplace_back(std::vector<std::string>{
-        tenants.size() > 1 ? fmt::format("{} ({})", index, owner.name) : std::to_string(index),
-        stats.qps && counts ? estimate_text(worker.qps) : "-", rounded_text(worker.p50_ms),
-        lower_bound_text(worker.p99_ms, stats.p99_is_lower_bound()),
-        lower_bound_text(worker.max_ms, stats.p99_is_lower_bound()),
-        rounded_text(counts ? worker.gb_per_s : std::nullopt), units_text(worker.sample->cus)});
-    if (with_ranks) {
-      cells.push_back(working_text(stats, *worker.sample));
-    }
-    if (with_priorities) {
-      cells.push_back(priorities_text(*worker.sample));
-    }
-    if (devices.size() > 1) {
-      cells.push_back(worker.sample->device);
-    }
-    ++index;
+  const auto devices =
+      set_of(summary.workers, [](const worker_summary& each) { return each.sample->device; });
+  const auto heading_for = [](std::string_view key) { return heading_of(figure_named(key)); };
+  table result;
+  for (const worker_summary& worker : summary.workers) {
+    const worker_result& sample = *worker.sample;
+    const auto tenant = static_cast<std::size_t>(sample.tenant);
+    const tenant_summary& stats = summary.tenants.at(tenant);
+    const bool counts = sample.counts_queries();
+    const std::string owner = tenants.size() > 1 ? " (" + tenants.at(tenant).name + ')' : "";
+    add_row(result, {text_cell("worker", std::to_string(result.rows.size()) + owner)},
+            {{"QPS ± 95%", stats.qps && counts ? estimate_text(worker.qps) : "-"},
+             {heading_for("p50_ms"), rounded_text(worker.p50_ms)},
+             {heading_for("p99_ms"), lower_bound_text(worker.p99_ms, stats.p99_is_lower_bound())},
+             {heading_for("max_ms"), lower_bound_text(worker.max_ms, stats.p99_is_lower_bound())},
+             {heading_for("gb_per_s"), rounded_text(counts ? worker.gb_per_s : std::nullopt)},
+             {"units", units_text(sample.cus)},
+             {"working", working_text(stats, sample)},
+             {"priorities", priorities_text(sample)},
+             text_cell("device", devices.size() > 1 ? sample.device : "")});
   }
   if (summary.total.qps) {
-    add_total(result, summary, with_ranks);
+    add_total(result, summary);
   }
   return result;
 }
