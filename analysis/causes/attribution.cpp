@@ -60,19 +60,19 @@ class loss_sheet {
     return std::max(together - (alone * load_->seen->qps / load_->seen_alone->qps), 0.0);
   }
 
- private:
-  [[nodiscard]] double by_neighbours(delay_kind kind) const {
-    return sum_of(load_->seen->delays, [&](const observed_delay& each) {
-      return each.kind == kind && each.tenant != load_->index ? each.time : 0;
-    });
-  }
-
   void add(std::optional<std::size_t> neighbour, finding_kind kind, double time) {
     const auto same = std::ranges::find_if(entries_, [&](const blame_entry& each) {
       return each.neighbour == neighbour && each.kind == kind;
     });
     (same != entries_.end() ? *same : entries_.emplace_back(blame_entry{neighbour, kind})).share +=
         time;
+  }
+
+ private:
+  [[nodiscard]] double by_neighbours(delay_kind kind) const {
+    return sum_of(load_->seen->delays, [&](const observed_delay& each) {
+      return each.kind == kind && each.tenant != load_->index ? each.time : 0;
+    });
   }
 
   /// Divides a time among the neighbours as they share the delays of one kind.
@@ -122,17 +122,14 @@ class loss_sheet {
 
 std::vector<blame_entry> observed_shares(const device_evidence& evidence,
                                          const tenant_evidence& load) {
-  const loss_sheet sheet{evidence, load};
-  std::vector<blame_entry> entries = sheet.entries();
-  const double explained = sum_of(entries, &blame_entry::share);
+  loss_sheet sheet{evidence, load};
+  const double explained = sum_of(sheet.entries(), &blame_entry::share);
   const double lost = load.settings.paced()
                           ? sheet.beyond_alone(load.seen->pending, load.seen_alone->pending)
                           : sheet.beyond_alone(load.settings.procs, load.settings.procs);
   const double whole = std::max(explained, lost);
-  const auto unknown = std::ranges::find_if(entries, [](const blame_entry& each) {
-    return !each.neighbour && each.kind == finding_kind::unexplained;
-  });
-  (unknown != entries.end() ? *unknown : entries.emplace_back()).share += whole - explained;
+  sheet.add(std::nullopt, finding_kind::unexplained, whole - explained);
+  std::vector<blame_entry> entries = sheet.entries();
   for (blame_entry& each : entries) {
     each.share = whole > 0 ? each.share / whole : 0;
   }

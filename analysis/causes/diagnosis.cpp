@@ -1,8 +1,7 @@
 #include "analysis/causes/diagnosis.hpp"
 
-#include <iterator>
-
 #include "analysis/causes/rules/rules.hpp"
+#include "analysis/lists.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
@@ -165,8 +164,7 @@ diagnosis diagnose(const point_summary& summary, const run_header& run, const in
   for (auto& [tenant, each] : cases) {
     if (each.load->settings.idle() || !each.load->figures->qps) {
       // It has no figures to explain, but what is said of the device may be filed under it.
-      std::ranges::copy_if(each.candidates, std::back_inserter(of_the_rest),
-                           &finding::concerns_all_tenants);
+      append(of_the_rest, filtered(each.candidates, &finding::concerns_all_tenants));
       continue;
     }
     std::vector<finding> own = worth_saying(std::move(each.candidates), *each.evidence, *each.load);
@@ -174,9 +172,9 @@ diagnosis diagnose(const point_summary& summary, const run_header& run, const in
       add_experiment_result(one, *summary.source, points);
     }
     const bool suffers = each.load->falls_short() || own.front().caused_by_neighbours;
-    std::ranges::move(own, std::back_inserter(suffers ? result.findings : of_the_rest));
+    append(suffers ? result.findings : of_the_rest, own);
   }
-  std::ranges::move(of_the_rest, std::back_inserter(result.findings));
+  append(result.findings, of_the_rest);
   return result;
 }
 

@@ -9,7 +9,6 @@ namespace cotenant::analysis {
 namespace {
 
 struct arms {
-  const point_summary* control = nullptr;
   const point_summary* treated = nullptr;
   const tenant_summary* before = nullptr;
   const tenant_summary* after = nullptr;
@@ -23,7 +22,7 @@ std::optional<arms> arms_of(const experiment& test, std::span<const point_summar
   if (!control.measured() || !treated.measured() || !own) {
     return std::nullopt;
   }
-  return arms{&control, &treated, &control.tenants[test.tenant], &treated.tenants[*own]};
+  return arms{&treated, &control.tenants[test.tenant], &treated.tenants[*own]};
 }
 
 bool confirms(const experiment& test, double ratio, const interval& range) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
@@ -71,7 +70,11 @@ class device_walk {
         account(current.time_ns, next->time_ns);
       }
     }
-    hand_over_delays();
+    for (const auto& [key, time] : delays_) {
+      if (const auto& [victim, tenant, kind] = key; time > 0) {
+        (*tenants_)[victim].delays.push_back({.tenant = tenant, .kind = kind, .time = time});
+      }
+    }
   }
 
  private:
@@ -235,14 +238,6 @@ class device_walk {
     charge(worker, other, delay_kind::switching, now.switching);
     if (!charge(worker, slice_.holders, delay_kind::turn, time - now.switching)) {
       charge(worker, other, delay_kind::turn, time - now.switching);
-    }
-  }
-
-  void hand_over_delays() {
-    for (const auto& [key, time] : delays_) {
-      if (const auto& [victim, tenant, kind] = key; time > 0) {
-        (*tenants_)[victim].delays.push_back({.tenant = tenant, .kind = kind, .time = time});
-      }
     }
   }
 

@@ -240,4 +240,10 @@ std::optional<workloads::stage_times> stage_times_of(const device_evidence& evid
                                    load.worker->cus.granted);
 }
 
+double rounds_of(const workloads::issue_pattern& pattern) {
+  return pattern.makes_copies() && pattern.order == workloads::issue_order::depth_first
+             ? std::ceil(static_cast<double>(pattern.slices) / pattern.streams)
+             : 1;
+}
+
 }  // namespace cotenant::analysis

@@ -116,4 +116,7 @@ std::vector<device_evidence> evidence_by_device(const point_summary& summary, co
 std::optional<workloads::stage_times> stage_times_of(const device_evidence& evidence,
                                                      const tenant_evidence& load);
 
+/// How many times in a query a stream's kernels wait for a copy of their slice. At least 1.
+double rounds_of(const workloads::issue_pattern& pattern);
+
 }  // namespace cotenant::analysis

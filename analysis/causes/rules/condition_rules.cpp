@@ -3,7 +3,7 @@
 #include <string>
 
 #include "analysis/causes/rules/rules.hpp"
-#include "model/settings/codecs.hpp"
+#include "analysis/lists.hpp"
 
 namespace cotenant::analysis::rules {
 
@@ -20,12 +20,8 @@ std::optional<finding> rate_limited(const device_evidence& /*evidence*/,
 }
 
 std::optional<finding> no_effect(const device_evidence& evidence, const tenant_evidence& load) {
-  const model::settings& settings = load.settings;
   const bool has_priorities = load.pattern && load.pattern->stream_kind == stream_kind::priority;
-  std::set<int> own_levels;
-  for (const priority_record& each : load.worker->priorities) {
-    own_levels.insert(each.granted);
-  }
+  const auto own_levels = set_of(load.worker->priorities, &priority_record::granted);
   using because = facts::no_effect::because;
   const auto note = [&](because why, advice_kind advice) {
     return finding{
@@ -42,7 +38,7 @@ std::optional<finding> no_effect(const device_evidence& evidence, const tenant_e
   if (has_priorities && evidence.time_sliced()) {
     return note(because::priorities_in_turns, advice_kind::priorities_need_mps);
   }
-  if (settings.masked() && evidence.time_sliced()) {
+  if (load.settings.masked() && evidence.time_sliced()) {
     return note(because::masks_in_turns, advice_kind::masks_need_mps);
   }
   return std::nullopt;

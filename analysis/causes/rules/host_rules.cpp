@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
@@ -36,8 +35,7 @@ std::optional<finding> never_uses_the_device(const device_evidence& evidence,
 }
 
 /// Why a tenant leaves the device idle, as far as its calls show that.
-std::pair<facts::idle_device, workloads::advice> account_for_idling(const tenant_evidence& load,
-                                                                    double idle_share) {
+finding account_for_idling(const tenant_evidence& load, double idle_share) {
   // Frameworks take 5 to 30 µs for each launch, and a wait costs a round trip and a copy more.
   constexpr double slowest_launch_s = 50e-6;
   constexpr double slowest_wait_s = 100e-6;
@@ -45,27 +43,24 @@ std::pair<facts::idle_device, workloads::advice> account_for_idling(const tenant
   const double waits = load.per_query(load.seen->waits);
   const double idle_s = idle_share * load.period_s;
   using because = facts::idle_device::because;
-  const auto idling = [&](because why) {
-    return facts::idle_device{why,
-                              launches,
-                              waits,
-                              load.share_of_period(load.seen->active),
-                              load.workers > 1,
-                              idle_s * 1e6,
-                              load.period_s * 1e6};
-  };
+  because why = because::other_work;
+  workloads::advice advice = proposing(advice_kind::larger_batches, "sharing", "mps");
   const bool calls_explain_it = idle_s <= (launches * slowest_launch_s) + (waits * slowest_wait_s);
-  if (calls_explain_it && waits >= 4 && 10 * waits > launches) {
-    return {idling(because::waits), {advice_kind::read_back_once}};
+  if (!calls_explain_it) {
+    advice = {advice_kind::profile_the_host};
+  } else if (waits >= 4 && 10 * waits > launches) {
+    why = because::waits;
+    advice = {advice_kind::read_back_once};
+  } else if (launches >= 8) {
+    why = because::launches;
+    advice = {load.seen->kernels > 2 * load.seen->launches ? advice_kind::merge_graphs
+                                                           : advice_kind::capture_a_graph};
   }
-  if (calls_explain_it && launches >= 8) {
-    return {idling(because::launches),
-            {load.seen->kernels > 2 * load.seen->launches ? advice_kind::merge_graphs
-                                                          : advice_kind::capture_a_graph}};
-  }
-  return {idling(because::other_work),
-          calls_explain_it ? proposing(advice_kind::larger_batches, "sharing", "mps")
-                           : workloads::advice{advice_kind::profile_the_host}};
+  return {.kind = finding_kind::host_bound,
+          .share = std::max(idle_share, 0.0),
+          .facts = facts::idle_device{why, launches, waits, load.share_of_period(load.seen->active),
+                                      load.workers > 1, idle_s * 1e6, load.period_s * 1e6},
+          .advice = {advice}};
 }
 
 }  // namespace
@@ -117,12 +112,8 @@ std::optional<finding> idle_device(const device_evidence& evidence, const tenant
   const double staging = pageable_memory(evidence, load).value_or(finding{}).share.value_or(0) -
                          load.share_of_period(seen.uploading + seen.downloading);
   const double idle = 1 - load.share_of_period(seen.active + delayed) - std::max(staging, 0.0);
-  const auto [idling, advice] = account_for_idling(load, idle);
-  return finding{.kind = finding_kind::host_bound,
-                 .share = std::max(idle, 0.0),
-                 .facts = idling,
-                 .advice = {advice},
-                 .remedies = twice_the_workers(evidence, load, /*should_matter=*/true)};
+  return cured_by({.remedies = twice_the_workers(evidence, load, /*should_matter=*/true)},
+                  account_for_idling(load, idle));
 }
 
 std::optional<finding> call_bound(const device_evidence& evidence, const tenant_evidence& load) {
@@ -140,25 +131,21 @@ std::optional<finding> call_bound(const device_evidence& evidence, const tenant_
   constexpr double slowest_call = 3;
   const double issuing_us = std::min(seen_us, calls * *ceilings.launch_us * slowest_call);
 
-  if (pattern.host_percent > 0 && pattern.memory != workloads::memory_kind::pageable &&
+  const bool computes = pattern.host_percent > 0;
+  if ((computes || pattern.rewrites_inputs) && pattern.memory != workloads::memory_kind::pageable &&
       seen_us > 2 * issuing_us) {
-    // The device works meanwhile, so the CPU is the limit only if it hardly waits afterwards.
+    // While the CPU computes its part the device works too, so the CPU is the limit only if it
+    // hardly waits afterwards.
     constexpr double hardly_waits = 0.9;
     const double share = seen_us / period_us;
-    if (share < hardly_waits) {
+    if (computes && share < hardly_waits) {
       return std::nullopt;
     }
-    return load.with_relief(workloads::bottleneck::host_part,
-                            {.kind = finding_kind::host_bound,
-                             .share = share,
-                             .facts = facts::host_work{pattern.host_percent, seen_us, period_us}});
-  }
-  if (pattern.rewrites_inputs && pattern.memory != workloads::memory_kind::pageable &&
-      seen_us > 2 * issuing_us) {
-    return load.with_relief(workloads::bottleneck::input_rewriting,
-                            {.kind = finding_kind::host_bound,
-                             .share = seen_us / period_us,
-                             .facts = facts::host_work{0, seen_us, period_us}});
+    return load.with_relief(
+        computes ? workloads::bottleneck::host_part : workloads::bottleneck::input_rewriting,
+        {.kind = finding_kind::host_bound,
+         .share = share,
+         .facts = facts::host_work{pattern.host_percent, seen_us, period_us}});
   }
   if (pattern.has_resident_kernel()) {
     return std::nullopt;  // the probe has timed none of its fixed costs
@@ -166,12 +153,8 @@ std::optional<finding> call_bound(const device_evidence& evidence, const tenant_
   // A query cannot end before its last slice, issued after all the others, has made a round trip.
   const double round_trip_us =
       pattern.makes_copies() ? *ceilings.query_round_trip_us : *ceilings.kernel_round_trip_us;
-  const double rounds =
-      pattern.makes_copies() && pattern.order == workloads::issue_order::depth_first
-          ? std::ceil(static_cast<double>(pattern.slices) / pattern.streams)
-          : 1;
-  const double waiting_us =
-      std::max((issuing_us * (1 - (1.0 / pattern.slices))) + round_trip_us, rounds * round_trip_us);
+  const double waiting_us = std::max((issuing_us * (1 - (1.0 / pattern.slices))) + round_trip_us,
+                                     rounds_of(pattern) * round_trip_us);
   const double fixed_us = std::max(issuing_us, waiting_us / pattern.in_flight);
   return load.with_relief(workloads::bottleneck::calls,
                           {.kind = finding_kind::host_bound,
@@ -198,7 +181,7 @@ std::optional<finding> too_few_cpus(const device_evidence& evidence, const tenan
   // On a GPU the CPUs may be full of waiting, which costs a worker only the time that it is off its
   // CPU.
   return cured_by(
-      spins ? trying(advice_kind::wait_without_spinning, "wait", "block")
+      spins ? by_setting(advice_kind::wait_without_spinning, "wait", "block")
             : advising(advice_kind::fewer_workers),
       {.kind = finding_kind::host_bound,
        .share = evidence.on_host() ? 1 : 1 - (cpus / workers),

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
+#include "analysis/lists.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -75,14 +75,10 @@ std::optional<finding> queue_sharing(const device_evidence& evidence, const tena
     found.remedies.push_back({{{"hw-queues", std::to_string(wanted)}}});
   }
   if (stalls_only) {
-    std::ranges::move(load.relief_from(workloads::bottleneck::queue_stalls).remedies,
-                      std::back_inserter(found.remedies));
+    append(found.remedies, load.relief_from(workloads::bottleneck::queue_stalls).remedies);
   }
-  workloads::advice& cures = found.advice.emplace_back(workloads::advice{
-      found.remedies.empty() ? advice_kind::fewer_streams : advice_kind::try_settings});
-  for (const workloads::remedy& each : found.remedies) {
-    cures.options.push_back(each.changes);
-  }
+  found.advice = {{found.remedies.empty() ? advice_kind::fewer_streams : advice_kind::try_settings,
+                   mapped(found.remedies, &workloads::remedy::changes)}};
   return found;
 }
 
@@ -127,14 +123,11 @@ std::optional<finding> no_overlap(const device_evidence& evidence, const tenant_
 std::optional<finding> dependency_bound(const device_evidence& evidence,
                                         const tenant_evidence& load) {
   const auto times = stage_times_of(evidence, load);
-  if (!times || !load.pattern) {
+  if (!times || !load.pattern || evidence.on_host() || trapped(load) ||
+      load.has_resident_kernel() || (load.pattern->streams == 1 && load.pattern->slices > 1)) {
     return std::nullopt;
   }
   const workloads::issue_pattern& pattern = *load.pattern;
-  if (evidence.on_host() || trapped(load) || pattern.has_resident_kernel() ||
-      (pattern.streams == 1 && pattern.slices > 1)) {
-    return std::nullopt;
-  }
   const double chain = chain_seconds(pattern, *times);
   if (chain < least_gain * times->all_kernels) {
     return std::nullopt;

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "analysis/lists.hpp"
 #include "model/scenario/mps_limits.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
@@ -66,10 +67,7 @@ int most_queues_each(const device_evidence& evidence, const tenant_evidence& loa
     return most;
   }
   // Each process has a pool for each priority, and one hidden queue.
-  std::set<int> pools;
-  for (const priority_record& each : load.worker->priorities) {
-    pools.insert(each.granted);
-  }
+  std::set<int> pools = set_of(load.worker->priorities, &priority_record::granted);
   if (pools.empty() || (load.pattern && load.pattern->runtime_streams() > 0)) {
     pools.insert(0);
   }

@@ -11,13 +11,6 @@ namespace cotenant::analysis {
 /// Advice that no experiment can test.
 inline workloads::relief advising(workloads::advice_kind kind) { return {.advice = {{kind}}}; }
 
-/// Advice to give one setting a value, and the experiment that tests it.
-inline workloads::relief trying(workloads::advice_kind kind, const std::string& name,
-                                const std::string& value) {
-  return {.advice = {workloads::proposing(kind, name, value)},
-          .remedies = {{.changes = {{name, value}}}}};
-}
-
 /// Whether its workers could run with `sharing threads`.
 bool can_be_threads(model::scenario scenario);
 

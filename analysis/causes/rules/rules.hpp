@@ -13,6 +13,7 @@ namespace cotenant::analysis::rules {
 using rule = std::optional<finding>(const device_evidence& evidence, const tenant_evidence& load);
 
 using workloads::advice_kind;
+using workloads::by_setting;
 using workloads::proposing;
 
 // saturation_rules.cpp: a resource against its ceiling.

@@ -1,9 +1,9 @@
 #include <climits>
 #include <cmath>
-#include <iterator>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
+#include "analysis/lists.hpp"
 
 namespace cotenant::analysis::rules {
 namespace {
@@ -107,8 +107,7 @@ std::optional<finding> link_saturated(const device_evidence& evidence,
   } else if (moved >= full_share * *ceiling) {
     found.advice = {{advice_kind::link_is_full}};
   }
-  std::ranges::move(twice_the_workers(evidence, load, /*should_matter=*/false),
-                    std::back_inserter(found.remedies));
+  append(found.remedies, twice_the_workers(evidence, load, /*should_matter=*/false));
   return found;
 }
 
@@ -154,7 +153,14 @@ std::optional<finding> compute_saturated(const device_evidence& evidence,
                                          const tenant_evidence& load) {
   const own_time time = own_time_of(evidence, load);
   std::optional<facts::sm_use> counted = sms_are_computing(evidence, load, time);
-  std::optional<finding> found;
+  const auto saturated = [&](double share, const facts::any& known) {
+    return load.with_relief(workloads::bottleneck::arithmetic,
+                            {.kind = finding_kind::compute_saturated,
+                             .share = share,
+                             .facts = known,
+                             .advice = {compute_advice(evidence, load, share)},
+                             .remedies = half_the_units(evidence, load, /*should_matter=*/true)});
+  };
   if (evidence.ceilings.multiply_adds_per_s && load.use.operations > 0) {
     // Tenants that all have the whole device fill it together.
     const bool with_others = time.during == facts::period::all &&
@@ -164,24 +170,13 @@ std::optional<finding> compute_saturated(const device_evidence& evidence,
     const double ceiling =
         *evidence.ceilings.multiply_adds_per_s * load.units / evidence.device->units;
     if (!counted || done / ceiling >= least_saturated_share) {
-      found = finding{
-          .share = done / ceiling,
-          .facts = facts::arithmetic_use{time.during, units_of(evidence, load), done, ceiling,
-                                         done > load.use.operations && with_others}};
-    } else {
-      counted->share_of_peak = done / ceiling;
+      return saturated(done / ceiling,
+                       facts::arithmetic_use{time.during, units_of(evidence, load), done, ceiling,
+                                             done > load.use.operations && with_others});
     }
+    counted->share_of_peak = done / ceiling;
   }
-  if (!found && counted) {
-    found = finding{.share = counted->active, .facts = *counted};
-  }
-  if (!found) {
-    return std::nullopt;
-  }
-  found->kind = finding_kind::compute_saturated;
-  found->advice = {compute_advice(evidence, load, found->share.value_or(0))};
-  found->remedies = half_the_units(evidence, load, /*should_matter=*/true);
-  return load.with_relief(workloads::bottleneck::arithmetic, std::move(*found));
+  return counted ? std::optional{saturated(counted->active, *counted)} : std::nullopt;
 }
 
 }  // namespace cotenant::analysis::rules

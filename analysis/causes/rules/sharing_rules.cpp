@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/causes/rules/remedies.hpp"
 #include "analysis/causes/rules/rules.hpp"
@@ -14,13 +13,8 @@ double turns_per_query(const workloads::issue_pattern& pattern) {
   if (pattern.has_resident_kernel()) {
     return 0;
   }
-  const bool copies = pattern.makes_copies();
-  const bool runs_dry_between_slices =
-      copies && pattern.order == workloads::issue_order::depth_first;
-  const double turns = runs_dry_between_slices
-                           ? std::ceil(static_cast<double>(pattern.slices) / pattern.streams)
-                           : 1;
-  return pattern.creates_streams() || !copies ? turns / pattern.in_flight : turns;
+  const double turns = rounds_of(pattern);
+  return pattern.creates_streams() || !pattern.makes_copies() ? turns / pattern.in_flight : turns;
 }
 
 /// Switches a second that one tenant causes. 0 where neither its workload nor the observer tells.
@@ -159,10 +153,10 @@ std::optional<finding> queue_oversubscribed(const device_evidence& evidence,
   if (const int fitting = most_queues_each(evidence, load);
       *seen.processes <= *seen.process_limit && fitting >= 1 && !load.settings.masked()) {
     runlist.most_queues_each = fitting;
-    cure = trying(advice_kind::most_queues, "hw-queues", std::to_string(fitting));
+    cure = by_setting(advice_kind::most_queues, "hw-queues", std::to_string(fitting));
   } else if (load.settings.sharing != sharing_mode::threads &&
              can_be_threads(evidence.summary->scenario())) {
-    cure = trying(advice_kind::fewer_queues_or_threads, "sharing", "threads");
+    cure = by_setting(advice_kind::fewer_queues_or_threads, "sharing", "threads");
   }
   // This has slowed programs tenfold and no ceiling shows it, so it outranks the estimates.
   return cured_by(cure, {.kind = finding_kind::queue_oversubscribed, .share = 1, .facts = runlist});

@@ -53,7 +53,7 @@ std::optional<finding> streams_share_a_queue(const device_evidence& evidence,
                               most_queues_each(evidence, load));
   const bool can_have_more = wanted > load.queues.value_or(static_cast<int>(queues.size()));
   return cured_by(can_have_more
-                      ? trying(advice_kind::try_settings, "hw-queues", std::to_string(wanted))
+                      ? by_setting(advice_kind::try_settings, "hw-queues", std::to_string(wanted))
                       : advising(advice_kind::fewer_streams),
                   {.kind = finding_kind::queue_sharing,
                    .share = share,
