@@ -9,7 +9,6 @@ namespace cotenant::analysis {
 namespace {
 
 struct arms {
-  const point_summary* treated = nullptr;
   const tenant_summary* before = nullptr;
   const tenant_summary* after = nullptr;
 };
@@ -22,7 +21,7 @@ std::optional<arms> arms_of(const experiment& test, std::span<const point_summar
   if (!control.measured() || !treated.measured() || !own) {
     return std::nullopt;
   }
-  return arms{&treated, &control.tenants[test.tenant], &treated.tenants[*own]};
+  return arms{&control.tenants[test.tenant], &treated.tenants[*own]};
 }
 
 bool confirms(const experiment& test, double ratio, const interval& range) {
@@ -106,7 +105,7 @@ void add_removal_result(blame& lost, const point& measured, const tenant_evidenc
     }
     const auto& tenants = measured.scenario.tenants;
     const auto removed = std::ranges::find_if(tenants, [&](const tenant& each) {
-      return !both->treated->scenario().tenant_named(each.name);
+      return !points[test.treated].scenario().tenant_named(each.name);
     });
     const auto alone = query_time_ms(*load.alone);
     const auto before = time_in_company_ms(load, *both->before);

@@ -156,8 +156,7 @@ std::vector<std::string> dimension::distinct(const std::vector<std::size_t>& poi
 }
 
 std::string named_value(const dimension& of, std::size_t point) {
-  const bool is_a_name = of.name == case_dimension || of.name == run_dimension;
-  return is_a_name ? of.values[point] : fmt::format("{} {}", of.name, of.values[point]);
+  return of.has_names() ? of.values[point] : fmt::format("{} {}", of.name, of.values[point]);
 }
 
 const dimension* design::find(std::string_view name) const {

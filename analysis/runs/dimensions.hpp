@@ -32,6 +32,9 @@ struct dimension {
     return spec != nullptr ? spec->axis.resource : resource_kind::none;
   }
 
+  /// Whether its values are names, which need no label.
+  [[nodiscard]] bool has_names() const { return name == case_dimension || name == run_dimension; }
+
   /// The distinct values at the given points, in order of appearance.
   [[nodiscard]] std::vector<std::string> distinct(const std::vector<std::size_t>& points) const;
 };

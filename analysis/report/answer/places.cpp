@@ -20,8 +20,7 @@ std::string values_text(const dimension& of, std::vector<std::string> values) {
       each = fmt::format("“{}”", each);
     }
   }
-  return of.name == case_dimension || of.name == run_dimension ? and_list(values)
-                                                               : of.name + ' ' + and_list(values);
+  return of.has_names() ? and_list(values) : of.name + ' ' + and_list(values);
 }
 
 /// A case's name goes first, where it reads as the subject.

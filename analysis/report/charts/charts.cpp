@@ -22,11 +22,9 @@ bool latency_matters(const analysis::report& report, const panel& at) {
 
 std::vector<panel> panels_of(const analysis::report& report) {
   constexpr std::size_t most_panels = 6;
-  const auto name = [](const dimension* axis) {
-    return axis != nullptr ? std::string_view{axis->name} : "";
-  };
-  const auto along = name(main_axis(report.design));
-  const auto across = name(cross_axis(report.design));
+  const auto name = [](const dimension* axis) { return axis != nullptr ? axis->name : ""; };
+  const std::string along = name(main_axis(report.design));
+  const std::string across = name(cross_axis(report.design));
   std::vector<panel> panels;
   for (auto points : report.design.subsets({along, across})) {
     const auto& tenants = report.points[points.front()].scenario().tenants;
@@ -36,11 +34,8 @@ std::vector<panel> panels_of(const analysis::report& report) {
              report.points[index].tenants.size() != tenants.size();
     });
     for (std::size_t tenant = 0; !points.empty() && tenant < tenants.size(); ++tenant) {
-      panels.push_back({points, tenant,
-                        tenants.size() == 1
-                            ? where
-                            : fmt::format("{}{}tenant {}", where, where.empty() ? "" : ", ",
-                                          tenants[tenant].name)});
+      const std::string whose = (where.empty() ? "tenant " : ", tenant ") + tenants[tenant].name;
+      panels.push_back({points, tenant, tenants.size() == 1 ? where : where + whose});
     }
   }
   panels.resize(std::min(panels.size(), most_panels));

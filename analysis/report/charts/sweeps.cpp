@@ -21,7 +21,7 @@ constexpr std::size_t most_sweep_lines = 16;
 chart_axis axis_for(const dimension& along, const std::vector<std::size_t>& points, bool& numeric) {
   chart_axis axis{.label = along.name};
   const auto values = along.distinct(points);
-  numeric = along.name != case_dimension && along.name != run_dimension;
+  numeric = !along.has_names();
   for (const auto& text : values) {
     try {
       axis.ticks.emplace_back(parse_number(text), text);

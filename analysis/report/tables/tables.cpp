@@ -54,16 +54,15 @@ void add_scaling_notes(table& to, const analysis::report& report) {
   }
 }
 
-/// "link-saturated (94%)": a tenant's main finding, and its share of the time or of its ceiling.
-std::string limit_text(const finding& main) {
-  return main.share ? fmt::format("{} ({})", name_of(main.kind), percent_text(main.share))
-                    : std::string{name_of(main.kind)};
+/// "link-saturated (94%)": a finding, and its share of the time or of its ceiling.
+std::string limit_text(const finding& limit) {
+  return limit.share ? fmt::format("{} ({})", name_of(limit.kind), percent_text(limit.share))
+                     : std::string{name_of(limit.kind)};
 }
 
 /// The heading of an arm's columns. A number is led by its setting's name, and a word stands alone.
 std::string arm_heading(const dimension& across, const std::string& arm) {
-  const bool is_number = arm.find_first_of("0123456789") == 0 && across.name != case_dimension &&
-                         across.name != run_dimension;
+  const bool is_number = arm.find_first_of("0123456789") == 0 && !across.has_names();
   return is_number ? across.name + " " + arm : arm;
 }
 
