@@ -24,7 +24,7 @@ add_executable(launcher)
 target_link_libraries(launcher PRIVATE cotenant_launcher_main cotenant_launcher)
 set_target_properties(launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-add_executable(cotenant-mps-supervisor supervision/mps/main.cpp supervision/mps/mps_supervisor.cpp)
+add_executable(cotenant-mps-supervisor supervision/mps/mps_supervisor.cpp)
 target_link_libraries(cotenant-mps-supervisor PRIVATE cotenant_system)
 set(supervisors cotenant-mps-supervisor)
 

@@ -6,7 +6,6 @@
 
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/launching.hpp"
-#include "launcher/supervision/programs/program_supervisor.hpp"
 #include "launcher/supervision/window_run.hpp"
 #include "launcher/system/messages.hpp"
 #include "launcher/system/ports.hpp"

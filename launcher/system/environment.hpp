@@ -8,6 +8,9 @@
 
 namespace cotenant::launcher {
 
+/// The variable that gives a supervisor its tenant's secrets. The program does not inherit it.
+constexpr const char* secrets_variable = "COTENANT_SECRETS";
+
 environment inherited_environment();
 
 /// The variables that steer a GPU runtime. No others are recorded, because results get shared.

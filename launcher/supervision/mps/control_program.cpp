@@ -38,13 +38,11 @@ std::vector<int> pids_in(const program_result& answer) {
 }  // namespace
 
 mps_control::mps_control(environment variables) : variables_(std::move(variables)) {
-  const auto found = find_program("nvidia-cuda-mps-control", variables_);
-  if (!found) {
-    throw input_error(
-        "sharing: MPS needs nvidia-cuda-mps-control, which comes with the driver and is not on the "
-        "PATH; allowed without it: processes, threads");
-  }
-  program_ = *found;
+  program_ = find_program("nvidia-cuda-mps-control", variables_).value_or("");
+  require(
+      !program_.empty(),
+      "sharing: MPS needs nvidia-cuda-mps-control, which comes with the driver and is not on the "
+      "PATH; allowed without it: processes, threads");
 }
 
 program_result mps_control::ask(const std::string& request) const {

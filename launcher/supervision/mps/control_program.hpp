@@ -7,6 +7,9 @@
 
 namespace cotenant::launcher {
 
+/// The supervisor's first line of output starts with this, and goes on with the pipe directory.
+constexpr std::string_view mps_ready_prefix = "ready ";
+
 /// nvidia-cuda-mps-control, talking to the daemon that an environment leads to.
 class mps_control {
  public:

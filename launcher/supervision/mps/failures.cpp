@@ -23,10 +23,9 @@ std::optional<std::string> likely_cause(const model::scenario& scenario,
   for (const tenant& each : scenario.tenants) {
     environment variables = variables_of(each.settings.env);
     variables.insert(inherited.begin(), inherited.end());
-    if (const auto limit = variables.find(memory_limit_variable);
-        limit != variables.end() && out_of_memory) {
+    if (out_of_memory && variables.contains(memory_limit_variable)) {
       return fmt::format("{} limits each client to {}", memory_limit_variable,
-                         in_quotes(limit->second));
+                         in_quotes(variables[memory_limit_variable]));
     }
     // Each device has its own queues. The first device is the fullest, so its workers are counted.
     const auto devices = static_cast<int>(each.settings.devices.size());

@@ -1,4 +1,5 @@
-#include "launcher/supervision/mps/mps_supervisor.hpp"
+// The process that owns a private MPS daemon. When its standard input closes, as it does however
+// the launcher ends, it takes everything down in the documented order.
 
 #include <cstdlib>
 #include <functional>
@@ -32,12 +33,10 @@ bool holds_before_timeout(const std::function<bool()>& condition) {
 /// A folder with a name that cannot be guessed, which only the user can enter.
 class private_folder {
  public:
-  explicit private_folder(const environment& variables) {
+  explicit private_folder(const std::string& preferred) {
     // The daemon's sockets go inside, and a socket's path may have only 107 bytes.
-    const auto preferred = variables.find("TMPDIR");
-    const bool usable = preferred != variables.end() && preferred->second.starts_with('/') &&
-                        preferred->second.size() <= 48;
-    std::string name = (usable ? preferred->second : "/tmp") + "/cotenant-mps-XXXXXX";
+    const bool usable = preferred.starts_with('/') && preferred.size() <= 48;
+    std::string name = (usable ? preferred : "/tmp") + "/cotenant-mps-XXXXXX";
     ipc::checked(mkdtemp(name.data()) != nullptr ? 0 : -1, "cannot create " + name);
     path_ = name;
   }
@@ -96,7 +95,7 @@ void keep_daemon() {
   const ipc::signal_inbox signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   environment variables = inherited_environment();
-  const private_folder folder{variables};
+  const private_folder folder{inherited_environment()["TMPDIR"]};
   variables[mps_pipe_variable] = folder.subfolder("pipe");
   variables[mps_log_variable] = folder.subfolder("log");
 
@@ -116,15 +115,15 @@ void keep_daemon() {
 }
 
 }  // namespace
+}  // namespace cotenant::launcher
 
-int mps_supervisor_main() {
+// NOLINTNEXTLINE(bugprone-exception-escape): the launcher reports a supervisor that aborts
+int main() {
   try {
-    keep_daemon();
+    cotenant::launcher::keep_daemon();
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {
     fmt::print("{}\n", error.what());
     return EXIT_FAILURE;
   }
 }
-
-}  // namespace cotenant::launcher

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 
 #include "launcher/endings.hpp"
-#include "launcher/supervision/mps/mps_supervisor.hpp"
+#include "launcher/supervision/mps/control_program.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::launcher {

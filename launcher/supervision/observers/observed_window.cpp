@@ -18,77 +18,67 @@ namespace {
 // offsets.
 constexpr int numbers_per_process = 10'000;
 
-/// Joins the processes' answers into one recording.
-class recording_builder {
- public:
-  recording_builder(const std::vector<std::size_t>& slots, nanoseconds window)
-      : slots_(&slots), processes_(slots.size()) {
-    joined_.operations = {.exact = true, .length_ns = window.count()};
-    joined_.workers.resize(slots.size(), {.complete_until_ns = INT64_MAX});
-  }
+/// Null for a slot that sits this window out.
+std::optional<std::size_t> worker_in(const std::vector<std::size_t>& slots, std::size_t slot) {
+  const auto index = static_cast<std::size_t>(std::ranges::find(slots, slot) - slots.begin());
+  return index < slots.size() ? std::optional{index} : std::nullopt;
+}
 
-  void add(const ipc::observer_message& answer) {
-    const auto first = worker_in(answer.worker);
-    const int offset =
-        first && !answer.activities.empty() ? processes_[*first]++ * numbers_per_process : 0;
-    for (const auto& [slot, own] : answer.workers) {
-      if (const auto worker = worker_in(slot)) {
-        add_counts(joined_.workers[*worker], own, offset);
+/// Adds one process's answer, in which `names` are the places of its names in the recording.
+void add_answer(recording& to, const ipc::observer_message& answer,
+                const std::vector<std::size_t>& slots, const std::vector<int>& names, int offset) {
+  for (const auto& [slot, own] : answer.workers) {
+    if (const auto worker = worker_in(slots, slot)) {
+      worker_recording& sum = to.workers[*worker];
+      sum.unmasked_kernels += own.unmasked_kernels;
+      sum.complete_until_ns = std::min(sum.complete_until_ns, own.complete_until_ns);
+      for (const auto& [stream, priority] : own.priorities) {
+        sum.priorities[stream + offset] = priority;
       }
     }
+  }
+  for (host_wait each : answer.waits) {
+    if (const auto worker = worker_in(slots, static_cast<std::size_t>(each.worker))) {
+      each.worker = static_cast<int>(*worker);
+      to.waits.push_back(each);
+    }
+  }
+  for (activity each : answer.activities) {
+    const auto worker = worker_in(slots, static_cast<std::size_t>(each.worker));
+    if (!worker || each.engine > engine::download || each.end_ns < each.start_ns) {
+      continue;
+    }
+    each.worker = static_cast<int>(*worker);
+    each.stream += offset;
+    each.queue += offset;
+    each.name = each.name >= 0 && std::cmp_less(each.name, names.size())
+                    ? names[static_cast<std::size_t>(each.name)]
+                    : -1;
+    to.operations.activities.push_back(each);
+  }
+}
+
+recording joined_recording(std::vector<ipc::observer_message> answers,
+                           const std::vector<std::size_t>& slots, nanoseconds window) {
+  recording whole{.operations = {.exact = true, .length_ns = window.count()}};
+  whole.workers.resize(slots.size(), {.complete_until_ns = INT64_MAX});
+  std::map<std::size_t, int> processes;  // for each slot, those that have had operations
+  std::map<std::string, int> places;
+  for (ipc::observer_message& answer : answers) {
     std::vector<int> names;
-    names.reserve(answer.names.size());
     for (const std::string& name : answer.names) {
-      const auto [entry, is_new] = names_.try_emplace(name, static_cast<int>(names_.size()));
+      const auto [entry, is_new] = places.try_emplace(name, static_cast<int>(places.size()));
       names.push_back(entry->second);
       if (is_new) {
-        joined_.operations.names.push_back(name);
+        whole.operations.names.push_back(name);
       }
     }
-    for (host_wait each : answer.waits) {
-      if (const auto worker = worker_in(static_cast<std::size_t>(each.worker))) {
-        each.worker = static_cast<int>(*worker);
-        joined_.waits.push_back(each);
-      }
-    }
-    for (activity each : answer.activities) {
-      const auto worker = worker_in(static_cast<std::size_t>(each.worker));
-      if (!worker || each.engine > engine::download || each.end_ns < each.start_ns) {
-        continue;
-      }
-      each.worker = static_cast<int>(*worker);
-      each.stream += offset;
-      each.queue += offset;
-      each.name = each.name >= 0 && std::cmp_less(each.name, names.size())
-                      ? names[static_cast<std::size_t>(each.name)]
-                      : -1;
-      joined_.operations.activities.push_back(each);
-    }
+    const bool has_operations = worker_in(slots, answer.worker) && !answer.activities.empty();
+    const int offset = has_operations ? processes[answer.worker]++ * numbers_per_process : 0;
+    add_answer(whole, std::exchange(answer, {}), slots, names, offset);
   }
-
-  /// Null for a slot that sits this window out.
-  [[nodiscard]] std::optional<std::size_t> worker_in(std::size_t slot) const {
-    const auto found = std::ranges::find(*slots_, slot);
-    return found != slots_->end() ? std::optional{static_cast<std::size_t>(found - slots_->begin())}
-                                  : std::nullopt;
-  }
-
-  recording take() { return std::move(joined_); }
-
- private:
-  static void add_counts(worker_recording& sum, const worker_recording& more, int offset) {
-    sum.unmasked_kernels += more.unmasked_kernels;
-    sum.complete_until_ns = std::min(sum.complete_until_ns, more.complete_until_ns);
-    for (const auto& [stream, priority] : more.priorities) {
-      sum.priorities[stream + offset] = priority;
-    }
-  }
-
-  const std::vector<std::size_t>* slots_;
-  std::vector<int> processes_;  ///< For each worker, how many of its processes have had operations.
-  std::map<std::string, int> names_;
-  recording joined_;
-};
+  return whole;
+}
 
 /// A worker's observation before its answers are read: whether it could be observed at all.
 tenant_observation first_impression(const planned_tenant& owner, bool attached) {
@@ -123,19 +113,11 @@ void discount_neighbours_of_the_unseen(const model::scenario& scenario,
   }
 }
 
-std::map<int, std::size_t> ended_processes(worker_processes& workers) {
-  std::map<int, std::size_t> ended = workers.observers().attached();
-  for (const auto& process : workers.observers().still_attached()) {
-    ended.erase(process.first);
-  }
-  return ended;
-}
-
 /// The records of the processes that live, and of those that have exited since `ended_earlier`.
 std::vector<ipc::observer_message> collect_records(
     worker_processes& workers, const std::map<int, std::size_t>& ended_earlier) {
   std::vector<ipc::observer_message> answers = workers.ask_observers(ipc::observer_order::deliver);
-  const auto ended = ended_processes(workers);
+  const auto ended = workers.observers().ended();
   std::ranges::move(workers.observers().take_partings(), std::back_inserter(answers));
   for (const auto& [pid, worker] : ended) {
     if (!ended_earlier.contains(pid) &&
@@ -168,7 +150,7 @@ void discount_parts_of_runs(const launch_plan& plan, observed_window& seen) {
 observed_window observe_window(const launch_plan& plan, worker_processes& workers,
                                const std::vector<std::size_t>& slots,
                                const std::function<void()>& begin_round) {
-  const auto ended_earlier = ended_processes(workers);
+  const auto ended_earlier = workers.observers().ended();
   workers.observers().take_partings();
   // The observers repeat any problem when they deliver.
   workers.ask_observers(ipc::observer_order::record);
@@ -198,11 +180,8 @@ observed_window observe_window(const launch_plan& plan, worker_processes& worker
                             .whole_to_ns = (starts.last - run.window().opens).count()});
   }
   discount_neighbours_of_the_unseen(plan.job.scenario, seen.tenants);
-  recording_builder builder{slots, run.window().closes - run.window().opens};
-  for (ipc::observer_message& answer : answers) {
-    builder.add(std::exchange(answer, {}));
-  }
-  seen.recording = builder.take();
+  seen.recording =
+      joined_recording(std::move(answers), slots, run.window().closes - run.window().opens);
   discount_parts_of_runs(plan, seen);
   return seen;
 }

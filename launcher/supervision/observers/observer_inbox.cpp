@@ -40,10 +40,10 @@ bool observer_inbox::is_held_by(int pid) const {
                              });
 }
 
-std::map<int, std::size_t> observer_inbox::still_attached() const {
-  std::map<int, std::size_t> live = attached_;
-  std::erase_if(live, [&](const auto& process) { return !is_held_by(process.first); });
-  return live;
+std::map<int, std::size_t> observer_inbox::attached(bool alive) const {
+  std::map<int, std::size_t> kept = attached_;
+  std::erase_if(kept, [&](const auto& process) { return is_held_by(process.first) != alive; });
+  return kept;
 }
 
 bool observer_inbox::has_attached(std::size_t worker) const {

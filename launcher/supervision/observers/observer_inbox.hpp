@@ -19,10 +19,10 @@ class observer_inbox {
   /// Reads what has arrived. Throws trial_failure if it is damaged.
   void receive();
 
-  /// The first slot of each process that has initialised CUDA, by process id.
-  [[nodiscard]] const std::map<int, std::size_t>& attached() const { return attached_; }
-  /// The same, without those that have ended or have become another program.
-  [[nodiscard]] std::map<int, std::size_t> still_attached() const;
+  /// The first slot of each process that has initialised CUDA, by process id: of those that are
+  /// still there, and of those that have ended or have become another program.
+  [[nodiscard]] std::map<int, std::size_t> still_attached() const { return attached(true); }
+  [[nodiscard]] std::map<int, std::size_t> ended() const { return attached(false); }
   [[nodiscard]] bool has_attached(std::size_t worker) const;
 
   /// The attached processes that are still there and have not answered a request.
@@ -36,6 +36,7 @@ class observer_inbox {
 
  private:
   [[nodiscard]] bool is_held_by(int pid) const;
+  [[nodiscard]] std::map<int, std::size_t> attached(bool alive) const;
 
   scratch_file file_;
   std::string unread_;

@@ -27,7 +27,7 @@ std::string without_escapes(std::string line) {
 
 }  // namespace
 
-program_output::program_output(bool as_terminal, line_reader reader) : reader_(std::move(reader)) {
+void program_output::open(bool as_terminal) {
   std::array<int, 2> ends{};
   termios raw{};
   cfmakeraw(&raw);

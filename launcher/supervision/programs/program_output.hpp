@@ -12,8 +12,11 @@ class program_output {
  public:
   using line_reader = std::function<void(const std::string& line)>;
 
-  /// A terminal makes programs print each line at once. Throws std::system_error.
-  program_output(bool as_terminal, line_reader reader);
+  explicit program_output(line_reader reader) : reader_(std::move(reader)) {}
+
+  /// Until this is called, there is nothing to read. A terminal makes programs print each line at
+  /// once. Throws std::system_error.
+  void open(bool as_terminal);
 
   [[nodiscard]] int write_end() const { return write_end_.get(); }
   [[nodiscard]] int read_end() const { return read_end_.get(); }

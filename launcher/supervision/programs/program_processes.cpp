@@ -68,34 +68,33 @@ program_processes::program_processes(const ipc::segment& segment, std::size_t wo
       mps_(std::move(mps)),
       signals_{SIGINT, SIGTERM, SIGHUP, SIGCHLD},
       signal_arrives_(signals_.pollable()),
-      log_(worker, std::move(secrets)) {}
+      log_(worker, std::move(secrets)),
+      output_([this](const std::string& line) {
+        log_.add_line(line);
+        if (on_line && !is_stopping_) {
+          on_line(line);
+        }
+      }) {}
 
 void program_processes::start(const workloads::program_launch& launch) {
-  if (!output_) {
-    output_.emplace(launch.needs_prompt_lines, [this](const std::string& line) {
-      log_.add_line(line);
-      if (on_line && !is_stopping_) {
-        on_line(line);
-      }
-    });
+  if (output_.read_end() < 0) {
+    output_.open(launch.needs_prompt_lines);
   }
   ending_.reset();
   command program = command_of(launch);
   // An MPS client is left to the daemon's supervisor, which ends it safely.
   program.parent_death_signal = mps_ ? 0 : SIGTERM;
-  pid_ = spawn(program, {.output = output_->write_end(), .errors = output_->write_end()});
+  pid_ = spawn(program, {.output = output_.write_end(), .errors = output_.write_end()});
 }
 
 std::vector<int> program_processes::descriptors() const {
-  return output_ ? std::vector{signal_arrives_.get(), output_->read_end()}
-                 : std::vector{signal_arrives_.get()};
+  return output_.read_end() >= 0 ? std::vector{signal_arrives_.get(), output_.read_end()}
+                                 : std::vector{signal_arrives_.get()};
 }
 
 void program_processes::note_ending(int status) {
   const ipc::instant time = ipc::now();
-  if (output_) {
-    output_->read_rest();
-  }
+  output_.read_rest();
   ending_ = {.succeeded = status == 0, .description = description_of(status), .time = time};
 }
 
@@ -115,7 +114,7 @@ void program_processes::reap() {
 
 void program_processes::attend(nanoseconds limit) {
   std::array<pollfd, 2> sources{{{.fd = signal_arrives_.get(), .events = POLLIN},
-                                 {.fd = output_ ? output_->read_end() : -1, .events = POLLIN}}};
+                                 {.fd = output_.read_end(), .events = POLLIN}}};
   poll(sources.data(), sources.size(),
        static_cast<int>(
            std::chrono::ceil<std::chrono::milliseconds>(std::max(limit, nanoseconds{})).count()));
@@ -125,9 +124,7 @@ void program_processes::attend(nanoseconds limit) {
     }
   }
   reap();
-  if (output_) {
-    output_->read_some();
-  }
+  output_.read_some();
   segment_->watch_creator();
 }
 
@@ -180,9 +177,7 @@ void program_processes::stop() {
       ends_within(2s);
     }
   }
-  if (output_) {
-    output_->read_rest();
-  }
+  output_.read_rest();
   is_stopping_ = false;
 }
 
@@ -207,9 +202,7 @@ std::optional<int> program_processes::listening_port() const {
 
 void program_processes::flush_log() {
   on_line = nullptr;
-  if (output_) {
-    output_->read_rest();
-  }
+  output_.read_rest();
   log_.flush();
 }
 

@@ -47,7 +47,7 @@ class program_processes final : public workloads::supervised_program {
   ipc::descriptor signal_arrives_;
   orphan_reaper orphans_;
   program_log log_;
-  std::optional<program_output> output_;
+  program_output output_;
   int pid_ = 0;
   bool is_stopping_ = false;
   std::optional<workloads::program_ending> ending_;

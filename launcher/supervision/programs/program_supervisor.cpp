@@ -1,4 +1,5 @@
-#include "launcher/supervision/programs/program_supervisor.hpp"
+// The process that stands between the launcher and a user's program. It runs the workload's driver,
+// and takes down all that the program started, even if the launcher is killed.
 
 #include <cstdlib>
 
@@ -43,7 +44,10 @@ void drive_and_clean_up(const workloads::driver_site& site, program_processes& p
   }
 }
 
-void supervise(environment variables) {
+void supervise() {
+  environment variables = inherited_environment();
+  require(variables.contains(ipc::segment_variable),
+          "This is one of cotenant's helpers. Run `launcher`, which starts it.");
   const ipc::segment segment = ipc::segment::attach(variables.at(ipc::segment_variable));
   const auto worker = static_cast<std::size_t>(parse_count(variables.at(ipc::slots_variable)));
   const std::string secrets = variables[secrets_variable];
@@ -67,20 +71,15 @@ void supervise(environment variables) {
 }
 
 }  // namespace
+}  // namespace cotenant::launcher
 
-int program_supervisor_main() {
+// NOLINTNEXTLINE(bugprone-exception-escape): the launcher reports a supervisor that aborts
+int main() {
   try {
-    const environment variables = inherited_environment();
-    if (!variables.contains(ipc::segment_variable)) {
-      throw std::runtime_error(
-          "This is one of cotenant's helpers. Run `launcher`, which starts it.");
-    }
-    supervise(variables);
+    cotenant::launcher::supervise();
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return EXIT_FAILURE;
   }
 }
-
-}  // namespace cotenant::launcher
