@@ -34,28 +34,22 @@ step_lineage own_lineage() {
   return lineage;
 }
 
-std::string text_of(const environment& variables, const std::string& name) {
-  const auto found = variables.find(name);
-  return found != variables.end() ? found->second : "";
-}
-
 /// Whether the step's variables were inherited from another job. srun sets them all, while sbatch
 /// overwrites only the job's and the task's, so they then disagree.
-bool step_variables_disagree(const environment& variables) {
-  const std::string tasks = text_of(variables, "SLURM_NTASKS");
-  const std::string on_first_node = text_of(variables, "SLURM_STEP_TASKS_PER_NODE");
-  const std::string neighbours = text_of(variables, "SLURM_GTIDS");
-  return (!tasks.empty() && tasks != text_of(variables, "SLURM_STEP_NUM_TASKS")) ||
-         (text_of(variables, "SLURM_NODEID") == "0" && !on_first_node.empty() &&
-          !neighbours.empty() &&
+bool step_variables_disagree(environment variables) {
+  const std::string tasks = variables["SLURM_NTASKS"];
+  const std::string on_first_node = variables["SLURM_STEP_TASKS_PER_NODE"];
+  const std::string neighbours = variables["SLURM_GTIDS"];
+  return (!tasks.empty() && tasks != variables["SLURM_STEP_NUM_TASKS"]) ||
+         (variables["SLURM_NODEID"] == "0" && !on_first_node.empty() && !neighbours.empty() &&
           on_first_node.substr(0, on_first_node.find_first_of("(,")) !=
               std::to_string(split(neighbours, ',').size()));
 }
 
 /// A PMI launcher hands its ranks a socket, which sbatch cannot pass on. A wrapper may have closed
 /// it here.
-bool has_pmi_connection(const environment& variables, const step_lineage& lineage) {
-  const std::string number = text_of(variables, "PMI_FD");
+bool has_pmi_connection(environment variables, const step_lineage& lineage) {
+  const std::string number = variables["PMI_FD"];
   if (number.empty()) {
     return variables.contains("MPI_LOCALRANKID");  // Hydra can use a port instead
   }

@@ -35,12 +35,8 @@ class amd_sensor final : public device_sensor {
   amd_sensor(const kfd_node& node, const std::string& pci_address, std::filesystem::path root)
       : node_(node), root_(std::move(root)), card_(root_ / "sys/bus/pci/devices" / pci_address) {}
 
-  [[nodiscard]] std::optional<std::vector<device_process>> processes() const override {
-    std::vector<device_process> all;
-    for (const auto& [pid, bytes] : read_kfd_memory(node_, root_)) {
-      all.push_back({.pid = pid, .memory_bytes = bytes});
-    }
-    return all;
+  [[nodiscard]] std::optional<device_processes> processes() const override {
+    return read_kfd_memory(node_, root_);
   }
 
   void begin(const std::vector<int>& own_pids) override {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -12,17 +13,15 @@
 
 namespace cotenant::launcher {
 
-/// A process that has the device open.
-struct device_process {
-  int pid = 0;  ///< In a container this may be the host's number for it.
-  std::optional<std::int64_t> memory_bytes;
-};
+/// The device memory of each process that has a device open, by process id. In a container that
+/// may be the host's number for it.
+using device_processes = std::map<int, std::optional<std::int64_t>>;
 
 /// Watches one GPU from outside for one window, without opening a context on it.
 class device_sensor : public immovable {
  public:
   /// Null if the driver does not say.
-  [[nodiscard]] virtual std::optional<std::vector<device_process>> processes() const = 0;
+  [[nodiscard]] virtual std::optional<device_processes> processes() const = 0;
 
   /// `own_pids` are the processes of this run that have the device open.
   virtual void begin(const std::vector<int>& own_pids) = 0;

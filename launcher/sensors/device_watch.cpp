@@ -1,6 +1,7 @@
 #include "launcher/sensors/device_watch.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <unistd.h>
@@ -14,14 +15,11 @@ namespace cotenant::launcher {
 
 namespace {
 
-bool is_ours(const device_process& process) {
-  return process.pid > 0 && descends_from(process.pid, getpid());
-}
+bool is_ours(int pid) { return pid > 0 && descends_from(pid, getpid()); }
 
-bool is_mps_server(const device_process& process) {
-  return read_small_file(fmt::format("/proc/{}/comm", process.pid))
-      .value_or("")
-      .starts_with("nvidia-cuda-mps");
+bool is_mps_server(int pid) {
+  const std::string name = read_small_file(fmt::format("/proc/{}/comm", pid)).value_or("");
+  return name.starts_with("nvidia-cuda-mps");
 }
 
 }  // namespace
@@ -34,10 +32,10 @@ std::unique_ptr<device_sensor> sensor_for(const device_info& device) {
                                                                     : open_amd_sensor(device);
 }
 
-std::optional<int> count_foreign(std::span<const device_process> listed, const own_processes& own) {
-  if (std::ranges::any_of(listed, is_ours)) {
-    return static_cast<int>(std::ranges::count_if(listed, [&](const device_process& each) {
-      return !is_ours(each) && !(own.under_mps && is_mps_server(each));
+std::optional<int> count_foreign(const device_processes& listed, const own_processes& own) {
+  if (std::ranges::any_of(listed | std::views::keys, is_ours)) {
+    return static_cast<int>(std::ranges::count_if(listed | std::views::keys, [&](int pid) {
+      return !is_ours(pid) && !(own.under_mps && is_mps_server(pid));
     }));
   }
   // In a container the list may hold the host's process ids, so its entries can only be counted. If
@@ -60,11 +58,7 @@ void device_watch::survey(const own_processes& own) {
 
 void device_watch::begin() {
   std::vector<int> pids;
-  for (const device_process& each : listed_) {
-    if (is_ours(each)) {
-      pids.push_back(each.pid);
-    }
-  }
+  std::ranges::copy_if(listed_ | std::views::keys, std::back_inserter(pids), is_ours);
   if (pids.empty()) {
     pids.resize(static_cast<std::size_t>(own_count_));  // placeholders for unknown ids
   }
@@ -78,9 +72,9 @@ device_conditions device_watch::end() {
 
 std::optional<std::int64_t> device_watch::memory_under(int pid) const {
   std::optional<std::int64_t> sum;
-  for (const device_process& each : listed_) {
-    if (each.pid > 0 && each.memory_bytes && descends_from(each.pid, pid)) {
-      sum = sum.value_or(0) + *each.memory_bytes;
+  for (const auto& [process, bytes] : listed_) {
+    if (process > 0 && bytes && descends_from(process, pid)) {
+      sum = sum.value_or(0) + bytes.value_or(0);
     }
   }
   return sum;

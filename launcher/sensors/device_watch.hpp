@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
-#include <vector>
 
 #include "launcher/sensors/device_sensor.hpp"
 
@@ -18,7 +16,7 @@ struct own_processes {
 };
 
 /// The processes of a device's list that do not belong to this run. Null if that cannot be told.
-std::optional<int> count_foreign(std::span<const device_process> listed, const own_processes& own);
+std::optional<int> count_foreign(const device_processes& listed, const own_processes& own);
 
 /// Null for the host, and for a GPU whose driver cannot be asked.
 std::unique_ptr<device_sensor> sensor_for(const device_info& device);
@@ -41,7 +39,7 @@ class device_watch {
  private:
   std::unique_ptr<device_sensor> sensor_;
   device_conditions conditions_;
-  std::vector<device_process> listed_;
+  device_processes listed_;
   int own_count_ = 0;
 };
 

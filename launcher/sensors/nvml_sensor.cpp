@@ -2,7 +2,6 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -58,8 +57,8 @@ class nvml_sensor final : public device_sensor {
  public:
   explicit nvml_sensor(nvmlDevice_t device) : device_(device) {}
 
-  [[nodiscard]] std::optional<std::vector<device_process>> processes() const override {
-    std::map<int, std::optional<std::int64_t>> memory;
+  [[nodiscard]] std::optional<device_processes> processes() const override {
+    device_processes memory;
     const auto add_list = [&](auto* list) {
       std::vector<nvmlProcessInfo_t> listed(2048);
       auto count = static_cast<unsigned>(listed.size());
@@ -81,12 +80,7 @@ class nvml_sensor final : public device_sensor {
     }
     add_list(COTENANT_FIND(nvml(), nvmlDeviceGetGraphicsRunningProcesses));
     add_list(COTENANT_FIND(nvml(), nvmlDeviceGetMPSComputeRunningProcesses));
-    std::vector<device_process> all;
-    all.reserve(memory.size());
-    for (const auto& [pid, bytes] : memory) {
-      all.push_back({.pid = pid, .memory_bytes = bytes});
-    }
-    return all;
+    return memory;
   }
 
   void begin(const std::vector<int>& /*own_pids*/) override { first_ = read(); }

@@ -26,15 +26,6 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
-std::vector<std::string> assignments_of(const environment& variables) {
-  std::vector<std::string> assignments;
-  assignments.reserve(variables.size());
-  for (const auto& [name, value] : variables) {
-    assignments.push_back(fmt::format("{}={}", name, value));
-  }
-  return assignments;
-}
-
 /// Runs in the new process, which may not allocate. It returns only on failure, with errno set.
 void become(const command& program, const standard_streams& streams, char* const* arguments,
             char* const* variables) {
@@ -67,7 +58,9 @@ int spawn(const command& program, const standard_streams& streams) {
   const std::string doing = "cannot start " + program.arguments.front() +
                             (program.folder.empty() ? "" : " in " + std::string{program.folder});
   std::vector<std::string> arguments = program.arguments;
-  std::vector<std::string> variables = assignments_of(program.variables);
+  std::vector<std::string> variables;
+  std::ranges::transform(program.variables, std::back_inserter(variables),
+                         [](const auto& each) { return each.first + '=' + each.second; });
   const auto argument_pointers = pointers_to(arguments);
   const auto variable_pointers = pointers_to(variables);
   const ipc::descriptor nothing{ipc::checked(open("/dev/null", O_RDWR | O_CLOEXEC), doing)};

@@ -16,10 +16,7 @@ namespace cotenant::launcher {
 
 void write_all(int file, std::string_view bytes, const std::string& what) {
   while (!bytes.empty()) {
-    const auto written = write(file, bytes.data(), bytes.size());
-    if (written < 0 && errno == EINTR) {
-      continue;
-    }
+    const auto written = TEMP_FAILURE_RETRY(write(file, bytes.data(), bytes.size()));
     bytes.remove_prefix(static_cast<std::size_t>(ipc::checked(written, "cannot write " + what)));
   }
 }

@@ -25,23 +25,29 @@ struct queue_counts {
   int sdma = 0;
 };
 
-queue_counts queues_of_process(const fs::path& folder, std::int64_t gpu_id) {
-  std::vector<fs::path> contexts = entries_of(folder);
-  std::erase_if(contexts, [](const fs::path& each) {
-    return !each.filename().string().starts_with("context_");
-  });
-  contexts.push_back(folder);
-  queue_counts counts;
-  for (const fs::path& context : contexts) {
-    for (const fs::path& queue : entries_of(context / "queues")) {
-      if (read_number_file(queue / "gpuid") == gpu_id) {
-        const auto type = read_number_file(queue / "type");
-        counts.compute += type == compute_queue ? 1 : 0;
-        counts.sdma += type == sdma_queue ? 1 : 0;
+/// The folder of each process that has queues on a GPU, with their numbers.
+std::map<fs::path, queue_counts> processes_on(const kfd_node& node, const fs::path& root) {
+  std::map<fs::path, queue_counts> processes;
+  for (const fs::path& folder : entries_of(root / "sys/class/kfd/kfd/proc")) {
+    std::vector<fs::path> contexts = entries_of(folder);
+    std::erase_if(contexts, [](const fs::path& each) {
+      return !each.filename().string().starts_with("context_");
+    });
+    contexts.push_back(folder);
+    for (const fs::path& context : contexts) {
+      for (const fs::path& queue : entries_of(context / "queues")) {
+        const auto type = read_number_file(queue / "gpuid") == node.gpu_id
+                              ? read_number_file(queue / "type")
+                              : std::nullopt;
+        if (type == compute_queue) {
+          ++processes[folder].compute;
+        } else if (type == sdma_queue) {
+          ++processes[folder].sdma;
+        }
       }
     }
   }
-  return counts;
+  return processes;
 }
 
 kfd_node node_of(std::int64_t gpu_id, std::map<std::string, std::uint64_t>& properties) {
@@ -133,20 +139,15 @@ kfd_record read_kfd_queues(const kfd_node& node, std::span<const int> worker_pid
     record.process_limit = process_limit_of(node, root);
   }
 
+  const auto processes = processes_on(node, root);
   queue_counts all;
-  int processes = 0;
   int own_queues = 0;
   std::size_t matched = 0;
   std::optional<double> evicted_ms = 0;
-  for (const auto& folder : entries_of(root / "sys/class/kfd/kfd/proc")) {
-    const queue_counts counts = queues_of_process(folder, node.gpu_id);
-    if (counts.compute + counts.sdma == 0) {
-      continue;
-    }
-    ++processes;
+  for (const auto& [folder, counts] : processes) {
     all = {.compute = all.compute + counts.compute, .sdma = all.sdma + counts.sdma};
-    if (std::ranges::none_of(worker_pids,
-                             [&](int pid) { return folder.filename() == std::to_string(pid); })) {
+    if (std::ranges::count(worker_pids, folder.filename().string(),
+                           [](int pid) { return std::to_string(pid); }) == 0) {
       continue;
     }
     ++matched;
@@ -157,12 +158,12 @@ kfd_record read_kfd_queues(const kfd_node& node, std::span<const int> worker_pid
                                        : std::nullopt;
   }
   // Running workers hold queues, so seeing none means that the list is hidden.
-  if (processes == 0 && !worker_pids.empty()) {
+  if (processes.empty() && !worker_pids.empty()) {
     return record;
   }
   record.compute_queues = all.compute;
   record.sdma_queues = all.sdma;
-  record.processes = processes;
+  record.processes = static_cast<int>(processes.size());
   if (matched == worker_pids.size() && pids_are_the_hosts(root)) {
     record.own_compute_queues = own_queues;
     record.evicted_ms = evicted_ms;
@@ -173,13 +174,10 @@ kfd_record read_kfd_queues(const kfd_node& node, std::span<const int> worker_pid
 std::map<int, std::optional<std::int64_t>> read_kfd_memory(const kfd_node& node,
                                                            const fs::path& root) {
   std::map<int, std::optional<std::int64_t>> memory;
-  for (const auto& folder : entries_of(root / "sys/class/kfd/kfd/proc")) {
-    if (const queue_counts counts = queues_of_process(folder, node.gpu_id);
-        counts.compute + counts.sdma > 0) {
-      const int pid = std::stoi(folder.filename());
-      memory[pids_are_the_hosts(root) ? pid : -pid] =
-          read_number_file(folder / fmt::format("vram_{}", node.gpu_id));
-    }
+  for (const auto& [folder, counts] : processes_on(node, root)) {
+    const int pid = std::stoi(folder.filename());
+    memory[pids_are_the_hosts(root) ? pid : -pid] =
+        read_number_file(folder / fmt::format("vram_{}", node.gpu_id));
   }
   return memory;
 }

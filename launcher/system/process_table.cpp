@@ -13,44 +13,31 @@ namespace {
 
 /// The fields of /proc/PID/stat after the program's name: its state, its parent, and so on.
 std::vector<std::string> status_fields(int pid) {
-  const std::string line = read_small_file("/proc/" + std::to_string(pid) + "/stat").value_or("");
+  const std::string line = read_small_file(fmt::format("/proc/{}/stat", pid)).value_or("");
   return split(trimmed(line.substr(line.rfind(')') + 1)), ' ');
 }
 
-/// Every process, by its parent.
-std::multimap<int, int> family_tree() {
-  std::multimap<int, int> children;
+/// The children of every process.
+std::map<int, std::vector<int>> family_tree() {
+  std::map<int, std::vector<int>> children;
   for (const auto& process : entries_of("/proc")) {
     const std::string name = process.filename();
     if (name.find_first_not_of("0123456789") == std::string::npos) {
-      children.emplace(parent_of(std::stoi(name)), std::stoi(name));
+      children[parent_of(std::stoi(name))].push_back(std::stoi(name));
     }
   }
   return children;
 }
 
-/// Takes a process's children out of the tree, and adds them to a list.
-void take_children(std::multimap<int, int>& tree, int pid, std::vector<int>& into) {
-  while (const auto child = tree.extract(pid)) {
-    into.push_back(child.mapped());
-  }
-}
-
 }  // namespace
 
-std::vector<int> children_of(int pid) {
-  auto tree = family_tree();
-  std::vector<int> children;
-  take_children(tree, pid, children);
-  return children;
-}
+std::vector<int> children_of(int pid) { return family_tree()[pid]; }
 
 std::vector<int> descendants_of(int pid) {
   auto tree = family_tree();
-  std::vector<int> found;
-  take_children(tree, pid, found);
+  std::vector<int> found = std::exchange(tree[pid], {});
   for (std::size_t next = 0; next < found.size(); ++next) {
-    take_children(tree, found[next], found);
+    std::ranges::copy(std::exchange(tree[found[next]], {}), std::back_inserter(found));
   }
   return found;
 }

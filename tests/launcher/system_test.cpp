@@ -90,8 +90,9 @@ TEST_CASE_METHOD(kfd_tree, "an AMD card is watched through KFD and sysfs") {
   write("sys/class/kfd/kfd/proc/100/vram_4242", "4096\n");
   write(card + "hwmon/hwmon3/power1_input", "300000000\n");
   const auto sensor = launcher::open_amd_sensor(amd_device_at("0000:02:00.0"), path());
-  CHECK(sensor->processes().value_or(std::vector<launcher::device_process>{}).at(0).memory_bytes ==
-        4096);
+  const auto listed = sensor->processes().value_or(launcher::device_processes{});
+  REQUIRE(listed.size() == 1);
+  CHECK(listed.begin()->second == 4096);
   sensor->begin({100});
   for (const char* percent : {"20\n", "60\n"}) {
     write(card + "gpu_busy_percent", percent);
@@ -108,12 +109,12 @@ TEST_CASE_METHOD(kfd_tree, "an AMD card is watched through KFD and sysfs") {
 }
 
 TEST_CASE("strangers on a device are counted where their numbers are another namespace's") {
-  const std::vector<launcher::device_process> three{{.pid = -5}, {.pid = -6}, {.pid = -7}};
+  const launcher::device_processes three{{-5, {}}, {-6, {}}, {-7, {}}};
   CHECK(launcher::count_foreign(three, {.count = 2}) == 1);
   CHECK(launcher::count_foreign(three, {.count = 2, .under_mps = true}) == 0);
   CHECK_FALSE(launcher::count_foreign(three, {.count = 4}));
   CHECK_FALSE(launcher::count_foreign(three, {.count = 4, .under_mps = true}));
-  CHECK(launcher::count_foreign(std::span{three}.first(1), {.count = 4, .under_mps = true}) == 0);
+  CHECK(launcher::count_foreign({{-5, std::nullopt}}, {.count = 4, .under_mps = true}) == 0);
 }
 
 TEST_CASE_METHOD(kfd_tree, "where PIDs cannot be matched the count is unknown, not 0") {
