@@ -5,8 +5,7 @@
 #include "device/instruments.hpp"
 #include "ipc/meter.hpp"
 #include "model/support/json.hpp"
-#include "worker/probes/ceilings.hpp"
-#include "worker/probes/queue_count.hpp"
+#include "worker/probes/probes.hpp"
 #include "worker/roles.hpp"
 
 namespace cotenant::worker {

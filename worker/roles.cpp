@@ -12,7 +12,7 @@
 #include "device/timeline_context.hpp"
 #include "ipc/rounds.hpp"
 #include "model/support/json.hpp"
-#include "worker/probes/unit_census.hpp"
+#include "worker/probes/probes.hpp"
 #include "worker/query_loop.hpp"
 #include "workloads/catalog.hpp"
 

@@ -7,8 +7,7 @@
 #include "device/instruments.hpp"
 #include "ipc/system/clock.hpp"
 #include "tests/conformance/subject.hpp"
-#include "worker/probes/queue_count.hpp"
-#include "worker/probes/unit_census.hpp"
+#include "worker/probes/probes.hpp"
 
 namespace cotenant::testing {
 namespace {

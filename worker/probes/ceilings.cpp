@@ -1,5 +1,3 @@
-#include "worker/probes/ceilings.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -7,6 +5,7 @@
 
 #include "device/instruments.hpp"
 #include "ipc/system/clock.hpp"
+#include "worker/probes/probes.hpp"
 #include "workloads/add/kernels.hpp"
 
 namespace cotenant::worker {

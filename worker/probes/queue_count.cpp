@@ -1,14 +1,13 @@
 // Each stream gets two kernels that wait on a latch. The second depends on the first, so it blocks
 // the head of its queue, and every stream behind it there. With one kernel each, all would start.
 
-#include "worker/probes/queue_count.hpp"
-
 #include <algorithm>
 #include <atomic>
 #include <thread>
 #include <utility>
 
 #include "device/instruments.hpp"
+#include "worker/probes/probes.hpp"
 
 namespace cotenant::worker {
 namespace {

@@ -1,8 +1,7 @@
-#include "worker/probes/unit_census.hpp"
-
 #include <algorithm>
 
 #include "device/instruments.hpp"
+#include "worker/probes/probes.hpp"
 
 namespace cotenant::worker {
 

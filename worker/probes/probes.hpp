@@ -5,6 +5,12 @@
 
 namespace cotenant::worker {
 
+/// How many of `streams` new streams make progress at once: the hardware queues that they got.
+int count_hardware_queues(device::context& context, int streams);
+
+/// The hardware ids of the units that a kernel on `queue` really ran on.
+unit_set units_in_use(device::context& context, device::stream& queue);
+
 struct probe_effort {
   std::size_t link_bytes = 0;        ///< Size of each buffer that crosses the link.
   std::size_t memory_bytes = 0;      ///< Size of each device buffer, well beyond the caches.
