@@ -174,9 +174,7 @@ std::vector<setting_section> setting_sections() {
 
 std::vector<std::string> setting_names() {
   std::vector<std::string> all;
-  for (const setting_spec& spec : setting_table()) {
-    all.push_back(spec.name);
-  }
+  std::ranges::transform(setting_table(), std::back_inserter(all), &setting_spec::name);
   return all;
 }
 

@@ -1,7 +1,6 @@
 #include "workloads/settings_json.hpp"
 
 #include "model/support/json.hpp"
-#include "workloads/catalog.hpp"
 #include "workloads/settings_reader.hpp"
 
 namespace cotenant::workloads {

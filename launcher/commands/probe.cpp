@@ -12,29 +12,6 @@ namespace cotenant::launcher {
 
 namespace {
 
-int probe_and_print(const measuring_options& options) {
-  check_output(options.output);
-  worker_launcher launcher;
-  results planned = plan_command(launcher, {}, options);
-  const model::settings settings = planned.points.front().scenario.settings_of(0);
-  require(planned.points.size() == 1 && settings.devices.size() <= 1,
-          "probe: it measures one device in one way; give each setting one value");
-  planned.points.clear();
-
-  launcher::journal journal{planned, options.saving};
-  if (!journal.path().empty()) {
-    print_message(fmt::format("Saving results to {}", journal.path()));
-  }
-  const device_probe found = probe_device(launcher, settings, probe_depth::everything, true);
-  journal.add(probe_record(found));
-
-  json printed = {{"schema", results_schema}, {"machine", planned.runs.front().machine}};
-  printed.update(found);
-  const analysis::report report = analysis::analyse(journal.contents());
-  print_document(analysis::compose({&report, 1}), printed, options.output);
-  return exit_done;
-}
-
 class probe_command final : public subcommand {
  public:
   [[nodiscard]] command_summary summary() const override {
@@ -50,7 +27,26 @@ class probe_command final : public subcommand {
 
   int run(const launcher::invocation& invocation) override {
     options_.complete(invocation);
-    return probe_and_print(options_);
+    check_output(options_.output);
+    worker_launcher launcher;
+    results planned = plan_command(launcher, {}, options_);
+    const model::settings settings = planned.points.front().scenario.settings_of(0);
+    require(planned.points.size() == 1 && settings.devices.size() <= 1,
+            "probe: it measures one device in one way; give each setting one value");
+    planned.points.clear();
+
+    launcher::journal journal{planned, options_.saving};
+    if (!journal.path().empty()) {
+      print_message(fmt::format("Saving results to {}", journal.path()));
+    }
+    const device_probe found = probe_device(launcher, settings, probe_depth::everything, true);
+    journal.add(probe_record(found));
+
+    json printed = {{"schema", results_schema}, {"machine", planned.runs.front().machine}};
+    printed.update(found);
+    const analysis::report report = analysis::analyse(journal.contents());
+    print_document(analysis::compose({&report, 1}), printed, options_.output);
+    return exit_done;
   }
 
  private:

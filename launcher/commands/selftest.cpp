@@ -25,56 +25,48 @@ struct check_result {
   std::string output;  ///< Of a part that failed.
 };
 
-/// The conformance suite of one back end, which sees only the device under test.
-class conformance_suite {
- public:
-  conformance_suite(const device_info& device, const worker_launcher& launcher)
-      : launcher_(&launcher) {
-    const std::string name = fmt::format("cotenant-conformance-{}", name_of(device.backend));
-    const auto program = find_helper(name);
-    require(program.has_value(), fmt::format("selftest: {} is missing from the libexec folder; it "
-                                             "is built unless COTENANT_TESTS is off",
-                                             name));
-    command_ = {.arguments = {program.value_or("")}, .variables = inherited_environment()};
-    require((device.backend != backend_kind::cuda || !site_mps_percent(command_.variables)) &&
-                site_units(device, command_.variables).empty(),
-            "selftest: it needs the whole GPU, and this job has only a share of it");
-    if (device.backend == backend_kind::host) {
-      command_.variables[host_queues_variable] = "2";  // the suite needs two, even on one CPU
-    } else {
-      const auto [variable, value] = visibility_of(device, command_.variables);
-      command_.variables[variable] = value;
-      command_.variables[mps_pipe_variable] = no_mps_daemon;
-    }
+/// The conformance suite of a device's back end, which sees only that device.
+command conformance_suite(const device_info& device) {
+  const std::string name = fmt::format("cotenant-conformance-{}", name_of(device.backend));
+  const auto program = find_helper(name);
+  require(program.has_value(), fmt::format("selftest: {} is missing from the libexec folder; it "
+                                           "is built unless COTENANT_TESTS is off",
+                                           name));
+  environment variables = inherited_environment();
+  require((device.backend != backend_kind::cuda || !site_mps_percent(variables)) &&
+              site_units(device, variables).empty(),
+          "selftest: it needs the whole GPU, and this job has only a share of it");
+  if (device.backend == backend_kind::host) {
+    variables[host_queues_variable] = "2";  // the suite needs two, even on one CPU
+  } else {
+    const auto [variable, value] = visibility_of(device, variables);
+    variables[variable] = value;
+    variables[mps_pipe_variable] = no_mps_daemon;
   }
+  return {.arguments = {program.value_or("")}, .variables = variables};
+}
 
-  /// Runs the checks that a filter of Catch2's selects.
-  [[nodiscard]] check_result run(const std::string& name, const std::string& filter) const {
-    constexpr std::chrono::minutes longest{10};
-    command selected = command_;
-    selected.arguments.push_back(filter);
-    const scratch_file log;
-    const child_process suite{selected, {.output = log.get(), .errors = log.get()}};
-    for (const ipc::instant deadline = ipc::now() + longest;
-         !suite.ended() && ipc::now() < deadline;) {
-      launcher_->pause(std::chrono::milliseconds{100});
-    }
-    const std::string output{trimmed(log.read())};
-    const auto ending =
-        suite.check().value_or(child_process::state{.description = "did not end in 10 minutes"});
-    if (ending.succeeded) {
-      return {name, "passed", split(output, '\n').back()};
-    }
-    if (output.find("library blas needs") != std::string::npos) {
-      return {name, "skipped", "the library is not installed"};
-    }
-    return {name, "failed", "the suite " + ending.description, output};
+/// Runs the checks that a filter of Catch2's selects.
+check_result run_checks(const worker_launcher& launcher, command suite, const std::string& name,
+                        const std::string& filter) {
+  suite.arguments.push_back(filter);
+  const scratch_file log;
+  const child_process process{suite, {.output = log.get(), .errors = log.get()}};
+  const ipc::instant deadline = ipc::now() + std::chrono::minutes{10};
+  while (!process.ended() && ipc::now() < deadline) {
+    launcher.pause(std::chrono::milliseconds{100});
   }
-
- private:
-  const worker_launcher* launcher_;
-  command command_;
-};
+  const std::string output{trimmed(log.read())};
+  const auto ending =
+      process.check().value_or(child_process::state{.description = "did not end in 10 minutes"});
+  if (ending.succeeded) {
+    return {name, "passed", split(output, '\n').back()};
+  }
+  if (output.find("library blas needs") != std::string::npos) {
+    return {name, "skipped", "the library is not installed"};
+  }
+  return {name, "failed", "the suite " + ending.description, output};
+}
 
 class selftest_command final : public subcommand {
  public:
@@ -105,14 +97,14 @@ class selftest_command final : public subcommand {
     worker_launcher launcher;
     const device_info& device = launcher.devices().device(
         launcher.devices().resolve(settings_.backend), settings_.devices.front());
-    const conformance_suite suite{device, launcher};
+    const command suite = conformance_suite(device);
     print_message(fmt::format("Checking {}, which takes a few minutes at most.", device.label()));
     const std::vector<check_result> results{
-        suite.run("streams, pipelines and groups", "~[masks]~[blas]"),
+        run_checks(launcher, suite, "streams, pipelines and groups", "~[masks]~[blas]"),
         device.mask_granularity && device.units > 1
-            ? suite.run("CU masks", "[masks]")
+            ? run_checks(launcher, suite, "CU masks", "[masks]")
             : check_result{"CU masks", "skipped", "this device has none"},
-        suite.run("the vendor's BLAS", "[blas]")};
+        run_checks(launcher, suite, "the vendor's BLAS", "[blas]")};
     print(device, results);
     return std::ranges::count(results, "failed", &check_result::outcome) == 0 ? exit_done
                                                                               : exit_failed;

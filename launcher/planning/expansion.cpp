@@ -1,6 +1,7 @@
 #include "launcher/planning/expansion.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -87,11 +88,8 @@ model::settings settings_of_tenant(const std::string& name, picks own, usage& ac
   }
   // A keyed setting's entries are choices of their own, which make one value together.
   for (const auto& [spec, entries] : keyed) {
-    setting_text text;
-    for (const auto& entry : entries) {
-      text.push_back(entry.second);
-    }
-    spec->set(settings, text);
+    const auto texts = entries | std::views::values;
+    spec->set(settings, setting_text(texts.begin(), texts.end()));
   }
   for (const auto& pick : own) {
     for (const auto& [implied, value] : pick.first->spec->implies) {

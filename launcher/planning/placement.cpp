@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "launcher/planning/site_checks.hpp"
 #include "model/scenario/mps_limits.hpp"
 #include "model/scenario/site_limits.hpp"
 #include "model/support/error.hpp"
@@ -36,13 +35,6 @@ void check_variables(const model::settings& settings) {
   }
 }
 
-void check_runtime(const model::settings& settings, const device_info& device) {
-  if (settings.hw_queues && *settings.hw_queues > device.max_hw_queues) {
-    throw input_error(fmt::format("hw-queues: {} cannot have {}; allowed: 1 to {}", device.label(),
-                                  *settings.hw_queues, device.max_hw_queues));
-  }
-}
-
 /// A low estimate of what a process takes before it allocates anything. Most of a CUDA context is
 /// local memory for each SM.
 workloads::footprint context_footprint(const model::settings& settings, const device_info& device,
@@ -57,24 +49,11 @@ workloads::footprint context_footprint(const model::settings& settings, const de
           .device_bytes = device.is_nvidia() ? 2 * mebibyte * device.units * share : 0};
 }
 
-/// A private MPS daemon has only the devices in use, and numbers them from 0.
-void renumber_for_mps(const model::scenario& scenario, std::vector<placement>& workers) {
-  const std::set<int> used = private_mps_devices(scenario);
-  for (placement& worker : workers) {
-    if (scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings.backend ==
-        backend_kind::cuda) {
-      worker.visible_as = static_cast<int>(std::distance(used.begin(), used.find(worker.device)));
-    }
-  }
-}
-
 void check_fits(double needed, double available, const std::string& where,
                 const workloads::footprint& largest) {
-  if (needed > available) {
-    throw input_error(fmt::format("{}: the workers need {} of memory, but {} has {}; lower {}",
-                                  largest.set_by, bytes_text(needed), where, bytes_text(available),
-                                  largest.lowered_by));
-  }
+  require(needed <= available,
+          fmt::format("{}: the workers need {} of memory, but {} has {}; lower {}", largest.set_by,
+                      bytes_text(needed), where, bytes_text(available), largest.lowered_by));
 }
 
 struct device_load {
@@ -152,11 +131,20 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
   workers.reserve(static_cast<std::size_t>(scenario.worker_count()));  // the loads point into it
   std::map<std::string, device_load> loads;
   memory_account memory_used;
+  // A private MPS daemon has only the devices in use, and numbers them from 0.
+  const auto visible_as = [used = private_mps_devices(scenario)](const device_info& device) {
+    return device.backend == backend_kind::cuda && !used.empty()
+               ? static_cast<int>(std::distance(used.begin(), used.find(device.index)))
+               : device.index;
+  };
   for (int index = 0; const model::settings& settings : scenario.all_settings()) {
     check_variables(settings);
-    for (const int device : settings.devices) {
-      check_runtime(settings, machine.device(settings.backend, device));
-      check_site_limits(settings, machine.device(settings.backend, device), machine.variables);
+    for (const int number : settings.devices) {
+      const device_info& device = machine.device(settings.backend, number);
+      require(settings.hw_queues <= device.max_hw_queues,
+              fmt::format("hw-queues: {} cannot have {}; allowed: 1 to {}", device.label(),
+                          settings.hw_queues.value_or(0), device.max_hw_queues));
+      check_site_limits(settings, device, machine.variables);
     }
     const workloads::workload_spec& workload = workloads::workload_of(settings);
     const workloads::footprint memory = workloads::query_of(settings).footprint;
@@ -168,8 +156,10 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
       device_load& load = loads[device.label()];
       load.device = &device;
       load.specs.insert(&workload);
-      load.workers.push_back(&workers.emplace_back(placement{
-          .tenant = index, .rank = rank, .device = device.index, .visible_as = device.index}));
+      load.workers.push_back(&workers.emplace_back(placement{.tenant = index,
+                                                             .rank = rank,
+                                                             .device = device.index,
+                                                             .visible_as = visible_as(device)}));
       memory_used.add(memory, load);
       if (scenario.common.sharing != sharing_mode::threads || load.workers.size() == 1) {
         memory_used.add(context_footprint(settings, device, machine.variables), load);
@@ -180,21 +170,17 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
   for (const auto& [label, load] : loads) {
     check_fits(load.bytes, static_cast<double>(load.device->memory_bytes), label,
                memory_used.largest);
-    if (load.device->exclusive && load.workers.size() > 1 &&
-        scenario.common.sharing == sharing_mode::processes) {
-      throw input_error(
-          fmt::format("procs: {} is in exclusive compute mode, so a second process cannot start on "
-                      "it; allowed: 1, or sharing mps or threads",
-                      label));
-    }
+    require(
+        !load.device->exclusive || load.workers.size() == 1 ||
+            scenario.common.sharing != sharing_mode::processes,
+        fmt::format("procs: {} is in exclusive compute mode, so a second process cannot start on "
+                    "it; allowed: 1, or sharing mps or threads",
+                    label));
     check_mps_limits(scenario, load, machine.variables);
     for (const workloads::workload_spec* workload : load.specs) {
       workload->check_on_device(scenario, load.workers, *load.device);
     }
     assign_units(scenario, load.workers, *load.device, machine.variables);
-  }
-  if (scenario.common.sharing == sharing_mode::mps) {
-    renumber_for_mps(scenario, workers);
   }
   if (machine.host_memory_bytes) {
     check_fits(memory_used.host_bytes, static_cast<double>(*machine.host_memory_bytes), "the host",

@@ -28,6 +28,11 @@ std::set<int> private_mps_devices(const model::scenario& scenario);
 /// the cause, if the machine cannot run the scenario.
 std::vector<placement> place_workers(const model::scenario& scenario, const capacity& machine);
 
+/// Throws input_error if a tenant's settings would take more of a device than the site has given
+/// to the job.
+void check_site_limits(const model::settings& settings, const device_info& device,
+                       const environment& inherited);
+
 /// Gives each of the workers on one device its compute units: different ones while there are
 /// enough. Throws input_error for a request that the device cannot honour.
 void assign_units(const model::scenario& scenario, std::span<placement* const> workers,

@@ -1,12 +1,9 @@
-#include "launcher/planning/site_checks.hpp"
-
 #include <algorithm>
 #include <cmath>
-#include <optional>
-#include <string>
 
 #include <fmt/format.h>
 
+#include "launcher/planning/placement.hpp"
 #include "model/scenario/site_limits.hpp"
 #include "model/support/error.hpp"
 

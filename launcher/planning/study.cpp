@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <re2/re2.h>
 
 #include "analysis/figures/figure_spec.hpp"
 #include "analysis/runs/dimensions.hpp"
@@ -17,18 +18,14 @@ namespace {
 
 /// Throws for "1-8", which a setting that takes numbers would only call malformed.
 void check_not_a_range(const setting_spec& spec, const std::string& text) {
-  const auto gap = text.find_first_not_of("0123456789");
-  const auto rest = text.find_last_not_of("0123456789") + 1;
-  if (gap == 0 || gap > 6 || rest == text.size() || text.size() - rest > 6) {
+  static const RE2 range{R"((\d{1,6})(?:-|\.\.|:)(\d{1,6}))"};
+  int first = 0;
+  int last = 0;
+  if (!RE2::FullMatch(text, range, &first, &last)) {
     return;
   }
-  const std::string between = text.substr(gap, rest - gap);
-  if (between != "-" && between != ".." && between != ":") {
-    return;
-  }
-  const int last = std::stoi(text.substr(rest));
   std::vector<int> doubling;
-  for (int value = std::stoi(text); value < last; value = std::max(2 * value, 1)) {
+  for (int value = first; value < last; value = std::max(2 * value, 1)) {
     doubling.push_back(value);
   }
   doubling.push_back(last);
@@ -81,13 +78,10 @@ void compare_stream_kinds(study& base) {
 /// Makes the setting of `--by` an axis. If it has one value, its default is added as the baseline.
 void complete_axis(study& base) {
   const setting_choice* const given = base.choices.find(base.by);
-  if (base.by.find('.') != std::string::npos) {
+  if (base.by.find('.') != std::string::npos || (given != nullptr && given->values.size() > 1)) {
     return;
   }
   const setting_spec& by = workloads::setting_named(base.by);
-  if (given != nullptr && given->values.size() > 1) {
-    return;
-  }
   model::settings settings = workloads::default_settings();
   if (given != nullptr) {
     by.set(settings, given->values.front());
@@ -113,42 +107,6 @@ setting_choice make_choice(const setting_spec& spec, std::vector<setting_text> v
 std::string setting_choice::label() const {
   return fmt::format("{}{}{}{}{}", tenant, tenant.empty() ? "" : ".", spec->name,
                      param.empty() ? "" : ".", param);
-}
-
-std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
-                                              const std::vector<std::string>& arguments) {
-  if (spec.shape == setting_shape::keyed && arguments != setting_text{"none"}) {
-    std::vector<setting_choice> params;
-    for (const auto& [name, list] : variables_of(make_choice(spec, {arguments}).values.front())) {
-      setting_choice& added = params.emplace_back(setting_choice{.spec = &spec, .param = name});
-      for (const auto& value : split(list, ',')) {
-        added.values.push_back({fmt::format("{}={}", name, value)});
-      }
-    }
-    require(params.size() == arguments.size(),
-            fmt::format("{0}: a name is given more than once; for several values use a comma list, "
-                        "as in --{0} batch=1,8",
-                        spec.name));
-    return params;
-  }
-  if (spec.is_list()) {
-    return {make_choice(spec, {arguments})};
-  }
-  std::vector<setting_text> values;
-  if (spec.shape == setting_shape::text) {
-    std::ranges::transform(arguments, std::back_inserter(values),
-                           [](const std::string& each) { return setting_text{each}; });
-    return {make_choice(spec, std::move(values))};
-  }
-  require(
-      arguments.size() <= 1,
-      fmt::format("{0}: given more than once; for several values use a comma list, as in --{0} {1}",
-                  spec.name, printable(joined(arguments, ","))));
-  for (auto& piece : split(arguments.front(), ',')) {
-    check_not_a_range(spec, piece);
-    values.push_back({std::move(piece)});
-  }
-  return {make_choice(spec, std::move(values))};
 }
 
 setting_choice fixed_choice(std::string_view name, const std::string& value) {
@@ -177,9 +135,38 @@ void choice_list::set(setting_choice choice) {
 
 void choice_list::set_from_flag(const setting_spec& spec,
                                 const std::vector<std::string>& arguments) {
-  for (setting_choice& each : choices_from_flag(spec, arguments)) {
-    set(std::move(each));
+  if (spec.shape == setting_shape::keyed && arguments != setting_text{"none"}) {
+    const auto params = variables_of(make_choice(spec, {arguments}).values.front());
+    require(params.size() == arguments.size(),
+            fmt::format("{0}: a name is given more than once; for several values use a comma list, "
+                        "as in --{0} batch=1,8",
+                        spec.name));
+    for (const auto& [name, list] : params) {
+      setting_choice choice{.spec = &spec, .param = name};
+      for (const auto& value : split(list, ',')) {
+        choice.values.push_back({fmt::format("{}={}", name, value)});
+      }
+      set(std::move(choice));
+    }
+    return;
   }
+  std::vector<setting_text> values;
+  if (spec.is_list()) {
+    values = {arguments};
+  } else if (spec.shape == setting_shape::text) {
+    std::ranges::transform(arguments, std::back_inserter(values),
+                           [](const std::string& each) { return setting_text{each}; });
+  } else {
+    require(arguments.size() <= 1,
+            fmt::format(
+                "{0}: given more than once; for several values use a comma list, as in --{0} {1}",
+                spec.name, printable(joined(arguments, ","))));
+    for (auto& piece : split(arguments.front(), ',')) {
+      check_not_a_range(spec, piece);
+      values.push_back({std::move(piece)});
+    }
+  }
+  set(make_choice(spec, std::move(values)));
 }
 
 void choice_list::set_for(const std::string& tenant, const choice_list& own) {
@@ -234,10 +221,8 @@ std::string read_tenant_flag(const std::string& text, choice_list& into) {
       last->back() += ',' + piece;
     }
   }
-  if (name.empty()) {
-    throw input_error(fmt::format("tenant: {} has no name; write as in name=serving,size=16Ki",
-                                  in_quotes(concealed_tenant_flag(text))));
-  }
+  require(!name.empty(), fmt::format("tenant: {} has no name; write as in name=serving,size=16Ki",
+                                     in_quotes(concealed_tenant_flag(text))));
   choice_list own;
   for (const auto& [spec, given] : arguments) {
     own.set_from_flag(*spec, given);
@@ -274,11 +259,11 @@ void override_choices(study& base, const choice_list& given) {
         return fixed.spec == choice.spec && fixed.param == choice.param &&
                (fixed.tenant.empty() || choice.tenant.empty() || fixed.tenant == choice.tenant);
       };
-      if (std::ranges::any_of(each.fixed, clashes)) {
-        throw input_error(fmt::format(
-            "{}: the case {} fixes it, so it cannot be overridden; copy the study and edit it",
-            choice.spec->name, in_quotes(each.name)));
-      }
+      require(
+          std::ranges::none_of(each.fixed, clashes),
+          fmt::format(
+              "{}: the case {} fixes it, so it cannot be overridden; copy the study and edit it",
+              choice.spec->name, in_quotes(each.name)));
     }
   }
   for (const setting_choice& choice : given) {

@@ -25,11 +25,6 @@ struct setting_choice {
 /// Throws input_error if a value is not allowed.
 setting_choice make_choice(const setting_spec& spec, std::vector<setting_text> values);
 
-/// The choices of one flag, which has an argument for each time that it was given. Only `param`
-/// yields several choices.
-std::vector<setting_choice> choices_from_flag(const setting_spec& spec,
-                                              const std::vector<std::string>& arguments);
-
 setting_choice fixed_choice(std::string_view name, const std::string& value);
 
 /// Settings in the order given, each at most once.
@@ -48,6 +43,7 @@ class choice_list {
   /// Replaces an earlier choice for the same setting.
   void set(setting_choice choice);
   void set_all(const choice_list& more);
+  /// A flag has an argument for each time that it was given. Only `param` yields several choices.
   void set_from_flag(const setting_spec& spec, const std::vector<std::string>& arguments);
 
   /// Sets choices for one tenant. Throws input_error for a setting that all tenants must share.

@@ -112,16 +112,17 @@ setting_text list_value(const source_lines& source, const setting_spec& spec,
   return all_strings && spec.is_repeated() ? pieces : setting_text{joined(pieces, ",")};
 }
 
-setting_choice read_choice(const source_lines& source, const setting_spec& spec,
-                           const toml::node& node) {
+void read_choice(const source_lines& source, choice_list& into, const setting_spec& spec,
+                 const toml::node& node) {
   const toml::array* const array = node.as_array();
   const bool is_axis = array != nullptr &&
                        (!spec.is_list() || std::ranges::any_of(*array, [](const toml::node& each) {
                          return each.is_array();
                        }));
   if (!is_axis) {
-    return spec.is_list() ? make_choice(spec, {list_value(source, spec, node)})
-                          : choices_from_flag(spec, {text_of(node)}).front();
+    into.set_from_flag(
+        spec, spec.is_list() ? list_value(source, spec, node) : setting_text{text_of(node)});
+    return;
   }
   require(!array->empty(),
           fmt::format("{}: the array is empty; allowed: {}", spec.name, spec.allowed));
@@ -129,7 +130,7 @@ setting_choice read_choice(const source_lines& source, const setting_spec& spec,
   for (const toml::node& each : *array) {
     values.push_back(spec.is_list() ? list_value(source, spec, each) : setting_text{text_of(each)});
   }
-  return make_choice(spec, std::move(values));
+  into.set(make_choice(spec, std::move(values)));
 }
 
 /// `param.batch = [1, 8]`, or the flag's own text.
@@ -170,7 +171,7 @@ void read_setting(const source_lines& source, choice_list& into, const std::stri
   if (spec->shape == setting_shape::keyed) {
     read_params(source, into, *spec, value);
   } else {
-    into.set(read_choice(source, *spec, value));
+    read_choice(source, into, *spec, value);
   }
 }
 

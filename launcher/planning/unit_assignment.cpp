@@ -14,19 +14,16 @@ namespace cotenant::launcher {
 namespace {
 
 void check_maskable(const model::settings& settings, const device_info& device) {
-  const auto refuse = [&](std::string_view cause, std::string_view allowed) {
+  auto obstacle = workloads::workload_of(settings).obstacle_to_masks(settings, device);
+  if (!device.mask_granularity) {
+    obstacle = {
+        "has no CU masks (they need CUDA 12.5 or later, or an AMD GPU; on RDNA, ROCm 5.7 or later)",
+        "cus all"};
+  }
+  if (obstacle) {
     throw input_error(fmt::format("{}: {} {}; allowed: {}",
                                   settings.cu_masks.empty() ? "cus" : "cu-mask", device.label(),
-                                  cause, allowed));
-  };
-
-  if (!device.mask_granularity) {
-    refuse(
-        "has no CU masks (they need CUDA 12.5 or later, or an AMD GPU; on RDNA, ROCm 5.7 or later)",
-        "cus all");
-  }
-  if (const auto obstacle = workloads::workload_of(settings).obstacle_to_masks(settings, device)) {
-    refuse(obstacle->cause, obstacle->allowed);
+                                  obstacle->cause, obstacle->allowed));
   }
 }
 
@@ -71,21 +68,16 @@ unit_set honoured_mask(const unit_set& asked, const device_info& device) {
       unit_set_text(nearest)));
 }
 
-struct unit_count {
-  int asked;
-  int granted;
-};
-
 /// The units that masks are dealt from: those of the device, or those that the site leaves.
 struct unit_pool {
   unit_set maskable;
   int units = 0;  ///< All units, including those that no mask can select.
 };
 
-/// One worker's units. `split` divides the pool among `sharers`, and `rest` divides the `left`
-/// units.
-unit_count count_for(const unit_request& request, int sharers, int left, const unit_pool& pool,
-                     const device_info& device) {
+/// The number of units that one worker asks for, and the number that it gets. `split` divides the
+/// pool among `sharers`, and `rest` divides the `left` units.
+std::pair<int, int> count_for(const unit_request& request, int sharers, int left,
+                              const unit_pool& pool, const device_info& device) {
   const int step = std::max(device.mask_granularity.value_or(1), device.mask_dies);
   const auto maskable = static_cast<int>(pool.maskable.size());
   int asked = static_cast<int>(request.amount);
@@ -110,7 +102,7 @@ unit_count count_for(const unit_request& request, int sharers, int left, const u
                     pool.units < device.units ? fmt::format(" within {}", hip_mask_variable) : "",
                     step, pool.units));
   }
-  return {.asked = asked, .granted = granted};
+  return {asked, granted};
 }
 
 /// The lowest `count` free units. When too few are left, dealing starts again from the first.

@@ -18,52 +18,41 @@ namespace {
 constexpr std::chrono::milliseconds choice_window{400};
 constexpr std::chrono::milliseconds choice_warmup{100};
 
-/// Short trials of one tenant by itself. Their results are kept, so that a tenant makes the same
-/// choice alone as beside others.
-class choice_trials {
- public:
-  explicit choice_trials(worker_launcher& launcher) : launcher_(&launcher) {}
+/// The QPS of pilots by their identity. They are kept so that a tenant makes the same choice alone
+/// as beside others.
+using pilot_results = std::map<std::string, std::optional<double>>;
 
-  std::optional<double> qps_with(const model::scenario& planned, std::size_t tenant,
-                                 const setting_changes& changes) {
-    model::scenario alone = planned.tenants.size() == 1 ? planned : alone_of(planned, tenant);
-    model::settings settings = alone.settings_of(0);
-    for (const setting_spec& spec : workloads::setting_table()) {
-      if (spec.changes_live) {
-        spec.set(settings, {std::string{spec.default_text}});
-      }
+/// A short trial of one tenant by itself. Null if it is refused or fails. If a failure recurs, the
+/// point's own trial reports it.
+std::optional<double> pilot_qps(worker_launcher& launcher, model::scenario alone,
+                                const setting_changes& changes, pilot_results& measured) {
+  model::settings settings = alone.settings_of(0);
+  for (const setting_spec& spec : workloads::setting_table()) {
+    if (spec.changes_live) {
+      spec.set(settings, {std::string{spec.default_text}});
     }
-    settings.replay.reset();
-    settings.inputs = {};
-    settings.duration = choice_window;
-    settings.warmup = choice_warmup;
-    try {
-      for (const auto& [name, value] : changes) {
-        workloads::setting_named(name).set(settings, {value});
-      }
-      alone.assign(0, settings);
-      launcher_->planner().admit(alone);
-    } catch (const input_error&) {
-      return std::nullopt;
-    }
-    const auto [entry, is_new] = measured_.try_emplace(workloads::identity_of(alone));
-    if (is_new) {
-      entry->second = measure(alone);
-    }
-    return entry->second;
   }
-
- private:
-  /// Null if the trial fails. If the failure recurs, the point's own trial reports it.
-  [[nodiscard]] std::optional<double> measure(const model::scenario& alone) const {
-    trial_runner runner{*launcher_};
+  settings.replay.reset();
+  settings.inputs = {};
+  settings.duration = choice_window;
+  settings.warmup = choice_warmup;
+  try {
+    for (const auto& [name, value] : changes) {
+      workloads::setting_named(name).set(settings, {value});
+    }
+    alone.assign(0, settings);
+    launcher.planner().admit(alone);
+  } catch (const input_error&) {
+    return std::nullopt;
+  }
+  const auto [entry, is_new] = measured.try_emplace(workloads::identity_of(alone));
+  if (is_new) {
+    trial_runner runner{launcher};
     const trial result = runner.finish(runner.measure({.scenario = alone, .label = "pilot"}));
-    return result.error ? std::nullopt : std::optional{result.qps()};
+    entry->second = result.error ? std::nullopt : std::optional{result.qps()};
   }
-
-  worker_launcher* launcher_;
-  std::map<std::string, std::optional<double>> measured_;
-};
+  return entry->second;
+}
 
 }  // namespace
 
@@ -76,7 +65,7 @@ nanoseconds expected_choosing_time(const model::scenario& scenario) {
 }
 
 void make_open_choices(const run_context& context, const std::vector<std::size_t>& points) {
-  choice_trials pilots{context.launcher};
+  pilot_results pilots;
   for (const std::size_t index : points) {
     if (context.results().points[index].refusal) {
       continue;
@@ -90,8 +79,9 @@ void make_open_choices(const run_context& context, const std::vector<std::size_t
       const device_info& device =
           context.launcher.devices().device(settings.backend, settings.devices.front());
       const auto ceilings = [&] { return ceilings_for(context, settings); };
+      const auto alone = planned.tenants.size() == 1 ? planned : alone_of(planned, tenant);
       const auto pilot = [&](const setting_changes& changes) {
-        return pilots.qps_with(planned, tenant, changes);
+        return pilot_qps(context.launcher, alone, changes, pilots);
       };
       setting_changes chosen;
       try {

@@ -33,16 +33,14 @@ model::scenario shortened(const analysis::point_summary& summary) {
   return scenario;
 }
 
-void require_timing_by_events(const point& measured) {
-  for (const model::settings& each : measured.scenario.all_settings()) {
+/// Times cotenant's own workers with events, where the observer cannot see them.
+timeline timed_trial(worker_launcher& launcher, const analysis::point_summary& summary) {
+  for (const model::settings& each : summary.source->scenario.all_settings()) {
     if (const auto obstacle = workloads::query_of(each).obstacle_to_timeline) {
-      throw trial_failure(observation_problem(measured).value_or(*obstacle));
+      throw trial_failure(observation_problem(*summary.source).value_or(*obstacle));
     }
   }
-}
-
-/// Times cotenant's own workers with events, where the observer cannot see them.
-timeline timed_trial(worker_launcher& launcher, const model::scenario& scenario) {
+  const model::scenario scenario = shortened(summary);
   const launch_plan plan = launcher.planner().plan(
       launcher.planner().place(scenario, trial_seed(scenario.common.seed, 0)),
       worker_role::timeline);
@@ -98,8 +96,7 @@ bool record_timelines(const run_context& context) {
     }
     std::optional<timeline> recorded;
     try {
-      require_timing_by_events(each);
-      recorded = timed_trial(context.launcher, shortened(summary));
+      recorded = timed_trial(context.launcher, summary);
     } catch (const std::runtime_error& error) {
       complain("the traced trial failed: {}", error.what());
       all_recorded = false;

@@ -59,11 +59,9 @@ std::string case_arm(const std::string& pattern, const auto& words) {
 }
 
 std::string value_arms() {
-  std::vector<std::string_view> studies;
-  for (const ready_study& each : ready_studies()) {
-    studies.push_back(each.name);
-  }
-  std::string arms = case_arm("study", studies) + case_arm("--by", workloads::setting_names()) +
+  const std::vector<ready_study> studies = ready_studies();
+  std::string arms = case_arm("study", studies | std::views::transform(&ready_study::name)) +
+                     case_arm("--by", workloads::setting_names()) +
                      case_arm("--format", names_of(output_format{})) +
                      case_arm("--metric", analysis::figure_table() |
                                               std::views::transform(&analysis::figure_spec::name)) +

@@ -1,12 +1,9 @@
 #include <utility>
 
-#include "analysis/report/sections/sections.hpp"
 #include "launcher/cluster/cluster.hpp"
 #include "launcher/commands/common/measuring.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/support/json.hpp"
-#include "workloads/settings_json.hpp"
 
 namespace cotenant::launcher {
 namespace {

@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
-#include "analysis/report/charts/charts.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "launcher/commands/output/output.hpp"
 #include "launcher/system/child_process.hpp"
@@ -42,11 +42,7 @@ std::string draw(const analysis::chart& drawn, analysis::image_format format) {
 /// Without the XML prologue, and without gnuplot's title, which browsers show as a tool tip.
 std::string inline_svg(std::string svg) {
   svg.erase(0, svg.find("<svg"));
-  for (auto start = svg.find("<title>"); start != std::string::npos;
-       start = svg.find("<title>", start)) {
-    constexpr std::string_view closing = "</title>";
-    svg.erase(start, svg.find(closing, start) + closing.size() - start);
-  }
+  RE2::GlobalReplace(&svg, R"(<title>\C*?</title>)", "");
   return svg;
 }
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <vector>
 
-#include "model/scenario/scenario.hpp"
 #include "workloads/stage_times.hpp"
 
 namespace cotenant::workloads {

@@ -54,11 +54,6 @@ relief fewer_calls(const pipeline_settings& settings) {
   return tested_by(advice_kind::larger_queries, "slices", "2", 1 / gain_from_half_the_load);
 }
 
-relief around_the_copy_engine(const pipeline_settings& settings) {
-  return suits_mapped_memory(settings) ? by_setting(advice_kind::map_memory, "memory", "mapped")
-                                       : relief{.advice = {{advice_kind::neighbour_copies_less}}};
-}
-
 relief overlapped_stages(const pipeline_settings& settings) {
   const int count = std::max(settings.slice_count(), std::min(settings.most_slices(), 4));
   if (count < 2) {
@@ -104,7 +99,8 @@ relief sliced_spec::relieve(bottleneck limit, const model::settings& settings) c
     case bottleneck::dependency_chain:
       return {.advice = {{advice_kind::room_for_queries}}, .remedies = {half_the_work}};
     case bottleneck::blocked_copies:
-      return around_the_copy_engine(own);
+      return suits_mapped_memory(own) ? by_setting(advice_kind::map_memory, "memory", "mapped")
+                                      : relief{.advice = {{advice_kind::neighbour_copies_less}}};
     case bottleneck::starvation:
       if (own.kind != stream_kind::priority) {
         return {};
