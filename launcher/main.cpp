@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
   prepare_process();
   try {
     const auto parsed = parse_command_line({argv + 1, argv + argc});
-    return parsed ? parsed->command->run(parsed->invocation) : exit_done;
+    return parsed ? parsed->command.run(parsed->invocation) : exit_done;
   } catch (const input_error& error) {
     return report_error(error, exit_bad_input);
   } catch (const interrupted& stop) {

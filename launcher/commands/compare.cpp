@@ -43,43 +43,34 @@ int compare_files(std::vector<std::string> old_files, std::vector<std::string> n
   return passes_gate(report, options) ? exit_done : exit_gate_missed;
 }
 
-class compare_command final : public subcommand {
- public:
-  [[nodiscard]] command_summary summary() const override {
-    return {.name = "compare",
-            .help = "Compare stream kinds, any other setting, or two results files.",
-            .operands = "results-files",
-            .operands_help = "Two saved results, old then new, instead of measuring.",
-            .takes_program = true};
-  }
-
-  [[nodiscard]] option_list options() override {
-    option_list all = concatenated({sweep_options(options_), comparing_options(options_)});
-    all.push_back({.name = "new",
-                   .value = "FILE...",
-                   .help = "The new side's saved results, if there are several files on either "
-                           "side. Each is one sample.",
-                   .arity = option_arity::several,
-                   .store = [this](const std::vector<std::string>& files) {
-                     new_files_.insert(new_files_.end(), files.begin(), files.end());
-                   }});
-    return all;
-  }
-
-  int run(const launcher::invocation& invocation) override {
-    options_.complete(invocation);
-    return invocation.operands.empty() && new_files_.empty()
-               ? measure_study({.must_compare = true}, options_)
-               : compare_files(invocation.operands, new_files_, options_);
-  }
-
- private:
-  measuring_options options_;
-  std::vector<std::string> new_files_;
-};
-
 }  // namespace
 
-std::unique_ptr<subcommand> make_compare_command() { return std::make_unique<compare_command>(); }
+subcommand compare_command() {
+  const auto options = std::make_shared<measuring_options>();
+  const auto new_files = std::make_shared<std::vector<std::string>>();
+  const option_spec new_side{
+      .name = "new",
+      .value = "FILE...",
+      .help =
+          "The new side's saved results, if there are several files on either "
+          "side. Each is one sample.",
+      .arity = option_arity::several,
+      .store = [new_files](const std::vector<std::string>& files) {
+        new_files->insert(new_files->end(), files.begin(), files.end());
+      }};
+  return {
+      .name = "compare",
+      .help = "Compare stream kinds, any other setting, or two results files.",
+      .operands = "results-files",
+      .operands_help = "Two saved results, old then new, instead of measuring.",
+      .takes_program = true,
+      .options = concatenated({sweep_options(*options), comparing_options(*options), {new_side}}),
+      .run = [options, new_files](const invocation& given) {
+        options->complete(given);
+        return given.operands.empty() && new_files->empty()
+                   ? measure_study({.must_compare = true}, *options)
+                   : compare_files(given.operands, *new_files, *options);
+      }};
+}
 
 }  // namespace cotenant::launcher

@@ -26,57 +26,48 @@ void list_studies(const output_options& output) {
   print_document({.blocks = {grid}}, {{"studies", listed}}, output);
 }
 
-void show_study(const std::string& text, const output_options& output) {
-  for (const destination& file : output.destinations) {
+struct study_options : measuring_options {
+  bool list = false;
+  bool show = false;
+};
+
+int run_study(study_options& options, const invocation& given) {
+  options.complete(given);
+  if (options.list) {
+    list_studies(options.output);
+    return exit_done;
+  }
+  require(given.operands.size() == 1,
+          "study: give one ready study's name or one file; `launcher study --list` shows the "
+          "ready ones");
+  const std::string text = study_text(given.operands.front());
+  if (!options.show) {
+    return measure_study(parse_study(text, given.operands.front()), options);
+  }
+  for (const destination& file : options.output.destinations) {
     if (file) {
-      check_writable("out", *file, output.overwrite);
+      check_writable("out", *file, options.output.overwrite);
     }
     write_output(file, [&](std::ostream& out) { out << text; });
   }
+  return exit_done;
 }
-
-class study_command final : public subcommand {
- public:
-  [[nodiscard]] command_summary summary() const override {
-    return {.name = "study",
-            .help = "Run a ready study or a study file. Settings override it.",
-            .operands = "name-or-file",
-            .operands_help = "A ready study's name, or a TOML file.",
-            .takes_program = true};
-  }
-
-  [[nodiscard]] option_list options() override {
-    return concatenated({{flag_option("list", "List the ready studies.", list_),
-                          flag_option("show", "Print the study's file, to copy and edit.", show_)},
-                         sweep_options(options_),
-                         comparing_options(options_)});
-  }
-
-  int run(const launcher::invocation& invocation) override {
-    options_.complete(invocation);
-    if (list_) {
-      list_studies(options_.output);
-      return exit_done;
-    }
-    require(invocation.operands.size() == 1,
-            "study: give one ready study's name or one file; `launcher study --list` shows the "
-            "ready ones");
-    const std::string& name = invocation.operands.front();
-    if (show_) {
-      show_study(study_text(name), options_.output);
-      return exit_done;
-    }
-    return measure_study(parse_study(study_text(name), name), options_);
-  }
-
- private:
-  measuring_options options_;
-  bool list_ = false;
-  bool show_ = false;
-};
 
 }  // namespace
 
-std::unique_ptr<subcommand> make_study_command() { return std::make_unique<study_command>(); }
+subcommand study_command() {
+  const auto options = std::make_shared<study_options>();
+  return {.name = "study",
+          .help = "Run a ready study or a study file. Settings override it.",
+          .operands = "name-or-file",
+          .operands_help = "A ready study's name, or a TOML file.",
+          .takes_program = true,
+          .options = concatenated(
+              {{flag_option("list", "List the ready studies.", options->list),
+                flag_option("show", "Print the study's file, to copy and edit.", options->show)},
+               sweep_options(*options),
+               comparing_options(*options)}),
+          .run = [options](const invocation& given) { return run_study(*options, given); }};
+}
 
 }  // namespace cotenant::launcher

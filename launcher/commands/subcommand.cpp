@@ -4,23 +4,18 @@
 
 namespace cotenant::launcher {
 
-std::vector<std::unique_ptr<subcommand>> make_commands() {
-  std::vector<std::unique_ptr<subcommand>> commands;
-  for (const auto make : {make_run_command, make_compare_command, make_study_command,
-                          make_tune_command, make_report_command, make_probe_command,
-                          make_devices_command, make_selftest_command, make_settings_command}) {
-    commands.push_back(make());
-  }
-  return commands;
+std::vector<subcommand> make_commands() {
+  return {run_command(),     compare_command(),  study_command(),
+          tune_command(),    report_command(),   probe_command(),
+          devices_command(), selftest_command(), settings_command()};
 }
 
 std::vector<std::string> commands_taking(const std::string& option) {
   std::vector<std::string> takers;
-  for (const auto& each : make_commands()) {
-    if (std::ranges::any_of(each->options(), [&](const option_spec& spec) {
-          return spec.name == option && !spec.help.empty();
-        })) {
-      takers.push_back(each->summary().name);
+  for (const subcommand& each : make_commands()) {
+    const auto found = std::ranges::find(each.options, option, &option_spec::name);
+    if (found != each.options.end() && !found->help.empty()) {
+      takers.push_back(each.name);
     }
   }
   return takers;

@@ -131,19 +131,9 @@ analysis::sharing_question question_of(const results& planned, const choice_list
   return question;
 }
 
-class tune_command final : public subcommand {
+class tune_request {
  public:
-  [[nodiscard]] command_summary summary() const override {
-    return {.name = "tune",
-            .help =
-                "Search for the best way to run the work, or to share the device. Settings that "
-                "you give are fixed.",
-            .operands = "study-file",
-            .operands_help = "A TOML file with the tenants and their settings.",
-            .takes_program = true};
-  }
-
-  [[nodiscard]] option_list options() override {
+  [[nodiscard]] option_list options() {
     const option_spec goal = value_option(
         "goal", "NAME",
         "qps, p99, or fewest replicas within a target [p99 for one tenant at a rate, else qps].",
@@ -167,7 +157,7 @@ class tune_command final : public subcommand {
                          refused});
   }
 
-  int run(const launcher::invocation& invocation) override {
+  int run(const launcher::invocation& invocation) {
     began_ = ipc::now();
     options_.complete(invocation);
     check_outputs(options_);
@@ -246,6 +236,17 @@ class tune_command final : public subcommand {
 
 }  // namespace
 
-std::unique_ptr<subcommand> make_tune_command() { return std::make_unique<tune_command>(); }
+subcommand tune_command() {
+  const auto request = std::make_shared<tune_request>();
+  return {.name = "tune",
+          .help =
+              "Search for the best way to run the work, or to share the device. Settings that "
+              "you give are fixed.",
+          .operands = "study-file",
+          .operands_help = "A TOML file with the tenants and their settings.",
+          .takes_program = true,
+          .options = request->options(),
+          .run = std::bind_front(&tune_request::run, request)};
+}
 
 }  // namespace cotenant::launcher

@@ -48,15 +48,14 @@ TEST_CASE("every option is accepted or refused alike before and after every comm
   };
   std::map<std::string, std::vector<std::string>> samples;
   for (const auto& command : launcher::make_commands()) {
-    for (const launcher::option_spec& option : command->options()) {
+    for (const launcher::option_spec& option : command.options) {
       samples.try_emplace(option.name,
                           words_of("--" + option.name + (option.needs_value() ? " 1" : "")));
     }
   }
   int refused = 0;
   for (const auto& command : launcher::make_commands()) {
-    auto name =
-        words_of(command->summary().name + (command->summary().needs_operands ? " file" : ""));
+    auto name = words_of(command.name + (command.needs_operands ? " file" : ""));
     for (const auto& [option, words] : samples) {
       auto before = words;
       before.insert(before.end(), name.begin(), name.end());

@@ -34,24 +34,13 @@ workloads::pipeline_settings pipeline_of(const model::settings& settings) {
 }
 
 launcher::measuring_options options_from(const std::vector<std::string>& arguments) {
-  struct recorder final : launcher::subcommand {
-    launcher::measuring_options stored;
-
-    [[nodiscard]] launcher::command_summary summary() const override {
-      return {.takes_program = true};
-    }
-    [[nodiscard]] launcher::option_list options() override {
-      launcher::option_list all = launcher::sweep_options(stored);
-      launcher::append(all, launcher::comparing_options(stored));
-      return all;
-    }
-    int run(const launcher::invocation& invocation) override {
-      stored.complete(invocation);
-      return 0;
-    }
-  } command;
-  command.run(launcher::parse_arguments(command, arguments).value_or(launcher::invocation{}));
-  return command.stored;
+  launcher::measuring_options stored;
+  const launcher::subcommand command{
+      .takes_program = true,
+      .options = launcher::concatenated(
+          {launcher::sweep_options(stored), launcher::comparing_options(stored)})};
+  stored.complete(launcher::parse_arguments(command, arguments).value_or(launcher::invocation{}));
+  return stored;
 }
 
 results plan_from(const std::string& command_line) {

@@ -81,9 +81,9 @@ std::string bash_completion() {
   std::string flag_arms;
   std::string default_arm;
   for (const auto& command : make_commands()) {
-    commands.push_back(command->summary().name);
+    commands.push_back(command.name);
     std::vector<std::string> flags{"--help"};
-    for (const option_spec& option : command->options()) {
+    for (const option_spec& option : command.options) {
       if (!option.help.empty()) {
         flags.push_back("--" + option.name);
       }

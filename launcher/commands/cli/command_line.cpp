@@ -19,7 +19,7 @@ namespace cotenant::launcher {
 namespace {
 
 using word_list = std::vector<std::string>;
-using command_list = std::vector<std::unique_ptr<subcommand>>;
+using command_list = std::vector<subcommand>;
 
 constexpr const char* settings_heading = "Settings";
 
@@ -67,7 +67,7 @@ void add_option(CLI::App& app, const option_spec& spec) {
 word_list command_names() {
   word_list all;
   for (const auto& each : make_commands()) {
-    all.push_back(each->summary().name);
+    all.push_back(each.name);
   }
   return all;
 }
@@ -75,23 +75,22 @@ word_list command_names() {
 std::string overview_footer() {
   std::string text = "Commands:\n";
   for (const auto& each : make_commands()) {
-    text += fmt::format("  {:<10}{}\n", each->summary().name, each->summary().help);
+    text += fmt::format("  {:<10}{}\n", each.name, each.help);
   }
   return fmt::format("{}\nExamples:\n{}\n\n", text, examples);
 }
 
-[[noreturn]] void refuse_option(const std::string& word, const command_summary& summary,
-                                const option_list& options) {
+[[noreturn]] void refuse_option(const std::string& word, const subcommand& command) {
   const std::string typed = word.substr(0, word.find('='));
   const std::string name =
       canonical_name(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())));
   if (const word_list takers = commands_taking(name);
-      !takers.empty() && std::ranges::count(takers, summary.name) == 0) {
+      !takers.empty() && std::ranges::count(takers, command.name) == 0) {
     throw input_error(fmt::format("{}: `launcher {}` does not take it; allowed with {}", name,
-                                  summary.name, joined(takers, ", ")));
+                                  command.name, joined(takers, ", ")));
   }
   word_list known{"help", "version"};
-  std::ranges::transform(options, std::back_inserter(known), &option_spec::name);
+  std::ranges::transform(command.options, std::back_inserter(known), &option_spec::name);
   // Other tools' names for these options.
   const std::map<std::string, std::string> synonyms{
       {"workers", "procs"},  {"processes", "procs"},      {"replicas", "procs"}, {"np", "procs"},
@@ -101,52 +100,50 @@ std::string overview_footer() {
   const auto nearest = nearest_name(synonyms.contains(name) ? synonyms.at(name) : name, known);
   throw input_error(fmt::format("unknown option {}; {}", in_quotes(typed),
                                 nearest ? fmt::format("did you mean --{}?", *nearest)
-                                        : fmt::format("see `launcher {} --help`", summary.name)));
+                                        : fmt::format("see `launcher {} --help`", command.name)));
 }
 
 /// Throws if a stray word looks like the start of a program's command line.
-void check_for_program(const std::string& word, const command_summary& summary) {
-  require(!summary.takes_program || !find_program(word, inherited_environment()),
+void check_for_program(const std::string& word, const subcommand& command) {
+  require(!command.takes_program || !find_program(word, inherited_environment()),
           fmt::format("unexpected word {}; a program of your own goes last, after --, as in "
                       "launcher --procs 2 -- {} ...",
                       in_quotes(word), printable(word)));
 }
 
-[[noreturn]] void refuse_word(const std::string& word, const command_summary& summary,
+[[noreturn]] void refuse_word(const std::string& word, const subcommand& command,
                               bool command_named) {
   const auto nearest = command_named ? std::nullopt : nearest_name(word, command_names());
   if (!nearest) {
-    check_for_program(word, summary);
+    check_for_program(word, command);
   }
   throw input_error(fmt::format(
       "unexpected word {}; {}", in_quotes(word),
       nearest ? fmt::format("did you mean {}?", *nearest)
-              : fmt::format("see `launcher {}--help`", command_named ? summary.name + ' ' : "")));
+              : fmt::format("see `launcher {}--help`", command_named ? command.name + ' ' : "")));
 }
 
 /// Stores the options among these words, and returns the operands. Null after help or the version.
-std::optional<word_list> store_options(subcommand& command, const word_list& words,
+std::optional<word_list> store_options(const subcommand& command, const word_list& words,
                                        bool command_named) {
-  const command_summary summary = command.summary();
-  const option_list options = command.options();
-  CLI::App app{command_named ? summary.help : fmt::format("cotenant: {}.", purpose),
-               command_named ? "launcher " + summary.name : "launcher"};
+  CLI::App app{command_named ? command.help : fmt::format("cotenant: {}.", purpose),
+               command_named ? "launcher " + command.name : "launcher"};
   app.formatter(std::make_shared<help_formatter>());
   app.allow_extras();
   app.set_version_flag(
       "--version", fmt::format("cotenant {} (back ends: {})", version_text(), built_backends()));
   word_list operands;
-  if (!summary.operands.empty()) {
-    app.add_option(summary.operands, operands, summary.operands_help);
+  if (!command.operands.empty()) {
+    app.add_option(command.operands, operands, command.operands_help);
   }
-  for (const option_spec& each : options) {
+  for (const option_spec& each : command.options) {
     add_option(app, each);
   }
   try {
     app.parse(word_list{words.rbegin(), words.rend()});
   } catch (const CLI::CallForHelp&) {
     // The footer is not given to CLI11, whose later versions would reflow its columns.
-    fmt::print("{}\n{}{}Exit status: {}\n", app.help(), settings_help(options),
+    fmt::print("{}\n{}{}Exit status: {}\n", app.help(), settings_help(command.options),
                command_named ? "" : overview_footer(), exit_statuses);
     return std::nullopt;
   } catch (const CLI::Success& request) {
@@ -158,14 +155,14 @@ std::optional<word_list> store_options(subcommand& command, const word_list& wor
   // Results files may be executable by accident, and a study may share a program's name.
   for (const std::string& word : operands) {
     if (std::error_code absent; operands.size() > 1 && !std::filesystem::exists(word, absent)) {
-      check_for_program(word, summary);
+      check_for_program(word, command);
     }
   }
   if (const word_list unknown = app.remaining(); !unknown.empty()) {
     if (unknown.front().starts_with('-')) {
-      refuse_option(unknown.front(), summary, options);
+      refuse_option(unknown.front(), command);
     }
-    refuse_word(unknown.front(), summary, command_named);
+    refuse_word(unknown.front(), command, command_named);
   }
   return operands;
 }
@@ -174,7 +171,7 @@ std::optional<word_list> store_options(subcommand& command, const word_list& wor
 std::size_t place_of_command(const command_list& commands, const word_list& words) {
   std::set<std::string> take_a_value;
   for (const auto& each : commands) {
-    for (const option_spec& option : each->options()) {
+    for (const option_spec& option : each.options) {
       if (option.needs_value()) {
         take_a_value.insert("--" + option.name);
       }
@@ -182,16 +179,15 @@ std::size_t place_of_command(const command_list& commands, const word_list& word
   }
   for (std::size_t at = 0; at < words.size() && words[at] != "--";
        at += take_a_value.contains(words[at]) ? 2U : 1U) {
-    if (std::ranges::count(command_names(), canonical_name(words[at])) != 0) {
+    if (std::ranges::count(commands, canonical_name(words[at]), &subcommand::name) != 0) {
       return at;
     }
   }
   return words.size();
 }
 
-std::optional<invocation> parse_parts(subcommand& command, const word_list& before,
+std::optional<invocation> parse_parts(const subcommand& command, const word_list& before,
                                       const word_list& after, bool command_named) {
-  const command_summary summary = command.summary();
   const auto dashes = std::ranges::find(after, "--");
   const auto misplaced = store_options(command, before, command_named);
   const auto operands =
@@ -200,13 +196,13 @@ std::optional<invocation> parse_parts(subcommand& command, const word_list& befo
     return std::nullopt;
   }
   if (!misplaced->empty()) {
-    refuse_word(misplaced->front(), summary, command_named);
+    refuse_word(misplaced->front(), command, command_named);
   }
-  require(!summary.needs_operands || !operands->empty(), summary.operands + " is required");
+  require(!command.needs_operands || !operands->empty(), command.operands + " is required");
   invocation parsed{.operands = *operands};
   if (dashes != after.end()) {
     parsed.program.assign(dashes + 1, after.end());
-    require(summary.takes_program && !parsed.program.empty(),
+    require(command.takes_program && !parsed.program.empty(),
             "command: after -- comes the program that run, compare, study or tune is to measure");
   }
   return parsed;
@@ -214,7 +210,7 @@ std::optional<invocation> parse_parts(subcommand& command, const word_list& befo
 
 }  // namespace
 
-std::optional<invocation> parse_arguments(subcommand& command, const word_list& arguments) {
+std::optional<invocation> parse_arguments(const subcommand& command, const word_list& arguments) {
   return parse_parts(command, {}, arguments, true);
 }
 
@@ -223,12 +219,11 @@ std::optional<parsed_command> parse_command_line(const word_list& arguments) {
   const auto name =
       arguments.begin() + static_cast<std::ptrdiff_t>(place_of_command(commands, arguments));
   const bool named = name != arguments.end();
-  auto& command = *std::ranges::find_if(commands, [&](const auto& each) {
-    return !named || each->summary().name == canonical_name(*name);
-  });
+  auto& command = *std::ranges::find_if(
+      commands, [&](const auto& each) { return !named || each.name == canonical_name(*name); });
   auto parsed =
-      named ? parse_parts(*command, {arguments.begin(), name}, {name + 1, arguments.end()}, true)
-            : parse_parts(*command, {}, arguments, false);
+      named ? parse_parts(command, {arguments.begin(), name}, {name + 1, arguments.end()}, true)
+            : parse_parts(command, {}, arguments, false);
   if (!parsed) {
     return std::nullopt;
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,7 +9,7 @@
 namespace cotenant::launcher {
 
 struct parsed_command {
-  std::unique_ptr<subcommand> command;  ///< With its options stored.
+  subcommand command;  ///< With its options stored.
   launcher::invocation invocation;
 };
 
@@ -19,7 +18,7 @@ struct parsed_command {
 std::optional<parsed_command> parse_command_line(const std::vector<std::string>& arguments);
 
 /// Parses the arguments of a command that has been chosen already. They exclude its name.
-std::optional<invocation> parse_arguments(subcommand& command,
+std::optional<invocation> parse_arguments(const subcommand& command,
                                           const std::vector<std::string>& arguments);
 
 }  // namespace cotenant::launcher

@@ -27,7 +27,7 @@ std::string roff_flags(bool of_settings) {
   std::string text;
   std::set<std::string> seen;
   for (const auto& command : commands) {
-    for (const option_spec& option : command->options()) {
+    for (const option_spec& option : command.options) {
       if (option.is_setting == of_settings && !option.help.empty() &&
           seen.insert(option.name).second) {
         const auto takers = commands_taking(option.name);
@@ -50,8 +50,7 @@ std::string manual_page() {
       ".SH COMMANDS\n",
       release_number(), purpose,
       roff_line("[COMMAND] [OPTION]... [--SETTING VALUE]... [-- PROGRAM [ARGUMENT]...]"));
-  for (const auto& command : make_commands()) {
-    const command_summary each = command->summary();
+  for (const subcommand& each : make_commands()) {
     const bool bare = each.needs_operands || each.operands.empty();
     page += roff_entry(each.name + ' ' + (bare ? each.operands : '[' + each.operands + ']'), "",
                        each.help);

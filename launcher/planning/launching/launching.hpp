@@ -22,6 +22,9 @@ namespace cotenant::launcher {
 
 // Commands.
 
+/// The command that starts a program of the libexec folder. Throws input_error if it is missing.
+command helper_command(const std::string& name, const std::string& if_missing);
+
 /// The command that starts cotenant's own worker in a role. Throws input_error if it was not built.
 command built_in_worker(backend_kind backend, worker_role role);
 

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "launcher/planning/launching/launching.hpp"
@@ -10,25 +9,28 @@ namespace {
 
 command supervisor_for(const workloads::workload_spec& workload) {
   const std::string name = fmt::format("cotenant-{}-supervisor", workload.name());
-  const auto supervisor = find_helper(name);
-  require(supervisor.has_value(), fmt::format("workload: {} is missing from the libexec folder; "
-                                              "docs/install.md says what it takes to build it",
-                                              name));
-  return {.arguments = {supervisor.value_or("")}, .variables = inherited_environment()};
+  return helper_command(name, fmt::format("workload: {} is missing from the libexec folder; "
+                                          "docs/install.md says what it takes to build it",
+                                          name));
 }
 
 }  // namespace
 
+command helper_command(const std::string& name, const std::string& if_missing) {
+  const auto program = find_helper(name);
+  require(program.has_value(), if_missing);
+  return {.arguments = {program.value_or("")}, .variables = inherited_environment()};
+}
+
 command built_in_worker(backend_kind backend, worker_role role) {
-  const auto program = find_helper(fmt::format("cotenant-worker-{}", name_of(backend)));
-  if (!program) {
-    throw input_error(backend == backend_kind::host
-                          ? "its worker is missing from the libexec folder"
-                          : "this back end was not built, because its toolkit was not found; "
-                            "install that and build again");
-  }
-  return {.arguments = {*program, std::string{name_of(role)}},
-          .variables = inherited_environment()};
+  command worker =
+      helper_command(fmt::format("cotenant-worker-{}", name_of(backend)),
+                     backend == backend_kind::host
+                         ? "its worker is missing from the libexec folder"
+                         : "this back end was not built, because its toolkit was not found; "
+                           "install that and build again");
+  worker.arguments.emplace_back(name_of(role));
+  return worker;
 }
 
 command worker_command(const model::settings& settings, worker_role role,
@@ -36,7 +38,6 @@ command worker_command(const model::settings& settings, worker_role role,
                        std::size_t visible_devices) {
   const workloads::workload_spec& workload = workloads::workload_of(settings);
   const bool supervised = workload.program() != nullptr;
-  const unit_set mask_from_outside = supervised ? placement.units : unit_set{};
   command worker = supervised ? supervisor_for(workload) : built_in_worker(settings.backend, role);
   for (const auto& [name, value] : variables_for(settings, device, worker.variables)) {
     worker.variables[name] = value;
@@ -45,7 +46,7 @@ command worker_command(const model::settings& settings, worker_role role,
   if (!settings.under_mps()) {
     worker.variables[mps_pipe_variable] = no_mps_daemon;
   }
-  inject_observer(worker.variables, settings, mask_from_outside);
+  inject_observer(worker.variables, settings, supervised ? placement.units : unit_set{});
   if (supervised) {
     workload.program()->adjust_environment(worker.variables, {.placement = placement,
                                                               .device = device,
