@@ -16,11 +16,6 @@ namespace {
 // With two trials an interval is too wide to show anything but a vast effect.
 constexpr int fewest_repeats = 3;
 
-struct treatment {
-  model::scenario scenario;
-  experiment test;
-};
-
 /// Makes the changes to one tenant, and returns those that changed anything, as flags.
 std::vector<std::string> apply_changes(model::scenario& scenario, std::size_t tenant,
                                        const setting_changes& changes) {
@@ -41,9 +36,9 @@ std::vector<std::string> apply_changes(model::scenario& scenario, std::size_t te
   return flags;
 }
 
-/// Throws input_error if the remedy changes nothing, or this machine cannot run it.
-treatment apply_remedy(worker_launcher& launcher, model::scenario scenario, experiment test,
-                       const workloads::remedy& cure) {
+/// Changes the scenario, and returns the test with the change described. Throws input_error if the
+/// remedy changes nothing.
+experiment apply_remedy(model::scenario& scenario, experiment test, const workloads::remedy& cure) {
   const std::vector<std::string> own = apply_changes(scenario, test.tenant, cure.changes);
   std::vector<std::string> others;
   for (std::size_t index = 0; index < scenario.tenants.size(); ++index) {
@@ -66,69 +61,10 @@ treatment apply_remedy(worker_launcher& launcher, model::scenario scenario, expe
     scenario.tenants.erase(scenario.tenants.begin() + static_cast<std::ptrdiff_t>(*cure.without));
   }
   require(!test.change.empty(), "the change that would test it is in force already");
-  launcher.planner().admit(scenario);
   test.expected_ratio = cure.expected_ratio;
   test.expects_no_change = cure.expects_no_change;
-  return {.scenario = std::move(scenario), .test = std::move(test)};
+  return test;
 }
-
-/// The experiments that one point still needs.
-class experiment_plan {
- public:
-  experiment_plan(worker_launcher& launcher, const analysis::report& report, std::size_t index) {
-    const point& measured = *report.points[index].source;
-    for (const analysis::finding& suspect : report.findings[index]) {
-      // Lesser causes are tested if possible. Only for the main cause is a missing test explained.
-      const bool is_main =
-          &suspect == analysis::main_finding(report.findings[index], suspect.tenant) &&
-          suspect.kind != analysis::finding_kind::rate_limited;
-      plan(launcher, measured,
-           {.kind = std::string{name_of(suspect.kind)}, .tenant = suspect.tenant}, suspect.remedies,
-           is_main);
-    }
-    // A neighbour is taken away only if there are several. With one, the baseline is that test.
-    if (measured.scenario.tenants.size() <= 2) {
-      return;
-    }
-    for (std::size_t tenant = 0; tenant < report.blames[index].size(); ++tenant) {
-      if (const auto neighbour = report.blames[index][tenant].worst_neighbour()) {
-        plan(launcher, measured,
-             {.kind = std::string{analysis::removal_experiment}, .tenant = tenant},
-             {{.without = neighbour}}, false);
-      }
-    }
-  }
-
-  std::vector<treatment> treatments;
-  std::vector<untested_finding> untested;
-
- private:
-  void plan(worker_launcher& launcher, const point& measured, const experiment& test,
-            const std::vector<workloads::remedy>& remedies, bool owes_a_reason) {
-    const auto is_about_it = [&](const auto& record) {
-      return record.kind == test.kind && record.tenant == test.tenant;
-    };
-    if (std::ranges::any_of(measured.experiments, is_about_it) ||
-        std::ranges::any_of(measured.untested, is_about_it)) {
-      return;
-    }
-    std::optional<std::string> refusal;
-    for (const workloads::remedy& cure : remedies) {
-      try {
-        treatments.push_back(apply_remedy(launcher, workloads::as_run(measured), test, cure));
-        return;
-      } catch (const input_error& error) {
-        refusal = refusal.value_or(error.what());
-      }
-    }
-    if (owes_a_reason) {
-      untested.push_back(
-          {.kind = test.kind,
-           .tenant = test.tenant,
-           .reason = refusal.value_or("no setting of cotenant's would put it to the test")});
-    }
-  }
-};
 
 /// The point that runs this scenario for an experiment. One point's experiments share equal arms.
 std::size_t arm_for(launcher::journal& journal, std::size_t index, model::scenario scenario) {
@@ -146,30 +82,76 @@ std::size_t arm_for(launcher::journal& journal, std::size_t index, model::scenar
       {.role = point_role::experiment, .scenario = std::move(scenario), .repeats = repeats});
 }
 
+/// Records an experiment with the first remedy that this machine can run, or else perhaps why there
+/// is none. `measured` is the point at `index` as it was before.
+void plan_experiment(const run_context& context, std::size_t index, const point& measured,
+                     const experiment& test, const std::vector<workloads::remedy>& remedies,
+                     bool owes_a_reason) {
+  const auto is_about_it = [&](const auto& record) {
+    return record.kind == test.kind && record.tenant == test.tenant;
+  };
+  if (std::ranges::any_of(measured.experiments, is_about_it) ||
+      std::ranges::any_of(measured.untested, is_about_it)) {
+    return;
+  }
+  std::optional<std::string> refusal;
+  for (const workloads::remedy& cure : remedies) {
+    model::scenario treated = workloads::as_run(measured);
+    experiment planned;
+    try {
+      planned = apply_remedy(treated, test, cure);
+      context.launcher.planner().admit(treated);
+    } catch (const input_error& error) {
+      refusal = refusal.value_or(error.what());
+      continue;
+    }
+    planned.control = arm_for(context.journal, index, workloads::as_run(measured));
+    planned.treated = arm_for(context.journal, index, std::move(treated));
+    context.journal.add(experiment_record(index, planned));
+    return;
+  }
+  if (owes_a_reason) {
+    const std::string reason =
+        refusal.value_or("no setting of cotenant's would put it to the test");
+    context.journal.add(
+        untested_record(index, {.kind = test.kind, .tenant = test.tenant, .reason = reason}));
+  }
+}
+
+/// Adding points invalidates the report's pointers, so only its findings and blames are read.
+void plan_experiments(const run_context& context, const analysis::report& report,
+                      std::size_t index) {
+  const point measured = context.results().points[index];
+  for (const analysis::finding& suspect : report.findings[index]) {
+    // Lesser causes are tested if possible. Only for the main cause is a missing test explained.
+    const bool is_main =
+        &suspect == analysis::main_finding(report.findings[index], suspect.tenant) &&
+        suspect.kind != analysis::finding_kind::rate_limited;
+    plan_experiment(context, index, measured,
+                    {.kind = std::string{name_of(suspect.kind)}, .tenant = suspect.tenant},
+                    suspect.remedies, is_main);
+  }
+  // A neighbour is taken away only if there are several. With one, the baseline is that test.
+  if (measured.scenario.tenants.size() <= 2) {
+    return;
+  }
+  for (std::size_t tenant = 0; tenant < report.blames[index].size(); ++tenant) {
+    if (const auto neighbour = report.blames[index][tenant].worst_neighbour()) {
+      plan_experiment(context, index, measured,
+                      {.kind = std::string{analysis::removal_experiment}, .tenant = tenant},
+                      {{.without = neighbour}}, false);
+    }
+  }
+}
+
 }  // namespace
 
 void explain_points(const run_context& context) {
-  const results& so_far = context.results();
-
-  // All plans are made first, because adding points invalidates the report's pointers.
-  std::vector<std::pair<std::size_t, experiment_plan>> plans;
-  const analysis::report report = analysis::analyse(so_far);
-  plans.reserve(report.design.points.size());
-  for (const std::size_t index : report.design.points) {
-    plans.emplace_back(index, experiment_plan{context.launcher, report, index});
-  }
-
+  const analysis::report report = analysis::analyse(context.results());
   std::set<std::size_t> arms;
-  for (auto& [index, plan] : plans) {
-    for (treatment& each : plan.treatments) {
-      each.test.control = arm_for(context.journal, index, workloads::as_run(so_far.points[index]));
-      each.test.treated = arm_for(context.journal, index, std::move(each.scenario));
-      context.journal.add(experiment_record(index, each.test));
-    }
-    for (const untested_finding& each : plan.untested) {
-      context.journal.add(untested_record(index, each));
-    }
-    for (const experiment& test : so_far.points[index].experiments) {
+  for (const std::size_t index : report.design.points) {
+    plan_experiments(context, report, index);
+    for (const experiment& test : context.results().points[index].experiments) {
       arms.insert({test.control, test.treated});
     }
   }
