@@ -23,12 +23,17 @@ class sharing_search {
         engine_(&engine),
         beneficiaries_(beneficiaries_of(question.starts.front())) {}
 
+  /// An object serves one start.
   void search_from(model::scenario base) {
     const auto start = engine_->rating_of(base);
     if (!start) {
       return;
     }
-    find_guarded(base);
+    for (std::size_t index = 0; index < base.tenants.size(); ++index) {
+      if (const tenant_settings& settings = base.tenants[index].settings; !settings.idle()) {
+        (settings.paced() || settings.has_target() ? guarded_ : others_).push_back(index);
+      }
+    }
     if (!start->meets() && !can_meet_alone(base)) {
       engine_->rating_of(side_by_side(*engine_, base));
       return;
@@ -52,16 +57,6 @@ class sharing_search {
 
  private:
   [[nodiscard]] const search::entry& best() const { return engine_->best(); }
-
-  void find_guarded(const model::scenario& base) {
-    guarded_.clear();
-    others_.clear();
-    for (std::size_t index = 0; index < base.tenants.size(); ++index) {
-      if (const tenant_settings& settings = base.tenants[index].settings; !settings.idle()) {
-        (settings.paced() || settings.has_target() ? guarded_ : others_).push_back(index);
-      }
-    }
-  }
 
   /// If every tenant has a rate or a target, the one with the most room is no longer guarded.
   void let_one_give_way(const rating& start) {
@@ -101,10 +96,10 @@ class sharing_search {
   [[nodiscard]] model::scenario plainly_alone(const model::scenario& company,
                                               std::size_t index) const {
     model::scenario alone = alone_of(company, index);
-    const bool is_given = !engine_->rules().is_free(alone.tenants.front(), "sharing");
-    alone.common.sharing = is_given || alone.worker_count() > 1 || question_->has_site_share
-                               ? alone.common.sharing
-                               : sharing_mode::processes;
+    if (engine_->rules().is_free(alone.tenants.front(), "sharing") && alone.worker_count() <= 1 &&
+        !question_->has_site_share) {
+      alone.common.sharing = sharing_mode::processes;
+    }
     return alone;
   }
 
@@ -117,9 +112,9 @@ class sharing_search {
     if (engine_->rules().goal == tuning_goal::fewest || beneficiaries_.empty()) {
       return true;
     }
-    const double left = joint_speed(best().rating, beneficiaries_);
+    const double left = speed_left(best().rating);
     if (std::ranges::any_of(engine_->ranked(), [&](const search::entry* each) {
-          return left < 0.97 * joint_speed(each->rating, beneficiaries_);
+          return left < 0.97 * speed_left(each->rating);
         })) {
       return false;
     }
@@ -132,8 +127,7 @@ class sharing_search {
       ceiling.tenants[index] = alone->tenants.front();
     }
     // A share far above 1 only shows that the window alone was disturbed.
-    const double share =
-        joint_speed(best().rating, beneficiaries_) / joint_speed(ceiling, beneficiaries_);
+    const double share = speed_left(best().rating) / speed_left(ceiling);
     const bool is_enough = share >= 0.97 && share <= 1.1;
     if (is_enough) {
       engine_->note_skipped({skip_reason::nothing_to_gain});
@@ -170,11 +164,9 @@ class sharing_search {
     const bool has_stream_priorities = question_->device.backend != backend_kind::host;
     candidate ranked;
     std::optional<rating> nearest;
+    const setting_changes high{{"stream-kind", "priority"}, {"priorities", "high"}};
     for (const candidate& each :
-         {has_stream_priorities
-              ? engine_->changed(together, guarded_,
-                                 {{"stream-kind", "priority"}, {"priorities", "high"}})
-              : std::nullopt,
+         {has_stream_priorities ? engine_->changed(together, guarded_, high) : std::nullopt,
           engine_->changed(together, others_, {{"mps-priority", "low"}})}) {
       if (const auto rated = engine_->rating_of(each);
           rated && (!nearest || rated->beats(*nearest))) {
@@ -182,20 +174,10 @@ class sharing_search {
         nearest = rated;
       }
     }
-    const bool may_need_none = !nearest || std::ranges::all_of(guarded_, [&](std::size_t index) {
-      return nearest->tenants[index].meets();
-    });
-    if (may_need_none) {
+    if (!nearest || protects_guarded(*nearest)) {
       engine_->rating_of(together);
     }
     return ranked ? ranked : together;
-  }
-
-  /// The tenants to which the user has given no units.
-  static tenant_list without_units(const model::scenario& given, tenant_list tenants) {
-    std::erase_if(tenants,
-                  [&](std::size_t index) { return given.tenants[index].settings.masked(); });
-    return tenants;
   }
 
   /// The share of the device that it takes to protect the guarded tenants. Null if none does.
@@ -217,22 +199,24 @@ class sharing_search {
         counts.push_back(count);
       }
     }
+    // Units that the user has given stay as they are.
+    const auto lacks_units = [&](std::size_t each) {
+      return !together.tenants[each].settings.masked();
+    };
     const auto ladder_for = [&](const model::scenario& from, const tenant_list& tenants) {
       return mapped(counts, [&](int count) {
-        return engine_->changed(engine_->changed(from, without_units(together, tenants),
+        return engine_->changed(engine_->changed(from, filtered(tenants, lacks_units),
                                                  {{"cus", std::to_string(count)}}),
-                                without_units(together, others_), {{"cus", "rest"}});
+                                filtered(others_, lacks_units), {{"cus", "rest"}});
       });
     };
     // Kernels that have as many units as thread blocks run about as they do alone.
     const double wanted = widest_.value_or(0.25 / workers) * device.units;
     const ladder steps = ladder_for(together, guarded_);
-    const auto found = climb(
-        steps,
-        std::ranges::lower_bound(
-            counts, std::min(wanted, 0.5 * question_->site_units.value_or(device.units) / workers),
-            std::less<double>{}) -
-            counts.begin());
+    const double most = 0.5 * question_->site_units.value_or(device.units) / workers;
+    const auto guess =
+        std::ranges::lower_bound(counts, std::min(wanted, most), std::less<double>{});
+    const auto found = climb(steps, guess - counts.begin());
     if (!found) {
       return std::nullopt;
     }
@@ -268,12 +252,13 @@ class sharing_search {
       if (!rated) {
         return false;
       }
-      if (std::ranges::all_of(guarded_,
-                              [&](std::size_t index) { return rated->tenants[index].meets(); })) {
+      if (protects_guarded(*rated)) {
         return true;
       }
       // The later steps would leave the others still less.
-      return leaves_less_than_the_best(*rated) ? std::nullopt : std::optional{false};
+      const bool leaves_less =
+          best().rating.meets() && speed_left(*rated) <= speed_left(best().rating);
+      return leaves_less ? std::nullopt : std::optional{false};
     };
     const auto first = static_cast<std::size_t>(
         bisect({.passing = static_cast<double>(steps.size()), .failing = -1}, protects,
@@ -282,9 +267,13 @@ class sharing_search {
     return first < steps.size() ? std::optional{first} : std::nullopt;
   }
 
-  [[nodiscard]] bool leaves_less_than_the_best(const rating& rated) const {
-    return best().rating.meets() &&
-           joint_speed(rated, beneficiaries_) <= joint_speed(best().rating, beneficiaries_);
+  [[nodiscard]] bool protects_guarded(const rating& rated) const {
+    return std::ranges::all_of(guarded_,
+                               [&](std::size_t each) { return rated.tenants[each].meets(); });
+  }
+
+  [[nodiscard]] double speed_left(const rating& rated) const {
+    return joint_speed(rated, beneficiaries_);
   }
 
   /// Null unless queueing may be why the neediest tenant falls short.
@@ -295,10 +284,9 @@ class sharing_search {
     if (!settings.paced() || nearest.tenants[index].utilisation.value_or(1) < 0.2) {
       return std::nullopt;
     }
-    return engine_->changed(from, {index},
-                            {{"procs", std::to_string(engine_->rules().goal == tuning_goal::fewest
-                                                          ? settings.procs + 1
-                                                          : 2 * settings.procs)}});
+    const bool seeks_fewest = engine_->rules().goal == tuning_goal::fewest;
+    const int procs = seeks_fewest ? settings.procs + 1 : 2 * settings.procs;
+    return engine_->changed(from, {index}, {{"procs", std::to_string(procs)}});
   }
 
   const sharing_question* question_;

@@ -35,26 +35,21 @@ std::string text_to_place(double value, int place, rounding mode = rounding::nea
 
 /// The last place that an uncertainty supports: its leading digit, or the next if that is 1 or 2.
 /// No figure gets more than `most_digits`, however alike its trials were.
-int supported_place(double value, std::optional<double> half_width, int most_digits) {
+int supported_place(double value, const std::optional<interval>& range, int most_digits) {
   const int finest = magnitude(value) - most_digits + 1;
-  if (!half_width) {
+  if (!range) {
     return magnitude(value) - 2;
   }
-  if (*half_width <= 0) {
+  const double half_width = range->half_width();
+  if (half_width <= 0) {
     return finest;
   }
-  const int leading = magnitude(*half_width);
-  const int place = *half_width / std::pow(10.0, leading) < 3 ? leading - 1 : leading;
+  const int leading = magnitude(half_width);
+  const int place = half_width / std::pow(10.0, leading) < 3 ? leading - 1 : leading;
   return std::clamp(place, finest, magnitude(value) - 1);
 }
 
-std::optional<double> half_width_of(const std::optional<interval>& range) {
-  return range ? std::optional{range->half_width()} : std::nullopt;
-}
-
-int place_of(const estimate& value) {
-  return supported_place(value.mean, half_width_of(value.ci95()), 5);
-}
+int place_of(const estimate& value) { return supported_place(value.mean, value.ci95(), 5); }
 
 }  // namespace
 
@@ -90,7 +85,7 @@ std::string estimate_text(const std::optional<estimate>& value) {
 }
 
 std::string bare_ratio_text(double ratio, const std::optional<interval>& range) {
-  return text_to_place(ratio, supported_place(ratio, half_width_of(range), 4));
+  return text_to_place(ratio, supported_place(ratio, range, 4));
 }
 
 std::string ratio_text(std::optional<double> ratio, const std::optional<interval>& range) {
@@ -103,7 +98,7 @@ std::string ratio_text(std::optional<double> ratio, const std::optional<interval
   if (range->high > 100 * range->low) {
     return rounded_text(ratio, 2) + " [very wide]";
   }
-  const int place = supported_place(*ratio, range->half_width(), 4);
+  const int place = supported_place(*ratio, range, 4);
   return fmt::format("{} [{}, {}]", text_to_place(*ratio, place),
                      text_to_place(range->low, place, rounding::down),
                      text_to_place(range->high, place, rounding::up));

@@ -27,11 +27,10 @@ occupancy occupancy_of(const timeline& recorded, const model::scenario& scenario
                          static_cast<double>(recorded.length_ns);
     std::size_t count = 0;
     for (std::size_t each = 0; each < running.size(); ++each) {
-      if (running.at(each) <= 0) {
-        continue;
+      if (running.at(each) > 0) {
+        result.busy.at(each) += share;
+        ++count;
       }
-      result.busy.at(each) += share;
-      ++count;
     }
     result.engines_busy.at(count) += share;
     running.at(on) += change;

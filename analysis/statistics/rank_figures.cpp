@@ -46,7 +46,7 @@ void add_working_shares(rank_figures& figures, const keyed_trials& keyed, std::s
     by_trial.push_back(std::move(shares));
   }
   figures.working = means;
-  figures.idle_share = idle.estimate().value_or(estimate{}).mean;
+  figures.idle_share = idle.mean().value_or(0);
   figures.slowest_rank = slowest_of(means, by_trial);
 }
 
@@ -54,17 +54,15 @@ void add_working_shares(rank_figures& figures, const keyed_trials& keyed, std::s
 
 std::optional<rank_figures> rank_figures_of(const keyed_trials& keyed, std::size_t first,
                                             const model::settings& settings) {
-  const auto profile = workloads::query_of(settings).group;
-  if (!profile) {
+  const auto query = workloads::query_of(settings);
+  if (!query.group) {
     return std::nullopt;
   }
-  rank_figures figures{
-      .profile = *profile,
-      .in_flight =
-          workloads::query_of(settings).pattern.value_or(workloads::issue_pattern{}).in_flight};
+  rank_figures figures{.profile = *query.group,
+                       .in_flight = query.pattern.value_or(workloads::issue_pattern{}).in_flight};
   add_working_shares(figures, keyed, first, static_cast<std::size_t>(settings.procs));
   const auto ranks = static_cast<double>(settings.procs);
-  if (profile->is_chain && !settings.paced()) {
+  if (figures.profile.is_chain && !settings.paced()) {
     figures.ideal_idle_share = std::max(1 - (figures.in_flight / ranks), 0.0);
   }
   return figures;

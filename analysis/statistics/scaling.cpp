@@ -77,12 +77,11 @@ void mark_shape(std::span<const series_point> series) {
     }
     return;
   }
-  knee->step->levels_off = has_risen && knee->amount < series.back().amount &&
-                           std::ranges::all_of(
-                               later,
-                               [&](const series_point& each) {
-                                 return gain_between(*knee, each).high <= 1 + worthwhile_gain;
-                               });
+  const auto gains_little = [&](const series_point& each) {
+    return gain_between(*knee, each).high <= 1 + worthwhile_gain;
+  };
+  knee->step->levels_off =
+      has_risen && knee->amount < series.back().amount && std::ranges::all_of(later, gains_little);
 }
 
 void scale_series(std::vector<series_point> series, bool with_efficiency) {
@@ -123,12 +122,11 @@ void scale_subset(const dimension& axis, const std::vector<std::size_t>& subset,
   const auto add = [&](const std::string& name, std::size_t index, std::size_t tenant,
                        const tenant_summary& figures, scaling_step& step) {
     const auto speed = capacity_of(figures, points[index].scenario().tenants[tenant].settings);
-    if (axis.spec->name == "procs" && figures.ranks &&
-        figures.ranks->profile.work_grows_with_ranks) {
+    if (!speed || (axis.spec->name == "procs" && figures.ranks &&
+                   figures.ranks->profile.work_grows_with_ranks)) {
       return;
     }
-    if (const auto amount = speed ? amount_of(axis, points[index], index, tenant) : std::nullopt;
-        amount && speed) {
+    if (const auto amount = amount_of(axis, points[index], index, tenant)) {
       series[name].push_back({*amount, *speed, index, &step});
     }
   };
@@ -169,14 +167,10 @@ const dimension* cross_axis(const analysis::design& design) {
   if (const dimension* const ranked = highest_ranked(design, &axis_traits::across_rank, down)) {
     return ranked;
   }
-  const dimension* narrowest = nullptr;
-  for (const dimension& each : design.varying) {
-    if (&each != down && (narrowest == nullptr || each.distinct(design.points).size() <
-                                                      narrowest->distinct(design.points).size())) {
-      narrowest = &each;
-    }
-  }
-  return narrowest;
+  const auto narrowest = std::ranges::min_element(design.varying, {}, [&](const dimension& each) {
+    return std::pair{&each == down, each.distinct(design.points).size()};
+  });
+  return design.varying.size() < 2 ? nullptr : &*narrowest;
 }
 
 const tenant_summary* scaled_tenant(const dimension& axis, const point_summary& summary) {

@@ -103,20 +103,18 @@ void add_lone_copy(tenant_slowdown& slowdown, const point_summary& summary, std:
     return;
   }
   const tenant_summary& own = summary.tenants[tenant];
-  if (!workloads::has_open_ended_window(*lone)) {
-    const tenant_summary& unsplit = slowdown.lone_copy->total;
-    if (slowdown.lone_copy != &summary) {
-      slowdown.over_unsplit = ratio_of(own.qps_samples.mean(), unsplit.qps_samples.mean());
-      slowdown.over_unsplit_ci95 =
-          interval_around(slowdown.over_unsplit, unsplit.qps_samples, own.qps_samples);
+  const tenant_summary& single = slowdown.lone_copy->total;
+  const bool is_itself = slowdown.lone_copy == &summary;
+  if (workloads::has_open_ended_window(*lone)) {
+    slowdown.run_time = ratio_of(own.mean_samples.mean(), single.mean_samples.mean());
+    if (!is_itself) {
+      slowdown.run_time_ci95 =
+          interval_around(slowdown.run_time, single.mean_samples, own.mean_samples);
     }
-    return;
-  }
-  slowdown.run_time =
-      ratio_of(own.mean_samples.mean(), slowdown.lone_copy->total.mean_samples.mean());
-  if (slowdown.lone_copy != &summary) {
-    slowdown.run_time_ci95 = interval_around(
-        slowdown.run_time, slowdown.lone_copy->total.mean_samples, own.mean_samples);
+  } else if (!is_itself) {
+    slowdown.over_unsplit = ratio_of(own.qps_samples.mean(), single.qps_samples.mean());
+    slowdown.over_unsplit_ci95 =
+        interval_around(slowdown.over_unsplit, single.qps_samples, own.qps_samples);
   }
 }
 
@@ -141,17 +139,15 @@ std::vector<interference> interference_of(const model::results& results,
         interference{.tenants = std::vector<tenant_slowdown>(each.tenants.size())});
     std::vector<double> shares;
     for (std::size_t index = 0; index < each.tenants.size(); ++index) {
-      const point_summary* const baseline =
-          each.tenants.size() > 1 ? baselines.find(*each.source, index) : nullptr;
-      if (baseline != nullptr) {
-        result.tenants[index] = slowdown_of(*baseline, each.tenants[index]);
+      const tenant_summary& own = each.tenants[index];
+      if (const auto* alone =
+              each.tenants.size() > 1 ? baselines.find(*each.source, index) : nullptr) {
+        result.tenants[index] = slowdown_of(*alone, own);
+        if (const auto share = ratio_of(own.speeds().mean(), alone->total.speeds().mean())) {
+          shares.push_back(*share);
+        }
       }
       add_lone_copy(result.tenants[index], each, index, baselines);
-      if (const auto share = baseline != nullptr ? ratio_of(each.tenants[index].speeds().mean(),
-                                                            baseline->total.speeds().mean())
-                                                 : std::nullopt) {
-        shares.push_back(*share);
-      }
     }
     const auto idle =
         std::ranges::count_if(each.scenario().tenants, &tenant_settings::idle, &tenant::settings);

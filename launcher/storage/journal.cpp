@@ -51,21 +51,6 @@ std::string new_default_path(const run_header& run) {
   return run.part ? path_for_part(path, *run.part) : path;
 }
 
-/// The records that bring a stored point's repeats and refusal up to date with the new plan.
-std::vector<json> changes_on_resuming(std::size_t index, const point& stored, const point& wanted) {
-  std::vector<json> records;
-  const auto target = wanted.scenario.common.target_ci_percent;
-  const bool pilot_holds =
-      stored.piloted && (!target || target == stored.scenario.common.target_ci_percent);
-  if (wanted.repeats > stored.repeats || pilot_holds != stored.piloted) {
-    records.push_back(repeats_record(index, std::max(stored.repeats, wanted.repeats), pilot_holds));
-  }
-  if (stored.refusal && !wanted.refusal) {
-    records.push_back(admission_record(index));
-  }
-  return records;
-}
-
 }  // namespace
 
 journal::journal(const results& planned, const saving_options& saving) {
@@ -140,9 +125,19 @@ void journal::add_plan(const results& planned) {
     const point& wanted = planned.points[index];
     if (index >= contents_.points.size()) {
       records.push_back(point_record(index, wanted));
-    } else {
-      std::ranges::move(changes_on_resuming(index, contents_.points[index], wanted),
-                        std::back_inserter(records));
+      continue;
+    }
+    // A stored point's repeats and refusal are brought up to date with the new plan.
+    const point& stored = contents_.points[index];
+    const auto target = wanted.scenario.common.target_ci_percent;
+    const bool pilot_holds =
+        stored.piloted && (!target || target == stored.scenario.common.target_ci_percent);
+    if (wanted.repeats > stored.repeats || pilot_holds != stored.piloted) {
+      records.push_back(
+          repeats_record(index, std::max(stored.repeats, wanted.repeats), pilot_holds));
+    }
+    if (stored.refusal && !wanted.refusal) {
+      records.push_back(admission_record(index));
     }
   }
   // A resumed run may change settings such as the timeout. Added points take the first point's.

@@ -51,9 +51,8 @@ stored_results read_results(const std::string& path) {
     try {
       file.getline(buffer->data(), most_record_bytes);
       const auto consumed = static_cast<std::size_t>(file.gcount());
-      if (file.bad() || (file.fail() && !file.eof())) {
-        throw input_error("the line cannot be read, or is too long for a record");
-      }
+      require(!file.bad() && (!file.fail() || file.eof()),
+              "the line cannot be read, or is too long for a record");
       std::string_view line = trimmed({buffer->data(), file.eof() ? consumed : consumed - 1});
       if (line.starts_with("\xef\xbb\xbf")) {
         line.remove_prefix(3);
@@ -78,11 +77,10 @@ std::vector<results> load_all_results(const std::vector<std::string>& paths) {
   std::vector<results> files;
   for (const std::string& path : paths) {
     stored_results stored = read_results(path);
-    if (stored.contents.runs.empty() ||
-        (stored.contents.points.empty() && stored.contents.runs.front().probes.empty() &&
-         !stored.contents.runs.front().part)) {
-      throw input_error(fmt::format("{}: the file holds no results", printable(path)));
-    }
+    const auto& runs = stored.contents.runs;
+    require(!runs.empty() && (!stored.contents.points.empty() || !runs.front().probes.empty() ||
+                              runs.front().part),
+            fmt::format("{}: the file holds no results", printable(path)));
     if (stored.cut_short) {
       complain("the last record of {} was cut short, and is left out", path);
     }

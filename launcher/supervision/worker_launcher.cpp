@@ -1,9 +1,9 @@
 #include "launcher/supervision/worker_launcher.hpp"
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
+#include "analysis/lists.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "launcher/supervision/window_run.hpp"
@@ -20,18 +20,8 @@ void worker_launcher::pause(nanoseconds time) const {
   again_after_suspension([&] { throw_for(signals_.take(time)); });
 }
 
-/// The server starts with its first client, and a job must not be charged that time.
-void worker_launcher::start_mps_server(const private_mps_daemon& daemon) const {
-  command client = built_in_worker(backend_kind::cuda, worker_role::describe);
-  daemon.admit(client.variables);
-  worker_processes first{"", 1, describing_rules(signals_)};
-  first.start(std::move(client), {0});
-  first.await_exit();
-}
-
 void worker_launcher::set_up_mps(const launch_plan& plan) {
-  std::vector<int> used;
-  std::ranges::transform(plan.private_mps_devices, std::back_inserter(used), &device_info::index);
+  const std::vector<int> used = analysis::mapped(plan.private_mps_devices, &device_info::index);
   if (std::exchange(mps_devices_, used) != used) {
     mps_.reset();  // its idle server would be one more context on the device
   }
@@ -42,7 +32,12 @@ void worker_launcher::set_up_mps(const launch_plan& plan) {
     }
     mps_.emplace(*supervisor, inherited_environment(), plan.private_mps_devices);
     if (plan.any(&workloads::workload_traits::unmodified)) {
-      start_mps_server(*mps_);
+      // The server starts with its first client, and a job must not be charged that time.
+      command client = built_in_worker(backend_kind::cuda, worker_role::describe);
+      mps_->admit(client.variables);
+      worker_processes first{"", 1, describing_rules(signals_)};
+      first.start(std::move(client), {0});
+      first.await_exit();
     }
   }
 }

@@ -48,7 +48,6 @@ class worker_launcher {
 
  private:
   void set_up_mps(const launch_plan& plan);
-  void start_mps_server(const private_mps_daemon& daemon) const;
   void start_processes(const launch_plan& plan, worker_processes& workers);
   [[nodiscard]] command command_for(const planned_worker& worker) const;
 

@@ -106,23 +106,20 @@ void worker_processes::start(command program, const std::vector<std::size_t>& wo
 
 void worker_processes::fail(std::size_t worker, const std::string& what,
                             const std::string& detail) const {
+  const std::string prefix = log_prefix(worker);
+  std::vector<std::string> last_output;
+  for (const std::string& line : split(log_.read(searched_log_bytes), '\n')) {
+    if (line.starts_with(prefix)) {
+      last_output.push_back(printable(line.substr(prefix.size())));
+    }
+  }
+  last_output.erase(last_output.begin(),
+                    last_output.end() -
+                        static_cast<std::ptrdiff_t>(std::min(last_output.size(), shown_log_lines)));
   throw trial_failure(fmt::format("worker {} (pid {}) {} while {}{}", worker, pid_of(worker), what,
                                   name_of(segment_.slot_of(worker).reached()),
                                   detail.empty() ? "" : ": " + printable(trimmed(detail))),
-                      last_output_of(worker));
-}
-
-std::vector<std::string> worker_processes::last_output_of(std::size_t worker) const {
-  const std::string prefix = log_prefix(worker);
-  std::vector<std::string> lines;
-  for (const std::string& line : split(log_.read(searched_log_bytes), '\n')) {
-    if (line.starts_with(prefix)) {
-      lines.push_back(printable(line.substr(prefix.size())));
-    }
-  }
-  lines.erase(lines.begin(),
-              lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), shown_log_lines)));
-  return lines;
+                      last_output);
 }
 
 /// The output of cotenant's own processes, which is the lines of the log without a label.
@@ -164,29 +161,24 @@ void worker_processes::inspect(std::size_t worker) {
             .reached = reached,
             .heartbeat = slot.heartbeat(),
             .last_progress = ipc::now()};
-  } else {
-    check_silence(worker);
+  } else if (ipc::now() - seen.last_progress > rules_.hang_timeout) {
+    fail_as_hung(worker);
   }
 }
 
-void worker_processes::check_silence(std::size_t worker) {
+void worker_processes::fail_as_hung(std::size_t worker) {
+  workers_[worker].hung = true;
   const ipc::slot slot = segment_.slot_of(worker);
-  const bool is_loading = slot.reached() == ipc::phase::starting;
   // A supervisor's note stays in the slot after its program has joined.
-  const bool has_note =
-      is_loading || (slot.state().claims == 0 && slot.reached() != ipc::phase::done);
-  const nanoseconds silence = ipc::now() - workers_[worker].last_progress;
-  if (silence > rules_.hang_timeout) {
-    workers_[worker].hung = true;
-    const std::string note = has_note ? slot.text() : "";
-    const double limit_s = to_seconds(rules_.hang_timeout);
-    fail(worker, "hung",
-         note.empty()
-             ? fmt::format("no progress for {:.3g} s; if the work is just slow, raise --timeout",
-                           limit_s)
-             : fmt::format("after {:.3g} s, {}. If it is just slow, raise --timeout", limit_s,
-                           note));
-  }
+  const bool has_note = slot.reached() == ipc::phase::starting ||
+                        (slot.state().claims == 0 && slot.reached() != ipc::phase::done);
+  const std::string note = has_note ? slot.text() : "";
+  const double limit_s = to_seconds(rules_.hang_timeout);
+  fail(worker, "hung",
+       note.empty()
+           ? fmt::format("no progress for {:.3g} s; if the work is just slow, raise --timeout",
+                         limit_s)
+           : fmt::format("after {:.3g} s, {}. If it is just slow, raise --timeout", limit_s, note));
 }
 
 void worker_processes::watch(const std::function<bool()>& finished, nanoseconds interval) {
@@ -210,21 +202,16 @@ void worker_processes::await(ipc::phase target) {
   await_all([&](std::size_t worker) {
     const watched& seen = workers_[worker];
     const bool is_late = seen.process != nullptr && seen.reached < target;
-    if (is_late && seen.reached == ipc::phase::starting &&
+    // What a slow worker waits for is said once, so that the user need not wait for the timeout.
+    if (is_late && seen.reached == ipc::phase::starting && !has_mentioned_wait_ &&
         ipc::now() > began + wait_worth_mentioning) {
-      mention_wait(worker);
+      if (const std::string note = segment_.slot_of(worker).text(); !note.empty()) {
+        complain("still waiting for worker {}: {}", worker, note);
+        has_mentioned_wait_ = true;
+      }
     }
     return !is_late;
   });
-}
-
-/// Says once what a slow worker is waiting for, so that the user need not wait for the timeout.
-void worker_processes::mention_wait(std::size_t worker) {
-  const std::string note = has_mentioned_wait_ ? "" : segment_.slot_of(worker).text();
-  if (!note.empty()) {
-    complain("still waiting for worker {}: {}", worker, note);
-    has_mentioned_wait_ = true;
-  }
 }
 
 bool worker_processes::await(ipc::phase target, const std::vector<std::size_t>& workers,

@@ -104,11 +104,9 @@ class worker_processes {
   void watch(const std::function<bool()>& finished, nanoseconds interval);
   void await_all(const std::function<bool(std::size_t worker)>& holds);
   void inspect(std::size_t worker);
-  void check_silence(std::size_t worker);
-  void mention_wait(std::size_t worker);
+  [[noreturn]] void fail_as_hung(std::size_t worker);
   [[noreturn]] void fail(std::size_t worker, const std::string& what,
                          const std::string& detail) const;
-  [[nodiscard]] std::vector<std::string> last_output_of(std::size_t worker) const;
   [[nodiscard]] std::string own_output() const;
   void drain() const;
 

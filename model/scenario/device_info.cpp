@@ -12,11 +12,11 @@ std::string device_info::label() const {
 
 void check_plausible(const device_info& device) {
   const auto within = [](int count, int least) { return count >= least && count <= max_units; };
-  if (!within(device.units, 1) || !within(device.maskable_units, 0) ||
-      device.maskable_units > device.units || !within(device.mask_granularity.value_or(1), 1) ||
-      !within(device.mask_dies, 1) || !within(device.shader_engines, 1)) {
-    throw input_error("a device's counts of units are impossible");
-  }
+  require(within(device.units, 1) && within(device.maskable_units, 0) &&
+              device.maskable_units <= device.units &&
+              within(device.mask_granularity.value_or(1), 1) && within(device.mask_dies, 1) &&
+              within(device.shader_engines, 1),
+          "a device's counts of units are impossible");
 }
 
 namespace {

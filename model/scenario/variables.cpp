@@ -43,10 +43,8 @@ std::pair<std::string, std::string> visibility_of(const device_info& device,
 
 int cus_per_unit(const device_info& device, const environment& variables) {
   const auto paired = variables.find("GPU_ENABLE_WGP_MODE");
-  return device.architecture.starts_with("gfx1") &&
-                 (paired == variables.end() || paired->second != "0")
-             ? 2
-             : 1;
+  const bool is_turned_off = paired != variables.end() && paired->second == "0";
+  return device.architecture.starts_with("gfx1") && !is_turned_off ? 2 : 1;
 }
 
 std::string hip_mask_for(const unit_set& units, const device_info& device,

@@ -6,13 +6,10 @@ namespace cotenant::inline model::codec {
 
 bool truth::parse(std::string_view text) {
   const std::string word = canonical_name(text);
-  if (word == "true" || word == "yes" || word == "on" || word == "1") {
-    return true;
-  }
-  if (word == "false" || word == "no" || word == "off" || word == "0") {
-    return false;
-  }
-  throw input_error("is neither true nor false");
+  const bool is_true = word == "true" || word == "yes" || word == "on" || word == "1";
+  require(is_true || word == "false" || word == "no" || word == "off" || word == "0",
+          "is neither true nor false");
+  return is_true;
 }
 
 stream_priority priority::parse(std::string_view text) {
@@ -74,10 +71,9 @@ std::string variable::parse(std::string_view text) {
   const auto in_a_name = [](char c) {
     return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
   };
-  if (equals == std::string_view::npos || name.empty() || !std::ranges::all_of(name, in_a_name) ||
-      text.find('\0') != std::string_view::npos) {
-    throw input_error("is not a name with a value");
-  }
+  require(equals != std::string_view::npos && !name.empty() &&
+              std::ranges::all_of(name, in_a_name) && text.find('\0') == std::string_view::npos,
+          "is not a name with a value");
   return std::string{text};
 }
 

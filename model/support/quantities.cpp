@@ -1,9 +1,9 @@
 #include "model/support/quantities.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <optional>
 #include <span>
 
 #include <fmt/format.h>
@@ -62,22 +62,14 @@ quantity read_quantity(std::string_view text) {
   return {number, canonical_name(text.substr(static_cast<std::size_t>(end - text.data())))};
 }
 
-std::optional<double> scaled(const quantity& value, std::span<const suffix> units) {
-  for (const auto& unit : units) {
-    if (canonical_name(unit.name) == value.unit) {
-      return value.number * static_cast<double>(unit.factor);
-    }
-  }
-  return std::nullopt;
-}
-
-double multiplied(const quantity& value) {
-  const auto number = scaled(value, multipliers);
-  if (!number) {
-    throw input_error("has an unknown unit");
-  }
-  require(std::abs(*number) <= largest_exact, "is out of range");
-  return *number;
+double scaled(const quantity& value, std::span<const suffix> units = multipliers,
+              std::string_view if_unknown = "has an unknown unit") {
+  const auto unit = std::ranges::find(units, value.unit,
+                                      [](const suffix& each) { return canonical_name(each.name); });
+  require(unit != units.end(), if_unknown);
+  const double number = value.number * static_cast<double>(unit->factor);
+  require(std::abs(number) <= largest_exact, "is out of range");
+  return number;
 }
 
 std::int64_t whole(double number) {
@@ -87,28 +79,26 @@ std::int64_t whole(double number) {
   return std::llround(number);
 }
 
+/// One of the units must have the factor 1.
 std::string exact_text(std::int64_t value, std::span<const suffix> units) {
-  for (const auto& unit : units) {
-    if (value % unit.factor == 0) {
-      return fmt::format("{}{}", value / unit.factor, unit.name);
-    }
-  }
-  return fmt::format("{}", value);
+  const suffix unit =
+      *std::ranges::find(units, 0, [&](suffix each) { return value % each.factor; });
+  return fmt::format("{}{}", value / unit.factor, unit.name);
 }
 
 }  // namespace
 
-double parse_number(std::string_view text) { return multiplied(read_quantity(text)); }
+double parse_number(std::string_view text) { return scaled(read_quantity(text)); }
 
 std::int64_t parse_count(std::string_view text) { return whole(parse_number(text)); }
 
 std::int64_t parse_size(std::string_view text) {
   quantity value = read_quantity(text);
   if (!value.unit.ends_with('b')) {
-    return whole(multiplied(value));
+    return whole(scaled(value));
   }
   value.unit.pop_back();
-  const std::int64_t bytes = whole(multiplied(value));
+  const std::int64_t bytes = whole(scaled(value));
   require(bytes % element_bytes == 0, "is not a whole number of 4-byte elements");
   return bytes / element_bytes;
 }
@@ -118,12 +108,8 @@ nanoseconds parse_duration(std::string_view text) {
   if (value.unit.empty() && value.number == 0) {
     return {};
   }
-  const auto count = scaled(value, time_units);
-  if (!count) {
-    throw input_error("needs one of the units ns, us, ms, s, min, h");
-  }
-  require(std::abs(*count) <= largest_exact, "is out of range");
-  return nanoseconds{std::llround(*count)};
+  return nanoseconds{
+      std::llround(scaled(value, time_units, "needs one of the units ns, us, ms, s, min, h"))};
 }
 
 double parse_percent(std::string_view text) {

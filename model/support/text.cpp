@@ -98,16 +98,12 @@ std::string canonical_name(std::string_view text) {
 std::optional<std::string> nearest_name(std::string_view word,
                                         const std::vector<std::string>& candidates) {
   const std::string wanted = canonical_name(word.substr(0, 64));
-  std::optional<std::string> nearest;
+  const auto distance = [&](const std::string& each) { return edit_distance(wanted, each); };
+  const auto nearest = std::ranges::min_element(candidates, {}, distance);
   // With more than about a third of the letters changed, a suggestion is only a guess.
-  std::size_t best = ((wanted.size() + 1) / 3) + 1;
-  for (const auto& candidate : candidates) {
-    if (const auto distance = edit_distance(wanted, candidate); distance < best) {
-      best = distance;
-      nearest = candidate;
-    }
-  }
-  return nearest;
+  const bool is_close =
+      nearest != candidates.end() && distance(*nearest) <= (wanted.size() + 1) / 3;
+  return is_close ? std::optional{*nearest} : std::nullopt;
 }
 
 std::string printable(std::string_view text) {
@@ -165,6 +161,7 @@ std::string and_list(std::vector<std::string> pieces) {
   pieces.pop_back();
   return joined(pieces, ", ") + " and " + last;
 }
+
 std::string shortened(const std::string& text, std::size_t most) {
   if (text.size() <= most) {
     return text;

@@ -20,9 +20,7 @@ int read_index(std::string_view text, int base) {
 }
 
 void add_range(unit_set& units, int first, int last) {
-  if (last >= max_units) {
-    throw input_error(fmt::format("names a unit above {}", max_units - 1));
-  }
+  require(last < max_units, fmt::format("names a unit above {}", max_units - 1));
   require(first <= last, "has a range that runs backwards");
   units.merge(unit_range(first, last - first + 1));
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
@@ -31,13 +32,8 @@ search_space::search_space(const model::settings& start, const choice_list& give
 }
 
 std::vector<std::string> search_space::searched() const {
-  std::vector<std::string> all;
-  for (const workloads::knob& each : limits_.knobs) {
-    if (limits_.is_searched(each.name)) {
-      all.push_back(each.name);
-    }
-  }
-  return all;
+  return analysis::filtered(analysis::mapped(limits_.knobs, &workloads::knob::name),
+                            [&](const std::string& name) { return limits_.is_searched(name); });
 }
 
 void search_space::add(std::vector<model::scenario>& to, model::settings from,
@@ -72,7 +68,7 @@ std::vector<model::scenario> search_space::neighbours(const model::settings& fro
         }
       }
     }
-    values.insert(values.end(), each.values.begin(), each.values.end());
+    analysis::append(values, each.values);
     for (const std::string& value : values) {
       if (value != current) {
         add(all, from, rules_->step_to(from, each.name, value));
