@@ -39,15 +39,13 @@ units_record count_units(const model::placement& placement, device::context& con
 }
 
 /// Tells the launcher, and a profiler if one is attached, which phase the worker is in.
-class phase_marker {
+class phase_marker final : public immovable {
  public:
   phase_marker(ipc::slot slot, const device::profiler_ranges& profiler)
       : slot_(slot), profiler_(profiler), range_(profiler.begin("allocating")) {
     slot.enter(ipc::phase::allocating);
   }
-  phase_marker(const phase_marker&) = delete;
-  phase_marker& operator=(const phase_marker&) = delete;
-  ~phase_marker() { profiler_.end(range_); }
+  ~phase_marker() override { profiler_.end(range_); }
 
   /// Tells only the profiler. The meter tells the launcher of these phases.
   void show(ipc::phase next) {
@@ -147,7 +145,6 @@ json describe_role(const worker::assignment& assignment) {
 }
 
 json measure_role(const worker::assignment& assignment) {
-  const model::settings settings = assignment.settings();
   const auto context = assignment.open_device();
   const device::device_facts& facts = context->facts();
   worker_session session{assignment, *context};
@@ -156,8 +153,8 @@ json measure_role(const worker::assignment& assignment) {
       .device_id = facts.id,
       .cus = count_units(assignment.place(), *context, session.run().first_stream()),
       .mps_client = facts.mps_client,
-      .device_memory_bytes =
-          static_cast<std::int64_t>(workloads::query_of(settings).footprint.device_bytes)};
+      .device_memory_bytes = static_cast<std::int64_t>(
+          workloads::query_of(assignment.settings()).footprint.device_bytes)};
 
   // Beside a program that is reused, it serves several windows too.
   for (std::optional contract = assignment.contract; contract;

@@ -143,35 +143,29 @@ class observer {
       return;
     }
     try {
-      (recorder_ ? *recorder_ : recorder_.emplace(calls(), segment_, workers_)).start([this] {
-        return confinement_ ? confinement_->context_id() : std::nullopt;
-      });
+      (recorder_ ? *recorder_ : recorder_.emplace(calls(), segment_, workers_)).start();
       recording_problem_.reset();
     } catch (const std::runtime_error& error) {
       recording_problem_ = error.what();
     }
   }
 
-  void obey(ipc::observer_order order, ipc::observer_message& answer) {
-    if (order == ipc::observer_order::describe) {
-      answer.mps_client = is_mps_client();
-      answer.problem = mask_problem_;
-      if (confinement_) {
-        confinement_->describe(answer);
-      }
-    } else if (order == ipc::observer_order::record) {
-      start_recording();
-    } else if (order == ipc::observer_order::deliver) {
-      answer.problem = recording_problem_;
-      if (std::exchange(is_recording_, false) && recorder_ && !recording_problem_) {
-        recorder_->deliver(answer);
-      }
-    }
-  }
-
   void answer(ipc::observer_order order, ipc::observer_message message) {
     try {
-      obey(order, message);
+      if (order == ipc::observer_order::describe) {
+        message.mps_client = is_mps_client();
+        message.problem = mask_problem_;
+        if (confinement_) {
+          confinement_->describe(message);
+        }
+      } else if (order == ipc::observer_order::record) {
+        start_recording();
+      } else if (order == ipc::observer_order::deliver) {
+        message.problem = recording_problem_;
+        if (std::exchange(is_recording_, false) && recorder_ && !recording_problem_) {
+          recorder_->deliver(message, confinement_ ? confinement_->context_id() : std::nullopt);
+        }
+      }
     } catch (const std::exception& error) {
       message.problem = error.what();
     }

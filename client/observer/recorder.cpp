@@ -53,16 +53,10 @@ void describe_copy(const CUpti_ActivityMemcpy5& copy, activity& into) {
 
 }  // namespace
 
-// CUPTI's buffer callbacks carry no pointer of ours.
-std::atomic<recorder*>& recorder::instance() {
-  static std::atomic<recorder*> only{nullptr};
-  return only;
-}
-
 recorder::recorder(driver_calls& calls, const ipc::segment& segment,
                    std::vector<std::size_t> workers)
     : segment_(&segment), workers_(std::move(workers)) {
-  instance() = this;
+  instance = this;
   if (!COTENANT_CUPTI(cuptiActivityRegisterCallbacks, &lend_buffer, &take_buffer)) {
     throw std::runtime_error("CUPTI would not record this process");
   }
@@ -73,14 +67,13 @@ recorder::recorder(driver_calls& calls, const ipc::segment& segment,
       [this](const CUpti_CallbackData& call) { note_call(call); });
 }
 
-void recorder::start(std::function<std::optional<std::uint32_t>()> masked_context) {
+void recorder::start() {
   std::uint64_t cupti_now = 0;
   COTENANT_CUPTI(cuptiGetTimestamp, &cupti_now);
   const std::int64_t monotonic_now = ipc::now().time_since_epoch().count();
   {
     const std::scoped_lock lock{guard_};
     cupti_to_monotonic_ns_ = monotonic_now - static_cast<std::int64_t>(cupti_now);
-    masked_context_ = std::move(masked_context);
     contents_ = {};
   }
   for (const CUpti_ActivityKind kind : recorded_kinds) {
@@ -91,7 +84,7 @@ void recorder::start(std::function<std::optional<std::uint32_t>()> masked_contex
   recording_ = true;
 }
 
-void recorder::deliver(ipc::observer_message& answer) {
+void recorder::deliver(ipc::observer_message& answer, std::optional<std::uint32_t> masked) {
   recording_ = false;
   COTENANT_CUPTI(cuptiActivityEnableAndDump, CUPTI_ACTIVITY_KIND_STREAM);  // for their priorities
   COTENANT_CUPTI(cuptiActivityDisable, CUPTI_ACTIVITY_KIND_STREAM);
@@ -105,17 +98,15 @@ void recorder::deliver(ipc::observer_message& answer) {
     throw std::runtime_error("CUPTI lost some of its records");
   }
 
-  const auto masked = masked_context_();
   const std::scoped_lock lock{guard_};
   contents seen = std::exchange(contents_, {});
   for (const auto& [place, count] : seen.kernels) {
-    seen.workers[place.first].unmasked_kernels += masked && place.second != masked ? count : 0;
+    answer.workers[place.first].unmasked_kernels += masked && place.second != masked ? count : 0;
   }
   for (const std::size_t worker : workers_) {
-    seen.workers[worker].complete_until_ns = seen.complete_until_ns;
-    seen.workers[worker].priorities = seen.priorities;
+    answer.workers[worker].complete_until_ns = seen.complete_until_ns;
+    answer.workers[worker].priorities = seen.priorities;
   }
-  answer.workers = std::move(seen.workers);
   answer.activities = std::move(seen.activities);
   answer.waits = std::move(seen.waits);
   answer.names.resize(seen.names.size());
@@ -126,12 +117,12 @@ void recorder::deliver(ipc::observer_message& answer) {
 }
 
 /// Where workers are threads of one process, work belongs to the one that issued it.
-std::size_t recorder::calling_worker() const {
+int recorder::calling_worker() const {
   thread_local const int thread = gettid();
   const auto found = std::ranges::find_if(workers_, [&](std::size_t worker) {
     return segment_->slot_of(worker).state().thread == thread;
   });
-  return found != workers_.end() ? *found : workers_.front();
+  return static_cast<int>(found != workers_.end() ? *found : workers_.front());
 }
 
 void recorder::note_call(const CUpti_CallbackData& call) {
@@ -149,34 +140,32 @@ void recorder::note_call(const CUpti_CallbackData& call) {
   }
   const std::string_view name = call.functionName;
   const bool waits = synchronizes(name) || (copies(name) && !has_part(name, "Async"));
+  const std::int64_t time_ns = since_opening(time, *window);
   if (entering && !synchronizes(name)) {
-    note_issue(call.correlationId, since_opening(time, *window));
+    const issuing_call issued{.worker = calling_worker(), .time_ns = time_ns};
+    const std::scoped_lock lock{guard_};
+    if (contents_.has_room(contents_.calls.size(), time_ns)) {
+      contents_.calls[call.correlationId] = issued;
+    }
   } else if (!entering && time > window->opens &&
              (waits || (copies(name) && time - entered > slowest_queueing))) {
-    note_wait({.is_explicit = waits,
-               .from_ns = since_opening(entered, *window),
-               .to_ns = since_opening(time, *window)});
+    const host_wait wait{.worker = calling_worker(),
+                         .is_explicit = waits,
+                         .from_ns = since_opening(entered, *window),
+                         .to_ns = time_ns};
+    const std::scoped_lock lock{guard_};
+    if (contents_.has_room(contents_.waits.size(), wait.from_ns)) {
+      contents_.waits.push_back(wait);
+    }
   }
 }
 
-void recorder::note_issue(std::uint32_t correlation, std::int64_t time_ns) {
-  const auto worker = static_cast<int>(calling_worker());
-  const std::scoped_lock lock{guard_};
-  if (contents_.calls.size() < ipc::most_recorded_operations) {
-    contents_.calls[correlation] = {.worker = worker, .time_ns = time_ns};
-  } else {
-    contents_.complete_until_ns = std::min(contents_.complete_until_ns, time_ns);
+bool recorder::contents::has_room(std::size_t size, std::int64_t time_ns) {
+  if (size < ipc::most_recorded_operations) {
+    return true;
   }
-}
-
-void recorder::note_wait(host_wait wait) {
-  wait.worker = static_cast<int>(calling_worker());
-  const std::scoped_lock lock{guard_};
-  if (contents_.waits.size() < ipc::most_recorded_operations) {
-    contents_.waits.push_back(wait);
-  } else {
-    contents_.complete_until_ns = std::min(contents_.complete_until_ns, wait.from_ns);
-  }
+  complete_until_ns = std::min(complete_until_ns, time_ns);
+  return false;
 }
 
 template <class Record>
@@ -194,11 +183,8 @@ activity* recorder::keep(const Record& record, const ipc::window& window) {
           : issuing_call{.worker = static_cast<int>(workers_.front()), .time_ns = start_ns};
   // An operation that had not finished when it was flushed has no times.
   if (record.start == 0 || record.end < record.start || on_our_clock(record.end) <= 0 ||
-      issued.time_ns >= since_opening(window.closes, window)) {
-    return nullptr;
-  }
-  if (contents_.activities.size() == ipc::most_recorded_operations) {
-    contents_.complete_until_ns = std::min(contents_.complete_until_ns, issued.time_ns);
+      issued.time_ns >= since_opening(window.closes, window) ||
+      !contents_.has_room(contents_.activities.size(), issued.time_ns)) {
     return nullptr;
   }
   return &contents_.activities.emplace_back(
@@ -250,7 +236,7 @@ void recorder::note_record(const CUpti_Activity& record, const ipc::window& wind
 
 void recorder::lend_buffer(std::uint8_t** memory, std::size_t* bytes, std::size_t* most_records) {
   // Without a buffer CUPTI drops records, and says how many.
-  recorder& self = *instance();
+  recorder& self = *instance;
   *memory =
       self.buffers_lent_ < most_buffers ? new (std::nothrow) std::uint8_t[buffer_bytes] : nullptr;
   *bytes = *memory != nullptr ? buffer_bytes : 0;
@@ -260,7 +246,7 @@ void recorder::lend_buffer(std::uint8_t** memory, std::size_t* bytes, std::size_
 
 void recorder::take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* memory,
                            std::size_t /*bytes*/, std::size_t filled) {
-  recorder& self = *instance();
+  recorder& self = *instance;
   auto* const next_record = COTENANT_FIND(cupti_library(), cuptiActivityGetNextRecord);
   const auto window = self.segment_->controls().published_window();
   for (CUpti_Activity* record = nullptr;

@@ -23,12 +23,11 @@ class recorder final : public immovable {
   /// `workers` are the slots of the process. Both calls throw std::runtime_error.
   recorder(driver_calls& calls, const ipc::segment& segment, std::vector<std::size_t> workers);
 
-  /// Kernels of any context but `masked_context` are counted as outside the mask.
-  /// It is called only on delivery, because the program may have no context yet.
-  void start(std::function<std::optional<std::uint32_t>()> masked_context);
+  void start();
 
-  /// Stops, and hands over what was recorded.
-  void deliver(ipc::observer_message& answer);
+  /// Stops, and hands over what was recorded. Kernels of any context but `masked` are counted as
+  /// outside the mask.
+  void deliver(ipc::observer_message& answer, std::optional<std::uint32_t> masked);
 
  private:
   struct issuing_call {
@@ -39,7 +38,6 @@ class recorder final : public immovable {
   /// All that belongs to one window.
   struct contents {
     std::unordered_map<std::uint32_t, issuing_call> calls;  ///< By CUPTI's correlation id.
-    std::map<std::size_t, worker_recording> workers;
     /// The number of kernels, by worker and context.
     std::map<std::pair<std::size_t, std::uint32_t>, std::int64_t> kernels;
     std::map<int, int> priorities;
@@ -47,17 +45,19 @@ class recorder final : public immovable {
     std::vector<activity> activities;
     std::vector<host_wait> waits;
     std::int64_t complete_until_ns = INT64_MAX;
+
+    /// Whether a list of this size can take an entry of that time. If not, the record ends there.
+    bool has_room(std::size_t size, std::int64_t time_ns);
   };
 
-  static std::atomic<recorder*>& instance();
+  // CUPTI's buffer callbacks carry no pointer of ours.
+  static inline std::atomic<recorder*> instance{nullptr};
   static void lend_buffer(std::uint8_t** memory, std::size_t* bytes, std::size_t* most_records);
   static void take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* memory,
                           std::size_t bytes, std::size_t filled);
 
-  [[nodiscard]] std::size_t calling_worker() const;
+  [[nodiscard]] int calling_worker() const;
   void note_call(const CUpti_CallbackData& call);
-  void note_issue(std::uint32_t correlation, std::int64_t time_ns);
-  void note_wait(host_wait wait);
   void note_record(const CUpti_Activity& record, const ipc::window& window);
   void note_kernel(const CUpti_ActivityKernel9& kernel, const ipc::window& window);
 
@@ -67,7 +67,6 @@ class recorder final : public immovable {
 
   const ipc::segment* segment_;
   std::vector<std::size_t> workers_;
-  std::function<std::optional<std::uint32_t>()> masked_context_;
   std::int64_t cupti_to_monotonic_ns_ = 0;
   std::atomic<bool> recording_ = false;
   std::atomic<int> buffers_lent_ = 0;

@@ -7,10 +7,9 @@
 namespace cotenant::ipc {
 
 /// CLOCK_MONOTONIC on Linux, whose readings mean the same in every process.
-using monotonic_clock = std::chrono::steady_clock;
-using instant = monotonic_clock::time_point;
+using instant = std::chrono::steady_clock::time_point;
 
-inline instant now() { return monotonic_clock::now(); }
+inline instant now() { return std::chrono::steady_clock::now(); }
 
 /// The CPU time that this process has used.
 inline std::chrono::nanoseconds process_cpu_time() {

@@ -28,8 +28,6 @@ class descriptor {
     std::swap(number_, other.number_);
     return *this;
   }
-  descriptor(const descriptor&) = delete;
-  descriptor& operator=(const descriptor&) = delete;
   ~descriptor() {
     if (number_ >= 0) {
       close(number_);
