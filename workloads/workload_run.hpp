@@ -22,6 +22,12 @@ class wrong_result : public std::runtime_error {
                                        found, answer)) {}
 };
 
+inline void check_element(std::size_t element, float found, float answer) {
+  if (found != answer) {
+    throw wrong_result(element, found, answer);
+  }
+}
+
 /// One query in flight. The query loop calls these in order, and times `prepare` to `await`.
 class query_lane : public immovable {
  public:

@@ -8,8 +8,6 @@
 #include "tests/faulty/faulty_device.hpp"
 #include "tests/support/builders.hpp"
 #include "worker/query_loop.hpp"
-#include "workloads/sliced/run/lane.hpp"
-#include "workloads/sliced/run/resident_queue.hpp"
 
 namespace cotenant::testing {
 namespace {

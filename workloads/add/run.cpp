@@ -11,7 +11,7 @@
 
 #include "workloads/add/add_settings.hpp"
 #include "workloads/add/kernels.hpp"
-#include "workloads/sliced/run/sliced_run.hpp"
+#include "workloads/sliced/run/arithmetic.hpp"
 
 namespace cotenant::workloads::add {
 namespace {

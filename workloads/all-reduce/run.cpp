@@ -9,7 +9,6 @@
 #include <span>
 #include <vector>
 
-#include "workloads/group/run/group_work.hpp"
 #include "workloads/group/run/reduction.hpp"
 
 namespace cotenant::workloads::all_reduce {
@@ -30,10 +29,8 @@ class all_reduce_work final : public group_work {
         ranks_(site.settings.procs),
         elements_(static_cast<std::size_t>(settings_.size)),
         input_elements_(elements_ + (most_variants * variant_shift)),
-        input_(layout_.add(input_elements_ * sizeof(float))),
-        output_(layout_.add(elements_ * sizeof(float))) {}
-
-  [[nodiscard]] std::size_t shared_bytes() const override { return layout_.bytes(); }
+        input_(reserve(input_elements_ * sizeof(float))),
+        output_(reserve(elements_ * sizeof(float))) {}
 
   void load(device::stream& queue, void* own_memory) override {
     std::vector<float> values(input_elements_);
@@ -45,13 +42,8 @@ class all_reduce_work final : public group_work {
   }
 
   [[nodiscard]] std::vector<group_step> steps(std::span<void* const> memories) override {
-    std::vector<reduction::buffers> ranks;
-    for (void* const memory : memories) {
-      ranks.push_back(
-          {.input = at_offset<float>(memory, input_), .output = at_offset<float>(memory, output_)});
-    }
-    reduction_ =
-        std::make_unique<reduction>(settings_.algorithm, rank_, ranks, elements_, variant_shift);
+    reduction_ = std::make_unique<reduction>(settings_.algorithm, rank_, memories, input_, output_,
+                                             elements_, variant_shift);
     std::vector<group_step> all(1);  // the input is ready as soon as the rank has begun
     reduction_->append_to(all, true);
     return all;
@@ -64,12 +56,9 @@ class all_reduce_work final : public group_work {
   }
 
   void check_output(device::stream& queue, const group_query& query) const override {
-    for (std::size_t index = 0;
-         const float found : download<float>(queue, own_output_, elements_)) {
-      if (found != answer(index, query)) {
-        throw wrong_result(index, found, answer(index, query));
-      }
-      ++index;
+    const std::vector<float> found = download<float>(queue, own_output_, elements_);
+    for (std::size_t index = 0; index < elements_; ++index) {
+      check_element(index, found[index], answer(index, query));
     }
   }
 
@@ -84,7 +73,6 @@ class all_reduce_work final : public group_work {
   int ranks_;
   std::size_t elements_;
   std::size_t input_elements_;
-  memory_layout layout_;
   std::size_t input_;
   std::size_t output_;
   const float* own_output_ = nullptr;

@@ -82,11 +82,6 @@ class all_reduce_spec final : public group_spec {
     }
     return group_spec::relieve(limit, settings);
   }
-
- protected:
-  [[nodiscard]] std::vector<knob> own_knobs() const override {
-    return {{"algorithm", {"ring", "direct"}}};
-  }
 };
 
 }  // namespace

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "ipc/system/affinity.hpp"
-#include "workloads/command/cpu_assignment.hpp"
 #include "workloads/command/declarations.hpp"
 #include "workloads/command/launch.hpp"
 #include "workloads/command/placeholders.hpp"
@@ -43,7 +41,7 @@ void command_spec::check(const model::scenario& scenario, std::size_t tenant) co
   require(own.cpus.rule == cpu_rule::all || settings.backend != backend_kind::host ||
               !settings.masked(),
           "cpus: on the host, cus and cu-mask choose the CPUs too; give only one of them");
-  static_cast<void>(assigned_cpus(scenario, tenant, 0, ipc::allowed_cpus()));
+  static_cast<void>(assigned_cpus(scenario, tenant, 0));
   require(!is_url(own.ready.value_or("")) || traits(settings).overlaps_queries,
           "ready: only a server is asked at a URL; allowed: a regular expression for a line of its "
           "output");
@@ -85,7 +83,27 @@ std::vector<std::string> command_spec::command_line(const model::settings& setti
 }
 
 void command_spec::adjust_environment(environment& variables, const launch_site& site) const {
-  place_program(variables, site);
+  const auto& [placement, device, visible_devices, library_folder, sharing] = site;
+  std::string& modules = variables["PYTHONPATH"];
+  modules = library_folder + "/python" + (modules.empty() ? "" : ":" + modules);
+  variables.emplace("PYTHONUNBUFFERED", "1");  // or the log would lack a crash's last words
+  variables["COTENANT_RANK"] = std::to_string(placement.rank);
+
+  const auto [visibility, number] = visibility_of(device, variables);
+  if (visible_devices > 1) {
+    // A private MPS daemon has applied the inherited list already.
+    variables[visibility] = sharing == sharing_mode::mps && device.backend == backend_kind::cuda
+                                ? std::to_string(placement.visible_as)
+                                : number;
+  }
+  if (device.backend != backend_kind::hip || placement.units.empty()) {
+    return;
+  }
+  // The runtime drops a mask that it cannot parse, in silence.
+  if (number.find_first_not_of("0123456789") != std::string::npos) {
+    throw input_error("cus: to mask a program, HIP_VISIBLE_DEVICES must list devices by number");
+  }
+  variables[hip_mask_variable] = hip_mask_for(placement.units, device, number, variables);
 }
 
 }  // namespace cotenant::workloads::command

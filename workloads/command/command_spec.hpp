@@ -16,6 +16,7 @@ class command_spec : public workload_spec, public program_setup {
   [[nodiscard]] const program_setup* program() const override { return this; }
   [[nodiscard]] std::vector<std::string> command_line(
       const model::settings& settings) const override;
+  /// Gives the program the Python module, its device and, on AMD, its units.
   void adjust_environment(environment& variables, const launch_site& site) const override;
 
  protected:

@@ -10,13 +10,11 @@ namespace cotenant::workloads::command {
 
 namespace {
 
-struct argument {
+struct argument : codec::free_text {
   static std::string parse(std::string_view text) {
     require(text.find('\0') == std::string_view::npos, "holds a null character");
     return std::string{text};
   }
-  static std::string text(const std::string& value) { return value; }
-  static std::string allowed() { return "a program and its arguments"; }
 };
 
 struct cpu_list {
@@ -97,7 +95,7 @@ std::string http_url::shown(std::string_view text) {
 std::vector<setting_spec> launch_settings() {
   return {
       declare_repeated(
-          &program_settings::command, argument{},
+          &program_settings::command, argument{{"a program and its arguments"}},
           {.name = "command",
            .default_text = "none",
            .help =

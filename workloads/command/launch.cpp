@@ -1,12 +1,38 @@
 #include "workloads/command/launch.hpp"
 
-#include <string>
+#include <fmt/format.h>
 
 #include "ipc/system/affinity.hpp"
-#include "workloads/command/cpu_assignment.hpp"
+#include "model/support/error.hpp"
 #include "workloads/command/program_settings.hpp"
 
 namespace cotenant::workloads::command {
+
+std::vector<int> assigned_cpus(const model::scenario& scenario, std::size_t tenant, int rank) {
+  const std::vector<int> allowed = ipc::allowed_cpus();
+  const cpu_request& own = scenario.tenants[tenant].settings.own<program_settings>().cpus;
+  if (own.rule != cpu_rule::split) {
+    require(
+        std::ranges::includes(allowed, own.listed),
+        fmt::format("cpus: the launcher may not use all of {}; allowed: {}",
+                    unit_set_text(own.listed), unit_set_text({allowed.begin(), allowed.end()})));
+    return {own.listed.begin(), own.listed.end()};
+  }
+  std::vector<int> free = allowed;
+  int sharers = 0;
+  int place = 0;
+  for (std::size_t index = 0; const model::tenant& each : scenario.tenants) {
+    const cpu_request& request = each.settings.own<program_settings>().cpus;
+    std::erase_if(free, [&](int cpu) { return request.listed.contains(cpu); });
+    place = index++ == tenant ? sharers + rank : place;
+    sharers += request.rule == cpu_rule::split ? each.settings.procs : 0;
+  }
+  const std::ptrdiff_t share = std::ssize(free) / std::max(sharers, 1);
+  require(share > 0,
+          fmt::format("cpus: {} cannot be split among {}; allowed: all, or a list",
+                      counted(std::ssize(free), "free CPU"), counted(sharers, "worker")));
+  return {free.begin() + (place * share), free.begin() + ((place + 1) * share)};
+}
 
 program_launch launch_of(const driver_site& site, const placeholder_lookup& others) {
   const auto& own = site.settings.own<program_settings>();
@@ -19,7 +45,7 @@ program_launch launch_of(const driver_site& site, const placeholder_lookup& othe
       .cpus = site.settings.backend == backend_kind::host && !placement.units.empty()
                   ? ipc::cpus_for(placement.units, ipc::allowed_cpus())
                   : assigned_cpus(site.job.scenario, static_cast<std::size_t>(placement.tenant),
-                                  placement.rank, ipc::allowed_cpus()),
+                                  placement.rank),
       .needs_prompt_lines = own.ready.has_value()};
   for (const std::string& word : own.command) {
     launch.arguments.push_back(filled_in(word, values));
@@ -28,30 +54,6 @@ program_launch launch_of(const driver_site& site, const placeholder_lookup& othe
     launch.variables[given.first] = filled_in(launch.variables[given.first], values);
   }
   return launch;
-}
-
-void place_program(environment& variables, const launch_site& site) {
-  const auto& [placement, device, visible_devices, library_folder, sharing] = site;
-  std::string& modules = variables["PYTHONPATH"];
-  modules = library_folder + "/python" + (modules.empty() ? "" : ":" + modules);
-  variables.emplace("PYTHONUNBUFFERED", "1");  // or the log would lack a crash's last words
-  variables["COTENANT_RANK"] = std::to_string(placement.rank);
-
-  const auto [visibility, number] = visibility_of(device, variables);
-  if (visible_devices > 1) {
-    // A private MPS daemon has applied the inherited list already.
-    variables[visibility] = sharing == sharing_mode::mps && device.backend == backend_kind::cuda
-                                ? std::to_string(placement.visible_as)
-                                : number;
-  }
-  if (device.backend != backend_kind::hip || placement.units.empty()) {
-    return;
-  }
-  // The runtime drops a mask that it cannot parse, in silence.
-  if (number.find_first_not_of("0123456789") != std::string::npos) {
-    throw input_error("cus: to mask a program, HIP_VISIBLE_DEVICES must list devices by number");
-  }
-  variables[hip_mask_variable] = hip_mask_for(placement.units, device, number, variables);
 }
 
 }  // namespace cotenant::workloads::command

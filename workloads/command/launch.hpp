@@ -2,12 +2,12 @@
 
 #include "workloads/command/placeholders.hpp"
 #include "workloads/program_driver.hpp"
-#include "workloads/workload_spec.hpp"
 
 namespace cotenant::workloads::command {
 
-/// Sets the variables that give a program the Python module, its device and, on AMD, its units.
-void place_program(environment& variables, const launch_site& site);
+/// The CPUs that `cpus` gives one worker, out of those allowed. Empty for all. `split` divides
+/// those that no tenant lists. Throws input_error if they are not to be had.
+std::vector<int> assigned_cpus(const model::scenario& scenario, std::size_t tenant, int rank);
 
 /// How a driver starts its program, with the placeholders filled in. `others` fills any further
 /// ones.

@@ -12,7 +12,7 @@
 #include "model/support/half.hpp"
 #include "workloads/matmul/matmul_work.hpp"
 #include "workloads/products/run/multiplier.hpp"
-#include "workloads/sliced/run/sliced_run.hpp"
+#include "workloads/sliced/run/arithmetic.hpp"
 
 namespace cotenant::workloads::matmul {
 namespace {

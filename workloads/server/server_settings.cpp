@@ -1,7 +1,5 @@
 #include "workloads/server/server_settings.hpp"
 
-#include <iterator>
-
 #include "model/settings/declare.hpp"
 #include "workloads/command/declarations.hpp"
 #include "workloads/shared_settings.hpp"
@@ -36,41 +34,6 @@ struct header_line {
   static std::string allowed() { return "'Name: value'"; }
 };
 
-const server_settings& own(const model::settings& settings) {
-  return settings.own<server_settings>();
-}
-
-std::vector<setting_spec> token_targets() {
-  const auto streams = [](const model::settings& settings) {
-    return own(settings).api == api_kind::openai;
-  };
-  const codec::or_word<codec::time_span> limit{"none", {1us, 1h}};
-  return {
-      declare(&settings::slo_first_token, limit,
-              {.name = "slo-first-token",
-               .default_text = "none",
-               .help = "A target for the p99 of the time to the first token.",
-               .needs = "api openai",
-               .applies = streams,
-               .changes_live = true}),
-      declare(&settings::slo_token_gap, limit,
-              {.name = "slo-token-gap",
-               .default_text = "none",
-               .help = "A target for the p99 of the gaps between tokens.",
-               .needs = "api openai",
-               .applies = streams,
-               .changes_live = true}),
-      declare(
-          &settings::slo_tokens_per_s, codec::or_word<codec::real_number>{"none", {0.01, 1e9}},
-          {.name = "slo-tokens-per-s",
-           .default_text = "none",
-           .help =
-               "The fewest tokens a second that the tenant is to generate, over all its requests.",
-           .needs = "api openai",
-           .applies = streams,
-           .changes_live = true})};
-}
-
 }  // namespace
 
 std::string concealed_header(std::string_view header) {
@@ -84,7 +47,11 @@ std::string concealed_header(std::string_view header) {
 }
 
 std::vector<setting_spec> request_settings() {
-  std::vector<setting_spec> all{
+  const auto streams = [](const model::settings& settings) {
+    return settings.own<server_settings>().api == api_kind::openai;
+  };
+  const codec::or_word<codec::time_span> limit{"none", {1us, 1h}};
+  return {
       declare(&server_settings::url,
               codec::or_word<command::http_url>{"none", {{"http://... or https://..."}}},
               {.name = "url",
@@ -134,9 +101,30 @@ std::vector<setting_spec> request_settings() {
                .default_text = "auto",
                .help = "A request that takes longer counts as timed out. auto is timeout if that "
                        "is given, and otherwise 60s.",
-               .needs = needs_server})};
-  std::ranges::move(token_targets(), std::back_inserter(all));
-  return all;
+               .needs = needs_server}),
+      declare(&settings::slo_first_token, limit,
+              {.name = "slo-first-token",
+               .default_text = "none",
+               .help = "A target for the p99 of the time to the first token.",
+               .needs = "api openai",
+               .applies = streams,
+               .changes_live = true}),
+      declare(&settings::slo_token_gap, limit,
+              {.name = "slo-token-gap",
+               .default_text = "none",
+               .help = "A target for the p99 of the gaps between tokens.",
+               .needs = "api openai",
+               .applies = streams,
+               .changes_live = true}),
+      declare(
+          &settings::slo_tokens_per_s, codec::or_word<codec::real_number>{"none", {0.01, 1e9}},
+          {.name = "slo-tokens-per-s",
+           .default_text = "none",
+           .help =
+               "The fewest tokens a second that the tenant is to generate, over all its requests.",
+           .needs = "api openai",
+           .applies = streams,
+           .changes_live = true})};
 }
 
 }  // namespace cotenant::workloads::server

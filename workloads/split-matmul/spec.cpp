@@ -11,15 +11,6 @@
 namespace cotenant::workloads::split_matmul {
 namespace {
 
-int layers_of(const model::settings& settings) {
-  return settings.own<group_settings>().layers.value_or(1);
-}
-
-/// The cost of the all-reduce. A single rank needs none.
-reduction_cost joining_cost(const model::settings& settings) {
-  return settings.procs > 1 ? reduction_cost_of(settings) : reduction_cost{};
-}
-
 class split_matmul_spec final : public group_spec {
  public:
   [[nodiscard]] std::string_view name() const override { return "split-matmul"; }
@@ -46,8 +37,9 @@ class split_matmul_spec final : public group_spec {
 
   [[nodiscard]] query_profile query(const model::settings& settings) const override {
     const auto& own = settings.own<product_settings>();
-    const int layers = layers_of(settings);
-    const reduction_cost cost = joining_cost(settings);
+    const int layers = settings.own<group_settings>().layers.value_or(1);
+    // A single rank needs no all-reduce.
+    const reduction_cost cost = settings.procs > 1 ? reduction_cost_of(settings) : reduction_cost{};
     const auto input_bytes = static_cast<double>(own.input_bytes());
     const double matrices = 2 + (static_cast<double>(layers) / settings.procs);
     // The ranks read x and W once between them. Each writes and reads sums, and writes its next x.
@@ -86,11 +78,6 @@ class split_matmul_spec final : public group_spec {
       return found;
     }
     return group_spec::relieve(limit, settings);
-  }
-
- protected:
-  [[nodiscard]] std::vector<knob> own_knobs() const override {
-    return {{"algorithm", {"ring", "direct"}}};
   }
 };
 

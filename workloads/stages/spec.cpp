@@ -78,7 +78,7 @@ class stages_spec final : public group_spec {
   }
 
  protected:
-  [[nodiscard]] std::vector<knob> own_knobs() const override { return {{"inflight", {}, 64}}; }
+  [[nodiscard]] knob own_knob() const override { return {"inflight", {}, 64}; }
 };
 
 }  // namespace

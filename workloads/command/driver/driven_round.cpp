@@ -37,11 +37,10 @@ void driven_round::await_window() {
   // Reading the program's CPU time takes milliseconds, which must not fall into the window.
   cpu_used_ = site_->program.cpu_time();
   site_->slot().enter(ipc::phase::running);
-  const ipc::instant began = ipc::now();
+  cpu_sampled_ = ipc::now();
   while (!site_->segment.controls().published_window()) {
     await(ipc::now() + std::chrono::milliseconds{1});
   }
-  cpu_sampled_ = began;
 }
 
 ipc::window driven_round::window() const {

@@ -63,9 +63,8 @@ class group_lane final : public query_lane {
   }
 
   void check() override {
-    const float found = *witness_.on_host<float>();
-    if (const auto answer = work_->witness(query_); answer && found != answer->value) {
-      throw wrong_result(answer->index, found, answer->value);
+    if (const auto answer = work_->witness(query_)) {
+      check_element(answer->index, *witness_.on_host<float>(), answer->value);
     }
   }
 

@@ -15,20 +15,6 @@ namespace cotenant::workloads {
 /// The most variants that a run has. Inputs are long enough for all of them.
 constexpr std::size_t most_variants = 11;
 
-/// Lays buffers out in a rank's shared memory. Offsets that peers use must not depend on the rank.
-class memory_layout {
- public:
-  /// Returns the new buffer's offset.
-  std::size_t add(std::size_t bytes) {
-    constexpr std::size_t alignment = 256;
-    return std::exchange(bytes_, bytes_ + ((bytes + alignment - 1) / alignment * alignment));
-  }
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
-
- private:
-  std::size_t bytes_ = 0;
-};
-
 template <class T>
 T* at_offset(void* memory, std::size_t offset) {
   return reinterpret_cast<T*>(static_cast<char*>(memory) + offset);
@@ -54,10 +40,27 @@ struct known_element {
   float value = 0;
 };
 
+/// Some consecutive rows, columns or quads.
+struct band {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// One of so many nearly equal parts of `length`. If they are `long_from` or longer, they begin on
+/// multiples of 16.
+inline band even_part(std::size_t length, std::size_t parts, std::size_t index,
+                      std::size_t long_from) {
+  const std::size_t grain = length / parts >= long_from ? 16 : 1;
+  const auto edge = [&](std::size_t part) {
+    return part == parts ? length : length / grain * part / parts * grain;
+  };
+  return {.first = edge(index), .count = edge(index + 1) - edge(index)};
+}
+
 /// What one rank computes. The members are called in this order.
 class group_work : public immovable {
  public:
-  [[nodiscard]] virtual std::size_t shared_bytes() const = 0;
+  [[nodiscard]] std::size_t shared_bytes() const { return shared_bytes_; }
 
   /// Writes the inputs into the rank's own memory, before any peer can read it.
   virtual void load(device::stream& queue, void* own_memory) = 0;
@@ -70,6 +73,18 @@ class group_work : public immovable {
 
   /// Throws wrong_result unless all of the rank's output is that of this query.
   virtual void check_output(device::stream& queue, const group_query& query) const = 0;
+
+ protected:
+  /// Lays a buffer out in the rank's shared memory, and returns its offset. Offsets that peers use
+  /// must not depend on the rank.
+  std::size_t reserve(std::size_t bytes) {
+    constexpr std::size_t alignment = 256;
+    return std::exchange(shared_bytes_,
+                         shared_bytes_ + ((bytes + alignment - 1) / alignment * alignment));
+  }
+
+ private:
+  std::size_t shared_bytes_ = 0;
 };
 
 /// A run of `lanes` queries in flight, which has met the other ranks.

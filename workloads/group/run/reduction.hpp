@@ -3,11 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "workloads/group/group_settings.hpp"
 #include "workloads/group/kernels.hpp"
-#include "workloads/group/run/group_step.hpp"
+#include "workloads/group/run/group_work.hpp"
 
 namespace cotenant::workloads {
 
@@ -19,15 +20,10 @@ namespace cotenant::workloads {
 ///     direct   once: sum the own chunk of every input, and write it to every output
 class reduction {
  public:
-  struct buffers {
-    const float* input;
-    float* output;
-  };
-
-  /// Buffers hold `elements` rounded up to whole quads. A query reads the inputs from its variant
-  /// times `variant_shift` on.
-  reduction(reduce_algorithm algorithm, int rank, const std::vector<buffers>& ranks,
-            std::size_t elements, std::size_t variant_shift);
+  /// `input` and `output` are offsets into every rank's memory. Those buffers hold `elements`
+  /// rounded up to whole quads. A query reads the inputs from its variant times `variant_shift` on.
+  reduction(reduce_algorithm algorithm, int rank, std::span<void* const> memories,
+            std::size_t input, std::size_t output, std::size_t elements, std::size_t variant_shift);
 
   /// Appends its steps. They follow a step in which each rank makes its input ready, and is done
   /// with its output. They refer to this object.
@@ -47,8 +43,6 @@ class reduction {
   /// `inputs` sources are inputs.
   void add_step(std::uint32_t peers, int chunk, const std::vector<const float*>& sources,
                 int inputs, const std::vector<float*>& targets);
-  void plan_ring(int rank, const std::vector<buffers>& ranks);
-  void plan_direct(int rank, const std::vector<buffers>& ranks);
 
   int ranks_;
   std::size_t quads_;

@@ -13,13 +13,12 @@ namespace {
 /// `tune` leaves `procs` alone, because the number of ranks defines the work.
 class group_tuning final : public tuning_rules {
  public:
-  explicit group_tuning(std::vector<knob> own) : own_(std::move(own)) {}
+  explicit group_tuning(knob own) : own_(std::move(own)) {}
 
   [[nodiscard]] std::vector<knob> knobs() const override {
-    std::vector<knob> all{{"sharing", {"mps", "threads", "processes"}},
-                          {"peer-wait", {"host", "stream", "kernel"}}};
-    all.insert(all.end(), own_.begin(), own_.end());
-    return all;
+    return {{"sharing", {"mps", "threads", "processes"}},
+            {"peer-wait", {"host", "stream", "kernel"}},
+            own_};
   }
 
   [[nodiscard]] std::vector<setting_changes> initial_candidates(
@@ -35,7 +34,7 @@ class group_tuning final : public tuning_rules {
   }
 
  private:
-  std::vector<knob> own_;
+  knob own_;
 };
 
 }  // namespace
@@ -93,7 +92,7 @@ relief group_spec::relieve(bottleneck limit, const model::settings& /*settings*/
 }
 
 std::unique_ptr<tuning_rules> group_spec::tuning() const {
-  return std::make_unique<group_tuning>(own_knobs());
+  return std::make_unique<group_tuning>(own_knob());
 }
 
 reduction_cost reduction_cost_of(const model::settings& settings) {

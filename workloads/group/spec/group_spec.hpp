@@ -20,8 +20,8 @@ class group_spec : public workload_spec {
   [[nodiscard]] std::unique_ptr<tuning_rules> tuning() const override;
 
  protected:
-  /// The knobs of `tune` beyond the ways of sharing and of waiting.
-  [[nodiscard]] virtual std::vector<knob> own_knobs() const = 0;
+  /// The knob of `tune` beyond the ways of sharing and of waiting.
+  [[nodiscard]] virtual knob own_knob() const { return {"algorithm", {"ring", "direct"}}; }
 };
 
 setting_spec declare_algorithm();

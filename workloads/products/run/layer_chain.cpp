@@ -21,7 +21,7 @@ int value_at(int matrix, std::size_t index) {
 
 /// In integers, and with no code in common with the kernels.
 std::vector<int> next_rows(const std::vector<int>& rows, std::size_t side, int layer,
-                           const std::function<void()>& on_progress) {
+                           const ipc::group& group) {
   std::vector<int> sums(rows.size());
   std::vector<int> weights(side);
   for (std::size_t k = 0; k < side; ++k) {
@@ -33,7 +33,7 @@ std::vector<int> next_rows(const std::vector<int>& rows, std::size_t side, int l
         sums[first + column] += rows[first + k] * weights[column];
       }
     }
-    on_progress();
+    group.beat();
   }
   for (int& sum : sums) {
     sum = (((sum % modulus) + modulus) % modulus) - activation_limit;
@@ -43,79 +43,84 @@ std::vector<int> next_rows(const std::vector<int>& rows, std::size_t side, int l
 
 }  // namespace
 
-layer_chain::layer_chain(const product_settings& settings, const device::device_facts& facts,
-                         int layers, const std::function<void()>& on_progress)
-    : settings_(settings),
-      side_(static_cast<std::size_t>(settings.side)),
-      multiplier_(settings, facts),
-      result_rows_(distinct_rows * side_) {
+layer_chain::layer_chain(const run_site& site, int first_layer, int end_layer, band rows)
+    : settings_(site.settings.own<product_settings>()),
+      side_(static_cast<std::size_t>(settings_.side)),
+      first_layer_(first_layer),
+      rows_(rows),
+      multiplier_(settings_, site.context.facts()),
+      result_rows_(distinct_rows * side_),
+      weights_(static_cast<std::size_t>(end_layer - first_layer)) {
   for (std::size_t index = 0; index < result_rows_.size(); ++index) {
     result_rows_[index] = value_at(0, index);
   }
-  for (int layer = 0; layer < layers; ++layer) {
-    result_rows_ = next_rows(result_rows_, side_, layer, on_progress);
+  for (int layer = 0; layer < end_layer; ++layer) {
+    result_rows_ = next_rows(result_rows_, side_, layer, *site.group);
   }
 }
 
-void layer_chain::upload_values(device::stream& queue, void* to,
-                                const std::vector<float>& values) const {
+void layer_chain::reserve_inputs() {
+  input_ = reserve(first_layer_ == 0 ? bytes_of(side_ + most_variants) : 0);
+  std::ranges::generate(weights_, [&] { return reserve(bytes_of(rows_.count)); });
+}
+
+void layer_chain::upload_rows(device::stream& queue, std::size_t offset, int matrix,
+                              band rows) const {
+  std::vector<float> values(rows.count * side_);
+  for (std::size_t index = rows.first * side_; float& value : values) {
+    value = static_cast<float>(value_at(matrix, matrix == 0 ? index % result_rows_.size() : index));
+    ++index;
+  }
   if (!settings_.is_half()) {
-    upload(queue, to, values);
+    upload(queue, own(offset), values);
     return;
   }
   std::vector<half_bits> halves(values.size());
   std::ranges::transform(values, halves.begin(), to_half);
-  upload(queue, to, halves);
+  upload(queue, own(offset), halves);
 }
 
-void layer_chain::upload_input(device::stream& queue, void* to) const {
-  std::vector<float> values((side_ + most_variants) * side_);
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    values[index] = static_cast<float>(value_at(0, index % result_rows_.size()));
+void layer_chain::load(device::stream& queue, void* own_memory) {
+  own_ = own_memory;
+  if (first_layer_ == 0) {
+    upload_rows(queue, input_, 0, {.count = side_ + most_variants});
   }
-  upload_values(queue, to, values);
-}
-
-void layer_chain::upload_weights(device::stream& queue, void* to, int layer, band rows) const {
-  std::vector<float> values(rows.count * side_);
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    values[index] = static_cast<float>(value_at(layer + 1, (rows.first * side_) + index));
+  for (int matrix = first_layer_ + 1; const std::size_t offset : weights_) {
+    upload_rows(queue, offset, matrix++, rows_);
   }
-  upload_values(queue, to, values);
 }
 
-// NOLINTBEGIN(readability-non-const-parameter): the kernels write through them
-device::kernel_call layer_chain::product(void* x, const void* weights, band part,
-                                         float* sums) const {
-  return multiplier_.call_for({.a = at_offset<void>(x, part.first * settings_.input_bytes()),
-                               .b = weights,
-                               .c = sums,
+device::kernel_call layer_chain::product(void* x, std::size_t layer, std::size_t sums) const {
+  return multiplier_.call_for({.a = at_offset<void>(x, rows_.first * settings_.input_bytes()),
+                               .b = own(weights_[layer]),
+                               .c = own(sums),
                                .rows = settings_.side,
                                .columns = settings_.side,
-                               .depth = static_cast<int>(part.count),
+                               .depth = static_cast<int>(rows_.count),
                                .a_stride = settings_.side,
                                .half_inputs = settings_.is_half()});
 }
 
-device::kernel_call layer_chain::activation(const float* sums, void* x, float* witness) const {
-  return activation_call({.sums = sums,
-                          .results = x,
+device::kernel_call layer_chain::activation(std::size_t sums, std::size_t layer,
+                                            const group_query& query) const {
+  return activation_call({.sums = at_offset<float>(own_, sums),
+                          .results = output_of(query),
                           .count = side_ * side_,
                           .half_results = settings_.is_half(),
-                          .witness = witness});
+                          .witness = layer + 1 == layers() ? query.witness : nullptr});
 }
-// NOLINTEND(readability-non-const-parameter)
 
 float layer_chain::answer(std::size_t index, const group_query& query) const {
   return static_cast<float>(result_rows_[(index + (query.variant * side_)) % result_rows_.size()]);
 }
 
-known_element layer_chain::witness(const group_query& query) const {
+std::optional<known_element> layer_chain::witness(const group_query& query) const {
   const std::size_t last = (side_ * side_) - 1;
-  return {.index = last, .value = answer(last, query)};
+  return known_element{.index = last, .value = answer(last, query)};
 }
 
-void layer_chain::check(device::stream& queue, const void* x, const group_query& query) const {
+void layer_chain::check_output(device::stream& queue, const group_query& query) const {
+  const void* const x = output_of(query);
   std::vector<float> values;
   if (settings_.is_half()) {
     std::ranges::transform(download<half_bits>(queue, x, side_ * side_), std::back_inserter(values),
@@ -124,9 +129,7 @@ void layer_chain::check(device::stream& queue, const void* x, const group_query&
     values = download<float>(queue, x, side_ * side_);
   }
   for (std::size_t index = 0; index < values.size(); ++index) {
-    if (values[index] != answer(index, query)) {
-      throw wrong_result(index, values[index], answer(index, query));
-    }
+    check_element(index, values[index], answer(index, query));
   }
 }
 

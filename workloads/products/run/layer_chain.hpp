@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+#include <optional>
 #include <vector>
 
 #include "workloads/group/run/group_work.hpp"
@@ -14,52 +14,55 @@ namespace cotenant::workloads {
 /// All values are whole numbers from -8 to 8, so sums are exact in fp32, from fp16 too. The first x
 /// has only a few different rows, which repeat. Every later x does too, so the host can afford to
 /// work out a whole result. A variant of the input starts at another row.
-class layer_chain {
+class layer_chain : public group_work {
  public:
-  /// Works out the result of so many layers. `on_progress` is called now and then meanwhile.
-  layer_chain(const product_settings& settings, const device::device_facts& facts, int layers,
-              const std::function<void()>& on_progress);
+  void load(device::stream& queue, void* own_memory) final;
+  /// What the last activation writes.
+  [[nodiscard]] std::optional<known_element> witness(const group_query& query) const final;
+  void check_output(device::stream& queue, const group_query& query) const final;
 
+ protected:
+  /// The rank has the layers from `first_layer` up to `end_layer`. Of each it multiplies a band of
+  /// x's columns by the same rows of W.
+  layer_chain(const run_site& site, int first_layer, int end_layer, band rows);
+
+  /// Reserves the input and the weights. They depend on the rank, so this comes last.
+  void reserve_inputs();
+  /// Where the rank's last activation writes x.
+  [[nodiscard]] virtual void* output_of(const group_query& query) const = 0;
+
+  [[nodiscard]] std::size_t layers() const { return weights_.size(); }
+  [[nodiscard]] std::size_t matrix_bytes() const { return bytes_of(side_); }
+  [[nodiscard]] std::size_t sums_bytes() const { return side_ * side_ * sizeof(float); }
+  [[nodiscard]] void* own(std::size_t offset) const { return at_offset<void>(own_, offset); }
+  /// Only a rank with the first layer has it.
+  [[nodiscard]] void* input_of(const group_query& query) const {
+    return own(input_ + bytes_of(query.variant));
+  }
+
+  // `layer` counts the rank's own, and `sums` is an offset into its memory.
+  [[nodiscard]] device::kernel_call product(void* x, std::size_t layer, std::size_t sums) const;
+  /// That of the last layer writes the query's witness too.
+  [[nodiscard]] device::kernel_call activation(std::size_t sums, std::size_t layer,
+                                               const group_query& query) const;
+
+ private:
   /// The bytes in so many rows of x or of W.
   [[nodiscard]] std::size_t bytes_of(std::size_t rows) const {
     return rows * side_ * settings_.input_bytes();
   }
-  [[nodiscard]] std::size_t matrix_bytes() const { return bytes_of(side_); }
-  [[nodiscard]] std::size_t input_bytes() const { return bytes_of(side_ + most_variants); }
-  [[nodiscard]] std::size_t sums_bytes() const { return side_ * side_ * sizeof(float); }
-
-  /// Some columns of x, and the same rows of W.
-  struct band {
-    std::size_t first = 0;
-    std::size_t count = 0;
-  };
-  [[nodiscard]] band whole() const { return {.count = side_}; }
-
-  void upload_input(device::stream& queue, void* to) const;
-  void upload_weights(device::stream& queue, void* to, int layer, band rows) const;
-  [[nodiscard]] void* input_of(void* input, const group_query& query) const {
-    return at_offset<void>(input, bytes_of(query.variant));
-  }
-
-  /// `weights` holds only the band's rows.
-  [[nodiscard]] device::kernel_call product(void* x, const void* weights, band part,
-                                            float* sums) const;
-  [[nodiscard]] device::kernel_call activation(const float* sums, void* x, float* witness) const;
-
-  /// What the last activation writes to its witness.
-  [[nodiscard]] known_element witness(const group_query& query) const;
-
-  /// Throws wrong_result unless all of x is the result of this query.
-  void check(device::stream& queue, const void* x, const group_query& query) const;
-
- private:
-  void upload_values(device::stream& queue, void* to, const std::vector<float>& values) const;
+  void upload_rows(device::stream& queue, std::size_t offset, int matrix, band rows) const;
   [[nodiscard]] float answer(std::size_t index, const group_query& query) const;
 
   product_settings settings_;
   std::size_t side_;
+  int first_layer_;
+  band rows_;
   multiplier multiplier_;
   std::vector<int> result_rows_;
+  std::size_t input_ = 0;
+  std::vector<std::size_t> weights_;
+  void* own_ = nullptr;
 };
 
 }  // namespace cotenant::workloads

@@ -21,6 +21,7 @@ bool exchange::receive(std::string_view bytes) {
 }
 
 std::optional<std::string> exchange::failure() {
+  using enum http_outcome::ending;
   const http_outcome& outcome = result_.outcome;
   if (outcome.status >= 300) {
     return fmt::format("HTTP {}{}", outcome.status,
@@ -34,17 +35,15 @@ std::optional<std::string> exchange::failure() {
                        still_sending ? "an answer that was still streaming after" : stalled,
                        duration_text(timeout_));
   }
-  if (result_.stream &&
-      (result_.stream->problem() || outcome.how == http_outcome::ending::answered)) {
+  if (result_.stream && (result_.stream->problem() || outcome.how == answered)) {
     return result_.stream->finish(result_.times.completed);
   }
-  if (outcome.how == http_outcome::ending::answered) {
+  if (outcome.how == answered) {
     return std::nullopt;
   }
-  return fmt::format(
-      "{} ({})",
-      outcome.how == http_outcome::ending::not_connected ? "no connection" : "a failed exchange",
-      outcome.cause);
+  return fmt::format("{} ({})",
+                     outcome.how == not_connected ? "no connection" : "a failed exchange",
+                     outcome.cause);
 }
 
 void exchange::finish(const http_outcome& outcome) {

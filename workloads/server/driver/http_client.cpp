@@ -148,7 +148,10 @@ void http_client::send(const http_request& request, std::unique_ptr<http_listene
     is_last_on_loopback_ = is_on_loopback(last_parts_.get());
     last_url_ = request.url;
   }
-  transfer next{.handle = blank_handle(), .url = last_parts_};
+  transfer next{.handle = blank_handle(),
+                .url = last_parts_,
+                .body = request.body,
+                .listener = std::move(listener)};
   CURL* const handle = next.handle.get();
   curl_easy_setopt(handle, CURLOPT_CURLU, next.url.get());
   curl_easy_setopt(handle, CURLOPT_PROXY, is_last_on_loopback_ ? "" : nullptr);
@@ -165,9 +168,7 @@ void http_client::send(const http_request& request, std::unique_ptr<http_listene
   } else {
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, get_headers_.get());
   }
-  curl_easy_setopt(handle, CURLOPT_WRITEDATA, listener.get());
-  next.body = request.body;
-  next.listener = std::move(listener);
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, next.listener.get());
   transfers_.emplace(handle, std::move(next));
   curl_multi_add_handle(multi_.get(), handle);
   act(CURL_SOCKET_TIMEOUT, 0);  // so that it leaves now

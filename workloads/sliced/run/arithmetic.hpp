@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 
-#include "device/device.hpp"
 #include "workloads/sliced/run/ring_view.hpp"
 #include "workloads/sliced/run/vectors.hpp"
+#include "workloads/sliced/sliced_settings.hpp"
+#include "workloads/workload_run.hpp"
 
 namespace cotenant::workloads {
 
@@ -39,5 +41,10 @@ class arithmetic : public immovable {
     throw std::logic_error("this workload has no resident kernel");
   }
 };
+
+/// The run half of a workload on the sliced pipeline.
+std::unique_ptr<workload_run> make_sliced_run(const run_site& site,
+                                              const pipeline_settings& settings,
+                                              std::unique_ptr<workloads::arithmetic> arithmetic);
 
 }  // namespace cotenant::workloads

@@ -1,7 +1,5 @@
 #include "workloads/sliced/run/query_memory.hpp"
 
-#include <span>
-
 namespace cotenant::workloads {
 namespace {
 
@@ -25,18 +23,6 @@ std::size_t joined_stride(const pipeline_settings& settings) {
              : 0;
 }
 
-/// `buffers` ends with those of a, b and c; or of both inputs, and c.
-template <class Address>
-vectors view_of(std::span<const device::buffer> buffers, std::size_t count, std::size_t stride,
-                Address address) {
-  const auto own = buffers.last(stride == 0 ? 3 : 2);
-  float* const a = (own.front().*address)();
-  return {.a = a,
-          .b = stride == 0 ? (own[1].*address)() : a + (stride / sizeof(float)),
-          .c = (own.back().*address)(),
-          .count = count};
-}
-
 }  // namespace
 
 query_memory::query_memory(device::context& context, const pipeline_settings& settings)
@@ -47,21 +33,21 @@ query_memory::query_memory(device::context& context, const pipeline_settings& se
       host_(
           allocate(context, host_place(settings.memory), static_cast<std::size_t>(settings.size))),
       device_(settings.memory == memory_kind::mapped
-                  ? view_of(buffers_, host_.count, 0, &device::buffer::on_device<float>)
+                  ? vectors{buffers_[0].on_device<float>(), buffers_[1].on_device<float>(),
+                            buffers_[2].on_device<float>(), host_.count}
                   : allocate(context, device::memory_place::device, host_.count)) {}
 
 vectors query_memory::allocate(device::context& context, device::memory_place place,
                                std::size_t count) {
-  const std::size_t bytes = count * sizeof(float);
-  if (bytes_between_inputs_ == 0) {
-    buffers_.push_back(context.allocate(bytes, place));
-  }
-  buffers_.push_back(
-      context.allocate(bytes_between_inputs_ == 0 ? bytes : 2 * bytes_between_inputs_, place));
-  buffers_.push_back(context.allocate(bytes, place));
-  return view_of(buffers_, count, bytes_between_inputs_,
-                 place == device::memory_place::device ? &device::buffer::on_device<float>
-                                                       : &device::buffer::on_host<float>);
+  const auto new_buffer = [&](std::size_t floats) {
+    const device::buffer& made =
+        buffers_.emplace_back(context.allocate(floats * sizeof(float), place));
+    return place == device::memory_place::device ? made.on_device<float>() : made.on_host<float>();
+  };
+  const std::size_t stride = bytes_between_inputs_ / sizeof(float);
+  float* const a = new_buffer(stride == 0 ? count : 2 * stride);
+  float* const b = stride == 0 ? new_buffer(count) : a + stride;
+  return {.a = a, .b = b, .c = new_buffer(count), .count = count};
 }
 
 }  // namespace cotenant::workloads

@@ -5,7 +5,6 @@
 
 #include "workloads/sliced/run/arithmetic.hpp"
 #include "workloads/sliced/run/slicing.hpp"
-#include "workloads/sliced/sliced_settings.hpp"
 
 namespace cotenant::workloads {
 

@@ -5,8 +5,6 @@
 #include <stdexcept>
 #include <thread>
 
-#include "workloads/query_profile.hpp"
-
 namespace cotenant::workloads {
 namespace {
 

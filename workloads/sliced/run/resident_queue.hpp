@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "workloads/sliced/run/query_memory.hpp"
 #include "workloads/sliced/run/ring_view.hpp"
 #include "workloads/sliced/run/submission.hpp"
 

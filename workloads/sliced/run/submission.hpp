@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <span>
 
-#include "device/device.hpp"
+#include "workloads/sliced/run/query_memory.hpp"
 
 namespace cotenant::workloads {
 
@@ -22,5 +24,13 @@ class submission : public immovable {
   /// One of the streams that carry the query.
   [[nodiscard]] virtual device::stream& stream_at(std::size_t index) const = 0;
 };
+
+/// A query as operations on streams of its own, issued call by call or as one graph. `priorities`
+/// has one entry for each stream in use.
+std::unique_ptr<submission> make_stream_submission(device::context& context,
+                                                   const workloads::arithmetic& arithmetic,
+                                                   const pipeline_settings& settings,
+                                                   const query_memory& memory,
+                                                   std::span<const int> priorities);
 
 }  // namespace cotenant::workloads

@@ -68,15 +68,9 @@ void verifier::prepare_query() {
   }
 }
 
-void verifier::check(std::size_t index, float answer) const {
-  if (host_.c[index] != answer) {
-    throw wrong_result(index, host_.c[index], answer);
-  }
-}
-
 void verifier::check_query() const {
   for (const spot_check& each : planted_) {
-    check(each.index, each.answer);
+    check_element(each.index, host_.c[each.index], each.answer);
   }
 }
 
@@ -86,14 +80,14 @@ void verifier::check_everything() const {
   const bool sampled = arithmetic_->steps_per_answer() > 1 && host_.count > affordable;
   for (std::size_t index = 0; index < host_.count; ++index) {
     if (!sampled || std::isnan(host_.c[index])) {
-      check(index, arithmetic_->answer(host_, index));
+      check_element(index, host_.c[index], arithmetic_->answer(host_, index));
     }
   }
   std::mt19937_64 random{spots_[next_round_].index};
   // Answers taken at random miss the cache, and cost several times as much.
   for (std::size_t taken = 0; sampled && taken < affordable / 4; ++taken) {
     const std::size_t index = random() % host_.count;
-    check(index, arithmetic_->answer(host_, index));
+    check_element(index, host_.c[index], arithmetic_->answer(host_, index));
   }
 }
 

@@ -6,7 +6,6 @@
 
 #include "workloads/sliced/run/arithmetic.hpp"
 #include "workloads/sliced/run/slicing.hpp"
-#include "workloads/workload_run.hpp"
 
 namespace cotenant::workloads {
 
@@ -38,8 +37,6 @@ class verifier {
     float changed;
     float answer;
   };
-
-  void check(std::size_t index, float answer) const;
 
   const workloads::arithmetic* arithmetic_;
   vectors host_;
