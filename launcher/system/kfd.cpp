@@ -36,9 +36,10 @@ std::map<fs::path, queue_counts> processes_on(const kfd_node& node, const fs::pa
     contexts.push_back(folder);
     for (const fs::path& context : contexts) {
       for (const fs::path& queue : entries_of(context / "queues")) {
-        const auto type = read_number_file(queue / "gpuid") == node.gpu_id
-                              ? read_number_file(queue / "type")
-                              : std::nullopt;
+        if (read_number_file(queue / "gpuid") != node.gpu_id) {
+          continue;
+        }
+        const auto type = read_number_file(queue / "type");
         if (type == compute_queue) {
           ++processes[folder].compute;
         } else if (type == sdma_queue) {
