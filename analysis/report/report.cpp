@@ -5,7 +5,7 @@
 
 #include "analysis/causes/diagnosis.hpp"
 #include "analysis/lists.hpp"
-#include "analysis/statistics/verdicts.hpp"
+#include "analysis/verdicts/verdicts.hpp"
 
 namespace cotenant::analysis {
 

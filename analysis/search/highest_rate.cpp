@@ -6,7 +6,7 @@
 
 #include "analysis/search/bisection.hpp"
 #include "analysis/statistics/summary.hpp"
-#include "analysis/statistics/target.hpp"
+#include "analysis/verdicts/target.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {

@@ -8,7 +8,7 @@
 #include <boost/math/statistics/univariate_statistics.hpp>
 #include <fmt/format.h>
 
-#include "analysis/statistics/verdicts.hpp"
+#include "analysis/verdicts/verdicts.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
 #include "workloads/scenarios.hpp"

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "analysis/statistics/overload.hpp"
 #include "analysis/statistics/program_figures.hpp"
 #include "analysis/statistics/rank_figures.hpp"
 #include "analysis/statistics/samples.hpp"
-#include "analysis/statistics/target.hpp"
+#include "analysis/verdicts/overload.hpp"
+#include "analysis/verdicts/target.hpp"
 #include "model/results/results.hpp"
 
 namespace cotenant::analysis {

@@ -7,7 +7,7 @@
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/report.hpp"
-#include "analysis/statistics/verdicts.hpp"
+#include "analysis/verdicts/verdicts.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "launcher/system/files.hpp"
 #include "tests/support/builders.hpp"

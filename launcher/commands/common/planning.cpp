@@ -6,7 +6,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include "analysis/statistics/verdicts.hpp"
+#include "analysis/verdicts/verdicts.hpp"
 #include "launcher/built_in.hpp"
 #include "launcher/cluster/cluster.hpp"
 #include "launcher/commands/common/measuring.hpp"

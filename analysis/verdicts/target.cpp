@@ -1,4 +1,4 @@
-#include "analysis/statistics/target.hpp"
+#include "analysis/verdicts/target.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "analysis/statistics/verdicts.hpp"
+#include "analysis/verdicts/verdicts.hpp"
 
 #include <cmath>
 #include <iterator>
@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/statistics/overload.hpp"
+#include "analysis/verdicts/overload.hpp"
 #include "model/support/error.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"

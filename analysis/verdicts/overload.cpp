@@ -1,4 +1,4 @@
-#include "analysis/statistics/overload.hpp"
+#include "analysis/verdicts/overload.hpp"
 
 #include <algorithm>
 #include <cmath>
