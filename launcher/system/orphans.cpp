@@ -15,6 +15,7 @@ orphan_reaper::orphan_reaper() : earlier_children_(children_of(getpid())) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a wrong format string could throw
 orphan_reaper::~orphan_reaper() {
   // Each generation is inherited when the one before it dies.
   holds_within(std::chrono::seconds{10}, std::chrono::milliseconds{1}, [&] {

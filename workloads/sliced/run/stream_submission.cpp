@@ -59,8 +59,8 @@ class stream_submission final : public submission {
   ~stream_submission() override {
     try {
       await();
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure is reported
+      // NOLINTNEXTLINE(bugprone-empty-catch): the first failure is reported
+    } catch (const std::exception&) {
     }
   }
 
