@@ -172,7 +172,7 @@ void client_session::drive_own_window() {
 
 void client_session::print_own_figures() const {
   const double seconds = to_seconds(own_duration);
-  const latency_histogram latency{slot_.counters().latency};
+  const latency_histogram latency{slot_.counters().latencies()};
   const auto ms = [&](double share) {
     return latency.count() > 0 ? fmt::format("{:.3g} ms", latency.quantile_ms(share).value_or(0))
                                : "unknown";

@@ -119,7 +119,7 @@ void arrivals::give_up(tally& counters, instant time, const ipc::window& window,
   const std::uint64_t current_row = row_;
   for (std::uint64_t number = ticket; arrival(number) < window.closes; ++number) {
     if (const instant arrived = arrival(number); arrived >= window.opens) {
-      counters.latency.record(time - arrived);
+      counters.latencies().record(time - arrived);
       ++counters.unfinished;
     }
   }

@@ -5,7 +5,7 @@
 namespace cotenant::ipc {
 
 COTENANT_JSON_FIELDS(contract, procs, rate, arrival, dispatch, trace, start_delay_ns, joins, seed,
-                     wait, warm_up_queries, settings)
+                     wait, warm_up_queries, settings, limits_ns)
 
 ipc::contract contract_of(const json& job, std::size_t worker) {
   const json& placement = job.at("workers").at(worker);

@@ -25,6 +25,9 @@ struct contract {
   int warm_up_queries = 1;
   std::map<std::string, std::string> settings;  ///< What cotenant_setting() returns.
 
+  /// The lowest limit for each latency_kind, or 0.
+  std::array<std::int64_t, latency_kinds> limits_ns{};
+
   int rank = 0;  ///< The worker's own, from the job's list of workers.
 
   [[nodiscard]] nanoseconds start_delay() const { return nanoseconds{start_delay_ns}; }

@@ -60,6 +60,7 @@ class alignas(cache_line_bytes) control {
   /// The same for the round.
   void await_round(std::uint32_t seen) const;
 
+  /// A window may be published again, with a later opening or with its close.
   void publish(const ipc::window& window);
 
   [[nodiscard]] std::optional<ipc::window> published_window() const {

@@ -52,8 +52,7 @@ void meter::watch_launcher(instant time) {
 }
 
 bool meter::has_window() {
-  const auto published =
-      !window_ || window_->is_open_ended() ? controls_->published_window() : std::nullopt;
+  const auto published = controls_->published_window();
   if (!published) {
     return window_.has_value();
   }
@@ -61,6 +60,10 @@ bool meter::has_window() {
     schedule_->start(published->delayed_by(start_delay_));
   }
   window_ = published->delayed_by(start_delay_);
+  if (phase_ == phase::running && slot_.counters().follow(*window_)) {
+    slot_.state().starts = {};
+    cpu_at_opening_.reset();
+  }
   return true;
 }
 
@@ -160,10 +163,14 @@ void meter::count(const query_times& query) {
       enter(phase::running);
     }
   }
-  if (phase_ != phase::running || !has_window() || !window_ || query.completed < window_->opens) {
+  if (phase_ != phase::running || !has_window() || !window_) {
     return;
   }
   const ipc::window window = *window_;
+  if (query.completed < window.opens) {
+    slot_.counters().count(query, window);
+    return;
+  }
   if (query.given_up) {
     finish_counting();
     return;

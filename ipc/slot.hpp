@@ -47,7 +47,7 @@ struct alignas(cache_line_bytes) slot_state {
   std::atomic<std::uint64_t> launches{0};  ///< Kernel launches, where the observer counts them.
   /// Requests that a server's replica has not answered yet.
   std::atomic<std::uint64_t> outstanding{0};
-  std::atomic<std::uint32_t> has_run{0};  ///< A job has finished its first run.
+  std::atomic<std::int64_t> first_run_ns{0};  ///< When a job finished its first run.
   /// In the first slot: a job that starts in turn is loading.
   std::atomic<std::uint32_t> turn_taken{0};
   alignas(cache_line_bytes) tally counters;

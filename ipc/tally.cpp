@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 
 namespace cotenant::ipc {
 
@@ -14,8 +15,63 @@ nanoseconds window::grace() const {
                                  std::chrono::seconds{2});
 }
 
+bool tally::follow(const ipc::window& window) {
+  if (opened == window.opens) {
+    return false;
+  }
+  const flow_counts kept = flow;
+  const instant last = last_completed;
+  if (opened != instant{}) {
+    new (this) tally;
+  }
+  flow = kept;
+  last_completed = last;
+  opened = window.opens;
+  return true;
+}
+
+void tally::note_answer(const query_times& query, std::optional<nanoseconds> held_up,
+                        const ipc::window& window) {
+  ++flow.answered;
+  flow.latency_s += to_seconds(query.completed - query.scheduled.value_or(query.started));
+  last_completed = query.completed;
+  if (held_up) {
+    ++flow.holdups;
+    flow.holdup_s += to_seconds(*held_up);
+    if (window.holds(query.completed)) {
+      holdup.add(to_seconds(*held_up));
+    }
+  }
+}
+
+worker_reading tally::glimpse() const {
+  const auto glimpse_of = [&](latency_kind kind) {
+    return latency_histogram::glimpse_of(recorders.at(static_cast<std::size_t>(kind)));
+  };
+  worker_reading seen{.flow = flow,
+                      .counted = {.queries = queries,
+                                  .latency = glimpse_of(latency_kind::whole),
+                                  .service = service,
+                                  .holdup = holdup,
+                                  .carried_in_s = to_seconds(carried_in),
+                                  .errors = error_record{.failed = errors}}};
+  if (const auto first = glimpse_of(latency_kind::first_token); first.count() > 0) {
+    seen.counted.tokens = {.first_token = first, .gaps = glimpse_of(latency_kind::token_gap)};
+  }
+  return seen;
+}
+
 void tally::count(const query_times& query, const ipc::window& window) {
   const nanoseconds took = query.completed - query.started;
+  // The time between two queries is lost to the queue too, if the second was waiting.
+  const instant taken =
+      query.scheduled < last_completed ? std::min(query.started, last_completed) : query.started;
+  note_answer(query, query.scheduled ? std::optional{query.completed - taken} : std::nullopt,
+              window);
+  if (query.completed < window.opens) {
+    return;
+  }
+
   const bool completed_inside = query.completed > window.opens && query.completed <= window.closes;
   if (completed_inside && query.started >= window.opens) {
     queries += 1;
@@ -25,20 +81,18 @@ void tally::count(const query_times& query, const ipc::window& window) {
   // A latency counts if its query began in the window, so that a stall across the close is
   // included.
   if (const instant began = query.scheduled.value_or(query.started); window.holds(began)) {
-    latency.record(query.completed - began);
+    latencies().record(query.completed - began);
     late_starts += query.started_late ? 1 : 0;
   } else if (!query.scheduled && began < window.opens) {
     // A query that spans the whole window is the only latency that its worker has.
     if (query.completed >= window.closes) {
-      latency.record(took);
+      latencies().record(took);
     } else {
       carried_in = std::max(carried_in, query.completed - window.opens);
     }
   }
   if (query.scheduled && query.started < window.closes) {
-    ++service.count;
-    service.sum_s += to_seconds(took);
-    service.sum_of_squares += to_seconds(took) * to_seconds(took);
+    service.add(to_seconds(took));
   }
   submitting += window.overlap(query.started, query.submitted);
 }
@@ -50,7 +104,7 @@ void tally::count_starved(const query_times& query, const ipc::window& window) {
   }
   starved = 1;
   if (!query.scheduled || began >= window.opens) {
-    latency.record(query.completed - began);
+    latencies().record(query.completed - began);
     ++unfinished;
   }
 }
@@ -64,7 +118,7 @@ void tally::give_up(instant from, instant time, double per_second, const ipc::wi
   for (std::uint64_t batch = 0; batch < batches; ++batch) {
     const instant arrived =
         from + from_seconds(span_s * static_cast<double>(batch + 1) / static_cast<double>(batches));
-    latency.record(time - arrived, (waiting + batch) / batches);
+    latencies().record(time - arrived, (waiting + batch) / batches);
   }
   unfinished += waiting;
 }

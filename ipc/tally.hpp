@@ -14,7 +14,7 @@ struct window {
   instant closes;
   instant warm_up_begins;
 
-  /// A window that lasts until its jobs have run is first published with this close.
+  /// A window whose length is not yet known is published with this close.
   static constexpr instant open_end{std::chrono::years{200}};
 
   [[nodiscard]] bool is_open_ended() const { return closes == open_end; }
@@ -45,7 +45,8 @@ struct query_times {
   bool given_up = false;  ///< Another worker has counted its arrival as unfinished.
 };
 
-/// One worker's counters. Only that worker writes them, and they are read after it is done.
+/// One worker's counters. Only that worker writes them. The launcher glimpses them while it runs,
+/// to decide when the window ends, and takes its figures once the worker is done.
 struct tally {
   double queries = 0;
   std::uint64_t unfinished = 0;
@@ -54,12 +55,30 @@ struct tally {
   nanoseconds submitting{};
   nanoseconds cpu_time{};  ///< CPU time of the whole process during `cpu_span`.
   nanoseconds cpu_span{};
-  latency_recorder latency;
-
   service_record service;
+  service_record holdup;
+  std::uint64_t errors = 0;
   nanoseconds carried_in{};
   std::uint32_t starved = 0;
+  instant last_completed;
+  instant opened;    ///< The opening of the window that is being counted.
+  flow_counts flow;  ///< It goes on across a new opening.
+  std::array<latency_recorder, latency_kinds> recorders;
 
+  [[nodiscard]] latency_recorder& latencies(latency_kind kind = latency_kind::whole) {
+    return recorders.at(static_cast<std::size_t>(kind));
+  }
+
+  /// Starts again from nothing if the window has been opened anew. True if it has.
+  bool follow(const ipc::window& window);
+
+  /// Notes an answer, inside the window or not.
+  void note_answer(const query_times& query, std::optional<nanoseconds> held_up,
+                   const ipc::window& window);
+
+  [[nodiscard]] worker_reading glimpse() const;
+
+  /// Call it for every query, from the start of the warm-up.
   void count(const query_times& query, const ipc::window& window);
   /// Counts a query that ended only after the load was stopped. It counts as unfinished, and its
   /// latency is a lower bound.

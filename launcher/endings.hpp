@@ -18,8 +18,22 @@ enum exit_status : std::uint8_t {
   exit_failed = 1,
   exit_bad_input = 2,
   exit_gate_missed = 3,
+  exit_undecided = 4,
   exit_signal_base = 128,
 };
+
+/// The status of a verdict, which is null if it is undecided.
+constexpr exit_status status_for(std::optional<bool> passed) {
+  if (!passed) {
+    return exit_undecided;
+  }
+  return *passed ? exit_done : exit_gate_missed;
+}
+
+/// The status of two verdicts together. A miss is worse than an undecided one.
+constexpr exit_status worse_of(exit_status one, exit_status other) {
+  return one == exit_done || other == exit_gate_missed ? other : one;
+}
 
 /// The failure of one trial. Other trials can still run.
 class trial_failure : public std::runtime_error {

@@ -32,18 +32,21 @@ COTENANT_JSON_FIELDS(rate_search_record, rate, limit, confirmed)
 COTENANT_JSON_FIELDS(worker_result, pid, tenant, device, device_id, queries, cus, streams,
                      priorities, mps_client, device_memory_bytes, cpu_cores_used, submit_share,
                      latency, unfinished, late_starts, backlogged, starved, service, carried_in_s,
-                     delay_s, has_progress, left_processes, score, errors, tokens, generator, group)
+                     delay_s, has_progress, left_processes, score, errors, tokens, generator, group,
+                     holdup)
 COTENANT_JSON_FIELDS(kfd_record, compute_queues, sdma_queues, processes, own_compute_queues,
                      evicted_ms, compute_queue_limit, sdma_queue_limit, process_limit, scheduler)
 COTENANT_JSON_FIELDS(device_activity, busy, sm_active, tensor_active, arithmetic_active,
                      dram_active, dram_gb_per_s, upload_gb_per_s, download_gb_per_s, watts)
 COTENANT_JSON_FIELDS(device_conditions, device, throttle_reasons, foreign_processes, kfd, activity)
 COTENANT_JSON_FIELDS(trial, repeat, error, verified, window_s, workers, conditions, seed,
-                     rate_search, loading_s)
+                     rate_search, loading_s, warmup_s, draining_s, courses)
+COTENANT_JSON_FIELDS(course_record, settled_s, trend, gains_from_crowding, holdup_clustering,
+                     clustering)
 
 COTENANT_JSON_FIELDS(error_record, failed, timed_out, causes)
 COTENANT_JSON_FIELDS(token_record, first_token, gaps, in_window, answers, prompt_tokens,
-                     answer_tokens, uncounted_answers)
+                     answer_tokens, uncounted_answers, good_answers)
 COTENANT_JSON_FIELDS(generator_record, cpu_share, held_back)
 
 COTENANT_JSON_FIELDS(device_probe, device, hw_queues, h2d_gb_per_s, d2h_gb_per_s, duplex_gb_per_s,

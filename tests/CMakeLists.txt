@@ -88,9 +88,14 @@ add_dependencies(cotenant-tests launcher cotenant-faulty-worker toy-launcher toy
 
 # Apart, because the load generator is in no library and needs libcurl.
 if(CURL_FOUND)
-  cotenant_tests(cotenant-server-tests server/*.cpp)
-  target_sources(cotenant-server-tests PRIVATE ../workloads/server/driver/request_tally.cpp)
-  target_link_libraries(cotenant-server-tests PRIVATE cotenant_test_support CURL::libcurl)
+  cotenant_library(cotenant_simulation
+    SOURCES simulation/queue_model.cpp simulation/verdict_rates.cpp
+      ../workloads/server/driver/request_tally.cpp
+    USES cotenant_test_support CURL::libcurl)
+  cotenant_tests(cotenant-server-tests server/*.cpp simulation/*_test.cpp)
+  target_link_libraries(cotenant-server-tests PRIVATE cotenant_simulation)
+  add_executable(verdict-rates simulation/table/main.cpp)
+  target_link_libraries(verdict-rates PRIVATE cotenant_simulation)
 endif()
 
 cotenant_test(golden NEEDS perl

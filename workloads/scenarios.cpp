@@ -59,9 +59,12 @@ void check_tenant(const model::settings& settings) {
           duration_text(settings.duration)));
   require(settings.rate.rule != rate_rule::most || settings.has_latency_target(),
           "rate: max seeks the highest rate that meets a target; give one, as in --slo-p99 2ms");
-  require(settings.rate.rule != rate_rule::most || settings.slo.empty(),
-          "slo: rate max goes by slo-p99 and the targets for tokens; give a fixed rate, or leave "
-          "slo out");
+  require(settings.rate.rule != rate_rule::most || settings.figure_targets().empty(),
+          "slo: rate max goes only by percentiles, such as latency:p95=200ms; give a fixed rate "
+          "for other figures");
+  require(
+      !settings.replay || !(settings.duration.grows || settings.warmup.grows),
+      "duration: a trace has no steady state to wait for; give duration and warmup without a +");
   require(settings.cus.rule == unit_rule::all || settings.cu_masks.empty(),
           "cus and cu-mask both choose the compute units; give only one");
   require(!settings.masked() || settings.mps_percent == 100,
@@ -75,6 +78,16 @@ void check_targets(const tenant_settings& settings) {
           fmt::format("slo-p99: a {} program has no latency to hold to a target; give it to the "
                       "other tenants only",
                       settings.workload));
+  const std::vector<latency_target> targets = settings.latency_targets();
+  for (const latency_target& each : targets) {
+    require(each.kind == latency_kind::whole ||
+                setting_named("slo-first-token").applies({{}, settings}),
+            fmt::format("slo: {} needs a server with api openai", each.name));
+    require(std::ranges::count(
+                targets, std::pair{each.kind, each.percent},
+                [](const latency_target& one) { return std::pair{one.kind, one.percent}; }) == 1,
+            fmt::format("slo: {}:p{} has two targets; give one", name_of(each.kind), each.percent));
+  }
 }
 
 void check_consistency(const model::scenario& scenario) {
@@ -105,7 +118,7 @@ std::string identity_of(const model::scenario& scenario) {
 }
 
 std::string identity_without_window(model::scenario scenario) {
-  scenario.common.duration = scenario.common.warmup = {};
+  scenario.common.duration = scenario.common.warmup = window_length{};
   return identity_of(scenario);
 }
 

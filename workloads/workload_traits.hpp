@@ -29,7 +29,7 @@ struct workload_traits {
 
   nanoseconds least_timeout = std::chrono::seconds{30};  ///< What `timeout auto` starts from.
   std::optional<nanoseconds> warmup;                     ///< Replaces the default of that setting.
-  std::optional<nanoseconds> duration;                   ///< Replaces the default of that setting.
+  std::optional<nanoseconds> duration;  ///< The same, for a window that cannot grow.
   int warm_up_queries = 1;  ///< Queries before the warm-up, unless that is shorter than `warmup`.
 };
 

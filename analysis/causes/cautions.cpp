@@ -1,8 +1,10 @@
 #include "analysis/causes/cautions.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
+#include "analysis/lists.hpp"
 #include "model/scenario/variables.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
@@ -52,7 +54,13 @@ struct tenant_case {
 };
 
 void about_trials(const caution_list& cautions, const point_summary& summary) {
-  cautions.add_if(summary.trials.size() == 1, caution_kind::one_trial);
+  const bool was_cut = summary.source->repeats < summary.scenario().common.repeats &&
+                       summary.scenario().common.duration.grows &&
+                       summary.source->role == point_role::main;
+  cautions.add_if(was_cut, caution_kind::budget_ended_trials, summary.trials.size());
+  cautions.add_if(
+      summary.trials.size() == 1 && !was_cut && !summary.scenario().tenant_seeking_rate(),
+      caution_kind::one_trial);
   cautions.add_if(
       summary.independent_trials < summary.trials.size() && !summary.trials.front()->compared_run,
       caution_kind::repeated_arrivals, summary.trials.size(), summary.independent_trials);
@@ -85,7 +93,7 @@ void about_samples(const caution_list& cautions, const tenant_case& own) {
     cautions.add_if(stats.qps->wider_than(*target / 100), caution_kind::interval_too_wide, *target);
   }
   // At a rate that is kept up with, QPS varies only as the arrivals do.
-  cautions.add_if((!stats.offered_qps || stats.overloaded) && stats.qps &&
+  cautions.add_if((!stats.offered_qps || stats.overloaded()) && stats.qps &&
                       stats.qps->wider_than(rough_interval),
                   caution_kind::trials_differ);
 }
@@ -130,7 +138,7 @@ void about_ring(const caution_list& cautions, const tenant_case& own) {
   };
   const double lease_ms = to_seconds(workloads::ring_lease) * 1e3;
   if (scenario.worker_count() > 1 && own.figures.latency.quantile_ms(1) > 0.8 * lease_ms &&
-      own.figures.latency.quantile_ms(0) < 0.1 * lease_ms && !own.figures.overloaded &&
+      own.figures.latency.quantile_ms(0) < 0.1 * lease_ms && !own.figures.overloaded() &&
       std::ranges::any_of(scenario.all_settings(), has_ring)) {
     cautions.add(caution_kind::rings_take_turns, duration_text(workloads::ring_lease));
   }
@@ -140,24 +148,53 @@ void about_load(const caution_list& cautions, const tenant_case& own) {
   const tenant_summary& stats = own.figures;
   cautions.add_if(own.traits.takes_command,
                   own.traits.unmodified ? caution_kind::unverified : caution_kind::unverified_loop);
-  cautions.add_if(stats.overloaded, caution_kind::overload);
+  cautions.add_if(stats.overloaded(), caution_kind::overload);
   // One in a hundred is enough to decide the p99.
   cautions.add_if(stats.late_starts * fewest_for_p99 > stats.latency.count(),
                   caution_kind::late_arrivals);
   cautions.add_if(stats.starved, caution_kind::starved);
   if (const auto& stalls = stats.stalls) {
-    cautions.add(
-        {stats.stalls_miss_target ? caution_kind::stalls_miss_target : caution_kind::stalls,
-         {static_cast<double>(stalls->count), stalls->longest_ms, stalls->share}});
+    cautions.add({std::ranges::any_of(stats.targets | std::views::values,
+                                      &target_verdict::is_missed_by_stalls)
+                      ? caution_kind::stalls_miss_target
+                      : caution_kind::stalls,
+                  {static_cast<double>(stalls->count), stalls->longest_ms, stalls->share}});
   }
-  // A trace has no steady rate, so its queue has nothing to settle to.
-  if (!own.settings.replay && !stats.overloaded && stats.utilisation) {
-    // After five relaxation times the empty start no longer shows.
-    const double needed_s = 5 * stats.settling_s.value_or(0);
-    cautions.add_if(!stats.settling_s, caution_kind::never_settles);
-    cautions.add_if(needed_s > std::ranges::min(own.point.trials, {}, &trial::window_s)->window_s,
-                    caution_kind::unsettled, *stats.utilisation, needed_s);
+}
+
+void about_settling(const caution_list& cautions, const tenant_case& own) {
+  double settled_s = 0;
+  bool is_drifting = true;
+  for (const trial* each : own.point.trials) {
+    settled_s = std::max(settled_s, each->course_of(own.index).settled_s);
+    is_drifting = is_drifting && each->course_of(own.index).trend == latency_trend::drifting;
   }
+  cautions.add_if(settled_s > 0 && !own.figures.overloaded(), caution_kind::settled_late,
+                  settled_s);
+  cautions.add_if(is_drifting && !own.settings.paced(), caution_kind::still_drifting);
+}
+
+/// Says what would decide a verdict that is open.
+void about_open_verdicts(const caution_list& cautions, const tenant_case& own) {
+  const tenant_summary& stats = own.figures;
+  const bool doubts_load = own.settings.paced() && !own.settings.idle() && !stats.keeps_up;
+  const bool doubts_target = own.settings.has_latency_target() && stats.evidence_needed() > 1;
+  if ((!doubts_load && !doubts_target) || stats.target_met == false) {
+    return;
+  }
+  // A fifth more, since the estimate is a matter of chance too.
+  const double factor = 1.2 * stats.evidence_needed();
+  const bool grows = own.settings.duration.grows || own.settings.rate.rule == rate_rule::most;
+  const double windows_s = factor * own.point.measured_s();
+  const double warmups_s =
+      sum_of(own.point.trials, [](const trial* each) { return each->warmup_s; });
+  const double searching = own.settings.rate.rule == rate_rule::most ? 2.5 : 1;
+  cautions.add({doubts_load ? caution_kind::load_undecided : caution_kind::target_undecided,
+                {static_cast<double>(stats.latency.count()),
+                 grows ? searching * (windows_s + warmups_s)
+                       : (windows_s / static_cast<double>(own.point.trials.size())) -
+                             ((factor - 1) * to_seconds(own.settings.start_delay))},
+                {grows ? "budget" : "duration"}});
 }
 
 void about_targets(const caution_list& cautions, const tenant_case& own) {
@@ -167,25 +204,14 @@ void about_targets(const caution_list& cautions, const tenant_case& own) {
   cautions.add_if(
       seeks && !stats.has_many_errors() && !stats.max_rate,
       stats.target_met == false ? caution_kind::rate_misses : caution_kind::rate_unconfirmed);
-  const auto is_unshown = [](const auto& each) {
-    return !each.second.shown && each.second.figure == nullptr;
-  };
-  if (stats.window_to_show_target_s) {
-    cautions.add({caution_kind::target_needs_longer,
-                  {static_cast<double>(stats.latency.count()), *stats.window_to_show_target_s}});
-  } else {
-    cautions.add_if(stats.target_met == true && std::ranges::any_of(stats.targets, is_unshown),
-                    caution_kind::target_too_narrow, stats.latency.count());
-  }
-  const nanoseconds asked = own.settings.duration;
+  const window_length asked = own.settings.duration;
   const auto was_lengthened = [&](const trial* each) {
-    return from_seconds(each->window_s) > asked && each->rate_search &&
-           each->rate_search->rate * to_seconds(asked) < fewest_to_show_target;
+    return from_seconds(each->window_s) > asked;
   };
-  if (seeks && !own.settings.replay && !workloads::has_open_ended_window(own.point.scenario()) &&
+  if (seeks && !asked.grows && !own.settings.replay &&
+      !workloads::has_open_ended_window(own.point.scenario()) &&
       std::ranges::any_of(own.point.trials, was_lengthened)) {
-    cautions.add(
-        {caution_kind::windows_lengthened, {fewest_to_show_target}, {duration_text(asked)}});
+    cautions.add(caution_kind::windows_lengthened, duration_text(asked));
   }
 }
 
@@ -254,8 +280,9 @@ std::vector<point_caution> cautions_for(const point_summary& summary) {
     const caution_list cautions{all, index};
     const tenant_case own{summary, index, summary.tenants[index], tenants[index],
                           workloads::traits_of(tenants[index])};
-    for (const auto about : {about_samples, about_unknown_settings, about_observation, about_ring,
-                             about_load, about_targets, about_requests}) {
+    for (const auto about :
+         {about_samples, about_unknown_settings, about_observation, about_ring, about_load,
+          about_settling, about_targets, about_open_verdicts, about_requests}) {
       about(cautions, own);
     }
     if (own.settings.start_delay.count() > 0 && tenants.size() > 1) {

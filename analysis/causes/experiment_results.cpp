@@ -59,8 +59,8 @@ std::optional<experiment_result> result_of(const experiment& test, const arms& b
     return std::nullopt;
   }
   // Curing or causing an overload decides the experiment, however little the QPS changes.
-  const bool decisive = before.overloaded != after.overloaded && !test.expects_no_change &&
-                        before.overloaded == (test.expected_ratio > 1);
+  const bool decisive = before.overloaded() != after.overloaded() && !test.expects_no_change &&
+                        before.overloaded() == (test.expected_ratio > 1);
   shown.confirmed = decisive || confirms(test, *shown.ratio, *shown.ratio_ci95);
   return shown;
 }

@@ -62,8 +62,8 @@ void decide(target_contest& contest, std::span<const point_summary> points) {
   std::vector<std::size_t> meeting;
   std::vector<std::size_t> undecided;
   for (const std::size_t index : contest.points) {
-    if (meets_needs(points[index])) {
-      (points[index].lacks_a_target() ? undecided : meeting).push_back(index);
+    if (const auto met = meets_needs(points[index]); met != false) {
+      (met ? meeting : undecided).push_back(index);
     }
   }
   contest.meeting = meeting.size();
@@ -117,10 +117,6 @@ std::string work_of(const model::scenario& scenario) {
     work += demand && demand->link_bytes() > 0 ? "link\n" : "\n";
   }
   return work;
-}
-
-bool meets_its_targets(const point_summary& summary) {
-  return meets_needs(summary) && !summary.lacks_a_target();
 }
 
 std::vector<target_contest> target_contests(const analysis::design& design,

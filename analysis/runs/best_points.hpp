@@ -32,9 +32,6 @@ struct target_contest {
 /// Equal for two scenarios if their queries are the same work, so that their speeds can be ranked.
 std::string work_of(const model::scenario& scenario);
 
-/// Whether all tenants keep up, and meet their targets as measured.
-bool meets_its_targets(const point_summary& summary);
-
 /// For the measured points that have a target.
 std::vector<target_contest> target_contests(const analysis::design& design,
                                             std::span<const point_summary> points);

@@ -40,6 +40,62 @@ std::vector<std::string> keys_of(const results& file, bool for_pooling) {
   return keys;
 }
 
+/// A key for each point that leaves out how its program is found and how long it is measured, since
+/// a path or a port often changes between two runs. Where those tell a file's points apart, they
+/// stay.
+std::vector<std::string> loose_keys_of(const results& file) {
+  results blurred{.runs = file.runs};
+  for (const point& each : file.points) {
+    blurred.points.push_back({.role = each.role, .scenario = each.scenario});
+  }
+  for (const std::string name :
+       {"command", "url", "ready", "folder", "env", "duration", "warmup"}) {
+    const setting_spec& spec = workloads::setting_named(name);
+    const bool is_axis = std::ranges::any_of(file.runs.front().axes, [&](const std::string& axis) {
+      return split(axis, '.').back() == name;
+    });
+    for (point& each : blurred.points) {
+      for (std::size_t tenant = 0; !is_axis && tenant < each.scenario.tenants.size(); ++tenant) {
+        model::settings settings = each.scenario.settings_of(tenant);
+        spec.set(settings, spec.get(workloads::default_settings()));
+        each.scenario.assign(tenant, settings);
+      }
+    }
+  }
+  std::map<std::string, int> seen;
+  std::vector<std::string> keys;
+  for (const std::string& key : keys_of(blurred, false)) {
+    const std::string named = key.substr(0, key.rfind('#')) + file.points[keys.size()].case_name;
+    keys.push_back(fmt::format("{}#{}", named, seen[named]++));
+  }
+  return keys;
+}
+
+/// For each point of `after`, the point of `before` that it is compared with: one that is equal, or
+/// else one that is equal by the loose key.
+std::vector<std::optional<std::size_t>> matches_between(const results& before,
+                                                        const results& after) {
+  std::vector<std::optional<std::size_t>> matches(after.points.size());
+  const auto match_by = [&](const std::vector<std::string>& old_keys,
+                            const std::vector<std::string>& new_keys) {
+    std::map<std::string, std::size_t> free;
+    for (std::size_t index = 0; index < old_keys.size(); ++index) {
+      free.emplace(old_keys[index], index);
+    }
+    for (const auto& taken : matches) {
+      free.erase(taken ? old_keys[*taken] : "");
+    }
+    for (std::size_t index = 0; index < new_keys.size(); ++index) {
+      if (const auto found = free.find(new_keys[index]); !matches[index] && found != free.end()) {
+        matches[index] = found->second;
+      }
+    }
+  };
+  match_by(keys_of(before, false), keys_of(after, false));
+  match_by(loose_keys_of(before), loose_keys_of(after));
+  return matches;
+}
+
 std::size_t trial_count(const model::results& file) {
   std::size_t count = 0;
   for (const point& each : file.points) {
@@ -263,11 +319,8 @@ results pair_results(std::vector<results> old_runs, std::vector<results> new_run
   const std::size_t fewest_runs = std::min(old_runs.size(), new_runs.size());
   model::results before = join_runs(std::move(old_runs));
   model::results after = join_runs(std::move(new_runs));
-  std::map<std::string, std::size_t> baselines;
-  for (const auto& key : keys_of(before, false)) {
-    baselines.emplace(key, baselines.size());
-  }
-  const auto candidates = keys_of(after, false);
+  const auto matches = matches_between(before, after);
+  const std::size_t first_candidate = before.points.size();
 
   model::results results{.paired = true, .fewest_runs_compared = fewest_runs};
   for (model::results* file : {&before, &after}) {
@@ -275,10 +328,9 @@ results pair_results(std::vector<results> old_runs, std::vector<results> new_run
     file->comparisons.clear();
     absorb(results, std::move(*file), none_known);
   }
-  for (std::size_t index = baselines.size(); const auto& key : candidates) {
-    const auto match = baselines.find(key);
-    if (match != baselines.end() && results.points[index].role == point_role::main) {
-      results.comparisons.push_back({.baseline = match->second,
+  for (std::size_t index = first_candidate; const auto& match : matches) {
+    if (match && results.points[index].role == point_role::main) {
+      results.comparisons.push_back({.baseline = *match,
                                      .candidate = index,
                                      .by = "run",
                                      .metric = metric,

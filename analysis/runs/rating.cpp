@@ -8,14 +8,30 @@
 namespace cotenant::analysis {
 namespace {
 
+/// How many times as much measuring would show every target met, if these windows were lucky by
+/// half of their interval.
+double evidence_if_lucky(const tenant_summary& stats) {
+  double factor = stats.evidence_needed() > 1 ? stats.evidence_needed() : 0;
+  for (const target_verdict& each : stats.targets | std::views::values) {
+    if (const auto spread = each.spread()) {
+      const double room = -std::log(each.strain.value_or(1)) - (*spread / 2);
+      factor = std::max(factor, room > 0 ? std::pow(*spread / room, 2) : HUGE_VAL);
+    }
+  }
+  return factor;
+}
+
 tenant_rating rating_of_tenant(const point_summary& summary, std::size_t tenant) {
   const tenant_summary& stats = summary.tenants[tenant];
   const tenant_settings& settings = summary.scenario().tenants[tenant].settings;
-  tenant_rating result{.speed = stats.mean_speed(),
-                       .share_over_target = stats.share_over_target,
-                       .qps = stats.mean_qps(),
-                       .utilisation = stats.utilisation,
-                       .service_ms = stats.service_ms};
+  tenant_rating result{
+      .speed = stats.mean_speed(),
+      .seconds_to_decide =
+          settings.has_latency_target() ? evidence_if_lucky(stats) * summary.measured_s() : 0,
+      .may_fall_behind = settings.paced() && !settings.idle() && stats.keeps_up != true,
+      .qps = stats.mean_qps(),
+      .utilisation = stats.utilisation,
+      .service_ms = stats.service_ms};
   for (const target_verdict& each : stats.targets | std::views::values) {
     result.strain = std::max(result.strain, each.strain);
   }
@@ -27,8 +43,9 @@ tenant_rating rating_of_tenant(const point_summary& summary, std::size_t tenant)
   if (!stats.falls_behind()) {
     const bool tail_counts =
         (settings.paced() && !settings.idle()) || settings.has_latency_target();
-    const bool misses =
-        stats.target_met == false || (tail_counts && (stats.latency.count() == 0 || stats.starved));
+    const bool misses = stats.target_met == false || (!stats.target_met && result.strain > 1.0) ||
+                        result.may_fall_behind ||
+                        (tail_counts && (stats.latency.count() == 0 || stats.starved));
     result.level = misses ? attainment::off_target : attainment::on_target;
   }
   return result;
@@ -96,8 +113,23 @@ std::optional<rating> rating_of(const point_summary& summary, tuning_goal goal) 
   return result;
 }
 
-bool meets_needs(const point_summary& summary) {
-  return rating_of(summary).value_or(rating{}).meets();
+std::optional<bool> meets_needs(const point_summary& summary) {
+  if (!rating_of(summary)) {
+    return false;
+  }
+  std::optional<bool> all = true;
+  for (std::size_t tenant = 0; tenant < summary.tenants.size(); ++tenant) {
+    const tenant_summary& stats = summary.tenants[tenant];
+    const tenant_settings& settings = summary.scenario().tenants[tenant].settings;
+    const bool has_rate = settings.paced() && !settings.idle();
+    if (stats.falls_behind() || stats.target_met == false || (has_rate && stats.starved)) {
+      return false;
+    }
+    if ((settings.has_target() && !stats.target_met) || (has_rate && !stats.keeps_up)) {
+      all.reset();
+    }
+  }
+  return all;
 }
 
 std::vector<std::size_t> beneficiaries_of(const model::scenario& scenario) {

@@ -18,8 +18,9 @@ struct tenant_rating {
   /// The greatest ratio of a figure to its target, so that above 1 it misses. Null without a
   /// target.
   std::optional<double> strain;
-  double speed = 0;  ///< Its own total score if it has one, and otherwise its QPS.
-  double share_over_target = 0;
+  double speed = 0;              ///< Its own total score if it has one, and otherwise its QPS.
+  double seconds_to_decide = 0;  ///< The fresh measuring that would show its targets met.
+  bool may_fall_behind = false;  ///< It has a rate, and is not shown to keep up with it.
   double qps = 0;
   std::optional<double> utilisation;
   std::optional<double> service_ms;  ///< At a rate: a query's mean time, without queueing.
@@ -56,8 +57,9 @@ struct rating {
 std::optional<rating> rating_of(const point_summary& summary,
                                 tuning_goal goal = tuning_goal::automatic);
 
-/// Whether the point has figures, and no tenant falls behind or misses a target.
-bool meets_needs(const point_summary& summary);
+/// Whether the point has figures, and every tenant keeps up and meets its targets. Null if that is
+/// undecided.
+std::optional<bool> meets_needs(const point_summary& summary);
 
 /// The tenants that get whatever the others leave: those in a closed loop without a target, or else
 /// all in a closed loop.

@@ -59,6 +59,17 @@ bool of_one_study(const results& one, const results& other) {
            std::ranges::is_permutation(first.axes, second.axes)));
 }
 
+/// They were counted by the targets that the tenant had.
+void forget_good_answers(point& measured, std::size_t tenant) {
+  for (trial& each : measured.trials) {
+    for (worker_result& worker : each.workers) {
+      if (worker.tokens && std::cmp_equal(worker.tenant, tenant)) {
+        worker.tokens->good_answers.reset();
+      }
+    }
+  }
+}
+
 std::set<std::string> tenants_to_retarget(const results& file) {
   std::array<std::set<std::string>, 3> by_preference;
   for (const point& each : file.points) {
@@ -103,6 +114,9 @@ bool retarget(results& file, const new_target& target) {
               fmt::format("slo-p99: {} holds a search, whose steps followed from the target that "
                           "it had; run it again with the new one",
                           in_quotes(file.runs.front().source)));
+      if (settings.slo_p99 != target.p99) {
+        forget_good_answers(each, index);
+      }
       settings.slo_p99 = target.p99;
       workloads::check_targets(settings);
     }

@@ -44,7 +44,7 @@ std::optional<std::size_t> best_confirmed(std::span<const point_summary> points,
     if (const auto rated = each.source->role == point_role::main && each.source->run == run
                                ? rating_of(each, goal)
                                : std::nullopt) {
-      if (const std::tuple rank{shown_to_meet_needs(each) == true, rated->level, rated->merit};
+      if (const std::tuple rank{meets_needs(each) == true, rated->level, rated->merit};
           !best || rank > best_rank) {
         best = index;
         best_rank = rank;
@@ -80,16 +80,6 @@ search_points search_points_of(const model::results& results, std::span<const po
   return found;
 }
 
-std::optional<bool> shown_to_meet_needs(const point_summary& summary) {
-  if (!meets_needs(summary)) {
-    return false;
-  }
-  const bool shown = std::ranges::all_of(summary.tenants, [](const tenant_summary& each) {
-    return each.targets.empty() || (each.target_met == true && each.target_shown);
-  });
-  return shown ? std::optional{true} : std::nullopt;
-}
-
 std::vector<tuning_outcome> tuning_outcomes(const model::results& results,
                                             std::span<const comparison> comparisons,
                                             std::span<const point_summary> points) {
@@ -113,7 +103,7 @@ std::vector<tuning_outcome> tuning_outcomes(const model::results& results,
     const point_summary& summary = points[outcome.recommended = *chosen];
     if (std::ranges::any_of(summary.scenario().tenants, &tenant_settings::has_target,
                             &tenant::settings)) {
-      outcome.target_met = shown_to_meet_needs(summary);
+      outcome.target_met = meets_needs(summary);
     }
     outcome.command = command_line_for(workloads::as_run(*summary.source));
     outcome.deployment = deployment_of(summary, header.search.value_or(search_account{}).observer);

@@ -35,8 +35,4 @@ std::vector<tuning_outcome> tuning_outcomes(const model::results& results,
                                             std::span<const comparison> comparisons,
                                             std::span<const point_summary> points);
 
-/// True if every tenant keeps up and is shown to meet its targets, and false if one does not. Null
-/// if the samples cannot tell.
-std::optional<bool> shown_to_meet_needs(const point_summary& summary);
-
 }  // namespace cotenant::analysis

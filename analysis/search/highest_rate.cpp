@@ -2,211 +2,330 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+#include <ranges>
 
-#include "analysis/search/bisection.hpp"
-#include "analysis/statistics/summary.hpp"
-#include "analysis/verdicts/target.hpp"
+#include "analysis/search/latency_curve.hpp"
+#include "analysis/verdicts/percentiles.hpp"
+#include "analysis/windows/terms.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
-
 namespace {
 
-// All steps of a bisection have the same arrivals, so that a lower rate is never the unluckier.
-constexpr int bisection_draw = 2;
-constexpr std::array confirming_shares{0.97, 0.92, 0.86, 0.78, 0.68, 0.5, 0.3};
-static_assert(1 + confirming_shares.size() == draws_per_search);
+constexpr int first_draw = 2;
+// The part of the budget that may go to tracing the curve.
+constexpr double tracing_share = 0.35;
 
-// A confirming window is lengthened, up to this, until it very likely holds enough queries.
-constexpr std::chrono::seconds longest_lengthened_window{60};
-constexpr double queries_to_confirm = 1.16 * fewest_to_show_target;
+// A proof stays under this share of a rate that is too high. The first is more careful.
+constexpr double first_load = 0.85;
+constexpr double later_load = 0.94;
+
+// The first proof aims at a rate that this share of the time is expected to prove.
+constexpr double careful_share = 0.3;
+// After a proof has failed, the next is at this share of its rate, or less.
+constexpr double retreat = 0.93;
+// Rates that differ by less than this are not worth another window.
+constexpr double resolution = 1.04;
+
+double strain_of(const tenant_summary& figures) {
+  double strain = 0;
+  for (const target_verdict& each : figures.targets | std::views::values) {
+    strain = std::max(strain, each.strain.value_or(HUGE_VAL));
+  }
+  return strain;
+}
+
+double strain_bound_of(const tenant_summary& figures) {
+  const auto verdicts = figures.targets | std::views::values;
+  return verdicts.empty()
+             ? HUGE_VAL
+             : std::ranges::max(verdicts, {}, &target_verdict::strain_bound).strain_bound;
+}
 
 class rate_search {
  public:
-  rate_search(const model::scenario& scenario, evaluator& trials)
+  rate_search(const model::scenario& scenario, evaluator& trials,
+              std::function<void(const rate_step&)> on_step)
       : scenario_(scenario),
         tenant_(scenario.tenant_seeking_rate().value_or(0)),
-        trials_(&trials) {}
+        trials_(&trials),
+        on_step_(std::move(on_step)),
+        budget_s_(to_seconds(budget_of(scenario))),
+        left_s_(budget_s_) {}
 
   trial find() {
-    const double capacity = first_guess();
-    if (last_.error) {
-      return last_;
-    }
-    if (capacity <= 0) {
-      return {.repeat = last_.repeat,
+    const double guess = first_guess();
+    if (guess <= 0 && !failure_) {
+      return {.repeat = steps_.back().measured.repeat,
               .error =
-                  "rate: the tenant completes no query even in a closed loop, so there is no rate "
-                  "to find"};
+                  "rate: the tenant completes no query even in a closed loop, so there is no "
+                  "rate to find"};
     }
-    const bool is_only_a_guess = seeker().replay || workloads::traits_of(seeker()).overlaps_queries;
-    const double limit = limit_below(is_only_a_guess ? failing_rate_near(capacity) : capacity);
-    return outcome(limit, any_met() && !last_.error && confirm(limit));
+    trace_curve(guess);
+    prove_rates();
+    return failure_ ? *failure_ : outcome();
   }
 
  private:
+  struct step : rate_step {
+    trial measured;
+  };
+
   [[nodiscard]] const tenant_settings& seeker() const {
     return scenario_.tenants[tenant_].settings;
   }
-  [[nodiscard]] bool any_met() const {
-    return std::ranges::any_of(verdicts_, [](const auto& each) { return each.second; });
+  [[nodiscard]] double least_step_s() const {
+    return to_seconds(scenario_.common.running_time()) + (4 * answer_s_);
   }
+  [[nodiscard]] bool may_go_on() const {
+    return !failure_ && std::ssize(steps_) + first_draw < draws_per_search &&
+           (left_s_ >= least_step_s() || !has_tried_a_rate());
+  }
+  [[nodiscard]] bool has_tried_a_rate() const { return !steps_.empty() && steps_.back().rate > 0; }
 
-  /// The QPS of a closed loop. A trace has none, so it starts at the rate that fits it into one
-  /// window.
+  /// The QPS of a closed loop, which is the capacity of any workload but a server. A trace has no
+  /// closed loop, so it starts at the rate that fits it into one window.
   double first_guess() {
+    const nanoseconds duration = scenario_.common.duration;
     if (const auto& trace = seeker().inputs.trace) {
-      return static_cast<double>(trace->arrivals) / to_seconds(scenario_.common.duration);
+      return static_cast<double>(trace->arrivals) / to_seconds(duration);
     }
-    return measure(std::nullopt, scenario_.common.duration, bisection_draw).mean_qps();
-  }
-
-  /// The highest rate that meets the target, to within 3%. If none does, the lowest that was tried.
-  double limit_below(double capacity) {
-    const auto is_narrow = [&](bracket range) {
-      return range.failing - range.passing <= 0.03 * range.failing ||
-             range.failing <= capacity / 64;
-    };
-    const bracket found = bisect({.passing = 0, .failing = capacity},
-                                 [&](double rate) { return meets(rate); }, {is_narrow});
-    return found.passing > 0 ? found.passing : found.failing;
-  }
-
-  bool meets(double rate) {
-    if (!verdicts_.contains(rate) && !last_.error) {
-      const tenant_summary figures = measure(rate, window_at(rate), bisection_draw);
-      verdicts_[rate] = may_meet_target(figures);
-      was_overloaded_ = figures.overloaded;
+    // A program that is slow at first shows that here, and not as a missed target.
+    const nanoseconds watch = scenario_.common.warmup.grows && scenario_.common.duration.grows
+                                  ? std::min(usual_window(scenario_), budget_of(scenario_) / 10)
+                                  : duration;
+    const tenant_summary closed = measure(0, to_seconds(watch) + least_step_s());
+    answer_s_ = closed.latency.mean_ms().value_or(0) / 1e3;
+    if (!workloads::traits_of(seeker()).overlaps_queries) {
+      curve_.cap(closed.mean_qps());
     }
-    return !last_.error && verdicts_[rate];
+    return closed.mean_qps();
   }
 
-  /// The window for a rate. Once requests have failed, it must hold enough of them to show that
-  /// again. Otherwise a low rate would pass for lack of requests, and then take minutes to confirm.
-  [[nodiscard]] nanoseconds window_at(double rate) const {
-    constexpr double expected_errors = 6;
-    constexpr double longest_s = 10;
-    const double needed_s =
-        error_share_ > 0 ? std::min(expected_errors / error_share_ / rate, longest_s) : 0;
-    return std::max(scenario_.common.duration, window_with(needed_s));
-  }
-
-  /// The window in which the tenant takes part for so long. measure() adds a trace's delay.
-  [[nodiscard]] nanoseconds window_with(double seconds) const {
-    return std::chrono::ceil<std::chrono::milliseconds>(from_seconds(seconds)) +
-           (seeker().replay ? nanoseconds{} : seeker().start_delay);
-  }
-
-  /// A rate that fails, from a guess. A server may serve far more than the closed loop sent, and
-  /// the guess for a trace may be far too high or too low.
-  double failing_rate_near(double rate) {
+  /// Short windows, from the guess upward until the curve bends, and then near the limit.
+  void trace_curve(double guess) {
     constexpr double highest_rate = 1e7;
-    while (rate < highest_rate && meets(rate)) {
-      rate *= 2;
+    constexpr int most_near_limit = 3;
+    double rate = 0.7 * guess;
+    // A slow server is likely to serve many requests at once, so its closed loop says little.
+    constexpr double slow_answer_s = 0.1;
+    rate *= !curve_.capacity() && answer_s_ > slow_answer_s ? 3 : 1;
+    for (int near_limit = 0; may_go_on() && near_limit < most_near_limit && rate < highest_rate;) {
+      const tenant_summary figures = measure(rate, std::max(least_step_s(), budget_s_ / 40));
+      const double spent = 1 - (left_s_ / budget_s_);
+      if (!curve_.has_bent()) {
+        // A server whose latency has hardly moved is still far from its capacity.
+        rate *= figures.latency.mean_ms().value_or(0) / 1e3 < 1.3 * answer_s_ ? 3 : 1.6;
+        if (spent > 1.3 * tracing_share) {
+          return;
+        }
+        continue;
+      }
+      const double aim = rate_to_prove(first_load, left_s_ / 2);
+      if (spent > tracing_share || std::abs(std::log(aim / rate)) < 0.05) {
+        return;
+      }
+      rate = aim;
+      ++near_limit;
     }
-    while (seeker().replay && !any_met() && !last_.error && was_overloaded_ && !meets(rate / 2)) {
-      rate /= 2;
-    }
-    return rate;
   }
 
-  tenant_summary measure(std::optional<double> rate, nanoseconds duration, int draw) {
-    rate = rate ? std::optional{std::max(*rate, load_rate::least_qps)} : std::nullopt;
-    // A part of a trace has another rate than the whole.
-    if (const auto& trace = seeker().inputs.trace; trace && rate) {
-      duration = time_to_replay(*trace, *rate,
-                                std::max(std::round(to_seconds(duration) * *rate /
-                                                    static_cast<double>(trace->arrivals)),
-                                         1.0)) +
-                 seeker().start_delay;
+  [[nodiscard]] double rate_to_prove(double load, double seconds) const {
+    // The curve is not trusted far beyond what was measured.
+    const double highest_tried = std::ranges::max(steps_, {}, &step::rate).rate;
+    return curve_.provable_rate(std::min(load * lowest_too_high(), 2 * highest_tried), seconds);
+  }
+
+  /// Long windows. After a rate that is proved the next is higher, and after any other it is lower.
+  void prove_rates() {
+    double unproved = HUGE_VAL;
+    for (bool is_first = true; may_go_on() && !is_hopeless(); is_first = false) {
+      const step* const best = highest_met();
+      const double proved = best != nullptr ? best->rate : 0;
+      // The last answers take time too.
+      const double all_s = left_s_ - (2 * answer_s_);
+      // Without a proof in hand, the aim is more careful the less time is left.
+      const double share = proved > 0 ? 1 : careful_share * all_s / budget_s_;
+      const double rate = std::min(
+          rate_to_prove(proved > 0 ? later_load : first_load, share * all_s), retreat * unproved);
+      // With too little time for any proof, one window still shows how much it would take.
+      if (rate < resolution * proved || (time_to_count(rate) > all_s && !is_first)) {
+        return;
+      }
+      // Until some rate is proved, time is kept for a lower one.
+      const bool keeps_time = proved == 0 && all_s / 3 > time_to_count(retreat * rate);
+      measure(rate, std::max(keeps_time ? all_s * 2 / 3 : all_s, least_step_s()),
+              least_proof_s(2 * answer_s_));
+      unproved = is_proof(steps_.back()) ? unproved : rate;
     }
-    point attempt{.scenario = scenario_};
-    attempt.scenario.common.duration = duration;
-    attempt.scenario.tenants[tenant_].settings.rate =
-        rate ? load_rate{.rule = rate_rule::fixed, .qps = *rate} : load_rate{};
-    last_rate_ = rate.value_or(0);
-    last_ = attempt.trials.emplace_back(trials_->run(attempt.scenario, draw));
-    tenant_summary figures = summarise(attempt, {}).tenants[tenant_];
-    fastest_ms_ = std::min(fastest_ms_, figures.latency.quantile_ms(0).value_or(HUGE_VAL));
-    if (rate && figures.has_many_errors() && (!with_errors_ || *rate < with_errors_->first)) {
-      with_errors_.emplace(*rate, last_);
-      const auto errors = static_cast<double>(figures.error_count());
-      error_share_ = errors / (errors + static_cast<double>(figures.latency.count()));
+  }
+
+  /// A shorter window can be met by the luck of its arrivals, if no queue formed in it at all.
+  [[nodiscard]] double least_proof_s(double latency_s) const {
+    return std::clamp(latencies_to_trust * latency_s, budget_s_ / 16, budget_s_ / 6);
+  }
+
+  [[nodiscard]] bool is_proof(const step& each) const {
+    const double latency_s = each.figures.latency.mean_ms().value_or(0) / 1e3;
+    return each.figures.target_met == true &&
+           (seeker().replay || each.measured.window_s >= 0.9 * least_proof_s(latency_s));
+  }
+
+  [[nodiscard]] double queries_to_show() const {
+    double queries = 0;
+    for (const latency_target& each : seeker().latency_targets()) {
+      // Each answer has many gaps.
+      queries = std::max(queries,
+                         each.kind == latency_kind::token_gap ? 0 : fewest_to_bound(each.tail()));
+    }
+    return queries;
+  }
+
+  /// The least time that a proof at this rate takes.
+  [[nodiscard]] double time_to_count(double rate) const {
+    return std::max(least_step_s(),
+                    to_seconds(scenario_.common.warmup) + answer_s_ +
+                        std::max(1.1 * queries_to_show() / rate, least_proof_s(answer_s_)));
+  }
+
+  /// Whether a target is missed even by queries that hardly wait.
+  [[nodiscard]] bool is_hopeless() const {
+    const double capacity = curve_.capacity().value_or(steps_.front().figures.mean_qps());
+    return highest_met() == nullptr && lowest_missed() < 0.1 * capacity;
+  }
+
+  [[nodiscard]] const step* highest_met() const {
+    const step* best = nullptr;
+    for (const step& each : steps_) {
+      if (is_proof(each) && each.rate > (best != nullptr ? best->rate : 0) &&
+          each.rate < lowest_too_high()) {
+        best = &each;
+      }
+    }
+    return best;
+  }
+
+  [[nodiscard]] double lowest_missed() const {
+    double lowest = HUGE_VAL;
+    for (const step& each : steps_) {
+      lowest =
+          each.rate > 0 && each.figures.target_met == false ? std::min(lowest, each.rate) : lowest;
+    }
+    return lowest;
+  }
+
+  [[nodiscard]] double lowest_too_high() const {
+    return std::min(lowest_missed(), curve_.capacity().value_or(HUGE_VAL));
+  }
+
+  /// The scenario for a window at this rate, or in a closed loop for 0.
+  [[nodiscard]] model::scenario attempt_at(double rate, double allowed_s, double least_s) const {
+    model::scenario attempt = scenario_;
+    scenario_settings& common = attempt.common;
+    tenant_settings& own = attempt.tenants[tenant_].settings;
+    common.budget =
+        std::chrono::ceil<std::chrono::milliseconds>(from_seconds(std::max(allowed_s, 1.0)));
+    own.rate = rate > 0 ? load_rate{.rule = rate_rule::fixed, .qps = rate} : load_rate{};
+    if (const auto& trace = own.inputs.trace) {
+      // A part of a trace has another rate than the whole.
+      const double queries = std::min(
+          allowed_s * rate, std::max(1.1 * queries_to_show(), rate * to_seconds(common.duration)));
+      common.duration =
+          own.start_delay +
+          time_to_replay(*trace, rate, std::ceil(queries / static_cast<double>(trace->arrivals)));
+    } else if (rate > 0) {
+      common.duration = {
+          std::max<nanoseconds>(
+              common.duration, std::chrono::ceil<std::chrono::milliseconds>(from_seconds(least_s))),
+          true};
+    } else {
+      // A closed loop only has to give its QPS.
+      own.slo.clear();
+      own.slo_p99 = own.slo_first_token = own.slo_token_gap = std::nullopt;
+      common.duration = std::max<nanoseconds>(
+          common.duration,
+          std::chrono::floor<std::chrono::milliseconds>(from_seconds(allowed_s - least_step_s())));
+      common.budget = budget_of(scenario_) / 2;
+    }
+    return attempt;
+  }
+
+  tenant_summary measure(double rate, double allowed_s, double least_s = 0) {
+    rate = rate > 0 ? std::max(rate, load_rate::least_qps) : 0;
+    point attempt{.scenario = attempt_at(rate, allowed_s, least_s)};
+    const trial& measured = attempt.trials.emplace_back(
+        trials_->run(attempt.scenario, first_draw + static_cast<int>(steps_.size())));
+    const tenant_summary figures = summarise(attempt, {}).tenants[tenant_];
+    left_s_ -= measured.running_s();
+    steps_.push_back({{rate, figures, strain_of(figures), std::max(left_s_, 0.0)}, measured});
+    if (measured.error) {
+      failure_ = measured;
+      return figures;
+    }
+    if (rate > 0) {
+      add_to_curve(rate, figures);
+    }
+    if (on_step_) {
+      on_step_(steps_.back());
     }
     return figures;
   }
 
-  /// Whether a rate may meet the target. Too few samples for a p99 count as a pass, since a lower
-  /// rate would give even fewer. But their median must be within the target.
-  [[nodiscard]] bool may_meet_target(const tenant_summary& figures) const {
-    const auto median_is_within = [](const latency_histogram& latency,
-                                     std::optional<nanoseconds> target) {
-      return !target || latency.quantile_ms(0.5).value_or(0) <= to_seconds(*target) * 1e3;
+  void add_to_curve(double rate, const tenant_summary& figures) {
+    if (figures.overloaded() && figures.mean_qps() > 0) {
+      // Requests that timed out were served too, though they are in no QPS.
+      const double by_holdups = figures.least_capacity.value_or(figures.mean_qps());
+      curve_.cap(
+          std::min({rate, by_holdups, figures.has_many_errors() ? rate : figures.mean_qps()}));
+    } else if (figures.latency.count() > 0 || figures.target_met == false) {
+      // Errors miss a target without any slow answer.
+      constexpr double clear_miss = 1.5;
+      const double strain = std::min(strain_of(figures), 100.0);
+      curve_.add({rate, figures.has_many_errors() ? std::max(strain, clear_miss) : strain,
+                  static_cast<double>(figures.latency.count() + figures.error_count()),
+                  strain_bound_of(figures)});
+    }
+  }
+
+  [[nodiscard]] trial outcome() const {
+    const step* const best = highest_met();
+    // Without a proof: the lowest rate with errors, the highest that may be met, or the lowest
+    // rate.
+    const auto how_telling = [&](const step& each) {
+      const tenant_summary& figures = each.figures;
+      const bool is_open =
+          figures.target_met != false && strain_of(figures) <= 1 && each.rate < lowest_too_high();
+      const bool has_errors = figures.has_many_errors() && !figures.overloaded();
+      return std::tuple{each.rate > 0, has_errors, is_open,
+                        is_open && !has_errors ? each.rate : -each.rate};
     };
-    // No rate can pass if even the fastest query so far missed the target. This keeps a hopeless
-    // search out of long windows.
-    if (const auto target = seeker().slo_p99;
-        target && std::isfinite(fastest_ms_) && fastest_ms_ > to_seconds(*target) * 1e3) {
-      return false;
-    }
-    return figures.target_met.value_or(
-        median_is_within(figures.latency, seeker().slo_p99) &&
-        (!figures.tokens ||
-         median_is_within(figures.tokens->first_token, seeker().slo_first_token)));
-  }
-
-  bool confirm(double limit) {
-    for (int draw = bisection_draw; const double share : confirming_shares) {
-      const double rate = share * limit;
-      const auto time_for = [&](double queries) { return window_with(queries / rate); };
-      const nanoseconds asked = scenario_.common.duration;
-      const nanoseconds longest = std::max<nanoseconds>(asked, longest_lengthened_window);
-      const bool can_show = time_for(queries_to_confirm) <= longest;
-      if (!can_show && draw > bisection_draw) {
-        return false;
-      }
-      // Each attempt is longer, since the shortest window is failed by a single slow query.
-      const int attempt = ++draw - bisection_draw;
-      const tenant_summary figures = measure(
-          rate,
-          can_show ? std::clamp(time_for(attempt * queries_to_confirm), asked, longest) : asked,
-          draw);
-      if (figures.target_shown || last_.error || !can_show) {
-        return figures.target_shown;
-      }
-    }
-    return false;
-  }
-
-  trial outcome(double limit, bool confirmed) {
-    // The lowest rate with errors is reported. A window at a still lower rate may hold too few
-    // requests to show why the search failed.
-    if (!confirmed && !last_.error && with_errors_) {
-      std::tie(last_rate_, last_) = *with_errors_;
-    }
-    if (!last_.error) {
-      last_.rate_search = {.rate = last_rate_, .limit = limit, .confirmed = confirmed};
-    }
-    return last_;
+    const step& shown =
+        best != nullptr ? *best : *std::ranges::max_element(steps_, {}, how_telling);
+    const double limit = lowest_too_high();
+    trial result = shown.measured;
+    result.rate_search = {.rate = shown.rate,
+                          .limit = std::isfinite(limit) ? std::max(limit, shown.rate) : shown.rate,
+                          .confirmed = best != nullptr};
+    return result;
   }
 
   model::scenario scenario_;
   std::size_t tenant_;
   evaluator* trials_;
-  trial last_;
-  double last_rate_ = 0;
-  double fastest_ms_ = HUGE_VAL;  ///< The lowest latency so far.
-  double error_share_ = 0;        ///< In the window of `with_errors_`.
-  bool was_overloaded_ = false;
-  std::optional<std::pair<double, trial>> with_errors_;  ///< The lowest rate with many errors.
-  std::map<double, bool> verdicts_;  ///< Whether each rate that was tried met the target.
+  std::function<void(const rate_step&)> on_step_;
+  double budget_s_;
+  double left_s_;
+  double answer_s_ = 0;  ///< The mean latency in a closed loop.
+  latency_curve curve_;
+  std::vector<step> steps_;
+  std::optional<trial> failure_;
 };
 
 }  // namespace
 
-trial highest_rate(evaluator& trials, const model::scenario& scenario) {
-  return rate_search{scenario, trials}.find();
+trial highest_rate(evaluator& trials, const model::scenario& scenario,
+                   const std::function<void(const rate_step&)>& on_step) {
+  return rate_search{scenario, trials, on_step}.find();
 }
 
 model::scenario as_run_in(model::scenario scenario, const trial& measured) {
@@ -215,6 +334,9 @@ model::scenario as_run_in(model::scenario scenario, const trial& measured) {
                                                .qps = measured.rate_search->rate};
   }
   scenario.common.duration = from_seconds(measured.window_s);
+  if (scenario.common.warmup.grows) {
+    scenario.common.warmup = from_seconds(measured.warmup_s);
+  }
   return scenario;
 }
 

@@ -11,31 +11,31 @@ namespace {
 
 // The fresh trials take draw 0, and so have other arrivals.
 constexpr int search_draw = 1;
+// A lower strain is clear of the target, even in one short window.
+constexpr double near_target = 0.55;
 
-/// Whether a candidate is too near its target for one short window to tell. Two windows are enough
-/// if no query in them is over the target.
-bool needs_another_trial(const rating& rated, std::size_t trials) {
+/// Whether a candidate is too near its target or its capacity for one short window to tell.
+bool needs_another_trial(const rating& rated, nanoseconds fresh_time, std::size_t trials) {
   const tenant_rating& neediest = rated.tenants[neediest_tenant(rated)];
-  return neediest.level != attainment::overloaded && neediest.strain > 0.55 &&
-         neediest.strain < 1.15 && (trials < 2 || neediest.share_over_target > 0);
+  const double time_needed = neediest.seconds_to_decide / to_seconds(fresh_time);
+  const bool is_near_target = neediest.strain > near_target && neediest.strain < 1.15 &&
+                              (trials < 2 || (time_needed > 0.5 && time_needed < 1.5));
+  return neediest.level != attainment::overloaded &&
+         (is_near_target || (neediest.may_fall_behind && neediest.strain < 1.0));
 }
 
-/// A candidate must beat its target by a margin, so that it is likely to pass the final check. The
-/// margin is enough if a third of the fresh trials' queries would prove the target met.
-void require_room(rating& rated, nanoseconds fresh_time) {
+}  // namespace
+
+/// A candidate must beat its target by a margin, so that it is likely to pass the final check.
+void search::require_room(rating& rated) const {
   for (std::size_t index = 0; index < rated.tenants.size(); ++index) {
     const tenant_rating& each = rated.tenants[index];
-    const double queries =
-        std::max<double>(each.qps * to_seconds(fresh_time) / 3, fewest_to_show_target);
-    if (each.meets() &&
-        !shows_target(static_cast<std::uint64_t>(queries),
-                      static_cast<std::uint64_t>(queries * each.share_over_target))) {
+    if (each.meets() && (each.seconds_to_decide > to_seconds(rules_.fresh_time) ||
+                         each.strain >= rejected_strain_)) {
       rated.count_as_missing(index);
     }
   }
 }
-
-}  // namespace
 
 std::optional<model::scenario> search::changed(const std::optional<model::scenario>& from,
                                                const std::vector<std::size_t>& tenants,
@@ -122,13 +122,14 @@ std::optional<rating> search::rating_of(const std::optional<model::scenario>& ca
   if (try_new(*candidate) != nullptr) {
     entry& added = entry_for(*candidate);
     while (!added.failed && added.tried.trials.size() < most_trials &&
-           needs_another_trial(added.rating, added.tried.trials.size()) && try_again(added)) {
+           needs_another_trial(added.rating, rules_.fresh_time, added.tried.trials.size()) &&
+           try_again(added)) {
     }
     if (!added.failed && observed) {
       added.tried.observed = evaluator_->observe(*candidate);
       rate_anew(added);
     }
-    require_room(added.rating, rules_.fresh_time);
+    require_room(added.rating);
   }
   const auto found = by_identity_.find(workloads::identity_without_window(*candidate));
   return found == by_identity_.end() || found->second->failed
@@ -141,6 +142,14 @@ void search::reject(const model::scenario& candidate, rating fresh) {
     fresh.count_as_missing(neediest_tenant(fresh));
   }
   entry& known = entry_for(candidate);
+  // Short windows flattered this candidate, so they flatter those with no more room too.
+  if (const std::size_t tenant = neediest_tenant(fresh);
+      tenant < known.rating.tenants.size() && known.rating.tenants[tenant].strain > near_target) {
+    rejected_strain_ = std::min(rejected_strain_, known.rating.tenants[tenant].strain.value_or(1));
+    for (entry& each : entries_) {
+      require_room(each.rating);
+    }
+  }
   known.tried.scenario = candidate;
   known.rating = std::move(fresh);
   known.failed = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <deque>
 #include <functional>
@@ -89,6 +90,7 @@ class search {
  private:
   entry& entry_for(const model::scenario& candidate);
   void rate_anew(entry& known) const;
+  void require_room(rating& rated) const;
 
   analysis::evaluator* evaluator_;
   search_rules rules_;
@@ -97,6 +99,7 @@ class search {
   std::set<std::string> refused_;
   std::vector<skipped_step> skipped_;
   bool ran_out_of_time_ = false;
+  double rejected_strain_ = HUGE_VAL;  ///< The least that a rejected winner had in the search.
 };
 
 }  // namespace cotenant::analysis

@@ -101,6 +101,8 @@ std::optional<estimate> estimate_behind(const figure_spec& figure, const figure_
                   .samples = samples};
 }
 
+}  // namespace
+
 comparison compare_tenant(const comparison_request& request, const figure_subject& from,
                           const figure_subject& to, std::size_t family) {
   const tenant_summary& before = from.summary();
@@ -112,7 +114,7 @@ comparison compare_tenant(const comparison_request& request, const figure_subjec
                     .higher_is_faster = metric.higher_is_better(after)};
   const bool same_rate =
       from.settings().fixed_rate() && from.settings().fixed_rate() == to.settings().fixed_rate();
-  result.has_rate = to.settings().paced();
+  result.is_overloaded = after.overloaded();
   result.falls_behind = after.p99_is_lower_bound() && before.qps && !before.p99_is_lower_bound();
   // Cases are defined by their differences, which the table lists.
   if (!request.compares_cases()) {
@@ -145,16 +147,14 @@ comparison compare_tenant(const comparison_request& request, const figure_subjec
   result.outcome = verdict_of(result.ratio_ci95, request.margin, result.higher_is_faster);
   // A shortfall within the margin still makes a queue that grows without end.
   if (result.outcome == verdict::same && metric.is_speed && same_rate &&
-      before.overloaded != after.overloaded) {
-    result.outcome = after.overloaded ? verdict::slower : verdict::faster;
+      before.overloaded() != after.overloaded()) {
+    result.outcome = after.overloaded() ? verdict::slower : verdict::faster;
   }
   if (result.outcome == verdict::inconclusive) {
     result.repeats_needed = repeats_to_decide(arms->first, arms->second, request.margin, family);
   }
   return result;
 }
-
-}  // namespace
 
 std::string_view comparison::outcome_name() const {
   if (metric->is_speed || outcome == verdict::same || outcome == verdict::inconclusive) {

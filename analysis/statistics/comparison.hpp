@@ -27,10 +27,10 @@ struct comparison {
   verdict outcome = verdict::inconclusive;
   std::optional<int> repeats_needed;
   std::vector<side_effect> also_changed;
-  bool paired = false;        ///< The arms had the same arrivals, and were compared trial by trial.
-  bool lower_bound = false;   ///< There is no ratio, because a latency is only a lower bound.
-  bool has_rate = false;      ///< The candidate is not a closed loop.
-  bool falls_behind = false;  ///< Only the baseline keeps up with its rate.
+  bool paired = false;       ///< The arms had the same arrivals, and were compared trial by trial.
+  bool lower_bound = false;  ///< There is no ratio, because a latency is only a lower bound.
+  bool is_overloaded = false;  ///< The candidate is overloaded, and does not just fail queries.
+  bool falls_behind = false;   ///< Only the baseline keeps up with its rate.
 
   /// The verdict, with better and worse for a figure that is no speed.
   [[nodiscard]] std::string_view outcome_name() const;
@@ -38,6 +38,10 @@ struct comparison {
   /// Whether the interval rules out that the candidate is slower by `loss` (0.05) or more.
   [[nodiscard]] bool excludes_loss(double loss) const;
 };
+
+/// One tenant's comparison, as one of a `family` whose intervals hold together.
+comparison compare_tenant(const comparison_request& request, const figure_subject& from,
+                          const figure_subject& to, std::size_t family);
 
 using subject_finder = std::function<figure_subject(std::size_t point, std::size_t tenant)>;
 

@@ -19,6 +19,7 @@ struct keyed_trials {
   bool keys_are_arrivals = false;
   /// How many of the trials did not repeat another's random arrivals.
   std::size_t different_arrivals = 0;
+  bool weighs_by_time = false;
 
   keyed_trials(const model::scenario& scenario, std::vector<const trial*> successful)
       : trials(std::move(successful)) {
@@ -27,6 +28,7 @@ struct keyed_trials {
     keys_are_arrivals = is_seeded && std::ranges::none_of(trials, [](const trial* each) {
                           return each->compared_run.has_value();
                         });
+    weighs_by_time = keys_are_arrivals && scenario.common.duration.grows;
     std::set<std::uint64_t> seeds;
     for (const trial* each : trials) {
       keys.push_back(keys_are_arrivals ? each->seed.value_or(0)
@@ -34,6 +36,11 @@ struct keyed_trials {
       seeds.insert(each->seed.value_or(0));
     }
     different_arrivals = is_seeded ? seeds.size() : trials.size();
+  }
+
+  /// How much a trial counts in a throughput. With random arrivals a short window is mostly luck.
+  [[nodiscard]] double weight_of(const trial& each) const {
+    return weighs_by_time ? each.window_s : 1;
   }
 
   [[nodiscard]] std::size_t independent() const {

@@ -59,7 +59,7 @@ program_figures program_figures_of(const keyed_trials& keyed, std::size_t first,
       merge_into(figures.generator, worker.generator);
       per_s += worker.tokens ? worker.tokens->in_window / each->seconds_of(worker) : 0;
     }
-    tokens_per_s.add(keyed.keys[index++], per_s);
+    tokens_per_s.add(keyed.keys[index++], per_s, keyed.weight_of(*each));
   }
   if (figures.tokens) {
     figures.tokens_per_s = tokens_per_s;

@@ -8,15 +8,28 @@
 
 namespace cotenant::analysis {
 
-void sample_set::add(std::uint64_t key, std::optional<double> value) {
+void sample_set::add(std::uint64_t key, std::optional<double> value, double weight) {
   if (value) {
+    totals_[key].weight = weight;
     totals_[key].sum += *value;
     ++totals_[key].count;
   }
 }
 
 std::vector<double> sample_set::values() const {
-  return mapped(totals_, [](const auto& each) { return each.second.sum / each.second.count; });
+  const auto weight_of = [](const auto& each) { return each.second.weight; };
+  const auto value_of = [](const auto& each) { return each.second.sum / each.second.count; };
+  if (std::ranges::all_of(totals_, [&](const auto& each) { return weight_of(each) == 1; })) {
+    return mapped(totals_, value_of);
+  }
+  // These have the weighted mean, and the spread that its error follows from.
+  const double weights = sum_of(totals_, weight_of);
+  const double mean =
+      sum_of(totals_, [&](const auto& each) { return weight_of(each) * value_of(each); }) / weights;
+  return mapped(totals_, [&](const auto& each) {
+    return mean + ((value_of(each) - mean) * weight_of(each) * static_cast<double>(totals_.size()) /
+                   weights);
+  });
 }
 
 std::optional<analysis::estimate> sample_set::estimate() const { return estimate_of(values()); }

@@ -18,7 +18,8 @@ class sample_set {
   /// With `keys_are_arrivals`, equal keys in two sets mean the same arrivals.
   explicit sample_set(bool keys_are_arrivals) : keys_are_arrivals_(keys_are_arrivals) {}
 
-  void add(std::uint64_t key, std::optional<double> value);
+  /// A sample counts in the mean by its weight.
+  void add(std::uint64_t key, std::optional<double> value, double weight = 1);
 
   /// Null for no samples.
   [[nodiscard]] std::optional<analysis::estimate> estimate() const;
@@ -35,6 +36,7 @@ class sample_set {
   struct total {
     double sum = 0;
     int count = 0;
+    double weight = 0;
   };
 
   [[nodiscard]] std::vector<double> values() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -49,7 +50,7 @@ void add_devices(tenant_summary& stats, const keyed_trials& keyed, std::size_t f
               : std::nullopt;
     }
     for (const auto& [device, sum] : queries) {
-      qps[device].add(keyed.keys[index], sum);
+      qps[device].add(keyed.keys[index], sum, keyed.weight_of(*each));
     }
     ++index;
   }
@@ -89,7 +90,7 @@ tenant_summary summarise_workers(const keyed_trials& keyed, std::size_t first, s
                        : std::nullopt;
     }
     const std::uint64_t key = keyed.keys[index++];
-    stats.qps_samples.add(key, qps);
+    stats.qps_samples.add(key, qps, keyed.weight_of(*each));
     counting = shares.size();
     // One group has nobody to share its queries with.
     keep(fairness,
@@ -127,7 +128,7 @@ worker_summary summarise_worker(const keyed_trials& keyed, std::size_t index,
   sample_set qps;
   for (std::size_t number = 0; const trial* each : keyed.trials) {
     latency.merge(each->workers[index].latency);
-    qps.add(keyed.keys[number++], each->qps_of(each->workers[index]));
+    qps.add(keyed.keys[number++], each->qps_of(each->workers[index]), keyed.weight_of(*each));
   }
   const estimate mean_qps = qps.estimate().value_or(estimate{});
   return {.sample = &keyed.trials.front()->workers[index],
@@ -190,6 +191,18 @@ void set_status(point_summary& summary) {
 
 }  // namespace
 
+double tenant_summary::evidence_needed() const {
+  double factor = load_evidence_needed;
+  for (const target_verdict& each : targets | std::views::values) {
+    factor = std::max(factor, each.evidence_needed);
+  }
+  return target_met.has_value() && !targets.empty() ? 1 : factor;
+}
+
+double point_summary::measured_s() const {
+  return sum_of(trials, [](const trial* each) { return each->window_s; });
+}
+
 const tenant_observation* point_summary::observed(std::size_t tenant) const {
   return tenant < source->observed.size() && !source->observed[tenant].problem
              ? &source->observed[tenant]
@@ -215,14 +228,16 @@ const worker_result* point_summary::worker_of(std::size_t tenant) const {
   return found == workers.end() ? nullptr : found->sample;
 }
 
-bool point_summary::lacks_a_target() const {
-  for (std::size_t tenant = 0; measured() && tenant < tenants.size(); ++tenant) {
-    if (source->scenario.tenants[tenant].settings.has_target() &&
-        tenants[tenant].target_met != true) {
-      return true;
-    }
+std::optional<bool> point_summary::targets_met() const {
+  const auto any_with = [&](std::optional<bool> met) {
+    return std::ranges::any_of(tenants, [&](const tenant_summary& each) {
+      return !each.targets.empty() && each.target_met == met;
+    });
+  };
+  if (any_with(false)) {
+    return false;
   }
-  return false;
+  return any_with(std::nullopt) ? std::nullopt : std::optional{true};
 }
 
 point_summary summarise(const point& measured, const machine_info& machine) {
@@ -254,7 +269,10 @@ point_summary summarise(const point& measured, const machine_info& machine) {
     summary.total = summary.tenants.front();
   } else if (summary.adds_up) {
     summary.total = summarise_workers(keyed, 0, summary.workers.size(), summary.settings());
-    summary.total.overloaded = std::ranges::any_of(summary.tenants, &tenant_summary::overloaded);
+    // An undecided tenant leaves the total undecided, unless another is overloaded.
+    summary.total.keeps_up = std::ranges::min(summary.tenants, {}, [](const tenant_summary& each) {
+                               return each.keeps_up ? 2 * static_cast<int>(*each.keeps_up) : 1;
+                             }).keeps_up;
     drop_intervals_of_lower_bounds(summary.total);
   }
   for (std::size_t tenant = 0; tenant < summary.tenants.size(); ++tenant) {

@@ -61,14 +61,10 @@ struct tenant_summary : program_figures, load_judgement {
 
   std::map<std::string, target_verdict> targets;  ///< By the name of the setting, or the figure.
 
-  /// Whether all targets are met, as measured. Null without a target, or with too few samples.
+  /// Whether all targets are met. Null without a target, and if that is undecided.
   std::optional<bool> target_met;
-  bool target_shown = false;  ///< It is met, and there are enough samples to be sure of that.
-  bool stalls_miss_target = false;
-  double share_over_target = 0;  ///< The greatest share of its queries over any target.
-  /// The length of window that would probably show a target which is met but not shown.
-  std::optional<double> window_to_show_target_s;
-  std::optional<double> max_rate;  ///< What `rate max` found, if its trials met the target.
+  std::optional<double> goodput_qps;  ///< Queries a second within every limit for a latency.
+  std::optional<double> max_rate;     ///< What `rate max` found, if its trials met the target.
   std::optional<interval> max_rate_ci95;
 
   /// 0 if it is not known.
@@ -87,17 +83,26 @@ struct tenant_summary : program_figures, load_judgement {
   [[nodiscard]] const sample_set& speeds() const {
     return score && goes_by_score() ? score->speeds : qps_samples;
   }
+  [[nodiscard]] double error_share() const {
+    const auto errors = static_cast<double>(error_count());
+    return errors > 0 ? errors / (errors + static_cast<double>(latency.count())) : 0;
+  }
   /// Whether over 1% of its requests got no good answer.
   [[nodiscard]] bool has_many_errors() const {
     return error_count() * fewest_for_p99 > latency.count() + error_count();
   }
 
-  [[nodiscard]] bool falls_behind() const { return overloaded || has_many_errors(); }
+  [[nodiscard]] bool falls_behind() const { return overloaded() || has_many_errors(); }
+  [[nodiscard]] const latency_histogram* latencies(latency_kind kind) const {
+    return latencies_of(kind, latency, tokens);
+  }
+  /// How many times as much measuring would decide its load and its targets for percentiles.
+  [[nodiscard]] double evidence_needed() const;
 
   /// Whether so many queries failed or never finished, or the queue grew so, that the p99 is only a
   /// lower bound.
   [[nodiscard]] bool p99_is_lower_bound() const {
-    return overloaded ||
+    return overloaded() ||
            (unfinished + error_count()) * fewest_for_p99 > latency.count() + error_count();
   }
 };
@@ -117,8 +122,10 @@ struct point_summary {
   std::size_t independent_trials = 0;  ///< Trials that repeat each other's arrivals count as one.
 
   [[nodiscard]] bool measured() const { return !trials.empty(); }
-  /// Whether it has figures, and a tenant with a target that they do not meet.
-  [[nodiscard]] bool lacks_a_target() const;
+  /// The time for which its windows were open.
+  [[nodiscard]] double measured_s() const;
+  /// Whether all the targets that it has figures for are met. Null if that is undecided.
+  [[nodiscard]] std::optional<bool> targets_met() const;
   /// Null if the tenant had no observed window, or could not be seen in it.
   [[nodiscard]] const tenant_observation* observed(std::size_t tenant) const;
 

@@ -2,76 +2,89 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
+#include "analysis/lists.hpp"
 #include "analysis/statistics/statistics.hpp"
+#include "analysis/verdicts/percentiles.hpp"
 
 namespace cotenant::analysis {
-
 namespace {
 
 /// What some of a tenant's workers were given and did, summed over the trials.
 struct queue_totals {
+  service_record holdup;
   service_record service;
-  double expected_arrivals = 0;
-  double seconds = 0;
-  double shortfall = 0;  ///< Arrivals less completions.
+  double rate = 0;
   double servers = 0;
+  double seconds = 0;
+  double clustering = 1;
 
-  [[nodiscard]] double mean_service_s() const {
-    return service.sum_s / static_cast<double>(service.count);
+  /// With fewer queries there is no spread to go by.
+  [[nodiscard]] bool is_known() const { return holdup.count >= 3 && holdup.sum_s > 0; }
+  [[nodiscard]] double load() const { return rate * holdup.mean_s() / servers; }
+
+  /// The share of the time with some query out, if that is clearly less than all of it. A server's
+  /// stall counts in the holdup of every request behind it, but here only once.
+  [[nodiscard]] std::optional<double> low_busy_share() const {
+    constexpr std::uint64_t fewest_queries = 200;
+    constexpr double most_share = 0.7;
+    const double share = service.sum_s / seconds / servers;
+    return holdup.count >= fewest_queries && share > 0 && share < most_share ? std::optional{share}
+                                                                             : std::nullopt;
   }
-  [[nodiscard]] double utilisation() const {
-    return expected_arrivals / seconds * mean_service_s() / servers;
-  }
-  /// The variance of the service times over their squared mean.
+
+  /// The variance of the holdups over their squared mean.
   [[nodiscard]] double relative_variance() const {
-    return std::max((service.sum_of_squares / service.sum_s / mean_service_s()) - 1, 0.0);
+    return std::max((holdup.sum_of_squares / holdup.sum_s / holdup.mean_s()) - 1, 0.0);
   }
-  /// With fewer queries, their spread is unknown.
-  [[nodiscard]] bool knows_service() const {
-    return servers > 0 && service.count >= 10 && service.sum_s > 0;
+
+  /// Bounds on the load, from `weight` times the queries, which hold for all of so many tests.
+  [[nodiscard]] interval load_bounds(double weight = 1, std::size_t tests = 1) const {
+    if (!is_known()) {
+      return {.low = 0, .high = HUGE_VAL};
+    }
+    const double count = weight * static_cast<double>(holdup.count);
+    // A few holdups may agree by chance.
+    const double variance = std::max(relative_variance() * clustering, 1 / std::sqrt(count));
+    const double error = t_factor(count - 1, error_of_a_look / static_cast<double>(tests)) *
+                         std::sqrt(variance / count);
+    return {.low = load() / std::exp(error), .high = load() * std::exp(error)};
   }
 };
 
 queue_totals totals_of(std::span<const loaded_trial> trials, std::size_t first, std::size_t count,
-                       std::optional<int> in_flight) {
-  queue_totals totals{.servers = static_cast<double>(count) * in_flight.value_or(0)};
+                       int in_flight) {
+  const double seconds = sum_of(trials, [](const loaded_trial& each) { return each.window_s; });
+  queue_totals totals{
+      .servers = static_cast<double>(count) * in_flight, .seconds = seconds, .clustering = 0};
   for (const loaded_trial& each : trials) {
-    totals.seconds += each.window_s;
+    const double weight = each.window_s / seconds;
+    totals.clustering += weight * each.course.holdup_clustering;
     for (const worker_result& worker : each.workers.subspan(first, count)) {
-      totals.service.count += worker.service.count;
-      totals.service.sum_s += worker.service.sum_s;
-      totals.service.sum_of_squares += worker.service.sum_of_squares;
-      totals.expected_arrivals +=
-          each.rate * each.window_s / static_cast<double>(each.workers.size());
-      totals.shortfall += static_cast<double>(worker.latency.count() +
-                                              (worker.errors ? worker.errors->timed_out : 0)) -
-                          worker.queries;
+      totals.holdup.merge(worker.holdup);
+      totals.service.merge(worker.service);
+      totals.rate += weight * each.rate / static_cast<double>(each.workers.size());
     }
   }
   return totals;
 }
 
-/// Whether the workers fell behind, and their queries take too long for the rate by more than
-/// noise.
-bool lacks_capacity(const queue_totals& queue, std::size_t tests) {
-  if (!queue.knows_service() || queue.shortfall <= 0) {
-    return false;
+/// The number of requests that a server has in flight, by Little's law. Null unless it serves
+/// several at once.
+std::optional<estimate> crowd_of(std::span<const loaded_trial> trials, double rate) {
+  constexpr int parts = 100;
+  latency_histogram latency;
+  for (const loaded_trial& each : trials) {
+    for (const worker_result& worker : each.workers) {
+      latency.merge(worker.latency);
+    }
   }
-  const auto count = static_cast<double>(queue.service.count);
-  const double error = t_factor(count - 1, 0.1 / static_cast<double>(tests)) *
-                       std::sqrt(queue.relative_variance() / count);
-  return queue.utilisation() * (1 - error) > 1;
-}
-
-/// Whether the backlog grew by more than a stable queue's would. This test needs no service times,
-/// and finds what they miss, such as time lost between queries.
-bool backlog_grew(const queue_totals& all, double trials, double queues) {
-  // A queue at 90% load holds about 10 queries, give or take 13 between two moments. Over a short
-  // window it cannot wander that far. More trials reduce the noise, but not that first backlog.
-  const double wander = 0.6 * std::sqrt(2 * all.expected_arrivals / trials / queues);
-  const double noise = 2 * std::min(wander, 13.0) * std::sqrt(queues / trials);
-  return all.shortfall / trials > (queues * std::min(wander, 10.0)) + noise;
+  const auto crowds = mapped(std::views::iota(0, parts), [&](int part) {
+    return rate * latency.quantile_ms((part + 0.5) / parts).value_or(0) / 1e3;
+  });
+  // Even its quickest answers overlap.
+  return crowds.front() >= 2 ? estimate_of(crowds) : std::nullopt;
 }
 
 }  // namespace
@@ -79,35 +92,63 @@ bool backlog_grew(const queue_totals& all, double trials, double queues) {
 load_judgement judge_load(std::span<const loaded_trial> trials, const tenant_settings& settings,
                           std::optional<int> in_flight) {
   const std::size_t workers = trials.front().workers.size();
-  const bool shared = settings.dispatch == dispatch_mode::shared;
-  const std::size_t queues = shared ? 1 : workers;
-  const queue_totals all = totals_of(trials, 0, workers, in_flight);
-  // A stall leaves a backlog too, but only overload leaves one all the time.
-  const bool backlogged = std::ranges::any_of(trials, [&](const loaded_trial& each) {
-    return shared && in_flight ? std::ranges::all_of(each.workers, &worker_result::backlogged)
-                               : std::ranges::any_of(each.workers, &worker_result::backlogged);
-  });
+  const std::size_t queues = settings.dispatch == dispatch_mode::shared ? 1 : workers;
+  const queue_totals all = totals_of(trials, 0, workers, in_flight.value_or(1));
+  const auto trials_with = [&](latency_trend trend) {
+    return std::ranges::count(trials, trend,
+                              [](const loaded_trial& each) { return each.course.trend; });
+  };
 
-  load_judgement judged{.overloaded =
-                            lacks_capacity(all, 1) ||
-                            (backlogged && backlog_grew(all, static_cast<double>(trials.size()),
-                                                        static_cast<double>(queues)))};
-  if (queues > 1) {
-    for (std::size_t worker = 0; worker < workers; ++worker) {
-      judged.overloaded |= lacks_capacity(totals_of(trials, worker, 1, in_flight), 2 * queues);
-    }
+  bool lacks_capacity = all.load_bounds().low > 1;
+  const auto crowd =
+      in_flight ? std::nullopt : crowd_of(trials, all.rate / static_cast<double>(queues));
+  // A batching server's batches grow as needed, so its load is near 1 at any rate.
+  constexpr double most_batching_load = 1.08;
+  const bool batches_suffice =
+      crowd && (!lacks_capacity || trials_with(latency_trend::level) > 0) &&
+      trials_with(latency_trend::rising) == 0 && all.load() < most_batching_load;
+  bool has_capacity =
+      all.load_bounds().high < 1 || all.low_busy_share() ||
+      (all.is_known() && (all.load() < 1 || batches_suffice) &&
+       std::ranges::any_of(trials, &course_record::gains_from_crowding, &loaded_trial::course));
+  for (std::size_t worker = 0; queues > 1 && worker < workers; ++worker) {
+    const queue_totals own = totals_of(trials, worker, 1, in_flight.value_or(1));
+    lacks_capacity = lacks_capacity || own.load_bounds(1, queues).low > 1;
+    has_capacity = has_capacity && (!own.is_known() || own.load() < 1);
   }
 
-  if (all.knows_service()) {
-    const double load = all.utilisation();
+  load_judgement judged;
+  // A server that is still filling also has a load over 1, but its throughput goes on rising.
+  if (trials_with(latency_trend::swamped) > 0 ||
+      (lacks_capacity && (in_flight || trials_with(latency_trend::rising) > 0))) {
+    judged.keeps_up = false;
+  } else if (has_capacity || settings.replay ||
+             trials_with(latency_trend::level) == std::ssize(trials)) {
+    judged.keeps_up = true;
+  } else {
+    judged.load_evidence_needed =
+        std::max(2.0, factor_to_decide([&](double factor) {
+                   const interval load = all.load_bounds(factor);
+                   return !all.is_known() || load.high < 1 || load.low > 1;
+                 }));
+  }
+  if (!all.is_known()) {
+    return judged;
+  }
+  const double load =
+      in_flight ? all.load() : std::min(all.load(), all.low_busy_share().value_or(HUGE_VAL));
+  judged.least_capacity = all.rate / load;
+  if (in_flight && all.service.count > 0) {
     judged.utilisation = load;
-    judged.service_ms = 1e3 * all.mean_service_s();
-    if (load < 1) {
-      // The relaxation time of a queue in heavy traffic.
-      const double variability = (settings.has_random_arrivals() ? 1 : 0) + all.relative_variance();
-      judged.settling_s = load * variability * all.mean_service_s() * static_cast<double>(queues) /
-                          all.servers / ((1 - load) * (1 - load));
-    }
+    judged.service_ms = 1e3 * all.service.mean_s();
+  }
+  // Near full load, a queue takes this many queries to forget its length.
+  const double variability = (settings.has_random_arrivals() ? 1 : 0) + all.relative_variance();
+  judged.queue_clustering = 1 + (load * variability / std::pow(std::max(1 - load, 0.02), 2));
+  if (crowd) {
+    // Batches are forgotten sooner: in about twice as many queries as the crowd's variance.
+    judged.queue_clustering =
+        std::min(judged.queue_clustering, 1 + (2 * (crowd->mean + crowd->variance)));
   }
   return judged;
 }

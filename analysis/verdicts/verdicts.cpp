@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "analysis/verdicts/overload.hpp"
+#include "analysis/verdicts/percentiles.hpp"
 #include "model/support/error.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
@@ -27,6 +28,7 @@ void add_load(tenant_summary& stats, const keyed_trials& keyed, std::size_t firs
         first, static_cast<std::size_t>(workloads::counting_workers(settings)));
     const double found = each->rate_search.value_or(rate_search_record{}).rate;
     trials.push_back({.workers = workers,
+                      .course = each->course_of(static_cast<std::size_t>(workers.front().tenant)),
                       .window_s = each->seconds_of(workers.front()),
                       .rate = settings.fixed_rate().value_or(found)});
   }
@@ -45,57 +47,117 @@ void add_load(tenant_summary& stats, const keyed_trials& keyed, std::size_t firs
       judge_load(trials, settings, overlaps ? std::nullopt : std::optional{pattern.in_flight});
 }
 
-void add_stalls(tenant_summary& stats, const keyed_trials& keyed, std::size_t first,
-                const model::settings& settings) {
-  // Shorter stalls are everyday scheduling, unless a target says that they matter.
-  constexpr double least_named_ms = 100;
-  std::vector<double> carried_in_ms;
+/// The parts of the windows that went to queries from before them.
+std::vector<double> carried_in_ms(const keyed_trials& keyed, std::size_t first,
+                                  const model::settings& settings) {
+  std::vector<double> all;
   for (const trial* each : keyed.trials) {
     for (const worker_result& worker : std::span{each->workers}.subspan(
              first, static_cast<std::size_t>(workloads::counting_workers(settings)))) {
-      carried_in_ms.push_back(worker.carried_in_s * 1e3);
+      all.push_back(worker.carried_in_s * 1e3);
     }
   }
-  if (settings.slo_p99) {
-    stats.stalls = stalls_in(stats.latency, carried_in_ms, to_seconds(*settings.slo_p99) * 1e3);
-  }
-  stats.stalls_miss_target = stats.stalls.has_value();
-  if (!stats.stalls) {
-    stats.stalls = stalls_in(stats.latency, carried_in_ms, least_named_ms);
+  return all;
+}
+
+/// A closed loop misses a target if, too much of the time, a new query would wait longer than that.
+void add_stalls(tenant_summary& stats, const std::vector<double>& carried_in,
+                const model::settings& settings) {
+  // Shorter stalls are everyday scheduling, unless a target says that they matter.
+  constexpr double least_named_ms = 100;
+  stats.stalls = stalls_in(stats.latency, carried_in,
+                           std::max(least_named_ms, 10 * stats.p99_ms().value_or(0)));
+  for (const latency_target& target : settings.latency_targets()) {
+    const auto stalls = stalls_in(stats.latency, carried_in, target.limit_ms());
+    if (target_verdict& verdict = stats.targets[target.name];
+        target.kind == latency_kind::whole && verdict.met != false && stalls &&
+        stalls->share_blocked > target.tail() &&
+        static_cast<double>(stalls->count) <=
+            (2 * target.tail() * static_cast<double>(stats.latency.count())) + 1) {
+      verdict = {.met = false, .strain = verdict.strain, .is_missed_by_stalls = true};
+      stats.stalls = stalls;
+    }
   }
 }
 
-/// A request that failed counts as over every target.
-target_verdict judge_latency(tenant_summary& stats, const latency_histogram& latency,
-                             nanoseconds target, const keyed_trials& keyed, std::size_t first) {
-  const double target_ms = to_seconds(target) * 1e3;
-  const auto errors = static_cast<double>(stats.error_count());
-  const double queries = static_cast<double>(latency.count()) + errors;
-  const double over =
-      static_cast<double>(std::max(latency.above(target_ms).count, stats.unfinished)) + errors;
-  stats.share_over_target = std::max(stats.share_over_target, over / std::max(queries, 1.0));
-  const double strain = latency.quantile_ms(0.99).value_or(HUGE_VAL) / target_ms;
-  if (stats.p99_is_lower_bound() || stats.starved || stats.stalls_miss_target ||
-      latency.quantile_ms(0.99) > target_ms || (errors > 0 && over > 0.01 * queries)) {
-    return {.met = false, .strain = strain};
+/// The clustering of one kind of latency over all of a tenant's trials: the greatest of that within
+/// them, that which their differences show, and that which their load implies.
+double clustering_of(const tenant_summary& stats, const keyed_trials& keyed, std::size_t first,
+                     const model::settings& settings, latency_kind kind) {
+  constexpr double tail = 0.05;
+  const latency_histogram* const all = stats.latencies(kind);
+  // Every replay has the same bursts, so they are no matter of chance.
+  if (all == nullptr || all->count() == 0 || settings.replay) {
+    return 1;
   }
+  const double level = all->quantile_ms(1 - tail).value_or(0);
+  const auto queries = static_cast<double>(all->count());
+  const double share = static_cast<double>(all->count_above(level)) / queries;
+  double within = 0;
+  double between = 0;
+  for (const trial* each : keyed.trials) {
+    double own = 0;
+    double surplus = 0;
+    for (const worker_result& worker :
+         std::span{each->workers}.subspan(first, static_cast<std::size_t>(settings.procs))) {
+      if (const latency_histogram* const latency = worker.latencies(kind)) {
+        own += static_cast<double>(latency->count());
+        surplus += static_cast<double>(latency->count_above(level));
+      }
+    }
+    const double measured = each->course_of(static_cast<std::size_t>(each->workers[first].tenant))
+                                .clustering.at(static_cast<std::size_t>(kind));
+    within += measured * own / queries;
+    between +=
+        std::pow(surplus - (share * own), 2) / (queries * std::max(share * (1 - share), tail / 2));
+  }
+  // A run that was lucky has seen fewer clusters, and smaller ones, than are usual.
+  const double expected =
+      stats.queue_clustering * queries / std::max(static_cast<double>(stats.latency.count()), 1.0);
+  constexpr double understatement = 1.25;
+  return 1 + (understatement * (std::max({within, between, expected, 1.0}) - 1));
+}
 
-  // Queries on repeated arrivals add no evidence.
-  const auto trials = static_cast<double>(keyed.trials.size());
-  const double fresh = static_cast<double>(keyed.different_arrivals) / trials;
-  const bool shown = shows_target(static_cast<std::uint64_t>(queries * fresh),
-                                  static_cast<std::uint64_t>(std::ceil(over * fresh)));
-  if (const auto needed =
-          shown || queries == 0 ? std::nullopt : queries_to_show_target(over / queries)) {
-    // A tenth more, since the number of queries is a matter of chance too.
-    stats.window_to_show_target_s =
-        std::max(stats.window_to_show_target_s.value_or(0),
-                 (1.1 * *needed / (queries * fresh) * keyed.seconds_of(first) / trials) +
-                     keyed.trials.front()->workers[first].delay_s);
+latency_sample sample_of(const tenant_summary& stats, const keyed_trials& keyed, std::size_t first,
+                         const model::settings& settings, latency_kind kind) {
+  static const latency_histogram none;
+  const latency_histogram* const latency = stats.latencies(kind);
+  return {.answered = latency != nullptr ? *latency : none,
+          .failed = static_cast<double>(stats.error_count()),
+          .clustering = clustering_of(stats, keyed, first, settings, kind),
+          // Queries on repeated arrivals add no evidence.
+          .weight = static_cast<double>(keyed.different_arrivals) /
+                    static_cast<double>(keyed.trials.size())};
+}
+
+target_verdict judge_latency(const tenant_summary& stats, const latency_sample& sample,
+                             const latency_target& target, bool is_paced) {
+  const auto verdict_with = [&](double factor) -> std::optional<bool> {
+    latency_sample more = sample;
+    more.weight *= factor;
+    const interval bounds = more.bounds(target.tail(), error_of_a_look);
+    if (stats.overloaded() || stats.starved || bounds.low > target.limit_ms() ||
+        (stats.has_many_errors() && std::isinf(more.bounds(0.01, error_of_a_look).low))) {
+      return false;
+    }
+    return bounds.high <= target.limit_ms() && !stats.p99_is_lower_bound() ? std::optional{true}
+                                                                           : std::nullopt;
+  };
+  target_verdict verdict{
+      .met = verdict_with(1),
+      .strain =
+          sample.answered.quantile_ms(1 - target.tail()).value_or(HUGE_VAL) / target.limit_ms()};
+  verdict.strain_bound = sample.bounds(target.tail(), error_of_a_look).high / target.limit_ms();
+  if (!verdict.met) {
+    verdict.evidence_needed =
+        factor_to_decide([&](double factor) { return verdict_with(factor).has_value(); });
   }
-  return {.met = latency.count() >= fewest_for_p99 ? std::optional{true} : std::nullopt,
-          .shown = shown,
-          .strain = strain};
+  // A queue that may be growing has no percentile to meet a target with.
+  if (is_paced && !stats.keeps_up && verdict.met != false) {
+    verdict.met.reset();
+    verdict.evidence_needed = std::max(verdict.evidence_needed, stats.load_evidence_needed);
+  }
+  return verdict;
 }
 
 target_verdict judge_figure(const figure_spec& figure, double limit, const figure_subject& of) {
@@ -104,31 +166,22 @@ target_verdict judge_figure(const figure_spec& figure, double limit, const figur
   const auto is_within = [&](double value) { return higher ? value >= limit : value <= limit; };
   const bool is_understated =
       found.is_lower_bound || (figure.unit == figure_unit::ms && of.summary().p99_is_lower_bound());
-  const bool met =
+  // Each end of its interval says the same, or else it is undecided.
+  std::optional<bool> met =
       found.value && is_within(*found.value) && !is_understated && !of.summary().has_many_errors();
+  const bool is_unsure = found.ci95 ? is_within(found.ci95->low) != is_within(found.ci95->high)
+                                    : met == true && of.point.independent_trials < 2;
+  if (is_unsure && !is_understated && !of.summary().has_many_errors()) {
+    met.reset();
+  }
   // A figure that was not measured is as far from its limit as can be.
   const double ratio =
       std::max(found.value.value_or(higher ? 0 : HUGE_VAL), 1e-12) / std::max(limit, 1e-12);
   return {.met = met,
-          .shown = met && found.ci95 && is_within(higher ? found.ci95->low : found.ci95->high),
           .strain = higher ? 1 / ratio : ratio,
           .figure = &figure,
           .value = found.value,
           .is_lower_bound = is_understated};
-}
-
-void judge_targets(tenant_summary& stats, const keyed_trials& keyed, std::size_t first,
-                   const model::settings& settings) {
-  const token_record tokens = stats.tokens.value_or(token_record{});
-  const auto add = [&](const char* name, const latency_histogram& latency,
-                       std::optional<nanoseconds> target) {
-    if (target) {
-      stats.targets[name] = judge_latency(stats, latency, *target, keyed, first);
-    }
-  };
-  add("slo-p99", stats.latency, settings.slo_p99);
-  add("slo-first-token", tokens.first_token, settings.slo_first_token);
-  add("slo-token-gap", tokens.gaps, settings.slo_token_gap);
 }
 
 void sum_up_targets(tenant_summary& stats) {
@@ -136,48 +189,58 @@ void sum_up_targets(tenant_summary& stats) {
   const auto count = [&](bool met) {
     return std::ranges::count(verdicts, std::optional{met}, &target_verdict::met);
   };
-  if (count(false) > 0) {
-    stats.target_met = false;
-    stats.window_to_show_target_s.reset();
-  } else if (count(true) == std::ssize(stats.targets)) {
-    stats.target_met = true;
-  } else {
-    stats.target_met.reset();
+  stats.target_met.reset();
+  if (count(false) > 0 || count(true) == std::ssize(stats.targets)) {
+    stats.target_met = count(false) == 0;
   }
-  stats.target_shown = std::ranges::all_of(verdicts, &target_verdict::shown);
 }
 
+/// The share of the answers that is within every limit for a latency.
+std::optional<double> good_share(const tenant_summary& stats, const model::settings& settings) {
+  const auto answers = static_cast<double>(stats.latency.count());
+  if (answers == 0 || !settings.has_latency_target()) {
+    return std::nullopt;
+  }
+  if (settings.limit_for(latency_kind::first_token) ||
+      settings.limit_for(latency_kind::token_gap)) {
+    const token_record tokens = stats.tokens.value_or(token_record{});
+    return tokens.good_answers && tokens.answers > 0
+               ? std::optional{static_cast<double>(*tokens.good_answers) /
+                               static_cast<double>(tokens.answers)}
+               : std::nullopt;
+  }
+  const nanoseconds limit = settings.limit_for(latency_kind::whole).value_or(nanoseconds{});
+  const std::uint64_t slow =
+      std::max(stats.latency.count_above(to_seconds(limit) * 1e3), stats.unfinished);
+  return 1 - (static_cast<double>(slow) / answers);
+}
+
+/// Each search has confirmed its own rate, or none has a result.
 void add_max_rate(tenant_summary& stats, const keyed_trials& keyed) {
   sample_set rates{keyed.keys_are_arrivals};
-  sample_set limits;
+  interval range{.low = HUGE_VAL, .high = 0};
   bool confirmed = true;
   for (std::size_t index = 0; const trial* each : keyed.trials) {
     if (const auto& search = each->rate_search) {
       confirmed &= search->confirmed;
-      const std::uint64_t key =
-          search->serves_all_repeats ? each->compared_run.value_or(0) : keyed.keys[index];
-      rates.add(key, search->rate);
-      limits.add(key, search->limit);
+      rates.add(search->serves_all_repeats ? each->compared_run.value_or(0) : keyed.keys[index],
+                search->rate);
+      range.widen_to(search->rate);
+      range.widen_to(search->limit);
     }
     ++index;
   }
-  if (!confirmed && stats.target_met == true) {
-    stats.target_met.reset();
-    stats.target_shown = false;
-    for (target_verdict& each : stats.targets | std::views::values) {
-      each = {.strain = each.strain};
+  for (target_verdict& each : stats.targets | std::views::values) {
+    if (each.met != false && (confirmed || each.met == true)) {
+      each.met = confirmed ? std::optional{true} : std::nullopt;
     }
   }
-  if (stats.target_met != true) {
-    return;
-  }
-  stats.rate_samples = rates;
-  stats.max_rate = rates.mean();
-  // Confirmed rates lie below the true limit, and the bisections' results around or above it.
-  const auto below = interval_around(stats.max_rate, rates);
-  const auto above = interval_around(limits.mean(), limits);
-  if (below && above) {
-    stats.max_rate_ci95 = interval{.low = below->low, .high = std::max(below->high, above->high)};
+  sum_up_targets(stats);
+  if (stats.target_met == true) {
+    stats.keeps_up = true;
+    stats.rate_samples = rates;
+    stats.max_rate = rates.mean();
+    stats.max_rate_ci95 = range.high > range.low ? std::optional{range} : std::nullopt;
   }
 }
 
@@ -186,7 +249,7 @@ void add_max_rate(tenant_summary& stats, const keyed_trials& keyed) {
 void judge_figures(point_summary& summary, const figure_subject& subject) {
   const model::settings settings = subject.settings();
   const bool has_report = subject.run != nullptr;
-  if (!summary.measured() || (settings.slo.empty() && !settings.slo_tokens_per_s)) {
+  if (!summary.measured() || (settings.figure_targets().empty() && !settings.slo_tokens_per_s)) {
     return;
   }
   tenant_summary& stats = summary.tenants[subject.tenant.value_or(0)];
@@ -194,7 +257,7 @@ void judge_figures(point_summary& summary, const figure_subject& subject) {
     stats.targets["slo-tokens-per-s"] =
         judge_figure(figure_named("tokens_per_s"), *settings.slo_tokens_per_s, subject);
   }
-  for (const figure_target& target : settings.slo) {
+  for (const figure_target& target : settings.figure_targets()) {
     const figure_spec* const figure = find_figure(target.figure);
     if (figure == nullptr) {
       stats.targets[target.figure] = {};  // of a later release
@@ -211,7 +274,7 @@ void judge_figures(point_summary& summary, const figure_subject& subject) {
 
 void check_figure_targets(const tenant_settings& settings) {
   std::set<const figure_spec*> seen;
-  for (const figure_target& target : settings.slo) {
+  for (const figure_target& target : settings.figure_targets()) {
     try {
       const figure_spec& figure = figure_named(target.figure);
       require(seen.insert(&figure).second, fmt::format("{} has two targets; give one", figure.key));
@@ -231,13 +294,30 @@ void judge(tenant_summary& stats, const point& measured, const keyed_trials& key
            std::size_t first, const model::settings& settings) {
   if (settings.paced()) {
     add_load(stats, keyed, first, settings);
-  } else if (const auto traits = workloads::traits_of(settings);
-             !traits.unmodified || traits.overlaps_queries) {
-    add_stalls(stats, keyed, first, settings);
   }
-  if (settings.has_target()) {
-    judge_targets(stats, keyed, first, settings);
+  for (const latency_target& target : settings.latency_targets()) {
+    stats.targets[target.name] = judge_latency(
+        stats, sample_of(stats, keyed, first, settings, target.kind), target, settings.paced());
+  }
+  if (const auto traits = workloads::traits_of(settings);
+      !settings.paced() && (!traits.unmodified || traits.overlaps_queries)) {
+    add_stalls(stats, carried_in_ms(keyed, first, settings), settings);
+  }
+  if (settings.has_latency_target()) {
     sum_up_targets(stats);
+  }
+  if (const auto share = good_share(stats, settings)) {
+    stats.goodput_qps = *share * stats.mean_qps();
+  }
+  // Only a trial that was watched says how its queries depend on each other.
+  if (std::ranges::all_of(
+          keyed.trials,
+          [](const trial* each) { return each->course_of(0).clustering.front() > 0; }) &&
+      (settings.paced() || settings.has_latency_target())) {
+    const interval range =
+        sample_of(stats, keyed, first, settings, latency_kind::whole).bounds(0.01, error_of_a_look);
+    const bool is_bounded = std::isfinite(range.high) && (!settings.paced() || stats.keeps_up);
+    stats.p99_ci95 = is_bounded ? std::optional{range} : std::nullopt;
   }
   if (settings.rate.rule == rate_rule::most && measured.role != point_role::alone) {
     add_max_rate(stats, keyed);

@@ -40,7 +40,7 @@ int compare_files(std::vector<std::string> old_files, std::vector<std::string> n
                              options.margin.value_or(default_margin));
   const analysis::report report = analysis::analyse(paired);
   print_report(report, options.output);
-  return passes_gate(report, options) ? exit_done : exit_gate_missed;
+  return gate_status(report, options);
 }
 
 }  // namespace

@@ -19,11 +19,10 @@ namespace {
 using namespace std::chrono_literals;
 
 tuning_goal parse_goal(const std::string& text) {
-  return codec::parse_as("goal", codec::choice<tuning_goal>{}, text);
-}
+  return codec::parse_as("goal", codec::choice<tuning_goal>{}
 
-nanoseconds parse_budget(const std::string& text) {
-  return codec::parse_as("budget", codec::time_span{1s, 24h}, text);
+                         ,
+                         text);
 }
 
 /// The options of the search's start, which takes the first value of each setting.
@@ -56,7 +55,7 @@ void check_aim(const model::scenario& start, tuning_goal goal) {
   require(!std::ranges::all_of(start.tenants, &tenant_settings::idle, &tenant::settings),
           "rate: at 0 there are no queries, so there is nothing to tune");
   for (const tenant& each : start.tenants) {
-    for (const figure_target& target : each.settings.slo) {
+    for (const figure_target& target : each.settings.figure_targets()) {
       require(
           analysis::figure_named(target.figure).samples != nullptr,
           fmt::format("slo: {} takes more than a candidate's own trials, so tune cannot go by it",
@@ -138,18 +137,13 @@ class tune_request {
         "goal", "NAME",
         "qps, p99, or fewest replicas within a target [p99 for one tenant at a rate, else qps].",
         goal_, parse_goal);
-    const option_spec budget = value_option(
-        "budget", "TIME",
-        "For all of it, apart from loading a program of your own [60s; 3min for several tenants or "
-        "the fewest].",
-        budget_, parse_budget);
     const option_list refused{
         refused_option("trace", "trace the command line that tune prints"),
         refused_option("metric", "tune takes a --goal instead"),
         refused_option(
             "part", "each step of a search follows from those before it, so it cannot be divided")};
     return concatenated({setting_options(options_.choices),
-                         {tenant_option(options_), goal, budget},
+                         {tenant_option(options_), goal},
                          printing_options(options_.output, true),
                          results_options(options_.saving),
                          progress_options(options_),
@@ -182,7 +176,7 @@ class tune_request {
     const model::scenario start = planned.points.front().scenario;
     check_aim(start, goal_);
     const search_space space{start.settings_of(0), options_.choices};
-    time_budget budget{budget_.value_or(1min), began_, start, options_.choices, goal_};
+    time_budget budget{start.common.budget.value_or(1min), began_, start, options_.choices, goal_};
     const results search = plan_of_search(planned, start, budget);
     if (options_.dry_run) {
       print_search_plan(search, space.searched(), budget.whole(), usual_starts, options_);
@@ -200,7 +194,7 @@ class tune_request {
     const analysis::sharing_question question = question_of(planned, options_.choices);
     const model::scenario& start = question.starts.front();
     check_aim(start, goal_);
-    time_budget budget{budget_.value_or(3min), began_, start, options_.choices, goal_};
+    time_budget budget{start.common.budget.value_or(3min), began_, start, options_.choices, goal_};
     const results search = plan_of_search(planned, start, budget);
     if (options_.dry_run) {
       const int starts =
@@ -230,7 +224,6 @@ class tune_request {
 
   measuring_options options_;
   tuning_goal goal_ = tuning_goal::automatic;
-  std::optional<nanoseconds> budget_;
   ipc::instant began_;
 };
 

@@ -136,6 +136,21 @@ nanoseconds default_duration(const model::scenario& scenario) {
   return std::min<nanoseconds>(replayed.count() > 0 ? replayed : usual, std::chrono::hours{24});
 }
 
+/// Whether the system decides how long it is measured. A built-in closed loop is steady at once,
+/// and a job, a trace or a late start has a course of its own.
+bool has_growing_windows(const model::scenario& scenario) {
+  const auto has_own_course = [](const tenant& each) {
+    return each.settings.replay || each.settings.start_delay.count() > 0 ||
+           workloads::traits_of(each.settings).holds_window_open;
+  };
+  const auto may_be_unsteady = [](const tenant& each) {
+    return (each.settings.paced() && !each.settings.idle()) ||
+           workloads::traits_of(each.settings).takes_command;
+  };
+  return std::ranges::none_of(scenario.tenants, has_own_course) &&
+         std::ranges::any_of(scenario.tenants, may_be_unsteady);
+}
+
 model::scenario scenario_of(const study& plan, const picks& all, usage& acts,
                             tenant_inputs* inputs) {
   model::scenario scenario;
@@ -158,11 +173,16 @@ model::scenario scenario_of(const study& plan, const picks& all, usage& acts,
     warmup = std::max(warmup,
                       workloads::traits_of(each.settings).warmup.value_or(scenario.common.warmup));
   }
+  const bool grows = has_growing_windows(scenario);
   if (!is_given(all, "warmup")) {
-    scenario.common.warmup = warmup;
+    scenario.common.warmup = {warmup, grows};
   }
   if (!is_given(all, "duration")) {
-    scenario.common.duration = default_duration(scenario);
+    const nanoseconds usual = default_duration(scenario);
+    scenario.common.duration = {grows ? usual * 3 / 10 : usual, grows};
+  }
+  if (!is_given(all, "repeats") && scenario.tenant_seeking_rate()) {
+    scenario.common.repeats = 1;
   }
   return scenario;
 }

@@ -92,7 +92,7 @@ trial_request observed_plan(const point& planned, const trial& counted) {
       warm_up_ms = std::max(warm_up_ms, worker.latency.mean_ms().value_or(0));
     }
   }
-  common.warmup = std::min(common.warmup, from_seconds(warm_up_ms / 1e3));
+  common.warmup = std::min<nanoseconds>(common.warmup, from_seconds(warm_up_ms / 1e3));
   return {.scenario = scenario,
           .repeat = counted.repeat,
           .seed = counted.seed.value_or(0),

@@ -68,6 +68,18 @@ void match_baselines(journal& journal, const std::vector<std::size_t>& points) {
   }
 }
 
+/// Drops the repeats for which a point's budget has no time left.
+void keep_to_budget(journal& journal, std::size_t index) {
+  const point& own = journal.contents().points[index];
+  int measured = 0;
+  while (own.has_measured(measured)) {
+    ++measured;
+  }
+  if (measured > 0 && measured < own.repeats && !analysis::terms_for(own)) {
+    journal.add(repeats_record(index, measured, own.piloted));
+  }
+}
+
 /// The mean of the rates that a point's repeats found. Null if it sought none.
 std::optional<double> mean_found_rate(const point& measured) {
   std::vector<double> rates;
@@ -93,12 +105,16 @@ void measure_points(const run_context& context, const std::vector<std::size_t>& 
   trial_series series{context};
   run_pilots(series, context.journal, points);
   match_baselines(context.journal, points);
+  for (const std::size_t index : points) {
+    keep_to_budget(context.journal, index);
+  }
   series.run("trial", missing_trials(context.results(), points), 0,
              [&](std::size_t index, const trial& measured) {
                context.journal.add(trial_record(index, measured));
                if (const auto rate = mean_found_rate(context.results().points[index])) {
                  context.journal.add(rate_record(index, *rate));
                }
+               keep_to_budget(context.journal, index);
              });
   // Most points have been observed by the workers of their last trial.
   for (const std::size_t index : points) {

@@ -132,11 +132,15 @@ trial trial_runner::measure(const trial_request& request) {
       workers_->await(ipc::phase::ready);
       loading_s = to_seconds(ipc::now() - began);
     }
-    trial measured =
-        measure_window(*launcher_, plan, started_, *workers_, reused.value_or(all_slots(plan)));
+    trial measured = measure_window(*launcher_, plan, started_, *workers_,
+                                    reused.value_or(all_slots(plan)), request.terms);
     measured.repeat = request.repeat;
     measured.loading_s = loading_s;
-    if (workers_->controls().current() != ipc::directive::run) {
+    // A server may go on with the requests that timed out, and the next window would wait for them.
+    const bool leaves_a_backlog = std::ranges::any_of(
+        measured.workers,
+        [](const worker_result& each) { return each.errors && each.errors->timed_out > 0; });
+    if (leaves_a_backlog || workers_->controls().current() != ipc::directive::run) {
       end_workers();
     } else {
       note_asked_settings();

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/windows/terms.hpp"
 #include "launcher/supervision/observers/observers.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "model/results/trial.hpp"
@@ -20,6 +21,7 @@ struct trial_request {
   int repeat = 0;
   std::uint64_t seed = 0;
   std::string label;  ///< Heads its part of the programs' log.
+  analysis::window_terms terms;
 };
 
 /// Runs trials, and reuses the previous trial's workers where `reuse` allows that. A failure is

@@ -9,15 +9,24 @@
 #include <fmt/format.h>
 
 #include "analysis/search/highest_rate.hpp"
-#include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/slowdown.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/launching.hpp"
+#include "launcher/procedures/rate_search.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
+
+namespace {
+
+bool spends_the_budget(point planned, const trial& measured) {
+  planned.trials.push_back(measured);
+  return !analysis::terms_for(planned);
+}
+
+}  // namespace
 
 std::vector<pending_trial> missing_trials(const results& so_far,
                                           const std::vector<std::size_t>& points) {
@@ -52,7 +61,8 @@ trial_series::trial_series(const run_context& context)
 bool trial_series::can_run(const pending_trial& pending) const {
   const auto& points = context_.results().points;
   const auto mirrored = points[pending.point].mirrors;
-  return !failed(pending.point) && (!mirrored || points[*mirrored].has_measured(pending.repeat));
+  return !failed(pending.point) && (draw_ != 0 || pending.repeat < points[pending.point].repeats) &&
+         (!mirrored || points[*mirrored].has_measured(pending.repeat));
 }
 
 std::string trial_series::label_of(std::size_t point) const {
@@ -148,7 +158,8 @@ void trial_series::start_next_ahead(pending_list round) {
 
 void trial_series::note_for_observing(const pending_trial& pending, const trial& measured) {
   const point& planned = context_.results().points[pending.point];
-  if (draw_ == 0 && !measured.error && pending.repeat + 1 == planned.repeats &&
+  if (draw_ == 0 && !measured.error &&
+      (pending.repeat + 1 == planned.repeats || spends_the_budget(planned, measured)) &&
       lacks_observation(planned) &&
       std::ranges::any_of(planned.scenario.all_settings(), is_observed)) {
     to_observe_.emplace_back(pending.point, observed_plan(planned, measured));
@@ -181,38 +192,24 @@ void trial_series::end_start(const pending_trial& pending, trial measured, const
 }
 
 trial trial_series::measure(const pending_trial& pending, const progress& shown) {
-  const trial_request plan = plan_of(pending);
-  const auto seeker = plan.scenario.tenant_seeking_rate();
-  if (!seeker) {
-    trial measured = runner_.measure(plan);
-    if (const trial* const original = mirrored_trial(pending);
-        original != nullptr && !measured.error &&
-        context_.results().points[pending.point].scenario.tenant_seeking_rate()) {
-      measured.rate_search = original->rate_search;
-    }
-    return measured;
+  trial_request plan = plan_of(pending);
+  if (plan.scenario.tenant_seeking_rate()) {
+    return search_rate(context_, runner_, {pending.point, plan, draw_}, shown);
   }
-  analysis::function_evaluator windows{[&](const model::scenario& scenario, int draw) {
-    const tenant_settings& seeking = scenario.tenants[*seeker].settings;
-    const std::string step = fmt::format(
-        "{} for {}",
-        seeking.paced() ? analysis::rounded_text(seeking.rate.qps) + " QPS" : "closed loop",
-        duration_text(scenario.common.duration));
-    if (!context_.quiet) {
-      shown.remark("searching: " + step);
-    }
-
-    return runner_.measure({.scenario = scenario,
-                            .repeat = pending.repeat,
-                            .seed = trial_seed(scenario.common.seed, pending.repeat,
-                                               draw + (analysis::draws_per_search * draw_)),
-                            .label = plan.label + ", " + step});
-  }};
-  try {
-    return analysis::highest_rate(windows, plan.scenario);
-  } catch (const input_error& error) {
-    throw trial_failure(error.what());
+  const point& planned = context_.results().points[pending.point];
+  const trial* const original = mirrored_trial(pending);
+  if (original == nullptr) {
+    plan.terms = analysis::terms_for(planned).value_or(analysis::window_terms{});
   }
+  if (draw_ != 0) {
+    // A pilot's trial is as long as a later one of the point's own.
+    plan.terms = {.allowed_s = to_seconds(analysis::budget_of(planned.scenario)) / planned.repeats};
+  }
+  trial measured = runner_.measure(plan);
+  if (original != nullptr && !measured.error && planned.scenario.tenant_seeking_rate()) {
+    measured.rate_search = original->rate_search;
+  }
+  return measured;
 }
 
 void trial_series::record_failure(const pending_trial& pending, trial failure,

@@ -63,8 +63,7 @@ void apply_point(results& file, const json& record) {
   file.points.push_back(std::move(planned));
 }
 
-void apply_trial(results& file, const json& record) {
-  model::point& owner = point_of(file, record);
+trial read_trial(const model::point& owner, const json& record) {
   auto measured = record.get<trial>();
   if (!measured.error) {
     require(measured.window_s > 0 &&
@@ -79,12 +78,27 @@ void apply_trial(results& file, const json& record) {
       }
       ++index;
     }
-    require(!owner.has_measured(measured.repeat), "a trial is there twice");
+    const auto is_amount = [](double value) { return std::isfinite(value) && value >= 0; };
+    require(is_amount(measured.warmup_s) && is_amount(measured.draining_s) &&
+                std::ranges::all_of(measured.courses,
+                                    [&](const course_record& each) {
+                                      return is_amount(each.settled_s) &&
+                                             is_amount(each.holdup_clustering) &&
+                                             std::ranges::all_of(each.clustering, is_amount);
+                                    }),
+            "a trial's times are impossible");
   }
+  return measured;
+}
+
+void apply_trial(results& file, const json& record) {
+  model::point& owner = point_of(file, record);
+  trial measured = read_trial(owner, record);
+  require(measured.error || !owner.has_measured(measured.repeat), "a trial is there twice");
   if (const auto& search = measured.rate_search) {
     require(search->rate > 0 && search->limit > 0, "a search's rates are impossible");
   }
-  upgrade(measured, owner);
+  upgrade(measured, owner, record);
   owner.trials.push_back(std::move(measured));
 }
 
@@ -158,6 +172,9 @@ void apply_typed(results& file, const json& record) {
   const auto& type = record.at("type").get_ref<const std::string&>();
   if (type == "trial") {
     apply_trial(file, record);
+  } else if (type == "step") {
+    model::point& owner = point_of(file, record);
+    owner.rate_steps.push_back(read_trial(owner, record));
   } else if (type == "point") {
     apply_point(file, record);
   } else if (type == "repeats") {
@@ -225,6 +242,10 @@ json admission_record(std::size_t point) { return {{"type", "admission"}, {"poin
 
 json trial_record(std::size_t point, const trial& measured) {
   return typed({{"type", "trial"}, {"point", point}}, measured);
+}
+
+json step_record(std::size_t point, const trial& measured) {
+  return typed({{"type", "step"}, {"point", point}}, measured);
 }
 
 json method_record(std::size_t point, const model::settings& settings) {

@@ -20,6 +20,7 @@ json choices_record(std::size_t point, std::size_t tenant, const setting_changes
 /// Lifts a point's refusal.
 json admission_record(std::size_t point);
 json trial_record(std::size_t point, const trial& measured);
+json step_record(std::size_t point, const trial& measured);
 json probe_record(const device_probe& measured);
 json queues_record(std::size_t point, std::size_t tenant, int observed);
 json experiment_record(std::size_t point, const experiment& test);

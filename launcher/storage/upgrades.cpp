@@ -1,6 +1,9 @@
 #include "launcher/storage/upgrades.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <span>
 
 #include "model/scenario/job.hpp"
 #include "model/support/json.hpp"
@@ -22,7 +25,55 @@ void upgrade(model::scenario& scenario, const json& stored) {
   }
 }
 
-void upgrade(trial& measured, const model::point& owner) {
+namespace {
+
+/// What a trial without a course knows of one tenant's backlog: whether it ever emptied, and by how
+/// much it grew.
+latency_trend trend_of(std::span<const worker_result> workers, const tenant_settings& settings) {
+  const bool shares_one_queue = settings.dispatch == dispatch_mode::shared &&
+                                !workloads::traits_of(settings).overlaps_queries;
+  if (shares_one_queue ? !std::ranges::all_of(workers, &worker_result::backlogged)
+                       : std::ranges::none_of(workers, &worker_result::backlogged)) {
+    return latency_trend::level;
+  }
+  double arrivals = 0;
+  double answers = 0;
+  for (const worker_result& each : workers) {
+    arrivals +=
+        static_cast<double>(each.latency.count() + (each.errors ? each.errors->timed_out : 0));
+    answers += each.queries;
+  }
+  // A queue at 90% load seldom grows by more than this.
+  const double growth =
+      std::min(2 * std::sqrt(arrivals), 36.0 * static_cast<double>(workers.size()));
+  return arrivals - answers > growth ? latency_trend::swamped : latency_trend::unknown;
+}
+
+/// Windows once had a fixed warm-up, and nobody watched them.
+void add_courses(trial& measured, const model::scenario& scenario) {
+  measured.warmup_s = to_seconds(scenario.common.warmup);
+  if (std::ranges::none_of(scenario.tenants, &tenant_settings::paced, &tenant::settings)) {
+    return;
+  }
+  std::span<worker_result> rest = measured.workers;
+  for (const auto& [name, settings] : scenario.tenants) {
+    const auto own = rest.first(static_cast<std::size_t>(settings.procs));
+    rest = rest.subspan(own.size());
+    measured.courses.push_back(
+        {.trend = settings.paced() ? trend_of(own, settings) : latency_trend::unknown});
+    for (worker_result& worker : own) {
+      worker.holdup =
+          workloads::traits_of(settings).overlaps_queries ? service_record{} : worker.service;
+    }
+  }
+}
+
+}  // namespace
+
+void upgrade(trial& measured, const model::point& owner, const json& stored) {
+  if (!measured.error && !stored.contains("courses")) {
+    add_courses(measured, owner.scenario);
+  }
   if (!measured.seed) {
     measured.seed = trial_seed(owner.scenario.common.seed, measured.repeat);
   }

@@ -11,7 +11,7 @@ namespace cotenant::launcher {
 void upgrade(model::scenario& scenario, const json& stored);
 
 /// `owner` is the trial's point, as read so far.
-void upgrade(trial& measured, const model::point& owner);
+void upgrade(trial& measured, const model::point& owner, const json& stored);
 
 void upgrade(search_account& account, const json& stored);
 

@@ -1,5 +1,6 @@
 #include <map>
 #include <ranges>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -57,9 +58,12 @@ std::vector<device_conditions> watch_window(watches& devices, window_run& run) {
                                          window.opens + ((window.closes - window.opens) / 3));
   run.await(begins);
   std::ranges::for_each(devices | std::views::values, &device_watch::begin);
-  for (ipc::instant time = begins; time < window.closes;) {
+  for (ipc::instant time = begins, opens = window.opens; time < window.closes;) {
     time = std::min(time + sampling_interval, window.closes);
     run.await(time);
+    if (std::exchange(opens, window.opens) != window.opens) {
+      std::ranges::for_each(devices | std::views::values, &device_watch::begin);
+    }
     std::ranges::for_each(devices | std::views::values, &device_watch::sample);
   }
   std::vector<device_conditions> all;
@@ -97,10 +101,11 @@ worker_result collect_worker(const launch_plan& plan, const ipc::tally& counters
   result.queries = counters.queries;
   result.starved = counters.starved != 0;
   result.service = counters.service;
+  result.holdup = counters.holdup;
   result.carried_in_s = to_seconds(counters.carried_in);
   result.delay_s = to_seconds(owner.settings.start_delay);
   require(result.plausible(), "its count of queries or of bytes is impossible");
-  result.latency = latency_histogram{counters.latency};
+  result.latency = latency_histogram{counters.recorders.front()};
   result.unfinished = counters.unfinished;
   result.late_starts = counters.late_starts;
   if (reported && result.counts_queries()) {
@@ -122,9 +127,9 @@ worker_result collect_worker(const launch_plan& plan, const ipc::tally& counters
 
 trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
                      const launch_plan& started, worker_processes& workers,
-                     const std::vector<std::size_t>& slots) {
+                     const std::vector<std::size_t>& slots, const analysis::window_terms& terms) {
   watches devices = watches_for(plan);
-  window_run run{workers, slots, plan};
+  window_run run{workers, slots, plan, terms};
   const ipc::window& window = run.window();
   std::vector<worker_result> confirmed;
   const auto confirm = [&] { confirmed = confirm_placements(launcher, plan, workers, slots); };
@@ -137,7 +142,12 @@ trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
     device.survey(processes_on(label, started, workers));
   }
   trial measured{.conditions = watch_window(devices, run), .seed = plan.job.seed};
-  run.close(confirms_late ? std::function<void()>{confirm} : nullptr);
+  run.close([&] {
+    measured.draining_s = to_seconds(ipc::now() - window.closes);
+    if (confirms_late) {
+      confirm();
+    }
+  });
 
   for (std::size_t index = 0; index < plan.workers.size(); ++index) {
     const ipc::tally& counters = workers.counters_of(slots[index]);
@@ -159,6 +169,8 @@ trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
     }
   }
   measured.window_s = to_seconds(window.closes - window.opens);
+  measured.warmup_s = to_seconds(window.opens - window.warm_up_begins);
+  measured.courses = run.courses();
   measured.verified = !plan.any(&workloads::workload_traits::takes_command);
   return measured;
 }

@@ -18,8 +18,11 @@ constexpr std::chrono::seconds least_starvation{3};
 }  // namespace
 
 window_run::window_run(worker_processes& workers, std::vector<std::size_t> slots,
-                       const launch_plan& plan)
-    : workers_(&workers), slots_(std::move(slots)) {
+                       const launch_plan& plan, analysis::window_terms terms)
+    : workers_(&workers),
+      rule_(plan.job.scenario, std::move(terms), plan.job.seed),
+      duration_(plan.common().duration),
+      slots_(std::move(slots)) {
   for (std::size_t index = 0; index < slots_.size(); ++index) {
     if (plan.tenant_of(index).holds_window_open) {
       holding_slots_.push_back(slots_[index]);
@@ -33,26 +36,52 @@ window_run::window_run(worker_processes& workers, std::vector<std::size_t> slots
   workers.controls().advance(ipc::directive::run);
   workers.await(ipc::phase::running);
 
-  const scenario_settings& common = plan.common();
-  const ipc::instant warm_up_begins = ipc::now();
-  const ipc::instant opens = warm_up_begins + std::max<nanoseconds>(common.warmup, least_notice);
-  earliest_close_ = opens + common.duration;
-  window_ = {.opens = opens,
-             .closes = holding_slots_.empty() ? earliest_close_ : ipc::window::open_end,
-             .warm_up_begins = warm_up_begins};
-  workers.controls().publish(window_);
-  if (ipc::now() >= opens) {
+  window_.warm_up_begins = ipc::now();
+  publish_edges();
+  if (ipc::now() >= window_.opens) {
     throw trial_failure("the launcher was held up past the opening of the window; raise --warmup");
   }
   // The limit is a multiple of the first queries' time, so that slow queries do not count as
   // starved.
   starvation_limit_ =
-      std::min(std::max<nanoseconds>(least_starvation, 4 * (warm_up_begins - released)),
+      std::min(std::max<nanoseconds>(least_starvation, 4 * (window_.warm_up_begins - released)),
                workers.hang_timeout() / 2);
 }
 
+void window_run::publish_edges() {
+  const auto at = [&](double seconds) { return window_.warm_up_begins + from_seconds(seconds); };
+  window_.opens = at(rule_.opens_s());
+  earliest_close_ = window_.opens + duration_;
+  window_.closes = ipc::window::open_end;
+  if (const auto closes_s = rule_.closes_s(); closes_s && holding_slots_.empty()) {
+    window_.closes = duration_.grows ? at(*closes_s) : earliest_close_;
+  }
+  workers_->controls().publish(window_);
+}
+
+void window_run::take_reading() {
+  const auto elapsed_s = [&] { return to_seconds(ipc::now() - window_.warm_up_begins); };
+  std::vector<worker_reading> readings;
+  readings.reserve(slots_.size());
+  for (const std::size_t slot : slots_) {
+    readings.push_back(workers_->counters_of(slot).glimpse());
+  }
+  // A look at the verdicts takes time, so the edges are placed only after it.
+  rule_.read(elapsed_s(), readings, [&] { return elapsed_s() + (2 * to_seconds(least_notice)); });
+  publish_edges();
+}
+
 void window_run::await(ipc::instant time) {
-  if (window_.is_open_ended() && workers_->await(ipc::phase::measured, holding_slots_, time)) {
+  while (rule_.next_reading_s() <
+         to_seconds(std::min(time, window_.closes) - window_.warm_up_begins)) {
+    workers_->await(window_.warm_up_begins + from_seconds(rule_.next_reading_s()));
+    if (ipc::now() >= window_.closes) {
+      return;
+    }
+    take_reading();
+  }
+  if (!holding_slots_.empty() && window_.is_open_ended() &&
+      workers_->await(ipc::phase::measured, holding_slots_, time)) {
     window_.closes = std::max(earliest_close_, ipc::now() + least_notice);
     workers_->controls().publish(window_);
   }

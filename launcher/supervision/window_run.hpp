@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/windows/stopping_rule.hpp"
 #include "launcher/planning/launching/launch_plan.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "launcher/supervision/worker_processes.hpp"
@@ -12,9 +13,10 @@ class window_run {
  public:
   /// Releases the barrier once all have reached it, and publishes the window once all are running.
   /// `slots` are the workers that serve it, in the order of the plan.
-  window_run(worker_processes& workers, std::vector<std::size_t> slots, const launch_plan& plan);
+  window_run(worker_processes& workers, std::vector<std::size_t> slots, const launch_plan& plan,
+             analysis::window_terms terms = {});
 
-  /// A window with jobs in it has no close until they have run.
+  /// Its edges move as the stopping rule decides. With jobs it has no close until they have run.
   [[nodiscard]] const ipc::window& window() const { return window_; }
 
   /// Until that time or the window's close, whichever comes first.
@@ -25,8 +27,15 @@ class window_run {
   /// still live.
   void close(const std::function<void()>& before_exits = nullptr);
 
+  [[nodiscard]] std::vector<course_record> courses() const { return rule_.courses(); }
+
  private:
+  void take_reading();
+  void publish_edges();
+
   worker_processes* workers_;
+  analysis::stopping_rule rule_;
+  window_length duration_;
   std::vector<std::size_t> slots_;
   std::vector<std::size_t> holding_slots_;  ///< Those that keep the window open.
   std::vector<std::size_t> driven_slots_;   ///< Those whose drivers limit their own waiting.
@@ -44,6 +53,6 @@ void dismiss(worker_processes& workers);
 /// Measures one window of `plan` on workers that were started for `started`. Throws trial_failure.
 trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
                      const launch_plan& started, worker_processes& workers,
-                     const std::vector<std::size_t>& slots);
+                     const std::vector<std::size_t>& slots, const analysis::window_terms& terms);
 
 }  // namespace cotenant::launcher

@@ -24,12 +24,16 @@ const auto& latency_axis() {
   return scale;
 }
 
+std::size_t bucket_of(double ns) {
+  return std::min(static_cast<std::size_t>(latency_axis().index(std::max(ns, 1.0))),
+                  latency_buckets - 1);
+}
+
 }  // namespace
 
 void latency_recorder::record(nanoseconds latency, std::uint64_t times) {
   const std::int64_t ns = std::max<std::int64_t>(latency.count(), 1);
-  const auto index = static_cast<std::size_t>(latency_axis().index(static_cast<double>(ns)));
-  counts[std::min(index, latency_buckets - 1)] += times;
+  counts[bucket_of(static_cast<double>(ns))] += times;
   min_ns = max_ns == 0 ? ns : std::min(min_ns, ns);
   max_ns = std::max(max_ns, ns);
   sum_ns += static_cast<double>(ns) * static_cast<double>(times);
@@ -43,6 +47,20 @@ latency_histogram::latency_histogram(const latency_recorder& recorder)
     }
   }
   check_extremes();
+}
+
+latency_histogram latency_histogram::glimpse_of(const latency_recorder& recorder) {
+  latency_histogram seen;
+  seen.min_ns_ = std::max<std::int64_t>(recorder.min_ns, 1);
+  seen.max_ns_ = std::max(recorder.max_ns, seen.min_ns_);
+  seen.sum_ns_ = recorder.sum_ns;
+  const std::size_t last = bucket_of(static_cast<double>(seen.max_ns_));
+  for (std::size_t index = bucket_of(static_cast<double>(seen.min_ns_)); index <= last; ++index) {
+    if (const std::uint64_t count = recorder.counts[index] & largest_bucket_count; count != 0) {
+      seen.append(index, count);
+    }
+  }
+  return seen;
 }
 
 void latency_histogram::append(std::uint64_t index, std::uint64_t count) {
@@ -114,6 +132,18 @@ std::optional<double> latency_histogram::mean_ms() const {
     return std::nullopt;
   }
   return sum_ns_ / static_cast<double>(count_) / ns_per_ms;
+}
+
+std::uint64_t latency_histogram::count_above(double limit_ms) const {
+  if (static_cast<double>(max_ns_) <= limit_ms * ns_per_ms) {
+    return 0;
+  }
+  const std::size_t first = bucket_of(limit_ms * ns_per_ms);
+  std::uint64_t count = 0;
+  for (auto each = buckets_.rbegin(); each != buckets_.rend() && each->index >= first; ++each) {
+    count += each->count;
+  }
+  return count;
 }
 
 latency_histogram::tail latency_histogram::above(double limit_ms) const {

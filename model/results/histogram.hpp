@@ -35,6 +35,9 @@ class latency_histogram {
   /// Throws input_error if the recorder's fields contradict each other.
   explicit latency_histogram(const latency_recorder& recorder);
 
+  /// A recorder that its worker may be writing to, so that its fields need not agree.
+  static latency_histogram glimpse_of(const latency_recorder& recorder);
+
   void merge(const latency_histogram& other);
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
@@ -49,6 +52,7 @@ class latency_histogram {
   };
   /// The samples that are, or within their bucket's width may be, longer than this.
   [[nodiscard]] tail above(double limit_ms) const;
+  [[nodiscard]] std::uint64_t count_above(double limit_ms) const;
 
   friend void to_json(json& object, const latency_histogram& value);
   friend void from_json(const json& object, latency_histogram& value);

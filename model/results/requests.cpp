@@ -20,6 +20,9 @@ void token_record::merge(const token_record& other) {
   prompt_tokens += other.prompt_tokens;
   answer_tokens += other.answer_tokens;
   uncounted_answers += other.uncounted_answers;
+  if (other.good_answers) {
+    good_answers = good_answers.value_or(0) + *other.good_answers;
+  }
 }
 
 void generator_record::merge(const generator_record& other) {

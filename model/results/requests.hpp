@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "model/results/histogram.hpp"
+#include "model/settings/settings.hpp"
 #include "model/support/json_fwd.hpp"
 
 namespace cotenant::inline model {
@@ -28,9 +30,23 @@ struct token_record {
   std::uint64_t answer_tokens = 0;
   /// Answers without a count from the server. Each of their chunks counts as a token.
   std::uint64_t uncounted_answers = 0;
+  /// Answers that were within every limit for a latency. Null if the limits are no longer those.
+  std::optional<std::uint64_t> good_answers;
 
   void merge(const token_record& other);
 };
+
+/// Null if there is none of that kind.
+inline const latency_histogram* latencies_of(latency_kind kind, const latency_histogram& whole,
+                                             const std::optional<token_record>& tokens) {
+  if (kind == latency_kind::whole) {
+    return &whole;
+  }
+  if (!tokens) {
+    return nullptr;
+  }
+  return kind == latency_kind::first_token ? &tokens->first_token : &tokens->gaps;
+}
 
 /// How the load generator of one replica fared.
 struct generator_record {

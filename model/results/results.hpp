@@ -153,6 +153,7 @@ struct point {
   bool piloted = false;                ///< `repeats` came from a pilot.
   std::optional<double> found_rate;    ///< What `rate max` came to, over all its repeats.
   std::vector<trial> trials;
+  std::vector<trial> rate_steps;      ///< The windows of `rate max`, each with its `rate_search`.
   std::map<std::size_t, int> queues;  ///< The hardware queues that a probe counted, by tenant.
   std::vector<experiment> experiments;
   std::vector<untested_finding> untested;

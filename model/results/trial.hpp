@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/results/course.hpp"
 #include "model/results/histogram.hpp"
 #include "model/results/requests.hpp"
 #include "model/support/json_fwd.hpp"
@@ -31,11 +32,17 @@ struct streams_record {
   bool blocking = true;  ///< They synchronise with the null stream.
 };
 
-/// The times that a worker took over its queries, from their start and so without any queueing.
+/// A time that each of some queries took.
 struct service_record {
   std::uint64_t count = 0;
   double sum_s = 0;
   double sum_of_squares = 0;
+
+  [[nodiscard]] double mean_s() const { return count > 0 ? sum_s / static_cast<double>(count) : 0; }
+  void add(double seconds) { merge({1, seconds, seconds * seconds}); }
+  void merge(const service_record& more) {
+    *this = {count + more.count, sum_s + more.sum_s, sum_of_squares + more.sum_of_squares};
+  }
 };
 
 /// The record of a rank, which completes each query with others. Rank 0 counts for all of them.
@@ -69,7 +76,10 @@ struct worker_result {
 
   /// A query of the window ended only once the other workers had been stopped.
   bool starved = false;
-  service_record service;
+  service_record service;  ///< At a rate: each query from its start, so without its wait.
+  /// At a rate: the time by which each query held up the next, which limits the throughput. For a
+  /// server it is a request's latency, divided among the requests that it found in flight.
+  service_record holdup;
   /// The time in the window of a closed-loop query that began before it. No latency includes it.
   double carried_in_s = 0;
   double delay_s = 0;  ///< The part of the window that had passed before it began.
@@ -88,6 +98,16 @@ struct worker_result {
 
   /// False for figures that no worker could have, and that would upset sums.
   [[nodiscard]] bool plausible() const;
+  /// Null if it has none of that kind.
+  [[nodiscard]] const latency_histogram* latencies(latency_kind kind) const {
+    return latencies_of(kind, latency, tokens);
+  }
+};
+
+/// A worker's counters, as they are while it runs.
+struct worker_reading {
+  flow_counts flow;
+  worker_result counted;  ///< Its window so far.
 };
 
 /// AMD's kernel driver's view of one GPU's queues, over all processes.
@@ -144,7 +164,7 @@ struct device_conditions {
 /// What one repeat's search for `rate max` came to.
 struct rate_search_record {
   double rate = 0;                  ///< The rate of the trial.
-  double limit = 0;                 ///< The rate at which the search saw the p99 reach its target.
+  double limit = 0;                 ///< A rate that the search saw to be too high.
   bool confirmed = false;           ///< The trial's own samples show the target to be met.
   bool serves_all_repeats = false;  ///< Its run's trials then make one sample. Not stored.
 };
@@ -155,7 +175,10 @@ struct trial {
   std::optional<std::string> error;
   bool verified = false;
   double window_s = 0;
+  double warmup_s = 0;    ///< The time for which the load ran before the window.
+  double draining_s = 0;  ///< The time after it, until the last answers had come.
   std::vector<worker_result> workers;
+  std::vector<course_record> courses;  ///< One for each tenant, or none if none was watched.
   std::vector<device_conditions> conditions;
   std::optional<std::uint64_t> seed;  ///< Trials with the same one had the same arrivals.
   std::optional<rate_search_record> rate_search;
@@ -163,6 +186,10 @@ struct trial {
   /// The run that it belongs to, where whole runs are compared. Not stored.
   std::optional<std::size_t> compared_run;
 
+  [[nodiscard]] course_record course_of(std::size_t tenant) const {
+    return tenant < courses.size() ? courses[tenant] : course_record{};
+  }
+  [[nodiscard]] double running_s() const { return warmup_s + window_s + draining_s; }
   [[nodiscard]] double queries() const;
   /// The part of the window in which a worker took part.
   [[nodiscard]] double seconds_of(const worker_result& worker) const {

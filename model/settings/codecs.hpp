@@ -67,6 +67,19 @@ struct time_span {
   [[nodiscard]] std::string allowed() const { return text(lowest) + " to " + text(highest); }
 };
 
+struct growing_span {
+  time_span least;
+
+  [[nodiscard]] window_length parse(std::string_view text) const {
+    const bool grows = text.ends_with('+');
+    return {least.parse(text.substr(0, text.size() - (grows ? 1 : 0))), grows};
+  }
+  static std::string text(window_length value) {
+    return duration_text(value) + (value.grows ? "+" : "");
+  }
+  [[nodiscard]] std::string allowed() const { return least.allowed() + ", with or without a +"; }
+};
+
 struct percentage {
   double lowest;
   double highest;

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "model/settings/declare.hpp"
+#include "model/settings/targets.hpp"
 
 namespace cotenant::inline model {
 
@@ -143,18 +144,6 @@ std::vector<setting_spec> replay_settings() {
   };
 }
 
-struct target_text {
-  static figure_target parse(std::string_view text) {
-    const std::vector<std::string> sides = split(text, '=');
-    require(sides.size() == 2 && !sides[0].empty() && !sides[1].empty() &&
-                sides[0].find_first_of("<>") == std::string::npos,
-            "is not a figure, = and a limit");
-    return {sides[0], sides[1]};
-  }
-  static std::string text(const figure_target& value) { return value.figure + '=' + value.limit; }
-  static std::string allowed() { return "FIGURE=LIMIT, such as qps=500 or max_ms=20ms"; }
-};
-
 /// When queries arrive, and how soon they are to be answered.
 std::vector<setting_spec> load_settings() {
   const auto paced = [](const model::settings& settings) { return settings.paced(); };
@@ -190,12 +179,13 @@ std::vector<setting_spec> load_settings() {
                .default_text = "none",
                .help = "A target for the p99 latency. If it is missed, the exit status is 3.",
                .changes_live = true}),
-      declare_repeated(&settings::slo, target_text{},
-                       {.name = "slo",
-                        .default_text = "none",
-                        .help = "A target for any figure: its least value if more is better, and "
-                                "otherwise its most. Repeatable.",
-                        .changes_live = true}),
+      declare_repeated(
+          &settings::slo, codec::target{},
+          {.name = "slo",
+           .default_text = "none",
+           .help = "A target for a percentile of a latency, or for any figure: its least value if "
+                   "more is better, and otherwise its most. Repeatable.",
+           .changes_live = true}),
   };
 }
 
@@ -204,23 +194,34 @@ std::vector<setting_spec> method_settings() {
   constexpr auto window = setting_scope::window;
   constexpr auto method = setting_scope::method;
   return {
-      declare(&settings::duration, codec::time_span{1ms, 24h},
+      declare(&settings::duration, codec::growing_span{{1ms, 24h}},
               {.name = "duration",
                .default_text = "1s",
-               .help = "Length of the measured window; 10s with a command, one run of a job, or "
-                       "the whole of a trace.",
+               .help = "Length of the measured window. With a plus it lasts until every verdict is "
+                       "decided. 300ms+ at a rate, 3s+ with a command, one run of a job, or the "
+                       "whole of a trace.",
                .scope = window,
                .changes_live = true}),
-      declare(&settings::warmup, codec::time_span{0s, 1h},
+      declare(&settings::warmup, codec::growing_span{{0s, 1h}},
               {.name = "warmup",
                .default_text = "200ms",
-               .help = "Uncounted running before the window; with a command, 2s and 20 queries.",
+               .help = "Uncounted running before the window. With a plus it lasts until the load "
+                       "is steady. 200ms+ at a rate; with a command, 2s+ and 20 queries.",
                .scope = window,
                .changes_live = true}),
+      declare(&settings::budget, codec::or_word<codec::time_span>{"auto", {1s, 24h}},
+              {.name = "budget",
+               .default_text = "auto",
+               .help = "The most time for a point's windows, for one search of rate max, or for "
+                       "all of tune. Loading is not counted. auto is 1min, and 4min with a "
+                       "command; in tune 1min, and 3min for several tenants or the fewest.",
+               .scope = method,
+               .may_change_on_resume = true}),
       declare(&settings::repeats, codec::integer{1, 10'000},
               {.name = "repeats",
                .default_text = "3",
-               .help = "Trials per point, each with fresh processes; 5 in compare.",
+               .help = "Trials per point, each with fresh processes; 5 in compare, and otherwise 1 "
+                       "with rate max.",
                .scope = method}),
       declare(
           &settings::target_ci_percent, codec::or_word<codec::percentage>{"none", {0.01, 50}},

@@ -109,17 +109,46 @@ constexpr bool is_created(stream_kind kind) {
   return kind != stream_kind::null_stream && kind != stream_kind::per_thread;
 }
 
-/// A limit for any figure: the least if more is better, and otherwise the most.
+/// One piece of `slo`: a limit for a percentile, such as latency:p95, or for any figure.
 struct figure_target {
   std::string figure;
   std::string limit;  ///< As it was written, since only the figure knows its unit.
 };
 
+enum class latency_kind : std::uint8_t { whole, first_token, token_gap };
+constexpr auto names_of(latency_kind) { return names("latency", "first-token", "token-gap"); }
+constexpr std::size_t latency_kinds = 3;
+
+/// A limit for a percentile of a latency.
+struct latency_target {
+  std::string name;  ///< The setting that gives it, or its part of `slo`, such as "latency:p95".
+  latency_kind kind{};
+  double percent = 99;
+  nanoseconds limit{};
+
+  [[nodiscard]] double limit_ms() const { return to_seconds(limit) * 1e3; }
+  /// The share of the queries that may take longer.
+  [[nodiscard]] double tail() const { return (100 - percent) / 100; }
+};
+
+/// The length of a warm-up or of a window. One that grows lasts at least so long, and is written
+/// with a plus, as in 3s+. Assigning a plain time to it fixes it.
+struct window_length : nanoseconds {
+  bool grows = false;
+
+  window_length() : nanoseconds(0) {}
+  template <class Count, class Unit>
+  // NOLINTNEXTLINE(google-explicit-constructor): any time is a fixed length
+  window_length(std::chrono::duration<Count, Unit> least, bool may_grow = false)
+      : nanoseconds(least), grows(may_grow) {}
+};
+
 /// The settings that all tenants of a scenario share. core_settings.cpp declares each member.
 struct scenario_settings {
   sharing_mode sharing{};
-  nanoseconds duration{};
-  nanoseconds warmup{};
+  window_length duration;
+  window_length warmup;
+  std::optional<nanoseconds> budget;
   int repeats{};
   std::optional<double> target_ci_percent;
   std::int64_t seed{};
@@ -129,7 +158,7 @@ struct scenario_settings {
   [[nodiscard]] bool under_mps() const {
     return sharing == sharing_mode::mps || sharing == sharing_mode::mps_existing;
   }
-  /// The time for which one trial runs queries.
+  /// The least time for which one trial runs queries.
   [[nodiscard]] nanoseconds running_time() const { return warmup + duration; }
 };
 
@@ -189,9 +218,13 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
     }
     return rate.rule == rate_rule::fixed ? std::optional{rate.qps} : std::nullopt;
   }
-  [[nodiscard]] bool has_latency_target() const {
-    return slo_p99 || slo_first_token || slo_token_gap;
-  }
+  /// The targets for percentiles, whichever setting gives them.
+  [[nodiscard]] std::vector<latency_target> latency_targets() const;
+  /// The other targets of `slo`.
+  [[nodiscard]] std::vector<figure_target> figure_targets() const;
+  /// The lowest limit for a kind of latency.
+  [[nodiscard]] std::optional<nanoseconds> limit_for(latency_kind kind) const;
+  [[nodiscard]] bool has_latency_target() const { return !latency_targets().empty(); }
   [[nodiscard]] bool has_target() const {
     return has_latency_target() || slo_tokens_per_s || !slo.empty();
   }

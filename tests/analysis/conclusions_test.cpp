@@ -57,8 +57,8 @@ lines figures_in(const results& measured) {
 TEST_CASE("the conclusions of five measured files") {
   const auto [name, expected] = GENERATE(Catch::Generators::table<std::string, lines>(
       {{"fixed-rate",
-        {"Only procs 4 with sharing mps meets the p99 target of 5 ms: it has a p99 of 4.98 ms at "
-         "1,160 QPS, although too few queries ran to prove that the target is met."}},
+        {"Only procs 4 with sharing mps may meet the p99 target of 5 ms, and that is undecided: it "
+         "has a p99 of 4.98 ms at 1,160 QPS."}},
        {"replicas",
         {"For param.mode graph, of the 5 points that meet the p99 target of 5 ms, procs 8 with "
          "sharing mps had the most throughput: it has a p99 of 3.14 ms at 2,650 QPS.",
@@ -208,8 +208,8 @@ TEST_CASE("a point whose neighbour is overloaded is not the best") {
       with_qps("--tenant name=a,rate=200,slo-p99=1s --tenant name=b,rate=200,9000", {400, 40});
   for (trial& each : measured.points.back().trials) {
     each.workers.front() = measured.points.front().trials.front().workers.front();
-    each.workers.back().backlogged = true;
   }
+  overload(measured.points.back(), 1);
   CHECK_THAT(answer_of(measured), contains("Only b.rate 200 meets"));
 }
 
@@ -220,9 +220,7 @@ TEST_CASE("a rate is quoted as it was given") {
 TEST_CASE("a p99 under overload is a lower bound in the main tables too") {
   results measured = with_qps(
       GENERATE("--rate 9000", "--rate 9000 --size 4Ki,8Ki --procs 1,2 --streams 1,2"), {40});
-  for (trial& each : measured.points.front().trials) {
-    each.workers.front().backlogged = true;
-  }
+  overload(measured.points.front());
   const std::string text = text_of(measured);
   CHECK_THAT(text.substr(text.find("max ms"), 400), contains("over "));
 }
@@ -236,7 +234,7 @@ TEST_CASE("too few queries are no miss") {
       one.workers.front().latency = latency_histogram{*few};
     }
   }
-  CHECK_THAT(answer_of(measured), contains("Too few queries"));
+  CHECK_THAT(answer_of(measured), contains("some are undecided"));
 }
 
 TEST_CASE("a comparison says how much of it was measured") {

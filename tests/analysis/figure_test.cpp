@@ -97,16 +97,16 @@ TEST_CASE("a figure's direction decides the verdict, which says faster only of a
                     contains("metric: ") && contains("did you mean fairness?"));
 }
 
-TEST_CASE("a target on a figure is shown only if the whole interval is within it") {
-  CHECK(verdict_on("qps=900", {990, 1000, 1010}).shown);
-  const auto narrowly = verdict_on("qps=999", {990, 1000, 1010});
-  CHECK((narrowly.met == true && !narrowly.shown));
-  CHECK(verdict_on("qps=1001", {990, 1000, 1010}).met == false);
-  CHECK_FALSE(verdict_on("qps=900", {1000}).shown);
+TEST_CASE("a target on a figure is decided only if the whole interval is on one side") {
+  CHECK(verdict_on("qps=900", {990, 1000, 1010}).met == true);
+  CHECK_FALSE(verdict_on("qps=999", {990, 1000, 1010}).met.has_value());
+  CHECK_FALSE(verdict_on("qps=1001", {990, 1000, 1010}).met.has_value());
+  CHECK(verdict_on("qps=1100", {990, 1000, 1010}).met == false);
+  CHECK_FALSE(verdict_on("qps=900", {1000}).met.has_value());
   // The longest latency is about 1.1 ms.
-  CHECK(verdict_on("max_ms=1200us", {990, 1000, 1010}).shown);
+  CHECK(verdict_on("max_ms=1200us", {990, 1000, 1010}).met == true);
   CHECK(verdict_on("max_ms=1ms", {990, 1000, 1010}).met == false);
-  CHECK(verdict_on("gb_per_s=12", {990, 1000, 1010}).shown);
+  CHECK(verdict_on("gb_per_s=12", {990, 1000, 1010}).met == true);
   CHECK(verdict_on("tokens_per_s=1", {990, 1000, 1010}).met == false);
 }
 

@@ -81,20 +81,25 @@ TEST_CASE("a collapse is called one") {
              contains("QPS collapses by 75% between procs 1 and 4."));
 }
 
-TEST_CASE("overload is a backlog that never clears, not a stall") {
-  model::results results = plan_from("--rate 200 --slo-p99 1h");
+TEST_CASE("a tenant keeps up if its holdups leave room for its rate") {
+  model::results results = plan_from("--rate 200 --slo latency:p90=1h");
   add_trials(results.points[0], {181});  // of 200 arrivals
+  results.points[0].trials[0].courses.clear();
   worker_result& worker = results.points[0].trials[0].workers[0];
-  CHECK_FALSE(analysis::analyse(results).points[0].total.overloaded);
-  CHECK(analysis::analyse(results).points[0].total.target_met == true);
-  CHECK(analysis::analyse(results).findings[0].at(0).kind == analysis::finding_kind::rate_limited);
-  worker.unfinished = 3;
-  CHECK(analysis::analyse(results).points[0].total.target_met == false);
-  worker.backlogged = true;
-  CHECK_FALSE(
-      analysis::analyse(results).points[0].total.overloaded);  // 19 short is within the noise
-  worker.queries = 150;
-  CHECK(analysis::analyse(results).points[0].total.overloaded);
+  const auto with_holdups_of = [&](double seconds) {
+    worker.holdup = {
+        .count = 200, .sum_s = 200 * seconds, .sum_of_squares = 200 * seconds * seconds};
+    return analysis::analyse(results);
+  };
+  CHECK(with_holdups_of(0.004).points[0].total.target_met == true);
+  CHECK(with_holdups_of(0.004).findings[0].at(0).kind == analysis::finding_kind::rate_limited);
+  CHECK(with_holdups_of(0.006).points[0].total.overloaded());
+  CHECK(with_holdups_of(0.006).points[0].total.target_met == false);
+
+  const analysis::report at_capacity = with_holdups_of(0.005);
+  CHECK_FALSE(at_capacity.points[0].total.keeps_up.has_value());
+  CHECK_FALSE(at_capacity.points[0].total.target_met.has_value());
+  CHECK(at_capacity.findings[0].at(0).kind != analysis::finding_kind::rate_limited);
 }
 
 TEST_CASE("the window that would show a target goes by the tenant's own time") {
@@ -104,11 +109,13 @@ TEST_CASE("the window that would show a target goes by the tenant's own time") {
     std::vector<worker_result>& workers = results.points[0].trials[0].workers;
     workers[0].delay_s = 0.8;
     workers[1].delay_s = to_seconds(results.points[0].scenario.tenants[1].settings.start_delay);
-    return analysis::analyse(results).points[0].tenants[1].window_to_show_target_s.value_or(0);
+    const auto cautions = analysis::analyse(results).cautions[0];
+    const auto found = std::ranges::find(cautions, caution_kind::target_undecided, &caution::kind);
+    return found != cautions.end() ? found->numbers[1] : 0;
   };
-  // It has 200 queries, and needs 459 and a tenth more.
-  CHECK(advised_s("") == Approx(2.52).margin(0.01));
-  CHECK(advised_s(",start-delay=500ms") == Approx(0.5 + 1.26).margin(0.01));
+  // It has 200 queries, and needs 459 and some more.
+  CHECK(advised_s("") == Approx(3).margin(0.1));
+  CHECK(advised_s(",start-delay=500ms") == Approx(0.5 + 1.5).margin(0.1));
 }
 
 TEST_CASE("only tenants with the same work and the same kind of load add up") {

@@ -15,12 +15,6 @@ model::results tuned(const std::string& flags, const std::vector<double>& start,
   return results;
 }
 
-void overload(point& measured) {
-  for (trial& each : measured.trials) {
-    each.workers.front().backlogged = true;
-  }
-}
-
 TEST_CASE("the winner is recommended only if the fresh trials favour it") {
   CHECK(analysis::analyse(tuned("", {100, 101, 99}, {200, 201, 199})).tunings.at(0).recommended ==
         1);

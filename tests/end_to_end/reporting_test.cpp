@@ -17,10 +17,10 @@ struct saved_results : workspace {
 };
 
 TEST_CASE_METHOD(saved_results, "saved results are judged by another target") {
-  CHECK(run_json("report fixed-rate.jsonl")["best_points"] == json{3});
+  CHECK(run_json("report fixed-rate.jsonl")["points"][3]["slo_verdict"] == "undecided");
   CHECK(run_json("report fixed-rate.jsonl --slo-p99 20ms")["best_points"] == json{1});
   CHECK(run_json("report fixed-rate.jsonl --slo-p99 1ms")["best_points"].empty());
-  const json pair = run_json("report beside-training.jsonl --slo-p99 8ms");
+  const json pair = run_json("report beside-training.jsonl --slo-p99 10ms");
   CHECK(pair["best_points"] == json{1});
   CHECK(pair["points"][1]["tenants"][1]["slo_met"].is_null());
   CHECK(pair["points"][1]["tenants"][0]["p99_slowdown"] > 1);
@@ -88,11 +88,12 @@ TEST_CASE_METHOD(workspace, "a plan allows for the loading that was measured") {
 
 TEST_CASE_METHOD(workspace, "the load curve may cross its target, but has to meet it somewhere") {
   const std::string study =
-      "study load-curve --size 4Ki --backend host --repeats 1 --duration 600ms --warmup 0 "
-      "--no-probe --no-save --rate 300,5000000 --slo-p99 ";
+      "study load-curve --size 4Ki --backend host --repeats 1 --warmup 0 --no-probe --no-save "
+      "--rate 300,5000000 --slo-p99 ";
   const outcome crossing = run(study + "200ms");
   CHECK(crossing.status == 0);
   CHECK_THAT(crossing.output, contains("Only rate 300 meets"));
+  CHECK(run(study + "200ms --duration 600ms").status == 4);
   CHECK(run(study + "1us").status == 3);
 }
 

@@ -113,7 +113,7 @@ TEST_CASE("an overloaded worker gives up its backlog in bounded time, and every 
                  .scheduled = at_s(1 + (served * 0.001)),
                  .number = static_cast<std::uint64_t>(served)});
   }
-  const latency_histogram latency{slot.counters().latency};
+  const latency_histogram latency{slot.counters().recorders.front()};
   CHECK(served == 127);
   CHECK(slot.counters().queries == Approx(100));
   CHECK(slot.counters().unfinished == 873);

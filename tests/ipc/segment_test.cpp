@@ -88,8 +88,9 @@ TEST_CASE("queries across the window's edges count pro rata, and the load goes o
   CHECK(slot.reached() == ipc::phase::measured);
   CHECK(meter.keep_running());
   CHECK(slot.counters().queries == Approx(0.75 + 1 + 0.2));
-  CHECK(latency_histogram{slot.counters().latency}.count() == 2);
-  CHECK(latency_histogram{slot.counters().latency}.quantile_ms(1) == 100);  // it crossed the close
+  CHECK(latency_histogram{slot.counters().recorders.front()}.count() == 2);
+  CHECK(latency_histogram{slot.counters().recorders.front()}.quantile_ms(1) ==
+        100);  // it crossed the close
   CHECK(slot.counters().submitting == std::chrono::milliseconds{2});
 }
 
@@ -97,7 +98,7 @@ TEST_CASE("a query longer than the window counts its share") {
   const auto counters = std::make_unique<ipc::tally>();
   counters->count(query_ms(0, 400), {at_ms(100), at_ms(200)});
   CHECK(counters->queries == 0.25);
-  CHECK(latency_histogram{counters->latency}.quantile_ms(1) == 400);
+  CHECK(latency_histogram{counters->latencies()}.quantile_ms(1) == 400);
 }
 
 TEST_CASE("a query that ends only once the load has stopped is starved, and no completion") {

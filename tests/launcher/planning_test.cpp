@@ -138,7 +138,7 @@ TEST_CASE("in --tenant a piece without = continues the value before it") {
   CHECK(pipeline_of(tenants[0]).size == 4096);
   CHECK(workloads::setting_named("command").get(tenants[1]) ==
         std::vector<std::string>{"serve", "--n=1"});
-  CHECK(tenants[1].duration == std::chrono::seconds{10});
+  CHECK(tenants[1].duration == std::chrono::seconds{3});
   CHECK_THROWS_WITH(plan_from("--tenant name=a,duration=1s"), contains("all tenants share it"));
 }
 

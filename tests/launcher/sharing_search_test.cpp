@@ -65,7 +65,7 @@ TEST_CASE("a tenant that needs more replicas even alone gets them") {
 TEST_CASE("each of several guarded tenants gets only the units that it needs") {
   simulated_gpu gpu;
   gpu.contention_ms = 50;
-  const model::scenario winner = gpu.search("--tenant name=lax,command=s,rate=20,slo-p99=20ms " +
+  const model::scenario winner = gpu.search("--tenant name=lax,command=s,rate=50,slo-p99=20ms " +
                                             pair_with("rate=300,slo-p99=3ms"))
                                      .winner;
   CHECK(gpu.truth(winner).meets());
@@ -176,8 +176,7 @@ TEST_CASE("through the luck of short windows, the first or second winner passes 
     for (unsigned attempt = 0; attempt < passed_at.size(); ++attempt) {
       gpu.seed = seed + (100 * (attempt + 1));
       const analysis::rating fresh = gpu.truth(winner, 18);
-      if (analysis::shows_target(
-              5400, static_cast<std::uint64_t>(5400 * fresh.tenants[0].share_over_target))) {
+      if (gpu.is_shown_to_meet(winner, 18)) {
         ++passed_at.at(attempt);
         CHECK(fresh.tenants[1].speed >= 0.55 * 150);
         break;

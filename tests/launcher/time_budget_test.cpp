@@ -41,9 +41,10 @@ TEST_CASE("a search's window is an eighth of a confirming one, or a third where 
 
 TEST_CASE("at a low rate, windows grow until they hold enough queries") {
   const budgeted slow{"--size 4Ki --rate 20 --slo-p99 1s", 240s};
-  // Three trials hold a fifth more than the 459 queries that can prove a target.
-  CHECK(to_seconds(slow.confirming().duration) * 3 * 20 == Approx(1.2 * 459).epsilon(0.001));
-  CHECK(slow.searching().duration == slow.confirming().duration);
+  // Three trials hold half as many again as the 459 queries that can prove a target.
+  CHECK(to_seconds(slow.searching().duration) * 3 * 20 == Approx(1.5 * 459).epsilon(0.001));
+  CHECK(slow.confirming().duration.grows);
+  CHECK(slow.confirming().budget >= 3 * slow.searching().duration);
   CHECK(budgeted("--size 4Ki --rate 100 --duration 6s", 600s).searching().duration == 3s);
 }
 

@@ -17,6 +17,8 @@ parser.add_argument("--fault", help="the name of one of the handler's methods")
 parser.add_argument("--after", type=int, default=0, help="requests before the first fault")
 parser.add_argument("--every", type=int, default=1, help="one in so many then has it")
 parser.add_argument("--loading", type=float, default=0, help="seconds for which it answers 503")
+parser.add_argument("--first-ms", type=float, default=0, help="the time before the first token")
+parser.add_argument("--cold", type=float, default=0, help="seconds in which it is 3 times as slow")
 parser.add_argument("--notes", help="a file for what it is sent")
 options = parser.parse_args()
 threads = threading.Semaphore(options.threads)
@@ -42,6 +44,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Connection", "close")
         self.end_headers()
+        time.sleep(options.first_ms / 1000)
         for _ in tokens:
             time.sleep(options.ms / 1000)
             self.wfile.write(b'data: {"choices": [{"text": "a"}]}\n\n')
@@ -52,6 +55,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def hang(self):
         time.sleep(1000)
+
+    def stall(self):
+        time.sleep(0.5)
+        self.answer(200, "ok")
 
     def fail(self):
         print("refused", self.headers["Authorization"], flush=True)
@@ -82,7 +89,8 @@ class Handler(BaseHTTPRequestHandler):
         with threads:
             if '"stream":true' in body:
                 return self.stream(range(json.loads(body)["max_tokens"]), b"data: [DONE]\n\n")
-            time.sleep(options.ms / 1000)
+            is_cold = time.monotonic() < loaded + options.cold
+            time.sleep(options.ms / 1000 * (3 if is_cold else 1))
         return self.answer(200, "ok")
 
     do_POST = do_GET

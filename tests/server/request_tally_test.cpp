@@ -64,14 +64,17 @@ std::vector<exchange_result> steady_arrivals(const std::function<int(int)>& late
 struct counted_window {
   ipc::window window{.opens = at_ms(1000), .closes = at_ms(4000), .warm_up_begins = at_ms(0)};
   ipc::tally counters;
+  ipc::contract contract{.arrival = arrival_kind::uniform};
 
   /// Tells a tally of each request's start and end, in the order of time.
   worker_result count(const std::vector<exchange_result>& requests) {
-    request_tally tally{counters, requests.front().times.scheduled.has_value(),
-                        requests.front().stream.has_value()};
+    if (requests.front().times.scheduled) {
+      contract.rate = static_cast<double>(requests.size()) / 4;
+    }
+    request_tally tally{counters, contract, requests.front().stream.has_value()};
     std::multimap<ipc::instant, std::function<void()>> events;
     for (const exchange_result& each : requests) {
-      events.emplace(each.times.started, [&] { tally.note_sent(each.times, window); });
+      events.emplace(each.times.started, [&] { tally.note_sent(each.times); });
       events.emplace(each.times.completed, [&] { tally.count(each, window); });
     }
     for (const auto& [time, happen] : events) {
@@ -80,7 +83,9 @@ struct counted_window {
     return tally.finish(window);
   }
 
-  [[nodiscard]] latency_histogram latencies() const { return latency_histogram{counters.latency}; }
+  [[nodiscard]] latency_histogram latencies() const {
+    return latency_histogram{counters.recorders.front()};
+  }
   [[nodiscard]] bool kept_up() const { return counters.last_caught_up == window.closes; }
 };
 
@@ -90,7 +95,7 @@ TEST_CASE_METHOD(counted_window,
       count({request(100, 200), request(700, 1100), request(2000, 2010), request(3900, 4100)});
   CHECK(counters.queries == Approx(0.25 + 1 + 0.5));
   CHECK(latencies().count() == 2);
-  CHECK(counters.latency.max_ns == 200'000'000);
+  CHECK(counters.latencies().max_ns == 200'000'000);
   CHECK_FALSE(result.tokens);
 }
 
@@ -126,9 +131,33 @@ TEST_CASE_METHOD(counted_window,
   CHECK(counters.service.sum_s == Approx(3));
 }
 
-TEST_CASE_METHOD(counted_window, "one step up in latency is no overload") {
-  count(steady_arrivals([](int ms) { return ms < 3000 ? 50 : 500; }));
-  CHECK(kept_up());
+TEST_CASE_METHOD(counted_window, "the holdups of a full server give its capacity") {
+  count(steady_arrivals([](int ms) { return 20 + ms; }));  // an answer every 20 ms
+  CHECK(counters.holdup.mean_s() == Approx(0.02).epsilon(0.03));
+}
+
+TEST_CASE_METHOD(counted_window, "a window that opens anew forgets all but the flow") {
+  contract.rate = 1;
+  request_tally tally{counters, contract, false};
+  for (const exchange_result& each :
+       {failing(arrival(1100, 1200), "HTTP 500"), arrival(1500, 1600), arrival(2500, 2600)}) {
+    window.opens = at_ms(each.times.completed < at_ms(2000) ? 1000 : 2000);
+    tally.note_sent(each.times);
+    tally.count(each, window);
+  }
+  CHECK(tally.finish(window).errors.value_or(error_record{.failed = 1}).total() == 0);
+  CHECK(counters.queries == 1);
+  CHECK(counters.flow.answered == 2);
+}
+
+TEST_CASE_METHOD(counted_window, "an answer is good only if it is within every limit") {
+  contract.limits_ns = {500'000'000, 50'000'000, 30'000'000};
+  const token_record tokens = count({streaming(request(1100, 1200), {1140, 1160}, 2),
+                                     streaming(request(1300, 1400), {1360, 1380}, 2),
+                                     streaming(request(1500, 1600), {1510, 1590}, 2),
+                                     streaming(request(2000, 2600), {2010, 2020}, 2)})
+                                  .tokens.value_or(token_record{});
+  CHECK(tokens.good_answers == 1U);
 }
 
 TEST_CASE_METHOD(counted_window,
@@ -138,19 +167,6 @@ TEST_CASE_METHOD(counted_window,
   CHECK(counters.queries == 3);
 }
 
-TEST_CASE_METHOD(counted_window, "streams that get longer at one pace are no overload") {
-  std::vector<exchange_result> requests =
-      steady_arrivals([](int ms) { return 20 + (ms / 100 * 10); });
-  for (exchange_result& each : requests) {
-    auto& chunks = each.stream.emplace().chunks;
-    for (ipc::instant time = each.times.started; time < each.times.completed;) {
-      chunks.push_back(time += std::chrono::milliseconds{10});
-    }
-  }
-  count(requests);
-  CHECK(kept_up());
-}
-
 TEST_CASE_METHOD(counted_window, "a late start counts in the latency, and is noted if it matters") {
   std::vector requests{arrival(2000, 2010), arrival(3000, 3500)};
   for (exchange_result& each : requests) {
@@ -158,7 +174,7 @@ TEST_CASE_METHOD(counted_window, "a late start counts in the latency, and is not
     each.times.started_late = true;
   }
   count(requests);
-  CHECK(counters.latency.min_ns == 10'000'000);
+  CHECK(counters.latencies().min_ns == 10'000'000);
   CHECK(counters.late_starts == 1);
 }
 
@@ -187,10 +203,11 @@ TEST_CASE_METHOD(counted_window, "tokens count when they come, and answers when 
 }
 
 TEST_CASE_METHOD(counted_window, "only requests from before the close are waited for") {
-  request_tally tally{counters, true, false};
+  contract.rate = 1;
+  request_tally tally{counters, contract, false};
   const exchange_result inside = arrival(3999, 4500);
-  tally.note_sent(inside.times, window);
-  tally.note_sent(arrival(4000, 4600).times, window);
+  tally.note_sent(inside.times);
+  tally.note_sent(arrival(4000, 4600).times);
   CHECK(tally.awaits_answers(window));
   tally.count(inside, window);
   CHECK_FALSE(tally.awaits_answers(window));

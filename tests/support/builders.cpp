@@ -104,6 +104,9 @@ trial trial_of(const model::scenario& scenario, int repeat, double qps) {
                                .streams = {.asked = streams, .granted = streams},
                                .mps_client = scenario.common.under_mps(),
                                .latency = latency_histogram{*recorder}};
+    if (one.settings.paced()) {
+      made.courses.resize(scenario.tenants.size(), {.trend = latency_trend::level});
+    }
     made.workers.insert(made.workers.end(), static_cast<std::size_t>(one.settings.procs), worker);
   }
   return made;
@@ -114,6 +117,12 @@ void add_trials(point& to, const std::vector<double>& qps) {
     to.trials.push_back(trial_of(to.scenario, static_cast<int>(to.trials.size()), each));
   }
   to.repeats = static_cast<int>(to.trials.size());
+}
+
+void overload(point& measured, std::size_t tenant) {
+  for (trial& each : measured.trials) {
+    each.courses.at(tenant).trend = latency_trend::swamped;
+  }
 }
 
 }  // namespace cotenant::testing

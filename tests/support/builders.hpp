@@ -39,4 +39,7 @@ trial trial_of(const model::scenario& scenario, int repeat, double qps);
 /// Gives a point one trial for each figure.
 void add_trials(point& to, const std::vector<double>& qps);
 
+/// Makes a tenant at a rate fall behind in every trial.
+void overload(point& measured, std::size_t tenant = 0);
+
 }  // namespace cotenant::testing

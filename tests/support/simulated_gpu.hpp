@@ -88,16 +88,23 @@ class simulated_gpu final : public analysis::evaluator {
   }
 
   [[nodiscard]] analysis::rating truth(const model::scenario& scenario, double seconds = 10) const {
-    const point made{
-        .scenario = scenario, .repeats = 1, .trials = {window_of(scenario, seconds, 0)}};
-    return analysis::rating_of(analysis::summarise(made, machine_), goal_)
+    return analysis::rating_of(analysis::summarise(measured(scenario, seconds), machine_), goal_)
         .value_or(analysis::rating{});
+  }
+
+  [[nodiscard]] bool is_shown_to_meet(const model::scenario& scenario, double seconds) const {
+    return analysis::meets_needs(analysis::summarise(measured(scenario, seconds), machine_)) ==
+           true;
   }
 
   analysis::sharing_question question;
   std::unique_ptr<analysis::search> engine;
 
  private:
+  [[nodiscard]] point measured(const model::scenario& scenario, double seconds) const {
+    return {.scenario = scenario, .repeats = 1, .trials = {window_of(scenario, seconds, 0)}};
+  }
+
   [[nodiscard]] trial window_of(const model::scenario& scenario, double seconds,
                                 unsigned number) const {
     trial made{.window_s = seconds, .seed = number};
@@ -147,6 +154,7 @@ class simulated_gpu final : public analysis::evaluator {
       result.service = {.count = arrivals,
                         .sum_s = service_s * static_cast<double>(arrivals),
                         .sum_of_squares = service_s * service_s * static_cast<double>(arrivals)};
+      result.holdup = result.service;
       if (seed) {
         std::mt19937 random{*seed + (10'000 * number)};
         double waiting_s = 0;

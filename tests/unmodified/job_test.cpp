@@ -19,9 +19,10 @@ TEST_CASE_METHOD(unmodified,
   CHECK(tenant["latency_ms"]["samples"] == 2);
   CHECK(tenant["latency_ms"]["min"] >= 100);
   CHECK(tenant["run_s"].get<double>() * 1e3 == Approx(tenant["latency_ms"]["mean"].get<double>()));
-  const double expected_qps = (1e3 / tenant["latency_ms"]["min"].get<double>()) +
-                              (1e3 / tenant["latency_ms"]["max"].get<double>());
-  CHECK(tenant["runs_per_hour"].get<double>() == Approx(3600 * expected_qps));
+  const double runs =
+      tenant["runs_per_hour"].get<double>() / 3600 * point["trials"][0]["window_s"].get<double>();
+  CHECK(runs >= 2.999);
+  CHECK(runs <= static_cast<double>(lines_in("runs0") + lines_in("runs1")));
   CHECK(tenant["run_slowdown"] > 0);
   CHECK(point["trials"][0]["window_s"].get<double>() * 1e3 >= tenant["latency_ms"]["max"]);
   CHECK(processes().empty());

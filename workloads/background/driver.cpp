@@ -132,6 +132,10 @@ class background_driver {
       return;
     }
     const ipc::window window = count_.round->window();
+    if (count_.round->counters().follow(window)) {
+      slot_.state().starts = {};
+      count_ = {.round = count_.round};
+    }
     count_.round->counters().count({.started = previous, .submitted = previous, .completed = time},
                                    window);
     if (window.holds(previous)) {
@@ -166,6 +170,9 @@ class background_driver {
       round.await(ipc::now() + 5ms);
     }
     line_count counted = std::exchange(count_, {});
+    if (round.counters().follow(round.window())) {
+      counted = {};
+    }
     const bool has_progress = round.counters().queries > 0;
     // A step that has not ended by now has stalled, and has done nothing that could be counted.
     if (const ipc::window window = round.window(); has_progress && last_line_ < window.closes) {
@@ -178,12 +185,16 @@ class background_driver {
   }
 
   [[nodiscard]] worker_result count_launches(const command::driven_round& round) const {
-    round.await(round.window().opens);
-    const ipc::instant from = ipc::now();
-    const std::uint64_t before = slot_.state().launches;
-    while (ipc::now() < round.window().closes) {
+    ipc::instant from;
+    std::uint64_t before = 0;
+    do {
+      if (from < round.window().opens) {
+        round.await(round.window().opens);
+        from = ipc::now();
+        before = slot_.state().launches;
+      }
       round.await(std::min(round.window().closes, ipc::now() + 5ms));
-    }
+    } while (ipc::now() < round.window().closes);
     const ipc::window window = round.window();
     const std::uint64_t after = slot_.state().launches;
     if (!observer_counts() || after == 0) {

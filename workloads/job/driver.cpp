@@ -4,8 +4,12 @@
 //     copy 0   |= counted ==|- uncounted -|- uncounted -|- stopped
 //     copy 1   |= counted ====================|- uncounted - stopped
 //     window   opens                          closes
+//
+// Throughput is all the runs that were completed in the window, divided by its length.
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <ranges>
 
 #include "ipc/meter.hpp"
@@ -20,6 +24,32 @@ namespace cotenant::workloads {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// Runs that differ by less than this are alike.
+constexpr double alike = 1.1;
+
+/// The runs that one copy has completed.
+struct run_times {
+  double count = 0;
+  double sum_s = 0;
+  double shortest_s = HUGE_VAL;
+  double longest_s = 0;
+
+  void add(nanoseconds took) {
+    const double seconds = to_seconds(took);
+    *this = {count + 1, sum_s + seconds, std::min(shortest_s, seconds),
+             std::max(longest_s, seconds)};
+  }
+
+  /// The share of a further run that it has done after so long. Time alone proves no progress,
+  /// since a copy may wait for another. So this is 0 unless its runs take a regular time.
+  [[nodiscard]] double done_after(double seconds) const {
+    const bool is_regular = count >= 2 && std::max(longest_s, seconds) <= alike * shortest_s;
+    constexpr double closing_s = 0.05;  // the launcher takes a moment to close the window
+    const bool has_just_begun = seconds <= ((alike - 1) * shortest_s) + closing_s;
+    return is_regular || has_just_begun ? std::clamp(seconds * count / sum_s, 0.0, 1.0) : 0;
+  }
+};
 
 class job_driver {
  public:
@@ -39,7 +69,6 @@ class job_driver {
     const ipc::instant counts_until =
         round_.window().opens - round_.contract().start_delay() + site_->settings.duration;
     const ipc::instant first = ipc::now();
-    nanoseconds running_time{};
     ipc::query_times run;
     do {
       while (!take_turn()) {
@@ -47,18 +76,19 @@ class job_driver {
       }
       run = {.started = ipc::now()};
       run.completed = run_to_end();
-      round_.counters().latency.record(run.completed - run.started);
-      running_time += run.completed - run.started;
+      round_.counters().latencies().record(run.completed - run.started);
+      note_run(run);
       count_score();
-      slot_.state().has_run = 1;
     } while (run.completed < counts_until || other_jobs_are_unfinished());
     slot_.state().starts = {.count = counted_runs_ + 1, .first = first, .last = run.completed};
+    run_on_until([&] { return runs_.count >= 2 || copies_ended_together(); });
     round_.finish_counting();
-    keep_up_the_load();
-    // The rate of its counted runs, since it ran on at that rate for the rest of the window.
-    const ipc::window window = round_.window();
-    round_.counters().queries = static_cast<double>(counted_runs_) *
-                                to_seconds(window.closes - window.opens) / to_seconds(running_time);
+    run_on_until([] { return false; });
+    if (round_.others_are_counting()) {
+      site_->program.stop();
+    }
+    round_.counters().queries =
+        runs_.count + runs_.done_after(to_seconds(round_.window().closes - last_end_));
     report();
     await_last_run();
   }
@@ -74,11 +104,17 @@ class job_driver {
       };
       score_sum_ = 0;
       counted_runs_ = 0;
+      ipc::instant opened;
       const bool started = meter.await_start();
       while (started && meter.await_query()) {
         ipc::query_times run = meter.begin_query();
         run.completed = run_to_end(fields);
         meter.count(run);
+        if (const ipc::instant opens = round_.window().opens;
+            std::exchange(opened, opens) != opens) {
+          score_sum_ = 0;
+          counted_runs_ = 0;
+        }
         if (run.scheduled && round_.window().holds(*run.scheduled)) {
           count_score();
         }
@@ -111,7 +147,7 @@ class job_driver {
               job.scenario.tenants[static_cast<std::size_t>(job.workers[worker].tenant)].settings;
           return job.workers[worker].tenant != job.workers[site_->worker].tenant &&
                  traits_of(settings).holds_window_open &&
-                 site_->segment.slot_of(worker).state().has_run == 0;
+                 site_->segment.slot_of(worker).state().first_run_ns == 0;
         });
   }
 
@@ -176,15 +212,44 @@ class job_driver {
     ++counted_runs_;
   }
 
-  void keep_up_the_load() {
+  void note_run(const ipc::query_times& run) {
+    if (runs_.count == 0) {
+      slot_.state().first_run_ns = (run.completed - round_.window().opens).count();
+    }
+    if (run.completed <= round_.window().closes) {
+      runs_.add(run.completed - run.started);
+      last_end_ = run.completed;
+    }
+  }
+
+  /// Whether the copies' first runs have ended at about the same time. If they have not, each needs
+  /// a second run to show how it fares beside the others.
+  [[nodiscard]] bool copies_ended_together() const {
+    const std::size_t first = site_->worker - static_cast<std::size_t>(round_.contract().rank);
+    const auto [soonest, latest] = std::ranges::minmax(
+        std::views::iota(first, first + static_cast<std::size_t>(round_.contract().procs)) |
+        std::views::transform([&](std::size_t copy) {
+          return static_cast<double>(site_->segment.slot_of(copy).state().first_run_ns);
+        }));
+    return soonest > 0 && latest <= alike * soonest;
+  }
+
+  /// Keeps up the load with uncounted runs, until `is_enough` or the load's end.
+  void run_on_until(const std::function<bool()>& is_enough) {
     for (; round_.running(); round_.attend()) {
-      if (end_of_run() && round_.others_are_counting() && take_turn()) {
+      const auto ended = end_of_run();
+      if (ended && uncounted_start_) {
+        note_run({.started = *uncounted_start_, .completed = *ended});
+        uncounted_start_.reset();
+      }
+      if (is_enough()) {
+        return;
+      }
+      if (ended && round_.others_are_counting() && take_turn()) {
         site_->program.stop();
+        uncounted_start_ = ipc::now();
         start();
       }
-    }
-    if (round_.others_are_counting()) {
-      site_->program.stop();
     }
   }
 
@@ -216,7 +281,10 @@ class job_driver {
   std::optional<double> last_score_;  ///< The current run's score.
   double score_sum_ = 0;
   std::uint64_t counted_runs_ = 0;
-  bool is_loading_ = false;  ///< It holds the turn.
+  run_times runs_;  ///< Those that ended in the window, counted or not.
+  ipc::instant last_end_;
+  std::optional<ipc::instant> uncounted_start_;  ///< Null unless an uncounted run is going on.
+  bool is_loading_ = false;                      ///< It holds the turn.
   bool left_processes_ = false;
 };
 

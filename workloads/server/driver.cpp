@@ -51,14 +51,17 @@ class server_driver {
     for (bool is_first = true;; is_first = false) {
       round.await_start();
       if (!is_first) {
-        // It waits until the server has worked off whatever the last window left it.
-        static_cast<void>(send_one(round, maker_.make(0), own_.api));
+        await_rest(round);
       }
       round.await_window();
-      round.report(server::generate_load(
+      const worker_result result = server::generate_load(
           *site_, round,
-          {.client = client_, .maker = maker_, .settings = own_, .timeout = timeout_}));
+          {.client = client_, .maker = maker_, .settings = own_, .timeout = timeout_});
       client_.cancel_all();
+      if (!is_ours() && result.errors && result.errors->timed_out > 0) {
+        await_rest(round);  // it cannot be restarted for the next trial
+      }
+      round.report(result);
       auto next = round.await_next();
       if (!next) {
         return;
@@ -107,6 +110,7 @@ class server_driver {
       client_.wait_until(ipc::now() + 20ms);
       round.attend({});
       if (ipc::now() > began + 100ms) {
+        site_->slot().note("the server has not answered a request yet");
         site_->slot().beat();
       }
     }
@@ -146,6 +150,17 @@ class server_driver {
       }
       site_->slot().note("the server is not ready: " + account);
       round.await(ipc::now() + 50ms);
+    }
+  }
+
+  /// Waits until the server has worked off whatever a window left it.
+  void await_rest(const command::driven_round& round) {
+    const ipc::instant deadline =
+        ipc::now() + site_->settings.timeout.value_or(traits_of(site_->settings).least_timeout);
+    while (send_one(round, maker_.make(0), own_.api).timed_out()) {
+      if (ipc::now() > deadline) {
+        throw std::runtime_error("the server has not worked off the requests of a window");
+      }
     }
   }
 

@@ -29,8 +29,7 @@ double period_of(const tenant_evidence& load, const point_summary& summary) {
   for (const trial* each : summary.trials) {
     for (const worker_result& worker : each->workers) {
       if (std::cmp_equal(worker.tenant, load.index)) {
-        served.count += worker.service.count;
-        served.sum_s += worker.service.sum_s;
+        served.merge(worker.service);
       }
     }
   }
@@ -39,9 +38,7 @@ double period_of(const tenant_evidence& load, const point_summary& summary) {
   }
   const double in_a_closed_loop =
       load.figures->ranks ? 1 / load.figures->qps_per_worker.value_or(1) : load.workers / load.qps;
-  return served.count > 0
-             ? std::min(served.sum_s / static_cast<double>(served.count), in_a_closed_loop)
-             : in_a_closed_loop;
+  return served.count > 0 ? std::min(served.mean_s(), in_a_closed_loop) : in_a_closed_loop;
 }
 
 const device_activity* counters_of(const point_summary* summary, const std::string& device) {

@@ -59,7 +59,7 @@ struct tenant_evidence {
 
   /// Whether it misses its target here, and meets it alone.
   [[nodiscard]] bool misses_only_in_company() const {
-    return figures->target_met == false && alone != nullptr && alone->target_met == true;
+    return figures->target_met == false && alone != nullptr && alone->target_met != false;
   }
 
   [[nodiscard]] workloads::relief relief_from(workloads::bottleneck limit) const;

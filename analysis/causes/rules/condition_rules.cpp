@@ -9,7 +9,8 @@ namespace cotenant::analysis::rules {
 
 std::optional<finding> rate_limited(const device_evidence& /*evidence*/,
                                     const tenant_evidence& load) {
-  if (!load.settings.paced() || load.figures->falls_behind() || load.figures->starved) {
+  if (!load.settings.paced() || (!load.settings.idle() && load.figures->keeps_up != true) ||
+      load.figures->starved) {
     return std::nullopt;
   }
   return finding{

@@ -86,7 +86,7 @@ std::optional<finding> waiting_for_peers(const device_evidence& evidence,
   const auto& ranks = load.figures->ranks;
   // At a rate, ranks also idle because no query has arrived.
   if (!ranks || !ranks->idle_share || load.settings.procs < 2 ||
-      (load.settings.paced() && !load.figures->overloaded)) {
+      (load.settings.paced() && !load.figures->overloaded())) {
     return std::nullopt;
   }
   constexpr double always_busy = 0.85;

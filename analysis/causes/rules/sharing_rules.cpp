@@ -118,7 +118,7 @@ std::optional<finding> waiting_for_a_turn(const device_evidence& evidence,
                (other.has_resident_kernel() || busy_share(evidence, other) > 0.05);
       });
   if ((load.seen != nullptr && load.seen_alone != nullptr) || !load.settings.paced() ||
-      load.figures->overloaded || !evidence.time_sliced() || !others_fill_their_turns ||
+      load.figures->overloaded() || !evidence.time_sliced() || !others_fill_their_turns ||
       !evidence.ceilings.timeslice_us || !p99_ms) {
     return std::nullopt;
   }

@@ -132,10 +132,10 @@ std::string pair_claim(const analysis::report& report, const arm_pair& pair) {
                : fmt::format(" in {} of {} comparisons", some, pair.all.size());
   };
   const auto behind = std::ranges::count_if(pair.all, &comparison::falls_behind);
-  const bool has_rate = std::ranges::all_of(
-      pair.all, [](const comparison* each) { return each->has_rate || !each->falls_behind; });
+  const bool is_overloaded = std::ranges::all_of(
+      pair.all, [](const comparison* each) { return each->is_overloaded || !each->falls_behind; });
   const char* const shortfall =
-      has_rate ? "does not keep up with the rate" : "does not serve all of its queries";
+      is_overloaded ? "does not keep up with the rate" : "does not serve all of its queries";
   std::string falling = behind > 0 ? shortfall + share(behind) : "";
   if (const auto clauses = ratio_clauses(report, pair, true); !clauses.empty()) {
     const auto undecided = count(verdict::same) + count(verdict::inconclusive);
@@ -160,9 +160,10 @@ std::string pair_claim(const analysis::report& report, const arm_pair& pair) {
 }
 
 std::string pair_sentence(const analysis::report& report, const arm_pair& pair) {
-  return fmt::format("Against {}, {}{} {}.", pair.baseline, pair.candidate,
-                     pair.is_same_work ? "" : ", whose queries are not the same work,",
-                     pair_claim(report, pair));
+  return fmt::format(
+      "Against {}, {}{} {}.", pair.baseline, pair.candidate,
+      pair.is_same_work || report.source->paired ? "" : ", whose queries are not the same work,",
+      pair_claim(report, pair));
 }
 
 /// The settings whose values differ between the arms, and then the number that act in only one.

@@ -29,20 +29,20 @@ std::string throughput_text(const tenant_summary& stats) {
 /// The figures that its targets are about, or else its p99.
 std::string latency_text(const tenant_summary& stats, const tenant_settings& settings) {
   std::vector<std::string> parts;
-  const auto add = [&](const latency_histogram& latency, std::string_view of) {
+  constexpr auto phrases = names("", " to the first token", " between tokens");
+  for (const latency_target& target :
+       settings.has_target() ? settings.latency_targets() : std::vector<latency_target>(1)) {
+    const latency_histogram* const latency = stats.latencies(target.kind);
+    const auto verdict = stats.targets.find(target.name);
     parts.push_back(
-        fmt::format("a p99 of {} ms{}",
-                    lower_bound_text(latency.quantile_ms(0.99), stats.p99_is_lower_bound()), of));
-  };
-  const token_record tokens = stats.tokens.value_or(token_record{});
-  if (settings.slo_p99 || !settings.has_target()) {
-    add(stats.latency, stats.stalls_miss_target ? " apart from its stalls" : "");
-  }
-  if (settings.slo_first_token) {
-    add(tokens.first_token, " to the first token");
-  }
-  if (settings.slo_token_gap) {
-    add(tokens.gaps, " between tokens");
+        fmt::format("a p{} of {} ms{}{}", target.percent,
+                    lower_bound_text(
+                        latency != nullptr ? latency->quantile_ms(1 - target.tail()) : std::nullopt,
+                        stats.p99_is_lower_bound()),
+                    phrases.at(static_cast<std::size_t>(target.kind)),
+                    verdict != stats.targets.end() && verdict->second.is_missed_by_stalls
+                        ? " apart from its stalls"
+                        : ""));
   }
   for (const auto& [name, verdict] : stats.targets) {
     if (name == "slo-tokens-per-s") {
@@ -97,21 +97,16 @@ bool misses_at_a_lower_rate(const analysis::report& report, const target_contest
   const std::string rest = report.design.label(contest.best, {axis->name});
   return std::ranges::any_of(contest.points, [&](std::size_t index) {
     return rate_at(index) > 0 && rate_at(index) < rate_at(contest.best) &&
-           !meets_needs(report.points[index]) && report.design.label(index, {axis->name}) == rest;
+           meets_needs(report.points[index]) == false &&
+           report.design.label(index, {axis->name}) == rest;
   });
 }
 
 /// Why the best point may not be relied on. Empty if nothing speaks against it.
 std::string doubt_about(const analysis::report& report, const target_contest& contest) {
-  if (contest.meeting == 0) {
-    return "";
-  }
-  if (misses_at_a_lower_rate(report, contest)) {
-    return ", although a lower rate missed the target";
-  }
-  return shown_to_meet_needs(report.points[contest.best]).has_value()
-             ? ""
-             : ", although too few queries ran to prove that the target is met";
+  return contest.meeting > 0 && misses_at_a_lower_rate(report, contest)
+             ? ", although a lower rate missed the target"
+             : "";
 }
 
 std::string contest_sentence(const analysis::report& report, const target_contest& contest) {
@@ -120,12 +115,12 @@ std::string contest_sentence(const analysis::report& report, const target_contes
   const std::string name = distinction(report.design, contest, true);
   std::string claim;
   if (contest.meeting == 0 && contest.undecided > 0) {
-    claim = fmt::format("too few queries ran to tell whether {} is met", target);
-    claim +=
-        name.empty()
-            ? ""
-            : fmt::format(" at {}, of which the best is {}",
-                          counted(static_cast<std::int64_t>(contest.undecided), "point"), name);
+    claim = fmt::format("it is undecided whether {} is met", target);
+    if (contest.undecided > 1) {
+      claim += fmt::format(" at {} points, of which the best is {}", contest.undecided, name);
+    } else if (contest.points.size() > 1) {
+      claim = fmt::format("only {} may meet {}, and that is undecided", name, target);
+    }
   } else if (contest.points.size() == 1) {
     claim = fmt::format("{} is {}",
                         contest.meeting == 0 && target == "every target" ? "a target" : target,
@@ -133,8 +128,7 @@ std::string contest_sentence(const analysis::report& report, const target_contes
   } else if (contest.meeting == 0) {
     claim = fmt::format("no point meets {}, and {} comes nearest", target, name);
   } else if (contest.meeting == 1) {
-    claim = fmt::format("only {} {} {}", name,
-                        contest.undecided > 0 ? "has enough queries to tell, and meets" : "meets",
+    claim = fmt::format("only {} {} {}", name, contest.undecided > 0 ? "is shown to meet" : "meets",
                         target);
   } else {
     claim = fmt::format("of the {} points that meet {}, {} {}", contest.meeting, target, name,
@@ -180,10 +174,10 @@ std::string figures_text(const point_summary& summary, const std::string& subjec
     }
     const std::string& subject = tenants.size() == 1 ? subject_if_alone : name;
     if (stats.falls_behind() && !settings.has_target()) {
-      parts.push_back(
-          fmt::format("{} {} at {}", subject,
-                      settings.paced() ? "falls behind its rate" : "fails over 1% of its requests",
-                      throughput_text(stats)));
+      parts.push_back(fmt::format(
+          "{} {} at {}", subject,
+          stats.overloaded() ? "falls behind its rate" : "fails over 1% of its requests",
+          throughput_text(stats)));
       continue;
     }
     const bool tail_counts =
@@ -212,12 +206,12 @@ sentences target_sentences(const analysis::report& report) {
     std::ranges::copy(each.points, std::back_inserter(judged));
   }
   std::ranges::sort(judged);
-  const auto meeting =
-      filtered(judged, [&](std::size_t index) { return meets_its_targets(report.points[index]); });
+  const auto meeting = filtered(
+      judged, [&](std::size_t index) { return meets_needs(report.points[index]) == true; });
   const bool any_undecided =
       std::ranges::any_of(contests, [](const target_contest& each) { return each.undecided > 0; });
   if (meeting.empty()) {
-    return {any_undecided ? "Too few queries ran to show that any point meets its targets."
+    return {any_undecided ? "No point is shown to meet its targets, and some are undecided."
                           : "No point meets its targets."};
   }
   const std::string where = place_names{report.design, judged}.of(meeting);

@@ -67,7 +67,7 @@ std::string shape_text(const analysis::report& report, const dimension& axis, se
       {series_shape::flat, "does not rise beyond"},
       {series_shape::levels_off, "stops rising at"},
       {series_shape::rises, "is still rising at"}};
-  const std::string claim =
+  std::string claim =
       fmt::format("{} {} {}", subject, verbs.at(shape), value_text(axis, points.front()));
   const auto speed = stats.goes_by_score() ? stats.total_score() : stats.qps;
   if (points.size() > 1) {
@@ -110,13 +110,21 @@ std::optional<slowdown_seen> slowdown_at(const analysis::report& report, std::si
 std::string load_sentence(const analysis::report& report, std::size_t best,
                           const std::string& where) {
   const tenant_summary& total = report.points[best].total;
-  if (total.falls_behind()) {
+  if (total.overloaded()) {
     return fmt::format("{} {} QPS{}.",
                        where.empty() ? "The workers do not keep up with the rate: they serve"
                                      : "No point keeps up with the rate: the most served is",
                        estimate_text(total.qps), where);
   }
   const auto rate = report.points[best].settings().fixed_rate();
+  if (total.keeps_up != true) {
+    return fmt::format("It is undecided whether the workers keep up with {} QPS{}.",
+                       rounded_text(rate), where);
+  }
+  if (total.has_many_errors()) {
+    return fmt::format("The workers keep up with {} QPS{}, but {} of the requests fail.",
+                       rounded_text(rate), where, percent_text(total.error_share()));
+  }
   const bool rates_vary = std::ranges::any_of(report.measured_points(), [&](std::size_t index) {
     return report.points[index].settings().fixed_rate() != rate;
   });

@@ -14,6 +14,16 @@
 namespace cotenant::analysis {
 namespace {
 
+/// Why a candidate that missed no target was not chosen.
+std::string doubt_about(const point_summary& candidate) {
+  const auto is_unproven = [](const tenant_summary& each) {
+    return each.offered_qps > 0.0 && !each.keeps_up;
+  };
+  return std::ranges::any_of(candidate.tenants, is_unproven)
+             ? ", and is not shown to keep up with the rate"
+             : ", too near the target to be shown to meet it";
+}
+
 /// The sentences about one search.
 struct search_story {
   const analysis::report& report;
@@ -59,20 +69,19 @@ struct search_story {
                                                 &tenant_settings::has_target, &tenant::settings);
     const std::string way = way_text();
     const std::string target = targets_text(chosen.scenario());
-    const auto met = shown_to_meet_needs(chosen);
+    const auto met = meets_needs(chosen);
     if (met == false) {
-      const char* const need =
-          std::ranges::any_of(chosen.scenario().tenants, &tenant_settings::paced, &tenant::settings)
-              ? "kept up with the rate"
-              : "kept its errors within 1%";
+      const char* const need = std::ranges::any_of(chosen.tenants, &tenant_summary::overloaded)
+                                   ? "kept up with the rate"
+                                   : "kept its errors within 1%";
       return fmt::format("Nothing {} on fresh trials, and the nearest was {}: {}.",
                          has_target ? "met " + target : need, way, figures_text(chosen));
     }
     if (!met) {
       return fmt::format(
-          "With {}, {}, but too few queries ran to show that {} is met; raise --duration and "
-          "--budget.",
-          way, figures_text(chosen), target);
+          "Nothing is confirmed. With {}, {}, but it is undecided whether {}; raise {}.", way,
+          figures_text(chosen), has_target ? target + " is met" : "that keeps up with the rate",
+          chosen.scenario().common.duration.grows ? "--budget" : "--duration and --budget");
     }
     if (outcome.goal == tuning_goal::fewest) {
       return fmt::format("The fewest that were found to meet {} are {}: on fresh trials {}.",
@@ -115,12 +124,13 @@ struct search_story {
     }
     sentences reasons;
     if (const point_summary* const alone = alone_with_its_replicas(neediest)) {
-      if (!meets_needs(*alone)) {
+      if (meets_needs(*alone) == false) {
         return {fmt::format("With {}, {} falls short even alone on the whole device: {}.",
                             counted(settings.procs, "replica"), name, figures_text(*alone))};
       }
-      reasons.push_back(fmt::format("Alone, {} had a p99 of {} ms, so the company is the cause.",
-                                    name, rounded_text(alone->total.p99_ms())));
+      reasons.push_back(fmt::format(
+          "Alone, {} had a p99 of {} ms{}.", name, rounded_text(alone->total.p99_ms()),
+          rating_of(*alone).value_or(rating{}).meets() ? ", so the company is the cause" : ""));
     }
     const finding* const cause = main_finding(report.findings[outcome.recommended], neediest);
     if (cause != nullptr && cause->kind != finding_kind::rate_limited &&
@@ -163,10 +173,9 @@ struct search_story {
     });
     if (fewer != others.end() && outcome.target_met == true) {
       const point_summary& other = report.points[*fewer];
-      to.push_back(
-          fmt::format("{}{}{}.", other.tenants.size() > 1 ? "With one fewer, " : "",
-                      figures_text(other, "One fewer"),
-                      meets_needs(other) ? ", too near the target to be shown to meet it" : ""));
+      to.push_back(fmt::format("{}{}{}.", other.tenants.size() > 1 ? "With one fewer, " : "",
+                               figures_text(other, "One fewer"),
+                               meets_needs(other) != false ? doubt_about(other) : ""));
     }
     const tenant_deployment& own = outcome.deployment[tenant];
     if (!own.replicas_in_memory) {
@@ -195,9 +204,9 @@ sentences tuning_sentences(const analysis::report& report, const tuning_outcome&
   if (outcome.gain) {
     all.push_back(story.gain_sentence(*outcome.gain));
   }
-  if (shown_to_meet_needs(chosen) == false) {
+  if (meets_needs(chosen) == false) {
     std::ranges::move(story.reasons_for_missing(), std::back_inserter(all));
-  } else {
+  } else if (meets_needs(chosen) == true) {
     story.add_what_is_left(all);
   }
   if (outcome.goal == tuning_goal::fewest) {

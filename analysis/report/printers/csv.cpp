@@ -135,9 +135,11 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
        {"reason", as_json(summary.reason)},
        {"trials", summary.trials.size()},
        {"warnings", joined(caution_sentences(report.cautions[index], summary.scenario()), " ")},
-       {"overloaded", stats.overloaded},
+       {"overloaded", stats.overloaded()},
        {"slo_met", as_json(stats.target_met)},
-       {"slo_shown", stats.target_met ? json(stats.target_shown) : json()},
+       {"slo_shown", stats.targets.empty() ? json() : json(stats.target_met == true)},
+       {"slo_verdict", stats.targets.empty() ? json() : json(verdict_name(stats.target_met))},
+       {"keeps_up", as_json(stats.keeps_up)},
        {"slowest_rank", as_json(stats.ranks.value_or(rank_figures{}).slowest_rank)}});
   if (compared != nullptr) {
     row.update({{"baseline", report.number_of(compared->request.baseline)},

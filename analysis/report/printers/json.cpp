@@ -59,26 +59,31 @@ json figures_json(const figure_subject& of) {
   }
   const tenant_summary& stats = of.summary();
   const auto& tokens = stats.tokens;
-  object.update({{"latency_ms", latency_json(stats.latency)},
-                 {"first_token_ms", tokens ? latency_json(tokens->first_token) : json()},
-                 {"token_gap_ms", tokens ? latency_json(tokens->gaps) : json()},
-                 {"tokens", tokens ? json{{"answers", tokens->answers},
-                                          {"prompt", tokens->prompt_tokens},
-                                          {"answer", tokens->answer_tokens}}
-                                   : json()},
-                 {"overloaded", stats.overloaded},
-                 {"unfinished", stats.unfinished},
-                 {"late_starts", stats.late_starts},
-                 {"starved", stats.starved},
-                 {"stalls", stalls_json(stats.stalls)},
-                 {"error_details", as_json(stats.errors)},
-                 {"generator", as_json(stats.generator)},
-                 {"slo_met", as_json(stats.target_met)},
-                 {"slo_shown", stats.target_met ? json(stats.target_shown) : json()},
-                 {"targets", json::object()},
-                 {"devices", json::array()}});
+  object.update(
+      {{"latency_ms", latency_json(stats.latency)},
+       {"first_token_ms", tokens ? latency_json(tokens->first_token) : json()},
+       {"token_gap_ms", tokens ? latency_json(tokens->gaps) : json()},
+       {"tokens", tokens ? json{{"answers", tokens->answers},
+                                {"prompt", tokens->prompt_tokens},
+                                {"answer", tokens->answer_tokens}}
+                         : json()},
+       {"overloaded", stats.overloaded()},
+       {"unfinished", stats.unfinished},
+       {"late_starts", stats.late_starts},
+       {"starved", stats.starved},
+       {"stalls", stalls_json(stats.stalls)},
+       {"error_details", as_json(stats.errors)},
+       {"generator", as_json(stats.generator)},
+       {"slo_met", as_json(stats.target_met)},
+       {"slo_shown", stats.targets.empty() ? json() : json(stats.target_met == true)},
+       {"slo_verdict", stats.targets.empty() ? json() : json(verdict_name(stats.target_met))},
+       {"keeps_up", as_json(stats.keeps_up)},
+       {"targets", json::object()},
+       {"devices", json::array()}});
   for (const auto& [name, verdict] : stats.targets) {
-    object["targets"][name] = {{"met", as_json(verdict.met)}, {"shown", verdict.shown}};
+    object["targets"][name] = {{"met", as_json(verdict.met)},
+                               {"shown", verdict.met == true},
+                               {"verdict", verdict_name(verdict.met)}};
   }
   for (const auto& [name, qps] : stats.qps_by_device) {
     object["devices"].push_back(
@@ -160,6 +165,10 @@ json point_json(const analysis::report& report, std::size_t index) {
                  {"speedup_ci95", interval_json(step.speedup_ci95)},
                  {"efficiency", as_json(step.efficiency)}});
   object["overloaded"] = std::ranges::any_of(summary.tenants, &tenant_summary::overloaded);
+  if (std::ranges::any_of(source.scenario.tenants, &tenant_settings::has_target,
+                          &tenant::settings)) {
+    object["slo_verdict"] = summary.measured() ? json(verdict_name(summary.targets_met())) : json();
+  }
   for (std::size_t number = 0; const tenant& each : source.scenario.tenants) {
     const model::settings settings = source.scenario.settings_of(number);
     json& added = object["tenants"].emplace_back(

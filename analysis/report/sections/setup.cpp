@@ -62,18 +62,26 @@ std::string method_text(const analysis::report& report) {
   for (const std::size_t index : report.measured_points()) {
     const point_summary& summary = report.points[index];
     verified &= summary.trials.front()->verified;
-    const bool has_jobs = workloads::has_open_ended_window(summary.scenario());
+    const scenario_settings& asked = summary.scenario().common;
+    const bool is_measured = workloads::has_open_ended_window(summary.scenario()) ||
+                             asked.duration.grows || summary.scenario().tenant_seeking_rate();
+    const auto rounded = [](double seconds) -> nanoseconds {
+      return from_seconds(parse_number(fmt::format("{:.3g}", seconds)));
+    };
     trials.insert(summary.trials.size());
     for (const trial* each : summary.trials) {
-      durations.insert(
-          has_jobs ? std::chrono::round<std::chrono::milliseconds>(from_seconds(each->window_s))
-                   : from_seconds(each->window_s));
+      durations.insert(is_measured ? rounded(each->window_s) : from_seconds(each->window_s));
+      warmups.insert(asked.warmup.grows ? rounded(each->warmup_s) : nanoseconds{asked.warmup});
     }
-    warmups.insert(summary.scenario().common.warmup);
   }
   if (trials.empty()) {
     return "none completed";
   }
+  const auto time_text = [](nanoseconds time) {
+    return time > std::chrono::seconds{1} && time % std::chrono::seconds{1} != nanoseconds{}
+               ? fmt::format("{:g}s", to_seconds(time))
+               : duration_text(time);
+  };
   const auto span = [](const auto& values, auto text) {
     return values.size() == 1 ? text(*values.begin())
                               : text(*values.begin()) + " to " + text(*values.rbegin());
@@ -81,7 +89,7 @@ std::string method_text(const analysis::report& report) {
   return fmt::format("{}{}, each a window of {} after {} of warm-up; results {}",
                      span(trials, [](std::size_t count) { return std::to_string(count); }),
                      report.design.points.size() > 1 ? " per point" : "",
-                     span(durations, duration_text), span(warmups, duration_text),
+                     span(durations, time_text), span(warmups, time_text),
                      verified ? "verified" : "unverified");
 }
 

@@ -24,9 +24,13 @@ std::string candidate_remark(const point_summary& summary) {
     return std::string{name_of(summary.status)};
   }
   if (rated->level == attainment::overloaded) {
-    return "overloaded";
+    return std::ranges::any_of(summary.tenants, &tenant_summary::overloaded) ? "overloaded"
+                                                                             : "errors";
   }
-  return rated->meets() ? "" : "misses the target";
+  if (rated->meets()) {
+    return "";
+  }
+  return meets_needs(summary) == false ? "misses the target" : "undecided";
 }
 
 std::vector<std::string> search_notes(const analysis::report& report, const run_header& run,
@@ -149,12 +153,12 @@ std::vector<block> tuning_advice(const analysis::report& report) {
   for (const tuning_outcome& outcome : report.tunings) {
     const point_summary& chosen = report.points[outcome.recommended];
     blocks.emplace_back(
-        heading{shown_to_meet_needs(chosen) == false ? "What came nearest" : "What to deploy"});
+        heading{meets_needs(chosen) == true ? "What to deploy" : "What came nearest"});
     for (std::size_t tenant = 0; const tenant_deployment& each : outcome.deployment) {
       const std::string way = sharing_text(chosen.settings(tenant++));
-      blocks.emplace_back(
-          fact_list{{{"Deploy as", outcome.deployment.size() > 1 ? each.name + ": " + way : way},
-                     {"Environment", environment_text(each.variables)}}});
+      blocks.emplace_back(fact_list{{{meets_needs(chosen) == true ? "Deploy as" : "Run as",
+                                      outcome.deployment.size() > 1 ? each.name + ": " + way : way},
+                                     {"Environment", environment_text(each.variables)}}});
       if (!each.unit_prefixes.empty()) {
         blocks.emplace_back(
             paragraph{fmt::format("To give {} its units, start it with:",

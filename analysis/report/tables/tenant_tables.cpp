@@ -11,23 +11,24 @@
 namespace cotenant::analysis {
 namespace {
 
-std::string verdict_text(const tenant_summary& stats, const target_verdict& verdict) {
+std::string verdict_text(const target_verdict& verdict) {
   if (verdict.figure != nullptr && !verdict.value) {
     return "not measured";
   }
-  if (!verdict.met) {
-    return "too few samples";
-  }
-  if (*verdict.met) {
-    return verdict.shown ? "met" : "met, unproven";
-  }
-  return stats.stalls_miss_target && verdict.figure == nullptr ? "missed (stalls)" : "missed";
+  return std::string{verdict_name(verdict.met)} + (verdict.is_missed_by_stalls ? " (stalls)" : "");
 }
 
 std::string target_text(const tenant_summary& stats, const model::settings& settings) {
-  return settings.slo_p99 ? duration_text(*settings.slo_p99) + ": " +
-                                verdict_text(stats, stats.targets.at("slo-p99"))
-                          : "-";
+  return settings.slo_p99
+             ? duration_text(*settings.slo_p99) + ": " + verdict_text(stats.targets.at("slo-p99"))
+             : "-";
+}
+
+std::string load_remark(const tenant_summary& stats, const model::settings& settings) {
+  if (stats.overloaded()) {
+    return " (overload)";
+  }
+  return settings.paced() && !stats.keeps_up ? " (undecided)" : "";
 }
 
 std::string speed_text(const tenant_summary& stats) {
@@ -88,7 +89,7 @@ table load_table(const analysis::report& report) {
   for (const tenant_row& of : measured_tenants(report)) {
     const model::settings settings = of.settings();
     const tenant_summary& stats = of.summary();
-    if ((!settings.paced() && !settings.slo_p99) || settings.idle()) {
+    if ((!settings.paced() && !settings.has_latency_target()) || settings.idle()) {
       continue;
     }
     std::string rate = settings.replay && settings.rate.rule == rate_rule::closed
@@ -105,10 +106,11 @@ table load_table(const analysis::report& report) {
         result, of.labels,
         {{"rate", rate},
          {"offered QPS", rounded_text(stats.offered_qps)},
-         {"achieved QPS", rounded_text(stats.mean_qps()) + (stats.overloaded ? " (overload)" : "")},
+         {"achieved QPS", rounded_text(stats.mean_qps()) + load_remark(stats, settings)},
          {"unfinished", settings.paced() ? std::to_string(stats.unfinished) : "-"},
          {"p99 ms [95%]", bounded_text(stats.p99_ms(), stats.p99_ci95, stats.p99_is_lower_bound())},
-         text_cell("p99 target", target_text(stats, settings))});
+         text_cell("p99 target", target_text(stats, settings)),
+         {"goodput", rounded_text(stats.goodput_qps)}});
   }
   return result;
 }
@@ -135,7 +137,7 @@ table other_target_table(const analysis::report& report) {
     const tenant_summary& stats = of.summary();
     const auto add = [&](const std::string& target, const target_verdict& verdict) {
       add_row(result, of.labels,
-              {text_cell("target", target), text_cell("verdict", verdict_text(stats, verdict))});
+              {text_cell("target", target), text_cell("verdict", verdict_text(verdict))});
     };
     for (const auto& [name, verdict] : stats.targets) {
       if (name.starts_with("slo-") && name != "slo-p99") {
@@ -147,6 +149,9 @@ table other_target_table(const analysis::report& report) {
         add(fmt::format("{} at {} {}", figure->key,
                         figure->higher_is_better(stats) ? "least" : "most", target.limit),
             stats.targets.at(std::string{figure->key}));
+      } else if (stats.targets.contains(target.figure)) {
+        add(fmt::format("{} at most {}", target.figure, target.limit),
+            stats.targets.at(target.figure));
       }
     }
   }

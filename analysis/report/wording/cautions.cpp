@@ -58,19 +58,19 @@ std::string_view pattern_of(caution_kind kind) {
       {starved,
        "Starved: a query of the window had still not finished long after the window closed. It "
        "counts as no completion, and its latency is a lower bound."},
-      {never_settles,
-       "The load is about all that the workers can serve, so the queue may never settle, and "
-       "longer windows would show longer latencies."},
+      {still_drifting,
+       "Its speed was still changing when each window closed, so these figures may not last. Raise "
+       "--warmup."},
       {rate_has_errors,
        "No rate could be confirmed; these figures are from the lowest at which requests failed."},
       {rate_misses,
-       "No rate could be confirmed to meet the target. These figures are from the last rate that "
-       "each repeat tried."},
+       "No rate could be confirmed to meet the target. These figures are from the lowest rate that "
+       "missed it."},
       {rate_unconfirmed,
-       "Not every repeat could confirm a rate, so there is no highest one. Raise --duration."},
+       "No highest rate is given, because a search confirmed none. These figures are from a rate "
+       "that is undecided."},
       {windows_lengthened,
-       "Windows of {text} hold fewer than the {a} queries that it takes to show a target to be "
-       "met, so those that confirm a rate are longer."},
+       "A window of {text} cannot decide a rate, so those of the search are longer."},
       {unverified, "Unverified: cotenant cannot check a program's results."},
       {unverified_loop,
        "Unverified: cotenant cannot check a program's results, or that its queries wait for the "
@@ -171,19 +171,22 @@ std::string text_of(const caution& noted) {
           "percentiles hide that{}. Measure at a --rate to see what it costs.",
           count_of(a, "stall"), rounded_text(b), percent_text(c),
           noted.kind == stalls ? "" : ", and the target counts as missed");
-    case unsettled:
+    case settled_late:
+      return fmt::format("It took {} s to warm up and become steady. That time is left out.",
+                         rounded_text(a, 2));
+    case budget_ended_trials:
+      return fmt::format("The budget was spent after {}. Raise --budget for more.",
+                         count_of(a, "trial"));
+    case load_undecided:
+    case target_undecided:
       return fmt::format(
-          "At {} load the window is too short for the queue to settle, so latencies may be "
-          "understated. Use --duration {}.",
-          percent_text(a), window_text(b));
-    case target_needs_longer:
-      return fmt::format(
-          "The p99 is within its target, but {} cannot show that with 99% confidence. It would "
-          "take about --duration {}.",
-          count_of(a, "query"), window_text(b));
-    case target_too_narrow:
-      return fmt::format("The p99 is within its target, but too narrowly for {} to show that.",
-                         count_of(a, "query"));
+          "Undecided: {} cannot show whether {}. {}", count_of(a, "query"),
+          noted.kind == load_undecided
+              ? "the workers keep up with the rate, so a longer run may have longer latencies"
+              : "the target is met",
+          b < to_seconds(std::chrono::hours{24})
+              ? fmt::format("It would take about --{} {}.", text, window_text(b))
+              : "It is too close to call in any practical time.");
     case ring_has_one_stream:
       return fewer_streams(a, b, "the ring has one resident kernel");
     case engines_set_streams:

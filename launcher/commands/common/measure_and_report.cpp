@@ -102,27 +102,29 @@ int status_of(const analysis::report& report, const measuring_options& options) 
       })) {
     return exit_failed;
   }
-  const auto lacks_a_target = [&](std::size_t index) {
-    return report.points[index].lacks_a_target();
-  };
-  const auto misses_a_target = [&](std::size_t index) {
-    return std::ranges::any_of(
-        report.points[index].tenants,
-        [](const analysis::tenant_summary& each) { return each.target_met == false; });
-  };
   const std::vector<std::size_t> points = report.measured_points();
   const run_header& run = report.source->runs.front();
   // One part of a study may hold only the points that are expected to miss.
   const bool has_every_point = !run.part || run.part->whole_study || run.part->count == 1;
-  bool missed = run.expects_misses ? has_every_point && std::ranges::all_of(points, misses_a_target)
-                                   : std::ranges::any_of(points, lacks_a_target);
+  exit_status status = exit_done;
+  exit_status best = has_every_point && !points.empty() ? exit_gate_missed : exit_done;
+  for (const std::size_t index : points) {
+    const exit_status own = status_for(report.points[index].targets_met());
+    status = worse_of(status, own);
+    best = worse_of(best, own) == own ? best : own;
+  }
+  status = run.expects_misses ? best : status;
+  // A search answers for its winner alone.
+  status = report.tunings.empty() ? status : exit_done;
   for (const analysis::tuning_outcome& each : report.tunings) {
     const auto& tenants = report.source->points[each.recommended].scenario.tenants;
     // With several tenants, each must also keep up with its rate, even without a target.
     const bool has_needs = tenants.size() > 1 || tenants.front().settings.has_target();
-    missed = has_needs && analysis::shown_to_meet_needs(report.points[each.recommended]) != true;
+    if (has_needs) {
+      status = worse_of(status, status_for(analysis::meets_needs(report.points[each.recommended])));
+    }
   }
-  return passes_gate(report, options) && !missed ? exit_done : exit_gate_missed;
+  return worse_of(gate_status(report, options), status);
 }
 
 }  // namespace

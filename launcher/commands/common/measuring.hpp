@@ -9,6 +9,7 @@
 
 #include "analysis/report/report.hpp"
 #include "launcher/commands/common/shared_options.hpp"
+#include "launcher/endings.hpp"
 #include "launcher/procedures/procedures.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 
@@ -47,7 +48,7 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
                        const measuring_options& options,
                        const std::function<bool(const run_context&)>& measure);
 
-/// False if --fail-if-slower was given and is missed. It then prints why.
-bool passes_gate(const analysis::report& report, const measuring_options& options);
+/// The verdict of --fail-if-slower, if that was given. It prints what failed or is undecided.
+exit_status gate_status(const analysis::report& report, const measuring_options& options);
 
 }  // namespace cotenant::launcher

@@ -198,7 +198,9 @@ option_list comparison_options(measuring_options& options) {
 option_list comparing_options(measuring_options& options) {
   option_list all = comparison_options(options);
   all.push_back(
-      value_option("fail-if-slower", "P%", "Exit with 3 unless every interval excludes this loss.",
+      value_option("fail-if-slower", "P%",
+                   "Exit with 3 if a figure that matters is shown to be this much worse, or if "
+                   "there are more errors; and with 4 if there are too few trials to tell.",
                    options.tolerated_loss, std::bind_front(parse_margin, "fail-if-slower")));
   return all;
 }

@@ -34,6 +34,10 @@ ipc::contract contract_for(const model::scenario& scenario, std::size_t tenant,
       .seed = arrival_seed(seed, scenario.tenants[tenant].name),
       .wait = settings.wait,
       .warm_up_queries = settings.warmup >= traits.warmup ? traits.warm_up_queries : 1};
+  for (std::size_t kind = 0; kind < latency_kinds; ++kind) {
+    contract.limits_ns.at(kind) =
+        settings.limit_for(static_cast<latency_kind>(kind)).value_or(nanoseconds{}).count();
+  }
   std::map<std::string, std::string> keyed;
   for (const setting_spec& spec : workloads::setting_table()) {
     if (spec.applies(settings)) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "analysis/windows/terms.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
@@ -67,29 +68,22 @@ nanoseconds expected_start_time(const model::scenario& scenario,
 nanoseconds expected_trial_time(const model::point& planned, std::optional<nanoseconds> loading) {
   const model::scenario& scenario = planned.scenario;
   const nanoseconds start = expected_start_time(scenario, loading);
-  const auto seeker = scenario.tenant_seeking_rate();
-  if (!seeker) {
-    return start + scenario.common.running_time();
+  if (!scenario.tenant_seeking_rate()) {
+    // A window that grows is expected to be a clear case, in which only the first trial is long.
+    const double watch_s = analysis::terms_for({.scenario = scenario, .repeats = planned.repeats})
+                               .value_or(analysis::window_terms{})
+                               .watch_s;
+    const nanoseconds least = scenario.common.running_time();
+    return start + least +
+           (std::max<nanoseconds>(from_seconds(watch_s) - least, {}) /
+            std::max(planned.repeats, 1));
   }
-  // A window that confirms a rate needs about 500 queries. Near the highest rate, each worker
-  // completes about three queries in the time of its latency target.
-  const tenant_settings& settings = scenario.tenants[*seeker].settings;
-  const nanoseconds for_enough =
-      180 * settings.slo_p99.value_or(settings.slo_first_token.value_or(nanoseconds{})) /
-      workloads::counting_workers(scenario.settings_of(*seeker));
-  const nanoseconds confirming =
-      scenario.common.warmup +
-      std::max<nanoseconds>(scenario.common.duration,
-                            std::min<nanoseconds>(for_enough, std::chrono::minutes{1}));
+  const nanoseconds budget = analysis::budget_of(scenario);
   if (planned.mirrors) {
-    return start + confirming;
+    return start + (budget / 3);
   }
-  constexpr int bisecting_windows = 8;
-  constexpr int confirming_windows = 3;
-  const int starts =
-      reuse_of(scenario) == reuse_mode::none ? bisecting_windows + confirming_windows : 1;
-  return starts * start + bisecting_windows * scenario.common.running_time() +
-         confirming_windows * confirming;
+  constexpr int usual_steps = 8;
+  return ((reuse_of(scenario) == reuse_mode::none ? usual_steps : 1) * start) + budget;
 }
 
 }  // namespace cotenant::launcher

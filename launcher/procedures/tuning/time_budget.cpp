@@ -6,8 +6,11 @@
 #include <fmt/format.h>
 
 #include "analysis/statistics/summary.hpp"
+#include "analysis/verdicts/percentiles.hpp"
+#include "analysis/windows/terms.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "model/support/error.hpp"
+#include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/query_profile.hpp"
 #include "workloads/scenarios.hpp"
@@ -39,6 +42,20 @@ bool has_latency_target(const model::scenario& scenario) {
                              &tenant::settings);
 }
 
+/// The time that it takes, at the least, to count the queries that can show every target.
+nanoseconds time_to_show_targets(const model::scenario& scenario) {
+  double seconds = 0;
+  for (const tenant& each : scenario.tenants) {
+    for (const latency_target& target : each.settings.latency_targets()) {
+      if (const auto rate = each.settings.fixed_rate();
+          rate && target.kind != latency_kind::token_gap) {
+        seconds = std::max(seconds, analysis::fewest_to_bound(target.tail()) / *rate);
+      }
+    }
+  }
+  return from_seconds(seconds);
+}
+
 bool has_trace(const model::scenario& scenario) {
   return std::ranges::any_of(scenario.tenants,
                              [](const tenant& each) { return each.settings.replay.has_value(); });
@@ -57,7 +74,9 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::scenario 
     : total_(total),
       began_(began),
       start_(std::move(start)),
-      duration_(start_.common.duration),
+      duration_(start_.common.duration.grows && given.find("duration") == nullptr
+                    ? analysis::usual_window(start_)
+                    : nanoseconds{start_.common.duration}),
       warmup_(start_.common.warmup),
       repeats_given_(given.find("repeats") != nullptr),
       slow_to_load_(workloads::any_workload(start_, &workloads::workload_traits::takes_command)),
@@ -70,15 +89,13 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::scenario 
     duration_ = at_most(duration_, longest_delay(start_) + fair_window);
     if (rate) {
       // The confirming trials together must hold enough queries to show that a target is met. The
-      // minimum is enough only if no query is slow, so a fifth is added.
-      const double needed = std::max<double>(
-          analysis::fewest_for_p99,
-          has_latency_target(start_) ? 1.2 * analysis::fewest_to_show_target / repeats : 0);
-      const double wanted =
+      // minimum is enough only if no query is slow, so half is added.
+      const double needed_s = std::max(analysis::fewest_for_p99 / *rate,
+                                       1.5 * to_seconds(time_to_show_targets(start_)) / repeats);
+      const double wanted_s =
           has_latency_target(start_) ? std::min(to_seconds(fair_window), 2000 / *rate) : 0;
-      duration_ = std::max(
-          duration_,
-          at_most(24h, longest_delay(start_) + from_seconds(std::max(needed / *rate, wanted))));
+      duration_ = std::max(duration_, at_most(24h, longest_delay(start_) +
+                                                       from_seconds(std::max(needed_s, wanted_s))));
     }
   }
   if (given.find("warmup") == nullptr) {
@@ -89,6 +106,14 @@ time_budget::time_budget(nanoseconds total, ipc::instant began, model::scenario 
         fmt::format("duration: at this rate {} trials of {} hold fewer than the {} queries that a "
                     "p99 needs; raise it",
                     repeats, duration_text(duration_), analysis::fewest_for_p99));
+  }
+  if (const nanoseconds needed = time_to_show_targets(start_);
+      !start_.common.duration.grows && repeats * (duration_ - longest_delay(start_)) < needed) {
+    throw input_error(
+        fmt::format("duration: at this rate it takes {:.3g} s of queries to show that a target is "
+                    "met, and {} of "
+                    "{} hold less; raise it or --repeats",
+                    to_seconds(needed), counted(repeats, "trial"), duration_text(duration_)));
   }
   refuse_over(total, nanoseconds{});
 }
@@ -102,13 +127,23 @@ void time_budget::refuse_over(nanoseconds limit, nanoseconds used) const {
         "search, take about {:.0f}s. Raise it, or lower {}",
         duration_text(total_), start_.common.repeats, duration_text(duration_),
         std::ceil(to_seconds(least)),
-        lowest_rate(start_) ? "--repeats; a p99 needs 100 queries" : "--duration or --repeats"));
+        lowest_rate(start_) ? "--repeats; at this rate a percentile needs that long"
+                            : "--duration or --repeats"));
   }
 }
 
 model::scenario time_budget::for_confirming(model::scenario scenario) const {
+  const scenario_settings& asked = start_.common;
+  scenario.common.warmup = {warmup_, asked.warmup.grows};
   scenario.common.duration = duration_;
-  scenario.common.warmup = warmup_;
+  scenario.common.budget.reset();
+  if (asked.duration.grows) {
+    // A winner may take half of what is left, so that another can follow it.
+    scenario.common.duration = {at_most(asked.duration, duration_ / 3), true};
+    scenario.common.budget =
+        at_most(24h, std::max<nanoseconds>(
+                         {1s, asked.repeats * (warmup_ + duration_), (total_ - spent()) * 9 / 20}));
+  }
   return scenario;
 }
 
@@ -129,8 +164,10 @@ model::scenario time_budget::for_searching(model::scenario scenario) const {
           ? duration_
           : delay + at_most(duration_ - delay,
                             std::max<nanoseconds>({duration_ / shortened_by, for_enough, 20ms}));
-  scenario.common.warmup =
-      at_most(warmup_, slow_to_load_ ? std::max<nanoseconds>(warmup_ / 2, 1s) : warmup_ / 4);
+  scenario.common.warmup = {
+      at_most(warmup_, slow_to_load_ ? std::max<nanoseconds>(warmup_ / 2, 1s) : warmup_ / 4),
+      start_.common.warmup.grows};
+  scenario.common.budget.reset();
   return scenario;
 }
 

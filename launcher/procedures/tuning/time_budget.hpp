@@ -34,6 +34,8 @@ class time_budget {
   /// Leaves time spent outside the windows uncharged, if the workload is slow to load.
   void exclude(nanoseconds overhead) { excluded_ += slow_to_load_ ? overhead : nanoseconds{}; }
 
+  /// The time for which a winner's fresh trials are meant to count queries.
+  [[nodiscard]] nanoseconds fresh_time() const { return start_.common.repeats * duration_; }
   [[nodiscard]] nanoseconds whole() const { return total_; }
   [[nodiscard]] nanoseconds spent() const { return ipc::now() - began_ - excluded_; }
   [[nodiscard]] nanoseconds search_trial_cost(const model::scenario& scenario) const;

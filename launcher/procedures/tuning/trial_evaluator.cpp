@@ -17,11 +17,6 @@
 
 namespace cotenant::launcher {
 
-nanoseconds running_time_of(const point& tried, const trial& measured) {
-  return std::max(tried.scenario.common.running_time(),
-                  tried.scenario.common.warmup + from_seconds(measured.window_s));
-}
-
 trial_evaluator::trial_evaluator(const run_context& context, time_budget& budget,
                                  bool parks_workers)
     : context_(context),
@@ -98,7 +93,8 @@ trial trial_evaluator::run(const model::scenario& candidate, int draw) {
   if (!is_recorded) {
     context_.journal.add(trial_record(index, run_trial(index, draw)));
   }
-  const nanoseconds windows = running_time_of(tried, tried.trials[number]);
+  const nanoseconds windows = std::max(tried.scenario.common.running_time(),
+                                       from_seconds(tried.trials[number].running_s()));
   if (workloads::has_open_ended_window(tried.scenario)) {
     budget_->note_run(windows);
   }

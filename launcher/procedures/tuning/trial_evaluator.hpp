@@ -48,7 +48,4 @@ class trial_evaluator final : public analysis::evaluator {
   std::map<std::size_t, std::size_t> trials_used_;  ///< By point.
 };
 
-/// The time for which a trial ran queries.
-nanoseconds running_time_of(const point& tried, const trial& measured);
-
 }  // namespace cotenant::launcher

@@ -50,7 +50,7 @@ void measure_afresh(const run_context& context, const std::vector<std::size_t>& 
     nanoseconds sum{};
     for (const std::size_t index : points) {
       for (const trial& each : context.results().points[index].trials) {
-        sum += running_time_of(context.results().points[index], each);
+        sum += from_seconds(each.running_s());
       }
     }
     return sum;
@@ -183,12 +183,11 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
   constexpr std::size_t most_winners = 3;
   trial_evaluator evaluator{context, budget,
                             /*parks_workers=*/options.given.find("reuse") == nullptr};
-  const scenario_settings fresh_trials = budget.for_confirming(question.starts.front()).common;
   const tuning_goal goal = context.results().runs.front().known_goal();
   analysis::search engine{evaluator,
                           {.goal = goal,
                            .is_free = std::bind_front(may_change, options.given),
-                           .fresh_time = fresh_trials.repeats * fresh_trials.duration}};
+                           .fresh_time = budget.fresh_time()}};
   if (options.with_probes) {
     probe_for_points(context, {0}, /*more_may_follow=*/true);
   }
@@ -216,7 +215,7 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
     const analysis::point_summary summary =
         analysis::summarise(fresh, context.results().machine_of(fresh));
     const auto rated = analysis::rating_of(summary, goal);
-    if (!rated || analysis::shown_to_meet_needs(summary) == true) {
+    if (!rated || analysis::meets_needs(summary) == true) {
       break;
     }
     if ((!is_promising || attempt + 1 == most_winners) && !rated->meets()) {

@@ -48,7 +48,8 @@ TEST_CASE_METHOD(python_program, "a parked worker runs no query") {
 TEST_CASE_METHOD(python_program, "rate max starts a program once a repeat, and has an interval") {
   write_program("for _ in cotenant.queries(): time.sleep(0.0002)");
   const json point =
-      run_json(measuring("--rate max --slo-p99 2s --duration 100ms --repeats 2")).at("points")[0];
+      run_json(measuring("--rate max --slo-p99 2s --duration 100ms --budget 10s --repeats 2"))
+          .at("points")[0];
   CHECK(starts() == 2);
   CHECK(point.at("trials")[0].at("seed") != point.at("trials")[1].at("seed"));
   const json tenant = point.at("tenants")[0];

@@ -60,12 +60,13 @@ TEST_CASE_METHOD(unmodified,
       run_json(serving("--api openai --replay t.csv",
                        bursts ? "--threads 1 --ms 10" : "--threads 64 --ms 40"))["points"][0];
   CHECK(point["overloaded"] == false);
-  CHECK(point["qps"].get<double>() == Approx(point["offered_qps"].get<double>()));
+  CHECK(point["latency_ms"]["samples"] == 20);
 }
 
 TEST_CASE_METHOD(unmodified, "a search for the highest rate shows the errors that defeat it") {
-  const outcome result = run(serving("--rate max --slo-p99 1s --duration 100ms --format json",
-                                     "--ms 5 --fault fail --after 1 --every 3"));
+  const outcome result =
+      run(serving("--rate max --slo-p99 1s --duration 100ms --budget 20s --format json",
+                  "--ms 5 --fault fail --after 1 --every 3"));
   CHECK(result.status == 3);
   CHECK(result.printed()["points"][0]["errors"] > 0);
 }
@@ -141,16 +142,16 @@ TEST_CASE_METHOD(unmodified, "each figure of a stream has its own target") {
   const outcome result =
       run(serving("--api openai --request {\"max_tokens\":3} --rate 120 --arrival uniform "
                   "--duration 1s --format json "
-                  "--slo-first-token 10s --slo-token-gap 1ms --slo-tokens-per-s 10",
+                  "--slo first-token:p90=10s --slo-token-gap 1ms --slo-tokens-per-s 1000",
                   "--ms 5"));
   CHECK(result.status == 3);
   const json point = result.printed()["points"][0];
   CHECK(point["tokens"]["answer"] == 360);
   CHECK(point["first_token_ms"]["min"] >= 5);
   CHECK(point["token_gap_ms"]["samples"] == 240);
-  CHECK(point["targets"]["slo-first-token"]["met"] == true);
+  CHECK(point["targets"]["first-token:p90"]["met"] == true);
   CHECK(point["targets"]["slo-token-gap"]["met"] == false);
-  CHECK(point["targets"]["slo-tokens-per-s"]["met"] == true);
+  CHECK(point["targets"]["slo-tokens-per-s"]["met"] == false);
 }
 
 TEST_CASE_METHOD(unmodified,

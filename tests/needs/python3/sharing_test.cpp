@@ -107,7 +107,7 @@ TEST_CASE_METHOD(python_program,
                  "where nothing meets the target, tune says what came nearest and why") {
   write_sleeper("0.005");
   const outcome result =
-      run(measuring("tune --goal fewest --rate 100 --slo-p99 2ms --repeats 1 --duration 1s"));
+      run(measuring("tune --goal fewest --rate 100 --slo-p99 2ms --repeats 1 --duration 1s+"));
   CHECK(result.status == 3);
   CHECK_THAT(result.output, contains("Nothing met the p99 target of 2 ms") &&
                                 contains("the nearest was 1 replica") &&

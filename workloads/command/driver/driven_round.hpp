@@ -23,7 +23,7 @@ class driven_round {
   void await_start() const;
   /// After the first query: waits until the window is published.
   void await_window();
-  /// The window as this tenant has it. Its close may come later.
+  /// The window as this tenant has it. It may still open anew, and its close may come later.
   [[nodiscard]] ipc::window window() const;
   /// Whether the load is to be kept up.
   [[nodiscard]] bool running() const { return site_->segment.controls().running(); }

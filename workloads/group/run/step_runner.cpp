@@ -203,6 +203,9 @@ void step_runner::note_time(bool is_certain) {
   const std::uint64_t finished = finished_steps();
   const bool is_working = finished < submitted_ && peers_behind(finished) == 0;
   if (const auto window = group_->window()) {
+    if (noted_ <= window->opens) {
+      times_.working_s = times_.unseen_s = 0;  // the window may have been opened anew
+    }
     const double inside_s = to_seconds(window->overlap(noted_, time));
     times_.working_s += is_working_ ? inside_s : 0;
     if (!is_certain && time - noted_ > longest_seen_gap &&

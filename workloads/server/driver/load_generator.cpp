@@ -29,8 +29,7 @@ class load_generator {
         round_(&round),
         channel_(&channel),
         window_(round.window()),
-        tally_(round.counters(), round.contract().rate.has_value(),
-               channel.settings.api == api_kind::openai) {
+        tally_(round.counters(), round.contract(), channel.settings.api == api_kind::openai) {
     if (round.contract().rate) {
       schedule_
           .emplace(round.contract(), site.segment.tickets_of(site.worker, round.contract().rank))
@@ -70,9 +69,9 @@ class load_generator {
   /// In an open loop, time-outs may be those of overload, which is a result.
   void check_answers(const worker_result& result) const {
     const error_record errors = result.errors.value_or(error_record{});
-    const ipc::tally& counters = round_->counters();
+    ipc::tally& counters = round_->counters();
     if (errors.total() >= (schedule_ ? fewest_errors_to_fail : 1) && counters.queries == 0 &&
-        counters.latency.max_ns == 0 && (!schedule_ || errors.timed_out == 0)) {
+        counters.latencies().max_ns == 0 && (!schedule_ || errors.timed_out == 0)) {
       throw std::runtime_error("no request of the window got a good answer; the server gave " +
                                std::ranges::max_element(errors.causes, {}, [](const auto& each) {
                                  return each.second;
@@ -123,12 +122,15 @@ class load_generator {
         schedule_ ? schedule_->take(time) : ipc::query_times{.started = time, .submitted = time};
     if (times.scheduled) {
       const bool was_held = *times.scheduled <= full_until_;
-      held_back_ += was_held && window_.holds(*times.scheduled) ? 1 : 0;
+      if (was_held && window_.holds(*times.scheduled)) {
+        ++held_back_;
+        last_held_back_ = *times.scheduled;
+      }
       times.started_late = !was_held && time - *times.scheduled > ipc::tolerated_lateness;
       times.given_up |= has_given_up_;
     }
     if (is_counting_) {
-      tally_.note_sent(times, window_);
+      tally_.note_sent(times);
     }
     channel_->client.send(
         request, std::make_unique<exchange>(times, channel_->settings.api, channel_->timeout,
@@ -157,6 +159,10 @@ class load_generator {
       round_->attend({});
       slot_.beat();
       window_ = round_->window();
+      if (is_counting_) {
+        tally_.follow(window_);
+        held_back_ = last_held_back_ < window_.opens ? 0 : held_back_;  // it has opened anew
+      }
       cpu_at_close_ =
           !cpu_at_close_ && time >= window_.closes ? ipc::process_cpu_time() : cpu_at_close_;
       next_look_ = time + (round_->contract().rate == 0.0 ? 10 : 1) * look_interval;
@@ -176,6 +182,7 @@ class load_generator {
   ipc::instant next_look_;
   ipc::instant full_until_;  ///< When the most requests allowed were last out.
   std::uint64_t held_back_ = 0;
+  ipc::instant last_held_back_;
   std::optional<nanoseconds> cpu_at_close_;
 };
 

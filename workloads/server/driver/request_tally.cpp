@@ -1,50 +1,63 @@
 #include "workloads/server/driver/request_tally.hpp"
 
+#include <cmath>
+#include <utility>
+
 namespace cotenant::workloads::server {
 
-request_tally::request_tally(ipc::tally& counters, bool open_loop, bool streams)
-    : counters_(&counters),
-      open_loop_(open_loop),
-      recorders_(streams ? std::make_unique<token_recorders>() : nullptr) {}
+request_tally::request_tally(ipc::tally& counters, const ipc::contract& contract, bool streams)
+    : counters_(&counters), contract_(&contract), streams_(streams) {}
 
-void request_tally::note_sent(const ipc::query_times& request, const ipc::window& window) {
-  using namespace std::chrono_literals;
-  if (bin_width_.count() == 0) {
-    bin_width_ = std::clamp<nanoseconds>((window.closes - window.opens) / 300, 1ms, 100ms);
+void request_tally::follow(const ipc::window& window) {
+  if (counters_->follow(window)) {
+    answers_inside_ = answered_arrivals_ = {};
+    errors_ = {};
+    tokens_ = {.good_answers = 0};
   }
-  busy_since_ = began_.empty() ? request.started : busy_since_;
-  last_idle_ = began_.empty() && request.started < window.closes ? request.started : last_idle_;
-  began_.insert(request.scheduled.value_or(request.started));
+}
+
+void request_tally::advance_to(ipc::instant time) {
+  crowd_seconds_ +=
+      static_cast<double>(out_.size()) * to_seconds(time - std::exchange(last_change_, time));
+}
+
+void request_tally::note_sent(const ipc::query_times& request) {
+  advance_to(request.started);
+  const auto found = static_cast<double>(out_.size());
+  // Later requests weigh more, so that the empty start is soon forgotten.
+  usually_out_ += (found - usually_out_) * 3 / (++sent_ + 2);
+  // At a random moment the request being served is half done, and the new one adds a whole.
+  const bool is_random = contract_->arrival == arrival_kind::poisson && contract_->trace.empty();
+  const double sharers = found == 0 ? 1 : found + (is_random ? 0.5 : 0);
+  busy_since_ = out_.empty() ? request.started : busy_since_;
+  // Until its first answer, a server is only filling.
+  const bool is_telling = found >= std::floor(usually_out_) && counters_->flow.answered > 0;
+  out_.emplace(request.scheduled.value_or(request.started),
+               sent_request{is_telling ? sharers : 0, crowd_seconds_});
 }
 
 void request_tally::count_error(const exchange_result& result) {
+  ++counters_->errors;
   ++(result.timed_out() ? errors_.timed_out : errors_.failed);
   ++errors_.causes[result.failure.value_or("")];
 }
 
-void request_tally::count_arrival(const exchange_result& result, const ipc::window& window) {
-  const nanoseconds latency = result.times.completed - result.began();
+void request_tally::count_arrival(const exchange_result& result) {
   if (result.failure) {
     count_error(result);
-  } else {
-    counters_->latency.record(latency);
-    ++answered_arrivals_;
-    // Waking from a sleep takes a moment, which matters only beside a short latency.
-    const nanoseconds lateness = result.times.started - result.began();
-    counters_->late_starts += result.times.started_late && 10 * lateness > latency ? 1 : 0;
+    return;
   }
-  if (!result.failure || result.timed_out()) {
-    const auto bin = static_cast<std::size_t>((result.began() - window.opens) / bin_width_);
-    bins_.resize(std::max(bins_.size(), bin + 1));
-    latency_sum own{.seconds = to_seconds(latency), .count = 1};
-    if (result.stream && result.stream->chunks.size() > 1) {
-      const std::vector<ipc::instant>& chunks = result.stream->chunks;
-      own.seconds = to_seconds(chunks.front() - result.began());
-      own.mean_gaps_s =
-          to_seconds(chunks.back() - chunks.front()) / static_cast<double>(chunks.size() - 1);
-    }
-    bins_[bin].add(own);
-  }
+  const nanoseconds latency = result.times.completed - result.began();
+  counters_->latencies().record(latency);
+  answered_arrivals_.add(to_seconds(latency));
+  // Waking from a sleep takes a moment, which matters only beside a short latency.
+  const nanoseconds lateness = result.times.started - result.began();
+  counters_->late_starts += result.times.started_late && 10 * lateness > latency ? 1 : 0;
+}
+
+bool request_tally::is_within(latency_kind kind, nanoseconds latency) const {
+  const std::int64_t limit = contract_->limits_ns.at(static_cast<std::size_t>(kind));
+  return limit == 0 || latency.count() <= limit;
 }
 
 void request_tally::count_tokens(const exchange_result& result, const token_stream& stream,
@@ -64,19 +77,31 @@ void request_tally::count_tokens(const exchange_result& result, const token_stre
   tokens_.answer_tokens += tokens;
   ++tokens_.answers;
   tokens_.uncounted_answers += stream.answer_tokens ? 0 : 1;
-  for (std::size_t index = 0; index < chunks.size(); ++index) {
-    index == 0 ? recorders_->first_token.record(chunks[0] - result.began())
-               : recorders_->gaps.record(chunks[index] - chunks[index - 1]);
+  bool is_good = is_within(latency_kind::whole, result.times.completed - result.began());
+  if (!chunks.empty()) {
+    counters_->latencies(latency_kind::first_token).record(chunks[0] - result.began());
+    const nanoseconds mean_gap =
+        (chunks.back() - chunks.front()) / std::max<std::int64_t>(std::ssize(chunks) - 1, 1);
+    is_good = is_good && is_within(latency_kind::first_token, chunks[0] - result.began()) &&
+              is_within(latency_kind::token_gap, mean_gap);
   }
+  for (std::size_t index = 1; index < chunks.size(); ++index) {
+    counters_->latencies(latency_kind::token_gap).record(chunks[index] - chunks[index - 1]);
+  }
+  tokens_.good_answers = tokens_.good_answers.value_or(0) + (is_good ? 1 : 0);
 }
 
 void request_tally::count(const exchange_result& result, const ipc::window& window) {
   const ipc::query_times& times = result.times;
-  began_.erase(began_.find(result.began()));
+  follow(window);
+  advance_to(times.completed);
+  const auto [sharers, crowd_seconds] = out_.extract(result.began()).mapped();
+  counters_->flow.timed_out += result.timed_out() ? 1 : 0;
+  counters_->flow.failed += result.failure ? 1 : 0;
   if (result.stream && !result.failure) {
     count_tokens(result, *result.stream, window);
   }
-  if (!open_loop_) {
+  if (!contract_->rate) {
     if (!result.failure) {
       counters_->count(times, window);
     } else if (window.overlap(times.started, times.completed).count() > 0) {
@@ -84,53 +109,49 @@ void request_tally::count(const exchange_result& result, const ipc::window& wind
     }
     return;
   }
-  answers_inside_ += !result.failure && window.holds(times.completed) ? 1 : 0;
+  if (!result.failure) {
+    const nanoseconds holdup =
+        from_seconds(to_seconds(times.completed - result.began()) / std::max(sharers, 1.0));
+    counters_->note_answer(times, sharers > 0 ? std::optional{holdup} : std::nullopt, window);
+    counters_->flow.crowds += (crowd_seconds_ - crowd_seconds) /
+                              std::max(to_seconds(times.completed - times.started), 1e-9);
+    if (window.holds(times.completed)) {
+      answers_inside_.add(to_seconds(times.completed - result.began()));
+    }
+    counters_->queries = static_cast<double>(answers_inside_.count);
+  }
   counters_->service.sum_s +=
       to_seconds(window.overlap(std::exchange(busy_since_, times.completed), times.completed));
   if (window.holds(result.began()) && !times.given_up) {
-    count_arrival(result, window);
+    count_arrival(result);
   }
 }
 
-bool request_tally::latencies_keep_growing(const ipc::window& window) const {
-  // Arrivals that exceed the capacity by some share make the latency grow by that share of the
-  // time.
-  constexpr double least_growth = 0.01;
-  const nanoseconds third = (window.closes - window.opens) / 3;
-  std::array<latency_sum, 3> thirds{};
-  for (std::int64_t bin = 0; const latency_sum& each : bins_) {
-    thirds.at(static_cast<std::size_t>(std::min<std::int64_t>(bin++ * bin_width_ / third, 2)))
-        .add(each);
-  }
-  // A stream counts as if it had the mean length, so that longer answers do not pass for a queue.
-  const double mean_tokens = static_cast<double>(tokens_.answer_tokens) /
-                             std::max(static_cast<double>(tokens_.answers), 1.0);
-  const auto mean_of = [&](const latency_sum& sum) {
-    return (sum.seconds + (mean_tokens * sum.mean_gaps_s)) / sum.count;
-  };
-  const auto grows = [&](const latency_sum& from, const latency_sum& to) {
-    return from.count > 0 && to.count > 0 &&
-           mean_of(to) - mean_of(from) > least_growth * to_seconds(third);
-  };
-  return grows(thirds[0], thirds[1]) && grows(thirds[1], thirds[2]);
+/// Whether more arrives than it was seen to serve, and requests wait longer than those before them.
+bool request_tally::may_fall_behind() const {
+  const double rate = contract_->rate.value_or(0) / contract_->procs;
+  return counters_->unfinished > 0 || errors_.timed_out > 0 ||
+         (rate * counters_->holdup.mean_s() > 1 &&
+          answered_arrivals_.mean_s() > 1.01 * answers_inside_.mean_s());
 }
 
 worker_result request_tally::finish(const ipc::window& window) {
-  if (open_loop_) {
-    const bool falls_behind = counters_->unfinished > 0 ||
-                              (last_idle_ < window.opens + ((window.closes - window.opens) / 2) &&
-                               latencies_keep_growing(window));
+  if (contract_->rate) {
+    // A server that keeps up is credited with the window's arrivals, even if it answered some after
+    // the close. Any other is credited only with the answers that came inside.
+    const bool falls_behind = may_fall_behind();
     counters_->last_caught_up = falls_behind ? ipc::instant{} : window.closes;
-    counters_->queries = static_cast<double>(falls_behind ? answers_inside_ : answered_arrivals_);
+    counters_->queries =
+        static_cast<double>((falls_behind ? answers_inside_ : answered_arrivals_).count);
     // A query's part of the time in which the server had any.
-    counters_->service.count = answers_inside_;
+    counters_->service.count = answers_inside_.count;
     tokens_.in_window =
         falls_behind ? tokens_.in_window : static_cast<double>(tokens_.answer_tokens);
   }
   worker_result result{.errors = errors_};
-  if (recorders_) {
-    tokens_.first_token = latency_histogram{recorders_->first_token};
-    tokens_.gaps = latency_histogram{recorders_->gaps};
+  if (streams_) {
+    tokens_.first_token = latency_histogram{counters_->latencies(latency_kind::first_token)};
+    tokens_.gaps = latency_histogram{counters_->latencies(latency_kind::token_gap)};
     result.tokens = tokens_;
   }
   return result;
