@@ -70,21 +70,58 @@ queue_totals totals_of(std::span<const loaded_trial> trials, std::size_t first, 
   return totals;
 }
 
+latency_histogram merged(std::span<const loaded_trial> trials, latency_kind kind) {
+  latency_histogram all;
+  for (const loaded_trial& each : trials) {
+    for (const worker_result& worker : each.workers) {
+      if (const latency_histogram* const own = worker.latencies(kind)) {
+        all.merge(*own);
+      }
+    }
+  }
+  return all;
+}
+
 /// The number of requests that a server has in flight, by Little's law. Null unless it serves
 /// several at once.
 std::optional<estimate> crowd_of(std::span<const loaded_trial> trials, double rate) {
   constexpr int parts = 100;
-  latency_histogram latency;
-  for (const loaded_trial& each : trials) {
-    for (const worker_result& worker : each.workers) {
-      latency.merge(worker.latency);
-    }
-  }
+  const latency_histogram latency = merged(trials, latency_kind::whole);
   const auto crowds = mapped(std::views::iota(0, parts), [&](int part) {
     return rate * latency.quantile_ms((part + 0.5) / parts).value_or(0) / 1e3;
   });
   // Even its quickest answers overlap.
   return crowds.front() >= 2 ? estimate_of(crowds) : std::nullopt;
+}
+
+std::ptrdiff_t count_with(std::span<const loaded_trial> trials, latency_trend trend) {
+  return std::ranges::count(trials, trend,
+                            [](const loaded_trial& each) { return each.course.trend; });
+}
+
+/// A batching server's batches grow as needed, so its load is near 1 at any rate.
+bool has_room_in_batches(std::span<const loaded_trial> trials, const queue_totals& all,
+                         bool has_crowd) {
+  constexpr double most_batching_load = 1.08;
+  if (!all.is_known() ||
+      std::ranges::none_of(trials, &course_record::gains_from_crowding, &loaded_trial::course)) {
+    return false;
+  }
+  const bool is_steady =
+      count_with(trials, latency_trend::rising) == 0 &&
+      (all.load_bounds().low <= 1 || count_with(trials, latency_trend::level) > 0);
+  return all.load() < (has_crowd && is_steady ? most_batching_load : 1);
+}
+
+/// Whether tokens come as promptly as ever, so that only longer answers can have raised the
+/// latency.
+bool tokens_keep_pace(std::span<const loaded_trial> trials) {
+  constexpr double most_ratio = 3;
+  const auto is_even = [&](latency_kind kind) {
+    const latency_histogram all = merged(trials, kind);
+    return all.quantile_ms(0.9).value_or(HUGE_VAL) < most_ratio * all.quantile_ms(0.1).value_or(0);
+  };
+  return is_even(latency_kind::first_token) && is_even(latency_kind::token_gap);
 }
 
 }  // namespace
@@ -94,23 +131,12 @@ load_judgement judge_load(std::span<const loaded_trial> trials, const tenant_set
   const std::size_t workers = trials.front().workers.size();
   const std::size_t queues = settings.dispatch == dispatch_mode::shared ? 1 : workers;
   const queue_totals all = totals_of(trials, 0, workers, in_flight.value_or(1));
-  const auto trials_with = [&](latency_trend trend) {
-    return std::ranges::count(trials, trend,
-                              [](const loaded_trial& each) { return each.course.trend; });
-  };
-
-  bool lacks_capacity = all.load_bounds().low > 1;
   const auto crowd =
       in_flight ? std::nullopt : crowd_of(trials, all.rate / static_cast<double>(queues));
-  // A batching server's batches grow as needed, so its load is near 1 at any rate.
-  constexpr double most_batching_load = 1.08;
-  const bool batches_suffice =
-      crowd && (!lacks_capacity || trials_with(latency_trend::level) > 0) &&
-      trials_with(latency_trend::rising) == 0 && all.load() < most_batching_load;
-  bool has_capacity =
-      all.load_bounds().high < 1 || all.low_busy_share() ||
-      (all.is_known() && (all.load() < 1 || batches_suffice) &&
-       std::ranges::any_of(trials, &course_record::gains_from_crowding, &loaded_trial::course));
+
+  bool lacks_capacity = all.load_bounds().low > 1;
+  bool has_capacity = all.load_bounds().high < 1 || all.low_busy_share() ||
+                      has_room_in_batches(trials, all, crowd.has_value());
   for (std::size_t worker = 0; queues > 1 && worker < workers; ++worker) {
     const queue_totals own = totals_of(trials, worker, 1, in_flight.value_or(1));
     lacks_capacity = lacks_capacity || own.load_bounds(1, queues).low > 1;
@@ -119,11 +145,13 @@ load_judgement judge_load(std::span<const loaded_trial> trials, const tenant_set
 
   load_judgement judged;
   // A server that is still filling also has a load over 1, but its throughput goes on rising.
-  if (trials_with(latency_trend::swamped) > 0 ||
-      (lacks_capacity && (in_flight || trials_with(latency_trend::rising) > 0))) {
+  const bool has_backlog = count_with(trials, latency_trend::rising) > 0 &&
+                           (!settings.replay || !tokens_keep_pace(trials));
+  if (count_with(trials, latency_trend::swamped) > 0 ||
+      (lacks_capacity && (in_flight || has_backlog))) {
     judged.keeps_up = false;
   } else if (has_capacity || settings.replay ||
-             trials_with(latency_trend::level) == std::ssize(trials)) {
+             count_with(trials, latency_trend::level) == std::ssize(trials)) {
     judged.keeps_up = true;
   } else {
     judged.load_evidence_needed =
