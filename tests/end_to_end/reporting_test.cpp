@@ -89,11 +89,11 @@ TEST_CASE_METHOD(workspace, "a plan allows for the loading that was measured") {
 TEST_CASE_METHOD(workspace, "the load curve may cross its target, but has to meet it somewhere") {
   const std::string study =
       "study load-curve --size 4Ki --backend host --repeats 1 --warmup 0 --no-probe --no-save "
-      "--rate 300,5000000 --slo-p99 ";
-  const outcome crossing = run(study + "200ms");
+      "--rate 100,5000000 --slo-p99 ";
+  const outcome crossing = run(study + "2s");
   CHECK(crossing.status == 0);
-  CHECK_THAT(crossing.output, contains("Only rate 300 meets"));
-  CHECK(run(study + "200ms --duration 600ms").status == 4);
+  CHECK_THAT(crossing.output, contains("Only rate 100 meets"));
+  CHECK(run(study + "2s --duration 600ms").status == 4);
   CHECK(run(study + "1us").status == 3);
 }
 

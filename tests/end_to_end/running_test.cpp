@@ -136,10 +136,13 @@ TEST_CASE_METHOD(workspace, "every ready study runs") {
   for (const launcher::ready_study& each : launcher::ready_studies()) {
     const std::string name{each.name};
     CHECK_THAT(listed, contains(name));
-    const json points = run_json(
+    const outcome result = run(
         "study " + name +
-        " --backend host --duration 2ms --warmup 0 --repeats 1 --no-probe --no-save")["points"];
+        " --backend host --duration 2ms --warmup 0 --repeats 1 --no-probe --no-save --format json");
     INFO(name);
+    // So short a window cannot show a target to be met.
+    REQUIRE((result.status == 0 || name == "load-curve"));
+    const json points = result.printed()["points"];
     CHECK(points[0]["status"] ==
           (name == "cu-scaling" && launcher::describe_host().cpus < 2 ? "refused" : "ok"));
   }
