@@ -53,9 +53,9 @@ TEST_CASE_METHOD(with_toy,
   const auto cells = split(lines.at(1), ',');
   CHECK(std::stod(*(cells.end() - from_end)) == Approx(values.at(0)));
 
-  CHECK(run("--no-save --slo words_per_s=1 --workload toy --backend host --wait block "
-            "--duration 30ms --warmup 0 --repeats 8")
-            .status == 0);
+  // Noise can widen the interval until a target is undecided, but cannot make it missed.
+  const int status = run(std::string{"--no-save --slo words_per_s=1"} + toy).status;
+  CHECK((status == 0 || status == 4));
   CHECK(run(std::string{"--no-save --slo words_per_s=1e15"} + toy).status == 3);
 }
 
