@@ -1,17 +1,18 @@
+#include "model/support/csv.hpp"
+
 #include <algorithm>
 #include <map>
 
 #include <boost/spirit/home/x3.hpp>
 
-#include "launcher/planning/traces/rows.hpp"
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace cotenant::launcher {
+namespace cotenant::inline model {
 
 parsed_row first_csv_row(std::string_view text, char separator) {
   namespace x3 = boost::spirit::x3;
-  trace_row cells;
+  std::vector<std::string> cells;
   cells.reserve(8);
   std::string cell;
   const auto append = [&](auto& parsed) {
@@ -76,4 +77,4 @@ char separator_of(std::string_view text) {
   return best;
 }
 
-}  // namespace cotenant::launcher
+}  // namespace cotenant::inline model
