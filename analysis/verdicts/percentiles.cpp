@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/special_functions/beta.hpp>
 
@@ -26,8 +27,13 @@ double least_share(double tail, double queries, double error) {
   return std::max(share - (1 / queries), 0.0);
 }
 
+/// The greatest such share: the count that a binomial variable reaches only with a chance of
+/// `error`, over the queries.
 double greatest_share(double tail, double queries, double error) {
-  return boost::math::ibetac_inv((tail * queries) + 1, (1 - tail) * queries, error);
+  namespace policies = boost::math::policies;
+  using fractional = policies::policy<policies::discrete_quantile<policies::real>>;
+  const boost::math::binomial_distribution<double, fractional> exceeding{queries, tail};
+  return std::min((quantile(complement(exceeding, error)) + 1) / queries, 1.0);
 }
 
 /// A sample with few clusters has seldom met the slowest stretches, so the bound may lie beyond all
