@@ -23,4 +23,4 @@ add_library(cotenant_re2 INTERFACE)
 target_include_directories(cotenant_re2 SYSTEM INTERFACE ${RE2_INCLUDE_DIRS})
 target_link_libraries(cotenant_re2 INTERFACE ${RE2_LINK_LIBRARIES})
 
-find_package(CURL 7.62) # only workload server needs it
+find_package(CURL 7.80) # only workload server needs it

@@ -19,7 +19,7 @@ constexpr double most_drawn_backlog = 1e5;
 arrivals::arrivals(const ipc::contract& contract, std::atomic<std::uint64_t>& tickets)
     : kind_(contract.arrival),
       tickets_(contract.dispatch == dispatch_mode::shared ? &tickets : nullptr),
-      trace_(contract.trace.empty() ? nullptr : std::make_shared<trace_view>(contract.trace)),
+      trace_(contract.trace ? std::make_shared<trace_view>(*contract.trace) : nullptr),
       // Workers that share a queue all draw the schedule of rank 0.
       queues_(shared() ? 1 : static_cast<std::uint64_t>(contract.procs)),
       queue_(shared() ? 0 : static_cast<std::uint64_t>(contract.rank)),
@@ -52,6 +52,8 @@ double arrivals::draw_gap() {
 void arrivals::start(const ipc::window& window) {
   origin_ = trace_ ? window.opens : window.warm_up_begins;
   if (trace_) {
+    // After a part, its start stands in for the load that would follow.
+    last_ = trace_->is_cut() ? instant::max() : window.closes;
     warm_up_arrivals_ =
         static_cast<std::uint64_t>(to_seconds(window.opens - window.warm_up_begins) / mean_gap_s_ *
                                    static_cast<double>(queues_));
@@ -61,10 +63,13 @@ void arrivals::start(const ipc::window& window) {
 instant arrivals::replayed_arrival(std::uint64_t number) {
   const std::uint64_t of_tenant = (number * queues_) + queue_;
   const bool warms_up = of_tenant < warm_up_arrivals_;
-  row_ = warms_up ? of_tenant : of_tenant - warm_up_arrivals_;
-  const double place =
-      warms_up ? -static_cast<double>(warm_up_arrivals_ - of_tenant) : trace_->place_of(row_);
-  return origin_ + from_seconds(place * mean_gap_s_ / static_cast<double>(queues_));
+  // The warm-up takes the last rows, so that it leaves the first in no cache.
+  const std::uint64_t warm_up_rows = ((warm_up_arrivals_ / trace_->size()) + 1) * trace_->size();
+  row_ = warm_up_rows - warm_up_arrivals_ + of_tenant;
+  const double place = warms_up ? -static_cast<double>(warm_up_arrivals_ - of_tenant)
+                                : trace_->place_of(of_tenant - warm_up_arrivals_);
+  const instant time = origin_ + from_seconds(place * mean_gap_s_ / static_cast<double>(queues_));
+  return time < last_ ? time : origin_ + from_seconds(never_s);
 }
 
 instant arrivals::arrival(std::uint64_t number) {

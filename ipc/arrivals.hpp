@@ -20,7 +20,7 @@ namespace cotenant::ipc {
 /// With `dispatch shared`, all of a tenant's workers draw the same schedule. A worker that is free
 /// takes the number of the next arrival from a shared counter, so a worker that dies holds no lock.
 ///
-/// A trace's first row arrives as the window opens. The warm-up before it has evenly spaced
+/// A trace begins as the window opens. The warm-up before it has evenly spaced
 /// arrivals at the trace's mean rate.
 class arrivals {
  public:
@@ -44,7 +44,8 @@ class arrivals {
 
   /// Null without a trace.
   [[nodiscard]] const trace_view* trace() const { return trace_.get(); }
-  /// The row of the trace that belongs to the last arrival that next() gave.
+  /// The row of the trace that belongs to the last arrival that next() gave. The count goes on
+  /// through each pass over the trace.
   [[nodiscard]] std::uint64_t row() const { return row_; }
 
   [[nodiscard]] bool shared() const { return tickets_ != nullptr; }
@@ -66,6 +67,7 @@ class arrivals {
   std::uint64_t seed_;
   std::mt19937_64 random_{seed_};
   instant origin_;
+  instant last_;             ///< A trace has no arrival from then on.
   std::uint64_t drawn_ = 0;  ///< Number of the arrival at `offset_s_`.
   double offset_s_ = 0;
   std::uint64_t started_ = 0;

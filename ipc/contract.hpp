@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "ipc/trace.hpp"
 #include "model/settings/settings.hpp"
 #include "model/support/json_fwd.hpp"
 
@@ -17,7 +18,7 @@ struct contract {
   std::optional<double> rate;  ///< Queries a second over all the tenant's workers, in an open loop.
   arrival_kind arrival = arrival_kind::poisson;
   dispatch_mode dispatch = dispatch_mode::split;
-  std::string trace;  ///< The path of a trace_view, which is then scaled to `rate`. Empty for none.
+  std::optional<trace_part> trace;  ///< It is scaled to `rate`.
   std::int64_t start_delay_ns = 0;
   bool joins = true;  ///< False if a supervisor fills the slot, for a program that is run as it is.
   std::uint64_t seed = 0;  ///< Seed of the tenant's arrivals.

@@ -5,6 +5,7 @@
 
 #include "launcher/commands/cli/command_line.hpp"
 #include "launcher/endings.hpp"
+#include "launcher/planning/secret_keeper.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/error.hpp"
 
@@ -27,7 +28,7 @@ void prepare_process() {
 }
 
 int report_error(const std::exception& error, int status) {
-  complain("{}", error.what());
+  complain("{}", secret_keeper{}.concealed(error.what()));
   return status;
 }
 

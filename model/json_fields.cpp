@@ -4,12 +4,16 @@
 #include "model/results/results.hpp"
 #include "model/scenario/job.hpp"
 #include "model/support/json.hpp"
+#include "model/support/secrets.hpp"
 
 namespace cotenant::inline model {
 
 COTENANT_JSON_FIELDS(placement, tenant, rank, device, units, units_asked, units_shared, visible_as,
                      site_units)
 
+COTENANT_JSON_FIELDS(secrets, values, headers)
+COTENANT_JSON_FIELDS(trace_facts, arrivals, length_s, first_row, from_s, pause_s, spread_s,
+                     likely_counts)
 COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_list, cpu_quota, memory_bytes,
                      devices, environment)
 COTENANT_JSON_FIELDS(skipped_step, reason, tenant, load, replicas, text)
@@ -33,7 +37,7 @@ COTENANT_JSON_FIELDS(worker_result, pid, tenant, device, device_id, queries, cus
                      priorities, mps_client, device_memory_bytes, cpu_cores_used, submit_share,
                      latency, unfinished, late_starts, backlogged, starved, service, carried_in_s,
                      delay_s, has_progress, left_processes, score, errors, tokens, generator, group,
-                     holdup)
+                     holdup, score_unit)
 COTENANT_JSON_FIELDS(kfd_record, compute_queues, sdma_queues, processes, own_compute_queues,
                      evicted_ms, compute_queue_limit, sdma_queue_limit, process_limit, scheduler)
 COTENANT_JSON_FIELDS(device_activity, busy, sm_active, tensor_active, arithmetic_active,
@@ -46,7 +50,8 @@ COTENANT_JSON_FIELDS(course_record, settled_s, trend, gains_from_crowding, holdu
 
 COTENANT_JSON_FIELDS(error_record, failed, timed_out, causes)
 COTENANT_JSON_FIELDS(token_record, first_token, gaps, in_window, answers, prompt_tokens,
-                     answer_tokens, uncounted_answers, good_answers)
+                     answer_tokens, uncounted_answers, good_answers, hidden_tokens, cut_prompts,
+                     wrong_lengths)
 COTENANT_JSON_FIELDS(generator_record, cpu_share, held_back)
 
 COTENANT_JSON_FIELDS(device_probe, device, hw_queues, h2d_gb_per_s, d2h_gb_per_s, duplex_gb_per_s,

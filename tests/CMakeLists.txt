@@ -91,9 +91,10 @@ if(CURL_FOUND)
   cotenant_library(cotenant_simulation
     SOURCES simulation/queue_model.cpp simulation/verdict_rates.cpp
       ../workloads/server/driver/request_tally.cpp
+      ../workloads/server/driver/llm_requests.cpp
     USES cotenant_test_support CURL::libcurl)
   cotenant_tests(cotenant-server-tests server/*.cpp simulation/*_test.cpp)
-  target_link_libraries(cotenant-server-tests PRIVATE cotenant_simulation)
+  target_link_libraries(cotenant-server-tests PRIVATE cotenant_simulation cotenant_fuzz_targets)
   add_executable(verdict-rates simulation/table/main.cpp)
   target_link_libraries(verdict-rates PRIVATE cotenant_simulation)
 endif()

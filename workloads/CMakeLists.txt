@@ -16,8 +16,8 @@ cotenant_workload_lists(lists ${COTENANT_WORKLOADS})
 file(GLOB shared CONFIGURE_DEPENDS *.cpp)
 
 # A library of its own, so that the workers do not link RE2.
-list(FILTER own_SPECS EXCLUDE REGEX "/command/output_pattern.cpp$")
-cotenant_library(cotenant_output_pattern SOURCES command/output_pattern.cpp
+list(FILTER own_SPECS EXCLUDE REGEX "/command/(output_pattern|score_reader).cpp$")
+cotenant_library(cotenant_output_pattern SOURCES command/output_pattern.cpp command/score_reader.cpp
   USES cotenant_workloads cotenant_re2)
 
 cotenant_library(cotenant_workloads SOURCES ${shared} ${own_SPECS} ${lists_SPECS}

@@ -208,4 +208,20 @@ bool is_following(const setting_spec& spec, const model::settings& settings) {
                                    spec.get(settings) == setting_named(spec.follows).get(settings));
 }
 
+void change_program_texts(tenant_settings& settings,
+                          const std::function<void(const setting_spec&, setting_text&)>& change) {
+  model::settings all{{}, std::move(settings)};
+  for (const setting_spec& spec : setting_table()) {
+    if (spec.decides_what_runs && spec.applies(all)) {
+      const setting_text before = spec.get(all);
+      setting_text pieces = before;
+      change(spec, pieces);
+      if (pieces != before) {
+        spec.set(all, pieces);
+      }
+    }
+  }
+  settings = std::move(static_cast<tenant_settings&>(all));
+}
+
 }  // namespace cotenant::workloads

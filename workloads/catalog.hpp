@@ -63,4 +63,9 @@ const model::settings& default_settings();
 /// Whether a setting has the number of the one that it `follows`.
 bool is_following(const setting_spec& spec, const model::settings& settings);
 
+/// Calls `change` with each setting that is text for the user's program or its server, and keeps
+/// what it makes of it.
+void change_program_texts(tenant_settings& settings,
+                          const std::function<void(const setting_spec&, setting_text&)>& change);
+
 }  // namespace cotenant::workloads

@@ -13,6 +13,7 @@
 #include "model/scenario/job.hpp"
 #include "model/scenario/variables.hpp"
 #include "model/support/immovable.hpp"
+#include "model/support/secrets.hpp"
 
 namespace cotenant::workloads {
 
@@ -71,7 +72,7 @@ struct driver_site {
   model::settings settings;
   ipc::contract contract;  ///< The first round's contract.
   environment variables;
-  std::string secrets;  ///< As the workload's spec gave them.
+  model::secrets secrets;  ///< `settings` and `variables` have their values already.
 
   [[nodiscard]] ipc::slot slot() const { return segment.slot_of(worker); }
   [[nodiscard]] bool abandoned() const {

@@ -113,6 +113,8 @@ std::string identity_of(const model::scenario& scenario) {
     for (const auto& [name, checksum] : settings.inputs.checksums) {
       identity.push_back(checksum);
     }
+    // Another tenant's trace can decide where this one begins.
+    identity.push_back(settings.inputs.trace.value_or(trace_facts{}).from_s);
   }
   return dump_json(identity);
 }

@@ -1,5 +1,6 @@
 #include "workloads/settings_json.hpp"
 
+#include "model/results/results.hpp"
 #include "model/support/json.hpp"
 #include "workloads/settings_reader.hpp"
 
@@ -34,9 +35,11 @@ json inputs_json(const input_facts& inputs) {
   for (const auto& [name, checksum] : inputs.checksums) {
     object[name]["checksum"] = checksum;
   }
+  for (const auto& [name, parts] : inputs.unused) {
+    object[name]["unused"] = parts;
+  }
   if (inputs.trace) {
-    object["replay"].update(
-        {{"arrivals", inputs.trace->arrivals}, {"length_s", inputs.trace->length_s}});
+    object["replay"].update(*inputs.trace);
   }
   return object;
 }
@@ -46,9 +49,14 @@ namespace {
 input_facts read_inputs(const json& object) {
   input_facts inputs;
   for (const auto& [name, file] : object.get_ref<const json::object_t&>()) {
-    inputs.checksums[name] = file.at("checksum");
+    if (name == "replay" || file.contains("checksum")) {
+      inputs.checksums[name] = file.at("checksum");
+    }
+    if (file.contains("unused")) {
+      file.at("unused").get_to(inputs.unused[name]);
+    }
     if (name == "replay") {
-      inputs.trace = {.arrivals = file.at("arrivals"), .length_s = file.at("length_s")};
+      inputs.trace = file.get<trace_facts>();
       require(inputs.trace->arrivals > 0 && inputs.trace->length_s > 0,
               "a trace's figures are impossible");
     }
@@ -63,8 +71,8 @@ json scenario_json(const model::scenario& scenario) {
   for (const tenant& each : scenario.tenants) {
     array.push_back(
         {{"name", each.name}, {"settings", settings_json({scenario.common, each.settings})}});
-    if (!each.settings.inputs.checksums.empty()) {
-      array.back()["inputs"] = inputs_json(each.settings.inputs);
+    if (json inputs = inputs_json(each.settings.inputs); !inputs.empty()) {
+      array.back()["inputs"] = std::move(inputs);
     }
   }
   return array;

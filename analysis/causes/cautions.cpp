@@ -222,10 +222,18 @@ void about_requests(const caution_list& cautions, const tenant_case& own) {
   cautions.add_if(generator.held_back > 0, caution_kind::arrivals_held_back);
   if (const auto& tokens = own.figures.tokens) {
     cautions.add_if(tokens->uncounted_answers > 0, caution_kind::tokens_uncounted);
-    cautions.add_if(
-        tokens->uncounted_answers == 0 &&
-            4 * tokens->answer_tokens > 5 * (tokens->gaps.count() + (tokens->answers * 2)),
-        caution_kind::tokens_in_chunks);
+    const auto buffered = own.figures.buffered_token_ms;
+    const std::uint64_t sent = tokens->answer_tokens - tokens->hidden_tokens;
+    cautions.add_if(tokens->uncounted_answers == 0 && !buffered &&
+                        4 * sent > 5 * (tokens->gaps.count() + (tokens->answers * 2)),
+                    caution_kind::tokens_in_chunks);
+    cautions.add_if(buffered.has_value(), caution_kind::stream_buffered, buffered.value_or(0));
+    cautions.add_if(tokens->hidden_tokens > 0, caution_kind::tokens_hidden,
+                    tokens->per_answer(tokens->hidden_tokens));
+    cautions.add_if(tokens->is_common(tokens->cut_prompts), caution_kind::prompts_cut,
+                    tokens->per_answer(tokens->cut_prompts));
+    cautions.add_if(tokens->is_common(tokens->wrong_lengths), caution_kind::lengths_ignored,
+                    tokens->per_answer(tokens->wrong_lengths));
   }
 }
 
@@ -269,6 +277,34 @@ void about_priorities(const caution_list& cautions, const worker_result& worker)
 
 }  // namespace
 
+std::string file_of(const std::string& setting, const tenant_settings& settings) {
+  return workloads::setting_named(setting).display({{}, settings});
+}
+
+std::vector<caution> input_cautions(const tenant_settings& settings) {
+  constexpr std::size_t most_named = 12;
+  std::vector<caution> all;
+  for (auto [setting, names] : settings.inputs.unused) {
+    if (const std::size_t count = names.size(); count > most_named) {
+      names.resize(most_named - 1);
+      names.push_back(std::to_string(count - names.size()) + " more");
+    }
+    all.push_back({caution_kind::unused_input,
+                   {},
+                   {shortened(file_of(setting, settings), 80), and_list(names)}});
+  }
+  const trace_facts trace = settings.inputs.trace.value_or(trace_facts{});
+  if (!trace.likely_counts.empty()) {
+    all.push_back({caution_kind::unused_counts, {}, {shell_line({trace.likely_counts})}});
+  }
+  if (trace.spread_s > 0) {
+    all.push_back({caution_kind::trace_spread,
+                   {},
+                   {settings.replay.value_or(""), duration_text(from_seconds(trace.spread_s))}});
+  }
+  return all;
+}
+
 std::vector<point_caution> cautions_for(const point_summary& summary) {
   std::vector<point_caution> all;
   if (!summary.measured()) {
@@ -284,6 +320,9 @@ std::vector<point_caution> cautions_for(const point_summary& summary) {
          {about_samples, about_unknown_settings, about_observation, about_ring, about_load,
           about_settling, about_targets, about_open_verdicts, about_requests}) {
       about(cautions, own);
+    }
+    for (const caution& each : input_cautions(own.settings)) {
+      cautions.add(each);
     }
     if (own.settings.start_delay.count() > 0 && tenants.size() > 1) {
       cautions.add(caution_kind::began_late, duration_text(own.settings.start_delay));

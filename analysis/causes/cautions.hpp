@@ -14,6 +14,12 @@ struct point_caution : caution {
   bool operator==(const point_caution&) const = default;
 };
 
+/// What was not used of a tenant's files, or not as it was written.
+std::vector<caution> input_cautions(const tenant_settings& settings);
+
+/// The file that one of `inputs.unused` is about.
+std::string file_of(const std::string& setting, const tenant_settings& settings);
+
 /// What a reader must know before quoting a point: thin samples, and whatever was granted other
 /// than as asked.
 std::vector<point_caution> cautions_for(const point_summary& summary);

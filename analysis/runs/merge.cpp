@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "analysis/runs/run_identity.hpp"
+#include "analysis/runs/score_units.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
@@ -58,6 +59,7 @@ std::vector<std::string> loose_keys_of(const results& file) {
       for (std::size_t tenant = 0; !is_axis && tenant < each.scenario.tenants.size(); ++tenant) {
         model::settings settings = each.scenario.settings_of(tenant);
         spec.set(settings, spec.get(workloads::default_settings()));
+        settings.inputs.checksums.erase(name);
         each.scenario.assign(tenant, settings);
       }
     }
@@ -200,7 +202,9 @@ void absorb(model::results& results, model::results file,
   renumber_references(file, moved_to);
   for (auto place = moved_to.cbegin(); point & each : file.points) {
     each.run = results.runs.size();
-
+    for (trial& measured : each.trials) {
+      unify_score_units(results, each.scenario, measured);
+    }
     if (*place == results.points.size()) {
       results.points.push_back(std::move(each));
     } else {

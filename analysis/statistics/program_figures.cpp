@@ -1,6 +1,7 @@
 #include "analysis/statistics/program_figures.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "workloads/catalog.hpp"
@@ -28,7 +29,11 @@ std::optional<score_summary> score_of(const keyed_trials& keyed, std::size_t fir
     speeds.add(keyed.keys[index], better == score_direction::higher ? sum : sum_of_inverses);
     totals.add(keyed.keys[index++], better == score_direction::higher ? sum : 1 / sum_of_inverses);
   }
-  return score_summary{.better = better, .per_copy = means, .totals = totals, .speeds = speeds};
+  return score_summary{.better = better,
+                       .per_copy = means,
+                       .totals = totals,
+                       .speeds = speeds,
+                       .unit = keyed.trials.front()->workers[first].score_unit};
 }
 
 template <class Sum>
@@ -36,6 +41,20 @@ void merge_into(std::optional<Sum>& sum, const std::optional<Sum>& part) {
   if (part) {
     (sum ? *sum : sum.emplace()).merge(*part);
   }
+}
+
+/// Null unless nearly all chunks came together with the one before, and after a long wait.
+std::optional<double> buffered_token_ms(const token_record& tokens) {
+  constexpr double together_ms = 0.05;
+  // The tokens of a faster server also pile up whenever the load generator is off its CPU.
+  constexpr double least_token_ms = 1;
+  if (tokens.gaps.quantile_ms(0.9).value_or(together_ms) >= together_ms) {
+    return std::nullopt;
+  }
+  const double each_ms =
+      tokens.first_token.mean_ms().value_or(0) / tokens.per_answer(tokens.answer_tokens);
+  return each_ms >= least_token_ms && std::isfinite(each_ms) ? std::optional{each_ms}
+                                                             : std::nullopt;
 }
 
 }  // namespace
@@ -63,6 +82,10 @@ program_figures program_figures_of(const keyed_trials& keyed, std::size_t first,
   }
   if (figures.tokens) {
     figures.tokens_per_s = tokens_per_s;
+    figures.buffered_token_ms = buffered_token_ms(*figures.tokens);
+    if (figures.buffered_token_ms) {
+      figures.tokens->gaps = {};
+    }
   }
   return figures;
 }

@@ -19,6 +19,7 @@ struct score_summary {
   /// one copy would have to do the work of all.
   sample_set totals;
   sample_set speeds;  ///< The same, or for times their inverses.
+  std::string unit;
 };
 
 struct program_figures {
@@ -26,6 +27,8 @@ struct program_figures {
   std::optional<error_record> errors;
   std::optional<token_record> tokens;
   sample_set tokens_per_s;
+  /// If the stream was buffered: an answer's time over its tokens. `tokens` then has no gaps.
+  std::optional<double> buffered_token_ms;
   std::optional<generator_record> generator;  ///< The load generators' records, merged.
 
   [[nodiscard]] std::uint64_t error_count() const { return errors ? errors->total() : 0; }

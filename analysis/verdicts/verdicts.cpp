@@ -132,6 +132,10 @@ latency_sample sample_of(const tenant_summary& stats, const keyed_trials& keyed,
 
 target_verdict judge_latency(const tenant_summary& stats, const latency_sample& sample,
                              const latency_target& target, bool is_paced) {
+  if (target.kind == latency_kind::token_gap && stats.buffered_token_ms) {
+    const double strain = *stats.buffered_token_ms / target.limit_ms();
+    return {.met = strain > 1 ? std::optional{false} : std::nullopt, .strain = strain};
+  }
   const auto verdict_with = [&](double factor) -> std::optional<bool> {
     latency_sample more = sample;
     more.weight *= factor;
@@ -185,6 +189,13 @@ target_verdict judge_figure(const figure_spec& figure, double limit, const figur
 }
 
 void sum_up_targets(tenant_summary& stats) {
+  // No more measuring would show how the server does with the load that was sent.
+  for (target_verdict& each : stats.targets | std::views::values) {
+    if (stats.tokens && stats.tokens->is_of_another_load() && each.met != false) {
+      each.met.reset();
+      each.evidence_needed = 1;
+    }
+  }
   const auto verdicts = stats.targets | std::views::values;
   const auto count = [&](bool met) {
     return std::ranges::count(verdicts, std::optional{met}, &target_verdict::met);

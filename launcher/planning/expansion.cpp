@@ -165,11 +165,11 @@ model::scenario scenario_of(const study& plan, const picks& all, usage& acts,
                                     in_quotes(pick.first->tenant)));
     }
   }
+  if (inputs != nullptr) {
+    inputs->load(scenario, is_given(all, "duration"));
+  }
   nanoseconds warmup{};
-  for (tenant& each : scenario.tenants) {
-    if (inputs != nullptr) {
-      inputs->load(each);
-    }
+  for (const tenant& each : scenario.tenants) {
     warmup = std::max(warmup,
                       workloads::traits_of(each.settings).warmup.value_or(scenario.common.warmup));
   }

@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "launcher/planning/traces/trace_reader.hpp"
+#include "launcher/planning/study.hpp"
+#include "launcher/planning/traces/played_parts.hpp"
 #include "model/settings/setting_spec.hpp"
-#include "model/support/checksum.hpp"
 #include "model/support/error.hpp"
 #include "model/support/input_file.hpp"
-#include "model/support/secrets.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/command/output_pattern.hpp"
 
@@ -15,77 +14,118 @@ namespace cotenant::launcher {
 
 namespace {
 
-std::string trace_key(const tenant_settings& settings) {
-  return joined({settings.replay.value_or(""), settings.replay_column.value_or(""),
-                 std::string{name_of(settings.replay_times)}},
-                "\n");
-}
-
-/// The key of a tenant's secrets: its name and its concealed settings, which is all that is stored.
-std::string secrets_key(const model::tenant& tenant) {
-  std::string key = tenant.name;
+template <class Matters>
+std::string key_of(const tenant_settings& settings, Matters matters) {
+  std::string key;
+  const model::settings all{{}, settings};
   for (const setting_spec& spec : workloads::setting_table()) {
-    if (spec.conceal != nullptr) {
-      key += '\n' + spec.display({{}, tenant.settings});
-    }
+    key += matters(spec) ? '\n' + spec.display(all) : "";
   }
   return key;
 }
 
+std::string files_key(const tenant_settings& settings) {
+  if (workloads::workload_of(settings).program() == nullptr) {
+    return "";
+  }
+  return settings.workload + key_of(settings, [](const setting_spec& spec) {
+           return spec.decides_what_runs || spec.name == "api";
+         });
+}
+
+std::string trace_key(const tenant_settings& settings) {
+  return joined(
+      {files_key(settings), settings.replay.value_or(""), settings.replay_column.value_or(""),
+       settings.replay_count.value_or(""), std::string{name_of(settings.replay_times)}},
+      "\n");
+}
+
+/// The key of a tenant's headers: its name and their names, which is all that is stored.
+std::string headers_key(const model::tenant& tenant) {
+  return tenant.name +
+         key_of(tenant.settings, [](const setting_spec& spec) { return spec.conceal != nullptr; });
+}
+
 }  // namespace
 
-const tenant_inputs::loaded_trace& tenant_inputs::trace_for(const tenant_settings& settings) {
+void tenant_inputs::take_secrets(model::tenant& tenant) {
+  keeper_.look_up_placeholders(tenant.settings);
+  const workloads::program_setup* const program = workloads::workload_of(tenant.settings).program();
+  const secrets own = program != nullptr ? program->take_secrets(tenant.settings) : secrets{};
+  require(headers_.try_emplace(headers_key(tenant), own).first->second.headers == own.headers,
+          "header: two points differ in the value of one, which is never saved, so they could not "
+          "be told apart; measure them one at a time");
+  keeper_.conceal(tenant.settings);
+}
+
+const input_facts& tenant_inputs::files_of(const tenant_settings& settings) {
+  const std::string key = files_key(settings);
+  const workloads::program_setup* const program = workloads::workload_of(settings).program();
+  if (program != nullptr) {
+    // This is not in the spec, because workers link the specs and should not need RE2.
+    workloads::command::check_output_patterns(settings);
+    if (!files_.contains(key)) {
+      files_.emplace(key, program->check_files(settings));
+    }
+  }
+  return files_[key];
+}
+
+const loaded_trace& tenant_inputs::trace_for(const tenant_settings& settings) {
   if (const auto known = traces_.find(trace_key(settings)); known != traces_.end()) {
     return known->second;
   }
   const std::string path = settings.replay.value_or("");
   try {
-    std::string bytes = read_input_file(path, most_trace_bytes);
-    std::string checksum = checksum_of(bytes);
-    ipc::trace_builder rows = read_trace(std::move(bytes), settings);
-    return traces_
-        .emplace(trace_key(settings),
-                 loaded_trace{std::move(checksum), rows.facts(), scratch_file{rows.image()}})
-        .first->second;
+    std::ifstream file = open_input_file(path, most_trace_bytes);
+    return traces_.emplace(trace_key(settings), read_trace(file, settings)).first->second;
   } catch (const input_error& error) {
     throw input_error(fmt::format("replay: {}: {}", printable(path), error.what()));
   }
 }
 
-void tenant_inputs::load(model::tenant& tenant) {
-  tenant_settings& settings = tenant.settings;
-  const workloads::program_setup* const program = workloads::workload_of(settings).program();
-  settings.inputs = {};
-  if (program != nullptr) {
-    // This is not in the spec, because workers link the specs and should not need RE2.
-    workloads::command::check_output_patterns(settings);
-    settings.inputs.checksums = program->check_files(settings);
+void tenant_inputs::load(model::scenario& scenario, bool has_duration) {
+  std::vector<const loaded_trace*> traces;
+  for (model::tenant& tenant : scenario.tenants) {
+    take_secrets(tenant);
+    tenant_settings& settings = tenant.settings;
+    settings.inputs = files_of(settings);
+    const loaded_trace* const trace =
+        traces.emplace_back(settings.replay ? &trace_for(settings) : nullptr);
+    if (trace != nullptr) {
+      settings.inputs.checksums["replay"] = trace->checksum;
+    }
+    if (trace != nullptr && !trace->unused_columns.empty()) {
+      settings.inputs.unused["replay"] = trace->unused_columns;
+    }
   }
-  if (settings.replay) {
-    const loaded_trace& trace = trace_for(settings);
-    settings.inputs.checksums["replay"] = trace.checksum;
-    settings.inputs.trace = trace.facts;
-  }
-  const std::string secrets = program != nullptr ? program->take_secrets(settings) : "";
-  require(secrets_.try_emplace(secrets_key(tenant), secrets).first->second == secrets,
-          "header: two points differ in the value of one, which is never saved, so they could not "
-          "be told apart; measure them one at a time");
+  choose_played_parts(
+      scenario, traces,
+      has_duration ? std::optional<nanoseconds>{scenario.common.duration} : std::nullopt);
 }
 
-std::string tenant_inputs::trace_image_of(const tenant_settings& settings) const {
-  return settings.replay ? traces_.at(trace_key(settings)).image.path() : "";
-}
-
-std::string tenant_inputs::secrets_of(const model::tenant& tenant) const {
-  const auto found = secrets_.find(secrets_key(tenant));
-  return found != secrets_.end() ? found->second : "";
-}
-
-std::string tenant_inputs::without_any_secret(std::string text) const {
-  for (const auto& each : secrets_) {
-    text = without_secrets(std::move(text), each.second);
+std::optional<ipc::trace_part> tenant_inputs::trace_part_of(const tenant_settings& settings) const {
+  if (!settings.inputs.trace) {
+    return std::nullopt;
   }
-  return text;
+  return part_for_workers(traces_.at(trace_key(settings)), *settings.inputs.trace);
+}
+
+secrets tenant_inputs::secrets_of(const model::tenant& tenant) const {
+  const auto found = headers_.find(headers_key(tenant));
+  secrets all = found != headers_.end() ? found->second : secrets{};
+  all.values.insert(keeper_.kept().values.begin(), keeper_.kept().values.end());
+  return all;
+}
+
+std::vector<std::string> tenant_inputs::concealed(std::vector<std::string> words) const {
+  words = concealed_words(std::move(words));
+  for (std::string& word : words) {
+    for (const auto& each : headers_) {
+      word = each.second.blanked(std::move(word));
+    }
+  }
+  return secret_keeper{keeper_}.concealed(words);
 }
 
 }  // namespace cotenant::launcher

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "launcher/system/files.hpp"
+#include "launcher/planning/secret_keeper.hpp"
+#include "launcher/planning/traces/trace_reader.hpp"
 #include "model/scenario/scenario.hpp"
 
 namespace cotenant::launcher {
@@ -8,29 +9,28 @@ namespace cotenant::launcher {
 /// The tenants' inputs that results do not store: the rows of their traces, and their secrets.
 class tenant_inputs {
  public:
-  /// Reads the files that a tenant names, each once, and notes in its settings what they held.
-  /// Throws input_error.
-  void load(model::tenant& tenant);
+  /// Takes the secrets out of the tenants' settings, reads the files that they name, and notes in
+  /// the settings what those held. Throws input_error.
+  void load(model::scenario& scenario, bool has_duration);
 
-  /// The path of an ipc::trace_view. Empty without a trace.
-  [[nodiscard]] std::string trace_image_of(const tenant_settings& settings) const;
+  /// Null without a trace.
+  [[nodiscard]] std::optional<ipc::trace_part> trace_part_of(const tenant_settings& settings) const;
 
-  /// A tenant's secrets, in the form that its workload's driver reads.
-  [[nodiscard]] std::string secrets_of(const model::tenant& tenant) const;
+  [[nodiscard]] secrets secrets_of(const model::tenant& tenant) const;
 
-  [[nodiscard]] std::string without_any_secret(std::string text) const;
+  /// A command line as it may be saved.
+  [[nodiscard]] std::vector<std::string> concealed(std::vector<std::string> words) const;
 
  private:
-  struct loaded_trace {
-    std::string checksum;
-    trace_facts facts;
-    scratch_file image;
-  };
-
+  void take_secrets(model::tenant& tenant);
+  const input_facts& files_of(const tenant_settings& settings);
   const loaded_trace& trace_for(const tenant_settings& settings);
 
+  // The keys of these are the settings that decide what is read, so that a sweep reads it once.
+  std::map<std::string, input_facts> files_;
   std::map<std::string, loaded_trace> traces_;
-  std::map<std::string, std::string> secrets_;
+  secret_keeper keeper_;
+  std::map<std::string, secrets> headers_;
 };
 
 }  // namespace cotenant::launcher

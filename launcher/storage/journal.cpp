@@ -80,7 +80,7 @@ void journal::open_file(const results& planned, const saving_options& saving) {
   file_ = ipc::descriptor{open(
       path_.c_str(),
       O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | (saving.overwrite || saving.resume ? 0 : O_EXCL),
-      0666)};
+      0600)};
   const int error = errno;
   if (file_.get() < 0 && error == EEXIST && !is_own_file(path_)) {
     refuse("it exists, and is not cotenant's; name another file");

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/figures/figure_spec.hpp"
+#include "analysis/runs/score_units.hpp"
 #include "launcher/storage/upgrades.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
@@ -99,6 +100,7 @@ void apply_trial(results& file, const json& record) {
     require(search->rate > 0 && search->limit > 0, "a search's rates are impossible");
   }
   upgrade(measured, owner, record);
+  analysis::unify_score_units(file, owner.scenario, measured);
   owner.trials.push_back(std::move(measured));
 }
 
@@ -204,6 +206,8 @@ void apply_typed(results& file, const json& record) {
     apply_observation(file, record);
   } else if (type == "trace") {
     point_of(file, record).timeline = record.get<timeline>();
+  } else if (type == "outputs") {
+    file.runs.front().outputs.merge(record.at("checksums").get<std::set<std::string>>());
   } else if (type == "comparison") {
     apply_comparison(file, record);
   } else {
@@ -292,6 +296,10 @@ json observation_record(std::size_t point, const std::vector<tenant_observation>
 }
 
 json search_record(const search_account& account) { return typed({{"type", "search"}}, account); }
+
+json outputs_record(const std::vector<std::string>& checksums) {
+  return {{"type", "outputs"}, {"checksums", checksums}};
+}
 
 json timeline_record(std::size_t point, const timeline& recorded) {
   return typed({{"type", "trace"}, {"point", point}}, recorded);

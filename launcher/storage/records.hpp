@@ -27,6 +27,7 @@ json experiment_record(std::size_t point, const experiment& test);
 json untested_record(std::size_t point, const untested_finding& finding);
 json observation_record(std::size_t point, const std::vector<tenant_observation>& tenants);
 json search_record(const search_account& account);
+json outputs_record(const std::vector<std::string>& checksums);
 json timeline_record(std::size_t point, const timeline& recorded);
 
 /// Adds the next record of one file. Throws input_error if it is damaged or of a newer schema.

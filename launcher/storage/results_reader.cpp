@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/planning/secret_keeper.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
@@ -70,6 +71,7 @@ stored_results read_results(const std::string& path) {
   if (!stored.contents.runs.empty()) {
     stored.contents.runs.front().source = path;
   }
+  conceal_secrets(stored.contents);
   return stored;
 }
 

@@ -72,6 +72,26 @@ bool holds_the_plan(const results& stored, const results& planned) {
          std::ranges::all_of(stored.points, [](const point& each) { return each.trials.empty(); });
 }
 
+/// The first setting that has the same value in both, but whose files now hold something else.
+std::optional<std::string> changed_file(const results& stored, const results& planned) {
+  for (std::size_t index = 0; index < std::min(stored.points.size(), planned.points.size());
+       ++index) {
+    const auto before = stored.points[index].scenario.all_settings();
+    const auto now = planned.points[index].scenario.all_settings();
+    for (std::size_t tenant = 0; tenant < std::min(before.size(), now.size()); ++tenant) {
+      for (const auto& [name, checksum] : now[tenant].inputs.checksums) {
+        const setting_spec& spec = workloads::setting_named(name);
+        const auto& known = before[tenant].inputs.checksums;
+        if (spec.get(before[tenant]) == spec.get(now[tenant]) && known.contains(name) &&
+            known.at(name) != checksum) {
+          return name;
+        }
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> obstacle_to_resuming(const results& stored, const results& planned) {
@@ -80,6 +100,9 @@ std::optional<std::string> obstacle_to_resuming(const results& stored, const res
   }
   if (stored.runs.front().part != planned.runs.front().part) {
     return "it holds another part, or a part of another study";
+  }
+  if (const auto changed = changed_file(stored, planned)) {
+    return "a file that its " + *changed + " names has changed since it was measured";
   }
   if (!holds_the_plan(stored, planned)) {
     return "it holds other points or comparisons than this command's";

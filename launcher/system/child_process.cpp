@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -52,6 +53,18 @@ void become(const command& program, const standard_streams& streams, char* const
   }
 }
 
+/// Waits until the child's report can be read. A child that has been stopped would never send it.
+bool is_stopped_before(int report, int pid) {
+  for (pollfd awaited{.fd = report, .events = POLLIN}; poll(&awaited, 1, 100) <= 0;) {
+    siginfo_t info{};
+    if (waitid(P_PID, static_cast<id_t>(pid), &info, WSTOPPED | WNOHANG | WNOWAIT) != 0 ||
+        info.si_pid != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 int spawn(const command& program, const standard_streams& streams) {
@@ -80,7 +93,8 @@ int spawn(const command& program, const standard_streams& streams) {
   }
   close(ends[1]);
   if (pid > 0) {
-    if (TEMP_FAILURE_RETRY(read(report.get(), &error, sizeof error)) <= 0) {
+    if (is_stopped_before(report.get(), pid) ||
+        TEMP_FAILURE_RETRY(read(report.get(), &error, sizeof error)) <= 0) {
       return pid;
     }
     waitpid(pid, nullptr, 0);

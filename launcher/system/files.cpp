@@ -32,7 +32,7 @@ scratch_file::scratch_file(std::string_view contents)
 scratch_file scratch_file::appending_to(const std::string& path) {
   scratch_file named;
   named.file_ = ipc::descriptor{ipc::checked(
-      open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666), "cannot write " + path)};
+      open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600), "cannot write " + path)};
   named.start_ = lseek(named.get(), 0, SEEK_END);
   return named;
 }

@@ -34,6 +34,10 @@ enum class caution_kind : std::uint8_t {
   rate_misses,
   rate_unconfirmed,
   windows_lengthened,
+  // The user's files.
+  unused_input,
+  unused_counts,
+  trace_spread,
   // Programs and servers.
   unverified,
   unverified_loop,
@@ -46,6 +50,11 @@ enum class caution_kind : std::uint8_t {
   arrivals_held_back,
   tokens_uncounted,
   tokens_in_chunks,
+  tokens_hidden,
+  stream_buffered,
+  prompts_cut,
+  lengths_ignored,
+  counted_outputs,
   // What the workers were given.
   units_differ,
   units_seen_differ,

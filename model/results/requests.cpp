@@ -20,6 +20,9 @@ void token_record::merge(const token_record& other) {
   prompt_tokens += other.prompt_tokens;
   answer_tokens += other.answer_tokens;
   uncounted_answers += other.uncounted_answers;
+  hidden_tokens += other.hidden_tokens;
+  cut_prompts += other.cut_prompts;
+  wrong_lengths += other.wrong_lengths;
   if (other.good_answers) {
     good_answers = good_answers.value_or(0) + *other.good_answers;
   }

@@ -32,6 +32,19 @@ struct token_record {
   std::uint64_t uncounted_answers = 0;
   /// Answers that were within every limit for a latency. Null if the limits are no longer those.
   std::optional<std::uint64_t> good_answers;
+  std::uint64_t hidden_tokens = 0;  ///< Reasoning that is in `answer_tokens`, but was not sent.
+  std::uint64_t cut_prompts = 0;    ///< Answers that counted far fewer tokens than the prompt had.
+  std::uint64_t wrong_lengths = 0;  ///< Answers far from the length that was asked for.
+
+  [[nodiscard]] double per_answer(std::uint64_t count) const {
+    return static_cast<double>(count) / static_cast<double>(answers);
+  }
+  /// Whether so many answers are enough to change a p99.
+  [[nodiscard]] bool is_common(std::uint64_t count) const { return 100 * count > answers; }
+  /// Whether the server did other work than it was asked for.
+  [[nodiscard]] bool is_of_another_load() const {
+    return is_common(cut_prompts) || is_common(wrong_lengths);
+  }
 
   void merge(const token_record& other);
 };

@@ -103,6 +103,7 @@ struct run_header {
   bool expects_misses = false;           ///< The study crosses its targets on purpose.
   std::vector<device_probe> probes;      ///< Read from the `probe` records.
   std::optional<search_account> search;  ///< Read from the `search` record.
+  std::set<std::string> outputs;         ///< The checksums of the reports that the run has written.
   std::map<std::string, int> unknown_roles;  ///< How many points have each. Not stored.
   std::set<std::string> left_out;  ///< Kinds of record that name something from a later release.
   std::string source;              ///< The file that it was read from. Not stored.
@@ -200,6 +201,7 @@ struct results {
   std::vector<comparison_request> comparisons;
   bool paired = false;                   ///< Two sides, set against each other point by point.
   std::size_t fewest_runs_compared = 0;  ///< Number of runs on the smaller of those sides.
+  std::map<std::string, std::vector<std::string>> score_units;  ///< By pattern. Not stored.
 
   [[nodiscard]] const machine_info& machine_of(const point& measured) const {
     return runs.at(measured.run).machine;
@@ -207,6 +209,6 @@ struct results {
 };
 
 COTENANT_DECLARE_JSON(machine_info, skipped_step, search_account, study_part, run_header,
-                      untested_finding, experiment, comparison_request)
+                      untested_finding, experiment, comparison_request, trace_facts)
 
 }  // namespace cotenant::inline model

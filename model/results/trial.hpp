@@ -88,6 +88,7 @@ struct worker_result {
   bool has_progress = true;     ///< False if nothing showed its progress, so that it has no QPS.
   bool left_processes = false;  ///< A job's run ended while processes that it had started went on.
   std::optional<double> score;
+  std::string score_unit;  ///< Empty if the program prints none.
   std::optional<error_record> errors;
   std::optional<token_record> tokens;
   std::optional<generator_record> generator;

@@ -48,7 +48,7 @@ nanoseconds time_to_replay(const trace_facts& trace, double rate, double times) 
   const double seconds = times * static_cast<double>(trace.arrivals) / rate;
   require(seconds <= to_seconds(24h),
           fmt::format("replay: the trace would take {:.3g} hours, and a window lasts at most 24; "
-                      "give a --duration for its start, or play it faster",
+                      "choose a part with --duration and --replay-from, or play it faster",
                       seconds / 3600));
   const nanoseconds step = rate < 100 ? nanoseconds{1ms} : 1us;
   return std::max<nanoseconds>(from_seconds(seconds) / step * step, 1ms);

@@ -110,11 +110,12 @@ std::vector<setting_spec> start_settings() {
 std::vector<setting_spec> replay_settings() {
   const auto replays = [](const model::settings& settings) { return settings.replay.has_value(); };
   return {
-      declare(&settings::replay, codec::or_word<codec::free_text>{"none", {"a file"}},
-              {.name = "replay",
-               .default_text = "none",
-               .help = "A trace, in CSV or JSON Lines, whose rows are the arrivals. With a rate it "
-                       "is scaled to that mean."}),
+      declare(
+          &settings::replay, codec::or_word<codec::free_text>{"none", {"a file"}},
+          {.name = "replay",
+           .default_text = "none",
+           .help = "A trace in CSV or JSON, or an access log, whose rows are the arrivals. With a "
+                   "rate it is scaled to that mean."}),
       declare(&settings::replay_column,
               codec::or_word<codec::free_text>{"auto", {"a column's name"}},
               {.name = "replay-column",
@@ -128,6 +129,21 @@ std::vector<setting_spec> replay_settings() {
                .default_text = "auto",
                .help = "What that column holds: dates, times in a unit, or the gaps between "
                        "arrivals. auto takes only dates, or a unit in the column's name.",
+               .needs = "replay",
+               .applies = replays}),
+      declare(&settings::replay_count,
+              codec::or_word<codec::free_text>{"none", {"a column's name"}},
+              {.name = "replay-count",
+               .default_text = "none",
+               .help = "For a trace with a row for each interval: the column of its arrivals.",
+               .shape = setting_shape::text,
+               .needs = "replay",
+               .applies = replays}),
+      declare(&settings::replay_from,
+              codec::or_word<codec::free_text>{"start", {"a time such as 36h, or a date"}},
+              {.name = "replay-from",
+               .default_text = "start",
+               .help = "Where in the trace to begin. duration says how much of it to play.",
                .needs = "replay",
                .applies = replays}),
       declare(&settings::replay_speed, codec::real_number{0.001, 1e6},

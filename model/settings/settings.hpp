@@ -85,15 +85,31 @@ enum class score_direction : std::uint8_t { higher, lower };
 constexpr auto names_of(score_direction) { return names("higher", "lower"); }
 
 /// How a trace writes its times. `automatic` takes dates, and a unit from the column's name.
-enum class time_format : std::uint8_t { automatic, dates, s, ms, us, gaps_s, gaps_ms, gaps_us };
+enum class time_format : std::uint8_t {
+  automatic,
+  dates,
+  s,
+  ms,
+  us,
+  ns,
+  gaps_s,
+  gaps_ms,
+  gaps_us,
+  gaps_ns
+};
 constexpr auto names_of(time_format) {
-  return names("auto", "dates", "s", "ms", "us", "gaps-s", "gaps-ms", "gaps-us");
+  return names("auto", "dates", "s", "ms", "us", "ns", "gaps-s", "gaps-ms", "gaps-us", "gaps-ns");
 }
 
-/// What planning found in a trace, before any change of speed.
+/// The part of a trace that is played. Its times are the trace's own, before any change of speed.
 struct trace_facts {
   std::uint64_t arrivals = 0;
-  double length_s = 0;  ///< From the first arrival to the last, and one mean gap more.
+  double length_s = 0;
+  std::uint64_t first_row = 0;
+  double from_s = 0;  ///< Its start, after the trace's. Below 0 if another tenant's begins earlier.
+  double pause_s = 0;         ///< The wait after its end, while another tenant's goes on.
+  double spread_s = 0;        ///< The interval within which its arrivals were spread, or 0.
+  std::string likely_counts;  ///< An unused column that looks like the counts of intervals.
 
   [[nodiscard]] double mean_rate() const { return static_cast<double>(arrivals) / length_s; }
 };
@@ -101,6 +117,8 @@ struct trace_facts {
 /// What the files that a tenant's settings name held when the run was planned.
 struct input_facts {
   std::map<std::string, std::string> checksums;  ///< By the name of the setting.
+  /// The columns and keys that nothing reads, by the name of the setting.
+  std::map<std::string, std::vector<std::string>> unused;
   std::optional<trace_facts> trace;
 };
 
@@ -184,6 +202,8 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
   std::optional<std::string> replay;
   std::optional<std::string> replay_column;
   time_format replay_times{};
+  std::optional<std::string> replay_count;
+  std::optional<std::string> replay_from;
   double replay_speed{};
   start_order start{};
   nanoseconds start_delay{};

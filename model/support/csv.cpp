@@ -1,7 +1,9 @@
 #include "model/support/csv.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
+#include <ratio>
 
 #include <boost/spirit/home/x3.hpp>
 
@@ -75,6 +77,27 @@ char separator_of(std::string_view text) {
     }
   }
   return best;
+}
+
+std::optional<std::uint64_t> whole_number_in(std::string_view cell) {
+  std::uint64_t number = 0;
+  const char* const last = cell.data() + cell.size();
+  const auto [end, error] = std::from_chars(cell.data(), last, number);
+  // Three zeros may be thousands, and are left out.
+  const std::string_view rest{end, last};
+  const bool is_whole = rest.empty() || ((rest[0] == '.' || rest[0] == ',') && rest.size() != 4 &&
+                                         rest.find_first_not_of('0', 1) == std::string_view::npos);
+  return error == std::errc{} && is_whole && number <= std::giga::num ? std::optional{number}
+                                                                      : std::nullopt;
+}
+
+std::uint64_t count_in_cell(std::string_view column, std::string_view cell) {
+  if (const auto number = whole_number_in(cell)) {
+    return *number;
+  }
+  throw input_error(cell.empty() ? "it has no " + printable(column)
+                                 : "its " + printable(column) + ' ' + in_quotes(cell) +
+                                       " is not a plain whole number");
 }
 
 }  // namespace cotenant::inline model

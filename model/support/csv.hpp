@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,5 +22,10 @@ std::vector<parsed_row> first_csv_rows(std::string_view text, char separator);
 /// The one of comma, semicolon and tab that gives most of the first rows the same number of cells.
 /// A tab if there is only one column.
 char separator_of(std::string_view text);
+
+/// Null unless a cell is a whole number from 0 to a billion. Many tools write 12 as 12.0.
+std::optional<std::uint64_t> whole_number_in(std::string_view cell);
+/// The same, but it throws input_error, which names the column.
+std::uint64_t count_in_cell(std::string_view column, std::string_view cell);
 
 }  // namespace cotenant::inline model

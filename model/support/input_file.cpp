@@ -3,7 +3,6 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <system_error>
 
 #include <iconv.h>
@@ -13,24 +12,44 @@
 
 namespace cotenant::inline model {
 
-std::string read_input_file(const std::string& path, std::size_t most_bytes) {
+std::ifstream open_input_file(const std::string& path, std::size_t most_bytes) {
   std::ifstream file{path, std::ios::binary};
   require(file.is_open(), "cannot read it: " + std::generic_category().message(errno));
   std::error_code unknown;
   require(!std::filesystem::is_directory(path, unknown), "it is a folder");
+  const std::size_t bytes = std::filesystem::file_size(path, unknown);
+  require_size(unknown ? 0 : bytes, most_bytes);  // a pipe has no size
+  return file;
+}
+
+std::string read_input_file(const std::string& path, std::size_t most_bytes) {
+  std::ifstream file = open_input_file(path, most_bytes);
   std::string bytes;
   for (std::array<char, 1 << 16> block{}; file.read(block.data(), block.size()).gcount() > 0;) {
     bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
-    if (bytes.size() > most_bytes) {
-      throw input_error("it is too large; allowed: up to " +
-                        bytes_text(static_cast<double>(most_bytes)));
-    }
+    require_size(bytes.size(), most_bytes);
   }
   return bytes;
 }
 
+void require_size(std::size_t bytes, std::size_t most_bytes) {
+  if (bytes > most_bytes) {
+    throw input_error("it is too large; allowed: up to " +
+                      bytes_text(static_cast<double>(most_bytes)));
+  }
+}
+
+void require_text(std::string_view text) {
+  require(text.find('\0') == std::string_view::npos,
+          "it is not text; if it is compressed, a workbook or Parquet, save it as CSV or JSON");
+}
+
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
 std::string as_utf8(std::string bytes) {
-  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) {
+  if (!is_utf16(bytes)) {
     return bytes.starts_with("\xef\xbb\xbf") ? bytes.substr(3) : std::move(bytes);
   }
   std::string text(bytes.size() * 2, '\0');

@@ -1,5 +1,6 @@
 #include "model/support/json.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace cotenant::inline model {
@@ -47,6 +48,29 @@ json parse_json(std::string_view text) {
   json value = json::parse(text, nullptr, /*allow_exceptions=*/false);
   require(!value.is_discarded(), "not valid JSON");
   return value;
+}
+
+std::string_view without_json_separators(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(" \t\r\n[],"), text.size()));
+}
+
+std::string_view first_json_object(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; text.starts_with('{') && i < text.size(); ++i) {
+    const char c = text[i];
+    if (in_string) {
+      i += c == '\\' ? 1 : 0;
+      in_string = c != '"';
+    } else if (c == '"') {
+      in_string = true;
+    } else if (c == '{') {
+      ++depth;
+    } else if (c == '}' && --depth == 0) {
+      return text.substr(0, i + 1);
+    }
+  }
+  throw input_error("it is no JSON object, or one that never ends");
 }
 
 std::string dump_json(const json& value, int indent) {

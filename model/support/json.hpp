@@ -41,6 +41,14 @@ namespace cotenant::inline model {
 /// Parses untrusted text. Throws input_error if it is not JSON or is absurdly deep or wide.
 json parse_json(std::string_view text);
 
+// A user's records may be JSON Lines, an array, or objects that each take many lines. These two
+// functions step through all of them alike.
+
+/// The text from the next record on.
+std::string_view without_json_separators(std::string_view text);
+/// The object at the start of a text, which is not parsed yet. Throws input_error if there is none.
+std::string_view first_json_object(std::string_view text);
+
 /// Serialises, replacing bytes that are not UTF-8 rather than losing the record.
 std::string dump_json(const json& value, int indent = -1);
 

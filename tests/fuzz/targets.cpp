@@ -22,8 +22,8 @@
 #include "model/support/text.hpp"
 #include "tests/support/builders.hpp"
 #include "workloads/catalog.hpp"
-#include "workloads/command/output_pattern.hpp"
 #include "workloads/command/placeholders.hpp"
+#include "workloads/command/score_reader.hpp"
 #include "workloads/scenarios.hpp"
 #include "workloads/server/driver/token_stream.hpp"
 #include "workloads/settings_json.hpp"
@@ -89,8 +89,9 @@ void fuzz_study(std::string_view bytes) {
 }
 
 void fuzz_trace(std::string_view bytes) {
-  ipc::trace_builder rows = launcher::read_trace(std::string{bytes}, workloads::default_settings());
-  if (!(rows.facts().mean_rate() > 0) || rows.image().empty()) {
+  std::istringstream text{std::string{bytes}};
+  const launcher::loaded_trace trace = launcher::read_trace(text, workloads::default_settings());
+  if (trace.stored.rows().empty() || trace.ends <= trace.begins) {
     throw std::logic_error("a trace without a rate is accepted");
   }
 }
@@ -103,8 +104,9 @@ void fuzz_token_stream(std::string_view bytes) {
       first += length;
     }
     const bool is_good = !stream.finish({});
-    return is_good ? std::optional{std::pair{stream.chunks.size(), stream.answer_tokens}}
-                   : std::nullopt;
+    return is_good
+               ? std::optional{std::pair{stream.answer().chunks(), stream.answer().answer_tokens}}
+               : std::nullopt;
   };
   if (read_in_pieces(3) != read_in_pieces(bytes.size())) {
     throw std::logic_error("an answer reads differently in pieces");
@@ -122,7 +124,7 @@ void fuzz_observer_messages(std::string_view bytes) {
 }
 
 void fuzz_program_output(std::string_view bytes) {
-  static const workloads::command::output_pattern pattern{R"(speed: *(\S+))"};
+  workloads::command::score_reader pattern{R"(speed: *(\S+))", score_direction::higher};
   const auto nothing = [](const std::string&) { return std::optional<std::string>{}; };
   if (workloads::command::filled_in(bytes, nothing) != bytes) {
     throw std::logic_error("a text without known placeholders is changed");

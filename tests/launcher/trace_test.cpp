@@ -1,9 +1,13 @@
 // Traces, as their sources publish them and as people save them.
 
 #include <cmath>
+#include <sstream>
+
+#include <fmt/format.h>
 
 #include "ipc/arrivals.hpp"
-#include "launcher/planning/traces/trace_reader.hpp"
+#include "launcher/planning/traces/played_parts.hpp"
+#include "model/support/checksum.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
@@ -11,20 +15,38 @@
 namespace cotenant::testing {
 namespace {
 
-/// A trace as a worker sees it.
-struct played_trace {
-  ipc::trace_builder rows;
-  launcher::scratch_file image{rows.image()};
-  ipc::trace_view view{image.path()};
+launcher::loaded_trace trace_in(const std::string& text, const model::settings& settings) {
+  std::istringstream bytes{text};
+  return launcher::read_trace(bytes, settings);
+}
 
-  played_trace(const std::string& text, const std::string& settings)
-      : rows(launcher::read_trace(text, settings_from(settings))) {}
+/// A trace as a program sees it, which may ask for any column.
+struct played_trace {
+  model::scenario scenario;
+  launcher::loaded_trace whole;
+  ipc::trace_part part;
+  ipc::trace_view view{part};
+
+  played_trace(const std::string& text, const std::string& settings,
+               std::optional<nanoseconds> duration = {})
+      : scenario(single_tenant(settings_from("workload=program replay=t " + settings))),
+        whole(trace_in(text, scenario.settings_of(0))),
+        part(chosen_part(duration)) {}
+
+  ipc::trace_part chosen_part(std::optional<nanoseconds> duration) {
+    launcher::choose_played_parts(scenario, std::array{&std::as_const(whole)}, duration);
+    return launcher::part_for_workers(whole, facts());
+  }
+
+  [[nodiscard]] trace_facts facts() const {
+    return scenario.tenants[0].settings.inputs.trace.value_or(trace_facts{});
+  }
 
   [[nodiscard]] std::vector<long> times_ms() const {
     std::vector<long> times;
     times.reserve(view.size());
     for (std::uint64_t row = 0; row < view.size(); ++row) {
-      times.push_back(std::lround(view.place_of(row) / rows.facts().mean_rate() * 1e3));
+      times.push_back(std::lround(view.place_of(row) / facts().mean_rate() * 1e3));
     }
     return times;
   }
@@ -34,36 +56,44 @@ struct played_trace {
   }
 };
 
-TEST_CASE("the four public layouts give their arrivals") {
+TEST_CASE("public layouts give their arrivals") {
   const auto [file, settings, times] =
       GENERATE(Catch::Generators::table<std::string, std::string, std::vector<long>>(
           {{"dates.csv", "", {0, 50, 500, 2000}},
            {"gaps-in-microseconds.txt", "replay-times=gaps-us", {0, 50, 500, 2000}},
            {"milliseconds.jsonl", "replay-times=ms", {0, 0, 500, 2000}},
-           {"seconds.csv", "replay-times=s", {0, 0, 1000, 2000}}}));
+           {"with-durations.csv", "", {0, 1500, 3000}},
+           {"date-and-time.csv", "", {0, 1000, 2000}}}));
   CHECK(played_trace{launcher::read_small_file(source_file("tests/traces/" + file)).value_or(""),
                      settings}
             .times_ms() == times);
 }
 
 TEST_CASE("a trace as people save it gives the same arrivals") {
-  const std::string text =
-      GENERATE(as<std::string>{}, "time_s,name\n10,a\n10.5,b\n10.5,c\n12,d",
-               "\xef\xbb\xbfTime (s);Name\r\n10;a\r\n10,5;b\r\n10,5;c\r\n12;d\r\n;\r\n",
-               "sep=;\nMonday, at night;\n\nTIME_S;NAME\n10;a\n\n10.5;b\n10.5;c\n12;d\n",
-               "name\ttime [ms]\nd\t2000\nb\t500\nc\t500\na\t0\n",
-               "\"time_s\", \"name\"\r\"10\", a\r10.5, \"b\"\r10.5,c,\r12,d\r",
-               "time_s,name,note\n10,a,\"two\nlines; and, "
-               "more\"\n10.5,b\ntime_s,name,note\n10.5,c,\n12,d,\n",
-               "Exported,2024-03-06\ntimestamp,name\n2024-03-05T23:59:59Z,a\n2024-03-06 "
-               "00:59:59.5+01:00,b\n2024/03/05 23:59:59.500 UTC,c\n2024-03-05T19:00:01-0500,d\n",
-               "Time, s;Name\n10,0;a\n10,5;b\n10,5;c\n12,0;d\n",
-               "Date,Monday\nStart,10:00\ntime_s,name,95\n10,a\n10.5,b\n10.5,c\n12,d\n",
-               "gap_ms,name\n7,a\n500,b\n0,c\n1500,d\n",
-               "timestamp_us,name\n1709683199000000,a\n1709683199500000,b\n1709683199500000,"
-               "c\n1709683201000000,d\n",
-               "{\"name\": \"a\", \"t_s\": 10}\r\n\r\n{\"T_S\": \"10.5\", \"name\": "
-               "\"b\"}\n{\"t_s\": 1.05e1, \"name\": \"c\"}\n{\"t_s\": 12, \"name\": \"d\"}");
+  const std::string text = GENERATE(
+      as<std::string>{}, "time_s,name\n10,a\n10.5,b\n10.5,c\n12,d",
+      "\xef\xbb\xbfTime (s);Name\r\n10;a\r\n10,5;b\r\n10,5;c\r\n12;d\r\n;\r\n",
+      "sep=;\nMonday, at night;\n\nTIME_S;NAME\n10;a\n\n10.5;b\n10.5;c\n12;d\n",
+      "name\ttime [ms]\nd\t2000\nb\t500\nc\t500\na\t0\n",
+      "\"time_s\", \"name\"\r\"10\", a\r10.5, \"b\"\r10.5,c,\r12,d\r",
+      "time_s,name,note\n10,a,\"two\nlines; and, "
+      "more\"\n10.5,b\ntime_s,name,note\n10.5,c,\n12,d,\n",
+      "Exported,2024-03-06\ntimestamp,name\n2024-03-05T23:59:59Z,a\n2024-03-06 "
+      "00:59:59.5+01:00,b\n2024/03/05 23:59:59.500 UTC,c\n2024-03-05T19:00:01-0500,d\n",
+      "Time, s;Name\n10,0;a\n10,5;b\n10,5;c\n12,0;d\n",
+      "Date,Monday\nStart,10:00\ntime_s,name,95\n10,a\n10.5,b\n10.5,c\n12,d\n",
+      "[{\"t_s\": 10, \"name\": \"a\"}, {\"name\": \"b\",\n \"t_s\": 10.5},\n"
+      " {\"t_s\": 10.5, \"name\": \"c\"}, {\"t_s\": 12, \"name\": \"d\"}]\n",
+      "clock,name\n23:59:59,a\n23:59:59.5,b\n23:59:59.5,c\n00:00:01,d\n",
+      "time_ns,name\n1709683199000000001,a\n1709683199500000001,b\n1709683199500000001,c\n"
+      "1709683201000000001,d\n",
+      "name,logged,latency_ms\na,\"2024-03-05 10:00:00,000\",9\nb,\"2024-03-05 10:00:00,500\",3\n"
+      "c,\"2024-03-05 10:00:00,500\",7\nd,\"2024-03-05 10:00:02,000\",1\n",
+      "gap_ms,name\n7,a\n500,b\n0,c\n1500,d\n",
+      "timestamp_us,name\n1709683199000000,a\n1709683199500000,b\n1709683199500000,"
+      "c\n1709683201000000,d\n",
+      "{\"name\": \"a\", \"t_s\": 10}\r\n\r\n{\"T_S\": \"10.5\", \"name\": "
+      "\"b\"}\n{\"t_s\": 1.05e1, \"name\": \"c\"}\n{\"t_s\": 12, \"name\": \"d\"}");
   CAPTURE(text);
   const played_trace trace{text, ""};
   CHECK(trace.times_ms() == std::vector<long>{0, 500, 500, 2000});
@@ -100,12 +130,20 @@ TEST_CASE("a trace that is ambiguous or damaged is refused, with the cause") {
            {"time_ms;size\n500;1\n1.000;1\n1.500;1\n", "", "thousands separator"},
            {"time_ms;size\n517;1\n1,234;1\n", "", "thousands separator"},
            {"time_s\n1\n1\n", "", "the same time"},
-           {"time_s\n1\n", "", "only one arrival"},
+           {"time_s\n1\n", "", "only one row"},
            {"\n\n", "", "empty"},
-           {"[{\"t_s\": 1}, {\"t_s\": 2}]", "", "one whole object on each line"},
+           {"Time (ms),Status\n812,200\n95,200\n430,200\n", "", "look like durations"},
+           {"latency_ms\n1\n2\n3\n", "", "look like durations"},
+           {"Date,Time\n03/04/2024,10:00:00\n03/04/2024,10:00:01\n", "", "year first"},
+           {"time_s,n\n1,2\n2,2.5\n", "replay-count=n",
+            "line 3: its n \"2.5\" is not a plain whole"},
+           {"time_s,n\n1,2\n2,2\n", "replay-count=m", "no column named \"m\""},
+           {"time_s\n1\n2\n", "replay-from=1h",
+            "no arrival falls in the window; the last is at --replay-from 1s"},
+           {"time_s\n1\n2\n", "replay-from=soon", "allowed: a time after the first arrival"},
            {std::string{"\x1f\x8b\x08\0", 4}, "", "not text"}}));
   CAPTURE(text);
-  CHECK_THROWS_WITH(launcher::read_trace(text, settings_from(settings)).facts(), contains(cause));
+  CHECK_THROWS_WITH((played_trace{text, settings}), contains(cause));
 }
 
 TEST_CASE("a cell keeps its quotes, separators and line breaks") {
@@ -132,15 +170,91 @@ TEST_CASE("empty cells at the ends of rows make no column") {
         std::vector<long>{0, 500, 2000});
 }
 
+std::string trace_file(const std::string& name) {
+  return launcher::read_small_file(source_file("tests/traces/" + name)).value_or("");
+}
+
+TEST_CASE("times in whole seconds are spread within their second, the same way each time") {
+  const auto [file, settings, seconds] =
+      GENERATE(Catch::Generators::table<std::string, std::string, std::vector<long>>(
+          {{"seconds.csv", "replay-times=s", {0, 0, 1, 2}}, {"access.log", "", {0, 0, 2}}}));
+  const played_trace trace{trace_file(file), settings};
+  std::vector<long> times = trace.times_ms();
+  CHECK(times == played_trace{trace_file(file), settings}.times_ms());
+  CHECK(times[0] < times[1]);
+  CHECK(trace.facts().length_s == 3);
+  std::ranges::for_each(times, [](long& ms) { ms /= 1000; });
+  CHECK(times == seconds);
+}
+
+TEST_CASE("a column of counts is named, and gives its arrivals once it is asked for") {
+  std::istringstream bytes{trace_file("counts.csv")};
+  const launcher::loaded_trace rows = launcher::read_trace(bytes, settings_from(""));
+  CHECK(rows.unused_columns == std::vector<std::string>{"value"});
+  CHECK(rows.likely_counts == "value");
+
+  const played_trace counted{trace_file("counts.csv"), "replay-count=Value"};
+  const std::vector<long> times = counted.times_ms();
+  CHECK(times.size() == 150);
+  CHECK(std::ranges::count_if(times, [](long ms) { return ms >= 2000 && ms < 4000; }) == 90);
+  CHECK(counted.facts().length_s == 6);
+  CHECK(played_trace{"minute,n\n2026-02-03 10:00,0\n2026-02-03 10:01,6\n2026-02-03 10:02,0\n",
+                     "replay-count=n"}
+            .facts()
+            .length_s == 180);
+}
+
+TEST_CASE("a part of a trace has the rate of that part") {
+  using namespace std::chrono_literals;
+  const std::string text = trace_file("quiet-then-busy.csv");
+  CHECK(played_trace{text, "", 3s}.facts().mean_rate() == 2);
+  CHECK(played_trace{text, "replay-from=4s", 1s}.facts().mean_rate() == 100);
+  CHECK(played_trace{text, "replay-from=1200ms replay-speed=2", 500ms}.times_ms() ==
+        std::vector<long>{300, 800});
+  CHECK(played_trace{text, "rate=4", 1s}.times_ms() == std::vector<long>{0, 500, 1000, 1500});
+  CHECK(played_trace{trace_file("late.csv"), "replay-from=2026-02-03T10:00:04.5"}.times_ms() ==
+        std::vector<long>{100, 300});
+}
+
+TEST_CASE("traces keep their common clock, unless they lie days apart") {
+  model::scenario pair = single_tenant(settings_from("replay=t"));
+  pair.tenants.push_back(pair.tenants[0]);
+  const auto early = trace_in(trace_file("early.csv"), pair.settings_of(0));
+  const auto [text, first_s, length_s] =
+      GENERATE(Catch::Generators::table<std::string, double, double>(
+          {{trace_file("late.csv"), 3, 5}, {"time_s\n7.5\n8\n", 0, 2}}));
+  const auto other = trace_in(text, pair.settings_of(0));
+  launcher::choose_played_parts(pair, std::array{&early, &other}, std::nullopt);
+  const trace_facts facts = pair.tenants[1].settings.inputs.trace.value_or(trace_facts{});
+  CHECK(ipc::trace_view{launcher::part_for_workers(other, facts)}.place_of(0) / facts.mean_rate() ==
+        Approx(first_s));
+  CHECK(facts.length_s == Approx(length_s));
+  CHECK(pair.tenants[0].settings.inputs.trace.value_or(trace_facts{}).length_s == Approx(length_s));
+}
+
+TEST_CASE("a trace that is longer than the reader's buffer keeps its rows and its line numbers") {
+  std::string text = "time_ms,text\n";
+  for (int row = 0; row < 3000; ++row) {
+    text += fmt::format("{},{:x<9000}\n", row, row);
+  }
+  const played_trace trace{text, ""};
+  CHECK(trace.view.size() == 3000);
+  CHECK(trace.cell(2999, "text") == fmt::format("{:x<9000}", 2999));
+  CHECK(trace.whole.checksum == checksum_of(text));
+  CHECK_THROWS_WITH((played_trace{text + "later,x\n", ""}), contains("line 3002"));
+}
+
 TEST_CASE("workers take a trace's rows in turn, from the opening of the window") {
   const played_trace trace{"{\"t_s\": 0}\n{\"t_s\": 0.5}\n{\"t_s\": 1}\n{\"t_s\": 6}\n", ""};
   const ipc::instant opens{std::chrono::seconds{100}};
   std::atomic<std::uint64_t> unused;
-  ipc::arrivals second{{.procs = 2, .rate = 1, .trace = trace.image.path(), .rank = 1}, unused};
-  second.start({.opens = opens, .warm_up_begins = opens});
+  ipc::arrivals second{{.procs = 2, .rate = 1, .trace = trace.part, .rank = 1}, unused};
+  second.start(
+      {.opens = opens, .closes = opens + std::chrono::seconds{5}, .warm_up_begins = opens});
   for (const double expected_s : {0.25, 3.0, 4.25}) {
     CHECK(second.take({}).scheduled == opens + from_seconds(expected_s));
   }
+  CHECK(second.next() > opens + std::chrono::hours{24});  // it is not played beyond the window
 }
 
 }  // namespace

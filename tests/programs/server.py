@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import json
 import os
+import ssl
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -20,6 +21,7 @@ parser.add_argument("--loading", type=float, default=0, help="seconds for which 
 parser.add_argument("--first-ms", type=float, default=0, help="the time before the first token")
 parser.add_argument("--cold", type=float, default=0, help="seconds in which it is 3 times as slow")
 parser.add_argument("--notes", help="a file for what it is sent")
+parser.add_argument("--certificate", help="a file with a key and its certificate, for HTTPS")
 options = parser.parse_args()
 threads = threading.Semaphore(options.threads)
 numbers = itertools.count()
@@ -98,6 +100,10 @@ class Handler(BaseHTTPRequestHandler):
 
 ThreadingHTTPServer.request_queue_size = 1024
 server = ThreadingHTTPServer(("127.0.0.1", options.port), Handler)
+if options.certificate:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(options.certificate)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
 print("listening on", server.server_port, flush=True)
 with contextlib.suppress(KeyboardInterrupt):
     server.serve_forever()

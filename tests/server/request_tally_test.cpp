@@ -44,8 +44,8 @@ exchange_result failing(exchange_result result, const std::string& cause,
 
 exchange_result streaming(exchange_result result, const std::vector<int>& chunks_ms,
                           std::optional<std::uint64_t> tokens) {
-  auto& stream = result.stream.emplace();
-  std::ranges::transform(chunks_ms, std::back_inserter(stream.chunks), at_ms);
+  auto& stream = result.answer.emplace();
+  std::ranges::transform(chunks_ms, std::back_inserter(stream.choices.emplace_back()), at_ms);
   stream.answer_tokens = tokens;
   stream.prompt_tokens = 5;
   return result;
@@ -71,7 +71,7 @@ struct counted_window {
     if (requests.front().times.scheduled) {
       contract.rate = static_cast<double>(requests.size()) / 4;
     }
-    request_tally tally{counters, contract, requests.front().stream.has_value()};
+    request_tally tally{counters, contract, requests.front().answer.has_value()};
     std::multimap<ipc::instant, std::function<void()>> events;
     for (const exchange_result& each : requests) {
       events.emplace(each.times.started, [&] { tally.note_sent(each.times); });

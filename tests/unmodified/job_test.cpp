@@ -2,7 +2,6 @@
 
 #include "ipc/system/affinity.hpp"
 #include "tests/support/unmodified.hpp"
-#include "workloads/command/output_pattern.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -30,7 +29,7 @@ TEST_CASE_METHOD(unmodified,
 
 TEST_CASE_METHOD(unmodified,
                  "a job's score is the last that a counted run prints, and decides a comparison") {
-  write("script", R"(printf 'took 1 s\rtook \033[1m%s\033[0m s.' $1)");
+  write("script", R"(printf 'took 1\rtook \033[1m%s\033[0m.' $1)");
   const std::string compare =
       "compare --workload job --by param.time --param time=4,2 --score took.([0-9.]+) --repeats 2 "
       "--backend host --no-probe --no-save --score-better ";
@@ -68,7 +67,9 @@ TEST_CASE_METHOD(unmodified, "a job that goes wrong fails its trial, and leaves 
       {{"echo =1; [ $1 = 0 ] || { echo no input; exit 3; }", "exited with status 3"},
        {"echo =1; kill -SEGV $$", "killed by SIGSEGV"},
        {"echo done", "no line of its output matches score"},
-       {"echo =1,5", "not a plain number"},
+       {"echo =1,500", "its comma can be read in several ways"},
+       {"echo =0 steps/s", "is 0, which is no speed"},
+       {"echo =5 steps/s; echo =nan steps/s", "it is no number"},
        {"sleep 100", "it is --workload background or server"}}));
   const outcome result = run(running("--workload job --procs 2 --score =(.+) --timeout 3s",
                                      "setsid sleep 100 &\n" + script));
@@ -125,34 +126,6 @@ TEST_CASE_METHOD(unmodified, "a job that does not wait for its own processes is 
   CHECK((point["warnings"].dump().find("have the program wait") != std::string::npos) == told);
 }
 
-TEST_CASE("a score that may be only part of a number is refused") {
-  using workloads::command::output_pattern;
-  for (const auto& [expression, line] : {std::pair{"=([0-9.]+)", "=1.5e+03"},
-                                         {"=([0-9.]+)", "=1,234.5"},
-                                         {"([0-9.]+) ns", "1,234.5 ns"},
-                                         {"([0-9.]+) ns", "1.5e-03 ns"},
-                                         {"speed.*([0-9.]+)", "speed: 1234.5"},
-                                         {"a.*([0-9][0-9]) it", "at 123 it"},
-                                         {"a.*([0-9]+) it", "at 1.5 it"},
-                                         {"=([0-9]+)", "=7.5"}}) {
-    CHECK_THROWS_WITH(output_pattern{expression}.score_in(line), contains("part of a number"));
-  }
-  CHECK(output_pattern{"=([0-9.]+)"}.score_in("=7, and so on") == 7);
-  CHECK(output_pattern{",([0-9.]+),"}.score_in("1,2.5,3") == 2.5);
-  CHECK(output_pattern{"=([0-9.eE+-]+)"}.score_in("=1.5e+03") == 1500);
-}
-
-TEST_CASE("a score comes from the last match, in a line of any bytes") {
-  using workloads::command::output_pattern;
-  CHECK(output_pattern{"([0-9.]+) µs"}.score_in("3 µs, then 4.5 µs, 6 ms") == 4.5);
-  CHECK(output_pattern{"^(\\d)"}.score_in("1 2") == 1);
-  CHECK(output_pattern{"d.*=(\\d+)"}.score_in("d\xe9"
-                                              "bit=12") == 12);
-  CHECK(output_pattern{R"([(]\((?:a|b)=(?P<speed>\d+)\))"}.score_in("((b=8)") == 8);
-  CHECK_FALSE(output_pattern{"=(\\d+)"}.score_in("none"));
-  CHECK_THROWS_WITH(output_pattern{"=(\\d)?"}.score_in("=x"), contains("not a plain number"));
-}
-
 TEST_CASE_METHOD(unmodified, "an expression that RE2 cannot take is refused, with what to write") {
   const auto [flags, message] = GENERATE(Catch::Generators::table<std::string, const char*>(
       {{"--score ([0-9]+)(?=ms)", "score: \"([0-9]+)(?=ms)\" looks ahead or behind"},
@@ -169,7 +142,8 @@ TEST_CASE_METHOD(unmodified, "an expression that RE2 cannot take is refused, wit
 
 TEST_CASE_METHOD(unmodified,
                  "stored results keep their score, even if RE2 refuses its expression") {
-  const json measured = run_json(running("--workload job --score =([0-9]+)(?:ms)", "echo =42ms"));
+  const json measured = run_json(
+      running("--workload job --score =([0-9]+)(?:ms) --score-better lower", "echo =42ms"));
   std::string stored = read("r.jsonl");
   for (std::size_t at = 0; (at = stored.find("(?:ms)")) != std::string::npos;) {
     stored[at + 2] = '=';
@@ -179,18 +153,6 @@ TEST_CASE_METHOD(unmodified,
   CHECK(point["settings"]["score"] == "=([0-9]+)(?=ms)");
   CHECK(point["tenants"][0]["score"] == 42);
   CHECK(point["warnings"] == measured["points"][0]["warnings"]);
-}
-
-TEST_CASE("commas in a score separate thousands only where they can mean nothing else") {
-  const workloads::command::output_pattern pattern{"=([0-9.,eE+-]+)"};
-  CHECK(pattern.score_in("=1,234.5") == 1234.5);
-  CHECK(pattern.score_in("=12,345,678") == 12'345'678);
-  CHECK(pattern.score_in("=1,234,567.5, and so on") == 1'234'567.5);
-  CHECK(pattern.score_in("=7.5, and so on") == 7.5);
-  for (const char* line : {"=1,500", "=1,500.", "=12,5", "=0,125.5", "=1.234,5", "=1,23.5"}) {
-    CHECK_THROWS_WITH(pattern.score_in(line), contains("may be a decimal sign"));
-  }
-  CHECK_THROWS_WITH(pattern.score_in("=-3, and so on"), contains("0 or more"));
 }
 
 }  // namespace

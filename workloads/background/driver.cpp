@@ -10,6 +10,7 @@
 #include "workloads/command/launch.hpp"
 #include "workloads/command/output_pattern.hpp"
 #include "workloads/command/program_settings.hpp"
+#include "workloads/command/score_reader.hpp"
 
 namespace cotenant::workloads {
 
@@ -23,6 +24,9 @@ class background_driver {
       : site_(&site), slot_(site.slot()), own_(site.settings.own<command::program_settings>()) {
     score_pattern_ =
         own_.score ? std::optional{command::output_pattern{*own_.score}} : std::nullopt;
+    if (score_pattern_ && score_pattern_->groups() == 1) {
+      scores_.emplace(own_.score.value_or(""), own_.score_better);
+    }
     ready_pattern_ =
         own_.ready ? std::optional{command::output_pattern{*own_.ready}} : std::nullopt;
     site.program.on_line = [this](const std::string& line) { read(line); };
@@ -114,16 +118,27 @@ class background_driver {
         });
   }
 
+  std::optional<double> speed_in(const std::string& line) {
+    try {
+      const auto score = scores_ ? scores_->score_in(line) : std::nullopt;
+      return score ? std::optional{as_speed(*score)} : std::nullopt;
+    } catch (const std::runtime_error&) {
+      // A progress bar has no speed whenever it starts again.
+      constexpr int most_in_a_row = 3;
+      if (++lines_without_speed_ > most_in_a_row) {
+        throw;
+      }
+      return std::nullopt;
+    }
+  }
+
   void read(const std::string& line) {
     is_ready_ = is_ready_ || (ready_pattern_ && ready_pattern_->matches(line));
-    if (!score_pattern_ || !score_pattern_->matches(line)) {
+    const std::optional<double> speed = speed_in(line);
+    if (!score_pattern_ || (scores_ ? !speed : !score_pattern_->matches(line))) {
       return;
     }
-    std::optional<double> speed;
-    if (const auto score =
-            score_pattern_->groups() == 1 ? score_pattern_->score_in(line) : std::nullopt) {
-      speed = as_speed(*score);
-    }
+    lines_without_speed_ = 0;
     const ipc::instant time = ipc::now();
     const ipc::instant previous = std::exchange(last_line_, time);
     longest_gap_ = std::max(longest_gap_, time - previous);
@@ -181,7 +196,8 @@ class background_driver {
     }
     return {.has_progress = has_progress,
             .score = counted.seconds > 0 ? std::optional{as_speed(counted.work / counted.seconds)}
-                                         : std::nullopt};
+                                         : std::nullopt,
+            .score_unit = scores_ ? scores_->unit() : ""};
   }
 
   [[nodiscard]] worker_result count_launches(const command::driven_round& round) const {
@@ -210,6 +226,8 @@ class background_driver {
   ipc::slot slot_;
   command::program_settings own_;
   std::optional<command::output_pattern> score_pattern_;
+  std::optional<command::score_reader> scores_;  ///< Null if its lines only mark steps.
+  int lines_without_speed_ = 0;
   std::optional<command::output_pattern> ready_pattern_;
   bool is_started_ = false;
   bool is_ready_ = false;

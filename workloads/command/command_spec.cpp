@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "model/support/checksum.hpp"
 #include "workloads/command/declarations.hpp"
 #include "workloads/command/launch.hpp"
 #include "workloads/command/placeholders.hpp"
+#include "workloads/command/scripts.hpp"
 
 namespace cotenant::workloads::command {
 
@@ -80,6 +82,35 @@ std::vector<std::string> command_spec::command_line(const model::settings& setti
     word = filled_in(word, placeholders_of(settings, 0, "0"));
   }
   return words;
+}
+
+input_facts command_spec::check_files(const tenant_settings& settings) const {
+  const std::string folder = filled_in(settings.own<program_settings>().folder.value_or(""),
+                                       placeholders_of(settings, 0, "0"));
+  std::vector<std::string> checksums;
+  for (const std::string& script : scripts_of(command_line({{}, settings}), folder)) {
+    checksums.push_back(checksum_of_file(script));
+  }
+  input_facts facts;
+  if (!checksums.empty()) {
+    facts.checksums["command"] = joined(checksums, " ");
+  }
+  return facts;
+}
+
+trace_use command_spec::use_of_trace(const tenant_settings& settings,
+                                     const std::vector<std::string>& columns) const {
+  const auto& own = settings.own<program_settings>();
+  trace_use use{
+      .columns = columns_filling(
+          joined(own.command, " ") + joined(settings.env, " ") + own.folder.value_or(""), columns)};
+  // A program that uses the client library may ask for any column.
+  for (std::size_t column = 0; !traits(settings).unmodified && column < columns.size(); ++column) {
+    if (!columns[column].empty()) {
+      use.columns.insert(column);
+    }
+  }
+  return use;
 }
 
 void command_spec::adjust_environment(environment& variables, const launch_site& site) const {

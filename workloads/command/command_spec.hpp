@@ -18,6 +18,10 @@ class command_spec : public workload_spec, public program_setup {
       const model::settings& settings) const override;
   /// Gives the program the Python module, its device and, on AMD, its units.
   void adjust_environment(environment& variables, const launch_site& site) const override;
+  /// The checksum of the scripts that the command runs.
+  [[nodiscard]] input_facts check_files(const tenant_settings& settings) const override;
+  [[nodiscard]] trace_use use_of_trace(const tenant_settings& settings,
+                                       const std::vector<std::string>& columns) const override;
 
  protected:
   /// Whether any text in which placeholders are filled has this one.

@@ -118,7 +118,7 @@ std::vector<setting_spec> launch_settings() {
               {.name = "folder",
                .default_text = "none",
                .help = "The program's working folder, which is created if it is missing. With "
-                       "{rank} in it, each copy has its own.",
+                       "{rank} in it, each copy has its own, and with {run} each run of a job.",
                .shape = setting_shape::text,
                .needs = "a command",
                .applies = has_command,
@@ -156,7 +156,8 @@ setting_spec ready_setting() {
            "auto waits for a server's first good answer, or a background program's first progress.",
        .shape = setting_shape::text,
        .needs = "workload job, background or server",
-       .shown = shown_when::never});
+       .shown = shown_when::never,
+       .decides_what_runs = true});
 }
 
 std::vector<setting_spec> score_settings() {

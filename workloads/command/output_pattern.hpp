@@ -12,6 +12,14 @@ class RE2;  // NOLINT(readability-identifier-naming)
 
 namespace cotenant::workloads::command {
 
+/// The places in a line of a match and of its group.
+struct pattern_match {
+  std::size_t start;
+  std::size_t end;
+  std::size_t group_start;
+  std::size_t group_end;
+};
+
 /// A regular expression, in RE2's syntax, that is sought in each line of a program's output.
 class output_pattern {
  public:
@@ -20,9 +28,8 @@ class output_pattern {
 
   [[nodiscard]] std::size_t groups() const;
   [[nodiscard]] bool matches(const std::string& line) const;
-  /// The number that its group holds in the line's last match. Null if there is none. Throws
-  /// std::runtime_error if that is no number.
-  [[nodiscard]] std::optional<double> score_in(const std::string& line) const;
+  /// The expression must have one group.
+  [[nodiscard]] std::optional<pattern_match> last_match(const std::string& line) const;
 
  private:
   std::shared_ptr<const re2::RE2> expression_;

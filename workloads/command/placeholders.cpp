@@ -33,8 +33,31 @@ placeholder_lookup placeholders_of(const tenant_settings& settings, int rank,
       };
 }
 
+std::string outputs_by_run(const tenant_settings& settings) {
+  const auto& own = settings.own<program_settings>();
+  std::vector<std::string> texts{own.folder.value_or("")};
+  texts.insert(texts.end(), own.command.begin(), own.command.end());
+  texts.insert(texts.end(), settings.env.begin(), settings.env.end());
+  const auto found =
+      std::ranges::find_if(texts, [](const auto& text) { return has_placeholder(text, "run"); });
+  return found != texts.end() && !variables_of(own.params).contains("run") ? *found : "";
+}
+
 bool has_placeholder(std::string_view text, std::string_view name) {
   return text.find(fmt::format("{{{}}}", name)) != std::string_view::npos;
+}
+
+std::set<std::size_t> columns_filling(std::string_view text,
+                                      const std::vector<std::string>& columns) {
+  std::set<std::size_t> found;
+  filled_in(text, [&](const std::string& name) {
+    const auto column = std::ranges::find(columns, canonical_name(name), canonical_name);
+    if (column != columns.end() && !column->empty()) {
+      found.insert(static_cast<std::size_t>(column - columns.begin()));
+    }
+    return std::nullopt;
+  });
+  return found;
 }
 
 }  // namespace cotenant::workloads::command

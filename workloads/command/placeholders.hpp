@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "model/settings/settings.hpp"
 
@@ -16,6 +17,13 @@ std::string filled_in(std::string_view text, const placeholder_lookup& lookup);
 placeholder_lookup placeholders_of(const tenant_settings& settings, int rank,
                                    const std::string& port, placeholder_lookup others = nullptr);
 
+/// The folder, or else the argument or variable, that has {run} in it. Empty if none has.
+std::string outputs_by_run(const tenant_settings& settings);
+
 bool has_placeholder(std::string_view text, std::string_view name);
+
+/// The columns that a text has a placeholder for, whatever its letter case.
+std::set<std::size_t> columns_filling(std::string_view text,
+                                      const std::vector<std::string>& columns);
 
 }  // namespace cotenant::workloads::command

@@ -1,8 +1,8 @@
 // Each run of the program is a query. The copies start as the window opens, and it closes when the
 // slowest has finished:
 //
-//     copy 0   |= counted ==|- uncounted -|- uncounted -|- stopped
-//     copy 1   |= counted ====================|- uncounted - stopped
+//     copy 0   |= counted ==|- uncounted -|- uncounted -|- uncounted -|
+//     copy 1   |= counted ====================|- uncounted ---|
 //     window   opens                          closes
 //
 // Throughput is all the runs that were completed in the window, divided by its length.
@@ -12,12 +12,17 @@
 #include <functional>
 #include <ranges>
 
+#include <unistd.h>
+
+#include <fmt/chrono.h>
+
 #include "ipc/meter.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/command/driver/driven_round.hpp"
 #include "workloads/command/launch.hpp"
 #include "workloads/command/output_pattern.hpp"
 #include "workloads/command/program_settings.hpp"
+#include "workloads/command/score_reader.hpp"
 
 namespace cotenant::workloads {
 
@@ -51,12 +56,22 @@ struct run_times {
   }
 };
 
+/// The value of {run}, which no other run has. The names sort by time.
+std::string run_name(std::string_view kind) {
+  const auto now = std::chrono::system_clock::now();
+  return fmt::format("{}-{:%Y%m%dT%H%M%S}.{:06}-{}", kind,
+                     fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
+                     now.time_since_epoch() % 1s / 1us, getpid());
+}
+
 class job_driver {
  public:
   explicit job_driver(const driver_site& site)
       : site_(&site), slot_(site.slot()), round_(site, site.contract, [] {}) {
     const auto& own = site.settings.own<command::program_settings>();
-    score_pattern_ = own.score ? std::optional{command::output_pattern{*own.score}} : std::nullopt;
+    if (own.score) {
+      scores_.emplace(*own.score, own.score_better);
+    }
     ready_pattern_ = own.ready ? std::optional{command::output_pattern{*own.ready}} : std::nullopt;
     site.program.on_line = [this](const std::string& line) { read(line); };
   }
@@ -84,11 +99,12 @@ class job_driver {
     run_on_until([&] { return runs_.count >= 2 || copies_ended_together(); });
     round_.finish_counting();
     run_on_until([] { return false; });
+    round_.counters().queries =
+        runs_.count + runs_.done_after(to_seconds(round_.window().closes - last_end_));
+    let_last_run_end();
     if (round_.others_are_counting()) {
       site_->program.stop();
     }
-    round_.counters().queries =
-        runs_.count + runs_.done_after(to_seconds(round_.window().closes - last_end_));
     report();
     await_last_run();
   }
@@ -128,8 +144,16 @@ class job_driver {
 
  private:
   void read(const std::string& line) {
-    if (const auto score = score_pattern_ ? score_pattern_->score_in(line) : std::nullopt) {
-      last_score_ = score;
+    // Only the last line counts, so that a progress bar may start without a speed.
+    try {
+      if (const auto score = scores_ ? scores_->score_in(line) : std::nullopt) {
+        last_score_ = score;
+        score_problem_ =
+            *score > 0 ? ""
+                       : "the score in the line " + in_quotes(line) + " is 0, which is no speed";
+      }
+    } catch (const std::runtime_error& error) {
+      score_problem_ = error.what();
     }
     if (ready_pattern_ && ready_pattern_->matches(line)) {
       slot_.state().begun = 1;
@@ -171,13 +195,17 @@ class job_driver {
     }
   }
 
-  void start(const command::placeholder_lookup& fields = nullptr) {
-    last_score_.reset();
+  void start(std::string_view kind, const command::placeholder_lookup& fields = nullptr) {
+    const auto values = [&, run = run_name(kind)](const std::string& name) {
+      const auto field = fields ? fields(name) : std::nullopt;
+      return !field && name == "run" ? run : field;
+    };
+    score_problem_ = "the program ended, and no line of its output matches score";
     slot_.beat();
     slot_.note(
         "a run has not ended. If it runs until it is stopped, it is --workload background or "
         "server");
-    site_->program.start(command::launch_of(*site_, fields));
+    site_->program.start(command::launch_of(*site_, values));
   }
 
   /// When the run ended. Null if it goes on.
@@ -193,12 +221,12 @@ class job_driver {
   }
 
   ipc::instant run_to_end(const command::placeholder_lookup& fields = nullptr) {
-    start(fields);
+    start("counted", fields);
     while (!end_of_run()) {
       round_.attend();
     }
-    if (score_pattern_ && !last_score_) {
-      throw std::runtime_error("the program ended, and no line of its output matches score");
+    if (scores_ && !score_problem_.empty()) {
+      throw std::runtime_error(score_problem_);
     }
 
     const ipc::instant ended = end_of_run().value_or(ipc::now());
@@ -248,16 +276,29 @@ class job_driver {
       if (ended && round_.others_are_counting() && take_turn()) {
         site_->program.stop();
         uncounted_start_ = ipc::now();
-        start();
+        start("uncounted");
       }
+    }
+  }
+
+  /// A run that is stopped may leave its files cut short, and without {run} they are those of the
+  /// counted run.
+  void let_last_run_end() const {
+    if (!command::outputs_by_run(site_->settings).empty()) {
+      return;
+    }
+    const ipc::instant deadline = ipc::now() + from_seconds(2 * runs_.longest_s) + 2s;
+    while (!site_->program.ending() && ipc::now() < deadline) {
+      round_.await(ipc::now() + 2ms);
     }
   }
 
   void report() const {
     round_.report({.left_processes = left_processes_,
-                   .score = score_pattern_ && counted_runs_ > 0
+                   .score = scores_ && counted_runs_ > 0
                                 ? std::optional{score_sum_ / static_cast<double>(counted_runs_)}
-                                : std::nullopt});
+                                : std::nullopt,
+                   .score_unit = scores_ ? scores_->unit() : ""});
   }
 
   /// The observer may still need the last run's records. And under MPS, a run that ends by itself
@@ -276,9 +317,10 @@ class job_driver {
   const driver_site* site_;
   ipc::slot slot_;
   command::driven_round round_;
-  std::optional<command::output_pattern> score_pattern_;
+  std::optional<command::score_reader> scores_;
   std::optional<command::output_pattern> ready_pattern_;
   std::optional<double> last_score_;  ///< The current run's score.
+  std::string score_problem_;         ///< Empty once the run has printed a good one.
   double score_sum_ = 0;
   std::uint64_t counted_runs_ = 0;
   run_times runs_;  ///< Those that ended in the window, counted or not.

@@ -1,6 +1,7 @@
 
 #include "workloads/command/command_spec.hpp"
 #include "workloads/command/declarations.hpp"
+#include "workloads/command/placeholders.hpp"
 
 namespace cotenant::workloads::job {
 
@@ -72,12 +73,21 @@ class job_spec final : public command::command_spec {
     own.meaning = "a run of the program";
     return own;
   }
-  [[nodiscard]] std::vector<caution> cautions(const model::settings& /*settings*/,
+
+  [[nodiscard]] std::vector<caution> cautions(const model::settings& settings,
                                               const worker_result& worker) const override {
-    if (!worker.left_processes) {
-      return {};
+    std::vector<caution> all;
+    if (worker.left_processes) {
+      all.push_back({caution_kind::left_processes});
     }
-    return {{caution_kind::left_processes}};
+    if (const std::string outputs = command::outputs_by_run(settings); !outputs.empty()) {
+      const auto any_counted = [](const std::string& name) -> std::optional<std::string> {
+        return name == "run" ? "counted-*" : "*";
+      };
+      all.push_back(
+          {caution_kind::counted_outputs, {}, {command::filled_in(outputs, any_counted)}});
+    }
+    return all;
   }
 };
 

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "model/support/secrets.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/command/declarations.hpp"
 #include "workloads/command/driver/driven_round.hpp"
@@ -13,7 +12,6 @@
 #include "workloads/command/program_settings.hpp"
 #include "workloads/server/driver/exchange.hpp"
 #include "workloads/server/driver/load_generator.hpp"
-#include "workloads/server/header_placeholders.hpp"
 
 namespace cotenant::workloads {
 
@@ -39,8 +37,7 @@ class server_driver {
         own_(site.settings.own<server::server_settings>()),
         program_(site.settings.own<command::program_settings>()),
         timeout_(own_.request_timeout.value_or(site.settings.timeout.value_or(60s))),
-        headers_(site.secrets.empty() ? std::vector<std::string>{} : split(site.secrets, '\n')),
-        client_(headers_, timeout_),
+        client_(site.secrets.headers, timeout_),
         maker_(site) {}
 
   void run() {
@@ -54,6 +51,7 @@ class server_driver {
         await_rest(round);
       }
       round.await_window();
+      maker_.begin_window(round.contract());
       const worker_result result = server::generate_load(
           *site_, round,
           {.client = client_, .maker = maker_, .settings = own_, .timeout = timeout_});
@@ -81,7 +79,7 @@ class server_driver {
                         "command, or give no command to load that one",
                         printable(url)));
       }
-      program_launch launch = command::launch_of(*site_, server::header_values(headers_));
+      program_launch launch = command::launch_of(*site_);
       launch.needs_prompt_lines &= !command::is_url(program_.ready.value_or(""));
       site_->program.start(launch);
     }
@@ -103,9 +101,10 @@ class server_driver {
   server::exchange_result send_one(const command::driven_round& round,
                                    const server::http_request& request, server::api_kind api) {
     std::optional<server::exchange_result> ended;
-    client_.send(request, std::make_unique<server::exchange>(
-                              ipc::query_times{.started = ipc::now()}, api, timeout_,
-                              [&](const server::exchange_result& result) { ended = result; }));
+    client_.send(request,
+                 std::make_unique<server::exchange>(
+                     ipc::query_times{.started = ipc::now()}, server::asked_lengths{}, api,
+                     timeout_, [&](const server::exchange_result& result) { ended = result; }));
     for (const ipc::instant began = ipc::now(); !ended;) {
       client_.wait_until(ipc::now() + 20ms);
       round.attend({});
@@ -123,26 +122,27 @@ class server_driver {
                           ? site_->program.listening_port()
                           : std::nullopt;
     const std::string said =
-        printable(trimmed(without_secrets(result.excerpt, site_->secrets))).substr(0, 200);
+        printable(trimmed(site_->secrets.blanked(result.excerpt))).substr(0, 200);
     return fmt::format("{} gives {}{}{}", printable(request.url), result.failure.value_or(""),
                        port ? fmt::format(", and the server listens on port {}", *port) : "",
                        said.empty() || result.timed_out() ? "" : ": " + printable(said));
   }
 
-  /// Repeats the request until it succeeds. `may_be_loading` says which failures mean that the
-  /// server is still loading.
-  void await_answer(const command::driven_round& round, const server::http_request& request,
-                    server::api_kind api,
-                    const std::function<bool(const server::exchange_result&)>& may_be_loading) {
+  /// Repeats the request until it succeeds. `may_pass` says which failures do not count as
+  /// attempts.
+  void await_answer(const command::driven_round& round,
+                    const std::function<server::http_request()>& make_request, server::api_kind api,
+                    const std::function<bool(const server::exchange_result&)>& may_pass) {
     const ipc::instant deadline =
         ipc::now() + site_->settings.timeout.value_or(traits_of(site_->settings).least_timeout);
     for (int attempts = 0;;) {
+      const server::http_request request = make_request();
       const server::exchange_result result = send_one(round, request, api);
       if (!result.failure) {
         return;
       }
       const std::string account = account_of(request, result);
-      const bool waits = may_be_loading(result);
+      const bool waits = may_pass(result);
       if (waits ? ipc::now() > deadline : result.timed_out() || ++attempts == first_attempts) {
         throw std::runtime_error(fmt::format(
             "the server {}: {}{}", waits ? "did not get ready" : "does not serve the first request",
@@ -178,25 +178,35 @@ class server_driver {
   void await_ready(const command::driven_round& round) {
     using ending = server::http_outcome::ending;
     if (const auto& ready = program_.ready; ready && command::is_url(*ready)) {
-      await_answer(round, {.url = maker_.filled(*ready)}, server::api_kind::plain,
-                   [&](const server::exchange_result& result) {
-                     return is_ours() || result.outcome.how != ending::not_connected;
-                   });
+      await_answer(
+          round, [&] { return server::http_request{.url = maker_.filled(*ready)}; },
+          server::api_kind::plain,
+          [&](const server::exchange_result& result) {
+            return is_ours() || result.outcome.how != ending::not_connected;
+          });
     } else if (ready) {
       await_line(round, *ready);
     }
     // Engines that open their port before they have loaded answer 503 meanwhile.
-    await_answer(round, maker_.make(0), own_.api, [&](const server::exchange_result& result) {
-      return is_ours() &&
-             (result.outcome.how == ending::not_connected || result.outcome.status == 503);
-    });
+    await_answer(
+        round, [&] { return maker_.make(0); }, own_.api,
+        [&](const server::exchange_result& result) {
+          if (result.outcome.how == ending::not_connected || result.outcome.status == 503) {
+            return is_ours();
+          }
+          // The server may have refused token ids, so words get a try.
+          return result.outcome.status >= 400 && maker_.llm().has_sent_ids() &&
+                 maker_.llm().use_words();
+        });
+    if (!maker_.llm().has_sent_ids()) {
+      maker_.llm().use_words();
+    }
   }
 
   const driver_site* site_;
   server::server_settings own_;
   command::program_settings program_;
   nanoseconds timeout_;
-  std::vector<std::string> headers_;
   server::http_client client_;
   server::request_maker maker_;
   bool has_matched_ = false;

@@ -1,15 +1,12 @@
-// A server that cotenant starts may be given the key that a header holds. Its command and env are
-// saved, so they have {header:NAME} for the last word of that header's value.
 #pragma once
 
-#include "workloads/command/placeholders.hpp"
+#include "model/settings/settings.hpp"
+#include "model/support/secrets.hpp"
 
 namespace cotenant::workloads::server {
 
-/// Puts the placeholders into a tenant's command and env.
-void hide_header_values(tenant_settings& settings);
-
-/// Fills them in again.
-command::placeholder_lookup header_values(const std::vector<std::string>& headers);
+/// The tenant's headers. Where its command or `env` repeats the last word of one, as it does a
+/// server's own key, it gets {header:NAME} instead.
+secrets take_headers(tenant_settings& settings);
 
 }  // namespace cotenant::workloads::server

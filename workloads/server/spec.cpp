@@ -7,6 +7,7 @@
 #include "workloads/server/header_placeholders.hpp"
 #include "workloads/server/request_bodies.hpp"
 #include "workloads/server/server_settings.hpp"
+#include "workloads/server/trace_columns.hpp"
 
 namespace cotenant::workloads::server {
 
@@ -106,23 +107,25 @@ class server_spec final : public command::command_spec {
     return std::make_unique<server_tuning>();
   }
 
-  [[nodiscard]] std::map<std::string, std::string> check_files(
-      const tenant_settings& settings) const override {
-    if (const auto checksum = read_request_bodies(settings.own<server_settings>()).checksum) {
-      return {{"request", *checksum}};
+  [[nodiscard]] input_facts check_files(const tenant_settings& settings) const override {
+    input_facts facts = command_spec::check_files(settings);
+    const request_bodies requests = read_request_bodies(settings.own<server_settings>());
+    if (!requests.checksum.empty()) {
+      facts.checksums["request"] = requests.checksum;
     }
-    return {};
+    if (!requests.unused.empty()) {
+      facts.unused["request"].assign(requests.unused.begin(), requests.unused.end());
+    }
+    return facts;
   }
 
-  [[nodiscard]] std::string take_secrets(tenant_settings& settings) const override {
-    const std::vector<std::string>& headers = settings.own<server_settings>().headers;
-    for (const std::string& header : headers) {
-      require(header != concealed_header(header),
-              fmt::format("header: {} has lost its value, which is never saved; give it again",
-                          in_quotes(header)));
-    }
-    hide_header_values(settings);
-    return joined(headers, "\n");
+  [[nodiscard]] trace_use use_of_trace(const tenant_settings& settings,
+                                       const std::vector<std::string>& columns) const override {
+    return use_in_requests(settings, columns);
+  }
+
+  [[nodiscard]] secrets take_secrets(tenant_settings& settings) const override {
+    return take_headers(settings);
   }
 
  protected:
@@ -134,7 +137,9 @@ class server_spec final : public command::command_spec {
     };
     return command_spec::fills(settings, placeholder) || has_it(own.url.value_or("")) ||
            has_it(settings.own<command::program_settings>().ready.value_or("")) ||
-           std::ranges::any_of(read_request_bodies(own).texts, has_it);
+           std::ranges::any_of(read_request_bodies(own).bodies, [&](const request_body& body) {
+             return !body.is_data && has_it(body.text);
+           });
   }
 };
 

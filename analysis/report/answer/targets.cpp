@@ -34,6 +34,11 @@ std::string latency_text(const tenant_summary& stats, const tenant_settings& set
        settings.has_target() ? settings.latency_targets() : std::vector<latency_target>(1)) {
     const latency_histogram* const latency = stats.latencies(target.kind);
     const auto verdict = stats.targets.find(target.name);
+    if (target.kind == latency_kind::token_gap && stats.buffered_token_ms) {
+      parts.push_back(fmt::format("a buffered stream of {} ms a token",
+                                  rounded_text(stats.buffered_token_ms, 2)));
+      continue;
+    }
     parts.push_back(
         fmt::format("a p{} of {} ms{}{}", target.percent,
                     lower_bound_text(

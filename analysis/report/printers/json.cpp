@@ -5,6 +5,7 @@
 #include <ostream>
 #include <utility>
 
+#include "analysis/causes/cautions.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/lists.hpp"
 #include "analysis/report/answer/conclusions.hpp"
@@ -301,6 +302,22 @@ json comparison_json(const analysis::report& report, const comparison& each) {
            })}};
 }
 
+/// The file and the name of each.
+std::set<std::pair<std::string, std::string>> unused_inputs(const model::results& results) {
+  std::set<std::pair<std::string, std::string>> all;
+  for (const point& each : results.points) {
+    for (const tenant& one : each.scenario.tenants) {
+      for (const auto& [setting, names] : one.settings.inputs.unused) {
+        for (const std::string file = file_of(setting, one.settings);
+             const std::string& name : names) {
+          all.emplace(file, name);
+        }
+      }
+    }
+  }
+  return all;
+}
+
 /// Writes `"name": [...]` with one element a line.
 template <class Items, class Convert>
 void write_array(std::ostream& out, std::string_view name, const Items& items, Convert convert) {
@@ -340,6 +357,8 @@ void write_json(std::ostream& out, const analysis::report& report,
     }
     return object;
   });
+  write_array(out, "unused_inputs", unused_inputs(*report.source),
+              [](const auto& each) { return json{{"file", each.first}, {"name", each.second}}; });
   write_array(out, "points", report.design.points,
               [&](std::size_t index) { return point_json(report, index); });
   write_array(out, "comparisons", report.comparisons,

@@ -93,6 +93,13 @@ std::string method_text(const analysis::report& report) {
                      verified ? "verified" : "unverified");
 }
 
+std::string start_text(const trace_facts& played) {
+  return played.from_s == 0
+             ? ""
+             : fmt::format(", from {} s {} its start", rounded_text(std::abs(played.from_s)),
+                           played.from_s > 0 ? "after" : "before");
+}
+
 /// What a query is where that needs saying, and the files that were read.
 void add_tenant_facts(fact_list& facts, const analysis::report& report) {
   const auto add = [&](const std::pair<std::string, std::string>& fact) {
@@ -108,10 +115,10 @@ void add_tenant_facts(fact_list& facts, const analysis::report& report) {
         add({"Query", fmt::format("{}{}", tenants.size() > 1 ? name + ": " : "", meaning)});
       }
       if (const auto& trace = settings.inputs.trace) {
-        add({"Trace",
-             fmt::format("{}: {} in {} s, {}", settings.replay.value_or(""),
-                         counted(static_cast<std::int64_t>(trace->arrivals), "arrival"),
-                         rounded_text(trace->length_s), settings.inputs.checksums.at("replay"))});
+        add({"Trace", fmt::format("{}: {} in {} s{}, {}", settings.replay.value_or(""),
+                                  counted(static_cast<std::int64_t>(trace->arrivals), "arrival"),
+                                  rounded_text(trace->length_s), start_text(*trace),
+                                  settings.inputs.checksums.at("replay"))});
       }
     }
   }

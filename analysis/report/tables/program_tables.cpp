@@ -42,6 +42,7 @@ table score_table(const analysis::report& report) {
             {figure_cell("score_per_copy", of),
              figure_cell("score_total", of),
              {"alone", by_itself ? mean_text(*by_itself) : "-"},
+             text_cell("unit", score->unit.empty() ? "-" : printable(score->unit)),
              text_cell("better", name_of(score->better))});
   }
   result.notes.assign(notes.begin(), notes.end());
@@ -55,12 +56,12 @@ table token_table(const analysis::report& report) {
   table result{.caption = "Tokens"};
   for (const tenant_row& of : measured_tenants(report)) {
     const tenant_summary& stats = of.summary();
-    if (!stats.tokens || stats.tokens->first_token.count() == 0) {
+    if (!stats.tokens || stats.tokens->first_token.count() + stats.tokens->gaps.count() == 0) {
       continue;
     }
     const token_record& tokens = *stats.tokens;
     const auto per_request = [&](std::uint64_t count) {
-      return rounded_text(static_cast<double>(count) / static_cast<double>(tokens.answers));
+      return tokens.answers > 0 ? rounded_text(tokens.per_answer(count)) : "-";
     };
     add_row(
         result, of.labels,

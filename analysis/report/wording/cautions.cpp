@@ -71,6 +71,14 @@ std::string_view pattern_of(caution_kind kind) {
        "that is undecided."},
       {windows_lengthened,
        "A window of {text} cannot decide a rate, so those of the search are longer."},
+      {unused_input, "Not used from {text}: {second_text}."},
+      {unused_counts,
+       "Each row of the trace is one arrival. If its rows are intervals, add --replay-count "
+       "{text}."},
+      {trace_spread,
+       "{text} gives its times only to {second_text}, so the arrivals are spread at random within "
+       "that."},
+      {counted_outputs, "What the counted runs wrote is in {text}."},
       {unverified, "Unverified: cotenant cannot check a program's results."},
       {unverified_loop,
        "Unverified: cotenant cannot check a program's results, or that its queries wait for the "
@@ -187,6 +195,23 @@ std::string text_of(const caution& noted) {
           b < to_seconds(std::chrono::hours{24})
               ? fmt::format("It would take about --{} {}.", text, window_text(b))
               : "It is too close to call in any practical time.");
+    case tokens_hidden:
+      return fmt::format(
+          "The server counts {} reasoning tokens an answer that it does not send. Their time is in "
+          "the wait for the first token.",
+          rounded_text(a));
+    case stream_buffered:
+      return fmt::format(
+          "The stream is buffered: an answer's tokens arrive together, so the gaps between them "
+          "cannot be measured. With the wait for the first, they take {} ms each.",
+          rounded_text(a, 2));
+    case prompts_cut:
+    case lengths_ignored:
+      return fmt::format(
+          "The server {} {} of the {}. This is not the load that was sent, so no target counts as "
+          "met.",
+          noted.kind == prompts_cut ? "cut" : "ignored the length of", percent_text(a),
+          noted.kind == prompts_cut ? "prompts short" : "answers");
     case ring_has_one_stream:
       return fewer_streams(a, b, "the ring has one resident kernel");
     case engines_set_streams:

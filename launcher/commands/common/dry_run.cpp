@@ -110,6 +110,7 @@ void print_search_plan(results planned, const std::vector<std::string>& searched
 }
 
 void print_plan(const results& planned, const measuring_options& options) {
+  announce_inputs(planned);
   const analysis::report report = analysis::analyse(planned);
   const auto loading = measured_loading(options);
   analysis::table points{.columns = {{"point"}}};

@@ -1,15 +1,24 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
+#include "analysis/causes/cautions.hpp"
+#include "analysis/lists.hpp"
 #include "analysis/report/printers/printers.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "launcher/commands/common/measuring.hpp"
+#include "launcher/commands/output/drawing.hpp"
 #include "launcher/commands/output/output.hpp"
 #include "launcher/endings.hpp"
+#include "launcher/storage/records.hpp"
 #include "launcher/system/files.hpp"
 #include "launcher/system/messages.hpp"
+#include "model/support/checksum.hpp"
 #include "model/support/error.hpp"
+#include "model/support/json.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -28,55 +37,60 @@ void announce_file(worker_launcher& launcher, const launcher::journal& journal,
   launcher.log_to(journal.path() + ".log");
 }
 
-/// The paths that a command line gives a flag, with the names that they have in this part.
-std::vector<std::string> paths_of_flag(const std::vector<std::string>& words,
-                                       const std::string& name, const measuring_options& options) {
-  std::vector<std::string> paths;
-  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
-    if (word->starts_with("--" + name + '=')) {
-      paths.push_back(options.own_path(word->substr(word->find('=') + 1)));
-    } else if (*word == "--" + name && word + 1 != words.end()) {
-      paths.push_back(options.own_path(*++word));
-    }
+/// The files of this command's reports that exist.
+std::vector<std::string> existing_outputs(const measuring_options& options) {
+  std::vector<std::string> paths{options.timeline_file.value_or("")};
+  for (const destination& file : options.output.destinations) {
+    paths.push_back(file.value_or(""));
   }
+  std::ranges::move(charts_in(options.output.charts_folder.value_or("")),
+                    std::back_inserter(paths));
+  std::erase_if(paths, [](const std::string& path) {
+    std::error_code absent;
+    return path.starts_with("/dev/") || !std::filesystem::is_regular_file(path, absent);
+  });
   return paths;
 }
 
-/// A resumed run replaces the outputs that its first command named, and no other file.
-void check_resumed_outputs(const measuring_options& options,
-                           const std::vector<std::string>& first_command) {
-  std::vector<std::pair<std::string, destination>> outputs{
-      {"trace", options.timeline_file}, {"figures", options.output.charts_folder}};
-  for (const destination& file : options.output.destinations) {
-    outputs.emplace_back("out", file);
-  }
-  for (const auto& [flag, path] : outputs) {
-    if (std::error_code absent;
-        path && std::ranges::count(paths_of_flag(first_command, flag, options), *path) == 0 &&
-        (std::filesystem::is_regular_file(*path, absent) || !entries_of(*path).empty())) {
-      throw input_error(
-          fmt::format("{}: {} exists, and the command that began the run did not name it; name "
-                      "another, or remove it",
-                      flag, in_quotes(*path)));
+/// A resumed run replaces only what it wrote itself, and only if nobody has changed it.
+void check_resumed_outputs(const measuring_options& options, const launcher::journal& journal,
+                           const run_header& planned) {
+  const run_header& stored = journal.contents().runs.front();
+  for (const std::string& path : existing_outputs(options)) {
+    if (stored.outputs.contains(checksum_of_file(path))) {
+      continue;
     }
+    if (stored.id == planned.id && std::filesystem::is_regular_file(journal.path())) {
+      std::filesystem::remove(journal.path());  // this command has just created it
+    }
+    throw input_error(fmt::format(
+        "resume: {} has been edited, or was not written by this run; move it away, or name another",
+        in_quotes(path)));
   }
 }
 
-/// Checks the outputs of a run with --resume. If they are refused, a results file that this command
-/// has just created is removed. Its header names those outputs, so a second attempt could otherwise
-/// replace them.
-void check_resumed_run(const measuring_options& options, const launcher::journal& journal,
-                       const run_header& planned) {
-  const run_header& stored = journal.contents().runs.front();
-  const bool is_new = stored.id == planned.id;
-  try {
-    check_resumed_outputs(options, is_new ? std::vector<std::string>{} : stored.command);
-  } catch (const input_error&) {
-    if (is_new && std::filesystem::is_regular_file(journal.path())) {
-      std::filesystem::remove(journal.path());
-    }
-    throw;
+void note_outputs(launcher::journal& journal, const measuring_options& options) {
+  if (const auto paths = existing_outputs(options); !paths.empty()) {
+    journal.add(outputs_record(analysis::mapped(paths, checksum_of_file)));
   }
+}
+
+/// The files that the tenants read, or that their commands name.
+std::vector<std::string> inputs_of(const results& planned) {
+  std::set<std::string> paths;
+  for (const point& each : planned.points) {
+    for (model::settings& settings : each.scenario.all_settings()) {
+      paths.insert(settings.replay.value_or(""));
+      workloads::change_program_texts(settings, [&](const auto& /*spec*/, const auto& pieces) {
+        paths.insert(pieces.begin(), pieces.end());
+      });
+    }
+  }
+  std::erase_if(paths, [](const std::string& path) {
+    std::error_code absent;
+    return !std::filesystem::is_regular_file(path, absent);
+  });
+  return {paths.begin(), paths.end()};
 }
 
 /// Runs `measure`. Returns an exit status if it failed or was interrupted.
@@ -129,6 +143,19 @@ int status_of(const analysis::report& report, const measuring_options& options) 
 
 }  // namespace
 
+void announce_inputs(const results& planned) {
+  std::set<std::string> said;
+  for (const point& each : planned.points) {
+    for (const tenant& one : each.scenario.tenants) {
+      for (const caution& noted : analysis::input_cautions(one.settings)) {
+        if (const auto [text, is_new] = said.insert(analysis::text_of(noted)); is_new) {
+          print_message(*text);
+        }
+      }
+    }
+  }
+}
+
 void check_outputs(const measuring_options& options) {
   check_output(options.output);
   if (options.timeline_file) {
@@ -139,11 +166,15 @@ void check_outputs(const measuring_options& options) {
 int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results& planned,
                        const measuring_options& options,
                        const std::function<bool(const run_context&)>& measure) {
+  options.check_kept(inputs_of(planned));
   launcher::journal journal{planned, options.saving};
   if (options.saving.resume && !options.saving.overwrite) {
-    check_resumed_run(options, journal, planned.runs.front());
+    check_resumed_outputs(options, journal, planned.runs.front());
   }
   announce_file(*launcher, journal, options);
+  if (!options.quiet) {
+    announce_inputs(planned);
+  }
   const auto cut_short = until_stopped([&] {
     return measure({.launcher = *launcher,
                     .journal = journal,
@@ -158,17 +189,20 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
         fmt::format("Finished trials are in {}; the same command with --resume runs the rest.",
                     journal.path()));
   }
-  if (!cut_short || std::ranges::any_of(report.points, &analysis::point_summary::measured)) {
+  const bool has_report =
+      !cut_short || std::ranges::any_of(report.points, &analysis::point_summary::measured);
+  if (has_report) {
     print_report(report, options.output);
   }
-  if (cut_short) {
-    return *cut_short;
-  }
-  if (options.timeline_file) {
+  if (options.timeline_file && !cut_short) {
     write_output(options.timeline_file,
                  [&](std::ostream& out) { analysis::write_chrome_trace(out, report); });
   }
-  return status_of(report, options);
+  const int status = cut_short ? *cut_short : status_of(report, options);
+  if (has_report) {
+    note_outputs(journal, options);
+  }
+  return status;
 }
 
 }  // namespace cotenant::launcher

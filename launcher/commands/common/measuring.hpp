@@ -38,6 +38,9 @@ void print_plan(const results& planned, const measuring_options& options);
 void print_search_plan(results planned, const std::vector<std::string>& searched,
                        nanoseconds budget, int starts, const measuring_options& options);
 
+/// Says what is not used of the tenants' files, while there is still time to stop the run.
+void announce_inputs(const results& planned);
+
 /// Throws input_error now for an output that could not be written after all the measuring.
 void check_outputs(const measuring_options& options);
 

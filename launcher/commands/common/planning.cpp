@@ -130,9 +130,7 @@ void stamp_header(run_header& header, const measuring_options& options,
   header.id = fmt::format("{:08x}{:08x}", entropy(), entropy());
   header.version = version_text();
   header.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
-  for (std::string& word : concealed_words(options.words)) {
-    header.command.push_back(inputs.without_any_secret(std::move(word)));
-  }
+  header.command = inputs.concealed(options.words);
   header.machine = describe_host();
   header.title = options.output.title.empty() ? header.title : options.output.title;
 }

@@ -62,7 +62,11 @@ void measuring_options::complete(const launcher::invocation& invocation) {
   if (like) {
     inputs.push_back(*like);
   }
-  check_files_differ(inputs, output,
+  check_kept(std::move(inputs));
+}
+
+void measuring_options::check_kept(std::vector<std::string> inputs) const {
+  check_files_differ(std::move(inputs), output,
                      {{"results", dry_run ? std::nullopt : saving.path}, {"trace", timeline_file}});
 }
 

@@ -39,6 +39,9 @@ struct measuring_options {
   /// options are stored.
   void complete(const launcher::invocation& invocation);
 
+  /// Throws input_error if the command would write over one of these files.
+  void check_kept(std::vector<std::string> inputs) const;
+
   /// The name of an output. The ranks of a job share a command line, so each adds its part.
   [[nodiscard]] std::string own_path(const std::string& path) const;
 };

@@ -91,13 +91,20 @@ void check_charts_folder(const std::string& folder, bool overwrite) {
     return;
   }
   check_writable("figures", fs::path{folder} / "qps.svg", overwrite);
+  for (const std::string& each : charts_in(folder)) {
+    check_writable("figures", each, overwrite);
+  }
+}
+
+std::vector<std::string> charts_in(const std::string& folder) {
+  std::vector<std::string> charts;
   for (const fs::path& each : entries_of(folder)) {
     const std::string name = each.filename();
-    const auto stem = name.substr(0, name.find_first_of("-."));
-    if (std::ranges::count(analysis::chart_names, stem) != 0) {
-      check_writable("figures", each, overwrite);
+    if (std::ranges::count(analysis::chart_names, name.substr(0, name.find_first_of("-."))) != 0) {
+      charts.push_back(each);
     }
   }
+  return charts;
 }
 
 void save_charts(const study_charts& charts, const std::string& folder) {

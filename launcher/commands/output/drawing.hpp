@@ -23,6 +23,9 @@ analysis::block linked_gallery(const std::vector<analysis::chart>& charts,
 /// The charts as SVG or, where they cannot be drawn, a paragraph that says how to get them.
 analysis::block draw_gallery(const std::vector<analysis::chart>& charts);
 
+/// The files in a folder that save_charts may replace.
+std::vector<std::string> charts_in(const std::string& folder);
+
 /// Throws input_error if save_charts would fail or, unasked, overwrite.
 void check_charts_folder(const std::string& folder, bool overwrite);
 

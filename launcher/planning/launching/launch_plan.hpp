@@ -20,7 +20,7 @@ struct planned_tenant : workloads::workload_traits {
   ipc::contract contract;
   bool is_observed = false;
   std::optional<std::string> obstacle_to_observer;  ///< Null if it can be put into the workers.
-  std::string secrets;  ///< For its supervisors only, so they are no part of a worker's `program`.
+  std::string secrets;                              ///< As JSON, for its supervisors.
 };
 
 struct planned_worker : model::placement {

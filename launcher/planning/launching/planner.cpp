@@ -50,8 +50,13 @@ model::job planner::place(const model::scenario& scenario, std::uint64_t seed) {
 }
 
 planned_worker planner::plan_worker(const model::job& job, std::size_t worker, worker_role role) {
-  const model::settings settings = job.settings_of(worker);
+  model::settings settings = job.settings_of(worker);
   const placement& where = job.workers[worker];
+  const secrets own =
+      inputs_.secrets_of(job.scenario.tenants[static_cast<std::size_t>(where.tenant)]);
+  for (std::string& variable : settings.env) {
+    variable = own.revealed(variable);
+  }
   const device_info& device = devices_->device(settings.backend, where.device);
   return {where, device,
           worker_command(settings, role, where, device,
@@ -64,12 +69,12 @@ launch_plan planner::plan(model::job job, worker_role role) {
   for (std::size_t index = 0; index < job.scenario.tenants.size(); ++index) {
     const model::settings settings = job.scenario.settings_of(index);
     ipc::contract contract = contract_for(job.scenario, index, job.seed);
-    contract.trace = inputs_.trace_image_of(settings);
+    contract.trace = inputs_.trace_part_of(settings);
     text["contracts"].push_back(contract);
     made.tenants.push_back({workloads::traits_of(settings), job.scenario.tenants[index].name,
                             settings, std::move(contract), is_observed(settings),
                             obstacle_to_injection(settings),
-                            inputs_.secrets_of(job.scenario.tenants[index])});
+                            dump_json(inputs_.secrets_of(job.scenario.tenants[index]))});
   }
   made.job_text = dump_json(text);
   for (std::size_t worker = 0; worker < job.workers.size(); ++worker) {

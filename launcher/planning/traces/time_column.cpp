@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 constexpr auto time_names =
     names("timestamp", "time", "ts", "t", "date", "datetime", "arrival", "arrivaltime", "arrived",
-          "arrivedat", "start", "starttime", "offset", "createdat");
+          "arrivedat", "start", "starttime", "started", "startedat", "offset", "createdat");
 constexpr auto gap_names =
     names("gap", "gaps", "interval", "delta", "interarrival", "interarrivaltime");
 
@@ -56,57 +56,128 @@ std::optional<long double> number_in(std::string_view cell) {
                                                                   : std::nullopt;
 }
 
-/// Other orders of day and month cannot be told apart, and other centuries overflow the clock.
-std::optional<nanoseconds> date_in(const std::string& cell) {
-  namespace chrono = std::chrono;
-  static const RE2 form{
-      R"(((?:19|20)\d\d)[-/](\d\d?)[-/](\d\d?)[T ]+([01]?\d|2[0-3]):([0-5]?\d):([0-5]?\d(?:\.\d*)?))"
-      R"( *(?:Z|UTC|([-+])([01]\d):?([0-5]\d)?)?)"};
-  int year = 0;
-  unsigned month = 0;
-  unsigned day = 0;
-  int hours = 0;
-  int minutes = 0;
-  double seconds = 0;
-  std::string sign;
-  std::string zone_hours;
-  std::string zone_minutes;
-  if (!RE2::FullMatch(cell, form, &year, &month, &day, &hours, &minutes, &seconds, &sign,
-                      &zone_hours, &zone_minutes)) {
-    return std::nullopt;
+bool names_durations(std::string_view column) {
+  static const RE2 words{"latency|duration|elapsed|took|rtt|(response|service|request)time"};
+  return RE2::PartialMatch(column_name{column}.stem, words);
+}
+
+bool is_dated(const std::string& cell) {
+  return date_reader{false}.read(cell) || is_time_of_day(cell);
+}
+
+/// A column of dates goes before one of numbers, whose name may be that of a duration.
+std::vector<std::size_t> likely_time_columns(const std::vector<std::string>& header,
+                                             const std::vector<std::string>& row,
+                                             const tenant_settings& settings) {
+  std::vector<std::size_t> named = named_time_columns(header, settings);
+  if (settings.replay_column) {
+    return named;
   }
-  const chrono::year_month_day date{chrono::year{year}, chrono::month{month}, chrono::day{day}};
-  const auto zone =
-      (1h * std::stoi(sign + '0' + zone_hours)) + (1min * std::stoi(sign + '0' + zone_minutes));
-  const auto time =
-      (1h * hours) + (1min * minutes) + chrono::round<nanoseconds>(1s * seconds) - zone;
-  return date.ok() ? std::optional{chrono::sys_days{date}.time_since_epoch() + time} : std::nullopt;
+  std::erase_if(named, [&](std::size_t column) { return is_day(row[column]); });
+  std::vector<std::size_t> dated;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    if (settings.replay_times <= time_format::dates && is_dated(row[column]) &&
+        !names_durations(header[column])) {
+      dated.push_back(column);
+    }
+  }
+  std::vector<std::size_t> both;
+  std::ranges::set_intersection(named, dated, std::back_inserter(both));
+  if (!both.empty()) {
+    return both;
+  }
+  const bool is_vague = std::ranges::all_of(
+      named, [&](std::size_t column) { return column_name{header[column]}.stem == "time"; });
+  return is_vague && !dated.empty() ? dated : named;
+}
+
+std::size_t only_time_column(const std::vector<std::string>& header,
+                             const std::vector<std::string>& row, const tenant_settings& settings) {
+  const std::vector<std::size_t> found = likely_time_columns(header, row, settings);
+  if (found.size() == 1 || (header.size() == 1 && !settings.replay_column)) {
+    return found.empty() ? 0 : found.front();
+  }
+  const std::string columns = printable(joined(header, ", ").substr(0, 300));
+  if (settings.replay_column) {
+    throw input_error(fmt::format("it has {} column named {}; its columns are: {}",
+                                  found.empty() ? "no" : "more than one",
+                                  in_quotes(*settings.replay_column), columns));
+  }
+  throw input_error(fmt::format(
+      "it is not clear which column holds the times; give --replay-column, with one of: {}",
+      columns));
 }
 
 }  // namespace
 
-bool names_times(std::string_view column) {
-  const column_name name{column};
-  return name.is_of_gaps() || std::ranges::count(time_names, name.stem) != 0;
+std::vector<std::size_t> named_time_columns(const std::vector<std::string>& header,
+                                            const tenant_settings& settings) {
+  const auto is_named = [&](const std::string& column) {
+    if (settings.replay_column) {
+      return canonical_name(column) == canonical_name(*settings.replay_column);
+    }
+    const column_name name{column};
+    return name.is_of_gaps() || std::ranges::count(time_names, name.stem) != 0;
+  };
+  std::vector<std::size_t> found;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    if (is_named(header[column])) {
+      found.push_back(column);
+    }
+  }
+  return found;
 }
 
 bool looks_like_time(std::string_view cell) {
   return cell.find_first_of("0123456789") <= 1 &&
-         cell.find_first_not_of("0123456789+-.,:/ eETZUC") == std::string_view::npos;
+         (cell.find_first_not_of("0123456789+-.,:/ eETZUC") == std::string_view::npos ||
+          is_dated(std::string{cell}));
 }
 
-time_column::time_column(time_format format, std::string_view name, bool decimal_comma)
-    : may_hold_dates_(format <= time_format::dates), decimal_comma_(decimal_comma) {
-  const column_name named{format == time_format::automatic ? name : name_of(format)};
+time_column::time_column(const std::vector<std::string>& header,
+                         const std::vector<std::string>& first_row, const tenant_settings& settings,
+                         bool decimal_comma)
+    : column_(only_time_column(header, first_row, settings)),
+      name_(header[column_]),
+      was_named_(settings.replay_column.has_value()),
+      may_hold_dates_(settings.replay_times <= time_format::dates),
+      decimal_comma_(decimal_comma),
+      dates_(!settings.replay_count) {
+  const column_name named{
+      settings.replay_times == time_format::automatic ? name_ : name_of(settings.replay_times)};
   unit_ = named.unit;
   holds_gaps_ = named.is_of_gaps();
+  if (is_time_of_day(first_row[column_])) {
+    const auto day = std::ranges::find_if(first_row, is_day);
+    lacks_days_ = day == first_row.end();
+    if (!lacks_days_) {
+      day_column_ = day - first_row.begin();
+    }
+  }
+}
+
+void time_column::course::add(long double number) {
+  if (least <= most) {
+    rises += number > last ? 1 : 0;
+    falls += number < last ? 1 : 0;
+    fall += std::max(last - number, 0.0L);
+  }
+  last = number;
+  least = std::min(least, number);
+  most = std::max(most, number);
+}
+
+/// Times that were logged a little out of order, or newest first, do not go up and down so.
+bool time_column::course::is_that_of_durations() const {
+  const long double range = most - least;
+  return 3 * falls >= rises && 3 * rises >= falls && 2 * fall > range && least < 100 * range;
 }
 
 nanoseconds time_column::read_number(const std::string& cell, long double number) {
   if (!unit_) {
     throw input_error(
-        fmt::format("the time {} is a number without a unit; give --replay-times s, ms or us, or "
-                    "for the gaps between arrivals gaps-s, gaps-ms or gaps-us",
+        fmt::format("the time {} is a number without a unit; give --replay-times s, ms, us or ns, "
+                    "or for the gaps between arrivals gaps-s, gaps-ms, gaps-us or gaps-ns",
                     in_quotes(cell)));
   }
   if (number >= 1e9 && cell.find("E+") != std::string::npos) {
@@ -124,6 +195,7 @@ nanoseconds time_column::read_number(const std::string& cell, long double number
         fmt::format("the time {} is out of range; is its unit right?", in_quotes(cell)));
   }
   has_had_numbers_ = true;
+  numbers_.add(number);
   // The spellings tell finish() whether a point may separate thousands.
   const std::size_t point = cell.find('.');
   if (point == std::string::npos) {
@@ -143,24 +215,45 @@ void time_column::finish() const {
           fmt::format("a time such as {} may have decimals or a thousands separator; save the "
                       "times without such separators",
                       may_be_thousands_));
+  require(was_named_ || holds_gaps_ || !has_had_numbers_ ||
+              !(names_durations(name_) || numbers_.is_that_of_durations()),
+          fmt::format("its {} look like durations, and not like times of arrival; {}",
+                      name_.empty() ? "numbers" : "numbers in " + in_quotes(name_),
+                      name_.empty() ? "sort them, or for gaps give --replay-times gaps-s"
+                                    : "give the column of arrivals as --replay-column, even if it "
+                                      "is this one"));
 }
 
-nanoseconds time_column::next(std::string cell) {
+std::optional<nanoseconds> time_column::read_date(const std::string& cell) {
+  auto date = dates_.read(lacks_days_ ? "1970-01-01 " + cell : cell);
+  if (date && lacks_days_) {
+    // The day is the one that puts the time nearest to that of the row above.
+    *date += has_had_dates_ ? std::chrono::round<std::chrono::days>(last_date_ - *date) : 0h;
+    last_date_ = *date;
+  }
+  return date;
+}
+
+nanoseconds time_column::next(const std::vector<std::string>& row) {
+  std::string cell = row[column_];
   require(!cell.empty(), "it has no time");
+  if (day_column_) {
+    cell = row[*day_column_] + ' ' + cell;
+  }
   if (decimal_comma_ && cell.find('.') == std::string::npos) {
     boost::replace_first(cell, ",", ".");
   }
-  const auto number = number_in(cell);
-  if (number ? has_had_dates_ : has_had_numbers_) {
-    throw input_error(fmt::format("the time {} is not a {}, as those above it are", in_quotes(cell),
-                                  number ? "date" : "number"));
-  }
-  if (number) {
-    return read_number(cell, *number);
-  }
-  if (const auto date = may_hold_dates_ ? date_in(cell) : std::nullopt) {
+  if (const auto date = may_hold_dates_ && !has_had_numbers_ ? read_date(cell) : std::nullopt) {
     has_had_dates_ = true;
     return *date;
+  }
+  const auto number = number_in(cell);
+  if (number && !has_had_dates_) {
+    return read_number(cell, *number);
+  }
+  if (number || has_had_numbers_) {
+    throw input_error(fmt::format("the time {} is not a {}, as those above it are", in_quotes(cell),
+                                  number ? "date" : "number"));
   }
   throw input_error(fmt::format("the time {} is {}", in_quotes(cell),
                                 may_hold_dates_ ? "neither a number nor a date with its year first "

@@ -1,148 +1,195 @@
 #include "launcher/planning/traces/trace_reader.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <utility>
 
 #include <fmt/format.h>
 
-#include "launcher/planning/traces/rows.hpp"
+#include "launcher/planning/traces/layouts.hpp"
 #include "launcher/planning/traces/time_column.hpp"
 #include "model/support/error.hpp"
-#include "model/support/input_file.hpp"
+#include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {
 
 namespace {
 
-/// The places in a row of the name that was asked for, or else of any usual name for times.
-std::vector<std::size_t> time_columns_in(const trace_row& row, const tenant_settings& settings) {
-  std::vector<std::size_t> found;
-  for (std::size_t column = 0; column < row.size(); ++column) {
-    if (settings.replay_column
-            ? canonical_name(row[column]) == canonical_name(*settings.replay_column)
-            : names_times(row[column])) {
-      found.push_back(column);
-    }
-  }
-  return found;
-}
+using namespace std::chrono_literals;
 
-std::size_t only_time_column(const trace_row& header, const tenant_settings& settings) {
-  const std::vector<std::size_t> found = time_columns_in(header, settings);
-  if (found.size() == 1 || (header.size() == 1 && !settings.replay_column)) {
-    return found.empty() ? 0 : found.front();
-  }
-  const std::string columns = printable(joined(header, ", ").substr(0, 300));
-  if (settings.replay_column) {
-    throw input_error(fmt::format("it has {} column named {}; its columns are: {}",
-                                  found.empty() ? "no" : "more than one",
-                                  in_quotes(*settings.replay_column), columns));
-  }
-  throw input_error(fmt::format(
-      "it is not clear which column holds the times; give --replay-column, with one of: {}",
-      columns));
-}
+/// What the times of the rows have in common, in the order of the file.
+struct time_pattern {
+  nanoseconds first = nanoseconds::max();
+  nanoseconds last = nanoseconds::min();
+  nanoseconds least_step = nanoseconds::max();  ///< Of the steps that are not 0.
+  std::optional<nanoseconds> previous;
+  std::int64_t rows = 0;
+  bool has_ties = false;
+  bool are_whole_seconds = true;
 
-/// The header of a CSV file, below any titles. A bare list gets one without a name.
-parsed_row csv_header(std::string_view text, char separator, const tenant_settings& settings) {
-  const std::vector<parsed_row> rows = first_csv_rows(text, separator);
-  // A title may name a time too, as "Date,Monday" does, so the last such row above a time counts.
-  const parsed_row* header = nullptr;
-  std::vector<std::size_t> columns;
-  for (const parsed_row& row : rows) {
-    if (std::ranges::any_of(columns, [&](std::size_t column) {
-          return column < row.cells.size() && looks_like_time(row.cells[column]);
-        })) {
-      break;
+  void add(nanoseconds time) {
+    if (const auto before = std::exchange(previous, time)) {
+      has_ties = has_ties || time == *before;
+      least_step = time == *before ? least_step : std::min(least_step, abs(time - *before));
     }
-    if (auto named = time_columns_in(row.cells, settings);
-        !named.empty() && !looks_like_time(row.cells[0])) {
-      header = &row;
-      columns = std::move(named);
-    }
+    first = std::min(first, time);
+    last = std::max(last, time);
+    are_whole_seconds = are_whole_seconds && time % 1s == 0s;
+    ++rows;
   }
-  if (header != nullptr) {
-    return *header;
-  }
-  const auto data = std::ranges::find_if(
-      rows, [](const parsed_row& row) { return std::ranges::any_of(row.cells, looks_like_time); });
-  parsed_row above = data == rows.begin() ? parsed_row{{""}, text} : *(data - 1);
-  require(rows.empty() || data != rows.end(),
-          "no cell holds just a number, or a date with its year first; allowed: CSV, a list, or "
-          "JSON Lines with nothing above them");
-  require(
-      rows.empty() || data->cells.size() == 1 || above.cells.size() > 1,
-      "it has several columns, or decimal commas, and no header; add a row that names the columns");
-  return above;
-}
 
-/// Reads the rows below the header, which lies in `text`.
-ipc::trace_builder read_arrivals(std::string_view text, const parsed_row& start,
-                                 const std::function<parsed_row(std::string_view)>& first_row,
-                                 const tenant_settings& settings, bool decimal_comma) {
-  const trace_row& header = start.cells;
-  const std::size_t column = only_time_column(header, settings);
-  time_column times{settings.replay_times, header[column], decimal_comma};
-  trace_row cells = header;
-  const auto drop_time = [&] { cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(column)); };
-  drop_time();
-  ipc::trace_builder arrivals{cells};
-  // A bare list of gaps has an arrival at each end of each. Otherwise a gap comes before its row.
-  if (times.holds_gaps() && header.size() == 1) {
-    arrivals.add({}, {});
+  [[nodiscard]] nanoseconds mean_step() const { return (last - first) / (rows - 1); }
+  /// Whether the rows come once an interval of a second or more, as those of a chart do.
+  [[nodiscard]] bool is_periodic() const {
+    return !has_ties && rows > 2 && least_step >= 900ms && mean_step() < 1.2 * least_step;
   }
-  std::size_t count = 0;
-  for (std::string_view rest = start.below; !rest.empty();) {
-    const std::string_view above = text.substr(0, text.size() - rest.size());
-    try {
-      parsed_row row = first_row(rest);
-      cells = std::move(row.cells);
-      rest = row.below;
-      if (cells.empty() || cells == header) {  // files that were joined repeat the header
-        continue;
+};
+
+class trace_reader {
+ public:
+  trace_reader(std::istream& bytes, const tenant_settings& settings)
+      : settings_(&settings), text_(bytes, most_trace_bytes), layout_(layout_of(text_, settings)) {}
+
+  loaded_trace read() && {
+    while (!text_.ahead().empty()) {
+      parsed_row row;
+      try {
+        row = layout_.first_row(text_.ahead(), layout_.columns);
+        // Files that were joined repeat the header.
+        if (!row.cells.empty() && row.cells != layout_.columns) {
+          add_row(row.cells);
+        }
+      } catch (const input_error& error) {
+        throw input_error(fmt::format("line {}: {}", text_.line(), error.what()));
       }
-      if (cells.size() > header.size()) {
-        throw input_error(fmt::format("it has {} cells, but the trace has {}", cells.size(),
-                                      counted(std::ssize(header), "column")));
-      }
-      if (++count > most_trace_rows) {
-        throw input_error(
-            fmt::format("there are too many rows; allowed: up to {}", count_text(most_trace_rows)));
-      }
-      cells.resize(header.size());
-      const nanoseconds time = times.next(std::move(cells[column]));
-      drop_time();
-      arrivals.add(time, cells);
-    } catch (const input_error& error) {
-      throw input_error(
-          fmt::format("line {}: {}", std::ranges::count(above, '\n') + 1, error.what()));
+      text_.pass_to(row.below);
     }
+    finish();
+    return std::move(trace_);
   }
-  times.finish();
-  return arrivals;
-}
+
+ private:
+  /// Each column gives the time or the count, is read by the workload, or is named as unused.
+  void assign_columns(const time_column& times) {
+    const std::vector<std::string>& header = layout_.columns;
+    std::vector<std::string> others = header;
+    for (std::size_t column = 0; column < header.size(); ++column) {
+      if (!count_column_ && settings_->replay_count &&
+          canonical_name(header[column]) == canonical_name(*settings_->replay_count)) {
+        count_column_ = column;
+      }
+      if (times.reads(column) || column == count_column_) {
+        others[column].clear();
+      }
+    }
+    require(count_column_ || !settings_->replay_count,
+            fmt::format("it has no column named {}; its columns are: {}",
+                        in_quotes(settings_->replay_count.value_or("")),
+                        printable(joined(header, ", ").substr(0, 300))));
+    const workloads::program_setup* const program = workloads::workload_of(*settings_).program();
+    use_ = program != nullptr ? program->use_of_trace(*settings_, others) : workloads::trace_use{};
+    trace_.columns.clear();
+    trace_.unused_columns.clear();
+    for (std::size_t column = 0; column < header.size(); ++column) {
+      if (use_.columns.contains(column)) {
+        trace_.columns.resize(column);
+        trace_.columns.push_back(header[column]);
+      } else if (!times.reads(column) && column != count_column_) {
+        trace_.unused_columns.push_back(header[column].empty()
+                                            ? fmt::format("column {}", column + 1)
+                                            : printable(header[column]));
+      }
+    }
+    assigned_ = header.size();
+  }
+
+  time_column& start(const std::vector<std::string>& cells) {
+    time_column& times = times_.emplace(layout_.columns, cells, *settings_, layout_.decimal_comma);
+    first_cells_ = cells;
+    // A bare list of gaps has an arrival at each end of each. Otherwise a gap comes before its row.
+    if (times.holds_gaps() && cells.size() == 1) {
+      pattern_.add({});
+      trace_.stored.add({}, {});
+    }
+    return times;
+  }
+
+  void add_row(std::vector<std::string>& cells) {
+    const std::vector<std::string>& header = layout_.columns;
+    if (cells.size() > header.size()) {
+      throw input_error(fmt::format("it has {} cells, but the trace has {}", cells.size(),
+                                    counted(std::ssize(header), "column")));
+    }
+    cells.resize(header.size());
+    time_column& times = times_ ? *times_ : start(cells);
+    if (assigned_ < header.size()) {
+      assign_columns(times);
+    }
+    const nanoseconds time = times.next(cells);
+    pattern_.add(time);
+    const std::uint64_t arrivals =
+        count_column_ ? count_in_cell(header[*count_column_], cells[*count_column_]) : 1;
+    if (use_.check) {
+      use_.check(cells);
+    }
+    cells.resize(trace_.columns.size());
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      if (trace_.columns[column].empty()) {
+        cells[column].clear();
+      }
+    }
+    trace_.stored.add(time, cells, arrivals);
+  }
+
+  [[nodiscard]] std::string likely_counts() const {
+    for (std::size_t column = 0; pattern_.is_periodic() && column < first_cells_.size(); ++column) {
+      if (whole_number_in(first_cells_[column]) &&
+          std::ranges::count(trace_.unused_columns, layout_.columns[column]) != 0) {
+        return layout_.columns[column];
+      }
+    }
+    return "";
+  }
+
+  void finish() {
+    if (!times_) {
+      throw input_error("it has no arrivals");
+    }
+    times_->finish();
+    require(pattern_.rows > 1, "it has only one row");
+    require(pattern_.last > pattern_.first, "all its rows have the same time");
+    trace_.stored.finish();
+    if (count_column_) {
+      trace_.spread = pattern_.least_step;
+    } else if (times_->counts_seconds() && pattern_.are_whole_seconds && pattern_.has_ties) {
+      trace_.spread = 1s;
+    } else {
+      trace_.likely_counts = likely_counts();
+    }
+    if (trace_.spread > 0s) {
+      trace_.stored.spread_over(trace_.spread);
+    }
+    trace_.checksum = text_.checksum();
+    trace_.begins = pattern_.first;
+    trace_.ends = pattern_.last + (trace_.spread > 0s ? trace_.spread : pattern_.mean_step());
+    trace_.has_clock = !times_->holds_gaps();
+  }
+
+  const tenant_settings* settings_;
+  text_stream text_;
+  trace_layout layout_;
+  std::optional<time_column> times_;
+  std::optional<std::size_t> count_column_;
+  std::size_t assigned_ = 0;  ///< The number of columns when their uses were last found.
+  workloads::trace_use use_;
+  std::vector<std::string> first_cells_;
+  time_pattern pattern_;
+  loaded_trace trace_;
+};
 
 }  // namespace
 
-ipc::trace_builder read_trace(std::string bytes, const tenant_settings& settings) {
-  std::string text = as_utf8(std::move(bytes));
-  require(text.find('\0') == std::string::npos,
-          "it is not text; if it is compressed or a workbook, save it as CSV");
-  if (text.find('\n') == std::string::npos) {
-    std::ranges::replace(text, '\r', '\n');
-  }
-  const std::string_view content = trimmed(text);
-  require(!content.empty(), "it is empty");
-  if (content.starts_with('{') || (content.starts_with('[') && content.ends_with(']'))) {
-    const trace_row columns = json_columns(content);
-    return read_arrivals(
-        text, {columns, text}, [&](auto rest) { return first_json_row(rest, columns); }, settings,
-        false);
-  }
-  const char separator = separator_of(text);
-  return read_arrivals(
-      text, csv_header(text, separator, settings),
-      [&](auto rest) { return first_csv_row(rest, separator); }, settings, separator == ';');
+loaded_trace read_trace(std::istream& bytes, const tenant_settings& settings) {
+  return trace_reader{bytes, settings}.read();
 }
 
 }  // namespace cotenant::launcher

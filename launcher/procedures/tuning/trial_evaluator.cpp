@@ -14,8 +14,15 @@
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
+
+namespace {
+
+bool has_failed(const trial& each) { return each.error.has_value(); }
+
+}  // namespace
 
 trial_evaluator::trial_evaluator(const run_context& context, time_budget& budget,
                                  bool parks_workers)
@@ -27,6 +34,10 @@ trial_evaluator::trial_evaluator(const run_context& context, time_budget& budget
   for (std::size_t index = 0; index < recorded.size(); ++index) {
     if (recorded[index].role == point_role::candidate) {
       points_.emplace(workloads::identity_without_window(recorded[index].scenario), index);
+      // A failure may have been chance, so a resumed search tries again.
+      const std::vector<trial>& trials = recorded[index].trials;
+      const auto first_good = std::ranges::find_if_not(trials, has_failed);
+      trials_used_[index] = static_cast<std::size_t>(first_good - trials.begin());
     }
   }
 }
@@ -67,7 +78,8 @@ void trial_evaluator::end_workers() {
 
 trial trial_evaluator::run_trial(std::size_t index, int draw) {
   const point& tried = context_.results().points[index];
-  const auto repeat = static_cast<int>(tried.trials.size());
+  const auto repeat =
+      static_cast<int>(std::ssize(tried.trials) - std::ranges::count_if(tried.trials, has_failed));
   if (!runner_.can_serve(tried.scenario)) {
     end_workers();
   }

@@ -16,6 +16,7 @@
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 namespace {

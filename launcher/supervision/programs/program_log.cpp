@@ -5,8 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/support/secrets.hpp"
-
 namespace cotenant::launcher {
 
 namespace {
@@ -30,11 +28,11 @@ std::size_t bytes_allowed() {
 
 }  // namespace
 
-program_log::program_log(std::size_t worker, std::string secrets)
+program_log::program_log(std::size_t worker, model::secrets secrets)
     : prefix_(log_prefix(worker)), secrets_(std::move(secrets)), bytes_left_(bytes_allowed()) {}
 
 void program_log::add_line(const std::string& line) {
-  std::string labelled = prefix_ + without_secrets(line, secrets_) + '\n';
+  std::string labelled = prefix_ + secrets_.blanked(line) + '\n';
   if (labelled.size() <= bytes_left_) {
     bytes_left_ -= labelled.size();
     write_to_log(labelled);

@@ -3,6 +3,8 @@
 #include <deque>
 #include <string>
 
+#include "model/support/secrets.hpp"
+
 namespace cotenant::launcher {
 
 /// How each line of a worker's output starts in the log.
@@ -14,7 +16,7 @@ inline std::string log_prefix(std::size_t worker) {
 /// secrets. It keeps the start and the end of an output that is too long.
 class program_log {
  public:
-  program_log(std::size_t worker, std::string secrets);
+  program_log(std::size_t worker, model::secrets secrets);
 
   void add_line(const std::string& line);
 
@@ -23,7 +25,7 @@ class program_log {
 
  private:
   std::string prefix_;
-  std::string secrets_;
+  model::secrets secrets_;
   std::size_t bytes_left_;
   std::deque<std::string> held_back_;
   std::size_t lines_dropped_ = 0;

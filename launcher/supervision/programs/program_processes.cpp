@@ -62,7 +62,7 @@ std::string description_of(int status) {
 }  // namespace
 
 program_processes::program_processes(const ipc::segment& segment, std::size_t worker,
-                                     std::string secrets, std::optional<mps_control> mps)
+                                     model::secrets secrets, std::optional<mps_control> mps)
     : segment_(&segment),
       slot_(segment.slot_of(worker)),
       mps_(std::move(mps)),

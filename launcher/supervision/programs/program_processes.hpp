@@ -15,7 +15,7 @@ namespace cotenant::launcher {
 class program_processes final : public workloads::supervised_program {
  public:
   /// `mps` is the daemon whose client the program is to be, if it can be asked.
-  program_processes(const ipc::segment& segment, std::size_t worker, std::string secrets,
+  program_processes(const ipc::segment& segment, std::size_t worker, model::secrets secrets,
                     std::optional<mps_control> mps);
 
   void start(const workloads::program_launch& launch) override;

@@ -30,7 +30,7 @@ void drive_and_clean_up(const workloads::driver_site& site, program_processes& p
   const ipc::slot slot = site.slot();
   const auto fail = [&](const std::string& cause) {
     if (!slot.failure()) {
-      slot.fail(without_secrets(cause, site.secrets));
+      slot.fail(site.secrets.blanked(cause));
     }
   };
   if (site.abandoned() || complaint) {
@@ -50,11 +50,17 @@ void supervise() {
           "This is one of cotenant's helpers. Run `launcher`, which starts it.");
   const ipc::segment segment = ipc::segment::attach(variables.at(ipc::segment_variable));
   const auto worker = static_cast<std::size_t>(parse_count(variables.at(ipc::slots_variable)));
-  const std::string secrets = variables[secrets_variable];
+  const auto secrets = parse_json(variables[secrets_variable]).get<model::secrets>();
   variables.erase(secrets_variable);
   const json text = parse_json(segment.job_text());
   const model::job job = workloads::read_job(text);
-  const model::settings settings = job.settings_of(worker);
+  model::settings settings = job.settings_of(worker);
+  workloads::change_program_texts(settings,
+                                  [&](const setting_spec& /*spec*/, setting_text& pieces) {
+                                    for (std::string& piece : pieces) {
+                                      piece = secrets.revealed(piece);
+                                    }
+                                  });
   const bool has_daemon =
       settings.under_mps() && find_program("nvidia-cuda-mps-control", variables);
   program_processes program{segment, worker, secrets,

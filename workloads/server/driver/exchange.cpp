@@ -4,20 +4,20 @@
 
 namespace cotenant::workloads::server {
 
-exchange::exchange(const ipc::query_times& times, api_kind api, nanoseconds timeout,
-                   reporter report)
-    : result_{.times = times}, timeout_(timeout), report_(std::move(report)) {
+exchange::exchange(const ipc::query_times& times, const asked_lengths& asked, api_kind api,
+                   nanoseconds timeout, reporter report)
+    : result_{.times = times, .asked = asked}, timeout_(timeout), report_(std::move(report)) {
   if (api == api_kind::openai) {
-    result_.stream.emplace();
+    stream_.emplace();
   }
 }
 
-bool exchange::receive(std::string_view bytes) {
+bool exchange::receive(std::string_view bytes, ipc::instant time) {
   // Far longer than a message shows, so that a secret in it is found whole.
   constexpr std::size_t longest_excerpt = 8 << 10;
-  last_bytes_ = ipc::now();
+  last_bytes_ = time;
   result_.excerpt.append(bytes.substr(0, longest_excerpt - result_.excerpt.size()));
-  return !result_.stream || result_.stream->receive(bytes, *last_bytes_);
+  return !stream_ || stream_->receive(bytes, time);
 }
 
 std::optional<std::string> exchange::failure() {
@@ -35,8 +35,8 @@ std::optional<std::string> exchange::failure() {
                        still_sending ? "an answer that was still streaming after" : stalled,
                        duration_text(timeout_));
   }
-  if (result_.stream && (result_.stream->problem() || outcome.how == answered)) {
-    return result_.stream->finish(result_.times.completed);
+  if (stream_ && (stream_->problem() || outcome.how == answered)) {
+    return stream_->finish(result_.times.completed);
   }
   if (outcome.how == answered) {
     return std::nullopt;
@@ -50,8 +50,10 @@ void exchange::finish(const http_outcome& outcome) {
   result_.times.completed = ipc::now();
   result_.outcome = outcome;
   result_.failure = failure();
-  if (result_.stream && !result_.stream->error_text.empty()) {
-    result_.excerpt = result_.stream->error_text;
+  if (stream_ && !result_.failure) {
+    result_.answer = stream_->answer();
+  } else if (stream_ && !stream_->error_text().empty()) {
+    result_.excerpt = stream_->error_text();
   }
   report_(result_);
 }

@@ -2,6 +2,7 @@
 
 #include "ipc/tally.hpp"
 #include "workloads/server/driver/http_client.hpp"
+#include "workloads/server/driver/llm_requests.hpp"
 #include "workloads/server/driver/token_stream.hpp"
 #include "workloads/server/server_settings.hpp"
 
@@ -14,7 +15,8 @@ struct exchange_result {
   std::optional<std::string>
       failure;          ///< One of a few texts, so that failures can be counted by it.
   std::string excerpt;  ///< Of what the server said.
-  std::optional<token_stream> stream;
+  std::optional<streamed_answer> answer;  ///< Only a good answer of api openai has one.
+  asked_lengths asked;
 
   /// When its latency starts.
   [[nodiscard]] ipc::instant began() const { return times.scheduled.value_or(times.started); }
@@ -26,15 +28,17 @@ class exchange final : public http_listener {
  public:
   using reporter = std::function<void(const exchange_result&)>;
 
-  exchange(const ipc::query_times& times, api_kind api, nanoseconds timeout, reporter report);
+  exchange(const ipc::query_times& times, const asked_lengths& asked, api_kind api,
+           nanoseconds timeout, reporter report);
 
-  bool receive(std::string_view bytes) override;
+  bool receive(std::string_view bytes, ipc::instant time) override;
   void finish(const http_outcome& outcome) override;
 
  private:
   [[nodiscard]] std::optional<std::string> failure();
 
   exchange_result result_;
+  std::optional<token_stream> stream_;
   nanoseconds timeout_;
   reporter report_;
   std::optional<ipc::instant> last_bytes_;

@@ -1,7 +1,10 @@
 #include "workloads/server/driver/http_client.hpp"
 
+#include <csignal>
+#include <cstdlib>
 #include <span>
 #include <stdexcept>
+#include <utility>
 
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
@@ -52,6 +55,17 @@ bool is_on_loopback(CURLU* url) {
          (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
 }
 
+/// The value of the first of these environment variables that has one.
+std::string first_variable(std::initializer_list<const char*> variables) {
+  for (const char* name : variables) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): the supervisor sets no variable
+    if (const char* const value = std::getenv(name); value != nullptr && *value != '\0') {
+      return value;
+    }
+  }
+  return "";
+}
+
 void add_to_epoll(int epoll, int descriptor) {
   epoll_event event{.events = EPOLLIN, .data = {.fd = descriptor}};
   ipc::checked(epoll_ctl(epoll, EPOLL_CTL_ADD, descriptor, &event), setting_up);
@@ -72,6 +86,13 @@ http_outcome outcome_of(CURL* handle, CURLcode code) {
   outcome.cause = unconnected && system_error != 0
                       ? std::generic_category().message(static_cast<int>(system_error))
                       : curl_easy_strerror(code);
+  if (code == CURLE_ABORTED_BY_CALLBACK || code == CURLE_GOT_NOTHING) {
+    outcome.cause = "the server closed the connection without an answer";
+  } else if (code == CURLE_PEER_FAILED_VERIFICATION) {
+    outcome.cause =
+        "its certificate is not trusted, or is for another name; set SSL_CERT_FILE to "
+        "the certificate of a private authority";
+  }
   return outcome;
 }
 
@@ -81,9 +102,13 @@ http_client::http_client(const std::vector<std::string>& headers, nanoseconds ti
     : epoll_(ipc::checked(epoll_create1(EPOLL_CLOEXEC), setting_up)),
       timer_(ipc::checked(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), setting_up)),
       timeout_ms_(std::chrono::ceil<std::chrono::milliseconds>(timeout).count()),
+      authorities_file_(first_variable({"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"})),
+      authorities_folder_(first_variable({"SSL_CERT_DIR"})),
       get_headers_(headers_with(headers, ""), curl_slist_free_all),
       json_headers_(headers_with(headers, "application/json"), curl_slist_free_all),
       other_headers_(headers_with(headers, "application/octet-stream"), curl_slist_free_all) {
+  // TLS writes to a socket that the server may have closed.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   curl_global_init(CURL_GLOBAL_DEFAULT);
   multi_.reset(curl_multi_init());
   curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETFUNCTION, follow_socket);
@@ -125,8 +150,25 @@ int http_client::set_timer(CURLM* /*multi*/, long timeout_ms, void* self) {
   return 0;
 }
 
-std::size_t http_client::pass_on(char* bytes, std::size_t size, std::size_t count, void* listener) {
-  return static_cast<http_listener*>(listener)->receive({bytes, size * count}) ? size * count : 0;
+std::size_t http_client::pass_on(char* bytes, std::size_t size, std::size_t count, void* sent) {
+  const auto& own = *static_cast<transfer*>(sent);
+  return own.listener->receive({bytes, size * count}, own.client->woke_) ? size * count : 0;
+}
+
+/// libcurl would send a request again if a kept-alive connection closed without an answer.
+int http_client::allow_once(void* sent, char* /*ip*/, char* /*own_ip*/, int /*port*/,
+                            int /*own_port*/) {
+  return std::exchange(static_cast<transfer*>(sent)->was_sent, true) ? CURL_PREREQFUNC_ABORT
+                                                                     : CURL_PREREQFUNC_OK;
+}
+
+void http_client::trust_authorities(CURL* handle) const {
+  if (!authorities_file_.empty()) {
+    curl_easy_setopt(handle, CURLOPT_CAINFO, authorities_file_.c_str());
+  }
+  if (!authorities_folder_.empty()) {
+    curl_easy_setopt(handle, CURLOPT_CAPATH, authorities_folder_.c_str());
+  }
 }
 
 http_client::easy_handle http_client::blank_handle() {
@@ -148,11 +190,14 @@ void http_client::send(const http_request& request, std::unique_ptr<http_listene
     is_last_on_loopback_ = is_on_loopback(last_parts_.get());
     last_url_ = request.url;
   }
-  transfer next{.handle = blank_handle(),
-                .url = last_parts_,
-                .body = request.body,
-                .listener = std::move(listener)};
-  CURL* const handle = next.handle.get();
+  easy_handle blank = blank_handle();
+  CURL* const handle = blank.get();
+  transfer& next = transfers_[handle] = {.handle = std::move(blank),
+                                         .url = last_parts_,
+                                         .body = request.body,
+                                         .listener = std::move(listener),
+                                         .client = this};
+  trust_authorities(handle);
   curl_easy_setopt(handle, CURLOPT_CURLU, next.url.get());
   curl_easy_setopt(handle, CURLOPT_PROXY, is_last_on_loopback_ ? "" : nullptr);
   curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
@@ -163,19 +208,21 @@ void http_client::send(const http_request& request, std::unique_ptr<http_listene
   if (const auto& body = request.body) {
     curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body->size()));
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body->data());
+    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, allow_once);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, &next);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER,
                      (looks_like_json(*body) ? json_headers_ : other_headers_).get());
   } else {
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, get_headers_.get());
   }
-  curl_easy_setopt(handle, CURLOPT_WRITEDATA, next.listener.get());
-  transfers_.emplace(handle, std::move(next));
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &next);
   curl_multi_add_handle(multi_.get(), handle);
   act(CURL_SOCKET_TIMEOUT, 0);  // so that it leaves now
 }
 
 void http_client::act(curl_socket_t socket, int events) {
   int count = 0;
+  woke_ = ipc::now();
   curl_multi_socket_action(multi_.get(), socket, events, &count);
   while (const CURLMsg* const message = curl_multi_info_read(multi_.get(), &count)) {
     CURL* const handle = message->easy_handle;

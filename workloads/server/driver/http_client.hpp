@@ -29,13 +29,14 @@ struct http_outcome {
 /// Is told what becomes of one request.
 class http_listener : public immovable {
  public:
-  /// A piece of the answer's body. False ends the request as broken.
-  virtual bool receive(std::string_view bytes) = 0;
+  /// A piece of the answer's body. Pieces that came together have the same time. False ends the
+  /// request as broken.
+  virtual bool receive(std::string_view bytes, ipc::instant time) = 0;
   virtual void finish(const http_outcome& outcome) = 0;
 };
 
-/// Many requests at once, on one thread and on kept-alive connections. It follows no redirect, and
-/// uses no proxy for loopback.
+/// Many requests at once, on one thread and on kept-alive connections. It follows no redirect, uses
+/// no proxy for loopback, and never sends a POST twice.
 class http_client final : public immovable {
  public:
   /// `timeout` is for the whole of each request.
@@ -66,11 +67,15 @@ class http_client final : public immovable {
     std::shared_ptr<CURLU> url;
     std::shared_ptr<const std::string> body;
     std::unique_ptr<http_listener> listener;
+    const http_client* client = nullptr;
+    bool was_sent = false;
   };
 
   static int follow_socket(CURL* handle, curl_socket_t socket, int what, void* self, void* known);
   static int set_timer(CURLM* multi, long timeout_ms, void* self);
-  static std::size_t pass_on(char* bytes, std::size_t size, std::size_t count, void* listener);
+  static std::size_t pass_on(char* bytes, std::size_t size, std::size_t count, void* sent);
+  static int allow_once(void* sent, char* /*ip*/, char* /*own_ip*/, int /*port*/, int /*own_port*/);
+  void trust_authorities(CURL* handle) const;
   [[nodiscard]] easy_handle blank_handle();
   void act(curl_socket_t socket, int events);
 
@@ -80,7 +85,10 @@ class http_client final : public immovable {
   ipc::instant curl_wakes_ = ipc::instant::max();
   std::vector<int> watched_;
   std::function<void()> on_watched_;
+  ipc::instant woke_;  ///< When the sockets were last found ready.
   long timeout_ms_;
+  std::string authorities_file_;
+  std::string authorities_folder_;
   header_list get_headers_;
   header_list json_headers_;
   header_list other_headers_;

@@ -116,7 +116,7 @@ class load_generator {
 
   void send_next() {
     static_cast<void>(next_due());
-    const http_request request = channel_->maker.make(schedule_ ? schedule_->row() : 0);
+    const made_request request = channel_->maker.make(schedule_ ? schedule_->row() : 0);
     const ipc::instant time = ipc::now();
     ipc::query_times times =
         schedule_ ? schedule_->take(time) : ipc::query_times{.started = time, .submitted = time};
@@ -132,14 +132,14 @@ class load_generator {
     if (is_counting_) {
       tally_.note_sent(times);
     }
-    channel_->client.send(
-        request, std::make_unique<exchange>(times, channel_->settings.api, channel_->timeout,
-                                            [this](const exchange_result& result) {
-                                              if (is_counting_) {
-                                                window_ = round_->window();
-                                                tally_.count(result, window_);
-                                              }
-                                            }));
+    channel_->client.send(request, std::make_unique<exchange>(
+                                       times, request.asked, channel_->settings.api,
+                                       channel_->timeout, [this](const exchange_result& result) {
+                                         if (is_counting_) {
+                                           window_ = round_->window();
+                                           tally_.count(result, window_);
+                                         }
+                                       }));
   }
 
   void step() {

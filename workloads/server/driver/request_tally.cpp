@@ -27,7 +27,7 @@ void request_tally::note_sent(const ipc::query_times& request) {
   // Later requests weigh more, so that the empty start is soon forgotten.
   usually_out_ += (found - usually_out_) * 3 / (++sent_ + 2);
   // At a random moment the request being served is half done, and the new one adds a whole.
-  const bool is_random = contract_->arrival == arrival_kind::poisson && contract_->trace.empty();
+  const bool is_random = contract_->arrival == arrival_kind::poisson && !contract_->trace;
   const double sharers = found == 0 ? 1 : found + (is_random ? 0.5 : 0);
   busy_since_ = out_.empty() ? request.started : busy_since_;
   // Until its first answer, a server is only filling.
@@ -60,33 +60,57 @@ bool request_tally::is_within(latency_kind kind, nanoseconds latency) const {
   return limit == 0 || latency.count() <= limit;
 }
 
-void request_tally::count_tokens(const exchange_result& result, const token_stream& stream,
+void request_tally::count_lengths(const asked_lengths& asked, const streamed_answer& answer) {
+  const std::uint64_t tokens = answer.answer_tokens.value_or(answer.chunks());
+  ++tokens_.answers;
+  tokens_.uncounted_answers += answer.answer_tokens ? 0 : 1;
+  tokens_.prompt_tokens += answer.prompt_tokens.value_or(0);
+  tokens_.answer_tokens += tokens;
+  tokens_.hidden_tokens += answer.hidden_tokens;
+  // Servers differ in whether they count special tokens.
+  const auto is_far_under = [](std::uint64_t count, std::uint64_t other) {
+    return 10 * (count + 1) < 9 * other;
+  };
+  const std::uint64_t prompt = answer.prompt_tokens.value_or(0);
+  tokens_.cut_prompts += prompt > 0 && is_far_under(prompt, asked.least_prompt) ? 1 : 0;
+  const bool is_short =
+      answer.answer_tokens && is_far_under(std::max(tokens, answer.chunks()), asked.least_answer);
+  const bool is_long =
+      asked.most_answer > 0 && is_far_under(asked.most_answer, tokens - answer.hidden_tokens);
+  tokens_.wrong_lengths += is_short || is_long ? 1 : 0;
+}
+
+void request_tally::count_tokens(const exchange_result& result, const streamed_answer& answer,
                                  const ipc::window& window) {
-  const std::vector<ipc::instant>& chunks = stream.chunks;
-  const std::uint64_t tokens = stream.answer_tokens.value_or(chunks.size());
-  if (!chunks.empty()) {
+  const bool is_counted = window.holds(result.began()) && !result.times.given_up;
+  const auto chunks = static_cast<double>(answer.chunks());
+  for (const std::vector<ipc::instant>& times : answer.choices) {
     const auto inside =
-        std::ranges::count_if(chunks, [&](ipc::instant time) { return window.holds(time); });
-    tokens_.in_window += static_cast<double>(tokens) * static_cast<double>(inside) /
-                         static_cast<double>(chunks.size());
+        std::ranges::count_if(times, [&](ipc::instant time) { return window.holds(time); });
+    tokens_.in_window += static_cast<double>(answer.answer_tokens.value_or(answer.chunks())) *
+                         static_cast<double>(inside) / chunks;
+    // A closed loop's answers may all have begun before the window.
+    for (std::size_t index = 1; index < times.size(); ++index) {
+      if (contract_->rate ? is_counted : window.holds(times[index])) {
+        counters_->latencies(latency_kind::token_gap).record(times[index] - times[index - 1]);
+      }
+    }
   }
-  if (!window.holds(result.began()) || result.times.given_up) {
+  if (!is_counted) {
     return;
   }
-  tokens_.prompt_tokens += stream.prompt_tokens.value_or(0);
-  tokens_.answer_tokens += tokens;
-  ++tokens_.answers;
-  tokens_.uncounted_answers += stream.answer_tokens ? 0 : 1;
+  count_lengths(result.asked, answer);
   bool is_good = is_within(latency_kind::whole, result.times.completed - result.began());
-  if (!chunks.empty()) {
-    counters_->latencies(latency_kind::first_token).record(chunks[0] - result.began());
+  nanoseconds first = nanoseconds::max();
+  for (const std::vector<ipc::instant>& times : answer.choices) {
+    first = std::min(first, times.front() - result.began());
     const nanoseconds mean_gap =
-        (chunks.back() - chunks.front()) / std::max<std::int64_t>(std::ssize(chunks) - 1, 1);
-    is_good = is_good && is_within(latency_kind::first_token, chunks[0] - result.began()) &&
-              is_within(latency_kind::token_gap, mean_gap);
+        (times.back() - times.front()) / std::max<std::int64_t>(std::ssize(times) - 1, 1);
+    is_good = is_good && is_within(latency_kind::token_gap, mean_gap);
   }
-  for (std::size_t index = 1; index < chunks.size(); ++index) {
-    counters_->latencies(latency_kind::token_gap).record(chunks[index] - chunks[index - 1]);
+  if (!answer.choices.empty()) {
+    counters_->latencies(latency_kind::first_token).record(first);
+    is_good = is_good && is_within(latency_kind::first_token, first);
   }
   tokens_.good_answers = tokens_.good_answers.value_or(0) + (is_good ? 1 : 0);
 }
@@ -98,8 +122,8 @@ void request_tally::count(const exchange_result& result, const ipc::window& wind
   const auto [sharers, crowd_seconds] = out_.extract(result.began()).mapped();
   counters_->flow.timed_out += result.timed_out() ? 1 : 0;
   counters_->flow.failed += result.failure ? 1 : 0;
-  if (result.stream && !result.failure) {
-    count_tokens(result, *result.stream, window);
+  if (result.answer) {
+    count_tokens(result, *result.answer, window);
   }
   if (!contract_->rate) {
     if (!result.failure) {

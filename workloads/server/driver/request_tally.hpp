@@ -39,7 +39,8 @@ class request_tally {
   void advance_to(ipc::instant time);
   void count_error(const exchange_result& result);
   void count_arrival(const exchange_result& result);
-  void count_tokens(const exchange_result& result, const token_stream& stream,
+  void count_lengths(const asked_lengths& asked, const streamed_answer& answer);
+  void count_tokens(const exchange_result& result, const streamed_answer& answer,
                     const ipc::window& window);
   [[nodiscard]] bool is_within(latency_kind kind, nanoseconds latency) const;
   [[nodiscard]] bool may_fall_behind() const;

@@ -1,5 +1,9 @@
 #include "workloads/server/driver/token_stream.hpp"
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
 
@@ -18,55 +22,130 @@ const json& member(const json& object, const char* key) {
   return found != object.end() ? *found : null;
 }
 
-bool has_text(const json& choice) {
-  const auto is_filled = [](const json& value) {
-    return value.is_string() ? !value.get_ref<const std::string&>().empty() : !value.empty();
-  };
-  const json& delta = member(choice, "delta");
-  return is_filled(member(choice, "text")) ||
-         std::ranges::any_of(std::array{"content", "reasoning_content", "reasoning", "tool_calls"},
-                             [&](const char* key) { return is_filled(member(delta, key)); });
+bool is_filled(const json& value) {
+  return value.is_string() ? !value.get_ref<const std::string&>().empty()
+                           : value.is_structured() && !value.empty();
 }
 
-void read_count(const json& value, std::optional<std::uint64_t>& into) {
-  if (value.is_number_unsigned()) {
-    into = std::min<std::uint64_t>(value.get<std::uint64_t>(), UINT32_MAX);
-  }
+bool has_any(const json& object, std::initializer_list<const char*> keys) {
+  return std::ranges::any_of(keys, [&](const char* key) { return is_filled(member(object, key)); });
+}
+
+std::optional<std::uint64_t> count_in(const json& value) {
+  return value.is_number_unsigned()
+             ? std::optional{std::min<std::uint64_t>(value.get<std::uint64_t>(), UINT32_MAX)}
+             : std::nullopt;
 }
 
 }  // namespace
 
-void token_stream::read_event(const json& event, ipc::instant time) {
-  if (const json& error = member(event, "error"); !error.is_null()) {
-    problem_ = "an error in the stream";
-    error_text = dump_json(error);
+void token_stream::fail(std::string_view said) {
+  problem_ = "an error in the stream";
+  error_text_ = said;
+}
+
+void token_stream::add_chunk(std::uint64_t choice, chunk added) {
+  // Before the first text, an empty chunk only opens the choice.
+  if (added.kind == chunk_kind::text || choices_.contains(choice)) {
+    choices_[choice].push_back(added);
+    ++chunk_count_;
   }
-  read_count(member(member(event, "usage"), "prompt_tokens"), prompt_tokens);
-  read_count(member(member(event, "usage"), "completion_tokens"), answer_tokens);
-  for (const json& choice : member(event, "choices")) {
-    if (has_text(choice)) {
-      chunks.push_back(time);
+}
+
+void token_stream::read_usage(const json& usage) {
+  for (const auto& [prompt, answer, details] :
+       {std::array{"prompt_tokens", "completion_tokens", "completion_tokens_details"},
+        std::array{"input_tokens", "output_tokens", "output_tokens_details"}}) {
+    if (const auto tokens = count_in(member(usage, answer))) {
+      counts_ = {
+          .prompt_tokens = count_in(member(usage, prompt)),
+          .answer_tokens = tokens,
+          .hidden_tokens = std::min(
+              count_in(member(member(usage, details), "reasoning_tokens")).value_or(0), *tokens)};
     }
-    is_complete_ |= member(choice, "finish_reason").is_string();
+  }
+}
+
+void token_stream::read_choice(const json& choice, ipc::instant time) {
+  const json& delta = member(choice, "delta");
+  const json& ending = member(choice, "finish_reason");
+  if (ending == "abort" || ending == "error") {
+    fail(dump_json(choice));
+  }
+  const bool reasons = has_any(delta, {"reasoning_content", "reasoning"});
+  has_sent_reasoning_ |= reasons;
+  is_complete_ |= is_filled(ending);
+  const chunk_kind without_text = is_filled(ending) ? chunk_kind::closing : chunk_kind::empty;
+  const bool has_text =
+      reasons || has_any(choice, {"text"}) || has_any(delta, {"content", "tool_calls", "refusal"});
+  add_chunk(count_in(member(choice, "index")).value_or(0),
+            {time, has_text ? chunk_kind::text : without_text});
+}
+
+void token_stream::read_event(const json& event, ipc::instant time) {
+  const json& own_type = member(event, "type");
+  const std::string type = own_type.is_string() ? own_type.get<std::string>() : "";
+  if (has_any(event, {"error"}) || member(event, "object") == "error" || type == "error" ||
+      type == "response.failed") {
+    fail(dump_json(event.value("error", member(event, "response").is_object()
+                                            ? member(member(event, "response"), "error")
+                                            : event)));
+  }
+  read_usage(member(event, "usage"));
+  for (const json& choice : member(event, "choices")) {
+    read_choice(choice, time);
+  }
+
+  // The events of /v1/responses.
+  read_usage(member(member(event, "response"), "usage"));
+  is_complete_ |= type == "response.completed" || type == "response.incomplete";
+  if (type.starts_with("response.") && type.ends_with(".delta")) {
+    has_sent_reasoning_ |= type == "response.reasoning_text.delta";
+    add_chunk(0, {time, has_any(event, {"delta"}) ? chunk_kind::text : chunk_kind::empty});
   }
 }
 
 void token_stream::read_line(std::string_view line, ipc::instant time) {
-  constexpr std::string_view field = "data:";
-  const std::string_view data = line.starts_with(field) ? trimmed(line.substr(field.size())) : "";
-  if (data.empty()) {
-    return;
+  const std::size_t colon = std::min(line.find(':'), line.size());
+  const std::string_view field = trimmed(line.substr(0, colon));
+  const std::string_view value = trimmed(line.substr(std::min(colon + 1, line.size())));
+  if (field == "event" || trimmed(line).empty()) {
+    is_error_event_ = value == "error";
+  } else if (field == "error" || (field == "data" && is_error_event_)) {
+    fail(value);
+  } else if (field == "data" && value == "[DONE]") {
+    has_events_ = is_complete_ = true;
+  } else if (field == "data" && !value.empty()) {
+    has_events_ = true;
+    try {
+      read_event(parse_json(value), time);
+    } catch (const input_error&) {
+      problem_ = "an event in the stream that is not JSON";
+    }
+  } else if (field == R"({"error")") {
+    fail(line);
   }
-  has_events_ = true;
-  if (data == "[DONE]") {
-    is_complete_ = true;
-    return;
+}
+
+streamed_answer token_stream::answer() const {
+  streamed_answer answer = counts_;
+  answer.hidden_tokens = has_sent_reasoning_ ? 0 : answer.hidden_tokens;
+  for (const chunk_kind last : {chunk_kind::closing, chunk_kind::empty, chunk_kind::text}) {
+    answer.choices.clear();
+    for (const auto& choice : choices_) {
+      std::vector<ipc::instant>& times = answer.choices.emplace_back();
+      for (const chunk& each : choice.second) {
+        if (each.kind <= last) {
+          times.push_back(each.time);
+        }
+      }
+    }
+    if (answer.answer_tokens ? answer.chunks() <= *answer.answer_tokens - answer.hidden_tokens
+                             : last == chunk_kind::empty) {
+      break;
+    }
   }
-  try {
-    read_event(parse_json(data), time);
-  } catch (const input_error&) {
-    problem_ = "an event in the stream that is not JSON";
-  }
+  return answer;
 }
 
 bool token_stream::receive(std::string_view bytes, ipc::instant time) {
@@ -76,7 +155,7 @@ bool token_stream::receive(std::string_view bytes, ipc::instant time) {
     bytes.remove_prefix(end + 1);
   }
   unread_.append(bytes);
-  if (chunks.size() > most_chunks || unread_.size() > longest_event) {
+  if (chunk_count_ > most_chunks || unread_.size() > longest_event) {
     problem_ = "a stream without end";
   }
   return !problem_;

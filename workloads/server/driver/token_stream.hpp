@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -9,7 +10,25 @@
 
 namespace cotenant::workloads::server {
 
-/// Reads one streamed answer of OpenAI's completions or chat completions, which is server-sent
+/// What a streamed answer held.
+struct streamed_answer {
+  /// For each of its choices, when each chunk came. Most chunks hold one token.
+  std::vector<std::vector<ipc::instant>> choices;
+  // These are the server's own counts.
+  std::optional<std::uint64_t> prompt_tokens;
+  std::optional<std::uint64_t> answer_tokens;
+  std::uint64_t hidden_tokens = 0;  ///< Reasoning that is counted in the answer, but was not sent.
+
+  [[nodiscard]] std::uint64_t chunks() const {
+    std::uint64_t count = 0;
+    for (const auto& choice : choices) {
+      count += choice.size();
+    }
+    return count;
+  }
+};
+
+/// Reads one answer of OpenAI's completions, chat completions or responses, which is server-sent
 /// events:
 ///
 ///     data: {"choices": [{"text": " the"}]}
@@ -22,21 +41,37 @@ class token_stream {
   /// After the last byte: what is wrong with it, if anything.
   [[nodiscard]] std::optional<std::string> finish(ipc::instant time);
   [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
+  /// What the server said, if it reported an error.
+  [[nodiscard]] const std::string& error_text() const { return error_text_; }
 
-  /// When each chunk with text came. Most hold one token.
-  std::vector<ipc::instant> chunks;
-  std::optional<std::uint64_t> prompt_tokens;
-  std::optional<std::uint64_t> answer_tokens;
-  std::string error_text;  ///< What the server said, if it reported an error.
+  [[nodiscard]] streamed_answer answer() const;
 
  private:
+  /// A chunk without text may be a token, such as a part of a character, or may only keep the
+  /// connection alive or end the choice. The server's count of tokens tells which.
+  enum class chunk_kind : std::uint8_t { text, empty, closing };
+  struct chunk {
+    ipc::instant time;
+    chunk_kind kind;
+  };
+
   void read_line(std::string_view line, ipc::instant time);
   void read_event(const json& event, ipc::instant time);
+  void read_choice(const json& choice, ipc::instant time);
+  void read_usage(const json& usage);
+  void add_chunk(std::uint64_t choice, chunk added);
+  void fail(std::string_view said);
 
+  std::map<std::uint64_t, std::vector<chunk>> choices_;
+  std::size_t chunk_count_ = 0;
+  streamed_answer counts_;
+  bool has_sent_reasoning_ = false;
   std::string unread_;
+  bool is_error_event_ = false;
   bool has_events_ = false;
   bool is_complete_ = false;
   std::optional<std::string> problem_;
+  std::string error_text_;
 };
 
 }  // namespace cotenant::workloads::server

@@ -1,0 +1,111 @@
+#include "launcher/planning/secret_keeper.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "launcher/planning/secret_spotting.hpp"
+#include "launcher/system/environment.hpp"
+#include "workloads/catalog.hpp"
+
+namespace cotenant::launcher {
+
+std::string secret_keeper::placeholder_for(const std::string& name, const std::string& value) {
+  for (int number = 1;; ++number) {
+    std::string placeholder = number == 1 ? fmt::format("{{secret:{}}}", name)
+                                          : fmt::format("{{secret:{}_{}}}", name, number);
+    if (kept_.values.emplace(placeholder, value).first->second == value) {
+      return placeholder;
+    }
+  }
+}
+
+std::string secret_keeper::concealed(std::string text, const std::string& flag) {
+  static const RE2 placeholder{R"(\{([\w:.-]+)\})"};
+  const std::size_t equals = text.find('=');
+  if (flag == "--param" && equals != std::string::npos && text[equals + 1] != '{' &&
+      secret_params_.contains(text.substr(0, equals))) {
+    return text.substr(0, equals + 1) + placeholder_for("KEY", text.substr(equals + 1));
+  }
+  const std::vector<secret_spot> spots = secrets_in(text, flag);
+  for (const secret_spot& spot : spots | std::views::reverse) {
+    const std::string value = text.substr(spot.start, spot.length);
+    if (std::string name; RE2::PartialMatch(value, placeholder, &name)) {
+      secret_params_.insert(name);
+    } else {
+      text.replace(spot.start, spot.length, placeholder_for(spot.name, value));
+    }
+  }
+  // A secret may be repeated where nothing names it. A short one may be an ordinary word there.
+  for (const auto& [known, value] : kept_.values) {
+    if (value.size() >= 2 * shortest_secret) {
+      replace_whole_words(text, value, known);
+    }
+  }
+  return text;
+}
+
+std::vector<std::string> secret_keeper::concealed(const std::vector<std::string>& words) {
+  std::vector<std::string> hidden;
+  for (std::string before; const std::string& word : words) {
+    hidden.push_back(concealed(word, std::exchange(before, word)));
+  }
+  return hidden;
+}
+
+void secret_keeper::conceal(tenant_settings& settings) {
+  // A further pass finds the repeats of what the last one has found.
+  for (std::size_t known = SIZE_MAX; known != kept_.values.size() + secret_params_.size();) {
+    known = kept_.values.size() + secret_params_.size();
+    workloads::change_program_texts(settings, [&](const setting_spec& spec, setting_text& pieces) {
+      if (spec.shape == setting_shape::words) {
+        pieces = concealed(pieces);
+        return;
+      }
+      for (std::string& piece : pieces) {
+        piece = concealed(piece, "--" + spec.name);
+      }
+    });
+  }
+}
+
+void secret_keeper::look_up_placeholders(const tenant_settings& settings) {
+  static const RE2 form{R"((\{secret:(\w+)\}))"};
+  tenant_settings copy = settings;
+  workloads::change_program_texts(copy, [&](const setting_spec& spec, const setting_text& pieces) {
+    const std::string text = joined(pieces, " ");
+    std::string placeholder;
+    std::string name;
+    for (re2::StringPiece rest = text; RE2::FindAndConsume(&rest, form, &placeholder, &name);) {
+      const environment variables = inherited_environment();
+      require(
+          variables.contains(name),
+          fmt::format("{}: {} stands for a secret, which is never saved; write its value there, "
+                      "or set the environment variable {}",
+                      spec.name, placeholder, name));
+      kept_.values.emplace(placeholder, variables.at(name));
+    }
+  });
+}
+
+void conceal_secrets(results& stored) {
+  secret_keeper keeper;
+  for (point& each : stored.points) {
+    for (tenant& one : each.scenario.tenants) {
+      keeper.conceal(one.settings);
+    }
+    for (trial& measured : each.trials) {
+      if (measured.error) {
+        measured.error = keeper.kept().blanked(*measured.error);
+      }
+    }
+  }
+  for (run_header& run : stored.runs) {
+    run.command = keeper.concealed(run.command);
+  }
+}
+
+}  // namespace cotenant::launcher

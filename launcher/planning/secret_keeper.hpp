@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+
+#include "model/results/results.hpp"
+#include "model/support/secrets.hpp"
+
+namespace cotenant::launcher {
+
+/// Takes the secrets out of settings, and leaves placeholders such as {secret:HF_TOKEN}. Different
+/// values get different placeholders, so that points can still be told apart.
+class secret_keeper {
+ public:
+  void conceal(tenant_settings& settings);
+  /// `flag` is the word before it on a command line.
+  [[nodiscard]] std::string concealed(std::string text, const std::string& flag = "");
+  [[nodiscard]] std::vector<std::string> concealed(const std::vector<std::string>& words);
+
+  /// A placeholder that the user wrote takes the environment variable of its name. Throws
+  /// input_error if there is none.
+  void look_up_placeholders(const tenant_settings& settings);
+
+  [[nodiscard]] const secrets& kept() const { return kept_; }
+
+ private:
+  [[nodiscard]] std::string placeholder_for(const std::string& name, const std::string& value);
+
+  secrets kept_;
+  std::set<std::string> secret_params_;  ///< Those that fill the place of a secret.
+};
+
+/// Earlier releases saved secrets, which must not reach a report.
+void conceal_secrets(results& stored);
+
+}  // namespace cotenant::launcher
