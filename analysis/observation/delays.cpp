@@ -118,6 +118,7 @@ class device_walk {
   }
 
   void begin_slice(const edge& first, std::vector<edge>::const_iterator second) {
+    has_slice_ = true;
     slice_ = time_slice_between(first, second != edges_.cend() ? *second : first,
                                 running_on(engine::kernel), *setup_);
     if (slice_.before != slice_.after && inside(second->time_ns, second->time_ns + 1) > 0) {
@@ -233,6 +234,9 @@ class device_walk {
       }
       return;
     }
+    if (!has_slice_) {
+      return;  // no kernel has shown yet who has the device
+    }
     // A switch is charged to the process that had the device, or else to the one that gets it.
     const std::array other{slice_.before != worker ? slice_.before : slice_.after};
     charge(worker, other, delay_kind::switching, now.switching);
@@ -249,6 +253,7 @@ class device_walk {
   std::vector<worker_state> states_;
   std::map<int, std::size_t> stream_user_;  ///< The thread that last used each stream.
   time_slice slice_;
+  bool has_slice_ = false;
   std::map<std::tuple<std::size_t, std::size_t, delay_kind>, double> delays_;
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "analysis/observation/delays.hpp"
@@ -13,7 +14,11 @@ std::vector<edge> edges_on(int device, const recording& recorded, const recordin
       operations.push_back(&each);
     }
   }
-  std::ranges::sort(operations, {}, &activity::start_ns);
+  // Ties are broken by the other times, so that the order of the workers decides nothing.
+  const auto times_of = [](const activity* each) {
+    return std::tuple{each->start_ns, each->end_ns, each->issued_ns};
+  };
+  std::ranges::sort(operations, {}, times_of);
 
   std::map<std::pair<int, int>, std::int64_t> stream_free_at;
   std::vector<edge> edges;
@@ -27,8 +32,12 @@ std::vector<edge> edges_on(int device, const recording& recorded, const recordin
     edges.push_back({each->end_ns, edge_kind::end, each});
     free_at = std::max(free_at, each->end_ns);
   }
-  std::ranges::sort(edges, [](const edge& one, const edge& other) {
-    return one.time_ns != other.time_ns ? one.time_ns < other.time_ns : one.kind < other.kind;
+  std::ranges::sort(edges, [&](const edge& one, const edge& other) {
+    if (one.time_ns != other.time_ns) {
+      return one.time_ns < other.time_ns;
+    }
+    return std::pair{one.kind, times_of(one.operation)} <
+           std::pair{other.kind, times_of(other.operation)};
   });
   return edges;
 }

@@ -8,8 +8,12 @@
 namespace cotenant::client {
 
 const ipc::shared_library& cupti_library() {
-  static const ipc::shared_library library{"libcupti.so.13", "libcupti.so.12",
-                                           COTENANT_CUPTI_LIBRARY};
+  static const ipc::shared_library library{fmt::format("libcupti.so.{}", CUDA_VERSION / 1000),
+                                           COTENANT_CUPTI_LIBRARY,
+                                           "libcupti.so.12",
+                                           "libcupti.so.13",
+                                           "libcupti.so.11",
+                                           "libcupti.so.14"};
   return library;
 }
 
@@ -19,6 +23,14 @@ driver_calls::driver_calls() {
     throw std::runtime_error(
         "CUPTI (libcupti.so, from the CUDA toolkit) was not found; add its folder to "
         "LD_LIBRARY_PATH");
+  }
+  // The records that the recorder reads have one layout from CUDA 12.0 through 13.
+  constexpr std::uint32_t of_cuda_12 = 18;
+  constexpr std::uint32_t of_cuda_14 = 140'000;
+  if (std::uint32_t version = 0;
+      !COTENANT_CUPTI(cuptiGetVersion, &version) || version < of_cuda_12 || version >= of_cuda_14) {
+    throw std::runtime_error(
+        fmt::format("the process's CUPTI (version {}) is not that of CUDA 12 or 13", version));
   }
   const CUptiResult result = subscribe(&subscriber_, &dispatch, this);
   if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {

@@ -35,16 +35,17 @@ std::int64_t since_opening(ipc::instant time, const ipc::window& window) {
   return (time - window.opens).count();
 }
 
+bool is_on_host(std::uint8_t kind) {
+  return kind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE || kind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED;
+}
+
 void describe_copy(const CUpti_ActivityMemcpy5& copy, activity& into) {
-  const auto on_host = [](std::uint8_t kind) {
-    return kind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE || kind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED;
-  };
   into.size = static_cast<std::int64_t>(copy.bytes);
-  if (on_host(copy.srcKind) == on_host(copy.dstKind)) {
+  if (is_on_host(copy.srcKind) == is_on_host(copy.dstKind)) {
     into.variant = activity_variant::within_device;
     return;
   }
-  into.engine = on_host(copy.srcKind) ? engine::upload : engine::download;
+  into.engine = is_on_host(copy.srcKind) ? engine::upload : engine::download;
   if (copy.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
       copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE) {
     into.variant = activity_variant::pageable;
@@ -214,13 +215,22 @@ void recorder::note_kernel(const CUpti_ActivityKernel9& kernel, const ipc::windo
 }
 
 // Later versions of these records only add fields at the end.
+#if CUDA_VERSION >= 13000
+static_assert(offsetof(CUpti_ActivityKernel9, channelID) ==
+              offsetof(CUpti_ActivityKernel10, channelID));
+static_assert(offsetof(CUpti_ActivityMemcpy5, channelID) ==
+              offsetof(CUpti_ActivityMemcpy6, channelID));
+#endif
+
 void recorder::note_record(const CUpti_Activity& record, const ipc::window& window) {
   const std::scoped_lock lock{guard_};
   if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
     note_kernel(reinterpret_cast<const CUpti_ActivityKernel9&>(record), window);
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(record);
-    if (activity* const kept = keep(copy, window)) {
+    // A copy from host to host uses neither the device nor its link.
+    if (activity* const kept =
+            is_on_host(copy.srcKind) && is_on_host(copy.dstKind) ? nullptr : keep(copy, window)) {
       describe_copy(copy, *kept);
     }
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {

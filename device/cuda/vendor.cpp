@@ -183,6 +183,6 @@ void wait_for_value(stream_handle stream, std::uint64_t* address, std::uint64_t 
   cuda::wait_for_value(stream, address, least);
 }
 
-std::span<const blas_interface> blas_interfaces() { return cublas_interfaces; }
+std::span<const blas_interface> blas_interfaces() { return cublas_interfaces<CUDART_VERSION>; }
 
 }  // namespace cotenant::device::vendor

@@ -48,8 +48,12 @@ constexpr blas_interface hipblas_in(const char* library, const char* multiply) {
           .needs_handle_per_stream = true};
 }
 
-inline constexpr std::array cublas_interfaces{cublas_in("libcublas.so.13"),
-                                              cublas_in("libcublas.so.12")};
+/// These functions are the same in both versions. The toolkit's own comes first, because a later
+/// one may need a later driver.
+template <int RuntimeVersion>
+inline constexpr std::array cublas_interfaces{
+    cublas_in(RuntimeVersion >= 13'000 ? "libcublas.so.13" : "libcublas.so.12"),
+    cublas_in(RuntimeVersion >= 13'000 ? "libcublas.so.12" : "libcublas.so.13")};
 
 // ROCm 7 and 6.
 inline constexpr std::array hipblas_interfaces{

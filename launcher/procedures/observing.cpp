@@ -29,8 +29,14 @@ nanoseconds slowest_period(const auto& workers, auto counts, auto queries, doubl
 
 analysis::recording_setup setup_of(const run_context& context, const model::job& job,
                                    const observed_window& seen) {
-  const device_probe probe = context.results().runs.front().probe_of(
-      context.launcher.devices().device(job.settings_of(0).backend, job.workers.front().device));
+  // A tenant on the host may come first.
+  std::size_t on_gpu = 0;
+  while (on_gpu + 1 < job.workers.size() && job.settings_of(on_gpu).backend != backend_kind::cuda) {
+    ++on_gpu;
+  }
+  const device_probe probe =
+      context.results().runs.front().probe_of(context.launcher.devices().device(
+          job.settings_of(on_gpu).backend, job.workers[on_gpu].device));
   analysis::recording_setup setup{.sharing = job.scenario.common.sharing,
                                   .switch_time = from_seconds(probe.switch_us.value_or(0) / 1e6)};
   setup.timeslice = probe.timeslice_us ? from_seconds(*probe.timeslice_us / 1e6) : setup.timeslice;

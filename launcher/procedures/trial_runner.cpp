@@ -20,6 +20,16 @@ bool same_sharing(const model::scenario& one, const model::scenario& other) {
          private_mps_devices(one) == private_mps_devices(other);
 }
 
+/// Empty unless the failure is that of a program which noticed its mask's green context.
+std::string mask_account_of(const model::scenario& scenario, std::string_view failure) {
+  const bool is_masked =
+      std::ranges::any_of(scenario.tenants, &tenant_settings::masked, &tenant::settings);
+  return is_masked && failure.find("non-primary CUDA context") != std::string_view::npos
+             ? ". A mask replaces CUDA's primary context, and Numba works in no other; use "
+               "--mps-percent instead, with --sharing mps"
+             : "";
+}
+
 }  // namespace
 
 launch_plan trial_runner::plan_of(const trial_request& request) const {
@@ -180,7 +190,8 @@ trial trial_runner::guarded(int repeat, const std::function<trial()>& attempt) {
     try {
       return attempt();
     } catch (const std::runtime_error& error) {
-      const std::string account = launcher_->mps_account_of(started_.job.scenario, error.what());
+      const std::string account = mask_account_of(started_.job.scenario, error.what()) +
+                                  launcher_->mps_account_of(started_.job.scenario, error.what());
       discard_workers();
       const auto* const failure = dynamic_cast<const trial_failure*>(&error);
       auto lines = failure != nullptr ? failure->lines() : std::vector<std::string>{error.what()};

@@ -58,15 +58,22 @@ class amd_sensor final : public device_sensor {
     record.evicted_ms = record.evicted_ms && evicted_before_ms_
                             ? std::optional{*record.evicted_ms - *evicted_before_ms_}
                             : std::nullopt;
-    const device_activity activity{.busy = busy_percent_.times(0.01),
-                                   .dram_active = memory_percent_.times(0.01),
-                                   .watts = microwatts_.times(1e-6)};
+    const device_activity activity{
+        .busy = busy_percent_.times(0.01),
+        .dram_active = memory_percent_.times(0.01),
+        .watts = shares_its_module() ? std::nullopt : microwatts_.times(1e-6)};
     if (activity.busy || activity.dram_active || activity.watts) {
       into.activity = activity;
     }
   }
 
  private:
+  /// An MI250 or MI250X is two devices. One reports the power of both, and the other none.
+  [[nodiscard]] bool shares_its_module() const {
+    const std::string model = read_small_file(card_ / "device").value_or("");
+    return model.starts_with("0x7408") || model.starts_with("0x740c");
+  }
+
   kfd_node node_;
   std::filesystem::path root_;
   std::filesystem::path card_;

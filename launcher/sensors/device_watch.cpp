@@ -33,15 +33,21 @@ std::unique_ptr<device_sensor> sensor_for(const device_info& device) {
 }
 
 std::optional<int> count_foreign(const device_processes& listed, const own_processes& own) {
-  if (std::ranges::any_of(listed | std::views::keys, is_ours)) {
-    return static_cast<int>(std::ranges::count_if(listed | std::views::keys, [&](int pid) {
-      return !is_ours(pid) && !(own.under_mps && is_mps_server(pid));
-    }));
+  if (std::ranges::any_of(listed | std::views::keys, is_ours) ||
+      (listed.empty() && own.count == 0)) {
+    const auto count =
+        static_cast<int>(std::ranges::count_if(listed | std::views::keys, [&](int pid) {
+          return !is_ours(pid) && !(own.under_mps && is_mps_server(pid));
+        }));
+    return count > 0 || !own.are_in_container ? std::optional{count} : std::nullopt;
   }
   // In a container the list may hold the host's process ids, so its entries can only be counted. If
   // it is too short to hold our own processes, the driver is hiding some.
   const auto count = static_cast<int>(listed.size());
   const bool is_only_the_server = own.under_mps && count == 1;
+  if (is_only_the_server && own.are_in_container && is_mps_server(listed.begin()->first)) {
+    return std::nullopt;
+  }
   if (count < std::max(own.count, own.under_mps ? 1 : 0) && !is_only_the_server) {
     return std::nullopt;
   }
@@ -50,9 +56,24 @@ std::optional<int> count_foreign(const device_processes& listed, const own_proce
 
 void device_watch::survey(const own_processes& own) {
   own_count_ = own.count;
-  if (auto listed = sensor_->processes()) {
-    listed_ = std::move(*listed);
-    conditions_.foreign_processes = count_foreign(listed_, own);
+  auto listed = sensor_->processes();
+  if (!listed) {
+    return;
+  }
+  listed_ = std::move(*listed);
+  // A process of ours that is just starting or ending looks foreign, but not twice in a row.
+  const std::optional<int> foreign = count_foreign(listed_, own);
+  conditions_.foreign_processes = std::max(
+      conditions_.foreign_processes, std::min(std::exchange(last_foreign_, foreign), foreign));
+  std::map<int, std::int64_t> held;
+  for (const auto& [process, bytes] : listed_) {
+    int ancestor = process;
+    while (ancestor > 0 && std::ranges::count(own.workers, ancestor) == 0) {
+      ancestor = parent_of(ancestor);
+    }
+    if (ancestor > 0 && bytes) {
+      peaks_[ancestor] = std::max(peaks_[ancestor], held[ancestor] += *bytes);
+    }
   }
 }
 
@@ -70,14 +91,9 @@ device_conditions device_watch::end() {
   return conditions_;
 }
 
-std::optional<std::int64_t> device_watch::memory_under(int pid) const {
-  std::optional<std::int64_t> sum;
-  for (const auto& [process, bytes] : listed_) {
-    if (process > 0 && bytes && descends_from(process, pid)) {
-      sum = sum.value_or(0) + bytes.value_or(0);
-    }
-  }
-  return sum;
+std::optional<std::int64_t> device_watch::peak_memory_of(int worker) const {
+  const auto found = peaks_.find(worker);
+  return found != peaks_.end() ? std::optional{found->second} : std::nullopt;
 }
 
 }  // namespace cotenant::launcher

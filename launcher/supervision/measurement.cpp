@@ -8,12 +8,15 @@
 #include "launcher/sensors/device_watch.hpp"
 #include "launcher/supervision/observers/observers.hpp"
 #include "launcher/supervision/window_run.hpp"
+#include "launcher/system/process_table.hpp"
 #include "model/support/json.hpp"
 
 namespace cotenant::launcher {
 namespace {
 
-constexpr std::chrono::milliseconds sampling_interval{250};
+constexpr std::chrono::milliseconds usual_sampling_interval{250};
+// A job's memory comes and goes with each run.
+constexpr std::chrono::milliseconds job_sampling_interval{50};
 
 using watches = std::map<std::string, device_watch>;
 
@@ -35,12 +38,14 @@ watches watches_for(const launch_plan& plan) {
 own_processes processes_on(const std::string& device, const launch_plan& started,
                            worker_processes& workers) {
   const auto attached = workers.observers().still_attached();
-  own_processes own{.under_mps = started.common().under_mps()};
+  own_processes own{.under_mps = started.common().under_mps(),
+                    .are_in_container = !pids_are_the_hosts()};
   for (std::size_t worker = 0; worker < started.workers.size(); ++worker) {
     if (started.workers[worker].device_used.label() == device) {
       const auto seen = static_cast<int>(std::ranges::count(attached | std::views::values, worker));
       const planned_tenant& owner = started.tenant_of(worker);
-      // A job that holds the window open starts only with it, after this survey.
+      own.workers.push_back(workers.pid_of(worker));
+      // A job may be between two runs.
       const bool may_use_no_gpu =
           owner.holds_window_open || (owner.is_observed && owner.takes_command);
       own.count += std::max(seen, may_use_no_gpu ? 0 : 1);
@@ -50,7 +55,9 @@ own_processes processes_on(const std::string& device, const launch_plan& started
   return own;
 }
 
-std::vector<device_conditions> watch_window(watches& devices, window_run& run) {
+std::vector<device_conditions> watch_window(watches& devices, window_run& run,
+                                            nanoseconds sampling_interval,
+                                            const std::function<void()>& survey) {
   const ipc::window& window = run.window();
   // NVML's counters can be 200 ms old, which must not reach back to before the load began.
   constexpr std::chrono::milliseconds counter_lag{200};
@@ -64,6 +71,7 @@ std::vector<device_conditions> watch_window(watches& devices, window_run& run) {
     if (std::exchange(opens, window.opens) != window.opens) {
       std::ranges::for_each(devices | std::views::values, &device_watch::begin);
     }
+    survey();
     std::ranges::for_each(devices | std::views::values, &device_watch::sample);
   }
   std::vector<device_conditions> all;
@@ -138,10 +146,20 @@ trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
   if (!confirms_late) {
     confirm();
   }
-  for (auto& [label, device] : devices) {
-    device.survey(processes_on(label, started, workers));
-  }
-  trial measured{.conditions = watch_window(devices, run), .seed = plan.job.seed};
+  const auto survey = [&] {
+    for (auto& [label, device] : devices) {
+      device.survey(processes_on(label, started, workers));
+    }
+  };
+  survey();
+  const bool has_jobs = std::ranges::any_of(plan.tenants, [](const planned_tenant& each) {
+    return each.unmodified && each.reuse == reuse_mode::none;
+  });
+  trial measured{
+      .conditions = watch_window(
+          devices, run,
+          has_jobs && !devices.empty() ? job_sampling_interval : usual_sampling_interval, survey),
+      .seed = plan.job.seed};
   run.close([&] {
     measured.draining_s = to_seconds(ipc::now() - window.closes);
     if (confirms_late) {
@@ -159,7 +177,7 @@ trial measure_window(const worker_launcher& launcher, const launch_plan& plan,
     worker_result& added = measured.workers.back();
     const auto watch = devices.find(added.device);
     if (const auto bytes = watch != devices.end()
-                               ? watch->second.memory_under(workers.pid_of(slots[index]))
+                               ? watch->second.peak_memory_of(workers.pid_of(slots[index]))
                                : std::nullopt) {
       const bool are_threads = plan.common().sharing == sharing_mode::threads;
       added.device_memory_bytes =

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "launcher/system/files.hpp"
+#include "launcher/system/process_table.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -84,13 +85,6 @@ int process_limit_of(const kfd_node& node, const fs::path& root) {
   const auto configured =
       read_number_file(root / "sys/module/amdgpu/parameters/hws_max_conc_proc").value_or(-1);
   return configured < 0 ? vmids : static_cast<int>(std::clamp<std::int64_t>(configured, 1, vmids));
-}
-
-/// KFD names processes by the host's PIDs, which in another namespace mean other processes.
-bool pids_are_the_hosts(const fs::path& root) {
-  std::error_code unreadable;
-  const auto name = fs::read_symlink(root / "proc/self/ns/pid", unreadable);
-  return unreadable || name == "pid:[4026531836]";  // the kernel's fixed number for the first one
 }
 
 }  // namespace

@@ -59,6 +59,12 @@ bool is_running(int pid) {
   return !state.empty() && state != "Z" && state != "X";
 }
 
+bool pids_are_the_hosts(const std::filesystem::path& root) {
+  std::error_code unreadable;
+  const auto name = std::filesystem::read_symlink(root / "proc/self/ns/pid", unreadable);
+  return unreadable || name == "pid:[4026531836]";  // the kernel's fixed number for the first one
+}
+
 bool is_stopped(int pid) { return status_fields(pid).front() == "T"; }
 
 nanoseconds cpu_time_of(int pid) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <vector>
 
 #include "model/support/quantities.hpp"
@@ -17,6 +18,9 @@ int parent_of(int pid);
 
 /// True for the process itself too.
 bool descends_from(int process, int ancestor);
+
+/// False in a container, whose numbers for processes are not those that a GPU's driver may give.
+bool pids_are_the_hosts(const std::filesystem::path& root = "/");
 
 /// Whether a signal such as SIGSTOP has stopped it.
 bool is_stopped(int pid);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <random>
 
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
@@ -73,6 +74,33 @@ TEST_CASE("a delay goes to the neighbour that had the device, not to one that al
   CHECK(window.delay(2, delay_kind::turn, 1) == 10);
   CHECK(window.delay(2, delay_kind::switching, 1) == 50);
   CHECK(window.delay(1, delay_kind::turn, 2) == 0);
+}
+
+TEST_CASE("who delays whom does not depend on the order of the tenants") {
+  const sharing_mode sharing = GENERATE(sharing_mode::processes, sharing_mode::mps);
+  std::mt19937 random{GENERATE(range(0U, 20U))};
+  hand_made forward{sharing, 3};
+  hand_made backward{sharing, 3};
+  for (int worker = 0; worker < 3; ++worker) {
+    // Times are multiples of 10, so that many edges coincide.
+    const auto pause = [&] { return 10 * static_cast<std::int64_t>(random() % 8); };
+    for (std::int64_t time = 0; time < 900;) {
+      const std::int64_t issued = time + pause() + worker;
+      const std::int64_t start = issued - worker + 10 + pause();
+      time = start + 10 + pause();
+      const engine on = random() % 3 == 0 ? engine::upload : engine::kernel;
+      forward.add(worker, issued, start, time, on);
+      backward.add(2 - worker, issued, start, time, on);
+    }
+  }
+  std::ranges::reverse(backward.recorded.operations.activities);
+  for (std::size_t pair = 0; pair < 9; ++pair) {
+    for (const delay_kind kind :
+         {delay_kind::turn, delay_kind::switching, delay_kind::copy, delay_kind::units}) {
+      CHECK(forward.delay(pair / 3, kind, pair % 3) ==
+            Approx(backward.delay(2 - (pair / 3), kind, 2 - (pair % 3))).margin(1));
+    }
+  }
 }
 
 TEST_CASE("a copy waits only behind copies in its own direction") {

@@ -1,5 +1,6 @@
 // Reading /proc and /sys, on trees laid out as Linux lays them out.
 
+#include <deque>
 #include <string>
 
 #include "launcher/sensors/device_watch.hpp"
@@ -106,6 +107,10 @@ TEST_CASE_METHOD(kfd_tree, "an AMD card is watched through KFD and sysfs") {
   CHECK(conditions["activity"]["watts"] == 300);
   CHECK(conditions["activity"]["sm_active"].is_null());
   CHECK(conditions["kfd"]["evicted_ms"] == 5);
+
+  write(card + "device", "0x740c\n");  // an MI250X, whose power is that of two devices
+  sensor->end(seen);
+  CHECK(json(seen)["activity"]["watts"].is_null());
 }
 
 TEST_CASE("strangers on a device are counted where their numbers are another namespace's") {
@@ -115,6 +120,44 @@ TEST_CASE("strangers on a device are counted where their numbers are another nam
   CHECK_FALSE(launcher::count_foreign(three, {.count = 4}));
   CHECK_FALSE(launcher::count_foreign(three, {.count = 4, .under_mps = true}));
   CHECK(launcher::count_foreign({{-5, std::nullopt}}, {.count = 4, .under_mps = true}) == 0);
+}
+
+TEST_CASE("a container that lists only its own processes does not show that there are no others") {
+  const launcher::device_processes own{{getpid(), {}}};
+  CHECK(launcher::count_foreign(own, {.count = 1}) == 0);
+  CHECK_FALSE(launcher::count_foreign(own, {.count = 1, .are_in_container = true}));
+  CHECK_FALSE(launcher::count_foreign({}, {.are_in_container = true}));
+  CHECK(launcher::count_foreign({{getpid(), {}}, {-5, {}}},
+                                {.count = 1, .are_in_container = true}) == 1);
+}
+
+/// It gives these lists in turn.
+struct scripted_sensor final : launcher::device_sensor {
+  mutable std::deque<launcher::device_processes> lists;
+
+  [[nodiscard]] std::optional<launcher::device_processes> processes() const override {
+    const launcher::device_processes next = lists.front();
+    lists.pop_front();
+    return next;
+  }
+  void begin(const std::vector<int>& /*own_pids*/) override {}
+  void sample() override {}
+  void end(device_conditions& /*into*/) override {}
+};
+
+TEST_CASE("memory and strangers are followed through the window") {
+  const int own = getpid();
+  auto sensor = std::make_unique<scripted_sensor>();
+  sensor->lists = {{},
+                   {{own, 300}, {-5, 1}, {-6, 1}, {-7, 1}},  // two are there only for a moment
+                   {{own, 900}, {-5, 1}},
+                   {{own, 100}}};
+  launcher::device_watch watch{std::move(sensor), "cuda:0"};
+  for (int survey = 0; survey < 4; ++survey) {
+    watch.survey({.workers = {own}});
+  }
+  CHECK(watch.peak_memory_of(own) == 900);
+  CHECK(watch.end().foreign_processes == 1);
 }
 
 TEST_CASE_METHOD(kfd_tree, "where PIDs cannot be matched the count is unknown, not 0") {

@@ -110,6 +110,11 @@ void traced_call(CUpti_CallbackId function, const std::function<void(std::uint32
 // NOLINTBEGIN(readability-*): NVIDIA's names and signatures
 extern "C" {
 
+CUptiResult cuptiGetVersion(std::uint32_t* version) {
+  *version = has_fault("later-cupti") ? 140'000 : CUPTI_API_VERSION;
+  return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback, void* data) {
   if (has_fault("profiler")) {
     return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;

@@ -113,7 +113,8 @@ TEST_CASE_METHOD(stand_in_gpu, "a program that never uses the GPU is given no ca
   write_sleeper("0.001");
   const json point = point_of("--procs 2");
   CHECK(point["tenants"][0]["observed"]["used_cuda"] == false);
-  CHECK(point["trials"][0]["conditions"][0]["foreign_processes"] == 0);
+  CHECK(point["trials"][0]["conditions"][0]["foreign_processes"] ==
+        (launcher::pids_are_the_hosts() ? json(0) : json()));
   CHECK_THAT(point["findings"].dump(), !contains("context-switching"));
 }
 

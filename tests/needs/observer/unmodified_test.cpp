@@ -15,6 +15,29 @@ TEST_CASE_METHOD(stand_in_gpu,
   CHECK(point["trials"][0]["workers"][0]["mps_client"] == false);
 }
 
+TEST_CASE_METHOD(stand_in_gpu, "a job's device memory is seen while it runs") {
+  write_gpu_program("cuda.stand_in_open()\ntime.sleep(1.5)");
+  CHECK(point_of("--workload job --observe off --duration 1ms")["device_memory_bytes"] ==
+        500 << 20);
+}
+
+TEST_CASE_METHOD(stand_in_gpu,
+                 "a program that needs the primary context is told why a mask fails") {
+  write_gpu_program(
+      "cuda.stand_in_open()\nraise RuntimeError('Numba cannot operate on non-primary CUDA context "
+      "5f')");
+  CHECK_THAT(run(on_gpu("--workload job --cus 1 --duration 1ms")).errors,
+             contains("use --mps-percent instead"));
+}
+
+TEST_CASE_METHOD(stand_in_gpu, "a CUPTI whose records may have another layout is not read") {
+  variables["STAND_IN_FAULT"] = "later-cupti";
+  write_gpu_program("cuda.stand_in_open()\nquery()");
+  const json tenant = point_of("--workload job --duration 1ms")["tenants"][0];
+  CHECK(tenant["observed"].is_null());
+  CHECK_THAT(tenant["unobserved_reason"].dump(), contains("not that of CUDA 12 or 13"));
+}
+
 TEST_CASE_METHOD(stand_in_gpu, "without a score, a background program's progress is its launches") {
   // Four launches each 10 ms, on a schedule that it catches up with.
   write_gpu_program(
