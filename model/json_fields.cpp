@@ -12,8 +12,8 @@ COTENANT_JSON_FIELDS(placement, tenant, rank, device, units, units_asked, units_
                      site_units)
 
 COTENANT_JSON_FIELDS(secrets, values, headers)
-COTENANT_JSON_FIELDS(trace_facts, arrivals, length_s, first_row, from_s, pause_s, spread_s,
-                     likely_counts)
+COTENANT_JSON_FIELDS(trace_facts, arrivals, length_s, first_row, all_arrivals, from_s, pause_s,
+                     spread_s, likely_counts)
 COTENANT_JSON_FIELDS(machine_info, hostname, system, cpus, cpu_list, cpu_quota, memory_bytes,
                      devices, environment)
 COTENANT_JSON_FIELDS(skipped_step, reason, tenant, load, replicas, text)
@@ -51,7 +51,7 @@ COTENANT_JSON_FIELDS(course_record, settled_s, trend, gains_from_crowding, holdu
 COTENANT_JSON_FIELDS(error_record, failed, timed_out, causes)
 COTENANT_JSON_FIELDS(token_record, first_token, gaps, in_window, answers, prompt_tokens,
                      answer_tokens, uncounted_answers, good_answers, hidden_tokens, cut_prompts,
-                     wrong_lengths)
+                     wrong_lengths, cached_tokens)
 COTENANT_JSON_FIELDS(generator_record, cpu_share, held_back)
 
 COTENANT_JSON_FIELDS(device_probe, device, hw_queues, h2d_gb_per_s, d2h_gb_per_s, duplex_gb_per_s,

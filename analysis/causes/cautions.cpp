@@ -230,6 +230,9 @@ void about_requests(const caution_list& cautions, const tenant_case& own) {
     cautions.add_if(buffered.has_value(), caution_kind::stream_buffered, buffered.value_or(0));
     cautions.add_if(tokens->hidden_tokens > 0, caution_kind::tokens_hidden,
                     tokens->per_answer(tokens->hidden_tokens));
+    const double cached =
+        tokens->per_answer(tokens->cached_tokens) / tokens->per_answer(tokens->prompt_tokens);
+    cautions.add_if(cached > 0.1 && cached <= 1, caution_kind::prompts_cached, cached);
     cautions.add_if(tokens->is_common(tokens->cut_prompts), caution_kind::prompts_cut,
                     tokens->per_answer(tokens->cut_prompts));
     cautions.add_if(tokens->is_common(tokens->wrong_lengths), caution_kind::lengths_ignored,

@@ -209,7 +209,8 @@ void sum_up_targets(tenant_summary& stats) {
 /// The share of the answers that is within every limit for a latency.
 std::optional<double> good_share(const tenant_summary& stats, const model::settings& settings) {
   const auto answers = static_cast<double>(stats.latency.count());
-  if (answers == 0 || !settings.has_latency_target()) {
+  if (answers == 0 || !settings.has_latency_target() ||
+      (stats.buffered_token_ms && settings.limit_for(latency_kind::token_gap))) {
     return std::nullopt;
   }
   if (settings.limit_for(latency_kind::first_token) ||

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -23,20 +24,45 @@ std::string secret_keeper::placeholder_for(const std::string& name, const std::s
   }
 }
 
+void secret_keeper::learn_from(const std::string& text) {
+  for (const secret_spot& spot : secrets_in(text, "--env")) {
+    if (spot.length >= 2 * shortest_secret) {
+      unwritten_.emplace(spot.name, text.substr(spot.start, spot.length));
+    }
+  }
+}
+
+secrets secret_keeper::kept() const {
+  secrets all = kept_;
+  for (const auto& each : unwritten_) {
+    all.values.emplace(fmt::format("{{unwritten:{}}}", all.values.size()), each.second);
+  }
+  return all;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): only for a param, and once
 std::string secret_keeper::concealed(std::string text, const std::string& flag) {
-  static const RE2 placeholder{R"(\{([\w:.-]+)\})"};
+  static const RE2 placeholder{R"(\{([\w.-]+)\})"};
+  static const RE2 concealed_already{R"(\{(secret|header):)"};
   const std::size_t equals = text.find('=');
-  if (flag == "--param" && equals != std::string::npos && text[equals + 1] != '{' &&
-      secret_params_.contains(text.substr(0, equals))) {
-    return text.substr(0, equals + 1) + placeholder_for("KEY", text.substr(equals + 1));
+  if (const auto filled = secret_params_.find(text.substr(0, equals));
+      flag == "--param" && equals != std::string::npos && filled != secret_params_.end()) {
+    // The value is judged as it would be where it is filled in.
+    const std::string piece = filled->second + '=' + text.substr(equals + 1);
+    return filled->first + concealed(piece, "--env").substr(filled->second.size());
   }
   const std::vector<secret_spot> spots = secrets_in(text, flag);
   for (const secret_spot& spot : spots | std::views::reverse) {
     const std::string value = text.substr(spot.start, spot.length);
-    if (std::string name; RE2::PartialMatch(value, placeholder, &name)) {
-      secret_params_.insert(name);
-    } else {
+    if (std::string name; RE2::FullMatch(value, placeholder, &name)) {
+      secret_params_.emplace(name, boost::to_lower_copy(spot.name));
+    } else if (!RE2::PartialMatch(value, concealed_already)) {
       text.replace(spot.start, spot.length, placeholder_for(spot.name, value));
+    }
+  }
+  for (const auto& [name, value] : unwritten_) {
+    if (text.find(value) != std::string::npos) {
+      static_cast<void>(placeholder_for(name, value));
     }
   }
   // A secret may be repeated where nothing names it. A short one may be an ordinary word there.

@@ -20,13 +20,19 @@ class secret_keeper {
   /// input_error if there is none.
   void look_up_placeholders(const tenant_settings& settings);
 
-  [[nodiscard]] const secrets& kept() const { return kept_; }
+  /// Notes the secrets of a text that is no setting, but that a program may repeat: a variable that
+  /// it inherits, or a body from a file.
+  void learn_from(const std::string& text);
+
+  [[nodiscard]] secrets kept() const;
 
  private:
   [[nodiscard]] std::string placeholder_for(const std::string& name, const std::string& value);
 
   secrets kept_;
-  std::set<std::string> secret_params_;  ///< Those that fill the place of a secret.
+  std::set<std::pair<std::string, std::string>> unwritten_;  ///< Names and values.
+  /// The params that fill the place of a secret, with the name of that.
+  std::map<std::string, std::string> secret_params_;
 };
 
 /// Earlier releases saved secrets, which must not reach a report.

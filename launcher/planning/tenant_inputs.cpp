@@ -4,6 +4,7 @@
 
 #include "launcher/planning/study.hpp"
 #include "launcher/planning/traces/played_parts.hpp"
+#include "launcher/system/environment.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "model/support/error.hpp"
 #include "model/support/input_file.hpp"
@@ -48,6 +49,12 @@ std::string headers_key(const model::tenant& tenant) {
 
 }  // namespace
 
+tenant_inputs::tenant_inputs() {
+  for (const auto& [name, value] : inherited_environment()) {
+    keeper_.learn_from(name + '=' + value);
+  }
+}
+
 void tenant_inputs::take_secrets(model::tenant& tenant) {
   keeper_.look_up_placeholders(tenant.settings);
   const workloads::program_setup* const program = workloads::workload_of(tenant.settings).program();
@@ -58,6 +65,17 @@ void tenant_inputs::take_secrets(model::tenant& tenant) {
   keeper_.conceal(tenant.settings);
 }
 
+void tenant_inputs::learn_secrets_of_bodies(const tenant_settings& settings,
+                                            const input_facts& files) {
+  if (files.checksums.contains("request")) {
+    // A key is the same in every body, so the first few show it.
+    std::string start(std::size_t{1} << 14U, ' ');
+    open_input_file(workloads::setting_named("request").get({{}, settings}).front(), SIZE_MAX)
+        .read(start.data(), std::ssize(start));
+    keeper_.learn_from(start);
+  }
+}
+
 const input_facts& tenant_inputs::files_of(const tenant_settings& settings) {
   const std::string key = files_key(settings);
   const workloads::program_setup* const program = workloads::workload_of(settings).program();
@@ -65,7 +83,8 @@ const input_facts& tenant_inputs::files_of(const tenant_settings& settings) {
     // This is not in the spec, because workers link the specs and should not need RE2.
     workloads::command::check_output_patterns(settings);
     if (!files_.contains(key)) {
-      files_.emplace(key, program->check_files(settings));
+      learn_secrets_of_bodies(settings,
+                              files_.emplace(key, program->check_files(settings)).first->second);
     }
   }
   return files_[key];
@@ -114,7 +133,7 @@ std::optional<ipc::trace_part> tenant_inputs::trace_part_of(const tenant_setting
 secrets tenant_inputs::secrets_of(const model::tenant& tenant) const {
   const auto found = headers_.find(headers_key(tenant));
   secrets all = found != headers_.end() ? found->second : secrets{};
-  all.values.insert(keeper_.kept().values.begin(), keeper_.kept().values.end());
+  all.values.merge(keeper_.kept().values);
   return all;
 }
 

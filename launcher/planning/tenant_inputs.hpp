@@ -9,6 +9,8 @@ namespace cotenant::launcher {
 /// The tenants' inputs that results do not store: the rows of their traces, and their secrets.
 class tenant_inputs {
  public:
+  tenant_inputs();
+
   /// Takes the secrets out of the tenants' settings, reads the files that they name, and notes in
   /// the settings what those held. Throws input_error.
   void load(model::scenario& scenario, bool has_duration);
@@ -23,6 +25,7 @@ class tenant_inputs {
 
  private:
   void take_secrets(model::tenant& tenant);
+  void learn_secrets_of_bodies(const tenant_settings& settings, const input_facts& files);
   const input_facts& files_of(const tenant_settings& settings);
   const loaded_trace& trace_for(const tenant_settings& settings);
 

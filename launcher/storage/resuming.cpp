@@ -72,7 +72,8 @@ bool holds_the_plan(const results& stored, const results& planned) {
          std::ranges::all_of(stored.points, [](const point& each) { return each.trials.empty(); });
 }
 
-/// The first setting that has the same value in both, but whose files now hold something else.
+/// The first file of a setting that has the same value in both, which now holds something else. The
+/// checksums of several files are lines, each with its file's name.
 std::optional<std::string> changed_file(const results& stored, const results& planned) {
   for (std::size_t index = 0; index < std::min(stored.points.size(), planned.points.size());
        ++index) {
@@ -84,7 +85,11 @@ std::optional<std::string> changed_file(const results& stored, const results& pl
         const auto& known = before[tenant].inputs.checksums;
         if (spec.get(before[tenant]) == spec.get(now[tenant]) && known.contains(name) &&
             known.at(name) != checksum) {
-          return name;
+          const auto lines = split(checksum, '\n');
+          const auto changed = std::ranges::mismatch(lines, split(known.at(name), '\n')).in1;
+          const std::size_t space = changed != lines.end() ? changed->find(' ') : std::string::npos;
+          return space != std::string::npos ? changed->substr(space + 1)
+                                            : "the file of its " + name;
         }
       }
     }
@@ -102,7 +107,7 @@ std::optional<std::string> obstacle_to_resuming(const results& stored, const res
     return "it holds another part, or a part of another study";
   }
   if (const auto changed = changed_file(stored, planned)) {
-    return "a file that its " + *changed + " names has changed since it was measured";
+    return printable(*changed) + " has changed since it was measured";
   }
   if (!holds_the_plan(stored, planned)) {
     return "it holds other points or comparisons than this command's";

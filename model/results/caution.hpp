@@ -51,6 +51,7 @@ enum class caution_kind : std::uint8_t {
   tokens_uncounted,
   tokens_in_chunks,
   tokens_hidden,
+  prompts_cached,
   stream_buffered,
   prompts_cut,
   lengths_ignored,

@@ -21,6 +21,7 @@ void token_record::merge(const token_record& other) {
   answer_tokens += other.answer_tokens;
   uncounted_answers += other.uncounted_answers;
   hidden_tokens += other.hidden_tokens;
+  cached_tokens += other.cached_tokens;
   cut_prompts += other.cut_prompts;
   wrong_lengths += other.wrong_lengths;
   if (other.good_answers) {

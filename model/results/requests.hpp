@@ -33,6 +33,7 @@ struct token_record {
   /// Answers that were within every limit for a latency. Null if the limits are no longer those.
   std::optional<std::uint64_t> good_answers;
   std::uint64_t hidden_tokens = 0;  ///< Reasoning that is in `answer_tokens`, but was not sent.
+  std::uint64_t cached_tokens = 0;  ///< Of `prompt_tokens`, those that came from a prefix cache.
   std::uint64_t cut_prompts = 0;    ///< Answers that counted far fewer tokens than the prompt had.
   std::uint64_t wrong_lengths = 0;  ///< Answers far from the length that was asked for.
 

@@ -28,18 +28,27 @@ std::optional<double> seconds_in_unit(const std::string& word) {
   return found != units.end() ? std::optional{found->second} : std::nullopt;
 }
 
-/// "ms/step" is the time ms over the item step.
+/// "ms/step" is the time ms over the item step. "tok/s/GPU" is the item tok/GPU over the time s.
 struct unit_parts {
   std::string above;
   std::string below;
-  std::optional<double> seconds_above;
-  std::optional<double> seconds_below;
 
-  explicit unit_parts(const std::string& unit)
-      : above(unit.substr(0, unit.find('/'))),
-        below(unit.substr(std::min(above.size() + 1, unit.size()))),
-        seconds_above(seconds_in_unit(above)),
-        seconds_below(seconds_in_unit(below)) {}
+  explicit unit_parts(const std::string& unit) {
+    std::vector<std::string> words = split(unit, '/');
+    const auto time = std::find_if(words.begin() + 1, words.end(), seconds_in_unit);
+    if (time != words.end()) {
+      below = *time;
+      words.erase(time);
+      above = joined(words, "/");
+    } else {
+      above = words.front();
+      below = joined({words.begin() + 1, words.end()}, "/");
+    }
+  }
+
+  // Of two times, as in ns/day, the longer is on the clock and the other is simulated.
+  [[nodiscard]] bool is_time() const { return seconds_in_unit(above) > seconds_in_unit(below); }
+  [[nodiscard]] bool is_rate() const { return seconds_in_unit(above) < seconds_in_unit(below); }
 };
 
 /// How many of `to` make one of `from`, where each is a time, or an item with or without a prefix.
@@ -68,25 +77,25 @@ std::optional<double> ratio_of(const std::string& from, const std::string& to) {
 
 bool is_score_unit(const std::string& word) {
   const unit_parts parts{word};
-  return parts.seconds_above || parts.seconds_below || word.ends_with("Hz") ||
+  return parts.is_time() || parts.is_rate() || word.ends_with("Hz") ||
          boost::iends_with(word, "flops") || boost::iends_with(word, "bps") ||
          word.ends_with("OPS") || boost::iends_with(word, "fps");
 }
 
 std::optional<printed_score> oriented(const printed_score& printed, score_direction better) {
   const unit_parts parts{printed.unit};
-  const bool is_time = parts.seconds_above && !parts.seconds_below;
-  const bool is_rate = parts.seconds_below && !parts.seconds_above;
-  if (is_time && better == score_direction::higher) {
-    if (parts.below.empty()) {
-      return std::nullopt;
-    }
-    return printed_score{1 / (printed.value * parts.seconds_above.value_or(1)), parts.below + "/s"};
+  if (better == score_direction::higher ? !parts.is_time() : !parts.is_rate()) {
+    return printed;
   }
-  if (is_rate && better == score_direction::lower) {
-    return printed_score{parts.seconds_below.value_or(1) / printed.value, "s/" + parts.above};
+  if (parts.below.empty()) {
+    return std::nullopt;
   }
-  return printed;
+  // Nobody counts steps a millisecond.
+  const double seconds = seconds_in_unit(parts.above).value_or(1);
+  if (parts.is_time() && seconds < 1) {
+    return printed_score{1 / (printed.value * seconds), parts.below + "/s"};
+  }
+  return printed_score{1 / printed.value, parts.below + '/' + parts.above};
 }
 
 std::optional<double> converted(const printed_score& from, const std::string& unit) {

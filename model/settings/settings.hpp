@@ -106,6 +106,7 @@ struct trace_facts {
   std::uint64_t arrivals = 0;
   double length_s = 0;
   std::uint64_t first_row = 0;
+  std::uint64_t all_arrivals = 0;  ///< Those of the whole trace.
   double from_s = 0;  ///< Its start, after the trace's. Below 0 if another tenant's begins earlier.
   double pause_s = 0;         ///< The wait after its end, while another tenant's goes on.
   double spread_s = 0;        ///< The interval within which its arrivals were spread, or 0.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <map>
 #include <ratio>
 
@@ -87,8 +88,22 @@ std::optional<std::uint64_t> whole_number_in(std::string_view cell) {
   const std::string_view rest{end, last};
   const bool is_whole = rest.empty() || ((rest[0] == '.' || rest[0] == ',') && rest.size() != 4 &&
                                          rest.find_first_not_of('0', 1) == std::string_view::npos);
-  return error == std::errc{} && is_whole && number <= std::giga::num ? std::optional{number}
-                                                                      : std::nullopt;
+  if (error == std::errc{} && is_whole) {
+    return number <= std::giga::num ? std::optional{number} : std::nullopt;
+  }
+  // A spreadsheet may write 3100 as 3,100 or as 3.10E+03.
+  std::string plain{cell};
+  if (rest.size() == 4 && rest[0] == ',' && rest != ",000") {
+    std::erase(plain, ',');
+  } else if (rest.find_first_of("eE") == std::string_view::npos) {
+    return std::nullopt;
+  }
+  double value = -1;
+  const auto stop = std::from_chars(plain.data(), plain.data() + plain.size(), value).ptr;
+  return stop == plain.data() + plain.size() && value >= 0 && value <= std::giga::num &&
+                 value == std::floor(value)
+             ? std::optional{static_cast<std::uint64_t>(value)}
+             : std::nullopt;
 }
 
 std::uint64_t count_in_cell(std::string_view column, std::string_view cell) {

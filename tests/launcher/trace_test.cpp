@@ -204,6 +204,28 @@ TEST_CASE("a column of counts is named, and gives its arrivals once it is asked 
             .length_s == 180);
 }
 
+TEST_CASE("a column of rates gives the arrivals of its intervals") {
+  const auto [column, arrivals] =
+      GENERATE(std::pair{"req/s", 450}, std::pair{"QPS", 450}, std::pair{"per_minute", 8});
+  const std::string text =
+      fmt::format("time_s,status,{}\n0,200,12.5\n15,200,7.5\n# restarted\n30,200,10\n", column);
+  CHECK(trace_in(text, settings_from("")).likely_counts == column);
+  model::settings settings = settings_from("");
+  settings.replay_count = column;
+  CHECK(std::ssize(trace_in(text, settings).stored.rows()) == arrivals);
+}
+
+TEST_CASE("the logs of proxies and load balancers give their arrivals") {
+  const std::string line = GENERATE(
+      R"(https 2026-02-03T10:00:0{}Z app/lb 192.0.2.7:2817 0.086 200 "POST https://host/a HTTP/1.1" "curl")",
+      R"(Feb  3 10:00:09 lb haproxy[14]: 192.0.2.7:3 [03/Feb/2026:10:00:0{}] in app/a 10/0/30 200 "POST /a HTTP/1.1")",
+      R"([2026-02-03T10:00:0{}Z] "POST /a HTTP/2" 200 - 154 0 226)");
+  const auto at = [&](const char* seconds) {
+    return fmt::format(fmt::runtime(line), seconds) + '\n';
+  };
+  CHECK(played_trace{at("1.250") + at("2.000"), ""}.times_ms() == std::vector<long>{0, 750});
+}
+
 TEST_CASE("a part of a trace has the rate of that part") {
   using namespace std::chrono_literals;
   const std::string text = trace_file("quiet-then-busy.csv");

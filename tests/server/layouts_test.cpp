@@ -23,7 +23,7 @@ struct prompt_files : workspace {
   static json last_sent(const request_bodies& file, const std::string& endpoint) {
     const auto& [text, is_data] = file.bodies.back();
     std::set<std::string> unused;
-    json body = is_data ? parse_json(text) : bodies_of(parse_json(text), unused).bodies.at(0);
+    json body = is_data ? parse_json(text) : bodies_of(parse_json(text), true, unused).bodies.at(0);
     llm_requests{"http://host/v1/" + endpoint}.complete(body, 0);
     body.erase("stream");
     body.erase("stream_options");
@@ -46,6 +46,12 @@ TEST_CASE_METHOD(prompt_files, "each layout of prompts gives its text, and names
        "Sum up.\n\nA tale.", "output"},
       {R"({"instruction": "Why?", "context": "", "response": "So.", "category": "qa"})", "Why?",
        "category response"},
+      {R"({"prompts": ["Who?", "Why?"], "max_tokens": 2})", "Why?", ""},
+      {R"({"prompt": "Why, {port}?", "topic": "ports"})", "Why, {port}?", "topic"},
+      {R"({"system": "Be kind.", "prompt": "Why?"})", "Be kind.\n\nWhy?", ""},
+      {R"({"model": "old", "reasoning": "Hm.", "question": "Why?"})", "Why?", "model reasoning"},
+      {R"({"custom_id": "a", "params": {"max_tokens": 3, "messages": [{"role": "user", "content": "Why?"}]}})",
+       "Why?", "custom_id"},
       {R"({"question": "Why?", "answer": "#### 4"})", "Why?", "answer"},
       {R"({"task_id": "T/0", "prompt": "def f():", "test": "assert f"})",
        "def f():", "task_id test"},
@@ -78,7 +84,10 @@ TEST_CASE_METHOD(prompt_files, "a file whose prompts cannot be found is refused"
        {"{\"text\": \"Who?\"}\n{\"text\": \"Why?\", \"output_len\": \"ten\"}\n",
         "line 2: its output_len"},
        {"{\"conversations\": [\"Who?\"]}", "no list of objects with a role"},
-       {"Mine:\n{\"prompt\": \"Who?\"}\n", "line 2: it is JSON"},
+       {"[\n \"Who?\",\n \"Why?\",\n]\n", "line 1: it looks like JSON"},
+       {"{\"prompt\": \"Who?\"}\n{\"output_tokens\": 2}\n", "line 2: some records have a prompt"},
+       {"{\"prompt\": \"Who?\"}\n{\"prompt\": null}\n", "line 2: its prompt is empty"},
+       {"Mine:\n{\"prompt\": \"Who?\"}\n", "line 2: it looks like JSON"},
        {"id,prompt\n1,Who?\n2,Why?\n3,Why, then?\n", "line 4: it has more cells"},
        {std::string{"PAR1\0", 5}, "not text"}}));
   CAPTURE(text);
@@ -148,11 +157,12 @@ TEST_CASE("a stream of /v1/responses gives its tokens and its hidden reasoning")
   CHECK(stream_of(events).finish({}) == "a stream that broke off before its end");
   events.emplace_back(
       R"({"type": "response.incomplete", "response": {"usage": {"input_tokens": 7, )"
-      R"("output_tokens": 12, "output_tokens_details": {"reasoning_tokens": 10}}}})");
+      R"("input_tokens_details": {"cached_tokens": 4}, "output_tokens": 12, "output_tokens_details": {"reasoning_tokens": 10}}}})");
   token_stream stream = stream_of(events);
   CHECK_FALSE(stream.finish({}));
   CHECK(stream.answer().chunks() == 2);
   CHECK(stream.answer().prompt_tokens == 7);
+  CHECK(stream.answer().cached_tokens == 4);
   CHECK(stream.answer().hidden_tokens == 10);
 }
 

@@ -4,6 +4,7 @@
 
 #include "launcher/planning/secret_keeper.hpp"
 #include "tests/support/unmodified.hpp"
+#include "workloads/command/scripts.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -17,6 +18,15 @@ TEST_CASE("a secret is known by its name or its form, and comes back unchanged")
            {"--env", "PGPASSWORD=a b,\"c\"", "PGPASSWORD={secret:PGPASSWORD}"},
            {"--env", "DB=postgres://me:pw@host/db", "DB=postgres://me:{secret:PASSWORD}@host/db"},
            {"--env", "X=Zx8fQ2m9LpA4v7RtB1nK5s", "X={secret:KEY}"},
+           {"--env", "OPENAI_API_KEY_PROD=abc", "OPENAI_API_KEY_PROD={secret:OPENAI_API_KEY_PROD}"},
+           {"--env", "DB_PW=ab{c}d", "DB_PW={secret:DB_PW}"},
+           {"--env", "DSN=https://abc@host/1", "DSN=https://{secret:PASSWORD}@host/1"},
+           {"x.py", "db.password=a&b", "db.password={secret:DB_PASSWORD}"},
+           {"-u", "bob:abc", "bob:{secret:PASSWORD}"},
+           {"-H", "authorization:Token a b", "authorization:Token {secret:AUTHORIZATION}"},
+           {"-H", "x-api-key:abc", "x-api-key:{secret:X_API_KEY}"},
+           {"--cfg", "{'api_key': 'abc'}", "{'api_key': '{secret:API_KEY}'}"},
+           {"-c", "prog --api-key \\\n abc", "prog --api-key \\\n {secret:API_KEY}"},
            {"--api-key", "def", "{secret:API_KEY}"},
            {"serve", "--hf-token=a&b", "--hf-token={secret:HF_TOKEN}"},
            {"-t", "hf_aaaaaaaaaaaaaaaaaaaaaa", "{secret:KEY}"},
@@ -41,7 +51,10 @@ TEST_CASE("ordinary values stay, so that a study can be repeated") {
       "100000 --tokenizer gpt2 --eos-token </s> --sort-key length --pass 2 --ssl-key certs/a.pem "
       "--model meta-llama/Meta-Llama-3-8B-Instruct --class Wav2Vec2ForSequenceClassification "
       "--revision 0e9e39f249a16976918f6564b8830bc894c89659 --no-auth --port {port} --token $TOKEN "
-      "--env GOOGLE_APPLICATION_CREDENTIALS=/etc/keys/a --slo-first-token 500ms",
+      "--env GOOGLE_APPLICATION_CREDENTIALS=/etc/keys/a --slo-first-token 500ms "
+      "--checkpoint_key teacher --max_new_token 20000 --num-token {n} --param n=128 --eod-token "
+      "<eod> "
+      "--run_name Llama3Instruct8Bq4bs32seq2048 --api-key-file keys",
       ' ');
   CHECK(launcher::secret_keeper{}.concealed(words) == words);
 }
@@ -73,6 +86,33 @@ TEST_CASE_METHOD(unmodified,
   }
 }
 
+TEST_CASE_METHOD(unmodified, "an inherited secret that a failing program prints is in no output") {
+  variables["HF_TOKEN"] = "planted-value";
+  const outcome result = run(running("--workload job", "echo refused $HF_TOKEN; exit 1"));
+  CHECK_THAT(result.errors, contains("refused (hidden)"));
+  CHECK_THAT(result.output + result.errors + read("r.jsonl") + read("r.jsonl.log"),
+             !contains("planted"));
+}
+
+TEST_CASE_METHOD(unmodified,
+                 "a command's scripts and configuration are found, and not its outputs") {
+  fs::create_directories(path("sub/pkg"));
+  for (const char* file :
+       {"sub/t.py", "sub/run", "sub/pkg/__main__.py", "a.json", "a.yaml", "out.yaml"}) {
+    write(file, "");
+  }
+  fs::permissions(path("sub/run"), fs::perms::owner_all);
+  const auto [line, script] = GENERATE(Catch::Generators::table<std::string, std::string>(
+      {{"cd sub && python3 t.py > ../out.yaml", "sub/t.py"},
+       {"python3 -u -m sub.t", "sub/t.py"},
+       {"python3 -m sub.pkg --out out.yaml", "sub/pkg/__main__.py"},
+       {"env A=1 sub/run a.json", "sub/run"},
+       {"train --config=a.json", "a.json"},
+       {"train a.yaml | tee out.yaml", "a.yaml"}}));
+  CHECK(workloads::command::scripts_of({"sh", "-c", line}, path()) ==
+        std::vector<std::string>{path(script)});
+}
+
 TEST_CASE_METHOD(unmodified, "a placeholder for a secret takes the variable of its name") {
   const std::string command = running("--workload job --env A={secret:MINE}", "echo $A > got");
   CHECK_THAT(run(command).errors, contains("set the environment variable MINE"));
@@ -97,7 +137,7 @@ TEST_CASE_METHOD(unmodified, "a resumed run keeps an edited report, and pools no
   fs::remove(path("o.md"));
   fs::copy_file(path("r.jsonl"), path("old.jsonl"));
   write("script", "true; true");
-  CHECK_THAT(run(command).errors, contains("its command names has changed"));
+  CHECK_THAT(run(command).errors, contains("script has changed"));
   REQUIRE(run(running("--workload job --overwrite", "true; true")).status == 0);
   CHECK(run_json("report old.jsonl r.jsonl")["points"].size() == 2);
   CHECK(run_json("compare old.jsonl r.jsonl")["comparisons"].size() == 1);

@@ -51,6 +51,17 @@ TEST_CASE("a score is the whole number, in the unit that came first") {
             0.8},
            {"([0-9.]+) .H/s", "1200 kH/s\n1.1 MH/s", 1100},
            {".H/s: ([0-9.]+)", "kH/s: 1200\nMH/s: 1.1", 1100},
+           {R"(GPU\): ([0-9.]+))", "throughput per GPU (TFLOP/s/GPU): 150.3 |", 150.3},
+           {"([0-9.]+) k?tok", "950 tok/s/gpu\n1.2 ktok/s/gpu", 1200},
+           {"([0-9.]+) .atom", "950 katom-step/s\n4.5 Matom-step/s", 4500},
+           {"([0-9.]+) days/ns", "0.125 days/ns", 8},
+           {"([0-9.]+)it/s", "2.00it/s\n4.00s/it", 0.25},
+           {"([0-9.]+)it/s", "950it/s\n1.23kit/s", 1230},
+           {"([0-9.]+) ?(?:batches/s|s/ batches)", "1.25s/ batches", 0.8},
+           {"second: ([0-9.]+)", "steps_per_second: 7", 7},
+           {"rate: ([0-9.]+)", "rate: 1.2 million steps/s", 1.2e6},
+           {"resnet,32,([0-9.]+)", "resnet,32,512.5,0.06", 512.5},
+           {"([0-9.]+) img/s", "10:00:01 batch 32 512 img/s", 512},
            {"rate ([0-9.]+)", "rate 120 ms/step 8.3", 120},
            {"rate: ([0-9.]+)", "rate: 12 min: 3", 12},
            {"([0-9.]+) it/s", "3 it/s, then 4.5 it/s, 6 ms", 4.5},
@@ -71,6 +82,10 @@ TEST_CASE("where lower is better, a score is a time") {
   CHECK(lower("took 900 ms\ntook 1.2 s") == Approx(1200));
   CHECK(lower("took 4.5 µs") == 4.5);
   CHECK(lower("took 2 s/it\ntook 4 it/s") == 0.25);
+  CHECK(lower("took 2m 5s") == 125);
+  CHECK(lower("took 1min 23s") == 83);
+  CHECK(lower("took 1:02:03") == 3723);
+  CHECK(lower("took 00:12.5") == 12.5);
   CHECK(lower("took 1.95 hours/ns") == 1.95);
 }
 
@@ -83,13 +98,14 @@ TEST_CASE("a score that is ambiguous, or is no speed, is refused") {
            {"=([0-9.]+)", "=12 345", "go on after the space"},
            {"([0-9.]+) it/s", "speed: 1 500 it/s", "begin before the space"},
            {"=([0-9.]+)", "=1.2.3", "no number"},
-           {"=([0-9.]+)", "=1:23", "part of a time"},
-           {"=([0-9.]+)", "=1m30s", "part of a time"},
+           {"=([0-9.]+)", "=1:23", "hours and minutes, or"},
+           {"=([0-9.]+)", "=1m30s", "--score-better lower"},
+           {": ([0-9.]+)", "time per iteration (ms): 12", "--score-better lower"},
            {"=([0-9.]+)", "=12 ms", "--score-better lower"},
            {"=([0-9.]+)", "=0.00s/it", "it is 0"},
            {"=([0-9.]+)", "=nan it/s", "no number above 0"},
            {"=([0-9.]+)", "=-3 it/s", "no number above 0"},
-           {"([0-9.]+)it/s", "0/9 [00:00<?, ?it/s]", "no number above 0"},
+
            {"([0-9.]+) it/s", "at -3 it/s", "below 0"},
            {"=(\\S+)", "=-3", "below 0"},
            {"=(\\d)?", "=x", "no number"},

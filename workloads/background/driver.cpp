@@ -75,6 +75,7 @@ class background_driver {
     is_started_ = true;
     is_ready_ = !ready_pattern_;
     has_scored_ = false;
+    lines_without_speed_ = 0;
     last_line_ = ipc::now();
   }
 
@@ -119,13 +120,13 @@ class background_driver {
   }
 
   std::optional<double> speed_in(const std::string& line) {
+    constexpr int most_while_loading = 3;
     try {
       const auto score = scores_ ? scores_->score_in(line) : std::nullopt;
       return score ? std::optional{as_speed(*score)} : std::nullopt;
     } catch (const std::runtime_error&) {
-      // A progress bar has no speed whenever it starts again.
-      constexpr int most_in_a_row = 3;
-      if (++lines_without_speed_ > most_in_a_row) {
+      // While it loads, a program may print lines that have no speed yet.
+      if (has_scored_ || ++lines_without_speed_ > most_while_loading) {
         throw;
       }
       return std::nullopt;
@@ -138,7 +139,6 @@ class background_driver {
     if (!score_pattern_ || (scores_ ? !speed : !score_pattern_->matches(line))) {
       return;
     }
-    lines_without_speed_ = 0;
     const ipc::instant time = ipc::now();
     const ipc::instant previous = std::exchange(last_line_, time);
     longest_gap_ = std::max(longest_gap_, time - previous);

@@ -89,11 +89,11 @@ input_facts command_spec::check_files(const tenant_settings& settings) const {
                                        placeholders_of(settings, 0, "0"));
   std::vector<std::string> checksums;
   for (const std::string& script : scripts_of(command_line({{}, settings}), folder)) {
-    checksums.push_back(checksum_of_file(script));
+    checksums.push_back(checksum_of_file(script) + ' ' + script);
   }
   input_facts facts;
   if (!checksums.empty()) {
-    facts.checksums["command"] = joined(checksums, " ");
+    facts.checksums["command"] = joined(checksums, "\n");
   }
   return facts;
 }

@@ -19,10 +19,13 @@ class score_reader {
   [[nodiscard]] const std::string& unit() const { return unit_; }
 
  private:
+  [[nodiscard]] std::optional<printed_score> in_other_unit(const std::string& line) const;
+
   output_pattern pattern_;
   std::string expression_;
   score_direction better_;
   std::string unit_;
+  std::string printed_unit_;  ///< That of the last line that matched.
 };
 
 }  // namespace cotenant::workloads::command

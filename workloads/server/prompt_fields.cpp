@@ -12,12 +12,12 @@ namespace {
 
 // For each prompt_part, in order of preference, in lower case and without separators.
 constexpr auto names_of_parts = names(
-    "messages conversations conversation chat", "turns",
+    "messages conversations conversation chat", "turns prompts questions",
     "prompt textinput prompttext question instruction query problem inputtext inputs input text",
     "context input passage document article", "system systemprompt",
     "contexttokens inputlength requesttokens prompttokens inputtokens numprefilltokens "
     "prefilltokens promptlen promptlength inputlen isl numprompttokens numinputtokens promptsize "
-    "inputtokencount prompttokencount tokensin",
+    "inputtokencount prompttokencount prompttokenscount tokensin",
     "hashids",
     "generatedtokens outputlength responsetokens completiontokens outputtokens numdecodetokens "
     "decodetokens outputlen expectedoutputlen responselength osl numoutputtokens "

@@ -1,6 +1,7 @@
 #include "workloads/server/prompt_records.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
@@ -31,7 +32,8 @@ void set_answer_length(json& body, std::uint64_t tokens) {
 
 /// The member that holds the requests themselves, as `body` does in a line of a batch.
 json::iterator wrapped_in(json& record) {
-  for (const char* key : {"body", "payload", "request", "requests", "data", "rows", "row"}) {
+  for (const char* key :
+       {"body", "params", "payload", "request", "requests", "data", "rows", "row"}) {
     if (const auto found = record.find(key);
         found != record.end() && !found->empty() &&
         (found->is_object() || (found->is_array() && found->front().is_object()))) {
@@ -129,21 +131,35 @@ std::vector<json> take_prompts(record_reader& record) {
   return prompts;
 }
 
-/// Whether a server would take it as it is. A dataset's conversation ends with the answer instead.
-bool is_written_for_api(const json& record) {
+/// Whether a server would take it as it is. A dataset's record has remarks, which are text, and its
+/// conversation ends with the answer.
+bool is_written_for_api(const json& record, bool is_body) {
   const json messages = record.value("messages", json());
   const json prompt = record.value("prompt", json());
   const auto has = [&](std::string_view key) { return record.contains(key); };
-  const bool has_options = std::ranges::any_of(option_names, has);
+  is_body = is_body || has_answer_length(record) || has("temperature");
   if (messages.is_array() && !messages.empty() && messages.back().is_object()) {
     const json role = messages.back().value("role", json());
-    return role.is_string() && (role != "assistant" || has_options);
+    return role.is_string() && (role != "assistant" || is_body);
   }
   if (prompt.is_array()) {
     return prompt.empty() || !prompt[0].is_object();
   }
-  return has_options ? prompt.is_string() || has("input")
-                     : prompt.is_string() && std::ranges::none_of(remark_names, has);
+  if (has("system") || record.value("context", json()).is_string()) {
+    return false;
+  }
+  const auto is_remark = [](const auto& member) {
+    return member.first != "prompt" && !is_option(member.first) &&
+           (member.second.is_string() || std::ranges::count(remark_names, member.first) != 0);
+  };
+  is_body = is_body || std::ranges::none_of(record.get_ref<const json::object_t&>(), is_remark);
+  return is_body &&
+         (prompt.is_string() || (has("input") && std::ranges::any_of(option_names, has)));
+}
+
+/// In a dataset these keys say which model wrote the answer, and how it reasoned.
+bool is_about_the_answer(const std::string& key, const json& value) {
+  return key == "model" || (key == "reasoning" && value.is_string());
 }
 
 }  // namespace
@@ -161,14 +177,14 @@ bool has_answer_length(const json& body) {
 bool is_option(const std::string& key) { return std::ranges::count(option_names, key) != 0; }
 
 // NOLINTNEXTLINE(misc-no-recursion): parse_json limits the depth
-record_bodies bodies_of(json record, std::set<std::string>& unused) {
+record_bodies bodies_of(json record, bool is_body, std::set<std::string>& unused) {
   using enum prompt_part;
   require(record.is_object(), "it is no JSON object, which api openai needs");
-  const bool is_for_api = is_written_for_api(record);
+  const bool is_for_api = is_written_for_api(record, is_body);
   record_bodies made{.is_data = true};
   if (const auto wrapped = wrapped_in(record); !is_for_api && wrapped != record.end()) {
     for (const json& each : wrapped->is_array() ? *wrapped : json::array({*wrapped})) {
-      std::ranges::move(bodies_of(each, unused).bodies, std::back_inserter(made.bodies));
+      std::ranges::move(bodies_of(each, false, unused).bodies, std::back_inserter(made.bodies));
     }
     record.erase(wrapped);
     for (const auto& member : record.items()) {
@@ -193,18 +209,24 @@ record_bodies bodies_of(json record, std::set<std::string>& unused) {
     shared["hash_ids"] =
         prefix_ids_in(reader.peek(prefix_ids).is_null() ? json::array() : reader.take(prefix_ids));
   }
+  const bool sends_only_options = made.is_data || (!is_body && shared.contains("input_length"));
   for (const auto& [key, value] : reader.rest().items()) {
     const bool is_remark = std::ranges::count(remark_names, key) != 0 ||
                            key == reader.key_of(prompt_length) ||
                            key == reader.key_of(answer_length) || key == reader.key_of(prefix_ids);
-    if (is_option(key) || !(made.is_data || is_remark)) {
+    if (sends_only_options ? is_option(key) && (is_body || !is_about_the_answer(key, value))
+                           : is_option(key) || !is_remark) {
       shared[key] = value;
     } else {
       unused.insert(printable(key));
     }
   }
   if (!made.is_data) {
+    require(!shared.value("prompt", json("")).is_null() &&
+                (is_body || shared.value("prompt", json()) != ""),
+            "its prompt is empty");
     made.bodies.push_back(json::object());
+    made.is_data = sends_only_options;
   } else if (made.bodies.empty()) {
     unused.insert("conversations without a human turn");
   }
@@ -260,7 +282,11 @@ void trace_prompts::complete(json& body, const std::vector<std::string>& row) co
     return;
   }
   if (messages_ && !row[*messages_].empty()) {
-    body["messages"] = as_messages(parse_json(row[*messages_]));
+    // A log's conversation ends with the answer that was given.
+    const std::vector<json> turns = turns_of(parse_json(row[*messages_]));
+    require(!turns.empty(), "its conversation has no human turn");
+    const json asked = std::exchange(body, turns.back());
+    body.update(asked);
   } else if (text_ && !row[*text_].empty()) {
     body["prompt"] = row[*text_];
   } else if (prompt_length_) {

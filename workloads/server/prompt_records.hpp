@@ -22,8 +22,9 @@ struct record_bodies {
   bool is_data = false;
 };
 
-/// Adds the keys that it leaves out to `unused`. Throws input_error with the cause alone.
-record_bodies bodies_of(json record, std::set<std::string>& unused);
+/// Adds the keys that it leaves out to `unused`. `is_body` says that it is known to be no
+/// dataset's. Throws input_error with the cause alone.
+record_bodies bodies_of(json record, bool is_body, std::set<std::string>& unused);
 
 /// Whether a body in the plain form says what to send or to generate.
 bool has_prompt(const json& body);

@@ -67,8 +67,11 @@ std::vector<request_body> plain_bodies(std::string bytes) {
 /// The bodies of api openai, from any of the forms in which people keep prompts.
 class prompt_file {
  public:
-  prompt_file(std::string_view text, const std::string& name) : text_(text) {
+  prompt_file(std::string_view text, const std::string& name)
+      : text_(text), is_inline_(looks_like_json(name)) {
     require_text(text);
+    require(!boost::iends_with(name, ".yaml") && !boost::iends_with(name, ".yml"),
+            "YAML is not read; save it as JSON, CSV or a prompt on each line");
     const std::string_view content = trimmed(text);
     if (looks_like_json(content) && without_json_separators(content).starts_with('{')) {
       read_objects();
@@ -98,9 +101,11 @@ class prompt_file {
  private:
   /// `written` is the record as the user wrote it, if it may have placeholders.
   void add(json record, const std::string& written = "") {
-    const record_bodies found = bodies_of(std::move(record), made_.unused);
+    const record_bodies found = bodies_of(std::move(record), is_inline_, made_.unused);
     const bool is_data = found.is_data || written.empty();
     for (const json& body : found.bodies) {
+      require(made_.bodies.empty() || made_.lacks_prompts != has_prompt(body),
+              "some records have a prompt, and some have none");
       made_.bodies.push_back({is_data ? dump_json(body) : written, is_data});
       made_.lacks_lengths |= !has_answer_length(body);
       made_.lacks_prompts |= !has_prompt(body);
@@ -175,8 +180,10 @@ class prompt_file {
   void read_lines() {
     for_each_record(text_, text_, [&](std::string_view rest) {
       const auto [line, below] = first_line(rest);
-      require(!looks_like_json(line) || !line.starts_with('{'),
-              "it is JSON, but the lines above it are plain text");
+      const std::string_view inside = without_json_separators(line);
+      require(!looks_like_json(line) ||
+                  !(inside.empty() || inside.starts_with('{') || inside.starts_with('"')),
+              "it looks like JSON, but the file as a whole is not valid JSON");
       if (!line.empty()) {
         add({{"text", line}});
       }
@@ -185,6 +192,7 @@ class prompt_file {
   }
 
   std::string_view text_;
+  bool is_inline_;
   request_bodies made_;
   std::string strange_key_;  ///< Of a body without a prompt.
   bool has_options_ = false;
@@ -241,6 +249,7 @@ request_bodies read_request_bodies(const server_settings& settings) {
     require(!trimmed(text).empty(), "it is empty");
     request_bodies made = settings.api == api_kind::plain ? request_bodies{plain_bodies(bytes)}
                                                           : prompt_file{text, request}.bodies();
+    made.lacks_lengths &= !has_answer_length(parse_json(settings.request_options.value_or("{}")));
     made.checksum = is_file ? checksum_of(bytes) : "";
     return made;
   } catch (const input_error& error) {

@@ -1,6 +1,7 @@
 #include "workloads/server/server_settings.hpp"
 
 #include "model/settings/declare.hpp"
+#include "model/support/json.hpp"
 #include "workloads/command/declarations.hpp"
 #include "workloads/shared_settings.hpp"
 
@@ -32,6 +33,15 @@ struct header_line {
   static std::string text(const std::string& value) { return concealed_header(value); }
   static std::string shown(std::string_view text) { return concealed_header(text); }
   static std::string allowed() { return "'Name: value'"; }
+};
+
+struct json_object {
+  static std::string parse(std::string_view text) {
+    require(json::accept(text) && parse_json(text).is_object(), "is no JSON object");
+    return std::string{text};
+  }
+  static std::string text(const std::string& value) { return value; }
+  static std::string allowed() { return "a JSON object"; }
 };
 
 }  // namespace
@@ -80,6 +90,16 @@ std::vector<setting_spec> request_settings() {
                "openai streams completions, chat completions or responses, and times their tokens.",
            .needs = needs_server,
            .effect = work_effect::changes}),
+      declare(&server_settings::request_options, codec::or_word<json_object>{"none", {}},
+              {.name = "request-options",
+               .default_text = "none",
+               .help = "Keys for every body, such as the model to send a dataset's prompts to. "
+                       "They replace the body's own.",
+               .shape = setting_shape::text,
+               .needs = "api openai",
+               .applies = streams,
+               .effect = work_effect::changes,
+               .decides_what_runs = true}),
       declare_repeated(
           &server_settings::headers, header_line{},
           {.name = "header",

@@ -11,6 +11,7 @@ struct server_settings {
   std::optional<std::string> url;
   std::optional<std::string> request;
   api_kind api{};
+  std::optional<std::string> request_options;
   std::vector<std::string> headers;  ///< Their values are concealed in all that is stored.
   int inflight{};
   int max_inflight{};

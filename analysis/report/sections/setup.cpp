@@ -93,11 +93,23 @@ std::string method_text(const analysis::report& report) {
                      verified ? "verified" : "unverified");
 }
 
-std::string start_text(const trace_facts& played) {
-  return played.from_s == 0
-             ? ""
-             : fmt::format(", from {} s {} its start", rounded_text(std::abs(played.from_s)),
-                           played.from_s > 0 ? "after" : "before");
+/// Which part of its trace a tenant plays, and how often.
+std::string played_text(const trace_facts& played, const model::settings& settings) {
+  std::string text = fmt::format(
+      "{}{} in {} s",
+      played.all_arrivals > played.arrivals ? fmt::format("{} of its ", played.arrivals) : "",
+      counted(static_cast<std::int64_t>(std::max(played.all_arrivals, played.arrivals)), "arrival"),
+      rounded_text(played.length_s));
+  if (played.from_s != 0) {
+    text += fmt::format(", from {} {} its start",
+                        duration_text(std::chrono::round<std::chrono::milliseconds>(
+                            from_seconds(std::abs(played.from_s)))),
+                        played.from_s > 0 ? "after" : "before");
+  }
+  const double times = to_seconds(settings.duration - settings.start_delay) *
+                       settings.fixed_rate().value_or(0) / played.mean_rate() /
+                       (played.length_s + played.pause_s);
+  return times > 1.05 ? text + ", repeated to fill the window" : text;
 }
 
 /// What a query is where that needs saying, and the files that were read.
@@ -115,10 +127,10 @@ void add_tenant_facts(fact_list& facts, const analysis::report& report) {
         add({"Query", fmt::format("{}{}", tenants.size() > 1 ? name + ": " : "", meaning)});
       }
       if (const auto& trace = settings.inputs.trace) {
-        add({"Trace", fmt::format("{}: {} in {} s{}, {}", settings.replay.value_or(""),
-                                  counted(static_cast<std::int64_t>(trace->arrivals), "arrival"),
-                                  rounded_text(trace->length_s), start_text(*trace),
-                                  settings.inputs.checksums.at("replay"))});
+        add({"Trace",
+             fmt::format("{}: {}, {}", settings.replay.value_or(""),
+                         played_text(*trace, {report.points[index].scenario().common, settings}),
+                         settings.inputs.checksums.at("replay"))});
       }
     }
   }

@@ -200,6 +200,11 @@ std::string text_of(const caution& noted) {
           "The server counts {} reasoning tokens an answer that it does not send. Their time is in "
           "the wait for the first token.",
           rounded_text(a));
+    case prompts_cached:
+      return fmt::format(
+          "The server took {} of the prompts' tokens from its prefix cache. New prompts would cost "
+          "it more.",
+          percent_text(a));
     case stream_buffered:
       return fmt::format(
           "The stream is buffered: an answer's tokens arrive together, so the gaps between them "

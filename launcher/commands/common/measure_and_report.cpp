@@ -70,8 +70,13 @@ void check_resumed_outputs(const measuring_options& options, const launcher::jou
 }
 
 void note_outputs(launcher::journal& journal, const measuring_options& options) {
-  if (const auto paths = existing_outputs(options); !paths.empty()) {
-    journal.add(outputs_record(analysis::mapped(paths, checksum_of_file)));
+  std::vector<std::string> checksums =
+      analysis::mapped(existing_outputs(options), checksum_of_file);
+  std::erase_if(checksums, [&](const std::string& each) {
+    return journal.contents().runs.front().outputs.contains(each);
+  });
+  if (!checksums.empty()) {
+    journal.add(outputs_record(checksums));
   }
 }
 
@@ -82,7 +87,9 @@ std::vector<std::string> inputs_of(const results& planned) {
     for (model::settings& settings : each.scenario.all_settings()) {
       paths.insert(settings.replay.value_or(""));
       workloads::change_program_texts(settings, [&](const auto& /*spec*/, const auto& pieces) {
-        paths.insert(pieces.begin(), pieces.end());
+        for (const std::string& piece : pieces) {
+          paths.insert({piece, piece.substr(piece.find('=') + 1)});
+        }
       });
     }
   }

@@ -132,7 +132,9 @@ void stamp_header(run_header& header, const measuring_options& options,
   header.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
   header.command = inputs.concealed(options.words);
   header.machine = describe_host();
-  header.title = options.output.title.empty() ? header.title : options.output.title;
+  header.title =
+      inputs.concealed({options.output.title.empty() ? header.title : options.output.title})
+          .front();
 }
 
 }  // namespace

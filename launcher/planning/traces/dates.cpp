@@ -13,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 std::string with_year_first(const std::string& text) {
-  static const RE2 logged{R"(\[?(\d\d?)/([A-Z][a-z]{2})/(\d{4})[: ]([^\]]*)\]?)"};
+  static const RE2 logged{R"(\[?(\d\d?)[/ -]([A-Z][a-z]{2})[/ -](\d{4})[: ]([^\]]*)\]?)"};
   constexpr std::string_view months = "JanFebMarAprMayJunJulAugSepOctNovDec";
   std::string day;
   std::string month;

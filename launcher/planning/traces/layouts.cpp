@@ -38,7 +38,7 @@ parsed_row csv_header(std::string_view text, char separator, const tenant_settin
   parsed_row above = data == rows.begin() ? parsed_row{{""}, text} : *(data - 1);
   require(rows.empty() || data != rows.end(),
           "no cell holds just a number, or a date with its year first; allowed: CSV, a list, an "
-          "access log, or JSON with nothing above it");
+          "access log with dates, or JSON with nothing above it");
   require(
       rows.empty() || data->cells.size() == 1 || above.cells.size() > 1,
       "it has several columns, or decimal commas, and no header; add a row that names the columns");
@@ -78,10 +78,12 @@ parsed_row first_json_row(std::string_view text, std::vector<std::string>& colum
   return row;
 }
 
-/// Null unless the line is in the common or the combined log format, or in one that extends them.
+/// Null unless the line has a date, and after it a request in quotes. Web servers, proxies and load
+/// balancers all write those, among fields of their own.
 std::optional<parsed_row> first_log_row(std::string_view text) {
   static const RE2 form{
-      R"re((\S*?) ?(?:\S+ )*\[(\d[^\]]+)\] "([^" ]*) ?([^" ]*)(?:[^"\\]|\\.)*" (\d+|-) *(.*))re",
+      R"re((\d\d/\w{3}/\d{4}[: ][\d:.]+(?: [-+]\d{4})?|\d{4}-\d\d-\d\d[T ]\d\d:[\d:.,]+(?:Z|[-+][\d:]+)?))re"
+      R"re([\] ][^"]*"([^" ]*) ?([^" ]*))re",
       RE2::Latin1};
   const std::size_t end = std::min(text.find_first_of("\r\n"), text.size() - 1) + 1;
   const std::string line{trimmed(text.substr(0, end))};
@@ -90,9 +92,8 @@ std::optional<parsed_row> first_log_row(std::string_view text) {
     return row;
   }
   auto& cells = row.cells;
-  cells.resize(6);
-  return RE2::FullMatch(line, form, cells.data(), &cells[1], &cells[2], &cells[3], &cells[4],
-                        &cells[5])
+  cells.resize(3);
+  return RE2::PartialMatch(line, form, cells.data(), &cells[1], &cells[2])
              ? std::optional{std::move(row)}
              : std::nullopt;
 }
@@ -105,8 +106,9 @@ trace_layout layout_of(text_stream& text, const tenant_settings& settings) {
   if (without_json_separators(content).starts_with('{')) {
     return {.first_row = first_json_row};
   }
-  if (first_log_row(content)) {
-    return {.columns = {"client", "time", "method", "path", "status", "details"},
+  if (first_log_row(content) &&
+      content.substr(0, 1 << 16).find(" HTTP/") != std::string_view::npos) {
+    return {.columns = {"time", "method", "path"},
             .first_row = [](std::string_view rest, auto& /*columns*/) {
               auto row = first_log_row(rest);
               require(row.has_value(), "it is no line of an access log, as those above it are");

@@ -58,7 +58,7 @@ nanoseconds moment_of(const std::string& from, nanoseconds origin) {
   if (const auto date = date_reader{false}.read(is_day(from) ? from + " 00:00" : from)) {
     require(*date + 24h > origin,
             fmt::format("replay-from: {} is over a day before the trace", in_quotes(from)));
-    return *date;
+    return std::max(*date, origin);
   }
   try {
     const nanoseconds offset = parse_duration(from);
@@ -80,6 +80,7 @@ trace_facts played_part(const playback& each, double window_s) {
   trace_facts part{.arrivals = each.rows_left(),
                    .length_s = to_seconds(trace.ends - each.begins),
                    .first_row = first,
+                   .all_arrivals = trace.stored.rows().size(),
                    .from_s = to_seconds(each.begins - trace.begins),
                    .spread_s = to_seconds(trace.spread),
                    .likely_counts = trace.likely_counts};

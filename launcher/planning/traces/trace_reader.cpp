@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/planning/traces/interval_counts.hpp"
 #include "launcher/planning/traces/layouts.hpp"
 #include "launcher/planning/traces/time_column.hpp"
 #include "model/support/error.hpp"
@@ -54,8 +55,9 @@ class trace_reader {
       parsed_row row;
       try {
         row = layout_.first_row(text_.ahead(), layout_.columns);
+        const bool is_comment = row.width == 1 && text_.ahead().starts_with('#');
         // Files that were joined repeat the header.
-        if (!row.cells.empty() && row.cells != layout_.columns) {
+        if (!row.cells.empty() && row.cells != layout_.columns && !is_comment) {
           add_row(row.cells);
         }
       } catch (const input_error& error) {
@@ -76,6 +78,7 @@ class trace_reader {
       if (!count_column_ && settings_->replay_count &&
           canonical_name(header[column]) == canonical_name(*settings_->replay_count)) {
         count_column_ = column;
+        counts_.emplace(header[column]);
       }
       if (times.reads(column) || column == count_column_) {
         others[column].clear();
@@ -104,7 +107,6 @@ class trace_reader {
 
   time_column& start(const std::vector<std::string>& cells) {
     time_column& times = times_.emplace(layout_.columns, cells, *settings_, layout_.decimal_comma);
-    first_cells_ = cells;
     // A bare list of gaps has an arrival at each end of each. Otherwise a gap comes before its row.
     if (times.holds_gaps() && cells.size() == 1) {
       pattern_.add({});
@@ -126,8 +128,7 @@ class trace_reader {
     }
     const nanoseconds time = times.next(cells);
     pattern_.add(time);
-    const std::uint64_t arrivals =
-        count_column_ ? count_in_cell(header[*count_column_], cells[*count_column_]) : 1;
+    const std::string amount = count_column_ ? cells[*count_column_] : "";
     if (use_.check) {
       use_.check(cells);
     }
@@ -137,17 +138,12 @@ class trace_reader {
         cells[column].clear();
       }
     }
-    trace_.stored.add(time, cells, arrivals);
+    counts_ ? counts_->add(time, amount, cells) : trace_.stored.add(time, cells);
   }
 
   [[nodiscard]] std::string likely_counts() const {
-    for (std::size_t column = 0; pattern_.is_periodic() && column < first_cells_.size(); ++column) {
-      if (whole_number_in(first_cells_[column]) &&
-          std::ranges::count(trace_.unused_columns, layout_.columns[column]) != 0) {
-        return layout_.columns[column];
-      }
-    }
-    return "";
+    const auto found = std::ranges::find_if(trace_.unused_columns, names_counts);
+    return pattern_.is_periodic() && found != trace_.unused_columns.end() ? *found : "";
   }
 
   void finish() {
@@ -157,14 +153,15 @@ class trace_reader {
     times_->finish();
     require(pattern_.rows > 1, "it has only one row");
     require(pattern_.last > pattern_.first, "all its rows have the same time");
-    trace_.stored.finish();
-    if (count_column_) {
+    if (counts_) {
       trace_.spread = pattern_.least_step;
+      counts_->store(trace_.stored, trace_.spread);
     } else if (times_->counts_seconds() && pattern_.are_whole_seconds && pattern_.has_ties) {
       trace_.spread = 1s;
     } else {
       trace_.likely_counts = likely_counts();
     }
+    trace_.stored.finish();
     if (trace_.spread > 0s) {
       trace_.stored.spread_over(trace_.spread);
     }
@@ -181,7 +178,7 @@ class trace_reader {
   std::optional<std::size_t> count_column_;
   std::size_t assigned_ = 0;  ///< The number of columns when their uses were last found.
   workloads::trace_use use_;
-  std::vector<std::string> first_cells_;
+  std::optional<interval_counts> counts_;
   time_pattern pattern_;
   loaded_trace trace_;
 };

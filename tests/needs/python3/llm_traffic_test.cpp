@@ -46,7 +46,10 @@ TEST_CASE_METHOD(llm, "a file's prompts and lengths are sent, and its other keys
            {"with-lengths.jsonl", "List four kinds of cloud.", 5, ""},
            {"conversations.json", "Name three rivers of Spain.", 9, "id "}}));
   const json report =
-      load("chat/completions", "--duration 500ms --inflight 4 --request " + file).printed();
+      load(
+          "chat/completions",
+          R"(--duration 500ms --inflight 4 --request-options '{"model":"mine"}' --request )" + file)
+          .printed();
   const json second = [&, prompt = prompt] {
     const auto bodies = sent();
     const auto found = std::ranges::find(bodies, json(prompt), [](const json& body) {
@@ -55,7 +58,7 @@ TEST_CASE_METHOD(llm, "a file's prompts and lengths are sent, and its other keys
     return found != bodies.end() ? *found : json::object();
   }();
   CHECK(second.value("max_tokens", 0) == tokens);
-  CHECK(second.value("model", "small") == "small");
+  CHECK(second.value("model", "") == "mine");
   std::string names;
   for (const json& each : report["unused_inputs"]) {
     CHECK(each["file"] == file);

@@ -150,7 +150,8 @@ TEST_CASE_METHOD(unmodified, "each figure of a stream has its own target") {
   CHECK(point["first_token_ms"]["min"] >= 5);
   CHECK(point["token_gap_ms"]["samples"] == 240);
   CHECK(point["targets"].at("first-token:p90").at("verdict") != "missed");
-  CHECK(point["targets"]["slo-token-gap"]["met"] == false);
+  CHECK(point["token_gap_ms"]["p99"] > 1);
+  CHECK(point["targets"]["slo-token-gap"]["verdict"] != "met");
   CHECK(point["targets"]["slo-tokens-per-s"]["met"] == false);
 }
 

@@ -70,7 +70,9 @@ made_request request_maker::build(std::size_t body, std::uint64_t row) {
   }
   if (own_.api == api_kind::openai) {
     std::set<std::string> unused;  // planning has named them
-    json object = is_data ? parse_json(text) : bodies_of(parse_json(text), unused).bodies.at(0);
+    json object =
+        is_data ? parse_json(text) : bodies_of(parse_json(text), true, unused).bodies.at(0);
+    object.update(parse_json(own_.request_options.value_or("{}")));
     complete_from_trace(object, row);
     request.asked = llm_.complete(object, trace_ ? row / trace_->size() : 0);
     text = dump_json(object);

@@ -67,6 +67,7 @@ void request_tally::count_lengths(const asked_lengths& asked, const streamed_ans
   tokens_.prompt_tokens += answer.prompt_tokens.value_or(0);
   tokens_.answer_tokens += tokens;
   tokens_.hidden_tokens += answer.hidden_tokens;
+  tokens_.cached_tokens += answer.cached_tokens;
   // Servers differ in whether they count special tokens.
   const auto is_far_under = [](std::uint64_t count, std::uint64_t other) {
     return 10 * (count + 1) < 9 * other;

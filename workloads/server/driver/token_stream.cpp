@@ -61,7 +61,11 @@ void token_stream::read_usage(const json& usage) {
           .prompt_tokens = count_in(member(usage, prompt)),
           .answer_tokens = tokens,
           .hidden_tokens = std::min(
-              count_in(member(member(usage, details), "reasoning_tokens")).value_or(0), *tokens)};
+              count_in(member(member(usage, details), "reasoning_tokens")).value_or(0), *tokens),
+          .cached_tokens =
+              count_in(member(member(usage, (prompt + std::string{"_details"}).c_str()),
+                              "cached_tokens"))
+                  .value_or(0)};
     }
   }
 }

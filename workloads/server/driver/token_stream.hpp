@@ -18,6 +18,7 @@ struct streamed_answer {
   std::optional<std::uint64_t> prompt_tokens;
   std::optional<std::uint64_t> answer_tokens;
   std::uint64_t hidden_tokens = 0;  ///< Reasoning that is counted in the answer, but was not sent.
+  std::uint64_t cached_tokens = 0;  ///< Of the prompt.
 
   [[nodiscard]] std::uint64_t chunks() const {
     std::uint64_t count = 0;
