@@ -122,7 +122,10 @@ std::optional<bool> meets_needs(const point_summary& summary) {
     const tenant_summary& stats = summary.tenants[tenant];
     const tenant_settings& settings = summary.scenario().tenants[tenant].settings;
     const bool has_rate = settings.paced() && !settings.idle();
-    if (stats.falls_behind() || stats.target_met == false || (has_rate && stats.starved)) {
+    // A target's verdict has weighed the errors already.
+    const bool falls_behind =
+        settings.has_latency_target() ? stats.overloaded() : stats.falls_behind();
+    if (falls_behind || stats.target_met == false || (has_rate && stats.starved)) {
       return false;
     }
     if ((settings.has_target() && !stats.target_met) || (has_rate && !stats.keeps_up)) {

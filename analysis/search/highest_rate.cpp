@@ -133,7 +133,15 @@ class rate_search {
   [[nodiscard]] double rate_to_prove(double load, double seconds) const {
     // The curve is not trusted far beyond what was measured.
     const double highest_tried = std::ranges::max(steps_, {}, &step::rate).rate;
-    return curve_.provable_rate(std::min(load * lowest_too_high(), 2 * highest_tried), seconds);
+    double too_high = lowest_too_high();
+    // A window may be too short to prove a miss, and still be far over the target.
+    constexpr double far_over = 3;
+    for (const step& each : steps_) {
+      too_high = each.rate > 0 && each.strain > far_over && std::isfinite(each.strain)
+                     ? std::min(too_high, each.rate)
+                     : too_high;
+    }
+    return curve_.provable_rate(std::min(load * too_high, 2 * highest_tried), seconds);
   }
 
   /// Long windows. After a rate that is proved the next is higher, and after any other it is lower.
@@ -271,12 +279,30 @@ class rate_search {
     return figures;
   }
 
+  /// Some servers collapse under a backlog, and then serve far less than they were seen to carry.
+  [[nodiscard]] double capacity_beyond(double served, double overloading) const {
+    constexpr double collapse = 0.75;
+    double capacity = served;
+    for (const step& each : steps_) {
+      if (each.figures.keeps_up == true && each.rate < overloading &&
+          served < collapse * each.rate) {
+        capacity = std::max(capacity, each.rate);
+      } else if (each.rate == 0 && served < collapse * each.figures.mean_qps()) {
+        // A closed loop has no bursts, so only a rate between the two is likely to hold.
+        capacity =
+            std::max(capacity, std::sqrt(served * std::min(overloading, each.figures.mean_qps())));
+      }
+    }
+    return capacity;
+  }
+
   void add_to_curve(double rate, const tenant_summary& figures) {
     if (figures.overloaded() && figures.mean_qps() > 0) {
       // Requests that timed out were served too, though they are in no QPS.
       const double by_holdups = figures.least_capacity.value_or(figures.mean_qps());
-      curve_.cap(
-          std::min({rate, by_holdups, figures.has_many_errors() ? rate : figures.mean_qps()}));
+      const double served =
+          std::min(by_holdups, figures.has_many_errors() ? rate : figures.mean_qps());
+      curve_.cap(std::min(rate, capacity_beyond(served, rate)));
     } else if (figures.latency.count() > 0 || figures.target_met == false) {
       // Errors miss a target without any slow answer.
       constexpr double clear_miss = 1.5;

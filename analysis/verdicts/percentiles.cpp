@@ -33,7 +33,10 @@ double greatest_share(double tail, double queries, double error) {
   namespace policies = boost::math::policies;
   using fractional = policies::policy<policies::discrete_quantile<policies::real>>;
   const boost::math::binomial_distribution<double, fractional> exceeding{queries, tail};
-  return std::min((quantile(complement(exceeding, error)) + 1) / queries, 1.0);
+  // However the queries depend on each other, Markov's inequality gives a share of 40 tails a
+  // chance of at most 2.5%, which is one side of a 95% interval.
+  constexpr double most_tails = 40;
+  return std::min({(quantile(complement(exceeding, error)) + 1) / queries, most_tails * tail, 1.0});
 }
 
 /// A sample with few clusters has seldom met the slowest stretches, so the bound may lie beyond all

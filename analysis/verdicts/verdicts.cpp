@@ -140,6 +140,8 @@ target_verdict judge_latency(const tenant_summary& stats, const latency_sample& 
     latency_sample more = sample;
     more.weight *= factor;
     const interval bounds = more.bounds(target.tail(), error_of_a_look);
+    // The clustering is that of slow answers, and excuses no errors.
+    more.clustering = 1;
     if (stats.overloaded() || stats.starved || bounds.low > target.limit_ms() ||
         (stats.has_many_errors() && std::isinf(more.bounds(0.01, error_of_a_look).low))) {
       return false;

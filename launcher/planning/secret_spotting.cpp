@@ -31,7 +31,7 @@ bool is_secret(const std::string& written, StringPiece value) {
   static const RE2 surely{
       R"(.*(PASSWORD|PASSWD|PASSPHRASE|SECRET|(API|ACCESS|PRIVATE|LICENSE|MASTER)_?KEYS?)"
       R"(|(API|ACCESS|AUTH|HF|HUB|GITHUB|SESSION|REFRESH|BEARER)_?TOKEN)(_.*|\d*))"
-      R"(|(.*_)?(AUTHORIZATION|COOKIE|CREDENTIALS?|JWT))"};
+      R"(|(.*_)?(AUTHORIZATION|BEARER|COOKIE|CREDENTIALS?|JWT))"};
   static const RE2 perhaps{
       R"((.*TOKEN|(.*_)?(KEY|PASS|PWD?|AUTH|SIG|SIGNATURE|PAT|CREDS?))(_?\d+)?)"};
   // Models and datasets have tokens, keys and passes of their own.
@@ -113,7 +113,7 @@ std::vector<secret_spot> secrets_in(const std::string& text, const std::string& 
     add_by_name("password", value);
   }
 
-  static const std::array<RE2, 7> named_values{{
+  static const std::array<RE2, 8> named_values{{
       {R"re(([\w.-]+)\\?"\s*:\s*\\?"((?:[^"\\]|\\[^"])+))re", RE2::Latin1},
       {R"re(([\w.-]+)(?:=| +|'\s*:\s*)'([^']+)')re", RE2::Latin1},
       {R"re(([\w.-]+)(?:=| +)"([^"]+)")re", RE2::Latin1},
@@ -123,6 +123,7 @@ std::vector<secret_spot> secrets_in(const std::string& text, const std::string& 
       {R"re((?:^|[\s,])(--?[a-z][\w.-]{2,})(?:[ ,]|\\\n)+([^\s,;"'\\-][^\s,;"'\\]*))re",
        RE2::Latin1},
       {R"re((\w+[-_][\w-]+): *([^\s,;"'\\]+))re", RE2::Latin1},
+      {R"re((Bearer) +([^\s,;"'\\]+))re", RE2::Latin1},
   }};
   for (const RE2& form : named_values) {
     for_each_match(text, form, add_by_name);

@@ -93,6 +93,7 @@ int spawn(const command& program, const standard_streams& streams) {
   }
   close(ends[1]);
   if (pid > 0) {
+    setpgid(pid, pid);  // so that it can be killed even if it is stopped before it does this itself
     if (is_stopped_before(report.get(), pid) ||
         TEMP_FAILURE_RETRY(read(report.get(), &error, sizeof error)) <= 0) {
       return pid;

@@ -31,6 +31,11 @@ TEST_CASE("it takes 459 independent queries to bound a p99, and more for each sl
   CHECK(p99_of(with_slow_ones(700, 1)).high < 2);
 }
 
+TEST_CASE("no clustering excuses a run in which half of the queries are slow") {
+  CHECK(p99_of(with_slow_ones(3000, 1500), 1e4).low > 99);
+  CHECK(p99_of(with_slow_ones(3000, 900), 1e4).low < 2);
+}
+
 TEST_CASE("slow queries that come in clusters prove less, either way") {
   const latency_histogram within = with_slow_ones(10'000, 50);
   CHECK(p99_of(within).high < 2);

@@ -117,7 +117,8 @@ TEST_CASE_METHOD(workspace, "a resumed run replaces its own outputs, and no othe
   const std::string measured = read("r.jsonl");
   CHECK(run(resuming + "--out notes.md --overwrite").status == 0);
   CHECK(read("notes.md") != "precious");
-  CHECK(read("r.jsonl").starts_with(measured + R"({"type":"outputs")"));
+  CHECK(read("r.jsonl").starts_with(measured));
+  CHECK(read("r.jsonl").find(R"("type":"trial")", measured.size()) == std::string::npos);
 }
 
 TEST_CASE_METHOD(workspace, "a refused output stays refused when there was nothing to resume") {

@@ -1,5 +1,9 @@
+#include <atomic>
 #include <csignal>
 #include <string>
+
+#include <pthread.h>
+#include <sys/wait.h>
 
 #include "ipc/system/affinity.hpp"
 #include "ipc/system/signals.hpp"
@@ -40,6 +44,22 @@ TEST_CASE_METHOD(workspace, "a child that cannot start is an error with the syst
                     contains("cannot start") && contains("Permission denied"));
   CHECK_THROWS_WITH(start({.arguments = {"/bin/true"}, .folder = path("none")}),
                     contains("No such file"));
+}
+
+TEST_CASE("a child that is stopped before it executes does not hang its parent") {
+  static std::atomic<bool> stops_children;
+  static const int registered = pthread_atfork(nullptr, nullptr, [] {
+    if (stops_children) {
+      static_cast<void>(raise(SIGSTOP));
+    }
+  });
+  REQUIRE(registered == 0);
+  stops_children = true;
+  const int pid = launcher::spawn({.arguments = {"/bin/true"}}, {});
+  stops_children = false;
+  CHECK(launcher::is_stopped(pid));
+  kill(pid, SIGKILL);
+  waitpid(pid, nullptr, 0);
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ TEST_CASE_METHOD(prompt_files, "each layout of prompts gives its text, and names
       {R"({"instruction": "Why?", "context": "", "response": "So.", "category": "qa"})", "Why?",
        "category response"},
       {R"({"prompts": ["Who?", "Why?"], "max_tokens": 2})", "Why?", ""},
-      {R"({"prompt": "Why, {port}?", "topic": "ports"})", "Why, {port}?", "topic"},
+      {R"([{"prompt": "Why, {port}?", "topic": "ports"}])", "Why, {port}?", "topic"},
       {R"({"system": "Be kind.", "prompt": "Why?"})", "Be kind.\n\nWhy?", ""},
       {R"({"model": "old", "reasoning": "Hm.", "question": "Why?"})", "Why?", "model reasoning"},
       {R"({"custom_id": "a", "params": {"max_tokens": 3, "messages": [{"role": "user", "content": "Why?"}]}})",
@@ -104,6 +104,13 @@ TEST_CASE_METHOD(prompt_files, "a body takes the form of the endpoint, and keeps
         R"({"max_tokens":9,"messages":[{"content":"Why?","role":"user"}],"n":2,"own_option":1})");
   CHECK(sorted("responses") == R"({"input":"Why?","max_output_tokens":9,"n":2,"own_option":1})");
   CHECK(sorted("generate") == R"({"max_tokens":9,"n":2,"own_option":1,"prompt":"Why?"})");
+}
+
+TEST_CASE_METHOD(prompt_files,
+                 "a file's only body keeps its placeholders and its server's own keys") {
+  const request_bodies file = bodies_in(R"({"prompt": "Translate {text}.", "user": "me"})");
+  CHECK_FALSE(file.bodies.at(0).is_data);
+  CHECK(last_sent(file, "completions")["user"] == "me");
 }
 
 /// Each event comes a millisecond after the one before.

@@ -58,6 +58,16 @@ TEST_CASE("the highest rate is under the capacity, however lax the target") {
   CHECK(rates.back() < 18.9);
 }
 
+TEST_CASE("a server that collapses under a backlog is not held to what it then serves") {
+  const queue_model fragile{
+      .mean_s = 0.01, .spread = service_spread::fixed, .is_server = true, .collapses_at = 25};
+  auto rates = analysis::mapped(runs_of(fragile, "--rate max --slo-p99 500ms"),
+                                [](const auto& each) { return each.max_rate.value_or(0); });
+  std::ranges::sort(rates);
+  CHECK(rates[rates.size() / 2] > 50);
+  CHECK(rates.back() < 100);
+}
+
 TEST_CASE("a server at 110% never keeps up") {
   queue_model queue = twenty_a_second;
   queue.spread = service_spread::exponential;

@@ -117,7 +117,8 @@ class simulated_trial {
          waiting_.pop_front(), free_slots_.pop_front()) {
       running_query query = waiting_.front();
       const bool is_cold = seconds_at(query.times.started) < model_->cold_s;
-      query.ends = work_done_ + (draw_work() * (is_cold ? 3 : 1));
+      query.ends = work_done_ + (draw_work() * (is_cold ? 3 : 1) *
+                                 (waiting_.size() >= model_->collapses_at ? 4 : 1));
       if (now_s_ > last_stall_s_ + 10) {
         last_stall_s_ = now_s_;
         query.ends += model_->stall_s / model_->mean_s;

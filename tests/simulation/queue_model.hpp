@@ -19,7 +19,8 @@ struct queue_model {
   bool is_server = false;  ///< Its slots and its queue are hidden behind HTTP.
   double crowding_s = 0;   ///< Each running query adds this to all their times, as in a batch.
   double cold_s = 0;       ///< Queries that arrive before then take three times as long.
-  double stall_s = 0;      ///< Every ten seconds, one query takes so much longer.
+  std::size_t collapses_at = SIZE_MAX;  ///< With so many waiting, a query takes four times as long.
+  double stall_s = 0;                   ///< Every ten seconds, one query takes so much longer.
 
   [[nodiscard]] double capacity() const { return slots / (mean_s + (slots * crowding_s)); }
 

@@ -22,6 +22,7 @@ TEST_CASE("a secret is known by its name or its form, and comes back unchanged")
            {"--env", "DB_PW=ab{c}d", "DB_PW={secret:DB_PW}"},
            {"--env", "DSN=https://abc@host/1", "DSN=https://{secret:PASSWORD}@host/1"},
            {"x.py", "db.password=a&b", "db.password={secret:DB_PASSWORD}"},
+           {"--env", "HEADER=Bearer abc", "HEADER=Bearer {secret:BEARER}"},
            {"-u", "bob:abc", "bob:{secret:PASSWORD}"},
            {"-H", "authorization:Token a b", "authorization:Token {secret:AUTHORIZATION}"},
            {"-H", "x-api-key:abc", "x-api-key:{secret:X_API_KEY}"},

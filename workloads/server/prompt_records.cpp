@@ -25,11 +25,6 @@ constexpr auto remark_names =
           "category", "source", "label", "language", "answer", "completion", "response", "output",
           "reference", "solution", "target", "chosen", "rejected");
 
-void set_answer_length(json& body, std::uint64_t tokens) {
-  body["max_tokens"] = tokens;
-  body.emplace("ignore_eos", true);
-}
-
 /// The member that holds the requests themselves, as `body` does in a line of a batch.
 json::iterator wrapped_in(json& record) {
   for (const char* key :
@@ -43,10 +38,21 @@ json::iterator wrapped_in(json& record) {
   return record.end();
 }
 
+std::vector<std::string> filled_keys_of(const json& record) {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : record.items()) {
+    if (!value.is_null()) {
+      keys.push_back(key);
+    }
+  }
+  return keys;
+}
+
 /// A record, from which each key is taken once.
 class record_reader {
  public:
-  explicit record_reader(json record) : rest_(std::move(record)), fields_(keys_of(rest_, keys_)) {}
+  explicit record_reader(json record)
+      : rest_(std::move(record)), keys_(filled_keys_of(rest_)), fields_(keys_) {}
 
   [[nodiscard]] std::string key_of(prompt_part part) const {
     const auto place = fields_[part];
@@ -64,41 +70,17 @@ class record_reader {
     return peek(part).is_string() ? take(part).get<std::string>() : "";
   }
 
-  [[nodiscard]] json& rest() { return rest_; }
-
- private:
-  static const std::vector<std::string>& keys_of(const json& record,
-                                                 std::vector<std::string>& keys) {
-    for (const auto& [key, value] : record.items()) {
-      if (!value.is_null()) {
-        keys.push_back(key);
-      }
-    }
-    return keys;
+  std::uint64_t take_length(prompt_part part) {
+    return length_in(key_of(part), scalar_text(take(part)));
   }
 
+  [[nodiscard]] const json& rest() const { return rest_; }
+
+ private:
   json rest_;
   std::vector<std::string> keys_;
   prompt_fields fields_;
 };
-
-/// A request for each human turn, with all that was said before it. The reply gives its length.
-std::vector<json> turns_of(const json& conversation) {
-  constexpr std::size_t bytes_per_token = 4;
-  std::vector<json> prompts;
-  json history = json::array();
-  for (const json& message : as_messages(conversation)) {
-    if (message["role"] == "assistant" && !history.empty() && history.back()["role"] == "user") {
-      set_answer_length(prompts.back(),
-                        (scalar_text(message["content"]).size() / bytes_per_token) + 1);
-    }
-    history.push_back(message);
-    if (message["role"] == "user") {
-      prompts.push_back({{"messages", history}});
-    }
-  }
-  return prompts;
-}
 
 /// The prompts of a dataset's record. None if it has none.
 std::vector<json> take_prompts(record_reader& record) {
@@ -157,9 +139,63 @@ bool is_written_for_api(const json& record, bool is_body) {
          (prompt.is_string() || (has("input") && std::ranges::any_of(option_names, has)));
 }
 
-/// In a dataset these keys say which model wrote the answer, and how it reasoned.
-bool is_about_the_answer(const std::string& key, const json& value) {
-  return key == "model" || (key == "reasoning" && value.is_string());
+/// The lengths of a record, in the plain form.
+json take_lengths(record_reader& record, bool lacks_prompt) {
+  using enum prompt_part;
+  json lengths = json::object();
+  if (!has_answer_length(record.rest()) && !record.peek(answer_length).is_null()) {
+    set_answer_length(lengths, record.take_length(answer_length));
+  }
+  if (lacks_prompt && !record.peek(prompt_length).is_null()) {
+    lengths["input_length"] = record.take_length(prompt_length);
+    lengths["hash_ids"] =
+        prefix_ids_in(record.peek(prefix_ids).is_null() ? json::array() : record.take(prefix_ids));
+  }
+  return lengths;
+}
+
+/// Of a dataset's keys only the options are sent. But its `model` and a `reasoning` in words are
+/// those of the answer that it records.
+bool is_sent_from_data(const std::string& key, const json& value) {
+  return is_option(key) && key != "model" && (key != "reasoning" || !value.is_string());
+}
+
+/// A body may have any option of its server's.
+bool is_sent_from_body(const std::string& key, const record_reader& record) {
+  using enum prompt_part;
+  return is_option(key) ||
+         (std::ranges::count(remark_names, key) == 0 && key != record.key_of(prompt_length) &&
+          key != record.key_of(answer_length) && key != record.key_of(prefix_ids));
+}
+
+record_bodies own_bodies_of(json record, bool is_body, std::set<std::string>& unused) {
+  const bool is_for_api = is_written_for_api(record, is_body);
+  record_reader reader{std::move(record)};
+  const bool is_conversation = !is_for_api && !reader.peek(prompt_part::messages).is_null();
+  record_bodies made{.bodies = is_for_api ? std::vector<json>{} : take_prompts(reader)};
+  const bool has_own_prompts = is_conversation || !made.bodies.empty();
+  json shared = take_lengths(reader, !has_own_prompts && !is_for_api);
+  made.is_data = has_own_prompts || (!is_body && shared.contains("input_length"));
+  for (const auto& [key, value] : reader.rest().items()) {
+    const bool is_sent =
+        made.is_data ? is_sent_from_data(key, value) : is_sent_from_body(key, reader);
+    if (is_sent || (is_body && is_option(key))) {
+      shared[key] = value;
+    } else {
+      unused.insert(printable(key));
+    }
+  }
+  if (!has_own_prompts) {
+    const json prompt = shared.value("prompt", json::object());
+    require(!prompt.is_null() && (is_body || prompt != json("")), "its prompt is empty");
+    made.bodies.push_back(json::object());
+  } else if (made.bodies.empty()) {
+    unused.insert("conversations without a human turn");
+  }
+  for (json& body : made.bodies) {
+    body.update(shared);
+  }
+  return made;
 }
 
 }  // namespace
@@ -174,129 +210,46 @@ bool has_answer_length(const json& body) {
                              [&](std::string_view key) { return body.contains(key); });
 }
 
+void set_answer_length(json& body, std::uint64_t tokens) {
+  body["max_tokens"] = tokens;
+  body.emplace("ignore_eos", true);
+}
+
+std::vector<json> turns_of(const json& conversation) {
+  constexpr std::size_t bytes_per_token = 4;
+  std::vector<json> prompts;
+  json history = json::array();
+  for (const json& message : as_messages(conversation)) {
+    if (message["role"] == "assistant" && !history.empty() && history.back()["role"] == "user") {
+      set_answer_length(prompts.back(),
+                        (scalar_text(message["content"]).size() / bytes_per_token) + 1);
+    }
+    history.push_back(message);
+    if (message["role"] == "user") {
+      prompts.push_back({{"messages", history}});
+    }
+  }
+  return prompts;
+}
+
 bool is_option(const std::string& key) { return std::ranges::count(option_names, key) != 0; }
 
 // NOLINTNEXTLINE(misc-no-recursion): parse_json limits the depth
 record_bodies bodies_of(json record, bool is_body, std::set<std::string>& unused) {
-  using enum prompt_part;
   require(record.is_object(), "it is no JSON object, which api openai needs");
-  const bool is_for_api = is_written_for_api(record, is_body);
+  const auto wrapped = wrapped_in(record);
+  if (wrapped == record.end() || is_written_for_api(record, is_body)) {
+    return own_bodies_of(std::move(record), is_body, unused);
+  }
   record_bodies made{.is_data = true};
-  if (const auto wrapped = wrapped_in(record); !is_for_api && wrapped != record.end()) {
-    for (const json& each : wrapped->is_array() ? *wrapped : json::array({*wrapped})) {
-      std::ranges::move(bodies_of(each, false, unused).bodies, std::back_inserter(made.bodies));
-    }
-    record.erase(wrapped);
-    for (const auto& member : record.items()) {
-      unused.insert(printable(member.key()));
-    }
-    return made;
+  for (const json& each : wrapped->is_array() ? *wrapped : json::array({*wrapped})) {
+    std::ranges::move(bodies_of(each, false, unused).bodies, std::back_inserter(made.bodies));
   }
-
-  record_reader reader{std::move(record)};
-  const bool is_conversation = !is_for_api && !reader.peek(messages).is_null();
-  made.bodies = is_for_api ? std::vector<json>{} : take_prompts(reader);
-  made.is_data = is_conversation || !made.bodies.empty();
-  json shared = json::object();
-  const auto take_length = [&](prompt_part part) {
-    return length_in(reader.key_of(part), scalar_text(reader.take(part)));
-  };
-  if (!has_answer_length(reader.rest()) && !reader.peek(answer_length).is_null()) {
-    set_answer_length(shared, take_length(answer_length));
-  }
-  if (!made.is_data && !is_for_api && !reader.peek(prompt_length).is_null()) {
-    shared["input_length"] = take_length(prompt_length);
-    shared["hash_ids"] =
-        prefix_ids_in(reader.peek(prefix_ids).is_null() ? json::array() : reader.take(prefix_ids));
-  }
-  const bool sends_only_options = made.is_data || (!is_body && shared.contains("input_length"));
-  for (const auto& [key, value] : reader.rest().items()) {
-    const bool is_remark = std::ranges::count(remark_names, key) != 0 ||
-                           key == reader.key_of(prompt_length) ||
-                           key == reader.key_of(answer_length) || key == reader.key_of(prefix_ids);
-    if (sends_only_options ? is_option(key) && (is_body || !is_about_the_answer(key, value))
-                           : is_option(key) || !is_remark) {
-      shared[key] = value;
-    } else {
-      unused.insert(printable(key));
-    }
-  }
-  if (!made.is_data) {
-    require(!shared.value("prompt", json("")).is_null() &&
-                (is_body || shared.value("prompt", json()) != ""),
-            "its prompt is empty");
-    made.bodies.push_back(json::object());
-    made.is_data = sends_only_options;
-  } else if (made.bodies.empty()) {
-    unused.insert("conversations without a human turn");
-  }
-  for (json& body : made.bodies) {
-    body.update(shared);
+  record.erase(wrapped);
+  for (const auto& member : record.items()) {
+    unused.insert(printable(member.key()));
   }
   return made;
-}
-
-trace_prompts::trace_prompts(std::vector<std::string> columns, bool gives_prompts,
-                             bool gives_lengths)
-    : columns_(std::move(columns)) {
-  using enum prompt_part;
-  const prompt_fields fields{columns_};
-  if (gives_prompts) {
-    messages_ = fields[messages];
-    text_ = fields[text];
-    prompt_length_ = fields[prompt_length];
-    prefix_ids_ = prompt_length_ ? fields[prefix_ids] : std::nullopt;
-  }
-  answer_length_ = gives_lengths ? fields[answer_length] : std::nullopt;
-}
-
-std::set<std::size_t> trace_prompts::columns_read() const {
-  std::set<std::size_t> read;
-  for (const auto& column : {messages_, text_, prompt_length_, prefix_ids_, answer_length_}) {
-    if (column) {
-      read.insert(*column);
-    }
-  }
-  return read;
-}
-
-void trace_prompts::check(const std::vector<std::string>& row) const {
-  if (messages_ || text_ || prefix_ids_) {
-    json body = json::object();
-    complete(body, row);
-    return;
-  }
-  // The longest traces have only lengths, and building their bodies would take minutes.
-  for (const auto& column : {prompt_length_, answer_length_}) {
-    if (column) {
-      length_in(columns_[*column], row[*column]);
-    }
-  }
-}
-
-void trace_prompts::complete(json& body, const std::vector<std::string>& row) const {
-  if (answer_length_ && !has_answer_length(body)) {
-    set_answer_length(body, length_in(columns_[*answer_length_], row[*answer_length_]));
-  }
-  if (has_prompt(body)) {
-    return;
-  }
-  if (messages_ && !row[*messages_].empty()) {
-    // A log's conversation ends with the answer that was given.
-    const std::vector<json> turns = turns_of(parse_json(row[*messages_]));
-    require(!turns.empty(), "its conversation has no human turn");
-    const json asked = std::exchange(body, turns.back());
-    body.update(asked);
-  } else if (text_ && !row[*text_].empty()) {
-    body["prompt"] = row[*text_];
-  } else if (prompt_length_) {
-    body["input_length"] = length_in(columns_[*prompt_length_], row[*prompt_length_]);
-    if (prefix_ids_ && !row[*prefix_ids_].empty()) {
-      body["hash_ids"] = prefix_ids_in(parse_json(row[*prefix_ids_]));
-    }
-  } else {
-    require(!messages_ && !text_, "it has no prompt");
-  }
 }
 
 }  // namespace cotenant::workloads::server

@@ -7,7 +7,7 @@
 //     "input_length" and "hash_ids"     or else what to generate
 //     "max_tokens" and "ignore_eos"     the answer's length
 
-#include <optional>
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
@@ -29,27 +29,12 @@ record_bodies bodies_of(json record, bool is_body, std::set<std::string>& unused
 /// Whether a body in the plain form says what to send or to generate.
 bool has_prompt(const json& body);
 bool has_answer_length(const json& body);
+void set_answer_length(json& body, std::uint64_t tokens);
+
+/// A body for each human turn, with all that was said before it. The reply gives its length.
+std::vector<json> turns_of(const json& conversation);
 
 /// Whether OpenAI's API, or that of a common server, has this key beside the prompt.
 bool is_option(const std::string& key);
-
-/// What the columns of a trace give to bodies that lack a prompt, or an answer's length.
-class trace_prompts {
- public:
-  trace_prompts(std::vector<std::string> columns, bool gives_prompts, bool gives_lengths);
-
-  [[nodiscard]] std::set<std::size_t> columns_read() const;
-  /// Both throw input_error if the row lacks what the columns promise.
-  void check(const std::vector<std::string>& row) const;
-  void complete(json& body, const std::vector<std::string>& row) const;
-
- private:
-  std::vector<std::string> columns_;
-  std::optional<std::size_t> messages_;
-  std::optional<std::size_t> text_;
-  std::optional<std::size_t> prompt_length_;
-  std::optional<std::size_t> prefix_ids_;
-  std::optional<std::size_t> answer_length_;
-};
 
 }  // namespace cotenant::workloads::server

@@ -99,9 +99,17 @@ class prompt_file {
   request_bodies bodies() && { return std::move(made_); }
 
  private:
+  /// Whether it is the file's only record, and has placeholders.
+  [[nodiscard]] bool is_template(const std::string& written) const {
+    return written == trimmed(text_) &&
+           (!json::accept(written) ||
+            as_filled_json(written).value_or(json()) != parse_json(written));
+  }
+
   /// `written` is the record as the user wrote it, if it may have placeholders.
   void add(json record, const std::string& written = "") {
-    const record_bodies found = bodies_of(std::move(record), is_inline_, made_.unused);
+    const record_bodies found =
+        bodies_of(std::move(record), is_inline_ || is_template(written), made_.unused);
     const bool is_data = found.is_data || written.empty();
     for (const json& body : found.bodies) {
       require(made_.bodies.empty() || made_.lacks_prompts != has_prompt(body),

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "model/support/json.hpp"
-#include "workloads/server/prompt_records.hpp"
 #include "workloads/server/request_bodies.hpp"
+#include "workloads/server/trace_prompts.hpp"
 
 namespace cotenant::workloads::server {
 

@@ -205,6 +205,11 @@ void http_client::send(const http_request& request, std::unique_ptr<http_listene
   curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, timeout_ms_);
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "cotenant");
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, pass_on);
+  // llama.cpp closes a connection after a stream, unannounced, and the next request could be lost
+  // in it. Under TLS a new connection would add too much to the first token's time.
+  if (request.is_streamed && !boost::istarts_with(request.url, "https:")) {
+    curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
+  }
   if (const auto& body = request.body) {
     curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body->size()));
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body->data());

@@ -16,6 +16,7 @@ namespace cotenant::workloads::server {
 struct http_request {
   std::string url;
   std::shared_ptr<const std::string> body;  ///< Null for GET.
+  bool is_streamed = false;
 };
 
 struct http_outcome {

@@ -110,6 +110,7 @@ class load_generator {
     if (ipc::now() > window_.closes + window_.grace()) {
       schedule_->give_up(round_->counters(), ipc::now(), window_);
       has_given_up_ = true;
+      is_sending_ = false;  // more would only lengthen the wait for the backlog
     }
     return true;
   }
@@ -127,7 +128,6 @@ class load_generator {
         last_held_back_ = *times.scheduled;
       }
       times.started_late = !was_held && time - *times.scheduled > ipc::tolerated_lateness;
-      times.given_up |= has_given_up_;
     }
     if (is_counting_) {
       tally_.note_sent(times);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/support/json.hpp"
+#include "workloads/server/prompt_records.hpp"
 
 namespace cotenant::workloads::server {
 
@@ -53,6 +54,7 @@ void request_maker::complete_from_trace(json& body, std::uint64_t row) const {
 
 made_request request_maker::build(std::size_t body, std::uint64_t row) {
   made_request request;
+  request.is_streamed = own_.api == api_kind::openai;
   request.url = command::filled_in(own_.url.value_or(""), [&](const std::string& name) {
     const auto own = placeholders_(name);
     const auto field = own ? std::nullopt : cell(name, row);

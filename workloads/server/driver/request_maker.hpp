@@ -5,8 +5,8 @@
 #include "workloads/program_driver.hpp"
 #include "workloads/server/driver/http_client.hpp"
 #include "workloads/server/driver/llm_requests.hpp"
-#include "workloads/server/prompt_records.hpp"
 #include "workloads/server/request_bodies.hpp"
+#include "workloads/server/trace_prompts.hpp"
 
 namespace cotenant::workloads::server {
 
