@@ -76,6 +76,7 @@ std::string secret_keeper::concealed(std::string text, const std::string& flag) 
 
 std::vector<std::string> secret_keeper::concealed(const std::vector<std::string>& words) {
   std::vector<std::string> hidden;
+  hidden.reserve(words.size());
   for (std::string before; const std::string& word : words) {
     hidden.push_back(concealed(word, std::exchange(before, word)));
   }

@@ -51,7 +51,7 @@ std::string headers_key(const model::tenant& tenant) {
 
 tenant_inputs::tenant_inputs() {
   for (const auto& [name, value] : inherited_environment()) {
-    keeper_.learn_from(name + '=' + value);
+    keeper_.learn_from(fmt::format("{}={}", name, value));
   }
 }
 

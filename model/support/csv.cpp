@@ -82,10 +82,9 @@ char separator_of(std::string_view text) {
 
 std::optional<std::uint64_t> whole_number_in(std::string_view cell) {
   std::uint64_t number = 0;
-  const char* const last = cell.data() + cell.size();
-  const auto [end, error] = std::from_chars(cell.data(), last, number);
+  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), number);
   // Three zeros may be thousands, and are left out.
-  const std::string_view rest{end, last};
+  const std::string_view rest{end, cell.end()};
   const bool is_whole = rest.empty() || ((rest[0] == '.' || rest[0] == ',') && rest.size() != 4 &&
                                          rest.find_first_not_of('0', 1) == std::string_view::npos);
   if (error == std::errc{} && is_whole) {
@@ -99,7 +98,7 @@ std::optional<std::uint64_t> whole_number_in(std::string_view cell) {
     return std::nullopt;
   }
   double value = -1;
-  const auto stop = std::from_chars(plain.data(), plain.data() + plain.size(), value).ptr;
+  const char* const stop = std::from_chars(plain.data(), plain.data() + plain.size(), value).ptr;
   return stop == plain.data() + plain.size() && value >= 0 && value <= std::giga::num &&
                  value == std::floor(value)
              ? std::optional{static_cast<std::uint64_t>(value)}

@@ -136,7 +136,7 @@ struct scripted_sensor final : launcher::device_sensor {
   mutable std::deque<launcher::device_processes> lists;
 
   [[nodiscard]] std::optional<launcher::device_processes> processes() const override {
-    const launcher::device_processes next = lists.front();
+    launcher::device_processes next = lists.front();
     lists.pop_front();
     return next;
   }

@@ -108,7 +108,7 @@ std::optional<printed_score> clock_at(const std::string& line, const pattern_mat
     const bool has_colons = parts[3] == ":";
     if (from > match.group_start && start < match.group_end &&
         (has_colons ? unit.empty() : unit.starts_with('s'))) {
-      require(!has_colons || !parts[1].empty() || parts[4].find('.') != StringPiece::npos,
+      require(!has_colons || !parts[1].empty() || std::ranges::count(parts[4], '.') > 0,
               "it may be hours and minutes, or minutes and seconds");
       const auto value = [&](std::size_t part) {
         double number = 0;

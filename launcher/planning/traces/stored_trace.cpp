@@ -19,7 +19,8 @@ constexpr std::size_t block_bytes = 1 << 20;
 
 void stored_trace::add(nanoseconds time, const std::vector<std::string>& cells,
                        std::uint64_t arrivals) {
-  if ((row_count_ += arrivals) > most_arrivals || cell_bytes_ > INT32_MAX) {
+  row_count_ += arrivals;
+  if (row_count_ > most_arrivals || cell_bytes_ > INT32_MAX) {
     throw input_error("there are too many arrivals; allowed: up to " + count_text(most_arrivals));
   }
   const ipc::trace_row row{
@@ -66,7 +67,8 @@ void stored_trace::finish() {
 }
 
 void stored_trace::spread_over(nanoseconds interval) {
-  std::mt19937_64 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): a replay must be repeatable
+  // NOLINTNEXTLINE(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed): to be repeatable
+  std::mt19937_64 random;
   std::uniform_real_distribution<double> uniform;
   for (auto first = rows_.begin(); first != rows_.end();) {
     const auto last = std::find_if(first, rows_.end(), [time = first->time_ns](ipc::trace_row row) {

@@ -182,6 +182,13 @@ TEST_CASE_METHOD(llm, "answers that outlast the window keep their token figures"
   CHECK(slow["token_gap_ms"]["samples"] > 0);
 }
 
+TEST_CASE_METHOD(llm, "a server that hangs up after each stream has no errors") {
+  const json figures =
+      point("completions", R"(--duration 300ms --request '{"max_tokens":2}')", "--hang-up");
+  CHECK(figures["errors"] == 0);
+  CHECK(figures["tokens"]["answers"] > 0);
+}
+
 TEST_CASE_METHOD(unmodified, "a POST whose connection is dropped fails, and is not sent again") {
   const json point = run_json(serving(
       R"(--request {"a":1,"token":"planted"} --rate 20 --arrival uniform --duration 1s --url http://127.0.0.1:{port}/?key=planted2)",
