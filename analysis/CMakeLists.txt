@@ -1,3 +1,8 @@
+# The simulator's speed is the speed of every prediction, so it is fully optimised.
+file(GLOB simulator_sources CONFIGURE_DEPENDS simulation/*.cpp)
+cotenant_library(cotenant_simulator SOURCES ${simulator_sources} USES cotenant_model)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-cotenant_library(cotenant_analysis SOURCES ${sources} USES cotenant_workloads)
+list(REMOVE_ITEM sources ${simulator_sources})
+cotenant_library(cotenant_analysis SOURCES ${sources} USES cotenant_workloads cotenant_simulator cotenant_ipc)
 cotenant_optimise(1 cotenant_analysis)

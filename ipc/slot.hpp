@@ -16,11 +16,14 @@ namespace cotenant::ipc {
 /// The queries that began inside the window. `first` and `last` are their start times.
 struct query_starts {
   std::uint64_t count = 0;
-  instant first;
   instant last;
+  std::array<instant, 8> earliest;
 
   void add(instant time) {
-    first = count++ == 0 ? time : first;
+    if (count < earliest.size()) {
+      earliest.at(count) = time;
+    }
+    ++count;
     last = time;
   }
 };

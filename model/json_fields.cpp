@@ -21,7 +21,7 @@ COTENANT_JSON_FIELDS(search_account, settings, budget_s, spent_s, exhaustive, sk
                      observer)
 COTENANT_JSON_FIELDS(study_part, number, count, whole_study, plan)
 COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine,
-                     part, goal, expects_misses)
+                     part, goal, expects_misses, is_profile)
 COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio,
                      expects_no_change)
 COTENANT_JSON_FIELDS(untested_finding, kind, tenant, reason)
@@ -44,7 +44,7 @@ COTENANT_JSON_FIELDS(device_activity, busy, sm_active, tensor_active, arithmetic
                      dram_active, dram_gb_per_s, upload_gb_per_s, download_gb_per_s, watts)
 COTENANT_JSON_FIELDS(device_conditions, device, throttle_reasons, foreign_processes, kfd, activity)
 COTENANT_JSON_FIELDS(trial, repeat, error, verified, window_s, workers, conditions, seed,
-                     rate_search, loading_s, warmup_s, draining_s, courses)
+                     rate_search, loading_s, warmup_s, draining_s, courses, predicted)
 COTENANT_JSON_FIELDS(course_record, settled_s, trend, gains_from_crowding, holdup_clustering,
                      clustering)
 
@@ -71,5 +71,9 @@ COTENANT_JSON_FIELDS(tenant_observation, problem, used_cuda, qps, kernels, launc
                      awaited, any_busy, width, streams, unlisted_streams, top_kernels, delays)
 
 COTENANT_JSON_FIELDS(worker_recording, unmasked_kernels, complete_until_ns, priorities)
+COTENANT_JSON_FIELDS(host_wait, from_ns, to_ns)
+COTENANT_JSON_FIELDS(recorded_query, length_ns, worth, operations, waits)
+COTENANT_JSON_FIELDS(error_band, low, high)
+COTENANT_JSON_FIELDS(tenant_prediction, qps, latency, keeps_up, widened_for)
 
 }  // namespace cotenant::inline model

@@ -77,14 +77,19 @@ add_dependencies(cotenant-thread-tests launcher)
 
 cotenant_tests(cotenant-tests
   model/*.cpp workloads/*.cpp analysis/*.cpp launcher/*.cpp end_to_end/*.cpp unmodified/*.cpp
-  needs/*/*.cpp
-  fuzz/*_test.cpp)
-target_link_libraries(cotenant-tests PRIVATE cotenant_fuzz_targets cotenant_on_host)
+  needs/*/*.cpp prediction/*_test.cpp fuzz/*_test.cpp)
+target_link_libraries(cotenant-tests PRIVATE
+  cotenant_fuzz_targets cotenant_measured_mixes cotenant_on_host)
 add_subdirectory(workloads)
 if(TARGET cotenant_observer AND COTENANT_NVML_INCLUDE_DIR)
   add_subdirectory(stand_ins)
 endif()
 add_dependencies(cotenant-tests launcher cotenant-faulty-worker toy-launcher toy-worker)
+
+# Apart, because the benchmark of prediction prints the same errors.
+cotenant_library(cotenant_measured_mixes SOURCES prediction/measured_mixes.cpp USES cotenant_launcher)
+target_compile_definitions(cotenant_measured_mixes PUBLIC COTENANT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+cotenant_optimise(0 cotenant_measured_mixes)
 
 # Apart, because the load generator is in no library and needs libcurl.
 if(CURL_FOUND)

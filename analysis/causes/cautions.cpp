@@ -278,6 +278,26 @@ void about_priorities(const caution_list& cautions, const worker_result& worker)
   }
 }
 
+/// A prediction has none of the mishaps of a measurement, but doubts of its own.
+void about_prediction(const caution_list& cautions, const tenant_case& own) {
+  const tenant_summary& stats = own.figures;
+  cautions.add_if(stats.overloaded(), caution_kind::overload);
+  cautions.add_if(stats.starved, caution_kind::starved);
+  const bool doubts_load = own.settings.paced() && !own.settings.idle() && !stats.keeps_up;
+  if (doubts_load || (!stats.targets.empty() && !stats.target_met)) {
+    cautions.add(caution_kind::prediction_undecided,
+                 doubts_load ? "keeping up with the rate and falling behind"
+                             : "meeting the target and missing it");
+  }
+  cautions.add_if(own.settings.rate.rule == rate_rule::most && stats.target_met == false,
+                  caution_kind::rate_misses);
+  if (const auto reason = stats.predicted.value_or(tenant_prediction{}).widened_for) {
+    constexpr std::array kinds{caution_kind::fewer_sms_than_profiled,
+                               caution_kind::batching_approximated, caution_kind::cpus_crowded};
+    cautions.add({kinds.at(static_cast<std::size_t>(*reason))});
+  }
+}
+
 }  // namespace
 
 std::string file_of(const std::string& setting, const tenant_settings& settings) {
@@ -313,15 +333,20 @@ std::vector<point_caution> cautions_for(const point_summary& summary) {
   if (!summary.measured()) {
     return all;
   }
-  about_trials({all, std::nullopt}, summary);
+  using topic = void (*)(const caution_list&, const tenant_case&);
+  std::vector<topic> topics{about_unknown_settings, about_prediction};
+  if (!summary.is_predicted()) {
+    about_trials({all, std::nullopt}, summary);
+    topics = {about_samples, about_unknown_settings, about_observation, about_ring,
+              about_load,    about_settling,         about_targets,     about_open_verdicts,
+              about_requests};
+  }
   const auto tenants = summary.scenario().all_settings();
   for (std::size_t index = 0; index < tenants.size(); ++index) {
     const caution_list cautions{all, index};
     const tenant_case own{summary, index, summary.tenants[index], tenants[index],
                           workloads::traits_of(tenants[index])};
-    for (const auto about :
-         {about_samples, about_unknown_settings, about_observation, about_ring, about_load,
-          about_settling, about_targets, about_open_verdicts, about_requests}) {
+    for (const topic about : topics) {
       about(cautions, own);
     }
     for (const caution& each : input_cautions(own.settings)) {
@@ -331,7 +356,7 @@ std::vector<point_caution> cautions_for(const point_summary& summary) {
       cautions.add(caution_kind::began_late, duration_text(own.settings.start_delay));
     }
   }
-  for (std::size_t index = 0; index < summary.workers.size(); ++index) {
+  for (std::size_t index = 0; index < summary.workers.size() && !summary.is_predicted(); ++index) {
     const worker_result& worker = *summary.workers[index].sample;
     const auto tenant = static_cast<std::size_t>(worker.tenant);
     const model::settings& settings = tenants.at(tenant);

@@ -15,6 +15,7 @@ struct recorded_queries {
   std::uint64_t whole = 0;
   std::int64_t whole_from_ns = 0;
   std::int64_t whole_to_ns = 0;
+  std::vector<std::int64_t> first_starts_ns;
 };
 
 /// What the reader has to know of a worker beyond its operations.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include <boost/algorithm/string/replace.hpp>
+
 namespace cotenant::analysis {
 
 std::vector<std::pair<std::string, std::size_t>> table::banners() const {
@@ -19,10 +21,20 @@ std::vector<std::pair<std::string, std::size_t>> table::banners() const {
   return spans;
 }
 
+void table::mark_as_predicted() {
+  caption += caption.empty() ? "Predicted" : " (predicted)";
+  for (column& each : columns) {
+    boost::replace_last(each.heading, "± 95%", "[range]");
+    boost::replace_last(each.heading, "[95%]", "[range]");
+  }
+}
+
 void table::drop_what_is_empty() {
   for (std::size_t index = columns.size(); index-- > 0;) {
     for (const auto& [promise, sign] :
-         {std::pair<std::string_view, std::string_view>{" ± 95%", "±"}, {" [95%]", "["}}) {
+         {std::pair<std::string_view, std::string_view>{" ± 95%", "±"},
+          {" [95%]", "["},
+          {" [range]", "["}}) {
       std::string& name = columns[index].heading;
       if (name.ends_with(promise) && std::ranges::none_of(rows, [&](const auto& cells) {
             return cells[index].find(sign) != std::string::npos;

@@ -52,6 +52,9 @@ struct table {
 
   /// Drops the empty columns. Takes "± 95%" or "[95%]" off a heading if no cell has an interval.
   void drop_what_is_empty();
+
+  /// Says so in the caption, and calls its intervals ranges.
+  void mark_as_predicted();
 };
 
 /// Drawn charts.

@@ -38,7 +38,16 @@ report analyse(const model::results& results) {
   result.contests = target_contests(result.design, result.points);
   result.tunings = tuning_outcomes(results, result.comparisons, result.points);
   result.divisions = divided_studies(results, result.points);
+  result.checks = checked_figures(result.design, result.points);
   return result;
+}
+
+bool report::has_predictions() const {
+  return std::ranges::any_of(points, &point_summary::is_predicted);
+}
+
+bool report::is_all_predicted() const {
+  return has_predictions() && std::ranges::all_of(points, &point_summary::is_predicted);
 }
 
 std::vector<std::size_t> report::measured_points() const {

@@ -8,6 +8,7 @@
 #include "analysis/causes/cautions.hpp"
 #include "analysis/causes/finding.hpp"
 #include "analysis/runs/best_points.hpp"
+#include "analysis/runs/checks.hpp"
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/parts.hpp"
 #include "analysis/runs/tuning.hpp"
@@ -37,6 +38,10 @@ struct report {
   std::vector<target_contest> contests;
   std::vector<tuning_outcome> tunings;
   std::vector<divided_study> divisions;
+  std::vector<checked_figure> checks;
+
+  [[nodiscard]] bool has_predictions() const;
+  [[nodiscard]] bool is_all_predicted() const;
 
   /// The main points that have figures.
   [[nodiscard]] std::vector<std::size_t> measured_points() const;

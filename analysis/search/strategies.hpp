@@ -53,4 +53,12 @@ struct sharing_question {
 /// Null if the first start cannot be measured.
 std::optional<search_result> best_sharing(search& engine, const sharing_question& question);
 
+// predicted_sharing.cpp
+
+/// The same search among predictions, of which only the winner is measured, and a bolder candidate
+/// that was predicted to miss narrowly. After three winners have fallen short, or if no candidate
+/// is predicted to meet the targets, it measures the whole search.
+std::optional<search_result> best_sharing(search& predicted, search& measured,
+                                          const sharing_question& question);
+
 }  // namespace cotenant::analysis

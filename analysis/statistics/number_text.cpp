@@ -73,11 +73,24 @@ std::string lower_bound_text(std::optional<double> value, bool is_lower_bound) {
   return (value && is_lower_bound ? "over " : "") + rounded_text(value);
 }
 
+std::string range_text(double value, interval range) {
+  if (rounded_text(range.low) == rounded_text(range.high)) {
+    return rounded_text(value);
+  }
+  return std::isfinite(range.high)
+             ? fmt::format("{} [{}, {}]", rounded_text(value), rounded_text(range.low),
+                           rounded_text(range.high))
+             : fmt::format("{} [{} or more]", rounded_text(value), rounded_text(range.low));
+}
+
 std::string estimate_text(const std::optional<estimate>& value) {
   if (!value) {
     return "-";
   }
   const auto range = value->ci95();
+  if (value->range && range) {
+    return range_text(value->mean, *range);
+  }
   return range && value->mean != 0
              ? mean_text(*value) + " ± " +
                    text_to_place(range->half_width(), place_of(*value), rounding::up)

@@ -31,6 +31,9 @@ std::string bare_ratio_text(double ratio, const std::optional<interval>& range);
 /// "about all of the 3.1 ms".
 std::string part_text(double part, double whole, std::string_view unit);
 
+/// A prediction: "412 [380, 447]", or "31.0 [12.4 or more]".
+std::string range_text(double value, interval range);
+
 /// The text with a capital as its first letter.
 std::string capitalised(std::string text);
 

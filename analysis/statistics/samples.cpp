@@ -32,7 +32,13 @@ std::vector<double> sample_set::values() const {
   });
 }
 
-std::optional<analysis::estimate> sample_set::estimate() const { return estimate_of(values()); }
+std::optional<analysis::estimate> sample_set::estimate() const {
+  auto own = estimate_of(values());
+  if (own) {
+    own->range = range_;
+  }
+  return own;
+}
 
 std::optional<double> sample_set::mean() const {
   const auto own = estimate();
@@ -67,6 +73,9 @@ std::optional<interval> interval_around(std::optional<double> pooled, const samp
   const auto range = own ? own->ci95() : std::nullopt;
   if (!pooled || !own || !range || own->mean <= 0) {
     return std::nullopt;
+  }
+  if (own->range) {
+    return analysis::estimate{.mean = *pooled, .range = own->range}.ci95();
   }
   const double factor = std::exp(range->half_width() / own->mean);
   return interval{.low = *pooled / factor, .high = *pooled * factor};

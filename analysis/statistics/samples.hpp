@@ -21,6 +21,9 @@ class sample_set {
   /// A sample counts in the mean by its weight.
   void add(std::uint64_t key, std::optional<double> value, double weight = 1);
 
+  /// Makes it a prediction, whose error is these factors and not the spread of its samples.
+  void set_range(interval factors) { range_ = factors; }
+
   /// Null for no samples.
   [[nodiscard]] std::optional<analysis::estimate> estimate() const;
   [[nodiscard]] std::optional<double> mean() const;
@@ -42,6 +45,7 @@ class sample_set {
   [[nodiscard]] std::vector<double> values() const;
 
   bool keys_are_arrivals_ = false;
+  std::optional<interval> range_;
   std::map<std::uint64_t, total> totals_;
 };
 

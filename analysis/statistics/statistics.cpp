@@ -25,12 +25,20 @@ double t_factor(double degrees_of_freedom, double two_sided_error) {
 }
 
 std::optional<interval> estimate::ci95() const {
+  if (range) {
+    return interval{.low = mean * range->low, .high = mean * range->high};
+  }
   if (samples < 2) {
     return std::nullopt;
   }
   const auto count = static_cast<double>(samples);
   const double half = t_factor(count - 1, error_rate) * std::sqrt(variance / count);
   return interval{.low = mean - half, .high = mean + half};
+}
+
+interval combined_error(interval one, interval other) {
+  return {.low = std::exp(-std::hypot(std::log(one.low), std::log(other.low))),
+          .high = std::exp(std::hypot(std::log(one.high), std::log(other.high)))};
 }
 
 std::optional<estimate> estimate_of(std::span<const double> samples) {
@@ -50,6 +58,14 @@ std::optional<estimate> estimate_of(std::span<const double> samples) {
 
 std::optional<interval> ratio_interval(const estimate& baseline, const estimate& candidate,
                                        std::size_t comparisons) {
+  if ((baseline.range || candidate.range) && baseline.mean > 0) {
+    const interval below = baseline.range.value_or(interval{1, 1});
+    const interval both =
+        combined_error({1 / below.high, 1 / below.low}, candidate.range.value_or(interval{1, 1}));
+    return std::isfinite(both.high) && both.low > 0
+               ? estimate{.mean = candidate.mean / baseline.mean, .range = both}.ci95()
+               : std::nullopt;
+  }
   if (baseline.samples < 2 || candidate.samples < 2 || baseline.mean <= 0 || candidate.mean <= 0) {
     return std::nullopt;
   }
@@ -107,7 +123,7 @@ std::optional<int> repeats_to_decide(estimate baseline, estimate candidate, doub
                                      std::size_t comparisons) {
   constexpr std::size_t most = 10'000;
   std::size_t repeats = std::min(baseline.samples, candidate.samples);
-  if (repeats < 2) {
+  if (repeats < 2 || baseline.range || candidate.range) {
     return std::nullopt;
   }
   for (++repeats; repeats <= most; repeats += 1 + (repeats / 20)) {

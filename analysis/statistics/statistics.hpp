@@ -29,13 +29,17 @@ struct estimate {
   double mean = 0;
   double variance = 0;  ///< Variance of one sample.
   std::size_t samples = 0;
+  std::optional<interval> range;  ///< For a prediction: the factors on the mean that bound it.
 
-  /// Student's 95% interval; one sample has none.
+  /// Student's 95% interval; one sample has none. A prediction's is its range.
   [[nodiscard]] std::optional<interval> ci95() const;
 
   /// In another unit.
   [[nodiscard]] estimate scaled(double factor) const {
-    return {.mean = mean * factor, .variance = variance * factor * factor, .samples = samples};
+    return {.mean = mean * factor,
+            .variance = variance * factor * factor,
+            .samples = samples,
+            .range = range};
   }
 
   /// Whether the interval reaches further than this share of the mean.
@@ -50,6 +54,9 @@ constexpr double rough_interval = 0.25;
 
 /// The number of standard errors that Student's t exceeds, either way, with this probability.
 double t_factor(double degrees_of_freedom, double two_sided_error);
+
+/// The factors that two independent errors come to, each given as factors on either side of 1.
+interval combined_error(interval one, interval other);
 
 /// Null for no samples.
 std::optional<estimate> estimate_of(std::span<const double> samples);

@@ -59,6 +59,26 @@ void add_devices(tenant_summary& stats, const keyed_trials& keyed, std::size_t f
   }
 }
 
+void add_ranges(tenant_summary& stats, const trial& first_trial, std::size_t worker) {
+  if (first_trial.predicted.empty()) {
+    return;
+  }
+  const tenant_prediction& own = stats.predicted.emplace(
+      first_trial.predicted[static_cast<std::size_t>(first_trial.workers[worker].tenant)]);
+  const interval speed = factors_of(own.qps);
+  stats.qps_samples.set_range(speed);
+  stats.p99_samples.set_range(factors_of(own.latency));
+  stats.mean_samples.set_range(factors_of(own.latency));
+  if (stats.score) {
+    const interval score = stats.score->better == score_direction::higher
+                               ? speed
+                               : interval{1 / speed.high, 1 / speed.low};
+    stats.score->speeds.set_range(speed);
+    stats.score->per_copy.set_range(score);
+    stats.score->totals.set_range(score);
+  }
+}
+
 tenant_summary summarise_workers(const keyed_trials& keyed, std::size_t first, std::size_t count,
                                  const model::settings& settings) {
   tenant_summary stats{program_figures_of(keyed, first, count, settings)};
@@ -104,6 +124,7 @@ tenant_summary summarise_workers(const keyed_trials& keyed, std::size_t first, s
     stats.qps_samples = {};
     fairness.clear();
   }
+  add_ranges(stats, *keyed.trials.front(), first);
   stats.qps = stats.qps_samples.estimate();
   if (const auto demand = workloads::query_of(settings).demand; demand && stats.qps) {
     stats.gb_per_s = stats.qps->mean * demand->reported_bytes() / 1e9;

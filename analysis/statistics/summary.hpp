@@ -56,6 +56,7 @@ struct tenant_summary : program_figures, load_judgement {
   std::uint64_t unfinished = 0;
   std::uint64_t late_starts = 0;
 
+  std::optional<tenant_prediction> predicted;  ///< Its intervals are then ranges.
   bool starved = false;
   std::optional<stall_summary> stalls;
 
@@ -122,6 +123,7 @@ struct point_summary {
   std::size_t independent_trials = 0;  ///< Trials that repeat each other's arrivals count as one.
 
   [[nodiscard]] bool measured() const { return !trials.empty(); }
+  [[nodiscard]] bool is_predicted() const { return scenario().common.is_predicted(); }
   /// The time for which its windows were open.
   [[nodiscard]] double measured_s() const;
   /// Whether all the targets that it has figures for are met. Null if that is undecided.
@@ -140,6 +142,10 @@ struct point_summary {
     return scenario().settings_of(tenant);
   }
 };
+
+inline interval factors_of(const error_band& band) {
+  return {band.low, band.high.value_or(HUGE_VAL)};
+}
 
 /// The summary refers to both arguments.
 point_summary summarise(const point& measured, const machine_info& machine);

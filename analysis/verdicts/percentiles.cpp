@@ -54,16 +54,15 @@ double extrapolated(const latency_sample& sample, double tail, double independen
   return std::isfinite(middle) ? middle + ((exceeded_by(sample, tail) - middle) * stretch) : middle;
 }
 
-}  // namespace
-
-interval latency_sample::bounds(double tail, double error) const {
+interval sampling_bounds(const latency_sample& sample, double tail, double error) {
   const double queries =
-      std::min(weight * (static_cast<double>(answered.count()) + failed), most_that_matter);
+      std::min(sample.weight * (static_cast<double>(sample.answered.count()) + sample.failed),
+               most_that_matter);
   if (queries < 1) {
     return {.low = 0, .high = HUGE_VAL};
   }
-  const double independent = std::max(queries / clustering, 1.0);
-  const double low = exceeded_by(*this, greatest_share(tail, independent, error));
+  const double independent = std::max(queries / sample.clustering, 1.0);
+  const double low = exceeded_by(sample, greatest_share(tail, independent, error));
   if (queries < fewest_to_bound(tail, error)) {
     return {.low = low, .high = HUGE_VAL};
   }
@@ -73,7 +72,19 @@ interval latency_sample::bounds(double tail, double error) const {
                                 std::min(least_share(tail, queries, error), one_cluster * tail));
   return {
       .low = low,
-      .high = std::max(exceeded_by(*this, least), extrapolated(*this, tail, independent, error))};
+      .high = std::max(exceeded_by(sample, least), extrapolated(sample, tail, independent, error))};
+}
+
+}  // namespace
+
+interval latency_sample::bounds(double tail, double error) const {
+  const interval sampled = sampling_bounds(*this, tail, error);
+  const double value = exceeded_by(*this, tail);
+  if (!predicted || !std::isfinite(value)) {
+    return sampled;
+  }
+  const interval factors = combined_error({sampled.low / value, sampled.high / value}, *predicted);
+  return {value * factors.low, value * factors.high};
 }
 
 double fewest_to_bound(double tail, double error) {

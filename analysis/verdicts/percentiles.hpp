@@ -15,9 +15,10 @@ constexpr double error_of_a_look = 0.01;
 /// Latencies that depend on each other, as those of a queue do.
 struct latency_sample {
   const latency_histogram& answered;
-  double failed = 0;      ///< Queries that count as infinitely slow.
-  double clustering = 1;  ///< So many queries say as much as one independent query.
-  double weight = 1;      ///< How many times each query counts.
+  double failed = 0;                  ///< Queries that count as infinitely slow.
+  double clustering = 1;              ///< So many queries say as much as one independent query.
+  double weight = 1;                  ///< How many times each query counts.
+  std::optional<interval> predicted;  ///< The factors by which a prediction may be off.
 
   /// Bounds in ms on the latency that a share `tail` of all queries exceeds. Each is wrong with a
   /// chance of about `error`. The upper one is infinite if there are too few queries.

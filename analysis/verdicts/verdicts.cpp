@@ -45,6 +45,9 @@ void add_load(tenant_summary& stats, const keyed_trials& keyed, std::size_t firs
   const bool overlaps = workloads::traits_of(settings).overlaps_queries;
   static_cast<load_judgement&>(stats) =
       judge_load(trials, settings, overlaps ? std::nullopt : std::optional{pattern.in_flight});
+  if (stats.predicted) {
+    stats.keeps_up = stats.predicted->keeps_up;
+  }
 }
 
 /// The parts of the windows that went to queries from before them.
@@ -127,7 +130,9 @@ latency_sample sample_of(const tenant_summary& stats, const keyed_trials& keyed,
           .clustering = clustering_of(stats, keyed, first, settings, kind),
           // Queries on repeated arrivals add no evidence.
           .weight = static_cast<double>(keyed.different_arrivals) /
-                    static_cast<double>(keyed.trials.size())};
+                    static_cast<double>(keyed.trials.size()),
+          .predicted =
+              stats.predicted ? std::optional{factors_of(stats.predicted->latency)} : std::nullopt};
 }
 
 target_verdict judge_latency(const tenant_summary& stats, const latency_sample& sample,
@@ -322,6 +327,12 @@ void judge(tenant_summary& stats, const point& measured, const keyed_trials& key
   }
   if (const auto share = good_share(stats, settings)) {
     stats.goodput_qps = *share * stats.mean_qps();
+  }
+  if (const auto p99 = stats.p99_ms(); stats.predicted && p99 && settings.paced()) {
+    const interval range =
+        sample_of(stats, keyed, first, settings, latency_kind::whole).bounds(0.01, error_of_a_look);
+    stats.p99_ci95 = range;
+    stats.p99_samples.set_range({range.low / *p99, range.high / *p99});
   }
   // Only a trial that was watched says how its queries depend on each other.
   if (std::ranges::all_of(

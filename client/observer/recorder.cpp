@@ -204,6 +204,9 @@ void recorder::note_kernel(const CUpti_ActivityKernel9& kernel, const ipc::windo
   }
   kept->variant = kernel.graphId != 0 ? activity_variant::in_graph : activity_variant::plain;
   kept->size = std::int64_t{kernel.gridX} * kernel.gridY * kernel.gridZ;
+  const int threads = kernel.blockX * kernel.blockY * kernel.blockZ;
+  kept->block = {threads, threads * kernel.registersPerThread,
+                 kernel.staticSharedMemory + kernel.dynamicSharedMemory};
   const std::string_view name = kernel.name != nullptr ? kernel.name : "";
   if (const auto known = contents_.names.find(name); known != contents_.names.end()) {
     kept->name = known->second;

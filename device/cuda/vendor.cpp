@@ -145,6 +145,9 @@ device_info describe(int index) {
       .exclusive = attribute_of(index, cudaDevAttrComputeMode) == cudaComputeModeExclusiveProcess,
       .integrated = properties.integrated != 0,
       .max_hw_queues = most_connections,
+      .sm_capacity =
+          block_resources{properties.maxThreadsPerMultiProcessor, properties.regsPerMultiprocessor,
+                          static_cast<int>(properties.sharedMemPerMultiprocessor)},
   };
   if (const auto granules = cuda::unit_granules_of(index)) {
     info.mask_granularity = granules->size;

@@ -5,8 +5,8 @@
 namespace cotenant::launcher {
 
 std::vector<subcommand> make_commands() {
-  return {run_command(),     compare_command(),  study_command(),
-          tune_command(),    report_command(),   probe_command(),
+  return {run_command(),     compare_command(),  study_command(),   tune_command(),
+          profile_command(), predict_command(),  report_command(),  probe_command(),
           devices_command(), selftest_command(), settings_command()};
 }
 

@@ -40,6 +40,8 @@ subcommand run_command();
 subcommand compare_command();
 subcommand study_command();
 subcommand tune_command();
+subcommand profile_command();
+subcommand predict_command();
 subcommand report_command();
 subcommand probe_command();
 subcommand devices_command();

@@ -73,11 +73,24 @@ bool is_given(const picks& all, std::string_view name) {
   return std::ranges::any_of(all, [&](const auto& pick) { return pick.first->spec->name == name; });
 }
 
-model::settings settings_of_tenant(const std::string& name, picks own, usage& acts) {
+/// What a tenant's own choices are laid over: its profile's program, or else the defaults.
+model::settings base_of(const picks& own, tenant_inputs* inputs) {
+  model::settings settings = workloads::default_settings();
+  for (const auto& [choice, value] : own) {
+    if (choice->spec->name == "profile") {
+      choice->spec->set(settings, *value);
+    }
+  }
+  return settings.profile && inputs != nullptr ? profiled_settings(inputs->profile_of(settings))
+                                               : settings;
+}
+
+model::settings settings_of_tenant(const std::string& name, picks own, usage& acts,
+                                   tenant_inputs* inputs) {
   std::erase_if(own, [&](const auto& pick) {
     return !pick.first->tenant.empty() && pick.first->tenant != name;
   });
-  model::settings settings = workloads::default_settings();
+  model::settings settings = base_of(own, inputs);
   std::map<const setting_spec*, std::map<std::string, std::string>> keyed;
   for (const auto& [choice, value] : own) {
     if (choice->param.empty()) {
@@ -157,7 +170,7 @@ model::scenario scenario_of(const study& plan, const picks& all, usage& acts,
   for (const auto& name :
        plan.tenants.empty() ? std::vector{std::string{only_tenant}} : plan.tenants) {
     scenario.tenants.push_back({.name = name});
-    scenario.assign(scenario.tenants.size() - 1, settings_of_tenant(name, all, acts));
+    scenario.assign(scenario.tenants.size() - 1, settings_of_tenant(name, all, acts, inputs));
   }
   for (const auto& pick : all) {
     if (!acts.contains(pick.first)) {
@@ -181,7 +194,8 @@ model::scenario scenario_of(const study& plan, const picks& all, usage& acts,
     const nanoseconds usual = default_duration(scenario);
     scenario.common.duration = {grows ? usual * 3 / 10 : usual, grows};
   }
-  if (!is_given(all, "repeats") && scenario.tenant_seeking_rate()) {
+  if (scenario.common.is_predicted() ||
+      (!is_given(all, "repeats") && scenario.tenant_seeking_rate())) {
     scenario.common.repeats = 1;
   }
   return scenario;

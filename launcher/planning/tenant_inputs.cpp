@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "launcher/planning/study.hpp"
 #include "launcher/planning/traces/played_parts.hpp"
 #include "launcher/system/environment.hpp"
@@ -32,6 +33,16 @@ std::string files_key(const tenant_settings& settings) {
   return settings.workload + key_of(settings, [](const setting_spec& spec) {
            return spec.decides_what_runs || spec.name == "api";
          });
+}
+
+/// The settings by which a tenant reads its trace. A prediction takes only the arrivals.
+tenant_settings trace_reader_of(const model::settings& settings) {
+  tenant_settings reader = settings;
+  if (settings.is_predicted()) {
+    reader.workload = workloads::default_settings().workload;
+    reader.blocks = workloads::default_settings().blocks;
+  }
+  return reader;
 }
 
 std::string trace_key(const tenant_settings& settings) {
@@ -65,6 +76,31 @@ void tenant_inputs::take_secrets(model::tenant& tenant) {
   keeper_.conceal(tenant.settings);
 }
 
+const analysis::profile& tenant_inputs::profile_of(const tenant_settings& settings) {
+  require(settings.profile.has_value(),
+          "profile: to be predicted, every tenant needs one; take it with `launcher profile`");
+  const std::string path = settings.profile.value_or("");
+  if (!profiles_.contains(path)) {
+    profiles_.emplace(path, read_profile(path));
+  }
+  return profiles_.at(path).contents;
+}
+
+/// A prediction needs neither the program's files nor its secrets.
+void tenant_inputs::take_from_profile(model::tenant& tenant) {
+  static_cast<void>(profile_of(tenant.settings));
+  model::settings settings{{}, tenant.settings};
+  for (const setting_spec& spec : workloads::setting_table()) {
+    if (spec.conceal != nullptr) {
+      spec.set(settings, analysis::mapped(spec.get(settings), spec.conceal));
+    }
+  }
+  keeper_.conceal(settings);
+  settings.inputs = {
+      .checksums = {{"profile", profiles_.at(tenant.settings.profile.value_or("")).checksum}}};
+  tenant.settings = settings;
+}
+
 void tenant_inputs::learn_secrets_of_bodies(const tenant_settings& settings,
                                             const input_facts& files) {
   if (files.checksums.contains("request")) {
@@ -90,7 +126,8 @@ const input_facts& tenant_inputs::files_of(const tenant_settings& settings) {
   return files_[key];
 }
 
-const loaded_trace& tenant_inputs::trace_for(const tenant_settings& settings) {
+const loaded_trace& tenant_inputs::trace_for(const model::settings& tenant) {
+  const tenant_settings settings = trace_reader_of(tenant);
   if (const auto known = traces_.find(trace_key(settings)); known != traces_.end()) {
     return known->second;
   }
@@ -106,11 +143,15 @@ const loaded_trace& tenant_inputs::trace_for(const tenant_settings& settings) {
 void tenant_inputs::load(model::scenario& scenario, bool has_duration) {
   std::vector<const loaded_trace*> traces;
   for (model::tenant& tenant : scenario.tenants) {
-    take_secrets(tenant);
     tenant_settings& settings = tenant.settings;
-    settings.inputs = files_of(settings);
+    if (scenario.common.is_predicted()) {
+      take_from_profile(tenant);
+    } else {
+      take_secrets(tenant);
+      settings.inputs = files_of(settings);
+    }
     const loaded_trace* const trace =
-        traces.emplace_back(settings.replay ? &trace_for(settings) : nullptr);
+        traces.emplace_back(settings.replay ? &trace_for({scenario.common, settings}) : nullptr);
     if (trace != nullptr) {
       settings.inputs.checksums["replay"] = trace->checksum;
     }
@@ -123,11 +164,11 @@ void tenant_inputs::load(model::scenario& scenario, bool has_duration) {
       has_duration ? std::optional<nanoseconds>{scenario.common.duration} : std::nullopt);
 }
 
-std::optional<ipc::trace_part> tenant_inputs::trace_part_of(const tenant_settings& settings) const {
+std::optional<ipc::trace_part> tenant_inputs::trace_part_of(const model::settings& settings) const {
   if (!settings.inputs.trace) {
     return std::nullopt;
   }
-  return part_for_workers(traces_.at(trace_key(settings)), *settings.inputs.trace);
+  return part_for_workers(traces_.at(trace_key(trace_reader_of(settings))), *settings.inputs.trace);
 }
 
 secrets tenant_inputs::secrets_of(const model::tenant& tenant) const {

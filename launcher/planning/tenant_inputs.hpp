@@ -1,12 +1,14 @@
 #pragma once
 
+#include "launcher/planning/profile_file.hpp"
 #include "launcher/planning/secret_keeper.hpp"
 #include "launcher/planning/traces/trace_reader.hpp"
 #include "model/scenario/scenario.hpp"
 
 namespace cotenant::launcher {
 
-/// The tenants' inputs that results do not store: the rows of their traces, and their secrets.
+/// The tenants' inputs that results do not store: the rows of their traces, their profiles and
+/// their secrets.
 class tenant_inputs {
  public:
   tenant_inputs();
@@ -15,8 +17,11 @@ class tenant_inputs {
   /// the settings what those held. Throws input_error.
   void load(model::scenario& scenario, bool has_duration);
 
+  /// Throws input_error if the tenant has none, or if it cannot be read.
+  [[nodiscard]] const analysis::profile& profile_of(const tenant_settings& settings);
+
   /// Null without a trace.
-  [[nodiscard]] std::optional<ipc::trace_part> trace_part_of(const tenant_settings& settings) const;
+  [[nodiscard]] std::optional<ipc::trace_part> trace_part_of(const model::settings& settings) const;
 
   [[nodiscard]] secrets secrets_of(const model::tenant& tenant) const;
 
@@ -25,13 +30,15 @@ class tenant_inputs {
 
  private:
   void take_secrets(model::tenant& tenant);
+  void take_from_profile(model::tenant& tenant);
   void learn_secrets_of_bodies(const tenant_settings& settings, const input_facts& files);
   const input_facts& files_of(const tenant_settings& settings);
-  const loaded_trace& trace_for(const tenant_settings& settings);
+  const loaded_trace& trace_for(const model::settings& tenant);
 
   // The keys of these are the settings that decide what is read, so that a sweep reads it once.
   std::map<std::string, input_facts> files_;
   std::map<std::string, loaded_trace> traces_;
+  std::map<std::string, profile_file> profiles_;
   secret_keeper keeper_;
   std::map<std::string, secrets> headers_;
 };

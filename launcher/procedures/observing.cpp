@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "analysis/observation/reader.hpp"
+#include "analysis/observation/recorded_queries.hpp"
 #include "analysis/search/highest_rate.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "launcher/procedures/procedures.hpp"
@@ -121,6 +121,12 @@ void observe_point(const run_context& context, trial_runner& runner, std::size_t
     }
   }
   context.journal.add(observation_record(index, tenants));
+  if (context.results().runs.front().is_profile && !seen.queries.empty() &&
+      !tenants.front().problem) {
+    context.journal.add(queries_record(
+        index, analysis::cut_into_queries(seen.recording, seen.queries.front(),
+                                          workloads::has_open_ended_window(plan.scenario))));
+  }
   if (context.keeps_timelines && context.results().points[index].role == point_role::main &&
       std::ranges::none_of(
           tenants, [](const tenant_observation& each) { return each.problem.has_value(); })) {

@@ -162,7 +162,7 @@ void probe_for_points(const run_context& context, const std::vector<std::size_t>
       });
   point_prober prober{context};
   for (const std::size_t index : points) {
-    if (planned[index].refusal) {
+    if (planned[index].refusal || planned[index].scenario.common.is_predicted()) {
       continue;
     }
     for (std::size_t tenant = 0; tenant < planned[index].scenario.tenants.size(); ++tenant) {

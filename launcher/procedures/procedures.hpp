@@ -26,14 +26,23 @@ struct run_context {
 // Counted trials.
 
 /// Runs and records the trials that these points lack, after a pilot where there is a target-ci. A
-/// point stops at its first failure.
-void measure_points(const run_context& context, const std::vector<std::size_t>& points);
+/// point stops at its first failure. Those whose source is `predicted` are predicted instead.
+void measure_points(const run_context& context, std::vector<std::size_t> points);
 
 /// The trials of a pilot.
 constexpr int pilot_trials = 5;
 
 /// --explain: runs each suspect's remedy, interleaved with a fresh run of the unchanged point.
 void explain_points(const run_context& context);
+
+// Predictions.
+
+/// The trial that an admitted scenario's profiles predict. It starts no program.
+analysis::prediction predict(worker_launcher& launcher, const model::scenario& scenario,
+                             bool observes);
+
+/// Predicts and records those of these points that have no trial yet.
+void predict_points(const run_context& context, std::vector<std::size_t> points);
 
 // Settings that are `auto`.
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/lists.hpp"
 #include "analysis/statistics/summary.hpp"
 #include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/trial_series.hpp"
@@ -94,7 +95,12 @@ std::optional<double> mean_found_rate(const point& measured) {
 
 }  // namespace
 
-void measure_points(const run_context& context, const std::vector<std::size_t>& points) {
+void measure_points(const run_context& context, std::vector<std::size_t> points) {
+  const auto is_predicted = [&](std::size_t index) {
+    return context.results().points[index].scenario.common.is_predicted();
+  };
+  predict_points(context, analysis::filtered(points, is_predicted));
+  std::erase_if(points, is_predicted);
   make_open_choices(context, points);
 
   // A resumed run tries failed observations again, since the cause may have been mended.

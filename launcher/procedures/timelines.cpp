@@ -69,8 +69,10 @@ void check_timelines(const results& planned) {
           fmt::format("trace: this command has {} points; allowed: up to {}", count, most_points));
   for (const point& each : planned.points) {
     for (const model::settings& one : each.scenario.all_settings()) {
+      require(!one.is_predicted() || one.backend != backend_kind::host,
+              "trace: a profile from the host has no kernels or copies to show");
       const auto obstacle = workloads::query_of(one).obstacle_to_timeline;
-      if (obstacle && !each.refusal && !is_observed(one)) {
+      if (obstacle && !each.refusal && !one.is_predicted() && !is_observed(one)) {
         throw input_error(fmt::format("trace: {}, and the observer is not at hand: {}", *obstacle,
                                       obstacle_to_injection(one).value_or("observe is off")));
       }
@@ -84,7 +86,8 @@ bool record_timelines(const run_context& context) {
   for (std::size_t index = 0; index < so_far.points.size(); ++index) {
     const point& each = so_far.points[index];
     const analysis::point_summary summary = analysis::summarise(each, so_far.machine_of(each));
-    if (each.role != point_role::main || each.timeline || !summary.measured()) {
+    if (each.role != point_role::main || each.timeline || !summary.measured() ||
+        summary.is_predicted()) {
       continue;
     }
     if (std::ranges::all_of(each.scenario.all_settings(), is_observed) &&

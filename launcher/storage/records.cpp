@@ -88,6 +88,14 @@ trial read_trial(const model::point& owner, const json& record) {
                                              std::ranges::all_of(each.clustering, is_amount);
                                     }),
             "a trial's times are impossible");
+    const auto is_band = [](const error_band& each) {
+      return each.low >= 0 && each.low <= 1 && each.high.value_or(1) >= 1;
+    };
+    require(measured.predicted.size() ==
+                    (owner.scenario.common.is_predicted() ? owner.scenario.tenants.size() : 0) &&
+                std::ranges::all_of(measured.predicted, is_band, &tenant_prediction::qps) &&
+                std::ranges::all_of(measured.predicted, is_band, &tenant_prediction::latency),
+            "a prediction's ranges are impossible");
   }
   return measured;
 }
@@ -204,6 +212,11 @@ void apply_typed(results& file, const json& record) {
     point_of(file, record).untested.push_back(record.get<untested_finding>());
   } else if (type == "observation") {
     apply_observation(file, record);
+  } else if (type == "queries") {
+    auto& queries = point_of(file, record).recorded_queries;
+    record.at("queries").get_to(queries);
+    require(queries.size() <= 16 && std::ranges::all_of(queries, &recorded_query::plausible),
+            "a recorded query is too long, or its times are impossible");
   } else if (type == "trace") {
     point_of(file, record).timeline = record.get<timeline>();
   } else if (type == "outputs") {
@@ -293,6 +306,10 @@ json untested_record(std::size_t point, const untested_finding& finding) {
 
 json observation_record(std::size_t point, const std::vector<tenant_observation>& tenants) {
   return {{"type", "observation"}, {"point", point}, {"tenants", tenants}};
+}
+
+json queries_record(std::size_t point, const std::vector<recorded_query>& queries) {
+  return {{"type", "queries"}, {"point", point}, {"queries", queries}};
 }
 
 json search_record(const search_account& account) { return typed({{"type", "search"}}, account); }

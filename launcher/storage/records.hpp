@@ -26,6 +26,7 @@ json queues_record(std::size_t point, std::size_t tenant, int observed);
 json experiment_record(std::size_t point, const experiment& test);
 json untested_record(std::size_t point, const untested_finding& finding);
 json observation_record(std::size_t point, const std::vector<tenant_observation>& tenants);
+json queries_record(std::size_t point, const std::vector<recorded_query>& queries);
 json search_record(const search_account& account);
 json outputs_record(const std::vector<std::string>& checksums);
 json timeline_record(std::size_t point, const timeline& recorded);

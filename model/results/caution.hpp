@@ -34,6 +34,11 @@ enum class caution_kind : std::uint8_t {
   rate_misses,
   rate_unconfirmed,
   windows_lengthened,
+  // Predictions.
+  prediction_undecided,
+  fewer_sms_than_profiled,
+  batching_approximated,
+  cpus_crowded,
   // The user's files.
   unused_input,
   unused_counts,

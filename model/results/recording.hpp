@@ -30,6 +30,19 @@ struct recording {
   std::vector<worker_recording> workers;
 };
 
-COTENANT_DECLARE_JSON(worker_recording)
+constexpr std::size_t most_operations_of_a_query = 50'000;
+
+/// One query of a profile, on a clock that starts as it does.
+struct recorded_query {
+  std::int64_t length_ns = 0;
+  double worth = 1;  ///< The queries that it stands for, if their starts are not known.
+  std::vector<activity> operations;
+  std::vector<host_wait> waits;  ///< In the order of their ends.
+
+  /// False for one that is too long, or whose figures no query could have.
+  [[nodiscard]] bool plausible() const;
+};
+
+COTENANT_DECLARE_JSON(host_wait, worker_recording, recorded_query)
 
 }  // namespace cotenant::inline model

@@ -9,6 +9,7 @@
 
 #include "model/results/observation.hpp"
 #include "model/results/probe.hpp"
+#include "model/results/recording.hpp"
 #include "model/results/timeline.hpp"
 #include "model/results/trial.hpp"
 #include "model/scenario/device_info.hpp"
@@ -45,11 +46,13 @@ enum class skip_reason : std::uint8_t {
   short_even_alone,
   short_alone_from_a_start,
   needs_mps,
-  nothing_to_gain
+  nothing_to_gain,
+  predicted_worse
 };
 constexpr auto names_of(skip_reason) {
   return names("other", "query-exceeds-target", "rate-needs-more", "kernels-fill-the-time",
-               "short-even-alone", "short-alone-from-a-start", "needs-mps", "nothing-to-gain");
+               "short-even-alone", "short-alone-from-a-start", "needs-mps", "nothing-to-gain",
+               "predicted-worse");
 }
 
 /// Candidates that a search did not try, because they could not help.
@@ -99,8 +102,9 @@ struct run_header {
   std::vector<std::string> axes;
   machine_info machine;
   std::optional<study_part> part;
-  std::optional<std::string> goal;       ///< The goal of `tune`. A later release may have others.
-  bool expects_misses = false;           ///< The study crosses its targets on purpose.
+  std::optional<std::string> goal;  ///< The goal of `tune`. A later release may have others.
+  bool expects_misses = false;      ///< The study crosses its targets on purpose.
+  bool is_profile = false;
   std::vector<device_probe> probes;      ///< Read from the `probe` records.
   std::optional<search_account> search;  ///< Read from the `search` record.
   std::set<std::string> outputs;         ///< The checksums of the reports that the run has written.
@@ -160,7 +164,8 @@ struct point {
   std::vector<untested_finding> untested;
   std::vector<tenant_observation> observed;  ///< One for each tenant, or none.
   std::optional<model::timeline> timeline;
-  std::optional<std::size_t> place_in_study;  ///< A main point's index in the undivided study.
+  std::vector<recorded_query> recorded_queries;  ///< In a profile.
+  std::optional<std::size_t> place_in_study;     ///< A main point's index in the undivided study.
   /// The `rate max` point whose arrivals this one repeats. Only a tenant run alone has one.
   std::optional<std::size_t> mirrors;
   /// Other runs of it that failed, and were therefore not pooled with it. Not stored.

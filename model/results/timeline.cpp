@@ -1,8 +1,22 @@
 #include "model/results/timeline.hpp"
 
+#include <algorithm>
+
 #include "model/support/json.hpp"
 
 namespace cotenant::inline model {
+
+void to_json(json& object, const block_resources& value) {
+  object = {value.threads, value.registers, value.shared_bytes};
+}
+
+void from_json(const json& object, block_resources& value) {
+  object.at(0).get_to(value.threads);
+  object.at(1).get_to(value.registers);
+  object.at(2).get_to(value.shared_bytes);
+  require(std::min({value.threads, value.registers, value.shared_bytes}) >= 0,
+          "a thread block's resources are impossible");
+}
 
 // An activity is an array, because a timeline has thousands of them.
 void to_json(json& object, const activity& value) {
@@ -11,6 +25,9 @@ void to_json(json& object, const activity& value) {
     const json observed = {as_json(value.variant), value.queue, value.name, value.issued_ns,
                            value.size};
     object.insert(object.end(), observed.begin(), observed.end());
+  }
+  if (value.queue >= 0 && value.block.threads > 0) {
+    object.push_back(value.block);
   }
 }
 
@@ -26,6 +43,9 @@ void from_json(const json& object, activity& value) {
     object.at(7).get_to(value.name);
     object.at(8).get_to(value.issued_ns);
     object.at(9).get_to(value.size);
+  }
+  if (object.size() > 10) {
+    object.at(10).get_to(value.block);
   }
   require(value.start_ns >= 0 && value.end_ns >= value.start_ns,
           "an operation in a timeline ends before it starts");

@@ -16,6 +16,13 @@ constexpr auto names_of(activity_variant) {
   return names("plain", "in-graph", "pageable", "within-device");
 }
 
+/// What one thread block of a kernel takes, or what one SM has.
+struct block_resources {
+  int threads = 0;
+  int registers = 0;  ///< Of all its threads.
+  int shared_bytes = 0;
+};
+
 /// One operation on the device, in nanoseconds on a clock that all workers share.
 struct activity {
   int worker = 0;
@@ -30,6 +37,7 @@ struct activity {
   int name = -1;               ///< A kernel's index in the timeline's names.
   std::int64_t issued_ns = 0;  ///< When the host made the call. It may be before the timeline.
   std::int64_t size = 0;       ///< A kernel's thread blocks, or a copy's bytes.
+  block_resources block;
 
   [[nodiscard]] bool is_kernel() const {
     return engine == engine::kernel && variant != activity_variant::within_device;
@@ -45,6 +53,6 @@ struct timeline {
   std::vector<std::string> names;
 };
 
-COTENANT_DECLARE_JSON(activity, timeline)
+COTENANT_DECLARE_JSON(block_resources, activity, timeline)
 
 }  // namespace cotenant::inline model

@@ -7,6 +7,7 @@
 
 #include "model/results/course.hpp"
 #include "model/results/histogram.hpp"
+#include "model/results/prediction.hpp"
 #include "model/results/requests.hpp"
 #include "model/support/json_fwd.hpp"
 
@@ -184,6 +185,7 @@ struct trial {
   std::optional<std::uint64_t> seed;  ///< Trials with the same one had the same arrivals.
   std::optional<rate_search_record> rate_search;
   std::optional<double> loading_s;  ///< The time until its workers were ready, if they were new.
+  std::vector<tenant_prediction> predicted;  ///< One for each tenant, or none if it was measured.
   /// The run that it belongs to, where whole runs are compared. Not stored.
   std::optional<std::size_t> compared_run;
 

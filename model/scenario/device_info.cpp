@@ -26,7 +26,7 @@ struct device_fields : device_info {};
 COTENANT_JSON_FIELDS(device_fields, index, name, architecture, uuid, pci_address, driver, runtime,
                      memory_bytes, units, exclusive, mask_granularity, maskable_units, mask_dies,
                      masks_null_stream, masks_per_thread_stream, masks_with_stream_options,
-                     max_hw_queues, integrated, shader_engines)
+                     max_hw_queues, integrated, shader_engines, sm_capacity)
 
 }  // namespace
 

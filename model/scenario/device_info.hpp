@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/results/timeline.hpp"
 #include "model/settings/settings.hpp"
 #include "model/support/json_fwd.hpp"
 
@@ -36,6 +37,7 @@ struct device_info {
   bool masks_per_thread_stream = false;
   bool masks_with_stream_options = false;  ///< A masked stream may have a priority or not block.
   int max_hw_queues = 0;
+  std::optional<block_resources> sm_capacity;  ///< Known on CUDA.
   std::string later_backend;  ///< The name of a later release's back end; `backend` is then `auto`.
 
   /// "cuda:0".

@@ -272,11 +272,30 @@ std::vector<setting_spec> method_settings() {
   };
 }
 
+std::vector<setting_spec> prediction_settings() {
+  return {declare(&settings::profile, codec::or_word<codec::free_text>{"none", {"a file"}},
+                  {.name = "profile",
+                   .default_text = "none",
+                   .help = "A file from launcher profile. It supplies the tenant's workload and "
+                           "command, and its figures are predicted from it.",
+                   .decides_what_runs = true}),
+          declare(&settings::source, codec::choice<figure_source>{},
+                  {.name = "source",
+                   .default_text = "measured",
+                   .help = "Where the figures come from. launcher predict sets it.",
+                   .effect = work_effect::changes})};
+}
+
 }  // namespace
 
 std::vector<setting_spec> core_settings() {
-  return concatenated({sharing_settings(), load_settings(), method_settings(), start_settings(),
-                       replay_settings()});
+  auto all = concatenated({sharing_settings(), load_settings(), method_settings(), start_settings(),
+                           replay_settings(), prediction_settings()});
+  for (setting_spec& each : all) {
+    // A profile holds for the way in which its process was set up.
+    each.is_simulated = !each.per_process || each.only_measures();
+  }
+  return all;
 }
 
 }  // namespace cotenant::inline model

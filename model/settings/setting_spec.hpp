@@ -95,6 +95,7 @@ struct setting_spec {  // NOLINT(clang-analyzer-optin.performance.Padding): in r
   bool decides_what_runs = false;  ///< It can start code, so a resumed file may not change it.
   bool changes_live = false;       ///< It can change between two windows, without new processes.
   bool may_change_on_resume = false;
+  bool is_simulated = false;  ///< A prediction can give it another value than its profile had.
 
   // declare() fills in the rest.
   std::string allowed;

@@ -66,6 +66,9 @@ constexpr auto names_of(reuse_mode) { return names("none", "windows", "workers")
 enum class observe_mode : std::uint8_t { on, off };
 constexpr auto names_of(observe_mode) { return names("on", "off"); }
 
+enum class figure_source : std::uint8_t { measured, predicted };
+constexpr auto names_of(figure_source) { return names("measured", "predicted"); }
+
 enum class rate_rule : std::uint8_t { closed, most, fixed };
 constexpr auto names_of(rate_rule) { return names("closed", "max"); }
 
@@ -173,7 +176,9 @@ struct scenario_settings {
   std::int64_t seed{};
   std::optional<nanoseconds> timeout;
   observe_mode observe{};
+  figure_source source{};
 
+  [[nodiscard]] bool is_predicted() const { return source == figure_source::predicted; }
   [[nodiscard]] bool under_mps() const {
     return sharing == sharing_mode::mps || sharing == sharing_mode::mps_existing;
   }
@@ -210,6 +215,7 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
   nanoseconds start_delay{};
   std::optional<nanoseconds> slo_p99;
   std::vector<figure_target> slo;
+  std::optional<std::string> profile;
 
   // Targets that a workload which streams tokens declares as settings.
   std::optional<nanoseconds> slo_first_token;

@@ -78,7 +78,7 @@ TEST_CASE("the conclusions of five measured files") {
        {"priority-streams",
         {"Against “default”, “custom” has 1.09 to 1.99 times the QPS at 6 of 8 points; elsewhere "
          "no difference is shown.",
-         "The further change to “priority” adds nothing that was seen: it measured within 1% of "
+         "The further change to “priority” adds nothing that was seen: it is within 1% of "
          "“custom”.",
          "The default stream was measured only with its queries cut into slices, as an ordinary "
          "program would not run it, so the difference may be due to slicing: compare with --slices "
@@ -109,8 +109,7 @@ TEST_CASE("no knee, speed-up or efficiency is shown at a fixed rate, or without 
 TEST_CASE("other work is never crowned") {
   CHECK_THAT(answer_of(with_qps("--memory pinned,resident", {1000, 9000})),
              contains("different work") && !contains("most"));
-  CHECK_THAT(answer_of(with_qps("--memory pinned,mapped", {1000, 9000})),
-             contains("most measured"));
+  CHECK_THAT(answer_of(with_qps("--memory pinned,mapped", {1000, 9000})), contains("highest here"));
   CHECK_THAT(answer_of(with_qps("compare --by memory --memory pinned,resident", {1000, 9000})),
              contains("not the same work"));
   CHECK(analysis::analyse(with_qps("--memory pinned,resident --slo-p99 1s", {1000, 9000}))

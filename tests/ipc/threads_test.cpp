@@ -112,7 +112,7 @@ TEST_CASE("each round gives the launcher the counts and reports of the workers t
     for (int rank = 0; rank < procs; ++rank) {
       const ipc::slot slot = segment.slot_of(index_of(rank));
       CHECK(slot.counters().queries == round + 1);
-      CHECK(slot.state().starts.first == opens);
+      CHECK(slot.state().starts.earliest.front() == opens);
       CHECK(slot.text() == std::to_string(seed + index_of(rank)));
     }
   }

@@ -55,6 +55,29 @@ TEST_CASE("the search leaves nearly the most that any way of sharing does, in fe
   CHECK(gpu.candidates() <= 14);
 }
 
+TEST_CASE("predictions save most starts if they are near, and cost no quality if they are not") {
+  const std::string serving = "rate=300,slo-p99=5ms";
+  const double error = GENERATE(0.9, 1, 1.1, 0.1, 10);
+  CAPTURE(error);
+  simulated_gpu gpu;
+  simulated_gpu guesses;
+  gpu.contention_ms = 20;
+  guesses.contention_ms = 20 * error;
+  guesses.query_ms *= error;
+  gpu.search(pair_with(serving));
+  const std::size_t without = gpu.candidates();
+  guesses.search(pair_with(serving));
+
+  gpu.tried.clear();
+  analysis::search measured{gpu, gpu.engine->rules()};
+  const auto found = analysis::best_sharing(*guesses.engine, measured, gpu.question);
+  REQUIRE(found);
+  const analysis::rating rated = gpu.truth(found.value_or(analysis::search_result{}).winner);
+  CHECK(rated.meets());
+  CHECK(rated.merit >= 0.9 * best_of_grid(gpu, serving));
+  CHECK(gpu.candidates() <= (std::abs(error - 1) < 0.2 ? without / 3 : without + 3));
+}
+
 TEST_CASE("a tenant that needs more replicas even alone gets them") {
   simulated_gpu gpu;
   const model::scenario winner = gpu.search(pair_with("rate=1800,slo-p99=5ms")).winner;

@@ -25,7 +25,7 @@ TEST_CASE_METHOD(with_toy, "a new workload is measured, saved and reported with 
   CHECK(point.at("gb_per_s").get<double>() == Approx(point.at("qps").get<double>() * 16'000 / 1e9));
   CHECK(run_json("report r.jsonl") == printed);
   // Its setting changes the work, so neither point is called the best.
-  CHECK_THAT(run("report r.jsonl").output, contains("\nwords ") && !contains("The most measured"));
+  CHECK_THAT(run("report r.jsonl").output, contains("\nwords ") && !contains("The highest here"));
   CHECK(split(run("report r.jsonl --format csv").output, '\n').at(0).ends_with(",words"));
 }
 

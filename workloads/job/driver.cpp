@@ -83,7 +83,8 @@ class job_driver {
     await_earlier_copies();
     const ipc::instant counts_until =
         round_.window().opens - round_.contract().start_delay() + site_->settings.duration;
-    const ipc::instant first = ipc::now();
+    ipc::query_starts starts;
+    starts.add(ipc::now());
     ipc::query_times run;
     do {
       while (!take_turn()) {
@@ -94,8 +95,9 @@ class job_driver {
       round_.counters().latencies().record(run.completed - run.started);
       note_run(run);
       count_score();
+      starts.add(run.completed);
     } while (run.completed < counts_until || other_jobs_are_unfinished());
-    slot_.state().starts = {.count = counted_runs_ + 1, .first = first, .last = run.completed};
+    slot_.state().starts = starts;
     run_on_until([&] { return runs_.count >= 2 || copies_ended_together(); });
     round_.finish_counting();
     run_on_until([] { return false; });

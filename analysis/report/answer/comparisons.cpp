@@ -154,6 +154,10 @@ std::string pair_claim(const analysis::report& report, const arm_pair& pair) {
     return fmt::format("is the same to within {:g}%{}", first.request.margin * 100,
                        share(count(verdict::same)));
   }
+  if (report.points[first.request.candidate].is_predicted()) {
+    return fmt::format("{} {}, which is within the prediction's error",
+                       has_tenants ? "gets" : "has", and_list(ratio_clauses(report, pair, false)));
+  }
   return fmt::format("{} {}, but {} cannot tell that from noise", has_tenants ? "gave" : "had",
                      and_list(ratio_clauses(report, pair, false)),
                      first.ratio_ci95 ? "these trials" : "one trial");
@@ -269,7 +273,7 @@ sentences comparison_sentences(const analysis::report& report) {
       continue;
     }
     asides[&*smaller].push_back(fmt::format(
-        "The further change to {} adds nothing that was seen: it measured within {:g}% of {}.",
+        "The further change to {} adds nothing that was seen: it is within {:g}% of {}.",
         each.candidate,
         std::ceil(100 * std::max(accounts_for(report, *smaller, each).value_or(0), 0.001)),
         smaller->candidate));

@@ -5,10 +5,30 @@
 
 #include <fmt/format.h>
 
+#include "analysis/figures/figure_spec.hpp"
 #include "analysis/lists.hpp"
 #include "analysis/report/answer/places.hpp"
+#include "analysis/statistics/number_text.hpp"
+#include "model/support/text.hpp"
 
 namespace cotenant::analysis {
+
+namespace {
+
+std::string check_sentence(const std::vector<checked_figure>& checks) {
+  const checked_figure& worst =
+      *std::ranges::max_element(checks, {}, [](const checked_figure& each) {
+        return std::abs(std::log(each.predicted / each.measured));
+      });
+  return fmt::format(
+      "The predicted range holds the measurement for {} of {}. The largest error is in a {}, which "
+      "was predicted {} too {}.",
+      std::ranges::count_if(checks, &checked_figure::is_in_range),
+      counted(std::ssize(checks), "figure"), worst.figure->in_words(),
+      percent_text(std::abs(worst.error())), worst.error() > 0 ? "high" : "low");
+}
+
+}  // namespace
 
 std::vector<std::string> conclusions_of(const analysis::report& report) {
   if (report.measured_points().empty()) {
@@ -16,6 +36,9 @@ std::vector<std::string> conclusions_of(const analysis::report& report) {
   }
   if (!report.tunings.empty()) {
     return tuning_sentences(report, report.tunings.front());
+  }
+  if (!report.checks.empty()) {
+    return {check_sentence(report.checks)};
   }
   // The points without figures are named last, since one might have been the best.
   const auto missing = filtered(
@@ -47,6 +70,9 @@ std::vector<std::string> conclusions_of(const analysis::report& report) {
   if (!all.empty() && !missing.empty()) {
     all.push_back(fmt::format("This leaves out what has no figures: {}.",
                               place_names{report.design, report.design.points}.of(missing)));
+  }
+  for (std::string& each : all) {
+    each = (report.is_all_predicted() ? "Predicted: " : "") + each;
   }
   return all;
 }

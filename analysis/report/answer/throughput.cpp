@@ -146,7 +146,7 @@ std::string program_claim(const point_summary& best, bool is_only) {
     return fmt::format("The {}total score is {}", is_only ? "" : "best ", estimate_text(total));
   }
   if (best.total.qps && workloads::has_open_ended_window(best.scenario())) {
-    return fmt::format("{} {} runs an hour", is_only ? "The copies make" : "The most measured is",
+    return fmt::format("{} {} runs an hour", is_only ? "The copies make" : "The highest here is",
                        estimate_text(best.total.qps->scaled(3600)));
   }
   return "";
@@ -205,12 +205,12 @@ sentences slowdown_sentences(const analysis::report& report) {
                         rounded_text(worst->factor, 2), p99_cell(shared) + " ms",
                         rounded_text(alone.p99_ms()))
           : fmt::format("keeps {} of the speed that it has alone", percent_text(1 / worst->factor));
-  return {
-      opened_with(point_text(report.design, worst->point),
-                  fmt::format("beside {}, {} {}{}",
-                              tenants.size() == 2 ? tenants[1 - worst->tenant].name : "the others",
-                              tenants[worst->tenant].name, loss,
-                              summary.trials.size() > 1 ? "" : ", in one trial"))};
+  return {opened_with(
+      point_text(report.design, worst->point),
+      fmt::format("beside {}, {} {}{}",
+                  tenants.size() == 2 ? tenants[1 - worst->tenant].name : "the others",
+                  tenants[worst->tenant].name, loss,
+                  summary.trials.size() > 1 || summary.is_predicted() ? "" : ", in one trial"))};
 }
 
 bool all_do_the_same_work(const analysis::report& report) {
@@ -255,8 +255,8 @@ sentences fastest_point_sentences(const analysis::report& report) {
   }
   const auto qps_at = [&](std::size_t index) { return report.points[index].total.mean_qps(); };
   const char* const most = std::ranges::max(points | std::views::transform(qps_at)) > qps_at(best)
-                               ? "Leaving out points that fall short, the most measured is"
-                               : "The most measured is";
+                               ? "Leaving out points that fall short, the highest is"
+                               : "The highest here is";
   return {fmt::format(
       "{} {} QPS in all{}{}.", is_only ? "The workers reach" : most, estimate_text(total.qps),
       where, total.latency.count() > 0 ? ", at a p99 latency of " + p99_cell(total) + " ms" : "")};
@@ -279,9 +279,8 @@ sentences fastest_by_work_sentences(const analysis::report& report) {
         points, {}, [&](std::size_t index) { return report.points[index].total.mean_qps(); });
     if (points.size() > 1 && kinds.size() <= most_kinds) {
       all.push_back(fmt::format(
-          "Of the {} points that do the same work, the most measured is {} QPS, for {}.",
-          points.size(), estimate_text(report.points[best].total.qps),
-          point_text(report.design, best)));
+          "Of the {} points that do the same work, the highest is {} QPS, for {}.", points.size(),
+          estimate_text(report.points[best].total.qps), point_text(report.design, best)));
     }
   }
   return all;

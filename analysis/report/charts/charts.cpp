@@ -61,6 +61,8 @@ std::vector<chart> charts_of(const analysis::report& report) {
   std::vector<chart> all;
   const auto add = [&](chart drawn, bool is_numbered, std::size_t number) {
     drawn.name += is_numbered ? fmt::format("-{}", number) : "";
+    drawn.caption = (report.is_all_predicted() ? "Predicted. " : "") + drawn.caption;
+    drawn.y.label += report.is_all_predicted() ? " (predicted)" : "";
     if (!drawn.data.empty()) {
       all.push_back(std::move(drawn));
     }

@@ -60,7 +60,8 @@ void write_chrome_trace(std::ostream& out, const analysis::report& report) {
       const std::string whose = each.scenario.tenants.size() > 1 ? " (" + owner.name + ")" : "";
       for (int rank = 0; rank < owner.settings.procs; ++rank, ++worker) {
         name("process_name", first_process + worker, 0,
-             fmt::format("{}{}worker {}{}", label, label.empty() ? "" : ": ", worker, whose));
+             fmt::format("{}{}worker {}{}{}", label, label.empty() ? "" : ": ", worker, whose,
+                         each.scenario.common.is_predicted() ? ", predicted" : ""));
       }
     }
     for (const activity& one : each.timeline->activities) {

@@ -68,6 +68,10 @@ json figures_json(const figure_subject& of) {
                                 {"prompt", tokens->prompt_tokens},
                                 {"answer", tokens->answer_tokens}}
                          : json()},
+       {"predicted", of.point.is_predicted()},
+       {"qps_range",
+        interval_json(stats.predicted && stats.qps ? stats.qps->ci95() : std::nullopt)},
+       {"p99_range", interval_json(stats.predicted ? stats.p99_ci95 : std::nullopt)},
        {"overloaded", stats.overloaded()},
        {"unfinished", stats.unfinished},
        {"late_starts", stats.late_starts},

@@ -32,7 +32,7 @@ std::vector<table> tables_of(const analysis::report& report) {
     return tenants.size() == 1 &&
            (tenants.front().settings.paced() || tenants.front().settings.slo_p99);
   });
-  add(best_point_table);
+  add(check_table, best_point_table);
   if (is_about_load) {
     add(load_table);
   }
@@ -54,14 +54,19 @@ std::vector<table> tables_of(const analysis::report& report) {
     add(load_table);
   }
   append(all, search_tables(report));
-  add(token_table, other_target_table, error_table, device_table, slowdown_table, blame_table,
-      query_table, kernel_table, activity_table);
+  add(range_table, token_table, other_target_table, error_table, device_table, slowdown_table,
+      blame_table, query_table, kernel_table, activity_table);
   if (!report.comparisons.empty()) {
     add(comparison_table);
   }
   add(occupancy_table);
   std::erase_if(all, [](const table& each) { return each.rows.empty(); });
-  std::ranges::for_each(all, &table::drop_what_is_empty);
+  for (table& each : all) {
+    if (report.is_all_predicted()) {
+      each.mark_as_predicted();
+    }
+    each.drop_what_is_empty();
+  }
   return all;
 }
 
@@ -100,14 +105,17 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
       options.stands_alone && !description.empty()) {
     to.blocks.emplace_back(paragraph{description});
   }
+  append(to.blocks, prediction_notice(report));
   add_list(to, "Conclusions", conclusions_of(report));
+  const bool is_predicted = report.is_all_predicted();
   const fact_list facts = setup_facts(report);
   // Below the charts, the device would be far from the numbers that depend on it.
   if (const auto device =
           std::ranges::find(facts.items, "Device", &std::pair<std::string, std::string>::first);
       options.charts && !report.design.points.empty() && device != facts.items.end() &&
       std::next(device)->first != "Device") {
-    to.blocks.emplace_back(paragraph{"Measured on " + device->second + '.'});
+    to.blocks.emplace_back(
+        paragraph{(is_predicted ? "Predicted for " : "Measured on ") + device->second + '.'});
   }
   append(to.blocks, tuning_advice(report));
   std::vector<table> tables = tables_of(report);
@@ -117,7 +125,7 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
       tables.erase(tables.begin());
     }
     to.blocks.push_back(options.charts(number));
-    to.blocks.emplace_back(heading{"What was measured"});
+    to.blocks.emplace_back(heading{is_predicted ? "What was predicted" : "What was measured"});
   }
   to.blocks.emplace_back(facts);
   append(to.blocks, tables);
@@ -143,7 +151,9 @@ document compose(std::span<const analysis::report> studies, const composing_opti
                                ? header_of(*studies.front().source).title
                                : options.title};
   if (result.title.empty() && options.stands_alone) {
-    result.title = "Sharing a device: measurements";
+    result.title = std::ranges::any_of(studies, &analysis::report::has_predictions)
+                       ? "Sharing a device: predictions"
+                       : "Sharing a device: measurements";
   }
   for (std::size_t number = 0; const analysis::report& each : studies) {
     if (studies.size() > 1) {

@@ -45,6 +45,18 @@ std::vector<table> search_tables(const analysis::report& report);
 /// What to deploy, for each search.
 std::vector<block> tuning_advice(const analysis::report& report);
 
+// prediction_section.cpp
+
+/// That figures are predicted, if any are.
+std::vector<block> prediction_notice(const analysis::report& report);
+
+/// Each closed loop's QPS and p99 with their ranges. It has no rows unless all points are
+/// predicted.
+table range_table(const analysis::report& report);
+
+/// Each prediction beside its measurement.
+table check_table(const analysis::report& report);
+
 // explanations.cpp
 
 table probe_table(const device_probe& probe);

@@ -61,6 +61,9 @@ std::string method_text(const analysis::report& report) {
   std::set<nanoseconds> warmups;
   for (const std::size_t index : report.measured_points()) {
     const point_summary& summary = report.points[index];
+    if (summary.is_predicted()) {
+      continue;
+    }
     verified &= summary.trials.front()->verified;
     const scenario_settings& asked = summary.scenario().common;
     const bool is_measured = workloads::has_open_ended_window(summary.scenario()) ||
@@ -208,7 +211,9 @@ fact_list setup_facts(const analysis::report& report) {
     }
   }
   add_tenant_facts(facts, report);
-  facts.items.emplace_back("Trials", method_text(report));
+  if (!report.is_all_predicted()) {
+    facts.items.emplace_back("Trials", method_text(report));
+  }
   return facts;
 }
 
@@ -227,8 +232,13 @@ std::vector<block> provenance_of(const model::results& results) {
     for (const auto& [name, value] : machine.environment) {
       facts.items.emplace_back("Environment", fmt::format("{}={}", name, value));
     }
-    facts.items.emplace_back("Measured",
-                             fmt::format("{} by cotenant {}", run.started, run.version));
+    const auto is_measured = [&](const point& each) {
+      return &results.runs[each.run] == &run && !each.scenario.common.is_predicted();
+    };
+    facts.items.emplace_back(
+        results.points.empty() || std::ranges::any_of(results.points, is_measured) ? "Measured"
+                                                                                   : "Predicted",
+        fmt::format("{} by cotenant {}", run.started, run.version));
     blocks.emplace_back(std::move(facts));
     blocks.emplace_back(command_line{shell_line(reproducing(run.command))});
   }

@@ -72,7 +72,7 @@ table query_table(const analysis::report& report) {
   const std::string each = "for each query";
   for (const tenant_row& of : measured_tenants(report)) {
     const auto figures = query_figures_of(of.point, of.tenant_index);
-    if (!figures || !figures->seen->used_cuda) {
+    if (!figures || !figures->seen->used_cuda || of.point.is_predicted()) {
       continue;
     }
     const tenant_observation& seen = *figures->seen;

@@ -34,6 +34,16 @@ std::string_view pattern_of(caution_kind kind) {
   using enum caution_kind;
   static const std::map<caution_kind, std::string_view> patterns{
       {one_trial, "One trial gives no interval. Use --repeats 3 or more."},
+      {prediction_undecided,
+       "Undecided: the predicted range allows both {text}. --check measures it."},
+      {fewer_sms_than_profiled,
+       "It has fewer SMs than any run of its profile, so its ranges are twice as wide."},
+      {batching_approximated,
+       "The server works on several requests at once. They are simulated as equal shares of the "
+       "throughput that was profiled, so its ranges are twice as wide."},
+      {cpus_crowded,
+       "The workers want more CPUs than the profiled machine has, so the ranges are twice as "
+       "wide."},
       {other_run_failed, "Another run of this failed, and is left out: {text}"},
       {attempt_failed, "An earlier attempt failed and was run again: {text}"},
       {few_completions,
@@ -296,6 +306,8 @@ std::string text_of(const skipped_step& skipped) {
     case nothing_to_gain:
       return "The search ended at a way of sharing that costs next to nothing against running "
              "alone.";
+    case predicted_worse:
+      return "Only the candidates that the profiles predict to be best were measured.";
     case other:
       break;
   }

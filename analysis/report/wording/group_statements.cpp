@@ -58,7 +58,7 @@ statement say(const facts::switching_steps& it) {
 
 statement say(const facts::step_costs& it) {
   return {
-      fmt::format("Starting {}, whatever the size, takes {} measured per query.",
+      fmt::format("Starting {}, whatever the size, takes {} per query.",
                   it.steps == 1 ? "a kernel and waiting for it"
                                 : fmt::format("{} steps in a row and waiting for each", it.steps),
                   part_text(it.fixed_us, it.measured_us, "µs")),

@@ -123,16 +123,16 @@ statement say(const facts::arithmetic_use& it) {
 }
 
 statement say(const facts::queued_kernels& it) {
-  return {fmt::format(
-              "{} streams share {}{}. Kernels that wait behind other streams' take {} measured.",
-              it.streams, counted(it.queues, "hardware queue"),
-              it.is_mps_default ? ", the default under MPS" : "",
-              part_text(it.queued_ms, it.measured_ms, "ms")),
-          {{"streams", it.streams},
-           {"hw_queues", it.queues},
-           {"queued_ms", it.queued_ms},
-           {"unhindered_ms", it.unhindered_ms},
-           {"measured_ms", it.measured_ms}}};
+  return {
+      fmt::format("{} streams share {}{}. Kernels that wait behind other streams' take {} in all.",
+                  it.streams, counted(it.queues, "hardware queue"),
+                  it.is_mps_default ? ", the default under MPS" : "",
+                  part_text(it.queued_ms, it.measured_ms, "ms")),
+      {{"streams", it.streams},
+       {"hw_queues", it.queues},
+       {"queued_ms", it.queued_ms},
+       {"unhindered_ms", it.unhindered_ms},
+       {"measured_ms", it.measured_ms}}};
 }
 
 statement say(const facts::serial_stages& it) {
@@ -147,7 +147,7 @@ statement say(const facts::serial_stages& it) {
 
 statement say(const facts::dependent_chain& it) {
   return {
-      fmt::format("Each stream's chain of dependent arithmetic takes {} measured, in kernels too "
+      fmt::format("Each stream's chain of dependent arithmetic takes {} in all, in kernels too "
                   "narrow to fill the device.",
                   part_text(it.chain_ms, it.measured_ms, "ms")),
       {{"chain_ms", it.chain_ms}, {"packed_ms", it.packed_ms}, {"measured_ms", it.measured_ms}}};
@@ -196,7 +196,7 @@ statement say(const facts::unused_device& it) {
 
 statement say(const facts::pageable_copies& it) {
   return {fmt::format("Copies of pageable memory hold the host and move {} GB/s, against {} GB/s "
-                      "pinned: {} measured.",
+                      "pinned: {} in all.",
                       rounded_text(it.bytes_per_query / 1e6 / it.pageable_ms),
                       rounded_text(it.bytes_per_query / 1e6 / it.pinned_ms),
                       part_text(it.pageable_ms, it.measured_ms, "ms")),
@@ -234,15 +234,13 @@ statement say(const facts::host_work& it) {
 }
 
 statement say(const facts::call_costs& it) {
-  return {
-      fmt::format(
-          "Making {} and waiting for an answer, whatever the size, takes {} measured per query.",
-          counted(static_cast<std::int64_t>(it.calls), "call"),
-          part_text(it.fixed_us, it.measured_us, "µs")),
-      {{"calls", it.calls},
-       {"issuing_us", it.issuing_us},
-       {"fixed_us", it.fixed_us},
-       {"measured_us", it.measured_us}}};
+  return {fmt::format("Making {} and waiting for an answer, whatever the size, takes {} per query.",
+                      counted(static_cast<std::int64_t>(it.calls), "call"),
+                      part_text(it.fixed_us, it.measured_us, "µs")),
+          {{"calls", it.calls},
+           {"issuing_us", it.issuing_us},
+           {"fixed_us", it.fixed_us},
+           {"measured_us", it.measured_us}}};
 }
 
 statement say(const facts::too_few_cpus& it) {
@@ -332,7 +330,7 @@ statement say(const facts::delayed& it) {
       fmt::format("A query takes {} ms longer than alone, and {} of that", rounded_text(it.lost_ms),
                   part)};
   return {fmt::format("{} goes to {} {}.", losses.at(static_cast<std::size_t>(it.shown)),
-                      delay_phrase(it.through), joined(it.neighbours, " and ")),
+                      delay_phrase(it.through), and_list(it.neighbours)),
           {{"lost_share", it.lost_share}, {"share_of_loss", it.share_of_loss}}};
 }
 

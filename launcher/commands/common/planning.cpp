@@ -1,11 +1,13 @@
 #include <ctime>
 #include <random>
+#include <ranges>
 #include <set>
 #include <utility>
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/verdicts/verdicts.hpp"
 #include "launcher/built_in.hpp"
 #include "launcher/cluster/cluster.hpp"
@@ -124,6 +126,38 @@ void note_devices(machine_info& machine, const model::scenario& scenario, invent
   }
 }
 
+/// Null unless every point is predicted. The machine is then that of the profiles, with as many
+/// cards as the points name.
+std::optional<machine_info> profiled_machine(const results& planned, tenant_inputs& inputs) {
+  std::optional<machine_info> machine;
+  std::map<backend_kind, std::vector<device_info>> cards;
+  for (const point& each : planned.points) {
+    if (!each.scenario.common.is_predicted()) {
+      return std::nullopt;
+    }
+    for (const tenant& one : each.scenario.tenants) {
+      const analysis::profile& program = inputs.profile_of(one.settings);
+      machine = machine.value_or(program.machine);
+      std::vector<device_info>& own = cards[program.device().backend];
+      const int last = program.device().backend == backend_kind::host
+                           ? 0
+                           : std::ranges::max(one.settings.devices);
+      while (std::ssize(own) <= last) {
+        device_info& added = own.emplace_back(own.empty() ? program.device() : own.front());
+        added.index = static_cast<int>(own.size()) - 1;
+        added.uuid = added.pci_address = std::nullopt;
+      }
+    }
+  }
+  if (machine) {
+    machine->devices.clear();
+    for (const auto& own : cards | std::views::values) {
+      analysis::append(machine->devices, own);
+    }
+  }
+  return machine;
+}
+
 void stamp_header(run_header& header, const measuring_options& options,
                   const tenant_inputs& inputs) {
   std::random_device entropy;
@@ -190,6 +224,11 @@ results plan_command(worker_launcher& launcher, const study& base,
       fmt::format("by: {} is not an axis here; give it two or more values", printable(options.by)));
   run_header& header = planned.runs.front();
   stamp_header(header, options, launcher.planner().inputs());
+  if (const auto machine = profiled_machine(planned, launcher.planner().inputs())) {
+    launcher.planner().assume(*machine);
+    header.machine = *machine;
+    header.machine.devices.clear();
+  }
   const std::string plan_fingerprint = fingerprint_of(planned);
   const bool by_backend = std::ranges::count(header.axes, "backend") != 0;
   for (point& each : planned.points) {

@@ -1,8 +1,10 @@
 #include "launcher/planning/launching/planner.hpp"
 
 #include <functional>
+#include <stdexcept>
 #include <utility>
 
+#include "analysis/prediction/coverage.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "launcher/planning/placement.hpp"
 #include "launcher/supervision/mps/control_program.hpp"
@@ -28,6 +30,10 @@ void planner::admit(model::scenario& scenario) {
     each.settings.backend = devices_->resolve(each.settings.backend);
   }
   const model::job job = place(scenario);
+  if (scenario.common.is_predicted()) {
+    predictor_.check(request_for(job));
+    return;
+  }
   if (devices_->are_assumed()) {
     return;
   }
@@ -63,13 +69,44 @@ planned_worker planner::plan_worker(const model::job& job, std::size_t worker, w
                          devices_->status_of(settings.backend).devices.size())};
 }
 
+ipc::contract planner::contract_in(const model::job& job, std::size_t tenant) const {
+  ipc::contract contract = contract_for(job.scenario, tenant, job.seed);
+  contract.trace = inputs_.trace_part_of(job.scenario.settings_of(tenant));
+  return contract;
+}
+
+analysis::prediction_request planner::request_for(const model::job& job) {
+  analysis::prediction_request request{.job = job};
+  for (const tenant& each : job.scenario.tenants) {
+    const analysis::profile& program = inputs_.profile_of(each.settings);
+    for (const int index : each.settings.devices) {
+      analysis::check_same_card(each.settings, program,
+                                devices_->device(each.settings.backend, index));
+    }
+    request.contracts.push_back(contract_in(job, request.profiles.size()));
+    request.profiles.push_back(&program);
+  }
+  return request;
+}
+
+analysis::prediction planner::predict(const model::scenario& scenario, bool observes,
+                                      std::function<void()> keep_going) {
+  analysis::prediction_request request =
+      request_for(place(scenario, trial_seed(scenario.common.seed, 0)));
+  request.observes = observes;
+  request.keep_going = std::move(keep_going);
+  return predictor_.predict(request);
+}
+
 launch_plan planner::plan(model::job job, worker_role role) {
+  if (job.scenario.common.is_predicted()) {
+    throw std::logic_error("a prediction must start no program");
+  }
   launch_plan made{.role = role, .hang_timeout = hang_timeout_for(job.scenario)};
   json text = workloads::job_json(job);
   for (std::size_t index = 0; index < job.scenario.tenants.size(); ++index) {
     const model::settings settings = job.scenario.settings_of(index);
-    ipc::contract contract = contract_for(job.scenario, index, job.seed);
-    contract.trace = inputs_.trace_part_of(settings);
+    ipc::contract contract = contract_in(job, index);
     text["contracts"].push_back(contract);
     made.tenants.push_back({workloads::traits_of(settings), job.scenario.tenants[index].name,
                             settings, std::move(contract), is_observed(settings),

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "analysis/prediction/predictor.hpp"
 #include "launcher/planning/launching/launch_plan.hpp"
 #include "launcher/planning/tenant_inputs.hpp"
 #include "launcher/supervision/inventory.hpp"
@@ -28,12 +29,19 @@ class planner {
   [[nodiscard]] model::job place(const model::scenario& scenario, std::uint64_t seed = 0);
   [[nodiscard]] launch_plan plan(model::job job, worker_role role = worker_role::measure);
 
+  /// Simulates an admitted scenario, with the arrivals of its first trial.
+  [[nodiscard]] analysis::prediction predict(const model::scenario& scenario, bool observes,
+                                             std::function<void()> keep_going = {});
+
  private:
+  [[nodiscard]] analysis::prediction_request request_for(const model::job& job);
+  [[nodiscard]] ipc::contract contract_in(const model::job& job, std::size_t tenant) const;
   [[nodiscard]] planned_worker plan_worker(const model::job& job, std::size_t worker,
                                            worker_role role);
 
   inventory* devices_;
   tenant_inputs inputs_;
+  analysis::predictor predictor_;
   std::optional<std::int64_t> host_memory_bytes_;
 };
 

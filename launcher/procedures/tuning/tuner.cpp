@@ -11,6 +11,7 @@
 #include "analysis/search/strategies.hpp"
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/launching.hpp"
+#include "launcher/procedures/tuning/prediction_evaluator.hpp"
 #include "launcher/procedures/tuning/trial_evaluator.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/system/messages.hpp"
@@ -106,6 +107,19 @@ void measure_baselines(const run_context& context, std::size_t index, time_budge
   measure_afresh(context, baselines, budget, options);
 }
 
+/// Whether the tenants have profiles that cover the start. If theirs do not, it says why.
+bool can_predict(prediction_evaluator& predictions, const model::scenario& start) {
+  if (std::ranges::none_of(start.tenants,
+                           [](const tenant& each) { return each.settings.profile.has_value(); })) {
+    return false;
+  }
+  const auto obstacle = predictions.obstacle_to(start);
+  if (obstacle) {
+    complain("every candidate is measured, since none can be predicted: {}", *obstacle);
+  }
+  return !obstacle;
+}
+
 }  // namespace
 
 std::vector<std::string> searched_settings(const analysis::sharing_question& question,
@@ -189,6 +203,11 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
                           {.goal = goal,
                            .is_free = std::bind_front(may_change, options.given),
                            .fresh_time = budget.fresh_time()}};
+  prediction_evaluator predictions{context.launcher};
+  analysis::search predicted{
+      predictions,
+      {.goal = goal, .is_free = engine.rules().is_free, .fresh_time = nanoseconds::max()}};
+  const bool predicts = can_predict(predictions, question.starts.front());
   if (options.with_probes) {
     probe_for_points(context, {0}, /*more_may_follow=*/true);
   }
@@ -196,7 +215,8 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
   for (std::size_t attempt = 0; attempt < most_winners; ++attempt) {
     const bool is_finished = context.results().runs.front().search.has_value();
     if (!is_finished) {
-      found = found_or_throw(analysis::best_sharing(engine, question));
+      found = found_or_throw(predicts ? analysis::best_sharing(predicted, engine, question)
+                                      : analysis::best_sharing(engine, question));
       evaluator.end_workers();
     }
     const bool is_promising =

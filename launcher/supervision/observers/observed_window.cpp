@@ -2,6 +2,7 @@
 #include <iterator>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <utility>
 
@@ -176,8 +177,12 @@ observed_window observe_window(const launch_plan& plan, worker_processes& worker
     const ipc::query_starts& starts = workers.starts_of(slots[index]);
     seen.queries.push_back({.count = workers.counters_of(slots[index]).queries,
                             .whole = std::max<std::uint64_t>(starts.count, 1) - 1,
-                            .whole_from_ns = (starts.first - run.window().opens).count(),
+                            .whole_from_ns = (starts.earliest.front() - run.window().opens).count(),
                             .whole_to_ns = (starts.last - run.window().opens).count()});
+    for (const ipc::instant start : starts.earliest | std::views::take(std::min<std::uint64_t>(
+                                                          starts.count, starts.earliest.size()))) {
+      seen.queries.back().first_starts_ns.push_back((start - run.window().opens).count());
+    }
   }
   discount_neighbours_of_the_unseen(plan.job.scenario, seen.tenants);
   seen.recording =

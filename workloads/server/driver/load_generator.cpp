@@ -30,6 +30,7 @@ class load_generator {
         channel_(&channel),
         window_(round.window()),
         tally_(round.counters(), round.contract(), channel.settings.api == api_kind::openai) {
+    slot_.state().starts = {};
     if (round.contract().rate) {
       schedule_
           .emplace(round.contract(), site.segment.tickets_of(site.worker, round.contract().rank))
@@ -131,6 +132,10 @@ class load_generator {
     }
     if (is_counting_) {
       tally_.note_sent(times);
+    }
+    // Only requests that follow each other divide the server's kernels among them.
+    if (!schedule_ && channel_->settings.inflight == 1 && window_.holds(time)) {
+      slot_.state().starts.add(time);
     }
     channel_->client.send(request, std::make_unique<exchange>(
                                        times, request.asked, channel_->settings.api,

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/prediction/profile.hpp"
+#include "analysis/simulation/card.hpp"
+#include "analysis/simulation/lane.hpp"
+
+namespace cotenant::analysis {
+
+/// What a profiled program does with one grant, fitted so that a simulation of it alone takes as
+/// long as it was measured to take unobserved.
+struct behaviour {
+  struct timed_recipe {
+    simulation::recipe steps;
+    double alone_ns = 0;
+  };
+
+  std::vector<timed_recipe> recipes;  ///< From the shortest to the longest.
+  std::vector<double> lengths_ns;     ///< Evenly spaced quantiles of a query's time alone.
+  double mean_ns = 0;
+  double pause_ns = 0;  ///< Between two queries, and part of neither.
+  double worth = 1;     ///< The counted queries that one recipe stands for.
+  simulation::memory_traits memory;
+  /// By the number of queries that it is serving, from 1. A server serves as many at once as there
+  /// are entries, and queues the rest.
+  std::vector<simulation::query_load> loads;
+  bool is_extrapolated = false;  ///< It has fewer SMs than any run of its profile.
+
+  [[nodiscard]] const timed_recipe& typical() const { return recipes[recipes.size() / 2]; }
+  /// The time that the typical recipe took in another run of the profile.
+  [[nodiscard]] double typical_ns_at(double period_ns) const {
+    return ((worth * period_ns) - pause_ns) * typical().alone_ns / mean_ns;
+  }
+};
+
+simulation::card card_of(const profile& program);
+
+/// Throws input_error if the profile has no run that resembles the grant.
+behaviour behaviour_of(const profile& program, const grant& given);
+
+// The steps of behaviour_of.
+
+/// What one query at a time does without a neighbour.
+behaviour behaviour_alone(const profile& program, const grant& given);
+
+/// Adds how much of the memory's bandwidth its kernels take, and how they suffer from others' use.
+void add_memory_use(behaviour& to, const profile& program, const grant& given);
+
+/// Adds the loads of a server, which serves as many requests at once as still raise its throughput.
+void add_concurrency(behaviour& to, const profile& program);
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "analysis/prediction/profile.hpp"
+
+namespace cotenant::analysis {
+
+/// Throws input_error unless a tenant's profile was taken on this kind of device.
+void check_same_card(const tenant_settings& settings, const profile& program,
+                     const device_info& device);
+
+/// Throws input_error if a job asks for more than its tenants' profiles can tell, or if its workers
+/// would not fit in their device's memory.
+void check_covered(const model::job& job, std::span<const profile* const> profiles);
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "analysis/prediction/behaviour.hpp"
+#include "analysis/prediction/simulated_window.hpp"
+#include "ipc/contract.hpp"
+#include "model/scenario/job.hpp"
+
+namespace cotenant::analysis {
+
+/// What is to be predicted: the same plan that a trial would run.
+struct prediction_request {
+  model::job job;
+  std::vector<ipc::contract> contracts;  ///< By tenant.
+  std::vector<const profile*> profiles;  ///< By tenant.
+  bool observes = false;
+  /// Called now and then in a long simulation, which it may end by throwing.
+  std::function<void()> keep_going;
+};
+
+/// The same records as a measured trial and its observed window leave.
+struct prediction {
+  model::trial trial;
+  std::vector<tenant_observation> observed;  ///< Empty unless it was asked for.
+  model::timeline timeline;
+  std::uint64_t events = 0;
+};
+
+/// Predicts trials from profiles, which must outlive it.
+class predictor {
+ public:
+  /// Throws input_error if the profiles do not cover the request, or its workers do not fit.
+  void check(const prediction_request& request);
+
+  [[nodiscard]] prediction predict(const prediction_request& request);
+
+ private:
+  [[nodiscard]] mix_plan mix_of(const prediction_request& request);
+
+  std::map<std::pair<const profile*, grant>, behaviour> behaviours_;
+};
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,29 @@
+#pragma once
+
+// How far predictions have been from measurements. docs/predicting.md gives the method.
+
+#include <cstdint>
+#include <optional>
+
+#include "model/results/prediction.hpp"
+
+namespace cotenant::analysis {
+
+/// How a tenant meets its neighbours, which decides how well that is predicted.
+enum class contact : std::uint8_t { time_slices, shared_sms, own_sms, cpus };
+
+/// What a tenant's error depends on.
+struct circumstances {
+  analysis::contact contact{};
+  double slowdown = 1;    ///< Its queries' predicted time, over their time alone.
+  double host_share = 0;  ///< The part of a query alone in which the device has none of its work.
+  std::optional<extrapolation> beyond_profile;
+};
+
+/// The factor by which the time of a tenant's query may be longer or shorter than predicted.
+double speed_error(const circumstances& tenant);
+
+/// The same for the tail of its latency, beyond what the error in speed does to its queue.
+double tail_error(const circumstances& tenant);
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,137 @@
+#include "analysis/prediction/recipes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace cotenant::analysis {
+namespace {
+
+using simulation::recipe;
+using simulation::step;
+
+// The time from a call until an idle device starts its operation.
+constexpr std::int64_t launch_ns = 5000;
+// The device's own time between two operations, usually and at most. More is the observer's.
+constexpr std::int64_t usual_gap_ns = 1200;
+constexpr std::int64_t longest_gap_ns = 10'000;
+
+/// Each operation's stream and end, among those that have been issued so far.
+class issued_operations {
+ public:
+  void add(std::size_t number, const activity& operation) {
+    last_in_stream_[operation.stream] = number;
+    by_end_.emplace(operation.end_ns, number);
+  }
+
+  [[nodiscard]] std::optional<std::size_t> last_in(int stream) const {
+    const auto found = last_in_stream_.find(stream);
+    return found != last_in_stream_.end() ? std::optional{found->second} : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> last_ended_by(std::int64_t time_ns) const {
+    const auto later = by_end_.upper_bound(time_ns);
+    return later != by_end_.begin() ? std::optional{std::prev(later)->second} : std::nullopt;
+  }
+
+ private:
+  std::map<int, std::size_t> last_in_stream_;
+  std::multimap<std::int64_t, std::size_t> by_end_;
+};
+
+int blocks_per_sm(const block_resources& block, const block_resources& sm) {
+  // CUDA limits the blocks too, and keeps some shared memory for each.
+  constexpr int least_threads = 64;
+  constexpr int reserved_bytes = 1024;
+  return std::max(1, std::min({sm.threads / std::max(block.threads, least_threads),
+                               sm.registers / std::max(block.registers, 1),
+                               sm.shared_bytes / (std::min(block.shared_bytes, sm.shared_bytes) +
+                                                  reserved_bytes)}));
+}
+
+void divide_into_waves(step& kernel, int sms, const block_resources& sm) {
+  const activity& seen = kernel.recorded;
+  if (!seen.is_kernel() || seen.block.threads == 0) {
+    // A copy within the device is taken to want all of it.
+    kernel.blocks = seen.is_kernel() || seen.size > 0 ? sms : 1;
+    return;
+  }
+  kernel.blocks = std::max<std::int64_t>(seen.size, 1);
+  kernel.blocks_per_sm = blocks_per_sm(seen.block, sm);
+  kernel.waves = std::ceil(static_cast<double>(kernel.blocks) / (sms * kernel.blocks_per_sm));
+  // Many short waves are merged, so that a kernel's events are bounded by its time.
+  constexpr double shortest_wave_ns = 10'000;
+  if (const double most = std::max(std::floor(kernel.run_ns / shortest_wave_ns), 4.0);
+      kernel.waves > most) {
+    kernel.waves = most;
+    kernel.blocks = static_cast<std::int64_t>(most) * sms * kernel.blocks_per_sm;
+  }
+}
+
+/// Makes the last step follow those that it waited for. Returns when the last of them ended.
+std::int64_t add_dependencies(recipe& made, const issued_operations& earlier) {
+  const activity& own = made.steps.back().recorded;
+  std::int64_t ready_ns = 0;
+  const auto follow = [&](std::size_t number) {
+    made.steps[number].followers.push_back(made.steps.size() - 1);
+    ++made.steps.back().dependencies;
+    ready_ns = std::max(ready_ns, made.steps[number].recorded.end_ns);
+  };
+  if (const auto previous = earlier.last_in(own.stream)) {
+    follow(*previous);
+  }
+  // Events are not recorded, but an operation that waits for one starts as the other ends.
+  if (const auto other = earlier.last_ended_by(own.start_ns);
+      other && made.steps[*other].recorded.end_ns >
+                   std::max({ready_ns, own.issued_ns + launch_ns, own.start_ns - longest_gap_ns})) {
+    follow(*other);
+  }
+  return ready_ns;
+}
+
+}  // namespace
+
+recipe recipe_of(const recorded_query& query, int sms, const block_resources& sm) {
+  std::vector<activity> operations = query.operations;
+  std::ranges::stable_sort(operations, {}, [](const activity& each) {
+    return std::pair{each.issued_ns, each.start_ns};
+  });
+  recipe made;
+  issued_operations issued;
+  std::int64_t host_ns = 0;  // how far the host has come
+  auto wait = query.waits.begin();
+  const auto wait_until = [&](std::int64_t next_call_ns) {
+    for (; wait != query.waits.end() && wait->to_ns <= next_call_ns; ++wait) {
+      if (const auto awaited = issued.last_ended_by(wait->to_ns)) {
+        made.steps.back().awaited = awaited;
+        host_ns = std::max(host_ns, made.steps[*awaited].recorded.end_ns);
+      }
+    }
+  };
+  for (const activity& each : operations) {
+    wait_until(each.issued_ns);
+    step& added = made.steps.emplace_back(
+        step{.recorded = each, .run_ns = static_cast<double>(each.end_ns - each.start_ns)});
+    divide_into_waves(added, sms, sm);
+    const std::int64_t ready_ns = add_dependencies(made, issued);
+    // The first step may have waited for the previous query, which is no time of the host's.
+    const std::int64_t arrives_ns = std::min(each.issued_ns + launch_ns, each.start_ns);
+    const bool waited_for_host = ready_ns <= arrives_ns;
+    const std::int64_t gap_ns = std::clamp<std::int64_t>(
+        each.start_ns - ready_ns, 0, waited_for_host ? usual_gap_ns : longest_gap_ns);
+    constexpr std::int64_t longest_launch_ns = 500'000;
+    const std::int64_t called_ns =
+        std::max(host_ns, waited_for_host
+                              ? std::min(each.start_ns - gap_ns, each.issued_ns + longest_launch_ns)
+                              : arrives_ns);
+    added.gap_ns = static_cast<double>(gap_ns);
+    added.host_ns = static_cast<double>(called_ns - host_ns);
+    host_ns = called_ns;
+    issued.add(made.steps.size() - 1, each);
+  }
+  wait_until(INT64_MAX);
+  made.closing_host_ns = static_cast<double>(std::max<std::int64_t>(query.length_ns - host_ns, 0));
+  return made;
+}
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "model/results/timeline.hpp"
+
+namespace cotenant::analysis::simulation {
+
+/// One call of the host, and the kernel or copy that it queues. Its times are those of a program
+/// that has the device to itself:
+///
+///     host     |-- host_ns --|call                        |-- the next step's host_ns --
+///     device    ...dependencies|-- gap_ns --|== run_ns ==|
+struct step {
+  activity recorded;  ///< What it is. Its times are not used.
+  double host_ns = 0;
+  double gap_ns = 0;
+  double run_ns = 0;
+
+  int dependencies = 0;                ///< Earlier steps that must end before it starts.
+  std::vector<std::size_t> followers;  ///< The later steps that depend on it.
+  /// The step that the host waits for, after this call.
+  std::optional<std::size_t> awaited;
+
+  std::int64_t blocks = 1;
+  int blocks_per_sm = 1;
+  double waves = 1;      ///< How many times its thread blocks fill the SMs that it was recorded on.
+  double bandwidth = 0;  ///< The share of the memory's bandwidth that each running block takes.
+
+  /// The blocks that run together on so many free SMs.
+  [[nodiscard]] double blocks_at_once(int sms) const {
+    return static_cast<double>(std::min(blocks, std::int64_t{sms} * blocks_per_sm));
+  }
+};
+
+/// What a program does for one query.
+struct recipe {
+  std::vector<step> steps;
+  double closing_host_ns = 0;  ///< The host's time after the last step. Without steps it is all.
+};
+
+}  // namespace cotenant::analysis::simulation

@@ -1,0 +1,86 @@
+// From a profile to a prediction on the host. Each prediction is held against queueing theory for
+// the speed that its profile measured, so a busy machine moves both alike.
+
+#include "tests/support/python_program.hpp"
+#include "tests/support/unmodified.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+struct profiled_sleeper : python_program {
+  profiled_sleeper() {
+    write_sleeper("0.01");
+    qps = run_json(
+        "profile --results p.profile --backend host --wait block --warmup 0 "
+        "--duration 1s -- python3 p.py")["points"][0]["qps"];
+  }
+
+  double qps = 0;
+};
+
+TEST_CASE_METHOD(profiled_sleeper, "replicas and queues are predicted without starting a program") {
+  const json closed = run_json("predict --profile p.profile --procs 1,3")["points"];
+  CHECK(closed[0]["qps"].get<double>() == Approx(qps).epsilon(0.05));
+  CHECK(closed[1]["qps"].get<double>() == Approx(3 * qps).epsilon(0.1));
+
+  const json paced = run_json(
+      "predict --profile p.profile --procs 2 --dispatch split,shared "
+      "--rate " +
+      std::to_string(qps))["points"];
+  // At half load an M/D/1 queue adds half a service time, and a spread of the times adds more.
+  CHECK(paced[0]["latency_ms"]["mean"].get<double>() * qps / 1000 > 1.4);
+  CHECK(paced[1]["latency_ms"]["mean"] < paced[0]["latency_ms"]["mean"]);
+  CHECK(paced[1]["keeps_up"] == true);
+
+  const outcome overloaded =
+      run("predict --profile p.profile --slo-p99 1s --rate " + std::to_string(2 * qps));
+  CHECK(overloaded.status == 3);
+  CHECK(run_json("predict --profile p.profile --rate max --slo-p99 1s")["points"][0]["max_rate"]
+            .get<double>() == Approx(0.75 * qps).epsilon(0.33));
+  CHECK(starts() == 1);
+}
+
+TEST_CASE_METHOD(profiled_sleeper, "--check measures the same points, and keeps the two apart") {
+  const json points = run_json(
+      "predict --profile p.profile --check --repeats 2 --warmup 0 "
+      "--duration 300ms --no-probe --results r.jsonl")["points"];
+  REQUIRE(points.size() == 2);
+  CHECK((points[0]["predicted"] == true && points[0]["trials"].size() == 1));
+  CHECK((points[1]["predicted"] == false && points[1]["trials"].size() == 2));
+  CHECK(points[1]["qps_range"].is_null());
+  CHECK(starts() == 3);
+  CHECK_THAT(run("report r.jsonl").output, contains("Predicted against measured"));
+}
+
+TEST_CASE_METHOD(profiled_sleeper,
+                 "with a profile, tune measures only what it predicts to be best") {
+  const outcome result =
+      run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 1s --repeats 1 "
+          "--warmup 0 "
+          "--duration 4s --no-probe --format json --results r.jsonl --rate " +
+          std::to_string(2.2 * qps));
+  const json printed = result.printed();
+  CHECK(printed["points"][0]["predicted"] == false);
+  CHECK(printed["tunings"][0]["deployment"][0]["replicas"] >= 2);
+  CHECK_THAT(result.errors, !contains("every candidate is measured"));
+}
+
+TEST_CASE_METHOD(unmodified, "a server's profile shows how many requests it serves at once") {
+  write("server.py",
+        launcher::read_small_file(source_file("tests/programs/server.py")).value_or(""));
+  const json runs = run_json(
+      "profile --results s.profile --backend host --warmup 100ms --duration 1s --workload server "
+      "--url http://127.0.0.1:{port}/ -- python3 server.py {port} --threads 4 --ms 50")["points"];
+  const json predicted = run_json("predict --profile s.profile --inflight 1,32")["points"];
+  CHECK(predicted[0]["qps"].get<double>() == Approx(runs.front()["qps"]).epsilon(0.1));
+  CHECK(predicted[1]["qps"].get<double>() == Approx(runs.back()["qps"]).epsilon(0.3));
+}
+
+TEST_CASE_METHOD(python_program, "a profile is of one worker, and needs a file") {
+  CHECK_THAT(run("profile --backend host").errors, contains("--results model.profile"));
+  CHECK_THAT(run("profile --backend host --results p --procs 2").errors,
+             contains("give this to `launcher predict`"));
+}
+
+}  // namespace
+}  // namespace cotenant::testing

@@ -1,0 +1,126 @@
+// The simulator's mechanisms, on cases whose answers follow by hand.
+
+#include "analysis/simulation/machine.hpp"
+
+#include "analysis/prediction/recipes.hpp"
+#include "tests/support/catch.hpp"
+
+namespace cotenant::testing {
+namespace {
+
+namespace sim = analysis::simulation;
+
+constexpr double millisecond = 1e6;
+constexpr sim::card ten_sms{
+    .sms = 10, .slice_ns = 2 * millisecond, .switch_ns = 0.1 * millisecond, .duplex_speed = 0.5};
+
+/// One kernel whose blocks each take a whole SM for `block_ms`, launched after `host_ms`.
+sim::recipe one_kernel(std::int64_t blocks, double block_ms, double host_ms = 0) {
+  return {.steps = {{.recorded = {.engine = engine::kernel},
+                     .host_ns = host_ms * millisecond,
+                     .run_ns = block_ms * millisecond,
+                     .blocks = blocks}}};
+}
+
+sim::recipe one_copy(engine direction, double time_ms) {
+  return {.steps = {{.recorded = {.engine = direction}, .run_ns = time_ms * millisecond}}};
+}
+
+/// When each worker's one query ends, in ms, if all begin at once.
+std::vector<double> ends_of(const std::vector<sim::recipe>& queries,
+                            const std::vector<sim::worker_setup>& workers, double cpus = 100) {
+  sim::machine machine{ten_sms, cpus, workers};
+  std::vector<double> ends(queries.size());
+  for (std::size_t worker = 0; worker < queries.size(); ++worker) {
+    machine.lane(worker, 0).run(queries[worker], {}, [&, worker] {
+      ends[worker] = std::round(machine.events().now_ns() / 1e4) / 100;
+    });
+  }
+  while (machine.events().step()) {
+  }
+  return ends;
+}
+
+sim::worker_setup mps_client(sim::sm_user sms = {}) {
+  return {.shares_context = true, .sms = std::move(sms)};
+}
+
+using times = std::vector<double>;
+
+TEST_CASE("processes take turns, however few SMs they use") {
+  // 2 ms of the first, a switch, 1 ms of the second, a shorter switch, and the first's last 3 ms.
+  CHECK(ends_of({one_kernel(1, 5), one_kernel(1, 1)}, {{}, {}}) == times{6.19, 3.1});
+  CHECK(ends_of({one_kernel(1, 5), one_kernel(1, 1)}, {{}, {.device = 1}}) == times{5, 1});
+}
+
+TEST_CASE("under MPS kernels run side by side where they fit, and otherwise in order") {
+  CHECK(ends_of({one_kernel(5, 5), one_kernel(5, 1)}, {mps_client(), mps_client()}) == times{5, 1});
+  // The second waits until the first has placed its last wave, which leaves room.
+  CHECK(ends_of({one_kernel(25, 2), one_kernel(5, 1, 1)}, {mps_client(), mps_client()}) ==
+        times{6, 5});
+}
+
+TEST_CASE("a priority lets a kernel pass waiting blocks, but not running ones") {
+  CHECK(ends_of({one_kernel(25, 2), one_kernel(5, 1, 1)},
+                {mps_client({.low_priority = true}), mps_client()})
+            .back() == 3);
+}
+
+TEST_CASE("a share and a mask each keep SMs free for the neighbour") {
+  const std::vector queries{one_kernel(25, 2), one_kernel(5, 1, 1)};
+  CHECK(ends_of(queries, {mps_client({.most = 5}), mps_client()}) == times{10, 2});
+  CHECK(ends_of(queries, {mps_client({.mask = {0, 1, 2, 3, 4}}), mps_client()}) == times{10, 2});
+}
+
+TEST_CASE("SMs of one's own do not protect the memory's bandwidth") {
+  sim::recipe streaming = one_kernel(5, 10);
+  streaming.steps.front().bandwidth = 0.2;
+  const double end_ms =
+      ends_of({streaming, one_kernel(5, 1, 1)},
+              {mps_client({.mask = {0, 1, 2, 3, 4}}), mps_client({.mask = {5, 6, 7, 8, 9}})})
+          .back();
+  CHECK(end_ms > 2.5);
+}
+
+TEST_CASE("copies queue in each direction, share the link, and ignore time slices") {
+  CHECK(ends_of({one_copy(engine::upload, 3), one_copy(engine::upload, 1)}, {{}, {}}) ==
+        times{3, 4});
+  CHECK(ends_of({one_copy(engine::upload, 3), one_copy(engine::download, 1)}, {{}, {}}) ==
+        times{4, 2});
+  CHECK(ends_of({one_kernel(10, 5), one_copy(engine::upload, 1)}, {{}, {}}) == times{5, 1});
+}
+
+TEST_CASE("threads share the CPUs equally") {
+  const sim::recipe brief{.closing_host_ns = millisecond};
+  const sim::recipe lengthy{.closing_host_ns = 4 * millisecond};
+  CHECK(ends_of({brief, brief, lengthy}, {{}, {}, {}}, 2) == times{1.5, 1.5, 4.5});
+}
+
+activity recorded_kernel(int stream, std::int64_t issued_us, std::int64_t start_us,
+                         std::int64_t end_us) {
+  return {.stream = stream,
+          .engine = engine::kernel,
+          .start_ns = 1000 * start_us,
+          .end_ns = 1000 * end_us,
+          .issued_ns = 1000 * issued_us,
+          .size = 5,
+          .block = {.threads = 1024}};
+}
+
+TEST_CASE("a recipe keeps what its query's operations waited for") {
+  // Two streams run side by side. The first goes on after an event of the second, and the host
+  // waits for that, thinks for 1 ms and launches once more.
+  const recorded_query query{
+      .length_ns = 6'000'000,
+      .operations = {recorded_kernel(1, 0, 5, 1000), recorded_kernel(2, 10, 15, 2000),
+                     recorded_kernel(1, 20, 2001, 3000), recorded_kernel(1, 4000, 4005, 5000)},
+      .waits = {{.from_ns = 30'000, .to_ns = 3'005'000},
+                {.from_ns = 4'010'000, .to_ns = 5'005'000}}};
+  const sim::recipe made = analysis::recipe_of(query, 10, {1024, 65536, 65536});
+  CHECK(ends_of({made}, {{}}).front() == Approx(6).margin(0.02));
+  // On half of the SMs the two streams take turns, and all that follows them is 1 ms later.
+  CHECK(ends_of({made}, {mps_client({.most = 5})}).front() == Approx(7).margin(0.03));
+}
+
+}  // namespace
+}  // namespace cotenant::testing
