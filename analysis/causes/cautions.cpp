@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/lists.hpp"
+#include "analysis/verdicts/percentiles.hpp"
 #include "model/scenario/variables.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
@@ -278,13 +279,23 @@ void about_priorities(const caution_list& cautions, const worker_result& worker)
   }
 }
 
+bool lacks_queries(const tenant_summary& stats, const model::settings& settings) {
+  return std::ranges::any_of(settings.latency_targets(), [&](const latency_target& each) {
+    return static_cast<double>(stats.latency.count()) <
+           fewest_to_bound(1 - (each.percent / 100), error_of_a_look);
+  });
+}
+
 /// A prediction has none of the mishaps of a measurement, but doubts of its own.
 void about_prediction(const caution_list& cautions, const tenant_case& own) {
   const tenant_summary& stats = own.figures;
   cautions.add_if(stats.overloaded(), caution_kind::overload);
   cautions.add_if(stats.starved, caution_kind::starved);
   const bool doubts_load = own.settings.paced() && !own.settings.idle() && !stats.keeps_up;
-  if (doubts_load || (!stats.targets.empty() && !stats.target_met)) {
+  const bool doubts_target = !stats.targets.empty() && !stats.target_met;
+  if (doubts_target && lacks_queries(stats, own.settings)) {
+    cautions.add(caution_kind::few_simulated_queries, std::to_string(stats.latency.count()));
+  } else if (doubts_load || doubts_target) {
     cautions.add(caution_kind::prediction_undecided,
                  doubts_load ? "keeping up with the rate and falling behind"
                              : "meeting the target and missing it");

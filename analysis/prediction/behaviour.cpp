@@ -155,6 +155,10 @@ behaviour behaviour_alone(const profile& program, const grant& given) {
   });
   const double scale = made.mean_ns * quantiles / sum_of(made.lengths_ns, std::identity{});
   std::ranges::for_each(made.lengths_ns, [&](double& each) { each *= scale; });
+  const double squares =
+      sum_of(made.lengths_ns, [&](double each) { return std::pow((each / made.mean_ns) - 1, 2); });
+  made.mean_error =
+      std::sqrt(squares / quantiles / std::max(static_cast<double>(sample.latency.count()), 1.0));
   return made;
 }
 

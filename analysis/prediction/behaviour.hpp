@@ -19,8 +19,9 @@ struct behaviour {
   std::vector<timed_recipe> recipes;  ///< From the shortest to the longest.
   std::vector<double> lengths_ns;     ///< Evenly spaced quantiles of a query's time alone.
   double mean_ns = 0;
-  double pause_ns = 0;  ///< Between two queries, and part of neither.
-  double worth = 1;     ///< The counted queries that one recipe stands for.
+  double mean_error = 0;  ///< The standard error of that in the profile, as a share of it.
+  double pause_ns = 0;    ///< Between two queries, and part of neither.
+  double worth = 1;       ///< The counted queries that one recipe stands for.
   simulation::memory_traits memory;
   /// By the number of queries that it is serving, from 1. A server serves as many at once as there
   /// are entries, and queues the rest.

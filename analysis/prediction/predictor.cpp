@@ -8,16 +8,25 @@
 #include "analysis/lists.hpp"
 #include "analysis/prediction/coverage.hpp"
 #include "analysis/prediction/trust.hpp"
+#include "analysis/verdicts/percentiles.hpp"
 #include "model/support/error.hpp"
 #include "workloads/catalog.hpp"
-#include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
 namespace {
 
-/// Whether the length of the simulation is left to the predictor.
-bool has_free_window(const model::scenario& scenario) {
-  return scenario.common.duration.grows || workloads::has_open_ended_window(scenario);
+/// The queries that each worker of a tenant needs for its figures.
+double least_queries_of(const tenant_settings& settings) {
+  constexpr double for_a_speed = 30;
+  constexpr double margin = 1.31;  // which makes 600 for a p99
+  if (!settings.paced() && !settings.has_latency_target()) {
+    return for_a_speed;
+  }
+  double tail = 0.01;
+  for (const latency_target& each : settings.latency_targets()) {
+    tail = std::min(tail, 1 - (each.percent / 100));
+  }
+  return margin * fewest_to_bound(tail, error_of_a_look) / settings.procs;
 }
 
 /// The time for which a mix is simulated unless `duration` says: what a number of events buys,
@@ -26,8 +35,6 @@ window_plan window_for(const mix_plan& mix, const model::scenario& scenario) {
   constexpr double usual_events = 5e5;
   constexpr double most_events = 5e7;
   constexpr double recorded_events = 6e4;
-  constexpr double least_for_a_tail = 600;
-  constexpr double least_for_a_speed = 30;
   constexpr double plenty = 100;  // times the least
 
   // Each worker is taken to get an equal part of the machine.
@@ -41,14 +48,12 @@ window_plan window_for(const mix_plan& mix, const model::scenario& scenario) {
         each.contract.rate ? *each.contract.rate / 1e9 / settings.procs : own_per_ns;
     const auto steps = static_cast<double>(each.behaviour->recipes.front().steps.steps.size());
     events_per_ns += std::min(per_ns, own_per_ns * sharers) * (4 + (2.5 * steps));
-    const bool needs_tail = settings.paced() || settings.has_latency_target();
     if (per_ns > 0) {
-      least_ns = std::max(
-          least_ns, (needs_tail ? least_for_a_tail / settings.procs : least_for_a_speed) / per_ns);
+      least_ns = std::max(least_ns, least_queries_of(settings) / per_ns);
     }
   }
   const scenario_settings& asked = scenario.common;
-  const bool is_free = has_free_window(scenario);
+  const bool is_free = asked.duration.grows;
   const double length_ns =
       is_free ? std::min({std::clamp(usual_events / events_per_ns, least_ns, plenty * least_ns),
                           most_events / events_per_ns, ns_of(std::chrono::days{30})})
@@ -142,7 +147,13 @@ std::vector<tenant_observation> observations_of(const simulated_window& outcome,
 mix_plan predictor::mix_of(const prediction_request& request) {
   const model::job& job = request.job;
   check_covered(job, request.profiles);
-  const profile& first = *std::ranges::max(request.profiles, {}, &profile::has_kernels);
+  const profile& first = *std::ranges::max(request.profiles, {}, [](const profile* each) {
+    return std::pair{each->has_kernels, each->probe.timeslice_us.has_value()};
+  });
+  require(!first.has_kernels || job.workers.size() == 1 || job.scenario.common.under_mps() ||
+              (first.probe.timeslice_us > 0.0 && first.probe.switch_us >= 0.0),
+          "sharing: no profile holds the card's time slice, which cannot be measured in exclusive "
+          "mode or beside other users; allowed: mps");
   const machine_info& machine = first.machine;
   mix_plan mix{
       .card = card_of(first),
@@ -188,7 +199,7 @@ prediction predictor::predict(const prediction_request& request) {
   const bool observes =
       request.observes && std::ranges::any_of(request.profiles, &profile::has_kernels);
   window.recorded *= observes ? 1 : 0;
-  if (has_free_window(request.job.scenario)) {
+  if (request.job.scenario.common.duration.grows) {
     take_luck_out_of_rates(mix, window);
   }
   simulated_window outcome = simulate(mix, window);

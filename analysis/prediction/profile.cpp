@@ -13,13 +13,15 @@ namespace cotenant::analysis {
 namespace {
 
 constexpr double fewest_queries = 3;
+constexpr double most_qps = 1e8;  // more is damage, and would never be simulated to its end
 
 /// Null unless the first tenant is one worker in a closed loop that finished some queries.
 std::optional<profiled_run> run_in(const point_summary& summary, const device_info& device) {
   const model::settings settings = summary.settings();
   const tenant_summary& stats = summary.tenants.front();
   if (!summary.measured() || settings.is_predicted() || settings.procs != 1 || settings.paced() ||
-      stats.mean_qps() <= 0 || stats.has_many_errors() || stats.starved) {
+      stats.mean_qps() <= 0 || stats.mean_qps() > most_qps || stats.has_many_errors() ||
+      stats.starved) {
     return std::nullopt;
   }
   const workloads::workload_traits traits = workloads::traits_of(settings);
@@ -130,8 +132,6 @@ profile profile_in(const results& measured) {
   if (alone.activity.contains(device.label())) {
     made.activity = alone.activity.at(device.label());
   }
-  require(!made.has_kernels || (made.probe.timeslice_us > 0.0 && made.probe.switch_us >= 0.0),
-          "the card's time slice was not measured; profile it again");
   for (const point& each : measured.points) {
     const point_summary summary = summarise(each, header.machine);
     const auto run = each.role == point_role::main ? run_in(summary, device) : std::nullopt;

@@ -10,7 +10,7 @@ double speed_error(const circumstances& tenant) {
   double error = 0;
   switch (tenant.contact) {
     case contact::time_slices:
-      error = 0.06 + (0.03 * loss);
+      error = 0.065 + (0.03 * loss);
       break;
     case contact::shared_sms:
       error = 0.06 + (0.2 * loss);
@@ -23,7 +23,7 @@ double speed_error(const circumstances& tenant) {
       break;
   }
   error += 0.08 * tenant.host_share;
-  return std::exp(tenant.beyond_profile ? 2 * error : error);
+  return std::exp(std::hypot(tenant.beyond_profile ? 2 * error : error, 2 * tenant.mean_error));
 }
 
 double tail_error(const circumstances& tenant) { return tenant.beyond_profile ? 1.5 : 1.15; }

@@ -17,6 +17,7 @@ struct circumstances {
   analysis::contact contact{};
   double slowdown = 1;    ///< Its queries' predicted time, over their time alone.
   double host_share = 0;  ///< The part of a query alone in which the device has none of its work.
+  double mean_error = 0;  ///< The standard error of its profile's speed, as a share of that.
   std::optional<extrapolation> beyond_profile;
 };
 

@@ -78,12 +78,15 @@ circumstances circumstances_of(const worker_plan& own, const tenant_totals& tota
                       .slowdown = program.loads.size() > 1 && mix.workers.size() == 1
                                       ? 1
                                       : totals.service_ns / program.mean_ns,
-                      .host_share = std::max(1 - (device_ns / typical.alone_ns), 0.0)};
+                      .host_share = std::max(1 - (device_ns / typical.alone_ns), 0.0),
+                      .mean_error = program.mean_error};
   const double threads = sum_of(
       mix.workers, [](const worker_plan& each) { return each.behaviour->loads.front().cores; });
+  // Requests that use no kernels, and do not slow each other, need no model of batching.
+  const bool only_has_slots = found.contact == contact::cpus && program.loads.back().pace < 1.15;
   if (program.is_extrapolated) {
     found.beyond_profile = extrapolation::fewer_sms;
-  } else if (program.loads.size() > 1) {
+  } else if (program.loads.size() > 1 && !only_has_slots) {
     found.beyond_profile = extrapolation::overlapping_requests;
   } else if (found.contact != contact::cpus && threads > mix.cpus) {
     found.beyond_profile = extrapolation::crowded_cpus;

@@ -42,9 +42,12 @@ study runs_for(const model::settings& alone, const device_info& device) {
   plan.choices.set(fixed_choice("repeats", "1"));
   plan.choices.set(fixed_choice("budget", "3s"));
   const workloads::workload_traits traits = workloads::traits_of(alone);
-  if (!traits.holds_window_open) {
+  if (traits.holds_window_open) {
+    plan.choices.set(fixed_choice("duration", "1s"));
+  } else {
+    const bool has_one_run = device.backend != backend_kind::cuda && !traits.overlaps_queries;
     plan.choices.set(fixed_choice("warmup", "500ms+"));
-    plan.choices.set(fixed_choice("duration", "1s+"));
+    plan.choices.set(fixed_choice("duration", has_one_run ? "5s" : "1s+"));
   }
   add_case(plan, "alone", {});
   for (int requests = 2; traits.overlaps_queries && requests <= 32; requests *= 2) {

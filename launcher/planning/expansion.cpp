@@ -150,18 +150,17 @@ nanoseconds default_duration(const model::scenario& scenario) {
 }
 
 /// Whether the system decides how long it is measured. A built-in closed loop is steady at once,
-/// and a job, a trace or a late start has a course of its own.
+/// and a job, a trace or a late start has a course of its own. A predictor chooses any window that
+/// has no timetable.
 bool has_growing_windows(const model::scenario& scenario) {
-  const auto has_own_course = [](const tenant& each) {
-    return each.settings.replay || each.settings.start_delay.count() > 0 ||
-           workloads::traits_of(each.settings).holds_window_open;
-  };
   const auto may_be_unsteady = [](const tenant& each) {
     return (each.settings.paced() && !each.settings.idle()) ||
            workloads::traits_of(each.settings).takes_command;
   };
-  return std::ranges::none_of(scenario.tenants, has_own_course) &&
-         std::ranges::any_of(scenario.tenants, may_be_unsteady);
+  return !scenario.has_timetable() &&
+         (scenario.common.is_predicted() ||
+          (!workloads::any_workload(scenario, &workloads::workload_traits::holds_window_open) &&
+           std::ranges::any_of(scenario.tenants, may_be_unsteady)));
 }
 
 model::scenario scenario_of(const study& plan, const picks& all, usage& acts,

@@ -36,6 +36,7 @@ enum class caution_kind : std::uint8_t {
   windows_lengthened,
   // Predictions.
   prediction_undecided,
+  few_simulated_queries,
   fewer_sms_than_profiled,
   batching_approximated,
   cpus_crowded,

@@ -36,6 +36,12 @@ std::optional<std::size_t> scenario::tenant_named(const std::string& name) const
                                 : std::optional{static_cast<std::size_t>(found - tenants.begin())};
 }
 
+bool scenario::has_timetable() const {
+  return std::ranges::any_of(tenants, [](const tenant& each) {
+    return each.settings.replay || each.settings.start_delay.count() > 0;
+  });
+}
+
 std::optional<std::size_t> scenario::tenant_seeking_rate() const {
   const auto found = std::ranges::find(tenants, rate_rule::most,
                                        [](const tenant& each) { return each.settings.rate.rule; });

@@ -28,6 +28,8 @@ struct scenario {
   [[nodiscard]] std::optional<std::size_t> tenant_named(const std::string& name) const;
   /// The tenant with `rate max`, if any.
   [[nodiscard]] std::optional<std::size_t> tenant_seeking_rate() const;
+  /// Whether a trace or a late start ties the window to certain times.
+  [[nodiscard]] bool has_timetable() const;
 };
 
 /// The length of a window that replays a trace so many times at this rate. It ends before the next

@@ -76,6 +76,15 @@ TEST_CASE_METHOD(with_profiles, "what a profile does not cover is refused, with 
   CHECK_THAT(refusal_of("--profile large --procs 2"), contains("of memory"));
 }
 
+TEST_CASE_METHOD(with_profiles, "a rate is predicted without the luck of its arrivals") {
+  const json point =
+      run_json("predict --profile stencil --procs 2 --rate 100 --slo-p99 1s")["points"][0];
+  CHECK(point["qps"].get<double>() == Approx(100).epsilon(0.015));
+  CHECK(point["slo_verdict"] == "met");
+  CHECK_THAT(run("predict --profile stencil --rate 100 --slo-p99 1s --duration 1s").output,
+             contains("too few queries were simulated"));
+}
+
 TEST_CASE_METHOD(with_profiles, "outside a profile's runs the range is wider, and says why") {
   const json points =
       run_json("predict --profile sgemm --sharing mps --cus 8,64 --duration 1s")["points"];

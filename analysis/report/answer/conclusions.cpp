@@ -21,11 +21,25 @@ std::string check_sentence(const std::vector<checked_figure>& checks) {
         return std::abs(std::log(each.predicted / each.measured));
       });
   return fmt::format(
-      "The predicted range holds the measurement for {} of {}. The largest error is in a {}, which "
+      "The predicted range holds the measurement for {} of {}. At worst, the {} "
       "was predicted {} too {}.",
       std::ranges::count_if(checks, &checked_figure::is_in_range),
       counted(std::ssize(checks), "figure"), worst.figure->in_words(),
       percent_text(std::abs(worst.error())), worst.error() > 0 ? "high" : "low");
+}
+
+/// A profile's first point is its program alone.
+std::string profile_sentence(const analysis::report& report) {
+  const tenant_summary& alone = report.points.front().tenants.front();
+  std::vector<std::string> others;
+  for (const std::size_t index : report.measured_points() | std::views::drop(1)) {
+    const point_summary& each = report.points[index];
+    others.push_back(fmt::format("{} for “{}”",
+                                 percent_text(each.tenants.front().mean_qps() / alone.mean_qps()),
+                                 each.source->case_name));
+  }
+  return fmt::format("Alone, one worker reaches {} QPS.{}", estimate_text(alone.qps),
+                     others.empty() ? "" : " Against that it has " + and_list(others) + '.');
 }
 
 }  // namespace
@@ -36,6 +50,11 @@ std::vector<std::string> conclusions_of(const analysis::report& report) {
   }
   if (!report.tunings.empty()) {
     return tuning_sentences(report, report.tunings.front());
+  }
+  if (const point_summary& first = report.points.front();
+      report.source->runs.size() == 1 && report.source->runs.front().is_profile &&
+      first.measured() && first.tenants.front().mean_qps() > 0) {
+    return {profile_sentence(report)};
   }
   if (!report.checks.empty()) {
     return {check_sentence(report.checks)};

@@ -36,6 +36,8 @@ std::string_view pattern_of(caution_kind kind) {
       {one_trial, "One trial gives no interval. Use --repeats 3 or more."},
       {prediction_undecided,
        "Undecided: the predicted range allows both {text}. --check measures it."},
+      {few_simulated_queries,
+       "Undecided: too few queries were simulated ({text}). Give a longer --duration or trace."},
       {fewer_sms_than_profiled,
        "It has fewer SMs than any run of its profile, so its ranges are twice as wide."},
       {batching_approximated,

@@ -1,7 +1,5 @@
 #include "launcher/procedures/tuning/prediction_evaluator.hpp"
 
-#include <algorithm>
-
 #include "model/support/error.hpp"
 #include "workloads/scenarios.hpp"
 
@@ -9,10 +7,8 @@ namespace cotenant::launcher {
 
 model::scenario prediction_evaluator::as_predicted(model::scenario candidate) {
   launcher_->planner().admit(candidate);
-  const bool replays = std::ranges::any_of(
-      candidate.tenants, [](const tenant& each) { return each.settings.replay.has_value(); });
   candidate.common.source = figure_source::predicted;
-  candidate.common.duration.grows = !replays;
+  candidate.common.duration.grows = !candidate.has_timetable();
   launcher_->planner().inputs().load(candidate, /*has_duration=*/true);
   launcher_->planner().admit(candidate);
   return candidate;

@@ -59,6 +59,21 @@ TEST_CASE_METHOD(stand_in_gpu, "without the launcher, the observer only applies 
              contains("COTENANT_OBSERVER_MASK is not set"));
 }
 
+TEST_CASE_METHOD(stand_in_gpu,
+                 "a profile holds whole queries, and its prediction has their kernels") {
+  write_gpu_program(
+      "cuda.stand_in_open()\nfor _ in cotenant.queries(): query(); time.sleep(0.005)");
+  const json alone = run("profile --backend cuda --results p.profile --format json --warmup 0 "
+                         "--duration 300ms -- python3 p.py")
+                         .printed()["points"][0];
+  const json predicted = run_json("predict --profile p.profile")["points"][0];
+  CHECK(predicted["qps"].get<double>() == Approx(alone["qps"]).epsilon(0.1));
+  CHECK(predicted["tenants"][0]["observed"]["kernels_per_query"].get<double>() ==
+        Approx(8).epsilon(0.1));
+  CHECK(predicted["device_activity"][0]["dram_active"].get<double>() ==
+        Approx(alone["device_activity"][0]["dram_active"]).epsilon(0.1));
+}
+
 TEST_CASE_METHOD(stand_in_gpu, "a search observes its start without loading it again") {
   const json printed =
       run_json("tune --goal fewest --rate 400 --slo-p99 1s " + on_gpu("--duration 1500ms"));

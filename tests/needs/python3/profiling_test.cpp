@@ -72,6 +72,7 @@ TEST_CASE_METHOD(unmodified, "a server's profile shows how many requests it serv
       "profile --results s.profile --backend host --warmup 100ms --duration 1s --workload server "
       "--url http://127.0.0.1:{port}/ -- python3 server.py {port} --threads 4 --ms 50")["points"];
   const json predicted = run_json("predict --profile s.profile --inflight 1,32")["points"];
+  CHECK_THAT(run("report s.profile").output, contains("Alone, one worker reaches"));
   CHECK(predicted[0]["qps"].get<double>() == Approx(runs.front()["qps"]).epsilon(0.1));
   CHECK(predicted[1]["qps"].get<double>() == Approx(runs.back()["qps"]).epsilon(0.3));
 }
