@@ -89,7 +89,7 @@ std::vector<recipe> recipes_for(const profile& program, const grant& given, doub
   for (recipe& each : recipes) {
     for (step& one : each.steps) {
       // Libraries launch one block for each SM that they are given.
-      if (one.waves == 1 && one.blocks > given.sms * one.blocks_per_sm &&
+      if (one.waves == 1 && one.blocks > std::int64_t{given.sms} * one.blocks_per_sm &&
           one.blocks % source.given.sms == 0) {
         one.run_ns *= static_cast<double>(source.given.sms) / given.sms;
         one.blocks = one.blocks / source.given.sms * given.sms;

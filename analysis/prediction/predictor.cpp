@@ -15,27 +15,13 @@
 namespace cotenant::analysis {
 namespace {
 
-/// The queries that each worker of a tenant needs for its figures.
-double least_queries_of(const tenant_settings& settings) {
-  constexpr double for_a_speed = 30;
-  constexpr double margin = 1.31;  // which makes 600 for a p99
-  if (!settings.paced() && !settings.has_latency_target()) {
-    return for_a_speed;
-  }
-  double tail = 0.01;
-  for (const latency_target& each : settings.latency_targets()) {
-    tail = std::min(tail, 1 - (each.percent / 100));
-  }
-  return margin * fewest_to_bound(tail, error_of_a_look) / settings.procs;
-}
-
 /// The time for which a mix is simulated unless `duration` says: what a number of events buys,
 /// within what the slowest tenant needs for its figures.
-window_plan window_for(const mix_plan& mix, const model::scenario& scenario) {
-  constexpr double usual_events = 5e5;
+window_plan window_for(const mix_plan& mix, const model::scenario& scenario, double effort) {
+  constexpr double usual_events = 1.4e6;
   constexpr double most_events = 5e7;
   constexpr double recorded_events = 6e4;
-  constexpr double plenty = 100;  // times the least
+  constexpr double plenty = 10;  // times the least
 
   // Each worker is taken to get an equal part of the machine.
   const auto sharers = static_cast<double>(mix.workers.size());
@@ -49,14 +35,15 @@ window_plan window_for(const mix_plan& mix, const model::scenario& scenario) {
     const auto steps = static_cast<double>(each.behaviour->recipes.front().steps.steps.size());
     events_per_ns += std::min(per_ns, own_per_ns * sharers) * (4 + (2.5 * steps));
     if (per_ns > 0) {
-      least_ns = std::max(least_ns, least_queries_of(settings) / per_ns);
+      least_ns = std::max(least_ns, least_queries_of(settings) / settings.procs / per_ns);
     }
   }
   const scenario_settings& asked = scenario.common;
   const bool is_free = asked.duration.grows;
   const double length_ns =
-      is_free ? std::min({std::clamp(usual_events / events_per_ns, least_ns, plenty * least_ns),
-                          most_events / events_per_ns, ns_of(std::chrono::days{30})})
+      is_free ? std::min(
+                    {effort * std::clamp(usual_events / events_per_ns, least_ns, plenty * least_ns),
+                     most_events / events_per_ns, ns_of(std::chrono::days{30})})
               : ns_of(asked.duration);
   return {.warmup = is_free ? from_seconds(length_ns / 2e10) : nanoseconds{asked.warmup},
           .length = from_seconds(length_ns / 1e9),
@@ -122,7 +109,7 @@ std::optional<device_activity> activity_of(const trial& predicted, const std::st
 }
 
 std::vector<tenant_observation> observations_of(const simulated_window& outcome,
-                                                const mix_plan& mix,
+                                                const trial& predicted, const mix_plan& mix,
                                                 const prediction_request& request) {
   recording_setup setup{.sharing = request.job.scenario.common.sharing,
                         .timeslice = from_seconds(mix.card.slice_ns / 1e9),
@@ -130,12 +117,14 @@ std::vector<tenant_observation> observations_of(const simulated_window& outcome,
   for (std::size_t index = 0; index < mix.workers.size(); ++index) {
     setup.workers.push_back({.tenant = mix.workers[index].tenant,
                              .device = mix.workers[index].setup.device,
-                             .units = outcome.workers[index].result.cus.granted,
+                             .units = predicted.workers[index].cus.granted,
                              .queries = {.count = outcome.workers[index].recorded_queries}});
   }
   std::vector<tenant_observation> tenants = read_recording(outcome.recording, setup);
   for (std::size_t tenant = 0; tenant < tenants.size(); ++tenant) {
-    if (!request.profiles[tenant]->has_kernels) {
+    if (request.profiles[tenant]->device().backend == backend_kind::host) {
+      tenants[tenant] = {.problem = "kernels are seen only on the CUDA back end"};
+    } else if (!request.profiles[tenant]->has_kernels) {
       tenants[tenant] = {.used_cuda = false};
     }
   }
@@ -143,6 +132,19 @@ std::vector<tenant_observation> observations_of(const simulated_window& outcome,
 }
 
 }  // namespace
+
+double least_queries_of(const tenant_settings& settings) {
+  constexpr double for_a_speed = 30;
+  constexpr double margin = 1.31;  // which makes 600 for a p99
+  if (!settings.paced() && !settings.has_latency_target()) {
+    return for_a_speed * settings.procs;
+  }
+  double tail = 0.01;
+  for (const latency_target& each : settings.latency_targets()) {
+    tail = std::min(tail, 1 - (each.percent / 100));
+  }
+  return margin * fewest_to_bound(tail, error_of_a_look);
+}
 
 mix_plan predictor::mix_of(const prediction_request& request) {
   const model::job& job = request.job;
@@ -195,14 +197,11 @@ void predictor::check(const prediction_request& request) { static_cast<void>(mix
 
 prediction predictor::predict(const prediction_request& request) {
   mix_plan mix = mix_of(request);
-  window_plan window = window_for(mix, request.job.scenario);
-  const bool observes =
-      request.observes && std::ranges::any_of(request.profiles, &profile::has_kernels);
-  window.recorded *= observes ? 1 : 0;
+  const window_plan window = window_for(mix, request.job.scenario, request.effort);
   if (request.job.scenario.common.duration.grows) {
     take_luck_out_of_rates(mix, window);
   }
-  simulated_window outcome = simulate(mix, window);
+  simulated_window outcome = simulate(mix, {window.warmup, window.length});
   prediction made{.trial = {.window_s = to_seconds(window.length),
                             .warmup_s = to_seconds(window.warmup),
                             .seed = request.job.seed},
@@ -219,9 +218,15 @@ prediction predictor::predict(const prediction_request& request) {
       made.trial.conditions.push_back({.device = device, .activity = activity});
     }
   }
-  if (observes) {
-    made.observed = observations_of(outcome, mix, request);
-    made.timeline = start_of(outcome.recording, window.recorded);
+  if (request.observes && std::ranges::any_of(request.profiles, &profile::has_kernels)) {
+    // As in a measurement, a short window of its own is observed, in which no tenant starts late.
+    for (worker_plan& each : mix.workers) {
+      each.contract.start_delay_ns = 0;
+    }
+    const simulated_window seen = simulate(
+        mix, {std::min(window.warmup, window.recorded), 2 * window.recorded, window.recorded});
+    made.observed = observations_of(seen, made.trial, mix, request);
+    made.timeline = start_of(seen.recording, window.recorded);
   }
   return made;
 }

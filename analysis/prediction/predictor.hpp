@@ -12,14 +12,21 @@
 
 namespace cotenant::analysis {
 
+/// The queries that a tenant needs for its figures.
+double least_queries_of(const tenant_settings& settings);
+
+struct prediction_options {
+  bool observes = false;
+  double effort = 1;  ///< A factor on the length of a window that the predictor chooses.
+  /// Called now and then in a long simulation, which it may end by throwing.
+  std::function<void()> keep_going;
+};
+
 /// What is to be predicted: the same plan that a trial would run.
-struct prediction_request {
+struct prediction_request : prediction_options {
   model::job job;
   std::vector<ipc::contract> contracts;  ///< By tenant.
   std::vector<const profile*> profiles;  ///< By tenant.
-  bool observes = false;
-  /// Called now and then in a long simulation, which it may end by throwing.
-  std::function<void()> keep_going;
 };
 
 /// The same records as a measured trial and its observed window leave.

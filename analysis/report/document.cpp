@@ -21,23 +21,23 @@ std::vector<std::pair<std::string, std::size_t>> table::banners() const {
   return spans;
 }
 
-void table::mark_as_predicted() {
-  caption += caption.empty() ? "Predicted" : " (predicted)";
+void table::mark_as_predicted(bool wholly) {
+  if (wholly) {
+    caption += caption.empty() ? "Predicted" : " (predicted)";
+  }
   for (column& each : columns) {
-    boost::replace_last(each.heading, "± 95%", "[range]");
-    boost::replace_last(each.heading, "[95%]", "[range]");
+    boost::replace_last(each.heading, "± 95%", wholly ? "[range]" : "± 95% or [range]");
+    boost::replace_last(each.heading, "[95%]", wholly ? "[range]" : "[95% or range]");
   }
 }
 
 void table::drop_what_is_empty() {
   for (std::size_t index = columns.size(); index-- > 0;) {
     for (const auto& [promise, sign] :
-         {std::pair<std::string_view, std::string_view>{" ± 95%", "±"},
-          {" [95%]", "["},
-          {" [range]", "["}}) {
+         {std::pair<std::string_view, std::string_view>{" ± 95%", "±"}, {" [95%]", "["}}) {
       std::string& name = columns[index].heading;
       if (name.ends_with(promise) && std::ranges::none_of(rows, [&](const auto& cells) {
-            return cells[index].find(sign) != std::string::npos;
+            return cells[index].find(sign) != std::string::npos || cells[index].ends_with(']');
           })) {
         name.resize(name.size() - promise.size());
       }

@@ -53,8 +53,8 @@ struct table {
   /// Drops the empty columns. Takes "± 95%" or "[95%]" off a heading if no cell has an interval.
   void drop_what_is_empty();
 
-  /// Says so in the caption, and calls its intervals ranges.
-  void mark_as_predicted();
+  /// Calls the intervals of predictions ranges, and says in the caption if all figures are such.
+  void mark_as_predicted(bool wholly);
 };
 
 /// Drawn charts.

@@ -67,6 +67,9 @@ search_points search_points_of(const model::results& results, std::span<const po
     }
     const std::size_t start = found.start.value_or(index);
     found.start = start;
+    if (index == start && each.trials.empty()) {
+      continue;  // predictions passed it over
+    }
     (each.scenario.tenants.size() < results.points[start].scenario.tenants.size() ? found.alone
                                                                                   : found.ranked)
         .push_back(index);

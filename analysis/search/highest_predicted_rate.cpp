@@ -3,10 +3,20 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/prediction/predictor.hpp"
 #include "analysis/search/bisection.hpp"
 #include "analysis/statistics/summary.hpp"
 
 namespace cotenant::analysis {
+namespace {
+
+/// A short trace is played often enough for a percentile.
+double passes_for(const tenant_settings& settings) {
+  const auto arrivals = static_cast<double>(settings.inputs.trace.value_or(trace_facts{}).arrivals);
+  return std::ceil(least_queries_of(settings) / std::max(arrivals, 1.0));
+}
+
+}  // namespace
 
 trial highest_predicted_rate(evaluator& predictions, const model::scenario& scenario) {
   const std::size_t seeker = scenario.tenant_seeking_rate().value_or(0);
@@ -19,7 +29,8 @@ trial highest_predicted_rate(evaluator& predictions, const model::scenario& scen
       tenant_settings& settings = own.scenario.tenants[seeker].settings;
       settings.rate = {.rule = rate_rule::fixed, .qps = rate};
       if (settings.inputs.trace) {
-        own.scenario.common.duration = time_to_replay(*settings.inputs.trace, rate);
+        own.scenario.common.duration =
+            time_to_replay(*settings.inputs.trace, rate, passes_for(settings));
       }
       own.trials = {predictions.run(own.scenario, 0)};
     }

@@ -34,7 +34,7 @@ void add_consequences(std::vector<side_effect>& effects, const figure_subject& f
   const model::settings& after = to.settings();
   const auto in_one_arm = [&](auto holds) { return holds(before) != holds(after); };
   if (in_one_arm([](const model::settings& each) { return each.under_mps(); }) &&
-      !before.hw_queues && !after.hw_queues) {
+      !before.hw_queues && !after.hw_queues && !before.is_predicted()) {
     effects.push_back({"hw-queues", {caution_kind::mps_lowers_queues}});
   }
   if (in_one_arm(
@@ -56,6 +56,14 @@ void add_consequences(std::vector<side_effect>& effects, const figure_subject& f
   }
   if (after.backend == backend_kind::hip) {
     effects.push_back({"hw-queues", {caution_kind::masked_streams_have_queues}});
+  }
+}
+
+/// A prediction's range stands in for the spread of trials.
+void add_range(estimate& arm, const figure_spec& metric, const figure_subject& of) {
+  if (const auto range = metric.read(of).ci95;
+      range && of.point.is_predicted() && !arm.range && arm.mean > 0) {
+    arm.range = {range->low / arm.mean, range->high / arm.mean};
   }
 }
 
@@ -141,6 +149,8 @@ comparison compare_tenant(const comparison_request& request, const figure_subjec
     return result;
   }
 
+  add_range(arms->first, metric, from);
+  add_range(arms->second, metric, to);
   result.paired = baseline.pairs_with(candidate);
   result.ratio = arms->second.mean / arms->first.mean;
   result.ratio_ci95 = ratio_interval(arms->first, arms->second, family);

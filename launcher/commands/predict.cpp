@@ -14,6 +14,8 @@ struct predict_options : measuring_options {
 int run_prediction(predict_options& options, const invocation& given) {
   options.complete(given);
   require(given.operands.size() <= 1, "predict: give at most one study file");
+  require(given.operands.empty() || !given.operands.front().ends_with(".profile"),
+          "predict: a file by itself is a study; give a profile with --profile");
   require(options.choices.find("source") == nullptr,
           "source: predict sets it; with --check it measures the same points too");
   std::vector<setting_text> sources{{"predicted"}};

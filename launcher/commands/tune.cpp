@@ -49,6 +49,8 @@ measuring_options narrowed_to_start(measuring_options options) {
 }
 
 void check_aim(const model::scenario& start, tuning_goal goal) {
+  require(!start.common.is_predicted(),
+          "source: tune predicts by itself if every tenant has a profile, and measures the winner");
   require(!start.tenant_seeking_rate(),
           "rate: tune does not search for max; without a rate it seeks the most QPS within "
           "slo-p99, and at a fixed rate the lowest p99");

@@ -2,6 +2,7 @@
 
 #include "analysis/search/highest_predicted_rate.hpp"
 #include "analysis/search/highest_rate.hpp"
+#include "analysis/statistics/summary.hpp"
 #include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/progress.hpp"
 #include "launcher/storage/records.hpp"
@@ -26,6 +27,15 @@ void adopt_probes(const run_context& context, const model::scenario& scenario) {
   }
 }
 
+bool has_open_verdict(const model::scenario& scenario, const trial& predicted) {
+  const point tried{.scenario = scenario, .repeats = 1, .trials = {predicted}};
+  const machine_info anywhere;
+  return std::ranges::any_of(analysis::summarise(tried, anywhere).tenants,
+                             [](const analysis::tenant_summary& each) {
+                               return !each.targets.empty() && !each.target_met;
+                             });
+}
+
 void predict_point(const run_context& context, std::size_t index) {
   const point& planned = context.results().points[index];
   model::scenario scenario = planned.scenario;
@@ -36,7 +46,7 @@ void predict_point(const run_context& context, std::size_t index) {
     search = original->rate_search;
   } else if (scenario.tenant_seeking_rate()) {
     analysis::function_evaluator predictions{[&](const model::scenario& each, int /*draw*/) {
-      return predict(context.launcher, each, false).trial;
+      return predict(context.launcher, each).trial;
     }};
     const trial found = analysis::highest_predicted_rate(predictions, scenario);
     scenario = analysis::as_run_in(scenario, found);
@@ -45,7 +55,12 @@ void predict_point(const run_context& context, std::size_t index) {
   if (planned.scenario.common.duration.grows) {
     scenario.common = planned.scenario.common;  // the predictor chooses the window, as it did then
   }
-  analysis::prediction made = predict(context.launcher, scenario, lacks_observation(planned));
+  analysis::prediction made =
+      predict(context.launcher, scenario, {.observes = lacks_observation(planned)});
+  if (!search && scenario.common.duration.grows && has_open_verdict(scenario, made.trial)) {
+    // More queries leave only the simulator's own error.
+    made.trial = predict(context.launcher, scenario, {.effort = 10}).trial;
+  }
   made.trial.rate_search = search;
   context.journal.add(trial_record(index, made.trial));
   if (search && !planned.mirrors) {
@@ -62,9 +77,10 @@ void predict_point(const run_context& context, std::size_t index) {
 }  // namespace
 
 analysis::prediction predict(worker_launcher& launcher, const model::scenario& scenario,
-                             bool observes) {
+                             analysis::prediction_options options) {
   launcher.pause({});  // a chance for Ctrl-C
-  return launcher.planner().predict(scenario, observes, [&] { launcher.pause({}); });
+  options.keep_going = [&] { launcher.pause({}); };
+  return launcher.planner().predict(scenario, options);
 }
 
 void predict_points(const run_context& context, std::vector<std::size_t> points) {
@@ -74,11 +90,10 @@ void predict_points(const run_context& context, std::vector<std::size_t> points)
   });
   // A baseline that repeats a point's arrivals needs that point first.
   std::ranges::stable_partition(points, [&](std::size_t index) { return !planned[index].mirrors; });
-  const nanoseconds each = std::chrono::milliseconds{300};
-  progress shown{"prediction", points.size(), each * std::ssize(points),
+  progress shown{"prediction", points.size(), usual_prediction_time * std::ssize(points),
                  context.quiet || points.size() < 10};
   for (const std::size_t index : points) {
-    shown.begin_step("", each);
+    shown.begin_step("", usual_prediction_time);
     adopt_probes(context, planned[index].scenario);
     predict_point(context, index);
   }

@@ -37,9 +37,11 @@ void explain_points(const run_context& context);
 
 // Predictions.
 
+constexpr nanoseconds usual_prediction_time = std::chrono::milliseconds{300};
+
 /// The trial that an admitted scenario's profiles predict. It starts no program.
 analysis::prediction predict(worker_launcher& launcher, const model::scenario& scenario,
-                             bool observes);
+                             analysis::prediction_options options = {});
 
 /// Predicts and records those of these points that have no trial yet.
 void predict_points(const run_context& context, std::vector<std::size_t> points);

@@ -48,8 +48,9 @@ TEST_CASE_METHOD(with_profiles, "a prediction is marked, and has ranges, in ever
     CHECK(figures["p99_range"][1] > figures["latency_ms"]["p99"]);
   }
   for (const std::string format : {"table", "markdown", "csv", "latex", "html"}) {
-    const std::string printed = run(command + " --format " + format).output;
-    CHECK_THAT(printed, contains("predicted") && !contains("± 95%") && !contains("Measured"));
+    const std::string printed = run(fmt::format("{} --format {}", command, format)).output;
+    CHECK_THAT(printed, contains("predicted") && !contains("± 95%") && !contains("95% interval") &&
+                            !contains("Measured"));
   }
   CHECK_FALSE(std::filesystem::exists(path("cotenant-results")));
 }
@@ -69,6 +70,7 @@ TEST_CASE_METHOD(with_profiles, "what a profile does not cover is refused, with 
   CHECK_THAT(refusal_of("--procs 2"), contains("every tenant needs one"));
   CHECK_THAT(refusal_of("--profile sgemm --env A=1"), contains("says nothing of"));
   CHECK_THAT(refusal_of("--profile sgemm --backend hip"), contains("hip"));
+  CHECK_THAT(refusal_of("--profile sgemm --explain"), contains("only a measurement"));
   write_changed("other", "H200", "A100");
   CHECK_THAT(refusal_of("--tenant name=a,profile=sgemm --tenant name=b,profile=other"),
              contains("A100") && contains("take one there"));
@@ -83,6 +85,43 @@ TEST_CASE_METHOD(with_profiles, "a rate is predicted without the luck of its arr
   CHECK(point["slo_verdict"] == "met");
   CHECK_THAT(run("predict --profile stencil --rate 100 --slo-p99 1s --duration 1s").output,
              contains("too few queries were simulated"));
+}
+
+TEST_CASE_METHOD(with_profiles,
+                 "four small models are predicted as an H200 ran them, with the cause") {
+  const json points =
+      run_json("predict --profile resnet-1-graph --procs 4 --sharing processes,mps")["points"];
+  CHECK(points[0]["qps"].get<double>() == Approx(1104).epsilon(0.05));
+  CHECK(points[0]["findings"][0]["kind"] == "time-sliced");
+  CHECK(points[1]["qps"].get<double>() == Approx(2850).epsilon(0.05));
+}
+
+TEST_CASE_METHOD(with_profiles, "predicted tails are compared by their ranges") {
+  const json compared =
+      run_json("predict --profile stencil --rate 100,1700 --by rate --metric p99 --duration 5s")
+          ["comparisons"][0];
+  CHECK(compared["ratio_ci95"][0] > 1);
+  CHECK(compared["verdict"] == "slower");
+}
+
+TEST_CASE_METHOD(with_profiles, "a short trace is repeated until it shows a highest rate") {
+  std::string trace = "time_s\n";
+  for (int row = 0; row < 50; ++row) {
+    trace += fmt::format("{}.5\n", row);
+  }
+  write("t.csv", trace);
+  const json point =
+      run_json("predict --profile sgemm --replay t.csv --rate max --slo-p99 1s")["points"][0];
+  CHECK(point["slo_verdict"] == "met");
+  // It serves 107 a second.
+  CHECK(point["max_rate"].get<double>() == Approx(100).margin(7));
+}
+
+TEST_CASE_METHOD(with_profiles, "a neighbour that starts late is still blamed") {
+  const json tenant = run_json(
+      "predict --tenant name=a,profile=stencil --duration 1s "
+      "--tenant name=b,profile=sgemm,start-delay=600ms")["points"][0]["tenants"][0];
+  CHECK(tenant["blame"][0]["neighbour"] == "b");
 }
 
 TEST_CASE_METHOD(with_profiles, "outside a profile's runs the range is wider, and says why") {

@@ -81,7 +81,7 @@ predicted_point predict(launcher::worker_launcher& launcher, std::vector<std::st
   const launcher::subcommand command{.options = launcher::sweep_options(options)};
   options.complete(launcher::parse_arguments(command, arguments).value_or(launcher::invocation{}));
   point planned = launcher::plan_command(launcher, {}, options).points.front();
-  const analysis::prediction made = launcher::predict(launcher, planned.scenario, false);
+  const analysis::prediction made = launcher::predict(launcher, planned.scenario);
   planned.trials = {made.trial};
   return {planned, made.events};
 }

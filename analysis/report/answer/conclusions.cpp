@@ -56,8 +56,9 @@ std::vector<std::string> conclusions_of(const analysis::report& report) {
       first.measured() && first.tenants.front().mean_qps() > 0) {
     return {profile_sentence(report)};
   }
-  if (!report.checks.empty()) {
-    return {check_sentence(report.checks)};
+  if (report.has_predictions() && !report.is_all_predicted()) {
+    return {report.checks.empty() ? "No point has both a prediction and a measurement."
+                                  : check_sentence(report.checks)};
   }
   // The points without figures are named last, since one might have been the best.
   const auto missing = filtered(
@@ -91,7 +92,7 @@ std::vector<std::string> conclusions_of(const analysis::report& report) {
                               place_names{report.design, report.design.points}.of(missing)));
   }
   for (std::string& each : all) {
-    each = (report.is_all_predicted() ? "Predicted: " : "") + each;
+    each.insert(0, report.is_all_predicted() ? "Predicted: " : "");
   }
   return all;
 }

@@ -39,15 +39,17 @@ std::string latency_text(const tenant_summary& stats, const tenant_settings& set
                                   rounded_text(stats.buffered_token_ms, 2)));
       continue;
     }
-    parts.push_back(
-        fmt::format("a p{} of {} ms{}{}", target.percent,
-                    lower_bound_text(
-                        latency != nullptr ? latency->quantile_ms(1 - target.tail()) : std::nullopt,
-                        stats.p99_is_lower_bound()),
-                    phrases.at(static_cast<std::size_t>(target.kind)),
-                    verdict != stats.targets.end() && verdict->second.is_missed_by_stalls
-                        ? " apart from its stalls"
-                        : ""));
+    parts.push_back(fmt::format(
+        "a p{} of {} ms{}{}", target.percent,
+        stats.predicted && target.percent == 99
+            ? p99_cell(stats)
+            : lower_bound_text(
+                  latency != nullptr ? latency->quantile_ms(1 - target.tail()) : std::nullopt,
+                  stats.p99_is_lower_bound()),
+        phrases.at(static_cast<std::size_t>(target.kind)),
+        verdict != stats.targets.end() && verdict->second.is_missed_by_stalls
+            ? " apart from its stalls"
+            : ""));
   }
   for (const auto& [name, verdict] : stats.targets) {
     if (name == "slo-tokens-per-s") {

@@ -80,7 +80,7 @@ chart distribution_chart(const analysis::report& report, const panel& at) {
     return {};
   }
   result.caption = caption_at(
-      "Latency distribution over all workers and trials" +
+      "Latency distribution over all queries" +
           (at.points.size() > most_curves
                ? fmt::format(", for {} of {} points", result.data.size(), at.points.size())
                : ""),

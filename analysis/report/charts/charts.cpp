@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "analysis/report/charts/kinds.hpp"
@@ -61,8 +62,13 @@ std::vector<chart> charts_of(const analysis::report& report) {
   std::vector<chart> all;
   const auto add = [&](chart drawn, bool is_numbered, std::size_t number) {
     drawn.name += is_numbered ? fmt::format("-{}", number) : "";
-    drawn.caption = (report.is_all_predicted() ? "Predicted. " : "") + drawn.caption;
-    drawn.y.label += report.is_all_predicted() ? " (predicted)" : "";
+    if (report.is_all_predicted()) {
+      drawn.caption =
+          "Predicted. " + boost::replace_last_copy(drawn.caption, "95% intervals", "ranges");
+      drawn.y.label += " (predicted)";
+    } else if (report.has_predictions()) {
+      drawn.caption += ". Where the source is predicted, an interval is a prediction's range";
+    }
     if (!drawn.data.empty()) {
       all.push_back(std::move(drawn));
     }

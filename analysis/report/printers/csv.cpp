@@ -88,7 +88,8 @@ void add_settings(json& row, const analysis::design& design, const model::settin
 
 void add_interval(json& row, std::string_view stem, const std::optional<interval>& range) {
   row[fmt::format("{}_ci95_low", stem)] = range ? json(std::max(range->low, 0.0)) : json();
-  row[fmt::format("{}_ci95_high", stem)] = range ? json(range->high) : json();
+  row[fmt::format("{}_ci95_high", stem)] =
+      range && std::isfinite(range->high) ? json(range->high) : json();
 }
 
 /// The columns of all points' params, by their headings.

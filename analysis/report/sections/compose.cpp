@@ -62,10 +62,10 @@ std::vector<table> tables_of(const analysis::report& report) {
   add(occupancy_table);
   std::erase_if(all, [](const table& each) { return each.rows.empty(); });
   for (table& each : all) {
-    if (report.is_all_predicted()) {
-      each.mark_as_predicted();
-    }
     each.drop_what_is_empty();
+    if (report.has_predictions()) {
+      each.mark_as_predicted(report.is_all_predicted());
+    }
   }
   return all;
 }

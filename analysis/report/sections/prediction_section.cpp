@@ -30,12 +30,8 @@ table range_table(const analysis::report& report) {
     if (of.point.scenario().tenants[of.tenant_index].settings.paced()) {
       continue;  // the table of load has it
     }
-    add_row(
-        result, of.labels,
-        {{"QPS [range]", estimate_text(stats.qps)},
-         {"p99 ms [range]", stats.p99_ci95 ? range_text(stats.p99_ms().value_or(0), *stats.p99_ci95)
-                                           : p99_cell(stats)},
-         text_cell("targets", stats.targets.empty() ? "" : verdict_name(stats.target_met))});
+    add_row(result, of.labels,
+            {{"QPS [range]", estimate_text(stats.qps)}, {"p99 ms [range]", p99_cell(stats)}});
   }
   return result;
 }

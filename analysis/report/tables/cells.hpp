@@ -17,6 +17,9 @@ std::string figure_text(const figure_spec& figure, const figure_value& found);
 
 /// "27.8", or "over 27.8" for a lower bound.
 inline std::string p99_cell(const tenant_summary& stats) {
+  if (stats.predicted && stats.p99_ci95 && !stats.p99_is_lower_bound()) {
+    return range_text(stats.p99_ms().value_or(0), *stats.p99_ci95);
+  }
   return lower_bound_text(stats.p99_ms(), stats.p99_is_lower_bound());
 }
 

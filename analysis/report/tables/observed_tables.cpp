@@ -157,10 +157,10 @@ table activity_table(const analysis::report& report) {
 }
 
 table blame_table(const analysis::report& report) {
-  table result{
-      .caption = "Who delays whom",
-      .notes = {"The loss is against running alone on the whole device. Where kernels were seen, "
-                "it is divided as the delays in the observed window were."}};
+  table result{.caption = "Who delays whom",
+               .notes = {"The loss is against running alone on the whole device. Where there are "
+                         "kernels to go by, it is "
+                         "divided as their delays were."}};
   for (const tenant_row& of : measured_tenants(report, /*always_named=*/true)) {
     const model::scenario& scenario = of.point.scenario();
     const blame& lost = report.blames[of.point_index][of.tenant_index];

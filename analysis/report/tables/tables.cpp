@@ -210,11 +210,13 @@ table comparison_table(const analysis::report& report) {
   }
   result.notes.push_back(fmt::format(
       "The ratio is candidate / baseline; same means within {:g}%.{}", first.margin * 100,
-      std::ranges::count_if(report.comparisons,
-                            [](const comparison& each) { return each.ratio_ci95.has_value(); }) > 1
+      !report.is_all_predicted() && std::ranges::count_if(report.comparisons,
+                                                          [](const comparison& each) {
+                                                            return each.ratio_ci95.has_value();
+                                                          }) > 1
           ? " The intervals are widened so that all of them hold together."
           : ""));
-  if (std::ranges::any_of(report.comparisons, &comparison::paired)) {
+  if (!report.is_all_predicted() && std::ranges::any_of(report.comparisons, &comparison::paired)) {
     result.notes.emplace_back("Arms that had the same arrivals are compared in pairs of trials.");
   }
   if (report.source->paired) {

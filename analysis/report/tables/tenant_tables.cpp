@@ -102,15 +102,16 @@ table load_table(const analysis::report& report) {
       rate = stats.max_rate ? "max: " + bounded_text(stats.max_rate, stats.max_rate_ci95)
                             : "tried: " + rounded_text(of.point.source->found_rate);
     }
-    add_row(
-        result, of.labels,
-        {{"rate", rate},
-         {"offered QPS", rounded_text(stats.offered_qps)},
-         {"achieved QPS", rounded_text(stats.mean_qps()) + load_remark(stats, settings)},
-         {"unfinished", settings.paced() ? std::to_string(stats.unfinished) : "-"},
-         {"p99 ms [95%]", bounded_text(stats.p99_ms(), stats.p99_ci95, stats.p99_is_lower_bound())},
-         text_cell("p99 target", target_text(stats, settings)),
-         {"goodput", rounded_text(stats.goodput_qps)}});
+    add_row(result, of.labels,
+            {{"rate", rate},
+             {"offered QPS", rounded_text(stats.offered_qps)},
+             {"achieved QPS", rounded_text(stats.mean_qps()) + load_remark(stats, settings)},
+             {"unfinished", settings.paced() ? std::to_string(stats.unfinished) : "-"},
+             {"p99 ms [95%]", stats.predicted ? p99_cell(stats)
+                                              : bounded_text(stats.p99_ms(), stats.p99_ci95,
+                                                             stats.p99_is_lower_bound())},
+             text_cell("p99 target", target_text(stats, settings)),
+             {"goodput", rounded_text(stats.goodput_qps)}});
   }
   return result;
 }

@@ -203,7 +203,8 @@ std::optional<invocation> parse_parts(const subcommand& command, const word_list
   if (dashes != after.end()) {
     parsed.program.assign(dashes + 1, after.end());
     require(command.takes_program && !parsed.program.empty(),
-            "command: after -- comes the program that run, compare, study or tune is to measure");
+            "command: after -- comes the program that run, compare, study, tune or profile is to "
+            "measure");
   }
   return parsed;
 }

@@ -43,8 +43,9 @@ std::optional<nanoseconds> measured_loading(const measuring_options& options) {
 std::string time_caveats(const results& planned, const measuring_options& options,
                          std::optional<nanoseconds> loading) {
   const auto first_point = [&](auto holds) {
-    return std::ranges::find_if(
-        planned.points, [&](const point& each) { return !each.refusal && holds(each.scenario); });
+    return std::ranges::find_if(planned.points, [&](const point& each) {
+      return !each.refusal && !each.scenario.common.is_predicted() && holds(each.scenario);
+    });
   };
   const auto loads_a_program = [](const model::scenario& each) {
     return expected_start_time(each) > expected_start_time(each, nanoseconds{});
@@ -120,8 +121,9 @@ void print_plan(const results& planned, const measuring_options& options) {
   points.columns.insert(points.columns.end(), {{"trials"}, {"expected time", false}});
 
   json listed = json::array();
-  nanoseconds total =
-      options.no_probe ? nanoseconds{} : expected_probe_time(planned.runs.front().machine);
+  nanoseconds total = options.no_probe || report.is_all_predicted()
+                          ? nanoseconds{}
+                          : expected_probe_time(planned.runs.front().machine);
   std::int64_t trials = 0;
   bool piloted = false;
 
@@ -131,8 +133,11 @@ void print_plan(const results& planned, const measuring_options& options) {
     const int count = each.refusal ? 0 : each.repeats + pilots;
     const nanoseconds observing =
         std::chrono::seconds{count > 0 && lacks_observation(each) ? 1 : 0};
-    const nanoseconds time = count * expected_trial_time(each, loading) + observing +
-                             (count > 0 ? expected_choosing_time(each.scenario) : nanoseconds{});
+    const nanoseconds time =
+        each.scenario.common.is_predicted()
+            ? count * usual_prediction_time
+            : count * expected_trial_time(each, loading) + observing +
+                  (count > 0 ? expected_choosing_time(each.scenario) : nanoseconds{});
     auto& cells = points.rows.emplace_back(
         std::vector{each.role == point_role::main ? std::to_string(index)
                                                   : analysis::baseline_name(each.scenario)});

@@ -222,6 +222,12 @@ results plan_command(worker_launcher& launcher, const study& base,
   require(
       options.by.empty() || !planned.comparisons.empty(),
       fmt::format("by: {} is not an axis here; give it two or more values", printable(options.by)));
+  require(
+      !options.explain || std::ranges::none_of(planned.points,
+                                               [](const point& each) {
+                                                 return each.scenario.common.is_predicted();
+                                               }),
+      "explain: only a measurement can confirm a cause; to predict a change, give it as an axis");
   run_header& header = planned.runs.front();
   stamp_header(header, options, launcher.planner().inputs());
   if (const auto machine = profiled_machine(planned, launcher.planner().inputs())) {

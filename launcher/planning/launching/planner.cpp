@@ -76,7 +76,8 @@ ipc::contract planner::contract_in(const model::job& job, std::size_t tenant) co
 }
 
 analysis::prediction_request planner::request_for(const model::job& job) {
-  analysis::prediction_request request{.job = job};
+  analysis::prediction_request request;
+  request.job = job;
   for (const tenant& each : job.scenario.tenants) {
     const analysis::profile& program = inputs_.profile_of(each.settings);
     for (const int index : each.settings.devices) {
@@ -89,12 +90,11 @@ analysis::prediction_request planner::request_for(const model::job& job) {
   return request;
 }
 
-analysis::prediction planner::predict(const model::scenario& scenario, bool observes,
-                                      std::function<void()> keep_going) {
+analysis::prediction planner::predict(const model::scenario& scenario,
+                                      const analysis::prediction_options& options) {
   analysis::prediction_request request =
       request_for(place(scenario, trial_seed(scenario.common.seed, 0)));
-  request.observes = observes;
-  request.keep_going = std::move(keep_going);
+  static_cast<analysis::prediction_options&>(request) = options;
   return predictor_.predict(request);
 }
 

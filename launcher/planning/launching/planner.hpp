@@ -30,8 +30,8 @@ class planner {
   [[nodiscard]] launch_plan plan(model::job job, worker_role role = worker_role::measure);
 
   /// Simulates an admitted scenario, with the arrivals of its first trial.
-  [[nodiscard]] analysis::prediction predict(const model::scenario& scenario, bool observes,
-                                             std::function<void()> keep_going = {});
+  [[nodiscard]] analysis::prediction predict(const model::scenario& scenario,
+                                             const analysis::prediction_options& options);
 
  private:
   [[nodiscard]] analysis::prediction_request request_for(const model::job& job);

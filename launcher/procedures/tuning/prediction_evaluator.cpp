@@ -26,13 +26,13 @@ std::optional<std::string> prediction_evaluator::obstacle_to(const model::scenar
 trial prediction_evaluator::run(const model::scenario& candidate, int /*draw*/) {
   const std::string identity = workloads::identity_without_window(candidate);
   if (!known_.contains(identity)) {
-    known_[identity] = predict(*launcher_, as_predicted(candidate), /*observes=*/false).trial;
+    known_[identity] = predict(*launcher_, as_predicted(candidate)).trial;
   }
   return known_.at(identity);
 }
 
 std::vector<tenant_observation> prediction_evaluator::observe(const model::scenario& candidate) {
-  return predict(*launcher_, as_predicted(candidate), /*observes=*/true).observed;
+  return predict(*launcher_, as_predicted(candidate), {.observes = true}).observed;
 }
 
 }  // namespace cotenant::launcher
