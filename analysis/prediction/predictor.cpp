@@ -21,12 +21,13 @@ window_plan window_for(const mix_plan& mix, const model::scenario& scenario, dou
   constexpr double usual_events = 1.4e6;
   constexpr double most_events = 5e7;
   constexpr double recorded_events = 6e4;
-  constexpr double plenty = 10;  // times the least
+  constexpr double plenty_of_queries = 10'000;
 
   // Each worker is taken to get an equal part of the machine.
   const auto sharers = static_cast<double>(mix.workers.size());
   double events_per_ns = 1e-9;
   double least_ns = 1e6;
+  double plenty_ns = 0;
   for (const worker_plan& each : mix.workers) {
     const tenant_settings& settings = scenario.tenants[each.tenant].settings;
     const double own_per_ns = each.setup.lanes / each.behaviour->mean_ns / sharers;
@@ -36,13 +37,14 @@ window_plan window_for(const mix_plan& mix, const model::scenario& scenario, dou
     events_per_ns += std::min(per_ns, own_per_ns * sharers) * (4 + (2.5 * steps));
     if (per_ns > 0) {
       least_ns = std::max(least_ns, least_queries_of(settings) / settings.procs / per_ns);
+      plenty_ns = std::max(plenty_ns, plenty_of_queries / settings.procs / per_ns);
     }
   }
   const scenario_settings& asked = scenario.common;
   const bool is_free = asked.duration.grows;
   const double length_ns =
       is_free ? std::min(
-                    {effort * std::clamp(usual_events / events_per_ns, least_ns, plenty * least_ns),
+                    {effort * std::max(std::min(usual_events / events_per_ns, plenty_ns), least_ns),
                      most_events / events_per_ns, ns_of(std::chrono::days{30})})
               : ns_of(asked.duration);
   return {.warmup = is_free ? from_seconds(length_ns / 2e10) : nanoseconds{asked.warmup},

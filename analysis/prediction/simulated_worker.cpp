@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/lists.hpp"
 
@@ -63,6 +64,18 @@ void simulated_worker::admit() {
   }
 }
 
+/// Lengths are dealt like cards, so that their mean has no luck in it.
+std::size_t simulated_worker::draw_rank() {
+  if (deck_.empty()) {
+    deck_.resize(plan_->behaviour->lengths_ns.size());
+    std::iota(deck_.begin(), deck_.end(), 0);
+  }
+  std::swap(deck_[random_() % deck_.size()], deck_.back());
+  const std::size_t rank = deck_.back();
+  deck_.pop_back();
+  return rank;
+}
+
 void simulated_worker::start(const ipc::query_times& times) {
   const behaviour& program = *plan_->behaviour;
   const std::size_t lane = free_lanes_.back();
@@ -71,7 +84,7 @@ void simulated_worker::start(const ipc::query_times& times) {
   lanes_[lane] = {.times = times, .admitted = now(), .counts = !has_taken_all_};
 
   // A long query is more likely to be like the longest of those that were recorded.
-  const std::size_t rank = random_() % program.lengths_ns.size();
+  const std::size_t rank = draw_rank();
   const behaviour::timed_recipe& chosen =
       program.recipes[rank * program.recipes.size() / program.lengths_ns.size()];
   simulation::query_load load = program.loads[lanes_.size() - free_lanes_.size() - 1];

@@ -65,6 +65,7 @@ class simulated_worker final : public immovable {
 
   [[nodiscard]] ipc::instant now() const;
   [[nodiscard]] double idle_threads() const;
+  [[nodiscard]] std::size_t draw_rank();
   void admit();
   void start(const ipc::query_times& times);
   void complete(std::size_t lane);
@@ -74,6 +75,7 @@ class simulated_worker final : public immovable {
   const worker_plan* plan_;
   ipc::window window_;
   std::mt19937_64 random_;
+  std::vector<std::size_t> deck_;
   std::optional<ipc::arrivals> arrivals_;
   std::deque<ipc::instant> sent_;  ///< The waiting queries of a closed loop.
   std::vector<std::optional<running_query>> lanes_;

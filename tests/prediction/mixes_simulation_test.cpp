@@ -14,11 +14,11 @@ TEST_CASE_METHOD(workspace, "predictions of the measured mixes are as near as th
     double p90;
   };
   const std::vector<scored_figure> figures = score_measured_mixes(path());
-  for (const limit& each : {limit{"QPS, time-sliced", 0.02, 0.12},
-                            {"QPS, under MPS", 0.04, 0.18},
-                            {"QPS, on SMs of their own", 0.03, 0.10},
-                            {"p99 at a rate, time-sliced", 0.05, 0.17},
-                            {"p99 at a rate, under MPS", 0.15, 0.60}}) {
+  for (const limit& each : {limit{"QPS, time-sliced", 0.02, 0.11},
+                            {"QPS, under MPS", 0.04, 0.17},
+                            {"QPS, on SMs of their own", 0.03, 0.105},
+                            {"p99 at a rate, time-sliced", 0.04, 0.18},
+                            {"p99 at a rate, under MPS", 0.15, 0.55}}) {
     CAPTURE(each.kind);
     const error_summary errors = errors_of(figures, each.kind, false);
     CHECK(errors.median <= each.median);

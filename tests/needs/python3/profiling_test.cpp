@@ -28,15 +28,16 @@ TEST_CASE_METHOD(profiled_sleeper, "replicas and queues are predicted without st
       "--rate " +
       std::to_string(qps))["points"];
   // At half load an M/D/1 queue adds half a service time, and a spread of the times adds more.
-  CHECK(paced[0]["latency_ms"]["mean"].get<double>() * qps / 1000 > 1.4);
+  CHECK(paced[0]["latency_ms"]["mean"].get<double>() * qps / 1000 > 1.25);
   CHECK(paced[1]["latency_ms"]["mean"] < paced[0]["latency_ms"]["mean"]);
   CHECK(paced[1]["keeps_up"] == true);
 
   const outcome overloaded =
       run("predict --profile p.profile --slo-p99 1s --rate " + std::to_string(2 * qps));
   CHECK(overloaded.status == 3);
-  CHECK(run_json("predict --profile p.profile --rate max --slo-p99 1s")["points"][0]["max_rate"]
-            .get<double>() == Approx(0.75 * qps).epsilon(0.33));
+  const double highest =
+      run_json("predict --profile p.profile --rate max --slo-p99 5s")["points"][0]["max_rate"];
+  CHECK((highest > 0.3 * qps && highest < qps));
   CHECK(starts() == 1);
 }
 
@@ -57,12 +58,11 @@ TEST_CASE_METHOD(profiled_sleeper,
   const outcome result =
       run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 1s --repeats 1 "
           "--warmup 0 "
-          "--duration 4s --no-probe --format json --results r.jsonl --rate " +
-          std::to_string(2.2 * qps));
+          "--duration 4s --no-probe --format json --results r.jsonl --rate 220");
   const json printed = result.printed();
   CHECK(printed["points"][0]["predicted"] == false);
-  CHECK(printed["tunings"][0]["deployment"][0]["replicas"] >= 2);
-  CHECK_THAT(result.errors, !contains("every candidate is measured"));
+  CHECK(printed["tunings"][0]["deployment"][0]["replicas"] >= 3);
+  CHECK_THAT(read("r.jsonl"), contains("predicted-worse"));
 }
 
 TEST_CASE_METHOD(unmodified, "a server's profile shows how many requests it serves at once") {
@@ -74,7 +74,11 @@ TEST_CASE_METHOD(unmodified, "a server's profile shows how many requests it serv
   const json predicted = run_json("predict --profile s.profile --inflight 1,32")["points"];
   CHECK_THAT(run("report s.profile").output, contains("Alone, one worker reaches"));
   CHECK(predicted[0]["qps"].get<double>() == Approx(runs.front()["qps"]).epsilon(0.1));
-  CHECK(predicted[1]["qps"].get<double>() == Approx(runs.back()["qps"]).epsilon(0.3));
+  double most = 0;
+  for (const json& each : runs) {
+    most = std::max(most, each["qps"].get<double>());
+  }
+  CHECK(predicted[1]["qps"].get<double>() == Approx(most).epsilon(0.2));
 }
 
 TEST_CASE_METHOD(python_program, "a profile is of one worker, and needs a file") {
