@@ -74,6 +74,15 @@ nanoseconds expected_probe_time(const machine_info& machine) {
   return time;
 }
 
+nanoseconds expected_time_of(const point& planned, int trials, std::optional<nanoseconds> loading) {
+  if (trials == 0 || planned.scenario.common.is_predicted()) {
+    return trials * usual_prediction_time;
+  }
+  const std::chrono::seconds observing{lacks_observation(planned) ? 1 : 0};
+  return trials * expected_trial_time(planned, loading) + observing +
+         expected_choosing_time(planned.scenario);
+}
+
 analysis::fact_list plan_facts(const analysis::report& report) {
   analysis::fact_list facts = analysis::setup_facts(report);
   std::erase_if(facts.items, [](const auto& fact) { return fact.first == "Trials"; });
@@ -131,13 +140,7 @@ void print_plan(const results& planned, const measuring_options& options) {
     const bool has_pilot = each.scenario.common.target_ci_percent.has_value();
     const int pilots = has_pilot ? pilot_trials : 0;
     const int count = each.refusal ? 0 : each.repeats + pilots;
-    const nanoseconds observing =
-        std::chrono::seconds{count > 0 && lacks_observation(each) ? 1 : 0};
-    const nanoseconds time =
-        each.scenario.common.is_predicted()
-            ? count * usual_prediction_time
-            : count * expected_trial_time(each, loading) + observing +
-                  (count > 0 ? expected_choosing_time(each.scenario) : nanoseconds{});
+    const nanoseconds time = expected_time_of(each, count, loading);
     auto& cells = points.rows.emplace_back(
         std::vector{each.role == point_role::main ? std::to_string(index)
                                                   : analysis::baseline_name(each.scenario)});

@@ -12,6 +12,12 @@ namespace cotenant::launcher {
 
 namespace {
 
+/// A row is packed, so no reference may bind to its time.
+nanoseconds time_of(const ipc::trace_row& row) {
+  const std::int64_t time_ns = row.time_ns;
+  return nanoseconds{time_ns};
+}
+
 using namespace std::chrono_literals;
 
 /// One tenant's trace, from the moment at which the window opens.
@@ -91,7 +97,7 @@ trace_facts played_part(const playback& each, double window_s) {
   } else if (own_s > 0 && rate > 0) {
     const auto fitting = static_cast<std::uint64_t>(std::max(std::round(rate * own_s), 1.0));
     if (fitting < part.arrivals) {
-      const nanoseconds next{trace.stored.rows()[first + fitting].time_ns};
+      const nanoseconds next = time_of(trace.stored.rows()[first + fitting]);
       part.arrivals = fitting;
       part.length_s = to_seconds(std::max(next - each.begins, 1ns));
     } else if (fitting > part.arrivals) {
@@ -107,7 +113,7 @@ void check_played(const playback& each, const trace_facts& part, nanoseconds ori
   }
   const auto rows = each.trace->stored.rows();
   const bool is_over = part.first_row == rows.size();
-  const nanoseconds nearest{rows[part.first_row - (is_over ? 1 : 0)].time_ns};
+  const nanoseconds nearest = time_of(rows[part.first_row - (is_over ? 1 : 0)]);
   throw input_error(
       fmt::format("replay: {}: no arrival falls in the window; the {} is at --replay-from {}",
                   printable(each.settings->replay.value_or("")), is_over ? "last" : "next",
