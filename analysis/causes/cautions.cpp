@@ -282,7 +282,7 @@ void about_priorities(const caution_list& cautions, const worker_result& worker)
 bool lacks_queries(const tenant_summary& stats, const model::settings& settings) {
   return std::ranges::any_of(settings.latency_targets(), [&](const latency_target& each) {
     return static_cast<double>(stats.latency.count()) <
-           fewest_to_bound(1 - (each.percent / 100), error_of_a_look);
+           fewest_to_bound(each.tail(), error_of_a_look);
   });
 }
 

@@ -143,7 +143,7 @@ double least_queries_of(const tenant_settings& settings) {
   }
   double tail = 0.01;
   for (const latency_target& each : settings.latency_targets()) {
-    tail = std::min(tail, 1 - (each.percent / 100));
+    tail = std::min(tail, each.tail());
   }
   return margin * fewest_to_bound(tail, error_of_a_look);
 }
