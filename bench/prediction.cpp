@@ -14,12 +14,12 @@
 namespace cotenant::bench {
 namespace {
 
-analysis::table measure_errors() {
+analysis::table measure_errors(const std::string& set) {
   const std::filesystem::path scratch = built(fmt::format("bench/arrivals-{}", getpid()));
   std::filesystem::create_directory(scratch);
-  const auto figures = testing::score_measured_mixes(scratch);
+  const auto figures = testing::score_measured_mixes(set, scratch);
   std::filesystem::remove_all(scratch);
-  return testing::error_table(figures);
+  return testing::error_table(set, figures);
 }
 
 /// Three services and a batch tenant.
@@ -66,6 +66,9 @@ analysis::table measure_speed() {
 
 int main() {
   using cotenant::bench::print_benchmark;
-  const int status = print_benchmark(cotenant::bench::measure_speed);
-  return status != 0 ? status : print_benchmark(cotenant::bench::measure_errors);
+  int status = print_benchmark(cotenant::bench::measure_speed);
+  for (const char* set : {"models", "programs"}) {
+    status |= print_benchmark([&] { return cotenant::bench::measure_errors(set); });
+  }
+  return status;
 }

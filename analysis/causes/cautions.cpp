@@ -304,7 +304,9 @@ void about_prediction(const caution_list& cautions, const tenant_case& own) {
                   caution_kind::rate_misses);
   if (const auto reason = stats.predicted.value_or(tenant_prediction{}).widened_for) {
     constexpr std::array kinds{caution_kind::fewer_sms_than_profiled,
-                               caution_kind::batching_approximated, caution_kind::cpus_crowded};
+                               caution_kind::batching_approximated, caution_kind::cpus_crowded,
+                               caution_kind::stream_order_inferred,
+                               caution_kind::memory_use_estimated};
     cautions.add({kinds.at(static_cast<std::size_t>(*reason))});
   }
 }

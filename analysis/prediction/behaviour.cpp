@@ -7,6 +7,7 @@
 
 #include "analysis/lists.hpp"
 #include "analysis/prediction/fitting.hpp"
+#include "analysis/prediction/kernel_scaling.hpp"
 #include "analysis/prediction/recipes.hpp"
 #include "model/support/error.hpp"
 
@@ -83,6 +84,10 @@ std::vector<recipe> recipes_for(const profile& program, const grant& given, doub
     return recipe_of(each, source.given.sms,
                      program.device().sm_capacity.value_or(block_resources{}));
   });
+  if (const profiled_run& fewest = *std::ranges::min(recorded, {}, &profiled_run::given);
+      fewest.given.sms <= source.given.sms * 3 / 4) {
+    add_scaling(recipes, source, fewest);
+  }
   // The observer's cost is taken out where it arose.
   recipes = fitted(recipes, source.given.sms,
                    worth * source.latency.mean_ms().value_or(1e3 / source.qps) * 1e6);
@@ -122,6 +127,19 @@ std::vector<recipe> refitted(std::vector<recipe> recipes, const grant& given, do
     return scaled(recipes, target_ns / base, 1);
   }
   return scaled(recipes, 1, kernel_factor_for(recipes, given.sms, target_ns, {0.8, 1.25}));
+}
+
+/// What makes a query as much slower as it was in the run with pauses.
+double coldness_of(const profile& program) {
+  constexpr double most = 10;
+  if (!program.paused) {
+    return 1;
+  }
+  const auto& [given, slowdown] = *program.paused;
+  const behaviour warm = behaviour_alone(program, given);
+  return solve(1, most, slowdown * warm.typical().alone_ns, [&](double host) {
+    return mean_time_ns(scaled({warm.typical().steps}, host, 1), given.sms);
+  });
 }
 
 }  // namespace
@@ -176,6 +194,7 @@ behaviour behaviour_of(const profile& program, const grant& given) {
   behaviour made = behaviour_alone(program, given);
   if (program.has_kernels) {
     add_memory_use(made, program, given);
+    made.coldness = coldness_of(program);
   }
   add_concurrency(made, program);
   return made;

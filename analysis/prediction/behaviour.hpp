@@ -22,11 +22,13 @@ struct behaviour {
   double mean_error = 0;  ///< The standard error of that in the profile, as a share of it.
   double pause_ns = 0;    ///< Between two queries, and part of neither.
   double worth = 1;       ///< The counted queries that one recipe stands for.
+  double coldness = 1;  ///< The factor on the host's times after a pause, when its caches are cold.
   simulation::memory_traits memory;
   /// By the number of queries that it is serving, from 1. A server serves as many at once as there
   /// are entries, and queues the rest.
   std::vector<simulation::query_load> loads;
-  bool is_extrapolated = false;  ///< It has fewer SMs than any run of its profile.
+  bool lacks_antagonist = false;  ///< So its use of the memory is only an estimate.
+  bool is_extrapolated = false;   ///< It has fewer SMs than any run of its profile.
 
   [[nodiscard]] const timed_recipe& typical() const { return recipes[recipes.size() / 2]; }
   /// The time that the typical recipe took in another run of the profile.

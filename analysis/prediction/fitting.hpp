@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "analysis/search/bisection.hpp"
-#include "analysis/simulation/memory.hpp"
 #include "analysis/simulation/recipe.hpp"
 
 namespace cotenant::analysis {
@@ -16,7 +15,6 @@ struct solo_run {
   int sms = 1;
   int at_once = 1;  ///< Queries.
   double pace = 1;
-  simulation::memory_traits memory;
 };
 
 /// The mean time of a query.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/lists.hpp"
 #include "analysis/prediction/behaviour.hpp"
@@ -28,47 +29,56 @@ void spread_traffic(recipe& query, int sms, double traffic_ns) {
       std::min(traffic_ns / std::max(kernel_time_ns(query, sms), 1.0), streaming_share);
   for (step& each : query.steps) {
     const auto blocks = static_cast<double>(each.blocks);
-    each.bandwidth = share * std::min(blocks / sms, 1.0) / each.blocks_at_once(sms);
+    each.bandwidth = share * std::min(blocks / sms, 1.0) / std::max(each.blocks_at_once(sms), 1.0);
   }
 }
 
-/// What makes the recipes as fast on the fewest SMs as the program was measured to be there.
-double least_block_time(const behaviour& alone, const profile& program, int sms) {
-  // Part of the gain comes from a higher clock and fuller waves, which a neighbour does not bring.
-  constexpr double other_gains = 1.2;
-  const profiled_run& run = *std::ranges::min_element(program.runs, {}, &profiled_run::given);
-  const int fewest = run.given.sms;
-  if (fewest > sms * 3 / 4) {
-    return 1;
-  }
-  const double least =
-      solve(static_cast<double>(fewest) / sms, 1, alone.typical_ns_at(run.period_ns()),
-            [&](double share) {
-              return time_alone_ns(alone.typical().steps,
-                                   {.sms = fewest, .memory = {.least_time = share, .sms = sms}});
-            });
-  return std::min(least * other_gains, 1.0);
+/// The sensitivity with which the kernels take `stretch` times as long beside the antagonist.
+double sensitivity_for(const recipe& query, int sms, double stretch) {
+  // The antagonist just fills the memory, and its pauses between two kernels ease the pressure.
+  const simulation::memory_load antagonist{.traffic = 0.8, .pressure = simulation::busy_memory};
+  const auto kernels_ns = [&](double sensitivity, simulation::memory_load others) {
+    return sum_of(query.steps, [&](const step& each) {
+      return each.recorded.engine != engine::kernel
+                 ? 0
+                 : each.run_ns *
+                       simulation::memory_slowdown(
+                           sensitivity, each.bandwidth * each.blocks_at_once(sms), others, false);
+    });
+  };
+  constexpr double least = 0.1;
+  constexpr double most = 4;
+  return solve(least, most, stretch * kernels_ns(0, {}),
+               [&](double each) { return kernels_ns(each, antagonist); });
 }
 
 }  // namespace
 
-/// The run beside the antagonist shows how much the program suffers from a busy memory, and the
-/// antagonist's slowdown how much traffic the program makes.
+/// The run beside the antagonist shows how much the program suffers from a busy memory. Its own
+/// traffic shows in the antagonist's slowdown, and in the device's counters.
 void add_memory_use(behaviour& to, const profile& program, const grant& given) {
-  constexpr double most_stretch = 10;
-  // A program that waits for its host hides what its kernels suffer.
-  constexpr double least_sensitivity = 0.5;
-  to.memory = {.least_time = least_block_time(to, program, given.sms), .sms = given.sms};
+  to.memory = {.sms = given.sms};
+  to.lacks_antagonist = !program.antagonised;
   double traffic_ns = to.mean_ns / 2;
+  const auto counted = program.activity ? program.activity->dram_active : std::nullopt;
+  if (counted) {
+    constexpr double enough_to_suffer = 0.05;
+    traffic_ns = *counted * to.worth * program.runs.front().period_ns();
+    to.memory.sensitivity = std::min(*counted / enough_to_suffer, 1.0);
+  }
   if (const auto& beside = program.antagonised) {
+    constexpr double most_stretch = 10;
+    const int sms = beside->given.sms;
     const behaviour alone = behaviour_alone(program, beside->given);
-    const double stretch =
-        kernel_factor_for({alone.typical().steps}, beside->given.sms,
-                          alone.typical_ns_at(beside->period_ns()), {1, most_stretch});
-    const double beside_ns = (to.worth * beside->period_ns()) - to.pause_ns;
-    to.memory.sensitivity = std::max((stretch - 1) / streaming_share, least_sensitivity);
-    traffic_ns =
-        std::max(beside->antagonist_slowdown - 1, 0.0) / streaming_share * beside_ns / stretch;
+    recipe typical = alone.typical().steps;
+    const double stretch = kernel_factor_for(
+        {typical}, sms, alone.typical_ns_at(beside->period_ns()), {1, most_stretch});
+    const double own_ns = ((to.worth * beside->period_ns()) - to.pause_ns) / stretch;
+    const double felt_ns =
+        std::max(beside->antagonist_slowdown - 1, 0.0) / streaming_share * own_ns;
+    traffic_ns = counted ? std::midpoint(felt_ns, traffic_ns) : felt_ns;
+    spread_traffic(typical, sms, traffic_ns);
+    to.memory.sensitivity = sensitivity_for(typical, sms, stretch);
   }
   for (behaviour::timed_recipe& each : to.recipes) {
     spread_traffic(each.steps, given.sms, traffic_ns * each.alone_ns / to.mean_ns);

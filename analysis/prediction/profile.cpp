@@ -65,6 +65,25 @@ double antagonist_alone(const results& measured) {
   return 0;
 }
 
+std::optional<paused_run> paused_run_in(const results& measured, const profile& program) {
+  const auto at_a_rate = std::ranges::find_if(measured.points, [](const point& each) {
+    return each.scenario.tenants.front().settings.paced();
+  });
+  if (at_a_rate == measured.points.end()) {
+    return std::nullopt;
+  }
+  const point_summary summary = summarise(*at_a_rate, program.machine);
+  const grant given = grant_of(summary.settings(), 0, program.device());
+  const auto closed = std::ranges::find(program.runs, given, &profiled_run::given);
+  if (!summary.measured() || closed == program.runs.end()) {
+    return std::nullopt;
+  }
+  const auto cold_ms = summary.tenants.front().latency.quantile_ms(0.5);
+  const double warm_ms = closed->latency.quantile_ms(0.5).value_or(0);
+  return cold_ms && warm_ms > 0 ? std::optional{paused_run{given, *cold_ms / warm_ms}}
+                                : std::nullopt;
+}
+
 }  // namespace
 
 grant grant_of(const model::settings& settings, int masked_sms, const device_info& device) {
@@ -148,6 +167,7 @@ profile profile_in(const results& measured) {
       made.antagonised = {*run, free_qps / qps};
     }
   }
+  made.paused = paused_run_in(measured, made);
   return made;
 }
 

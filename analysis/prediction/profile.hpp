@@ -39,6 +39,12 @@ struct antagonised_run : profiled_run {
   double antagonist_slowdown = 1;
 };
 
+/// A run with a pause before each query.
+struct paused_run {
+  grant given;
+  double slowdown = 1;  ///< Of its median query, against the closed loop with the same grant.
+};
+
 /// All that prediction knows of a program: what `launcher profile` measured.
 struct profile {
   tenant_settings settings;
@@ -49,6 +55,7 @@ struct profile {
   std::optional<device_activity> activity;  ///< The device's counters in the first run.
   std::vector<profiled_run> runs;           ///< The first has the device to itself, without MPS.
   std::optional<antagonised_run> antagonised;
+  std::optional<paused_run> paused;
 
   [[nodiscard]] const device_info& device() const { return machine.devices.front(); }
 };

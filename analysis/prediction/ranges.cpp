@@ -16,7 +16,7 @@ double speed_error(const circumstances& tenant) {
       error = 0.06 + (0.2 * loss);
       break;
     case contact::own_sms:
-      error = 0.07 + (0.2 * loss);
+      error = 0.09 + (0.25 * loss);
       break;
     case contact::cpus:
       error = 0.05 + (0.15 * loss);

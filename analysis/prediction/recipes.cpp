@@ -16,17 +16,21 @@ constexpr std::int64_t launch_ns = 5000;
 constexpr std::int64_t usual_gap_ns = 1200;
 constexpr std::int64_t longest_gap_ns = 10'000;
 
-/// Each operation's stream and end, among those that have been issued so far.
+/// Each operation's stream, hardware queue and end, among those that have been issued so far.
 class issued_operations {
  public:
   void add(std::size_t number, const activity& operation) {
     last_in_stream_[operation.stream] = number;
+    last_in_queue_[operation.queue] = number;
     by_end_.emplace(operation.end_ns, number);
   }
 
-  [[nodiscard]] std::optional<std::size_t> last_in(int stream) const {
-    const auto found = last_in_stream_.find(stream);
-    return found != last_in_stream_.end() ? std::optional{found->second} : std::nullopt;
+  [[nodiscard]] std::optional<std::size_t> last_in_stream(int stream) const {
+    return find(last_in_stream_, stream);
+  }
+
+  [[nodiscard]] std::optional<std::size_t> last_in_queue(int queue) const {
+    return queue >= 0 ? find(last_in_queue_, queue) : std::nullopt;
   }
 
   [[nodiscard]] std::optional<std::size_t> last_ended_by(std::int64_t time_ns) const {
@@ -35,7 +39,13 @@ class issued_operations {
   }
 
  private:
+  static std::optional<std::size_t> find(const std::map<int, std::size_t>& last, int key) {
+    const auto found = last.find(key);
+    return found != last.end() ? std::optional{found->second} : std::nullopt;
+  }
+
   std::map<int, std::size_t> last_in_stream_;
+  std::map<int, std::size_t> last_in_queue_;
   std::multimap<std::int64_t, std::size_t> by_end_;
 };
 
@@ -52,8 +62,9 @@ int blocks_per_sm(const block_resources& block, const block_resources& sm) {
 void divide_into_waves(step& kernel, int sms, const block_resources& sm) {
   const activity& seen = kernel.recorded;
   if (!seen.is_kernel() || seen.block.threads == 0) {
-    // A copy within the device is taken to want all of it.
-    kernel.blocks = seen.is_kernel() || seen.size > 0 ? sms : 1;
+    // A copy or a fill is taken to want the whole device, but a brief fill passes the kernels.
+    constexpr double brief_ns = 3000;
+    kernel.blocks = seen.is_kernel() || seen.size > 0 || kernel.run_ns > brief_ns ? sms : 0;
     return;
   }
   kernel.blocks = std::max<std::int64_t>(seen.size, 1);
@@ -70,14 +81,15 @@ void divide_into_waves(step& kernel, int sms, const block_resources& sm) {
 
 /// Makes the last step follow those that it waited for. Returns when the last of them ended.
 std::int64_t add_dependencies(recipe& made, const issued_operations& earlier) {
-  const activity& own = made.steps.back().recorded;
+  const std::size_t number = made.steps.size() - 1;
+  const activity& own = made.steps[number].recorded;
   std::int64_t ready_ns = 0;
-  const auto follow = [&](std::size_t number) {
-    made.steps[number].followers.push_back(made.steps.size() - 1);
-    ++made.steps.back().dependencies;
-    ready_ns = std::max(ready_ns, made.steps[number].recorded.end_ns);
+  const auto follow = [&](std::size_t first) {
+    made.steps[first].followers.push_back(number);
+    ++made.steps[number].dependencies;
+    ready_ns = std::max(ready_ns, made.steps[first].recorded.end_ns);
   };
-  if (const auto previous = earlier.last_in(own.stream)) {
+  if (const auto previous = earlier.last_in_stream(own.stream)) {
     follow(*previous);
   }
   // Events are not recorded, but an operation that waits for one starts as the other ends.
@@ -85,6 +97,20 @@ std::int64_t add_dependencies(recipe& made, const issued_operations& earlier) {
       other && made.steps[*other].recorded.end_ns >
                    std::max({ready_ns, own.issued_ns + launch_ns, own.start_ns - longest_gap_ns})) {
     follow(*other);
+  } else if (number > 0) {
+    // A slow host hides such a wait, so work that never overlapped is taken to be in order.
+    const activity& before = made.steps[number - 1].recorded;
+    if (before.stream != own.stream && before.end_ns <= own.start_ns) {
+      follow(number - 1);
+    }
+  }
+  if (const auto ahead = earlier.last_in_queue(own.queue)) {
+    step& blocker = made.steps[*ahead];
+    if (blocker.recorded.stream != own.stream && blocker.recorded.start_ns <= own.start_ns) {
+      blocker.next_in_queue = number;
+      ++made.steps[number].dependencies;
+      ready_ns = std::max(ready_ns, blocker.recorded.start_ns);
+    }
   }
   return ready_ns;
 }

@@ -89,6 +89,11 @@ void simulated_worker::start(const ipc::query_times& times) {
       program.recipes[rank * program.recipes.size() / program.lengths_ns.size()];
   simulation::query_load load = program.loads[lanes_.size() - free_lanes_.size() - 1];
   load.pace *= program.lengths_ns[rank] / chosen.alone_ns;
+  if (times.scheduled && free_lanes_.size() + 1 == lanes_.size()) {
+    const double rested = ns_of(now() - last_completed_) - program.pause_ns;
+    load.coldness =
+        std::lerp(1.0, program.coldness, std::clamp(rested / program.mean_ns, 0.0, 1.0));
+  }
   machine_->lane(number_, lane).run(chosen.steps, load, [this, lane] { complete(lane); });
 }
 
@@ -96,7 +101,7 @@ void simulated_worker::complete(std::size_t lane) {
   constexpr std::size_t most_kept = 20'000;
   running_query query = std::exchange(lanes_[lane], std::nullopt).value_or(running_query{});
   query.times.submitted = query.times.started;
-  query.times.completed = now();
+  query.times.completed = last_completed_ = now();
   if (query.counts) {
     counters_.count(query.times, window_);
   }

@@ -80,6 +80,7 @@ class simulated_worker final : public immovable {
   std::deque<ipc::instant> sent_;  ///< The waiting queries of a closed loop.
   std::vector<std::optional<running_query>> lanes_;
   std::vector<std::size_t> free_lanes_;
+  ipc::instant last_completed_;
   bool awaits_arrival_ = false;
   bool has_taken_all_ = false;  ///< No query of the window is left to start.
   ipc::tally counters_;

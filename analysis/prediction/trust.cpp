@@ -68,6 +68,35 @@ contact contact_of(const worker_plan& own, const mix_plan& mix) {
   return claimed <= mix.card.sms ? contact::own_sms : contact::shared_sms;
 }
 
+bool has_several_streams(const behaviour& program) {
+  const auto kernels = filtered(program.typical().steps.steps, [](const simulation::step& each) {
+    return each.recorded.is_kernel();
+  });
+  return set_of(kernels, [](const simulation::step& each) { return each.recorded.stream; }).size() >
+         1;
+}
+
+/// What makes any of the programs that share this worker's GPU hard to predict in company.
+std::optional<extrapolation> doubt_about_company(const worker_plan& own, const mix_plan& mix) {
+  std::vector<const behaviour*> company;
+  for (const worker_plan& each : mix.workers) {
+    if (each.setup.device == own.setup.device && contact_of(each, mix) != contact::cpus) {
+      company.push_back(each.behaviour);
+    }
+  }
+  if (company.size() < 2 || contact_of(own, mix) == contact::cpus) {
+    return std::nullopt;
+  }
+  if (std::ranges::any_of(company,
+                          [](const behaviour* each) { return has_several_streams(*each); })) {
+    return extrapolation::several_streams;
+  }
+  if (own.setup.shares_context && std::ranges::any_of(company, &behaviour::lacks_antagonist)) {
+    return extrapolation::no_antagonist;
+  }
+  return std::nullopt;
+}
+
 circumstances circumstances_of(const worker_plan& own, const tenant_totals& totals,
                                const mix_plan& mix) {
   const behaviour& program = *own.behaviour;
@@ -90,6 +119,8 @@ circumstances circumstances_of(const worker_plan& own, const tenant_totals& tota
     found.beyond_profile = extrapolation::overlapping_requests;
   } else if (found.contact != contact::cpus && threads > mix.cpus) {
     found.beyond_profile = extrapolation::crowded_cpus;
+  } else {
+    found.beyond_profile = doubt_about_company(own, mix);
   }
   return found;
 }

@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace cotenant::analysis::simulation {
+namespace {
+
+constexpr double rounding = 1e-6;  // of room, which is added and taken in fractions
+
+}  // namespace
 
 context::context(event_queue& events, time_slicer& slicer, const card& constants,
                  const std::map<std::size_t, sm_user>& workers)
@@ -34,7 +39,12 @@ void context::submit(operation& kernel) {
   if (kernels_++ == 0) {
     slicer_->request(clock_);
   }
-  clock_.after(kernel.gap_ns + hindrance_ns(kernel), [this, &kernel] { enqueue(kernel); });
+  // Once processes have taken turns, the GPU starts each kernel sooner after the one before.
+  constexpr double sooner_ns = 320;
+  const double gap_ns = slicer_->has_switched()
+                            ? std::max(kernel.gap_ns - sooner_ns, kernel.gap_ns / 4)
+                            : kernel.gap_ns;
+  clock_.after(gap_ns + hindrance_ns(kernel), [this, &kernel] { enqueue(kernel); });
   clients_[kernel.worker].launched_ns = clock_.now_ns();
 }
 
@@ -52,7 +62,7 @@ double context::hindrance_ns(const operation& kernel) const {
     }
   }
   if (!is_low(&kernel) && !waiting_.empty() && is_low(waiting_.back())) {
-    const double others = memory_.demand_of_others(kernel.worker);
+    const double others = memory_.load_of_others(kernel.worker).traffic;
     delay_ns += draining_ns * others * others;
   }
   return delay_ns;
@@ -63,14 +73,19 @@ bool context::is_low(const operation* kernel) const {
 }
 
 void context::enqueue(operation& kernel) {
+  if (kernel.plan->blocks == 0) {
+    kernel.started_ns = events_->now_ns();
+    clock_.after(kernel.plan->run_ns * kernel.pace, [this, &kernel] { finish(kernel); });
+    return;
+  }
   kernel.unplaced_blocks = kernel.plan->blocks;
   const auto first_low = std::ranges::find_if(waiting_, std::bind_front(&context::is_low, this));
   waiting_.insert(is_low(&kernel) ? waiting_.end() : first_low, &kernel);
-  place_blocks();
+  place_blocks(0);
 }
 
-void context::place_blocks() {
-  constexpr double rounding = 1e-6;
+/// `hole` is the part of an SM that each SM of a wave has just given up, or 0.
+void context::place_blocks(double hole) {
   for (zone& each : zones_) {
     each.is_claimed = false;
   }
@@ -84,7 +99,7 @@ void context::place_blocks() {
           std::min(kernel->unplaced_blocks,
                    static_cast<std::int64_t>((room * kernel->plan->blocks_per_sm) + rounding));
       if (blocks > 0) {
-        start(*kernel, place, blocks);
+        start(wave_of(*kernel, place, blocks, hole));
       }
       place.is_claimed |= kernel->unplaced_blocks > 0 && has_share_left;
     }
@@ -96,9 +111,13 @@ void context::occupy(const wave& placed, int sign) {
   client& owner = clients_[placed.kernel->worker];
   placed.kernel->running_blocks += sign * placed.blocks;
   placed.place->room -= sign * placed.room;
+  if (placed.sms > placed.room) {
+    placed.place->thin_room += sign * placed.room;
+    placed.place->busy_sms += sign * placed.sms * placed.kernel->plan->crowding;
+  }
   owner.room -= sign * placed.room;
   owner.held += sign * placed.room;
-  memory_.add_demand(placed.kernel->worker, sign * placed.demand);
+  memory_.add(placed.kernel->worker, placed.load, sign);
 }
 
 /// The factor on the time of a kernel's blocks, which is under 1 if it has only some of its SMs.
@@ -110,32 +129,80 @@ double context::time_share_of(const operation& kernel) const {
   }
   const double blocks = (owner.held + std::min(free, owner.room)) * kernel.plan->blocks_per_sm;
   const double wanted = kernel.plan->blocks_at_once(owner.memory.sms);
-  return blocks >= wanted ? 1 : std::max(blocks / wanted, owner.memory.least_time);
+  return blocks >= wanted ? 1 : std::max(blocks / wanted, kernel.plan->least_time);
 }
 
-void context::start(operation& kernel, zone& place, std::int64_t blocks) {
+/// Blocks that find room at once spread over the SMs. Those that have waited fill each hole as it
+/// opens, and so end up packed.
+context::wave context::wave_of(operation& kernel, zone& place, std::int64_t blocks,
+                               double hole) const {
+  const auto count = static_cast<double>(blocks);
+  const double room = count / kernel.plan->blocks_per_sm;
+  const double widest = std::min({count, place.room + place.thin_room, clients_[kernel.worker].room,
+                                  hole > 0 ? room / hole : HUGE_VAL});
+  const bool is_last = blocks == kernel.unplaced_blocks;
+  return {&kernel, &place, blocks, room, is_last ? std::max(widest, room) : room};
+}
+
+context::wave context::wave::part(std::int64_t count) const {
+  const double share = static_cast<double>(count) / static_cast<double>(blocks);
+  return {kernel,       place,       count,
+          room * share, sms * share, {load.traffic * share, load.pressure * share}};
+}
+
+/// The factor on the time of blocks that share their SMs with more busy blocks than they do alone.
+double context::crowding_of(const wave& placed) const {
+  const step& plan = *placed.kernel->plan;
+  const zone& place = *placed.place;
+  if (plan.crowding == 0 && place.busy_sms <= rounding) {
+    return 1;
+  }
+  const int sms = clients_[placed.kernel->worker].memory.sms;
+  const double packing = static_cast<double>(placed.blocks) / placed.sms /
+                         std::max(plan.blocks_at_once(sms) / sms, 1.0);
+  const double by_own = 1 + (plan.crowding * std::max(packing - 1, 0.0));
+  return by_own * (1 + std::min(place.busy_sms / (place.room + place.thin_room), 1.0));
+}
+
+void context::start(wave placed) {
+  operation& kernel = *placed.kernel;
   const step& plan = *kernel.plan;
   const memory_traits& traits = clients_[kernel.worker].memory;
   const double time_share = time_share_of(kernel);
-  const double slowdown =
-      memory_.slowdown_of(kernel.worker, traits.sensitivity,
-                          plan.bandwidth * plan.blocks_at_once(traits.sms), place.is_shared);
+  const double own_factor = time_share * crowding_of(placed);
+  const double time_ns =
+      plan.run_ns / plan.waves * kernel.pace * own_factor *
+      memory_slowdown(traits.sensitivity, plan.bandwidth * plan.blocks_at_once(traits.sms),
+                      memory_.load_of_others(kernel.worker), placed.place->is_shared);
+  const double traffic = static_cast<double>(placed.blocks) * plan.bandwidth / own_factor;
+  placed.load = {traffic, traffic * std::sqrt(time_share / plan.least_time)};
   if (kernel.unplaced_blocks == plan.blocks) {
     kernel.started_ns = events_->now_ns();
   }
-  kernel.unplaced_blocks -= blocks;
+  kernel.unplaced_blocks -= placed.blocks;
+
+  // Some of a long kernel's last blocks end early, which gives the neighbours' kernels an opening.
+  constexpr double long_ns = 20'000;
+  constexpr double early_share = 0.2;
+  constexpr double head_start = 0.15;
+  const auto early = static_cast<std::int64_t>(early_share * static_cast<double>(placed.blocks));
+  if (kernel.unplaced_blocks == 0 && placed.place->is_shared && time_ns > long_ns && early > 0) {
+    run(placed.part(early), time_ns - std::min(head_start * time_ns, long_ns));
+    placed = placed.part(placed.blocks - early);
+  }
+  run(placed, time_ns);
+}
+
+void context::run(const wave& placed, double time_ns) {
   if (ended_waves_.empty()) {
     ended_waves_.push_back(waves_.size());
     waves_.emplace_back();
   }
   const std::size_t number = ended_waves_.back();
   ended_waves_.pop_back();
-  const auto count = static_cast<double>(blocks);
-  waves_[number] = {&kernel, &place, blocks, count / plan.blocks_per_sm,
-                    count * plan.bandwidth / time_share};
-  occupy(waves_[number], 1);
-  clock_.after(plan.run_ns / plan.waves * kernel.pace * time_share * slowdown,
-               [this, number] { end(number); });
+  waves_[number] = placed;
+  occupy(placed, 1);
+  clock_.after(time_ns, [this, number] { end(number); });
 }
 
 void context::end(std::size_t number) {
@@ -143,13 +210,17 @@ void context::end(std::size_t number) {
   ended_waves_.push_back(number);
   occupy(ended, -1);
   if (!waiting_.empty()) {
-    place_blocks();
+    place_blocks(ended.room / ended.sms);
   }
   if (ended.kernel->unplaced_blocks == 0 && ended.kernel->running_blocks == 0) {
-    ended.kernel->done();  // first, since a kernel that follows it keeps the GPU
-    if (--kernels_ == 0) {
-      slicer_->release();
-    }
+    finish(*ended.kernel);
+  }
+}
+
+void context::finish(operation& kernel) {
+  kernel.done();  // first, since a kernel that follows it keeps the GPU
+  if (--kernels_ == 0) {
+    slicer_->release();
   }
 }
 

@@ -37,6 +37,8 @@ class context final : public immovable {
   /// SMs that the same workers may use. Room is counted in SMs, and a block takes a part of one.
   struct zone {
     double room = 0;
+    double thin_room = 0;  ///< What the waves take that are spread thinly over their SMs.
+    double busy_sms = 0;   ///< The SMs that those waves keep busy, though they leave room there.
     bool is_shared = false;
     bool is_claimed = false;  ///< An earlier kernel waits for its room.
   };
@@ -54,15 +56,23 @@ class context final : public immovable {
     zone* place = nullptr;
     std::int64_t blocks = 0;
     double room = 0;
-    double demand = 0;  ///< For the memory's bandwidth.
+    double sms = 0;  ///< Those that it runs on. More than its room if it is spread thinly.
+    memory_load load;
+
+    [[nodiscard]] wave part(std::int64_t count) const;
   };
 
   [[nodiscard]] bool is_low(const operation* kernel) const;
   [[nodiscard]] double hindrance_ns(const operation& kernel) const;
   void enqueue(operation& kernel);
-  void place_blocks();
+  void place_blocks(double hole);
   [[nodiscard]] double time_share_of(const operation& kernel) const;
-  void start(operation& kernel, zone& place, std::int64_t blocks);
+  [[nodiscard]] wave wave_of(operation& kernel, zone& place, std::int64_t blocks,
+                             double hole) const;
+  [[nodiscard]] double crowding_of(const wave& placed) const;
+  void start(wave placed);
+  void run(const wave& placed, double time_ns);
+  void finish(operation& kernel);
   void end(std::size_t number);
   void occupy(const wave& placed, int sign);
 

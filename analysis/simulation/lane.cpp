@@ -8,6 +8,7 @@ namespace cotenant::analysis::simulation {
 void lane::run(const recipe& query, query_load load, event done) {
   query_ = &query;
   pace_ = load.pace;
+  host_pace_ = load.pace * load.coldness;
   cores_ = load.cores;
   done_ = std::move(done);
   next_call_ = 0;
@@ -29,8 +30,8 @@ void lane::run(const recipe& query, query_load load, event done) {
 
 void lane::spend_host_time() {
   const std::vector<step>& steps = query_->steps;
-  const double time_ns =
-      pace_ * (next_call_ < steps.size() ? steps[next_call_].host_ns : query_->closing_host_ns);
+  const double time_ns = host_pace_ * (next_call_ < steps.size() ? steps[next_call_].host_ns
+                                                                 : query_->closing_host_ns);
   // A program that uses less than a CPU sleeps for the rest, which no neighbour lengthens.
   constexpr double never_sleeps = 0.9;
   if (cores_ >= never_sleeps) {
@@ -82,6 +83,9 @@ void lane::clear_obstacle(std::size_t number) {
     machine_.sms->submit(own);
   } else {
     machine_.copies->submit(own);
+  }
+  if (const auto next = own.plan->next_in_queue) {
+    clear_obstacle(*next);
   }
 }
 

@@ -19,8 +19,9 @@ struct equipment {
 
 /// How one query departs from its recipe.
 struct query_load {
-  double pace = 1;   ///< The factor on the recipe's times.
-  double cores = 1;  ///< The CPUs that it keeps busy from start to end, waiting included.
+  double pace = 1;      ///< The factor on the recipe's times.
+  double cores = 1;     ///< The CPUs that it keeps busy from start to end, waiting included.
+  double coldness = 1;  ///< A further factor on the host's times, after a pause.
 };
 
 /// Runs a worker's queries one at a time, each by a recipe. Its host thread makes the calls in
@@ -46,6 +47,7 @@ class lane final : public immovable {
 
   const recipe* query_ = nullptr;
   double pace_ = 1;
+  double host_pace_ = 1;
   double cores_ = 1;
   event done_;
   std::vector<operation> operations_;

@@ -9,45 +9,60 @@ namespace cotenant::analysis::simulation {
 
 /// How a program's thread blocks answer to the load on the memory.
 struct memory_traits {
-  /// The share by which a block's time grows while others ask for the whole bandwidth.
-  double sensitivity = 1;
-  /// Blocks that wait for memory run faster when fewer of them run, down to this share of their
-  /// time.
-  double least_time = 1;
-  int sms = 1;  ///< The SMs on which the blocks take their recipe's time.
+  double sensitivity = 1;  ///< The share by which a block's time grows under a pressure of 1.
+  int sms = 1;             ///< The SMs on which the blocks take their recipe's time.
 };
 
-/// The device's memory, which SMs of one's own do not protect. Each running thread block asks for a
-/// share of its bandwidth.
+/// What running thread blocks ask of the memory, in shares of its peak bandwidth.
+struct memory_load {
+  double traffic = 0;
+  /// Greater than the traffic if they would take more than the memory can give, since their
+  /// accesses then queue.
+  double pressure = 0;
+};
+
+/// The pressure beyond which the time of an access grows more steeply.
+constexpr double busy_memory = 0.65;
+
+/// The factor on the time of a kernel's blocks. A kernel that streams shares the bandwidth in
+/// proportion to its traffic. Any other waits longer for each access, and more so on SMs that the
+/// others use too.
+inline double memory_slowdown(double sensitivity, double own_traffic, memory_load others,
+                              bool shares_sms) {
+  constexpr double usable_bandwidth = 0.88;
+  constexpr double streaming_traffic = 0.45;
+  constexpr double on_shared_sms = 1.25;
+  constexpr double steeper = 0.7;
+  const double by_bandwidth =
+      std::max((own_traffic + others.traffic) / std::max(usable_bandwidth, own_traffic), 1.0);
+  const double queueing =
+      others.pressure + (steeper * std::max(others.pressure - busy_memory, 0.0));
+  const double by_latency = 1 + (sensitivity * queueing * (shares_sms ? on_shared_sms : 1));
+  const double streaming = std::min(own_traffic / streaming_traffic, 1.0);
+  return std::max(by_latency + ((by_bandwidth - by_latency) * streaming * streaming), by_bandwidth);
+}
+
+/// The device's memory, which SMs of one's own do not protect.
 class memory_model {
  public:
-  explicit memory_model(std::size_t workers) : demands_(workers) {}
+  explicit memory_model(std::size_t workers) : loads_(workers) {}
 
-  void add_demand(std::size_t worker, double share) {
-    demands_[worker] += share;
-    total_ += share;
+  /// `sign` is 1 as blocks start, and -1 as they end.
+  void add(std::size_t worker, memory_load load, int sign) {
+    for (memory_load* sum : {&loads_[worker], &total_}) {
+      sum->traffic += sign * load.traffic;
+      sum->pressure += sign * load.pressure;
+    }
   }
 
-  [[nodiscard]] double demand_of_others(std::size_t worker) const {
-    return std::max(total_ - demands_[worker], 0.0);
-  }
-
-  /// The factor on the time of a worker's blocks, whose kernel asks for `own_demand`. A kernel that
-  /// streams loses in proportion to the others' demand. Any other only waits longer for each
-  /// access, which takes a heavy load to show, and shows more on SMs that the others use too.
-  [[nodiscard]] double slowdown_of(std::size_t worker, double sensitivity, double own_demand,
-                                   bool shares_sms) const {
-    constexpr double streaming_demand = 0.5;
-    constexpr double on_shared_sms = 1.3;
-    const double others = demand_of_others(worker);
-    const double by_bandwidth = std::min(sensitivity, own_demand / streaming_demand);
-    const double by_latency = (sensitivity - by_bandwidth) * (shares_sms ? on_shared_sms : 1);
-    return 1 + (by_bandwidth * others) + (by_latency * others * std::sqrt(others));
+  [[nodiscard]] memory_load load_of_others(std::size_t worker) const {
+    return {std::max(total_.traffic - loads_[worker].traffic, 0.0),
+            std::max(total_.pressure - loads_[worker].pressure, 0.0)};
   }
 
  private:
-  std::vector<double> demands_;
-  double total_ = 0;
+  std::vector<memory_load> loads_;
+  memory_load total_;
 };
 
 }  // namespace cotenant::analysis::simulation

@@ -20,15 +20,23 @@ struct step {
   double gap_ns = 0;
   double run_ns = 0;
 
-  int dependencies = 0;                ///< Earlier steps that must end before it starts.
+  int dependencies = 0;                ///< The earlier steps that it waits for.
   std::vector<std::size_t> followers;  ///< The later steps that depend on it.
+  /// A step of another stream that is behind it in its hardware queue, and so cannot pass it.
+  std::optional<std::size_t> next_in_queue;
   /// The step that the host waits for, after this call.
   std::optional<std::size_t> awaited;
 
-  std::int64_t blocks = 1;
+  std::int64_t blocks = 1;  ///< 0 if it needs no SM.
   int blocks_per_sm = 1;
   double waves = 1;      ///< How many times its thread blocks fill the SMs that it was recorded on.
   double bandwidth = 0;  ///< The share of the memory's bandwidth that each running block takes.
+  /// Blocks that wait for memory run faster when fewer of them run, down to this share of their
+  /// time.
+  double least_time = 1;
+  /// How much its blocks slow those that share their SM: 0 if they only wait, and 1 if they keep it
+  /// busy.
+  double crowding = 0;
 
   /// The blocks that run together on so many free SMs.
   [[nodiscard]] double blocks_at_once(int sms) const {

@@ -25,6 +25,7 @@ void time_slicer::pass_on() {
   const bool switches = loaded_ != nullptr && loaded_ != queue_.front();
   loaded_ = queue_.front();
   if (switches) {
+    has_switched_ = true;
     events_->after(card_.switch_ns * (was_preempted ? 1 : without_saving),
                    [this] { begin_slice(); });
   } else {

@@ -21,6 +21,8 @@ class time_slicer final : public immovable {
   /// The context that has the GPU has no kernel left.
   void release();
 
+  [[nodiscard]] bool has_switched() const { return has_switched_; }
+
  private:
   void pass_on();
   void begin_slice();
@@ -30,6 +32,7 @@ class time_slicer final : public immovable {
   std::deque<clock*> queue_;  ///< The first has the GPU, or is being switched in.
   const clock* loaded_ = nullptr;
   std::uint64_t turn_ = 0;
+  bool has_switched_ = false;
 };
 
 }  // namespace cotenant::analysis::simulation

@@ -1,10 +1,11 @@
 #include "analysis/prediction/profile.hpp"
 
+#include <cmath>
 #include <memory>
-#include <numeric>
 
 #include <fmt/format.h>
 
+#include "analysis/statistics/summary.hpp"
 #include "launcher/commands/common/measuring.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/scenario/site_limits.hpp"
@@ -96,6 +97,44 @@ void add_antagonist(results& planned, launcher::planner& planner) {
   }
 }
 
+/// The same run with a pause before each query. Null if the program sets its own pace, or if too
+/// few queries would fit in the window.
+std::optional<point> with_pauses(point run, double qps) {
+  constexpr double load = 0.25;
+  constexpr double least_rate = 10;
+  tenant_settings& settings = run.scenario.tenants.front().settings;
+  const workloads::workload_traits traits = workloads::traits_of(settings);
+  if (run.refusal || load * qps < least_rate || !traits.has_latency || traits.holds_window_open) {
+    return std::nullopt;
+  }
+  run.case_name = "with pauses";
+  run.scenario.common.duration.grows = false;
+  settings.rate = {rate_rule::fixed, std::round(load * qps)};
+  settings.arrival = arrival_kind::uniform;
+  return run;
+}
+
+/// The run under MPS comes last, so that its process can also serve the run with pauses, whose rate
+/// follows from the first run. A program's speed varies from one start to the next.
+void measure_runs(const run_context& context) {
+  const std::vector<point>& planned = context.results().points;
+  std::vector<std::size_t> first;
+  std::vector<std::size_t> last;
+  for (std::size_t index = 0; index < planned.size(); ++index) {
+    (planned[index].case_name == "under MPS" ? last : first).push_back(index);
+  }
+  measure_points(context, first);
+  if (last.empty()) {
+    return;
+  }
+  const auto alone = analysis::summarise(planned.front(), context.results().runs.front().machine);
+  if (auto paused = with_pauses(planned[last.front()], alone.tenants.front().mean_qps())) {
+    context.launcher.planner().admit(paused->scenario);
+    last.push_back(context.journal.add_point(*paused));
+  }
+  measure_points(context, last);
+}
+
 int run_profile(measuring_options& options, const invocation& given) {
   options.complete(given);
   check_given(options);
@@ -122,10 +161,8 @@ int run_profile(measuring_options& options, const invocation& given) {
     return exit_done;
   }
   return measure_and_report(std::move(launcher), planned, options, [&](const run_context& context) {
-    std::vector<std::size_t> points(context.results().points.size());
-    std::iota(points.begin(), points.end(), 0);
     probe_for_points(context, {0}, /*more_may_follow=*/true);
-    measure_points(context, points);
+    measure_runs(context);
     try {
       static_cast<void>(analysis::profile_in(context.results()));
       return true;

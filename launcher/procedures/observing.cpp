@@ -122,7 +122,7 @@ void observe_point(const run_context& context, trial_runner& runner, std::size_t
   }
   context.journal.add(observation_record(index, tenants));
   if (context.results().runs.front().is_profile && !seen.queries.empty() &&
-      !tenants.front().problem) {
+      !plan.scenario.tenants.front().settings.paced() && !tenants.front().problem) {
     context.journal.add(queries_record(
         index, analysis::cut_into_queries(seen.recording, seen.queries.front(),
                                           workloads::has_open_ended_window(plan.scenario))));

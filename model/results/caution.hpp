@@ -40,6 +40,8 @@ enum class caution_kind : std::uint8_t {
   fewer_sms_than_profiled,
   batching_approximated,
   cpus_crowded,
+  stream_order_inferred,
+  memory_use_estimated,
   // The user's files.
   unused_input,
   unused_counts,

@@ -15,10 +15,17 @@ struct error_band {
   std::optional<double> high = 1;  ///< Null if it may have no end.
 };
 
-/// Why a prediction is less sure than those whose errors were measured.
-enum class extrapolation : std::uint8_t { fewer_sms, overlapping_requests, crowded_cpus };
+/// Why a prediction is less sure than usual.
+enum class extrapolation : std::uint8_t {
+  fewer_sms,
+  overlapping_requests,
+  crowded_cpus,
+  several_streams,
+  no_antagonist
+};
 constexpr auto names_of(extrapolation) {
-  return names("fewer-sms", "overlapping-requests", "crowded-cpus");
+  return names("fewer-sms", "overlapping-requests", "crowded-cpus", "several-streams",
+               "no-antagonist");
 }
 
 /// How far one tenant's figures in a predicted trial can be trusted.

@@ -2,6 +2,7 @@
 
 #include "analysis/simulation/machine.hpp"
 
+#include "analysis/prediction/kernel_scaling.hpp"
 #include "analysis/prediction/recipes.hpp"
 #include "tests/support/catch.hpp"
 
@@ -82,6 +83,33 @@ TEST_CASE("SMs of one's own do not protect the memory's bandwidth") {
   CHECK(end_ms > 2.5);
 }
 
+TEST_CASE("two kernels that stream share the memory's bandwidth, and lose no more than that") {
+  CHECK(sim::memory_slowdown(3, 0.66, {.traffic = 0.66, .pressure = 0.9}, true) == Approx(1.5));
+  CHECK(sim::memory_slowdown(3, 0.5, {.traffic = 0.2, .pressure = 0.2}, true) == 1);
+  CHECK(sim::memory_slowdown(1, 0, {.traffic = 0.5, .pressure = 0.5}, false) == Approx(1.5));
+}
+
+/// Alone it has one block on each SM, which leaves half of the room.
+sim::recipe half_full(double crowding, double host_ms) {
+  sim::recipe made = one_kernel(10, 0.01, host_ms);
+  made.steps.front().blocks_per_sm = 2;
+  made.steps.front().crowding = crowding;
+  return made;
+}
+
+TEST_CASE("blocks that keep their SM busy slow each other, and those that only wait do not") {
+  const sim::worker_setup client = mps_client({.memory = {.sms = 10}});
+  const auto last_end = [&](const sim::recipe& first, const sim::recipe& second) {
+    return ends_of({first, second}, {client, client}).back();
+  };
+  // A neighbour holds half of the SMs, so the blocks go two to an SM.
+  CHECK(last_end(one_kernel(5, 1), half_full(1, 0.1)) == 0.12);
+  CHECK(last_end(one_kernel(5, 1), half_full(0, 0.1)) == 0.11);
+  // There is room beside the first kernel's blocks, but they keep every SM busy.
+  CHECK(last_end(half_full(1, 0), half_full(0, 0.001)) == 0.02);
+  CHECK(last_end(half_full(0, 0), half_full(0, 0.001)) == 0.01);
+}
+
 TEST_CASE("copies queue in each direction, share the link, and ignore time slices") {
   CHECK(ends_of({one_copy(engine::upload, 3), one_copy(engine::upload, 1)}, {{}, {}}) ==
         times{3, 4});
@@ -120,6 +148,40 @@ TEST_CASE("a recipe keeps what its query's operations waited for") {
   CHECK(ends_of({made}, {{}}).front() == Approx(6).margin(0.02));
   // On half of the SMs the two streams take turns, and all that follows them is 1 ms later.
   CHECK(ends_of({made}, {mps_client({.most = 5})}).front() == Approx(7).margin(0.03));
+}
+
+TEST_CASE("a kernel does not pass one that waits in its hardware queue") {
+  const auto end_with_queue = [](int queue) {
+    recorded_query query{
+        .length_ns = 4'000'000,
+        .operations = {recorded_kernel(1, 0, 5, 1000), recorded_kernel(1, 10, 1001, 2000),
+                       recorded_kernel(2, 20, 1030, 4000)}};
+    query.operations[0].queue = query.operations[1].queue = 0;
+    query.operations[2].queue = queue;
+    sim::recipe made = analysis::recipe_of(query, 10, {1024, 65536, 65536});
+    made.closing_host_ns = 0;
+    return ends_of({made}, {{}}).front();
+  };
+  CHECK(end_with_queue(0) == Approx(4).margin(0.05));
+  CHECK(end_with_queue(1) < 3.6);
+}
+
+TEST_CASE("a kernel's times on many and on few SMs tell what it waits for") {
+  const auto scaled = [](std::int64_t blocks, std::int64_t few_us) {
+    const auto run = [&](int sms, std::int64_t time_us) {
+      activity kernel = recorded_kernel(1, 0, 0, time_us);
+      kernel.size = blocks;
+      return analysis::profiled_run{.given = {.sms = sms}, .queries = {{.operations = {kernel}}}};
+    };
+    const analysis::profiled_run many = run(10, 100);
+    std::vector recipes{analysis::recipe_of(many.queries.front(), 10, {2048, 65536, 65536})};
+    analysis::add_scaling(recipes, many, run(5, few_us));
+    return recipes.front().steps.front();
+  };
+  CHECK(scaled(40, 100).least_time == Approx(0.5).margin(0.03));
+  CHECK(scaled(40, 200).least_time == 1);
+  CHECK(scaled(10, 100).crowding == 0);
+  CHECK(scaled(10, 200).crowding == Approx(0.9));
 }
 
 }  // namespace

@@ -18,11 +18,6 @@ namespace {
 
 constexpr std::string_view folder = COTENANT_SOURCE_DIR "/tests/data/mixes";
 
-bool is_held_out(const json& tenant) {
-  static const std::set<std::string> models{"bert-1-graph", "mobilenet-32-graph", "train", "dgemm"};
-  return models.contains(tenant["model"]);
-}
-
 /// The arrivals that the tenant in this place had.
 std::string trace_file(const std::filesystem::path& scratch, std::size_t place, double rate) {
   static const json gaps =
@@ -36,17 +31,22 @@ std::string trace_file(const std::filesystem::path& scratch, std::size_t place, 
   return path;
 }
 
+/// A window with a warm-up was measured by `launcher`, whose seeded arrivals a prediction has too.
 std::vector<std::string> arguments_for(const json& window, const std::filesystem::path& scratch) {
   const std::string mode = window["mode"];
   const bool has_arrivals = window["tenants"][0]["rate"] > 0;
+  const bool is_seeded = window.contains("warmup_s");
   std::vector<std::string> words{
       mode == "sliced" ? "--sharing=processes" : "--sharing=mps",
-      has_arrivals ? "--warmup=0" : "--warmup=50ms",
+      fmt::format("--warmup={}s", has_arrivals ? window.value("warmup_s", 0.0) : 0.05),
       fmt::format("--duration={}s", has_arrivals ? window["window_s"].get<double>() : 0.5)};
   for (std::size_t place = 0; const json& each : window["tenants"]) {
     std::string tenant =
         fmt::format("--tenant=name=t{},profile={}", place, profile_of(each["model"]));
-    tenant += each["rate"] > 0 ? ",replay=" + trace_file(scratch, place, each["rate"]) : "";
+    if (const double rate = each["rate"]; rate > 0) {
+      tenant +=
+          is_seeded ? fmt::format(",rate={}", rate) : ",replay=" + trace_file(scratch, place, rate);
+    }
     tenant += mode == "mps-64" ? ",cus=64" : "";
     tenant += mode == "mps-50%" ? ",mps-percent=50" : "";
     tenant += mode == "mps-priority" && place > 0 ? ",mps-priority=low" : "";
@@ -86,10 +86,11 @@ predicted_point predict(launcher::worker_launcher& launcher, std::vector<std::st
   return {planned, made.events};
 }
 
-std::vector<scored_figure> score_measured_mixes(const std::filesystem::path& scratch) {
+std::vector<scored_figure> score_measured_mixes(const std::string& set,
+                                                const std::filesystem::path& scratch) {
   launcher::worker_launcher launcher;
   std::vector<scored_figure> all;
-  std::ifstream windows{fmt::format("{}/windows.jsonl", folder)};
+  std::ifstream windows{fmt::format("{}/{}.jsonl", folder, set)};
   for (std::string line; std::getline(windows, line);) {
     const json window = parse_json(line);
     const point made = predict(launcher, arguments_for(window, scratch)).point;
@@ -112,7 +113,6 @@ std::vector<scored_figure> score_measured_mixes(const std::filesystem::path& scr
                                                              (one["rate"] > 0 ? "@" : "");
                                                     }),
                                    " ")),
-                     .is_held_out = std::ranges::any_of(window["tenants"], is_held_out),
                      .predicted = value,
                      .range = {value * factors.low, value * factors.high},
                      .measured = each[keeps_up ? "p99_ms" : "qps"]});
@@ -121,11 +121,9 @@ std::vector<scored_figure> score_measured_mixes(const std::filesystem::path& scr
   return all;
 }
 
-error_summary errors_of(const std::vector<scored_figure>& figures, const std::string& kind,
-                        bool only_held_out) {
-  const auto own = analysis::filtered(figures, [&](const scored_figure& each) {
-    return each.kind.starts_with(kind) && (each.is_held_out || !only_held_out);
-  });
+error_summary errors_of(const std::vector<scored_figure>& figures, const std::string& kind) {
+  const auto own = analysis::filtered(
+      figures, [&](const scored_figure& each) { return each.kind.starts_with(kind); });
   const auto errors = analysis::mapped(own, &scored_figure::error);
   const auto widths = analysis::mapped(own, [](const scored_figure& each) {
     return (each.range.high - each.range.low) / each.predicted;
@@ -140,10 +138,9 @@ error_summary errors_of(const std::vector<scored_figure>& figures, const std::st
           .median_width = quantile_of(widths, 0.5)};
 }
 
-analysis::table error_table(const std::vector<scored_figure>& figures) {
-  analysis::table result{.caption = "Errors of prediction on the measured mixes",
+analysis::table error_table(const std::string& set, const std::vector<scored_figure>& figures) {
+  analysis::table result{.caption = fmt::format("Errors of prediction on {}.jsonl", set),
                          .columns = {{"figure", false},
-                                     {"windows", false},
                                      {"figures"},
                                      {"median error"},
                                      {"90th percentile"},
@@ -151,12 +148,10 @@ analysis::table error_table(const std::vector<scored_figure>& figures) {
                                      {"median width"}}};
   const auto percent = [](double share) { return fmt::format("{:.1f}%", 100 * share); };
   for (const std::string& kind : analysis::set_of(figures, &scored_figure::kind)) {
-    for (const bool only_held_out : {false, true}) {
-      const error_summary errors = errors_of(figures, kind, only_held_out);
-      result.rows.push_back({kind, only_held_out ? "held out" : "all", std::to_string(errors.count),
-                             percent(errors.median), percent(errors.p90), percent(errors.in_range),
-                             percent(errors.median_width)});
-    }
+    const error_summary errors = errors_of(figures, kind);
+    result.rows.push_back({kind, std::to_string(errors.count), percent(errors.median),
+                           percent(errors.p90), percent(errors.in_range),
+                           percent(errors.median_width)});
   }
   return result;
 }

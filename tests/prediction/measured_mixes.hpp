@@ -25,9 +25,8 @@ predicted_point predict(launcher::worker_launcher& launcher, std::vector<std::st
 
 /// One predicted figure of one tenant in one window.
 struct scored_figure {
-  std::string kind;          ///< A row of the table of errors, such as "QPS, time-sliced".
-  std::string window;        ///< For people.
-  bool is_held_out = false;  ///< The window has a model that no constant was chosen on.
+  std::string kind;    ///< A row of the table of errors, such as "QPS, time-sliced".
+  std::string window;  ///< For people.
   double predicted = 0;
   analysis::interval range;
   double measured = 0;
@@ -35,9 +34,10 @@ struct scored_figure {
   [[nodiscard]] double error() const { return std::abs((predicted / measured) - 1); }
 };
 
-/// A tenant at a rate that was measured to fall behind has its QPS scored, and not its p99. Traces
-/// are written to `scratch`.
-std::vector<scored_figure> score_measured_mixes(const std::filesystem::path& scratch);
+/// Scores the windows of SET.jsonl. A tenant at a rate that was measured to fall behind has its QPS
+/// scored, and not its p99. Traces are written to `scratch`.
+std::vector<scored_figure> score_measured_mixes(const std::string& set,
+                                                const std::filesystem::path& scratch);
 
 struct error_summary {
   std::size_t count = 0;
@@ -47,9 +47,8 @@ struct error_summary {
   double median_width = 0;  ///< Of the ranges, as a share of the prediction.
 };
 
-error_summary errors_of(const std::vector<scored_figure>& figures, const std::string& kind,
-                        bool only_held_out);
+error_summary errors_of(const std::vector<scored_figure>& figures, const std::string& kind);
 
-analysis::table error_table(const std::vector<scored_figure>& figures);
+analysis::table error_table(const std::string& set, const std::vector<scored_figure>& figures);
 
 }  // namespace cotenant::testing

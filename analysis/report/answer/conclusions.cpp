@@ -34,6 +34,9 @@ std::string profile_sentence(const analysis::report& report) {
   std::vector<std::string> others;
   for (const std::size_t index : report.measured_points() | std::views::drop(1)) {
     const point_summary& each = report.points[index];
+    if (each.settings().paced()) {
+      continue;
+    }
     others.push_back(fmt::format("{} for “{}”",
                                  percent_text(each.tenants.front().mean_qps() / alone.mean_qps()),
                                  each.source->case_name));
