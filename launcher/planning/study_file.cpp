@@ -165,7 +165,7 @@ void read_setting(const source_lines& source, choice_list& into, const std::stri
     std::ranges::copy(workloads::setting_names(), std::back_inserter(others));
     const auto nearest = nearest_name(key, others);
     throw input_error(fmt::format(
-        "unknown key {}; {}", in_quotes(key),
+        "unknown setting {}; {}", in_quotes(key),
         nearest ? "did you mean " + *nearest + "?" : "`launcher settings` lists the settings"));
   }
   if (spec->shape == setting_shape::keyed) {

@@ -26,6 +26,11 @@ TEST_CASE_METHOD(workspace, "a mistake is refused, with the right form") {
   CHECK_THAT(result.errors, contains(advice));
 }
 
+TEST_CASE_METHOD(workspace, "a misspelt setting in a study is quoted, and not taken for a secret") {
+  write("s.toml", "straems = 2\n");
+  CHECK_THAT(run("study s.toml --dry-run").errors, contains("\"straems\"; did you mean streams?"));
+}
+
 TEST_CASE_METHOD(workspace, "a dash and /dev/stdout both mean standard output") {
   const std::string target = GENERATE("-", "/dev/stdout");
   CHECK(run("settings --format csv --out " + target).output == run("settings --format csv").output);

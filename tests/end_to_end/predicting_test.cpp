@@ -50,7 +50,7 @@ TEST_CASE_METHOD(with_profiles, "a prediction is marked, and has ranges, in ever
   for (const std::string format : {"table", "markdown", "csv", "latex", "html"}) {
     const std::string printed = run(fmt::format("{} --format {}", command, format)).output;
     CHECK_THAT(printed, contains("predicted") && !contains("± 95%") && !contains("95% interval") &&
-                            !contains("Measured"));
+                            !contains("Measured") && !contains("counted windows"));
   }
   CHECK_FALSE(std::filesystem::exists(path("cotenant-results")));
 }

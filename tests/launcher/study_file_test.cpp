@@ -75,7 +75,7 @@ TEST_CASE("params may differ only in their letter case") {
 
 TEST_CASE("a mistake gets its file, its line and its cause") {
   const auto [text, message] = GENERATE(Catch::Generators::table<std::string, const char*>(
-      {{"\nstraems = 2", "s.toml:2: unknown key \"straems\"; did you mean streams?"},
+      {{"\nstraems = 2", "s.toml:2: unknown setting \"straems\"; did you mean streams?"},
        {"titel = 'x'", "did you mean title?"},
        {"[[case]]\nname = 'a'\nprocs = 0", "s.toml:3: procs: \"0\" is out of range"},
        {"duration = 5s", "need straight quotes"},

@@ -122,11 +122,17 @@ table kernel_table(const analysis::report& report) {
 }
 
 table activity_table(const analysis::report& report) {
+  std::string origin =
+      report.is_all_predicted() ? "" : "From the device's own counters, in the counted windows. ";
+  if (report.has_predictions()) {
+    origin += "A prediction scales the counters in the profiles by each tenant's speed. ";
+  }
   table result{
       .caption = "The whole device",
-      .notes = {"From the device's own counters, in the counted windows. Room is the most by which "
-                "more replicas could multiply this work before the named resource is full; only "
-                "kernels small enough to share an SM can pass the SMs' figure."}};
+      .notes = {
+          origin +
+          "Room is the most by which more replicas could multiply this work before the named "
+          "resource is full; only kernels small enough to share an SM can pass the SMs' figure."}};
   for (const std::size_t index : report.measured_points()) {
     const point_summary& summary = report.points[index];
     const run_header& run = report.source->runs[summary.source->run];
