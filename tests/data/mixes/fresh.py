@@ -1,5 +1,8 @@
 """Five of the programs of programs.jsonl: python3 fresh.py NAME."""
 
+# Each program loads only its own library, which takes seconds.
+# ruff: noqa: PLC0415
+
 import sys
 
 import cotenant
