@@ -70,10 +70,14 @@ void lane::make_call() {
 }
 
 void lane::clear_obstacle(std::size_t number) {
-  operation& own = operations_[number];
-  if (--own.obstacles > 0) {
-    return;
+  // A step that sets off frees the one behind it in its hardware queue.
+  for (std::optional next = number; next && --operations_[*next].obstacles == 0;
+       next = operations_[*next].plan->next_in_queue) {
+    submit(operations_[*next]);
   }
+}
+
+void lane::submit(operation& own) {
   // Commands cross the link too, unless a graph holds them on the device.
   constexpr double behind_upload_ns = 4000;
   const bool meets_upload = own.plan->recorded.variant != activity_variant::in_graph &&
@@ -83,9 +87,6 @@ void lane::clear_obstacle(std::size_t number) {
     machine_.sms->submit(own);
   } else {
     machine_.copies->submit(own);
-  }
-  if (const auto next = own.plan->next_in_queue) {
-    clear_obstacle(*next);
   }
 }
 
