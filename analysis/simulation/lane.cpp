@@ -77,7 +77,7 @@ void lane::clear_obstacle(std::size_t number) {
   }
 }
 
-void lane::submit(operation& own) {
+void lane::submit(operation& own) const {
   // Commands cross the link too, unless a graph holds them on the device.
   constexpr double behind_upload_ns = 4000;
   const bool meets_upload = own.plan->recorded.variant != activity_variant::in_graph &&

@@ -38,7 +38,7 @@ class lane final : public immovable {
   void spend_host_time();
   void make_call();
   void clear_obstacle(std::size_t number);
-  void submit(operation& own);
+  void submit(operation& own) const;
   void complete(std::size_t number);
   void finish_if_done();
 
