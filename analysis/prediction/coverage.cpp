@@ -30,6 +30,11 @@ void check_settings(const model::settings& settings, const profile& program) {
                         "latency",
                         target.name));
   }
+  const auto peak = program.worker.device_memory_bytes.value_or(0);
+  require(
+      settings.memory_limit.value_or(peak) >= peak,
+      fmt::format("memory-limit: by the profile {} a worker needs {}",
+                  printable(settings.profile.value_or("")), bytes_text(static_cast<double>(peak))));
   require(!settings.slo_tokens_per_s, "slo-tokens-per-s: tokens are not predicted");
   require(!settings.masked() || settings.backend != backend_kind::host,
           "cus: masks of the host's CPUs are not simulated; allowed: all");
@@ -56,7 +61,7 @@ void check_memory(const model::job& job, std::span<const profile* const> profile
 void check_same_card(const tenant_settings& settings, const profile& program,
                      const device_info& device) {
   const device_info& own = program.device();
-  require(own.backend == device.backend && own.name == device.name && own.units == device.units,
+  require(own.is_same_card(device),
           fmt::format("profile: {} was taken on {} with {} units, and says nothing of {} with {}; "
                       "take one there",
                       printable(settings.profile.value_or("")), printable(own.name), own.units,

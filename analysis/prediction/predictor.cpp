@@ -163,6 +163,7 @@ mix_plan predictor::mix_of(const prediction_request& request) {
       .card = card_of(first),
       .cpus = std::max(std::min<double>(machine.cpus, machine.cpu_quota.value_or(HUGE_VAL)), 0.01),
       .keep_going = request.keep_going};
+  const std::scoped_lock lock{guard_};
   for (const placement& where : job.workers) {
     const auto tenant = static_cast<std::size_t>(where.tenant);
     const model::settings settings = job.scenario.settings_of(tenant);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -37,7 +38,7 @@ struct prediction {
   std::uint64_t events = 0;
 };
 
-/// Predicts trials from profiles, which must outlive it.
+/// Predicts trials from profiles, which must outlive it. Several threads may use it at once.
 class predictor {
  public:
   /// Throws input_error if the profiles do not cover the request, or its workers do not fit.
@@ -48,6 +49,7 @@ class predictor {
  private:
   [[nodiscard]] mix_plan mix_of(const prediction_request& request);
 
+  std::mutex guard_;
   std::map<std::pair<const profile*, grant>, behaviour> behaviours_;
 };
 

@@ -39,6 +39,7 @@ report analyse(const model::results& results) {
   result.tunings = tuning_outcomes(results, result.comparisons, result.points);
   result.divisions = divided_studies(results, result.points);
   result.checks = checked_figures(result.design, result.points);
+  result.placement = placement_outcome_of(results, result.points);
   return result;
 }
 

@@ -11,6 +11,7 @@
 #include "analysis/runs/checks.hpp"
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/parts.hpp"
+#include "analysis/runs/placement.hpp"
 #include "analysis/runs/tuning.hpp"
 #include "analysis/statistics/comparison.hpp"
 #include "analysis/statistics/occupancy.hpp"
@@ -39,6 +40,7 @@ struct report {
   std::vector<tuning_outcome> tunings;
   std::vector<divided_study> divisions;
   std::vector<checked_figure> checks;
+  std::optional<placement_outcome> placement;
 
   [[nodiscard]] bool has_predictions() const;
   [[nodiscard]] bool is_all_predicted() const;

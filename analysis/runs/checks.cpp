@@ -8,15 +8,6 @@
 namespace cotenant::analysis {
 namespace {
 
-/// Equal for a prediction and the measurement that checks it.
-std::string key_of(model::scenario scenario) {
-  scenario.common.source = figure_source::measured;
-  for (tenant& each : scenario.tenants) {
-    each.settings.inputs = {};
-  }
-  return workloads::identity_without_window(scenario);
-}
-
 void add_checks(std::vector<checked_figure>& to, std::size_t index, const figure_subject& predicted,
                 const figure_subject& measured) {
   const bool seeks = predicted.settings().rate.rule == rate_rule::most;
@@ -35,6 +26,14 @@ void add_checks(std::vector<checked_figure>& to, std::size_t index, const figure
 
 }  // namespace
 
+std::string twin_key(model::scenario scenario) {
+  scenario.common.source = figure_source::measured;
+  for (tenant& each : scenario.tenants) {
+    each.settings.inputs = {};
+  }
+  return workloads::identity_without_window(scenario);
+}
+
 std::vector<checked_figure> checked_figures(const analysis::design& design,
                                             std::span<const point_summary> points) {
   const auto is_predicted = [&](std::size_t index) { return points[index].is_predicted(); };
@@ -45,12 +44,12 @@ std::vector<checked_figure> checked_figures(const analysis::design& design,
   std::map<std::string, std::size_t> measured;
   for (const std::size_t index : design.points) {
     if (!is_predicted(index)) {
-      measured.emplace(key_of(points[index].scenario()), index);
+      measured.emplace(twin_key(points[index].scenario()), index);
     }
   }
   for (const std::size_t index : design.points) {
     const auto twin =
-        is_predicted(index) ? measured.find(key_of(points[index].scenario())) : measured.end();
+        is_predicted(index) ? measured.find(twin_key(points[index].scenario())) : measured.end();
     for (std::size_t tenant = 0; twin != measured.end() && tenant < points[index].tenants.size();
          ++tenant) {
       add_checks(all, index, {points[index], tenant}, {points[twin->second], tenant});

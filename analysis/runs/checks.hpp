@@ -21,6 +21,9 @@ struct checked_figure {
   [[nodiscard]] bool is_in_range() const { return measured >= range.low && measured <= range.high; }
 };
 
+/// Equal for a prediction and the measurement that checks it.
+std::string twin_key(model::scenario scenario);
+
 /// For each point that was both predicted and measured: its tenants' QPS, or their highest rate,
 /// and their p99.
 std::vector<checked_figure> checked_figures(const analysis::design& design,

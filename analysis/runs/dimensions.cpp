@@ -233,6 +233,12 @@ design design_of(const model::results& results) {
   if (result.points.empty()) {
     return result;
   }
+  // The GPUs of a fleet each have other tenants, and are told apart by their numbers.
+  if (std::ranges::all_of(results.runs,
+                          [](const run_header& run) { return run.fleet.has_value(); })) {
+    result.varying.push_back(std::move(cases));
+    return result;
+  }
   for (const auto& spec : *result.table) {
     for (const auto& [name, read] : readers_of(spec, all_tenants)) {
       for (auto& setting : setting_dimensions(results, result, spec, name, read, tenants)) {

@@ -165,6 +165,15 @@ void renumber_references(model::results& file, const std::vector<std::size_t>& m
     request.baseline = moved_to[request.baseline];
     request.candidate = moved_to[request.candidate];
   }
+  for (run_header& run : file.runs) {
+    for (placed_gpu& gpu :
+         run.placement ? std::span{run.placement->gpus} : std::span<placed_gpu>{}) {
+      gpu.point = moved_to[gpu.point];
+      if (const auto measured = gpu.measured_point) {
+        gpu.measured_point = moved_to[*measured];
+      }
+    }
+  }
 }
 
 /// A pooled point is judged by its first run's probes, and that run may have made none.
@@ -182,7 +191,7 @@ bool cannot_be_pooled(const point& each, const run_header& run) {
   // answer, and ranks that ran the whole study are there to be told apart.
   return each.role == point_role::experiment || each.role == point_role::candidate ||
          each.scenario.tenant_seeking_rate() || each.mirrors || run.search || run.goal ||
-         (run.part && run.part->whole_study);
+         run.fleet || (run.part && run.part->whole_study);
 }
 
 /// Moves a file's points into `all`; one whose key is in `known` joins the point already there.

@@ -113,24 +113,25 @@ std::optional<rating> rating_of(const point_summary& summary, tuning_goal goal) 
   return result;
 }
 
-std::optional<bool> meets_needs(const point_summary& summary) {
-  if (!rating_of(summary)) {
+std::optional<bool> meets_needs(const point_summary& summary, std::size_t tenant) {
+  const tenant_summary& stats = summary.tenants[tenant];
+  const tenant_settings& settings = summary.scenario().tenants[tenant].settings;
+  const bool has_rate = settings.paced() && !settings.idle();
+  // A target's verdict has weighed the errors already.
+  const bool falls_behind =
+      settings.has_latency_target() ? stats.overloaded() : stats.falls_behind();
+  if (falls_behind || stats.target_met == false || (has_rate && stats.starved)) {
     return false;
   }
-  std::optional<bool> all = true;
-  for (std::size_t tenant = 0; tenant < summary.tenants.size(); ++tenant) {
-    const tenant_summary& stats = summary.tenants[tenant];
-    const tenant_settings& settings = summary.scenario().tenants[tenant].settings;
-    const bool has_rate = settings.paced() && !settings.idle();
-    // A target's verdict has weighed the errors already.
-    const bool falls_behind =
-        settings.has_latency_target() ? stats.overloaded() : stats.falls_behind();
-    if (falls_behind || stats.target_met == false || (has_rate && stats.starved)) {
-      return false;
-    }
-    if ((settings.has_target() && !stats.target_met) || (has_rate && !stats.keeps_up)) {
-      all.reset();
-    }
+  const bool is_open =
+      (settings.has_target() && !stats.target_met) || (has_rate && !stats.keeps_up);
+  return is_open ? std::nullopt : std::optional{true};
+}
+
+std::optional<bool> meets_needs(const point_summary& summary) {
+  std::optional<bool> all = rating_of(summary).has_value();
+  for (std::size_t tenant = 0; all != false && tenant < summary.tenants.size(); ++tenant) {
+    all = both_hold(all, meets_needs(summary, tenant));
   }
   return all;
 }

@@ -60,6 +60,8 @@ std::optional<rating> rating_of(const point_summary& summary,
 /// Whether the point has figures, and every tenant keeps up and meets its targets. Null if that is
 /// undecided.
 std::optional<bool> meets_needs(const point_summary& summary);
+/// The same for one tenant of a point that has figures.
+std::optional<bool> meets_needs(const point_summary& summary, std::size_t tenant);
 
 /// The tenants that get whatever the others leave: those in a closed loop without a target, or else
 /// all in a closed loop.

@@ -16,7 +16,8 @@ namespace cotenant::analysis {
 namespace {
 
 bool is_search(const results& file) {
-  return std::ranges::count(file.points, point_role::candidate, &point::role) != 0;
+  return file.runs.front().fleet ||
+         std::ranges::count(file.points, point_role::candidate, &point::role) != 0;
 }
 
 /// What each tenant runs, and under which kind of load.
@@ -110,7 +111,7 @@ bool retarget(results& file, const new_target& target) {
       }
       found = true;
       require(settings.slo_p99 == target.p99 ||
-                  (settings.rate.rule != rate_rule::most && each.role != point_role::candidate),
+                  (settings.rate.rule != rate_rule::most && !is_search(file)),
               fmt::format("slo-p99: {} holds a search, whose steps followed from the target that "
                           "it had; run it again with the new one",
                           in_quotes(file.runs.front().source)));

@@ -46,6 +46,11 @@ constexpr std::string_view verdict_name(std::optional<bool> met) {
   return *met ? "met" : "missed";
 }
 
+/// The verdict on two things together. A miss outweighs an undecided one.
+constexpr std::optional<bool> both_hold(std::optional<bool> one, std::optional<bool> other) {
+  return one == true || other == false ? other : one;
+}
+
 /// Very long queries of a closed loop. While one runs no other starts, so percentiles hardly show
 /// them.
 struct stall_summary {

@@ -349,4 +349,14 @@ void judge(tenant_summary& stats, const point& measured, const keyed_trials& key
   }
 }
 
+void check_searchable_targets(const tenant_settings& settings) {
+  check_figure_targets(settings);
+  for (const figure_target& target : settings.figure_targets()) {
+    require(
+        figure_named(target.figure).samples != nullptr,
+        fmt::format("slo: {} takes more than a candidate's own trials, so a search cannot go by it",
+                    target.figure));
+  }
+}
+
 }  // namespace cotenant::analysis

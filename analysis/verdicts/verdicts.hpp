@@ -22,4 +22,7 @@ void judge_figures(point_summary& summary, const figure_subject& subject);
 /// Throws input_error unless each target in `slo` names another figure, with a limit in its unit.
 void check_figure_targets(const tenant_settings& settings);
 
+/// Throws input_error for a target that a search cannot go by.
+void check_searchable_targets(const tenant_settings& settings);
+
 }  // namespace cotenant::analysis

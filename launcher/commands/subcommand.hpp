@@ -42,6 +42,7 @@ subcommand study_command();
 subcommand tune_command();
 subcommand profile_command();
 subcommand predict_command();
+subcommand place_command();
 subcommand report_command();
 subcommand probe_command();
 subcommand devices_command();

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "analysis/figures/figure_spec.hpp"
 #include "analysis/runs/best_points.hpp"
+#include "analysis/verdicts/verdicts.hpp"
 #include "launcher/commands/common/measuring.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "launcher/procedures/tuning/tuner.hpp"
@@ -19,10 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 tuning_goal parse_goal(const std::string& text) {
-  return codec::parse_as("goal", codec::choice<tuning_goal>{}
-
-                         ,
-                         text);
+  return codec::parse_as("goal", codec::choice<tuning_goal>{}, text);
 }
 
 /// The options of the search's start, which takes the first value of each setting.
@@ -57,12 +54,7 @@ void check_aim(const model::scenario& start, tuning_goal goal) {
   require(!std::ranges::all_of(start.tenants, &tenant_settings::idle, &tenant::settings),
           "rate: at 0 there are no queries, so there is nothing to tune");
   for (const tenant& each : start.tenants) {
-    for (const figure_target& target : each.settings.figure_targets()) {
-      require(
-          analysis::figure_named(target.figure).samples != nullptr,
-          fmt::format("slo: {} takes more than a candidate's own trials, so tune cannot go by it",
-                      target.figure));
-    }
+    analysis::check_searchable_targets(each.settings);
   }
   require(!start.common.target_ci_percent,
           "target-ci: a pilot has no limit in time, and tune has; give --repeats instead");

@@ -32,7 +32,21 @@ void check_variables(const model::settings& settings) {
               "use --sharing mps-existing");
     refuse_if(name == mps_percent_variable, "use --mps-percent");
     refuse_if(name == mps_priority_variable, "use --mps-priority");
+    refuse_if(settings.memory_limit && name == mps_memory_variable,
+              "give either it or --memory-limit");
   }
+}
+
+void check_memory_limit(const model::settings& settings, const environment& inherited) {
+  if (!settings.memory_limit) {
+    return;
+  }
+  require(settings.under_mps() && settings.backend == backend_kind::cuda,
+          "memory-limit: only MPS can enforce it; allowed with sharing mps or mps-existing, on "
+          "CUDA");
+  require(!inherited.contains(mps_memory_variable),
+          fmt::format("memory-limit: it would replace the limit that {} sets for this job",
+                      mps_memory_variable));
 }
 
 /// A low estimate of what a process takes before it allocates anything. Most of a CUDA context is
@@ -139,6 +153,7 @@ std::vector<placement> place_workers(const model::scenario& scenario, const capa
   };
   for (int index = 0; const model::settings& settings : scenario.all_settings()) {
     check_variables(settings);
+    check_memory_limit(settings, machine.variables);
     for (const int number : settings.devices) {
       const device_info& device = machine.device(settings.backend, number);
       require(settings.hw_queues <= device.max_hw_queues,

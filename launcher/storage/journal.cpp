@@ -141,7 +141,7 @@ void journal::add_plan(const results& planned) {
     }
   }
   // A resumed run may change settings such as the timeout. Added points take the first point's.
-  for (std::size_t index = 0; index < contents_.points.size(); ++index) {
+  for (std::size_t index = 0; !planned.points.empty() && index < contents_.points.size(); ++index) {
     const point& wanted = planned.points[index < planned.points.size() ? index : 0];
     json method = method_record(index, wanted.scenario.settings_of(0));
     if (method != method_record(index, contents_.points[index].scenario.settings_of(0))) {

@@ -178,6 +178,30 @@ void apply_comparison(results& file, const json& record) {
   file.comparisons.push_back(request);
 }
 
+/// The points of the placement become the main ones, and are named by their GPUs.
+void apply_placement(results& file, const json& record) {
+  const auto decided = record.get<fleet_placement>();
+  require(decided.dedicated_counts.size() == decided.kinds.size(),
+          "a placement lacks a kind of GPU");
+  std::map<std::size_t, unit_set> gpus_of_point;
+  for (const placed_gpu& gpu : decided.gpus) {
+    for (const std::size_t index : {gpu.point, gpu.measured_point.value_or(gpu.point)}) {
+      require(index < file.points.size() && file.points[gpu.point].has_measured(0) &&
+                  file.points[index].scenario.tenants.size() == gpu.tenants.size() &&
+                  gpu.number >= 1 && gpu.number <= 1'000'000,
+              "a placement names a point that the file does not have");
+      gpus_of_point[index].insert(gpu.number);
+    }
+  }
+  for (std::size_t index = 0; model::point & each : file.points) {
+    const unit_set& gpus = gpus_of_point[index++];
+    each.role = gpus.empty() ? point_role::candidate : point_role::main;
+    each.case_name =
+        fmt::format("GPU {} ({})", unit_set_text(gpus), name_of(each.scenario.common.source));
+  }
+  file.runs.front().placement = decided;
+}
+
 void apply_typed(results& file, const json& record) {
   const auto& type = record.at("type").get_ref<const std::string&>();
   if (type == "trial") {
@@ -203,6 +227,8 @@ void apply_typed(results& file, const json& record) {
     file.runs.front().probes.push_back(record.get<device_probe>());
   } else if (type == "search") {
     upgrade(file.runs.front().search.emplace(record.get<search_account>()), record);
+  } else if (type == "placement") {
+    apply_placement(file, record);
   } else if (type == "queues") {
     require(record.at("observed") >= 1, "a count of queues is impossible");
     point_of(file, record).queues[record.at("tenant")] = record.at("observed");
@@ -313,6 +339,10 @@ json queries_record(std::size_t point, const std::vector<recorded_query>& querie
 }
 
 json search_record(const search_account& account) { return typed({{"type", "search"}}, account); }
+
+json placement_record(const fleet_placement& decided) {
+  return typed({{"type", "placement"}}, decided);
+}
 
 json outputs_record(const std::vector<std::string>& checksums) {
   return {{"type", "outputs"}, {"checksums", checksums}};

@@ -28,6 +28,7 @@ json untested_record(std::size_t point, const untested_finding& finding);
 json observation_record(std::size_t point, const std::vector<tenant_observation>& tenants);
 json queries_record(std::size_t point, const std::vector<recorded_query>& queries);
 json search_record(const search_account& account);
+json placement_record(const fleet_placement& decided);
 json outputs_record(const std::vector<std::string>& checksums);
 json timeline_record(std::size_t point, const timeline& recorded);
 

@@ -49,6 +49,10 @@ bool holds_the_search(const results& stored, const results& planned) {
 }
 
 bool holds_the_plan(const results& stored, const results& planned) {
+  // A placement makes its points anew, and takes from the file only the trials of equal ones.
+  if (stored.runs.front().fleet || planned.runs.front().fleet) {
+    return stored.runs.front().fleet == planned.runs.front().fleet;
+  }
   if (stored.runs.front().goal || planned.runs.front().goal) {
     return holds_the_search(stored, planned);
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/results/fleet.hpp"
 #include "model/results/observation.hpp"
 #include "model/results/probe.hpp"
 #include "model/results/recording.hpp"
@@ -105,9 +106,11 @@ struct run_header {
   std::optional<std::string> goal;  ///< The goal of `tune`. A later release may have others.
   bool expects_misses = false;      ///< The study crosses its targets on purpose.
   bool is_profile = false;
-  std::vector<device_probe> probes;      ///< Read from the `probe` records.
-  std::optional<search_account> search;  ///< Read from the `search` record.
-  std::set<std::string> outputs;         ///< The checksums of the reports that the run has written.
+  std::optional<std::string> fleet;          ///< The fingerprint of what `place` was asked.
+  std::optional<fleet_placement> placement;  ///< Read from the last `placement` record.
+  std::vector<device_probe> probes;          ///< Read from the `probe` records.
+  std::optional<search_account> search;      ///< Read from the `search` record.
+  std::set<std::string> outputs;  ///< The checksums of the reports that the run has written.
   std::map<std::string, int> unknown_roles;  ///< How many points have each. Not stored.
   std::set<std::string> left_out;  ///< Kinds of record that name something from a later release.
   std::string source;              ///< The file that it was read from. Not stored.

@@ -46,6 +46,11 @@ struct device_info {
   /// Its UUID or else its PCI address. The host has neither.
   [[nodiscard]] std::optional<std::string> id() const { return uuid ? uuid : pci_address; }
 
+  /// Whether what was measured on one holds for the other.
+  [[nodiscard]] bool is_same_card(const device_info& other) const {
+    return backend == other.backend && name == other.name && units == other.units;
+  }
+
   /// Whether the hardware is NVIDIA's. HIP can run on it too.
   [[nodiscard]] bool is_nvidia() const { return architecture.starts_with("sm_"); }
 };

@@ -25,6 +25,11 @@ std::map<std::string, std::string> variables_for(const model::settings& settings
     variables[mps_percent_variable] = fmt::format("{}", mps_percent_in_force(settings, inherited));
     variables[mps_priority_variable] = is_low ? "1" : "0";
   }
+  if (settings.memory_limit) {
+    // A daemon numbers its devices in its own way, so only its sole device has a known number.
+    variables[mps_memory_variable] =
+        fmt::format("{}={}M", device.uuid.value_or("0"), *settings.memory_limit >> 20U);
+  }
   return variables;
 }
 

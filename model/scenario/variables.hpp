@@ -17,6 +17,7 @@ constexpr const char* mps_log_variable = "CUDA_MPS_LOG_DIRECTORY";
 constexpr const char* mps_protocol_variable = "CUDA_MPS_PROTOCOL_VERSION";
 constexpr const char* mps_percent_variable = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
 constexpr const char* mps_priority_variable = "CUDA_MPS_CLIENT_PRIORITY";
+constexpr const char* mps_memory_variable = "CUDA_MPS_PINNED_DEVICE_MEM_LIMIT";
 constexpr const char* cuda_visibility_variable = "CUDA_VISIBLE_DEVICES";
 constexpr const char* hip_visibility_variable = "HIP_VISIBLE_DEVICES";
 constexpr const char* hip_mask_variable = "HSA_CU_MASK";

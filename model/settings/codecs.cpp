@@ -12,6 +12,13 @@ bool truth::parse(std::string_view text) {
   return is_true;
 }
 
+std::int64_t memory_size::parse(std::string_view text) {
+  text = trimmed(text);
+  require(canonical_name(text).ends_with('b'), "needs a unit, as in 8GiB");
+  const double bytes = parse_number(text.substr(0, text.size() - 1));
+  return static_cast<std::int64_t>(within(bytes, 0x1p20, 0x1p40));
+}
+
 stream_priority priority::parse(std::string_view text) {
   if (const auto level = enum_named<priority_level>(canonical_name(text))) {
     return {.level = *level};

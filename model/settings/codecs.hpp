@@ -67,6 +67,13 @@ struct time_span {
   [[nodiscard]] std::string allowed() const { return text(lowest) + " to " + text(highest); }
 };
 
+/// Bytes, with their unit: 8GiB, 500 MB.
+struct memory_size {
+  static std::int64_t parse(std::string_view text);
+  static std::string text(std::int64_t bytes) { return count_text(bytes) + 'B'; }
+  static std::string allowed() { return "1MiB to 1024GiB"; }
+};
+
 struct growing_span {
   time_span least;
 

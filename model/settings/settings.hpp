@@ -197,6 +197,7 @@ struct tenant_settings {  // NOLINT(clang-analyzer-optin.performance.Padding): i
   std::optional<int> hw_queues;
   int mps_percent{};
   mps_level mps_priority{};
+  std::optional<std::int64_t> memory_limit;  ///< In bytes, for each worker.
   backend_kind backend{};
   std::vector<int> devices;
   std::vector<std::string> env;

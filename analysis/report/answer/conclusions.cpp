@@ -48,6 +48,9 @@ std::string profile_sentence(const analysis::report& report) {
 }  // namespace
 
 std::vector<std::string> conclusions_of(const analysis::report& report) {
+  if (report.placement) {
+    return placement_sentences(report, *report.placement);
+  }
   if (report.measured_points().empty()) {
     return {};
   }

@@ -45,4 +45,12 @@ constexpr const char* cut_short_sentence =
     "The search was cut short; the same command with --resume goes on with it.";
 sentences tuning_sentences(const analysis::report& report, const tuning_outcome& outcome);
 
+// placement.cpp
+
+/// What is left out or missed, and then the decision and what it rests on.
+sentences placement_sentences(const analysis::report& report, const placement_outcome& outcome);
+
+/// A clause, such as "a replica needs 90 GiB of memory, and H100 has room for 78 GiB".
+std::string reason_for(const unplaced_tenant& left_out);
+
 }  // namespace cotenant::analysis

@@ -59,6 +59,9 @@ interval extent_of(const chart& drawn) {
 }
 
 std::vector<chart> charts_of(const analysis::report& report) {
+  if (report.placement) {
+    return gpu_charts(report, *report.placement);
+  }
   std::vector<chart> all;
   const auto add = [&](chart drawn, bool is_numbered, std::size_t number) {
     drawn.name += is_numbered ? fmt::format("-{}", number) : "";

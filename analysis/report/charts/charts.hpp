@@ -57,10 +57,12 @@ struct chart {
 interval extent_of(const chart& drawn);
 
 /// A chart has one of these names, with a number after it where there are several panels.
-constexpr auto chart_names = names("qps", "score", "p99", "latency", "shares", "blame", "timeline");
+constexpr auto chart_names =
+    names("qps", "score", "p99", "latency", "shares", "blame", "timeline", "load", "memory");
 
 /// QPS and tail latency along the main axis, the latency distributions, the workers' shares, the
-/// blame, and the start of each timeline. Those that would say nothing are left out.
+/// blame, and the start of each timeline. For a placement, the load and memory of its GPUs. Those
+/// that would say nothing are left out.
 std::vector<chart> charts_of(const analysis::report& report);
 
 }  // namespace cotenant::analysis

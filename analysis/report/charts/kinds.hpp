@@ -38,6 +38,9 @@ chart distribution_chart(const analysis::report& report, const panel& at);
 chart shares_chart(const analysis::report& report, const panel& at);
 chart blame_chart(const analysis::report& report);
 
+// gpus.cpp
+std::vector<chart> gpu_charts(const analysis::report& report, const placement_outcome& outcome);
+
 // timelines.cpp
 chart timeline_chart(const timeline& recorded, const occupancy& used, int workers,
                      const std::string& where);

@@ -73,7 +73,9 @@ interval value_range(const chart& drawn) {
     return {.low = std::pow(10, std::floor(std::log10(values.low / 1.1))),
             .high = top * std::pow(top / values.low, 0.12)};
   }
-  return {.low = 0, .high = drawn.style == chart_style::stacked ? 100 : std::max(1.12 * top, 1e-9)};
+  return {.low = 0,
+          .high = drawn.style == chart_style::stacked ? std::max(std::round(highest_end), 100.0)
+                                                      : std::max(1.12 * top, 1e-9)};
 }
 
 /// A round step that leaves at most five gaps, since flat bars have little room for their numbers.

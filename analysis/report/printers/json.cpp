@@ -10,6 +10,7 @@
 #include "analysis/lists.hpp"
 #include "analysis/report/answer/conclusions.hpp"
 #include "analysis/report/printers/causes_json.hpp"
+#include "analysis/report/printers/placement_json.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/occupancy.hpp"
@@ -371,7 +372,7 @@ void write_json(std::ostream& out, const analysis::report& report,
               [&](const tuning_outcome& each) { return tuning_json(report, each); });
   write_array(out, "parts", report.divisions,
               [&](const divided_study& each) { return division_json(report, each); });
-  out << "\n}\n";
+  out << ",\n  \"placement\": " << dump_json(placement_json(report)) << "\n}\n";
 }
 
 }  // namespace cotenant::analysis

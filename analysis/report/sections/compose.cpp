@@ -99,12 +99,17 @@ std::string untitled_study_name(const analysis::report& report) {
              : fmt::format("By {} ({})", and_list(axes), source);
 }
 
-void add_study(document& to, const analysis::report& report, std::size_t number,
-               const composing_options& options) {
-  if (const std::string description = header_of(*report.source).description;
-      options.stands_alone && !description.empty()) {
-    to.blocks.emplace_back(paragraph{description});
+void add_placement(document& to, const analysis::report& report, const placement_outcome& outcome,
+                   std::size_t number, const composing_options& options) {
+  add_list(to, "Conclusions", conclusions_of(report));
+  if (options.charts && !outcome.gpus.empty()) {
+    to.blocks.push_back(options.charts(number));
   }
+  append(to.blocks, placement_tables(report, outcome));
+}
+
+void add_points(document& to, const analysis::report& report, std::size_t number,
+                const composing_options& options) {
   append(to.blocks, prediction_notice(report));
   add_list(to, "Conclusions", conclusions_of(report));
   const bool is_predicted = report.is_all_predicted();
@@ -133,6 +138,19 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
     add_probes(to, *report.source);
   }
   add_list(to, "Findings", finding_sentences(report));
+}
+
+void add_study(document& to, const analysis::report& report, std::size_t number,
+               const composing_options& options) {
+  if (const std::string description = header_of(*report.source).description;
+      options.stands_alone && !description.empty()) {
+    to.blocks.emplace_back(paragraph{description});
+  }
+  if (report.placement) {
+    add_placement(to, report, *report.placement, number, options);
+  } else {
+    add_points(to, report, number, options);
+  }
   add_list(to, "Parts", part_sentences(report));
   add_list(to, "Notes", remarks_on(report));
   if (options.stands_alone) {
@@ -150,6 +168,10 @@ document compose(std::span<const analysis::report> studies, const composing_opti
   document result{.title = options.title.empty() && studies.size() == 1
                                ? header_of(*studies.front().source).title
                                : options.title};
+  if (result.title.empty() && options.stands_alone && studies.size() == 1 &&
+      studies.front().placement) {
+    result.title = "Placing a fleet on GPUs";
+  }
   if (result.title.empty() && options.stands_alone) {
     result.title = std::ranges::any_of(studies, &analysis::report::has_predictions)
                        ? "Sharing a device: predictions"

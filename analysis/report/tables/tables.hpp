@@ -87,4 +87,10 @@ table blame_table(const analysis::report& report);
 /// "bert (time-sliced)".
 std::string blame_label(const blame_entry& entry, const model::scenario& scenario);
 
+// placement_tables.cpp
+
+/// The GPUs, their services and batch work, and the settings of their replicas.
+std::vector<table> placement_tables(const analysis::report& report,
+                                    const placement_outcome& outcome);
+
 }  // namespace cotenant::analysis

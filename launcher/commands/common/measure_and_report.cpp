@@ -80,26 +80,6 @@ void note_outputs(launcher::journal& journal, const measuring_options& options) 
   }
 }
 
-/// The files that the tenants read, or that their commands name.
-std::vector<std::string> inputs_of(const results& planned) {
-  std::set<std::string> paths;
-  for (const point& each : planned.points) {
-    for (model::settings& settings : each.scenario.all_settings()) {
-      paths.insert(settings.replay.value_or(""));
-      workloads::change_program_texts(settings, [&](const auto& /*spec*/, const auto& pieces) {
-        for (const std::string& piece : pieces) {
-          paths.insert({piece, piece.substr(piece.find('=') + 1)});
-        }
-      });
-    }
-  }
-  std::erase_if(paths, [](const std::string& path) {
-    std::error_code absent;
-    return !std::filesystem::is_regular_file(path, absent);
-  });
-  return {paths.begin(), paths.end()};
-}
-
 /// Runs `measure`. Returns an exit status if it failed or was interrupted.
 std::optional<int> until_stopped(const std::function<bool()>& measure) {
   try {
@@ -122,6 +102,9 @@ int status_of(const analysis::report& report, const measuring_options& options) 
                each.source->role != point_role::candidate;
       })) {
     return exit_failed;
+  }
+  if (report.placement) {
+    return status_for(report.placement->holds);
   }
   const std::vector<std::size_t> points = report.measured_points();
   const run_header& run = report.source->runs.front();
@@ -149,6 +132,25 @@ int status_of(const analysis::report& report, const measuring_options& options) 
 }
 
 }  // namespace
+
+std::vector<std::string> inputs_of(const results& planned) {
+  std::set<std::string> paths;
+  for (const point& each : planned.points) {
+    for (model::settings& settings : each.scenario.all_settings()) {
+      paths.insert({settings.replay.value_or(""), settings.profile.value_or("")});
+      workloads::change_program_texts(settings, [&](const auto& /*spec*/, const auto& pieces) {
+        for (const std::string& piece : pieces) {
+          paths.insert({piece, piece.substr(piece.find('=') + 1)});
+        }
+      });
+    }
+  }
+  std::erase_if(paths, [](const std::string& path) {
+    std::error_code absent;
+    return !std::filesystem::is_regular_file(path, absent);
+  });
+  return {paths.begin(), paths.end()};
+}
 
 void announce_inputs(const results& planned) {
   std::set<std::string> said;

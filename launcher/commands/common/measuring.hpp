@@ -25,6 +25,10 @@ std::unique_ptr<worker_launcher> launcher_for(const measuring_options& options);
 /// A study with the options laid over it. Throws input_error.
 study study_of(study plan, const measuring_options& options, inventory& devices);
 
+/// Gives a run its identity, its time, its command line and the title that the options name.
+void stamp_header(run_header& header, const measuring_options& options,
+                  const tenant_inputs& inputs);
+
 /// The header, points and comparisons of a measuring command on this machine. Points that cannot
 /// run here carry their reason; if none can, that is thrown as input_error.
 results plan_command(worker_launcher& launcher, const study& base,
@@ -37,6 +41,9 @@ void print_plan(const results& planned, const measuring_options& options);
 /// of times that it is expected to start its workers.
 void print_search_plan(results planned, const std::vector<std::string>& searched,
                        nanoseconds budget, int starts, const measuring_options& options);
+
+/// The files that the tenants read, or that their commands name.
+std::vector<std::string> inputs_of(const results& planned);
 
 /// Says what is not used of the tenants' files, while there is still time to stop the run.
 void announce_inputs(const results& planned);

@@ -158,6 +158,8 @@ std::optional<machine_info> profiled_machine(const results& planned, tenant_inpu
   return machine;
 }
 
+}  // namespace
+
 void stamp_header(run_header& header, const measuring_options& options,
                   const tenant_inputs& inputs) {
   std::random_device entropy;
@@ -165,13 +167,10 @@ void stamp_header(run_header& header, const measuring_options& options,
   header.version = version_text();
   header.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
   header.command = inputs.concealed(options.words);
-  header.machine = describe_host();
   header.title =
       inputs.concealed({options.output.title.empty() ? header.title : options.output.title})
           .front();
 }
-
-}  // namespace
 
 std::unique_ptr<worker_launcher> launcher_for(const measuring_options& options) {
   auto launcher = std::make_unique<worker_launcher>();
@@ -230,6 +229,7 @@ results plan_command(worker_launcher& launcher, const study& base,
       "explain: only a measurement can confirm a cause; to predict a change, give it as an axis");
   run_header& header = planned.runs.front();
   stamp_header(header, options, launcher.planner().inputs());
+  header.machine = describe_host();
   if (const auto machine = profiled_machine(planned, launcher.planner().inputs())) {
     launcher.planner().assume(*machine);
     header.machine = *machine;

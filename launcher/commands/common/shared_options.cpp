@@ -156,6 +156,23 @@ option_spec tenant_option(measuring_options& options) {
           .store = add_tenants};
 }
 
+option_spec part_option(measuring_options& options) {
+  return value_option(
+      "part", "N/M",
+      "Run one part of the points. Under mpirun or Slurm, auto takes this rank's part, and with "
+      "each every rank runs them all.",
+      options.part,
+      [](const std::string& text) { return read_part(text, inherited_environment()); });
+}
+
+option_spec target_option(const std::string& name, const std::string& help,
+                          std::optional<export_target>& target) {
+  const codec::choice<export_target> targets;
+  return value_option(
+      name, "TARGET", fmt::format("{} [{}]", help, targets.allowed()), target,
+      [=](const std::string& text) { return codec::parse_as(name, targets, text); });
+}
+
 option_list planning_options(measuring_options& options) {
   return {
       flag_option("resume", "Run only the trials that the results file lacks.",
@@ -172,12 +189,6 @@ option_list sweep_options(measuring_options& options) {
   const option_spec timeline =
       value_option("trace", "FILE", "Write a timeline of one extra trial, which Perfetto opens.",
                    options.timeline_file);
-  const option_spec part = value_option(
-      "part", "N/M",
-      "Run one part of the points. Under mpirun or Slurm, auto takes this rank's part, and with "
-      "each every rank runs them all.",
-      options.part,
-      [](const std::string& text) { return read_part(text, inherited_environment()); });
   return concatenated({setting_options(options.choices),
                        {tenant_option(options)},
                        printing_options(options.output, true),
@@ -185,7 +196,7 @@ option_list sweep_options(measuring_options& options) {
                        planning_options(options),
                        {explain},
                        progress_options(options),
-                       {timeline, part}});
+                       {timeline, part_option(options)}});
 }
 
 option_list comparison_options(measuring_options& options) {

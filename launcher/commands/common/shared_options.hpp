@@ -61,6 +61,12 @@ option_list progress_options(measuring_options& options);
 /// --tenant.
 option_spec tenant_option(measuring_options& options);
 
+/// --part.
+option_spec part_option(measuring_options& options);
+/// --for or --to.
+option_spec target_option(const std::string& name, const std::string& help,
+                          std::optional<export_target>& target);
+
 /// --resume, --dry-run and --like.
 option_list planning_options(measuring_options& options);
 

@@ -1,0 +1,171 @@
+#include "analysis/search/placement/cheapest_placement.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "analysis/lists.hpp"
+#include "analysis/search/in_parallel.hpp"
+#include "analysis/search/placement/consolidation.hpp"
+#include "analysis/search/placement/ways.hpp"
+
+namespace cotenant::analysis {
+namespace {
+
+constexpr double least_effort_s = 60;
+constexpr double effort_for_a_service_s = 0.3;
+
+/// A kind of which these take more than there are. Null if there is none.
+std::optional<std::size_t> exhausted_kind(const fleet& asked, const std::vector<slot>& gpus) {
+  const std::vector<int> counts = counts_of(asked, gpus);
+  for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+    if (counts[kind] > asked.kinds[kind].count.value_or(counts[kind])) {
+      return kind;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Gives up the GPUs with the fewest services, and with them those services' other shares.
+void keep_to_counts(const fleet& asked, std::vector<slot>& gpus,
+                    std::vector<unplaced_tenant>& unplaced) {
+  const std::vector<int> needed = counts_of(asked, gpus);
+  while (const auto kind = exhausted_kind(asked, gpus)) {
+    const slot emptiest = std::ranges::min(gpus, {}, [&](const slot& each) {
+      return std::pair{each.held.kind != *kind, sum_of(each.held.shares, [&](share part) {
+                         return asked.services[part.service].rate ? 1 : 0.1;
+                       })};
+    });
+    for (const share lost : emptiest.held.shares) {
+      unplaced.push_back({asked.services[lost.service].name, unplaced_cause::too_few_gpus,
+                          asked.kinds[*kind].name, 1.0 * needed[*kind],
+                          1.0 * asked.kinds[*kind].count.value_or(0)});
+      for (slot& each : gpus) {
+        each.held = each.held.without(lost.service);
+      }
+    }
+    std::erase_if(gpus, [](const slot& each) { return each.held.shares.empty(); });
+  }
+}
+
+/// Batch work goes to whichever of the emptiest GPUs leaves it the most.
+void move_batch_work(plan_judge& judge, const fleet_sizes& sizes, mix_knowledge& known,
+                     std::vector<slot>& gpus, slot& from, share batch) {
+  constexpr std::size_t most_tried = 2;
+  const auto speed_in = [&](const mix& held) {
+    known.settle({held});
+    const auto& way = known.way_of(held);
+    const auto place = std::ranges::find(held.shares, batch) - held.shares.begin();
+    return way ? judge.figures_of(*way).seats[static_cast<std::size_t>(place)].qps : 0;
+  };
+  const auto load_of = [&](const mix& held) {
+    return sum_of(held.shares, [&](share each) {
+      return sizes.of(each, held.kind).value_or(share_size{}).load;
+    });
+  };
+  const mix rest = from.held.without(batch.service);
+  std::multimap<double, slot*> emptier;
+  for (slot& each : gpus) {
+    if (sizes.has_room(each.held, batch) && load_of(each.held) < load_of(rest)) {
+      emptier.emplace(load_of(each.held), &each);
+    }
+  }
+  for (std::size_t tried = 0; const auto& [load, to] : emptier) {
+    if (tried++ == most_tried) {
+      return;
+    }
+    known.settle({rest});
+    if (known.way_of(rest) && speed_in(to->held.with(batch)) > speed_in(from.held)) {
+      to->held = to->held.with(batch);
+      from.held = rest;
+      return;
+    }
+  }
+}
+
+void serve_batch_work(plan_judge& judge, const fleet_sizes& sizes, mix_knowledge& known,
+                      std::vector<slot>& gpus) {
+  for (slot& gpu : gpus) {
+    for (const share each : std::vector{gpu.held.shares}) {
+      if (!judge.asked().services[each.service].rate && !gpu.pinned.contains(each.service)) {
+        move_batch_work(judge, sizes, known, gpus, gpu, each);
+      }
+    }
+  }
+}
+
+void add_totals(found_placement& to, const fleet& asked, const fleet_sizes& sizes) {
+  std::set<std::size_t> placed;
+  for (const auto& [number, plan] : to.gpus) {
+    placed.merge(set_of(plan.seats, &seat::service));
+  }
+  to.lower_bound = sizes.lower_bound({placed.begin(), placed.end()});
+  to.dedicated_counts.resize(asked.kinds.size());
+  for (const std::size_t service : placed) {
+    to.dedicated_counts[sizes.cheapest(service)->plan.kind] += sizes.cheapest(service)->shares();
+  }
+}
+
+}  // namespace
+
+found_placement cheapest_placement(plan_judge& judge, const std::vector<numbered_plan>& earlier) {
+  const fleet& asked = judge.asked();
+  const double own_effort_s = effort_for_a_service_s * static_cast<double>(asked.services.size());
+  const double effort_s = std::max(own_effort_s, least_effort_s);
+  const fleet_sizes sizes{judge};
+  // The more services there are, the less time there is to rescue a mix that misses widely.
+  mix_knowledge known{judge, sizes, std::sqrt(effort_s / own_effort_s) / 1.25};
+  std::vector<slot> gpus =
+      consolidate(judge, sizes, known, starting_gpus(asked, sizes, known, earlier), effort_s);
+  if (!earlier.empty() && exhausted_kind(asked, gpus)) {
+    gpus = consolidate(judge, sizes, known,
+                       mapped(gpus, [](const slot& each) { return slot{each.held}; }), effort_s);
+  }
+  found_placement found{.unplaced = sizes.unplaced()};
+  keep_to_counts(asked, gpus, found.unplaced);
+  known.settle(mapped(gpus, &slot::held));
+  serve_batch_work(judge, sizes, known, gpus);
+  number_gpus(gpus, earlier);
+  found.gpus.resize(gpus.size());
+  in_parallel(gpus.size(), [&](std::size_t index) {
+    // By chance a mix may be predicted to miss although a larger one passed. The report shows that.
+    const mix& held = gpus[index].held;
+    found.gpus[index] = {
+        gpus[index].number,
+        best_way(judge, sizes, known.way_of(held).value_or(first_way(asked, sizes, held)))};
+  });
+  add_totals(found, asked, sizes);
+  return found;
+}
+
+std::vector<std::optional<double>> breaking_growths(plan_judge& judge, const gpu_plan& plan) {
+  constexpr double most_growth = 100;
+  std::vector<std::optional<double>> found(plan.seats.size());
+  std::map<std::size_t, double> holding;  // with the inverse of their last strain
+  for (std::size_t index = 0; const seat_figures& each : judge.figures_of(plan).seats) {
+    if (judge.asked().services[plan.seats[index].service].rate > 0.0) {
+      holding[index] = 1 / each.likely_strain;
+    }
+    ++index;
+  }
+  for (double growth = 1; !holding.empty() && growth < most_growth;) {
+    const double least_room = std::ranges::min(holding | std::views::values);
+    const double next = growth * std::clamp(std::pow(least_room, 0.4), 1.2, 2.0);
+    const gpu_figures grown = judge.figures_of(plan, next);
+    if (grown.seats.empty()) {
+      break;
+    }
+    for (auto& [index, room] : holding) {
+      // In a queue the inverse of a latency falls in proportion to the rate.
+      const double before = std::exchange(room, 1 / grown.seats.at(index).likely_strain);
+      if (room < 1) {
+        found[index] = growth + ((next - growth) * std::max(before - 1, 0.0) / (before - room));
+      }
+    }
+    std::erase_if(holding, [&](const auto& each) { return found[each.first].has_value(); });
+    growth = next;
+  }
+  return found;
+}
+
+}  // namespace cotenant::analysis

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "analysis/prediction/profile.hpp"
+#include "analysis/search/placement/fleet.hpp"
+#include "analysis/statistics/summary.hpp"
+
+namespace cotenant::analysis {
+
+/// What a search needs to know of a point that has figures. `profiles` are its tenants'.
+gpu_figures gpu_figures_of(const point_summary& summary, std::span<const profile* const> profiles);
+
+}  // namespace cotenant::analysis
