@@ -1,12 +1,13 @@
 cotenant_library(cotenant_bench_support SOURCES contest.cpp support.cpp USES cotenant_launcher)
 
-foreach(name client_cost cooperation footprint generator prediction report_speed targets)
+foreach(name client_cost cooperation footprint generator placement prediction report_speed targets)
   add_executable(bench-${name} ${name}.cpp)
   target_link_libraries(bench-${name} PRIVATE cotenant_bench_support)
   add_dependencies(bench-${name} launcher)
   cotenant_optimise(1 bench-${name})
 endforeach()
 target_link_libraries(bench-prediction PRIVATE cotenant_measured_mixes)
+target_link_libraries(bench-placement PRIVATE cotenant_measured_mixes)
 target_link_libraries(bench-client_cost PRIVATE cotenant::client)
 target_compile_definitions(bench-generator PRIVATE
   COTENANT_TEST_SERVER="${PROJECT_SOURCE_DIR}/tests/programs/server.py")

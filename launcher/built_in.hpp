@@ -20,4 +20,7 @@ struct ready_study {
 
 std::vector<ready_study> ready_studies();
 
+/// The text of export/supervisor.bash.
+std::string_view supervisor_functions();
+
 }  // namespace cotenant::launcher

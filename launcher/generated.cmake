@@ -1,4 +1,4 @@
-# Puts the version and the ready studies into the launcher, so that it needs no data files.
+# Puts the version, the ready studies and the exported script into the launcher, so that it needs no data files.
 set(COTENANT_VERSION_TEXT "${PROJECT_VERSION}")
 find_package(Git QUIET)
 if(GIT_FOUND AND EXISTS "${PROJECT_SOURCE_DIR}/.git")
@@ -25,6 +25,10 @@ foreach(path IN LISTS study_files)
   file(READ "${path}" text)
   string(APPEND COTENANT_STUDIES "{\"${name}\", R\"study(${text})study\"},\n")
 endforeach()
+
+set(supervisor "${CMAKE_CURRENT_SOURCE_DIR}/export/supervisor.bash")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${supervisor}")
+file(READ "${supervisor}" COTENANT_SUPERVISOR)
 
 configure_file(built_in.cpp.in built_in.cpp @ONLY)
 set(COTENANT_GENERATED_SOURCES "${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp")

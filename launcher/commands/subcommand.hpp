@@ -43,6 +43,7 @@ subcommand tune_command();
 subcommand profile_command();
 subcommand predict_command();
 subcommand place_command();
+subcommand export_command();
 subcommand report_command();
 subcommand probe_command();
 subcommand devices_command();

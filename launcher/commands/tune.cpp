@@ -95,6 +95,26 @@ measuring_options with_study(measuring_options options, const study& base, inven
   return options;
 }
 
+/// Fixes the settings whose other values the target cannot express.
+void rule_out_for(export_target target, choice_list& choices) {
+  for (const setting_choice& each : choices) {
+    for (const setting_text& value : each.values) {
+      model::settings settings = workloads::default_settings();
+      each.spec->set(settings, value);
+      const auto lacking = inexpressible_in(target, single_tenant(settings));
+      require(!lacking, fmt::format("{}: {} cannot express {}", printable(each.label()),
+                                    name_of(target), lacking.value_or("")));
+    }
+  }
+  const sharing_abilities can = abilities_of(target);
+  if (!can.mps && choices.find("sharing") == nullptr) {
+    choices.set(fixed_choice("sharing", "processes"));
+  }
+  if (!can.masks) {
+    choices.set(fixed_choice("cus", "all"));
+  }
+}
+
 analysis::sharing_question question_of(const results& planned, const choice_list& given) {
   analysis::sharing_question question{.device = planned.runs.front().machine.devices.front()};
   const environment& inherited = planned.runs.front().machine.environment;
@@ -136,13 +156,16 @@ class tune_request {
         refused_option("metric", "tune takes a --goal instead"),
         refused_option(
             "part", "each step of a search follows from those before it, so it cannot be divided")};
-    return concatenated({setting_options(options_.choices),
-                         {tenant_option(options_), goal},
-                         printing_options(options_.output, true),
-                         results_options(options_.saving),
-                         progress_options(options_),
-                         planning_options(options_),
-                         refused});
+    return concatenated(
+        {setting_options(options_.choices),
+         {tenant_option(options_), goal,
+          target_option("for", "Search only the ways of sharing that this target can express.",
+                        target_)},
+         printing_options(options_.output, true),
+         results_options(options_.saving),
+         progress_options(options_),
+         planning_options(options_),
+         refused});
   }
 
   int run(const launcher::invocation& invocation) {
@@ -157,6 +180,7 @@ class tune_request {
             : parse_study(study_text(invocation.operands.front()), invocation.operands.front());
     auto launcher = launcher_for(options_);
     options_ = with_study(options_, base, launcher->devices());
+    rule_out_for(target_.value_or(export_target::shell), options_.choices);
     const study heading{.title = base.title, .description = base.description};
     return options_.tenants.empty() && goal_ != tuning_goal::fewest
                ? run_for_settings(std::move(launcher), heading)
@@ -218,6 +242,7 @@ class tune_request {
 
   measuring_options options_;
   tuning_goal goal_ = tuning_goal::automatic;
+  std::optional<export_target> target_;
   ipc::instant began_;
 };
 

@@ -197,7 +197,7 @@ void apply_placement(results& file, const json& record) {
     const unit_set& gpus = gpus_of_point[index++];
     each.role = gpus.empty() ? point_role::candidate : point_role::main;
     each.case_name =
-        fmt::format("GPU {} ({})", unit_set_text(gpus), name_of(each.scenario.common.source));
+        fmt::format("GPU {}, {}", unit_set_text(gpus), name_of(each.scenario.common.source));
   }
   file.runs.front().placement = decided;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "model/scenario/scenario.hpp"
 #include "model/support/names.hpp"
 
 namespace cotenant::inline model {
@@ -22,5 +23,8 @@ constexpr sharing_abilities abilities_of(export_target target) {
   return {.mps = target != export_target::hami,
           .masks = target != export_target::hami && target != export_target::kubernetes};
 }
+
+/// What the target cannot express of a scenario: "MPS" or "a mask". Null if it can express all.
+std::optional<std::string> inexpressible_in(export_target target, const model::scenario& scenario);
 
 }  // namespace cotenant::inline model

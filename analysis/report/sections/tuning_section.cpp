@@ -135,6 +135,38 @@ std::string sharing_text(const model::settings& settings) {
           : "");
 }
 
+std::vector<block> deployment_advice(const analysis::report& report,
+                                     const tuning_outcome& outcome) {
+  const point_summary& chosen = report.points[outcome.recommended];
+  const bool is_shown = meets_needs(chosen) == true;
+  std::vector<block> blocks{heading{is_shown ? "What to deploy" : "What came nearest"}};
+  for (std::size_t tenant = 0; const tenant_deployment& each : outcome.deployment) {
+    const std::string way = sharing_text(chosen.settings(tenant));
+    const auto devices =
+        mapped(chosen.tenants[tenant++].qps_by_device, [](const auto& one) { return one.first; });
+    blocks.emplace_back(fact_list{{{is_shown ? "Deploy as" : "Run as",
+                                    (outcome.deployment.size() > 1 ? each.name + ": " + way : way) +
+                                        (devices.empty() ? "" : ", on " + and_list(devices))},
+                                   {"Environment", environment_text(each.variables)}}});
+    if (!each.unit_prefixes.empty()) {
+      blocks.emplace_back(
+          paragraph{fmt::format("To give {} its units, start it with:",
+                                each.replicas == 1 ? "the program" : "each process")});
+    }
+    for (std::vector<std::string> words : each.unit_prefixes) {
+      words.emplace_back("PROGRAM");
+      blocks.emplace_back(command_line{shell_line(words)});
+    }
+  }
+  if (report.source->runs[chosen.source->run].has_file &&
+      !workloads::any_workload(chosen.scenario(), &workloads::workload_traits::takes_command,
+                               false)) {
+    blocks.emplace_back(
+        paragraph{"`launcher export` writes the files that start this, from the results file."});
+  }
+  return blocks;
+}
+
 }  // namespace
 
 std::vector<table> search_tables(const analysis::report& report) {
@@ -152,25 +184,14 @@ std::vector<block> tuning_advice(const analysis::report& report) {
   std::vector<block> blocks;
   for (const tuning_outcome& outcome : report.tunings) {
     const point_summary& chosen = report.points[outcome.recommended];
-    blocks.emplace_back(
-        heading{meets_needs(chosen) == true ? "What to deploy" : "What came nearest"});
-    for (std::size_t tenant = 0; const tenant_deployment& each : outcome.deployment) {
-      const std::string way = sharing_text(chosen.settings(tenant++));
-      blocks.emplace_back(fact_list{{{meets_needs(chosen) == true ? "Deploy as" : "Run as",
-                                      outcome.deployment.size() > 1 ? each.name + ": " + way : way},
-                                     {"Environment", environment_text(each.variables)}}});
-      if (!each.unit_prefixes.empty()) {
-        blocks.emplace_back(
-            paragraph{fmt::format("To give {} its units, start it with:",
-                                  each.replicas == 1 ? "the program" : "each process")});
-      }
-      for (std::vector<std::string> words : each.unit_prefixes) {
-        words.emplace_back("PROGRAM");
-        blocks.emplace_back(command_line{shell_line(words)});
-      }
+    if (meets_needs(chosen) != false) {
+      append(blocks, deployment_advice(report, outcome));
     }
     if (!outcome.command.empty()) {
-      blocks.emplace_back(paragraph{"To measure this again:"});
+      blocks.emplace_back(
+          paragraph{meets_needs(chosen) != false
+                        ? "To measure this again:"
+                        : "There is nothing to deploy. To measure what came nearest again:"});
       blocks.emplace_back(command_line{shell_line(outcome.command)});
     }
   }

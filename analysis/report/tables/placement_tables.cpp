@@ -39,7 +39,7 @@ std::string way_text(const model::settings& settings) {
 std::string limits_text(const model::settings& settings) {
   std::vector<std::string> parts =
       mapped(settings.latency_targets(), [](const latency_target& each) {
-        return fmt::format("p{} {}", each.percent, duration_text(each.limit));
+        return fmt::format("p{} {:g} ms", each.percent, each.limit_ms());
       });
   for (const figure_target& each : settings.figure_targets()) {
     parts.push_back(each.figure + ' ' + each.limit);

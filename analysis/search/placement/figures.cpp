@@ -73,4 +73,16 @@ gpu_figures gpu_figures_of(const point_summary& summary, std::span<const profile
   return figures;
 }
 
+std::optional<gpu_figures> as_clear_miss(gpu_figures glance) {
+  constexpr double usual_range = 1.4;
+  if (std::ranges::none_of(glance.seats, &seat_figures::is_likely_to_miss)) {
+    return std::nullopt;
+  }
+  // So few queries leave a range without an end, which would teach the search nothing.
+  for (seat_figures& each : glance.seats) {
+    each.strain = std::min(each.strain, usual_range * each.likely_strain);
+  }
+  return glance;
+}
+
 }  // namespace cotenant::analysis

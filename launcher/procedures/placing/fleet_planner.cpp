@@ -235,19 +235,30 @@ analysis::prediction fleet_planner::predict(const model::scenario& scenario, dou
 
 analysis::gpu_figures fleet_planner::evaluate(const analysis::gpu_plan& plan, double growth) {
   constexpr double event_s = 1e-7;
-  constexpr double planning_s = 0.003;
+  constexpr double glance = 0.15;
   point tried{.repeats = 1};
   try {
     tried.scenario = to_predict(plan, growth);
   } catch (const input_error&) {
     return {};
   }
-  // The rate at which a service breaks is given to two digits only.
-  const analysis::prediction made = predict(tried.scenario, growth == 1 ? 1 : 0.5);
-  tried.trials = {made.trial};
-  analysis::gpu_figures figures = figures_of(plan, tried);
-  figures.effort_s = planning_s + (event_s * static_cast<double>(made.events));
-  return figures;
+  double effort_s = 0.003;
+  const auto simulate = [&](double effort) {
+    const analysis::prediction made = predict(tried.scenario, effort);
+    tried.trials = {made.trial};
+    analysis::gpu_figures figures = figures_of(plan, tried);
+    figures.effort_s = effort_s += event_s * static_cast<double>(made.events);
+    return figures;
+  };
+  if (growth != 1) {
+    return simulate(0.25);  // the rate at which a service breaks is given to two digits only
+  }
+  if (plan.seats.size() > 1 && tried.scenario.common.duration.grows) {
+    if (auto missed = analysis::as_clear_miss(simulate(glance))) {
+      return *missed;
+    }
+  }
+  return simulate(1);
 }
 
 analysis::gpu_figures fleet_planner::figures_of(const analysis::gpu_plan& plan, const point& run) {
