@@ -45,7 +45,10 @@ end_processes() {
   local signal
   for signal in TERM KILL; do
     processes | xargs -r kill -s "$signal" 2>/dev/null
-    have_ended && return
+    if have_ended; then
+      wait "$leader" 2>/dev/null # for its last threads
+      return
+    fi
   done
 }
 
@@ -115,7 +118,8 @@ keep_daemon() {
     sleep 1
   done
   mps quit
-  have_ended || end_processes
+  have_ended
+  end_processes
 }
 
 # use_gpu NAME [VARIABLE DEVICE CARD]. A device's number counts among those that this script is given.

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "analysis/lists.hpp"
@@ -36,6 +38,19 @@ std::vector<std::string> why_figures_are_missing(const analysis::report& report,
   return sentences;
 }
 
+/// In a placement "verified" means measured, and a measurement replaces its prediction.
+std::vector<point_caution> cautions_to_print(const analysis::report& report, std::size_t index) {
+  if (!report.placement) {
+    return report.cautions[index];
+  }
+  const bool is_shown =
+      std::ranges::count(report.placement->gpus, index, &gpu_outcome::shown_point) > 0;
+  return filtered(report.cautions[index], [&](const point_caution& each) {
+    return is_shown && each.kind != caution_kind::unverified &&
+           each.kind != caution_kind::unverified_loop;
+  });
+}
+
 /// Sentences, each with the points that it is about.
 using note_list = first_seen_map<std::string, std::vector<std::size_t>>;
 
@@ -55,7 +70,7 @@ std::vector<std::string> remarks_on(const analysis::report& report) {
       missing[sentence].push_back(index);
     }
     for (const std::string& caution :
-         caution_sentences(report.cautions[index], report.points[index].scenario())) {
+         caution_sentences(cautions_to_print(report, index), report.points[index].scenario())) {
       cautions[caution].push_back(index);
     }
   }

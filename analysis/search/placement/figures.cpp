@@ -75,7 +75,10 @@ gpu_figures gpu_figures_of(const point_summary& summary, std::span<const profile
 
 std::optional<gpu_figures> as_clear_miss(gpu_figures glance) {
   constexpr double usual_range = 1.4;
-  if (std::ranges::none_of(glance.seats, &seat_figures::is_likely_to_miss)) {
+  constexpr double beyond_chance = 1.3;
+  if (std::ranges::none_of(glance.seats, [](const seat_figures& each) {
+        return (each.strain < most_strain ? each.strain : each.likely_strain) > beyond_chance;
+      })) {
     return std::nullopt;
   }
   // So few queries leave a range without an end, which would teach the search nothing.

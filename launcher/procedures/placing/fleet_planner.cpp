@@ -251,7 +251,7 @@ analysis::gpu_figures fleet_planner::evaluate(const analysis::gpu_plan& plan, do
     return figures;
   };
   if (growth != 1) {
-    return simulate(0.25);  // the rate at which a service breaks is given to two digits only
+    return simulate(0.5);  // the rate at which a service breaks is given to two digits only
   }
   if (plan.seats.size() > 1 && tried.scenario.common.duration.grows) {
     if (auto missed = analysis::as_clear_miss(simulate(glance))) {

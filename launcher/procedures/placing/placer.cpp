@@ -89,6 +89,7 @@ class placer {
   void run(const std::optional<std::vector<numbered_plan>>& running) {
     constexpr int most_rounds = 6;
     std::vector<numbered_plan> gpus = running.value_or(std::vector<numbered_plan>{});
+    say(fmt::format("Placing {}.", counted(std::ssize(fleet_->asked().services), "tenant")));
     for (int round = 1;; ++round) {
       const analysis::found_placement found = analysis::cheapest_placement(judge_, gpus);
       gpus = found.gpus;
