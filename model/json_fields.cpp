@@ -23,7 +23,7 @@ COTENANT_JSON_FIELDS(study_part, number, count, whole_study, plan)
 COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine,
                      part, goal, expects_misses, is_profile, fleet)
 COTENANT_JSON_FIELDS(gpu_kind, name, count, price, cpus)
-COTENANT_JSON_FIELDS(placed_tenant, load, whole_rate, breaking_rate)
+COTENANT_JSON_FIELDS(placed_tenant, load, whole_rate, breaking_rate, breaks_later)
 COTENANT_JSON_FIELDS(placed_gpu, number, kind, point, measured_point, tenants)
 COTENANT_JSON_FIELDS(unplaced_tenant, name, cause, kind, needs, has)
 COTENANT_JSON_FIELDS(fleet_placement, kinds, headroom, target, gpus, unplaced, dedicated_counts,

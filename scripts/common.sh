@@ -77,6 +77,19 @@ install_llama_server() {
   PATH=$PATH:$folder/server-only
 }
 
+# The programs that check what `launcher export` writes.
+install_schedulers() {
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/cotenant/schedulers
+  local packages=(docker-compose kubernetes-client kubernetes-server etcd)
+  PATH=$PATH:/usr/sbin install_missing systemd=systemd-analyze slurmctld=slurmctld slurmd=slurmd \
+    slurm-client=sbatch munge=munged
+  if [[ ! -x $folder/bin/kube-apiserver ]]; then
+    say "Installing with micromamba, in $folder: ${packages[*]}"
+    micromamba create -q -y -p "$folder" -c conda-forge "${packages[@]}" >&2
+  fi
+  PATH=$PATH:$folder/bin
+}
+
 install_lint_tools() {
   install_missing clang-format-19=clang-format-19 shellcheck=shellcheck git=git jq=jq
 }

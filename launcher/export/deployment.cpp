@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -95,10 +96,10 @@ std::string unique_id(const deployed_gpu& gpu, const std::string& tenant) {
 /// Gives a replica its command, variables and URL as a trial would fill them in.
 void fill_in(deployed_replica& replica, const model::settings& settings, int rank, int port) {
   namespace command = workloads::command;
-  const auto first_run = [](const std::string& name) {
-    return name == "run" ? std::optional<std::string>{"1"} : std::nullopt;
+  const auto only_run = [&](const std::string& name) {
+    return name == "run" ? std::optional{replica.id} : std::nullopt;
   };
-  const auto values = command::placeholders_of(settings, rank, std::to_string(port), first_run);
+  const auto values = command::placeholders_of(settings, rank, std::to_string(port), only_run);
   const auto filled = [&](const std::string& text) {
     return command::filled_in(text, [&](const std::string& name) {
       auto value = values(name);
@@ -107,7 +108,11 @@ void fill_in(deployed_replica& replica, const model::settings& settings, int ran
     });
   };
   const auto& own = settings.own<command::program_settings>();
-  analysis::append(replica.command, analysis::mapped(own.command, filled));
+  std::vector<std::string> words = analysis::mapped(own.command, filled);
+  if (own.folder && words.front().find('/') != std::string::npos) {
+    words.front() = std::filesystem::absolute(words.front());  // as a trial finds it
+  }
+  analysis::append(replica.command, words);
   for (auto& [name, value] : replica.variables) {
     value = filled(value);
   }

@@ -15,7 +15,7 @@ fail() {
   say "$*"
   touch "$state/failed" "$state/stop"
 }
-is_wanted() { [[ ! -e $state/stop ]] && kill -0 $$ 2>/dev/null; }
+is_wanted() { [[ ! -e $state/stop && -e /proc/$$/exe ]]; }
 has_replicas() { compgen -G "$state/$1*.replica" >/dev/null; }
 mps() { [[ -d $state/$gpu ]] && env "${placed[@]}" timeout 15 nvidia-cuda-mps-control <<<"$*" 2>/dev/null; }
 
@@ -67,7 +67,7 @@ end_gpu_work() {
 # start FOLDER [NAME=VALUE...] -- COMMAND...
 start() {
   (
-    cd -- "$1" || exit 126
+    mkdir -p -- "$1" && cd -- "$1" || exit 126
     shift
     [[ -d $state/$gpu ]] && unset CUDA_VISIBLE_DEVICES # the daemon has applied it
     exec 9<"$mark" </dev/null

@@ -99,6 +99,9 @@ std::string replica_unit(const deployed_gpu& gpu, const deployed_replica& replic
   for (const std::string& name : replica.secrets()) {
     text += fmt::format("EnvironmentFile=/etc/cotenant/{}.env\n", name);
   }
+  if (!replica.folder.empty()) {
+    text += "ExecStartPre=/usr/bin/env mkdir -p " + unit_word(words[1]) + '\n';
+  }
   if (!replica.observer.empty()) {
     text += "ExecStartPre=/usr/bin/env test -r " + unit_word(replica.observer) + '\n';
   }

@@ -81,7 +81,7 @@ std::vector<results> load_all_results(const std::vector<std::string>& paths) {
     stored_results stored = read_results(path);
     const auto& runs = stored.contents.runs;
     require(!runs.empty() && (!stored.contents.points.empty() || !runs.front().probes.empty() ||
-                              runs.front().part),
+                              runs.front().part || runs.front().placement),
             fmt::format("{}: the file holds no results", printable(path)));
     if (stored.cut_short) {
       complain("the last record of {} was cut short, and is left out", path);

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "analysis/lists.hpp"
+#include "analysis/search/placement/breaking_points.hpp"
 #include "analysis/search/placement/cheapest_placement.hpp"
 #include "tests/support/catch.hpp"
 
@@ -66,6 +67,7 @@ struct toy_fleet : analysis::fleet {
                                .load = load});
       figures.demands[0] += load;
     }
+    figures.seats.front().meets &= figures.demands[0] <= 1;
     return figures;
   }
 
@@ -215,8 +217,7 @@ TEST_CASE("small fleets cost what an exhaustive search finds") {
     CHECK(cost <= all.best_cost + 3);
     CHECK(std::cmp_less_equal(found.lower_bound, all.best_count));
   }
-  WARN(as_cheap);
-  CHECK(as_cheap >= 190);
+  CHECK(as_cheap >= 196);
 }
 
 toy_fleet light_fleet(int services, std::optional<int> count = std::nullopt) {
@@ -305,8 +306,17 @@ TEST_CASE("a service breaks where its queue reaches the target") {
   toy_fleet asked = light_fleet(0);
   asked.add({0.1, 10});
   analysis::plan_judge judge = asked.judge();
-  const auto growths = analysis::breaking_growths(judge, asked.placed().gpus.at(0).plan);
-  CHECK(growths.at(0).value_or(0) == Approx((1 - (std::log(100) / 10)) / 0.1));
+  const auto alone = analysis::breaking_points(judge, asked.placed().gpus.at(0).plan, 0).at(0);
+  CHECK(alone.is_reached);
+  CHECK(alone.growth == Approx((1 - (std::log(100) / 10)) / 0.1));
+
+  asked.add({0.1, 200});
+  analysis::plan_judge for_two = asked.judge();
+  const gpu_plan both = asked.placed().gpus.at(0).plan;
+  const auto hasty = analysis::breaking_points(for_two, both, 0);
+  const auto patient = analysis::breaking_points(for_two, both, 1);
+  CHECK((hasty.at(0).is_reached && !hasty.at(1).is_reached && patient.at(1).is_reached));
+  CHECK(hasty.at(1).growth < patient.at(1).growth);
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ json gpu_json(const analysis::report& report, const placement_outcome& outcome,
                           {"rate", of_one(settings.fixed_rate())},
                           {"usual_rate", of_one(outcome.usual_rate(report.points, gpu, tenant))},
                           {"service_breaking_rate", as_json(gpu.tenants[tenant].breaking_rate)},
+                          {"service_breaks_later", gpu.tenants[tenant].breaks_later},
                           {"load", of_one(gpu.tenants[tenant].load)},
                           {"settings", workloads::settings_json(settings)}};
     replicas.insert(replicas.end(), static_cast<std::size_t>(settings.procs), replica);

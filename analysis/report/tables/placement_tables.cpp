@@ -92,7 +92,8 @@ table service_table(const analysis::report& report, const placement_outcome& out
              {"measured", gpu.is_measured() ? p99_cell(shown.tenants[tenant]) : "-", "p99 ms"},
              text_cell("target", limits_text(settings)),
              text_cell("verdict", verdict_name(meets_needs(shown, tenant))),
-             {"breaks at", rounded_text(gpu.tenants[tenant].breaking_rate, 2)}});
+             {"breaks at", (gpu.tenants[tenant].breaks_later ? "over " : "") +
+                               rounded_text(gpu.tenants[tenant].breaking_rate, 2)}});
   });
   return result;
 }

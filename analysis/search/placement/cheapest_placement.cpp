@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "analysis/lists.hpp"
 #include "analysis/search/in_parallel.hpp"
@@ -135,36 +134,6 @@ found_placement cheapest_placement(plan_judge& judge, const std::vector<numbered
         best_way(judge, sizes, known.way_of(held).value_or(first_way(asked, sizes, held)))};
   });
   add_totals(found, asked, sizes);
-  return found;
-}
-
-std::vector<std::optional<double>> breaking_growths(plan_judge& judge, const gpu_plan& plan) {
-  constexpr double most_growth = 100;
-  std::vector<std::optional<double>> found(plan.seats.size());
-  std::map<std::size_t, double> holding;  // with the inverse of their last strain
-  for (std::size_t index = 0; const seat_figures& each : judge.figures_of(plan).seats) {
-    if (judge.asked().services[plan.seats[index].service].rate > 0.0) {
-      holding[index] = 1 / each.likely_strain;
-    }
-    ++index;
-  }
-  for (double growth = 1; !holding.empty() && growth < most_growth;) {
-    const double least_room = std::ranges::min(holding | std::views::values);
-    const double next = growth * std::clamp(std::pow(least_room, 0.4), 1.2, 2.0);
-    const gpu_figures grown = judge.figures_of(plan, next);
-    if (grown.seats.empty()) {
-      break;
-    }
-    for (auto& [index, room] : holding) {
-      // In a queue the inverse of a latency falls in proportion to the rate.
-      const double before = std::exchange(room, 1 / grown.seats.at(index).likely_strain);
-      if (room < 1) {
-        found[index] = growth + ((next - growth) * std::max(before - 1, 0.0) / (before - room));
-      }
-    }
-    std::erase_if(holding, [&](const auto& each) { return found[each.first].has_value(); });
-    growth = next;
-  }
   return found;
 }
 

@@ -16,8 +16,4 @@ struct found_placement {
 found_placement cheapest_placement(plan_judge& judge,
                                    const std::vector<numbered_plan>& earlier = {});
 
-/// For each seat: the factor on all the GPU's rates at which it is likely to miss a target. Null
-/// for batch work, and if it bears a hundred times its rate.
-std::vector<std::optional<double>> breaking_growths(plan_judge& judge, const gpu_plan& plan);
-
 }  // namespace cotenant::analysis

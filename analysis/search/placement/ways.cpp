@@ -41,13 +41,35 @@ void add_batch_shares(plan_list& to, const fleet& asked, gpu_plan plan) {
   }
 }
 
-/// Those with room to spare give way.
-void add_priorities(plan_list& to, gpu_plan plan, const gpu_figures& tried) {
+/// Those with room to spare give way. While that misses only narrowly, a service that has given too
+/// much gets its priority back, or else the next one gives way.
+std::optional<gpu_plan> with_priorities(plan_judge& judge, gpu_plan plan) {
   constexpr double room_to_spare = 0.7;
-  for (std::size_t index = 0; index < tried.seats.size(); ++index) {
-    plan.seats[index].low_priority |= tried.seats[index].strain < room_to_spare;
+  constexpr double narrow_miss = 1.25;
+  constexpr int most_steps = 4;
+  std::vector<seat_figures> tried = judge.figures_of(plan).seats;
+  std::set<gpu_plan> seen{plan};
+  for (std::size_t index = 0; index < tried.size(); ++index) {
+    plan.seats[index].low_priority |= tried[index].strain < room_to_spare;
   }
-  to.push_back(plan);
+  for (int step = 0; step < most_steps && !judge.passes(plan); ++step) {
+    tried = judge.figures_of(plan).seats;
+    const auto worst = std::ranges::max_element(tried, {}, &seat_figures::strain);
+    if (worst == tried.end() || (!seen.insert(plan).second && step > 0) ||
+        worst->strain > narrow_miss) {
+      break;
+    }
+    const auto strain_if_normal = [&](const seat& each) {
+      return each.low_priority ? HUGE_VAL
+                               : tried[static_cast<std::size_t>(&each - plan.seats.data())].strain;
+    };
+    seat& strained = plan.seats[static_cast<std::size_t>(worst - tried.begin())];
+    seat& changed = strained.low_priority
+                        ? strained
+                        : *std::ranges::min_element(plan.seats, {}, strain_if_normal);
+    changed.low_priority = !changed.low_priority;
+  }
+  return judge.passes(plan) ? std::optional{plan} : std::nullopt;
 }
 
 /// Each replica gets a quarter of the SMs, below which profiles say little. The rest go, an eighth
@@ -101,7 +123,6 @@ plan_list other_ways(const fleet& asked, const fleet_sizes& sizes, const gpu_pla
     if (batch_count(asked, first) > 0) {
       add_batch_shares(ways, asked, first);
     }
-    add_priorities(ways, first, tried);
     add_partition(ways, asked, sizes, first);
     add_time_slices(ways, asked, first);
   }
@@ -142,6 +163,9 @@ std::optional<gpu_plan> find_way(plan_judge& judge, const fleet_sizes& sizes, co
   } else if (batch_count(asked, first) > 0 ||  // it fills the GPU until it is held back
              std::ranges::max(tried.seats, {}, &seat_figures::likely_strain).likely_strain <=
                  hopeless) {
+    if (auto favouring = first.under_mps ? with_priorities(judge, first) : std::nullopt) {
+      return favouring;
+    }
     ways = other_ways(asked, sizes, first, tried);
   }
   const auto found = std::ranges::find_if(ways, std::bind_front(&plan_judge::passes, &judge));

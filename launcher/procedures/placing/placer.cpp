@@ -6,6 +6,7 @@
 
 #include "analysis/lists.hpp"
 #include "analysis/search/in_parallel.hpp"
+#include "analysis/search/placement/breaking_points.hpp"
 #include "analysis/search/placement/cheapest_placement.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/system/messages.hpp"
@@ -166,16 +167,18 @@ class placer {
     return index;
   }
 
-  std::vector<placed_tenant> tenants_on(const gpu_plan& plan) {
-    const auto growths = analysis::breaking_growths(judge_, plan);
+  std::vector<placed_tenant> tenants_on(const gpu_plan& plan, std::size_t gpu_count) {
+    const double effort_s = std::clamp(30 / static_cast<double>(gpu_count), 0.3, 6.0);
     const analysis::gpu_figures figures = judge_.figures_of(plan);
-    const double grown = 1 + fleet_->empty_placement().headroom;
     std::vector<placed_tenant> tenants;
     for (std::size_t index = 0; index < plan.seats.size(); ++index) {
-      const auto rate = fleet_->asked().services[plan.seats[index].service].rate;
-      const auto growth = growths[index];
-      tenants.push_back({figures.seats.at(index).load, rate,
-                         rate && growth ? std::optional{*rate * grown * *growth} : std::nullopt});
+      tenants.push_back(
+          {figures.seats.at(index).load, fleet_->asked().services[plan.seats[index].service].rate});
+    }
+    const double planned = 1 + fleet_->empty_placement().headroom;
+    for (const auto& [index, point] : analysis::breaking_points(judge_, plan, effort_s)) {
+      tenants[index].breaking_rate = tenants[index].whole_rate.value_or(0) * planned * point.growth;
+      tenants[index].breaks_later = !point.is_reached;
     }
     return tenants;
   }
@@ -192,7 +195,7 @@ class placer {
       points[index] = {.scenario = fleet_->to_predict(plans[index]), .repeats = 1};
       points[index].trials = {fleet_->predict(points[index].scenario).trial};
       gpus[index] = {.kind = fleet_->asked().kinds[plans[index].kind].name,
-                     .tenants = tenants_on(plans[index])};
+                     .tenants = tenants_on(plans[index], distinct.size())};
     });
     for (std::size_t index = 0; index < plans.size(); ++index) {
       gpus[index].point = index_of(points[index]);

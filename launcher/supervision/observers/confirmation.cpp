@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include <unistd.h>
+
 #include <fmt/format.h>
 
 #include "launcher/endings.hpp"
@@ -39,7 +41,39 @@ void adopt_answers(const std::vector<ipc::observer_message>& answers, std::size_
     }
   }
   refuse_if(settings.masked() && !has_mask,
-            "has no CU mask: it has not used CUDA, or a wrapper has cleared CUDA_INJECTION64_PATH");
+            "has no CU mask: it has not used CUDA, or a wrapper or a container lacks "
+            "CUDA_INJECTION64_PATH");
+}
+
+/// Settles whether workers are MPS clients, if their observers have not said so.
+void confirm_by_daemon(const worker_launcher& launcher, const launch_plan& plan,
+                       worker_processes& workers, const std::vector<std::size_t>& slots,
+                       std::vector<std::size_t> unconfirmed, std::vector<worker_result>& results) {
+  const bool is_private = plan.common().sharing == sharing_mode::mps;
+  const auto clients = is_private ? launcher.mps_daemon_of(plan).clients() : std::vector<int>{};
+  std::erase_if(unconfirmed, [&](std::size_t index) {
+    const bool is_client = std::ranges::any_of(
+        clients, [&](int client) { return descends_from(client, workers.pid_of(slots[index])); });
+    results[index].mps_client = is_client ? std::optional{true} : std::nullopt;
+    return is_client;
+  });
+  // A container's processes descend from its runtime. Only this run's know the daemon's folder.
+  const auto in_containers =
+      std::ranges::count_if(clients, [](int client) { return !descends_from(client, getpid()); });
+  for (const std::size_t index : unconfirmed) {
+    const planned_tenant& tenant = plan.tenant_of(index);
+    const bool lacks_observer =
+        tenant.is_observed && !workers.observers().has_attached(slots[index]);
+    if (in_containers >= std::ssize(unconfirmed)) {
+      results[index].mps_client = true;
+    } else if (lacks_observer || (is_private && !tenant.holds_window_open)) {  // a job may be over
+      throw trial_failure(fmt::format(
+          "worker {} (pid {}) is not an MPS client while running: it uses no CUDA, or CUDA did not "
+          "reach the daemon. A container needs the daemon's folder and variables, and a tenant "
+          "without CUDA needs backend host",
+          index, workers.pid_of(slots[index])));
+    }
+  }
 }
 
 }  // namespace
@@ -54,6 +88,7 @@ std::vector<worker_result> confirm_placements(const worker_launcher& launcher,
   auto answers = workers.ask_observers(ipc::observer_order::describe);
   std::ranges::move(workers.observers().take_partings(), std::back_inserter(answers));
 
+  std::vector<std::size_t> unconfirmed;
   for (std::size_t index = 0; index < plan.workers.size(); ++index) {
     const model::settings& settings = plan.tenant_of(index).settings;
     const model::placement& placement = plan.workers[index];
@@ -77,16 +112,12 @@ std::vector<worker_result> confirm_placements(const worker_launcher& launcher,
     }
 
     adopt_answers(answers, slots[index], settings, result, refuse_if);
-    if (!result.mps_client && settings.sharing == sharing_mode::mps) {
-      if (std::ranges::any_of(launcher.mps_daemon_of(plan).clients(),
-                              [&](int client) { return descends_from(client, pid); })) {
-        result.mps_client = true;
-      }
-      // A job may be between two runs.
-      refuse_if(
-          !result.mps_client && !plan.tenant_of(index).unmodified,
-          "is not an MPS client while running: it uses no CUDA, or CUDA did not reach the daemon");
+    if (!result.mps_client && settings.under_mps()) {
+      unconfirmed.push_back(index);
     }
+  }
+  if (!unconfirmed.empty()) {
+    confirm_by_daemon(launcher, plan, workers, slots, unconfirmed, results);
   }
   return results;
 }

@@ -15,6 +15,35 @@ TEST_CASE_METHOD(stand_in_gpu,
   CHECK(point["trials"][0]["workers"][0]["mps_client"] == false);
 }
 
+TEST_CASE_METHOD(stand_in_gpu, "MPS and masks are reported only if they reached a container") {
+  variables["PATH"] = source_file("tests/faulty").string() + ':' + variables["PATH"];
+  variables["MPS_JOURNAL"] = path("journal");
+  write_gpu_program(
+      "cuda.stand_in_open()\nwhile True: query(); print('step', flush=True); time.sleep(0.01)");
+  const auto in_container = [&](const std::string& flags) {
+    return run(
+        "--backend cuda --workload background --score step --repeats 1 --warmup 0 --duration 1s "
+        "--no-probe --no-save --format json " +
+        flags + " -- env -u CUDA_INJECTION64_PATH -u CUDA_MPS_PIPE_DIRECTORY python3 p.py");
+  };
+  for (const std::string flags : {"--sharing mps", "--sharing mps --observe off"}) {
+    const outcome unreached = in_container(flags);
+    CHECK(unreached.status == 1);
+    CHECK_THAT(unreached.errors, contains("is not an MPS client") && contains("A container needs"));
+  }
+  CHECK_THAT(in_container("--cus 1").errors, contains("has no CU mask"));
+
+  // A process that the launcher did not start stands for a client in a container.
+  write_gpu_program(
+      ("import os\nopen(os.environ['CUDA_MPS_PIPE_DIRECTORY'] + '/client-' + "
+       "open('client').read(), 'w')\n"
+       "while True: print('step', flush=True); time.sleep(0.01)"));
+  const running_program client{{{"/bin/sleep", "100"}, variables}};
+  write("client", std::to_string(client.pid()));
+  CHECK(point_of("--workload background --score step --sharing mps --observe off --duration 1s")
+            ["trials"][0]["workers"][0]["mps_client"] == true);
+}
+
 TEST_CASE_METHOD(stand_in_gpu, "a job's device memory is seen while it runs") {
   write_gpu_program("cuda.stand_in_open()\ntime.sleep(1.5)");
   CHECK(point_of("--workload job --observe off --duration 1ms")["device_memory_bytes"] ==
