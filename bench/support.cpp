@@ -34,7 +34,7 @@ std::filesystem::path built(const std::string& path) {
 
 std::string output_of(const std::filesystem::path& program, const std::string& arguments) {
   launcher::program_result result =
-      launcher::run_program(command_of(program, arguments), "", std::chrono::minutes{5});
+      launcher::run_program(command_of(program, arguments), "", std::chrono::hours{1});
   if (!result.succeeded) {
     throw std::runtime_error(result.errors);
   }

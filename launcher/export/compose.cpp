@@ -76,6 +76,11 @@ json replica_service(const deployed_gpu& gpu, const deployed_replica& replica) {
     // The daemon knows its clients by their process ids, and shares memory with them.
     const std::string daemon = gpu.id() + "-mps";
     const std::string ending = client_ending_line("[ /proc/$client/ns/mnt -ef /proc/self/ns/mnt ]");
+    // After a reboot Docker starts containers in any order, and CUDA would do without the daemon.
+    const std::string waiting =
+        fmt::format(R"(until {}; do sleep 1; done; exec "$@")", mps_answering_line);
+    service["command"] = analysis::mapped(replica.command, compose_text);
+    service["entrypoint"] = json::array({"sh", "-c", compose_text(waiting), "sh"});
     service["ipc"] = service["pid"] = "service:" + daemon;
     service["depends_on"][daemon] = {{"condition", "service_healthy"}, {"restart", true}};
     service["pre_stop"].push_back({{"command", json::array({"sh", "-c", compose_text(ending)})}});

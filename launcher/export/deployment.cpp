@@ -4,11 +4,13 @@
 #include <cmath>
 #include <filesystem>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "analysis/lists.hpp"
 #include "analysis/report/answer/conclusions.hpp"
+#include "ipc/system/affinity.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "model/support/error.hpp"
 #include "workloads/catalog.hpp"
@@ -96,10 +98,17 @@ std::string unique_id(const deployed_gpu& gpu, const std::string& tenant) {
 /// Gives a replica its command, variables and URL as a trial would fill them in.
 void fill_in(deployed_replica& replica, const model::settings& settings, int rank, int port) {
   namespace command = workloads::command;
-  const auto only_run = [&](const std::string& name) {
-    return name == "run" ? std::optional{replica.id} : std::nullopt;
+  const auto others = [&](const std::string& name) -> std::optional<std::string> {
+    static const RE2 unsafe{"[^A-Z0-9]+", RE2::Latin1};
+    if (!name.starts_with("header:")) {
+      return name == "run" ? std::optional{replica.id} : std::nullopt;
+    }
+    // Each tenant's header has a value of its own.
+    std::string secret = boost::to_upper_copy(name + '_' + replica.tenant);
+    RE2::GlobalReplace(&secret, unsafe, "_");
+    return "{secret:" + secret + '}';
   };
-  const auto values = command::placeholders_of(settings, rank, std::to_string(port), only_run);
+  const auto values = command::placeholders_of(settings, rank, std::to_string(port), others);
   const auto filled = [&](const std::string& text) {
     return command::filled_in(text, [&](const std::string& name) {
       auto value = values(name);
@@ -118,7 +127,11 @@ void fill_in(deployed_replica& replica, const model::settings& settings, int ran
   }
   replica.folder = filled(own.folder.value_or(""));
   if (const setting_spec& url = workloads::setting_named("url"); url.applies(settings)) {
+    static const RE2 with_port{R"(^\w+://[^/]*:(\d{1,5})(?:/|$))"};
     replica.url = filled(url.get(settings).front());
+    if (int given = 0; RE2::PartialMatch(replica.url, with_port, &given)) {
+      replica.port = given;
+    }
   }
 }
 
@@ -142,7 +155,8 @@ void add_replica(deployed_gpu& gpu, const analysis::point_summary& summary,
         analysis::deployment_of(summary, observer_library())[tenant].unit_prefixes;
     analysis::append(replica.command, prefixes.at(static_cast<std::size_t>(rank)));
     require(gpu.card.backend != backend_kind::hip || gpu.device == std::to_string(gpu.card.index),
-            "devices: on AMD a mask names the device that it was measured on; leave this out");
+            "devices: on AMD a mask holds only on the device that it was measured on, with all "
+            "devices visible");
     replica.observer = gpu.card.backend == backend_kind::cuda ? observer_library() : "";
   }
   if (!gpu.under_mps && gpu.card.is_nvidia()) {
@@ -168,7 +182,7 @@ deployed_gpu deployed(const chosen_gpu& chosen, std::string device, int first_po
     const int rank = ranks[each.sample->tenant]++;
     if (each.sample->device == gpu.card.label()) {
       add_replica(gpu, summary, *each.sample, rank, port);
-      port += gpu.replicas.back().port ? 1 : 0;
+      port += gpu.replicas.back().port == port ? 1 : 0;
     }
   }
   require(port <= 65'536, "port: there are too few above it; give a lower one");
@@ -180,6 +194,31 @@ deployed_gpu deployed(const chosen_gpu& chosen, std::string device, int first_po
   gpu.cpus = static_cast<int>(
       std::ceil(chosen.cpus.value_or(std::min<double>(wanted, summary.machine->cpus))));
   return gpu;
+}
+
+/// `cpus` gives the numbers of this machine's CPUs, and the same ones on every GPU.
+void check_cpus(const chosen_gpu& chosen, const deployment_site& site, std::size_t gpu_count) {
+  const std::vector<int> allowed = ipc::allowed_cpus();
+  const bool keeps_numbers =
+      gpu_count == 1 && site.target <= export_target::compose &&
+      chosen.summary->machine->cpu_list == unit_set_text({allowed.begin(), allowed.end()});
+  for (const tenant& each : chosen.summary->scenario().tenants) {
+    require(
+        keeps_numbers || each.settings.own<workloads::command::program_settings>().cpus.rule ==
+                             workloads::command::cpu_rule::all,
+        fmt::format("export: the tenant {} has cpus, which hold only for one GPU, on the machine "
+                    "that measured it, and without a scheduler",
+                    in_quotes(each.name)));
+  }
+}
+
+/// The device that `tune` measured on. Its index counts among those that the launcher was given.
+std::string tuned_device(const chosen_gpu& chosen) {
+  const std::string listed =
+      visibility_of(chosen.card, chosen.summary->machine->environment).second;
+  return listed == std::to_string(chosen.card.index) || !chosen.card.is_nvidia()
+             ? listed
+             : chosen.card.uuid.value_or(listed);
 }
 
 void add_images(deployment& gpus, const std::map<std::string, std::string>& images) {
@@ -226,10 +265,10 @@ deployment deployment_in(const analysis::report& report, const deployment_site& 
         !lacking,
         fmt::format("to: GPU {0} needs {1}, which {2} cannot express; search again with --for {2}",
                     each.number, lacking.value_or(""), name_of(site.target)));
-    const int usual = report.placement ? static_cast<int>(gpus.size()) : each.card.index;
+    check_cpus(each, site, chosen.size());
+    const std::string usual = report.placement ? std::to_string(gpus.size()) : tuned_device(each);
     gpus.push_back(
-        deployed(each, site.devices.empty() ? std::to_string(usual) : site.devices[gpus.size()],
-                 site.first_port));
+        deployed(each, site.devices.empty() ? usual : site.devices[gpus.size()], site.first_port));
     for (deployed_replica& replica : gpus.back().replicas) {
       replica.weight /= report.placement ? report.placement->shares.at(replica.tenant) : 1;
     }

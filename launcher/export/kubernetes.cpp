@@ -8,6 +8,7 @@
 
 #include "analysis/lists.hpp"
 #include "launcher/export/formats.hpp"
+#include "model/support/checksum.hpp"
 #include "model/support/error.hpp"
 #include "model/support/json.hpp"
 
@@ -31,7 +32,10 @@ std::string container_text(const std::string& text) {
 
 /// A container with its replicas' secrets and ports.
 json container_for(const std::vector<deployed_replica>& replicas) {
-  json container = {{"name", "tenants"}, {"image", replicas.front().image}, {"env", json::array()}};
+  json container = {{"name", "tenants"},
+                    {"image", replicas.front().image},
+                    {"imagePullPolicy", "IfNotPresent"},
+                    {"env", json::array()}};
   std::set<std::string> secrets;
   for (const deployed_replica& each : replicas) {
     secrets.merge(each.secrets());
@@ -121,8 +125,8 @@ exported_files kubernetes_files(const deployment& gpus) {
             "image: with the device plugin a GPU's tenants share one container; give one image "
             "that holds them all");
     gpu.device = "0";
-    objects.emplace_back(object_named("v1", "ConfigMap", gpu.id()))["data"]["run.sh"] =
-        supervising_script({gpu}, "", "");
+    const std::string script = supervising_script({gpu}, "", "");
+    objects.emplace_back(object_named("v1", "ConfigMap", gpu.id()))["data"]["run.sh"] = script;
     json container = container_for(gpu.replicas);
     container["command"] = json::array({"bash", "/cotenant/run.sh"});
     container["volumeMounts"] =
@@ -140,7 +144,9 @@ exported_files kubernetes_files(const deployment& gpus) {
           boost::replace_all_copy(gpu.card.name, " ", "-");
     }
     spec["containers"].push_back(container);
-    add_pod(objects, gpu.id(), {{"metadata", json::object()}, {"spec", spec}}, gpu.replicas);
+    // A pod is replaced only if its own text changes.
+    const json metadata = {{"annotations", {{"cotenant/script", checksum_of(script)}}}};
+    add_pod(objects, gpu.id(), {{"metadata", metadata}, {"spec", spec}}, gpu.replicas);
   }
   return manifest_of(objects);
 }

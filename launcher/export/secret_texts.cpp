@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <cctype>
-
 #include <re2/re2.h>
 
 #include "launcher/export/deployment.hpp"
@@ -8,17 +5,14 @@
 namespace cotenant::launcher {
 
 std::vector<text_piece> pieces_of(const std::string& text) {
-  static const RE2 next{R"((?s)(.*?)\{(?:secret:([A-Za-z_]\w*)|header:([\w-]+))\})", RE2::Latin1};
+  static const RE2 next{R"((?s)(.*?)\{secret:([A-Za-z_]\w*)\})", RE2::Latin1};
   std::vector<text_piece> pieces;
   re2::StringPiece rest{text};
-  for (std::string before, secret, header; RE2::Consume(&rest, next, &before, &secret, &header);) {
-    std::ranges::transform(header, header.begin(), [](unsigned char c) {
-      return static_cast<char>(c == '-' ? '_' : std::toupper(c));
-    });
+  for (std::string before, name; RE2::Consume(&rest, next, &before, &name);) {
     if (!before.empty()) {
       pieces.push_back({before});
     }
-    pieces.push_back({secret.empty() ? "HEADER_" + header : secret, true});
+    pieces.push_back({name, true});
   }
   if (!rest.empty() || pieces.empty()) {
     pieces.push_back({{rest.begin(), rest.end()}});

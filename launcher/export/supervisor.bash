@@ -42,9 +42,9 @@ have_ended() {
 }
 
 end_processes() {
-  local signal
+  local signal pid
   for signal in TERM KILL; do
-    processes | xargs -r kill -s "$signal" 2>/dev/null
+    for pid in $(processes); do kill -s "$signal" "$pid" 2>/dev/null; done
     if have_ended; then
       wait "$leader" 2>/dev/null # for its last threads
       return

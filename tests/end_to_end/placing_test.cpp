@@ -104,7 +104,7 @@ TEST_CASE_METHOD(with_fleet, "--from keeps what runs where it is") {
       member("a", "upload", light + "alone = true") + member("b", "upload", light);
   const json first = placed(pair);
   std::filesystem::rename(path("r.jsonl"), path("old.jsonl"));
-  const json second = placed(member("new", "upload", light) + pair, "--from old.jsonl");
+  const json second = placed(priced + member("new", "upload", light) + pair, "--from old.jsonl");
   CHECK((second["placement"]["moved_replicas"] == 0 && second["placement"]["gpu_count"] == 2));
   for (const std::string name : {"a", "b"}) {
     CHECK(replicas_of(first, name).at(0)["gpu"] == replicas_of(second, name).at(0)["gpu"]);
@@ -135,6 +135,9 @@ TEST_CASE_METHOD(with_fleet, "each tenant goes to a kind that it has a profile f
   const std::string kinds = priced + "[[gpu]]\nname = 'l4'\nprice = 1\n";
   const std::string both = "[[tenant]]\nname = 'a'\nprofile = ['upload', 'other']\n" + light;
   CHECK(placed(kinds + both)["placement"]["cost"] == 1);
+  std::filesystem::rename(path("r.jsonl"), path("old.jsonl"));
+  CHECK(placed(member("a", "upload", light), "--from old.jsonl")["placement"]["moved_replicas"] ==
+        1);
   CHECK(placed(kinds + both + member("b", "dgemm", light))["placement"]["cost"] == 3.5);
 }
 

@@ -264,6 +264,55 @@ TEST_CASE("what cannot be placed is named with its cause, and the rest is placed
   CHECK((short_of_gpus.unplaced[0].needs == 3 && short_of_gpus.unplaced[0].has == 2));
 }
 
+TEST_CASE("a service that cannot fit does not take the place of one that can") {
+  toy_fleet asked = light_fleet(1, 2);
+  asked.add({2, 10}).alone = true;
+  const analysis::found_placement found = asked.placed();
+  check_sound(asked, found);
+  CHECK((found.gpus.size() == 1 && found.unplaced.at(0).name == "1"));
+}
+
+TEST_CASE("when the GPUs run out, only the emptiest one's replicas move") {
+  toy_fleet asked = light_fleet(9, 4);
+  const auto gpu = [](int number, const std::vector<std::size_t>& services) {
+    return analysis::numbered_plan{number,
+                                   {.seats = analysis::mapped(services, [](std::size_t each) {
+                                      return analysis::seat{{each}};
+                                    })}};
+  };
+  const std::vector earlier{gpu(1, {0, 4, 8}), gpu(2, {1, 5, 7}), gpu(3, {2, 6}), gpu(4, {3})};
+  asked.add({0.1, 12}).alone = true;
+  const analysis::found_placement found = asked.placed(earlier);
+  check_sound(asked, found);
+  CHECK((found.unplaced.empty() && analysis::moved_replicas(earlier, found.gpus) == 1));
+}
+
+TEST_CASE("a measured pass counts neither against a miss nor against the fleet's rules") {
+  toy_fleet asked = light_fleet(2);
+  const gpu_plan under_mps{0, true, {{{0}}, {{1}}}};
+  analysis::plan_judge judge = asked.judge();
+  judge.note_pass(under_mps);
+  CHECK(judge.proven_for(under_mps.mix()) != nullptr);
+  judge.note_miss(under_mps, {.seats = {{}, {}}});
+  judge.note_pass(under_mps);
+  CHECK(judge.proven_for(under_mps.mix()) == nullptr);
+
+  asked.kinds[0].can.mps = false;
+  analysis::plan_judge without_mps = asked.judge();
+  without_mps.note_pass(under_mps);
+  CHECK_FALSE(
+      analysis::cheapest_placement(without_mps, {{1, under_mps}}).gpus.at(0).plan.under_mps);
+}
+
+TEST_CASE("traces share a GPU only if they are divided alike, and replicas have to fit in memory") {
+  toy_fleet asked = light_fleet(2);
+  asked.services[0].has_trace = asked.services[1].has_trace = true;
+  CHECK(analysis::may_join(asked, {0, {{0, 2}}}, {1, 2}));
+  CHECK_FALSE(analysis::may_join(asked, {0, {{0, 1}}}, {1, 2}));
+  CHECK(analysis::is_allowed(asked, {.seats = {{{0}, 3}}}));
+  CHECK_FALSE(analysis::is_allowed(asked, {.seats = {{{0}, 4}}}));
+}
+
 TEST_CASE("a dearer kind is used only once the cheaper one has run out") {
   toy_fleet asked = light_fleet(0, 2);
   asked.add_kind(1, 5);

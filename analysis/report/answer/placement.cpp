@@ -73,16 +73,20 @@ std::string evidence_sentence(const placement_outcome& outcome) {
   const std::string predicted = gpus_where(outcome, std::not_fn(&gpu_outcome::is_measured));
   const bool all_hold =
       std::ranges::all_of(outcome.gpus, [](const gpu_outcome& each) { return each.holds == true; });
+  const char* const targets =
+      outcome.decided->unplaced.empty() ? "target" : "target of those tenants";
   if (predicted.empty()) {
-    return all_hold ? "Every GPU's mix was measured, and every target is met."
-                    : "Every GPU's mix was measured.";
+    return "Every GPU's mix was measured" +
+           (all_hold ? fmt::format(", and every {} is met.", targets) : ".");
   }
   if (!measured.empty()) {
     return fmt::format("Measured: {}. Only predicted: {}.{}", measured, predicted,
-                       all_hold ? " Every target is met in those figures." : "");
+                       all_hold ? fmt::format(" Every {} is met in those figures.", targets) : "");
   }
-  return all_hold ? "Every target is met at the cautious end of its predicted range. Nothing was "
-                    "measured; --verify does that."
+  return all_hold ? fmt::format(
+                        "Every {} is met at the cautious end of its predicted range. Nothing was "
+                        "measured; --verify does that.",
+                        targets)
                   : "No GPU has been measured, so all figures are predicted.";
 }
 
@@ -163,8 +167,8 @@ sentences placement_sentences(const analysis::report& report, const placement_ou
                               100 * decided.headroom));
   }
   if (decided.corrections > 0) {
-    all.push_back(fmt::format("The fleet was placed again after {} had missed in a measurement.",
-                              counted(decided.corrections, "earlier GPU")));
+    all.push_back(fmt::format("The search was corrected by {} that had missed in a measurement.",
+                              counted(decided.corrections, "GPU")));
   }
   if (decided.moved_replicas) {
     all.push_back(fmt::format("Against the earlier placement it moves {}.",

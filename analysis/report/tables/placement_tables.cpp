@@ -77,9 +77,9 @@ table gpu_table(const analysis::report& report, const placement_outcome& outcome
 
 table service_table(const analysis::report& report, const placement_outcome& outcome) {
   table result{.caption = "Services",
-               .notes = {"The rate is the most that this GPU has to serve. A service is predicted "
-                         "to break at the given rate of the whole service, if all rates on its GPU "
-                         "grow alike."}};
+               .notes = {"The rate is the most that this GPU has to serve. The whole service is "
+                         "predicted to break at the last figure, if all rates on this GPU grow "
+                         "alike. For a spread service both assume that a GPU is lost."}};
   for_each_seat(report, outcome, [&](const gpu_outcome& gpu, std::size_t tenant, table_row labels) {
     const point_summary& shown = report.points[gpu.shown_point];
     const model::settings settings = shown.settings(tenant);

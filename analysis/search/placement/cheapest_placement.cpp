@@ -1,7 +1,9 @@
 #include "analysis/search/placement/cheapest_placement.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
+#include <span>
 
 #include "analysis/lists.hpp"
 #include "analysis/search/in_parallel.hpp"
@@ -45,6 +47,37 @@ void keep_to_counts(const fleet& asked, std::vector<slot>& gpus,
     }
     std::erase_if(gpus, [](const slot& each) { return each.held.shares.empty(); });
   }
+}
+
+/// Giving up a service on many GPUs may have freed some for one that was given up before it.
+void take_back(const fleet& asked, const fleet_sizes& sizes, std::vector<slot>& gpus,
+               std::vector<unplaced_tenant>& unplaced) {
+  std::erase_if(unplaced, [&](const unplaced_tenant& each) {
+    const auto service = static_cast<std::size_t>(
+        std::ranges::find(asked.services, each.name, &analysis::service::name) -
+        asked.services.begin());
+    for (std::size_t kind = 0; kind < asked.kinds.size(); ++kind) {
+      const dedicated_size* const size = sizes.dedicated(service, kind);
+      if (size != nullptr && counts_of(asked, gpus)[kind] + size->shares() <=
+                                 asked.kinds[kind].count.value_or(INT_MAX)) {
+        gpus.insert(gpus.end(), static_cast<std::size_t>(size->shares()), {size->plan.mix()});
+        return true;
+      }
+    }
+    return false;
+  });
+}
+
+/// Lets the replicas of the GPUs with the fewest move. False if none was pinned.
+bool unpin(std::vector<slot>& gpus, std::size_t count) {
+  std::ranges::stable_sort(gpus, {}, [](const slot& each) {
+    return std::pair{each.pinned.empty(), each.pinned.size()};
+  });
+  const bool has_any = !gpus.front().pinned.empty();
+  for (slot& each : std::span{gpus}.first(std::min(count, gpus.size()))) {
+    each = {each.held};
+  }
+  return has_any;
 }
 
 /// Batch work goes to whichever of the emptiest GPUs leaves it the most.
@@ -116,12 +149,12 @@ found_placement cheapest_placement(plan_judge& judge, const std::vector<numbered
   mix_knowledge known{judge, sizes, std::sqrt(effort_s / own_effort_s) / 1.25};
   std::vector<slot> gpus =
       consolidate(judge, sizes, known, starting_gpus(asked, sizes, known, earlier), effort_s);
-  if (!earlier.empty() && exhausted_kind(asked, gpus)) {
-    gpus = consolidate(judge, sizes, known,
-                       mapped(gpus, [](const slot& each) { return slot{each.held}; }), effort_s);
+  for (std::size_t freed = 1; exhausted_kind(asked, gpus) && unpin(gpus, freed); freed *= 2) {
+    gpus = consolidate(judge, sizes, known, gpus, effort_s / 2);
   }
   found_placement found{.unplaced = sizes.unplaced()};
   keep_to_counts(asked, gpus, found.unplaced);
+  take_back(asked, sizes, gpus, found.unplaced);
   known.settle(mapped(gpus, &slot::held));
   serve_batch_work(judge, sizes, known, gpus);
   number_gpus(gpus, earlier);

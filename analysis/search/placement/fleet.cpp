@@ -22,13 +22,29 @@ bool mix::holds(std::size_t service) const {
 
 mix gpu_plan::mix() const { return {kind, {seats.begin(), seats.end()}}; }
 
-bool may_join(const fleet& asked, const mix& others, std::size_t service) {
-  const analysis::service& own = asked.services[service];
+bool may_join(const fleet& asked, const mix& others, share added) {
+  const service& own = asked.services[added.service];
   return std::ranges::none_of(others.shares, [&](const share& each) {
-    const analysis::service& other = asked.services[each.service];
-    return each.service == service || own.alone || other.alone ||
-           own.apart_from.contains(each.service) || other.apart_from.contains(service);
+    const service& other = asked.services[each.service];
+    // A share plays its trace more slowly. Two at different speeds would miss each other's peaks.
+    const bool are_out_of_step =
+        own.has_trace && other.has_trace && own.needed_of(added.of) != other.needed_of(each.of);
+    return each.service == added.service || own.alone || other.alone || are_out_of_step ||
+           own.apart_from.contains(each.service) || other.apart_from.contains(added.service);
   });
+}
+
+bool is_allowed(const fleet& asked, const gpu_plan& plan) {
+  const card_kind& card = asked.kinds[plan.kind];
+  double bytes = 0;
+  for (const seat& each : plan.seats) {
+    const service& own = asked.services[each.service];
+    bytes += each.procs * own.forms[plan.kind].value_or(service_form{}).bytes;
+    if ((own.needs_mps && !plan.under_mps) || (each.sms > 0 && !card.can.masks)) {
+      return false;
+    }
+  }
+  return bytes <= card.bytes && (card.can.mps || !plan.under_mps);
 }
 
 }  // namespace cotenant::analysis

@@ -30,6 +30,7 @@ struct service {
   bool spread = false;
   bool alone = false;
   bool needs_mps = false;
+  bool has_trace = false;
   std::set<std::size_t> apart_from;
   std::vector<std::optional<service_form>> forms;  ///< By kind. Null without a profile.
 
@@ -112,6 +113,9 @@ struct gpu_figures {
 using gpu_evaluator = std::function<gpu_figures(const gpu_plan&, double growth)>;
 
 /// Whether the rules of the fleet let a share join these.
-bool may_join(const fleet& asked, const mix& others, std::size_t service);
+bool may_join(const fleet& asked, const mix& others, share added);
+
+/// Whether its kind offers this way of sharing, its services accept that, and they fit in memory.
+bool is_allowed(const fleet& asked, const gpu_plan& plan);
 
 }  // namespace cotenant::analysis

@@ -39,20 +39,31 @@ bool plan_judge::has_enough_cpus(std::size_t kind, const gpu_figures& figures) c
 }
 
 bool plan_judge::passes(const gpu_plan& plan) {
+  if (!is_allowed(*asked_, plan)) {
+    return false;
+  }
   const gpu_figures figures = figures_of(plan);
   return !figures.seats.empty() && std::ranges::all_of(figures.seats, &seat_figures::meets) &&
          has_enough_cpus(plan.kind, figures);
 }
 
+void plan_judge::note_pass(const gpu_plan& plan) {
+  if (is_allowed(*asked_, plan) && !missed_.contains(plan) &&
+      has_enough_cpus(plan.kind, figures_of(plan))) {
+    proven_[plan.mix()] = plan;
+  }
+}
+
 void plan_judge::note_miss(const gpu_plan& plan, const gpu_figures& measured) {
   // An overloaded window's latency says more of its length than of the error.
-  constexpr double most_correction = 3;
+  constexpr double most_strain = 3;
   constexpr double margin = 1.1;
   const gpu_figures predicted = figures_of(plan);
   for (std::size_t index = 0; index < predicted.seats.size(); ++index) {
     if (const seat_figures& own = measured.seats[index]; own.is_likely_to_miss()) {
-      const double error = std::min(own.strain, most_correction) / predicted.seats[index].strain;
-      cautions_[plan.seats[index].service] *= margin * std::clamp(error, 1.0, most_correction);
+      const double error =
+          std::min(own.strain, most_strain) / std::max(predicted.seats[index].strain, 1e-3);
+      cautions_[plan.seats[index].service] *= margin * std::max(error, 1.0);
     }
   }
   missed_[plan] = measured;

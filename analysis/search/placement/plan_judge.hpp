@@ -20,7 +20,8 @@ class plan_judge {
   [[nodiscard]] bool passes(const gpu_plan& plan);
   [[nodiscard]] bool has_enough_cpus(std::size_t kind, const gpu_figures& figures) const;
 
-  void note_pass(const gpu_plan& measured) { proven_[measured.mix()] = measured; }
+  /// The plan passes from now on, unless it has also missed, or the fleet does not allow it.
+  void note_pass(const gpu_plan& plan);
   /// The plan is ruled out, and each service that missed is predicted more cautiously in company.
   void note_miss(const gpu_plan& plan, const gpu_figures& measured);
   /// The plan with which this mix was measured to pass. Null if there is none.

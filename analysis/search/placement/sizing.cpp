@@ -165,7 +165,7 @@ bool fleet_sizes::has_room(const mix& others, share added) const {
   const double taken = sum_of(others.shares, [&](share each) {
     return of(each, others.kind).value_or(share_size{}).bytes;
   });
-  return size && may_join(*asked_, others, added.service) &&
+  return size && may_join(*asked_, others, added) &&
          taken + size->bytes <= asked_->kinds[others.kind].bytes;
 }
 

@@ -25,13 +25,6 @@ gpu_plan plain(gpu_plan plan, bool under_mps) {
   return plan;
 }
 
-void add_time_slices(plan_list& to, const fleet& asked, const gpu_plan& plan) {
-  if (std::ranges::none_of(
-          plan.seats, [&](const seat& each) { return asked.services[each.service].needs_mps; })) {
-    to.push_back(plain(plan, false));
-  }
-}
-
 void add_batch_shares(plan_list& to, const fleet& asked, gpu_plan plan) {
   for (const int percent : {50, 25}) {
     for (seat& each : plan.seats) {
@@ -81,7 +74,7 @@ void add_partition(plan_list& to, const fleet& asked, const fleet_sizes& sizes,
   gpu_plan plan = plain(first, true);
   const int eighth = card.sms / eighths / 2 * 2;
   int left = eighths - (2 * static_cast<int>(sum_of(plan.seats, &seat::procs)));
-  if (!card.can.masks || left < 0 || eighth == 0) {
+  if (left < 0 || eighth == 0) {
     return;
   }
   const auto room_of = [&](const seat& each) {
@@ -106,12 +99,7 @@ void add_replica(plan_list& to, const fleet& asked, const fleet_sizes& sizes, gp
   seat& own = plan.seats[static_cast<std::size_t>(worst - tried.seats.begin())];
   const share_size size = sizes.of(own, plan.kind).value_or(share_size{});
   ++own.procs;
-  const double bytes = sum_of(plan.seats, [&](const seat& each) {
-    return each.procs *
-           asked.services[each.service].forms[plan.kind].value_or(service_form{}).bytes;
-  });
-  if (!is_batch(asked, own) && size.load < 0.6 * size.utilisation * size.procs &&
-      bytes <= asked.kinds[plan.kind].bytes) {
+  if (!is_batch(asked, own) && size.load < 0.6 * size.utilisation * size.procs) {
     to.push_back(plan);
   }
 }
@@ -124,7 +112,7 @@ plan_list other_ways(const fleet& asked, const fleet_sizes& sizes, const gpu_pla
       add_batch_shares(ways, asked, first);
     }
     add_partition(ways, asked, sizes, first);
-    add_time_slices(ways, asked, first);
+    ways.push_back(plain(first, false));
   }
   add_replica(ways, asked, sizes, first, tried);
   return ways;
@@ -159,7 +147,7 @@ std::optional<gpu_plan> find_way(plan_judge& judge, const fleet_sizes& sizes, co
   const gpu_figures tried = judge.figures_of(first);
   plan_list ways;
   if (tried.seats.empty()) {
-    add_time_slices(ways, asked, first);
+    ways.push_back(plain(first, false));
   } else if (batch_count(asked, first) > 0 ||  // it fills the GPU until it is held back
              std::ranges::max(tried.seats, {}, &seat_figures::likely_strain).likely_strain <=
                  hopeless) {
@@ -179,7 +167,7 @@ gpu_plan best_way(plan_judge& judge, const fleet_sizes& sizes, const gpu_plan& f
     return found;
   }
   plan_list ways;
-  add_time_slices(ways, asked, found);
+  ways.push_back(plain(found, false));
   if (batch_count(asked, found) > 0) {
     const gpu_plan first = first_way(asked, sizes, found.mix());
     append(ways, std::array{plain(found, true), first});

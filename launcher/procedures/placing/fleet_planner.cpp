@@ -104,6 +104,7 @@ void fleet_planner::add_service(std::size_t tenant) {
                         .spread = given.spread,
                         .alone = given.alone,
                         .needs_mps = own.memory_limit || file_.sharing == sharing_mode::mps,
+                        .has_trace = own.replay.has_value(),
                         .apart_from = given.apart_from});
   added.forms.resize(cards_.size());
   for (std::size_t kind = 0; kind < cards_.size(); ++kind) {
@@ -134,6 +135,32 @@ fleet_placement fleet_planner::empty_placement() const {
   return {.kinds = analysis::mapped(cards_, &fleet_card::kind),
           .headroom = file_.headroom,
           .target = target_};
+}
+
+analysis::gpu_plan fleet_planner::plan_of(const results& file, const point& stored) const {
+  const device_info* const card = file.machine_of(stored).device_of(stored.scenario.settings_of(0));
+  const auto kind = std::ranges::find_if(cards_, [&](const fleet_card& each) {
+    return card != nullptr && each.device.is_same_card(*card);
+  });
+  analysis::gpu_plan plan{static_cast<std::size_t>(kind - cards_.begin()),
+                          stored.scenario.common.under_mps()};
+  for (const auto& [name, settings] : stored.scenario.tenants) {
+    const auto own = std::ranges::find(asked_.services, name, &analysis::service::name);
+    if (own == asked_.services.end()) {
+      continue;
+    }
+    const double rate = settings.fixed_rate().value_or(0);
+    const double needed = rate > 0 ? own->rate.value_or(0) * (1 + file_.headroom) / rate : 1;
+    const int shares =
+        static_cast<int>(std::lround(std::clamp(needed, 1.0, 1e6))) + own->fewest_shares() - 1;
+    plan.seats.push_back({{static_cast<std::size_t>(own - asked_.services.begin()), shares},
+                          settings.procs,
+                          settings.mps_priority == mps_level::low,
+                          settings.mps_percent,
+                          static_cast<int>(settings.cus.amount)});
+  }
+  std::ranges::sort(plan.seats);
+  return plan;
 }
 
 choice_list fleet_planner::choices_of(const analysis::gpu_plan& plan, const analysis::seat& own,

@@ -22,6 +22,10 @@ class fleet_planner : public immovable {
   /// Each tenant alone on each kind, as points to predict. The header has the kinds' devices.
   [[nodiscard]] const results& tenants_alone() const { return alone_; }
 
+  /// The plan that a stored point runs, without the tenants that the fleet no longer has. If it no
+  /// longer has the card, the kind is one past the last.
+  [[nodiscard]] analysis::gpu_plan plan_of(const results& file, const point& stored) const;
+
   [[nodiscard]] bool can_measure(std::size_t kind) const { return at_hand_.contains(kind); }
   /// The point that measures a plan here. It has a refusal if it cannot run.
   [[nodiscard]] point to_measure(const analysis::gpu_plan& plan);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analysis/lists.hpp"
+#include "analysis/runs/checks.hpp"
 #include "analysis/search/in_parallel.hpp"
 #include "analysis/search/placement/breaking_points.hpp"
 #include "analysis/search/placement/cheapest_placement.hpp"
@@ -18,42 +19,6 @@ namespace {
 
 using analysis::gpu_plan;
 using analysis::numbered_plan;
-
-std::vector<placed_gpu> gpus_in(const results& file) {
-  return file.runs.front().placement.value_or(fleet_placement{}).gpus;
-}
-
-/// The GPUs of a stored placement, without the kinds and tenants that the fleet no longer has.
-std::vector<numbered_plan> plans_in(const results& file, const analysis::fleet& asked) {
-  std::vector<numbered_plan> gpus;
-  std::map<std::size_t, int> shares;
-  for (const placed_gpu& gpu : gpus_in(file)) {
-    const auto kind = std::ranges::find(asked.kinds, gpu.kind, &gpu_kind::name);
-    const model::scenario& scenario = file.points[gpu.point].scenario;
-    gpu_plan plan{static_cast<std::size_t>(kind - asked.kinds.begin()),
-                  scenario.common.under_mps()};
-    for (const auto& [name, settings] : scenario.tenants) {
-      const auto found = std::ranges::find(asked.services, name, &analysis::service::name);
-      if (kind != asked.kinds.end() && found != asked.services.end() && found->forms[plan.kind]) {
-        const auto service = static_cast<std::size_t>(found - asked.services.begin());
-        plan.seats.push_back({{service},
-                              settings.procs,
-                              settings.mps_priority == mps_level::low,
-                              settings.mps_percent,
-                              static_cast<int>(settings.cus.amount)});
-        ++shares[service];
-      }
-    }
-    std::ranges::sort(plan.seats);
-    gpus.push_back({gpu.number, plan});
-  }
-  for (auto& [number, plan] : gpus) {
-    for (analysis::seat& each : plan.seats) {
-      each.of = std::max(shares[each.service], asked.services[each.service].fewest_shares());
-    }
-  }
-  return gpus;
-}
 
 /// Equal for the same mix on any device of its kind.
 std::string mix_identity(model::scenario scenario) {
@@ -76,13 +41,23 @@ class placer {
 
   /// Takes in the measurements of mixes that are still the same in everything.
   void learn_from(const results& earlier) {
-    const std::vector<numbered_plan> plans = plans_in(earlier, fleet_->asked());
-    for (std::size_t place = 0; const placed_gpu& gpu : gpus_in(earlier)) {
-      const gpu_plan& plan = plans[place++].plan;
-      if (gpu.measured_point && !plan.seats.empty() && !judge_.figures_of(plan).seats.empty() &&
-          mix_identity(fleet_->to_predict(plan)) ==
-              mix_identity(earlier.points[gpu.point].scenario)) {
-        learn_from(plan, earlier.points[*gpu.measured_point]);
+    const auto has_profile = [&](const gpu_plan& plan, const analysis::seat& each) {
+      const auto& forms = fleet_->asked().services[each.service].forms;
+      return plan.kind < forms.size() && forms[plan.kind];
+    };
+    std::map<std::string, gpu_plan> unchanged;
+    for (const point& each : earlier.points) {
+      if (!each.scenario.common.is_predicted()) {
+        if (const auto found = unchanged.find(analysis::twin_key(each.scenario));
+            found != unchanged.end()) {
+          learn_from(found->second, each);
+        }
+      } else if (const gpu_plan plan = fleet_->plan_of(earlier, each);
+                 !plan.seats.empty() &&
+                 std::ranges::all_of(plan.seats, std::bind_front(has_profile, plan)) &&
+                 !judge_.figures_of(plan).seats.empty() &&
+                 mix_identity(fleet_->to_predict(plan)) == mix_identity(each.scenario)) {
+        unchanged[analysis::twin_key(each.scenario)] = plan;
       }
     }
   }
@@ -267,8 +242,15 @@ void place_fleet(const run_context& context, fleet_planner& fleet,
   for (const results& each : earlier) {
     placing.learn_from(each);
   }
-  placing.run(earlier.empty() ? std::nullopt
-                              : std::optional{plans_in(earlier.front(), fleet.asked())});
+  if (earlier.empty()) {
+    placing.run(std::nullopt);
+    return;
+  }
+  const results& running = earlier.front();
+  placing.run(analysis::mapped(
+      running.runs.front().placement.value_or(fleet_placement{}).gpus, [&](const placed_gpu& gpu) {
+        return numbered_plan{gpu.number, fleet.plan_of(running, running.points[gpu.point])};
+      }));
 }
 
 }  // namespace cotenant::launcher

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 
 #include <unistd.h>
 
@@ -7,6 +8,7 @@
 
 #include "launcher/endings.hpp"
 #include "launcher/supervision/observers/observers.hpp"
+#include "launcher/system/files.hpp"
 #include "launcher/system/process_table.hpp"
 
 namespace cotenant::launcher {
@@ -58,8 +60,15 @@ void confirm_by_daemon(const worker_launcher& launcher, const launch_plan& plan,
     return is_client;
   });
   // A container's processes descend from its runtime. Only this run's know the daemon's folder.
-  const auto in_containers =
-      std::ranges::count_if(clients, [](int client) { return !descends_from(client, getpid()); });
+  const auto observed = workers.observers().still_attached();
+  std::map<std::string, bool> containers;  // by cgroup, with whether it has an observer
+  for (const int client : clients) {
+    if (!descends_from(client, getpid())) {
+      containers[read_small_file(fmt::format("/proc/{}/cgroup", client)).value_or("")] |=
+          observed.contains(client);
+    }
+  }
+  const auto in_containers = std::ranges::count(containers | std::views::values, false);
   for (const std::size_t index : unconfirmed) {
     const planned_tenant& tenant = plan.tenant_of(index);
     const bool lacks_observer =

@@ -1,4 +1,4 @@
-"""The programs of unseen.jsonl: python3 unseen.py NAME, or for a server python3 unseen.py NAME PORT."""
+"""The programs of unseen.jsonl: python3 unseen.py NAME, and for a server its PORT too."""
 
 # Each program loads only its own library, which takes seconds.
 # ruff: noqa: PLC0415
@@ -14,7 +14,11 @@ def volume():
 
     layers = [torch.nn.Conv3d(1, 32, 3, padding=1)]
     for _ in range(5):
-        layers += [torch.nn.GroupNorm(8, 32), torch.nn.SiLU(), torch.nn.Conv3d(32, 32, 3, padding=1)]
+        layers += [
+            torch.nn.GroupNorm(8, 32),
+            torch.nn.SiLU(),
+            torch.nn.Conv3d(32, 32, 3, padding=1),
+        ]
     model = torch.nn.Sequential(*layers).half().cuda().requires_grad_(False)
     scan = torch.rand(1, 1, 96, 96, 96).half().cuda()
     return lambda: model(scan).amax().item()
@@ -26,7 +30,7 @@ def neighbours():
 
     known = torch.randn(1 << 20, 256, device="cuda", dtype=torch.half)
     asked = torch.randn(64, 256).half().pin_memory()
-    return lambda: (asked.cuda(non_blocking=True) @ known.T).topk(10).indices.cpu()
+    return lambda: (asked.cuda(non_blocking=True) @ known.T).topk(10).indices.cpu()  # noqa: PLW0108
 
 
 def towers():

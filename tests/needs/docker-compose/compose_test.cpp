@@ -18,7 +18,7 @@ TEST_CASE_METHOD(with_fleet, "Compose accepts the file, and reads every word as 
   std::vector<std::string> words{"./serve", "8000", "key=k"};
   words.insert(words.end(), awkward_words.begin(), awkward_words.end());
   const json& first = services.at("gpu1-n-id-i");
-  CHECK(first["entrypoint"] == json(words));
+  CHECK(first[under_mps ? "command" : "entrypoint"] == json(words));
   CHECK(
       (first["environment"]["GREETING"] == "$x %y 'z'" && first["environment"]["API_KEY"] == "k"));
   CHECK(first.contains("depends_on") == under_mps);

@@ -83,6 +83,8 @@ TEST_CASE_METHOD(host_fleet, "a measured miss is placed again, and resuming repe
   CHECK(run_json("place fleet.toml --verify --results r.jsonl --resume")["placement"] ==
         report["placement"]);
   CHECK(starts() == before);
+  CHECK(run_json("place fleet.toml --from r.jsonl")["placement"]["corrections"] ==
+        report["placement"]["corrections"]);
   write_fleet("alone = true");
   CHECK_THAT(run("place fleet.toml --verify --results r.jsonl --resume").errors,
              contains("cannot resume"));

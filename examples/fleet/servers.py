@@ -1,14 +1,14 @@
-"""Three models behind HTTP, which know nothing of cotenant: python3 serve.py MODEL PORT
+"""Three models behind HTTP, which know nothing of cotenant: python3 servers.py MODEL PORT
 
 On a machine without NVIDIA's driver each is a few milliseconds of hashing, and needs no PyTorch.
 """
 
 from __future__ import annotations
 
+import argparse
 import contextlib
 import hashlib
 import shutil
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -61,6 +61,8 @@ def serve(query: Callable[[], object], port: int) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] not in HASH_ROUNDS:
-        sys.exit(f"usage: serve.py {'|'.join(HASH_ROUNDS)} PORT")
-    serve((on_gpu if shutil.which("nvidia-smi") else on_host)(sys.argv[1]), int(sys.argv[2]))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("model", choices=HASH_ROUNDS)
+    parser.add_argument("port", type=int)
+    options = parser.parse_args()
+    serve((on_gpu if shutil.which("nvidia-smi") else on_host)(options.model), options.port)
