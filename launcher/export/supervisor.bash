@@ -21,12 +21,13 @@ mps() { [[ -d $state/$gpu ]] && env "${placed[@]}" timeout 15 nvidia-cuda-mps-co
 
 # The processes of this keeper. One that leaves the session still has the open file or the variable.
 processes() {
-  local path stat status session marked
+  local path stat fields marked
   marked=$(grep -lszFx "COTENANT_MARK=$mark" /proc/[0-9]*/environ)
   for path in /proc/[0-9]*; do
     read -r stat 2>/dev/null <"$path/stat" || continue
-    read -r status _ _ session _ <<<"${stat##*) }"
-    if [[ $status != Z && ($session == "$leader" || $path/fd/9 -ef $mark || $marked == *"$path/"*) ]]; then
+    read -ra fields <<<"${stat##*) }" # 0 is its state, 3 its session, and 17 its number of threads
+    [[ ${fields[0]-} == Z && ${fields[17]-} == [01] ]] && continue
+    if [[ ${fields[3]-} == "$leader" || $path/fd/9 -ef $mark || $marked == *"$path/"* ]]; then
       echo "${path#/proc/}"
     fi
   done
@@ -46,7 +47,7 @@ end_processes() {
   for signal in TERM KILL; do
     for pid in $(processes); do kill -s "$signal" "$pid" 2>/dev/null; done
     if have_ended; then
-      wait "$leader" 2>/dev/null # for its last threads
+      wait "$leader" 2>/dev/null # or it would stay as a zombie
       return
     fi
   done

@@ -39,7 +39,7 @@ struct toy_fleet : analysis::fleet {
                           .forms = {kinds.size(), analysis::service_form{services.size(), bytes}}});
   }
 
-  [[nodiscard]] double load_of(analysis::share part, std::size_t kind) const {
+  [[nodiscard]] double load_of(analysis::service_share part, std::size_t kind) const {
     return queues[part.service].load / services[part.service].needed_of(part.of) / speeds[kind];
   }
 
@@ -137,7 +137,7 @@ struct exhaustive_search {
     const auto [entry, is_new] = known.emplace(held, false);
     for (unsigned lows = 0; is_new && !entry->second && lows < 1U << held.shares.size(); ++lows) {
       gpu_plan plan{held.kind, true};
-      for (const analysis::share each : held.shares) {
+      for (const analysis::service_share each : held.shares) {
         plan.seats.push_back({each, 1, ((lows >> plan.seats.size()) & 1U) != 0});
       }
       entry->second = asked->passes(plan);
@@ -157,7 +157,7 @@ struct exhaustive_search {
     }
   }
 
-  void place_shares(analysis::share part, int left, std::size_t first, double cost) {
+  void place_shares(analysis::service_share part, int left, std::size_t first, double cost) {
     if (cost >= best_cost) {
       return;
     }
@@ -186,7 +186,7 @@ struct exhaustive_search {
 
 /// Every GPU passes, and every service that is placed has all its shares.
 void check_sound(const toy_fleet& asked, const analysis::found_placement& found) {
-  std::map<analysis::share, int> shares;
+  std::map<analysis::service_share, int> shares;
   for (const auto& [number, plan] : found.gpus) {
     CHECK(asked.passes(plan));
     for (const analysis::seat& each : plan.seats) {
@@ -304,7 +304,9 @@ TEST_CASE("a measured pass counts neither against a miss nor against the fleet's
       analysis::cheapest_placement(without_mps, {{1, under_mps}}).gpus.at(0).plan.under_mps);
 }
 
-TEST_CASE("traces share a GPU only if they are divided alike, and replicas have to fit in memory") {
+TEST_CASE(
+    "traces service_share a GPU only if they are divided alike, and replicas have to fit in "
+    "memory") {
   toy_fleet asked = light_fleet(2);
   asked.services[0].has_trace = asked.services[1].has_trace = true;
   CHECK(analysis::may_join(asked, {0, {{0, 2}}}, {1, 2}));

@@ -33,11 +33,11 @@ void keep_to_counts(const fleet& asked, std::vector<slot>& gpus,
   const std::vector<int> needed = counts_of(asked, gpus);
   while (const auto kind = exhausted_kind(asked, gpus)) {
     const slot emptiest = std::ranges::min(gpus, {}, [&](const slot& each) {
-      return std::pair{each.held.kind != *kind, sum_of(each.held.shares, [&](share part) {
+      return std::pair{each.held.kind != *kind, sum_of(each.held.shares, [&](service_share part) {
                          return asked.services[part.service].rate ? 1 : 0.1;
                        })};
     });
-    for (const share lost : emptiest.held.shares) {
+    for (const service_share lost : emptiest.held.shares) {
       unplaced.push_back({asked.services[lost.service].name, unplaced_cause::too_few_gpus,
                           asked.kinds[*kind].name, 1.0 * needed[*kind],
                           1.0 * asked.kinds[*kind].count.value_or(0)});
@@ -82,7 +82,7 @@ bool unpin(std::vector<slot>& gpus, std::size_t count) {
 
 /// Batch work goes to whichever of the emptiest GPUs leaves it the most.
 void move_batch_work(plan_judge& judge, const fleet_sizes& sizes, mix_knowledge& known,
-                     std::vector<slot>& gpus, slot& from, share batch) {
+                     std::vector<slot>& gpus, slot& from, service_share batch) {
   constexpr std::size_t most_tried = 2;
   const auto speed_in = [&](const mix& held) {
     known.settle({held});
@@ -91,7 +91,7 @@ void move_batch_work(plan_judge& judge, const fleet_sizes& sizes, mix_knowledge&
     return way ? judge.figures_of(*way).seats[static_cast<std::size_t>(place)].qps : 0;
   };
   const auto load_of = [&](const mix& held) {
-    return sum_of(held.shares, [&](share each) {
+    return sum_of(held.shares, [&](service_share each) {
       return sizes.of(each, held.kind).value_or(share_size{}).load;
     });
   };
@@ -118,7 +118,7 @@ void move_batch_work(plan_judge& judge, const fleet_sizes& sizes, mix_knowledge&
 void serve_batch_work(plan_judge& judge, const fleet_sizes& sizes, mix_knowledge& known,
                       std::vector<slot>& gpus) {
   for (slot& gpu : gpus) {
-    for (const share each : std::vector{gpu.held.shares}) {
+    for (const service_share each : std::vector{gpu.held.shares}) {
       if (!judge.asked().services[each.service].rate && !gpu.pinned.contains(each.service)) {
         move_batch_work(judge, sizes, known, gpus, gpu, each);
       }

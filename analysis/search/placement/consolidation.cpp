@@ -64,7 +64,7 @@ class consolidation {
       return known_->risk_of(gpu.held, gpu.held.shares.front()) + (0.3 * draw());
     }
     double window_s = 1e-3;
-    for (const share each : gpu.held.shares) {
+    for (const service_share each : gpu.held.shares) {
       window_s =
           std::max(window_s, sizes_->of(each, gpu.held.kind).value_or(share_size{}).window_s);
     }
@@ -173,7 +173,8 @@ class consolidation {
   double effort_left_s_;  ///< The judge's effort at which the search ends.
   packing_limits limits_;
   int passes_ = 0;
-  std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): results must repeat
+  // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-msc32-c,cert-msc51-cpp): it must repeat
+  std::mt19937 random_{1};
 };
 
 }  // namespace

@@ -31,13 +31,13 @@ std::map<std::size_t, int> share_counts(const fleet& asked, const fleet_sizes& s
 /// The mix without as few shares as it takes to pass.
 mix thinned(mix held, const fleet_sizes& sizes, mix_knowledge& known) {
   while (!held.shares.empty() && !known.way_of(held)) {
-    std::vector<share> leavers = held.shares;
-    std::ranges::stable_sort(leavers, {}, [&](share each) {
+    std::vector<service_share> leavers = held.shares;
+    std::ranges::stable_sort(leavers, {}, [&](service_share each) {
       const share_size size = sizes.of(each, held.kind).value_or(share_size{});
       return std::pair{size.procs, -size.load};
     });
     const std::vector<mix> rests =
-        mapped(leavers, [&](share each) { return held.without(each.service); });
+        mapped(leavers, [&](service_share each) { return held.without(each.service); });
     if (held.shares.size() == 1) {
       return rests.front();
     }
@@ -50,7 +50,7 @@ mix thinned(mix held, const fleet_sizes& sizes, mix_knowledge& known) {
 }
 
 /// A kind that can carry a share by itself, the cheapest if that can.
-std::size_t kind_for(share part, const fleet_sizes& sizes) {
+std::size_t kind_for(service_share part, const fleet_sizes& sizes) {
   std::size_t kind = sizes.cheapest(part.service)->plan.kind;
   for (std::size_t other = 0; !sizes.of(part, kind); ++other) {
     kind = other;
@@ -81,14 +81,14 @@ std::vector<slot> starting_gpus(const fleet& asked, const fleet_sizes& sizes, mi
   left = counts;
   for (slot& gpu : gpus) {
     gpu.held = thinned(gpu.held, sizes, known);
-    gpu.pinned = set_of(gpu.held.shares, &share::service);
+    gpu.pinned = set_of(gpu.held.shares, &service_share::service);
     for (const std::size_t service : gpu.pinned) {
       --left[service];
     }
   }
   std::erase_if(gpus, [](const slot& each) { return each.pinned.empty(); });
   for (const auto& [service, count] : left) {
-    const share part{service, counts.at(service)};
+    const service_share part{service, counts.at(service)};
     gpus.insert(gpus.end(), static_cast<std::size_t>(count),
                 {.held = {kind_for(part, sizes), {part}}});
   }

@@ -4,7 +4,7 @@
 
 namespace cotenant::analysis {
 
-mix mix::with(share added) const {
+mix mix::with(service_share added) const {
   mix more = *this;
   more.shares.insert(std::ranges::upper_bound(more.shares, added), added);
   return more;
@@ -12,19 +12,19 @@ mix mix::with(share added) const {
 
 mix mix::without(std::size_t service) const {
   mix fewer = *this;
-  std::erase_if(fewer.shares, [&](const share& each) { return each.service == service; });
+  std::erase_if(fewer.shares, [&](const service_share& each) { return each.service == service; });
   return fewer;
 }
 
 bool mix::holds(std::size_t service) const {
-  return std::ranges::find(shares, service, &share::service) != shares.end();
+  return std::ranges::find(shares, service, &service_share::service) != shares.end();
 }
 
 mix gpu_plan::mix() const { return {kind, {seats.begin(), seats.end()}}; }
 
-bool may_join(const fleet& asked, const mix& others, share added) {
+bool may_join(const fleet& asked, const mix& others, service_share added) {
   const service& own = asked.services[added.service];
-  return std::ranges::none_of(others.shares, [&](const share& each) {
+  return std::ranges::none_of(others.shares, [&](const service_share& each) {
     const service& other = asked.services[each.service];
     // A share plays its trace more slowly. Two at different speeds would miss each other's peaks.
     const bool are_out_of_step =

@@ -51,26 +51,26 @@ struct fleet {
 };
 
 /// One of a service's equal parts.
-struct share {
+struct service_share {
   std::size_t service = 0;
   int of = 1;
 
-  auto operator<=>(const share&) const = default;
+  auto operator<=>(const service_share&) const = default;
 };
 
 /// What one GPU holds.
 struct mix {
   std::size_t kind = 0;
-  std::vector<share> shares;  ///< In order.
+  std::vector<service_share> shares;  ///< In order.
 
-  [[nodiscard]] mix with(share added) const;
+  [[nodiscard]] mix with(service_share added) const;
   [[nodiscard]] mix without(std::size_t service) const;
   [[nodiscard]] bool holds(std::size_t service) const;
   auto operator<=>(const mix&) const = default;
 };
 
 /// How one share runs.
-struct seat : share {
+struct seat : service_share {
   int procs = 1;
   bool low_priority = false;
   int percent = 100;  ///< Its MPS share.
@@ -113,7 +113,7 @@ struct gpu_figures {
 using gpu_evaluator = std::function<gpu_figures(const gpu_plan&, double growth)>;
 
 /// Whether the rules of the fleet let a share join these.
-bool may_join(const fleet& asked, const mix& others, share added);
+bool may_join(const fleet& asked, const mix& others, service_share added);
 
 /// Whether its kind offers this way of sharing, its services accept that, and they fit in memory.
 bool is_allowed(const fleet& asked, const gpu_plan& plan);

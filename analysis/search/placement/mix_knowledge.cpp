@@ -12,8 +12,8 @@ namespace {
 
 /// Whether `whole` has every service of `part`, each with as large a share.
 bool covers(const mix& whole, const mix& part) {
-  return whole.kind == part.kind && std::ranges::all_of(part.shares, [&](share own) {
-           const auto found = std::ranges::find(whole.shares, own.service, &share::service);
+  return whole.kind == part.kind && std::ranges::all_of(part.shares, [&](service_share own) {
+           const auto found = std::ranges::find(whole.shares, own.service, &service_share::service);
            return found != whole.shares.end() && found->of <= own.of;
          });
 }
@@ -39,7 +39,7 @@ void mix_knowledge::settle(std::vector<mix> mixes) {
   });
   for (std::size_t index = 0; index < mixes.size(); ++index) {
     const mix& held = ways_.emplace(mixes[index], found[index]).first->first;
-    for (const share each : held.shares) {
+    for (const service_share each : held.shares) {
       (found[index] ? passed_ : failed_)[each.service].push_back(&held);
     }
     if (held.shares.size() > 1) {
@@ -48,20 +48,20 @@ void mix_knowledge::settle(std::vector<mix> mixes) {
   }
 }
 
-share_size mix_knowledge::size_of(share part, std::size_t kind) const {
+share_size mix_knowledge::size_of(service_share part, std::size_t kind) const {
   return sizes_->of(part, kind).value_or(share_size{});
 }
 
-mix_knowledge::program_pair mix_knowledge::programs_of(std::size_t kind, share victim,
-                                                       share neighbour) const {
-  const auto program = [&](share each) {
+mix_knowledge::program_pair mix_knowledge::programs_of(std::size_t kind, service_share victim,
+                                                       service_share neighbour) const {
+  const auto program = [&](service_share each) {
     const service& own = judge_->asked().services[each.service];
     return (2 * own.forms[kind].value_or(service_form{}).program) + (own.rate ? 0U : 1U);
   };
   return {program(victim), program(neighbour)};
 }
 
-double mix_knowledge::harm(std::size_t kind, share victim, share neighbour) const {
+double mix_knowledge::harm(std::size_t kind, service_share victim, service_share neighbour) const {
   if (victim == neighbour) {
     return 0;
   }
@@ -70,8 +70,9 @@ double mix_knowledge::harm(std::size_t kind, share victim, share neighbour) cons
          std::sqrt(std::max(size_of(neighbour, kind).load, 1e-3));
 }
 
-double mix_knowledge::harm_in(const mix& held, share victim) const {
-  return sum_of(held.shares, [&](share neighbour) { return harm(held.kind, victim, neighbour); });
+double mix_knowledge::harm_in(const mix& held, service_share victim) const {
+  return sum_of(held.shares,
+                [&](service_share neighbour) { return harm(held.kind, victim, neighbour); });
 }
 
 void mix_knowledge::learn_from(const mix& held) {
@@ -80,7 +81,7 @@ void mix_knowledge::learn_from(const mix& held) {
   const gpu_figures figures =
       judge_->figures_of(way_of(held).value_or(first_way(judge_->asked(), *sizes_, held)));
   for (std::size_t index = 0; index < figures.seats.size(); ++index) {
-    const share victim = held.shares[index];
+    const service_share victim = held.shares[index];
     if (!judge_->asked().services[victim.service].rate) {
       continue;
     }
@@ -88,7 +89,7 @@ void mix_knowledge::learn_from(const mix& held) {
         std::max(size_of(victim, held.kind).slowdown_at(figures.seats[index].strain) - 1, 0.0);
     const double guessed = harm_in(held, victim);
     const double ratio = (seen + noise) / (guessed + noise);
-    for (const share neighbour : held.shares) {
+    for (const service_share neighbour : held.shares) {
       const double blame = std::min(harm(held.kind, victim, neighbour) / guessed, 1.0);
       harm_factors_.try_emplace(programs_of(held.kind, victim, neighbour), 1).first->second *=
           std::pow(ratio, 0.8 * blame);
@@ -97,7 +98,7 @@ void mix_knowledge::learn_from(const mix& held) {
   }
 }
 
-double mix_knowledge::risk_of(const mix& held, share last) const {
+double mix_knowledge::risk_of(const mix& held, service_share last) const {
   if (const auto known = ways_.find(held);
       (known == ways_.end() || !known->second) &&
       std::ranges::any_of(failed_[last.service],
@@ -105,7 +106,7 @@ double mix_knowledge::risk_of(const mix& held, share last) const {
     return HUGE_VAL;
   }
   double risk = 0;
-  for (const share victim : held.shares) {
+  for (const service_share victim : held.shares) {
     if (judge_->asked().services[victim.service].rate && held.shares.size() > 1) {
       risk =
           std::max(risk, (1 + harm_in(held, victim)) / size_of(victim, held.kind).slowdown_at(1));
@@ -120,7 +121,7 @@ double mix_knowledge::risk_of(const mix& held, share last) const {
 double mix_knowledge::effort_of(const mix& held) const {
   double window_s = 0;
   double effort_rate = 0;
-  for (const share each : held.shares) {
+  for (const service_share each : held.shares) {
     const share_size size = size_of(each, held.kind);
     window_s = std::max(window_s, size.window_s);
     effort_rate += size.effort_rate;

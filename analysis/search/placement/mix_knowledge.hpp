@@ -25,17 +25,18 @@ class mix_knowledge {
 
   /// The greatest ratio of a guessed slowdown to what its service can bear. It is at most 1 within
   /// a mix that has passed, and infinite if a part that includes `last` has failed.
-  [[nodiscard]] double risk_of(const mix& held, share last) const;
+  [[nodiscard]] double risk_of(const mix& held, service_share last) const;
   /// What predicting the mix is expected to cost.
   [[nodiscard]] double effort_of(const mix& held) const;
 
  private:
   using program_pair = std::pair<std::size_t, std::size_t>;
 
-  [[nodiscard]] program_pair programs_of(std::size_t kind, share victim, share neighbour) const;
-  [[nodiscard]] double harm(std::size_t kind, share victim, share neighbour) const;
-  [[nodiscard]] double harm_in(const mix& held, share victim) const;
-  [[nodiscard]] share_size size_of(share part, std::size_t kind) const;
+  [[nodiscard]] program_pair programs_of(std::size_t kind, service_share victim,
+                                         service_share neighbour) const;
+  [[nodiscard]] double harm(std::size_t kind, service_share victim, service_share neighbour) const;
+  [[nodiscard]] double harm_in(const mix& held, service_share victim) const;
+  [[nodiscard]] share_size size_of(service_share part, std::size_t kind) const;
   void learn_from(const mix& held);
 
   plan_judge* judge_;

@@ -10,7 +10,7 @@ namespace {
 
 /// Some shares of one service that are to be placed.
 struct division {
-  share part;
+  service_share part;
   int count = 0;
 };
 
@@ -36,7 +36,7 @@ std::vector<item> items_on(const fleet& asked, const fleet_sizes& sizes,
                            const std::vector<slot>& gpus, int extra_shares) {
   std::map<std::size_t, std::pair<double, division>> loose;
   for (const slot& gpu : gpus) {
-    for (const share each : gpu.held.shares) {
+    for (const service_share each : gpu.held.shares) {
       if (!gpu.pinned.contains(each.service)) {
         const share_size size = sizes.of(each, gpu.held.kind).value_or(share_size{});
         auto& [hardness, now] = loose[each.service];
@@ -57,7 +57,8 @@ std::vector<item> items_on(const fleet& asked, const fleet_sizes& sizes,
 
 std::vector<slot> pinned_parts(std::vector<slot> gpus) {
   for (slot& gpu : gpus) {
-    std::erase_if(gpu.held.shares, [&](share each) { return !gpu.pinned.contains(each.service); });
+    std::erase_if(gpu.held.shares,
+                  [&](service_share each) { return !gpu.pinned.contains(each.service); });
   }
   return filtered(gpus, [](const slot& each) { return !each.held.shares.empty(); });
 }
@@ -109,7 +110,8 @@ struct branching {
   }
 
   /// The least risky first.
-  [[nodiscard]] std::vector<std::size_t> gpus_with_room(share part, std::size_t first) const {
+  [[nodiscard]] std::vector<std::size_t> gpus_with_room(service_share part,
+                                                        std::size_t first) const {
     std::set<std::pair<double, std::size_t>> found;
     for (std::size_t index = first; index < open.size(); ++index) {
       if (!sizes->has_room(open[index].held, part)) {
@@ -125,7 +127,7 @@ struct branching {
   }
 
   /// Prices and kinds, the cheapest first.
-  [[nodiscard]] std::set<std::pair<double, std::size_t>> new_gpus_for(share part) const {
+  [[nodiscard]] std::set<std::pair<double, std::size_t>> new_gpus_for(service_share part) const {
     const std::vector<int> counts = counts_of(*asked, open);
     std::set<std::pair<double, std::size_t>> found;
     for (std::size_t kind = 0; kind < counts.size(); ++kind) {

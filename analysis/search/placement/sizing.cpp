@@ -136,7 +136,7 @@ const dedicated_size* fleet_sizes::cheapest(std::size_t service) const {
   return found != sizes_[service].end() ? &found->second : nullptr;
 }
 
-std::optional<share_size> fleet_sizes::of(share part, std::size_t kind) const {
+std::optional<share_size> fleet_sizes::of(service_share part, std::size_t kind) const {
   const dedicated_size* const size = dedicated(part.service, kind);
   if (size == nullptr || part.of < size->shares()) {
     return std::nullopt;
@@ -160,9 +160,9 @@ std::optional<share_size> fleet_sizes::of(share part, std::size_t kind) const {
       .window_s = own.rate ? std::min(size->figures.window_s, 600 * whole / *own.rate) / scale : 0};
 }
 
-bool fleet_sizes::has_room(const mix& others, share added) const {
+bool fleet_sizes::has_room(const mix& others, service_share added) const {
   const auto size = of(added, others.kind);
-  const double taken = sum_of(others.shares, [&](share each) {
+  const double taken = sum_of(others.shares, [&](service_share each) {
     return of(each, others.kind).value_or(share_size{}).bytes;
   });
   return size && may_join(*asked_, others, added) &&

@@ -39,10 +39,10 @@ class fleet_sizes {
   /// The kind on which it costs least. Null if it can run on none.
   [[nodiscard]] const dedicated_size* cheapest(std::size_t service) const;
   /// Null if the share is too large for that kind.
-  [[nodiscard]] std::optional<share_size> of(share part, std::size_t kind) const;
+  [[nodiscard]] std::optional<share_size> of(service_share part, std::size_t kind) const;
 
   /// Whether a mix keeps the fleet's rules, and fits in memory. It must do so without `added`.
-  [[nodiscard]] bool has_room(const mix& others, share added) const;
+  [[nodiscard]] bool has_room(const mix& others, service_share added) const;
 
   /// The services that can run on no kind.
   [[nodiscard]] const std::vector<unplaced_tenant>& unplaced() const { return unplaced_; }

@@ -122,7 +122,7 @@ plan_list other_ways(const fleet& asked, const fleet_sizes& sizes, const gpu_pla
 
 gpu_plan first_way(const fleet& asked, const fleet_sizes& sizes, const mix& held) {
   gpu_plan plan{.kind = held.kind};
-  for (const share each : held.shares) {
+  for (const service_share each : held.shares) {
     plan.seats.push_back({each, sizes.of(each, held.kind).value_or(share_size{}).procs});
     plan.under_mps |= asked.services[each.service].needs_mps;
   }

@@ -169,7 +169,7 @@ option_spec target_option(const std::string& name, const std::string& help,
                           std::optional<export_target>& target) {
   const codec::choice<export_target> targets;
   return value_option(
-      name, "TARGET", fmt::format("{} [{}]", help, targets.allowed()), target,
+      name, "TARGET", fmt::format("{} [{}]", help, codec::choice<export_target>::allowed()), target,
       [=](const std::string& text) { return codec::parse_as(name, targets, text); });
 }
 

@@ -31,7 +31,7 @@ double bytes_of(const analysis::fleet& asked, std::size_t service, std::size_t k
 }
 
 /// The part of a service's rate in the file that one share has to carry.
-double part_of_rate(const analysis::fleet& asked, analysis::share own, double headroom) {
+double part_of_rate(const analysis::fleet& asked, analysis::service_share own, double headroom) {
   return (1 + headroom) / asked.services[own.service].needed_of(own.of);
 }
 
