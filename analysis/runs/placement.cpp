@@ -68,13 +68,15 @@ std::optional<placement_outcome> placement_outcome_of(const model::results& resu
                                                       std::span<const point_summary> points) {
   const auto placing = std::ranges::find_if(
       results.runs, [](const run_header& run) { return run.placement.has_value(); });
-  if (placing == results.runs.end() || !placing->placement || results.paired ||
-      !std::ranges::all_of(results.runs, [&](const run_header& run) {
-        return &run == &*placing ||
-               (run.part && placing->part && run.part->belongs_with(*placing->part));
-      })) {
+  const auto is_same_run = [&](const run_header& run) {
+    return &run == &*placing ||
+           (run.part && placing->part && run.part->belongs_with(*placing->part));
+  };
+  if (placing == results.runs.end() || results.paired ||
+      !std::ranges::all_of(results.runs, is_same_run)) {
     return std::nullopt;
   }
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the run was found by it
   const fleet_placement& decided = *placing->placement;
   placement_outcome outcome{.decided = &decided, .holds = decided.unplaced.empty()};
   for (std::size_t place = 0; place < decided.gpus.size(); ++place) {

@@ -143,28 +143,28 @@ TEST_CASE_METHOD(with_fleet, "each tenant goes to a kind that it has a profile f
 
 TEST_CASE_METHOD(with_fleet, "a mistake in a fleet file is refused with its cause") {
   const std::string good = member("a", "upload", light);
-  for (const auto& [fleet, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"", "has no tenant"},
-           {member("a", "absent", light), "tenant \"a\": profile: absent"},
-           {"[[tenant]]\nname = 'a'\n", "fleet.toml:1: the tenant \"a\" has no profile"},
-           {"[[gpu]]\nname = 'H20'\n" + good,
-            "was taken on NVIDIA H200, and the fleet has only H20"},
-           {priced + "[[gpu]]\nname = 'L4'\nprice = 1\n" + good,
-            "no tenant has a profile that was taken on \"L4\""},
-           {priced + "[[gpu]]\nname = 'L4'\n" + good, "for every kind of GPU, or for none"},
-           {priced + "memory = 3\n" + good, "fleet.toml:4: unknown key"},
-           {"[gpu]\nname = 'H200'\n" + good, "double brackets"},
-           {good + good, "a name of its own"},
-           {good + "apart-from = ['b']", "no other tenant \"b\""},
-           {good + "sprad = true", "did you mean spread?"},
-           {good + "procs = 2", "place chooses it"},
-           {good + "headroom = '5%'", "top of the file"},
-           {good + "hw-queues = 2", "says nothing of"},
-           {good + "memory-limit = '1MiB'", "a worker needs"},
-           {"headroom = 0.2\n" + good, "as a percentage"},
-           {"replay-speed = 2\n" + good, "no effect on any tenant"},
-           {member("a", "upload", "rate = [1, 2]"), "no axes"},
-           {member("a", "upload", "rate = 'max'"), "give the rate"}}) {
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"", "has no tenant"},
+      {member("a", "absent", light), "tenant \"a\": profile: absent"},
+      {"[[tenant]]\nname = 'a'\n", "fleet.toml:1: the tenant \"a\" has no profile"},
+      {"[[gpu]]\nname = 'H20'\n" + good, "was taken on NVIDIA H200, and the fleet has only H20"},
+      {priced + "[[gpu]]\nname = 'L4'\nprice = 1\n" + good,
+       "no tenant has a profile that was taken on \"L4\""},
+      {priced + "[[gpu]]\nname = 'L4'\n" + good, "for every kind of GPU, or for none"},
+      {priced + "memory = 3\n" + good, "fleet.toml:4: unknown key"},
+      {"[gpu]\nname = 'H200'\n" + good, "double brackets"},
+      {good + good, "a name of its own"},
+      {good + "apart-from = ['b']", "no other tenant \"b\""},
+      {good + "sprad = true", "did you mean spread?"},
+      {good + "procs = 2", "place chooses it"},
+      {good + "headroom = '5%'", "top of the file"},
+      {good + "hw-queues = 2", "says nothing of"},
+      {good + "memory-limit = '1MiB'", "a worker needs"},
+      {"headroom = 0.2\n" + good, "as a percentage"},
+      {"replay-speed = 2\n" + good, "no effect on any tenant"},
+      {member("a", "upload", "rate = [1, 2]"), "no axes"},
+      {member("a", "upload", "rate = 'max'"), "give the rate"}};
+  for (const auto& [fleet, cause] : mistakes) {
     const outcome result = place(fleet);
     CHECK(result.status == 2);
     CHECK_THAT(result.errors, contains(cause));

@@ -13,8 +13,8 @@ struct error_limit {
   double p90;
 };
 
-void check_errors(const std::vector<scored_figure>& figures,
-                  const std::vector<error_limit>& limits) {
+void check_errors(const std::vector<scored_figure>& figures, const std::vector<error_limit>& limits,
+                  double least_in_range = 0.9) {
   for (const error_limit& each : limits) {
     CAPTURE(each.kind);
     const error_summary errors = errors_of(figures, each.kind);
@@ -23,7 +23,7 @@ void check_errors(const std::vector<scored_figure>& figures,
   }
   for (const char* kind : {"QPS", "p99"}) {
     CAPTURE(kind);
-    CHECK(errors_of(figures, kind).in_range >= 0.9);
+    CHECK(errors_of(figures, kind).in_range >= least_in_range);
   }
 }
 
@@ -44,6 +44,15 @@ TEST_CASE_METHOD(workspace, "predictions of the programs' mixes are as near as t
                 {"QPS, on SMs of their own", 0.03, 0.135},
                 {"p99 at a rate, time-sliced", 0.19, 0.48},
                 {"p99 at a rate, under MPS", 0.155, 0.3}});
+}
+
+TEST_CASE_METHOD(workspace, "predictions of the unseen programs are as near as the manual says") {
+  check_errors(score_measured_mixes("unseen", path()),
+               {{"QPS, time-sliced", 0.02, 0.09},
+                {"QPS, under MPS", 0.075, 0.135},
+                {"p99 at a rate, time-sliced", 0.165, 0.33},
+                {"p99 at a rate, under MPS", 0.165, 0.45}},
+               0.86);
 }
 
 TEST_CASE("a program that its host binds is slower after a pause, and a graph is not") {

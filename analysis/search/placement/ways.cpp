@@ -56,10 +56,10 @@ std::optional<gpu_plan> with_priorities(plan_judge& judge, gpu_plan plan) {
       return each.low_priority ? HUGE_VAL
                                : tried[static_cast<std::size_t>(&each - plan.seats.data())].strain;
     };
-    seat& strained = plan.seats[static_cast<std::size_t>(worst - tried.begin())];
-    seat& changed = strained.low_priority
-                        ? strained
-                        : *std::ranges::min_element(plan.seats, {}, strain_if_normal);
+    const auto strained = plan.seats.begin() + (worst - tried.begin());
+    seat& changed =
+        *(strained->low_priority ? strained
+                                 : std::ranges::min_element(plan.seats, {}, strain_if_normal));
     changed.low_priority = !changed.low_priority;
   }
   return judge.passes(plan) ? std::optional{plan} : std::nullopt;
@@ -140,7 +140,7 @@ std::optional<gpu_plan> find_way(plan_judge& judge, const fleet_sizes& sizes, co
     return *proven;
   }
   const fleet& asked = judge.asked();
-  const gpu_plan first = first_way(asked, sizes, held);
+  gpu_plan first = first_way(asked, sizes, held);
   if (judge.passes(first)) {
     return first;
   }

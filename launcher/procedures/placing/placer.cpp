@@ -146,6 +146,7 @@ class placer {
     const double effort_s = std::clamp(30 / static_cast<double>(gpu_count), 0.3, 6.0);
     const analysis::gpu_figures figures = judge_.figures_of(plan);
     std::vector<placed_tenant> tenants;
+    tenants.reserve(plan.seats.size());
     for (std::size_t index = 0; index < plan.seats.size(); ++index) {
       tenants.push_back(
           {figures.seats.at(index).load, fleet_->asked().services[plan.seats[index].service].rate});

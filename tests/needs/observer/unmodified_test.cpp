@@ -35,9 +35,9 @@ TEST_CASE_METHOD(stand_in_gpu, "MPS and masks are reported only if they reached 
 
   // A process that the launcher did not start stands for a client in a container.
   write_gpu_program(
-      ("import os\nopen(os.environ['CUDA_MPS_PIPE_DIRECTORY'] + '/client-' + "
-       "open('client').read(), 'w')\n"
-       "while True: print('step', flush=True); time.sleep(0.01)"));
+      "import os\nopen(os.environ['CUDA_MPS_PIPE_DIRECTORY'] + '/client-' + "
+      "open('client').read(), 'w')\n"
+      "while True: print('step', flush=True); time.sleep(0.01)");
   const running_program client{{{"/bin/sleep", "100"}, variables}};
   write("client", std::to_string(client.pid()));
   CHECK(point_of("--workload background --score step --sharing mps --observe off --duration 1s")
