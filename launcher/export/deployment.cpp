@@ -15,7 +15,6 @@
 #include "model/support/error.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/command/launch.hpp"
-#include "workloads/command/program_settings.hpp"
 
 namespace cotenant::launcher {
 namespace {
@@ -116,7 +115,7 @@ void fill_in(deployed_replica& replica, const model::settings& settings, int ran
       return value;
     });
   };
-  const auto& own = settings.own<command::program_settings>();
+  const command::given_launch own = command::given_launch_of(settings);
   std::vector<std::string> words = analysis::mapped(own.command, filled);
   if (own.folder && words.front().find('/') != std::string::npos) {
     words.front() = std::filesystem::absolute(words.front());  // as a trial finds it
@@ -204,8 +203,7 @@ void check_cpus(const chosen_gpu& chosen, const deployment_site& site, std::size
       chosen.summary->machine->cpu_list == unit_set_text({allowed.begin(), allowed.end()});
   for (const tenant& each : chosen.summary->scenario().tenants) {
     require(
-        keeps_numbers || each.settings.own<workloads::command::program_settings>().cpus.rule ==
-                             workloads::command::cpu_rule::all,
+        keeps_numbers || !workloads::command::given_launch_of(each.settings).has_cpus,
         fmt::format("export: the tenant {} has cpus, which hold only for one GPU, on the machine "
                     "that measured it, and without a scheduler",
                     in_quotes(each.name)));

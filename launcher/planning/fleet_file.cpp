@@ -38,13 +38,6 @@ void read_fleet_setting(const source_lines& source, choice_list& into, const std
           "rate: give the rate that the service gets; the report says at which it would break");
 }
 
-double headroom_in(const std::string& text) {
-  const double percent = codec::parse_as("headroom", codec::percentage{0, 1000}, text);
-  require(percent == 0 || percent >= 5 || text.find('%') != std::string::npos,
-          R"(headroom: that may be a fraction or a factor; write it as a percentage, as in "20%")");
-  return percent / 100;
-}
-
 gpu_kind read_kind(const toml::node& node) {
   gpu_kind kind;
   for_each_key(node, [&](const std::string& key, const toml::node& value) {
@@ -180,7 +173,7 @@ fleet_file fleet_in(const source_lines& source, const toml::table& file) {
     if (key == "title" || key == "description") {
       (key == "title" ? fleet.title : fleet.description) = trimmed(text_of(value));
     } else if (key == "headroom") {
-      fleet.headroom = headroom_in(text_of(value));
+      fleet.headroom = codec::parse_as(key, codec::percentage{0, 1000}, text_of(value)) / 100;
     } else if (key == "gpu") {
       read_kinds(array_of_tables(key, value), fleet);
     } else if (key == "tenant") {

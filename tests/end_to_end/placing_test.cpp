@@ -160,7 +160,7 @@ TEST_CASE_METHOD(with_fleet, "a mistake in a fleet file is refused with its caus
       {good + "headroom = '5%'", "top of the file"},
       {good + "hw-queues = 2", "says nothing of"},
       {good + "memory-limit = '1MiB'", "a worker needs"},
-      {"headroom = 0.2\n" + good, "as a percentage"},
+      {"headroom = 0.2\n" + good, "needs a % sign"},
       {"replay-speed = 2\n" + good, "no effect on any tenant"},
       {member("a", "upload", "rate = [1, 2]"), "no axes"},
       {member("a", "upload", "rate = 'max'"), "give the rate"}};

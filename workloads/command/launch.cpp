@@ -34,6 +34,11 @@ std::vector<int> assigned_cpus(const model::scenario& scenario, std::size_t tena
   return {free.begin() + (place * share), free.begin() + ((place + 1) * share)};
 }
 
+given_launch given_launch_of(const tenant_settings& settings) {
+  const auto& own = settings.own<program_settings>();
+  return {own.command, own.folder, own.cpus.rule != cpu_rule::all};
+}
+
 program_launch launch_of(const driver_site& site, const placeholder_lookup& others) {
   const auto& own = site.settings.own<program_settings>();
   const model::placement& placement = site.job.workers[site.worker];

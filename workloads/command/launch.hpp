@@ -9,6 +9,14 @@ namespace cotenant::workloads::command {
 /// those that no tenant lists. Throws input_error if they are not to be had.
 std::vector<int> assigned_cpus(const model::scenario& scenario, std::size_t tenant, int rank);
 
+/// What a tenant's settings say of starting its program, before placeholders are filled in.
+struct given_launch {
+  std::vector<std::string> command;
+  std::optional<std::string> folder;
+  bool has_cpus = false;
+};
+given_launch given_launch_of(const tenant_settings& settings);
+
 /// How a driver starts its program, with the placeholders filled in. `others` fills any further
 /// ones.
 program_launch launch_of(const driver_site& site, const placeholder_lookup& others = nullptr);

@@ -143,7 +143,7 @@ std::optional<word_list> store_options(const subcommand& command, const word_lis
     app.parse(word_list{words.rbegin(), words.rend()});
   } catch (const CLI::CallForHelp&) {
     // The footer is not given to CLI11, whose later versions would reflow its columns.
-    fmt::print("{}\n{}{}Exit status: {}\n", app.help(), settings_help(command.options),
+    fmt::print("{}\n\n{}{}Exit status: {}\n", trimmed(app.help()), settings_help(command.options),
                command_named ? "" : overview_footer(), exit_statuses);
     return std::nullopt;
   } catch (const CLI::Success& request) {
