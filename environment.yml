@@ -19,6 +19,7 @@ dependencies:
   - tomlplusplus
   - re2
   - libcurl
+  - prometheus-cpp
   - catch2
   - gnuplot
   - cuda-nvml-dev

@@ -24,3 +24,8 @@ target_include_directories(cotenant_re2 SYSTEM INTERFACE ${RE2_INCLUDE_DIRS})
 target_link_libraries(cotenant_re2 INTERFACE ${RE2_LINK_LIBRARIES})
 
 find_package(CURL 7.80) # only workload server needs it
+
+# Only `watch --listen` needs these. Their own CMake file asks for packages that they do not bring.
+find_library(PROMETHEUS_CORE_LIBRARY prometheus-cpp-core)
+find_library(PROMETHEUS_PULL_LIBRARY prometheus-cpp-pull)
+find_path(PROMETHEUS_INCLUDE_DIR prometheus/exposer.h)

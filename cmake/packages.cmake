@@ -12,7 +12,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libcurl4)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4, libprometheus-cpp-pull1.0")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gnuplot-nox, libopenblas0, python3")
 
 # Not from dpkg-shlibdeps, which would make every user install ROCm: a worker whose runtime is missing

@@ -4,10 +4,13 @@
 
 namespace cotenant::ipc {
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the JSON library has to find these by their argument
+COTENANT_JSON_FIELDS(seen_device, uuid_digits, units, is_open)
+
 namespace {
 
 COTENANT_JSON_FIELDS(observer_message, pid, worker, answers, parting, problem, mps_client,
-                     units_granted, units_counted, workers, names)
+                     units_granted, units_counted, name, devices, workers, names)
 
 template <class T>
 void append_raw(std::string& bytes, const std::vector<T>& values) {

@@ -4,7 +4,12 @@
 // Requests come through the segment's control block. Every process appends its answers to one file:
 //
 //     a line of JSON | its operations and waits, raw | a line of JSON | ...
+//
+// In a program that the launcher did not start, the observer listens on a socket for `launcher
+// watch`. A request is then one byte, an observer_order, and each gets one such answer. A
+// connection carries `describe`, or else `record` and `deliver`.
 
+#include <chrono>
 #include <map>
 #include <optional>
 #include <string>
@@ -23,9 +28,26 @@ constexpr const char* observer_mask_variable = "COTENANT_OBSERVER_MASK";
 /// Not empty if the observer is to count kernel launches in its worker's slot, in every window.
 constexpr const char* observer_counting_variable = "COTENANT_OBSERVER_COUNTS";
 
+/// What `launcher watch` calls a process.
+constexpr const char* process_name_variable = "COTENANT_NAME";
+
+/// Programs outlive an upgrade of cotenant, so its number changes with the layout of the messages.
+constexpr std::string_view observer_socket_prefix = "cotenant-observer-1-";
+static_assert(sizeof(activity) == 80 && sizeof(host_wait) == 24);
+
+/// An observer stops recording by itself if a watcher is silent for this long.
+constexpr std::chrono::seconds longest_burst{2};
+
 /// The most operations that one process keeps of a window, and the most waits. With what it
 /// takes to match and send them, that is under 100 MB.
 constexpr std::size_t most_recorded_operations = 400'000;
+
+/// A device as one process sees it.
+struct seen_device {
+  std::string uuid_digits;
+  int units = 0;         ///< An MPS share counts, and a mask does not.
+  bool is_open = false;  ///< The process has its primary context.
+};
 
 struct observer_message {
   int pid = 0;
@@ -39,6 +61,8 @@ struct observer_message {
   std::optional<bool> mps_client;
   std::optional<int> units_granted;  ///< Null until a mask has been applied.
   std::optional<int> units_counted;
+  std::string name;
+  std::vector<seen_device> devices;
 
   // The answer to `deliver`, in which workers are slots.
   std::map<std::size_t, worker_recording> workers;

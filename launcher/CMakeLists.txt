@@ -6,7 +6,7 @@ cotenant_library(cotenant_system SOURCES ${system_sources} USES cotenant_ipc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${system_sources})
-list(FILTER sources EXCLUDE REGEX "/(main|manual_main|mps_supervisor|programs/[a-z_]+).cpp$")
+list(FILTER sources EXCLUDE REGEX "/(main|manual_main|mps_supervisor|metrics_server|programs/[a-z_]+).cpp$")
 cotenant_library(cotenant_launcher
   SOURCES ${sources} ${COTENANT_GENERATED_SOURCES}
   USES cotenant_system cotenant_analysis cotenant_output_pattern)
@@ -51,6 +51,19 @@ foreach(helper IN LISTS supervisors)
   target_link_options(${helper} PRIVATE LINKER:--gc-sections)
   set_target_properties(${helper} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COTENANT_LIBEXEC}")
 endforeach()
+
+if(PROMETHEUS_PULL_LIBRARY AND PROMETHEUS_INCLUDE_DIR)
+  add_library(cotenant-metrics MODULE watch/server/metrics_server.cpp)
+  target_link_libraries(cotenant-metrics PRIVATE
+    cotenant_options "${PROMETHEUS_PULL_LIBRARY}" "${PROMETHEUS_CORE_LIBRARY}")
+  target_include_directories(cotenant-metrics SYSTEM PRIVATE "${PROMETHEUS_INCLUDE_DIR}")
+  set_target_properties(cotenant-metrics PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib" INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS cotenant-metrics DESTINATION lib)
+  add_dependencies(launcher cotenant-metrics)
+else()
+  cotenant_missing_part("The server of `watch --listen`" "prometheus-cpp was not found")
+endif()
 
 add_executable(cotenant-write-manual commands/cli/manual_main.cpp)
 target_link_libraries(cotenant-write-manual PRIVATE cotenant_launcher)

@@ -23,7 +23,8 @@ COTENANT_JSON_FIELDS(study_part, number, count, whole_study, plan)
 COTENANT_JSON_FIELDS(run_header, id, version, started, command, title, description, axes, machine,
                      part, goal, expects_misses, is_profile, fleet)
 COTENANT_JSON_FIELDS(gpu_kind, name, count, price, cpus)
-COTENANT_JSON_FIELDS(placed_tenant, load, whole_rate, breaking_rate, breaks_later)
+COTENANT_JSON_FIELDS(placed_tenant, load, whole_rate, breaking_rate, breaks_later, alone_ms,
+                     kernels_per_query)
 COTENANT_JSON_FIELDS(placed_gpu, number, kind, point, measured_point, tenants)
 COTENANT_JSON_FIELDS(unplaced_tenant, name, cause, kind, needs, has)
 COTENANT_JSON_FIELDS(fleet_placement, kinds, headroom, target, gpus, unplaced, dedicated_counts,
@@ -79,6 +80,16 @@ COTENANT_JSON_FIELDS(tenant_observation, problem, used_cuda, qps, kernels, launc
 COTENANT_JSON_FIELDS(worker_recording, unmasked_kernels, complete_until_ns, priorities)
 COTENANT_JSON_FIELDS(host_wait, from_ns, to_ns)
 COTENANT_JSON_FIELDS(recorded_query, length_ns, worth, operations, waits)
+COTENANT_JSON_FIELDS(waiting_cause, neighbour, through, share)
+COTENANT_JSON_FIELDS(watched_process, pid, name, memory_bytes, mps_client, units, gpu_share,
+                     waiting_share, blame, launches_per_s, kernels_per_s, has_observer,
+                     is_mps_server, leaves_mask, problem)
+COTENANT_JSON_FIELDS(watched_device, device, name, uuid, units, memory_bytes, used_memory_bytes,
+                     busy, sm_active, tensor_active, dram_active, upload_gb_per_s,
+                     download_gb_per_s, watts, throttle_reasons, gap, processes)
+COTENANT_JSON_FIELDS(drift, kind, device, process, seen, planned)
+COTENANT_JSON_FIELDS(snapshot, time_s, sampled_s, devices, drift)
+
 COTENANT_JSON_FIELDS(error_band, low, high)
 COTENANT_JSON_FIELDS(tenant_prediction, qps, latency, keeps_up, widened_for)
 

@@ -51,6 +51,7 @@ install_build_tools() {
     libfmt-dev=fmt/format.h nlohmann-json3-dev=nlohmann/json.hpp libtomlplusplus-dev=toml++/toml.h \
     'catch2=catch2/catch.hpp|catch2/catch_all.hpp' libre2-dev=re2/re2.h
   install_missing libcurl4-openssl-dev=curl/curl.h || say "Servers cannot be loaded without it."
+  install_missing prometheus-cpp-dev=prometheus/exposer.h || say "Metrics cannot be served without it."
   install_nvml_header
 }
 

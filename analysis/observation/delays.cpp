@@ -46,9 +46,10 @@ struct worker_state {
 class device_walk {
  public:
   device_walk(const recording& recorded, const recording_setup& setup, int device,
-              std::vector<tenant_observation>& tenants)
+              std::vector<tenant_observation>& tenants, std::span<delay_account> accounts)
       : setup_(&setup),
         tenants_(&tenants),
+        accounts_(accounts),
         edges_(edges_on(device, recorded, setup)),
         length_ns_(complete_stretch_ns(recorded)),
         states_(setup.workers.size()) {
@@ -141,6 +142,9 @@ class device_walk {
         delays_[{tenant_of(victim), tenant_of(worker), kind}] += time / others;
       }
     }
+    if (others > 0 && time > 0 && !accounts_.empty()) {
+      accounts_[victim].add(kind, span_end_ns_, time * static_cast<double>(length_ns_));
+    }
     return others > 0;
   }
 
@@ -156,6 +160,7 @@ class device_walk {
   };
 
   void account(std::int64_t from_ns, std::int64_t to_ns) {
+    span_end_ns_ = to_ns;
     const span now{.time = inside(from_ns, to_ns),
                    .switching = inside(std::max(from_ns, slice_.switch_from_ns),
                                        std::min(to_ns, slice_.switch_to_ns)),
@@ -247,6 +252,8 @@ class device_walk {
 
   const recording_setup* setup_;
   std::vector<tenant_observation>* tenants_;
+  std::span<delay_account> accounts_;
+  std::int64_t span_end_ns_ = 0;
   std::vector<edge> edges_;
   std::int64_t length_ns_;
   std::vector<std::size_t> workers_;  ///< Those on this device.
@@ -260,11 +267,12 @@ class device_walk {
 }  // namespace
 
 void add_times_and_delays(const recording& recorded, const recording_setup& setup,
-                          std::vector<tenant_observation>& tenants) {
+                          std::vector<tenant_observation>& tenants,
+                          std::span<delay_account> accounts) {
   std::set<int> devices;
   for (const recorded_worker& worker : setup.workers) {
     if (devices.insert(worker.device).second) {
-      device_walk{recorded, setup, worker.device, tenants}.walk();
+      device_walk{recorded, setup, worker.device, tenants, accounts}.walk();
     }
   }
 }

@@ -181,7 +181,8 @@ std::int64_t complete_stretch_ns(const recording& recorded) {
 }
 
 std::vector<tenant_observation> read_recording(const recording& recorded,
-                                               const recording_setup& setup) {
+                                               const recording_setup& setup,
+                                               std::span<delay_account> accounts) {
   std::vector<tenant_observation> tenants(setup.workers.back().tenant + 1);
   if (complete_stretch_ns(recorded) <= 0) {
     std::ranges::fill(
@@ -207,7 +208,7 @@ std::vector<tenant_observation> read_recording(const recording& recorded,
     }
   }
   count_calls(recorded, setup, tenants);
-  add_times_and_delays(recorded, setup, tenants);
+  add_times_and_delays(recorded, setup, tenants, accounts);
   return tenants;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "analysis/observation/waiting.hpp"
 #include "model/results/observation.hpp"
 #include "model/results/recording.hpp"
 #include "model/settings/settings.hpp"
@@ -34,9 +36,11 @@ struct recording_setup {
   nanoseconds switch_time{};  ///< 0 if it was not measured.
 };
 
-/// Reduces the operations of one window to a few figures for each tenant.
+/// Reduces the operations of one window to a few figures for each tenant. `accounts` is empty,
+/// or has one for each worker, which is told when the worker was delayed.
 std::vector<tenant_observation> read_recording(const recording& recorded,
-                                               const recording_setup& setup);
+                                               const recording_setup& setup,
+                                               std::span<delay_account> accounts = {});
 
 /// The time from the start for which every worker's operations are complete.
 std::int64_t complete_stretch_ns(const recording& recorded);

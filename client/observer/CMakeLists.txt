@@ -6,7 +6,8 @@ if(NOT COTENANT_CUPTI_INCLUDE_DIR OR NOT CUDA_cupti_LIBRARY)
   return()
 endif()
 
-add_library(cotenant_observer MODULE confinement.cpp cupti.cpp injection.cpp recorder.cpp)
+add_library(cotenant_observer MODULE
+  confinement.cpp cupti.cpp deployed.cpp description.cpp injection.cpp recorder.cpp)
 target_link_libraries(cotenant_observer PRIVATE cotenant_cuda_driver)
 target_include_directories(cotenant_observer SYSTEM PRIVATE "${COTENANT_CUPTI_INCLUDE_DIR}")
 target_compile_definitions(cotenant_observer PRIVATE COTENANT_CUPTI_LIBRARY="${CUDA_cupti_LIBRARY}")

@@ -17,7 +17,10 @@ const ipc::shared_library& cupti_library() {
   return library;
 }
 
-driver_calls::driver_calls() {
+void driver_calls::subscribe() {
+  if (subscriber_) {
+    return;
+  }
   auto* const subscribe = COTENANT_FIND(cupti_library(), cuptiSubscribe);
   if (subscribe == nullptr) {
     throw std::runtime_error(
@@ -32,7 +35,8 @@ driver_calls::driver_calls() {
     throw std::runtime_error(
         fmt::format("the process's CUPTI (version {}) is not that of CUDA 12 or 13", version));
   }
-  const CUptiResult result = subscribe(&subscriber_, &dispatch, this);
+  CUpti_SubscriberHandle handle{};
+  const CUptiResult result = subscribe(&handle, &dispatch, this);
   if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
     throw std::runtime_error(
         "another profiler, such as torch.profiler, is using CUPTI in that process");
@@ -40,6 +44,21 @@ driver_calls::driver_calls() {
   if (result != CUPTI_SUCCESS) {
     throw std::runtime_error(
         fmt::format("CUPTI refused with its error {}", static_cast<int>(result)));
+  }
+  subscriber_ = handle;
+  for (CUpti_CallbackId function = 1; function < most_functions; ++function) {
+    if (listeners_of_.at(function) != 0) {
+      COTENANT_CUPTI(cuptiEnableCallback, 1, handle, CUPTI_CB_DOMAIN_DRIVER_API, function);
+    }
+  }
+}
+
+// Two other ways to leave CUPTI 13.0 do harm. Disabling a callback while a thread is inside that
+// call loses the thread's later calls. cuptiFinalize makes the next launch of a recorded graph
+// fail.
+void driver_calls::release() {
+  if (const auto handle = std::exchange(subscriber_, std::nullopt)) {
+    COTENANT_CUPTI(cuptiUnsubscribe, *handle);
   }
 }
 
@@ -51,7 +70,8 @@ void driver_calls::listen(const std::function<bool(std::string_view)>& wanted, l
     if (COTENANT_CUPTI(cuptiGetCallbackName, CUPTI_CB_DOMAIN_DRIVER_API, function, &name) &&
         name != nullptr && wanted(name)) {
       listeners_of_.at(function) |= bit;
-      COTENANT_CUPTI(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, function);
+      COTENANT_CUPTI(cuptiEnableCallback, 1, subscriber_.value_or(nullptr),
+                     CUPTI_CB_DOMAIN_DRIVER_API, function);
     }
   }
 }
@@ -64,11 +84,12 @@ void driver_calls::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_Callb
     return;
   }
   const driver_calls& calls = *static_cast<driver_calls*>(self);
+  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   inside = true;
   std::size_t index = 0;
   for (unsigned bits = calls.listeners_of_.at(function); bits != 0; bits >>= 1U, ++index) {
     if ((bits & 1U) != 0) {
-      calls.listeners_.at(index)(*static_cast<const CUpti_CallbackData*>(data));
+      calls.listeners_.at(index)(call);
     }
   }
   inside = false;

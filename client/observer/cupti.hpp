@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 
 #include <cupti.h>
@@ -33,16 +34,21 @@ inline bool launches(std::string_view name) {
 }
 
 /// Tells listeners of the program's calls to the driver, which the CUDA runtime makes for it too.
-/// It takes the process's one CUPTI subscription, and must live as long as the process.
+/// It must live as long as the process.
 class driver_calls final : public immovable {
  public:
   /// Called on entry and on exit, in the calling thread. It must not throw.
   using listener = std::function<void(const CUpti_CallbackData&)>;
 
-  /// Throws std::runtime_error, with a reason for the user, if CUPTI is missing or taken.
-  driver_calls();
+  /// Takes the process's one CUPTI subscription, unless it has it. Throws std::runtime_error, with
+  /// a reason for the user, if CUPTI is missing or taken.
+  void subscribe();
 
-  /// Adds a listener for the functions whose names pass the test. It cannot be removed.
+  /// Gives the subscription up, so that another profiler can have it. Nothing may be recording.
+  void release();
+
+  /// Adds a listener for the functions whose names pass the test. It needs the subscription, and
+  /// cannot be removed.
   void listen(const std::function<bool(std::string_view name)>& wanted, listener call);
 
  private:
@@ -52,7 +58,7 @@ class driver_calls final : public immovable {
   // Room for functions that later drivers add.
   static constexpr std::size_t most_functions = 2048;
 
-  CUpti_SubscriberHandle subscriber_{};
+  std::optional<CUpti_SubscriberHandle> subscriber_;
   std::array<listener, 8> listeners_;
   std::size_t listener_count_ = 0;
   std::array<std::atomic<std::uint8_t>, most_functions> listeners_of_{};  ///< A bit a listener.

@@ -2,11 +2,10 @@
 // apply or launches to count, CUPTI is not even loaded before the observed window, so counted
 // windows do not pay for it.
 
-#include <csignal>
+#include <algorithm>
 #include <optional>
 #include <stdexcept>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -14,8 +13,12 @@
 
 #include <fmt/format.h>
 
+#include "client/observer/background.hpp"
 #include "client/observer/confinement.hpp"
+#include "client/observer/deployed.hpp"
+#include "client/observer/description.hpp"
 #include "client/observer/recorder.hpp"
+#include "ipc/segment.hpp"
 
 namespace cotenant::client {
 namespace {
@@ -26,28 +29,6 @@ std::string required_variable(const char* name) {
     throw std::runtime_error(fmt::format("{} is not set", name));
   }
   return value;
-}
-
-std::optional<bool> is_mps_client() {
-  try {
-    int enabled = 0;
-    COTENANT_DRIVER(cuDeviceGetAttribute, &enabled,
-                    static_cast<CUdevice_attribute>(device::cuda::mps_enabled_attribute), 0);
-    return enabled != 0;
-  } catch (const std::runtime_error&) {
-    return std::nullopt;
-  }
-}
-
-/// In a program that runs without the launcher, the library only applies a mask.
-void confine_without_launcher() {
-  const unit_set units = parse_unit_set(required_variable(ipc::observer_mask_variable));
-  // Neither is ever destroyed, because the driver and CUPTI call back while the process exits.
-  static auto* const calls = new driver_calls;
-  [[maybe_unused]] static const auto* const mask =
-      new confinement{*calls, units, [](const std::string& cause) {
-                        fmt::print(stderr, "cotenant's mask does not hold: {}\n", cause);
-                      }};
 }
 
 class observer {
@@ -86,13 +67,7 @@ class observer {
       }
       start_recording();
     }
-    // The program's signals must go to its own threads.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    std::thread{[this] { serve(); }}.detach();
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    run_in_background([this] { serve(); });
   }
 
   /// Runs as the process exits. It sends the answer that the launcher would ask for next.
@@ -123,7 +98,25 @@ class observer {
     }
   }
 
-  driver_calls& calls() { return calls_ ? *calls_ : calls_.emplace(); }
+  driver_calls& calls() {
+    calls_.subscribe();
+    return calls_;
+  }
+
+  /// Where workers are threads of one process, work belongs to the one that issued it.
+  [[nodiscard]] std::size_t calling_worker() const {
+    thread_local const int thread = gettid();
+    const auto found = std::ranges::find_if(workers_, [&](std::size_t worker) {
+      return segment_.slot_of(worker).state().thread == thread;
+    });
+    return found != workers_.end() ? *found : workers_.front();
+  }
+
+  [[nodiscard]] recording_scope scope() const {
+    return {.window = [this] { return segment_.controls().published_window(); },
+            .workers = workers_,
+            .calling_worker = [this] { return calling_worker(); }};
+  }
 
   [[nodiscard]] bool is_over() const {
     segment_.watch_creator();
@@ -143,7 +136,7 @@ class observer {
       return;
     }
     try {
-      (recorder_ ? *recorder_ : recorder_.emplace(calls(), segment_, workers_)).start();
+      (recorder_ ? *recorder_ : recorder_.emplace(calls(), scope())).start();
       recording_problem_.reset();
     } catch (const std::runtime_error& error) {
       recording_problem_ = error.what();
@@ -189,7 +182,7 @@ class observer {
   ipc::segment segment_;
   ipc::descriptor file_;
   std::vector<std::size_t> workers_;
-  std::optional<driver_calls> calls_;
+  driver_calls calls_;
   std::optional<confinement> confinement_;
   std::optional<std::string> mask_problem_;
   std::optional<recorder> recorder_;
@@ -208,7 +201,7 @@ class observer {
 extern "C" int InitializeInjection() {
   try {
     if (secure_getenv(cotenant::ipc::segment_variable) == nullptr) {
-      cotenant::client::confine_without_launcher();
+      cotenant::client::observe_deployed_program();
       return 1;
     }
     // It is never destroyed, because the driver and CUPTI call back while the process exits.

@@ -6,8 +6,6 @@
 #include <string_view>
 #include <utility>
 
-#include <unistd.h>
-
 #include <boost/core/demangle.hpp>
 
 namespace cotenant::client {
@@ -54,13 +52,8 @@ void describe_copy(const CUpti_ActivityMemcpy5& copy, activity& into) {
 
 }  // namespace
 
-recorder::recorder(driver_calls& calls, const ipc::segment& segment,
-                   std::vector<std::size_t> workers)
-    : segment_(&segment), workers_(std::move(workers)) {
+recorder::recorder(driver_calls& calls, recording_scope scope) : scope_(std::move(scope)) {
   instance = this;
-  if (!COTENANT_CUPTI(cuptiActivityRegisterCallbacks, &lend_buffer, &take_buffer)) {
-    throw std::runtime_error("CUPTI would not record this process");
-  }
   calls.listen(
       [](std::string_view name) {
         return launches(name) || fills(name) || copies(name) || synchronizes(name);
@@ -69,6 +62,10 @@ recorder::recorder(driver_calls& calls, const ipc::segment& segment,
 }
 
 void recorder::start() {
+  // Another profiler may have had the buffers since the last time.
+  if (!COTENANT_CUPTI(cuptiActivityRegisterCallbacks, &lend_buffer, &take_buffer)) {
+    throw std::runtime_error("CUPTI would not record this process");
+  }
   std::uint64_t cupti_now = 0;
   COTENANT_CUPTI(cuptiGetTimestamp, &cupti_now);
   const std::int64_t monotonic_now = ipc::now().time_since_epoch().count();
@@ -77,34 +74,43 @@ void recorder::start() {
     cupti_to_monotonic_ns_ = monotonic_now - static_cast<std::int64_t>(cupti_now);
     contents_ = {};
   }
+  recording_ = true;
   for (const CUpti_ActivityKind kind : recorded_kinds) {
     if (!COTENANT_CUPTI(cuptiActivityEnable, kind)) {
       throw std::runtime_error("CUPTI cannot record kernels on this device, or with this driver");
     }
   }
-  recording_ = true;
 }
 
-void recorder::deliver(ipc::observer_message& answer, std::optional<std::uint32_t> masked) {
-  recording_ = false;
-  COTENANT_CUPTI(cuptiActivityEnableAndDump, CUPTI_ACTIVITY_KIND_STREAM);  // for their priorities
-  COTENANT_CUPTI(cuptiActivityDisable, CUPTI_ACTIVITY_KIND_STREAM);
+bool recorder::stop() {
   for (const CUpti_ActivityKind kind : recorded_kinds) {
     COTENANT_CUPTI(cuptiActivityDisable, kind);
   }
+  recording_ = false;
   std::size_t dropped = 0;
   const bool flushed = COTENANT_CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   COTENANT_CUPTI(cuptiActivityGetNumDroppedRecords, nullptr, 0, &dropped);
-  if (!flushed || dropped > 0) {
+  return flushed && dropped == 0;
+}
+
+void recorder::deliver(ipc::observer_message& answer, std::optional<std::uint32_t> masked) {
+  if (!scope_.is_burst) {
+    COTENANT_CUPTI(cuptiActivityEnableAndDump, CUPTI_ACTIVITY_KIND_STREAM);  // for their priorities
+    COTENANT_CUPTI(cuptiActivityDisable, CUPTI_ACTIVITY_KIND_STREAM);
+  }
+  const bool is_whole = stop();
+  contents seen;
+  {
+    const std::scoped_lock lock{guard_};
+    std::swap(seen, contents_);
+  }
+  if (!is_whole) {
     throw std::runtime_error("CUPTI lost some of its records");
   }
-
-  const std::scoped_lock lock{guard_};
-  contents seen = std::exchange(contents_, {});
   for (const auto& [place, count] : seen.kernels) {
     answer.workers[place.first].unmasked_kernels += masked && place.second != masked ? count : 0;
   }
-  for (const std::size_t worker : workers_) {
+  for (const std::size_t worker : scope_.workers) {
     answer.workers[worker].complete_until_ns = seen.complete_until_ns;
     answer.workers[worker].priorities = seen.priorities;
   }
@@ -117,15 +123,6 @@ void recorder::deliver(ipc::observer_message& answer, std::optional<std::uint32_
   }
 }
 
-/// Where workers are threads of one process, work belongs to the one that issued it.
-int recorder::calling_worker() const {
-  thread_local const int thread = gettid();
-  const auto found = std::ranges::find_if(workers_, [&](std::size_t worker) {
-    return segment_->slot_of(worker).state().thread == thread;
-  });
-  return static_cast<int>(found != workers_.end() ? *found : workers_.front());
-}
-
 void recorder::note_call(const CUpti_CallbackData& call) {
   // Calls that only queue work take microseconds, unless they have to wait after all.
   constexpr std::chrono::microseconds slowest_queueing{50};
@@ -135,7 +132,7 @@ void recorder::note_call(const CUpti_CallbackData& call) {
     *call.correlationData = static_cast<std::uint64_t>(time.time_since_epoch().count());
   }
   const ipc::instant entered{nanoseconds{static_cast<std::int64_t>(*call.correlationData)}};
-  const auto window = recording_ ? segment_->controls().published_window() : std::nullopt;
+  const auto window = recording_ ? scope_.window() : std::nullopt;
   if (!window || entered >= window->closes || entered < window->warm_up_begins) {
     return;
   }
@@ -143,14 +140,16 @@ void recorder::note_call(const CUpti_CallbackData& call) {
   const bool waits = synchronizes(name) || (copies(name) && !has_part(name, "Async"));
   const std::int64_t time_ns = since_opening(time, *window);
   if (entering && !synchronizes(name)) {
-    const issuing_call issued{.worker = calling_worker(), .time_ns = time_ns};
+    const issuing_call issued{.worker = static_cast<int>(scope_.calling_worker()),
+                              .time_ns = time_ns};
     const std::scoped_lock lock{guard_};
     if (contents_.has_room(contents_.calls.size(), time_ns)) {
       contents_.calls[call.correlationId] = issued;
     }
   } else if (!entering && time > window->opens &&
-             (waits || (copies(name) && time - entered > slowest_queueing))) {
-    const host_wait wait{.worker = calling_worker(),
+             (waits || (copies(name) && time - entered > slowest_queueing) ||
+              (scope_.is_burst && name.starts_with("cuGraphLaunch")))) {
+    const host_wait wait{.worker = static_cast<int>(scope_.calling_worker()),
                          .is_explicit = waits,
                          .from_ns = since_opening(entered, *window),
                          .to_ns = time_ns};
@@ -181,7 +180,7 @@ activity* recorder::keep(const Record& record, const ipc::window& window) {
   const issuing_call issued =
       call != contents_.calls.end()
           ? call->second
-          : issuing_call{.worker = static_cast<int>(workers_.front()), .time_ns = start_ns};
+          : issuing_call{.worker = static_cast<int>(scope_.workers.front()), .time_ns = start_ns};
   // An operation that had not finished when it was flushed has no times.
   if (record.start == 0 || record.end < record.start || on_our_clock(record.end) <= 0 ||
       issued.time_ns >= since_opening(window.closes, window) ||
@@ -194,7 +193,8 @@ activity* recorder::keep(const Record& record, const ipc::window& window) {
                .start_ns = start_ns,
                .end_ns = on_our_clock(record.end),
                .queue = static_cast<int>(record.channelID),
-               .issued_ns = std::min(issued.time_ns, start_ns)});
+               .issued_ns = std::min(issued.time_ns, start_ns),
+               .device = static_cast<int>(record.deviceId)});
 }
 
 void recorder::note_kernel(const CUpti_ActivityKernel9& kernel, const ipc::window& window) {
@@ -261,7 +261,7 @@ void recorder::take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std:
                            std::size_t /*bytes*/, std::size_t filled) {
   recorder& self = *instance;
   auto* const next_record = COTENANT_FIND(cupti_library(), cuptiActivityGetNextRecord);
-  const auto window = self.segment_->controls().published_window();
+  const auto window = self.scope_.window();
   for (CUpti_Activity* record = nullptr;
        window && call_cupti(next_record, memory, filled, &record);) {
     self.note_record(*record, *window);

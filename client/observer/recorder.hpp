@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -10,23 +11,35 @@
 #include <vector>
 
 #include "client/observer/cupti.hpp"
+#include "ipc/control.hpp"
 #include "ipc/observer_messages.hpp"
-#include "ipc/segment.hpp"
 #include "model/support/immovable.hpp"
 
 namespace cotenant::client {
 
-/// Records one process's kernels, copies and waits in the published window, in bounded memory. A
+/// What is to be recorded. Its functions are called from any thread.
+struct recording_scope {
+  std::function<std::optional<ipc::window>()> window;
+  std::vector<std::size_t> workers{0};  ///< The slots of the process.
+  std::function<std::size_t()> calling_worker = [] { return std::size_t{0}; };
+  /// The program runs on meanwhile. Its streams are then not listed, and each launch of a graph is
+  /// kept as a wait, so that the time which recording adds to it is known.
+  bool is_burst = false;
+};
+
+/// Records one process's kernels, copies and waits in a window, in bounded memory. A
 /// process has one, which lives as long as the process does.
 class recorder final : public immovable {
  public:
-  /// `workers` are the slots of the process. Both calls throw std::runtime_error.
-  recorder(driver_calls& calls, const ipc::segment& segment, std::vector<std::size_t> workers);
+  recorder(driver_calls& calls, recording_scope scope);
 
+  /// Throws std::runtime_error.
   void start();
+  /// False if records were lost.
+  bool stop();
 
   /// Stops, and hands over what was recorded. Kernels of any context but `masked` are counted as
-  /// outside the mask.
+  /// outside the mask. Throws std::runtime_error.
   void deliver(ipc::observer_message& answer, std::optional<std::uint32_t> masked);
 
  private:
@@ -56,7 +69,6 @@ class recorder final : public immovable {
   static void take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* memory,
                           std::size_t bytes, std::size_t filled);
 
-  [[nodiscard]] int calling_worker() const;
   void note_call(const CUpti_CallbackData& call);
   void note_record(const CUpti_Activity& record, const ipc::window& window);
   void note_kernel(const CUpti_ActivityKernel9& kernel, const ipc::window& window);
@@ -65,8 +77,7 @@ class recorder final : public immovable {
   template <class Record>
   activity* keep(const Record& record, const ipc::window& window);
 
-  const ipc::segment* segment_;
-  std::vector<std::size_t> workers_;
+  recording_scope scope_;
   std::int64_t cupti_to_monotonic_ns_ = 0;
   std::atomic<bool> recording_ = false;
   std::atomic<int> buffers_lent_ = 0;

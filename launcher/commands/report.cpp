@@ -76,7 +76,14 @@ int report_files(const std::vector<std::string>& paths,
                  const measuring_options& options) {
   check_files_differ(paths, options.output);
   check_output(options.output);
-  std::vector<results> files = load_all_results(paths);
+  std::vector<results> files = load_all_results(paths, /*may_be_of_watch=*/paths.size() == 1);
+  if (const std::vector<snapshot>& snapshots = files.front().runs.front().snapshots;
+      !snapshots.empty()) {
+    require(targets.empty() && options.by.empty() && !options.metric && !options.margin,
+            "slo-p99, by, metric and margin need measured queries, and `launcher watch` sees none");
+    print_incident(snapshots, options.output);
+    return exit_done;
+  }
   apply_targets(files, targets);
 
   const std::vector<results> studies = separate_studies(files, options);

@@ -5,10 +5,10 @@
 namespace cotenant::launcher {
 
 std::vector<subcommand> make_commands() {
-  return {run_command(),     compare_command(), study_command(),   tune_command(),
-          profile_command(), predict_command(), place_command(),   export_command(),
-          report_command(),  probe_command(),   devices_command(), selftest_command(),
-          settings_command()};
+  return {run_command(),      compare_command(), study_command(), tune_command(),
+          profile_command(),  predict_command(), place_command(), export_command(),
+          watch_command(),    report_command(),  probe_command(), devices_command(),
+          selftest_command(), settings_command()};
 }
 
 std::vector<std::string> commands_taking(const std::string& option) {

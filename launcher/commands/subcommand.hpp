@@ -44,6 +44,7 @@ subcommand profile_command();
 subcommand predict_command();
 subcommand place_command();
 subcommand export_command();
+subcommand watch_command();
 subcommand report_command();
 subcommand probe_command();
 subcommand devices_command();

@@ -10,6 +10,7 @@
 
 #include "analysis/lists.hpp"
 #include "analysis/report/answer/conclusions.hpp"
+#include "ipc/observer_messages.hpp"
 #include "ipc/system/affinity.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "model/support/error.hpp"
@@ -25,6 +26,7 @@ constexpr int ports_of_a_gpu = 50;
 /// The workers of a point that are on one device.
 struct chosen_gpu {
   int number = 1;
+  std::size_t point = 0;  ///< The measured one, if it has one.
   const analysis::point_summary* summary = nullptr;
   device_info card;
   std::optional<double> cpus;
@@ -40,7 +42,7 @@ std::vector<chosen_gpu> placed_gpus(const analysis::report& report,
     const auto kind = std::ranges::find(outcome.decided->kinds, gpu.kind, &gpu_kind::name);
     require(card != nullptr && kind != outcome.decided->kinds.end(),
             "export: the results lack a GPU's card");
-    return chosen_gpu{gpu.number, &summary, *card, kind->cpus};
+    return chosen_gpu{gpu.number, gpu.shown_point, &summary, *card, kind->cpus};
   });
 }
 
@@ -57,7 +59,8 @@ std::vector<chosen_gpu> tuned_gpus(const analysis::report& report) {
     if (std::ranges::count(summary.workers, card.label(), [](const analysis::worker_summary& each) {
           return each.sample->device;
         }) > 0) {
-      gpus.push_back({static_cast<int>(gpus.size()) + 1, &summary, card});
+      gpus.push_back(
+          {static_cast<int>(gpus.size()) + 1, report.tunings.front().recommended, &summary, card});
     }
   }
   return gpus;
@@ -134,14 +137,16 @@ void fill_in(deployed_replica& replica, const model::settings& settings, int ran
   }
 }
 
-void add_replica(deployed_gpu& gpu, const analysis::point_summary& summary,
-                 const worker_result& worker, int rank, int port) {
+void add_replica(deployed_gpu& gpu, const analysis::point_summary& summary, std::size_t index,
+                 int rank, int port) {
+  const worker_result& worker = *summary.workers[index].sample;
   const auto tenant = static_cast<std::size_t>(worker.tenant);
   const model::settings settings = summary.settings(tenant);
   const std::string& name = summary.scenario().tenants[tenant].name;
   check_deployable(name, settings);
   deployed_replica replica{.id = unique_id(gpu, name),
                            .tenant = name,
+                           .worker = index,
                            .variables = variables_for(settings, gpu.card),
                            .weight = 1.0 / settings.procs,
                            .bytes = static_cast<double>(worker.device_memory_bytes.value_or(0))};
@@ -156,7 +161,13 @@ void add_replica(deployed_gpu& gpu, const analysis::point_summary& summary,
     require(gpu.card.backend != backend_kind::hip || gpu.device == std::to_string(gpu.card.index),
             "devices: on AMD a mask holds only on the device that it was measured on, with all "
             "devices visible");
-    replica.observer = gpu.card.backend == backend_kind::cuda ? observer_library() : "";
+    replica.needs_observer = gpu.card.backend == backend_kind::cuda;
+  }
+  replica.variables[ipc::process_name_variable] = replica.id;
+  if (gpu.card.backend == backend_kind::cuda &&
+      (replica.needs_observer || exists(observer_library()))) {
+    replica.observer = observer_library();
+    replica.variables.emplace(ipc::injection_variable, replica.observer);
   }
   if (!gpu.under_mps && gpu.card.is_nvidia()) {
     replica.variables[mps_pipe_variable] = no_mps_daemon;
@@ -171,16 +182,18 @@ void add_replica(deployed_gpu& gpu, const analysis::point_summary& summary,
 deployed_gpu deployed(const chosen_gpu& chosen, std::string device, int first_port) {
   const analysis::point_summary& summary = *chosen.summary;
   deployed_gpu gpu{.number = chosen.number,
+                   .point = chosen.point,
                    .card = chosen.card,
                    .device = std::move(device),
                    .under_mps = summary.scenario().common.under_mps()};
   gpu.card.uuid.reset();  // it is that of the card which measured
   int port = first_port + (ports_of_a_gpu * ((gpu.number - 1) % 1000));
   std::map<int, int> ranks;
-  for (const analysis::worker_summary& each : summary.workers) {
-    const int rank = ranks[each.sample->tenant]++;
-    if (each.sample->device == gpu.card.label()) {
-      add_replica(gpu, summary, *each.sample, rank, port);
+  for (std::size_t index = 0; index < summary.workers.size(); ++index) {
+    const worker_result& worker = *summary.workers[index].sample;
+    const int rank = ranks[worker.tenant]++;
+    if (worker.device == gpu.card.label()) {
+      add_replica(gpu, summary, index, rank, port);
       port += gpu.replicas.back().port == port ? 1 : 0;
     }
   }

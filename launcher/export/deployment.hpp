@@ -16,15 +16,17 @@ namespace cotenant::launcher {
 struct deployed_replica {
   std::string id;  ///< "gpu1-search". It is safe as a name in every format.
   std::string tenant;
+  std::size_t worker = 0;  ///< Its index in its GPU's point.
   std::vector<std::string> command;
   environment variables;
   std::string folder;  ///< Empty for the current one.
   std::string image;
   std::optional<int> port;
-  std::string url;       ///< Empty unless it is a server.
-  double weight = 1;     ///< Its part of the tenant's requests.
-  double bytes = 0;      ///< Its peak device memory, or 0 if that is not known.
-  std::string observer;  ///< The library that applies its mask. Empty if it needs none.
+  std::string url;              ///< Empty unless it is a server.
+  double weight = 1;            ///< Its part of the tenant's requests.
+  double bytes = 0;             ///< Its peak device memory, or 0 if that is not known.
+  std::string observer;         ///< The library that lets it be watched. Empty if it has none.
+  bool needs_observer = false;  ///< That applies its mask too.
 
   /// Other programs are started again only after a failure.
   [[nodiscard]] bool is_server() const { return !url.empty(); }
@@ -34,6 +36,7 @@ struct deployed_replica {
 
 struct deployed_gpu {
   int number = 1;
+  std::size_t point = 0;  ///< The one that evaluated it.
   device_info card;
   std::string device;  ///< Its number or UUID on the machine.
   bool under_mps = false;

@@ -16,7 +16,7 @@ std::string shell_word(const std::string& text) {
 
 std::string replica_line(const deployed_replica& replica) {
   std::string line =
-      replica.observer.empty() ? "" : shell_line({"needs_file", replica.observer}) + '\n';
+      replica.needs_observer ? shell_line({"needs_file", replica.observer}) + '\n' : "";
   line += fmt::format("replica {} {} {}", replica.id, replica.is_server() ? "always" : "on-failure",
                       shell_word(replica.folder.empty() ? "." : replica.folder));
   for (const auto& [name, value] : replica.variables) {

@@ -102,7 +102,7 @@ std::string replica_unit(const deployed_gpu& gpu, const deployed_replica& replic
   if (!replica.folder.empty()) {
     text += "ExecStartPre=/usr/bin/env mkdir -p " + unit_word(words[1]) + '\n';
   }
-  if (!replica.observer.empty()) {
+  if (replica.needs_observer) {
     text += "ExecStartPre=/usr/bin/env test -r " + unit_word(replica.observer) + '\n';
   }
   analysis::append(words, replica.command);

@@ -39,6 +39,11 @@ class amd_sensor final : public device_sensor {
     return read_kfd_memory(node_, root_);
   }
 
+  [[nodiscard]] device_state state() const override {
+    return {.used_bytes = read_number_file(card_ / "mem_info_vram_used"),
+            .mps_clients = std::set<int>{}};
+  }
+
   void begin(const std::vector<int>& own_pids) override {
     own_pids_ = own_pids;
     evicted_before_ms_ = read_kfd_queues(node_, own_pids_, root_).evicted_ms;

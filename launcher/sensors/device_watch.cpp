@@ -6,9 +6,6 @@
 
 #include <unistd.h>
 
-#include <fmt/format.h>
-
-#include "launcher/system/files.hpp"
 #include "launcher/system/process_table.hpp"
 
 namespace cotenant::launcher {
@@ -16,11 +13,6 @@ namespace cotenant::launcher {
 namespace {
 
 bool is_ours(int pid) { return pid > 0 && descends_from(pid, getpid()); }
-
-bool is_mps_server(int pid) {
-  const std::string name = read_small_file(fmt::format("/proc/{}/comm", pid)).value_or("");
-  return name.starts_with("nvidia-cuda-mps");
-}
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <utility>
@@ -58,29 +59,35 @@ class nvml_sensor final : public device_sensor {
   explicit nvml_sensor(nvmlDevice_t device) : device_(device) {}
 
   [[nodiscard]] std::optional<device_processes> processes() const override {
-    device_processes memory;
-    const auto add_list = [&](auto* list) {
-      std::vector<nvmlProcessInfo_t> listed(2048);
-      auto count = static_cast<unsigned>(listed.size());
-      if (!call_nvml(list, device_, &count, listed.data())) {
-        return false;
+    auto memory = listed_by(COTENANT_FIND(nvml(), nvmlDeviceGetComputeRunningProcesses));
+    for (auto* const list : {COTENANT_FIND(nvml(), nvmlDeviceGetGraphicsRunningProcesses),
+                             COTENANT_FIND(nvml(), nvmlDeviceGetMPSComputeRunningProcesses)}) {
+      for (const auto& [pid, bytes] : listed_by(list).value_or(device_processes{})) {
+        if (memory) {
+          (*memory)[pid] = std::max((*memory)[pid], bytes);
+        }
       }
-      for (const nvmlProcessInfo_t& each : std::span{listed}.first(count)) {
-        // NVML's value for "not available" is all ones.
-        const auto bytes = std::in_range<std::int64_t>(each.usedGpuMemory)
-                               ? std::optional{static_cast<std::int64_t>(each.usedGpuMemory)}
-                               : std::nullopt;
-        auto& known = memory[static_cast<int>(each.pid)];
-        known = std::max(known, bytes);
-      }
-      return true;
-    };
-    if (!add_list(COTENANT_FIND(nvml(), nvmlDeviceGetComputeRunningProcesses))) {
-      return std::nullopt;
     }
-    add_list(COTENANT_FIND(nvml(), nvmlDeviceGetGraphicsRunningProcesses));
-    add_list(COTENANT_FIND(nvml(), nvmlDeviceGetMPSComputeRunningProcesses));
     return memory;
+  }
+
+  [[nodiscard]] device_state state() const override {
+    device_state now;
+    // This version leaves out what the driver reserves for itself.
+    if (nvmlMemory_v2_t memory{.version = nvmlMemory_v2};
+        COTENANT_NVML(nvmlDeviceGetMemoryInfo_v2, device_, &memory)) {
+      now.used_bytes = static_cast<std::int64_t>(memory.used);
+    }
+    if (nvmlUtilization_t percent{};
+        COTENANT_NVML(nvmlDeviceGetUtilizationRates, device_, &percent)) {
+      now.busy = percent.gpu / 100.0;
+    }
+    if (const auto clients =
+            listed_by(COTENANT_FIND(nvml(), nvmlDeviceGetMPSComputeRunningProcesses))) {
+      const auto pids = *clients | std::views::keys;
+      now.mps_clients.emplace(pids.begin(), pids.end());
+    }
+    return now;
   }
 
   void begin(const std::vector<int>& /*own_pids*/) override { first_ = read(); }
@@ -127,6 +134,25 @@ class nvml_sensor final : public device_sensor {
     std::shared_ptr<std::remove_pointer_t<nvmlGpmSample_t>> counters;  ///< Null before Hopper.
     std::optional<unsigned long long> millijoules;
   };
+
+  [[nodiscard]] std::optional<device_processes> listed_by(
+      decltype(nvmlDeviceGetComputeRunningProcesses)* list) const {
+    std::vector<nvmlProcessInfo_t> listed(2048);
+    auto count = static_cast<unsigned>(listed.size());
+    if (!call_nvml(list, device_, &count, listed.data())) {
+      return std::nullopt;
+    }
+    device_processes memory;
+    for (const nvmlProcessInfo_t& each : std::span{listed}.first(count)) {
+      // NVML's value for "not available" is all ones.
+      const auto bytes = std::in_range<std::int64_t>(each.usedGpuMemory)
+                             ? std::optional{static_cast<std::int64_t>(each.usedGpuMemory)}
+                             : std::nullopt;
+      auto& known = memory[static_cast<int>(each.pid)];
+      known = std::max(known, bytes);
+    }
+    return memory;
+  }
 
   [[nodiscard]] reading read() const {
     reading now;

@@ -162,8 +162,10 @@ void journal::add_plan(const results& planned) {
 
 void journal::add(const json& record) {
   apply_record(contents_, record);
-  append(dump_json(record) + '\n');
+  store(record);
 }
+
+void journal::store(const json& record) { append(dump_json(record) + '\n'); }
 
 std::size_t journal::add_point(const point& planned) {
   add(point_record(contents_.points.size(), planned));

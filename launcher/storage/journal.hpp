@@ -26,6 +26,9 @@ class journal {
   /// record is still added in memory, and std::system_error is thrown.
   void add(const json& record);
 
+  /// The same, but keeps nothing in memory, for a command that may run for weeks.
+  void store(const json& record);
+
   /// Adds a point to the plan, and returns its index.
   std::size_t add_point(const point& planned);
 

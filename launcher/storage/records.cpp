@@ -202,6 +202,12 @@ void apply_placement(results& file, const json& record) {
   file.runs.front().placement = decided;
 }
 
+void apply_snapshot(results& file, const json& record) {
+  auto seen = record.get<snapshot>();
+  require(seen.plausible(), "a snapshot's figures are impossible");
+  file.runs.front().snapshots.push_back(std::move(seen));
+}
+
 void apply_typed(results& file, const json& record) {
   const auto& type = record.at("type").get_ref<const std::string&>();
   if (type == "trial") {
@@ -229,6 +235,8 @@ void apply_typed(results& file, const json& record) {
     upgrade(file.runs.front().search.emplace(record.get<search_account>()), record);
   } else if (type == "placement") {
     apply_placement(file, record);
+  } else if (type == "snapshot") {
+    apply_snapshot(file, record);
   } else if (type == "queues") {
     require(record.at("observed") >= 1, "a count of queues is impossible");
     point_of(file, record).queues[record.at("tenant")] = record.at("observed");
@@ -343,6 +351,8 @@ json search_record(const search_account& account) { return typed({{"type", "sear
 json placement_record(const fleet_placement& decided) {
   return typed({{"type", "placement"}}, decided);
 }
+
+json snapshot_record(const snapshot& seen) { return typed({{"type", "snapshot"}}, seen); }
 
 json outputs_record(const std::vector<std::string>& checksums) {
   return {{"type", "outputs"}, {"checksums", checksums}};

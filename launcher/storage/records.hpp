@@ -29,6 +29,7 @@ json observation_record(std::size_t point, const std::vector<tenant_observation>
 json queries_record(std::size_t point, const std::vector<recorded_query>& queries);
 json search_record(const search_account& account);
 json placement_record(const fleet_placement& decided);
+json snapshot_record(const snapshot& seen);
 json outputs_record(const std::vector<std::string>& checksums);
 json timeline_record(std::size_t point, const timeline& recorded);
 

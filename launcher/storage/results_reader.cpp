@@ -75,13 +75,19 @@ stored_results read_results(const std::string& path) {
   return stored;
 }
 
-std::vector<results> load_all_results(const std::vector<std::string>& paths) {
+std::vector<results> load_all_results(const std::vector<std::string>& paths, bool may_be_of_watch) {
   std::vector<results> files;
   for (const std::string& path : paths) {
     stored_results stored = read_results(path);
     const auto& runs = stored.contents.runs;
-    require(!runs.empty() && (!stored.contents.points.empty() || !runs.front().probes.empty() ||
-                              runs.front().part || runs.front().placement),
+    const bool is_of_watch = !runs.empty() && !runs.front().snapshots.empty();
+    require(!is_of_watch || may_be_of_watch,
+            fmt::format(
+                "{}: it is from `launcher watch`, and only `launcher report` reads that, by itself",
+                printable(path)));
+    require(!runs.empty() &&
+                (is_of_watch || !stored.contents.points.empty() || !runs.front().probes.empty() ||
+                 runs.front().part || runs.front().placement),
             fmt::format("{}: the file holds no results", printable(path)));
     if (stored.cut_short) {
       complain("the last record of {} was cut short, and is left out", path);

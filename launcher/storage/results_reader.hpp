@@ -19,6 +19,7 @@ stored_results read_results(const std::string& path);
 
 /// The same for files that are to be reported, each of which must hold something. Warns of a torn
 /// end.
-std::vector<results> load_all_results(const std::vector<std::string>& paths);
+std::vector<results> load_all_results(const std::vector<std::string>& paths,
+                                      bool may_be_of_watch = false);
 
 }  // namespace cotenant::launcher

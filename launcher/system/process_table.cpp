@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <string>
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <fmt/format.h>
 
 #include "launcher/system/files.hpp"
@@ -20,16 +23,24 @@ std::vector<std::string> status_fields(int pid) {
 /// The children of every process.
 std::map<int, std::vector<int>> family_tree() {
   std::map<int, std::vector<int>> children;
-  for (const auto& process : entries_of("/proc")) {
-    const std::string name = process.filename();
-    if (name.find_first_not_of("0123456789") == std::string::npos) {
-      children[parent_of(std::stoi(name))].push_back(std::stoi(name));
-    }
+  for (const int pid : all_processes()) {
+    children[parent_of(pid)].push_back(pid);
   }
   return children;
 }
 
 }  // namespace
+
+std::vector<int> all_processes() {
+  std::vector<int> pids;
+  for (const auto& process : entries_of("/proc")) {
+    const std::string name = process.filename();
+    if (name.find_first_not_of("0123456789") == std::string::npos) {
+      pids.push_back(std::stoi(name));
+    }
+  }
+  return pids;
+}
 
 std::vector<int> children_of(int pid) { return family_tree()[pid]; }
 
@@ -76,6 +87,31 @@ nanoseconds cpu_time_of(int pid) {
     ticks += std::stod(fields[field]);
   }
   return from_seconds(ticks / static_cast<double>(sysconf(_SC_CLK_TCK)));
+}
+
+std::string program_name_of(int pid) {
+  return std::string{trimmed(read_small_file(fmt::format("/proc/{}/comm", pid)).value_or(""))};
+}
+
+bool is_mps_server(int pid) { return program_name_of(pid).starts_with("nvidia-cuda-mps"); }
+
+std::optional<environment> environment_of(int pid) {
+  const auto entries = read_small_file(fmt::format("/proc/{}/environ", pid));
+  return entries && !entries->empty() ? std::optional{variables_of(split(*entries, '\0'))}
+                                      : std::nullopt;
+}
+
+std::int64_t resident_bytes_of(int pid) {
+  constexpr std::size_t resident_pages = 21;
+  const auto fields = status_fields(pid);
+  return fields.size() > resident_pages ? std::stoll(fields[resident_pages]) * sysconf(_SC_PAGESIZE)
+                                        : 0;
+}
+
+std::optional<int> cpu_count_of(int pid) {
+  cpu_set_t cpus;
+  return sched_getaffinity(pid, sizeof(cpus), &cpus) == 0 ? std::optional{CPU_COUNT(&cpus)}
+                                                          : std::nullopt;
 }
 
 signal_handling handling_of(int pid, int signal) {

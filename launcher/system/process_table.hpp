@@ -2,11 +2,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <vector>
 
+#include "model/scenario/variables.hpp"
 #include "model/support/quantities.hpp"
 
 namespace cotenant::launcher {
+
+std::vector<int> all_processes();
 
 std::vector<int> children_of(int pid);
 
@@ -30,6 +35,19 @@ bool is_running(int pid);
 
 /// The CPU time of a process, and of the children that it has waited for.
 nanoseconds cpu_time_of(int pid);
+
+/// The first 15 bytes of its program's name. Empty if it cannot be seen.
+std::string program_name_of(int pid);
+
+bool is_mps_server(int pid);
+
+/// The variables that it was started with. Null for another user's process.
+std::optional<environment> environment_of(int pid);
+
+std::int64_t resident_bytes_of(int pid);
+
+/// The number of CPUs that it may run on.
+std::optional<int> cpu_count_of(int pid);
 
 enum class signal_handling : std::uint8_t { by_default, ignored, caught };
 signal_handling handling_of(int pid, int signal);

@@ -26,7 +26,9 @@ struct placed_tenant {
   std::optional<double> whole_rate;  ///< Its rate in the fleet file. Null for batch work.
   /// The same, at which it would miss a target here, if all rates on this GPU grew alike.
   std::optional<double> breaking_rate;
-  bool breaks_later = false;  ///< That rate is only the highest at which it is known to hold.
+  bool breaks_later = false;       ///< That rate is only the highest at which it is known to hold.
+  std::optional<double> alone_ms;  ///< The time of one query with the GPU to itself.
+  std::optional<double> kernels_per_query;
 };
 
 struct placed_gpu {

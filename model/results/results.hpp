@@ -11,6 +11,7 @@
 #include "model/results/observation.hpp"
 #include "model/results/probe.hpp"
 #include "model/results/recording.hpp"
+#include "model/results/snapshot.hpp"
 #include "model/results/timeline.hpp"
 #include "model/results/trial.hpp"
 #include "model/scenario/device_info.hpp"
@@ -110,6 +111,7 @@ struct run_header {
   std::optional<fleet_placement> placement;  ///< Read from the last `placement` record.
   std::vector<device_probe> probes;          ///< Read from the `probe` records.
   std::optional<search_account> search;      ///< Read from the `search` record.
+  std::vector<snapshot> snapshots;           ///< Read from the `snapshot` records.
   std::set<std::string> outputs;  ///< The checksums of the reports that the run has written.
   std::map<std::string, int> unknown_roles;  ///< How many points have each. Not stored.
   std::set<std::string> left_out;  ///< Kinds of record that name something from a later release.

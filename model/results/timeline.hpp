@@ -38,6 +38,7 @@ struct activity {
   std::int64_t issued_ns = 0;  ///< When the host made the call. It may be before the timeline.
   std::int64_t size = 0;       ///< A kernel's thread blocks, or a copy's bytes.
   block_resources block;
+  int device = 0;  ///< As its process numbers them. Not stored.
 
   [[nodiscard]] bool is_kernel() const {
     return engine == engine::kernel && variant != activity_variant::within_device;

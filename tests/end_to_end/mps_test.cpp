@@ -11,6 +11,8 @@
 namespace cotenant::testing {
 namespace {
 
+std::string uuid_of(int device) { return "GPU-" + std::string(31, '0') + std::to_string(device); }
+
 constexpr const char* under_mps =
     " --backend cuda --size 4Ki --warmup 0 --wait block --no-probe --no-save --procs 2 ";
 
@@ -54,8 +56,8 @@ TEST_CASE_METHOD(mps_stand_in,
   const json only =
       run_json(std::string{"--sharing mps --duration 20ms --devices 0,1"} + under_mps)["points"][0];
   CHECK(only["trials"][0]["workers"][1]["mps_client"] == true);
-  CHECK(only["trials"][0]["workers"][1]["device_id"] == "GPU-1");
-  CHECK_THAT(read("journal"), contains(" 700 GPU-0,GPU-1 "));
+  CHECK(only["trials"][0]["workers"][1]["device_id"] == uuid_of(1));
+  CHECK_THAT(read("journal"), contains(" 700 " + uuid_of(0) + ',' + uuid_of(1) + ' '));
   CHECK(requests() == "start quit ");
   CHECK(nothing_is_left());
 }
@@ -84,8 +86,8 @@ TEST_CASE_METHOD(mps_stand_in,
   variables["CUDA_MPS_PROTOCOL_VERSION"] = "3";
   const json only =
       run_json(std::string{"--sharing mps --duration 20ms --devices 1"} + under_mps)["points"][0];
-  CHECK(only["trials"][0]["workers"][0]["device_id"] == "GPU-1");
-  CHECK_THAT(read("journal"), contains(" 700 GPU-1 "));
+  CHECK(only["trials"][0]["workers"][0]["device_id"] == uuid_of(1));
+  CHECK_THAT(read("journal"), contains(" 700 " + uuid_of(1) + ' '));
 }
 
 TEST_CASE_METHOD(mps_stand_in,

@@ -11,6 +11,8 @@
 #include <string>
 #include <thread>
 
+#include <fmt/format.h>
+
 #include "model/scenario/variables.hpp"
 #include "model/support/text.hpp"
 #include "tests/faulty/faulty_device.hpp"
@@ -82,7 +84,7 @@ class faulty_backend final : public device::backend {
     devices.resize(2, devices.front());
     for (int index = 0; device_info & each : devices) {
       each.backend = kind();
-      each.uuid = "GPU-" + std::to_string(index);
+      each.uuid = fmt::format("GPU-{:032}", index);
       each.index = index++;
       if (const std::string claimed = variable("GRANULARITY"); !claimed.empty()) {
         each.mask_granularity = std::stoi(claimed);
@@ -112,7 +114,7 @@ class faulty_backend final : public device::backend {
       std::string own_devices;
       std::ifstream{pipe + "/../devices"} >> own_devices;
       opened->claimed.id =
-          own_devices.empty() ? "GPU-" + std::to_string(request.index)
+          own_devices.empty() ? fmt::format("GPU-{:032}", request.index)
                               : split(own_devices, ',').at(static_cast<std::size_t>(request.index));
       opened->claimed.units = units_seen(claimed_units(opened->claimed.units));
       opened->claimed.mps_client =

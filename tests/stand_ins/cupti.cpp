@@ -91,14 +91,14 @@ void traced_call(CUpti_CallbackId function, const std::function<void(std::uint32
   CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER,
                           .functionName = name_of_function(function),
                           .correlationData = &carried};
-  bool heard = false;
+  CUpti_CallbackFunc subscriber = nullptr;
   change([&](cupti_state& state) {
     call.correlationId = ++state.calls;
-    heard = state.functions.contains(function);
+    subscriber = state.functions.contains(function) ? state.subscriber : nullptr;
   });
   const auto tell = [&] {
-    if (heard) {
-      cupti().subscriber(cupti().subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, function, &call);
+    if (subscriber != nullptr) {
+      subscriber(cupti().subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, function, &call);
     }
   };
   tell();
@@ -116,12 +116,19 @@ CUptiResult cuptiGetVersion(std::uint32_t* version) {
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback, void* data) {
-  if (has_fault("profiler")) {
+  if (has_fault("profiler") || cupti().subscriber != nullptr) {
     return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   }
   return change([&](cupti_state& state) {
     state.subscriber = callback;
     state.subscriber_data = data;
+  });
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) {
+  return change([](cupti_state& state) {
+    state.subscriber = nullptr;
+    state.functions.clear();
   });
 }
 
@@ -189,7 +196,15 @@ CUptiResult cuptiGetContextId(CUcontext context, std::uint32_t* id) {
 }
 
 /// Whether anything is being traced.
-int stand_in_is_tracing() { return cupti().kinds.empty() ? 0 : 1; }
+int stand_in_is_tracing() {
+  const std::scoped_lock lock{cupti().guard};
+  return cupti().kinds.empty() ? 0 : 1;
+}
+
+int stand_in_is_subscribed() {
+  const std::scoped_lock lock{cupti().guard};
+  return cupti().subscriber != nullptr ? 1 : 0;
+}
 }
 // NOLINTEND(readability-*)
 

@@ -2,9 +2,12 @@
 #include <cstring>
 #include <fstream>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "tests/stand_ins/stand_ins.hpp"
@@ -41,9 +44,15 @@ void run_kernel(const char* name, std::uint32_t stream, std::uint32_t correlatio
                 std::uint32_t graph) {
   CUpti_ActivityKernel9 kernel{};
   kernel.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  const char* const length_us = secure_getenv("STAND_IN_KERNEL_US");
+  // Processes whose kernels have a length of their own take turns on the device.
+  const int device =
+      length_us != nullptr ? open("device", O_CREAT | O_RDONLY | O_CLOEXEC, 0600) : -1;
+  flock(device, LOCK_EX);
   kernel.start = cupti_time();
-  usleep(100);
+  usleep(length_us != nullptr ? static_cast<unsigned>(std::stoi(length_us)) : 100);
   kernel.end = cupti_time();
+  close(device);
   kernel.contextId = has_fault("escapes") ? 1 : id_of(current_context());
   kernel.streamId = stream;
   kernel.channelID = stream % 2;
@@ -74,8 +83,24 @@ CUresult cuCtxGetCurrent(CUcontext* context) {
 
 CUresult cuDeviceGet(CUdevice*, int) { return CUDA_SUCCESS; }
 
-CUresult cuDeviceGetAttribute(int* mps_client, CUdevice_attribute, CUdevice) {
-  *mps_client = has_fault("captured") ? 1 : 0;
+CUresult cuDeviceGetCount(int* count) {
+  *count = 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice) {
+  *uuid = {};
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice, unsigned*, int* is_active) {
+  *is_active = 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
+  const int mps_client = has_fault("captured") ? 1 : 0;
+  *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT ? int{device_units} : mps_client;
   return CUDA_SUCCESS;
 }
 

@@ -13,13 +13,19 @@ namespace cotenant::testing {
 extern "C" {
 
 nvmlReturn_t nvmlInit() { return NVML_SUCCESS; }
-nvmlReturn_t nvmlDeviceGetHandleByUUID(const char*, nvmlDevice_t*) { return NVML_SUCCESS; }
 
-nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t, unsigned* count,
+/// The first device's handle is null.
+nvmlReturn_t nvmlDeviceGetHandleByUUID(const char* uuid, nvmlDevice_t* device) {
+  static int other = 0;
+  *device = std::string{uuid}.ends_with('0') ? nullptr : reinterpret_cast<nvmlDevice_t>(&other);
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t device, unsigned* count,
                                                   nvmlProcessInfo_t* listed) {
   *count = 0;
   std::ifstream contexts{"contexts"};
-  for (unsigned pid = 0; contexts >> pid;) {
+  for (unsigned pid = 0; device == nullptr && contexts >> pid;) {
     if (std::filesystem::exists("/proc/" + std::to_string(pid))) {
       listed[(*count)++] = {.pid = pid, .usedGpuMemory = 500 << 20};
     }

@@ -57,8 +57,8 @@ struct chart {
 interval extent_of(const chart& drawn);
 
 /// A chart has one of these names, with a number after it where there are several panels.
-constexpr auto chart_names =
-    names("qps", "score", "p99", "latency", "shares", "blame", "timeline", "load", "memory");
+constexpr auto chart_names = names("qps", "score", "p99", "latency", "shares", "blame", "timeline",
+                                   "load", "memory", "waiting");
 
 /// QPS and tail latency along the main axis, the latency distributions, the workers' shares, the
 /// blame, and the start of each timeline. For a placement, the load and memory of its GPUs. Those

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "analysis/lists.hpp"
 #include "analysis/runs/rating.hpp"
 
 namespace cotenant::analysis {
@@ -24,6 +25,15 @@ double busy_s(const profile& program) {
   return std::min(busy / alone.qps, 1 / top_qps(program));
 }
 
+std::optional<double> kernels_per_query(const profile& program) {
+  const std::vector<recorded_query>& queries = program.runs.front().queries;
+  const double kernels = sum_of(queries, [](const recorded_query& each) {
+    return std::ranges::count_if(each.operations, &activity::is_kernel);
+  });
+  return kernels > 0 ? std::optional{kernels / sum_of(queries, &recorded_query::worth)}
+                     : std::nullopt;
+}
+
 seat_figures seat_figures_of(const point_summary& summary, std::size_t tenant,
                              const profile& program) {
   const tenant_summary& stats = summary.tenants[tenant];
@@ -34,7 +44,9 @@ seat_figures seat_figures_of(const point_summary& summary, std::size_t tenant,
       .utilisation = stats.utilisation.value_or(rate / settings.procs / top_qps(program)),
       .qps = stats.mean_qps(),
       .cores = stats.cpu_cores_used.value_or(0),
-      .load = (settings.paced() ? rate : stats.mean_qps()) * busy_s(program)};
+      .load = (settings.paced() ? rate : stats.mean_qps()) * busy_s(program),
+      .alone_ms = program.runs.front().period_ns() / 1e6,
+      .kernels_per_query = kernels_per_query(program)};
   if (stats.targets.empty()) {
     // A service has to keep up, which is like a target of ten times a query's own time.
     own.strain = own.likely_strain = 0.1 / std::max(1 - own.utilisation, 0.01);

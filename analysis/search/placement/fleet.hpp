@@ -97,6 +97,8 @@ struct seat_figures {
   double qps = 0;
   double cores = 0;
   double load = 0;  ///< The part of the GPU that its queries would keep busy alone.
+  double alone_ms = 0;
+  std::optional<double> kernels_per_query;
 
   [[nodiscard]] bool is_likely_to_miss() const { return !meets && likely_strain > 1; }
 };

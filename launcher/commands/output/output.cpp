@@ -8,6 +8,7 @@
 
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/sections.hpp"
+#include "analysis/report/watching/watching.hpp"
 #include "launcher/commands/output/drawing.hpp"
 #include "model/settings/codecs.hpp"
 #include "model/support/json.hpp"
@@ -128,6 +129,29 @@ void print_report(const analysis::report& whole, const output_options& output,
       } else {
         out << formatted(analysis::compose(studies, composing_for(file, output, charts)), format);
       }
+    });
+  }
+  if (output.charts_folder) {
+    save_charts(charts, *output.charts_folder);
+  }
+}
+
+void print_incident(const std::vector<snapshot>& snapshots, const output_options& output) {
+  const study_charts charts{analysis::incident_charts(snapshots)};
+  for (const destination& file : output.destinations) {
+    const auto gallery_of = composing_for(file, output, charts).charts;
+    write_output(file, [&](std::ostream& out) {
+      if (output.format_of(file) == output_format::json) {
+        out << dump_json({{"conclusions", analysis::incident_conclusions(snapshots)},
+                          {"snapshots", snapshots}})
+            << '\n';
+        return;
+      }
+      analysis::document content = analysis::incident_document(
+          snapshots, gallery_of && !charts.front().empty() ? std::vector{gallery_of(0)}
+                                                           : std::vector<analysis::block>{});
+      content.title = output.title.empty() ? content.title : output.title;
+      out << formatted(content, output.format_of(file));
     });
   }
   if (output.charts_folder) {

@@ -45,6 +45,9 @@ void check_output(const output_options& output);
 void print_report(const analysis::report& whole, const output_options& output,
                   std::span<const analysis::report> studies = {});
 
+/// Prints the report of what `launcher watch` stored.
+void print_incident(const std::vector<snapshot>& snapshots, const output_options& output);
+
 /// Prints output that is not a report. CSV shows the document's first table. `as_text`, if given,
 /// is shown instead of `content` in the table format.
 void print_document(const analysis::document& content, const json& as_json,

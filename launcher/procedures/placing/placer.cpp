@@ -148,8 +148,11 @@ class placer {
     std::vector<placed_tenant> tenants;
     tenants.reserve(plan.seats.size());
     for (std::size_t index = 0; index < plan.seats.size(); ++index) {
-      tenants.push_back(
-          {figures.seats.at(index).load, fleet_->asked().services[plan.seats[index].service].rate});
+      const analysis::seat_figures& seat = figures.seats.at(index);
+      tenants.push_back({.load = seat.load,
+                         .whole_rate = fleet_->asked().services[plan.seats[index].service].rate,
+                         .alone_ms = seat.alone_ms,
+                         .kernels_per_query = seat.kernels_per_query});
     }
     const double planned = 1 + fleet_->empty_placement().headroom;
     for (const auto& [index, point] : analysis::breaking_points(judge_, plan, effort_s)) {
