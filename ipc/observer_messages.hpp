@@ -36,7 +36,7 @@ constexpr std::string_view observer_socket_prefix = "cotenant-observer-1-";
 static_assert(sizeof(activity) == 80 && sizeof(host_wait) == 24);
 
 /// An observer stops recording by itself if a watcher is silent for this long.
-constexpr std::chrono::seconds longest_burst{2};
+constexpr std::chrono::seconds longest_burst{4};
 
 /// The most operations that one process keeps of a window, and the most waits. With what it
 /// takes to match and send them, that is under 100 MB.

@@ -49,7 +49,7 @@ endfunction()
 function(cotenant_tests program)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   if(COTENANT_SANITIZE) # Python, and programs built without the sanitizer, cannot load the client
-    list(FILTER sources EXCLUDE REGEX "needs/(python3|observer|dpkg-deb)/|(install|client)_test")
+    list(FILTER sources EXCLUDE REGEX "needs/(python3|observer|prometheus|dpkg-deb)/|(install|client)_test")
     list(FILTER sources EXCLUDE REGEX "simulation_test") # minutes of plain arithmetic
   endif()
   add_executable(${program} ${sources})

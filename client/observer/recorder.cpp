@@ -4,6 +4,7 @@
 #include <array>
 #include <stdexcept>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 #include <boost/core/demangle.hpp>
@@ -87,8 +88,15 @@ bool recorder::stop() {
     COTENANT_CUPTI(cuptiActivityDisable, kind);
   }
   recording_ = false;
+  // A forced flush while a kernel is under way makes CUPTI leak memory for each recorded launch.
+  const ipc::instant deadline = ipc::now() + std::chrono::milliseconds{500};
+  while (scope_.is_burst && COTENANT_CUPTI(cuptiActivityFlushAll, 0) && buffers_lent_ > 0 &&
+         ipc::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{10});
+  }
   std::size_t dropped = 0;
-  const bool flushed = COTENANT_CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  const bool flushed = (scope_.is_burst && buffers_lent_ == 0) ||
+                       COTENANT_CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   COTENANT_CUPTI(cuptiActivityGetNumDroppedRecords, nullptr, 0, &dropped);
   return flushed && dropped == 0;
 }

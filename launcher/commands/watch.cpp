@@ -190,16 +190,17 @@ subcommand watch_command() {
   const auto options = std::make_shared<watch_options>();
   options->saving.can_resume = false;
   const option_list own{
-      option_with_default(
-          "sample", "[10s]",
-          "See who waits for whom, in a burst this often. Recording slows programs.",
-          options->sampling,
-          [](const std::string& text) {
-            return text.empty() ? usual_sampling
-                                : codec::parse_as("sample", codec::time_span{1s, 24h}, text);
-          }),
+      option_with_default("sample", "[TIME]",
+                          "See who waits for whom, by a short recording every 10s, or as often as "
+                          "given. It slows programs, and CUDA graphs stay slower until a restart.",
+                          options->sampling,
+                          [](const std::string& text) {
+                            return text.empty()
+                                       ? usual_sampling
+                                       : codec::parse_as("sample", codec::time_span{1s, 24h}, text);
+                          }),
       {.name = "expect",
-       .value = "RESULTS...",
+       .value = "RESULTS",
        .help = "Say how the machine differs from these results of place or tune.",
        .arity = option_arity::several,
        .store = [options](const std::vector<std::string>& files) { options->expected = files; }},
@@ -208,8 +209,10 @@ subcommand watch_command() {
                    [](const std::string& text) {
                      return codec::parse_as("gpus", codec::unit_mask{}, text);
                    }),
-      option_with_default("listen", "[127.0.0.1:9410]", "Serve metrics for Prometheus.",
-                          options->address, parse_listening_address),
+      option_with_default(
+          "listen", "[PORT]",
+          "Serve metrics for Prometheus on 127.0.0.1:9410, or on the [ADDRESS:]PORT given.",
+          options->address, parse_listening_address),
       value_option("results", "FILE", "Store what is seen, for `launcher report`.",
                    options->saving.path),
       flag_option("once", "Print one snapshot, and end.", options->once),

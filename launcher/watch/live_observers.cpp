@@ -85,8 +85,9 @@ running_burst::running_burst(const std::vector<live_observer>& observers) {
   for (const live_observer& each : observers) {
     ask(connections_.emplace_back(connection_to(each.socket)), ipc::observer_order::record);
   }
+  // The first recording of a process has to load CUPTI.
   for (optional_connection& each : connections_) {
-    answers_.push_back(or_silence(answer_of(each, asked_ + (ipc::longest_burst / 2))));
+    answers_.push_back(or_silence(answer_of(each, asked_ + ipc::longest_burst - 1s)));
     if (answers_.back().problem) {
       each.reset();
     }

@@ -27,6 +27,11 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+/// The stand-in for the driver gives the same for the first device.
+std::string uuid_at(int index) {
+  return fmt::format("GPU-{:0>31}{}", variable("STAND_IN_MACHINE"), index);
+}
+
 bool misbehave(const std::string& fault) {
   if (fault == "crash") {
     std::abort();
@@ -84,7 +89,7 @@ class faulty_backend final : public device::backend {
     devices.resize(2, devices.front());
     for (int index = 0; device_info & each : devices) {
       each.backend = kind();
-      each.uuid = fmt::format("GPU-{:032}", index);
+      each.uuid = uuid_at(index);
       each.index = index++;
       if (const std::string claimed = variable("GRANULARITY"); !claimed.empty()) {
         each.mask_granularity = std::stoi(claimed);
@@ -114,7 +119,7 @@ class faulty_backend final : public device::backend {
       std::string own_devices;
       std::ifstream{pipe + "/../devices"} >> own_devices;
       opened->claimed.id =
-          own_devices.empty() ? fmt::format("GPU-{:032}", request.index)
+          own_devices.empty() ? uuid_at(request.index)
                               : split(own_devices, ',').at(static_cast<std::size_t>(request.index));
       opened->claimed.units = units_seen(claimed_units(opened->claimed.units));
       opened->claimed.mps_client =

@@ -1,8 +1,10 @@
 #include <cstdint>
 #include <cstring>
 #include <fstream>
+#include <ranges>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <dlfcn.h>
@@ -89,7 +91,11 @@ CUresult cuDeviceGetCount(int* count) {
 }
 
 CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice) {
-  *uuid = {};
+  const char* const machine = secure_getenv("STAND_IN_MACHINE");
+  std::uint64_t digits = machine != nullptr ? std::stoull(machine, nullptr, 16) << 4U : 0;
+  for (char& byte : uuid->bytes | std::views::reverse) {
+    byte = static_cast<char>(std::exchange(digits, digits >> 8U));
+  }
   return CUDA_SUCCESS;
 }
 

@@ -106,7 +106,7 @@ std::string reason_for_gap(sampling_gap gap, const watched_device& device) {
     case sampling_gap::not_cuda:
       return "kernels are seen only on CUDA";
     case sampling_gap::unrecorded_process:
-      return "one process's kernels would be counted as the others'";
+      return "the kernels of a process that was not recorded would be mistaken for the others'";
     case sampling_gap::mixed_sharing:
       return "only some of its processes are known to be MPS clients";
     case sampling_gap::unseen_work:
@@ -166,7 +166,9 @@ document snapshot_document(const snapshot& now, const watch_circumstances& circu
     return std::ranges::count(device.known_processes(), true, &watched_process::has_observer);
   };
   if (!circumstances.samples && sum_of(now.devices, observed_on) > 0) {
-    notes.emplace_back("Add --sample to see who waits for whom.");
+    notes.emplace_back(
+        "Add --sample to see who waits for whom. Recording slows programs, and those that launch "
+        "CUDA graphs stay slower until they restart.");
   }
 
   document made{.title = "GPUs and their processes"};

@@ -77,15 +77,18 @@ TEST_CASE_METHOD(stand_in_gpu, "without a score, a background program's progress
   CHECK(point["latency_ms"]["samples"] == 0);
 }
 
-TEST_CASE_METHOD(stand_in_gpu, "without the launcher, the observer only applies a mask") {
+TEST_CASE_METHOD(stand_in_gpu,
+                 "without the launcher, the observer applies a mask if there is one") {
   write("alone.py",
         std::string{opening} + "cuda.stand_in_open()\nquery()\nprint(cuda.stand_in_units())");
   const std::string injected = "CUDA_INJECTION64_PATH=bin/lib/libcotenant-observer.so ";
   const outcome masked = shell(injected + "COTENANT_OBSERVER_MASK=0 python3 alone.py");
   CHECK(masked.output == "1\n");
   CHECK(masked.errors.empty());
-  CHECK_THAT(shell(injected + "python3 alone.py").errors,
-             contains("COTENANT_OBSERVER_MASK is not set"));
+  const outcome whole = shell(injected + "python3 alone.py");
+  CHECK((whole.output == "8\n" && whole.errors.empty()));
+  CHECK_THAT(shell(injected + "COTENANT_OBSERVER_MASK=x python3 alone.py").errors,
+             contains("mask does not hold"));
 }
 
 TEST_CASE_METHOD(stand_in_gpu,
