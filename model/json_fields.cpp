@@ -88,7 +88,7 @@ COTENANT_JSON_FIELDS(watched_device, device, name, uuid, units, memory_bytes, us
                      busy, sm_active, tensor_active, dram_active, upload_gb_per_s,
                      download_gb_per_s, watts, throttle_reasons, gap, processes)
 COTENANT_JSON_FIELDS(drift, kind, device, process, seen, planned)
-COTENANT_JSON_FIELDS(snapshot, time_s, sampled_s, devices, drift)
+COTENANT_JSON_FIELDS(snapshot, time_s, sampled_s, devices, drift, uncompared)
 
 COTENANT_JSON_FIELDS(error_band, low, high)
 COTENANT_JSON_FIELDS(tenant_prediction, qps, latency, keeps_up, widened_for)

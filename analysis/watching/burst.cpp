@@ -13,31 +13,61 @@ namespace {
 
 constexpr std::int64_t edge_ns = 25'000'000;
 
-/// CUPTI gives false times to operations that were under way when a burst, or the one before it,
-/// was stopped.
-void drop_cut_operations(burst& recorded) {
+/// CUPTI gives false times to a graph that is under way when a burst is stopped, and to what it
+/// hands over from an earlier burst. Returns the time up to which nothing is missing.
+std::int64_t drop_false_operations(burst& recorded) {
+  std::int64_t whole_until_ns = recorded.stopped_ns - edge_ns;
   for (recorded_process& each : recorded.processes) {
     std::erase_if(each.operations, [&](const activity& operation) {
-      return operation.start_ns < recorded.asked_ns || operation.end_ns > recorded.stopped_ns ||
-             operation.end_ns < operation.start_ns || operation.engine > engine::download;
+      return operation.start_ns < recorded.asked_ns || operation.end_ns < operation.start_ns ||
+             operation.engine > engine::download;
+    });
+    std::erase_if(each.operations, [&](const activity& operation) {
+      const bool is_cut =
+          operation.variant == activity_variant::in_graph && operation.end_ns > recorded.stopped_ns;
+      whole_until_ns = std::min(whole_until_ns, is_cut ? operation.start_ns : INT64_MAX);
+      return is_cut;
     });
     std::ranges::sort(each.operations, {}, [](const activity& operation) {
       return std::pair{operation.issued_ns, operation.start_ns};
     });
     std::ranges::sort(each.waits, {}, &host_wait::from_ns);
   }
+  return whole_until_ns;
 }
 
-/// A process with a long queue is seen only once the device has reached its first recorded call.
+/// Work from before the burst is not recorded. It is over once a process's first recorded call has
+/// reached the device, or an earlier wait has ended.
 std::int64_t opening_of(const burst& recorded) {
   const std::int64_t usual_ns = recorded.all_record_ns + edge_ns;
   std::int64_t opens_ns = usual_ns;
   for (const recorded_process& each : recorded.processes) {
-    if (!each.operations.empty() && each.operations.front().issued_ns < usual_ns) {
-      opens_ns = std::max(opens_ns, each.operations.front().start_ns);
+    const activity first =
+        each.operations.empty() ? activity{.issued_ns = INT64_MAX} : each.operations.front();
+    if (first.issued_ns < usual_ns) {
+      opens_ns = std::max(opens_ns, first.start_ns);
+    }
+    if (!each.waits.empty() && each.waits.front().from_ns < std::min(first.issued_ns, usual_ns)) {
+      opens_ns = std::max(opens_ns, each.waits.front().to_ns);
     }
   }
   return opens_ns;
+}
+
+/// The share of the time in which a kernel was kept waiting though nothing that was recorded ran.
+double unexplained_share(timeline whole) {
+  // No launch and no switch between processes takes this long.
+  constexpr std::int64_t least_stall_ns = 500'000;
+  std::ranges::sort(whole.activities, {}, &activity::start_ns);
+  std::int64_t done_ns = 0;
+  std::int64_t stalled_ns = 0;
+  for (const activity& each : whole.activities) {
+    const std::int64_t stall_ns =
+        std::min(each.start_ns, whole.length_ns) - std::max(done_ns, each.issued_ns);
+    stalled_ns += each.is_kernel() && stall_ns > least_stall_ns ? stall_ns : 0;
+    done_ns = std::max(done_ns, each.end_ns);
+  }
+  return static_cast<double>(stalled_ns) / static_cast<double>(whole.length_ns);
 }
 
 void shift(recorded_process& process, int worker, std::int64_t opens_ns) {
@@ -124,9 +154,10 @@ std::vector<waiting_cause> blame_of(const waiting& lost, const tenant_observatio
 
 burst_reading read_burst(burst recorded) {
   constexpr double most_unseen_share = 0.3;
-  drop_cut_operations(recorded);
+  constexpr double most_unexplained_share = 0.15;
+  const std::int64_t closes_ns = drop_false_operations(recorded);
   const std::int64_t opens_ns = opening_of(recorded);
-  const std::int64_t length_ns = recorded.stopped_ns - edge_ns - opens_ns;
+  const std::int64_t length_ns = closes_ns - opens_ns;
   burst_reading reading{.samples = std::vector<process_sample>(recorded.processes.size()),
                         .has_unseen_work = length_ns < 2 * edge_ns};
   if (reading.has_unseen_work || recorded.processes.empty()) {
@@ -165,7 +196,8 @@ burst_reading read_burst(burst recorded) {
                               .blame = blame_of(lost, seen[index], recorded)};
     occupied += in_use;
   }
-  reading.has_unseen_work = recorded.device_busy > occupied + most_unseen_share;
+  reading.has_unseen_work = recorded.device_busy > occupied + most_unseen_share ||
+                            unexplained_share(std::move(whole.operations)) > most_unexplained_share;
   return reading;
 }
 

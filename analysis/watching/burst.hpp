@@ -32,7 +32,7 @@ struct burst {
 
 struct burst_reading {
   std::vector<process_sample> samples;  ///< One for each process.
-  /// The device did much more than was recorded, so the samples' shares cannot be trusted.
+  /// The device did work that was not recorded, so the samples' shares cannot be trusted.
   bool has_unseen_work = false;
 };
 

@@ -23,11 +23,14 @@ std::vector<watched_process> processes_of(const expected_replica& replica,
                   [&](const watched_process& each) { return each.is_called(replica.name); });
 }
 
-/// Null if none of its replicas runs.
-const watched_device* device_of(const expected_gpu& gpu, const snapshot& now) {
+using replicas_by_device = std::map<const watched_device*, std::vector<expected_replica>>;
+
+/// Null if none of its replicas runs on a device that is still free.
+const watched_device* device_of(const expected_gpu& gpu, const snapshot& now,
+                                const replicas_by_device& taken) {
   const auto replicas_on = [&](const watched_device& device) {
     return std::ranges::count_if(gpu.replicas, [&](const expected_replica& each) {
-      return !processes_of(each, device).empty();
+      return (gpu.is_host || !taken.contains(&device)) && !processes_of(each, device).empty();
     });
   };
   const auto most = std::ranges::max_element(now.devices, {}, replicas_on);
@@ -52,6 +55,17 @@ void judge_placement(const expected_gpu& gpu, const expected_replica& planned,
   }
 }
 
+void add_strangers(const replicas_by_device& planned_on, std::vector<drift>& found) {
+  for (const auto& [device, replicas] : planned_on) {
+    for (const watched_process& each : device->known_processes()) {
+      const auto is_it = [&](const expected_replica& one) { return each.is_called(one.name); };
+      if (!each.is_mps_server && std::ranges::none_of(replicas, is_it)) {
+        found.push_back({drift_kind::stranger, device->device, each.name});
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void drift_finder::recent_values::add(std::optional<double> value, std::size_t most) {
@@ -66,14 +80,12 @@ void drift_finder::recent_values::add(std::optional<double> value, std::size_t m
 }
 
 std::optional<double> drift_finder::recent_values::mean_above(double limit) const {
-  constexpr std::size_t fewest = 3;
   const estimate found = estimate_of(values_).value_or(estimate{});
   const auto range = found.ci95();
-  return found.samples >= fewest && range && range->low > limit ? std::optional{found.mean}
-                                                                : std::nullopt;
+  return suffice() && range && range->low > limit ? std::optional{found.mean} : std::nullopt;
 }
 
-void drift_finder::judge_figures(const expected_replica& planned, const watched_device& device,
+bool drift_finder::judge_figures(const expected_replica& planned, const watched_device& device,
                                  bool is_new, std::vector<drift>& found) {
   replica_history& history = replicas_[planned.name];
   if (is_new) {
@@ -97,18 +109,22 @@ void drift_finder::judge_figures(const expected_replica& planned, const watched_
     found.push_back(
         {drift_kind::more_waiting, device.device, planned.name, share, planned.waiting_share});
   }
+  return (!planned.qps || history.qps.suffice()) && planned.waiting_share &&
+         history.waiting.suffice();
 }
 
-std::optional<std::vector<drift>> drift_finder::drift_in(const snapshot& now) {
+void drift_finder::judge(snapshot& now) {
+  now.drift.reset();
+  now.uncompared.clear();
   if (std::ranges::any_of(now.devices,
                           [](const watched_device& each) { return !each.processes; })) {
-    return std::nullopt;
+    return;
   }
   const bool is_new = std::exchange(last_sampled_s_, now.sampled_s) != now.sampled_s;
-  std::vector<drift> found;
-  std::map<const watched_device*, std::vector<expected_replica>> planned_on;
+  std::vector<drift>& found = now.drift.emplace();
+  replicas_by_device planned_on;
   for (std::size_t index = 0; const expected_gpu& gpu : plan_) {
-    const watched_device* const device = device_of(gpu, now);
+    const watched_device* const device = device_of(gpu, now, planned_on);
     for (const expected_replica& replica : gpu.replicas) {
       if (device == nullptr || processes_of(replica, *device).empty()) {
         found.push_back({.kind = drift_kind::missing, .process = replica.name});
@@ -119,7 +135,9 @@ std::optional<std::vector<drift>> drift_finder::drift_in(const snapshot& now) {
       for (const watched_process& each : processes_of(replica, *device)) {
         judge_placement(gpu, replica, *device, each, found);
       }
-      judge_figures(replica, *device, is_new, found);
+      if (!judge_figures(replica, *device, is_new, found)) {
+        now.uncompared.push_back(replica.name);
+      }
     }
     recent_values& activity = activity_[index++];
     activity.add(device != nullptr ? device->sm_active : std::nullopt, recent_looks);
@@ -129,15 +147,7 @@ std::optional<std::vector<drift>> drift_finder::drift_in(const snapshot& now) {
       found.push_back({drift_kind::busier_device, device->device, "", share, gpu.sm_active});
     }
   }
-  for (const auto& [device, replicas] : planned_on) {
-    for (const watched_process& each : device->known_processes()) {
-      const auto is_it = [&](const expected_replica& one) { return each.is_called(one.name); };
-      if (!each.is_mps_server && std::ranges::none_of(replicas, is_it)) {
-        found.push_back({drift_kind::stranger, device->device, each.name});
-      }
-    }
-  }
-  return found;
+  add_strangers(planned_on, found);
 }
 
 }  // namespace cotenant::analysis

@@ -20,6 +20,7 @@ struct expected_replica {
 
 struct expected_gpu {
   bool under_mps = false;
+  bool is_host = false;  ///< One machine's CPUs stand for any number of GPUs.
   std::optional<double> sm_active;
   std::vector<expected_replica> replicas;
 };
@@ -30,8 +31,9 @@ class drift_finder {
  public:
   explicit drift_finder(std::vector<expected_gpu> plan) : plan_(std::move(plan)) {}
 
-  /// To be called once for each snapshot, in order. Null if a device's processes are unknown.
-  std::optional<std::vector<drift>> drift_in(const snapshot& now);
+  /// To be called once for each snapshot, in order. It sets `drift`, unless a device's processes
+  /// are unknown, and `uncompared`.
+  void judge(snapshot& now);
 
  private:
   /// The last few values of one figure.
@@ -39,6 +41,7 @@ class drift_finder {
    public:
     /// Null forgets the earlier ones.
     void add(std::optional<double> value, std::size_t most);
+    [[nodiscard]] bool suffice() const { return values_.size() >= 3; }
     /// Their mean, if it is above the limit with 95% confidence.
     [[nodiscard]] std::optional<double> mean_above(double limit) const;
 
@@ -50,7 +53,8 @@ class drift_finder {
     recent_values waiting;
   };
 
-  void judge_figures(const expected_replica& planned, const watched_device& device, bool is_new,
+  /// False if the plan or the samples lack a figure.
+  bool judge_figures(const expected_replica& planned, const watched_device& device, bool is_new,
                      std::vector<drift>& found);
 
   std::vector<expected_gpu> plan_;

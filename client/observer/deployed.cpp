@@ -12,7 +12,7 @@
 
 #include <pthread.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include <fmt/format.h>
 
@@ -30,11 +30,6 @@ using namespace std::chrono_literals;
 std::string variable_or_empty(const char* name) {
   const char* const value = secure_getenv(name);
   return value != nullptr ? value : "";
-}
-
-ino_t inode_of(int file) {
-  struct stat status{};
-  return fstat(file, &status) == 0 ? status.st_ino : 0;
 }
 
 class deployed_observer {
@@ -63,7 +58,6 @@ class deployed_observer {
     std::random_device entropy;
     listener_ = ipc::listen_locally(
         fmt::format("{}{:08x}{:08x}", ipc::observer_socket_prefix, entropy(), entropy()));
-    listener_inode_ = inode_of(listener_.get());
     pthread_atfork(nullptr, nullptr, [] { only().leave_to_parent(); });
     part_at_exit();
     run_in_background([this] { serve(); });
@@ -88,28 +82,20 @@ class deployed_observer {
 
   /// A forked child would keep the sockets open, with no thread to answer on them.
   void leave_to_parent() {
-    if (const int caller = caller_.exchange(-1); caller >= 0) {
-      close(caller);
-    }
-    if (has_listener()) {
-      listener_ = {};
-    }
+    watcher_.reset();
+    listener_ = ipc::guarded_socket{};
   }
 
-  /// False if the program has closed it. Its number may then be that of the program's own socket.
-  [[nodiscard]] bool has_listener() const { return inode_of(listener_.get()) == listener_inode_; }
-
   void serve() {
-    while (has_listener()) {
-      const ipc::local_connection watcher{
-          ipc::descriptor{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}};
-      if (watcher.number() < 0) {
+    while (listener_.get() >= 0) {
+      const int accepted = accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC);
+      if (accepted < 0) {
         std::this_thread::sleep_for(1s);  // the process may be out of descriptors
-      } else if (watcher.own_peer()) {
-        caller_ = watcher.number();
+      } else if (const auto& watcher = watcher_.emplace(ipc::guarded_socket{accepted});
+                 watcher.own_peer()) {
         converse(watcher);
-        caller_ = -1;
       }
+      watcher_.reset();
     }
   }
 
@@ -191,9 +177,8 @@ class deployed_observer {
 
   const int pid_ = getpid();
   const std::string name_ = variable_or_empty(ipc::process_name_variable);
-  ipc::descriptor listener_;
-  ino_t listener_inode_ = 0;
-  std::atomic<int> caller_ = -1;
+  ipc::guarded_socket listener_;
+  std::optional<ipc::local_connection> watcher_;
   driver_calls calls_;
   std::optional<confinement> confinement_;
   std::optional<std::string> mask_problem_;

@@ -5,9 +5,13 @@
 #include <set>
 #include <span>
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
+
+#include "ipc/system/descriptor.hpp"
 
 namespace cotenant::ipc {
 namespace {
@@ -32,10 +36,33 @@ bool await_retry(int socket, short event, instant deadline) {
   return true;
 }
 
+ino_t inode_of(int file) {
+  struct stat status{};
+  return fstat(file, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
 }  // namespace
 
+guarded_socket::guarded_socket(int number) : number_(number), inode_(inode_of(number)) {
+  // Programs get the lowest numbers first.
+  constexpr int seldom_used = 512;
+  if (const int high = fcntl(number, F_DUPFD_CLOEXEC, seldom_used); high >= 0) {
+    close(std::exchange(number_, high));
+  }
+}
+
+guarded_socket& guarded_socket::operator=(guarded_socket&& other) noexcept {
+  std::swap(number_, other.number_);
+  std::swap(inode_, other.inode_);
+  return *this;
+}
+
+guarded_socket::~guarded_socket() { const descriptor closed{get()}; }
+
+int guarded_socket::get() const { return inode_of(number_) == inode_ ? number_ : -1; }
+
 std::optional<local_connection> local_connection::to(const std::string& name) {
-  descriptor own{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+  guarded_socket own{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
   return at_address(connect, own.get(), name) == 0 ? std::optional<local_connection>{std::move(own)}
                                                    : std::nullopt;
 }
@@ -43,22 +70,24 @@ std::optional<local_connection> local_connection::to(const std::string& name) {
 std::optional<int> local_connection::own_peer() const {
   ucred peer{};
   socklen_t size = sizeof(peer);
-  return getsockopt(number(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid()
+  return getsockopt(socket_.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+                 peer.uid == geteuid()
              ? std::optional{peer.pid}
              : std::nullopt;
 }
 
 bool local_connection::is_closed() const {
-  pollfd wanted{.fd = number(), .events = POLLRDHUP};
+  pollfd wanted{.fd = socket_.get(), .events = POLLRDHUP};
   return poll(&wanted, 1, 0) != 0;
 }
 
 bool local_connection::send(std::string_view bytes, instant deadline) const {
   while (!bytes.empty()) {
-    const ssize_t sent = ::send(number(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    const ssize_t sent =
+        ::send(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     if (sent >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(sent));
-    } else if (!await_retry(number(), POLLOUT, deadline)) {
+    } else if (!await_retry(socket_.get(), POLLOUT, deadline)) {
       return false;
     }
   }
@@ -68,20 +97,20 @@ bool local_connection::send(std::string_view bytes, instant deadline) const {
 std::string local_connection::receive(std::size_t most, instant deadline) const {
   std::string bytes(most, '\0');
   while (true) {
-    const ssize_t count = recv(number(), bytes.data(), most, MSG_DONTWAIT);
+    const ssize_t count = recv(socket_.get(), bytes.data(), most, MSG_DONTWAIT);
     if (count >= 0) {
       bytes.resize(static_cast<std::size_t>(count));
       return bytes;
     }
-    if (!await_retry(number(), POLLIN, deadline)) {
+    if (!await_retry(socket_.get(), POLLIN, deadline)) {
       return "";
     }
   }
 }
 
-descriptor listen_locally(const std::string& name) {
+guarded_socket listen_locally(const std::string& name) {
   constexpr int most_callers = 8;
-  descriptor own{checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket")};
+  guarded_socket own{checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket")};
   checked(at_address(bind, own.get(), name), "bind");
   checked(listen(own.get(), most_callers), "listen");
   return own;

@@ -142,7 +142,9 @@ int run_watch(watch_options& options, const invocation& given) {
   watcher machine{devices, [&](nanoseconds time) { throw_for(signals.take(time)); }};
   const auto look = [&](nanoseconds length, bool samples) {
     snapshot now = machine.look(length, samples);
-    now.drift = plan ? plan->drift_in(now) : std::nullopt;
+    if (plan) {
+      plan->judge(now);
+    }
     outputs.add(now);
     return now;
   };

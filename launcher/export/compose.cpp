@@ -1,5 +1,3 @@
-#include <filesystem>
-
 #include <unistd.h>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -68,9 +66,10 @@ json replica_service(const deployed_gpu& gpu, const deployed_replica& replica) {
     service["working_dir"] = compose_text(replica.folder);
   }
   if (!replica.observer.empty()) {
-    const std::string folder = compose_text(std::filesystem::path{replica.observer}.parent_path());
+    // Its folder may be one that the image needs, such as /usr/lib.
+    const std::string file = compose_text(replica.observer);
     service["volumes"].push_back(
-        {{"type", "bind"}, {"source", folder}, {"target", folder}, {"read_only", true}});
+        {{"type", "bind"}, {"source", file}, {"target", file}, {"read_only", true}});
   }
   if (gpu.under_mps) {
     // The daemon knows its clients by their process ids, and shares memory with them.

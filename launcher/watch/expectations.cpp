@@ -90,6 +90,7 @@ std::vector<analysis::expected_gpu> expectations_in(const std::vector<std::strin
     });
     return analysis::expected_gpu{
         .under_mps = gpu.under_mps,
+        .is_host = !gpu.is_real(),
         .sm_active = is_steady && activity != summary.activity.end() ? activity->second.sm_active
                                                                      : std::nullopt,
         .replicas = analysis::mapped(gpu.replicas, [&](const deployed_replica& each) {

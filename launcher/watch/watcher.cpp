@@ -152,7 +152,8 @@ void watcher::sample(snapshot& now, std::vector<live_observer> observers) const 
     }
   }
   for (std::size_t index = 0; index < devices_.size(); ++index) {
-    burst.device_busy = conditions[index].activity.value_or(device_activity{}).busy;
+    const auto busy = conditions[index].activity.value_or(device_activity{}).busy;
+    burst.device_busy = busy ? busy : now.devices[index].busy;
     if (auto& processes = now.devices[index].processes) {
       now.devices[index].gap = add_samples(*processes, devices_[index], burst, observers, answers);
     }

@@ -102,6 +102,7 @@ struct snapshot {
   std::optional<double> sampled_s;  ///< The time of the burst that the samples are from.
   std::vector<watched_device> devices;
   std::optional<std::vector<model::drift>> drift;  ///< Null without a plan.
+  std::vector<std::string> uncompared;  ///< Replicas whose load or waiting could not be judged.
 
   /// False for figures that no machine could have.
   [[nodiscard]] bool plausible() const;

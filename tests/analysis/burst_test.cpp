@@ -100,10 +100,28 @@ TEST_CASE("kernels that vary by themselves are not blamed on a neighbour that ru
 TEST_CASE("false times at a burst's edges are dropped, and work that it lacks is noticed") {
   recorded_process cut = periodic("a", 0, 5, 1000, 1);
   cut.operations.push_back(kernel_at(-500'000, -500'000, 100'000));
-  cut.operations.push_back(kernel_at(150'000, 150'000, 300'000));
+  cut.operations.push_back(kernel_at(155'000, 155'000, 300'000));
+  cut.operations.back().variant = activity_variant::in_graph;
   CHECK(reading_of({cut}, false).samples[0].gpu_share.value_or(0) == Approx(0.1).margin(0.01));
   CHECK_FALSE(reading_of({cut}, false, 0.15).has_unseen_work);
   CHECK(reading_of({cut}, false, 0.95).has_unseen_work);
+}
+
+TEST_CASE("a wait for nothing that was recorded shows unseen work, without any counter") {
+  CHECK(reading_of({periodic("a", 0, 9000, 9100, 1)}, false).has_unseen_work);
+  const recorded_process in_long_kernel{.name = "a",
+                                        .waits = {{.from_ns = 1000, .to_ns = 240'000'000}}};
+  CHECK(reading_of({in_long_kernel}, false).has_unseen_work);
+}
+
+TEST_CASE("a kernel that outlasts the burst still counts") {
+  const recorded_process hog{.name = "b", .operations = {kernel_at(10, 10, 400'000)}};
+  const recorded_process victim{
+      .name = "a", .operations = {kernel_at(0, 0, 5), kernel_at(20, 400'000, 400'100)}};
+  const auto reading = reading_of({victim, hog}, true);
+  CHECK_FALSE(reading.has_unseen_work);
+  CHECK(reading.samples[0].waiting_share > 0.95);
+  CHECK(reading.samples[1].gpu_share > 0.95);
 }
 
 TEST_CASE("on an H200 the waiting is within a fifth of what was lost") {
@@ -125,7 +143,8 @@ TEST_CASE("on an H200 the waiting is within a fifth of what was lost") {
       each.variant = kind == "fill" ? activity_variant::within_device : each.variant;
     }
   }
-  const auto samples = analysis::read_burst(recorded).samples;
+  const auto [samples, has_unseen_work] = analysis::read_burst(recorded);
+  CHECK_FALSE(has_unseen_work);
   REQUIRE(losses.size() >= 2);
   for (std::size_t index = 0; index < losses.size(); ++index) {
     CAPTURE(name, index);

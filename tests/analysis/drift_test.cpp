@@ -32,7 +32,7 @@ struct planned_machine {
   std::vector<std::string> after(int samples) {
     for (int count = 0; count < samples; ++count) {
       now.sampled_s = now.time_s += 10;
-      now.drift = finder.drift_in(now);
+      finder.judge(now);
       history.push_back(now);
     }
     return analysis::mapped(now.drift.value_or(std::vector<drift>{}), analysis::drift_text);
@@ -83,12 +83,22 @@ TEST_CASE_METHOD(planned_machine,
 
 TEST_CASE_METHOD(planned_machine, "one high sample is no drift, and the unknown is none either") {
   after(3);
+  CHECK(now.uncompared == std::vector<std::string>{"gpu1-b"});
   process(0).kernels_per_s = 9000;
   CHECK(after(1).empty());
   process(0) = {{}, 1, "gpu1-a"};
   CHECK(after(5).empty());
+  CHECK(now.uncompared.size() == 2);
   now.devices[1].processes.reset();
-  CHECK_FALSE(finder.drift_in(now));
+  after(1);
+  CHECK_FALSE(now.drift);
+}
+
+TEST_CASE_METHOD(planned_machine, "two planned GPUs cannot share one device") {
+  finder = analysis::drift_finder{{{.under_mps = true, .replicas = {{.name = "gpu1-a"}}},
+                                   {.under_mps = true, .replicas = {{.name = "gpu1-b"}}}}};
+  CHECK(after(1) == std::vector<std::string>{"gpu1-b is not on its GPU",
+                                             "gpu1-b on cuda:1 is not in the plan for that GPU"});
 }
 
 TEST_CASE_METHOD(planned_machine, "an incident is told with its times and its neighbour") {

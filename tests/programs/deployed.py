@@ -7,6 +7,7 @@ and PID.states keeps every such state.
 import ctypes
 import os
 import signal
+import socket
 import sys
 import time
 from pathlib import Path
@@ -23,6 +24,14 @@ while True:
     cuda.stand_in_launch(7)
     cuda.stand_in_wait()
     state = f"{cuda.stand_in_is_tracing()} {cuda.stand_in_is_subscribed()}"
+    if "close" in sys.argv and state == "1 1":
+        os.closerange(3, 1024)
+        os.dup2(socket.socketpair()[0].detach(), 513)
+        while cuda.stand_in_is_subscribed():
+            time.sleep(0.01)
+        time.sleep(0.2)
+        os.fstat(513)
+        sys.exit(0)
     if state != last:
         with open(f"{os.getpid()}.states", "a") as states:
             states.write(state + "\n")

@@ -50,6 +50,16 @@ struct watched_gpu : with_fleet {
     return launcher::read_small_file(path(fmt::format("{}.{}", one.pid(), file))).value_or("");
   }
 
+  /// A sample that has no gap. On busy CPUs the stand-in's kernels can start late enough for one.
+  [[nodiscard]] json whole_sample() const {
+    json seen;
+    REQUIRE(eventually([&] {
+      seen = run_json("watch --once --sample");
+      return seen["devices"][0]["gap"].is_null();
+    }));
+    return seen;
+  }
+
   [[nodiscard]] static outcome stop(const running_program& one) {
     kill(one.pid(), SIGTERM);
     return one.finish();

@@ -112,8 +112,8 @@ table history_table(std::span<const snapshot> snapshots) {
                          {"peak memory"},
                          {"samples"},
                          {"mean GPU share"},
-                         {"mean", true, "waiting"},
-                         {"worst", true, "waiting"}}};
+                         {"mean waiting"},
+                         {"worst waiting"}}};
   for (const auto& [who, own] : histories_in(snapshots)) {
     const auto count = static_cast<double>(own.waiting.size());
     made.rows.push_back({who.first, who.second,
@@ -166,10 +166,10 @@ std::vector<std::string> incident_conclusions(std::span<const snapshot> snapshot
   const std::vector<change> drifts = filtered(
       changes_in(snapshots), [](const change& each) { return each.kind == change_kind::drifted; });
   if (!drifts.empty()) {
-    sentences.push_back(fmt::format("The machine drifted from its plan {}, first at {} UTC: {}.",
-                                    counted(std::ssize(drifts), "time"),
-                                    utc_text(drifts.front().time_s),
-                                    drift_text(drifts.front().drift)));
+    sentences.push_back(
+        fmt::format("The machine drifted from its plan {} at {} UTC: {}.",
+                    drifts.size() > 1 ? fmt::format("{} times, first", drifts.size()) : "once,",
+                    utc_text(drifts.front().time_s), drift_text(drifts.front().drift)));
   }
   sentences.push_back(fmt::format("It was watched from {} to {} UTC.",
                                   utc_text(snapshots.front().time_s),
@@ -180,9 +180,7 @@ std::vector<std::string> incident_conclusions(std::span<const snapshot> snapshot
 document incident_document(std::span<const snapshot> snapshots, const std::vector<block>& charts) {
   document made{.title = "What was seen on the GPUs",
                 .blocks = {heading{"Conclusions"}, bullet_list{incident_conclusions(snapshots)}}};
-  if (table processes = history_table(snapshots); !processes.rows.empty()) {
-    made.blocks.emplace_back(std::move(processes));
-  }
+  made.blocks.emplace_back(history_table(snapshots));
   append(made.blocks, charts);
   if (table events = event_table(snapshots); !events.rows.empty()) {
     made.blocks.emplace_back(std::move(events));
@@ -201,6 +199,11 @@ std::vector<chart> incident_charts(std::span<const snapshot> snapshots) {
              .style = chart_style::curves,
              .x = {.label = "minutes from " + utc_text(snapshots.front().time_s) + " UTC"},
              .y = {.label = "waiting, %"}};
+  constexpr int steps = 4;
+  const double minutes = (snapshots.back().time_s - snapshots.front().time_s) / 60;
+  for (int step = 0; step <= steps; ++step) {
+    made.x.ticks.emplace_back(minutes * step / steps, rounded_text(minutes * step / steps, 2));
+  }
   for (const auto& [who, own] : sampled | std::views::take(most_series)) {
     made.data.push_back({who.second + " on " + who.first, thinned(own.waiting)});
   }

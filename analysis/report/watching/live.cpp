@@ -101,7 +101,7 @@ std::vector<std::string> waiting_sentences(const snapshot& now) {
   return mapped(found, [](const auto& each) { return each.second; });
 }
 
-std::string reason_for_gap(sampling_gap gap, const watched_device& device) {
+std::string reason_for_gap(sampling_gap gap) {
   switch (gap) {
     case sampling_gap::not_cuda:
       return "kernels are seen only on CUDA";
@@ -110,10 +110,8 @@ std::string reason_for_gap(sampling_gap gap, const watched_device& device) {
     case sampling_gap::mixed_sharing:
       return "only some of its processes are known to be MPS clients";
     case sampling_gap::unseen_work:
-      return fmt::format(
-          "{} did work that the sample lacks, such as a very long kernel or that of a process in "
-          "another container",
-          device.device);
+      return "the sample does not explain all that happened there. Very long kernels, a process in "
+             "another container or a lack of CPUs can cause that";
   }
   return "";
 }
@@ -141,7 +139,7 @@ void add_notes(const watched_device& device, const watch_circumstances& circumst
         and_list(bare),
         shell_line({fmt::format("{}={}", ipc::injection_variable, circumstances.observer)}));
   } else {
-    note += reason_for_gap(*device.gap, device);
+    note += reason_for_gap(*device.gap);
   }
   notes.push_back(note + '.');
 }
@@ -155,6 +153,12 @@ document snapshot_document(const snapshot& now, const watch_circumstances& circu
   if (circumstances.has_plan && findings.empty()) {
     findings.emplace_back(now.drift ? "No drift from the plan was seen."
                                     : "The machine cannot be compared with the plan.");
+  }
+  if (!now.uncompared.empty()) {
+    findings.push_back(
+        circumstances.samples
+            ? fmt::format("Load or waiting could not be compared for {}.", and_list(now.uncompared))
+            : "The replicas' load and waiting were not compared. That needs --sample.");
   }
   append(findings, waiting_sentences(now));
 
@@ -175,9 +179,7 @@ document snapshot_document(const snapshot& now, const watch_circumstances& circu
   if (!findings.empty()) {
     made.blocks.emplace_back(bullet_list{findings});
   }
-  if (table processes = watched_process_table(now); !processes.rows.empty()) {
-    made.blocks.emplace_back(std::move(processes));
-  }
+  made.blocks.emplace_back(watched_process_table(now));
   made.blocks.emplace_back(watched_device_table(now));
   if (!notes.empty()) {
     made.blocks.emplace_back(heading{"Notes"});

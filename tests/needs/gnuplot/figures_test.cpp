@@ -11,6 +11,12 @@ namespace cotenant::testing {
 
 namespace {
 
+TEST_CASE_METHOD(workspace, "the report of a watch draws each process's waiting") {
+  std::filesystem::copy(source_file("examples/watched-services.jsonl"), path("w.jsonl"));
+  REQUIRE(run("report w.jsonl --figures charts").status == 0);
+  CHECK_THAT(read("charts/waiting.svg"), contains("gpu1-spectrum on cuda:0"));
+}
+
 TEST_CASE_METHOD(awkward_results, "figures are drawn, and run no command") {
   REQUIRE(run("report r.jsonl --out page.html --figures f").errors.empty());
   CHECK_THAT(read("page.html"), contains("<svg") && contains("`touch ran`") &&

@@ -36,8 +36,16 @@ TEST_CASE_METHOD(watched_gpu, "a recording ends by itself, whatever the watcher 
   SECTION("it dies") { watcher.reset(); }
   SECTION("it talks nonsense") { CHECK((watcher && watcher->send("GET / HTTP/1.1", ipc::now()))); }
   CHECK(eventually([&] { return state_of(*one) == "0 0"; }));
-  CHECK(process_called(run_json("watch --once --sample"), "one")["gpu_share"] > 0);
+  CHECK(process_called(whole_sample(), "one")["gpu_share"] > 0);
   const outcome ended = stop(*one);
+  CHECK((ended.status == 0 && ended.errors.empty()));
+}
+
+TEST_CASE_METHOD(watched_gpu,
+                 "a program keeps a descriptor that has the number of the observer's") {
+  const program closing = deploy("closing", {}, "close");
+  const program watcher = start("watch --sample 1s --quiet");
+  const outcome ended = closing->finish();
   CHECK((ended.status == 0 && ended.errors.empty()));
 }
 
@@ -68,7 +76,7 @@ TEST_CASE_METHOD(watched_gpu, "a stopped program holds nobody up, and a fork kee
   const std::string socket = socket_of(parent->pid());
   REQUIRE((children.size() == 1 && !socket.empty()));
   kill(parent->pid(), SIGSTOP);
-  const json seen = run_json("watch --once --sample");
+  const json seen = whole_sample();
   CHECK(process_called(seen, "running")["waiting_share"] == 0.0);
   CHECK(process_called(seen, "parent")["waiting_share"].is_null());
   kill(parent->pid(), SIGKILL);
@@ -81,7 +89,7 @@ TEST_CASE_METHOD(watched_gpu, "200 random starts and kills harm no program, and 
   const auto holdings = [&] {
     return std::pair{count_of(*lasting, "fd"), count_of(*lasting, "task")};
   };
-  static_cast<void>(run_json("watch --once --sample"));
+  static_cast<void>(whole_sample());
   REQUIRE(eventually([&] { return state_of(*lasting) == "0 0"; }));
   const auto held = holdings();
   const std::int64_t bytes = launcher::resident_bytes_of(lasting->pid());
@@ -121,7 +129,7 @@ TEST_CASE_METHOD(watched_gpu, "200 random starts and kills harm no program, and 
   CHECK(launcher::resident_bytes_of(lasting->pid()) - bytes < 8 << 20);
   CHECK(std::ranges::find_first_of(sockets, ipc::local_listeners(ipc::observer_socket_prefix)) ==
         sockets.end());
-  CHECK(process_called(run_json("watch --once --sample"), "lasting")["gpu_share"] > 0);
+  CHECK(process_called(whole_sample(), "lasting")["gpu_share"] > 0);
   const outcome ended = stop(*lasting);
   CHECK((ended.status == 0 && ended.errors.empty()));
   CHECK(eventually([&] { return processes().empty(); }));

@@ -1,5 +1,7 @@
 // What `launcher watch` says of programs on the stand-in for CUDA.
 
+#include <re2/re2.h>
+
 #include "tests/support/watched_gpu.hpp"
 
 namespace cotenant::testing {
@@ -26,18 +28,18 @@ TEST_CASE_METHOD(watched_gpu, "by default it lists processes, and none of them t
 TEST_CASE_METHOD(watched_gpu, "a sample names the neighbour, and the report shows the incident") {
   const program victim = deploy("victim", {{"STAND_IN_KERNEL_US", "300"}});
   const program watcher = start("watch --sample 1s --format json --results w.jsonl");
-  REQUIRE(eventually([&] {
-    return state_of(*victim, "states").ends_with("1 1\n0 1\n0 0\n") ||
-           state_of(*victim, "states").ends_with("1 1\n0 0\n");
-  }));
+  const auto has_stored = [&](const std::string& pattern) {
+    return RE2::PartialMatch(launcher::read_small_file(path("w.jsonl")).value_or(""), pattern);
+  };
+  REQUIRE(eventually([&] { return has_stored(R"("waiting_share":0.0,)"); }));
   const program hog = deploy("<b>hog\x1b", {{"STAND_IN_KERNEL_US", "20000"}});
-  REQUIRE(eventually(
-      [&] { return read("w.jsonl").find(R"("neighbour":"<b>hog)") != std::string::npos; }));
+  REQUIRE(eventually([&] {
+    return has_stored(R"("waiting_share":0\.[3-9]\d*,"blame":\[\{"neighbour":"<b>hog)");
+  }));
   const outcome printed = stop(*watcher);
   CHECK(printed.status == 0);
   const auto lines = split(trimmed(printed.output), '\n');
-  CHECK(process_called(parse_json(lines.front()), "victim")["waiting_share"] == 0.0);
-  CHECK(process_called(parse_json(lines.back()), "victim")["waiting_share"] > 0.3);
+  CHECK(process_called(parse_json(lines.back()), "victim")["pid"] == victim->pid());
 
   const std::string text = run("report w.jsonl").output;
   CHECK_THAT(text, contains("victim on cuda:0 waited") && contains("<b>hog  arrived") &&
