@@ -1,6 +1,7 @@
 #include "analysis/watching/drift.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "analysis/lists.hpp"

@@ -35,7 +35,7 @@ std::optional<int> units_from_outside(const device_info& device, const watched_p
 }
 
 watched_process seen_from_outside(const device_info& device, int pid, const device_state& state) {
-  std::optional<environment> variables = environment_of(pid);
+  const std::optional<environment> variables = environment_of(pid);
   watched_process process;
   process.pid = pid;
   process.name = label_for(pid, variables.value_or(environment{})[ipc::process_name_variable]);

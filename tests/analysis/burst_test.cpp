@@ -148,7 +148,7 @@ TEST_CASE("on an H200 the waiting is within a fifth of what was lost") {
   REQUIRE(losses.size() >= 2);
   for (std::size_t index = 0; index < losses.size(); ++index) {
     CAPTURE(name, index);
-    CHECK(std::abs(samples[index].waiting_share.value_or(0) / losses[index] - 1) < 0.2);
+    CHECK(std::abs((samples[index].waiting_share.value_or(0) / losses[index]) - 1) < 0.2);
   }
   CHECK(analysis::main_cause_of(samples[0]).value_or(waiting_cause{}).neighbour ==
         recorded.processes[1].name);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <csignal>
 
 #include <unistd.h>
@@ -66,12 +65,13 @@ struct watched_gpu : with_fleet {
   }
 
   [[nodiscard]] static json process_called(const json& snapshot, const std::string& name) {
-    const json& all = snapshot["devices"][0]["processes"];
-    const auto found = std::find_if(all.begin(), all.end(),
-                                    [&](const json& each) { return each["name"] == name; });
-    INFO(dump_json(snapshot));
-    REQUIRE(found != all.end());
-    return *found;
+    for (const json& each : snapshot["devices"][0]["processes"]) {
+      if (each["name"] == name) {
+        return each;
+      }
+    }
+    FAIL(name << " is not in " << dump_json(snapshot));
+    return {};
   }
 };
 
