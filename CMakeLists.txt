@@ -42,6 +42,7 @@ add_subdirectory(analysis)
 add_subdirectory(launcher launcher-parts) # build/launcher is the program
 include(cmake/install.cmake)
 include(cmake/packages.cmake)
+add_custom_target(selftests) # the programs of `launcher selftest`
 if(COTENANT_TESTS)
   enable_testing()
   if(NOT COTENANT_SANITIZE) # the example is built as a user would, and benchmarks are for speed

@@ -29,10 +29,10 @@ struct check_result {
 /// The conformance suite of a device's back end, which sees only that device.
 command conformance_suite(const device_info& device) {
   const std::string name = fmt::format("cotenant-conformance-{}", name_of(device.backend));
-  command suite =
-      helper_command(name, fmt::format("selftest: {} is missing from the libexec folder; it "
-                                       "is built unless COTENANT_TESTS is off",
-                                       name));
+  command suite = helper_command(
+      name, fmt::format("selftest: {} is missing from the libexec folder; "
+                        "`scripts/run selftest` builds it, unless COTENANT_TESTS is off",
+                        name));
   environment& variables = suite.variables;
   require((device.backend != backend_kind::cuda || !site_mps_percent(variables)) &&
               site_units(device, variables).empty(),

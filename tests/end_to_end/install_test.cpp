@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "launcher/commands/cli/command_line.hpp"
+#include "launcher/commands/cli/help.hpp"
 #include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/installed_package.hpp"
@@ -45,11 +47,29 @@ TEST_CASE_METHOD(workspace, "a selftest that fails says what failed") {
 }
 
 TEST_CASE_METHOD(workspace, "the help is short, and leads to each setting") {
-  CHECK(split(run("--help").output, '\n').size() <= 100);
+  CHECK(split(trimmed(run("--help").output), '\n').size() <= 24);
   CHECK_THAT(run("settings stages").output,
              contains("layers") && contains("peer-wait") && !contains("algorithm"));
   CHECK(run_json("settings hw_queues")["settings"].size() == 1);
   CHECK_THAT(run("settings prcs").errors, contains("did you mean procs"));
+}
+
+TEST_CASE_METHOD(workspace, "each command's help has examples, and settings, that it accepts") {
+  const auto commands = launcher::make_commands();
+  REQUIRE(commands.size() == launcher::command_guides().size());
+  for (const launcher::command_guide& guide : launcher::command_guides()) {
+    const auto command = std::ranges::find(commands, guide.command, &launcher::subcommand::name);
+    REQUIRE(command != commands.end());
+    for (const std::string& name : guide.main_settings) {
+      CHECK(std::ranges::count(command->options, name, &launcher::option_spec::name) == 1);
+    }
+    CHECK_THAT(run(guide.command + " --help").output, contains(guide.examples.at(0)));
+    for (const std::string& example : guide.examples) {
+      const std::string words = shell("printf '%s\\n' " + guide.command + ' ' + example).output;
+      CAPTURE(example);
+      CHECK_NOTHROW(launcher::parse_command_line(split(trimmed(words), '\n')));
+    }
+  }
 }
 
 TEST_CASE("the manual page has every command and setting") {

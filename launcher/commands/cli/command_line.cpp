@@ -72,12 +72,17 @@ word_list command_names() {
   return all;
 }
 
-std::string overview_footer() {
-  std::string text = "Commands:\n";
-  for (const auto& each : make_commands()) {
-    text += fmt::format("  {:<10}{}\n", each.name, each.help);
+/// The rest is not given to CLI11, whose later versions would reflow its columns.
+std::string command_help(const CLI::App& app, const subcommand& command) {
+  const command_guide& guide = guide_of(command.name);
+  std::string examples;
+  for (const std::string& each : guide.examples) {
+    examples += fmt::format("  launcher {} {}\n", command.name, each);
   }
-  return fmt::format("{}\nExamples:\n{}\n\n", text, examples);
+  // A terminal keeps the end in view, so what matters most comes last.
+  return fmt::format("{}\n\n{}{}Examples:\n{}\nExit status: {}\n", trimmed(app.help()),
+                     settings_help(command.options), main_settings_help(guide), examples,
+                     exit_statuses);
 }
 
 [[noreturn]] void refuse_option(const std::string& word, const subcommand& command) {
@@ -126,8 +131,7 @@ void check_for_program(const std::string& word, const subcommand& command) {
 /// Stores the options among these words, and returns the operands. Null after help or the version.
 std::optional<word_list> store_options(const subcommand& command, const word_list& words,
                                        bool command_named) {
-  CLI::App app{command_named ? command.help : fmt::format("cotenant: {}.", purpose),
-               command_named ? "launcher " + command.name : "launcher"};
+  CLI::App app{command.help, "launcher " + command.name};
   app.formatter(std::make_shared<help_formatter>());
   app.allow_extras();
   app.set_version_flag(
@@ -142,9 +146,7 @@ std::optional<word_list> store_options(const subcommand& command, const word_lis
   try {
     app.parse(word_list{words.rbegin(), words.rend()});
   } catch (const CLI::CallForHelp&) {
-    // The footer is not given to CLI11, whose later versions would reflow its columns.
-    fmt::print("{}\n\n{}{}Exit status: {}\n", trimmed(app.help()), settings_help(command.options),
-               command_named ? "" : overview_footer(), exit_statuses);
+    fmt::print("{}", command_named ? command_help(app, command) : overview_help());
     return std::nullopt;
   } catch (const CLI::Success& request) {
     app.exit(request);

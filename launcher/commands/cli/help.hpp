@@ -3,26 +3,34 @@
 // The texts of `--help`, and the documents that the build writes from the table of commands.
 
 #include <string>
+#include <vector>
 
 #include "launcher/commands/cli/option_spec.hpp"
 
 namespace cotenant::launcher {
 
-constexpr const char* examples =
-    R"(  launcher --procs 4 --streams 2                      one scenario
-  launcher --procs 1,2,4,8 --streams 1,2              a comma list is an axis: 8 points
-  launcher compare --procs 4 --size 16Ki              custom streams against the default stream
-  launcher --procs 4 --size 16Ki --explain            find the cause, and prove it
-  launcher --procs 4 --sharing mps -- python3 serve.py
-  launcher --workload job --procs 1,2,4 --sharing processes,mps -- ./simulate input
-  launcher --workload server --url 'http://127.0.0.1:{port}/' --rate 20 -- ./serve --port {port}
-  launcher --tenant name=serving,size=16Ki,rate=100 --tenant name=batch,intensity=8000
-  launcher tune --procs 4 --size 16Ki                 search for the best settings
-  launcher study queue-sharing --out report.html      a ready study; --list shows them all)";
+/// How a command is introduced.
+struct command_guide {
+  std::string command;
+  std::string aim;  ///< What people come to do. Empty if it is that of the command before.
+  std::string summary;
+  std::vector<std::string> main_settings;
+  std::vector<std::string> examples;  ///< The words after the command's name.
+};
+
+/// One for each command, in the order of the overview.
+const std::vector<command_guide>& command_guides();
+const command_guide& guide_of(const std::string& command);
+
+/// The help of `launcher` itself, which fits a screen of 24 lines.
+std::string overview_help();
+
+/// Empty if the command has none.
+std::string main_settings_help(const command_guide& guide);
 
 constexpr const char* purpose = "what happens when several processes share one GPU, and why";
 constexpr const char* exit_statuses =
-    "0 done, 1 a trial failed, 2 bad input, 3 a gate or target was missed, 128+N signal N.";
+    "0 done, 1 a trial failed, 2 bad input, 3 a target was missed, 4 undecided, 128+N signal N.";
 
 /// For `--help`: the workloads, and the names of the settings among these options, by workload.
 /// Empty if there are none.

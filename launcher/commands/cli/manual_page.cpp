@@ -60,10 +60,10 @@ std::string manual_page() {
                                  "Each is shown with its default. A comma list of values is an "
                                  "axis, except where the setting is itself a list.");
   page += roff_flags(true) + ".SH EXAMPLES\n";
-  for (const std::string& line : split(examples, '\n')) {
-    const auto gap = line.find("  ");
-    page += roff_entry(line.substr(0, gap), "",
-                       gap == std::string::npos ? "" : std::string{trimmed(line.substr(gap))});
+  for (const command_guide& guide : command_guides()) {
+    for (const std::string& each : guide.examples) {
+      page += roff_line(fmt::format("launcher {} {}", guide.command, each)) + ".br\n";
+    }
   }
   return page + ".SH \"EXIT STATUS\"\n" + roff_line(exit_statuses) + ".SH \"SEE ALSO\"\n" +
          roff_line("The manual is in share/doc/cotenant, under the prefix that holds this page.");
