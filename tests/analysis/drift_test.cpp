@@ -27,9 +27,10 @@ struct planned_machine {
     process(1).units = 32;
   }
 
-  watched_process& process(std::size_t index) { 
- auto& listed = now.devices[1].processes;
- return (listed ? *listed : listed.emplace()).at(index); }
+  watched_process& process(std::size_t index) {
+    auto& listed = now.devices[1].processes;
+    return (listed ? *listed : listed.emplace()).at(index);
+  }
 
   std::vector<std::string> after(int samples) {
     for (int count = 0; count < samples; ++count) {
