@@ -94,7 +94,8 @@ TEST_CASE_METHOD(watched_gpu, "200 random starts and kills harm no program, and 
   const auto held = holdings();
   const std::int64_t bytes = launcher::resident_bytes_of(lasting->pid());
 
-  std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed): it should be repeatable
+  // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-msc*): a failure should be repeatable
+  std::mt19937 random{1};
   std::array<program, 3> watchers;
   std::array<program, 2> programs;
   std::vector<std::string> sockets;
