@@ -114,6 +114,8 @@ double clustering_of(const tenant_summary& stats, const keyed_trials& keyed, std
     between +=
         std::pow(surplus - (share * own), 2) / (queries * std::max(share * (1 - share), tail / 2));
   }
+  // The clustering is the greatest of three estimates: from the slow queries' spread within each
+  // window, from their spread between the trials, and from queueing theory at this load.
   // A run that was lucky has seen fewer clusters, and smaller ones, than are usual.
   const double expected =
       stats.queue_clustering * queries / std::max(static_cast<double>(stats.latency.count()), 1.0);

@@ -33,8 +33,7 @@ bool same_answers(const ipc::contract& wanted, const ipc::contract& started,
 }
 
 /// Whether reuse would leave a lone worker on a GPU beside parked ones. That is not allowed,
-/// because a process that has once shared a GPU stays different. docs/own-programs.md has the
-/// figures.
+/// because a process that has once shared a GPU stays different. docs/method.md has the figures.
 bool leaves_one_alone_on_a_gpu(const model::job& wanted, const model::job& started) {
   const auto on_gpu = [](const model::job& job, int device) {
     return std::ranges::count_if(job.workers, [&](const placement& worker) {

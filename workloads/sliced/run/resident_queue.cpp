@@ -1,3 +1,6 @@
+// Two other ways to save calls are not offered: polling a completion flag in host memory, and
+// batching queries into one launch. The ring beat both in plain CUDA, at 16Ki elements on an H200.
+
 #include "workloads/sliced/run/resident_queue.hpp"
 
 #include <algorithm>
