@@ -107,6 +107,20 @@ endif()
 cotenant_test(golden NEEDS perl
   COMMAND "${PROJECT_SOURCE_DIR}/scripts/golden" check $<TARGET_FILE:launcher>)
 
+if(NOT COTENANT_SANITIZE)
+  set(manual python3 "${CMAKE_CURRENT_SOURCE_DIR}/manual.py")
+  cotenant_test(manual/links NEEDS python3 COMMAND ${manual} links)
+  set(pages README docs/first-study docs/replicas)
+  if(CURL_FOUND)
+    list(APPEND pages docs/first-fleet)
+  endif()
+  foreach(page IN LISTS pages) # With a GPU, the examples would need PyTorch.
+    cmake_path(GET page FILENAME name)
+    cotenant_test(manual/${name} NEEDS python3-without-gpu
+      COMMAND ${manual} run $<TARGET_FILE:launcher> "${PROJECT_SOURCE_DIR}/${page}.md")
+  endforeach()
+endif()
+
 if(hip IN_LIST COTENANT_BACKENDS AND COTENANT_HIP_PLATFORM STREQUAL "amd")
   cotenant_test(amd-ring-waits NEEDS clang++-19 COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/toolchains/amd-ring-waits"
     "${PROJECT_SOURCE_DIR}" "${COTENANT_HIP_INCLUDE_DIR}")
