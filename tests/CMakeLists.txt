@@ -110,7 +110,7 @@ cotenant_test(golden NEEDS perl
 if(NOT COTENANT_SANITIZE)
   set(manual python3 "${CMAKE_CURRENT_SOURCE_DIR}/manual.py")
   cotenant_test(manual/links NEEDS python3 COMMAND ${manual} links)
-  set(pages README docs/first-study docs/replicas)
+  set(pages README docs/first-study docs/replicas docs/reports)
   if(CURL_FOUND)
     list(APPEND pages docs/first-fleet)
   endif()

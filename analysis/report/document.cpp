@@ -52,6 +52,20 @@ void table::drop_what_is_empty() {
   }
 }
 
+bool document::drop_folds() {
+  std::vector<block> kept;
+  for (bool is_folded = false; block & each : blocks) {
+    const bool is_end = std::holds_alternative<fold_end>(each);
+    is_folded = !is_end && (is_folded || std::holds_alternative<fold>(each));
+    if (!is_folded && !is_end) {
+      kept.push_back(std::move(each));
+    }
+  }
+  const std::size_t count = blocks.size();
+  blocks = std::move(kept);
+  return blocks.size() < count;
+}
+
 bool document::has_studies() const {
   return std::ranges::any_of(
       blocks, [](const block& each) { return std::holds_alternative<study_heading>(each); });

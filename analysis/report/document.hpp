@@ -26,8 +26,10 @@ struct bullet_list {
   std::vector<std::string> items;
 };
 
+/// An item without a name continues the one before.
 struct fact_list {
   std::vector<std::pair<std::string, std::string>> items;
+  bool is_prominent = false;
 };
 
 struct command_line {
@@ -67,14 +69,25 @@ struct gallery {
   std::vector<picture> pictures;
 };
 
+/// A format that can fold hides the blocks from here to the next fold_end.
+struct fold {
+  std::string summary;
+  bool is_open = false;
+};
+struct fold_end {};
+
 using block = std::variant<analysis::heading, study_heading, paragraph, bullet_list, fact_list,
-                           command_line, table, gallery>;
+                           command_line, table, gallery, fold, fold_end>;
 
 struct document {
   std::string title;
   std::vector<block> blocks;
+  std::string verdict;  ///< Goes first, even before the title.
 
   [[nodiscard]] bool has_studies() const;
+
+  /// Takes away what is folded. False if nothing was.
+  bool drop_folds();
 };
 
 }  // namespace cotenant::analysis

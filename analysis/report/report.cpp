@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "analysis/causes/diagnosis.hpp"
+#include "analysis/causes/spent_advice.hpp"
 #include "analysis/lists.hpp"
 #include "analysis/verdicts/verdicts.hpp"
 
@@ -29,6 +30,7 @@ report analyse(const model::results& results) {
                           ? diagnose(each, results.runs[each.source->run],
                                      result.interferences[index], result.points)
                           : diagnosis{};
+    drop_spent_advice(found.findings, result.design);
     result.findings.push_back(std::move(found.findings));
     result.blames.push_back(std::move(found.blames));
     ++index;
@@ -36,10 +38,20 @@ report analyse(const model::results& results) {
   result.comparisons = compare_points(results.comparisons, result.points,
                                       std::bind_front(&report::subject, &result));
   result.contests = target_contests(result.design, result.points);
+  result.choices = choices_among(result.design, result.points, result.comparisons,
+                                 std::bind_front(&report::subject, &result));
   result.tunings = tuning_outcomes(results, result.comparisons, result.points);
   result.divisions = divided_studies(results, result.points);
   result.checks = checked_figures(result.design, result.points);
   result.placement = placement_outcome_of(results, result.points);
+  return result;
+}
+
+report analyse_with_gate(const model::results& results, std::optional<double> tolerated_loss) {
+  report result = analyse(results);
+  if (tolerated_loss) {
+    result.gate = gate_of(results, result.comparisons, result.points, *tolerated_loss);
+  }
   return result;
 }
 
@@ -49,6 +61,11 @@ bool report::has_predictions() const {
 
 bool report::is_all_predicted() const {
   return has_predictions() && std::ranges::all_of(points, &point_summary::is_predicted);
+}
+
+bool report::is_of_profile() const {
+  return source->runs.size() == 1 && source->runs.front().is_profile && !points.empty() &&
+         points.front().measured() && points.front().tenants.front().mean_qps() > 0;
 }
 
 std::vector<std::size_t> report::measured_points() const {

@@ -9,6 +9,7 @@
 #include "analysis/causes/finding.hpp"
 #include "analysis/runs/best_points.hpp"
 #include "analysis/runs/checks.hpp"
+#include "analysis/runs/choices.hpp"
 #include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/parts.hpp"
 #include "analysis/runs/placement.hpp"
@@ -18,6 +19,7 @@
 #include "analysis/statistics/scaling.hpp"
 #include "analysis/statistics/slowdown.hpp"
 #include "analysis/statistics/summary.hpp"
+#include "analysis/verdicts/gate.hpp"
 
 namespace cotenant::analysis {
 
@@ -37,13 +39,17 @@ struct report {
 
   std::vector<comparison> comparisons;
   std::vector<target_contest> contests;
+  std::vector<choice> choices;
   std::vector<tuning_outcome> tunings;
   std::vector<divided_study> divisions;
   std::vector<checked_figure> checks;
   std::optional<placement_outcome> placement;
+  std::optional<gate_outcome> gate;
 
   [[nodiscard]] bool has_predictions() const;
   [[nodiscard]] bool is_all_predicted() const;
+  /// Whether it is of one profile, which has its program's speed alone.
+  [[nodiscard]] bool is_of_profile() const;
 
   /// The main points that have figures.
   [[nodiscard]] std::vector<std::size_t> measured_points() const;
@@ -55,5 +61,8 @@ struct report {
 };
 
 report analyse(const model::results& results);
+
+/// The same, with a gate if a loss is given.
+report analyse_with_gate(const model::results& results, std::optional<double> tolerated_loss);
 
 }  // namespace cotenant::analysis

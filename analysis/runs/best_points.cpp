@@ -79,6 +79,8 @@ void decide(target_contest& contest, std::span<const point_summary> points) {
   });
 }
 
+}  // namespace
+
 std::string targets_of(const model::scenario& scenario) {
   std::string text;
   for (const auto& [name, settings] : scenario.tenants) {
@@ -93,8 +95,6 @@ std::string targets_of(const model::scenario& scenario) {
   }
   return text;
 }
-
-}  // namespace
 
 std::string work_of(const model::scenario& scenario) {
   std::string work;

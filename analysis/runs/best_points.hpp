@@ -32,6 +32,9 @@ struct target_contest {
 /// Equal for two scenarios if their queries are the same work, so that their speeds can be ranked.
 std::string work_of(const model::scenario& scenario);
 
+/// Equal for two scenarios if their tenants have the same targets.
+std::string targets_of(const model::scenario& scenario);
+
 /// For the measured points that have a target.
 std::vector<target_contest> target_contests(const analysis::design& design,
                                             std::span<const point_summary> points);

@@ -111,11 +111,16 @@ std::optional<estimate> estimate_behind(const figure_spec& figure, const figure_
 
 }  // namespace
 
+const figure_spec& metric_between(const comparison_request& request, const figure_subject& from,
+                                  const figure_subject& to) {
+  return figure_named(metric_for(request, from, to));
+}
+
 comparison compare_tenant(const comparison_request& request, const figure_subject& from,
                           const figure_subject& to, std::size_t family) {
   const tenant_summary& before = from.summary();
   const tenant_summary& after = to.summary();
-  const figure_spec& metric = figure_named(metric_for(request, from, to));
+  const figure_spec& metric = metric_between(request, from, to);
   comparison result{.request = request,
                     .tenant = to.tenant.value_or(0),
                     .metric = &metric,

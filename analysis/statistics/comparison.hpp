@@ -39,6 +39,10 @@ struct comparison {
   [[nodiscard]] bool excludes_loss(double loss) const;
 };
 
+/// The figure by which a request compares one tenant.
+const figure_spec& metric_between(const comparison_request& request, const figure_subject& from,
+                                  const figure_subject& to);
+
 /// One tenant's comparison, as one of a `family` whose intervals hold together.
 comparison compare_tenant(const comparison_request& request, const figure_subject& from,
                           const figure_subject& to, std::size_t family);

@@ -91,6 +91,10 @@ std::string estimate_text(const std::optional<estimate>& value) {
   if (value->range && range) {
     return range_text(value->mean, *range);
   }
+  // Rounding takes the half-width up, and may take the mean down.
+  if (range && value->mean > 0 && range->low <= 1.5 * std::pow(10.0, place_of(*value))) {
+    return rounded_text(value->mean, 2) + " [very wide]";
+  }
   return range && value->mean != 0
              ? mean_text(*value) + " ± " +
                    text_to_place(range->half_width(), place_of(*value), rounding::up)

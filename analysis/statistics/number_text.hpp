@@ -16,6 +16,7 @@ std::string rounded_text(std::optional<double> value, int digits = 3);
 std::string lower_bound_text(std::optional<double> value, bool is_lower_bound);
 
 /// "5,540 ± 40": the half-width of the 95% interval rounded up, and the mean to the same place.
+/// An interval that would reach zero is not given: "350 [very wide]".
 std::string estimate_text(const std::optional<estimate>& value);
 
 /// The mean alone, as estimate_text rounds it.

@@ -4,6 +4,7 @@
 
 #include <boost/math/special_functions/beta.hpp>
 
+#include "analysis/runs/merge.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {
@@ -52,7 +53,7 @@ void hold(const comparison& compared, bool is_tail, double tolerated_loss,
   const bool is_proven = compared.falls_behind ||
                          (loss >= tolerated_loss && least_loss > (is_tail ? tolerated_loss : 0));
   if (is_proven || !is_tail || loss > std::max(striking_loss, tolerated_loss)) {
-    misses.push_back({compared, is_proven});
+    misses.push_back({gate_fault::figure, is_proven, compared.request.candidate, compared});
   }
 }
 
@@ -68,10 +69,8 @@ bool has_more_errors(const tenant_summary& before, const tenant_summary& after) 
                             requests(after) / (requests(before) + requests(after))) < chance;
 }
 
-}  // namespace
-
-std::vector<gate_miss> gate_misses(std::span<const comparison> comparisons,
-                                   std::span<const point_summary> points, double tolerated_loss) {
+std::vector<gate_miss> figure_misses(std::span<const comparison> comparisons,
+                                     std::span<const point_summary> points, double tolerated_loss) {
   std::vector<gate_miss> misses;
   for (const comparison& main : comparisons) {
     hold(main, /*is_tail=*/false, tolerated_loss, misses);
@@ -86,7 +85,7 @@ std::vector<gate_miss> gate_misses(std::span<const comparison> comparisons,
       return compare_tenant(request, before, after, comparisons.size());
     };
     if (has_more_errors(before.summary(), after.summary())) {
-      misses.push_back({by("errors"), true});
+      misses.push_back({gate_fault::figure, true, main.request.candidate, by("errors")});
     }
     for (const auto& [key, is_tail] : watched_figures(after.settings())) {
       if (const comparison other = by(key); other.metric != main.metric && other.ratio) {
@@ -95,6 +94,32 @@ std::vector<gate_miss> gate_misses(std::span<const comparison> comparisons,
     }
   }
   return misses;
+}
+
+}  // namespace
+
+gate_outcome gate_of(const model::results& results, std::span<const comparison> comparisons,
+                     std::span<const point_summary> points, double tolerated_loss) {
+  std::vector<gate_miss> misses = figure_misses(comparisons, points, tolerated_loss);
+  for (gate_miss& each : misses) {
+    each.is_proven |= !points[each.point].measured();
+  }
+  // A part may have been dealt none of the comparisons.
+  if (comparisons.empty() && (results.paired || !results.runs.front().part)) {
+    misses.push_back({gate_fault::nothing_compared, true});
+  }
+  if (results.paired) {
+    for (const std::size_t index : unmatched_points(results)) {
+      misses.push_back({gate_fault::no_match, true, index});
+    }
+    for (const comparison_request& each : results.comparisons) {
+      if (const auto met = points[each.candidate].targets_met(); met != true) {
+        misses.push_back({gate_fault::target, met.has_value(), each.candidate});
+      }
+    }
+  }
+  std::ranges::stable_partition(misses, &gate_miss::is_proven);
+  return {tolerated_loss, std::move(misses)};
 }
 
 }  // namespace cotenant::analysis

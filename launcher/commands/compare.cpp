@@ -38,9 +38,9 @@ int compare_files(std::vector<std::string> old_files, std::vector<std::string> n
   const results paired =
       analysis::pair_results(std::move(before), load_all_results(new_files), options.metric,
                              options.margin.value_or(default_margin));
-  const analysis::report report = analysis::analyse(paired);
+  const analysis::report report = analysis::analyse_with_gate(paired, options.tolerated_loss);
   print_report(report, options.output);
-  return gate_status(report, options);
+  return gate_status(report);
 }
 
 }  // namespace

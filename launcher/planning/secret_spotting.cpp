@@ -27,7 +27,7 @@ bool is_secret(const std::string& written, StringPiece value) {
       R"((?i:true|false|yes|no|on|off|none|auto|[01]?)|\(hidden\)|\$[A-Z_]+|\$\{\w+\})"
       R"(|(\.\.?|~|/[a-z]+)/.*|\S*\.(pem|key|crt|json|txt|py|sh))"};
   static const RE2 about_a_secret{
-      ".*_(FILE|PATH|DIR|NAME|ID|URL|ENV|VAR|TYPE|LEN|LENGTH|TTL|TIMEOUT|FIRST_TOKEN)"};
+      ".*_(FILE|PATH|DIR|NAME|ID|URL|ENV|VAR|TYPE|LEN|LENGTH|TTL|TIMEOUT)|(.*_)?FIRST_TOKEN"};
   static const RE2 surely{
       R"(.*(PASSWORD|PASSWD|PASSPHRASE|SECRET|(API|ACCESS|PRIVATE|LICENSE|MASTER)_?KEYS?)"
       R"(|(API|ACCESS|AUTH|HF|HUB|GITHUB|SESSION|REFRESH|BEARER)_?TOKEN)(_.*|\d*))"

@@ -59,6 +59,7 @@ journal::journal(const results& planned, const saving_options& saving) {
   }
   add_plan(planned);
   contents_.runs.front().has_file = !saving.no_save;
+  contents_.runs.front().source = path_;
 }
 
 void journal::open_file(const results& planned, const saving_options& saving) {

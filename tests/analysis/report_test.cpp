@@ -139,7 +139,7 @@ TEST_CASE("seeds that are an axis are not pooled, and files with nothing in comm
             .points.size() == 4);
   const model::results paired = analysis::pair_results(
       {measured_as("", {1})}, {measured_as("--procs 2", {1}, "b")}, std::nullopt, 0.02);
-  CHECK_THAT(joined(analysis::remarks_on(analysis::analyse(paired)), " "),
+  CHECK_THAT(joined(analysis::remarks_on(analysis::analyse(paired), {}).pressing, " "),
              contains("The other file has no point"));
   CHECK(varying_in(paired) == texts{"procs", "run"});
 }
@@ -152,7 +152,7 @@ TEST_CASE("a failed trial takes away its point's figures until it has been run a
   CHECK_FALSE(analysis::analyse(results).points[0].total.qps);
   only.trials.push_back(trial_of(only.scenario, 3, 1000));
   CHECK(analysis::analyse(results).points[0].status == analysis::point_status::ok);
-  CHECK_THAT(joined(analysis::remarks_on(analysis::analyse(results)), " "),
+  CHECK_THAT(joined(analysis::remarks_on(analysis::analyse(results), {}).pressing, " "),
              contains("wrong result"));
 }
 

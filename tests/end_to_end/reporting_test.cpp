@@ -1,5 +1,6 @@
 // What can be asked of saved results, and of a plan for another machine.
 
+#include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -28,6 +29,47 @@ TEST_CASE_METHOD(saved_results, "saved results are judged by another target") {
                                                                        ["slo_met"] == false);
   CHECK_THAT(run("report beside-training.jsonl --slo-p99 other=1ms").errors,
              contains("no tenant \"other\""));
+}
+
+TEST_CASE_METHOD(saved_results, "a terminal gets the first screen, and a file gets everything") {
+  const std::string screen =
+      run("report beside-training.jsonl --out - --out a.txt --out a.md").output;
+  CHECK_THAT(screen, contains("\nDo  ") && contains("not-run") && !contains("Findings"));
+  CHECK(split(screen, '\n').size() <= 40);
+  CHECK_THAT(read("a.txt"), contains("Findings"));
+  CHECK(run("report beside-training.jsonl --details").output == read("a.txt"));
+  CHECK(read("a.md").find("<details>") < read("a.md").find("Findings"));
+  CHECK(read("a.md").ends_with("</details>\n"));
+}
+
+TEST_CASE_METHOD(workspace, "a gate's verdict is the first line of every format") {
+  std::filesystem::copy_file(source_file("tests/data/results/schema-1.jsonl"), path("a.jsonl"));
+  REQUIRE(shell(R"(sed 's/"window_s":0.3/"window_s":0.33/' a.jsonl >'b<&>.jsonl'
+                   grep -v '"repeat":[1-9]' a.jsonl >once.jsonl)")
+              .status == 0);
+  const auto [other, status, verdict, element] =
+      GENERATE(Catch::Generators::table<std::string, int, std::string, std::string>(
+          {{"a.jsonl", 0, "Gate passed", R"(failures="0" errors="0")"},
+           {"b<&>.jsonl", 3, "Gate failed", R"(<failure message="b&lt;&amp;&gt;.jsonl)"},
+           {"once.jsonl", 4, "Gate undecided", "<error "}}));
+  const outcome gated = run("compare a.jsonl " + other +
+                            " --fail-if-slower 5% --out - --out g.md --out g.tex "
+                            "--out g.json --out g.xml --out g.csv --out g.html");
+  CHECK(gated.status == status);
+  CHECK(gated.output.starts_with(verdict));
+  for (const char* file : {"g.md", "g.tex", "g.json", "g.xml"}) {
+    CHECK_THAT(split(read(file), '\n').at(0), contains(verdict));
+  }
+  CHECK_THAT(parse_json(read("g.json"))["gate"]["verdict"].get<std::string>(), contains(verdict));
+  CHECK_THAT(read("g.xml"), contains(element));
+  CHECK_THAT(read("g.html"), contains("<body>\n<p class=\"verdict\">" + verdict));
+  CHECK(read("g.csv").starts_with("gate,"));
+}
+
+TEST_CASE_METHOD(saved_results, "without a gate, JUnit has each point's verdict") {
+  CHECK_THAT(run("report fixed-rate.jsonl --format junit").output,
+             contains(R"(tests="4" failures="3" errors="0" skipped="1")"));
+  CHECK(run("devices --format junit").status == 2);
 }
 
 TEST_CASE_METHOD(saved_results, "saved results are compared along any axis") {

@@ -43,6 +43,19 @@ struct installed_package : workspace {
     CHECK_THAT(shell("./link --procs 4 --streams 2" + std::string{quick}).output,
                contains("\ntotal"));
     CHECK(shell("./link study streams --repeats 1" + std::string{quick}).status == 0);
+    check_planning();
+  }
+
+  void check_planning() const {
+    std::filesystem::copy_file(source_file("tests/data/mixes/fft.profile"), path("fft.profile"));
+    write("fleet.toml", "[[tenant]]\nname='a'\nprofile='fft.profile'\nrate=50\nslo-p99='50ms'\n");
+    const outcome planned = shell(
+        "PATH=\"$PWD/my tools/bin:$PATH\"; cotenant predict --profile fft.profile --procs 2 && "
+        "cotenant place fleet.toml --results p.jsonl && cotenant export p.jsonl --to shell --dir "
+        "d");
+    INFO(planned.errors);
+    CHECK(planned.status == 0);
+    CHECK_THAT(read("d/run.sh"), contains("fft"));
   }
 };
 

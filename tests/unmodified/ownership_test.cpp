@@ -54,7 +54,8 @@ TEST_CASE("ordinary values stay, so that a study can be repeated") {
       "--revision 0e9e39f249a16976918f6564b8830bc894c89659 --no-auth --port {port} --token $TOKEN "
       "--env GOOGLE_APPLICATION_CREDENTIALS=/etc/keys/a --slo-first-token 500ms "
       "--checkpoint_key teacher --max_new_token 20000 --num-token {n} --param n=128 --eod-token "
-      "<eod> --slo-first-token 2min "
+      "<eod> --slo-first-token 2min --slo first-token:p95=200ms --tenant "
+      "name=a,slo=first-token:p99=1s "
       "--run_name Llama3Instruct8Bq4bs32seq2048 --api-key-file keys",
       ' ');
   CHECK(launcher::secret_keeper{}.concealed(words) == words);

@@ -234,10 +234,11 @@ sentences slicing_credit(
     return {};
   }
   return {fmt::format(
-      "{}the default stream does as well with its queries left whole, so {}the gain comes from the "
+      "{} default stream does as well with its queries left whole, so {}the gain comes from the "
       "slicing, not from the kind of stream.",
-      matched == gains ? "But "
-                       : fmt::format("At {} of the {} points with a gain, ", matched, gains),
+      matched == gains
+          ? "The"
+          : fmt::format("At {} of the {} points where other streams gain, the", matched, gains),
       matched == gains ? "" : "there ")};
 }
 

@@ -57,9 +57,7 @@ std::vector<std::string> conclusions_of(const analysis::report& report) {
   if (!report.tunings.empty()) {
     return tuning_sentences(report, report.tunings.front());
   }
-  if (const point_summary& first = report.points.front();
-      report.source->runs.size() == 1 && report.source->runs.front().is_profile &&
-      first.measured() && first.tenants.front().mean_qps() > 0) {
+  if (report.is_of_profile()) {
     return {profile_sentence(report)};
   }
   if (report.has_predictions() && !report.is_all_predicted()) {

@@ -18,6 +18,9 @@ using sentences = std::vector<std::string>;
 constexpr std::size_t most_contests_named = 3;
 /// The best point that meets its targets.
 sentences target_sentences(const analysis::report& report);
+/// A rate is no safe limit if a lower one, with all else equal, has missed.
+bool misses_at_a_lower_rate(const analysis::report& report, const std::vector<std::size_t>& points,
+                            std::size_t best);
 /// "the p99 target of 5 ms", or "every target".
 std::string targets_text(const model::scenario& scenario);
 /// "it has a p99 of 4.98 ms at 1,160 QPS", or the same for each tenant by its name.

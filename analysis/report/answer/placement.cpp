@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/lists.hpp"
-#include "analysis/report/answer/conclusions.hpp"
+#include "analysis/report/decision/decision.hpp"
 #include "analysis/runs/rating.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
@@ -34,31 +34,28 @@ std::string gpus_text(const std::vector<gpu_kind>& kinds, const std::vector<int>
   return fmt::format("{} ({})", counted(total, "GPU"), and_list(parts));
 }
 
-std::string decision_sentence(const placement_outcome& outcome) {
+std::string placed_sentence(const placement_outcome& outcome) {
   const fleet_placement& decided = *outcome.decided;
   const auto tenants = std::ssize(outcome.shares);
-  std::string text = fmt::format(
-      "{} placed on {}",
+  return fmt::format(
+      "{} placed on {}.",
       decided.unplaced.empty()
           ? counted(tenants, "tenant") + (tenants == 1 ? " is" : " are")
           : fmt::format("Of {}, {} {}", counted(tenants + std::ssize(decided.unplaced), "tenant"),
                         tenants, tenants == 1 ? "is" : "are"),
       gpus_text(decided.kinds, outcome.counts));
-  if (tenants > 1) {
-    text += fmt::format(", against {} if no two shared one",
-                        sum_of(decided.dedicated_counts, std::identity{}));
-  }
-  text += '.';
-  if (const auto cost = outcome.cost_of(outcome.counts)) {
-    const double dedicated = outcome.cost_of(decided.dedicated_counts).value_or(0);
-    text += fmt::format(" That costs {:.2f} an hour", *cost);
-    // A placement that misses saves nothing.
-    text += outcome.holds != false && dedicated > *cost + 0.005
-                ? fmt::format(", and saves {:.2f} an hour ({}).", dedicated - *cost,
-                              percent_text(1 - (*cost / dedicated)))
-                : ".";
-  }
-  return text + fmt::format(" The lower bound is {}.", counted(decided.lower_bound, "GPU"));
+}
+
+std::string saving_sentence(const placement_outcome& outcome) {
+  const std::vector<int>& dedicated = outcome.decided->dedicated_counts;
+  const std::string text =
+      fmt::format("If no two shared a GPU, they would take {}", sum_of(dedicated, std::identity{}));
+  const double cost = outcome.cost_of(outcome.counts).value_or(0);
+  const double dedicated_cost = outcome.cost_of(dedicated).value_or(0);
+  return dedicated_cost > cost + 0.005
+             ? fmt::format("{}, so this saves {:.2f} an hour ({}).", text, dedicated_cost - cost,
+                           percent_text(1 - (cost / dedicated_cost)))
+             : text + '.';
 }
 
 /// "GPU 2", or "GPUs 1-3,5".
@@ -85,7 +82,7 @@ std::string evidence_sentence(const placement_outcome& outcome) {
   }
   return all_hold ? fmt::format(
                         "Every {} is met at the cautious end of its predicted range. Nothing was "
-                        "measured; --verify does that.",
+                        "measured.",
                         targets)
                   : "No GPU has been measured, so all figures are predicted.";
 }
@@ -107,13 +104,35 @@ void add_shortfalls(sentences& to, const analysis::report& report,
     to.push_back(fmt::format("The measurement of {} failed; the notes say why.", failed));
   }
   if (by_verdict.contains(false)) {
-    to.push_back(fmt::format("Do not deploy this placement. A rate or a target is missed by {}.",
-                             some_of(by_verdict.at(false))));
+    to.push_back(fmt::format("A rate or a target is missed by {}.", some_of(by_verdict.at(false))));
   }
   if (by_verdict.contains(std::nullopt)) {
     to.push_back(
         fmt::format("The verdict is undecided for {}.", some_of(by_verdict.at(std::nullopt))));
   }
+}
+
+std::string placement_action(const placement_outcome& outcome) {
+  if (!outcome.decided->unplaced.empty()) {
+    return "Do not deploy this placement. Ease what has no place, or add GPUs to the fleet file.";
+  }
+  if (outcome.holds != true) {
+    return outcome.holds.has_value() ? "Do not deploy this placement."
+                                     : "Do not deploy this placement yet.";
+  }
+  return std::ranges::all_of(outcome.gpus, &gpu_outcome::is_measured)
+             ? "Deploy it as the table shows."
+             : "Plan for the GPUs in the table, and measure them before you deploy.";
+}
+
+next_step placement_step(const analysis::report& report, const placement_outcome& outcome) {
+  if (outcome.holds == false) {
+    return {};
+  }
+  if (!std::ranges::all_of(outcome.gpus, &gpu_outcome::is_measured)) {
+    return rerun_with(report, "Measure each GPU's mix", "--verify");
+  }
+  return outcome.holds == true ? exporting(report, outcome.decided->target) : next_step{};
 }
 
 }  // namespace
@@ -146,33 +165,53 @@ std::string reason_for(const unplaced_tenant& left_out) {
   }
 }
 
-sentences placement_sentences(const analysis::report& report, const placement_outcome& outcome) {
+decision placement_decision(const analysis::report& report, const placement_outcome& outcome) {
   const fleet_placement& decided = *outcome.decided;
-  sentences all;
+  decision made{.action = {placement_action(outcome)},
+                .next = placement_step(report, outcome),
+                .points = mapped(outcome.gpus, &gpu_outcome::shown_point)};
   first_seen_map<std::string, std::vector<std::string>> by_reason;
   for (const unplaced_tenant& each : decided.unplaced) {
     by_reason[reason_for(each)].push_back(each.name);
   }
   for (const auto& [reason, names] : by_reason.entries()) {
-    all.push_back(fmt::format("There is no place for {}: {}.", some_of(names), reason));
+    made.result.push_back(fmt::format("There is no place for {}: {}.", some_of(names), reason));
   }
   if (outcome.gpus.empty()) {
-    return all;
+    return made;
   }
-  add_shortfalls(all, report, outcome);
-  all.push_back(decision_sentence(outcome));
-  all.push_back(evidence_sentence(outcome));
+  add_shortfalls(made.result, report, outcome);
+  made.result.push_back(placed_sentence(outcome));
+  // A placement that misses saves nothing.
+  if (outcome.shares.size() > 1 && outcome.holds != false) {
+    made.gain.push_back(saving_sentence(outcome));
+  }
+  if (const auto cost = outcome.cost_of(outcome.counts)) {
+    made.cost.push_back(fmt::format("It costs {:.2f} an hour.", *cost));
+  }
+  made.cost.push_back(fmt::format("The lower bound is {}.", counted(decided.lower_bound, "GPU")));
+  if (decided.moved_replicas) {
+    made.cost.push_back(fmt::format("Against the earlier placement it moves {}.",
+                                    counted(*decided.moved_replicas, "replica")));
+  }
+  made.certainty.push_back(evidence_sentence(outcome));
   if (decided.headroom > 0) {
-    all.push_back(fmt::format("All figures are for rates {:g}% above those of the fleet file.",
-                              100 * decided.headroom));
+    made.certainty.push_back(fmt::format(
+        "All figures are for rates {:g}% above those of the fleet file.", 100 * decided.headroom));
   }
   if (decided.corrections > 0) {
-    all.push_back(fmt::format("The search was corrected by {} that had missed in a measurement.",
-                              counted(decided.corrections, "GPU")));
+    made.certainty.push_back(
+        fmt::format("The search was corrected by {} that had missed in a measurement.",
+                    counted(decided.corrections, "GPU")));
   }
-  if (decided.moved_replicas) {
-    all.push_back(fmt::format("Against the earlier placement it moves {}.",
-                              counted(*decided.moved_replicas, "replica")));
+  return made;
+}
+
+sentences placement_sentences(const analysis::report& report, const placement_outcome& outcome) {
+  const decision made = placement_decision(report, outcome);
+  sentences all;
+  for (const sentences& part : {made.result, made.gain, made.cost, made.certainty}) {
+    append(all, part);
   }
   return all;
 }

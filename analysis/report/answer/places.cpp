@@ -101,6 +101,21 @@ std::string place_names::by_values(const std::vector<std::size_t>& points) const
   return matching == std::ssize(points) ? first_with_rest(parts) : "";
 }
 
+std::string place_names::by_exception(const std::vector<std::size_t>& points) const {
+  if (2 * points.size() <= whole_.size()) {
+    return "";
+  }
+  const std::set<std::size_t> named{points.begin(), points.end()};
+  const std::string text =
+      by_values(filtered(whole_, [&](std::size_t each) { return !named.contains(each); }));
+  return text.empty() ? "" : "every point but " + text;
+}
+
+bool place_names::has_name_for(const std::vector<std::size_t>& points) const {
+  return points.size() == whole_.size() || !by_values(points).empty() ||
+         !by_exception(points).empty();
+}
+
 std::string place_names::of(const std::vector<std::size_t>& points) const {
   if (points.size() == whole_.size()) {
     return "";
@@ -108,12 +123,8 @@ std::string place_names::of(const std::vector<std::size_t>& points) const {
   if (std::string text = by_values(points); !text.empty()) {
     return text;
   }
-  if (2 * points.size() > whole_.size()) {
-    const std::set<std::size_t> named{points.begin(), points.end()};
-    const auto others = filtered(whole_, [&](std::size_t each) { return !named.contains(each); });
-    if (const std::string text = by_values(others); !text.empty()) {
-      return "every point but " + text;
-    }
+  if (std::string text = by_exception(points); !text.empty()) {
+    return text;
   }
   if (points.size() > most_points_named) {
     return fmt::format("{} of the {} points, such as {}", points.size(), whole_.size(),

@@ -30,7 +30,12 @@ class place_names {
   /// Empty for all of them.
   [[nodiscard]] std::string of(const std::vector<std::size_t>& points) const;
 
+  /// Whether a few values tell these points from the rest, so that `of` needs no count or list.
+  [[nodiscard]] bool has_name_for(const std::vector<std::size_t>& points) const;
+
  private:
+  /// Empty unless they are all the points but those that have certain values.
+  [[nodiscard]] std::string by_exception(const std::vector<std::size_t>& points) const;
   /// Empty unless they are all the points that have certain values.
   [[nodiscard]] std::string by_values(const std::vector<std::size_t>& points) const;
 

@@ -89,29 +89,9 @@ std::string distinction(const analysis::design& design, const target_contest& co
   });
 }
 
-/// A rate is no safe limit if a lower one, with all else equal, has missed.
-bool misses_at_a_lower_rate(const analysis::report& report, const target_contest& contest) {
-  const dimension* const axis = main_axis(report.design);
-  if (axis == nullptr || axis->spec == nullptr || !axis->spec->axis.sets_load) {
-    return false;
-  }
-  const auto rate_at = [&](std::size_t index) {
-    const model::scenario& scenario = report.points[index].scenario();
-    return scenario.tenants[scenario.tenant_named(axis->tenant).value_or(0)]
-        .settings.fixed_rate()
-        .value_or(0);
-  };
-  const std::string rest = report.design.label(contest.best, {axis->name});
-  return std::ranges::any_of(contest.points, [&](std::size_t index) {
-    return rate_at(index) > 0 && rate_at(index) < rate_at(contest.best) &&
-           meets_needs(report.points[index]) == false &&
-           report.design.label(index, {axis->name}) == rest;
-  });
-}
-
 /// Why the best point may not be relied on. Empty if nothing speaks against it.
 std::string doubt_about(const analysis::report& report, const target_contest& contest) {
-  return contest.meeting > 0 && misses_at_a_lower_rate(report, contest)
+  return contest.meeting > 0 && misses_at_a_lower_rate(report, contest.points, contest.best)
              ? ", although a lower rate missed the target"
              : "";
 }
@@ -150,6 +130,26 @@ std::string contest_sentence(const analysis::report& report, const target_contes
 }
 
 }  // namespace
+
+bool misses_at_a_lower_rate(const analysis::report& report, const std::vector<std::size_t>& points,
+                            std::size_t best) {
+  const dimension* const axis = main_axis(report.design);
+  if (axis == nullptr || axis->spec == nullptr || !axis->spec->axis.sets_load) {
+    return false;
+  }
+  const auto rate_at = [&](std::size_t index) {
+    const model::scenario& scenario = report.points[index].scenario();
+    return scenario.tenants[scenario.tenant_named(axis->tenant).value_or(0)]
+        .settings.fixed_rate()
+        .value_or(0);
+  };
+  const std::string rest = report.design.label(best, {axis->name});
+  return std::ranges::any_of(points, [&](std::size_t index) {
+    return rate_at(index) > 0 && rate_at(index) < rate_at(best) &&
+           meets_needs(report.points[index]) == false &&
+           report.design.label(index, {axis->name}) == rest;
+  });
+}
 
 std::string targets_text(const model::scenario& scenario) {
   std::set<nanoseconds> targets;

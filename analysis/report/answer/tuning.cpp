@@ -4,11 +4,13 @@
 
 #include <fmt/format.h>
 
-#include "analysis/report/answer/conclusions.hpp"
+#include "analysis/lists.hpp"
+#include "analysis/report/decision/decision.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/scenario/mps_limits.hpp"
 #include "model/support/quantities.hpp"
 #include "model/support/text.hpp"
+#include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
@@ -62,6 +64,14 @@ struct search_story {
     }
     const auto changes = changes_between(start.scenario(), chosen.scenario());
     return changes.empty() ? "the settings as given" : and_list(changes);
+  }
+
+  [[nodiscard]] std::string action() const {
+    const auto met = meets_needs(chosen);
+    if (met != true) {
+      return met.has_value() ? "There is nothing to deploy." : "Do not deploy this yet.";
+    }
+    return fmt::format("Use {}.", way_text());
   }
 
   [[nodiscard]] std::string verdict_sentence() const {
@@ -135,8 +145,7 @@ struct search_story {
     const finding* const cause = main_finding(report.findings[outcome.recommended], neediest);
     if (cause != nullptr && cause->kind != finding_kind::rate_limited &&
         cause->kind != finding_kind::unexplained) {
-      reasons.push_back(fmt::format("The main limit{} is {}, as the findings explain.", whose,
-                                    name_of(cause->kind)));
+      reasons.push_back(fmt::format("The main limit{} is {}.", whose, name_of(cause->kind)));
     } else if (const auto load = rated.tenants[neediest].utilisation; load && reasons.empty()) {
       reasons.push_back(fmt::format("At this rate the workers{} are {} loaded.", whose,
                                     load < 1.0 ? percent_text(load) : "fully"));
@@ -161,8 +170,7 @@ struct search_story {
     }
   }
 
-  void add_replica_counts(sentences& to) const {
-    const std::size_t tenant = neediest_tenant(rating_of(chosen).value_or(rating{}));
+  void add_one_fewer(sentences& to) const {
     const int workers = chosen.scenario().worker_count();
     // A winner that failed its fresh trials is better evidence than its short windows.
     std::vector<std::size_t> others = report.measured_points();
@@ -177,7 +185,11 @@ struct search_story {
                                figures_text(other, "One fewer"),
                                meets_needs(other) != false ? doubt_about(other) : ""));
     }
-    const tenant_deployment& own = outcome.deployment[tenant];
+  }
+
+  void add_memory(sentences& to) const {
+    const tenant_deployment& own =
+        outcome.deployment[neediest_tenant(rating_of(chosen).value_or(rating{}))];
     if (!own.replicas_in_memory) {
       to.emplace_back(
           "Their device memory was not measured, so how many would fit in it is not known.");
@@ -197,25 +209,47 @@ struct search_story {
 
 }  // namespace
 
-sentences tuning_sentences(const analysis::report& report, const tuning_outcome& outcome) {
+decision tuning_decision(const analysis::report& report, const tuning_outcome& outcome) {
   const search_story story{report, outcome};
   const point_summary& chosen = story.chosen;
-  sentences all{story.verdict_sentence()};
+  const auto met = meets_needs(chosen);
+  decision made{.result = {story.verdict_sentence()},
+                .action = {story.action()},
+                .points = {outcome.recommended}};
   if (outcome.gain) {
-    all.push_back(story.gain_sentence(*outcome.gain));
+    made.gain.push_back(story.gain_sentence(*outcome.gain));
   }
-  if (meets_needs(chosen) == false) {
-    std::ranges::move(story.reasons_for_missing(), std::back_inserter(all));
-  } else if (meets_needs(chosen) == true) {
-    story.add_what_is_left(all);
+  if (met == false) {
+    made.why = story.reasons_for_missing();
+  } else if (met == true) {
+    story.add_what_is_left(made.cost);
   }
   if (outcome.goal == tuning_goal::fewest) {
-    story.add_replica_counts(all);
+    story.add_one_fewer(made.why);
+    story.add_memory(made.cost);
   }
   if (const auto& search = report.source->runs[chosen.source->run].search; !search) {
-    all.emplace_back(cut_short_sentence);
+    made.certainty.emplace_back(cut_short_sentence);
   } else if (!search->exhaustive) {
-    all.emplace_back("The search ran out of time, so a longer --budget may find better.");
+    made.certainty.emplace_back(
+        "The search ran out of time, so a longer --budget may find better.");
+  }
+  if (met == true && !workloads::any_workload(chosen.scenario(),
+                                              &workloads::workload_traits::takes_command, false)) {
+    made.next = exporting(report, export_target::shell);
+  }
+  if (made.next.command.empty()) {
+    made.next = {met == false ? "Measure what came nearest again" : "Measure it again",
+                 outcome.command};
+  }
+  return made;
+}
+
+sentences tuning_sentences(const analysis::report& report, const tuning_outcome& outcome) {
+  const decision made = tuning_decision(report, outcome);
+  sentences all;
+  for (const sentences& part : {made.result, made.gain, made.why, made.cost, made.certainty}) {
+    append(all, part);
   }
   return all;
 }

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/charts/kinds.hpp"
 
 namespace cotenant::analysis {
 namespace {
+
+constexpr std::size_t most_panels = 6;
 
 /// Whether a tenant's latency is worth a chart. It is not if the tenant has neither a rate nor a
 /// target, and another tenant has one.
@@ -22,7 +26,6 @@ bool latency_matters(const analysis::report& report, const panel& at) {
 }
 
 std::vector<panel> panels_of(const analysis::report& report) {
-  constexpr std::size_t most_panels = 6;
   const auto name = [](const dimension* axis) { return axis != nullptr ? axis->name : ""; };
   const std::string along = name(main_axis(report.design));
   const std::string across = name(cross_axis(report.design));
@@ -78,8 +81,25 @@ std::vector<chart> charts_of(const analysis::report& report) {
   };
   const auto panels = panels_of(report);
   const bool has_axis = main_axis(report.design) != nullptr;
+  std::vector<chart> of_targets;
+  for (const std::size_t index : report.design.points | std::views::take(most_panels)) {
+    append(of_targets, search_charts(report, index));
+  }
+  for (const panel& each : has_axis ? panels : std::vector<panel>{}) {
+    append(of_targets, target_charts(report, each));
+  }
+  for (std::size_t index = 0; index < of_targets.size(); ++index) {
+    add(std::move(of_targets[index]), of_targets.size() > 1, index + 1);
+  }
+  const bool leads_with_tails = std::ranges::any_of(panels, [&](const panel& each) {
+    const tenant_settings& settings =
+        report.points[each.points.front()].scenario().tenants[each.tenant].settings;
+    return settings.fixed_rate().has_value();
+  });
   // Each kind for all panels, so that charts which are to be compared stand side by side.
-  for (const auto make : {speed_chart, tail_chart, distribution_chart, shares_chart}) {
+  for (const auto make :
+       {leads_with_tails ? tail_chart : speed_chart, leads_with_tails ? speed_chart : tail_chart,
+        distribution_chart, shares_chart}) {
     for (std::size_t index = 0; index < panels.size(); ++index) {
       const bool lacks_axis = !has_axis && (make == speed_chart || make == tail_chart);
       const bool is_beside_the_point = (make == tail_chart || make == distribution_chart) &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -51,6 +52,7 @@ struct chart {
   chart_axis y;
   std::vector<series> data;
   std::vector<level> levels;
+  std::optional<double> knee;  ///< The highest rate that holds, as a line across x.
 };
 
 /// From the lowest to the highest y of its marks and levels.
@@ -58,11 +60,11 @@ interval extent_of(const chart& drawn);
 
 /// A chart has one of these names, with a number after it where there are several panels.
 constexpr auto chart_names = names("qps", "score", "p99", "latency", "shares", "blame", "timeline",
-                                   "load", "memory", "waiting");
+                                   "load", "memory", "waiting", "target", "search");
 
 /// QPS and tail latency along the main axis, the latency distributions, the workers' shares, the
 /// blame, and the start of each timeline. For a placement, the load and memory of its GPUs. Those
-/// that would say nothing are left out.
+/// that would say nothing are left out. The one that bears most on the decision is first.
 std::vector<chart> charts_of(const analysis::report& report);
 
 }  // namespace cotenant::analysis

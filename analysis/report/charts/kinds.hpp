@@ -27,11 +27,23 @@ inline bool spans_decades(const chart& drawn) {
   return extent.low > 0 && extent.high > 30 * extent.low;
 }
 
+/// The percentile that a target is about. Null if it was not measured.
+std::optional<mark> percentile_mark(const tenant_summary& stats, const latency_target& target);
+/// A chart of that percentile with the target's line, and without data.
+chart percentile_chart(const std::string& name, const latency_target& target);
+
 // sweeps.cpp
 chart speed_chart(const analysis::report& report, const panel& at);
 chart tail_chart(const analysis::report& report, const panel& at);
 /// The tenant's targets for the p99 at these points.
 std::vector<level> target_levels(const analysis::report& report, const panel& at);
+
+/// For each of the tenant's targets for another percentile than the latency's p99.
+std::vector<chart> target_charts(const analysis::report& report, const panel& at);
+
+// searches.cpp
+/// For each target of a `rate max`: its percentile at the rates that were tried.
+std::vector<chart> search_charts(const analysis::report& report, std::size_t point);
 
 // breakdowns.cpp
 chart distribution_chart(const analysis::report& report, const panel& at);

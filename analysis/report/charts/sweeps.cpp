@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "analysis/lists.hpp"
 #include "analysis/report/charts/kinds.hpp"
+#include "analysis/report/wording/wording.hpp"
+#include "analysis/statistics/number_text.hpp"
 #include "model/support/error.hpp"
 #include "model/support/quantities.hpp"
 
@@ -41,6 +44,17 @@ chart_axis axis_for(const dimension& along, const std::vector<std::size_t>& poin
     }
   }
   return axis;
+}
+
+/// The chosen load, if a higher one was measured too.
+std::optional<double> knee_of(const analysis::report& report, const panel& at,
+                              const dimension& along, const std::map<std::string, double>& places) {
+  const auto made = std::ranges::find(report.choices, at.points, &choice::points);
+  if (made == report.choices.end() || made->meets != true) {
+    return std::nullopt;
+  }
+  const double load = places.at(along.values[made->chosen]);
+  return load < std::ranges::max(places | std::views::values) ? std::optional{load} : std::nullopt;
 }
 
 /// Fills in a chart that has its name, the start of its caption, its y axis and its levels.
@@ -79,6 +93,9 @@ chart along_main_axis(const analysis::report& report, const panel& at, chart res
       (result.style == chart_style::bars &&
        result.x.ticks.size() * result.data.size() > most_sweep_bars)) {
     return {};
+  }
+  if (numeric && along.spec != nullptr && along.spec->axis.sets_load) {
+    result.knee = knee_of(report, at, along, places);
   }
   result.y.logarithmic = result.style == chart_style::lines && spans_decades(result);
   result.caption = caption_at(fmt::format("{} by {}{}{}", result.caption, along.name,
@@ -175,6 +192,48 @@ chart tail_chart(const analysis::report& report, const panel& at) {
                                        .range = stats.p99_ci95.value_or(interval{*p99, *p99}),
                                        .is_lower_bound = stats.p99_is_lower_bound()};
                          });
+}
+
+std::optional<mark> percentile_mark(const tenant_summary& stats, const latency_target& target) {
+  const latency_histogram* const latency = stats.latencies(target.kind);
+  const auto ms = latency != nullptr ? latency->quantile_ms(1 - target.tail()) : std::nullopt;
+  if (!ms) {
+    return std::nullopt;
+  }
+  return mark{
+      .y = *ms,
+      .range = {*ms, *ms},
+      .is_lower_bound = stats.p99_is_lower_bound() && target.kind != latency_kind::token_gap};
+}
+
+chart percentile_chart(const std::string& name, const latency_target& target) {
+  chart made{.name = name,
+             .caption = capitalised(percentile_name(target)),
+             .y = {.label = percentile_name(target) + " (ms)"}};
+  if (target.limit_ms() > 0) {
+    made.levels.push_back({fmt::format("target, {:g} ms", target.limit_ms()), target.limit_ms()});
+  }
+  return made;
+}
+
+std::vector<chart> target_charts(const analysis::report& report, const panel& at) {
+  std::vector<chart> all;
+  const auto targets_at = [&](std::size_t index) {
+    return report.points[index].scenario().tenants[at.tenant].settings.latency_targets();
+  };
+  for (const latency_target& target : targets_at(at.points.front())) {
+    const bool is_common = std::ranges::all_of(at.points, [&](std::size_t index) {
+      return std::ranges::any_of(targets_at(index), [&](const latency_target& each) {
+        return each.name == target.name && each.limit == target.limit;
+      });
+    });
+    if (target.name != "slo-p99" && is_common) {
+      all.push_back(along_main_axis(
+          report, at, percentile_chart("target", target),
+          [&](const tenant_summary& stats) { return percentile_mark(stats, target); }));
+    }
+  }
+  return all;
 }
 
 std::vector<level> target_levels(const analysis::report& report, const panel& at) {

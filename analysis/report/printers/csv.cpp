@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "analysis/report/decision/decision.hpp"
 #include "analysis/report/printers/causes_json.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/wording/wording.hpp"
@@ -113,8 +114,9 @@ json csv_row(const analysis::report& report, std::size_t index, std::size_t tena
   const model::settings settings = summary.settings(tenant);
   const tenant_summary& stats = summary.tenants[tenant];
   const device_info* const device = summary.machine->device_of(settings);
-  json row = {
-      {"point", report.number_of(index)}, {"case", summary.source->case_name}, {"tenant", name}};
+  json row = report.gate ? json{{"gate", gate_verdict(report)}} : json::object();
+  row.update(
+      {{"point", report.number_of(index)}, {"case", summary.source->case_name}, {"tenant", name}});
   add_settings(row, report.design, settings, true);
   static const std::vector<std::string> released = split(released_columns, ' ');
   for (const std::string& column : released) {

@@ -208,6 +208,11 @@ std::string to_gnuplot(const chart& drawn, image_format format) {
         "$l{} using {} with lines lw 1.5 dt ({},5) lc rgb '#1c2430' title {}", index,
         layout.lies_flat ? "2:1" : "1:2", 10 - (4 * index), gnuplot_text(key_text(each.name))));
   }
+  if (drawn.knee) {
+    text += fmt::format("$k << END\n{0} {1}\n{0} {2}\nEND\n", *drawn.knee, values.low, values.high);
+    clauses.push_back("$k using 1:2 with lines lw 2 dt (2,4) lc rgb '#d55e00' title " +
+                      gnuplot_text(knee_text(*drawn.knee)));
+  }
   text += "plot " + joined(clauses, ", \\\n     ") + '\n';
   // The SVG terminal passes "&#x" on as a character reference, so its & is written as one too.
   return format == image_format::svg

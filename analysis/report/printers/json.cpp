@@ -8,7 +8,7 @@
 #include "analysis/causes/cautions.hpp"
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/lists.hpp"
-#include "analysis/report/answer/conclusions.hpp"
+#include "analysis/report/decision/decision.hpp"
 #include "analysis/report/printers/causes_json.hpp"
 #include "analysis/report/printers/placement_json.hpp"
 #include "analysis/report/printers/printers.hpp"
@@ -307,6 +307,22 @@ json comparison_json(const analysis::report& report, const comparison& each) {
            })}};
 }
 
+json gate_json(const analysis::report& report, const gate_outcome& gate) {
+  return {{"verdict", gate_verdict(report)},
+          {"passed", as_json(gate.passed())},
+          {"tolerated_loss", gate.tolerated_loss},
+          {"misses", mapped(gate.misses, [&](const gate_miss& each) {
+             return json{{"proven", each.is_proven}, {"text", miss_text(report, each)}};
+           })}};
+}
+
+json decision_json(const analysis::report& report) {
+  const decision made = decision_of(report);
+  return {{"result", made.result},    {"do", made.action}, {"gain", made.gain},
+          {"cost", made.cost},        {"why", made.why},   {"how_sure", made.certainty},
+          {"next", made.next.command}};
+}
+
 /// The file and the name of each.
 std::set<std::pair<std::string, std::string>> unused_inputs(const model::results& results) {
   std::set<std::pair<std::string, std::string>> all;
@@ -338,15 +354,18 @@ void write_array(std::ostream& out, std::string_view name, const Items& items, C
 void write_json(std::ostream& out, const analysis::report& report,
                 std::span<const analysis::report> studies, const std::string& title) {
   const run_header& first = report.source->runs.front();
-  out << "{\n  \"schema\": " << results_schema
+  out << '{' << (report.gate ? "\"gate\": " + dump_json(gate_json(report, *report.gate)) + ',' : "")
+      << "\n  \"schema\": " << results_schema
       << ",\n  \"title\": " << dump_json(title.empty() ? first.title : title)
       << ",\n  \"machine\": " << dump_json(first.machine);
   const dimension* const axis = main_axis(report.design);
   out << ",\n  \"speedup_axis\": "
       << dump_json(axis != nullptr && axis->resource() != resource_kind::none ? json(axis->name)
                                                                               : json());
+  studies = studies.empty() ? std::span{&report, 1} : studies;
+  write_array(out, "decisions", studies, decision_json);
   std::vector<std::string> conclusions;
-  for (const analysis::report& each : studies.empty() ? std::span{&report, 1} : studies) {
+  for (const analysis::report& each : studies) {
     std::ranges::move(conclusions_of(each), std::back_inserter(conclusions));
   }
   write_array(out, "conclusions", conclusions, [](const std::string& each) { return json(each); });

@@ -94,6 +94,8 @@ std::string tabular_head(const table& grid) {
 }
 
 struct latex_printer {
+  std::string operator()(const fold& /*each*/) const { return ""; }
+  std::string operator()(const fold_end& /*each*/) const { return ""; }
   std::string operator()(const study_heading& each) const {
     return "\\section*{" + latex_text(each.text) + "}\n";
   }
@@ -133,8 +135,9 @@ struct latex_printer {
   std::string operator()(const fact_list& facts) const {
     std::string text;
     for (const auto& [name, value] : facts.items) {
-      text += fmt::format("{{\\raggedright\\hangindent=1em\\noindent\\textbf{{{}:}} {}\\par}}\n",
-                          latex_text(name), latex_text(value));
+      text += fmt::format("{{\\raggedright\\hangindent=1em\\noindent{}{}\\par}}\n",
+                          name.empty() ? "\\hspace*{1em}" : "\\textbf{" + latex_text(name) + ":} ",
+                          latex_text(value));
     }
     return text + "\\medskip\n\n";
   }
@@ -164,6 +167,10 @@ struct latex_printer {
 
 std::string to_latex(const document& content) {
   std::string text{latex_opening};
+  if (!content.verdict.empty()) {
+    text = "% " + latex_text(content.verdict) + '\n' + text + "\\noindent\\textbf{" +
+           latex_text(content.verdict) + "}\n\n";
+  }
   if (!content.title.empty()) {
     text += (content.has_studies() ? "\\section*{\\LARGE " : "\\section*{") +
             latex_text(content.title) + "}\n\n";

@@ -64,9 +64,19 @@ struct markdown_printer {
   std::string operator()(const heading& each) const {
     return (has_studies ? "### " : "## ") + markdown_text(each.text) + '\n';
   }
+  std::string operator()(const fold& each) const {
+    return fmt::format("<details{}><summary>{}</summary>\n", each.is_open ? " open" : "",
+                       markup_text(each.summary));
+  }
+  std::string operator()(const fold_end& /*each*/) const { return "</details>\n"; }
   std::string operator()(const paragraph& each) const { return markdown_block(each.text) + '\n'; }
   std::string operator()(const command_line& each) const {
-    return "    " + printable(each.text) + '\n';
+    // Indented code would continue a list. A fence must be longer than any in the text.
+    std::string fence = "```";
+    while (each.text.find(fence) != std::string::npos) {
+      fence += '`';
+    }
+    return fmt::format("{0}\n{1}\n{0}\n", fence, printable(each.text));
   }
   std::string operator()(const gallery& charts) const {
     const auto parts = mapped(charts.pictures, [](const gallery::picture& each) {
@@ -87,7 +97,9 @@ struct markdown_printer {
   std::string operator()(const fact_list& facts) const {
     std::string text;
     for (const auto& [name, value] : facts.items) {
-      text += fmt::format("- **{}:** {}\n", markdown_text(name), markdown_text(value));
+      text += name.empty()
+                  ? "  " + markdown_block(value) + '\n'
+                  : fmt::format("- **{}:** {}\n", markdown_text(name), markdown_text(value));
     }
     return text;
   }
@@ -112,6 +124,9 @@ struct markdown_printer {
 
 std::string to_markdown(const document& content) {
   std::vector<std::string> parts;
+  if (!content.verdict.empty()) {
+    parts.push_back("**" + markdown_text(content.verdict) + "**\n");
+  }
   if (!content.title.empty()) {
     parts.push_back("# " + markdown_text(content.title) + '\n');
   }

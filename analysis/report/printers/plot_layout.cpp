@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 
 namespace cotenant::analysis {
@@ -90,6 +91,8 @@ std::string key_text(const std::string& name) {
   return shortened(printable(name), plot_columns - 4);
 }
 
+std::string knee_text(double load) { return "highest load that holds, " + rounded_text(load); }
+
 plot_layout layout_of(const chart& drawn) {
   constexpr std::size_t most_keyed = 16;
   plot_layout layout{.height = 340, .has_key = drawn.data.size() <= most_keyed};
@@ -107,6 +110,9 @@ plot_layout layout_of(const chart& drawn) {
   }
   for (const level& each : drawn.levels) {
     lengths.push_back(key_text(each.name).size());
+  }
+  if (drawn.knee) {
+    lengths.push_back(knee_text(*drawn.knee).size());
   }
   if (!lengths.empty()) {
     layout.key_columns = std::max<std::size_t>(plot_columns / (std::ranges::max(lengths) + 6), 1);

@@ -25,6 +25,9 @@ struct plot_layout {
 
 plot_layout layout_of(const chart& drawn);
 
+/// The name of a knee in the key.
+std::string knee_text(double load);
+
 /// The name as the key has room for it.
 std::string key_text(const std::string& name);
 

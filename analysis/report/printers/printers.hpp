@@ -20,6 +20,12 @@ std::string to_latex(const document& content);
 /// One page that needs nothing but itself.
 std::string to_html(const document& content);
 
+/// A test case for each comparison of a gate, or else for each point.
+std::string to_junit(const analysis::report& report);
+
+/// Plain text as HTML and XML need it, in an attribute too.
+std::string markup_text(const std::string& plain);
+
 /// One row per point, or per tenant of each, with every setting and full precision.
 std::string to_csv(const analysis::report& report);
 

@@ -54,6 +54,8 @@ struct text_printer {
     return "    " + printable(each.text) + "\n\n";
   }
   std::string operator()(const gallery& /*each*/) const { return ""; }
+  std::string operator()(const fold& /*each*/) const { return ""; }
+  std::string operator()(const fold_end& /*each*/) const { return ""; }
 
   std::string operator()(const bullet_list& list) const {
     std::string text;
@@ -123,7 +125,10 @@ struct text_printer {
 }  // namespace
 
 std::string to_text(const document& content) {
-  std::string text = content.title.empty() ? "" : printable(content.title) + "\n\n";
+  std::string text;
+  for (const std::string& line : {content.verdict, content.title}) {
+    text += line.empty() ? "" : printable(line) + "\n\n";
+  }
   for (const block& each : content.blocks) {
     text += std::visit(text_printer{}, each);
   }

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <filesystem>
-#include <iterator>
+#include <functional>
 
 #include <fmt/format.h>
 
@@ -21,24 +21,27 @@ void add_list(document& to, const std::string& title, std::vector<std::string> i
   to.blocks.emplace_back(bullet_list{std::move(items)});
 }
 
-/// The tables of a report. The one that the answer comes from is first.
+/// The tables of a report. The one that the decision comes from is first.
 std::vector<table> tables_of(const analysis::report& report) {
+  if (report.placement) {
+    return placement_tables(report, *report.placement);
+  }
   std::vector<table> all;
   const auto add = [&](auto... make) { (all.push_back(make(report)), ...); };
   const auto& points = report.design.points;
   const bool is_single = points.size() == 1 && report.points[points.front()].tenants.size() == 1;
-  const bool is_about_load = !is_single && std::ranges::all_of(points, [&](std::size_t index) {
-    const auto& tenants = report.points[index].scenario().tenants;
-    return tenants.size() == 1 &&
-           (tenants.front().settings.paced() || tenants.front().settings.slo_p99);
-  });
-  add(check_table, best_point_table);
-  if (is_about_load) {
-    add(load_table);
+  const bool leads_with_comparisons = report.gate || report.source->paired;
+  if (leads_with_comparisons) {
+    add(comparison_table);
   }
-  if (!is_single) {
-    add(score_table, job_table, all_reduce_table);
-  }
+  add(check_table, outcome_table);
+  // The table of one kind of workload leads only if it has every point.
+  const std::vector<table> of_kinds{score_table(report), job_table(report),
+                                    all_reduce_table(report)};
+  const auto is_whole = [&](const table& each) {
+    return each.rows.size() >= report.measured_points().size();
+  };
+  append(all, filtered(of_kinds, is_whole));
   add(pivot_table);
   if (!is_single) {
     add(point_table);
@@ -46,17 +49,12 @@ std::vector<table> tables_of(const analysis::report& report) {
   if (points.size() == 1 && report.points[points.front()].measured()) {
     all.push_back(worker_table(report.points[points.front()]));
   }
-  if (is_single) {
-    add(score_table, job_table, all_reduce_table);
-  }
-  add(rank_table);
-  if (!is_about_load) {
-    add(load_table);
-  }
+  append(all, filtered(of_kinds, std::not_fn(is_whole)));
+  add(best_point_table, rank_table, load_table);
   append(all, search_tables(report));
   add(range_table, token_table, other_target_table, error_table, device_table, slowdown_table,
       blame_table, query_table, kernel_table, activity_table);
-  if (!report.comparisons.empty()) {
+  if (!leads_with_comparisons) {
     add(comparison_table);
   }
   add(occupancy_table);
@@ -99,45 +97,43 @@ std::string untitled_study_name(const analysis::report& report) {
              : fmt::format("By {} ({})", and_list(axes), source);
 }
 
-void add_placement(document& to, const analysis::report& report, const placement_outcome& outcome,
-                   std::size_t number, const composing_options& options) {
-  add_list(to, "Conclusions", conclusions_of(report));
-  if (options.charts && !outcome.gpus.empty()) {
-    to.blocks.push_back(options.charts(number));
+void add_details(document& to, const analysis::report& report, const decision& made,
+                 const std::vector<block>& charts, std::span<const table> tables) {
+  const std::string said =
+      joined(mapped(made.parts().items, [](const auto& each) { return each.second; }), " ");
+  add_list(to, "Conclusions", filtered(conclusions_of(report), [&](const std::string& each) {
+             return said.find(each) == std::string::npos;
+           }));
+  append(to.blocks, charts);
+  if (!report.placement) {
+    to.blocks.emplace_back(
+        heading{report.is_all_predicted() ? "What was predicted" : "What was measured"});
+    to.blocks.emplace_back(setup_facts(report));
   }
-  append(to.blocks, placement_tables(report, outcome));
+  append(to.blocks, tables);
+  if (!report.placement) {
+    add_list(to, "Findings", finding_sentences(report));
+  }
 }
 
 void add_points(document& to, const analysis::report& report, std::size_t number,
                 const composing_options& options) {
-  append(to.blocks, prediction_notice(report));
-  add_list(to, "Conclusions", conclusions_of(report));
-  const bool is_predicted = report.is_all_predicted();
-  const fact_list facts = setup_facts(report);
-  // Below the charts, the device would be far from the numbers that depend on it.
-  if (const auto device =
-          std::ranges::find(facts.items, "Device", &std::pair<std::string, std::string>::first);
-      options.charts && !report.design.points.empty() && device != facts.items.end() &&
-      std::next(device)->first != "Device") {
-    to.blocks.emplace_back(
-        paragraph{(is_predicted ? "Predicted for " : "Measured on ") + device->second + '.'});
-  }
-  append(to.blocks, tuning_advice(report));
-  std::vector<table> tables = tables_of(report);
-  if (options.charts && !report.design.points.empty()) {
-    if (!tables.empty()) {
-      to.blocks.emplace_back(std::move(tables.front()));
-      tables.erase(tables.begin());
-    }
-    to.blocks.push_back(options.charts(number));
-    to.blocks.emplace_back(heading{is_predicted ? "What was predicted" : "What was measured"});
-  }
-  to.blocks.emplace_back(facts);
-  append(to.blocks, tables);
-  if (report.design.points.empty()) {
-    add_probes(to, *report.source);
-  }
-  add_list(to, "Findings", finding_sentences(report));
+  const decision made = decision_of(report);
+  const std::vector<table> tables = tables_of(report);
+  const auto lead = std::span{tables}.first(std::min<std::size_t>(tables.size(), 1));
+  const auto [first_chart, other_charts] =
+      split_charts(options.charts ? options.charts(number) : gallery{});
+  remarks notes = remarks_on(report, made.points);
+  append(to.blocks, decision_blocks(made, report.is_all_predicted()));
+  append(to.blocks, tuning_advice(report, made));
+  append(to.blocks, first_chart);
+  append(to.blocks, lead);
+  add_list(to, "Parts", part_sentences(report));
+  add_list(to, "Notes", std::move(notes.pressing));
+  to.blocks.emplace_back(
+      fold{"Details: settings, all tables, findings and notes", options.unfolds});
+  add_details(to, report, made, other_charts, std::span{tables}.subspan(lead.size()));
+  add_list(to, "Further notes", std::move(notes.other));
 }
 
 void add_study(document& to, const analysis::report& report, std::size_t number,
@@ -146,28 +142,50 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
       options.stands_alone && !description.empty()) {
     to.blocks.emplace_back(paragraph{description});
   }
-  if (report.placement) {
-    add_placement(to, report, *report.placement, number, options);
+  const bool is_of_probes = report.design.points.empty() && !report.placement;
+  if (is_of_probes) {
+    to.blocks.emplace_back(setup_facts(report));
+    add_probes(to, *report.source);
+    add_list(to, "Parts", part_sentences(report));
+    add_list(to, "Notes", remarks_on(report, {}).pressing);
   } else {
     add_points(to, report, number, options);
   }
-  add_list(to, "Parts", part_sentences(report));
-  add_list(to, "Notes", remarks_on(report));
   if (options.stands_alone) {
     to.blocks.emplace_back(heading{"Machine, and the command that reproduces this"});
     append(to.blocks, provenance_of(*report.source));
-    if (!report.design.points.empty()) {
+    if (!is_of_probes) {
       add_probes(to, *report.source);
     }
+  }
+  if (!is_of_probes) {
+    to.blocks.emplace_back(fold_end{});
   }
 }
 
 }  // namespace
 
+std::pair<std::vector<block>, std::vector<block>> split_charts(block charts) {
+  auto* const drawn = std::get_if<gallery>(&charts);
+  if (drawn == nullptr) {
+    return {{std::move(charts)}, {}};
+  }
+  std::pair<std::vector<block>, std::vector<block>> parts;
+  if (auto& pictures = drawn->pictures; !pictures.empty()) {
+    parts.first.emplace_back(gallery{{std::move(pictures.front())}});
+    pictures.erase(pictures.begin());
+  }
+  if (!drawn->pictures.empty()) {
+    parts.second.push_back(std::move(charts));
+  }
+  return parts;
+}
+
 document compose(std::span<const analysis::report> studies, const composing_options& options) {
   document result{.title = options.title.empty() && studies.size() == 1
                                ? header_of(*studies.front().source).title
                                : options.title};
+  result.verdict = gate_verdict(studies.front());
   if (result.title.empty() && options.stands_alone && studies.size() == 1 &&
       studies.front().placement) {
     result.title = "Placing a fleet on GPUs";

@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <array>
+#include <functional>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -51,6 +54,18 @@ std::vector<point_caution> cautions_to_print(const analysis::report& report, std
   });
 }
 
+/// Whether a caution only records a circumstance, and casts no doubt on the figures beyond what the
+/// decision says.
+bool is_minor(const point_caution& noted) {
+  using enum caution_kind;
+  constexpr std::array minor{one_trial,          settled_late,       windows_lengthened,
+                             unverified,         unverified_loop,    units_differ,
+                             no_lower_priority,  no_higher_priority, mask_unblocks_streams,
+                             hip_kernels_unseen, kernels_unseen,     device_unwatched,
+                             no_idle_share,      trace_spread,       tokens_in_chunks};
+  return std::ranges::count(minor, noted.kind) > 0;
+}
+
 /// Sentences, each with the points that it is about.
 using note_list = first_seen_map<std::string, std::vector<std::size_t>>;
 
@@ -62,16 +77,22 @@ void write_notes(std::vector<std::string>& to, const note_list& notes, const pla
 
 }  // namespace
 
-std::vector<std::string> remarks_on(const analysis::report& report) {
+remarks remarks_on(const analysis::report& report, const std::vector<std::size_t>& decisive) {
   note_list missing;
-  note_list cautions;
+  note_list major;
+  note_list minor;
   for (const std::size_t index : report.design.points) {
     for (const std::string& sentence : why_figures_are_missing(report, index)) {
       missing[sentence].push_back(index);
     }
-    for (const std::string& caution :
-         caution_sentences(cautions_to_print(report, index), report.points[index].scenario())) {
-      cautions[caution].push_back(index);
+    const auto cautions = cautions_to_print(report, index);
+    const model::scenario& scenario = report.points[index].scenario();
+    for (const std::string& text :
+         caution_sentences(filtered(cautions, std::not_fn(is_minor)), scenario)) {
+      major[text].push_back(index);
+    }
+    for (const std::string& text : caution_sentences(filtered(cautions, is_minor), scenario)) {
+      minor[text].push_back(index);
     }
   }
   if (report.source->paired) {
@@ -79,12 +100,19 @@ std::vector<std::string> remarks_on(const analysis::report& report) {
       missing["The other file has no point with these settings."].push_back(index);
     }
   }
-  std::vector<std::string> notes;
-  write_notes(notes, missing, {report.design, report.design.points});
-  write_notes(notes, cautions, {report.design, report.measured_points()});
+  remarks notes;
+  write_notes(notes.pressing, missing, {report.design, report.design.points});
+  const place_names names{report.design, report.measured_points()};
+  const std::set<std::size_t> named{decisive.begin(), decisive.end()};
+  for (const auto& [text, points] : major.entries()) {
+    const bool is_pressing =
+        std::ranges::any_of(points, [&](std::size_t index) { return named.contains(index); });
+    (is_pressing ? notes.pressing : notes.other).push_back(at_place(names.of(points), text));
+  }
+  write_notes(notes.other, minor, names);
   for (const run_header& run : report.source->runs) {
     for (const std::string& note : later_release_notes(run)) {
-      notes.push_back(at_place(report.source->runs.size() > 1 ? run.source : "", note));
+      notes.pressing.push_back(at_place(report.source->runs.size() > 1 ? run.source : "", note));
     }
   }
   return notes;

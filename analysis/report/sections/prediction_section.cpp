@@ -10,16 +10,6 @@
 
 namespace cotenant::analysis {
 
-std::vector<block> prediction_notice(const analysis::report& report) {
-  if (!report.has_predictions()) {
-    return {};
-  }
-  return {paragraph{fmt::format(
-      "{} predicted from profiles, and not measured. A measurement is likely to lie within the "
-      "range in brackets.",
-      report.is_all_predicted() ? "These figures are" : "The figures with source predicted are")}};
-}
-
 table range_table(const analysis::report& report) {
   table result{.caption = "Closed loops"};
   if (!report.is_all_predicted()) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/report/decision/decision.hpp"
 #include "analysis/report/document.hpp"
 #include "analysis/report/report.hpp"
 
@@ -17,9 +18,13 @@ struct composing_options {
   /// The block that shows the charts of one of the studies. Null for a document without charts.
   std::function<block(std::size_t study)> charts;
   bool stands_alone = false;  ///< It has a title, the probes and the machine.
+  bool unfolds = false;
 };
 
-/// The answer, the table that it comes from, the charts, and then the rest. Several studies are a
+/// The first picture of a gallery, and the others. Anything else counts as the first.
+std::pair<std::vector<block>, std::vector<block>> split_charts(block charts);
+
+/// The decision, one chart and one table, and then the rest in a fold. Several studies are a
 /// section each.
 document compose(std::span<const analysis::report> studies, const composing_options& options = {});
 
@@ -43,12 +48,9 @@ document devices_document(const std::vector<backend_status>& backends);
 std::vector<table> search_tables(const analysis::report& report);
 
 /// What to deploy, for each search.
-std::vector<block> tuning_advice(const analysis::report& report);
+std::vector<block> tuning_advice(const analysis::report& report, const decision& said);
 
 // prediction_section.cpp
-
-/// That figures are predicted, if any are.
-std::vector<block> prediction_notice(const analysis::report& report);
 
 /// Each closed loop's QPS and p99 with their ranges. It has no rows unless all points are
 /// predicted.
@@ -80,7 +82,13 @@ std::vector<std::string> part_sentences(const analysis::report& report);
 
 // notes.cpp
 
-/// Points without figures, with their reasons, and the cautions, each with where it applies.
-std::vector<std::string> remarks_on(const analysis::report& report);
+struct remarks {
+  /// Why points have no figures, and the cautions that bear on the decision.
+  std::vector<std::string> pressing;
+  std::vector<std::string> other;
+};
+
+/// Each remark says where it applies. `decisive` are the points that the decision rests on.
+remarks remarks_on(const analysis::report& report, const std::vector<std::size_t>& decisive);
 
 }  // namespace cotenant::analysis

@@ -4,7 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "analysis/lists.hpp"
 #include "analysis/report/sections/sections.hpp"
+#include "analysis/runs/command_lines.hpp"
 #include "analysis/runs/run_identity.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
@@ -124,11 +126,18 @@ void add_tenant_facts(fact_list& facts, const analysis::report& report) {
   };
   for (const std::size_t index : report.design.points) {
     const std::vector<tenant>& tenants = report.points[index].scenario().tenants;
+    first_seen_map<std::string_view, std::vector<std::string>> by_meaning;
     for (const auto& [name, settings] : tenants) {
-      if (const std::string_view meaning = workloads::query_of({{}, settings}).meaning;
-          !meaning.empty()) {
-        add({"Query", fmt::format("{}{}", tenants.size() > 1 ? name + ": " : "", meaning)});
+      by_meaning[workloads::query_of({{}, settings}).meaning].push_back(name);
+    }
+    for (const auto& [meaning, names] : by_meaning.entries()) {
+      if (!meaning.empty()) {
+        add({"Query",
+             fmt::format("{}{}", names.size() < tenants.size() ? and_list(names) + ": " : "",
+                         meaning)});
       }
+    }
+    for (const auto& [name, settings] : tenants) {
       if (const auto& trace = settings.inputs.trace) {
         add({"Trace",
              fmt::format("{}: {}, {}", settings.replay.value_or(""),
@@ -146,24 +155,6 @@ bool is_all_external(const model::results& results) {
       return workloads::traits_of(one.settings).is_external;
     });
   });
-}
-
-/// The command without the flags that chose its files, which would make it refuse to run again.
-std::vector<std::string> reproducing(const std::vector<std::string>& command) {
-  std::vector<std::string> words;
-  auto word = command.begin();
-  for (; word != command.end() && *word != "--"; ++word) {
-    const std::string flag = word->substr(0, word->find('='));
-    if (flag == "--results" || flag == "--out" || flag == "--figures" || flag == "--trace") {
-      if (flag == *word && word + 1 != command.end()) {
-        ++word;
-      }
-    } else if (flag != "--resume" && flag != "--overwrite") {
-      words.push_back(*word);
-    }
-  }
-  words.insert(words.end(), word, command.end());
-  return words;
 }
 
 }  // namespace

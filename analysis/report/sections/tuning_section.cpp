@@ -50,8 +50,8 @@ std::vector<std::string> search_notes(const analysis::report& report, const run_
   if ((first.tenants.size() > 1 || run.known_goal() == tuning_goal::fewest) &&
       std::ranges::any_of(first.tenants, &tenant_settings::has_latency_target, &tenant::settings)) {
     notes.emplace_back(
-        "A candidate that only just meets a target is passed over, since fresh trials could not "
-        "show that it does.");
+        "A candidate must beat its target by a margin, so that it is likely to pass the final "
+        "check.");
   }
   if (!run.search) {
     if (report.tunings.empty()) {
@@ -158,12 +158,6 @@ std::vector<block> deployment_advice(const analysis::report& report,
       blocks.emplace_back(command_line{shell_line(words)});
     }
   }
-  if (report.source->runs[chosen.source->run].has_file &&
-      !workloads::any_workload(chosen.scenario(), &workloads::workload_traits::takes_command,
-                               false)) {
-    blocks.emplace_back(
-        paragraph{"`launcher export` writes the files that start this, from the results file."});
-  }
   return blocks;
 }
 
@@ -180,18 +174,15 @@ std::vector<table> search_tables(const analysis::report& report) {
   return tables;
 }
 
-std::vector<block> tuning_advice(const analysis::report& report) {
+std::vector<block> tuning_advice(const analysis::report& report, const decision& said) {
   std::vector<block> blocks;
   for (const tuning_outcome& outcome : report.tunings) {
     const point_summary& chosen = report.points[outcome.recommended];
     if (meets_needs(chosen) != false) {
       append(blocks, deployment_advice(report, outcome));
     }
-    if (!outcome.command.empty()) {
-      blocks.emplace_back(
-          paragraph{meets_needs(chosen) != false
-                        ? "To measure this again:"
-                        : "There is nothing to deploy. To measure what came nearest again:"});
+    if (!outcome.command.empty() && outcome.command != said.next.command) {
+      blocks.emplace_back(paragraph{"To measure this again:"});
       blocks.emplace_back(command_line{shell_line(outcome.command)});
     }
   }

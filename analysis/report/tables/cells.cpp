@@ -28,9 +28,18 @@ std::string heading_of(const figure_spec& figure) {
   return heading;
 }
 
+std::string throughput_cell(const tenant_summary& stats, const std::optional<estimate>& value) {
+  return value && stats.offered_qps && !stats.overloaded() ? rounded_text(value->mean)
+                                                           : estimate_text(value);
+}
+
 cell figure_cell(std::string_view key, const figure_subject& of, const std::string& banner) {
   const figure_spec& figure = figure_named(key);
-  return {heading_of(figure), figure_text(figure, figure.read(of)), banner};
+  const figure_value found = figure.read(of);
+  const bool follows_arrivals = figure.key == "qps" || figure.key == "tokens_per_s";
+  return {heading_of(figure),
+          follows_arrivals ? throughput_cell(of.summary(), found.mean) : figure_text(figure, found),
+          banner};
 }
 
 table_row labels_of(const analysis::design& design, std::size_t point) {

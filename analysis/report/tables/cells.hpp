@@ -23,6 +23,10 @@ inline std::string p99_cell(const tenant_summary& stats) {
   return lower_bound_text(stats.p99_ms(), stats.p99_is_lower_bound());
 }
 
+/// A throughput that follows a given rate has no interval, which would show only how the arrivals
+/// fell.
+std::string throughput_cell(const tenant_summary& stats, const std::optional<estimate>& value);
+
 /// An entry of a table, with the column that it stands in. A column in which every text is empty or
 /// "-" is not shown.
 struct cell {

@@ -61,6 +61,14 @@ std::string culprit_text(const blame_entry& entry, const model::scenario& scenar
   return entry.kind == finding_kind::unexplained ? "unknown" : "its own limit on units";
 }
 
+std::string room_text(const device_room& room) {
+  // Long before such a multiple, something that the counters do not show would be the limit.
+  constexpr double most_credible_gain = 10;
+  return room.most_gain() > most_credible_gain
+             ? "much more: nearly idle"
+             : fmt::format("{} times ({})", rounded_text(room.most_gain(), 2), room.fullest);
+}
+
 }  // namespace
 
 table query_table(const analysis::report& report) {
@@ -145,9 +153,6 @@ table activity_table(const analysis::report& report) {
       const device_activity& used = summary.activity.at(device.label());
       const auto link = used.link_gb_per_s();
       const auto room = room_of(used, run.probe_of(device));
-      const std::string gain =
-          room ? fmt::format("{} times ({})", rounded_text(room->most_gain(), 2), room->fullest)
-               : "-";
       add_row(result, labels_of(report.design, index),
               {text_cell("device", device.label()),
                {"SMs", percent_text(used.sm_active), "active"},
@@ -156,7 +161,7 @@ table activity_table(const analysis::report& report) {
                {"link GB/s", link ? fmt::format("{:.1f}", *link) : "-"},
                {"watts", rounded_text(used.watts)},
                {"joules a query", joules},
-               text_cell("room for", gain)});
+               text_cell("room for", room ? room_text(*room) : "-")});
     }
   }
   return result;

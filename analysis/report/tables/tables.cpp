@@ -25,7 +25,8 @@ namespace {
 constexpr std::size_t most_pivot_columns = 6;
 
 std::string qps_cell(const point_summary& summary, const tenant_summary& stats) {
-  return summary.measured() ? estimate_text(stats.qps) : std::string{name_of(summary.status)};
+  return summary.measured() ? throughput_cell(stats, stats.qps)
+                            : std::string{name_of(summary.status)};
 }
 
 bool any_step(const analysis::report& report, bool scaling_step::* holds) {
@@ -73,8 +74,9 @@ table_row arm_cells(const analysis::report& report, std::optional<std::size_t> p
                    point ? qps_cell(report.points[*point], report.points[*point].total) : "-",
                    banner}};
   if (with_scaling) {
-    append(cells,
-           scaling_cells(point ? report.scaling[*point].tenants.at(0) : scaling_step{}, banner));
+    cells.push_back(
+        scaling_cells(point ? report.scaling[*point].tenants.at(0) : scaling_step{}, banner)
+            .front());
   }
   return cells;
 }
@@ -92,7 +94,7 @@ bool has_pivot(const analysis::report& report) {
 }  // namespace
 
 table point_table(const analysis::report& report) {
-  const bool with_scaling = !has_pivot(report) && any_step(report, &scaling_step::is_supported);
+  const bool with_scaling = any_step(report, &scaling_step::is_supported);
   const bool with_limits = std::ranges::any_of(
       report.source->runs, [](const run_header& run) { return !run.probes.empty(); });
   bool has_shares = false;
@@ -177,6 +179,9 @@ arm_names arms_of(const analysis::report& report, const comparison& compared) {
 }
 
 table comparison_table(const analysis::report& report) {
+  if (report.comparisons.empty()) {
+    return {};
+  }
   const comparison_request& first = report.comparisons.front().request;
   table result{.caption = "Comparisons"};
   std::set<std::string> details;

@@ -33,6 +33,11 @@ struct arm_names {
 
 arm_names arms_of(const analysis::report& report, const comparison& compared);
 
+// outcome_table.cpp
+
+/// Each tenant's speed, latency and verdict, where there are rates, targets or several tenants.
+table outcome_table(const analysis::report& report);
+
 // tenant_tables.cpp
 
 /// Each tenant alone and in company.

@@ -35,6 +35,9 @@ std::string speed_text(const tenant_summary& stats) {
   if (const auto score = stats.total_score()) {
     return "score " + mean_text(*score);
   }
+  if (stats.offered_qps) {
+    return rounded_text(stats.mean_qps());
+  }
   return stats.qps ? mean_text(*stats.qps) : "-";
 }
 
@@ -164,8 +167,9 @@ table device_table(const analysis::report& report) {
   for (const tenant_row& of : measured_tenants(report)) {
     if (const auto& devices = of.summary().qps_by_device; devices.size() > 1) {
       for (const auto& [device, qps] : devices) {
-        add_row(result, of.labels,
-                {text_cell("device", device), {"total QPS ± 95%", estimate_text(qps)}});
+        add_row(
+            result, of.labels,
+            {text_cell("device", device), {"total QPS ± 95%", throughput_cell(of.summary(), qps)}});
       }
     }
   }

@@ -72,7 +72,7 @@ table worker_table(const point_summary& summary) {
     const bool counts = sample.counts_queries();
     const std::string owner = tenants.size() > 1 ? " (" + tenants.at(tenant).name + ')' : "";
     add_row(result, {text_cell("worker", std::to_string(result.rows.size()) + owner)},
-            {{"QPS ± 95%", stats.qps && counts ? estimate_text(worker.qps) : "-"},
+            {{"QPS ± 95%", stats.qps && counts ? throughput_cell(stats, worker.qps) : "-"},
              {heading_for("p50_ms"), rounded_text(worker.p50_ms)},
              {heading_for("p99_ms"), lower_bound_text(worker.p99_ms, stats.p99_is_lower_bound())},
              {heading_for("max_ms"), lower_bound_text(worker.max_ms, stats.p99_is_lower_bound())},

@@ -141,14 +141,20 @@ std::vector<mark> thinned(const std::vector<mark>& marks) {
   return kept;
 }
 
-}  // namespace
-
-std::vector<std::string> incident_conclusions(std::span<const snapshot> snapshots) {
-  constexpr std::size_t most_named = 3;
+/// The worst come first.
+std::vector<waiting_episode> worst_episodes(std::span<const snapshot> snapshots) {
   std::vector<waiting_episode> episodes = episodes_in(snapshots);
   std::ranges::stable_sort(episodes, std::greater{}, [](const waiting_episode& each) {
     return each.mean_share * each.bursts;
   });
+  return episodes;
+}
+
+}  // namespace
+
+std::vector<std::string> incident_conclusions(std::span<const snapshot> snapshots) {
+  constexpr std::size_t most_named = 2;
+  const std::vector<waiting_episode> episodes = worst_episodes(snapshots);
   std::vector<std::string> sentences;
   for (const waiting_episode& each : episodes | std::views::take(most_named)) {
     sentences.push_back(fmt::format("From {} UTC, {} on {} {}.", utc_text(each.from_s),
@@ -177,13 +183,36 @@ std::vector<std::string> incident_conclusions(std::span<const snapshot> snapshot
   return sentences;
 }
 
-document incident_document(std::span<const snapshot> snapshots, const std::vector<block>& charts) {
+decision incident_decision(std::span<const snapshot> snapshots) {
+  sentences conclusions = incident_conclusions(snapshots);
+  decision made{.certainty = {conclusions.back(), "Watching sees who waits, but no latency."},
+                .next = {"On that machine, see how it stands now",
+                         {"launcher", "watch", "--once", "--sample"}}};
+  conclusions.pop_back();
+  made.result = std::move(conclusions);
+  if (const auto& drift = snapshots.back().drift; drift && !drift->empty()) {
+    made.action.emplace_back(
+        "Bring the machine back to its plan, or place the fleet again for what runs now.");
+  }
+  if (const auto episodes = worst_episodes(snapshots); !episodes.empty()) {
+    made.action.push_back(fmt::format("If {} misses its targets, keep it apart from {}.",
+                                      episodes.front().process, episodes.front().cause.neighbour));
+  }
+  if (made.action.empty()) {
+    made.action.emplace_back("Nothing that was seen calls for a change.");
+  }
+  return made;
+}
+
+document incident_document(std::span<const snapshot> snapshots, const std::vector<block>& charts,
+                           bool unfolds) {
   document made{.title = "What was seen on the GPUs",
-                .blocks = {heading{"Conclusions"}, bullet_list{incident_conclusions(snapshots)}}};
-  made.blocks.emplace_back(history_table(snapshots));
+                .blocks = decision_blocks(incident_decision(snapshots))};
   append(made.blocks, charts);
+  made.blocks.emplace_back(history_table(snapshots));
   if (table events = event_table(snapshots); !events.rows.empty()) {
-    made.blocks.emplace_back(std::move(events));
+    append(made.blocks, std::vector<block>{fold{"Details: every event", unfolds}, std::move(events),
+                                           fold_end{}});
   }
   return made;
 }

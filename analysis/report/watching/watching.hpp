@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/report/charts/charts.hpp"
+#include "analysis/report/decision/decision.hpp"
 #include "analysis/report/document.hpp"
 #include "model/results/snapshot.hpp"
 
@@ -37,8 +38,10 @@ document snapshot_document(const snapshot& now, const watch_circumstances& circu
 /// For snapshots in the order of time, of which there is at least one.
 std::vector<std::string> incident_conclusions(std::span<const snapshot> snapshots);
 
-/// `charts` follow the first table.
-document incident_document(std::span<const snapshot> snapshots, const std::vector<block>& charts);
+decision incident_decision(std::span<const snapshot> snapshots);
+
+document incident_document(std::span<const snapshot> snapshots, const std::vector<block>& charts,
+                           bool unfolds = false);
 
 std::vector<chart> incident_charts(std::span<const snapshot> snapshots);
 

@@ -11,7 +11,7 @@ namespace cotenant::analysis {
 
 namespace {
 
-/// The sentence for a kind of advice. {flags}, {either} and {prefix} stand for its options, {n} and
+/// The sentence for a kind of advice. {flags}, {either} and {give} stand for its options, {n} and
 /// {m} for its amounts, and {sharing} for how much sharing could still add.
 std::string_view pattern_of(workloads::advice_kind kind) {
   using enum workloads::advice_kind;
@@ -43,9 +43,9 @@ std::string_view pattern_of(workloads::advice_kind kind) {
       {vary_priorities, "Give some of them another, as in --priorities high,normal."},
       {priorities_need_mps, "Between processes they need --sharing mps."},
       {masks_need_mps, "Partitioning the device needs --sharing mps."},
-      {own_units, "Give it units of its own: {prefix}cus={n} for it and cus=rest for the others."},
+      {own_units, "{give} it units of its own: cus={n} for it and cus=rest for the others."},
       {own_units_for_shares,
-       "Give it units of its own: {prefix}cus={n} for it and cus=rest for the others, in "
+       "{give} it units of its own: cus={n} for it and cus=rest for the others, in "
        "place of mps-percent."},
       {equal_priorities,
        "Give the tenants equal priorities, or give it units of its own with cus."},
@@ -145,11 +145,13 @@ std::string advice_sentence(const workloads::advice& advice) {
                                   ? "Sharing cannot add throughput:"
                                   : fmt::format("Sharing can add about {} at most; beyond that,",
                                                 percent_text((1 / std::max(n, 0.01)) - 1));
-  return fmt::format(fmt::runtime(pattern_of(advice.kind)),
-                     fmt::arg("flags", joined(options, " or ")),
-                     fmt::arg("either", joined(options, ", or ")),
-                     fmt::arg("prefix", options.empty() ? "" : options.front() + ", with "),
-                     fmt::arg("sharing", sharing), fmt::arg("n", n), fmt::arg("m", m));
+  return fmt::format(
+      fmt::runtime(pattern_of(advice.kind)), fmt::arg("flags", joined(options, " or ")),
+      fmt::arg("either", joined(options, ", or ")),
+      fmt::arg("give", options.empty()
+                           ? "Give"
+                           : "Try " + options.front() + ". If that is not enough, also give"),
+      fmt::arg("sharing", sharing), fmt::arg("n", n), fmt::arg("m", m));
 }
 
 }  // namespace

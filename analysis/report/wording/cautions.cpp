@@ -16,13 +16,6 @@ std::string count_of(double count, std::string_view noun) {
   return counted(std::llround(count), noun);
 }
 
-/// A value for --duration, rounded up to two digits.
-std::string window_text(double seconds) {
-  seconds = std::clamp(seconds, 0.01, to_seconds(std::chrono::hours{24}));
-  const double step = std::pow(10, std::floor(std::log10(seconds)) - 1);
-  return fmt::format("{:g}s", std::ceil(seconds / step) * step);
-}
-
 std::string fewer_streams(double asked, double granted, std::string_view because) {
   return fmt::format("Asked for {}; {} {} the work, because {}.", count_of(asked, "stream"),
                      granted, granted == 1 ? "carries" : "carry", because);
@@ -180,6 +173,18 @@ std::string_view pattern_of(caution_kind kind) {
 
 }  // namespace
 
+std::string window_text(double seconds) {
+  seconds = std::clamp(seconds, 0.01, to_seconds(std::chrono::hours{24}));
+  const double step = std::pow(10, std::floor(std::log10(seconds)) - 1);
+  return fmt::format("{:g}s", std::ceil(seconds / step) * step);
+}
+
+bool is_decidable(const caution& noted) {
+  return (noted.kind == caution_kind::load_undecided ||
+          noted.kind == caution_kind::target_undecided) &&
+         noted.numbers[1] < to_seconds(std::chrono::hours{24});
+}
+
 std::string text_of(const caution& noted) {
   using enum caution_kind;
   const auto [a, b, c] = noted.numbers;
@@ -210,9 +215,8 @@ std::string text_of(const caution& noted) {
           noted.kind == load_undecided
               ? "the workers keep up with the rate, so a longer run may have longer latencies"
               : "the target is met",
-          b < to_seconds(std::chrono::hours{24})
-              ? fmt::format("It would take about --{} {}.", text, window_text(b))
-              : "It is too close to call in any practical time.");
+          is_decidable(noted) ? fmt::format("It would take about --{} {}.", text, window_text(b))
+                              : "It is too close to call in any practical time.");
     case tokens_hidden:
       return fmt::format(
           "The server counts {} reasoning tokens an answer that it does not send. Their time is in "

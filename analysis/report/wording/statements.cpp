@@ -33,7 +33,7 @@ std::string part_of_ceiling(double bytes_per_s, double ceiling) {
 }
 
 std::string part_of_peak(double share) {
-  return share < 1 ? percent_text(share) + " of what" : "all that";
+  return share < 1 ? percent_text(share) + " of the" : "the whole";
 }
 std::string units_phrase(facts::units on) {
   return fmt::format("{} {} units", on.is_part_of_device ? "its" : "the", on.count);
@@ -85,15 +85,15 @@ statement say(const facts::link_use& it) {
 }
 
 statement say(const facts::memory_use& it) {
-  return {sentence_about(
-              it.during,
-              fmt::format("{} read and write {} {}{}.", kernels_of(it.of_all_tenants),
-                          part_of_ceiling(it.bytes_per_s, it.ceiling),
-                          it.ceiling_is_of_units ? fmt::format("that {} can", units_phrase(it.on))
-                                                 : "of a large copy in device memory",
-                          it.bytes_per_s > 1.1 * it.ceiling && it.bytes_are_declared
-                              ? "; caches supply the excess"
-                              : "")),
+  return {sentence_about(it.during,
+                         fmt::format("{} read and write {} {}{}.", kernels_of(it.of_all_tenants),
+                                     part_of_ceiling(it.bytes_per_s, it.ceiling),
+                                     it.ceiling_is_of_units
+                                         ? fmt::format("that {} can move", units_phrase(it.on))
+                                         : "of a large copy in device memory",
+                                     it.bytes_per_s > 1.1 * it.ceiling && it.bytes_are_declared
+                                         ? "; caches supply the excess"
+                                         : "")),
           {{"gb_per_s", it.bytes_per_s / 1e9},
            {"ceiling_gb_per_s", it.ceiling / 1e9},
            {"units", it.on.count}}};
@@ -105,8 +105,9 @@ statement say(const facts::sm_use& it) {
                                  it.on_tensor_cores ? "tensor cores" : "busiest arithmetic pipes",
                                  percent_text(it.arithmetic));
   if (it.share_of_peak) {
-    text += fmt::format(" The kernel's own design is the limit: its multiply-adds are {} they can.",
-                        part_of_peak(*it.share_of_peak));
+    text +=
+        fmt::format(" The kernel's own design is the limit: it reaches {} peak arithmetic rate.",
+                    part_of_peak(*it.share_of_peak));
   }
   return {sentence_about(it.during, text),
           {{"sm_active", it.active}, {"arithmetic_active", it.arithmetic}, {"units", it.on.count}}};
@@ -114,7 +115,7 @@ statement say(const facts::sm_use& it) {
 
 statement say(const facts::arithmetic_use& it) {
   return {sentence_about(it.during,
-                         fmt::format("{} do {} billion multiply-adds a second, {} {} can.",
+                         fmt::format("{} do {} billion multiply-adds a second, {} peak rate of {}.",
                                      kernels_of(it.of_all_tenants), rounded_text(it.per_s / 1e9),
                                      part_of_peak(it.per_s / it.ceiling), units_phrase(it.on))),
           {{"multiply_adds_per_s", it.per_s},

@@ -5,6 +5,7 @@
 
 #include "analysis/causes/cautions.hpp"
 #include "analysis/lists.hpp"
+#include "analysis/report/decision/decision.hpp"
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "launcher/commands/common/measuring.hpp"
@@ -95,7 +96,7 @@ std::optional<int> until_stopped(const std::function<bool()>& measure) {
   return exit_failed;
 }
 
-int status_of(const analysis::report& report, const measuring_options& options) {
+int status_of(const analysis::report& report) {
   // A failed candidate does not count, because a search may try settings that cannot run.
   if (std::ranges::any_of(report.points, [](const analysis::point_summary& each) {
         return each.status == analysis::point_status::failed &&
@@ -128,7 +129,7 @@ int status_of(const analysis::report& report, const measuring_options& options) 
       status = worse_of(status, status_for(analysis::meets_needs(report.points[each.recommended])));
     }
   }
-  return worse_of(gate_status(report, options), status);
+  return worse_of(gate_status(report), status);
 }
 
 }  // namespace
@@ -165,6 +166,18 @@ void announce_inputs(const results& planned) {
   }
 }
 
+exit_status gate_status(const analysis::report& report) {
+  if (!report.gate) {
+    return exit_done;
+  }
+  for (const analysis::gate_miss& each : report.gate->misses) {
+    complain("{}a loss of {:g}% is not ruled out: {}",
+             each.is_proven ? "" : "too few trials to tell; ", report.gate->tolerated_loss * 100,
+             analysis::miss_text(report, each));
+  }
+  return status_for(report.gate->passed());
+}
+
 void check_outputs(const measuring_options& options) {
   check_output(options.output);
   if (options.timeline_file) {
@@ -192,7 +205,8 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
   });
   launcher.reset();
 
-  const analysis::report report = analysis::analyse(journal.contents());
+  const analysis::report report =
+      analysis::analyse_with_gate(journal.contents(), options.tolerated_loss);
   if (cut_short && !journal.path().empty() && options.saving.can_resume) {
     print_message(
         fmt::format("Finished trials are in {}; the same command with --resume runs the rest.",
@@ -207,7 +221,7 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
     write_output(options.timeline_file,
                  [&](std::ostream& out) { analysis::write_chrome_trace(out, report); });
   }
-  const int status = cut_short ? *cut_short : status_of(report, options);
+  const int status = cut_short ? *cut_short : status_of(report);
   if (has_report) {
     note_outputs(journal, options);
   }

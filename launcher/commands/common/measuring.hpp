@@ -59,6 +59,6 @@ int measure_and_report(std::unique_ptr<worker_launcher> launcher, const results&
                        const std::function<bool(const run_context&)>& measure);
 
 /// The verdict of --fail-if-slower, if that was given. It prints what failed or is undecided.
-exit_status gate_status(const analysis::report& report, const measuring_options& options);
+exit_status gate_status(const analysis::report& report);
 
 }  // namespace cotenant::launcher

@@ -112,6 +112,8 @@ option_list printing_options(output_options& output, bool with_charts) {
                                    "Also write each figure as SVG and PDF, with its data. LaTeX "
                                    "and Markdown then include them.",
                                    output.charts_folder));
+    options.push_back(flag_option(
+        "details", "Show all tables, findings and notes after the decision.", output.details));
     options.push_back(value_option("title", "TEXT", "The report's title.", output.title));
   }
   options.push_back(flag_option("overwrite", "Replace files that exist.", output.overwrite));

@@ -49,7 +49,7 @@ struct measuring_options {
 /// An option for each setting, or for each that has this trait.
 option_list setting_options(choice_list& choices, bool setting_spec::* only = nullptr);
 
-/// --out, --format and --overwrite, and perhaps --figures and --title.
+/// --out, --format and --overwrite, and perhaps --figures, --details and --title.
 option_list printing_options(output_options& output, bool with_charts);
 /// The same for a command that neither measures nor saves.
 option_list listing_options(output_options& output, bool with_charts);

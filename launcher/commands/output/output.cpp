@@ -32,12 +32,30 @@ std::string formatted(const analysis::document& content, output_format format) {
   }
 }
 
+/// A terminal gets only the first screen, unless the details are asked for. A file gets all.
+std::string formatted_report(analysis::document content, const destination& file,
+                             const output_options& output) {
+  const output_format format = output.format_of(file);
+  if (!file && format == output_format::table && !output.details && content.drop_folds()) {
+    content.blocks.emplace_back(analysis::paragraph{"--details shows the rest."});
+  }
+  return formatted(content, format);
+}
+
+void refuse_junit(const output_options& output) {
+  for (const destination& file : output.destinations) {
+    require(output.format_of(file) != output_format::junit,
+            "format: JUnit is for the verdicts of measured or predicted points, and there are none "
+            "here");
+  }
+}
+
 std::optional<output_format> format_of_extension(const std::string& extension) {
   using enum output_format;
   const std::map<std::string, output_format> formats{
-      {"", table},     {".txt", table},   {".json", json},
-      {".csv", csv},   {".md", markdown}, {".markdown", markdown},
-      {".tex", latex}, {".html", html},   {".htm", html}};
+      {"", table},       {".txt", table},         {".json", json}, {".csv", csv},
+      {".md", markdown}, {".markdown", markdown}, {".tex", latex}, {".html", html},
+      {".htm", html},    {".xml", junit}};
   const auto found = formats.find(canonical_name(extension));
   return found != formats.end() ? std::optional{found->second} : std::nullopt;
 }
@@ -53,7 +71,8 @@ analysis::composing_options composing_for(const destination& file, const output_
                                           const study_charts& charts) {
   const output_format format = output.format_of(file);
   analysis::composing_options options{.title = output.title,
-                                      .stands_alone = format == output_format::html};
+                                      .stands_alone = format == output_format::html,
+                                      .unfolds = output.details};
   if (format == output_format::html) {
     options.charts = [&](std::size_t study) { return draw_gallery(charts[study]); };
   } else if (output.charts_folder && format != output_format::table) {
@@ -85,7 +104,7 @@ output_format output_options::format_of(const destination& file) const {
   if (!found) {
     throw input_error(
         fmt::format("out: the extension of {} names no format; allowed: .txt, .json, .csv, .md, "
-                    ".tex, .html, or any with --format (trials are saved with --results)",
+                    ".tex, .html, .xml, or any with --format (trials are saved with --results)",
                     in_quotes(*file)));
   }
   return *found;
@@ -126,8 +145,11 @@ void print_report(const analysis::report& whole, const output_options& output,
         analysis::write_json(out, whole, studies, output.title);
       } else if (format == output_format::csv) {
         out << analysis::to_csv(whole);
+      } else if (format == output_format::junit) {
+        out << analysis::to_junit(whole);
       } else {
-        out << formatted(analysis::compose(studies, composing_for(file, output, charts)), format);
+        out << formatted_report(analysis::compose(studies, composing_for(file, output, charts)),
+                                file, output);
       }
     });
   }
@@ -137,6 +159,7 @@ void print_report(const analysis::report& whole, const output_options& output,
 }
 
 void print_incident(const std::vector<snapshot>& snapshots, const output_options& output) {
+  refuse_junit(output);
   const study_charts charts{analysis::incident_charts(snapshots)};
   for (const destination& file : output.destinations) {
     const auto gallery_of = composing_for(file, output, charts).charts;
@@ -147,11 +170,13 @@ void print_incident(const std::vector<snapshot>& snapshots, const output_options
             << '\n';
         return;
       }
-      analysis::document content = analysis::incident_document(
-          snapshots, gallery_of && !charts.front().empty() ? std::vector{gallery_of(0)}
-                                                           : std::vector<analysis::block>{});
+      analysis::document content = analysis::incident_document(snapshots,
+                                                               gallery_of && !charts.front().empty()
+                                                                   ? std::vector{gallery_of(0)}
+                                                                   : std::vector<analysis::block>{},
+                                                               output.details);
       content.title = output.title.empty() ? content.title : output.title;
-      out << formatted(content, output.format_of(file));
+      out << formatted_report(std::move(content), file, output);
     });
   }
   if (output.charts_folder) {
@@ -161,6 +186,7 @@ void print_incident(const std::vector<snapshot>& snapshots, const output_options
 
 void print_document(const analysis::document& content, const json& as_json,
                     const output_options& output, const analysis::document* as_text) {
+  refuse_junit(output);
   for (const destination& file : output.destinations) {
     const output_format format = output.format_of(file);
     analysis::document shown =

@@ -14,9 +14,9 @@
 
 namespace cotenant::launcher {
 
-enum class output_format : std::uint8_t { table, json, csv, markdown, latex, html };
+enum class output_format : std::uint8_t { table, json, csv, markdown, latex, html, junit };
 constexpr auto names_of(output_format) {
-  return names("table", "json", "csv", "markdown", "latex", "html");
+  return names("table", "json", "csv", "markdown", "latex", "html", "junit");
 }
 
 /// Throws input_error, with the format's name if `text` is its extension.
@@ -31,6 +31,7 @@ struct output_options {
   std::optional<std::string> charts_folder;
   std::string title;
   bool overwrite = false;
+  bool details = false;
 
   /// `format` decides for a single destination. Of several, each goes by its extension if that
   /// names a format. Throws input_error if nothing does.
