@@ -17,13 +17,30 @@ namespace cotenant::analysis {
 namespace {
 
 /// Whether a dimension is a circumstance of the study, in which nothing is chosen.
-bool is_circumstance(const dimension& each, std::span<const comparison> comparisons) {
-  if (each.name == run_dimension || (each.spec != nullptr && each.spec->only_measures())) {
-    return true;
+bool is_circumstance(const dimension& each) {
+  return each.name == run_dimension ||
+         (each.spec != nullptr && (each.spec->only_measures() || each.spec->axis.is_traffic));
+}
+
+/// What tells one choice from another, beside the work and the targets.
+std::vector<const dimension*> circumstances_in(const analysis::design& design,
+                                               std::span<const comparison> comparisons) {
+  std::vector<const dimension*> all;
+  for (const dimension& each : design.varying) {
+    const auto is_compared = [&](const comparison& one) {
+      return each.values[one.request.baseline] != each.values[one.request.candidate];
+    };
+    if (is_circumstance(each) ||
+        (!comparisons.empty() && std::ranges::none_of(comparisons, is_compared))) {
+      all.push_back(&each);
+    }
   }
-  return !comparisons.empty() && std::ranges::none_of(comparisons, [&](const comparison& one) {
-    return each.values[one.request.baseline] != each.values[one.request.candidate];
-  });
+  for (const dimension& each : design.by_case) {
+    if (is_circumstance(each)) {
+      all.push_back(&each);
+    }
+  }
+  return all;
 }
 
 /// The tenants for which more is to be had than a verdict.
@@ -51,7 +68,8 @@ class chooser {
     for (const comparison& each : comparisons) {
       known_[{each.request.baseline, each.request.candidate, each.tenant}] = &each;
       baselines_.insert(each.request.baseline);
-      metric_ = each.request.metric;
+      // A figure that the points lack cannot rank them.
+      metric_ = each.ratio ? each.request.metric : metric_;
     }
   }
 
@@ -66,7 +84,10 @@ class chooser {
                                                    return load_of(points_[index]) ==
                                                           load_of(points_[foremost]);
                                                  })),
-                .has_aim = !tenants_with_aims(points_[foremost].scenario()).empty()};
+                .aims = tenants_with_aims(points_[foremost].scenario()).size(),
+                .has_higher_load = std::ranges::any_of(rivals, [&](std::size_t index) {
+                  return load_of(points_[index]) > load_of(points_[foremost]);
+                })};
     if (made.meets == false) {
       return made;
     }
@@ -90,13 +111,21 @@ class chooser {
   }
 
  private:
-  /// More is better: its verdict, and then the load that it carries or how near it comes.
-  [[nodiscard]] std::tuple<int, attainment, double> standing_of(std::size_t index) const {
-    if (const auto met = meets_needs(points_[index]); met != false) {
-      return {met ? 2 : 1, attainment::on_target, load_of(points_[index])};
+  /// More is better: its verdict, the load that it carries, and how near it comes to meeting.
+  [[nodiscard]] std::tuple<int, attainment, double, double> standing_of(std::size_t index) const {
+    const double load = load_of(points_[index]);
+    const auto met = meets_needs(points_[index]);
+    if (met == true) {
+      return {2, attainment::on_target, load, 0};
     }
     const rating rated = rating_of(points_[index], tuning_goal::p99).value_or(rating{});
-    return {0, rated.level, rated.merit};
+    if (!met) {
+      const double strain = rated.tenants[neediest_tenant(rated)].strain.value_or(0);
+      return strain <= 1 ? std::tuple{1, attainment::on_target, load, -strain}
+                         : std::tuple{1, attainment::off_target, 0.0, -strain};
+    }
+    const bool goes_by_speed = rated.level == attainment::overloaded && rated.tenants.size() == 1;
+    return {0, rated.level, 0, goes_by_speed && load > 0 ? rated.merit / load : rated.merit};
   }
 
   /// The settings for which a condition holds, without the number of workers, which costs no
@@ -195,12 +224,7 @@ std::vector<choice> choices_among(const analysis::design& design,
                                   std::span<const point_summary> points,
                                   std::span<const comparison> comparisons,
                                   const subject_finder& subject_of) {
-  std::vector<const dimension*> circumstances;
-  for (const dimension& each : design.varying) {
-    if (is_circumstance(each, comparisons)) {
-      circumstances.push_back(&each);
-    }
-  }
+  const std::vector<const dimension*> circumstances = circumstances_in(design, comparisons);
   first_seen_map<std::string, std::vector<std::size_t>> rivals;
   for (const std::size_t index : design.points) {
     if (!rating_of(points[index])) {

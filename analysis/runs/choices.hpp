@@ -23,8 +23,9 @@ struct choice {
   std::optional<bool> meets;  ///< Whether that meets its needs. Null if it is undecided.
   /// What there would be without a change, at the chosen load.
   std::size_t baseline = 0;
-  /// Whether some tenant's figure decided it. Otherwise meeting the targets was all that counted.
-  bool has_aim = false;
+  /// The number of tenants whose figures count. With none, only meeting the targets does.
+  std::size_t aims = 0;
+  bool has_higher_load = false;  ///< One was tried, and is not shown to hold.
   /// A point that seems clearly better than the chosen one, but is not shown to be.
   std::optional<std::size_t> contender;
   std::vector<comparison> effects;  ///< From the baseline to the chosen point, for each tenant.

@@ -88,6 +88,18 @@ std::string tenant_flag(const std::string& name, const model::settings& settings
   return is_safe ? flag : "";
 }
 
+/// A window's length chooses the part of a trace, and a given warm-up covers a program's slow
+/// start.
+bool shapes_the_load(const setting_spec& spec, const model::scenario& scenario) {
+  if (spec.name == "duration") {
+    return std::ranges::any_of(scenario.tenants,
+                               [](const tenant& each) { return each.settings.replay.has_value(); });
+  }
+  return spec.name == "warmup" && !scenario.common.warmup.grows &&
+         scenario.common.warmup > nanoseconds{} &&
+         workloads::any_workload(scenario, &workloads::workload_traits::takes_command);
+}
+
 }  // namespace
 
 std::vector<tenant_deployment> deployment_of(const point_summary& summary,
@@ -122,7 +134,8 @@ std::vector<std::string> command_line_for(const model::scenario& scenario) {
   std::vector<std::string> words{"launcher"};
   std::vector<std::string> operands;
   for (const setting_spec& spec : workloads::setting_table()) {
-    if (!needs_flag(spec, settings) || (has_tenants && spec.scope == setting_scope::tenant)) {
+    if (!(needs_flag(spec, settings) || shapes_the_load(spec, scenario)) ||
+        (has_tenants && spec.scope == setting_scope::tenant)) {
       continue;
     }
     if (spec.shape == setting_shape::words) {

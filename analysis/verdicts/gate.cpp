@@ -4,6 +4,7 @@
 
 #include <boost/math/special_functions/beta.hpp>
 
+#include "analysis/lists.hpp"
 #include "analysis/runs/merge.hpp"
 #include "workloads/catalog.hpp"
 
@@ -112,10 +113,11 @@ gate_outcome gate_of(const model::results& results, std::span<const comparison> 
     for (const std::size_t index : unmatched_points(results)) {
       misses.push_back({gate_fault::no_match, true, index});
     }
-    for (const comparison_request& each : results.comparisons) {
-      if (const auto met = points[each.candidate].targets_met(); met != true) {
-        misses.push_back({gate_fault::target, met.has_value(), each.candidate});
-      }
+  }
+  for (const std::size_t index : set_of(results.comparisons, &comparison_request::candidate)) {
+    if (const auto met = points[index].targets_met();
+        met != true && (results.paired || !results.runs.front().expects_misses)) {
+      misses.push_back({gate_fault::target, met.has_value(), index});
     }
   }
   std::ranges::stable_partition(misses, &gate_miss::is_proven);

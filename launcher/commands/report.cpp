@@ -86,12 +86,17 @@ int report_files(const std::vector<std::string>& paths,
   }
   apply_targets(files, targets);
 
-  const std::vector<results> studies = separate_studies(files, options);
+  std::vector<results> studies = separate_studies(files, options);
   results merged = analysis::merge_results(std::move(files));
   require(apply_comparison(merged, options),
           fmt::format("by: {} does not vary in these results; allowed: {}", printable(options.by),
                       varying_text(merged)));
 
+  merged.is_asked_anew =
+      !targets.empty() || !options.by.empty() || options.metric || options.margin;
+  for (results& each : studies) {
+    each.is_asked_anew = merged.is_asked_anew;
+  }
   const analysis::report report = analysis::analyse(merged);
   // Missing parts are named here too, because some formats have no room for the note.
   for (const analysis::divided_study& study : report.divisions) {

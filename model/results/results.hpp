@@ -115,7 +115,7 @@ struct run_header {
   std::set<std::string> outputs;  ///< The checksums of the reports that the run has written.
   std::map<std::string, int> unknown_roles;  ///< How many points have each. Not stored.
   std::set<std::string> left_out;  ///< Kinds of record that name something from a later release.
-  std::string source;              ///< The file that it was read from. Not stored.
+  std::string source;              ///< Its results file. Not stored.
   bool has_file = true;            ///< False while it runs with --no-save. Not stored.
 
   [[nodiscard]] tuning_goal known_goal() const {
@@ -211,6 +211,8 @@ struct results {
   std::vector<comparison_request> comparisons;
   bool paired = false;                   ///< Two sides, set against each other point by point.
   std::size_t fewest_runs_compared = 0;  ///< Number of runs on the smaller of those sides.
+  /// They are judged by other targets or comparisons than their commands gave. Not stored.
+  bool is_asked_anew = false;
   std::map<std::string, std::vector<std::string>> score_units;  ///< By pattern. Not stored.
 
   [[nodiscard]] const machine_info& machine_of(const point& measured) const {

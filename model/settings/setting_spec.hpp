@@ -62,9 +62,10 @@ enum class shown_when : std::uint8_t { changed, always, never };
 /// How a table lays out a setting that varies, and whether it shows a speed-up.
 struct axis_traits {
   resource_kind resource = resource_kind::none;
-  int down_rank = 0;       ///< The varying setting with the highest makes a table's rows.
-  int across_rank = 0;     ///< The one with the highest makes its columns.
-  bool sets_load = false;  ///< It makes the rows in preference to any resource.
+  int down_rank = 0;        ///< The varying setting with the highest makes a table's rows.
+  int across_rank = 0;      ///< The one with the highest makes its columns.
+  bool sets_load = false;   ///< It makes the rows in preference to any resource.
+  bool is_traffic = false;  ///< It says what arrives, so no report recommends a value of it.
 };
 
 /// The one declaration of a setting. Flags, study files, results, reports and docs/settings.md all

@@ -157,7 +157,7 @@ TEST_CASE("only figures that say something are drawn, with their targets and cei
       figures_in(stored("cu-scaling")) ==
       lines{"qps with intervals: memory ceiling for intensity 0", "p99 with intervals", "latency"});
   CHECK(figures_in(stored("beside-training")) ==
-        lines{"qps-2", "p99-1: p99 target, 5 ms", "latency-1: p99 target, 5 ms", "blame"});
+        lines{"p99-1: p99 target, 5 ms", "qps-2", "latency-1: p99 target, 5 ms", "blame"});
   CHECK(figures_in(with_qps("--procs 1,2", {1000})) == lines{"latency"});
   results unequal = with_qps("--procs 2", {1000});
   for (trial& each : unequal.points.front().trials) {

@@ -6,6 +6,7 @@
 #include "analysis/report/printers/printers.hpp"
 #include "analysis/report/sections/sections.hpp"
 #include "analysis/runs/command_lines.hpp"
+#include "analysis/runs/studies.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "model/support/text.hpp"
@@ -87,6 +88,8 @@ TEST_CASE("the highest rate that holds is chosen, and a rate that is not served 
 TEST_CASE("nothing is chosen between different work, or between ways of measuring") {
   CHECK_THAT(told(sweep_of("--size 1Ki,1Mi", {9000, 1000})), contains("nothing to choose"));
   CHECK_THAT(told(sweep_of("--seed 1,2", {1000, 2000})), contains("nothing to choose"));
+  CHECK_THAT(told(sweep_of("--rate 100 --arrival poisson,uniform", {100, 100})),
+             contains("nothing to choose"));
 }
 
 TEST_CASE("a comparison has an answer at each value of the other axes") {
@@ -111,6 +114,53 @@ TEST_CASE("advice is dropped if its experiment failed, or if the study has tried
   CHECK(survives("--procs 2 --sharing processes,threads", std::nullopt));
   CHECK_FALSE(survives("--procs 2", false));
   CHECK_FALSE(survives("--procs 2 --sharing processes,mps", std::nullopt));
+}
+
+TEST_CASE("advice to compare what the report compares already is dropped") {
+  for (const std::string flags : {"--procs 1,2", "--cus 8,16"}) {
+    std::vector<analysis::finding> found{
+        {.advice = {
+             workloads::proposing(workloads::advice_kind::compare_units, "cus", "all,50%")}}};
+    analysis::drop_spent_advice(found, analysis::design_of(plan_from(flags)));
+    CHECK(found.front().advice.empty() == flags.starts_with("--cus"));
+  }
+}
+
+TEST_CASE("of undecided points, the likeliest is tried") {
+  results measured = example_results("examples/serving-beside-training.jsonl");
+  analysis::retarget(measured, {.tenant = "serving", .p99 = std::chrono::milliseconds{13}});
+  CHECK_THAT(told(measured), contains("Try “own units”"));
+}
+
+TEST_CASE("the nearest of overloaded points serves the most of its rate") {
+  results measured = sweep_of("--rate 5000,9000", {1150, 1160});
+  overload(measured.points[0]);
+  overload(measured.points[1]);
+  CHECK_THAT(told(measured), contains("The nearest is rate 5000"));
+}
+
+TEST_CASE("a rate is not called the highest that holds if no higher one was tried") {
+  CHECK_THAT(told(sweep_of("--rate 200,400 --slo-p99 1s", {200, 400})),
+             contains("No higher load was tried"));
+}
+
+TEST_CASE("fewer workers are a gain") {
+  CHECK_THAT(decided(sweep_of("compare --by procs --procs 8,1", {1000, 1000})).gain.at(0),
+             contains("1 worker instead of 8"));
+}
+
+TEST_CASE("a gate fails for a candidate that misses its target, however the two compare") {
+  const results measured =
+      sweep_of("compare --by streams --streams 2,1 --slo-p99 1us", {1000, 1000});
+  CHECK_THAT(analysis::gate_verdict(analysis::analyse_with_gate(measured, 0.5)),
+             contains("Gate failed: the target of"));
+}
+
+TEST_CASE("a point's own command keeps the part of a trace that it played") {
+  model::scenario scenario = plan_from("--duration 300ms").points.front().scenario;
+  CHECK_THAT(joined(analysis::command_line_for(scenario), " "), !contains("--duration"));
+  scenario.tenants.front().settings.replay = "t.csv";
+  CHECK_THAT(joined(analysis::command_line_for(scenario), " "), contains("--duration 300ms"));
 }
 
 TEST_CASE("a next command replaces the flag that it changes, and leaves the program's own") {
@@ -141,7 +191,7 @@ TEST_CASE("a search for an LLM server's highest rate is drawn with its targets a
   for (const auto& [index, limit] : {std::pair<std::size_t, double>{0, 200}, {1, 40}}) {
     CHECK(charts.at(index).levels.at(0).y == limit);
     CHECK(charts.at(index).knee == report.points[0].tenants[0].max_rate.value_or(-1));
-    CHECK(charts.at(index).data.at(0).marks.size() == measured.points[0].rate_steps.size());
+    CHECK(charts.at(index).data.at(0).marks.size() + 1 == measured.points[0].rate_steps.size());
   }
 }
 

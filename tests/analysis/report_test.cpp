@@ -67,9 +67,9 @@ TEST_CASE("two axes make a pivot with speed-up, efficiency and the point where i
   const analysis::report report = analysis::analyse(results);
   const auto pivot = analysis::pivot_table(report);
   REQUIRE(pivot.rows.size() == 3);
-  CHECK(pivot.rows[0] ==
-        texts{"1", "1,000.0 ± 2.5", "† 1.00", "100%", "1,000.0 ± 2.5", "1.00", "100%"});
-  CHECK(pivot.rows[2] == texts{"4", "1,030.0 ± 2.6", "1.03", "26%", "3,000 ± 8", "3.00", "75%"});
+  CHECK(pivot.rows[0] == texts{"1", "1,000.0 ± 2.5", "† 1.00", "1,000.0 ± 2.5", "1.00"});
+  CHECK(pivot.rows[2] == texts{"4", "1,030.0 ± 2.6", "1.03", "3,000 ± 8", "3.00"});
+  CHECK(std::ranges::count(analysis::point_table(report).rows.back(), "75%") == 1);
   CHECK_THAT(
       joined(analysis::conclusions_of(report), " "),
       contains("QPS does not rise beyond procs 1") && contains("QPS is still rising at procs 4"));
@@ -152,7 +152,7 @@ TEST_CASE("a failed trial takes away its point's figures until it has been run a
   CHECK_FALSE(analysis::analyse(results).points[0].total.qps);
   only.trials.push_back(trial_of(only.scenario, 3, 1000));
   CHECK(analysis::analyse(results).points[0].status == analysis::point_status::ok);
-  CHECK_THAT(joined(analysis::remarks_on(analysis::analyse(results), {}).pressing, " "),
+  CHECK_THAT(joined(analysis::remarks_on(analysis::analyse(results), {0}).pressing, " "),
              contains("wrong result"));
 }
 

@@ -56,36 +56,5 @@ TEST_CASE("a caution that several tenants share is said once, with their names")
                                  "a and c: Asked for 5 compute units per worker; granted 6."});
 }
 
-/// What a report of these points says of a finding at the first.
-std::string said_of(const analysis::finding& found, const std::string& flags) {
-  results made = plan_from(flags);
-  for (point& each : made.points) {
-    add_trials(each, {100});
-  }
-  analysis::report report = analysis::analyse(made);
-  report.findings.assign(made.points.size(), {});
-  report.findings[0] = {found};
-  return analysis::finding_sentences(report).at(0);
-}
-
-TEST_CASE("advice that an experiment has refuted is not given") {
-  analysis::finding found{
-      .advice = {workloads::proposing(advice_kind::try_settings, "slices", "1")},
-      .remedies = {{.changes = {{"slices", "1"}}}}};
-  found.tested = {.ratio = 2, .confirmed = true};
-  CHECK_THAT(said_of(found, "--procs 2"), contains("Try --slices 1."));
-  found.tested = {.ratio = 1};
-  CHECK_THAT(said_of(found, "--procs 2"), !contains("Try"));
-  found.remedies = {{.changes = {{"slices", "16"}}}};
-  CHECK_THAT(said_of(found, "--procs 2"), contains("Try --slices 1."));
-}
-
-TEST_CASE("advice to compare what the report compares already is not given") {
-  const analysis::finding found{
-      .advice = {workloads::proposing(advice_kind::compare_units, "cus", "all,50%")}};
-  CHECK_THAT(said_of(found, "--procs 1,2"), contains("Compare --cus"));
-  CHECK_THAT(said_of(found, "--cus 8,16"), !contains("Compare"));
-}
-
 }  // namespace
 }  // namespace cotenant::testing

@@ -143,7 +143,8 @@ TEST_CASE_METHOD(workspace, "reading results runs nothing that they name") {
   REQUIRE(run(std::string{"--results r.jsonl"} + quick).status == 0);
   REQUIRE(shell(R"(sed -Ei 's/"command":\[[^]]*\]/"command":["touch","ran"]/g' r.jsonl)").status ==
           0);
-  for (const char* arguments : {"report r.jsonl --format html", "compare r.jsonl r.jsonl"}) {
+  for (const char* arguments :
+       {"report r.jsonl --format html", "compare r.jsonl r.jsonl --details"}) {
     CHECK_THAT(run(arguments).output, contains("touch ran"));
   }
   CHECK(run(std::string{"--results r.jsonl --resume --repeats 4"} + quick).status == 2);

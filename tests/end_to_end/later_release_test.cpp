@@ -37,7 +37,7 @@ TEST_CASE_METHOD(later_results, "an unknown setting is kept, shown, and keeps po
   CHECK(point.at("qps") == before.at("qps"));
   CHECK(point.at("findings") == before.at("findings"));
   CHECK_THAT(point.at("warnings").dump(), contains("does not know the setting disk-share"));
-  CHECK_THAT(run("report new.jsonl").output, contains("disk-share 25%"));
+  CHECK_THAT(run("report new.jsonl --details").output, contains("disk-share 25%"));
   CHECK_THAT(run("report new.jsonl --format csv").output, contains(",disk-share,setting.qps\n"));
   REQUIRE(shell(R"(sed -Ei '1s/"id":"/&x/' new.jsonl)").status == 0);
   CHECK(run_json("report old.jsonl new.jsonl").at("points").size() == 6);

@@ -57,7 +57,8 @@ TEST_CASE_METHOD(workspace, "several runs on each side of a comparison count as 
   const json report = run_json("compare a.jsonl b.jsonl --new c.jsonl d.jsonl");
   CHECK(report.at("comparisons").size() == 1);
   CHECK(report.at("points")[0].at("trials").size() == 4);
-  CHECK_THAT(run("compare a.jsonl b.jsonl --new c.jsonl d.jsonl").output, !contains("--new"));
+  CHECK_THAT(run("compare a.jsonl b.jsonl --new c.jsonl d.jsonl --details").output,
+             !contains("--new"));
 }
 
 TEST_CASE_METHOD(workspace, "a wrapper may name a back end to a command that lists") {

@@ -34,9 +34,9 @@ TEST_CASE_METHOD(with_fleet, "a placement leads with the decision, and is report
   for (const json& each : point["tenants"]) {
     CHECK((each["predicted"] == true && each["p99_range"][1] <= 50));
   }
-  CHECK_THAT(report["conclusions"][0].get<std::string>(),
-             contains("2 tenants are placed on 1 GPU (H200), against 2") &&
-                 contains("saves 3.50 an hour (50%)"));
+  CHECK_THAT(report["conclusions"].dump(), contains("2 tenants are placed on 1 GPU (H200).") &&
+                                               contains("would take 2") &&
+                                               contains("saves 3.50 an hour (50%)"));
   CHECK(run_json("report r.jsonl") == report);
   for (const std::string format : {"table", "markdown", "csv", "latex", "html"}) {
     CHECK_THAT(run("report r.jsonl --format " + format).output, contains("predicted"));

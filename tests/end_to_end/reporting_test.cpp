@@ -27,6 +27,7 @@ TEST_CASE_METHOD(saved_results, "saved results are judged by another target") {
   CHECK(pair["points"][1]["tenants"][0]["p99_slowdown"] > 1);
   CHECK(run_json("report beside-training.jsonl --slo-p99 training=1ms")["points"][1]["tenants"][1]
                                                                        ["slo_met"] == false);
+  CHECK_THAT(run("report fixed-rate.jsonl --slo-p99 20ms").output, !contains("--slo-p99 5ms"));
   CHECK_THAT(run("report beside-training.jsonl --slo-p99 other=1ms").errors,
              contains("no tenant \"other\""));
 }
@@ -134,7 +135,7 @@ TEST_CASE_METHOD(workspace, "the load curve may cross its target, but has to mee
       "--rate 100,5000000 --slo-p99 ";
   const outcome crossing = run(study + "2s");
   CHECK(crossing.status == 0);
-  CHECK_THAT(crossing.output, contains("Only rate 100 meets"));
+  CHECK_THAT(crossing.output, contains("Use rate 100."));
   CHECK(run(study + "2s --duration 600ms").status == 4);
   CHECK(run(study + "1us").status == 3);
 }

@@ -47,7 +47,7 @@ TEST_CASE_METHOD(workspace, "the main job reports consistent figures from fresh 
 TEST_CASE_METHOD(workspace, "the table says that these are CPU figures, and where they are saved") {
   const outcome result = run(std::string{"--procs 2"} + quick);
   CHECK_THAT(result.output, contains("CPU figures") && contains("\ntotal ") && contains("p99 ms") &&
-                                contains("Fairness") && contains("Findings"));
+                                contains("Fairness") && contains("\nWhy "));
   const auto saved = launcher::entries_of(path("cotenant-results"));
   REQUIRE(saved.size() == 1);
   CHECK_THAT(result.errors, contains(saved[0].filename()));

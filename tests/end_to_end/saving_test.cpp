@@ -171,7 +171,8 @@ TEST_CASE_METHOD(workspace, "pooled runs have their findings whichever of them p
   REQUIRE(run("--results probed.jsonl" + flags).status == 0);
   CHECK(run_json("report bare.jsonl probed.jsonl")["points"][0]["findings"][0]["kind"] ==
         run_json("report probed.jsonl bare.jsonl")["points"][0]["findings"][0]["kind"]);
-  CHECK_THAT(run("report bare.jsonl probed.jsonl").output, !contains("were not measured"));
+  CHECK_THAT(run("report bare.jsonl probed.jsonl --details").output,
+             !contains("were not measured"));
 }
 
 TEST_CASE_METHOD(workspace, "a newer schema and a damaged record are refused by name") {

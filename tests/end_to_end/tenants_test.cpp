@@ -22,7 +22,7 @@ TEST_CASE_METHOD(workspace,
   }
   CHECK(only["weighted_speedup"].get<double>() == Approx(shares));
   CHECK(only["tenants"][0]["device_memory_bytes"] == 2 * 3 * 4 * 4096);
-  CHECK_THAT(run("report r.jsonl").output,
+  CHECK_THAT(run("report r.jsonl --details").output,
              contains("Alone and in company") && !contains("\ntotal "));
 }
 

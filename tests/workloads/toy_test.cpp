@@ -25,7 +25,8 @@ TEST_CASE_METHOD(with_toy, "a new workload is measured, saved and reported with 
   CHECK(point.at("gb_per_s").get<double>() == Approx(point.at("qps").get<double>() * 16'000 / 1e9));
   CHECK(run_json("report r.jsonl") == printed);
   // Its setting changes the work, so neither point is called the best.
-  CHECK_THAT(run("report r.jsonl").output, contains("\nwords ") && !contains("The highest here"));
+  CHECK_THAT(run("report r.jsonl --details").output,
+             contains("\nwords ") && !contains("The highest here"));
   CHECK(split(run("report r.jsonl --format csv").output, '\n').at(0).ends_with(",words"));
 }
 
@@ -60,7 +61,7 @@ TEST_CASE_METHOD(with_toy,
 }
 
 TEST_CASE_METHOD(with_toy, "a new workload has its own settings and no other workload's") {
-  CHECK_THAT(run("--help").output, contains("--words") && contains("toy: fills a buffer"));
+  CHECK_THAT(run("run --help").output, contains("--words") && contains("toy: fills a buffer"));
   CHECK_THAT(run(std::string{"--size 4Ki"} + toy).errors, contains("size: it has no effect"));
   CHECK_THAT(run("--words 5").errors, contains("allowed with workload toy"));
 }

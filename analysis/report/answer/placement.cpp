@@ -114,7 +114,7 @@ void add_shortfalls(sentences& to, const analysis::report& report,
 
 std::string placement_action(const placement_outcome& outcome) {
   if (!outcome.decided->unplaced.empty()) {
-    return "Do not deploy this placement. Ease what has no place, or add GPUs to the fleet file.";
+    return "Do not deploy this placement. Remove the cause of what has no place, and place again.";
   }
   if (outcome.holds != true) {
     return outcome.holds.has_value() ? "Do not deploy this placement."

@@ -94,8 +94,9 @@ struct search_story {
           chosen.scenario().common.duration.grows ? "--budget" : "--duration and --budget");
     }
     if (outcome.goal == tuning_goal::fewest) {
-      return fmt::format("The fewest that were found to meet {} are {}: on fresh trials {}.",
-                         target, way, figures_text(chosen, "that"));
+      return fmt::format("The fewest that were found to meet {} {} {}: on fresh trials {}.", target,
+                         chosen.scenario().worker_count() == 1 ? "is" : "are", way,
+                         figures_text(chosen, "that"));
     }
     return fmt::format("With {}, {}on fresh trials{} {}.", way,
                        has_target ? target + " is met " : "", has_target ? ":" : "",
@@ -200,7 +201,7 @@ struct search_story {
         device != nullptr && chosen.settings().under_mps() ? most_mps_clients(*device) : INT_MAX;
     to.push_back(fmt::format("Each takes {}, so about {} would fit in memory{}.",
                              bytes_text(static_cast<double>(own.replica_bytes.value_or(0))),
-                             *own.replicas_in_memory,
+                             fmt::group_digits(*own.replicas_in_memory),
                              clients < *own.replicas_in_memory
                                  ? fmt::format(", although MPS serves only {} on a device", clients)
                                  : ""));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <ranges>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -44,6 +45,19 @@ std::vector<panel> panels_of(const analysis::report& report) {
   }
   panels.resize(std::min(panels.size(), most_panels));
   return panels;
+}
+
+/// The panels' indices, led by those with a point that is recommended.
+std::vector<std::size_t> order_of(const analysis::report& report,
+                                  const std::vector<panel>& panels) {
+  std::vector<std::size_t> order(panels.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](std::size_t index) {
+    return std::ranges::any_of(report.choices, [&](const choice& each) {
+      return each.meets == true && std::ranges::binary_search(panels[index].points, each.chosen);
+    });
+  });
+  return order;
 }
 
 }  // namespace
@@ -100,7 +114,7 @@ std::vector<chart> charts_of(const analysis::report& report) {
   for (const auto make :
        {leads_with_tails ? tail_chart : speed_chart, leads_with_tails ? speed_chart : tail_chart,
         distribution_chart, shares_chart}) {
-    for (std::size_t index = 0; index < panels.size(); ++index) {
+    for (const std::size_t index : order_of(report, panels)) {
       const bool lacks_axis = !has_axis && (make == speed_chart || make == tail_chart);
       const bool is_beside_the_point = (make == tail_chart || make == distribution_chart) &&
                                        !latency_matters(report, panels[index]);

@@ -25,6 +25,9 @@ std::vector<chart> search_charts(const analysis::report& report, std::size_t ind
   }
   for (const trial& step : summary.source->rate_steps) {
     const double rate = step.rate_search.value_or(rate_search_record{}).rate;
+    if (rate <= 0) {
+      continue;  // the closed loop that the search starts with
+    }
     point tried{.scenario = summary.scenario(), .repeats = 1, .trials = {step}};
     tried.scenario.tenants[*seeker].settings.rate = {rate_rule::fixed, rate};
     tried.trials.front().rate_search.reset();

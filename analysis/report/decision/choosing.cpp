@@ -33,7 +33,9 @@ effect effect_on(const analysis::report& report, const choice& made, std::size_t
       return found.mean->range ? throughput_cell(report.points[point].tenants[tenant], found.mean)
                                : mean_text(*found.mean);
     }
-    return figure_text(figure, found) + (figure.unit == figure_unit::ms ? " ms" : "");
+    return (figure.key == "p99_ms" ? p99_cell(report.points[point].tenants[tenant])
+                                   : figure_text(figure, found)) +
+           (figure.unit == figure_unit::ms ? " ms" : "");
   };
   const figure_value from = value_at(made.baseline);
   const figure_value to = value_at(made.chosen);
@@ -43,9 +45,10 @@ effect effect_on(const analysis::report& report, const choice& made, std::size_t
   const auto& tenants = after.point.scenario().tenants;
   const double ratio = std::max(*to.value, 1e-9) / std::max(*from.value, 1e-9);
   return {fmt::format(
-              "{} {} is {} instead of {}", tenants.size() > 1 ? tenants[tenant].name + "'s" : "the",
+              "the {}{} is {} instead of {}",
               figure.key == "qps" && after.summary().max_rate ? "highest rate" : figure.in_words(),
-              text(made.chosen, to), text(made.baseline, from)),
+              tenants.size() > 1 ? " of " + tenants[tenant].name : "", text(made.chosen, to),
+              text(made.baseline, from)),
           figure.higher_is_better(after.summary()) ? ratio : 1 / ratio};
 }
 
@@ -54,6 +57,7 @@ struct balance {
   std::vector<std::string> gains;
   std::vector<std::string> losses;
   std::vector<const comparison*> unproven;  ///< The gains that may be noise.
+  std::size_t measured_gains = 0;
   double size = 0;
 };
 
@@ -66,6 +70,7 @@ balance balance_of(const analysis::report& report, const choice& made) {
     if (!main.text.empty() && (is_shown || std::abs(std::log(main.gain)) > worthwhile_gain)) {
       (main.gain > 1 ? found.gains : found.losses).push_back(main.text);
       found.size = std::max(found.size, main.gain);
+      found.measured_gains += main.gain > 1 ? 1 : 0;
       if (main.gain > 1 && !is_shown) {
         found.unproven.push_back(&each);
       }
@@ -80,9 +85,10 @@ balance balance_of(const analysis::report& report, const choice& made) {
   }
   const model::scenario& from = report.points[made.baseline].scenario();
   const model::scenario& to = report.points[made.chosen].scenario();
-  if (to.worker_count() > from.worker_count()) {
-    found.losses.push_back(
-        fmt::format("it takes {} workers instead of {}", to.worker_count(), from.worker_count()));
+  if (to.worker_count() != from.worker_count()) {
+    (to.worker_count() > from.worker_count() ? found.losses : found.gains)
+        .push_back(fmt::format("it takes {} instead of {}", counted(to.worker_count(), "worker"),
+                               from.worker_count()));
   }
   if (to.common.under_mps() && !from.common.under_mps()) {
     found.losses.emplace_back("it needs an MPS daemon");
@@ -128,9 +134,11 @@ struct like_choices {
 
   [[nodiscard]] std::string all_places() const {
     if (all.size() == 1) {
-      return place.empty() && report.choices.size() > 1
-                 ? "the work of " + name_within(report, made, made.baseline)
-                 : place;
+      const std::string kind =
+          made.baseline == made.chosen
+              ? fmt::format("the work that {} of the points do", made.points.size())
+              : "the work of " + name_within(report, made, made.baseline);
+      return place.empty() && report.choices.size() > 1 ? kind : place;
     }
     std::vector<std::size_t> points;
     for (const choice* each : all) {
@@ -173,7 +181,8 @@ struct like_choices {
     });
     std::string text = "use " + name + settings_behind();
     if (load_varies) {
-      text += ". That is the highest load at which it clearly " + need;
+      text += made.has_higher_load ? ". That is the highest load at which it clearly " + need
+                                   : ". No higher load was tried, and it " + need;
     } else if (need.starts_with("meets")) {
       text += ", which " + need;
     }
@@ -186,17 +195,29 @@ struct like_choices {
     const std::string baseline = name_within(report, made, made.baseline);
     if (!gains.empty()) {
       const std::string claim = fmt::format("against {}, {}", baseline, and_list(gains));
-      to.push_back(all.size() > 1 ? fmt::format("It is largest for {}: {}.", place, claim)
+      to.push_back(all.size() > 1 ? fmt::format("The largest gain is for {}: {}.", place, claim)
                                   : said_of(place, claim));
     } else if (meets_needs(report.points[made.baseline]) != true) {
       to.push_back(said_of(place, fmt::format("it is not shown that {} {}", baseline, need)));
     }
   }
 
+  [[nodiscard]] std::string no_gain() const {
+    if (made.aims == 0) {
+      return "No change is needed.";
+    }
+    return fmt::format("No change{} is shown to gain over {}{}.",
+                       need.empty() ? "" : " that still " + need, percent_text(worthwhile_gain),
+                       made.aims > 1 ? " for the tenants taken together" : "");
+  }
+
   void add_cost(sentences& to) const {
     for (const choice* each : all) {
       if (const auto losses = balance_of(report, *each).losses; !losses.empty()) {
-        const std::string own = place_of(report, *each);
+        const bool is_common = all.size() > 1 && std::ranges::all_of(all, [&](const choice* other) {
+                                 return balance_of(report, *other).losses == losses;
+                               });
+        const std::string own = is_common ? "" : place_of(report, *each);
         to.push_back(
             said_of(own.empty() && report.choices.size() > 1 ? name : own, and_list(losses)));
         return;
@@ -252,14 +273,16 @@ void add_certainty(decision& to, const analysis::report& report,
   std::size_t gains = 0;
   for (const like_choices& each : named) {
     const balance found = balance_of(report, each.made);
-    gains += found.gains.size();
+    gains += found.measured_gains;
     append(unproven, found.unproven);
     if (const auto other = each.made.contender) {
       to.certainty.push_back(said_of(
-          each.place, fmt::format("these trials cannot tell whether {} is better, as it seems",
-                                  name_within(report, each.made, *other))));
+          each.place,
+          fmt::format("these trials cannot tell whether {} is better, although its figures are",
+                      name_within(report, each.made, *other))));
+      to.next = more_trials(report, 2 * static_cast<int>(report.points[*other].trials.size()));
     }
-    if (each.made.meets == true &&
+    if (each.made.meets != false &&
         misses_at_a_lower_rate(report, each.made.points, each.made.chosen)) {
       to.certainty.push_back(said_of(each.place, "a lower rate missed the target"));
     }
@@ -268,7 +291,9 @@ void add_certainty(decision& to, const analysis::report& report,
   const char* const doubt =
       is_predicted ? "the prediction's error" : "the noise, at 95% confidence";
   const bool has_one_trial =
-      !is_predicted && report.points[named.front().made.chosen].trials.size() == 1;
+      !is_predicted && std::ranges::any_of(named.front().made.points, [&](std::size_t index) {
+        return report.points[index].trials.size() == 1;
+      });
   if (has_one_trial) {
     to.certainty.emplace_back("One trial cannot tell a difference from noise.");
     if (named.front().made.meets.has_value()) {
@@ -303,15 +328,14 @@ decision choosing_decision(const analysis::report& report) {
     made.cost.emplace_back("None was seen.");
   }
   if (made.gain.empty() && first.made.meets == true) {
-    made.gain.push_back(first.made.has_aim ? fmt::format("No change is shown to gain over {}.",
-                                                         percent_text(worthwhile_gain))
-                                           : "No change is needed.");
+    made.gain.push_back(first.no_gain());
   }
 
   made.why = confound_sentences(report);
   const std::size_t explained = first.made.meets == false ? first.made.chosen : first.made.baseline;
   if (const sentences causes = causes_at(report, explained); !causes.empty()) {
-    made.why.push_back(at_place(point_text(report.design, explained), causes.front()));
+    made.why.push_back(fmt::format("For {}, the finding is {}",
+                                   point_text(report.design, explained), causes.front()));
   }
   append(made.why, scaling_sentences(report));
   made.why.resize(std::min(made.why.size(), most_named));

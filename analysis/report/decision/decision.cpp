@@ -75,8 +75,8 @@ decision unranked_decision(const analysis::report& report) {
   made.action = {report.source->paired
                      ? "For a verdict on the new results, add --fail-if-slower with the loss that "
                        "you would tolerate."
-                     : "There is nothing to choose between these points. To compare ways of "
-                       "running the same work, vary a setting such as --procs or --sharing."};
+                     : "There is nothing to choose between these points, since their work or their "
+                       "circumstances differ."};
   return made;
 }
 
@@ -133,7 +133,8 @@ decision decision_of(const analysis::report& report) {
     made.points = report.measured_points();
   }
   if (!made.points.empty()) {
-    const sentences evidence = evidence_of(report, made.points);
+    const sentences evidence =
+        evidence_of(report, report.tunings.empty() ? report.measured_points() : made.points);
     made.certainty.insert(made.certainty.begin(), evidence.begin(), evidence.end());
   }
   if (next_step rest = resuming(report); !rest.command.empty()) {
@@ -149,8 +150,12 @@ decision decision_of(const analysis::report& report) {
 
 std::vector<block> decision_blocks(const decision& made, bool is_predicted) {
   fact_list facts = made.parts();
+  const bool has_secrets = std::ranges::any_of(made.next.command, [](const std::string& word) {
+    return word.find("{secret:") != std::string::npos || word.find("{header:") != std::string::npos;
+  });
   if (!made.next.command.empty()) {
-    facts.items.emplace_back("Next", made.next.purpose + ':');
+    facts.items.emplace_back(
+        "Next", made.next.purpose + (has_secrets ? ", with the secrets filled in:" : ":"));
   }
   std::vector<block> blocks{heading{is_predicted ? "Decision (predicted)" : "Decision"}, facts};
   if (!made.next.command.empty()) {

@@ -71,7 +71,7 @@ next_step more_trials(const analysis::report& report, int repeats);
 next_step resuming(const analysis::report& report);
 /// Empty unless the results are in one file.
 next_step exporting(const analysis::report& report, export_target target);
-/// The one file that holds the results. Empty if there is none, or several.
+/// The one file that by itself gives this report. Empty if there is none.
 std::string results_file(const analysis::report& report);
 
 }  // namespace cotenant::analysis

@@ -22,6 +22,9 @@ std::string shortcoming_of(const analysis::report& report, const comparison& com
   if (!report.points[compared.request.candidate].measured()) {
     return "has no figures";
   }
+  if (!report.points[compared.request.baseline].measured()) {
+    return "has a baseline without figures";
+  }
   std::string text = "has no interval for the " + compared.metric->in_words();
   if (compared.lower_bound) {
     text = "has a latency that is only a lower bound";
@@ -87,11 +90,17 @@ decision gate_decision(const analysis::report& report, const gate_outcome& gate)
     made.action.emplace_back(*passed ? "Accept the change." : "Do not accept the change.");
     return made;
   }
+  const gate_miss& first = gate.misses.front();
+  if (report.has_predictions() || (first.fault == gate_fault::figure &&
+                                   !report.points[first.compared.request.baseline].measured())) {
+    made.action.emplace_back("Measure both sides before you accept the change.");
+    return made;
+  }
   made.action.push_back(fmt::format(
       "Measure more before you accept the change: there are too few trials to rule out a loss of "
       "{:g}%.",
       percent));
-  const auto trials = static_cast<int>(report.points[gate.misses.front().point].trials.size());
+  const auto trials = static_cast<int>(report.points[first.point].trials.size());
   made.next = more_trials(report, std::max(3, 2 * trials));
   return made;
 }

@@ -10,11 +10,13 @@
 namespace cotenant::analysis {
 namespace {
 
-/// Null if the report is of several runs, or of one part of a study.
+/// The run whose command would give this report again. Null if there is none.
 const run_header* only_run(const analysis::report& report) {
   const auto& runs = report.source->runs;
-  return runs.size() == 1 && !runs.front().part && !runs.front().command.empty() ? runs.data()
-                                                                                 : nullptr;
+  return runs.size() == 1 && !report.source->is_asked_anew && !runs.front().part &&
+                 !runs.front().command.empty()
+             ? runs.data()
+             : nullptr;
 }
 
 /// A sweep's point gets a command of its own, so that the others are not measured again.
@@ -44,9 +46,11 @@ next_step deciding(const analysis::report& report, std::size_t point,
 
 std::string results_file(const analysis::report& report) {
   const auto& runs = report.source->runs;
-  const bool is_one = !report.source->paired && std::ranges::all_of(runs, [&](const auto& each) {
-    return each.has_file && each.source == runs.front().source && !each.source.starts_with("/dev/");
-  });
+  const bool is_one = !report.source->paired && !report.source->is_asked_anew &&
+                      std::ranges::all_of(runs, [&](const auto& each) {
+                        return each.has_file && each.source == runs.front().source &&
+                               !each.source.starts_with("/dev/");
+                      });
   return is_one ? runs.front().source : "";
 }
 

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <ranges>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -56,6 +56,19 @@ std::string verdict_action(const point_summary& summary) {
   return has_need ? "Keep these settings." : "";
 }
 
+/// Advice about throughput cannot help a lone worker whose query outlasts its target.
+std::string too_slow_alone(const point_summary& summary) {
+  const auto target = summary.settings().slo_p99;
+  const auto service_ms = summary.tenants.front().service_ms;
+  return summary.workers.size() == 1 && target && meets_needs(summary) == false &&
+                 service_ms > to_seconds(*target) * 1e3
+             ? fmt::format(
+                   "A query takes {} ms without any waiting, so make it faster, or ease the "
+                   "target.",
+                   rounded_text(service_ms))
+             : "";
+}
+
 }  // namespace
 
 sentences causes_at(const analysis::report& report, std::size_t point) {
@@ -78,7 +91,18 @@ decision one_point_decision(const analysis::report& report, std::size_t point) {
   if (!verdict.empty()) {
     made.action.push_back(verdict);
   }
-  const bool wants_change = verdict.empty() || meets_needs(summary) == false;
+  const std::string too_slow = too_slow_alone(summary);
+  if (!too_slow.empty()) {
+    made.action.push_back(too_slow);
+  }
+  const bool wants_change = verdict.empty() || (meets_needs(summary) == false && too_slow.empty());
+  if (const auto seeker = summary.scenario().tenant_seeking_rate()) {
+    if (const auto range = summary.tenants[*seeker].max_rate_ci95;
+        range && std::isfinite(range->high)) {
+      made.certainty.push_back(
+          fmt::format("The true limit may be higher, up to {} QPS.", rounded_text(range->high)));
+    }
+  }
   for (const auto& alike : leading_findings(report, point)) {
     const finding& first = *alike.front();
     const auto names = tenants_of(alike, summary.scenario());

@@ -48,7 +48,7 @@ test_case point_case(const analysis::report& report, std::size_t index) {
   if (!summary.measured()) {
     made.outcome = summary.status == point_status::failed ? "error" : "skipped";
     made.messages = {summary.reason.value_or("")};
-  } else if (const auto met = summary.targets_met(); met != true) {
+  } else if (const auto met = meets_needs(summary); met != true) {
     made.outcome = met.has_value() ? "failure" : "skipped";
     made.messages = {fmt::format("{}: {}", verdict_name(met), figures_text(summary))};
   }

@@ -91,7 +91,7 @@ std::string key_text(const std::string& name) {
   return shortened(printable(name), plot_columns - 4);
 }
 
-std::string knee_text(double load) { return "highest load that holds, " + rounded_text(load); }
+std::string knee_text(double load) { return "highest load shown to hold, " + rounded_text(load); }
 
 plot_layout layout_of(const chart& drawn) {
   constexpr std::size_t most_keyed = 16;

@@ -104,6 +104,9 @@ int status_of(const analysis::report& report) {
       })) {
     return exit_failed;
   }
+  if (report.gate) {
+    return gate_status(report);
+  }
   if (report.placement) {
     return status_for(report.placement->holds);
   }
@@ -129,7 +132,7 @@ int status_of(const analysis::report& report) {
       status = worse_of(status, status_for(analysis::meets_needs(report.points[each.recommended])));
     }
   }
-  return worse_of(gate_status(report), status);
+  return status;
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ TEST_CASE_METHOD(stand_in_gpu,
   CHECK(seen["streams"] == json::parse(R"([{"id": 7, "priority": null, "queues": [1]},
       {"id": 8, "priority": -2, "queues": [0]}, {"id": 9, "priority": null, "queues": [1]}])"));
   CHECK_THAT(seen["top_kernels"].dump(), contains("scale(float*, int)"));
-  CHECK_THAT(run("report r.jsonl").output, contains("queue 1 has streams 7, 9"));
+  CHECK_THAT(run("report r.jsonl --details").output, contains("queue 1 has streams 7, 9"));
   CHECK(starts() == 2);
 }
 

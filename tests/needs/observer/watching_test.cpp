@@ -41,7 +41,7 @@ TEST_CASE_METHOD(watched_gpu, "a sample names the neighbour, and the report show
   const auto lines = split(trimmed(printed.output), '\n');
   CHECK(process_called(parse_json(lines.back()), "victim")["pid"] == victim->pid());
 
-  const std::string text = run("report w.jsonl").output;
+  const std::string text = run("report w.jsonl --details").output;
   CHECK_THAT(text, contains("victim on cuda:0 waited") && contains("<b>hog  arrived") &&
                        !contains("\x1b"));
   CHECK_THAT(run("report w.jsonl --format html").output,

@@ -24,7 +24,7 @@ TEST_CASE_METHOD(python_program,
   CHECK(points[1]["trials"][0]["verified"] == false);
   CHECK(points[1]["latency_ms"]["min"] >= 1);
   CHECK_THAT(read("r.jsonl.log"), contains("['-n=8', '$HOME;{x}']"));
-  CHECK_THAT(run("report r.jsonl").output, contains("unverified"));
+  CHECK_THAT(run("report r.jsonl --details").output, contains("unverified"));
 }
 
 TEST_CASE_METHOD(python_program,

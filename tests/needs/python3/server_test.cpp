@@ -193,7 +193,7 @@ TEST_CASE_METHOD(unmodified, "a server that is already running is loaded, and le
     return launcher::listening_port_of({server.pid()}).has_value() ||
            launcher::listening_port_of(launcher::descendants_of(server.pid()));
   }));
-  const outcome result = run(command);
+  const outcome result = run(command + "--details");
   CHECK(result.status == 0);
   CHECK_THAT(result.output, contains("cotenant did not start the server") && !contains("Device"));
   CHECK_THAT(run(command + "--cus 1").errors, contains("cannot apply it"));

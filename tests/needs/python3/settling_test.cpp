@@ -19,7 +19,7 @@ struct settling : unmodified {
 };
 
 TEST_CASE_METHOD(settling, "a cold server is measured once it is warm") {
-  const outcome result = run(loading("--repeats 1", "--ms 50 --cold 4"));
+  const outcome result = run(loading("--repeats 1 --details", "--ms 50 --cold 4"));
   CHECK_THAT(result.output, contains("to warm up"));
   const json point = run("report r.jsonl --format json").printed()["points"][0];
   CHECK(point["trials"][0]["warmup_s"] > 3);

@@ -84,7 +84,7 @@ TEST_CASE_METHOD(python_program, "a shared queue gives each arrival to one worke
   CHECK(point.at("latency_ms").at("samples").get<double>() == Approx(200).margin(1));
   CHECK(point.at("trials")[0].at("workers")[1].at("qps") <= 10);
   CHECK(point.at("tenants")[0].at("overloaded") == false);
-  CHECK_THAT(run("report r.jsonl").output, contains("shared"));
+  CHECK_THAT(run("report r.jsonl --details").output, contains("shared"));
 }
 
 TEST_CASE_METHOD(python_program, "a failed pilot is resumed, and a failed run hides no good one") {
