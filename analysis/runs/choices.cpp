@@ -120,7 +120,10 @@ class chooser {
     }
     const rating rated = rating_of(points_[index], tuning_goal::p99).value_or(rating{});
     if (!met) {
-      const double strain = rated.tenants[neediest_tenant(rated)].strain.value_or(0);
+      // Points that are this far within their targets are all likely to meet them.
+      constexpr double comfortable = 0.75;
+      const double strain =
+          std::max(rated.tenants[neediest_tenant(rated)].strain.value_or(0), comfortable);
       return strain <= 1 ? std::tuple{1, attainment::on_target, load, -strain}
                          : std::tuple{1, attainment::off_target, 0.0, -strain};
     }

@@ -159,7 +159,7 @@ int run_export(export_options& options, const invocation& given) {
   analysis::document summary{
       .blocks = {
           analysis::paragraph{fmt::format(
-              "Wrote {} for {} to {}. Nothing has been started. In that folder:",
+              "Wrote {} for {} into the folder {}. Nothing has been started. In that folder:",
               counted(std::ssize(files.texts), "file"), counted(std::ssize(gpus), "GPU"), folder)},
           analysis::fact_list{files.commands}}};
   if (!endpoints.rows.empty()) {

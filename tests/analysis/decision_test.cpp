@@ -172,9 +172,9 @@ TEST_CASE("a next command replaces the flag that it changes, and leaves the prog
 }
 
 TEST_CASE("no interval is printed that reaches zero") {
-  for (double spread = 1; spread < 400; spread *= 1.03) {
+  for (int spread = 1; spread < 350; ++spread) {
     const std::string text = analysis::estimate_text(
-        analysis::estimate_of(std::array{354 - spread, 354.0, 354 + spread}));
+        analysis::estimate_of(std::array{354.0 - spread, 354.0, 354.0 + spread}));
     if (const auto sign = text.find("±"); sign != std::string::npos) {
       CAPTURE(text);
       CHECK(std::stod(text.substr(sign + 2)) < std::stod(text));

@@ -370,5 +370,23 @@ TEST_CASE("a service breaks where its queue reaches the target") {
   CHECK(hasty.at(1).growth < patient.at(1).growth);
 }
 
+TEST_CASE("a service whose latency stays level does not break above what it can serve") {
+  toy_fleet asked = light_fleet(0);
+  asked.add({0.1, 10});
+  const gpu_plan plan = asked.placed().gpus.at(0).plan;
+  const analysis::plan_judge usual = asked.judge();
+  const double capacity = GENERATE(2.3, 5.0, 9.0, 24.9);
+  analysis::plan_judge judge{
+      usual.asked(), [&](const gpu_plan& /*plan*/, double growth) {
+        const double strain = growth < capacity ? 0.07 : 30;
+        return analysis::gpu_figures{.seats = {{.meets = strain < 1,
+                                                .strain = strain,
+                                                .likely_strain = strain,
+                                                .served_share = std::min(capacity / growth, 1.0)}}};
+      }};
+  const double growth = analysis::breaking_points(judge, plan, 0).at(0).growth;
+  CHECK((growth <= capacity && growth > 0.9 * capacity));
+}
+
 }  // namespace
 }  // namespace cotenant::testing

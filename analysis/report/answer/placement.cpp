@@ -189,12 +189,19 @@ decision placement_decision(const analysis::report& report, const placement_outc
   if (const auto cost = outcome.cost_of(outcome.counts)) {
     made.cost.push_back(fmt::format("It costs {:.2f} an hour.", *cost));
   }
-  made.cost.push_back(fmt::format("The lower bound is {}.", counted(decided.lower_bound, "GPU")));
   if (decided.moved_replicas) {
     made.cost.push_back(fmt::format("Against the earlier placement it moves {}.",
                                     counted(*decided.moved_replicas, "replica")));
   }
   made.certainty.push_back(evidence_sentence(outcome));
+  if (std::ranges::any_of(outcome.gpus, [&](const gpu_outcome& each) {
+        return report.points[each.point].settings().backend == backend_kind::host;
+      })) {
+    made.certainty.emplace_back(
+        "The kind host stands for a machine's CPUs, so its figures are not a GPU's.");
+  }
+  made.certainty.push_back(
+      fmt::format("The lower bound is {}.", counted(decided.lower_bound, "GPU")));
   if (decided.headroom > 0) {
     made.certainty.push_back(fmt::format(
         "All figures are for rates {:g}% above those of the fleet file.", 100 * decided.headroom));

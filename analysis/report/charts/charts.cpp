@@ -1,6 +1,7 @@
 #include "analysis/report/charts/charts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <ranges>
@@ -60,6 +61,32 @@ std::vector<std::size_t> order_of(const analysis::report& report,
   return order;
 }
 
+std::vector<chart> charts_of_targets(const analysis::report& report,
+                                     const std::vector<panel>& panels) {
+  std::vector<chart> of_targets;
+  for (const std::size_t index : report.design.points | std::views::take(most_panels)) {
+    append(of_targets, search_charts(report, index));
+  }
+  for (const panel& each : main_axis(report.design) != nullptr ? panels : std::vector<panel>{}) {
+    append(of_targets, target_charts(report, each));
+  }
+  return of_targets;
+}
+
+/// At a given rate the latency is the result, and otherwise the speed.
+auto kinds_in_order(const analysis::report& report, const std::vector<panel>& panels) {
+  const bool leads_with_tails = std::ranges::any_of(panels, [&](const panel& each) {
+    const tenant_settings& settings =
+        report.points[each.points.front()].scenario().tenants[each.tenant].settings;
+    return settings.fixed_rate().has_value();
+  });
+  std::array kinds{speed_chart, tail_chart, distribution_chart, shares_chart};
+  if (leads_with_tails) {
+    std::swap(kinds[0], kinds[1]);
+  }
+  return kinds;
+}
+
 }  // namespace
 
 interval extent_of(const chart& drawn) {
@@ -95,25 +122,12 @@ std::vector<chart> charts_of(const analysis::report& report) {
   };
   const auto panels = panels_of(report);
   const bool has_axis = main_axis(report.design) != nullptr;
-  std::vector<chart> of_targets;
-  for (const std::size_t index : report.design.points | std::views::take(most_panels)) {
-    append(of_targets, search_charts(report, index));
-  }
-  for (const panel& each : has_axis ? panels : std::vector<panel>{}) {
-    append(of_targets, target_charts(report, each));
-  }
+  std::vector<chart> of_targets = charts_of_targets(report, panels);
   for (std::size_t index = 0; index < of_targets.size(); ++index) {
     add(std::move(of_targets[index]), of_targets.size() > 1, index + 1);
   }
-  const bool leads_with_tails = std::ranges::any_of(panels, [&](const panel& each) {
-    const tenant_settings& settings =
-        report.points[each.points.front()].scenario().tenants[each.tenant].settings;
-    return settings.fixed_rate().has_value();
-  });
   // Each kind for all panels, so that charts which are to be compared stand side by side.
-  for (const auto make :
-       {leads_with_tails ? tail_chart : speed_chart, leads_with_tails ? speed_chart : tail_chart,
-        distribution_chart, shares_chart}) {
+  for (const auto make : kinds_in_order(report, panels)) {
     for (const std::size_t index : order_of(report, panels)) {
       const bool lacks_axis = !has_axis && (make == speed_chart || make == tail_chart);
       const bool is_beside_the_point = (make == tail_chart || make == distribution_chart) &&

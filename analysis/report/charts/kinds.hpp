@@ -43,7 +43,7 @@ std::vector<chart> target_charts(const analysis::report& report, const panel& at
 
 // searches.cpp
 /// For each target of a `rate max`: its percentile at the rates that were tried.
-std::vector<chart> search_charts(const analysis::report& report, std::size_t point);
+std::vector<chart> search_charts(const analysis::report& report, std::size_t index);
 
 // breakdowns.cpp
 chart distribution_chart(const analysis::report& report, const panel& at);

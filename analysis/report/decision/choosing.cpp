@@ -61,6 +61,17 @@ struct balance {
   double size = 0;
 };
 
+void add_resources(balance& found, const model::scenario& from, const model::scenario& to) {
+  if (to.worker_count() != from.worker_count()) {
+    (to.worker_count() > from.worker_count() ? found.losses : found.gains)
+        .push_back(fmt::format("it takes {} instead of {}", counted(to.worker_count(), "worker"),
+                               from.worker_count()));
+  }
+  if (to.common.under_mps() && !from.common.under_mps()) {
+    found.losses.emplace_back("it needs an MPS daemon");
+  }
+}
+
 balance balance_of(const analysis::report& report, const choice& made) {
   constexpr double notable_tail = 1.25;
   balance found;
@@ -83,16 +94,8 @@ balance balance_of(const analysis::report& report, const choice& made) {
       }
     }
   }
-  const model::scenario& from = report.points[made.baseline].scenario();
-  const model::scenario& to = report.points[made.chosen].scenario();
-  if (to.worker_count() != from.worker_count()) {
-    (to.worker_count() > from.worker_count() ? found.losses : found.gains)
-        .push_back(fmt::format("it takes {} instead of {}", counted(to.worker_count(), "worker"),
-                               from.worker_count()));
-  }
-  if (to.common.under_mps() && !from.common.under_mps()) {
-    found.losses.emplace_back("it needs an MPS daemon");
-  }
+  add_resources(found, report.points[made.baseline].scenario(),
+                report.points[made.chosen].scenario());
   return found;
 }
 
@@ -255,8 +258,8 @@ std::vector<like_choices> alike_among(const analysis::report& report) {
                            }));
   }
   std::ranges::stable_sort(groups, std::greater{}, [](const auto& some) {
-    return std::tuple{some.front()->meets == true, some.front()->chosen != some.front()->baseline,
-                      some.size()};
+    return std::tuple{some.front()->meets.value_or(false),
+                      some.front()->chosen != some.front()->baseline, some.size()};
   });
   std::vector<like_choices> all;
   all.reserve(groups.size());

@@ -50,10 +50,12 @@ sentences evidence_of(const analysis::report& report, const std::vector<std::siz
 }
 
 decision profile_decision(const analysis::report& report) {
-  decision made{.result = conclusions_of(report),
-                .action = {"Use this profile to predict mixes, or name it in a fleet file."}};
+  decision made{
+      .result = conclusions_of(report),
+      .action = {"To size this program for a rate and a target, name the profile in a fleet file "
+                 "and run `launcher place`. `launcher predict` tries any one mix."}};
   if (const std::string file = results_file(report); !file.empty()) {
-    made.next = {"Predict several replicas",
+    made.next = {"See how much more several replicas could serve",
                  {"launcher", "predict", "--profile", file, "--procs", "1,2,4"}};
   }
   return made;

@@ -76,10 +76,11 @@ table gpu_table(const analysis::report& report, const placement_outcome& outcome
 }
 
 table service_table(const analysis::report& report, const placement_outcome& outcome) {
-  table result{.caption = "Services",
-               .notes = {"The rate is the most that this GPU has to serve. The whole service is "
-                         "predicted to break at the last figure, if all rates on this GPU grow "
-                         "alike. For a spread service both assume that a GPU is lost."}};
+  table result{
+      .caption = "Services",
+      .notes = {"The rate is the most QPS that this GPU has to serve. The whole service is "
+                "predicted to miss at the last figure's QPS, if all rates on this GPU grow alike. "
+                "For a service with spread = true, both assume that one of its GPUs is lost."}};
   for_each_seat(report, outcome, [&](const gpu_outcome& gpu, std::size_t tenant, table_row labels) {
     const point_summary& shown = report.points[gpu.shown_point];
     const model::settings settings = shown.settings(tenant);

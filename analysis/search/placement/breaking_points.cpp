@@ -9,6 +9,7 @@ namespace cotenant::analysis {
 std::map<std::size_t, breaking_point> breaking_points(plan_judge& judge, const gpu_plan& plan,
                                                       double effort_s) {
   constexpr double most_growth = 100;
+  constexpr double most_served_in_overload = 0.98;
   std::map<std::size_t, breaking_point> found;
   std::map<std::size_t, double> holding;  // with the inverse of their last strain
   const gpu_figures planned = judge.figures_of(plan);
@@ -34,6 +35,13 @@ std::map<std::size_t, breaking_point> breaking_points(plan_judge& judge, const g
       const double before = std::exchange(room, 1 / grown.seats[index].likely_strain);
       const double part = room < 1 ? std::max(before - 1, 0.0) / std::max(before - room, 1e-9) : 1;
       found[index] = {std::lerp(growth, next, part), room < 1};
+      // A step may go far past what the service can serve, where its latency has no bound.
+      if (const double served = grown.seats[index].served_share;
+          room < 1 && served < most_served_in_overload) {
+        const double capacity = std::max(growth, next * served);
+        found[index].growth = std::min(
+            found[index].growth, std::lerp(growth, capacity, std::max(1 - (1 / before), 0.0)));
+      }
     }
     std::erase_if(holding, [](const auto& each) { return each.second < 1; });
     growth = next;

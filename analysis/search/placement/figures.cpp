@@ -43,6 +43,8 @@ seat_figures seat_figures_of(const point_summary& summary, std::size_t tenant,
       .meets = meets_needs(summary, tenant) == true && (settings.paced() || !stats.starved),
       .utilisation = stats.utilisation.value_or(rate / settings.procs / top_qps(program)),
       .qps = stats.mean_qps(),
+      .served_share =
+          stats.offered_qps > 0.0 ? stats.mean_qps() / stats.offered_qps.value_or(1) : 1,
       .cores = stats.cpu_cores_used.value_or(0),
       .load = (settings.paced() ? rate : stats.mean_qps()) * busy_s(program),
       .alone_ms = program.runs.front().period_ns() / 1e6,

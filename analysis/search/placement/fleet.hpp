@@ -95,6 +95,7 @@ struct seat_figures {
   double likely_strain = 0;  ///< In its middle.
   double utilisation = 0;    ///< Of its replicas.
   double qps = 0;
+  double served_share = 1;  ///< Of the queries that arrive.
   double cores = 0;
   double load = 0;  ///< The part of the GPU that its queries would keep busy alone.
   double alone_ms = 0;
