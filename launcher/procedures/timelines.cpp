@@ -18,7 +18,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The point's scenario, with a window of about 40 of the slowest tenant's queries.
-model::scenario shortened(const analysis::point_summary& summary) {
+model::scenario with_short_window(const analysis::point_summary& summary) {
   double slowest_ms = 0;
   for (const analysis::tenant_summary& each : summary.tenants) {
     const double gap_ms = each.offered_qps > 0.0 ? 1e3 / each.offered_qps.value_or(1) : 0;
@@ -40,7 +40,7 @@ timeline timed_trial(worker_launcher& launcher, const analysis::point_summary& s
       throw trial_failure(observation_problem(*summary.source).value_or(*obstacle));
     }
   }
-  const model::scenario scenario = shortened(summary);
+  const model::scenario scenario = with_short_window(summary);
   const launch_plan plan = launcher.planner().plan(
       launcher.planner().place(scenario, trial_seed(scenario.common.seed, 0)),
       worker_role::timeline);

@@ -44,10 +44,10 @@ decision one_point_decision(const analysis::report& report, std::size_t point);
 /// The main causes at a point, without their advice.
 sentences causes_at(const analysis::report& report, std::size_t point);
 
-/// tuning.cpp in answer/
+/// answer/tuning.cpp
 decision tuning_decision(const analysis::report& report, const tuning_outcome& outcome);
 
-/// placement.cpp in answer/
+/// answer/placement.cpp
 decision placement_decision(const analysis::report& report, const placement_outcome& outcome);
 
 // gate.cpp
