@@ -126,9 +126,10 @@ std::vector<chart> charts_of(const analysis::report& report) {
   for (std::size_t index = 0; index < of_targets.size(); ++index) {
     add(std::move(of_targets[index]), of_targets.size() > 1, index + 1);
   }
+  const std::vector<std::size_t> order = order_of(report, panels);
   // Each kind for all panels, so that charts which are to be compared stand side by side.
   for (const auto make : kinds_in_order(report, panels)) {
-    for (const std::size_t index : order_of(report, panels)) {
+    for (const std::size_t index : order) {
       const bool lacks_axis = !has_axis && (make == speed_chart || make == tail_chart);
       const bool is_beside_the_point = (make == tail_chart || make == distribution_chart) &&
                                        !latency_matters(report, panels[index]);

@@ -8,6 +8,7 @@
 
 #include "analysis/lists.hpp"
 #include "analysis/report/charts/kinds.hpp"
+#include "analysis/report/tables/cells.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/error.hpp"
@@ -195,15 +196,13 @@ chart tail_chart(const analysis::report& report, const panel& at) {
 }
 
 std::optional<mark> percentile_mark(const tenant_summary& stats, const latency_target& target) {
-  const latency_histogram* const latency = stats.latencies(target.kind);
-  const auto ms = latency != nullptr ? latency->quantile_ms(1 - target.tail()) : std::nullopt;
-  if (!ms) {
+  const figure_value found = percentile_of(stats, target);
+  if (!found.value) {
     return std::nullopt;
   }
-  return mark{
-      .y = *ms,
-      .range = {*ms, *ms},
-      .is_lower_bound = stats.p99_is_lower_bound() && target.kind != latency_kind::token_gap};
+  return mark{.y = *found.value,
+              .range = {*found.value, *found.value},
+              .is_lower_bound = found.is_lower_bound};
 }
 
 chart percentile_chart(const std::string& name, const latency_target& target) {

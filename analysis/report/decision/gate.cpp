@@ -53,10 +53,7 @@ std::string miss_text(const analysis::report& report, const gate_miss& miss) {
     case gate_fault::figure:
       break;
   }
-  const arm_names arms = arms_of(report, miss.compared);
-  return fmt::format("{} against {}{}{} {}", arms.candidate, arms.baseline,
-                     arms.where.empty() ? "" : " at ", arms.where,
-                     shortcoming_of(report, miss.compared));
+  return arms_of(report, miss.compared).text() + ' ' + shortcoming_of(report, miss.compared);
 }
 
 std::string gate_verdict(const analysis::report& report) {

@@ -106,15 +106,15 @@ std::map<std::string, value_reader> param_columns(const analysis::report& report
   return columns;
 }
 
-/// `compared` is against the point's first baseline, if it has one.
-json csv_row(const analysis::report& report, std::size_t index, std::size_t tenant,
+/// `row` has the columns that go first. `compared` is against the point's first baseline, if it has
+/// one.
+json csv_row(json row, const analysis::report& report, std::size_t index, std::size_t tenant,
              const comparison* compared) {
   const point_summary& summary = report.points[index];
   const std::string& name = summary.scenario().tenants[tenant].name;
   const model::settings settings = summary.settings(tenant);
   const tenant_summary& stats = summary.tenants[tenant];
   const device_info* const device = summary.machine->device_of(settings);
-  json row = report.gate ? json{{"gate", gate_verdict(report)}} : json::object();
   row.update(
       {{"point", report.number_of(index)}, {"case", summary.source->case_name}, {"tenant", name}});
   add_settings(row, report.design, settings, true);
@@ -174,10 +174,12 @@ std::string to_csv(const analysis::report& report) {
     compared.emplace(std::pair{each.request.candidate, each.tenant}, &each);
   }
   const auto params = param_columns(report);
+  const json lead = report.gate ? json{{"gate", gate_verdict(report)}} : json::object();
   std::vector<json> rows;
   for (const std::size_t index : report.design.points) {
     for (std::size_t tenant = 0; tenant < report.points[index].tenants.size(); ++tenant) {
-      json& row = rows.emplace_back(csv_row(report, index, tenant, compared[{index, tenant}]));
+      json& row =
+          rows.emplace_back(csv_row(lead, report, index, tenant, compared[{index, tenant}]));
       for (const auto& [column, read] : params) {
         row[column] = as_json(read(report.points[index].settings(tenant)));
       }

@@ -19,18 +19,15 @@ struct test_case {
 
 /// An undecided gate stops a build as a failed one does, so its cases are errors and not skipped.
 std::vector<test_case> gate_cases(const analysis::report& report, const gate_outcome& gate) {
-  const auto name_for = [&](const comparison& compared) {
-    const arm_names arms = arms_of(report, compared);
-    return fmt::format("{} against {}{}{}", arms.candidate, arms.baseline,
-                       arms.where.empty() ? "" : " at ", arms.where);
-  };
   first_seen_map<std::string, test_case> cases;
   for (const comparison& each : report.comparisons) {
-    cases[name_for(each)].name = name_for(each);
+    const std::string name = arms_of(report, each).text();
+    cases[name].name = name;
   }
   for (const gate_miss& each : gate.misses) {
     const std::string text = miss_text(report, each);
-    const std::string name = each.fault == gate_fault::figure ? name_for(each.compared) : text;
+    const std::string name =
+        each.fault == gate_fault::figure ? arms_of(report, each.compared).text() : text;
     test_case& own = cases[name];
     own.name = name;
     if (own.outcome.empty()) {

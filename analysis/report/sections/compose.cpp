@@ -97,6 +97,23 @@ std::string untitled_study_name(const analysis::report& report) {
              : fmt::format("By {} ({})", and_list(axes), source);
 }
 
+/// The first picture of a gallery, and the others. Anything else counts as the first.
+std::pair<std::vector<block>, std::vector<block>> split_charts(block charts) {
+  auto* const drawn = std::get_if<gallery>(&charts);
+  if (drawn == nullptr) {
+    return {{std::move(charts)}, {}};
+  }
+  std::pair<std::vector<block>, std::vector<block>> parts;
+  if (auto& pictures = drawn->pictures; !pictures.empty()) {
+    parts.first.emplace_back(gallery{{std::move(pictures.front())}});
+    pictures.erase(pictures.begin());
+  }
+  if (!drawn->pictures.empty()) {
+    parts.second.push_back(std::move(charts));
+  }
+  return parts;
+}
+
 void add_details(document& to, const analysis::report& report, const decision& made,
                  const std::vector<block>& charts, std::span<const table> tables) {
   const std::string said =
@@ -164,22 +181,6 @@ void add_study(document& to, const analysis::report& report, std::size_t number,
 }
 
 }  // namespace
-
-std::pair<std::vector<block>, std::vector<block>> split_charts(block charts) {
-  auto* const drawn = std::get_if<gallery>(&charts);
-  if (drawn == nullptr) {
-    return {{std::move(charts)}, {}};
-  }
-  std::pair<std::vector<block>, std::vector<block>> parts;
-  if (auto& pictures = drawn->pictures; !pictures.empty()) {
-    parts.first.emplace_back(gallery{{std::move(pictures.front())}});
-    pictures.erase(pictures.begin());
-  }
-  if (!drawn->pictures.empty()) {
-    parts.second.push_back(std::move(charts));
-  }
-  return parts;
-}
 
 document compose(std::span<const analysis::report> studies, const composing_options& options) {
   document result{.title = options.title.empty() && studies.size() == 1

@@ -21,9 +21,6 @@ struct composing_options {
   bool unfolds = false;
 };
 
-/// The first picture of a gallery, and the others. Anything else counts as the first.
-std::pair<std::vector<block>, std::vector<block>> split_charts(block charts);
-
 /// The decision, one chart and one table, and then the rest in a fold. Several studies are a
 /// section each.
 document compose(std::span<const analysis::report> studies, const composing_options& options = {});

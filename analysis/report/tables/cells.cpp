@@ -28,6 +28,12 @@ std::string heading_of(const figure_spec& figure) {
   return heading;
 }
 
+figure_value percentile_of(const tenant_summary& stats, const latency_target& target) {
+  const latency_histogram* const latency = stats.latencies(target.kind);
+  return {.value = latency != nullptr ? latency->quantile_ms(1 - target.tail()) : std::nullopt,
+          .is_lower_bound = stats.p99_is_lower_bound() && target.kind != latency_kind::token_gap};
+}
+
 std::string throughput_cell(const tenant_summary& stats, const std::optional<estimate>& value) {
   return value && stats.offered_qps && !stats.overloaded() ? rounded_text(value->mean)
                                                            : estimate_text(value);

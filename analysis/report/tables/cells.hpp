@@ -23,6 +23,9 @@ inline std::string p99_cell(const tenant_summary& stats) {
   return lower_bound_text(stats.p99_ms(), stats.p99_is_lower_bound());
 }
 
+/// The percentile that a target is about, in ms. A wait in the queue lengthens no gap.
+figure_value percentile_of(const tenant_summary& stats, const latency_target& target);
+
 /// A throughput that follows a given rate has no interval, which would show only how the arrivals
 /// fell.
 std::string throughput_cell(const tenant_summary& stats, const std::optional<estimate>& value);

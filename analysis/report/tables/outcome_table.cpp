@@ -34,13 +34,10 @@ std::string outcome_of(const tenant_row& of) {
 table_row percentile_cells(const tenant_row& of, const percentile& shown) {
   const tenant_summary& stats = of.summary();
   const latency_target figure{.kind = shown.first, .percent = shown.second};
-  const latency_histogram* const latency = stats.latencies(figure.kind);
-  std::string text = p99_cell(stats);
-  if (shown != percentile{latency_kind{}, 99}) {
-    text = lower_bound_text(
-        latency != nullptr ? latency->quantile_ms(1 - figure.tail()) : std::nullopt,
-        stats.p99_is_lower_bound() && figure.kind != latency_kind::token_gap);
-  }
+  const figure_value found = percentile_of(stats, figure);
+  const std::string text = shown == percentile{latency_kind{}, 99}
+                               ? p99_cell(stats)
+                               : lower_bound_text(found.value, found.is_lower_bound);
   std::string limit;
   for (const latency_target& each : of.settings().latency_targets()) {
     if (percentile{each.kind, each.percent} == shown) {

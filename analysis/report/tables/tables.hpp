@@ -29,6 +29,11 @@ struct arm_names {
   std::string candidate;
   std::string where;
   std::string place;  ///< The same as a sentence says it, and without the tenant.
+
+  /// "custom against default at procs 4".
+  [[nodiscard]] std::string text() const {
+    return candidate + " against " + baseline + (where.empty() ? "" : " at " + where);
+  }
 };
 
 arm_names arms_of(const analysis::report& report, const comparison& compared);
