@@ -1,6 +1,7 @@
 #include "analysis/search/search.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/runs/deployment.hpp"
 #include "workloads/catalog.hpp"
@@ -22,6 +23,13 @@ bool needs_another_trial(const rating& rated, nanoseconds fresh_time, std::size_
                               (trials < 2 || (time_needed > 0.5 && time_needed < 1.5));
   return neediest.level != attainment::overloaded &&
          (is_near_target || (neediest.may_fall_behind && neediest.strain < 1.0));
+}
+
+void scale_strains(tenant_summary& figures, double factor) {
+  figures.target_met.reset();
+  for (target_verdict& each : figures.targets | std::views::values) {
+    each = {.strain = each.strain ? std::optional{factor * *each.strain} : std::nullopt};
+  }
 }
 
 }  // namespace
@@ -70,7 +78,14 @@ search::entry& search::entry_for(const model::scenario& candidate) {
 
 void search::rate_anew(entry& known) const {
   const machine_info anywhere;
-  const auto rated = analysis::rating_of(summarise(known.tried, anywhere), rules_.goal);
+  point_summary summary = summarise(known.tried, anywhere);
+  for (std::size_t index = 0; index < summary.tenants.size(); ++index) {
+    if (const auto factor = rules_.strain_factors.find(known.scenario().tenants[index].name);
+        factor != rules_.strain_factors.end()) {
+      scale_strains(summary.tenants[index], factor->second);
+    }
+  }
+  const auto rated = analysis::rating_of(summary, rules_.goal);
   known.failed = !rated;
   known.rating = rated.value_or(rating{});
 }

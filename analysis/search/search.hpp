@@ -22,6 +22,9 @@ struct search_rules {
   /// Whether the user has left a tenant's setting to the search.
   std::function<bool(const model::tenant&, const std::string& setting)> is_free;
   nanoseconds fresh_time{};  ///< How long a winner's fresh trials will last in all.
+  /// For predictions: a factor on the strain of each tenant, by its name. That alone then decides
+  /// whether its targets count as met, and the predicted range does not.
+  std::map<std::string, double> strain_factors;
 };
 
 struct search_result {

@@ -55,10 +55,10 @@ std::optional<search_result> best_sharing(search& engine, const sharing_question
 
 // predicted_sharing.cpp
 
-/// The same search among predictions, of which only the winner is measured, and a bolder candidate
-/// that was predicted to miss narrowly. After three winners have fallen short, or if no candidate
-/// is predicted to meet the targets, it measures the whole search.
-std::optional<search_result> best_sharing(search& predicted, search& measured,
+/// The same search among predictions, of which only the winner is measured. That corrects the
+/// predictions, which may then have a better winner. If none of three winners meets the targets, or
+/// no candidate is predicted to, it measures the whole search.
+std::optional<search_result> best_sharing(evaluator& predictions, search& measured,
                                           const sharing_question& question);
 
 }  // namespace cotenant::analysis

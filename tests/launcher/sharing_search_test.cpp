@@ -57,7 +57,7 @@ TEST_CASE("the search leaves nearly the most that any way of sharing does, in fe
 
 TEST_CASE("predictions save most starts if they are near, and cost no quality if they are not") {
   const std::string serving = "rate=300,slo-p99=5ms";
-  const double error = GENERATE(0.9, 1, 1.1, 0.1, 10);
+  const double error = GENERATE(0.8, 0.9, 1, 1.1, 1.25, 0.1, 10);
   CAPTURE(error);
   simulated_gpu gpu;
   simulated_gpu guesses;
@@ -66,16 +66,35 @@ TEST_CASE("predictions save most starts if they are near, and cost no quality if
   guesses.query_ms *= error;
   gpu.search(pair_with(serving));
   const std::size_t without = gpu.candidates();
-  guesses.search(pair_with(serving));
 
   gpu.tried.clear();
   analysis::search measured{gpu, gpu.engine->rules()};
-  const auto found = analysis::best_sharing(*guesses.engine, measured, gpu.question);
+  const auto found = analysis::best_sharing(guesses, measured, gpu.question);
   REQUIRE(found);
   const analysis::rating rated = gpu.truth(found.value_or(analysis::search_result{}).winner);
   CHECK(rated.meets());
   CHECK(rated.merit >= 0.9 * best_of_grid(gpu, serving));
-  CHECK(gpu.candidates() <= (std::abs(error - 1) < 0.2 ? without / 3 : without + 3));
+  CHECK(gpu.candidates() <= (std::abs(error - 1) < 0.3 ? without / 3 : without + 3));
+}
+
+TEST_CASE("one measurement frees a search from predictions that are too cautious") {
+  const std::string serving = "rate=300,slo-p99=5ms";
+  simulated_gpu gpu;
+  simulated_gpu guesses;
+  gpu.units_wanted = guesses.units_wanted = 70;
+  gpu.contention_ms = guesses.contention_ms = 20;
+  guesses.query_ms *= 1.25;
+  const double predicted_best = gpu.truth(guesses.search(pair_with(serving)).winner).merit;
+  const double measured_best = gpu.truth(gpu.search(pair_with(serving)).winner).merit;
+  REQUIRE(predicted_best < 0.92 * measured_best);
+
+  gpu.tried.clear();
+  analysis::search measured{gpu, gpu.engine->rules()};
+  const auto found = analysis::best_sharing(guesses, measured, gpu.question);
+  const analysis::rating rated = gpu.truth(found.value_or(analysis::search_result{}).winner);
+  CHECK(rated.meets());
+  CHECK(rated.merit >= 0.97 * measured_best);
+  CHECK(gpu.candidates() <= 3);
 }
 
 TEST_CASE("a tenant that needs more replicas even alone gets them") {

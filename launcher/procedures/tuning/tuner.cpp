@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
-#include <memory>
 
 #include <fmt/format.h>
 
@@ -108,27 +107,17 @@ void measure_baselines(const run_context& context, std::size_t index, time_budge
   measure_afresh(context, baselines, budget, options);
 }
 
-/// Null unless the tenants have profiles that cover the start. If theirs do not, it says why.
-std::unique_ptr<analysis::search> predicted_search(prediction_evaluator& predictions,
-                                                   analysis::search_rules rules,
-                                                   const model::scenario& start) {
+/// Whether the tenants have profiles that cover the start. If theirs do not, it says why.
+bool can_predict(prediction_evaluator& predictions, const model::scenario& start) {
   if (std::ranges::none_of(start.tenants,
                            [](const tenant& each) { return each.settings.profile.has_value(); })) {
-    return nullptr;
+    return false;
   }
-  if (const auto obstacle = predictions.obstacle_to(start)) {
+  const auto obstacle = predictions.obstacle_to(start);
+  if (obstacle) {
     complain("every candidate is measured, since none can be predicted: {}", *obstacle);
-    return nullptr;
   }
-  rules.fresh_time = nanoseconds::max();
-  return std::make_unique<analysis::search>(predictions, std::move(rules));
-}
-
-analysis::search_result next_winner(const std::unique_ptr<analysis::search>& predicted,
-                                    analysis::search& measured,
-                                    const analysis::sharing_question& question) {
-  return found_or_throw(predicted ? analysis::best_sharing(*predicted, measured, question)
-                                  : analysis::best_sharing(measured, question));
+  return !obstacle;
 }
 
 }  // namespace
@@ -215,7 +204,7 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
                            .is_free = std::bind_front(may_change, options.given),
                            .fresh_time = budget.fresh_time()}};
   prediction_evaluator predictions{context.launcher};
-  const auto predicted = predicted_search(predictions, engine.rules(), question.starts.front());
+  const bool predicts = can_predict(predictions, question.starts.front());
   if (options.with_probes) {
     probe_for_points(context, {0}, /*more_may_follow=*/true);
   }
@@ -223,7 +212,8 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
   for (std::size_t attempt = 0; attempt < most_winners; ++attempt) {
     const bool is_finished = context.results().runs.front().search.has_value();
     if (!is_finished) {
-      found = next_winner(predicted, engine, question);
+      found = found_or_throw(predicts ? analysis::best_sharing(predictions, engine, question)
+                                      : analysis::best_sharing(engine, question));
       evaluator.end_workers();
     }
     const bool is_promising =
