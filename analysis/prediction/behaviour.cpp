@@ -194,6 +194,7 @@ behaviour behaviour_of(const profile& program, const grant& given) {
   behaviour made = behaviour_alone(program, given);
   if (program.has_kernels) {
     add_memory_use(made, program, given);
+    add_power_use(made, program, given);
     made.coldness = coldness_of(program);
   }
   add_concurrency(made, program);

@@ -50,6 +50,9 @@ behaviour behaviour_alone(const profile& program, const grant& given);
 /// Adds how much of the memory's bandwidth its kernels take, and how they suffer from others' use.
 void add_memory_use(behaviour& to, const profile& program, const grant& given);
 
+/// Adds the power that its kernels draw, from the device's counters and their use of the memory.
+void add_power_use(behaviour& to, const profile& program, const grant& given);
+
 /// Adds the loads of a server, which serves as many requests at once as still raise its throughput.
 void add_concurrency(behaviour& to, const profile& program);
 

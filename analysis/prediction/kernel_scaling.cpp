@@ -79,9 +79,7 @@ void scale_kernel(simulation::step& kernel, const time_ratios& ratios, double ma
   if (by_sms > 1.1 * by_waves) {
     kernel.crowding = working * std::clamp((ratio - by_waves) / (by_sms - by_waves), 0.0, 1.0);
   }
-  // Part of the gain comes from a higher clock, which a neighbour does not bring.
-  constexpr double other_gains = 1.05;
-  kernel.least_time = std::clamp(other_gains * ratio / by_waves, 1 / by_waves, 1.0);
+  kernel.least_time = std::clamp(ratio / by_waves, 1 / by_waves, 1.0);
   if (!is_the_same) {
     kernel.least_time = std::lerp(1.0, kernel.least_time, working);
   }

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "analysis/lists.hpp"
 #include "analysis/prediction/behaviour.hpp"
@@ -15,21 +14,12 @@ using simulation::step;
 // The share of the memory's peak bandwidth that a streaming kernel takes, as the antagonist does.
 constexpr double streaming_share = 0.85;
 
-double kernel_time_ns(const recipe& query, int sms) {
-  return sum_of(query.steps, [&](const step& each) {
-    const double filled = std::min(static_cast<double>(each.blocks) / sms, 1.0);
-    return each.recorded.engine == engine::kernel ? each.run_ns * filled : 0;
-  });
-}
-
 /// Spreads a query's memory traffic over its kernels, by their time and the SMs that they fill.
 /// `traffic_ns` is the time that it would take at the full bandwidth.
 void spread_traffic(recipe& query, int sms, double traffic_ns) {
-  const double share =
-      std::min(traffic_ns / std::max(kernel_time_ns(query, sms), 1.0), streaming_share);
+  const double share = std::min(traffic_ns / std::max(query.filled_ns(sms), 1.0), streaming_share);
   for (step& each : query.steps) {
-    const auto blocks = static_cast<double>(each.blocks);
-    each.bandwidth = share * std::min(blocks / sms, 1.0) / std::max(each.blocks_at_once(sms), 1.0);
+    each.bandwidth = share * each.share_of_a_block(sms);
   }
 }
 
@@ -76,7 +66,8 @@ void add_memory_use(behaviour& to, const profile& program, const grant& given) {
     const double own_ns = ((to.worth * beside->period_ns()) - to.pause_ns) / stretch;
     const double felt_ns =
         std::max(beside->antagonist_slowdown - 1, 0.0) / streaming_share * own_ns;
-    traffic_ns = counted ? std::midpoint(felt_ns, traffic_ns) : felt_ns;
+    constexpr double weight_of_felt = 0.8;
+    traffic_ns = counted ? std::lerp(traffic_ns, felt_ns, weight_of_felt) : felt_ns;
     spread_traffic(typical, sms, traffic_ns);
     to.memory.sensitivity = sensitivity_for(typical, sms, stretch);
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/simulation/power.hpp"
+
 namespace cotenant::analysis::simulation {
 namespace {
 
@@ -40,7 +42,7 @@ void context::submit(operation& kernel) {
     slicer_->request(clock_);
   }
   // Once processes have taken turns, the GPU starts each kernel sooner after the one before.
-  constexpr double sooner_ns = 320;
+  constexpr double sooner_ns = 240;
   const double gap_ns = slicer_->has_switched()
                             ? std::max(kernel.gap_ns - sooner_ns, kernel.gap_ns / 4)
                             : kernel.gap_ns;
@@ -52,9 +54,9 @@ void context::submit(operation& kernel) {
 double context::hindrance_ns(const operation& kernel) const {
   // All clients' kernels pass through one front end, where each recent one is in the way.
   constexpr double recent_ns = 6000;
-  constexpr double in_the_way_ns = 550;
+  constexpr double in_the_way_ns = 480;
   // A kernel that passes others waits for their blocks to drain, which a busy memory draws out.
-  constexpr double draining_ns = 8000;
+  constexpr double draining_ns = 4000;
   double delay_ns = 0;
   for (const client& each : clients_) {
     if (&each != &clients_[kernel.worker] && clock_.now_ns() - each.launched_ns < recent_ns) {
@@ -117,6 +119,8 @@ void context::occupy(const wave& placed, int sign) {
   }
   owner.room -= sign * placed.room;
   owner.held += sign * placed.room;
+  owner.power += sign * placed.power;
+  power_ += sign * placed.power;
   memory_.add(placed.kernel->worker, placed.load, sign);
 }
 
@@ -147,7 +151,8 @@ context::wave context::wave_of(operation& kernel, zone& place, std::int64_t bloc
 context::wave context::wave::part(std::int64_t count) const {
   const double share = static_cast<double>(count) / static_cast<double>(blocks);
   return {kernel,       place,       count,
-          room * share, sms * share, {load.traffic * share, load.pressure * share}};
+          room * share, sms * share, {load.traffic * share, load.pressure * share},
+          power * share};
 }
 
 /// The factor on the time of blocks that share their SMs with more busy blocks than they do alone.
@@ -164,19 +169,36 @@ double context::crowding_of(const wave& placed) const {
   return by_own * (1 + std::min(place.busy_sms / (place.room + place.thin_room), 1.0));
 }
 
-void context::start(wave placed) {
-  operation& kernel = *placed.kernel;
+/// Sets the wave's load and power, and returns how long it runs.
+double context::time_wave(wave& placed) const {
+  const operation& kernel = *placed.kernel;
   const step& plan = *kernel.plan;
-  const memory_traits& traits = clients_[kernel.worker].memory;
+  const client& owner = clients_[kernel.worker];
+  const double at_once = plan.blocks_at_once(owner.memory.sms);
   const double time_share = time_share_of(kernel);
   const double own_factor = time_share * crowding_of(placed);
-  const double time_ns =
-      plan.run_ns / plan.waves * kernel.pace * own_factor *
-      memory_slowdown(traits.sensitivity, plan.bandwidth * plan.blocks_at_once(traits.sms),
-                      memory_.load_of_others(kernel.worker), placed.place->is_shared);
-  const double traffic = static_cast<double>(placed.blocks) * plan.bandwidth / own_factor;
+  const double as_busy_as = static_cast<double>(placed.blocks) / own_factor;
+  const double traffic = as_busy_as * plan.bandwidth;
   placed.load = {traffic, traffic * std::sqrt(time_share / plan.least_time)};
-  if (kernel.unplaced_blocks == plan.blocks) {
+  placed.power = as_busy_as * plan.power;
+
+  const double by_memory =
+      memory_slowdown(owner.memory.sensitivity, plan.bandwidth * at_once,
+                      memory_.load_of_others(kernel.worker), placed.place->is_shared);
+  const double by_power = power_slowdown(plan.power * at_once, power_ - owner.power + placed.power);
+  // Blocks that need whole SMs start a little later in the room that a neighbour leaves.
+  constexpr double squeezed_ns = 1000;
+  const bool is_squeezed =
+      placed.place->is_shared && plan.blocks_per_sm == 1 &&
+      placed.blocks < std::min<std::int64_t>(owner.memory.sms, kernel.unplaced_blocks);
+  return (plan.run_ns / plan.waves * kernel.pace * own_factor * std::max(by_memory, by_power)) +
+         (is_squeezed ? squeezed_ns : 0);
+}
+
+void context::start(wave placed) {
+  operation& kernel = *placed.kernel;
+  const double time_ns = time_wave(placed);
+  if (kernel.unplaced_blocks == kernel.plan->blocks) {
     kernel.started_ns = events_->now_ns();
   }
   kernel.unplaced_blocks -= placed.blocks;
@@ -184,7 +206,7 @@ void context::start(wave placed) {
   // Some of a long kernel's last blocks end early, which gives the neighbours' kernels an opening.
   constexpr double long_ns = 20'000;
   constexpr double early_share = 0.2;
-  constexpr double head_start = 0.15;
+  constexpr double head_start = 0.22;
   const auto early = static_cast<std::int64_t>(early_share * static_cast<double>(placed.blocks));
   if (kernel.unplaced_blocks == 0 && placed.place->is_shared && time_ns > long_ns && early > 0) {
     run(placed.part(early), time_ns - std::min(head_start * time_ns, long_ns));

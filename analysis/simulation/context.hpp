@@ -46,6 +46,7 @@ class context final : public immovable {
     std::vector<std::size_t> zones;
     double room = 0;                 ///< What its share still allows.
     double held = 0;                 ///< The room that its blocks have.
+    double power = 0;                ///< What they draw.
     double launched_ns = -HUGE_VAL;  ///< When its last kernel came.
     bool low_priority = false;
     memory_traits memory;
@@ -58,6 +59,7 @@ class context final : public immovable {
     double room = 0;
     double sms = 0;  ///< Those that it runs on. More than its room if it is spread thinly.
     memory_load load;
+    double power = 0;
 
     [[nodiscard]] wave part(std::int64_t count) const;
   };
@@ -70,6 +72,7 @@ class context final : public immovable {
   [[nodiscard]] wave wave_of(operation& kernel, zone& place, std::int64_t blocks,
                              double hole) const;
   [[nodiscard]] double crowding_of(const wave& placed) const;
+  [[nodiscard]] double time_wave(wave& placed) const;
   void start(wave placed);
   void run(const wave& placed, double time_ns);
   void finish(operation& kernel);
@@ -85,6 +88,7 @@ class context final : public immovable {
   std::vector<operation*> waiting_;
   std::vector<wave> waves_;
   std::vector<std::size_t> ended_waves_;  ///< Places in `waves_` to use again.
+  double power_ = 0;                      ///< What the blocks of all clients draw.
   int kernels_ = 0;
 };
 

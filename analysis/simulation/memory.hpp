@@ -9,7 +9,7 @@ namespace cotenant::analysis::simulation {
 
 /// How a program's thread blocks answer to the load on the memory.
 struct memory_traits {
-  double sensitivity = 1;  ///< The share by which a block's time grows under a pressure of 1.
+  double sensitivity = 1;  ///< The share by which a block's time grows for each unit of queueing.
   int sms = 1;             ///< The SMs on which the blocks take their recipe's time.
 };
 
@@ -21,7 +21,7 @@ struct memory_load {
   double pressure = 0;
 };
 
-/// The pressure beyond which the time of an access grows more steeply.
+/// The pressure of the antagonist, beside which a profile measures the sensitivity.
 constexpr double busy_memory = 0.65;
 
 /// The factor on the time of a kernel's blocks. A kernel that streams shares the bandwidth in
@@ -31,12 +31,13 @@ inline double memory_slowdown(double sensitivity, double own_traffic, memory_loa
                               bool shares_sms) {
   constexpr double usable_bandwidth = 0.88;
   constexpr double streaming_traffic = 0.45;
-  constexpr double on_shared_sms = 1.25;
-  constexpr double steeper = 0.7;
+  constexpr double on_shared_sms = 1.35;
+  constexpr double curvature = 0.4;
   const double by_bandwidth =
       std::max((own_traffic + others.traffic) / std::max(usable_bandwidth, own_traffic), 1.0);
+  // Accesses queue, so their time grows faster than the pressure.
   const double queueing =
-      others.pressure + (steeper * std::max(others.pressure - busy_memory, 0.0));
+      others.pressure * std::lerp(1.0, others.pressure / busy_memory, curvature);
   const double by_latency = 1 + (sensitivity * queueing * (shares_sms ? on_shared_sms : 1));
   const double streaming = std::min(own_traffic / streaming_traffic, 1.0);
   return std::max(by_latency + ((by_bandwidth - by_latency) * streaming * streaming), by_bandwidth);

@@ -31,6 +31,7 @@ struct step {
   int blocks_per_sm = 1;
   double waves = 1;      ///< How many times its thread blocks fill the SMs that it was recorded on.
   double bandwidth = 0;  ///< The share of the memory's bandwidth that each running block takes.
+  double power = 0;      ///< What each running block draws, in the unit of power_slowdown.
   /// Blocks that wait for memory run faster when fewer of them run, down to this share of their
   /// time.
   double least_time = 1;
@@ -42,12 +43,29 @@ struct step {
   [[nodiscard]] double blocks_at_once(int sms) const {
     return static_cast<double>(std::min(blocks, std::int64_t{sms} * blocks_per_sm));
   }
+  /// The share of so many SMs that have a block of it.
+  [[nodiscard]] double filled(int sms) const {
+    return std::min(static_cast<double>(blocks) / sms, 1.0);
+  }
+  /// The part of that share which falls to each running block.
+  [[nodiscard]] double share_of_a_block(int sms) const {
+    return filled(sms) / std::max(blocks_at_once(sms), 1.0);
+  }
 };
 
 /// What a program does for one query.
 struct recipe {
   std::vector<step> steps;
   double closing_host_ns = 0;  ///< The host's time after the last step. Without steps it is all.
+
+  /// The time of its kernels, each weighted by the share of the SMs that it fills.
+  [[nodiscard]] double filled_ns(int sms) const {
+    double sum = 0;
+    for (const step& each : steps) {
+      sum += each.recorded.engine == engine::kernel ? each.run_ns * each.filled(sms) : 0;
+    }
+    return sum;
+  }
 };
 
 }  // namespace cotenant::analysis::simulation

@@ -4,6 +4,7 @@
 
 #include "analysis/prediction/kernel_scaling.hpp"
 #include "analysis/prediction/recipes.hpp"
+#include "analysis/simulation/power.hpp"
 #include "tests/support/catch.hpp"
 
 namespace cotenant::testing {
@@ -83,10 +84,27 @@ TEST_CASE("SMs of one's own do not protect the memory's bandwidth") {
   CHECK(end_ms > 2.5);
 }
 
+TEST_CASE("SMs of one's own do not protect the clock") {
+  const auto second_ends = [](double power_of_a_block) {
+    std::vector queries{one_kernel(5, 20), one_kernel(5, 10, 1)};
+    for (sim::recipe& each : queries) {
+      each.steps.front().power = power_of_a_block;
+    }
+    return ends_of(queries, {mps_client({.mask = {0, 1, 2, 3, 4}, .memory = {.sms = 5}}),
+                             mps_client({.mask = {5, 6, 7, 8, 9}, .memory = {.sms = 5}})})
+        .back();
+  };
+  CHECK(second_ends(0.06) == 11);
+  CHECK(second_ends(0.09) == 14);
+  // A kernel that is throttled alone loses nothing more until a neighbour adds to the power.
+  CHECK(sim::power_slowdown(0.9, 0.9) == 1);
+}
+
 TEST_CASE("two kernels that stream share the memory's bandwidth, and lose no more than that") {
   CHECK(sim::memory_slowdown(3, 0.66, {.traffic = 0.66, .pressure = 0.9}, true) == Approx(1.5));
   CHECK(sim::memory_slowdown(3, 0.5, {.traffic = 0.2, .pressure = 0.2}, true) == 1);
-  CHECK(sim::memory_slowdown(1, 0, {.traffic = 0.5, .pressure = 0.5}, false) == Approx(1.5));
+  CHECK(sim::memory_slowdown(1, 0, {.traffic = 0.5, .pressure = 0.65}, false) == Approx(1.65));
+  CHECK(sim::memory_slowdown(1, 0, {.traffic = 0.2, .pressure = 0.325}, false) == Approx(1.26));
 }
 
 /// Alone it has one block on each SM, which leaves half of the room.

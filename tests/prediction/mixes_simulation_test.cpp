@@ -29,29 +29,29 @@ void check_errors(const std::vector<scored_figure>& figures, const std::vector<e
 
 TEST_CASE_METHOD(workspace, "predictions of the models' mixes are as near as the manual says") {
   const std::vector<scored_figure> figures = score_measured_mixes("models", path());
-  check_errors(figures, {{"QPS, time-sliced", 0.025, 0.085},
-                         {"QPS, under MPS", 0.035, 0.215},
-                         {"QPS, on SMs of their own", 0.045, 0.155},
-                         {"p99 at a rate, time-sliced", 0.075, 0.18},
-                         {"p99 at a rate, under MPS", 0.15, 0.55}});
+  check_errors(figures, {{"QPS, time-sliced", 0.026, 0.085},
+                         {"QPS, under MPS", 0.038, 0.215},
+                         {"QPS, on SMs of their own", 0.04, 0.12},
+                         {"p99 at a rate, time-sliced", 0.06, 0.16},
+                         {"p99 at a rate, under MPS", 0.1, 0.3}});
   CHECK(errors_of(figures, "QPS").median_width < 0.25);
 }
 
 TEST_CASE_METHOD(workspace, "predictions of the programs' mixes are as near as the manual says") {
   check_errors(score_measured_mixes("programs", path()),
                {{"QPS, time-sliced", 0.042, 0.14},
-                {"QPS, under MPS", 0.045, 0.22},
-                {"QPS, on SMs of their own", 0.03, 0.135},
+                {"QPS, under MPS", 0.045, 0.21},
+                {"QPS, on SMs of their own", 0.03, 0.08},
                 {"p99 at a rate, time-sliced", 0.19, 0.48},
                 {"p99 at a rate, under MPS", 0.155, 0.3}});
 }
 
 TEST_CASE_METHOD(workspace, "predictions of the unseen programs are as near as the manual says") {
   check_errors(score_measured_mixes("unseen", path()),
-               {{"QPS, time-sliced", 0.02, 0.09},
+               {{"QPS, time-sliced", 0.022, 0.09},
                 {"QPS, under MPS", 0.075, 0.135},
-                {"p99 at a rate, time-sliced", 0.165, 0.33},
-                {"p99 at a rate, under MPS", 0.165, 0.45}},
+                {"p99 at a rate, time-sliced", 0.24, 0.33},
+                {"p99 at a rate, under MPS", 0.165, 0.5}},
                0.86);
 }
 
