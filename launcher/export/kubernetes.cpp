@@ -103,8 +103,7 @@ json hami_pod(const deployed_gpu& gpu, const deployed_replica& replica) {
     require(replica.bytes > 0, "to: HAMi needs each replica's memory, and that of " +
                                    in_quotes(replica.tenant) + " was not measured");
     const double part = replica.bytes / analysis::sum_of(gpu.replicas, &deployed_replica::bytes);
-    const double bytes =
-        std::max(replica.bytes, 0.98 * part * static_cast<double>(gpu.card.memory_bytes));
+    const double bytes = std::max(replica.bytes, part * gpu.card.usable_bytes());
     container["resources"]["limits"] = {
         {"nvidia.com/gpu", 1}, {"nvidia.com/gpumem", std::llround(std::ceil(bytes / 0x1p20))}};
     pod["metadata"]["annotations"]["nvidia.com/use-gpuuuid"] = gpu.device;

@@ -46,6 +46,9 @@ struct device_info {
   /// Its UUID or else its PCI address. The host has neither.
   [[nodiscard]] std::optional<std::string> id() const { return uuid ? uuid : pci_address; }
 
+  /// What the driver and an MPS server leave of its memory.
+  [[nodiscard]] double usable_bytes() const { return 0.98 * static_cast<double>(memory_bytes); }
+
   /// Whether what was measured on one holds for the other.
   [[nodiscard]] bool is_same_card(const device_info& other) const {
     return backend == other.backend && name == other.name && units == other.units;

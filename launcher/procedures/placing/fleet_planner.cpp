@@ -16,14 +16,10 @@
 namespace cotenant::launcher {
 namespace {
 
-/// The driver and an MPS server take some of a card's memory.
-constexpr double usable_memory = 0.98;
-
 analysis::card_kind kind_for_search(const fleet_card& card, sharing_abilities can) {
   can.mps &= card.device.backend == backend_kind::cuda;
   can.masks &= can.mps;
-  return {card.kind, usable_memory * static_cast<double>(card.device.memory_bytes),
-          card.device.units, can};
+  return {card.kind, card.device.usable_bytes(), card.device.units, can};
 }
 
 double bytes_of(const analysis::fleet& asked, std::size_t service, std::size_t kind) {
