@@ -91,6 +91,9 @@ int report_files(const std::vector<std::string>& paths,
   require(apply_comparison(merged, options),
           fmt::format("by: {} does not vary in these results; allowed: {}", printable(options.by),
                       varying_text(merged)));
+  require(!options.metric || !merged.comparisons.empty(),
+          fmt::format("metric: these results compare nothing; add --by SETTING; allowed: {}",
+                      varying_text(merged)));
 
   merged.is_asked_anew =
       !targets.empty() || !options.by.empty() || options.metric || options.margin;

@@ -78,6 +78,16 @@ TEST_CASE_METHOD(with_profiles, "what a profile does not cover is refused, with 
   CHECK_THAT(refusal_of("--profile large --procs 2"), contains("of memory"));
 }
 
+TEST_CASE_METHOD(with_profiles, "a metric is refused where nothing is compared") {
+  const std::string sweep = "--profile sgemm --procs 1,2 --duration 200ms";
+  CHECK_THAT(refusal_of(sweep + " --metric p99"), contains("metric") && contains("add --by"));
+  REQUIRE(run("predict --results r.jsonl " + sweep).status == 0);
+  const outcome refused = run("report r.jsonl --metric p99");
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.errors, contains("add --by SETTING; allowed: procs"));
+  CHECK(run_json("report r.jsonl --metric p99 --by procs")["comparisons"][0]["metric"] == "p99");
+}
+
 TEST_CASE_METHOD(with_profiles, "a rate is predicted without the luck of its arrivals") {
   const json point =
       run_json("predict --profile stencil --procs 2 --rate 100 --slo-p99 1s")["points"][0];

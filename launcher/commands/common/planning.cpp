@@ -218,6 +218,8 @@ results plan_command(worker_launcher& launcher, const study& base,
   check_figures(planned);
   require(!options.tolerated_loss || !planned.comparisons.empty(),
           "fail-if-slower: this study compares nothing; give it cases, or add --by SETTING");
+  require(!options.metric || !planned.comparisons.empty(),
+          "metric: this study compares nothing; give it cases, or add --by SETTING");
   require(
       options.by.empty() || !planned.comparisons.empty(),
       fmt::format("by: {} is not an axis here; give it two or more values", printable(options.by)));
