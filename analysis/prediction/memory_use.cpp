@@ -66,6 +66,7 @@ void add_memory_use(behaviour& to, const profile& program, const grant& given) {
     const double own_ns = ((to.worth * beside->period_ns()) - to.pause_ns) / stretch;
     const double felt_ns =
         std::max(beside->antagonist_slowdown - 1, 0.0) / streaming_share * own_ns;
+    // What a neighbour feels of the traffic predicts mixes better than the counters do.
     constexpr double weight_of_felt = 0.8;
     traffic_ns = counted ? std::lerp(traffic_ns, felt_ns, weight_of_felt) : felt_ns;
     spread_traffic(typical, sms, traffic_ns);
