@@ -11,6 +11,7 @@
 #include "model/support/error.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::testing {
 

@@ -120,6 +120,13 @@ bool can_predict(prediction_evaluator& predictions, const model::scenario& start
   return !obstacle;
 }
 
+analysis::search_result next_winner(bool predicts, prediction_evaluator& predictions,
+                                    analysis::search& measured,
+                                    const analysis::sharing_question& question) {
+  return found_or_throw(predicts ? analysis::best_sharing(predictions, measured, question)
+                                 : analysis::best_sharing(measured, question));
+}
+
 }  // namespace
 
 std::vector<std::string> searched_settings(const analysis::sharing_question& question,
@@ -212,8 +219,7 @@ void tune_sharing(const run_context& context, const analysis::sharing_question& 
   for (std::size_t attempt = 0; attempt < most_winners; ++attempt) {
     const bool is_finished = context.results().runs.front().search.has_value();
     if (!is_finished) {
-      found = found_or_throw(predicts ? analysis::best_sharing(predictions, engine, question)
-                                      : analysis::best_sharing(engine, question));
+      found = next_winner(predicts, predictions, engine, question);
       evaluator.end_workers();
     }
     const bool is_promising =
