@@ -215,6 +215,8 @@ void recorder::note_kernel(const CUpti_ActivityKernel9& kernel, const ipc::windo
   const int threads = kernel.blockX * kernel.blockY * kernel.blockZ;
   kept->block = {threads, threads * kernel.registersPerThread,
                  kernel.staticSharedMemory + kernel.dynamicSharedMemory};
+  kept->cluster =
+      std::max(static_cast<int>(kernel.clusterX * kernel.clusterY * kernel.clusterZ), 1);
   const std::string_view name = kernel.name != nullptr ? kernel.name : "";
   if (const auto known = contents_.names.find(name); known != contents_.names.end()) {
     kept->name = known->second;

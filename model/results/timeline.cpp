@@ -28,6 +28,7 @@ void to_json(json& object, const activity& value) {
   }
   if (value.queue >= 0 && value.block.threads > 0) {
     object.push_back(value.block);
+    object.push_back(value.cluster);
   }
 }
 
@@ -47,6 +48,10 @@ void from_json(const json& object, activity& value) {
   if (object.size() > 10) {
     object.at(10).get_to(value.block);
   }
+  if (object.size() > 11) {
+    object.at(11).get_to(value.cluster);
+  }
+  require(value.cluster >= 1, "a cluster has no thread block");
   require(value.start_ns >= 0 && value.end_ns >= value.start_ns,
           "an operation in a timeline ends before it starts");
 }

@@ -33,8 +33,9 @@ struct activity {
 
   // Only the observer knows the rest.
   activity_variant variant = activity_variant::plain;
-  int queue = -1;              ///< The hardware queue.
-  int name = -1;               ///< A kernel's index in the timeline's names.
+  int queue = -1;   ///< The hardware queue.
+  int name = -1;    ///< A kernel's index in the timeline's names.
+  int cluster = 1;  ///< A kernel's thread blocks that must start together, on nearby SMs.
   std::int64_t issued_ns = 0;  ///< When the host made the call. It may be before the timeline.
   std::int64_t size = 0;       ///< A kernel's thread blocks, or a copy's bytes.
   block_resources block;
