@@ -14,7 +14,8 @@ using lack = facts::unexplained::lack;
 /// What the rules would have needed, and what to do about that.
 std::pair<lack, std::vector<workloads::advice>> what_is_lacking(const device_evidence& evidence,
                                                                 const tenant_evidence& load) {
-  if (load.figures->has_many_errors()) {
+  // Under overload, requests time out for that reason alone.
+  if (load.figures->has_many_errors() && !load.figures->overloaded()) {
     return {lack::good_answers, {{advice_kind::read_the_log}}};
   }
   if (load.period_s <= 0) {

@@ -32,6 +32,9 @@ TEST_CASE_METHOD(settling, "a window does not inherit the backlog of another") {
                        "--warmup 0 --repeats 2",
                        "--ms 100 --threads 1"))["points"];
   CHECK(points[0]["overloaded"] == true);
+  // The overload explains the time-outs, so the log has nothing to add.
+  CHECK(points[0]["errors"] > 0);
+  CHECK_THAT(run("report r.jsonl --details").output, !contains("may say why"));
   CHECK(points[1]["errors"] == 0);
   CHECK(points[1]["keeps_up"] == true);
 }
