@@ -31,7 +31,8 @@ std::string trace_file(const std::filesystem::path& scratch, std::size_t place, 
   return path;
 }
 
-/// A window with a warm-up was measured by `launcher`, whose seeded arrivals a prediction has too.
+/// A window with a warm-up was measured by `launcher`, whose seeded arrivals a prediction has too
+/// if the tenants have the same names.
 std::vector<std::string> arguments_for(const json& window, const std::filesystem::path& scratch) {
   const std::string mode = window["mode"];
   const bool has_arrivals = window["tenants"][0]["rate"] > 0;
@@ -42,7 +43,8 @@ std::vector<std::string> arguments_for(const json& window, const std::filesystem
       fmt::format("--duration={}s", has_arrivals ? window["window_s"].get<double>() : 0.5)};
   for (std::size_t place = 0; const json& each : window["tenants"]) {
     std::string tenant =
-        fmt::format("--tenant=name=t{},profile={}", place, profile_of(each["model"]));
+        fmt::format("--tenant=name={},profile={}", each.value("name", fmt::format("t{}", place)),
+                    profile_of(each["model"]));
     if (const double rate = each["rate"]; rate > 0) {
       tenant +=
           is_seeded ? fmt::format(",rate={}", rate) : ",replay=" + trace_file(scratch, place, rate);
