@@ -40,9 +40,10 @@ std::map<int, const profiled_run*> runs_like(const profile& program, const grant
   take([&](const grant& each) {
     return each.limit == sm_limit::none && (!each.under_mps || given.under_mps);
   });
-  require(!given.under_mps || !program.has_kernels || like.rbegin()->second->given.under_mps,
-          "it has no run under MPS; its report says why");
-  if (given.limit != sm_limit::none) {
+  if (given.limit == sm_limit::none) {
+    require(!given.under_mps || !program.has_kernels || like.rbegin()->second->given.under_mps,
+            "it has no run under MPS; its report says why");
+  } else {
     take([&](const grant& each) { return each.limit == given.limit; });
     require(like.size() > 1 || (!program.has_kernels && program.device().is_nvidia()),
             given.limit == sm_limit::mask ? "it has no run under a mask; its report says why"
@@ -129,7 +130,7 @@ std::vector<recipe> refitted(std::vector<recipe> recipes, const grant& given, do
   return scaled(recipes, 1, kernel_factor_for(recipes, given.sms, target_ns, {0.8, 1.25}));
 }
 
-/// What makes a query as much slower as it was in the run with pauses.
+/// What makes a query take as long as it did in the run with pauses, in which the clock recovers.
 double coldness_of(const profile& program) {
   constexpr double most = 10;
   if (!program.paused) {
@@ -138,7 +139,8 @@ double coldness_of(const profile& program) {
   const auto& [given, slowdown] = *program.paused;
   const behaviour warm = behaviour_alone(program, given);
   return solve(1, most, slowdown * warm.typical().alone_ns, [&](double host) {
-    return mean_time_ns(scaled({warm.typical().steps}, host, 1), given.sms);
+    return mean_time_ns(scaled({warm.typical().steps}, host, 1 / clock_slowdown_of(program)),
+                        given.sms);
   });
 }
 

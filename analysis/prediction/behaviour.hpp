@@ -23,7 +23,7 @@ struct behaviour {
   double pause_ns = 0;    ///< Between two queries, and part of neither.
   double worth = 1;       ///< The counted queries that one recipe stands for.
   double coldness = 1;  ///< The factor on the host's times after a pause, when its caches are cold.
-  simulation::memory_traits memory;
+  simulation::block_traits blocks;
   /// By the number of queries that it is serving, from 1. A server serves as many at once as there
   /// are entries, and queues the rest.
   std::vector<simulation::query_load> loads;
@@ -31,6 +31,10 @@ struct behaviour {
   bool is_extrapolated = false;   ///< It has fewer SMs than any run of its profile.
 
   [[nodiscard]] const timed_recipe& typical() const { return recipes[recipes.size() / 2]; }
+  /// The time for which a recipe keeps a unit of the device busy, from that unit's counter.
+  [[nodiscard]] double busy_ns(const profile& program, double counted_share) const {
+    return counted_share * worth * program.runs.front().period_ns();
+  }
   /// The time that the typical recipe took in another run of the profile.
   [[nodiscard]] double typical_ns_at(double period_ns) const {
     return ((worth * period_ns) - pause_ns) * typical().alone_ns / mean_ns;
@@ -52,6 +56,9 @@ void add_memory_use(behaviour& to, const profile& program, const grant& given);
 
 /// Adds the power that its kernels draw, from the device's counters and their use of the memory.
 void add_power_use(behaviour& to, const profile& program, const grant& given);
+
+/// What its own power costs a program in a closed loop on the whole device, as a factor on time.
+double clock_slowdown_of(const profile& program);
 
 /// Adds the loads of a server, which serves as many requests at once as still raise its throughput.
 void add_concurrency(behaviour& to, const profile& program);

@@ -15,7 +15,7 @@ double time_alone_ns(const recipe& query, const solo_run& run) {
   const int rounds = at_once > 1 ? 4 : 1;
   simulation::machine alone{{.sms = run.sms, .slice_ns = 1e12},
                             1e6,
-                            {{.sms = {.memory = {.sms = run.sms}}, .lanes = at_once}}};
+                            {{.sms = {.blocks = {.sms = run.sms}}, .lanes = at_once}}};
   double total_ns = 0;
   std::vector<int> started(static_cast<std::size_t>(at_once));
   std::function<void(std::size_t)> go_on = [&](std::size_t lane) {

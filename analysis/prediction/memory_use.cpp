@@ -42,19 +42,32 @@ double sensitivity_for(const recipe& query, int sms, double stretch) {
                [&](double each) { return kernels_ns(each, antagonist); });
 }
 
+/// The factor by which chance slowed the run with this mask. Fewer SMs are never really faster.
+double chance_in(const profile& program, const grant& given) {
+  const auto own = std::ranges::find(program.runs, given, &profiled_run::given);
+  double chance = 1;
+  for (const profiled_run& each : program.runs) {
+    if (own != program.runs.end() && each.given.limit == given.limit &&
+        each.given.sms < given.sms) {
+      chance = std::max(chance, own->period_ns() / each.period_ns());
+    }
+  }
+  return chance;
+}
+
 }  // namespace
 
 /// The run beside the antagonist shows how much the program suffers from a busy memory. Its own
 /// traffic shows in the antagonist's slowdown, and in the device's counters.
 void add_memory_use(behaviour& to, const profile& program, const grant& given) {
-  to.memory = {.sms = given.sms};
+  to.blocks = {.sms = given.sms};
   to.lacks_antagonist = !program.antagonised;
   double traffic_ns = to.mean_ns / 2;
   const auto counted = program.activity ? program.activity->dram_active : std::nullopt;
   if (counted) {
     constexpr double enough_to_suffer = 0.05;
-    traffic_ns = *counted * to.worth * program.runs.front().period_ns();
-    to.memory.sensitivity = std::min(*counted / enough_to_suffer, 1.0);
+    traffic_ns = to.busy_ns(program, *counted);
+    to.blocks.sensitivity = std::min(*counted / enough_to_suffer, 1.0);
   }
   if (const auto& beside = program.antagonised) {
     constexpr double most_stretch = 10;
@@ -62,7 +75,9 @@ void add_memory_use(behaviour& to, const profile& program, const grant& given) {
     const behaviour alone = behaviour_alone(program, beside->given);
     recipe typical = alone.typical().steps;
     const double stretch = kernel_factor_for(
-        {typical}, sms, alone.typical_ns_at(beside->period_ns()), {1, most_stretch});
+        {typical}, sms,
+        alone.typical_ns_at(chance_in(program, beside->given) * beside->period_ns()),
+        {1, most_stretch});
     const double own_ns = ((to.worth * beside->period_ns()) - to.pause_ns) / stretch;
     const double felt_ns =
         std::max(beside->antagonist_slowdown - 1, 0.0) / streaming_share * own_ns;
@@ -70,7 +85,7 @@ void add_memory_use(behaviour& to, const profile& program, const grant& given) {
     constexpr double weight_of_felt = 0.8;
     traffic_ns = counted ? std::lerp(traffic_ns, felt_ns, weight_of_felt) : felt_ns;
     spread_traffic(typical, sms, traffic_ns);
-    to.memory.sensitivity = sensitivity_for(typical, sms, stretch);
+    to.blocks.sensitivity = sensitivity_for(typical, sms, stretch);
   }
   for (behaviour::timed_recipe& each : to.recipes) {
     spread_traffic(each.steps, given.sms, traffic_ns * each.alone_ns / to.mean_ns);

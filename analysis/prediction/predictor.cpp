@@ -186,7 +186,7 @@ mix_plan predictor::mix_of(const prediction_request& request) {
                           .most = given.limit == sm_limit::share ? std::optional{given.sms}
                                                                  : std::nullopt,
                           .low_priority = settings.mps_priority == mps_level::low,
-                          .memory = own.memory},
+                          .blocks = own.blocks},
                   .lanes = static_cast<int>(own.loads.size())},
         .contract = request.contracts[tenant],
         .tenant = tenant,

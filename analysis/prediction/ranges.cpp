@@ -13,7 +13,7 @@ double speed_error(const circumstances& tenant) {
       error = 0.065 + (0.03 * loss);
       break;
     case contact::shared_sms:
-      error = 0.06 + (0.2 * loss);
+      error = 0.06 + (0.25 * loss);
       break;
     case contact::own_sms:
       error = 0.09 + (0.25 * loss);

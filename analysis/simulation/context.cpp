@@ -2,19 +2,21 @@
 
 #include <algorithm>
 
-#include "analysis/simulation/power.hpp"
+#include "analysis/simulation/block_time.hpp"
 
 namespace cotenant::analysis::simulation {
-namespace {
 
-constexpr double rounding = 1e-6;  // of room, which is added and taken in fractions
-
-}  // namespace
-
-context::context(event_queue& events, time_slicer& slicer, const card& constants,
-                 const std::map<std::size_t, sm_user>& workers)
-    : events_(&events), slicer_(&slicer), clock_(events, 0), clients_(workers.rbegin()->first + 1) {
-  std::map<std::vector<std::size_t>, int> sms_by_users;
+context::context(event_queue& events, time_slicer& slicer, power_model& power,
+                 const card& constants, const std::map<std::size_t, sm_user>& workers)
+    : events_(&events),
+      slicer_(&slicer),
+      power_(&power),
+      clock_(events, 0),
+      clients_(workers.rbegin()->first + 1) {
+  for (const auto& [worker, rights] : workers) {
+    clients_[worker] = {rights, {}, static_cast<double>(rights.most.value_or(2 * constants.sms))};
+  }
+  std::map<std::vector<std::size_t>, double> sms_by_users;
   for (int sm = 0; sm < constants.sms; ++sm) {
     std::vector<std::size_t> users;
     for (const auto& [worker, rights] : workers) {
@@ -25,15 +27,10 @@ context::context(event_queue& events, time_slicer& slicer, const card& constants
     ++sms_by_users[users];
   }
   for (const auto& [users, sms] : sms_by_users) {
+    zones_.push_back({.sms = sms, .room = sms, .is_shared = users.size() > 1});
     for (const std::size_t worker : users) {
-      clients_[worker].zones.push_back(zones_.size());
+      clients_[worker].zones.push_back(&zones_.back());
     }
-    zones_.push_back({.room = static_cast<double>(sms), .is_shared = users.size() > 1});
-  }
-  for (const auto& [worker, rights] : workers) {
-    clients_[worker].room = rights.most.value_or(2 * constants.sms);
-    clients_[worker].low_priority = rights.low_priority;
-    clients_[worker].memory = rights.memory;
   }
 }
 
@@ -86,118 +83,40 @@ void context::enqueue(operation& kernel) {
   place_blocks(0);
 }
 
-/// `hole` is the part of an SM that each SM of a wave has just given up, or 0.
 void context::place_blocks(double hole) {
   for (zone& each : zones_) {
     each.is_claimed = false;
   }
   for (operation* const kernel : waiting_) {
-    const client& owner = clients_[kernel->worker];
-    for (const std::size_t index : owner.zones) {
-      zone& place = zones_[index];
-      const double room = place.is_claimed ? 0 : std::min(place.room, owner.room);
-      const bool has_share_left = place.room < owner.room;
-      const auto blocks =
-          std::min(kernel->unplaced_blocks,
-                   static_cast<std::int64_t>((room * kernel->plan->blocks_per_sm) + rounding));
-      if (blocks > 0) {
-        start(wave_of(*kernel, place, blocks, hole));
+    client& owner = clients_[kernel->worker];
+    for (zone* const place : owner.zones) {
+      const bool has_share_left = place->room < owner.room;
+      if (const wave placed = next_wave(*kernel, owner, *place, hole); placed.blocks > 0) {
+        start(placed);
       }
-      place.is_claimed |= kernel->unplaced_blocks > 0 && has_share_left;
+      place->is_claimed |= kernel->unplaced_blocks > 0 && has_share_left;
     }
   }
   std::erase_if(waiting_, [](const operation* each) { return each->unplaced_blocks == 0; });
 }
 
+void context::draw_power() {
+  power_->draw(drawing_ * (clock_.now_ns() - drawn_until_ns_));
+  drawn_until_ns_ = clock_.now_ns();
+}
+
 void context::occupy(const wave& placed, int sign) {
-  client& owner = clients_[placed.kernel->worker];
-  placed.kernel->running_blocks += sign * placed.blocks;
-  placed.place->room -= sign * placed.room;
-  if (placed.sms > placed.room) {
-    placed.place->thin_room += sign * placed.room;
-    placed.place->busy_sms += sign * placed.sms * placed.kernel->plan->crowding;
-  }
-  owner.room -= sign * placed.room;
-  owner.held += sign * placed.room;
-  owner.power += sign * placed.power;
-  power_ += sign * placed.power;
-  memory_.add(placed.kernel->worker, placed.load, sign);
-}
-
-/// The factor on the time of a kernel's blocks, which is under 1 if it has only some of its SMs.
-double context::time_share_of(const operation& kernel) const {
-  const client& owner = clients_[kernel.worker];
-  double free = 0;
-  for (const std::size_t index : owner.zones) {
-    free += zones_[index].room;
-  }
-  const double blocks = (owner.held + std::min(free, owner.room)) * kernel.plan->blocks_per_sm;
-  const double wanted = kernel.plan->blocks_at_once(owner.memory.sms);
-  return blocks >= wanted ? 1 : std::max(blocks / wanted, kernel.plan->least_time);
-}
-
-/// Blocks that find room at once spread over the SMs. Those that have waited fill each hole as it
-/// opens, and so end up packed.
-context::wave context::wave_of(operation& kernel, zone& place, std::int64_t blocks,
-                               double hole) const {
-  const auto count = static_cast<double>(blocks);
-  const double room = count / kernel.plan->blocks_per_sm;
-  const double widest = std::min({count, place.room + place.thin_room, clients_[kernel.worker].room,
-                                  hole > 0 ? room / hole : HUGE_VAL});
-  const bool is_last = blocks == kernel.unplaced_blocks;
-  return {&kernel, &place, blocks, room, is_last ? std::max(widest, room) : room};
-}
-
-context::wave context::wave::part(std::int64_t count) const {
-  const double share = static_cast<double>(count) / static_cast<double>(blocks);
-  return {kernel,       place,       count,
-          room * share, sms * share, {load.traffic * share, load.pressure * share},
-          power * share};
-}
-
-/// The factor on the time of blocks that share their SMs with more busy blocks than they do alone.
-double context::crowding_of(const wave& placed) const {
-  const step& plan = *placed.kernel->plan;
-  const zone& place = *placed.place;
-  if (plan.crowding == 0 && place.busy_sms <= rounding) {
-    return 1;
-  }
-  const int sms = clients_[placed.kernel->worker].memory.sms;
-  const double packing = static_cast<double>(placed.blocks) / placed.sms /
-                         std::max(plan.blocks_at_once(sms) / sms, 1.0);
-  const double by_own = 1 + (plan.crowding * std::max(packing - 1, 0.0));
-  return by_own * (1 + std::min(place.busy_sms / (place.room + place.thin_room), 1.0));
-}
-
-/// Sets the wave's load and power, and returns how long it runs.
-double context::time_wave(wave& placed) const {
-  const operation& kernel = *placed.kernel;
-  const step& plan = *kernel.plan;
-  const client& owner = clients_[kernel.worker];
-  const double at_once = plan.blocks_at_once(owner.memory.sms);
-  const double time_share = time_share_of(kernel);
-  const double own_factor = time_share * crowding_of(placed);
-  const double as_busy_as = static_cast<double>(placed.blocks) / own_factor;
-  const double traffic = as_busy_as * plan.bandwidth;
-  placed.load = {traffic, traffic * std::sqrt(time_share / plan.least_time)};
-  placed.power = as_busy_as * plan.power;
-
-  const double by_memory =
-      memory_slowdown(owner.memory.sensitivity, plan.bandwidth * at_once,
-                      memory_.load_of_others(kernel.worker), placed.place->is_shared);
-  const double by_power = power_slowdown(plan.power * at_once, power_ - owner.power + placed.power);
-  // Blocks that need whole SMs start a little later in the room that a neighbour leaves.
-  constexpr double squeezed_ns = 1000;
-  const bool is_squeezed =
-      placed.place->is_shared && plan.blocks_per_sm == 1 &&
-      placed.blocks < std::min<std::int64_t>(owner.memory.sms, kernel.unplaced_blocks);
-  return (plan.run_ns / plan.waves * kernel.pace * own_factor * std::max(by_memory, by_power)) +
-         (is_squeezed ? squeezed_ns : 0);
+  placed.occupy(sign);
+  memory_.add(placed.kernel->worker, placed.load, sign, clock_.now_ns());
+  drawing_ += sign * placed.power;
 }
 
 void context::start(wave placed) {
   operation& kernel = *placed.kernel;
-  const double time_ns = time_wave(placed);
+  draw_power();
+  const double time_ns =
+      time_wave(placed, {&memory_, clock_.now_ns(), power_->slowdown_at(events_->now_ns())});
+  placed.scatter(time_ns);
   if (kernel.unplaced_blocks == kernel.plan->blocks) {
     kernel.started_ns = events_->now_ns();
   }
@@ -230,6 +149,7 @@ void context::run(const wave& placed, double time_ns) {
 void context::end(std::size_t number) {
   const wave ended = waves_[number];
   ended_waves_.push_back(number);
+  draw_power();
   occupy(ended, -1);
   if (!waiting_.empty()) {
     place_blocks(ended.room / ended.sms);

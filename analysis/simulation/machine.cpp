@@ -15,7 +15,7 @@ machine::machine(const card& constants, double cpus, const std::vector<worker_se
           members.emplace(other, workers[other].sms);
         }
       }
-      contexts_.emplace_back(events_, device.slicer, constants, members);
+      contexts_.emplace_back(events_, device.slicer, device.power, constants, members);
       for (const auto& member : members) {
         contexts[member.first] = &contexts_.back();
       }

@@ -16,7 +16,7 @@ struct worker_setup {
 
 /// A host with GPUs of one kind, and the workers on it.
 ///
-///                      ┌─► context: SMs and memory ◄── time_slicer
+///                      ┌─► context: SMs and memory ◄── time_slicer, power_model
 ///     lane ─► cpu_pool ┤
 ///                      └─► copy_engines
 class machine final : public immovable {
@@ -39,6 +39,7 @@ class machine final : public immovable {
 
     time_slicer slicer;
     copy_engines copies;
+    power_model power;
   };
 
   event_queue events_;

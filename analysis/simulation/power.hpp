@@ -4,13 +4,38 @@
 
 namespace cotenant::analysis::simulation {
 
-/// The factor on the time of blocks while the GPU lowers its clock to stay within its power. A
-/// power of 1 is that of busy tensor cores on all SMs. A kernel's recorded time already holds what
-/// its power `alone` costs it.
-inline double power_slowdown(double alone, double in_all) {
-  constexpr double at_full_clock = 0.6;
-  constexpr double steepness = 0.6;
-  return 1 + (steepness * std::max((in_all / std::max(at_full_clock, alone)) - 1, 0.0));
+/// The power above which the GPU lowers its clock. Busy tensor cores on all SMs draw 1.
+constexpr double power_limit = 0.52;
+
+/// The factor on the time of arithmetic, at the clock that this mean power leaves.
+inline double clock_slowdown(double power) {
+  constexpr double steepness = 0.8;
+  return 1 + (steepness * std::max((power / power_limit) - 1, 0.0));
 }
+
+/// One GPU's clock, which follows the power of the last few milliseconds. So a neighbour that fills
+/// a program's pauses slows it, and a heavy program runs faster after a rest.
+class power_model {
+ public:
+  /// `energy_ns` is a power times how long it was drawn.
+  void draw(double energy_ns) { drawn_ns_ += energy_ns; }
+
+  [[nodiscard]] double slowdown_at(double now_ns) {
+    constexpr double span_ns = 5e6;
+    if (const double passed_ns = now_ns - adjusted_ns_; passed_ns > span_ns / 20) {
+      mean_ = ((mean_ * span_ns) + drawn_ns_) / (span_ns + passed_ns);
+      slowdown_ = clock_slowdown(mean_);
+      drawn_ns_ = 0;
+      adjusted_ns_ = now_ns;
+    }
+    return slowdown_;
+  }
+
+ private:
+  double drawn_ns_ = 0;
+  double adjusted_ns_ = 0;
+  double mean_ = 0;
+  double slowdown_ = 1;
+};
 
 }  // namespace cotenant::analysis::simulation

@@ -31,7 +31,7 @@ struct step {
   int blocks_per_sm = 1;
   double waves = 1;      ///< How many times its thread blocks fill the SMs that it was recorded on.
   double bandwidth = 0;  ///< The share of the memory's bandwidth that each running block takes.
-  double power = 0;      ///< What each running block draws, in the unit of power_slowdown.
+  double power = 0;      ///< What each running block draws, in the unit of power_limit.
   /// Blocks that wait for memory run faster when fewer of them run, down to this share of their
   /// time.
   double least_time = 1;

@@ -4,7 +4,6 @@
 
 #include "analysis/prediction/kernel_scaling.hpp"
 #include "analysis/prediction/recipes.hpp"
-#include "analysis/simulation/power.hpp"
 #include "tests/support/catch.hpp"
 
 namespace cotenant::testing {
@@ -86,18 +85,55 @@ TEST_CASE("SMs of one's own do not protect the memory's bandwidth") {
 
 TEST_CASE("SMs of one's own do not protect the clock") {
   const auto second_ends = [](double power_of_a_block) {
-    std::vector queries{one_kernel(5, 20), one_kernel(5, 10, 1)};
-    for (sim::recipe& each : queries) {
-      each.steps.front().power = power_of_a_block;
-    }
-    return ends_of(queries, {mps_client({.mask = {0, 1, 2, 3, 4}, .memory = {.sms = 5}}),
-                             mps_client({.mask = {5, 6, 7, 8, 9}, .memory = {.sms = 5}})})
+    std::vector queries{one_kernel(5, 40), one_kernel(5, 10, 20)};
+    queries.front().steps.front().power = power_of_a_block;
+    return ends_of(queries, {mps_client({.mask = {0, 1, 2, 3, 4}, .blocks = {.sms = 5}}),
+                             mps_client({.mask = {5, 6, 7, 8, 9}, .blocks = {.sms = 5}})})
         .back();
   };
-  CHECK(second_ends(0.06) == 11);
-  CHECK(second_ends(0.09) == 14);
-  // A kernel that is throttled alone loses nothing more until a neighbour adds to the power.
-  CHECK(sim::power_slowdown(0.9, 0.9) == 1);
+  CHECK(second_ends(0.1) == 30);
+  // After 20 ms at twice the limit, the mean power is 1.6 times the limit.
+  CHECK(second_ends(0.208) == 34.8);
+}
+
+TEST_CASE("a program whose own power lowers the clock is faster after a rest, unless it streams") {
+  const sim::worker_setup heavy{.sms = {.blocks = {.sms = 10, .clock_slowdown = 1.25}}};
+  sim::recipe query = one_kernel(10, 10);
+  CHECK(ends_of({query}, {heavy}) == times{8});
+  query.steps.front().bandwidth = 0.08;
+  CHECK(ends_of({query}, {heavy}) == times{10});
+}
+
+TEST_CASE("a cluster waits for room that lies together") {
+  const auto ends_beside = [](std::int64_t held, const sim::sm_user& neighbour, int cluster) {
+    sim::recipe query = one_kernel(4, 0.1, 0.1);
+    query.steps.front().recorded.cluster = cluster;
+    return ends_of({one_kernel(held, 2), query}, {mps_client(neighbour), mps_client()}).back();
+  };
+  // Single blocks take turns on three free SMs.
+  CHECK(ends_beside(7, {}, 1) == 0.3);
+  CHECK(ends_beside(7, {}, 4) == 2.1);
+  // Four free SMs are enough only if the neighbour has not scattered them.
+  CHECK(ends_beside(6, {}, 4) == 2.08);
+  CHECK(ends_beside(6, {.most = 6}, 4) == 0.2);
+  CHECK(ends_beside(6, {.low_priority = true}, 4) == 0.2);
+}
+
+TEST_CASE("a cluster that is larger than a worker's SMs still runs") {
+  sim::recipe query = one_kernel(8, 1);
+  query.steps.front().recorded.cluster = 8;
+  CHECK(ends_of({query}, {mps_client({.mask = {0, 1}})}) == times{4});
+  CHECK(ends_of({query}, {mps_client({.most = 4})}) == times{2});
+}
+
+TEST_CASE("a long block meets the recent load on the memory, and a short one the present load") {
+  sim::memory_model memory{2};
+  memory.add(0, {.traffic = 0.8}, 1, 100 * millisecond);
+  CHECK(memory.load_during(1, 100 * millisecond, 0.1 * millisecond).traffic == 0.8);
+  CHECK(memory.load_during(1, 100 * millisecond, 2 * millisecond).traffic == Approx(0.08));
+  CHECK(memory.load_during(1, 200 * millisecond, 2 * millisecond).traffic ==
+        Approx(0.8).margin(0.01));
+  CHECK(memory.load_during(0, 200 * millisecond, 2 * millisecond).traffic == 0);
 }
 
 TEST_CASE("two kernels that stream share the memory's bandwidth, and lose no more than that") {
@@ -116,7 +152,7 @@ sim::recipe half_full(double crowding, double host_ms) {
 }
 
 TEST_CASE("blocks that keep their SM busy slow each other, and those that only wait do not") {
-  const sim::worker_setup client = mps_client({.memory = {.sms = 10}});
+  const sim::worker_setup client = mps_client({.blocks = {.sms = 10}});
   const auto last_end = [&](const sim::recipe& first, const sim::recipe& second) {
     return ends_of({first, second}, {client, client}).back();
   };

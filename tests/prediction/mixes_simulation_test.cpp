@@ -30,32 +30,45 @@ void check_errors(const std::vector<scored_figure>& figures, const std::vector<e
 TEST_CASE_METHOD(workspace, "predictions of the models' mixes are as near as the manual says") {
   const std::vector<scored_figure> figures = score_measured_mixes("models", path());
   check_errors(figures, {{"QPS, time-sliced", 0.026, 0.085},
-                         {"QPS, under MPS", 0.038, 0.215},
-                         {"QPS, on SMs of their own", 0.04, 0.12},
+                         {"QPS, under MPS", 0.032, 0.15},
+                         {"QPS, on SMs of their own", 0.035, 0.11},
                          {"p99 at a rate, time-sliced", 0.06, 0.16},
-                         {"p99 at a rate, under MPS", 0.1, 0.3}});
+                         {"p99 at a rate, under MPS", 0.1, 0.27}});
   CHECK(errors_of(figures, "QPS").median_width < 0.25);
 }
 
 TEST_CASE_METHOD(workspace, "predictions of the programs' mixes are as near as the manual says") {
   check_errors(score_measured_mixes("programs", path()),
-               {{"QPS, time-sliced", 0.042, 0.14},
+               {{"QPS, time-sliced", 0.03, 0.12},
                 {"QPS, under MPS", 0.045, 0.21},
                 {"QPS, on SMs of their own", 0.03, 0.08},
-                {"p99 at a rate, time-sliced", 0.19, 0.48},
-                {"p99 at a rate, under MPS", 0.155, 0.3}});
+                {"p99 at a rate, time-sliced", 0.13, 0.48},
+                {"p99 at a rate, under MPS", 0.145, 0.36}});
 }
 
-TEST_CASE_METHOD(workspace, "predictions of the unseen programs are as near as the manual says") {
-  check_errors(score_measured_mixes("unseen", path()),
-               {{"QPS, time-sliced", 0.022, 0.09},
-                {"QPS, under MPS", 0.075, 0.135},
-                {"p99 at a rate, time-sliced", 0.24, 0.33},
-                {"p99 at a rate, under MPS", 0.165, 0.5}},
-               0.86);
+TEST_CASE_METHOD(workspace, "predictions of the blind test are as near as the manual says") {
+  check_errors(score_measured_mixes("blind", path()),
+               {{"QPS, time-sliced", 0.02, 0.03},
+                {"QPS, under MPS", 0.135, 0.65},
+                {"p99 at a rate, time-sliced", 0.05, 0.08},
+                {"p99 at a rate, under MPS", 0.1, 0.43}},
+               0.88);
 }
 
-TEST_CASE("a program that its host binds is slower after a pause, and a graph is not") {
+TEST_CASE("a profile that lacks its run under MPS still predicts all else") {
+  launcher::worker_launcher launcher;
+  const std::string profile = "--profile=" + profile_of("tagger");
+  const auto qps_with = [&](const std::vector<std::string>& words) {
+    const trial made = predict(launcher, words).point.trials.front();
+    return made.workers.front().queries / made.window_s;
+  };
+  // As in the profile's own runs.
+  CHECK(qps_with({profile}) == Approx(160).epsilon(0.02));
+  CHECK(qps_with({profile, "--sharing=mps", "--cus=50%"}) == Approx(92.8).epsilon(0.02));
+  CHECK_THROWS_WITH(qps_with({profile, "--sharing=mps"}), contains("no run under MPS"));
+}
+
+TEST_CASE("after a pause, a program is as much slower or faster as in its profile") {
   launcher::worker_launcher launcher;
   const auto slowdown = [&](const std::string& model) {
     const auto median_ms = [&](std::vector<std::string> words) {
@@ -68,9 +81,10 @@ TEST_CASE("a program that its host binds is slower after a pause, and a graph is
     };
     return median_ms({"--rate=50", "--arrival=uniform"}) / median_ms({});
   };
-  // As in the profiles' own runs with pauses.
+  // The first is bound by its host, the second is a graph, and the third by its power.
   CHECK(slowdown("resnet-1") == Approx(1.16).margin(0.02));
   CHECK(slowdown("bert-1-graph") == Approx(1).margin(0.02));
+  CHECK(slowdown("towers") < 0.97);
 }
 
 }  // namespace

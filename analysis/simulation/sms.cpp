@@ -1,0 +1,87 @@
+#include "analysis/simulation/sms.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+namespace cotenant::analysis::simulation {
+namespace {
+
+/// A cluster needs all of its room within one group of SMs. Where neighbours have left a few SMs
+/// free in each group, up to one block less than a cluster is of no use in each:
+///
+///     groups   [xxxxx...] [xxx.....] [xxxxxx..]      ten free SMs, but room for one cluster of
+///     four
+std::int64_t blocks_that_fit(const operation& kernel, const client& owner, const zone& place) {
+  const int per_sm = kernel.plan->blocks_per_sm;
+  const int cluster = kernel.plan->recorded.cluster;
+  double free = place.room * per_sm;
+  if (cluster > 1) {
+    constexpr double sms_of_a_group = 16.5;
+    // Blocks on half of the SMs are in every group.
+    const double broken = std::min(2 * (place.scattered - owner.scattered), place.sms);
+    free -= broken / sms_of_a_group * (cluster - 1) * place.luck;
+  }
+  const auto blocks = static_cast<std::int64_t>(std::min(free, owner.room * per_sm) + rounding);
+  if (blocks >= kernel.unplaced_blocks) {
+    return kernel.unplaced_blocks;
+  }
+  // A worker with too few SMs for a cluster is taken to launch smaller ones.
+  const bool holds_a_cluster = std::min(place.sms, owner.room + owner.held) * per_sm >= cluster;
+  return cluster > 1 && holds_a_cluster ? blocks - (blocks % cluster) : blocks;
+}
+
+}  // namespace
+
+/// Blocks that find room at once spread over the SMs. Those that have waited fill each hole as it
+/// opens, and so end up packed.
+wave next_wave(operation& kernel, client& owner, zone& place, double hole) {
+  const std::int64_t blocks = place.is_claimed ? 0 : blocks_that_fit(kernel, owner, place);
+  if (blocks <= 0) {
+    return {};
+  }
+  const auto count = static_cast<double>(blocks);
+  const double room = count / kernel.plan->blocks_per_sm;
+  const double widest = std::min(
+      {count, place.room + place.thin_room, owner.room, hole > 0 ? room / hole : HUGE_VAL});
+  const bool is_last = blocks == kernel.unplaced_blocks;
+  return {&kernel, &owner, &place, blocks, room, is_last ? std::max(widest, room) : room};
+}
+
+wave wave::part(std::int64_t count) const {
+  const double share = static_cast<double>(count) / static_cast<double>(blocks);
+  wave made = *this;
+  made.blocks = count;
+  for (double* const amount : {&made.room, &made.sms, &made.scattered, &made.load.traffic,
+                               &made.load.pressure, &made.power}) {
+    *amount *= share;
+  }
+  return made;
+}
+
+void wave::occupy(int sign) const {
+  kernel->running_blocks += sign * blocks;
+  place->room -= sign * room;
+  place->scattered += sign * scattered;
+  if (sms > room) {
+    place->thin_room += sign * room;
+    place->busy_sms += sign * sms * kernel->plan->crowding;
+  }
+  owner->room -= sign * room;
+  owner->held += sign * room;
+  owner->scattered += sign * scattered;
+}
+
+/// Short blocks soon leave a group to a waiting cluster. Those with a low priority fill in around
+/// the clusters, and those of a share stay together.
+void wave::scatter(double time_ns) {
+  constexpr double short_ns = 50'000;
+  constexpr double long_ns = 1e6;
+  if (time_ns <= short_ns || owner->low_priority || owner->most) {
+    return;
+  }
+  scattered = room * std::min(time_ns / long_ns, 1.0);
+  // Steps of the golden ratio cover all luck evenly.
+  place->luck = std::fmod(place->luck + std::numbers::phi, 1.0);
+}
+
+}  // namespace cotenant::analysis::simulation
