@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "analysis/prediction/profile.hpp"
+#include "analysis/profiles/profile.hpp"
 
 namespace cotenant::analysis {
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/prediction/behaviour.hpp"
 #include "analysis/prediction/simulated_window.hpp"
+#include "analysis/profiles/behaviour.hpp"
 #include "ipc/contract.hpp"
 #include "model/scenario/job.hpp"
 

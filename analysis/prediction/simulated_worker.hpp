@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/observation/reader.hpp"
-#include "analysis/prediction/behaviour.hpp"
+#include "analysis/profiles/behaviour.hpp"
 #include "analysis/simulation/machine.hpp"
 #include "ipc/arrivals.hpp"
 

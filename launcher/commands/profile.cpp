@@ -1,4 +1,4 @@
-#include "analysis/prediction/profile.hpp"
+#include "analysis/profiles/profile.hpp"
 
 #include <cmath>
 #include <memory>

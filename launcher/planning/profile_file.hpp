@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/prediction/profile.hpp"
+#include "analysis/profiles/profile.hpp"
 
 namespace cotenant::launcher {
 

@@ -2,8 +2,8 @@
 
 #include "analysis/simulation/machine.hpp"
 
-#include "analysis/prediction/kernel_scaling.hpp"
-#include "analysis/prediction/recipes.hpp"
+#include "analysis/profiles/kernel_scaling.hpp"
+#include "analysis/profiles/recipes.hpp"
 #include "tests/support/catch.hpp"
 
 namespace cotenant::testing {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/prediction/profile.hpp"
+#include "analysis/profiles/profile.hpp"
 #include "analysis/search/placement/fleet.hpp"
 #include "analysis/statistics/summary.hpp"
 

@@ -1,4 +1,4 @@
-#include "analysis/prediction/kernel_scaling.hpp"
+#include "analysis/profiles/kernel_scaling.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,8 +3,8 @@
 #include <map>
 #include <ranges>
 
-#include "analysis/prediction/behaviour.hpp"
-#include "analysis/prediction/fitting.hpp"
+#include "analysis/profiles/behaviour.hpp"
+#include "analysis/profiles/fitting.hpp"
 
 namespace cotenant::analysis {
 

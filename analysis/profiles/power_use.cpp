@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "analysis/lists.hpp"
-#include "analysis/prediction/behaviour.hpp"
+#include "analysis/profiles/behaviour.hpp"
 
 namespace cotenant::analysis {
 namespace {

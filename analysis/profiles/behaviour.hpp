@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/prediction/profile.hpp"
+#include "analysis/profiles/profile.hpp"
 #include "analysis/simulation/card.hpp"
 #include "analysis/simulation/lane.hpp"
 

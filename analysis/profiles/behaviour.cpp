@@ -1,4 +1,4 @@
-#include "analysis/prediction/behaviour.hpp"
+#include "analysis/profiles/behaviour.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,9 +6,9 @@
 #include <ranges>
 
 #include "analysis/lists.hpp"
-#include "analysis/prediction/fitting.hpp"
-#include "analysis/prediction/kernel_scaling.hpp"
-#include "analysis/prediction/recipes.hpp"
+#include "analysis/profiles/fitting.hpp"
+#include "analysis/profiles/kernel_scaling.hpp"
+#include "analysis/profiles/recipes.hpp"
 #include "model/support/error.hpp"
 
 namespace cotenant::analysis {

@@ -1,4 +1,4 @@
-#include "analysis/prediction/fitting.hpp"
+#include "analysis/profiles/fitting.hpp"
 
 #include <cmath>
 

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "analysis/lists.hpp"
-#include "analysis/prediction/behaviour.hpp"
-#include "analysis/prediction/fitting.hpp"
+#include "analysis/profiles/behaviour.hpp"
+#include "analysis/profiles/fitting.hpp"
 
 namespace cotenant::analysis {
 namespace {

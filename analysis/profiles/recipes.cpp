@@ -1,4 +1,4 @@
-#include "analysis/prediction/recipes.hpp"
+#include "analysis/profiles/recipes.hpp"
 
 #include <algorithm>
 #include <cmath>
