@@ -18,7 +18,7 @@ std::int64_t blocks_that_fit(const operation& kernel, const client& owner, const
   if (cluster > 1) {
     constexpr double sms_of_a_group = 16.5;
     // Blocks on half of the SMs are in every group.
-    const double broken = std::min(2 * (place.scattered - owner.scattered), place.sms);
+    const double broken = std::clamp(2 * (place.scattered - owner.scattered), 0.0, place.sms);
     free -= broken / sms_of_a_group * (cluster - 1) * place.luck;
   }
   const auto blocks = static_cast<std::int64_t>(std::min(free, owner.room * per_sm) + rounding);
