@@ -3,9 +3,7 @@
 # Each program loads only its own library, which takes seconds.
 # ruff: noqa: PLC0415
 
-import sys
-
-from unseen import serve
+from unseen import run
 
 
 def speech():
@@ -109,13 +107,4 @@ def tagger():
 
 
 if __name__ == "__main__":
-    programs = (speech, graph, prefill, frames, options, tagger)
-    query = {each.__name__: each for each in programs}[sys.argv[1]]()
-    for _ in range(3):
-        query()
-    if sys.argv[2:]:
-        serve(query, int(sys.argv[2]))
-    import cotenant
-
-    for _ in cotenant.queries():
-        query()
+    run(speech, graph, prefill, frames, options, tagger)

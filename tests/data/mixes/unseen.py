@@ -118,8 +118,8 @@ def serve(query, port):
     ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
 
 
-if __name__ == "__main__":
-    programs = (volume, neighbours, towers, solver, embedder, spectrum)
+def run(*programs):
+    """Runs the program that the command line names."""
     query = {each.__name__: each for each in programs}[sys.argv[1]]()
     for _ in range(3):
         query()
@@ -129,3 +129,7 @@ if __name__ == "__main__":
 
     for _ in cotenant.queries():
         query()
+
+
+if __name__ == "__main__":
+    run(volume, neighbours, towers, solver, embedder, spectrum)
