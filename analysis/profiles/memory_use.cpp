@@ -45,10 +45,12 @@ double sensitivity_for(const recipe& query, int sms, double stretch) {
 /// The factor by which chance slowed the run with this mask. Fewer SMs are never really faster.
 double chance_in(const profile& program, const grant& given) {
   const auto own = std::ranges::find(program.runs, given, &profiled_run::given);
+  if (own == program.runs.end()) {
+    return 1;
+  }
   double chance = 1;
   for (const profiled_run& each : program.runs) {
-    if (own != program.runs.end() && each.given.limit == given.limit &&
-        each.given.sms < given.sms) {
+    if (each.given.limit == given.limit && each.given.sms < given.sms) {
       chance = std::max(chance, own->period_ns() / each.period_ns());
     }
   }

@@ -58,9 +58,10 @@ void add_power_use(behaviour& to, const profile& program, const grant& given) {
   const double of_its_sms =
       std::min(energy_ns / std::max(to.typical().steps.filled_ns(given.sms), 1.0),
                static_cast<double>(given.sms) / program.device().units);
+  const double drawn_share = counted.drawn() / counted.total;
   for (behaviour::timed_recipe& query : to.recipes) {
     for (step& each : query.steps.steps) {
-      each.power = counted.drawn() / counted.total *
+      each.power = drawn_share *
                    ((of_its_sms * each.share_of_a_block(given.sms)) + (of_memory * each.bandwidth));
     }
   }

@@ -9,8 +9,7 @@ namespace {
 /// A cluster needs all of its room within one group of SMs. Where neighbours have left a few SMs
 /// free in each group, up to one block less than a cluster is of no use in each:
 ///
-///     groups   [xxxxx...] [xxx.....] [xxxxxx..]      ten free SMs, but room for one cluster of
-///     four
+///     groups   [xxxxx...] [xxx.....] [xxxxxx..]      ten free SMs hold one cluster of four
 std::int64_t blocks_that_fit(const operation& kernel, const client& owner, const zone& place) {
   const int per_sm = kernel.plan->blocks_per_sm;
   const int cluster = kernel.plan->recorded.cluster;

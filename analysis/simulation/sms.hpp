@@ -20,8 +20,8 @@ constexpr double rounding = 1e-6;
 struct block_traits {
   int sms = 1;
   double clock_slowdown = 1;  ///< What its own power costs it in a closed loop.
-  double sensitivity =
-      1;  ///< The share by which their time grows for each unit of memory queueing.
+  /// The share by which their time grows for each unit of memory queueing.
+  double sensitivity = 1;
 };
 
 /// How one worker uses the SMs.
