@@ -10,7 +10,7 @@ using simulation::step;
 
 // What other arithmetic and the memory draw when they are busy, if tensor cores draw 1.
 constexpr double of_other_arithmetic = 0.15;
-constexpr double of_memory = 0.6;
+constexpr double of_memory = 0.65;
 
 /// A program's power in a closed loop on the whole device.
 struct counted_power {

@@ -67,16 +67,14 @@ void divide_into_waves(step& kernel, int sms, const block_resources& sm) {
     kernel.blocks = seen.is_kernel() || seen.size > 0 || kernel.run_ns > brief_ns ? sms : 0;
     return;
   }
-  kernel.blocks = std::max<std::int64_t>(seen.size, 1);
   kernel.blocks_per_sm = blocks_per_sm(seen.block, sm);
-  kernel.waves = std::ceil(static_cast<double>(kernel.blocks) / (sms * kernel.blocks_per_sm));
-  // Many short waves are merged, so that a kernel's events are bounded by its time.
-  constexpr double shortest_wave_ns = 10'000;
-  if (const double most = std::max(std::floor(kernel.run_ns / shortest_wave_ns), 4.0);
-      kernel.waves > most) {
-    kernel.waves = most;
-    kernel.blocks = static_cast<std::int64_t>(most) * sms * kernel.blocks_per_sm;
-  }
+  // No block is shorter, so more blocks than that allows are damage.
+  constexpr double shortest_block_ns = 100;
+  const double at_once = static_cast<double>(sms) * kernel.blocks_per_sm;
+  const double blocks = std::clamp(static_cast<double>(seen.size), 1.0,
+                                   at_once * std::ceil(kernel.run_ns / shortest_block_ns));
+  kernel.blocks = static_cast<std::int64_t>(blocks);
+  kernel.waves = std::ceil(blocks / at_once);
 }
 
 /// Makes the last step follow those that it waited for. Returns when the last of them ended.
@@ -137,7 +135,8 @@ recipe recipe_of(const recorded_query& query, int sms, const block_resources& sm
   for (const activity& each : operations) {
     wait_until(each.issued_ns);
     step& added = made.steps.emplace_back(
-        step{.recorded = each, .run_ns = static_cast<double>(each.end_ns - each.start_ns)});
+        step{.recorded = each,
+             .run_ns = std::max(static_cast<double>(each.end_ns - each.start_ns), 1.0)});
     divide_into_waves(added, sms, sm);
     const std::int64_t ready_ns = add_dependencies(made, issued);
     // The first step may have waited for the previous query, which is no time of the host's.

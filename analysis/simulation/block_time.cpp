@@ -13,7 +13,11 @@ double time_share_of(const step& plan, const client& owner) {
   }
   const double blocks = (owner.held + std::min(free, owner.room)) * plan.blocks_per_sm;
   const double wanted = plan.blocks_at_once(owner.blocks.sms);
-  return blocks >= wanted ? 1 : std::max(blocks / wanted, plan.least_time);
+  // A part of the gain that a profile shows on fewer SMs needs the other SMs to be idle.
+  constexpr double gain_beside_others = 0.85;
+  return blocks >= wanted
+             ? 1
+             : 1 - (gain_beside_others * (1 - std::max(blocks / wanted, plan.least_time)));
 }
 
 /// The factor on the time of blocks that share their SMs with more busy blocks than they do alone.
@@ -26,7 +30,9 @@ double crowding_of(const wave& placed) {
   const int sms = placed.owner->blocks.sms;
   const double packing = static_cast<double>(placed.blocks) / placed.sms /
                          std::max(plan.blocks_at_once(sms) / sms, 1.0);
-  const double by_own = 1 + (plan.crowding * std::max(packing - 1, 0.0));
+  // A profile shows crowding only at its worst, on a quarter of the SMs.
+  constexpr double usually = 0.5;
+  const double by_own = 1 + (usually * plan.crowding * std::max(packing - 1, 0.0));
   return by_own * (1 + std::min(place.busy_sms / (place.room + place.thin_room), 1.0));
 }
 
@@ -34,7 +40,7 @@ double crowding_of(const wave& placed) {
 /// counts.
 double clock_factor(double slowdown, double traffic) {
   constexpr double only_streams = 0.6;
-  const double streaming = std::min(traffic / only_streams, 1.0);
+  const double streaming = std::min(traffic * (1 / only_streams), 1.0);
   return slowdown + ((1 - slowdown) * streaming * streaming);
 }
 
@@ -49,7 +55,7 @@ double squeeze_ns(const wave& placed) {
 
 }  // namespace
 
-double time_wave(wave& placed, const surroundings& around) {
+void time_wave(wave& placed, const surroundings& around) {
   const operation& kernel = *placed.kernel;
   const step& plan = *kernel.plan;
   const block_traits& traits = placed.owner->blocks;
@@ -68,7 +74,7 @@ double time_wave(wave& placed, const surroundings& around) {
   const double traffic = as_busy_as * plan.bandwidth;
   placed.load = {traffic, traffic * std::sqrt(time_share / plan.least_time)};
   placed.power = as_busy_as * plan.power / by_memory;
-  return (run_ns * by_memory * by_clock) + squeeze_ns(placed);
+  placed.block_ns = (run_ns * by_memory * by_clock) + squeeze_ns(placed);
 }
 
 }  // namespace cotenant::analysis::simulation

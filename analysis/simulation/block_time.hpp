@@ -11,7 +11,7 @@ struct surroundings {
   double clock_slowdown = 1;
 };
 
-/// Returns how long a wave runs, and sets its load and power.
-double time_wave(wave& placed, const surroundings& around);
+/// Sets the time, load and power of a wave's blocks.
+void time_wave(wave& placed, const surroundings& around);
 
 }  // namespace cotenant::analysis::simulation

@@ -53,7 +53,7 @@ double context::hindrance_ns(const operation& kernel) const {
   constexpr double recent_ns = 6000;
   constexpr double in_the_way_ns = 480;
   // A kernel that passes others waits for their blocks to drain, which a busy memory draws out.
-  constexpr double draining_ns = 4000;
+  constexpr double draining_ns = 8000;
   double delay_ns = 0;
   for (const client& each : clients_) {
     if (&each != &clients_[kernel.worker] && clock_.now_ns() - each.launched_ns < recent_ns) {
@@ -90,11 +90,14 @@ void context::place_blocks(double hole) {
   for (operation* const kernel : waiting_) {
     client& owner = clients_[kernel->worker];
     for (zone* const place : owner.zones) {
+      if (place->is_claimed || place->room < rounding) {
+        continue;
+      }
       const bool has_share_left = place->room < owner.room;
-      if (const wave placed = next_wave(*kernel, owner, *place, hole); placed.blocks > 0) {
+      if (wave placed = next_wave(*kernel, owner, *place, hole); placed.blocks > 0) {
         start(placed);
       }
-      place->is_claimed |= kernel->unplaced_blocks > 0 && has_share_left;
+      place->is_claimed = kernel->unplaced_blocks > 0 && has_share_left;
     }
   }
   std::erase_if(waiting_, [](const operation* each) { return each->unplaced_blocks == 0; });
@@ -111,30 +114,65 @@ void context::occupy(const wave& placed, int sign) {
   drawing_ += sign * placed.power;
 }
 
-void context::start(wave placed) {
+void context::start(wave& placed) {
   operation& kernel = *placed.kernel;
   draw_power();
-  const double time_ns =
-      time_wave(placed, {&memory_, clock_.now_ns(), power_->slowdown_at(events_->now_ns())});
-  placed.scatter(time_ns);
+  time_wave(placed, {&memory_, clock_.now_ns(), power_->slowdown_at(events_->now_ns())});
   if (kernel.unplaced_blocks == kernel.plan->blocks) {
     kernel.started_ns = events_->now_ns();
   }
+  if (placed.block_ns < long_block_ns && placed.blocks < kernel.unplaced_blocks) {
+    run_rounds(placed);
+  } else {
+    run_once(placed);
+  }
+}
+
+/// Short blocks hand their room on to the next, for several rounds in one event. Room that opens
+/// meanwhile joins the wave. The last blocks are left, since later kernels wait until those start.
+void context::run_rounds(const wave& placed) {
+  operation& kernel = *placed.kernel;
+  const auto count_as_placed = [&](double time_ns) {
+    const double blocks = static_cast<double>(placed.blocks) * time_ns / placed.block_ns;
+    kernel.unplaced_blocks -=
+        std::min(static_cast<std::int64_t>(blocks + rounding), kernel.unplaced_blocks - 1);
+  };
+  if (kernel.open_wave && waves_[*kernel.open_wave].place == placed.place) {
+    wave& open = waves_[*kernel.open_wave];
+    count_as_placed(open.ends_ns - clock_.now_ns());
+    occupy(placed, 1);
+    open.add(placed);
+    return;
+  }
+  // A wave keeps its speed and its room, so it must end before either is far out of date.
+  const double longest_ns = placed.owner->low_priority ? 4000 : 12'000;
+  const double on_all_sms = static_cast<double>(kernel.unplaced_blocks - 1) /
+                            kernel.plan->blocks_at_once(placed.owner->blocks.sms);
+  const auto rounds = static_cast<int>(std::min(on_all_sms, longest_ns / placed.block_ns));
+  const double time_ns = placed.block_ns * std::max(rounds, 1);
+  count_as_placed(time_ns);
+  kernel.open_wave = run(placed, time_ns);
+}
+
+void context::run_once(wave& placed) {
+  operation& kernel = *placed.kernel;
+  placed.scatter();
   kernel.unplaced_blocks -= placed.blocks;
 
-  // Some of a long kernel's last blocks end early, which gives the neighbours' kernels an opening.
-  constexpr double long_ns = 20'000;
-  constexpr double early_share = 0.2;
+  // Some of a kernel's last long blocks end early, which gives the neighbours' kernels an opening.
+  constexpr double early_share = 0.12;
   constexpr double head_start = 0.22;
+  const double time_ns = placed.block_ns;
   const auto early = static_cast<std::int64_t>(early_share * static_cast<double>(placed.blocks));
-  if (kernel.unplaced_blocks == 0 && placed.place->is_shared && time_ns > long_ns && early > 0) {
-    run(placed.part(early), time_ns - std::min(head_start * time_ns, long_ns));
+  if (kernel.unplaced_blocks == 0 && placed.place->is_shared && time_ns > long_block_ns &&
+      early > 0) {
+    run(placed.part(early), time_ns - std::min(head_start * time_ns, long_block_ns));
     placed = placed.part(placed.blocks - early);
   }
   run(placed, time_ns);
 }
 
-void context::run(const wave& placed, double time_ns) {
+std::size_t context::run(const wave& placed, double time_ns) {
   if (ended_waves_.empty()) {
     ended_waves_.push_back(waves_.size());
     waves_.emplace_back();
@@ -142,20 +180,26 @@ void context::run(const wave& placed, double time_ns) {
   const std::size_t number = ended_waves_.back();
   ended_waves_.pop_back();
   waves_[number] = placed;
+  waves_[number].ends_ns = clock_.now_ns() + time_ns;
   occupy(placed, 1);
   clock_.after(time_ns, [this, number] { end(number); });
+  return number;
 }
 
 void context::end(std::size_t number) {
-  const wave ended = waves_[number];
-  ended_waves_.push_back(number);
+  const wave& ended = waves_[number];
+  operation& kernel = *ended.kernel;
+  if (kernel.open_wave == number) {
+    kernel.open_wave.reset();
+  }
   draw_power();
   occupy(ended, -1);
+  ended_waves_.push_back(number);
   if (!waiting_.empty()) {
-    place_blocks(ended.room / ended.sms);
+    place_blocks(ended.hole());
   }
-  if (ended.kernel->unplaced_blocks == 0 && ended.kernel->running_blocks == 0) {
-    finish(*ended.kernel);
+  if (kernel.unplaced_blocks == 0 && kernel.running_blocks == 0) {
+    finish(kernel);
   }
 }
 

@@ -29,8 +29,11 @@ class context final : public immovable {
   [[nodiscard]] double hindrance_ns(const operation& kernel) const;
   void enqueue(operation& kernel);
   void place_blocks(double hole);
-  void start(wave placed);
-  void run(const wave& placed, double time_ns);
+  void start(wave& placed);
+  void run_rounds(const wave& placed);
+  void run_once(wave& placed);
+  /// Returns the wave's number.
+  std::size_t run(const wave& placed, double time_ns);
   void finish(operation& kernel);
   void end(std::size_t number);
   void draw_power();

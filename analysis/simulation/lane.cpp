@@ -92,7 +92,6 @@ void lane::submit(operation& own) const {
 
 void lane::complete(std::size_t number) {
   operation& ended = operations_[number];
-  const std::int64_t now_ns = std::llround(machine_.events->now_ns());
   ended.has_ended = true;
   --unfinished_;
   if (record_ != nullptr) {
@@ -100,7 +99,7 @@ void lane::complete(std::size_t number) {
     seen.worker = static_cast<int>(worker_);
     seen.issued_ns = std::llround(ended.issued_ns);
     seen.start_ns = std::llround(ended.started_ns);
-    seen.end_ns = now_ns;
+    seen.end_ns = std::llround(machine_.events->now_ns());
   }
   for (const std::size_t follower : ended.plan->followers) {
     clear_obstacle(follower);
@@ -113,7 +112,7 @@ void lane::complete(std::size_t number) {
   if (record_ != nullptr) {
     record_->waits.push_back({.worker = static_cast<int>(worker_),
                               .from_ns = std::llround(waits_since_ns_),
-                              .to_ns = now_ns});
+                              .to_ns = std::llround(machine_.events->now_ns())});
   }
   spend_host_time();
 }

@@ -36,15 +36,15 @@ inline double memory_slowdown(double sensitivity, double own_traffic, memory_loa
                               bool shares_sms) {
   constexpr double usable_bandwidth = 0.88;
   constexpr double streaming_traffic = 0.45;
-  constexpr double on_shared_sms = 1.35;
+  constexpr double on_shared_sms = 1.3;
   constexpr double curvature = 0.4;
   const double by_bandwidth =
       std::max((own_traffic + others.traffic) / std::max(usable_bandwidth, own_traffic), 1.0);
   // Accesses queue, so their time grows faster than the pressure.
   const double queueing =
-      others.pressure * std::lerp(1.0, others.pressure / busy_memory, curvature);
+      others.pressure * (1 - curvature + (others.pressure * (curvature / busy_memory)));
   const double by_latency = 1 + (sensitivity * queueing * (shares_sms ? on_shared_sms : 1));
-  const double streaming = std::min(own_traffic / streaming_traffic, 1.0);
+  const double streaming = std::min(own_traffic * (1 / streaming_traffic), 1.0);
   return std::max(by_latency + ((by_bandwidth - by_latency) * streaming * streaming), by_bandwidth);
 }
 
@@ -89,8 +89,8 @@ class memory_model {
     double changed_ns = 0;
 
     [[nodiscard]] memory_load recent_at(double now_ns) const {
-      constexpr double span_ns = 1e6;
-      return present.toward(recent, span_ns / (span_ns + now_ns - changed_ns));
+      constexpr double span_ns = 1.5e6;
+      return recent.toward(present, std::min((now_ns - changed_ns) * (1 / span_ns), 1.0));
     }
   };
 

@@ -19,6 +19,7 @@ struct operation {
   bool has_ended = false;
   std::int64_t unplaced_blocks = 0;
   std::int64_t running_blocks = 0;
+  std::optional<std::size_t> open_wave;  ///< The number of a wave that more of its blocks can join.
 };
 
 }  // namespace cotenant::analysis::simulation

@@ -6,6 +6,19 @@
 namespace cotenant::analysis::simulation {
 namespace {
 
+/// A block needs all of its room on one SM, so a thin wave keeps large blocks off its SMs:
+///
+///     SMs   [xx..] [xx..] [xx..] [....]      room for ten blocks of a quarter, or one whole
+double free_blocks(const zone& place, int per_sm) {
+  if (place.thin_sms <= rounding) {
+    return place.room * per_sm;
+  }
+  const double open_sms = place.room + place.thin_room;
+  const double touched = std::min(place.thin_sms, std::max(open_sms, rounding));
+  const auto on_each = static_cast<int>(((1 - (place.thin_room / touched)) * per_sm) + rounding);
+  return ((open_sms - touched) * per_sm) + (touched * on_each);
+}
+
 /// A cluster needs all of its room within one group of SMs. Where neighbours have left a few SMs
 /// free in each group, up to one block less than a cluster is of no use in each:
 ///
@@ -13,7 +26,7 @@ namespace {
 std::int64_t blocks_that_fit(const operation& kernel, const client& owner, const zone& place) {
   const int per_sm = kernel.plan->blocks_per_sm;
   const int cluster = kernel.plan->recorded.cluster;
-  double free = place.room * per_sm;
+  double free = free_blocks(place, per_sm);
   if (cluster > 1) {
     constexpr double sms_of_a_group = 16.5;
     // Blocks on half of the SMs are in every group.
@@ -34,7 +47,7 @@ std::int64_t blocks_that_fit(const operation& kernel, const client& owner, const
 /// Blocks that find room at once spread over the SMs. Those that have waited fill each hole as it
 /// opens, and so end up packed.
 wave next_wave(operation& kernel, client& owner, zone& place, double hole) {
-  const std::int64_t blocks = place.is_claimed ? 0 : blocks_that_fit(kernel, owner, place);
+  const std::int64_t blocks = blocks_that_fit(kernel, owner, place);
   if (blocks <= 0) {
     return {};
   }
@@ -57,12 +70,25 @@ wave wave::part(std::int64_t count) const {
   return made;
 }
 
+void wave::add(const wave& more) {
+  blocks += more.blocks;
+  room += more.room;
+  sms += more.sms;
+  load.add(more.load, 1);
+  power += more.power;
+}
+
+double wave::hole() const {
+  return block_ns < long_block_ns ? 1.0 / kernel->plan->blocks_per_sm : room / sms;
+}
+
 void wave::occupy(int sign) const {
   kernel->running_blocks += sign * blocks;
   place->room -= sign * room;
   place->scattered += sign * scattered;
   if (sms > room) {
     place->thin_room += sign * room;
+    place->thin_sms += sign * sms;
     place->busy_sms += sign * sms * kernel->plan->crowding;
   }
   owner->room -= sign * room;
@@ -72,13 +98,13 @@ void wave::occupy(int sign) const {
 
 /// Short blocks soon leave a group to a waiting cluster. Those with a low priority fill in around
 /// the clusters, and those of a share stay together.
-void wave::scatter(double time_ns) {
+void wave::scatter() {
   constexpr double short_ns = 50'000;
   constexpr double long_ns = 1e6;
-  if (time_ns <= short_ns || owner->low_priority || owner->most) {
+  if (block_ns <= short_ns || owner->low_priority || owner->most) {
     return;
   }
-  scattered = room * std::min(time_ns / long_ns, 1.0);
+  scattered = room * std::min(block_ns / long_ns, 1.0);
   // Steps of the golden ratio cover all luck evenly.
   place->luck = std::fmod(place->luck + std::numbers::phi, 1.0);
 }

@@ -15,6 +15,9 @@ namespace cotenant::analysis::simulation {
 /// Room is added and taken in fractions, so less than this is none.
 constexpr double rounding = 1e-6;
 
+/// Shorter blocks end one by one all over the SMs. Longer ones that share an SM end together.
+constexpr double long_block_ns = 20'000;
+
 /// The conditions in which a program's thread blocks take their recipe's time, and how they answer
 /// to worse ones.
 struct block_traits {
@@ -37,7 +40,8 @@ struct zone {
   double sms = 0;
   double room = 0;
   double thin_room = 0;  ///< What the waves take that are spread thinly over their SMs.
-  double busy_sms = 0;   ///< The SMs that those waves keep busy, though they leave room there.
+  double thin_sms = 0;   ///< The SMs that those waves are on.
+  double busy_sms = 0;   ///< Those of them that they keep busy, though they leave room there.
   double scattered = 0;  ///< The sum of its waves' scattered room.
   double luck = 0.5;     ///< How badly that room happens to lie for clusters, from 0 to 1.
   bool is_shared = false;
@@ -53,7 +57,7 @@ struct client : sm_user {
   double launched_ns = -HUGE_VAL;  ///< When its last kernel came.
 };
 
-/// Blocks of one kernel that start and end together.
+/// Blocks of one kernel that end together.
 struct wave {
   operation* kernel = nullptr;
   client* owner = nullptr;
@@ -64,16 +68,21 @@ struct wave {
   double scattered = 0;  ///< The part of its room that keeps others' clusters from finding theirs.
   memory_load load;
   double power = 0;
+  double block_ns = 0;
+  double ends_ns = 0;
 
   [[nodiscard]] wave part(std::int64_t count) const;
+  void add(const wave& more);
+  /// The part of an SM that it frees at a time, as it ends.
+  [[nodiscard]] double hole() const;
   /// Takes its room with a `sign` of 1, and gives it back with -1.
   void occupy(int sign) const;
-  /// Sets its scattered room, for blocks that run so long.
-  void scatter(double time_ns);
+  /// Sets its scattered room.
+  void scatter();
 };
 
-/// The blocks of a kernel that can start in this zone now, which may be none. `hole` is the part of
-/// an SM that each SM of a wave has just given up, or 0.
+/// The blocks of a kernel that can start in this zone now, which may be none. `hole` is that of a
+/// wave that has just ended, or 0.
 wave next_wave(operation& kernel, client& owner, zone& place, double hole);
 
 }  // namespace cotenant::analysis::simulation
