@@ -41,7 +41,7 @@ struct zone {
   double room = 0;
   double thin_room = 0;  ///< What the waves take that are spread thinly over their SMs.
   double thin_sms = 0;   ///< The SMs that those waves are on.
-  double busy_sms = 0;   ///< Those of them that they keep busy, though they leave room there.
+  double busy_sms = 0;   ///< The part of those SMs that they keep busy, though they leave room.
   double scattered = 0;  ///< The sum of its waves' scattered room.
   double luck = 0.5;     ///< How badly that room happens to lie for clusters, from 0 to 1.
   bool is_shared = false;

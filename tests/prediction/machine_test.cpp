@@ -114,9 +114,34 @@ TEST_CASE("a cluster waits for room that lies together") {
   CHECK(ends_beside(7, {}, 1) == 0.3);
   CHECK(ends_beside(7, {}, 4) == 2.1);
   // Four free SMs are enough only if the neighbour has not scattered them.
-  CHECK(ends_beside(6, {}, 4) == 2.08);
+  CHECK(ends_beside(6, {}, 4) == 2.1);
   CHECK(ends_beside(6, {.most = 6}, 4) == 0.2);
   CHECK(ends_beside(6, {.low_priority = true}, 4) == 0.2);
+}
+
+TEST_CASE("blocks that are spread thinly keep large blocks off their SMs, but not small ones") {
+  const auto ends_beside = [](std::int64_t blocks, int per_sm) {
+    std::vector queries{one_kernel(10, 5), one_kernel(blocks, 1, 1)};
+    queries.front().steps.front().blocks_per_sm = 4;
+    queries.back().steps.front().blocks_per_sm = per_sm;
+    return ends_of(queries, {mps_client(), mps_client()}).back();
+  };
+  // A quarter of each SM is taken, which leaves room for three quarters, one half and no whole.
+  CHECK(ends_beside(30, 4) == 2);
+  CHECK(ends_beside(15, 2) == 3);
+  CHECK(ends_beside(1, 1) > 5.9);
+}
+
+TEST_CASE("short blocks take all room as it opens, and hold up later kernels until they are done") {
+  sim::recipe flood = one_kernel(20'000, 1, 0.01);
+  flood.steps.front().blocks_per_sm = 2;
+  flood.steps.front().waves = 1000;
+  const sim::worker_setup client = mps_client({.blocks = {.sms = 10}});
+  // They have half of the SMs for 1 ms, in which they do half of their work.
+  const times ends =
+      ends_of({one_kernel(5, 1.01), flood, one_kernel(1, 1, 0.5)}, {client, client, client});
+  CHECK(ends[1] == Approx(1.51).margin(0.011));
+  CHECK(ends[2] == Approx(2.51).margin(0.011));
 }
 
 TEST_CASE("a cluster that is larger than a worker's SMs still runs") {
@@ -202,6 +227,14 @@ TEST_CASE("a recipe keeps what its query's operations waited for") {
   CHECK(ends_of({made}, {{}}).front() == Approx(6).margin(0.02));
   // On half of the SMs the two streams take turns, and all that follows them is 1 ms later.
   CHECK(ends_of({made}, {mps_client({.most = 5})}).front() == Approx(7).margin(0.03));
+}
+
+TEST_CASE("a kernel takes its recorded time, however many blocks it is said to have") {
+  const std::int64_t time_us = GENERATE(0, 1000);
+  activity kernel = recorded_kernel(1, 0, 0, time_us);
+  kernel.size = GENERATE(Catch::Generators::as<std::int64_t>{}, 1, 25, 100'000, INT64_MAX);
+  const sim::recipe made = analysis::recipe_of({.operations = {kernel}}, 10, {2048, 65536, 65536});
+  CHECK(ends_of({made}, {{.sms = {.blocks = {.sms = 10}}}}).front() == (time_us > 0 ? 1 : 0));
 }
 
 TEST_CASE("a kernel does not pass one that waits in its hardware queue") {
