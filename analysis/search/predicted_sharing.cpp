@@ -7,6 +7,9 @@ namespace {
 
 using strain_factors = std::map<std::string, double>;
 
+// Fresh trials can show a target to be met only if there is some room.
+constexpr double aim = 0.9;
+
 /// A search among predictions that knows which candidates have fallen short when measured.
 search predicted_search(evaluator& predictions, const search& measured,
                         const model::scenario& start, const strain_factors& factors) {
@@ -26,8 +29,6 @@ search predicted_search(evaluator& predictions, const search& measured,
 
 /// Predictions rank candidates better than they tell a latency, so one measurement corrects all.
 void correct(strain_factors& factors, const search::entry& guess, const rating& measured) {
-  // Fresh trials can show a target to be met only if there is some room.
-  constexpr double aim = 0.9;
   // A greater error belongs to this one candidate.
   constexpr double greatest_error = 1.5;
   for (std::size_t index = 0; index < measured.tenants.size(); ++index) {
@@ -64,7 +65,7 @@ std::optional<search_result> best_sharing(evaluator& predictions, search& measur
   constexpr int most_guesses = 3;
   strain_factors factors;
   for (const model::tenant& each : question.starts.front().tenants) {
-    factors[each.name] = 1;
+    factors[each.name] = 1 / aim;
   }
   for (int guesses = 0; guesses < most_guesses; ++guesses) {
     search predicted = predicted_search(predictions, measured, question.starts.front(), factors);
