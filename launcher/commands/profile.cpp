@@ -15,6 +15,9 @@
 namespace cotenant::launcher {
 namespace {
 
+constexpr const char* mps_case = "under MPS";
+constexpr const char* paused_case = "with pauses";
+
 /// A profile's own runs choose these, and a prediction does later.
 void check_given(const measuring_options& options) {
   for (const setting_choice& each : options.choices) {
@@ -58,7 +61,7 @@ study runs_for(const model::settings& alone, const device_info& device) {
   if (device.backend != backend_kind::cuda) {
     return plan;
   }
-  add_case(plan, "under MPS", {{"sharing", "mps"}});
+  add_case(plan, mps_case, {{"sharing", "mps"}});
   for (const auto& [part, percent] : {std::pair{"half", "50"}, {"a quarter", "25"}}) {
     add_case(plan, fmt::format("{} as a share", part),
              {{"sharing", "mps"}, {"mps-percent", percent}});
@@ -107,7 +110,7 @@ std::optional<point> with_pauses(point run, double qps) {
   if (run.refusal || load * qps < least_rate || !traits.has_latency || traits.holds_window_open) {
     return std::nullopt;
   }
-  run.case_name = "with pauses";
+  run.case_name = paused_case;
   run.scenario.common.duration.grows = false;
   settings.rate = {rate_rule::fixed, std::round(load * qps)};
   settings.arrival = arrival_kind::uniform;
@@ -121,14 +124,17 @@ void measure_runs(const run_context& context) {
   std::vector<std::size_t> first;
   std::vector<std::size_t> last;
   for (std::size_t index = 0; index < planned.size(); ++index) {
-    (planned[index].case_name == "under MPS" ? last : first).push_back(index);
+    const std::string& name = planned[index].case_name;
+    (name == mps_case || name == paused_case ? last : first).push_back(index);
   }
   measure_points(context, first);
   if (last.empty()) {
     return;
   }
   const auto alone = analysis::summarise(planned.front(), context.results().runs.front().machine);
-  if (auto paused = with_pauses(planned[last.front()], alone.tenants.front().mean_qps())) {
+  // A resumed profile may have its run with pauses already.
+  if (auto paused = with_pauses(planned[last.front()], alone.tenants.front().mean_qps());
+      paused && last.size() == 1) {
     context.launcher.planner().admit(paused->scenario);
     last.push_back(context.journal.add_point(*paused));
   }

@@ -17,8 +17,8 @@ bool same_point(const point& one, const point& other) {
          one.scenario.common.seed == other.scenario.common.seed;
 }
 
-/// Whether a point that `--explain` or `tune` added runs only programs of the plan. It may run them
-/// with other settings, or leave some out.
+/// Whether a point that `--explain`, `tune` or `profile` added runs only programs of the plan. It
+/// may run them with other settings, or leave some out.
 bool runs_the_same_programs(const point& added, const results& planned) {
   const auto same_program = [](const model::settings& one, const model::settings& other) {
     return std::ranges::all_of(workloads::setting_table(), [&](const setting_spec& spec) {
@@ -68,7 +68,8 @@ bool holds_the_plan(const results& stored, const results& planned) {
   }
   if (point_due == planned.points.end() && request_due == planned.comparisons.end()) {
     return std::all_of(point_left, stored.points.end(), [&](const point& each) {
-      return each.role == point_role::experiment && runs_the_same_programs(each, planned);
+      return (each.role == point_role::experiment || planned.runs.front().is_profile) &&
+             runs_the_same_programs(each, planned);
     });
   }
   // A plan can be cut short only before its first trial.
