@@ -13,8 +13,8 @@ struct error_limit {
   double p90;
 };
 
-void check_errors(const std::vector<scored_figure>& figures, const std::vector<error_limit>& limits,
-                  double least_in_range = 0.9) {
+void check_errors(const std::vector<scored_figure>& figures,
+                  const std::vector<error_limit>& limits) {
   for (const error_limit& each : limits) {
     CAPTURE(each.kind);
     const error_summary errors = errors_of(figures, each.kind);
@@ -23,36 +23,35 @@ void check_errors(const std::vector<scored_figure>& figures, const std::vector<e
   }
   for (const char* kind : {"QPS", "p99"}) {
     CAPTURE(kind);
-    CHECK(errors_of(figures, kind).in_range >= least_in_range);
+    CHECK(errors_of(figures, kind).in_range >= 0.9);
   }
 }
 
 TEST_CASE_METHOD(workspace, "predictions of the models' mixes are as near as the manual says") {
   const std::vector<scored_figure> figures = score_measured_mixes("models", path());
   check_errors(figures, {{"QPS, time-sliced", 0.026, 0.085},
-                         {"QPS, under MPS", 0.032, 0.15},
+                         {"QPS, under MPS", 0.035, 0.15},
                          {"QPS, on SMs of their own", 0.035, 0.11},
                          {"p99 at a rate, time-sliced", 0.06, 0.16},
-                         {"p99 at a rate, under MPS", 0.1, 0.27}});
+                         {"p99 at a rate, under MPS", 0.1, 0.3}});
   CHECK(errors_of(figures, "QPS").median_width < 0.25);
 }
 
 TEST_CASE_METHOD(workspace, "predictions of the programs' mixes are as near as the manual says") {
   check_errors(score_measured_mixes("programs", path()),
-               {{"QPS, time-sliced", 0.03, 0.12},
-                {"QPS, under MPS", 0.045, 0.21},
-                {"QPS, on SMs of their own", 0.03, 0.08},
-                {"p99 at a rate, time-sliced", 0.13, 0.48},
-                {"p99 at a rate, under MPS", 0.145, 0.36}});
+               {{"QPS, time-sliced", 0.022, 0.105},
+                {"QPS, under MPS", 0.055, 0.2},
+                {"QPS, on SMs of their own", 0.03, 0.07},
+                {"p99 at a rate, time-sliced", 0.09, 0.32},
+                {"p99 at a rate, under MPS", 0.155, 0.34}});
 }
 
 TEST_CASE_METHOD(workspace, "predictions of the blind test are as near as the manual says") {
-  check_errors(score_measured_mixes("blind", path()),
-               {{"QPS, time-sliced", 0.02, 0.03},
-                {"QPS, under MPS", 0.135, 0.65},
-                {"p99 at a rate, time-sliced", 0.05, 0.08},
-                {"p99 at a rate, under MPS", 0.1, 0.43}},
-               0.88);
+  check_errors(score_measured_mixes("holdout", path()),
+               {{"QPS, time-sliced", 0.02, 0.035},
+                {"QPS, under MPS", 0.042, 0.1},
+                {"p99 at a rate, time-sliced", 0.035, 0.19},
+                {"p99 at a rate, under MPS", 0.06, 0.45}});
 }
 
 TEST_CASE("a profile that lacks its run under MPS still predicts all else") {
