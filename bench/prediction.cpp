@@ -1,5 +1,6 @@
 // How far predictions are from the measured mixes of tests/data, and how long they take.
 
+#include <algorithm>
 #include <ctime>
 #include <filesystem>
 
@@ -52,7 +53,11 @@ analysis::table measure_speed() {
         return static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
       };
       const double first = seconds_to_predict();
-      const double again = seconds_to_predict();
+      // Other work on the machine only ever adds time.
+      double again = first;
+      for (int run = 0; run < (duration == "default" ? 7 : 1); ++run) {
+        again = std::min(again, seconds_to_predict());
+      }
       result.rows.push_back(
           {sharing, duration, analysis::rounded_text(events), analysis::rounded_text(again),
            analysis::rounded_text(1e9 * again / events), analysis::rounded_text(first)});

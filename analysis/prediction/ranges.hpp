@@ -10,7 +10,7 @@
 namespace cotenant::analysis {
 
 /// How a tenant meets its neighbours, which decides how well that is predicted.
-enum class contact : std::uint8_t { time_slices, shared_sms, own_sms, cpus };
+enum class contact : std::uint8_t { time_slices, side_by_side, cpus };
 
 /// What a tenant's error depends on.
 struct circumstances {
@@ -21,10 +21,16 @@ struct circumstances {
   std::optional<extrapolation> beyond_profile;
 };
 
-/// The factor by which the time of a tenant's query may be longer or shorter than predicted.
-double speed_error(const circumstances& tenant);
+/// The least and the greatest factor by which the time of a query may differ from the predicted
+/// one.
+struct pace_range {
+  double fast = 1;
+  double slow = 1;
+};
 
-/// The same for the tail of its latency, beyond what the error in speed does to its queue.
+pace_range pace_range_of(const circumstances& tenant);
+
+/// The factor by which the tail of its latency may be longer or shorter than that pace makes it.
 double tail_error(const circumstances& tenant);
 
 }  // namespace cotenant::analysis

@@ -52,20 +52,11 @@ tenant_totals totals_of(std::size_t tenant, const simulated_window& outcome, con
   return totals;
 }
 
-contact contact_of(const worker_plan& own, const mix_plan& mix) {
+contact contact_of(const worker_plan& own) {
   if (own.behaviour->recipes.front().steps.steps.empty()) {
     return contact::cpus;
   }
-  if (!own.setup.shares_context) {
-    return contact::time_slices;
-  }
-  const double claimed = sum_of(mix.workers, [&](const worker_plan& each) {
-    const simulation::sm_user& sms = each.setup.sms;
-    const int most =
-        sms.most.value_or(sms.mask.empty() ? mix.card.sms : static_cast<int>(sms.mask.size()));
-    return each.setup.device == own.setup.device ? most : 0;
-  });
-  return claimed <= mix.card.sms ? contact::own_sms : contact::shared_sms;
+  return own.setup.shares_context ? contact::side_by_side : contact::time_slices;
 }
 
 bool has_several_streams(const behaviour& program) {
@@ -76,19 +67,18 @@ bool has_several_streams(const behaviour& program) {
          1;
 }
 
-/// What makes any of the programs that share this worker's GPU hard to predict in company.
+/// What makes this worker hard to predict beside the others on its GPU.
 std::optional<extrapolation> doubt_about_company(const worker_plan& own, const mix_plan& mix) {
   std::vector<const behaviour*> company;
   for (const worker_plan& each : mix.workers) {
-    if (each.setup.device == own.setup.device && contact_of(each, mix) != contact::cpus) {
+    if (each.setup.device == own.setup.device && contact_of(each) != contact::cpus) {
       company.push_back(each.behaviour);
     }
   }
-  if (company.size() < 2 || contact_of(own, mix) == contact::cpus) {
+  if (company.size() < 2 || contact_of(own) == contact::cpus) {
     return std::nullopt;
   }
-  if (std::ranges::any_of(company,
-                          [](const behaviour* each) { return has_several_streams(*each); })) {
+  if (has_several_streams(*own.behaviour)) {
     return extrapolation::several_streams;
   }
   if (own.setup.shares_context && std::ranges::any_of(company, &behaviour::lacks_antagonist)) {
@@ -103,7 +93,7 @@ circumstances circumstances_of(const worker_plan& own, const tenant_totals& tota
   const behaviour::timed_recipe& typical = program.typical();
   const double device_ns = sum_of(
       typical.steps.steps, [](const simulation::step& each) { return each.gap_ns + each.run_ns; });
-  circumstances found{.contact = contact_of(own, mix),
+  circumstances found{.contact = contact_of(own),
                       .slowdown = program.loads.size() > 1 && mix.workers.size() == 1
                                       ? 1
                                       : totals.service_ns / program.mean_ns,
@@ -113,9 +103,10 @@ circumstances circumstances_of(const worker_plan& own, const tenant_totals& tota
       mix.workers, [](const worker_plan& each) { return each.behaviour->loads.front().cores; });
   // Requests that use no kernels, and do not slow each other, need no model of batching.
   const bool only_has_slots = found.contact == contact::cpus && program.loads.back().pace < 1.15;
+  const bool overlaps = program.loads.size() > 1 && (own.contract.rate || own.clients > 1);
   if (program.is_extrapolated) {
     found.beyond_profile = extrapolation::fewer_sms;
-  } else if (program.loads.size() > 1 && !only_has_slots) {
+  } else if (overlaps && !only_has_slots) {
     found.beyond_profile = extrapolation::overlapping_requests;
   } else if (found.contact != contact::cpus && threads > mix.cpus) {
     found.beyond_profile = extrapolation::crowded_cpus;
@@ -147,7 +138,7 @@ double p99_ns_at(const tenant_totals& totals, double pause_ns, double pace) {
 }
 
 tenant_prediction at_a_rate(const worker_plan& own, const tenant_totals& totals, double seconds,
-                            double speed, double tail) {
+                            pace_range range, double tail) {
   const auto p99_at = [&](double pace) { return p99_ns_at(totals, own.behaviour->pause_ns, pace); };
   const auto served_at = [&](double pace) { return 1 / std::max(totals.load * pace, 1.0); };
   // Another window has other arrivals, whose number varies by its square root.
@@ -156,14 +147,15 @@ tenant_prediction at_a_rate(const worker_plan& own, const tenant_totals& totals,
   const double luck = is_random ? 1 + (2.8 / std::sqrt(arrivals)) : 1.01;
   const double usual_ns = p99_at(1);
   tenant_prediction made{
-      .qps = {served_at(speed) / served_at(1) / luck, served_at(1 / speed) / served_at(1) * luck},
-      .latency = {p99_at(1 / speed) / usual_ns / tail, p99_at(speed) / usual_ns * tail}};
-  if (totals.load * speed < 1) {
+      .qps = {served_at(range.slow) / served_at(1) / luck,
+              served_at(range.fast) / served_at(1) * luck},
+      .latency = {p99_at(range.fast) / usual_ns / tail, p99_at(range.slow) / usual_ns * tail}};
+  if (totals.load * range.slow < 1) {
     made.keeps_up = true;
     return made;
   }
   made.latency.high.reset();
-  if (totals.load / speed > 1) {
+  if (totals.load * range.fast > 1) {
     made.keeps_up = false;
   }
   return made;
@@ -179,12 +171,12 @@ std::vector<tenant_prediction> trust_in(const simulated_window& outcome, const m
     }
     const tenant_totals totals = totals_of(own.tenant, outcome, mix);
     const circumstances tenant = circumstances_of(own, totals, mix);
-    const double speed = speed_error(tenant);
+    const pace_range range = pace_range_of(tenant);
     const double tail = tail_error(tenant);
     all.push_back(own.contract.rate > 0.0
-                      ? at_a_rate(own, totals, to_seconds(outcome.length), speed, tail)
-                      : tenant_prediction{.qps = {1 / speed, speed},
-                                          .latency = {1 / speed / tail, speed * tail}});
+                      ? at_a_rate(own, totals, to_seconds(outcome.length), range, tail)
+                      : tenant_prediction{.qps = {1 / range.slow, 1 / range.fast},
+                                          .latency = {range.fast / tail, range.slow * tail}});
     all.back().widened_for = tenant.beyond_profile;
   }
   return all;

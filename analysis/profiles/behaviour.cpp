@@ -138,7 +138,7 @@ double coldness_of(const profile& program) {
   }
   const auto& [given, slowdown] = *program.paused;
   const behaviour warm = behaviour_alone(program, given);
-  const double at_full_clock = 1 / clock_slowdown_of(program);
+  const double at_full_clock = 1 / clock_slowdown_at(program.activity);
   return solve(1, most, slowdown * warm.typical().alone_ns, [&](double host) {
     return mean_time_ns(scaled({warm.typical().steps}, host, at_full_clock), given.sms);
   });

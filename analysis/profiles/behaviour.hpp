@@ -57,8 +57,8 @@ void add_memory_use(behaviour& to, const profile& program, const grant& given);
 /// Adds the power that its kernels draw, from the device's counters and their use of the memory.
 void add_power_use(behaviour& to, const profile& program, const grant& given);
 
-/// What its own power costs a program in a closed loop on the whole device, as a factor on time.
-double clock_slowdown_of(const profile& program);
+/// What the power costs in a run with these counters, as a factor on the time of arithmetic.
+double clock_slowdown_at(const std::optional<device_activity>& activity);
 
 /// Adds the loads of a server, which serves as many requests at once as still raise its throughput.
 void add_concurrency(behaviour& to, const profile& program);

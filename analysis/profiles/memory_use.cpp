@@ -23,23 +23,30 @@ void spread_traffic(recipe& query, int sms, double traffic_ns) {
   }
 }
 
-/// The sensitivity with which the kernels take `stretch` times as long beside the antagonist.
-double sensitivity_for(const recipe& query, int sms, double stretch) {
+simulation::block_traits blocks_with(const grant& given, const profile& program) {
+  return {.sms = given.sms,
+          .share_of_sms = static_cast<double>(given.sms) / program.device().units};
+}
+
+/// The sensitivity with which the kernels take `stretch` times as long beside the antagonist. A
+/// part of that is the lower clock of the two, which the simulator adds by itself.
+double sensitivity_for(const recipe& query, const simulation::block_traits& blocks, double stretch,
+                       double clock_slowdown) {
   // The antagonist just fills the memory, and its pauses between two kernels ease the pressure.
   const simulation::memory_load antagonist{.traffic = 0.8, .pressure = simulation::busy_memory};
-  const auto kernels_ns = [&](double sensitivity, simulation::memory_load others) {
+  const auto kernels_ns = [&](double sensitivity, simulation::memory_load others, double slowdown) {
     return sum_of(query.steps, [&](const step& each) {
+      const double traffic = each.bandwidth * each.blocks_at_once(blocks.sms);
       return each.recorded.engine != engine::kernel
                  ? 0
-                 : each.run_ns *
-                       simulation::memory_slowdown(
-                           sensitivity, each.bandwidth * each.blocks_at_once(sms), others, false);
+                 : each.run_ns * simulation::memory_slowdown(sensitivity, traffic, others, false) *
+                       simulation::clock_factor(slowdown, traffic, blocks.share_of_sms);
     });
   };
   constexpr double least = 0.1;
   constexpr double most = 4;
-  return solve(least, most, stretch * kernels_ns(0, {}),
-               [&](double each) { return kernels_ns(each, antagonist); });
+  return solve(least, most, stretch * kernels_ns(0, {}, 1),
+               [&](double each) { return kernels_ns(each, antagonist, clock_slowdown); });
 }
 
 /// The factor by which chance slowed the run with this mask. Fewer SMs are never really faster.
@@ -62,7 +69,7 @@ double chance_in(const profile& program, const grant& given) {
 /// The run beside the antagonist shows how much the program suffers from a busy memory. Its own
 /// traffic shows in the antagonist's slowdown, and in the device's counters.
 void add_memory_use(behaviour& to, const profile& program, const grant& given) {
-  to.blocks = {.sms = given.sms};
+  to.blocks = blocks_with(given, program);
   to.lacks_antagonist = !program.antagonised;
   double traffic_ns = to.mean_ns / 2;
   const auto counted = program.activity ? program.activity->dram_active : std::nullopt;
@@ -87,7 +94,8 @@ void add_memory_use(behaviour& to, const profile& program, const grant& given) {
     constexpr double weight_of_felt = 0.8;
     traffic_ns = counted ? std::lerp(traffic_ns, felt_ns, weight_of_felt) : felt_ns;
     spread_traffic(typical, sms, traffic_ns);
-    to.blocks.sensitivity = sensitivity_for(typical, sms, stretch);
+    to.blocks.sensitivity = sensitivity_for(typical, blocks_with(beside->given, program), stretch,
+                                            clock_slowdown_at(beside->activity));
   }
   for (behaviour::timed_recipe& each : to.recipes) {
     spread_traffic(each.steps, given.sms, traffic_ns * each.alone_ns / to.mean_ns);

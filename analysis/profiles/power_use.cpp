@@ -17,8 +17,8 @@ struct counted_power {
   double arithmetic = 0;
   double total = 0;
 
-  explicit counted_power(const profile& program) {
-    const device_activity counted = program.activity.value_or(device_activity{});
+  explicit counted_power(const std::optional<device_activity>& activity) {
+    const device_activity counted = activity.value_or(device_activity{});
     if (const auto tensor = counted.tensor_active) {
       arithmetic =
           std::lerp(*tensor, counted.arithmetic_active.value_or(*tensor), of_other_arithmetic);
@@ -29,7 +29,7 @@ struct counted_power {
   /// Counters say little of the power beyond the limit. Alone, even the heaviest programs are only
   /// a little over it.
   [[nodiscard]] double drawn() const {
-    constexpr double beyond_limit = 0.08;
+    constexpr double beyond_limit = 0.1;
     return std::min(total, std::lerp(simulation::power_limit, total, beyond_limit));
   }
 };
@@ -44,20 +44,19 @@ double energy_ns_of(const behaviour::timed_recipe& query) {
 
 }  // namespace
 
-double clock_slowdown_of(const profile& program) {
-  return simulation::clock_slowdown(counted_power{program}.drawn());
+double clock_slowdown_at(const std::optional<device_activity>& activity) {
+  return simulation::clock_slowdown(counted_power{activity}.drawn());
 }
 
 void add_power_use(behaviour& to, const profile& program, const grant& given) {
-  const counted_power counted{program};
+  const counted_power counted{program.activity};
   if (counted.total <= 0) {
     return;
   }
   const double energy_ns =
       to.busy_ns(program, counted.arithmetic) * to.typical().alone_ns / to.mean_ns;
-  const double of_its_sms =
-      std::min(energy_ns / std::max(to.typical().steps.filled_ns(given.sms), 1.0),
-               static_cast<double>(given.sms) / program.device().units);
+  const double of_its_sms = std::min(
+      energy_ns / std::max(to.typical().steps.filled_ns(given.sms), 1.0), to.blocks.share_of_sms);
   const double drawn_share = counted.drawn() / counted.total;
   for (behaviour::timed_recipe& query : to.recipes) {
     for (step& each : query.steps.steps) {

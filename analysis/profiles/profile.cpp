@@ -55,6 +55,12 @@ bool has_kernels(const point& first, const device_info& device) {
   return uses_device;
 }
 
+std::optional<device_activity> activity_in(const point_summary& summary,
+                                           const device_info& device) {
+  const auto found = summary.activity.find(device.label());
+  return found != summary.activity.end() ? std::optional{found->second} : std::nullopt;
+}
+
 /// The antagonist's QPS without a neighbour, or 0.
 double antagonist_alone(const results& measured) {
   for (const point& each : measured.points) {
@@ -147,10 +153,8 @@ profile profile_in(const results& measured) {
                .machine = header.machine,
                .probe = header.probe_of(device),
                .worker = *alone.workers.front().sample,
-               .has_kernels = has_kernels(first, device)};
-  if (alone.activity.contains(device.label())) {
-    made.activity = alone.activity.at(device.label());
-  }
+               .has_kernels = has_kernels(first, device),
+               .activity = activity_in(alone, device)};
   for (const point& each : measured.points) {
     const point_summary summary = summarise(each, header.machine);
     const auto run = each.role == point_role::main ? run_in(summary, device) : std::nullopt;
@@ -164,7 +168,7 @@ profile profile_in(const results& measured) {
     } else if (const double qps = summary.tenants.back().mean_qps(),
                free_qps = antagonist_alone(measured);
                qps > 0 && free_qps > 0) {
-      made.antagonised = {*run, free_qps / qps};
+      made.antagonised = {*run, free_qps / qps, activity_in(summary, device)};
     }
   }
   made.paused = paused_run_in(measured, made);

@@ -37,6 +37,7 @@ struct profiled_run {
 /// A run beside the antagonist, which streams through memory on the other SMs.
 struct antagonised_run : profiled_run {
   double antagonist_slowdown = 1;
+  std::optional<device_activity> activity;  ///< Of both together.
 };
 
 /// A run with a pause before each query.

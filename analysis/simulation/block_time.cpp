@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/simulation/power.hpp"
+
 namespace cotenant::analysis::simulation {
 namespace {
 
@@ -36,14 +38,6 @@ double crowding_of(const wave& placed) {
   return by_own * (1 + std::min(place.busy_sms / (place.room + place.thin_room), 1.0));
 }
 
-/// The memory has a clock of its own, so the more a kernel streams, the less that of the SMs
-/// counts.
-double clock_factor(double slowdown, double traffic) {
-  constexpr double only_streams = 0.6;
-  const double streaming = std::min(traffic * (1 / only_streams), 1.0);
-  return slowdown + ((1 - slowdown) * streaming * streaming);
-}
-
 /// Blocks that need whole SMs start a little later in the room that a neighbour leaves.
 double squeeze_ns(const wave& placed) {
   constexpr double squeezed_ns = 1000;
@@ -67,14 +61,15 @@ void time_wave(wave& placed, const surroundings& around) {
   const double by_memory = memory_slowdown(
       traits.sensitivity, traffic_alone,
       around.memory->load_during(kernel.worker, around.now_ns, run_ns), placed.place->is_shared);
-  const double by_clock =
-      clock_factor(around.clock_slowdown / traits.clock_slowdown, traffic_alone);
+  const double by_clock = clock_factor(around.clock_slowdown / traits.clock_slowdown, traffic_alone,
+                                       traits.share_of_sms);
 
   const double as_busy_as = static_cast<double>(placed.blocks) / by_sms;
   const double traffic = as_busy_as * plan.bandwidth;
   placed.load = {traffic, traffic * std::sqrt(time_share / plan.least_time)};
   placed.power = as_busy_as * plan.power / by_memory;
-  placed.block_ns = (run_ns * by_memory * by_clock) + squeeze_ns(placed);
+  placed.block_ns = run_ns * by_memory * by_clock;
+  placed.delay_ns = squeeze_ns(placed);
 }
 
 }  // namespace cotenant::analysis::simulation

@@ -12,6 +12,7 @@ context::context(event_queue& events, time_slicer& slicer, power_model& power,
       slicer_(&slicer),
       power_(&power),
       clock_(events, 0),
+      sms_(constants.sms),
       clients_(workers.rbegin()->first + 1) {
   for (const auto& [worker, rights] : workers) {
     clients_[worker] = {rights, {}, static_cast<double>(rights.most.value_or(2 * constants.sms))};
@@ -43,8 +44,16 @@ void context::submit(operation& kernel) {
   const double gap_ns = slicer_->has_switched()
                             ? std::max(kernel.gap_ns - sooner_ns, kernel.gap_ns / 4)
                             : kernel.gap_ns;
-  clock_.after(gap_ns + hindrance_ns(kernel), [this, &kernel] { enqueue(kernel); });
+  const double delay_ns = gap_ns + hindrance_ns(kernel);
   clients_[kernel.worker].launched_ns = clock_.now_ns();
+  if (kernel.plan->blocks > 0) {
+    clock_.after(delay_ns, [this, &kernel] { enqueue(kernel); });
+    return;
+  }
+  clock_.after(delay_ns + kernel.own_run_ns(), [this, &kernel] {
+    kernel.started_ns = events_->now_ns() - kernel.own_run_ns();
+    finish(kernel);
+  });
 }
 
 /// What the other clients add to the gap before a kernel.
@@ -72,11 +81,6 @@ bool context::is_low(const operation* kernel) const {
 }
 
 void context::enqueue(operation& kernel) {
-  if (kernel.plan->blocks == 0) {
-    kernel.started_ns = events_->now_ns();
-    clock_.after(kernel.plan->run_ns * kernel.pace, [this, &kernel] { finish(kernel); });
-    return;
-  }
   kernel.unplaced_blocks = kernel.plan->blocks;
   const auto first_low = std::ranges::find_if(waiting_, std::bind_front(&context::is_low, this));
   waiting_.insert(is_low(&kernel) ? waiting_.end() : first_low, &kernel);
@@ -128,6 +132,15 @@ void context::start(wave& placed) {
   }
 }
 
+/// A wave keeps its speed and its room, so it must end before either is far out of date. If it has
+/// all the SMs and no kernel can pass it, only the GPU's clock changes.
+double context::longest_wave_ns(const wave& placed) const {
+  if (placed.owner->low_priority) {
+    return 4000;
+  }
+  return placed.room > sms_ - rounding ? power_model::step_ns : 12'000;
+}
+
 /// Short blocks hand their room on to the next, for several rounds in one event. Room that opens
 /// meanwhile joins the wave. The last blocks are left, since later kernels wait until those start.
 void context::run_rounds(const wave& placed) {
@@ -139,13 +152,12 @@ void context::run_rounds(const wave& placed) {
   };
   if (kernel.open_wave && waves_[*kernel.open_wave].place == placed.place) {
     wave& open = waves_[*kernel.open_wave];
-    count_as_placed(open.ends_ns - clock_.now_ns());
+    count_as_placed(std::max(open.ends_ns - clock_.now_ns() - placed.delay_ns, 0.0));
     occupy(placed, 1);
     open.add(placed);
     return;
   }
-  // A wave keeps its speed and its room, so it must end before either is far out of date.
-  const double longest_ns = placed.owner->low_priority ? 4000 : 12'000;
+  const double longest_ns = longest_wave_ns(placed);
   const double on_all_sms = static_cast<double>(kernel.unplaced_blocks - 1) /
                             kernel.plan->blocks_at_once(placed.owner->blocks.sms);
   const auto rounds = static_cast<int>(std::min(on_all_sms, longest_ns / placed.block_ns));
@@ -180,9 +192,9 @@ std::size_t context::run(const wave& placed, double time_ns) {
   const std::size_t number = ended_waves_.back();
   ended_waves_.pop_back();
   waves_[number] = placed;
-  waves_[number].ends_ns = clock_.now_ns() + time_ns;
+  waves_[number].ends_ns = clock_.now_ns() + placed.delay_ns + time_ns;
   occupy(placed, 1);
-  clock_.after(time_ns, [this, number] { end(number); });
+  clock_.after(placed.delay_ns + time_ns, [this, number] { end(number); });
   return number;
 }
 

@@ -27,6 +27,7 @@ class context final : public immovable {
  private:
   [[nodiscard]] bool is_low(const operation* kernel) const;
   [[nodiscard]] double hindrance_ns(const operation& kernel) const;
+  [[nodiscard]] double longest_wave_ns(const wave& placed) const;
   void enqueue(operation& kernel);
   void place_blocks(double hole);
   void start(wave& placed);
@@ -43,6 +44,7 @@ class context final : public immovable {
   time_slicer* slicer_;
   power_model* power_;
   clock clock_;
+  double sms_;
   std::deque<zone> zones_;
   std::vector<client> clients_;
   memory_model memory_{clients_.size()};

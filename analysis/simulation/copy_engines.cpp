@@ -19,7 +19,7 @@ void copy_engines::start_next(direction& own) {
   }
   operation& copy = *own.queue.front();
   copy.started_ns = events_->now_ns();
-  own.time.after(copy.plan->run_ns * copy.pace, [this, &own] {
+  own.time.after(copy.own_run_ns(), [this, &own] {
     const operation& ended = *own.queue.front();
     own.queue.pop_front();
     start_next(own);
@@ -32,8 +32,9 @@ void copy_engines::share_link() {
   auto& [up, down] = directions_;
   const bool is_shared = !up.queue.empty() && !down.queue.empty() &&
                          up.queue.front()->worker != down.queue.front()->worker;
+  const double speed = is_shared ? duplex_speed_ : 1;
   for (direction& each : directions_) {
-    each.time.set_speed(is_shared ? duplex_speed_ : 1);
+    each.time.set_speed(each.queue.empty() ? 0 : speed);
   }
 }
 

@@ -15,7 +15,7 @@ class copy_engines final : public immovable {
   copy_engines(event_queue& events, const card& constants)
       : events_(&events),
         duplex_speed_(constants.duplex_speed),
-        directions_{{{.time = clock{events}}, {.time = clock{events}}}} {}
+        directions_{{{.time = clock{events, 0}}, {.time = clock{events, 0}}}} {}
 
   void submit(operation& copy);
 

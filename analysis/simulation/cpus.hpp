@@ -18,7 +18,9 @@ class cpu_pool {
   }
 
   /// Work that would take so long if each thread had a CPU.
-  void work(double alone_ns, event done) { clock_.after(alone_ns, std::move(done)); }
+  void work(double alone_ns, std::invocable auto done) { clock_.after(alone_ns, std::move(done)); }
+  /// The time that a thread which always works has had.
+  [[nodiscard]] double now_ns() const { return clock_.now_ns(); }
 
  private:
   clock clock_;

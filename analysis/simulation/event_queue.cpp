@@ -57,8 +57,9 @@ bool event_queue::step() {
   const std::size_t place = next->agenda_.back().action;
   next->agenda_.pop_back();
   next->free_actions_.push_back(place);
-  const event action = std::move(next->actions_[place]);
-  action();
+  if (const std::optional<event> action = std::move(next->actions_[place])) {
+    (*action)();
+  }
   return true;
 }
 

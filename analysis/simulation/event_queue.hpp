@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "model/support/immovable.hpp"
@@ -23,7 +24,7 @@ class clock final : public immovable {
   [[nodiscard]] double now_ns() const { return now_ns_; }
   template <std::invocable Action>
   void after(double delay_ns, Action action) {
-    actions_[schedule(delay_ns)] = std::move(action);
+    actions_[schedule(delay_ns)].emplace(std::move(action));
   }
   /// 1 is real time, and 0 a standstill.
   void set_speed(double speed);
@@ -44,7 +45,7 @@ class clock final : public immovable {
   double slowness_ = 0;  ///< The inverse, which spares a division for each event.
   double now_ns_ = 0;
   std::vector<entry> agenda_;  ///< The next is last. Most events are due soon, and so move few.
-  std::vector<event> actions_;
+  std::vector<std::optional<event>> actions_;  ///< Made in place, which is faster than assigning.
   std::vector<std::size_t> free_actions_;
 };
 

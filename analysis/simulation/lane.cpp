@@ -25,17 +25,21 @@ void lane::run(const recipe& query, query_load load, event done) {
     each.has_ended = false;
   }
   machine_.cpus->add_threads(cores_);
-  spend_host_time();
+  spend_host_time(next_host_ns());
 }
 
-void lane::spend_host_time() {
+/// A program that uses less than a CPU sleeps for the rest, which no neighbour lengthens.
+bool lane::sleeps() const { return cores_ < 0.9; }
+
+double lane::next_host_ns() const {
   const std::vector<step>& steps = query_->steps;
-  const double time_ns = host_pace_ * (next_call_ < steps.size() ? steps[next_call_].host_ns
-                                                                 : query_->closing_host_ns);
-  // A program that uses less than a CPU sleeps for the rest, which no neighbour lengthens.
-  constexpr double never_sleeps = 0.9;
-  if (cores_ >= never_sleeps) {
-    machine_.cpus->work(time_ns, [this] { make_call(); });
+  return host_pace_ *
+         (next_call_ < steps.size() ? steps[next_call_].host_ns : query_->closing_host_ns);
+}
+
+void lane::spend_host_time(double time_ns) {
+  if (!sleeps()) {
+    machine_.cpus->work(time_ns, [this] { make_calls(); });
     return;
   }
   machine_.cpus->add_threads(1 - cores_);
@@ -43,25 +47,29 @@ void lane::spend_host_time() {
     machine_.cpus->add_threads(-1);
     machine_.events->after(time_ns * (1 - cores_), [this] {
       machine_.cpus->add_threads(cores_);
-      make_call();
+      make_calls();
     });
   });
 }
 
-void lane::make_call() {
+/// Up to the next wait or sleep, the calls' times on the CPUs' clock are known in advance. So only
+/// those that the device is kept waiting for need an event.
+void lane::make_calls() {
   const std::vector<step>& steps = query_->steps;
+  double ahead_ns = 0;
   while (next_call_ < steps.size()) {
     const std::size_t number = next_call_++;
-    operations_[number].issued_ns = machine_.events->now_ns();
+    operations_[number].issued_ns = machine_.events->now_ns() + ahead_ns;
+    operations_[number].called_ns = machine_.cpus->now_ns() + ahead_ns;
     clear_obstacle(number);
     if (const auto awaited = steps[number].awaited; awaited && !operations_[*awaited].has_ended) {
       awaited_ = awaited;
       waits_since_ns_ = machine_.events->now_ns();
       return;
     }
-    // One call queues all the kernels of a graph.
-    if (next_call_ == steps.size() || steps[next_call_].host_ns > 0) {
-      spend_host_time();
+    ahead_ns += next_host_ns();
+    if (next_call_ == steps.size() || (ahead_ns > 0 && (sleeps() || steps[next_call_].awaited))) {
+      spend_host_time(ahead_ns);
       return;
     }
   }
@@ -73,8 +81,21 @@ void lane::clear_obstacle(std::size_t number) {
   // A step that sets off frees the one behind it in its hardware queue.
   for (std::optional next = number; next && --operations_[*next].obstacles == 0;
        next = operations_[*next].plan->next_in_queue) {
+    if (operations_[*next].called_ns > machine_.cpus->now_ns()) {
+      await_call(*next);
+      return;
+    }
     submit(operations_[*next]);
   }
+}
+
+void lane::await_call(std::size_t number) {
+  operation& own = operations_[number];
+  ++own.obstacles;
+  machine_.cpus->work(std::exchange(own.called_ns, 0) - machine_.cpus->now_ns(), [this, number] {
+    operations_[number].issued_ns = machine_.events->now_ns();
+    clear_obstacle(number);
+  });
 }
 
 void lane::submit(operation& own) const {
@@ -114,7 +135,7 @@ void lane::complete(std::size_t number) {
                               .from_ns = std::llround(waits_since_ns_),
                               .to_ns = std::llround(machine_.events->now_ns())});
   }
-  spend_host_time();
+  spend_host_time(next_host_ns());
 }
 
 void lane::finish_if_done() {

@@ -35,9 +35,12 @@ class lane final : public immovable {
   void record_in(recording* record) { record_ = record; }
 
  private:
-  void spend_host_time();
-  void make_call();
+  [[nodiscard]] bool sleeps() const;
+  [[nodiscard]] double next_host_ns() const;
+  void spend_host_time(double time_ns);
+  void make_calls();
   void clear_obstacle(std::size_t number);
+  void await_call(std::size_t number);
   void submit(operation& own) const;
   void complete(std::size_t number);
   void finish_if_done();

@@ -14,12 +14,16 @@ struct operation {
 
   double gap_ns = 0;  ///< From when it is ready until it can start.
   double issued_ns = 0;
+  double called_ns = 0;  ///< The same moment on the CPUs' clock.
   double started_ns = 0;
   int obstacles = 0;  ///< Its dependencies that have not ended, and the call if it is not made yet.
   bool has_ended = false;
   std::int64_t unplaced_blocks = 0;
   std::int64_t running_blocks = 0;
   std::optional<std::size_t> open_wave;  ///< The number of a wave that more of its blocks can join.
+
+  /// Its time if it has the device to itself.
+  [[nodiscard]] double own_run_ns() const { return plan->run_ns * pace; }
 };
 
 }  // namespace cotenant::analysis::simulation

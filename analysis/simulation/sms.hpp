@@ -22,6 +22,7 @@ constexpr double long_block_ns = 20'000;
 /// to worse ones.
 struct block_traits {
   int sms = 1;
+  double share_of_sms = 1;
   double clock_slowdown = 1;  ///< What its own power costs it in a closed loop.
   /// The share by which their time grows for each unit of memory queueing.
   double sensitivity = 1;
@@ -68,6 +69,7 @@ struct wave {
   double scattered = 0;  ///< The part of its room that keeps others' clusters from finding theirs.
   memory_load load;
   double power = 0;
+  double delay_ns = 0;  ///< Before its first blocks start.
   double block_ns = 0;
   double ends_ns = 0;
 

@@ -97,11 +97,14 @@ TEST_CASE("SMs of one's own do not protect the clock") {
 }
 
 TEST_CASE("a program whose own power lowers the clock is faster after a rest, unless it streams") {
-  const sim::worker_setup heavy{.sms = {.blocks = {.sms = 10, .clock_slowdown = 1.25}}};
+  sim::worker_setup heavy{.sms = {.blocks = {.sms = 10, .clock_slowdown = 1.25}}};
   sim::recipe query = one_kernel(10, 10);
   CHECK(ends_of({query}, {heavy}) == times{8});
   query.steps.front().bandwidth = 0.08;
   CHECK(ends_of({query}, {heavy}) == times{10});
+  // On half of a GPU, the same traffic is 4/9 bound by the memory.
+  heavy.sms.blocks.share_of_sms = 0.5;
+  CHECK(ends_of({query}, {heavy}).front() == Approx(8.89).margin(0.011));
 }
 
 TEST_CASE("a cluster waits for room that lies together") {
@@ -142,6 +145,32 @@ TEST_CASE("short blocks take all room as it opens, and hold up later kernels unt
       ends_of({one_kernel(5, 1.01), flood, one_kernel(1, 1, 0.5)}, {client, client, client});
   CHECK(ends[1] == Approx(1.51).margin(0.011));
   CHECK(ends[2] == Approx(2.51).margin(0.011));
+}
+
+TEST_CASE("short blocks that need whole SMs start late once for each wave, not for each round") {
+  sim::recipe flood = one_kernel(10'000, 1, 0.01);
+  flood.steps.front().waves = 1000;
+  const sim::worker_setup client = mps_client({.blocks = {.sms = 10}});
+  // On half of the SMs they take 2 ms, and 1 us more for every 12.
+  CHECK(ends_of({one_kernel(5, 10), flood}, {client, client}).back() == Approx(2.18).margin(0.011));
+}
+
+TEST_CASE("a step starts when it has been called and the one before it has ended") {
+  const auto ends_at = [](double kernel_ms, double cpus) {
+    sim::recipe query;
+    for (std::size_t number = 0; number < 3; ++number) {
+      query.steps.push_back(one_kernel(1, kernel_ms, 1).steps.front());
+      if (number > 0) {
+        query.steps[number].dependencies = 1;
+        query.steps[number - 1].followers = {number};
+      }
+    }
+    return ends_of({query}, {{}}, cpus).front();
+  };
+  CHECK(ends_at(0.5, 1) == 3.5);
+  CHECK(ends_at(1.5, 1) == 5.5);
+  // With half a CPU, the calls come after 2, 4 and 6 ms.
+  CHECK(ends_at(1.5, 0.5) == 7.5);
 }
 
 TEST_CASE("a cluster that is larger than a worker's SMs still runs") {

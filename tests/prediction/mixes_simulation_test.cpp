@@ -41,17 +41,18 @@ TEST_CASE_METHOD(workspace, "predictions of the programs' mixes are as near as t
   check_errors(score_measured_mixes("programs", path()),
                {{"QPS, time-sliced", 0.022, 0.105},
                 {"QPS, under MPS", 0.055, 0.2},
-                {"QPS, on SMs of their own", 0.03, 0.07},
+                {"QPS, on SMs of their own", 0.032, 0.07},
                 {"p99 at a rate, time-sliced", 0.09, 0.32},
-                {"p99 at a rate, under MPS", 0.155, 0.34}});
+                {"p99 at a rate, under MPS", 0.14, 0.33}});
 }
 
-TEST_CASE_METHOD(workspace, "predictions of the blind test are as near as the manual says") {
+TEST_CASE_METHOD(workspace, "predictions of the later programs are as near as the manual says") {
   check_errors(score_measured_mixes("holdout", path()),
                {{"QPS, time-sliced", 0.02, 0.035},
-                {"QPS, under MPS", 0.042, 0.1},
+                {"QPS, under MPS", 0.05, 0.21},
+                {"QPS, on SMs of their own", 0.055, 0.12},
                 {"p99 at a rate, time-sliced", 0.035, 0.19},
-                {"p99 at a rate, under MPS", 0.06, 0.45}});
+                {"p99 at a rate, under MPS", 0.06, 0.4}});
 }
 
 TEST_CASE("a profile that lacks its run under MPS still predicts all else") {

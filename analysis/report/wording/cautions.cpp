@@ -40,8 +40,8 @@ std::string_view pattern_of(caution_kind kind) {
        "The workers want more CPUs than the profiled machine has, so the ranges are twice as "
        "wide."},
       {stream_order_inferred,
-       "A program on this GPU has kernels in several streams, and what they wait for is inferred "
-       "from their times, so the ranges are twice as wide."},
+       "It has kernels in several streams, and what they wait for is inferred from their times, so "
+       "its ranges are twice as wide."},
       {memory_use_estimated,
        "A program on this GPU has no run beside the antagonist in its profile, so the ranges are "
        "twice as wide."},
