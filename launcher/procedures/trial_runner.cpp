@@ -1,11 +1,13 @@
 #include "launcher/procedures/trial_runner.hpp"
 
+#include <ranges>
 #include <stdexcept>
 
 #include "launcher/endings.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "launcher/planning/placement.hpp"
 #include "launcher/supervision/window_run.hpp"
+#include "launcher/system/host_machine.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
@@ -30,7 +32,21 @@ std::string mask_account_of(const model::scenario& scenario, std::string_view fa
              : "";
 }
 
+/// Whether observers can hold a scenario's workers while those of `next` run.
+bool can_be_held(const model::scenario& later, const model::scenario& next) {
+  return same_sharing(later, next) && !later.tenant_seeking_rate() &&
+         std::ranges::all_of(later.all_settings(), [](const model::settings& each) {
+           return is_observed(each) && each.start == start_order::together &&
+                  !workloads::traits_of(each).unmodified;
+         });
+}
+
 }  // namespace
+
+trial_runner::~trial_runner() {
+  workers_.reset();
+  drop_held_workers();
+}
 
 launch_plan trial_runner::plan_of(const trial_request& request) const {
   return launcher_->planner().plan(launcher_->planner().place(request.scenario, request.seed));
@@ -53,24 +69,24 @@ bool trial_runner::can_observe(const model::scenario& scenario) const {
 }
 
 bool trial_runner::has_started_ahead(const model::scenario& scenario) const {
-  return ahead_plan_ &&
-         workloads::identity_of(ahead_plan_->job.scenario) == workloads::identity_of(scenario);
+  return is_holding_workers() && workloads::identity_of(ahead_.back().plan.job.scenario) ==
+                                     workloads::identity_of(scenario);
 }
 
-void trial_runner::start_ahead(const trial_request& later, const trial_request& next) {
-  if (ahead_ || workers_ || !same_sharing(later.scenario, next.scenario) ||
-      later.scenario.tenant_seeking_rate() ||
-      !std::ranges::all_of(later.scenario.all_settings(), [](const model::settings& each) {
-        return is_observed(each) && each.start == start_order::together &&
-               !workloads::traits_of(each).unmodified;
-      })) {
+void trial_runner::start_ahead(const std::vector<trial_request>& later, const trial_request& next) {
+  if (!may_start_ahead_ || is_holding_workers() || workers_) {
     return;
   }
-  // If it fails, it is started again in its turn, and that failure is reported.
-  guarded(later.repeat, [&] {
-    const launch_plan plan = plan_of(later);
-    ahead_ = launcher_->start(plan, later.label + ", loading ahead", /*held=*/true);
-    ahead_plan_ = plan;
+  least_free_memory_ = available_memory().value_or(0) / 2;
+  // Workers that fail here are started again in their turn, and that failure is reported.
+  guarded(next.repeat, [&] {
+    for (const trial_request& each : later | std::views::reverse) {
+      if (can_be_held(each.scenario, next.scenario)) {
+        const launch_plan plan = plan_of(each);
+        ahead_.push_back(
+            {plan, launcher_->start(plan, each.label + ", loading ahead", /*held=*/true)});
+      }
+    }
     return trial{};
   });
 }
@@ -78,24 +94,29 @@ void trial_runner::start_ahead(const trial_request& later, const trial_request& 
 void trial_runner::start_workers(const launch_plan& plan, const std::string& label) {
   end_workers();
   started_ = plan;
-  if (ahead_plan_ && ahead_plan_->job_text == plan.job_text) {
-    ahead_plan_.reset();
-    workers_ = std::move(ahead_);
+  if (is_holding_workers() && ahead_.back().plan.job_text == plan.job_text) {
+    workers_ = std::move(ahead_.back().workers);
+    ahead_.pop_back();
     workers_->head_log(label);
     workers_->release();
     return;
   }
-  if (ahead_plan_ && !same_sharing(ahead_plan_->job.scenario, plan.job.scenario)) {
-    ahead_plan_.reset();
-    ahead_.reset();
+  if (is_holding_workers() && !same_sharing(ahead_.back().plan.job.scenario, plan.job.scenario)) {
+    drop_held_workers();
   }
   workers_ = launcher_->start(plan, label);
+  if (!is_holding_workers()) {
+    return;
+  }
   try {
-    if (ahead_) {
-      ahead_->await_hold();  // or their loading would take CPUs from the window
+    for (const held_start& each : ahead_) {
+      each.workers->await_hold(least_free_memory_);  // or they would take CPUs from the window
     }
+    workers_->await(ipc::phase::ready);
   } catch (const trial_failure&) {
-    // The held workers failed. They may touch the device as they end, so this trial starts again.
+    // The copies may have met over a port, a lock or the memory. Held workers may also touch the
+    // device as they end. So this trial starts again, by itself.
+    may_start_ahead_ = false;
     discard_workers();
     workers_ = launcher_->start(plan, label);
   }
@@ -106,10 +127,16 @@ void trial_runner::begin_round(const launch_plan& plan, const std::string& label
   workers_->begin_round(next_round_text(started_, plan));
 }
 
+void trial_runner::drop_held_workers() {
+  while (is_holding_workers()) {
+    ahead_.pop_back();
+  }
+}
+
 void trial_runner::discard_workers() {
   workers_.reset();
-  ahead_plan_.reset();
-  launcher_->discard(ahead_);
+  drop_held_workers();
+  launcher_->discard(workers_);
 }
 
 void trial_runner::note_asked_settings() {

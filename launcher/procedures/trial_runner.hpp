@@ -29,18 +29,21 @@ struct trial_request {
 class trial_runner {
  public:
   explicit trial_runner(worker_launcher& launcher) : launcher_(&launcher) {}
+  trial_runner(const trial_runner&) = delete;
+  trial_runner& operator=(const trial_runner&) = delete;
+  ~trial_runner();
 
   /// Whether there are workers that may serve another counted window.
   [[nodiscard]] bool has_workers() const;
   /// Whether the workers that are waiting can serve this scenario.
   [[nodiscard]] bool can_serve(const model::scenario& scenario) const;
-  /// Starts the workers of a later trial now, so that they load while those of `next` do. They are
+  /// Starts the workers of later trials now, so that they load while those of `next` do. They are
   /// held before they touch the device. It does nothing if they cannot be held.
-  void start_ahead(const trial_request& later, const trial_request& next);
+  void start_ahead(const std::vector<trial_request>& later, const trial_request& next);
 
-  [[nodiscard]] bool is_holding_workers() const { return ahead_plan_.has_value(); }
+  [[nodiscard]] bool is_holding_workers() const { return !ahead_.empty(); }
 
-  /// Whether the workers that were started ahead are for this scenario.
+  /// Whether the first workers that were started ahead are for this scenario.
   [[nodiscard]] bool has_started_ahead(const model::scenario& scenario) const;
 
   trial measure(const trial_request& request);
@@ -61,19 +64,26 @@ class trial_runner {
  private:
   using slot_list = std::optional<std::vector<std::size_t>>;
 
+  struct held_start {
+    launch_plan plan;
+    std::unique_ptr<worker_processes> workers;
+  };
+
   [[nodiscard]] launch_plan plan_of(const trial_request& request) const;
   [[nodiscard]] slot_list waiting_slots(const model::job& job, reuse_mode least) const;
   void start_workers(const launch_plan& plan, const std::string& label);
   void begin_round(const launch_plan& plan, const std::string& label);
+  void drop_held_workers();
   void discard_workers();
   void end_workers();
   void note_asked_settings();
   trial guarded(int repeat, const std::function<trial()>& attempt);
 
   worker_launcher* launcher_;
-  /// Declared before `workers_`, which are younger and have to end first.
-  std::unique_ptr<worker_processes> ahead_;
-  std::optional<launch_plan> ahead_plan_;
+  /// The next is last, and youngest. Workers that end kill all younger ones as their orphans.
+  std::vector<held_start> ahead_;
+  bool may_start_ahead_ = true;
+  std::int64_t least_free_memory_ = 0;  ///< Of the host's, while workers load ahead.
   std::unique_ptr<worker_processes> workers_;
   launch_plan started_;  ///< What `workers_` were started for.
   std::map<std::string, std::set<std::string>> asked_;

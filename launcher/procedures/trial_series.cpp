@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <iterator>
 #include <random>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -137,8 +138,10 @@ model::job trial_series::job_of(const pending_trial& pending) const {
   return context_.launcher.planner().place(plan_of(pending).scenario);
 }
 
-/// With `reuse workers`, starts the round's second set of workers, to load while the first does.
-void trial_series::start_next_ahead(pending_list round) {
+/// With `reuse workers`, starts the round's second set of workers, to load while the first does. If
+/// only this point is left, it starts those of its next repeats.
+void trial_series::start_next_ahead(pending_list round, pending_list later_rounds) {
+  constexpr std::size_t most_repeats_ahead = 2;
   const auto reuses_workers = [&](const pending_trial& pending) {
     return reuse_of(context_.results().points[pending.point].scenario) == reuse_mode::workers;
   };
@@ -151,9 +154,18 @@ void trial_series::start_next_ahead(pending_list round) {
       round.subspan(1), std::back_inserter(unserved), [&](const pending_trial& pending) {
         return can_run(pending) && reuses_workers(pending) && !slots_for(job_of(pending), first);
       });
+  std::vector<trial_request> later;
   if (!unserved.empty()) {
-    runner_.start_ahead(plan_of(*next_to_start(unserved)), plan_of(round.front()));
+    later.push_back(plan_of(*next_to_start(unserved)));
+  } else if (std::ranges::count(later_rounds, round.front().point, &pending_trial::point) ==
+             std::ssize(later_rounds)) {
+    for (const pending_trial& each : later_rounds | std::views::take(most_repeats_ahead)) {
+      if (can_run(each)) {
+        later.push_back(plan_of(each));
+      }
+    }
   }
+  runner_.start_ahead(later, plan_of(round.front()));
 }
 
 void trial_series::note_for_observing(const pending_trial& pending, const trial& measured) {
@@ -264,7 +276,7 @@ void trial_series::run(const std::string& noun, std::vector<pending_trial> all_p
 
     shown.begin_step(label_of(pending.point), expected_time(pending));
     if (served == round.end()) {
-      start_next_ahead(round);
+      start_next_ahead(round, {round_end, all_pending.end()});
     }
     trial measured = measure(pending, shown);
     note_for_observing(pending, measured);

@@ -45,7 +45,7 @@ class trial_series {
   [[nodiscard]] pending_list::iterator next_served(pending_list round) const;
   [[nodiscard]] pending_list::iterator next_to_start(pending_list round) const;
   [[nodiscard]] const trial* mirrored_trial(const pending_trial& pending) const;
-  void start_next_ahead(pending_list round);
+  void start_next_ahead(pending_list round, pending_list later_rounds);
   trial measure(const pending_trial& pending, const progress& shown);
   void note_for_observing(const pending_trial& pending, const trial& measured);
   void end_start(const pending_trial& pending, trial measured, const progress& shown,

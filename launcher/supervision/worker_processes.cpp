@@ -9,6 +9,7 @@
 
 #include "launcher/endings.hpp"
 #include "launcher/supervision/programs/program_log.hpp"
+#include "launcher/system/host_machine.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"
 #include "model/support/text.hpp"
@@ -255,8 +256,11 @@ std::vector<ipc::observer_message> worker_processes::ask_observers(ipc::observer
   return observers_.take_answers(request);
 }
 
-void worker_processes::await_hold() {
+void worker_processes::await_hold(std::int64_t least_free_memory) {
   await_all([&](std::size_t worker) {
+    if (worker == 0 && available_memory().value_or(least_free_memory) < least_free_memory) {
+      throw trial_failure("the host has too little memory to load workers ahead");
+    }
     return observers().has_attached(worker) || workers_[worker].reached >= ipc::phase::ready;
   });
 }

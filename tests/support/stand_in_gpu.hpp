@@ -26,8 +26,8 @@ struct stand_in_gpu : python_program {
   void write_gpu_program(const std::string& body) const { write_program(opening + body); }
 
   static std::string on_gpu(const std::string& flags) {
-    return "--backend cuda --repeats 1 --warmup 0 --wait block --no-probe --quiet --results "
-           "r.jsonl " +
+    return "--backend cuda --warmup 0 --wait block --no-probe --quiet --results r.jsonl " +
+           std::string{flags.find("--repeats") == std::string::npos ? "--repeats 1 " : ""} +
            std::string{flags.find("--duration") == std::string::npos ? "--duration 150ms " : ""} +
            flags + " -- python3 p.py";
   }

@@ -234,6 +234,33 @@ TEST_CASE_METHOD(
   CHECK(processes().empty());
 }
 
+TEST_CASE_METHOD(
+    stand_in_gpu,
+    "with reuse workers a point's repeats load three at a time, and take turns on the device") {
+  write_gpu_program(
+      "cuda.stand_in_open()\n"
+      "def others(): return sum(os.path.exists('/proc/' + pid) for pid in "
+      "open('contexts').read().split()) - 1\n"
+      "seen = set()\n"
+      "for _ in cotenant.queries(): query(); seen.add((others(), os.path.getsize('starts')))\n"
+      "open('met', 'a').write(f'{sorted(seen)} ')");
+  CHECK(point_of("--repeats 4 --reuse workers")["trials"].size() == 4);
+  CHECK(read("met") == "[(0, 3)] [(0, 3)] [(0, 3)] [(0, 4)] ");
+  CHECK(processes().empty());
+}
+
+TEST_CASE_METHOD(stand_in_gpu,
+                 "a program that cannot run twice at once is not loaded ahead again") {
+  write_gpu_program(
+      "import fcntl\nlock = open('lock', 'w')\nfcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)\n" +
+      std::string{plain_loop});
+  const json point = point_of("--repeats 3 --reuse workers");
+  CHECK(point["status"] == "ok");
+  CHECK(point["trials"].size() == 3);
+  CHECK(starts() <= 6);
+  CHECK(processes().empty());
+}
+
 }  // namespace
 
 }  // namespace cotenant::testing
