@@ -32,6 +32,7 @@ COTENANT_JSON_FIELDS(fleet_placement, kinds, headroom, target, gpus, unplaced, d
 COTENANT_JSON_FIELDS(experiment, kind, tenant, control, treated, change, expected_ratio,
                      expects_no_change)
 COTENANT_JSON_FIELDS(untested_finding, kind, tenant, reason)
+COTENANT_JSON_FIELDS(profiled_counters, tenant, qps, activity)
 COTENANT_JSON_FIELDS(comparison_request, baseline, candidate, by, metric, margin)
 
 COTENANT_JSON_FIELDS(units_record, asked, granted, observed, shared, mask, site_limit)

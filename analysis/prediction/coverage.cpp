@@ -11,18 +11,25 @@
 namespace cotenant::analysis {
 namespace {
 
-void check_settings(const model::settings& settings, const profile& program) {
+/// A setting that makes this another program than the profiled one. Null if there is none.
+const setting_spec* first_difference(const model::settings& settings, const profile& program) {
   const model::settings profiled{settings, program.settings};
   const bool is_server = workloads::traits_of(settings).overlaps_queries;
   for (const setting_spec& spec : workloads::setting_table()) {
-    if (spec.is_simulated || (is_server && spec.name == "inflight") || !spec.applies(settings) ||
-        spec.get(settings) == spec.get(profiled)) {
-      continue;
+    if (!spec.is_simulated && !spec.only_measures() && !(is_server && spec.name == "inflight") &&
+        spec.applies(settings) && spec.get(settings) != spec.get(profiled)) {
+      return &spec;
     }
+  }
+  return nullptr;
+}
+
+void check_settings(const model::settings& settings, const profile& program) {
+  if (const setting_spec* const spec = first_difference(settings, program)) {
     throw input_error(fmt::format(
         "{0}: the profile {1} was taken with {0} {2}, and says nothing of {3}; take one with that",
-        spec.name, printable(settings.profile.value_or("")), spec.display(profiled),
-        spec.display(settings)));
+        spec->name, printable(settings.profile.value_or("")),
+        spec->display({settings, program.settings}), spec->display(settings)));
   }
   for (const latency_target& target : settings.latency_targets()) {
     require(target.kind == latency_kind::whole,
@@ -57,6 +64,11 @@ void check_memory(const model::job& job, std::span<const profile* const> profile
 }
 
 }  // namespace
+
+bool is_profile_of(const model::settings& settings, const device_info& device,
+                   const profile& program) {
+  return program.device().is_same_card(device) && first_difference(settings, program) == nullptr;
+}
 
 void check_same_card(const tenant_settings& settings, const profile& program,
                      const device_info& device) {

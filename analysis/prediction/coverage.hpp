@@ -6,6 +6,10 @@
 
 namespace cotenant::analysis {
 
+/// Whether the profile is of this program, on this kind of device.
+bool is_profile_of(const model::settings& settings, const device_info& device,
+                   const profile& program);
+
 /// Throws input_error unless a tenant's profile was taken on this kind of device.
 void check_same_card(const tenant_settings& settings, const profile& program,
                      const device_info& device);

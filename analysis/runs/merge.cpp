@@ -141,6 +141,7 @@ void pool_into(point& pooled, point more) {
   }
   pooled.repeats += more.repeats;
   pooled.queues.merge(more.queues);
+  pooled.counters_alone.merge(more.counters_alone);
   std::ranges::move(more.experiments, std::back_inserter(pooled.experiments));
   std::ranges::move(more.untested, std::back_inserter(pooled.untested));
   if (pooled.observed.empty()) {

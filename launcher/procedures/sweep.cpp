@@ -2,6 +2,7 @@
 #include <set>
 
 #include "analysis/lists.hpp"
+#include "analysis/prediction/coverage.hpp"
 #include "analysis/statistics/summary.hpp"
 #include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/trial_series.hpp"
@@ -93,6 +94,27 @@ std::optional<double> mean_found_rate(const point& measured) {
   return mean ? std::optional{mean->mean} : std::nullopt;
 }
 
+/// A device's counters cannot tell tenants apart, so findings need those of their profiles.
+void record_profiled_counters(const run_context& context, std::size_t index) {
+  const point& planned = context.results().points[index];
+  const std::size_t tenants = planned.scenario.tenants.size();
+  for (std::size_t tenant = 0; tenants > 1 && tenant < tenants; ++tenant) {
+    const model::settings settings = planned.scenario.settings_of(tenant);
+    if (!settings.profile || planned.refusal || planned.counters_alone.contains(tenant)) {
+      continue;
+    }
+    const analysis::profile& program = context.launcher.planner().inputs().profile_of(settings);
+    const auto is_covered = [&](int device) {
+      return analysis::is_profile_of(
+          settings, context.launcher.devices().device(settings.backend, device), program);
+    };
+    if (program.activity && std::ranges::all_of(settings.devices, is_covered)) {
+      context.journal.add(
+          counters_record(index, {tenant, program.runs.front().qps, *program.activity}));
+    }
+  }
+}
+
 }  // namespace
 
 void measure_points(const run_context& context, std::vector<std::size_t> points) {
@@ -113,6 +135,7 @@ void measure_points(const run_context& context, std::vector<std::size_t> points)
   match_baselines(context.journal, points);
   for (const std::size_t index : points) {
     keep_to_budget(context.journal, index);
+    record_profiled_counters(context, index);
   }
   series.run("trial", missing_trials(context.results(), points), 0,
              [&](std::size_t index, const trial& measured) {

@@ -240,6 +240,10 @@ void apply_typed(results& file, const json& record) {
   } else if (type == "queues") {
     require(record.at("observed") >= 1, "a count of queues is impossible");
     point_of(file, record).queues[record.at("tenant")] = record.at("observed");
+  } else if (type == "counters") {
+    const auto alone = record.get<profiled_counters>();
+    require(alone.qps > 0, "a profile's QPS is impossible");
+    point_of(file, record).counters_alone[alone.tenant] = alone;
   } else if (type == "experiment") {
     apply_experiment(file, record);
   } else if (type == "untested") {
@@ -328,6 +332,10 @@ json probe_record(const device_probe& measured) { return typed({{"type", "probe"
 
 json queues_record(std::size_t point, std::size_t tenant, int observed) {
   return {{"type", "queues"}, {"point", point}, {"tenant", tenant}, {"observed", observed}};
+}
+
+json counters_record(std::size_t point, const profiled_counters& alone) {
+  return typed({{"type", "counters"}, {"point", point}}, alone);
 }
 
 json experiment_record(std::size_t point, const experiment& test) {

@@ -23,6 +23,7 @@ json trial_record(std::size_t point, const trial& measured);
 json step_record(std::size_t point, const trial& measured);
 json probe_record(const device_probe& measured);
 json queues_record(std::size_t point, std::size_t tenant, int observed);
+json counters_record(std::size_t point, const profiled_counters& alone);
 json experiment_record(std::size_t point, const experiment& test);
 json untested_record(std::size_t point, const untested_finding& finding);
 json observation_record(std::size_t point, const std::vector<tenant_observation>& tenants);

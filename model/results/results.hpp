@@ -153,6 +153,13 @@ struct untested_finding {
   std::string reason;
 };
 
+/// What the device's counters showed of a tenant's program in its profile.
+struct profiled_counters {
+  std::size_t tenant = 0;
+  double qps = 0;
+  device_activity activity;
+};
+
 /// A scenario and its trials.
 struct point {
   point_role role = point_role::main;
@@ -165,6 +172,7 @@ struct point {
   std::vector<trial> trials;
   std::vector<trial> rate_steps;      ///< The windows of `rate max`, each with its `rate_search`.
   std::map<std::size_t, int> queues;  ///< The hardware queues that a probe counted, by tenant.
+  std::map<std::size_t, profiled_counters> counters_alone;  ///< By tenant.
   std::vector<experiment> experiments;
   std::vector<untested_finding> untested;
   std::vector<tenant_observation> observed;  ///< One for each tenant, or none.
@@ -221,6 +229,7 @@ struct results {
 };
 
 COTENANT_DECLARE_JSON(machine_info, skipped_step, search_account, study_part, run_header,
-                      untested_finding, experiment, comparison_request, trace_facts)
+                      untested_finding, profiled_counters, experiment, comparison_request,
+                      trace_facts)
 
 }  // namespace cotenant::inline model

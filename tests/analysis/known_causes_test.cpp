@@ -6,6 +6,7 @@
 
 #include "analysis/causes/rules/rules.hpp"
 #include "analysis/observation/reader.hpp"
+#include "analysis/profiles/profile.hpp"
 #include "analysis/report/report.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "launcher/storage/results_reader.hpp"
@@ -80,6 +81,16 @@ TEST_CASE(
   CHECK(found.share.value_or(0) == Approx(share).margin(0.01));
   CHECK(found.tested.has_value() == tested);
   CHECK(found.tested.value_or(analysis::experiment_result{}).confirmed == tested);
+}
+
+TEST_CASE("a profile's counters give the cause for a tenant that was not run alone") {
+  observed_run run{"masked-pair"};
+  CHECK(run.main_of("tuned", 1).kind == analysis::finding_kind::unexplained);
+  const analysis::profile bert = analysis::profile_in(
+      launcher::read_results(source_file("tests/data/mixes/bert-32.profile")).contents);
+  run.at("tuned").counters_alone[1] = {1, bert.runs.front().qps,
+                                       bert.activity.value_or(device_activity{})};
+  CHECK(run.main_of("tuned", 1).kind == analysis::finding_kind::compute_saturated);
 }
 
 TEST_CASE("a cause's share is the part of the time that its cure returned") {

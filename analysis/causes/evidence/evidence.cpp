@@ -59,7 +59,8 @@ resource_use known_use_of(const tenant_evidence& load, const device_evidence& ev
   return use;
 }
 
-/// The counters see only a whole device, so beside others a tenant's part comes from its run alone.
+/// The counters see only a whole device, so beside others a tenant's part comes from its run alone,
+/// or else from its profile.
 void add_own_counters(tenant_evidence& load, const device_evidence& evidence,
                       const point_summary* baseline) {
   const std::string device = evidence.device->label();
@@ -70,6 +71,10 @@ void add_own_counters(tenant_evidence& load, const device_evidence& evidence,
     if (measured.contains(device) && measured.at(device).mean > 0) {
       add_counters(load.use, *counters, load.qps / measured.at(device).mean);
     }
+  } else if (const auto& profiled = evidence.summary->source->counters_alone;
+             profiled.contains(load.index)) {
+    add_counters(load.use, profiled.at(load.index).activity,
+                 load.qps / profiled.at(load.index).qps);
   }
 }
 

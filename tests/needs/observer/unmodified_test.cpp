@@ -104,6 +104,13 @@ TEST_CASE_METHOD(stand_in_gpu,
         Approx(8).epsilon(0.1));
   CHECK(predicted["device_activity"][0]["dram_active"].get<double>() ==
         Approx(alone["device_activity"][0]["dram_active"]).epsilon(0.1));
+
+  // The second tenant is not the program that was profiled.
+  CHECK(run("--repeats 1 --warmup 0 --duration 150ms --no-probe --results r.jsonl --tenant "
+            "name=a,profile=p.profile --tenant name=b,profile=p.profile,env=SIZE=2")
+            .status == 0);
+  CHECK(shell("grep '\"type\":\"counters\"' r.jsonl | grep -o '\"tenant\":[0-9]'").output ==
+        "\"tenant\":0\n");
 }
 
 TEST_CASE_METHOD(stand_in_gpu, "a search observes its start without loading it again") {
