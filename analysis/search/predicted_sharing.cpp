@@ -7,43 +7,74 @@ namespace {
 
 using strain_factors = std::map<std::string, double>;
 
+search predicting(evaluator& predictions, const search& measured, strain_factors factors) {
+  search_rules rules = measured.rules();
+  rules.fresh_time = nanoseconds::max();
+  rules.strain_factors = std::move(factors);
+  return {predictions, rules};
+}
+
 // Fresh trials can show a target to be met only if there is some room.
 constexpr double aim = 0.9;
 
-/// A search among predictions that knows which candidates have fallen short when measured.
-search predicted_search(evaluator& predictions, const search& measured,
-                        const model::scenario& start, const strain_factors& factors) {
-  search_rules rules = measured.rules();
-  rules.fresh_time = nanoseconds::max();
-  rules.strain_factors = factors;
-  search predicted{predictions, rules};
-  predicted.rating_of(start, /*observed=*/start.tenants.size() == 1);
+/// The factors on the tenants' predicted strains. Predictions rank candidates better than they tell
+/// a latency, so the best measured candidate corrects all.
+strain_factors corrections(evaluator& predictions, const search& measured,
+                           const model::scenario& start) {
+  // A greater error belongs to this one candidate.
+  constexpr double greatest_error = 1.5;
+  const auto guess =
+      measured.ranked().empty()
+          ? std::nullopt
+          : predicting(predictions, measured, {}).rating_of(measured.best().scenario());
+  strain_factors factors;
+  for (std::size_t index = 0; index < start.tenants.size(); ++index) {
+    double& factor = factors[start.tenants[index].name] = 1 / aim;
+    if (guess && guess->tenants[index].strain > 0.0) {
+      const double expected = guess->tenants[index].strain.value_or(1);
+      const double real = measured.best().rating.tenants[index].strain.value_or(expected);
+      factor *= std::clamp(real / expected, 1 / greatest_error, greatest_error);
+    }
+  }
+  return factors;
+}
+
+/// A finished search among predictions, which `known` corrects, without the candidates that have
+/// fallen short when measured. Null if it finds none that meets the targets.
+std::optional<search> predicted_search(evaluator& predictions, const search& known,
+                                       const search& measured, const sharing_question& question) {
+  const model::scenario& start = question.starts.front();
+  std::optional predicted{
+      predicting(predictions, measured, corrections(predictions, known, start))};
+  predicted->rating_of(start, /*observed=*/start.tenants.size() == 1);
   for (const search::entry* each : measured.ranked()) {
     if (!each->rating.meets()) {
-      predicted.rating_of(each->scenario());
-      predicted.reject(each->scenario(), each->rating);
+      predicted->rating_of(each->scenario());
+      predicted->reject(each->scenario(), each->rating);
     }
+  }
+  if (!best_sharing(*predicted, question) || !predicted->best().rating.meets()) {
+    predicted.reset();
   }
   return predicted;
 }
 
-/// Predictions rank candidates better than they tell a latency, so one measurement corrects all.
-void correct(strain_factors& factors, const search::entry& guess, const rating& measured) {
-  // A greater error belongs to this one candidate.
-  constexpr double greatest_error = 1.5;
-  for (std::size_t index = 0; index < measured.tenants.size(); ++index) {
-    const auto real = measured.tenants[index].strain;
-    const auto expected = guess.rating.tenants[index].strain;
-    if (real && expected && *expected > 0) {
-      double& factor = factors[guess.scenario().tenants[index].name];
-      factor = std::clamp(factor * *real / *expected, 1 / greatest_error, greatest_error) / aim;
-    }
-  }
+/// The search's short simulations share their luck, so a long one of its winner corrects them all.
+search_result unmeasured_winner(evaluator& predictions, const model::scenario& rough,
+                                const search& measured, const sharing_question& question) {
+  search at_length = predicting(predictions, measured, {});
+  at_length.adopt(
+      {.scenario = rough, .repeats = 1, .trials = {predictions.run(rough, fresh_draw)}});
+  const auto corrected = predicted_search(predictions, at_length, measured, question);
+  return {.winner = corrected ? corrected->best().scenario() : rough,
+          .skipped = {{skip_reason::predicted_worse}},
+          .is_only_predicted = true};
 }
 
 /// Whether the predicted winner promises clearly more than a candidate that has met its targets.
 bool is_worth_a_trial(search& predicted, const model::scenario& proven) {
-  constexpr double clearly = 1.05;
+  // It would cost a start, and then fresh trials of its own.
+  constexpr double clearly = 1.1;
   const auto known = predicted.rating_of(proven);
   const search::entry& winner = predicted.best();
   if (predicted.rules().goal == tuning_goal::fewest) {
@@ -63,21 +94,18 @@ bool has_winner(const search& measured) {
 std::optional<search_result> best_sharing(evaluator& predictions, search& measured,
                                           const sharing_question& question) {
   constexpr int most_guesses = 3;
-  strain_factors factors;
-  for (const model::tenant& each : question.starts.front().tenants) {
-    factors[each.name] = 1 / aim;
-  }
   for (int guesses = 0; guesses < most_guesses; ++guesses) {
-    search predicted = predicted_search(predictions, measured, question.starts.front(), factors);
-    if (!best_sharing(predicted, question) || !predicted.best().rating.meets() ||
-        (has_winner(measured) && !is_worth_a_trial(predicted, measured.best().scenario()))) {
+    auto predicted = predicted_search(predictions, measured, measured, question);
+    if (!predicted ||
+        (has_winner(measured) && !is_worth_a_trial(*predicted, measured.best().scenario()))) {
       break;
     }
-    const auto rated = measured.rating_of(predicted.best().scenario());
-    if (!rated) {
+    if (!measured.has_tried_any()) {
+      return unmeasured_winner(predictions, predicted->best().scenario(), measured, question);
+    }
+    if (!measured.rating_of(predicted->best().scenario())) {
       break;
     }
-    correct(factors, predicted.best(), *rated);
   }
   if (has_winner(measured)) {
     measured.note_skipped({skip_reason::predicted_worse});

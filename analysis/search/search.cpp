@@ -10,8 +10,6 @@
 namespace cotenant::analysis {
 namespace {
 
-// The fresh trials take draw 0, and so have other arrivals.
-constexpr int search_draw = 1;
 // A lower strain is clear of the target, even in one short window.
 constexpr double near_target = 0.55;
 
@@ -150,6 +148,16 @@ std::optional<rating> search::rating_of(const std::optional<model::scenario>& ca
   return found == by_identity_.end() || found->second->failed
              ? std::nullopt
              : std::optional{found->second->rating};
+}
+
+void search::adopt(const model::point& fresh) {
+  entry& known = entry_for(fresh.scenario);
+  known.tried = fresh;
+  rate_anew(known);
+  const machine_info anywhere;
+  if (meets_needs(summarise(fresh, anywhere)) != true) {
+    require_room(known.rating);
+  }
 }
 
 void search::reject(const model::scenario& candidate, rating fresh) {

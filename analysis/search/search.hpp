@@ -17,6 +17,10 @@
 
 namespace cotenant::analysis {
 
+// A winner's fresh trials have other arrivals than the search.
+constexpr int fresh_draw = 0;
+constexpr int search_draw = 1;
+
 struct search_rules {
   tuning_goal goal = tuning_goal::automatic;
   /// Whether the user has left a tenant's setting to the search.
@@ -31,6 +35,7 @@ struct search_result {
   model::scenario winner;
   bool exhaustive = true;  ///< Nothing was left untried for lack of time.
   std::vector<skipped_step> skipped;
+  bool is_only_predicted = false;  ///< The winner has had no trial.
 };
 
 /// The engine of every search for settings. It runs candidates through an evaluator, rates and
@@ -72,6 +77,9 @@ class search {
   std::optional<analysis::rating> rating_of(const std::optional<model::scenario>& candidate,
                                             bool observed = false);
 
+  /// Takes the fresh trials of a winner that had no others as its own.
+  void adopt(const model::point& fresh);
+
   /// Marks a candidate as missing its target, because its fresh trials did not show it to be met.
   void reject(const model::scenario& candidate, analysis::rating fresh);
 
@@ -82,6 +90,7 @@ class search {
   /// least one candidate must have succeeded.
   [[nodiscard]] const entry& best() const;
 
+  [[nodiscard]] bool has_tried_any() const { return !entries_.empty(); }
   [[nodiscard]] nanoseconds time_left() const;
   [[nodiscard]] bool ran_out_of_time() const { return ran_out_of_time_; }
 

@@ -55,9 +55,10 @@ std::optional<search_result> best_sharing(search& engine, const sharing_question
 
 // predicted_sharing.cpp
 
-/// The same search among predictions, of which only the winner is measured. That corrects the
-/// predictions, which may then have a better winner. If none of three winners meets the targets, or
-/// no candidate is predicted to, it measures the whole search.
+/// The same search among predictions. Its first winner is returned unmeasured: let `measured` adopt
+/// its fresh trials, and call again. Measurements correct the predictions, which may then have a
+/// better winner, and that one is measured. If none of three meets the targets, or no candidate is
+/// predicted to, it measures the whole search.
 std::optional<search_result> best_sharing(evaluator& predictions, search& measured,
                                           const sharing_question& question);
 

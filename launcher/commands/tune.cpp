@@ -115,6 +115,18 @@ void rule_out_for(export_target target, choice_list& choices) {
   }
 }
 
+/// One start then serves fewer replicas too, and a winner's repeats load together.
+model::scenario reusing_workers(model::scenario scenario) {
+  const setting_spec& reuse = workloads::setting_named("reuse");
+  for (std::size_t tenant = 0; tenant < scenario.tenants.size(); ++tenant) {
+    if (model::settings settings = scenario.settings_of(tenant); reuse.applies(settings)) {
+      reuse.set(settings, {"workers"});
+      scenario.assign(tenant, settings);
+    }
+  }
+  return scenario;
+}
+
 analysis::sharing_question question_of(const results& planned, const choice_list& given) {
   analysis::sharing_question question{.device = planned.runs.front().machine.devices.front()};
   const environment& inherited = planned.runs.front().machine.environment;
@@ -125,7 +137,8 @@ analysis::sharing_question question_of(const results& planned, const choice_list
   }
   for (const point& each : planned.points) {
     if (each.role == point_role::main && !each.refusal) {
-      question.starts.push_back(each.scenario);
+      question.starts.push_back(given.find("reuse") == nullptr ? reusing_workers(each.scenario)
+                                                               : each.scenario);
     }
   }
   const std::string work = analysis::work_of(question.starts.front());

@@ -42,6 +42,24 @@ double best_of_grid(const simulated_gpu& gpu, const std::string& serving) {
   return best;
 }
 
+/// Searches with predictions on a GPU that has been searched without, and gives the first winner
+/// its trial as `tune` does.
+model::scenario winner_with(simulated_gpu& guesses, simulated_gpu& gpu) {
+  gpu.tried.clear();
+  analysis::search measured{gpu, gpu.engine->rules()};
+  const auto search_on = [&] {
+    return analysis::best_sharing(guesses, measured, gpu.question)
+        .value_or(analysis::search_result{});
+  };
+  const analysis::search_result first = search_on();
+  if (!first.is_only_predicted) {
+    return first.winner;
+  }
+  CHECK(gpu.tried.empty());
+  measured.adopt({.scenario = first.winner, .repeats = 1, .trials = {gpu.run(first.winner, 0)}});
+  return search_on().winner;
+}
+
 TEST_CASE("the search leaves nearly the most that any way of sharing does, in few starts") {
   simulated_gpu gpu;
   gpu.units_wanted = GENERATE(6, 26, 70);
@@ -67,11 +85,7 @@ TEST_CASE("predictions save most starts if they are near, and cost no quality if
   gpu.search(pair_with(serving));
   const std::size_t without = gpu.candidates();
 
-  gpu.tried.clear();
-  analysis::search measured{gpu, gpu.engine->rules()};
-  const auto found = analysis::best_sharing(guesses, measured, gpu.question);
-  REQUIRE(found);
-  const analysis::rating rated = gpu.truth(found.value_or(analysis::search_result{}).winner);
+  const analysis::rating rated = gpu.truth(winner_with(guesses, gpu));
   CHECK(rated.meets());
   CHECK(rated.merit >= 0.9 * best_of_grid(gpu, serving));
   CHECK(gpu.candidates() <= (std::abs(error - 1) < 0.3 ? without / 3 : without + 3));
@@ -88,10 +102,7 @@ TEST_CASE("one measurement frees a search from predictions that are too cautious
   const double measured_best = gpu.truth(gpu.search(pair_with(serving)).winner).merit;
   REQUIRE(predicted_best < 0.92 * measured_best);
 
-  gpu.tried.clear();
-  analysis::search measured{gpu, gpu.engine->rules()};
-  const auto found = analysis::best_sharing(guesses, measured, gpu.question);
-  const analysis::rating rated = gpu.truth(found.value_or(analysis::search_result{}).winner);
+  const analysis::rating rated = gpu.truth(winner_with(guesses, gpu));
   CHECK(rated.meets());
   CHECK(rated.merit >= 0.97 * measured_best);
   CHECK(gpu.candidates() <= 3);

@@ -6,6 +6,7 @@
 
 #include "analysis/lists.hpp"
 #include "analysis/report/decision/decision.hpp"
+#include "analysis/report/wording/wording.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/scenario/mps_limits.hpp"
 #include "model/support/quantities.hpp"
@@ -234,6 +235,10 @@ decision tuning_decision(const analysis::report& report, const tuning_outcome& o
   } else if (!search->exhaustive) {
     made.certainty.emplace_back(
         "The search ran out of time, so a longer --budget may find better.");
+  } else if (story.tried.ranked.empty()) {
+    // There is no table of candidates to say so.
+    made.certainty =
+        mapped(search->skipped_steps, [](const skipped_step& each) { return text_of(each); });
   }
   if (met == true && !workloads::any_workload(chosen.scenario(),
                                               &workloads::workload_traits::takes_command, false)) {

@@ -1,5 +1,6 @@
 #include "launcher/procedures/tuning/prediction_evaluator.hpp"
 
+#include "analysis/search/search.hpp"
 #include "model/support/error.hpp"
 #include "workloads/scenarios.hpp"
 
@@ -23,7 +24,10 @@ std::optional<std::string> prediction_evaluator::obstacle_to(const model::scenar
   }
 }
 
-trial prediction_evaluator::run(const model::scenario& candidate, int /*draw*/) {
+trial prediction_evaluator::run(const model::scenario& candidate, int draw) {
+  if (draw == analysis::fresh_draw) {
+    return predict(*launcher_, as_predicted(candidate), {.effort = 10}).trial;
+  }
   const std::string identity = workloads::identity_without_window(candidate);
   if (!known_.contains(identity)) {
     known_[identity] = predict(*launcher_, as_predicted(candidate)).trial;

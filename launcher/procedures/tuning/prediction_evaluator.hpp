@@ -9,7 +9,8 @@
 namespace cotenant::launcher {
 
 /// Predicts the candidates of a search from their tenants' profiles, and records nothing. It admits
-/// those that the profiles cover and that this machine could run.
+/// those that the profiles cover and that this machine could run. The fresh draw is
+/// simulated at length.
 class prediction_evaluator final : public analysis::evaluator {
  public:
   explicit prediction_evaluator(worker_launcher& launcher) : launcher_(&launcher) {}

@@ -24,12 +24,8 @@ bool has_failed(const trial& each) { return each.error.has_value(); }
 
 }  // namespace
 
-trial_evaluator::trial_evaluator(const run_context& context, time_budget& budget,
-                                 bool parks_workers)
-    : context_(context),
-      budget_(&budget),
-      parks_workers_(parks_workers),
-      runner_(context.launcher) {
+trial_evaluator::trial_evaluator(const run_context& context, time_budget& budget)
+    : context_(context), budget_(&budget), runner_(context.launcher) {
   const std::vector<point>& recorded = context.results().points;
   for (std::size_t index = 0; index < recorded.size(); ++index) {
     if (recorded[index].role == point_role::candidate) {
@@ -55,17 +51,9 @@ bool trial_evaluator::admits(const model::scenario& candidate) {
 std::size_t trial_evaluator::point_of(const model::scenario& candidate) {
   const auto [entry, is_new] = points_.try_emplace(workloads::identity_without_window(candidate));
   if (is_new) {
-    model::scenario scenario = budget_->for_searching(candidate);
-    const setting_spec& reuse = workloads::setting_named("reuse");
-    for (std::size_t tenant = 0; tenant < scenario.tenants.size(); ++tenant) {
-      if (model::settings settings = scenario.settings_of(tenant);
-          parks_workers_ && reuse.applies(settings)) {
-        reuse.set(settings, {"workers"});
-        scenario.assign(tenant, settings);
-      }
-    }
-    entry->second = context_.journal.add_point(
-        {.role = point_role::candidate, .scenario = scenario, .repeats = 1});
+    entry->second = context_.journal.add_point({.role = point_role::candidate,
+                                                .scenario = budget_->for_searching(candidate),
+                                                .repeats = 1});
   }
   return entry->second;
 }

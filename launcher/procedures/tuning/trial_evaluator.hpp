@@ -17,9 +17,8 @@ namespace cotenant::launcher {
 /// next candidate that they can serve.
 class trial_evaluator final : public analysis::evaluator {
  public:
-  /// The journal's first point is the start. With `parks_workers`, one start also serves fewer
-  /// replicas.
-  trial_evaluator(const run_context& context, time_budget& budget, bool parks_workers);
+  /// The journal's first point is the start.
+  trial_evaluator(const run_context& context, time_budget& budget);
 
   bool admits(const model::scenario& candidate) override;
   trial run(const model::scenario& candidate, int draw) override;
@@ -42,7 +41,6 @@ class trial_evaluator final : public analysis::evaluator {
 
   run_context context_;
   time_budget* budget_;
-  bool parks_workers_;
   trial_runner runner_;
   std::map<std::string, std::size_t> points_;
   std::map<std::size_t, std::size_t> trials_used_;  ///< By point.

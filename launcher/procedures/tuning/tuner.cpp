@@ -39,11 +39,11 @@ std::vector<std::size_t> fresh_points(const run_context& context) {
   return analysis::design_of(context.results()).points;
 }
 
-std::size_t add_fresh_point(const run_context& context, point added, const time_budget& budget,
-                            int repeats) {
-  added.scenario = budget.for_confirming(std::move(added.scenario));
-  added.scenario.common.repeats = added.repeats = repeats;
-  return context.journal.add_point(added);
+std::size_t add_fresh_point(const run_context& context, const std::string& name,
+                            model::scenario scenario, int repeats) {
+  scenario.common.repeats = repeats;
+  return context.journal.add_point(
+      {.case_name = name, .scenario = std::move(scenario), .repeats = repeats});
 }
 
 void measure_afresh(const run_context& context, const std::vector<std::size_t>& points,
@@ -120,12 +120,109 @@ bool can_predict(prediction_evaluator& predictions, const model::scenario& start
   return !obstacle;
 }
 
-analysis::search_result next_winner(bool predicts, prediction_evaluator& predictions,
-                                    analysis::search& measured,
-                                    const analysis::sharing_question& question) {
-  return found_or_throw(predicts ? analysis::best_sharing(predictions, measured, question)
-                                 : analysis::best_sharing(measured, question));
-}
+/// The search for a way of sharing, and the fresh trials of its winners.
+class sharing_tuner {
+ public:
+  sharing_tuner(const run_context& context, const analysis::sharing_question& question,
+                time_budget& budget, const tuning_options& options)
+      : context_(context),
+        question_(&question),
+        budget_(&budget),
+        options_(&options),
+        trials_(context, budget),
+        predictions_(context.launcher),
+        engine_(trials_, {.goal = context.results().runs.front().known_goal(),
+                          .is_free = std::bind_front(may_change, options.given),
+                          .fresh_time = budget.fresh_time()}),
+        predicts_(can_predict(predictions_, question.starts.front())) {}
+
+  void run() {
+    for (std::size_t attempt = 0; attempt < most_winners; ++attempt) {
+      if (!choose_winner(attempt) || is_last_winner(attempt)) {
+        break;
+      }
+    }
+    close_search(context_, searched_settings(*question_, options_->given), found_, *budget_);
+  }
+
+ private:
+  static constexpr std::size_t most_winners = 3;
+
+  /// Searches on, and gives the winner a fresh point unless a resumed search has one. False if
+  /// there is no new winner that is worth fresh trials.
+  bool choose_winner(std::size_t attempt) {
+    if (!was_finished_) {
+      found_ = found_or_throw(predicts_ ? analysis::best_sharing(predictions_, engine_, *question_)
+                                        : analysis::best_sharing(engine_, *question_));
+      trials_.end_workers();
+      is_promising_ = found_.is_only_predicted ||
+                      engine_.rating_of(found_.winner).value_or(analysis::rating{}).meets();
+    }
+    if (attempt < fresh_points(context_).size()) {
+      return true;
+    }
+    const bool is_confirmed =
+        confirmed_ && is_winner(found_, context_.results().points[*confirmed_]);
+    if (was_finished_ || is_confirmed || (!is_promising_ && has_searched_)) {
+      return false;
+    }
+    const std::string name = attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1);
+    add_fresh_point(context_, name,
+                    budget_->for_confirming(found_.winner, found_.is_only_predicted),
+                    question_->starts.front().common.repeats);
+    return true;
+  }
+
+  /// Runs the fresh trials, and tells the search of them if it is to go on.
+  bool is_last_winner(std::size_t attempt) {
+    const std::size_t index = fresh_points(context_)[attempt];
+    measure_afresh(context_, {index}, *budget_, *options_);
+    const point& fresh = context_.results().points[index];
+    found_.exhaustive &= was_finished_ || is_winner(found_, fresh);
+    const analysis::point_summary summary =
+        analysis::summarise(fresh, context_.results().machine_of(fresh));
+    const auto rated = analysis::rating_of(summary, engine_.rules().goal);
+    const bool is_met = analysis::meets_needs(summary) == true;
+    if (found_.is_only_predicted) {
+      engine_.adopt(fresh);
+      confirmed_ = is_met ? std::optional{index} : std::nullopt;
+      announce_more_search(!is_met);
+      return false;
+    }
+    has_searched_ = true;
+    if (!rated || is_met) {
+      return true;
+    }
+    const bool is_out_of_attempts = attempt + 1 == most_winners;
+    if ((!is_promising_ || is_out_of_attempts) && !rated->meets()) {
+      measure_baselines(context_, index, *budget_, *options_);
+      return true;
+    }
+    announce_more_search(!is_out_of_attempts);
+    engine_.reject(fresh.scenario, *rated);
+    return false;
+  }
+
+  void announce_more_search(bool is_needed) const {
+    if (is_needed && !context_.quiet && !was_finished_) {
+      print_message("The fresh trials do not show the target to be met, so the search goes on.");
+    }
+  }
+
+  run_context context_;
+  const analysis::sharing_question* question_;
+  time_budget* budget_;
+  const tuning_options* options_;
+  trial_evaluator trials_;
+  prediction_evaluator predictions_;
+  analysis::search engine_;
+  bool predicts_;
+  bool was_finished_ = context_.results().runs.front().search.has_value();
+  analysis::search_result found_;
+  std::optional<std::size_t> confirmed_;  ///< The point of a predicted winner that met all needs.
+  bool is_promising_ = true;
+  bool has_searched_ = false;  ///< Some winner so far came from measured candidates.
+};
 
 }  // namespace
 
@@ -162,7 +259,7 @@ std::vector<std::string> searched_settings(const analysis::sharing_question& que
 
 void tune_settings(const run_context& context, const search_space& space, time_budget& budget,
                    const tuning_options& options) {
-  trial_evaluator evaluator{context, budget, /*parks_workers=*/false};
+  trial_evaluator evaluator{context, budget};
   if (options.with_probes) {
     probe_for_points(context, {0}, /*more_may_follow=*/true);
   }
@@ -178,13 +275,11 @@ void tune_settings(const run_context& context, const search_space& space, time_b
     const model::scenario start = single_tenant(space.start());
     const int repeats = budget.confirming_repeats(found.winner);
     if (arms.empty()) {
-      arms.push_back(
-          add_fresh_point(context, {.case_name = "start", .scenario = start}, budget, repeats));
+      arms.push_back(add_fresh_point(context, "start", budget.for_confirming(start), repeats));
     }
     const bool is_start = workloads::identity_of(found.winner) == workloads::identity_of(start);
-    arms.push_back(add_fresh_point(
-        context, {.case_name = is_start ? "start again" : "tuned", .scenario = found.winner},
-        budget, repeats));
+    arms.push_back(add_fresh_point(context, is_start ? "start again" : "tuned",
+                                   budget.for_confirming(found.winner), repeats));
   }
   found.exhaustive &= is_finished || is_winner(found, context.results().points[arms[1]]);
   if (context.results().comparisons.empty()) {
@@ -202,56 +297,11 @@ void tune_settings(const run_context& context, const search_space& space, time_b
 
 void tune_sharing(const run_context& context, const analysis::sharing_question& question,
                   time_budget& budget, const tuning_options& options) {
-  constexpr std::size_t most_winners = 3;
-  trial_evaluator evaluator{context, budget,
-                            /*parks_workers=*/options.given.find("reuse") == nullptr};
-  const tuning_goal goal = context.results().runs.front().known_goal();
-  analysis::search engine{evaluator,
-                          {.goal = goal,
-                           .is_free = std::bind_front(may_change, options.given),
-                           .fresh_time = budget.fresh_time()}};
-  prediction_evaluator predictions{context.launcher};
-  const bool predicts = can_predict(predictions, question.starts.front());
+  sharing_tuner tuner{context, question, budget, options};
   if (options.with_probes) {
     probe_for_points(context, {0}, /*more_may_follow=*/true);
   }
-  analysis::search_result found;
-  for (std::size_t attempt = 0; attempt < most_winners; ++attempt) {
-    const bool is_finished = context.results().runs.front().search.has_value();
-    if (!is_finished) {
-      found = next_winner(predicts, predictions, engine, question);
-      evaluator.end_workers();
-    }
-    const bool is_promising =
-        is_finished || engine.rating_of(found.winner).value_or(analysis::rating{}).meets();
-    const std::string name = attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1);
-    if (attempt == fresh_points(context).size()) {
-      if (is_finished || (attempt > 0 && !is_promising)) {
-        break;
-      }
-      add_fresh_point(context, {.case_name = name, .scenario = found.winner}, budget,
-                      question.starts.front().common.repeats);
-    }
-    const std::size_t index = fresh_points(context)[attempt];
-    measure_afresh(context, {index}, budget, options);
-    const point& fresh = context.results().points[index];
-    found.exhaustive &= is_finished || is_winner(found, fresh);
-    const analysis::point_summary summary =
-        analysis::summarise(fresh, context.results().machine_of(fresh));
-    const auto rated = analysis::rating_of(summary, goal);
-    if (!rated || analysis::meets_needs(summary) == true) {
-      break;
-    }
-    if ((!is_promising || attempt + 1 == most_winners) && !rated->meets()) {
-      measure_baselines(context, index, budget, options);
-      break;
-    }
-    if (!context.quiet && !is_finished && attempt + 1 < most_winners) {
-      print_message("The fresh trials do not show the target to be met, so the search goes on.");
-    }
-    engine.reject(fresh.scenario, *rated);
-  }
-  close_search(context, searched_settings(question, options.given), found, budget);
+  tuner.run();
 }
 
 }  // namespace cotenant::launcher

@@ -24,7 +24,7 @@ void tune_settings(const run_context& context, const search_space& space, time_b
                    const tuning_options& options);
 
 /// Tunes the way of sharing. The winner is measured afresh as a main point. If it misses its target
-/// there, the search goes on without it.
+/// there, the search goes on without it. It also goes on after a winner that was only predicted.
 void tune_sharing(const run_context& context, const analysis::sharing_question& question,
                   time_budget& budget, const tuning_options& options);
 

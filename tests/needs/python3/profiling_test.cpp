@@ -65,6 +65,16 @@ TEST_CASE_METHOD(profiled_sleeper,
   CHECK_THAT(read("r.jsonl"), contains("predicted-worse"));
 }
 
+TEST_CASE_METHOD(profiled_sleeper,
+                 "a predicted winner that nothing can beat has only its fresh trials") {
+  const outcome result =
+      run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 5s --repeats 1 "
+          "--warmup 0 --duration 8s --no-probe --rate 70");
+  CHECK(starts() == 2);
+  CHECK_THAT(result.output, contains("1 replica"));
+  CHECK_THAT(result.output, contains("profiles predict"));
+}
+
 TEST_CASE_METHOD(unmodified, "a server's profile shows how many requests it serves at once") {
   write("server.py",
         launcher::read_small_file(source_file("tests/programs/server.py")).value_or(""));
