@@ -67,7 +67,8 @@ void check_memory(const model::job& job, std::span<const profile* const> profile
 
 bool is_profile_of(const model::settings& settings, const device_info& device,
                    const profile& program) {
-  return program.device().is_same_card(device) && first_difference(settings, program) == nullptr;
+  return std::ranges::includes(settings.inputs.checksums, program.settings.inputs.checksums) &&
+         program.device().is_same_card(device) && first_difference(settings, program) == nullptr;
 }
 
 void check_same_card(const tenant_settings& settings, const profile& program,

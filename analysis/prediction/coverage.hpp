@@ -6,7 +6,7 @@
 
 namespace cotenant::analysis {
 
-/// Whether the profile is of this program, on this kind of device.
+/// Whether the profile is of this program with these files, on this kind of device.
 bool is_profile_of(const model::settings& settings, const device_info& device,
                    const profile& program);
 

@@ -155,6 +155,9 @@ profile profile_in(const results& measured) {
                .worker = *alone.workers.front().sample,
                .has_kernels = has_kernels(first, device),
                .activity = activity_in(alone, device)};
+  made.had_strangers =
+      std::ranges::any_of(alone.trials.front()->conditions,
+                          [](const device_conditions& each) { return each.foreign_processes > 0; });
   for (const point& each : measured.points) {
     const point_summary summary = summarise(each, header.machine);
     const auto run = each.role == point_role::main ? run_in(summary, device) : std::nullopt;

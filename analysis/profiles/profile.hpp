@@ -54,7 +54,8 @@ struct profile {
   worker_result worker;  ///< From the first run, with the greatest memory of any.
   bool has_kernels = false;
   std::optional<device_activity> activity;  ///< The device's counters in the first run.
-  std::vector<profiled_run> runs;           ///< The first has the device to itself, without MPS.
+  bool had_strangers = false;  ///< Other processes were on the device then, and may be counted too.
+  std::vector<profiled_run> runs;  ///< The first has the device to itself, without MPS.
   std::optional<antagonised_run> antagonised;
   std::optional<paused_run> paused;
 

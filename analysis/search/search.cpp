@@ -103,11 +103,12 @@ const search::entry* search::try_new(const model::scenario& candidate, nanosecon
     return nullptr;
   }
   // The time must suffice to confirm the leader, and this candidate in case it wins.
-  if (!entries_.empty() && evaluator_->cost_of(candidate) + reserve >
-                               std::min(time_left(), evaluator_->time_left(candidate))) {
+  if (has_run_any_ && evaluator_->cost_of(candidate) + reserve >
+                          std::min(time_left(), evaluator_->time_left(candidate))) {
     ran_out_of_time_ = true;
     return nullptr;
   }
+  has_run_any_ = true;
   entry& added = entry_for(candidate);
   added.tried.trials.push_back(evaluator_->run(candidate, search_draw));
   rate_anew(added);
@@ -155,7 +156,8 @@ void search::adopt(const model::point& fresh) {
   known.tried = fresh;
   rate_anew(known);
   const machine_info anywhere;
-  if (meets_needs(summarise(fresh, anywhere)) != true) {
+  known.is_confirmed = meets_needs(summarise(fresh, anywhere)) == true;
+  if (!known.is_confirmed) {
     require_room(known.rating);
   }
 }
@@ -170,7 +172,9 @@ void search::reject(const model::scenario& candidate, rating fresh) {
       tenant < known.rating.tenants.size() && known.rating.tenants[tenant].strain > near_target) {
     rejected_strain_ = std::min(rejected_strain_, known.rating.tenants[tenant].strain.value_or(1));
     for (entry& each : entries_) {
-      require_room(each.rating);
+      if (!each.is_confirmed) {
+        require_room(each.rating);
+      }
     }
   }
   known.tried.scenario = candidate;

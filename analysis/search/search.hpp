@@ -53,6 +53,7 @@ class search {
     model::point tried;
     analysis::rating rating;
     bool failed = false;
+    bool is_confirmed = false;  ///< Fresh trials have shown it to meet all needs.
 
     [[nodiscard]] const model::scenario& scenario() const { return tried.scenario; }
   };
@@ -110,6 +111,7 @@ class search {
   std::map<std::string, entry*> by_identity_;
   std::set<std::string> refused_;
   std::vector<skipped_step> skipped_;
+  bool has_run_any_ = false;
   bool ran_out_of_time_ = false;
   double rejected_strain_ = HUGE_VAL;  ///< The least that a rejected winner had in the search.
 };

@@ -108,7 +108,8 @@ void record_profiled_counters(const run_context& context, std::size_t index) {
       return analysis::is_profile_of(
           settings, context.launcher.devices().device(settings.backend, device), program);
     };
-    if (program.activity && std::ranges::all_of(settings.devices, is_covered)) {
+    if (program.activity && !program.had_strangers &&
+        std::ranges::all_of(settings.devices, is_covered)) {
       context.journal.add(
           counters_record(index, {tenant, program.runs.front().qps, *program.activity}));
     }

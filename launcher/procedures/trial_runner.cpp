@@ -91,30 +91,35 @@ void trial_runner::start_ahead(const std::vector<trial_request>& later, const tr
   });
 }
 
+bool trial_runner::is_held(const launch_plan& plan) const {
+  return is_holding_workers() && ahead_.back().plan.job_text == plan.job_text;
+}
+
 void trial_runner::start_workers(const launch_plan& plan, const std::string& label) {
   end_workers();
   started_ = plan;
-  if (is_holding_workers() && ahead_.back().plan.job_text == plan.job_text) {
-    workers_ = std::move(ahead_.back().workers);
-    ahead_.pop_back();
-    workers_->head_log(label);
-    workers_->release();
-    return;
-  }
   if (is_holding_workers() && !same_sharing(ahead_.back().plan.job.scenario, plan.job.scenario)) {
     drop_held_workers();
   }
-  workers_ = launcher_->start(plan, label);
   if (!is_holding_workers()) {
+    workers_ = launcher_->start(plan, label);
     return;
   }
   try {
-    for (const held_start& each : ahead_) {
-      each.workers->await_hold(least_free_memory_);  // or they would take CPUs from the window
+    if (is_held(plan)) {
+      workers_ = std::move(ahead_.back().workers);
+      ahead_.pop_back();
+      workers_->head_log(label);
+      workers_->release();
+    } else {
+      workers_ = launcher_->start(plan, label);
+      for (const held_start& each : ahead_) {
+        each.workers->await_hold(least_free_memory_);  // or they would take CPUs from the window
+      }
     }
     workers_->await(ipc::phase::ready);
   } catch (const trial_failure&) {
-    // The copies may have met over a port, a lock or the memory. Held workers may also touch the
+    // The copies may have met over a port, a file or the memory. Held workers may also touch the
     // device as they end. So this trial starts again, by itself.
     may_start_ahead_ = false;
     discard_workers();
@@ -165,9 +170,10 @@ trial trial_runner::measure(const trial_request& request) {
       begin_round(plan, request.label);
     } else {
       const ipc::instant began = ipc::now();
+      const bool has_loaded_ahead = is_held(plan);
       start_workers(plan, request.label);
       workers_->await(ipc::phase::ready);
-      loading_s = to_seconds(ipc::now() - began);
+      loading_s = has_loaded_ahead ? std::nullopt : std::optional{to_seconds(ipc::now() - began)};
     }
     trial measured = measure_window(*launcher_, plan, started_, *workers_,
                                     reused.value_or(all_slots(plan)), request.terms);

@@ -71,6 +71,7 @@ class trial_runner {
 
   [[nodiscard]] launch_plan plan_of(const trial_request& request) const;
   [[nodiscard]] slot_list waiting_slots(const model::job& job, reuse_mode least) const;
+  [[nodiscard]] bool is_held(const launch_plan& plan) const;
   void start_workers(const launch_plan& plan, const std::string& label);
   void begin_round(const launch_plan& plan, const std::string& label);
   void drop_held_workers();

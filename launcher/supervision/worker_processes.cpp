@@ -261,7 +261,10 @@ void worker_processes::await_hold(std::int64_t least_free_memory) {
     if (worker == 0 && available_memory().value_or(least_free_memory) < least_free_memory) {
       throw trial_failure("the host has too little memory to load workers ahead");
     }
-    return observers().has_attached(worker) || workers_[worker].reached >= ipc::phase::ready;
+    if (workers_[worker].reached >= ipc::phase::ready) {
+      throw trial_failure("no observer held a worker that was loading ahead");
+    }
+    return observers().has_attached(worker);
   });
 }
 

@@ -60,8 +60,8 @@ class worker_processes {
   /// Gives the observers an order, and returns the answer of each process that has one inside.
   std::vector<ipc::observer_message> ask_observers(ipc::observer_order order);
 
-  /// Until every worker is held by its observer, or has reached the barrier without one. It fails
-  /// if the host has fewer bytes of memory left meanwhile.
+  /// Until every worker is held by its observer. It fails if one reaches the barrier instead, or if
+  /// the host has fewer bytes of memory left meanwhile.
   void await_hold(std::int64_t least_free_memory);
 
   /// Lets held workers go on. The time for which they were held does not count as a hang.

@@ -96,13 +96,24 @@ std::optional<int> until_stopped(const std::function<bool()>& measure) {
   return exit_failed;
 }
 
+/// A search may try settings that cannot run. So a failed candidate does not count, and nor does a
+/// winner that a later one has replaced.
+bool has_failed(const analysis::report& report, std::size_t index) {
+  const point& own = *report.points[index].source;
+  const bool is_replaced =
+      std::ranges::any_of(report.tunings, [&](const analysis::tuning_outcome& each) {
+        return own.role == point_role::main && !each.gain && each.recommended > index &&
+               report.points[each.recommended].source->run == own.run;
+      });
+  return report.points[index].status == analysis::point_status::failed &&
+         own.role != point_role::candidate && !is_replaced;
+}
+
 int status_of(const analysis::report& report) {
-  // A failed candidate does not count, because a search may try settings that cannot run.
-  if (std::ranges::any_of(report.points, [](const analysis::point_summary& each) {
-        return each.status == analysis::point_status::failed &&
-               each.source->role != point_role::candidate;
-      })) {
-    return exit_failed;
+  for (std::size_t index = 0; index < report.points.size(); ++index) {
+    if (has_failed(report, index)) {
+      return exit_failed;
+    }
   }
   if (report.gate) {
     return gate_status(report);

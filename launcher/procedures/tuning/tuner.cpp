@@ -161,9 +161,13 @@ class sharing_tuner {
     if (attempt < fresh_points(context_).size()) {
       return true;
     }
-    const bool is_confirmed =
-        confirmed_ && is_winner(found_, context_.results().points[*confirmed_]);
-    if (was_finished_ || is_confirmed || (!is_promising_ && has_searched_)) {
+    if (was_finished_ || (!is_promising_ && has_searched_)) {
+      return false;
+    }
+    if (const auto verdict = verdict_on_winner()) {
+      if (!*verdict) {
+        measure_baselines(context_, fresh_points(context_).front(), *budget_, *options_);
+      }
       return false;
     }
     const std::string name = attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1);
@@ -173,19 +177,29 @@ class sharing_tuner {
     return true;
   }
 
+  /// Whether the winner meets all needs, if it is the predicted one and its fresh trials decided
+  /// that.
+  [[nodiscard]] std::optional<bool> verdict_on_winner() const {
+    return predicted_verdict_.has_value() &&
+                   is_winner(found_, context_.results().points[fresh_points(context_).front()])
+               ? predicted_verdict_
+               : std::nullopt;
+  }
+
   /// Runs the fresh trials, and tells the search of them if it is to go on.
   bool is_last_winner(std::size_t attempt) {
     const std::size_t index = fresh_points(context_)[attempt];
     measure_afresh(context_, {index}, *budget_, *options_);
     const point& fresh = context_.results().points[index];
-    found_.exhaustive &= was_finished_ || is_winner(found_, fresh);
+    found_.exhaustive &=
+        was_finished_ || is_winner(found_, fresh) || verdict_on_winner().has_value();
     const analysis::point_summary summary =
         analysis::summarise(fresh, context_.results().machine_of(fresh));
     const auto rated = analysis::rating_of(summary, engine_.rules().goal);
     const bool is_met = analysis::meets_needs(summary) == true;
     if (found_.is_only_predicted) {
       engine_.adopt(fresh);
-      confirmed_ = is_met ? std::optional{index} : std::nullopt;
+      predicted_verdict_ = analysis::meets_needs(summary);
       announce_more_search(!is_met);
       return false;
     }
@@ -219,7 +233,7 @@ class sharing_tuner {
   bool predicts_;
   bool was_finished_ = context_.results().runs.front().search.has_value();
   analysis::search_result found_;
-  std::optional<std::size_t> confirmed_;  ///< The point of a predicted winner that met all needs.
+  std::optional<bool> predicted_verdict_;  ///< Of the fresh trials of a predicted winner.
   bool is_promising_ = true;
   bool has_searched_ = false;  ///< Some winner so far came from measured candidates.
 };

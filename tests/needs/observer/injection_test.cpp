@@ -261,6 +261,16 @@ TEST_CASE_METHOD(stand_in_gpu,
   CHECK(processes().empty());
 }
 
+TEST_CASE_METHOD(stand_in_gpu, "a repeat that was spoilt while it was held starts again") {
+  write_gpu_program(
+      "open('scratch', 'w').close()\ncuda.stand_in_open()\nos.remove('scratch')\nfor _ in "
+      "cotenant.queries(): query()");
+  const json point = point_of("--repeats 3 --reuse workers");
+  CHECK(point["status"] == "ok");
+  CHECK(point["trials"].size() == 3);
+  CHECK(processes().empty());
+}
+
 }  // namespace
 
 }  // namespace cotenant::testing

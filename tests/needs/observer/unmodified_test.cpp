@@ -105,12 +105,17 @@ TEST_CASE_METHOD(stand_in_gpu,
   CHECK(predicted["device_activity"][0]["dram_active"].get<double>() ==
         Approx(alone["device_activity"][0]["dram_active"]).epsilon(0.1));
 
-  // The second tenant is not the program that was profiled.
-  CHECK(run("--repeats 1 --warmup 0 --duration 150ms --no-probe --results r.jsonl --tenant "
-            "name=a,profile=p.profile --tenant name=b,profile=p.profile,env=SIZE=2")
-            .status == 0);
-  CHECK(shell("grep '\"type\":\"counters\"' r.jsonl | grep -o '\"tenant\":[0-9]'").output ==
-        "\"tenant\":0\n");
+  const auto tenants_with_counters = [&] {
+    CHECK(run("--repeats 1 --warmup 0 --duration 150ms --no-probe --overwrite --results r.jsonl "
+              "--tenant "
+              "name=a,profile=p.profile --tenant name=b,profile=p.profile,env=SIZE=2")
+              .status == 0);
+    return shell(R"(grep '"type":"counters"' r.jsonl | grep -o '"tenant":[0-9]')").output;
+  };
+  // The second tenant is not the program that was profiled, and after an edit nor is the first.
+  CHECK(tenants_with_counters() == "\"tenant\":0\n");
+  write_gpu_program(plain_loop);
+  CHECK(tenants_with_counters().empty());
 }
 
 TEST_CASE_METHOD(stand_in_gpu, "a search observes its start without loading it again") {

@@ -69,10 +69,34 @@ TEST_CASE_METHOD(profiled_sleeper,
                  "a predicted winner that nothing can beat has only its fresh trials") {
   const outcome result =
       run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 5s --repeats 1 "
-          "--warmup 0 --duration 8s --no-probe --rate 70");
+          "--warmup 0 --duration 16s --no-probe --rate 35");
   CHECK(starts() == 2);
   CHECK_THAT(result.output, contains("1 replica"));
   CHECK_THAT(result.output, contains("profiles predict"));
+}
+
+TEST_CASE_METHOD(profiled_sleeper,
+                 "a predicted winner that fails is replaced, at no cost in status") {
+  write_program(
+      "if not os.path.exists('failed'): open('failed', 'w'); sys.exit(4)\nfor _ in "
+      "cotenant.queries(): time.sleep(0.01)");
+  const outcome result =
+      run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 5s --repeats 1 "
+          "--warmup 0 --duration 4s --no-probe --format json --rate 220");
+  CHECK(result.printed()["points"][0]["status"] == "failed");
+  CHECK(result.status != 1);
+}
+
+TEST_CASE_METHOD(profiled_sleeper, "a predicted winner that clearly misses has no second turn") {
+  write_sleeper("0.04");
+  const json points =
+      run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 5s --repeats 1 "
+          "--warmup 0 --duration 4s --no-probe --format json --rate 150 --budget 22s")
+          .printed()["points"];
+  CHECK(points[0]["overloaded"] == true);
+  for (std::size_t index = 1; index < points.size(); ++index) {
+    CHECK(points[index]["settings"]["procs"] != points[0]["settings"]["procs"]);
+  }
 }
 
 TEST_CASE_METHOD(unmodified, "a server's profile shows how many requests it serves at once") {
