@@ -137,8 +137,7 @@ analysis::sharing_question question_of(const results& planned, const choice_list
   }
   for (const point& each : planned.points) {
     if (each.role == point_role::main && !each.refusal) {
-      question.starts.push_back(given.find("reuse") == nullptr ? reusing_workers(each.scenario)
-                                                               : each.scenario);
+      question.starts.push_back(each.scenario);
     }
   }
   const std::string work = analysis::work_of(question.starts.front());
@@ -222,8 +221,12 @@ class tune_request {
 
   int run_for_sharing(std::unique_ptr<worker_launcher> launcher, const study& heading) {
     const results planned = plan_command(*launcher, heading, options_);
-    const analysis::sharing_question question = question_of(planned, options_.choices);
-    const model::scenario& start = question.starts.front();
+    analysis::sharing_question question = question_of(planned, options_.choices);
+    // The recorded start keeps its own `reuse`, so the runs alone that follow it are really alone.
+    const model::scenario start = question.starts.front();
+    if (options_.choices.find("reuse") == nullptr) {
+      std::ranges::transform(question.starts, question.starts.begin(), reusing_workers);
+    }
     check_aim(start, goal_);
     time_budget budget{start.common.budget.value_or(3min), began_, start, options_.choices, goal_};
     const results search = plan_of_search(planned, start, budget);

@@ -98,7 +98,7 @@ std::optional<int> until_stopped(const std::function<bool()>& measure) {
 
 /// A search may try settings that cannot run. So a failed candidate does not count, and nor does a
 /// winner that a later one has replaced.
-bool has_failed(const analysis::report& report, std::size_t index) {
+bool fails_the_command(const analysis::report& report, std::size_t index) {
   const point& own = *report.points[index].source;
   const bool is_replaced =
       std::ranges::any_of(report.tunings, [&](const analysis::tuning_outcome& each) {
@@ -111,7 +111,7 @@ bool has_failed(const analysis::report& report, std::size_t index) {
 
 int status_of(const analysis::report& report) {
   for (std::size_t index = 0; index < report.points.size(); ++index) {
-    if (has_failed(report, index)) {
+    if (fails_the_command(report, index)) {
       return exit_failed;
     }
   }

@@ -97,8 +97,8 @@ TEST_CASE_METHOD(python_program, "a tenant gets units of its own, if only those 
 
   auto words = advice["command"].get<std::vector<std::string>>();
   words.erase(words.begin());
-  const json again =
-      run_json(joined(words, " ") + " --warmup 0 --repeats 1 --duration 2s --dry-run");
+  const json again = run_json(joined(words, " ") +
+                              " --warmup 0 --repeats 1 --duration 2s --reuse workers --dry-run");
   CHECK(again["points"][0]["settings"] ==
         printed["points"][advice["recommended"].get<std::size_t>()]["tenants"][0]["settings"]);
 }
