@@ -58,8 +58,7 @@ void predict_point(const run_context& context, std::size_t index) {
   analysis::prediction made =
       predict(context.launcher, scenario, {.observes = lacks_observation(planned)});
   if (!search && scenario.common.duration.grows && has_open_verdict(scenario, made.trial)) {
-    // More queries leave only the simulator's own error.
-    made.trial = predict(context.launcher, scenario, {.effort = 10}).trial;
+    made.trial = predict(context.launcher, scenario, {.effort = thorough_effort}).trial;
   }
   made.trial.rate_search = search;
   context.journal.add(trial_record(index, made.trial));

@@ -39,6 +39,9 @@ void explain_points(const run_context& context);
 
 constexpr nanoseconds usual_prediction_time = std::chrono::milliseconds{300};
 
+/// The effort at which so many queries are simulated that only the simulator's own error is left.
+constexpr double thorough_effort = 10;
+
 /// The trial that an admitted scenario's profiles predict. It starts no program.
 analysis::prediction predict(worker_launcher& launcher, const model::scenario& scenario,
                              analysis::prediction_options options = {});

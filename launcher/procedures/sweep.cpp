@@ -98,9 +98,12 @@ std::optional<double> mean_found_rate(const point& measured) {
 void record_profiled_counters(const run_context& context, std::size_t index) {
   const point& planned = context.results().points[index];
   const std::size_t tenants = planned.scenario.tenants.size();
-  for (std::size_t tenant = 0; tenants > 1 && tenant < tenants; ++tenant) {
+  if (tenants < 2 || planned.refusal) {
+    return;
+  }
+  for (std::size_t tenant = 0; tenant < tenants; ++tenant) {
     const model::settings settings = planned.scenario.settings_of(tenant);
-    if (!settings.profile || planned.refusal || planned.counters_alone.contains(tenant)) {
+    if (!settings.profile || planned.counters_alone.contains(tenant)) {
       continue;
     }
     const analysis::profile& program = context.launcher.planner().inputs().profile_of(settings);

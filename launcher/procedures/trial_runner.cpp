@@ -74,7 +74,7 @@ bool trial_runner::has_started_ahead(const model::scenario& scenario) const {
 }
 
 void trial_runner::start_ahead(const std::vector<trial_request>& later, const trial_request& next) {
-  if (!may_start_ahead_ || is_holding_workers() || workers_) {
+  if (later.empty() || !may_start_ahead_ || is_holding_workers() || workers_) {
     return;
   }
   least_free_memory_ = available_memory().value_or(0) / 2;

@@ -12,6 +12,7 @@
 #include "launcher/supervision/observers/observers.hpp"
 #include "launcher/supervision/worker_launcher.hpp"
 #include "model/results/trial.hpp"
+#include "model/support/immovable.hpp"
 
 namespace cotenant::launcher {
 
@@ -26,12 +27,10 @@ struct trial_request {
 
 /// Runs trials, and reuses the previous trial's workers where `reuse` allows that. A failure is
 /// returned in the trial. Only `interrupted` is thrown.
-class trial_runner {
+class trial_runner final : public immovable {
  public:
   explicit trial_runner(worker_launcher& launcher) : launcher_(&launcher) {}
-  trial_runner(const trial_runner&) = delete;
-  trial_runner& operator=(const trial_runner&) = delete;
-  ~trial_runner();
+  ~trial_runner() override;
 
   /// Whether there are workers that may serve another counted window.
   [[nodiscard]] bool has_workers() const;

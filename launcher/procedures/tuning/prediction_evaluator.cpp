@@ -26,7 +26,7 @@ std::optional<std::string> prediction_evaluator::obstacle_to(const model::scenar
 
 trial prediction_evaluator::run(const model::scenario& candidate, int draw) {
   if (draw == analysis::fresh_draw) {
-    return predict(*launcher_, as_predicted(candidate), {.effort = 10}).trial;
+    return predict(*launcher_, as_predicted(candidate), {.effort = thorough_effort}).trial;
   }
   const std::string identity = workloads::identity_without_window(candidate);
   if (!known_.contains(identity)) {

@@ -196,15 +196,15 @@ class sharing_tuner {
     const analysis::point_summary summary =
         analysis::summarise(fresh, context_.results().machine_of(fresh));
     const auto rated = analysis::rating_of(summary, engine_.rules().goal);
-    const bool is_met = analysis::meets_needs(summary) == true;
+    const std::optional<bool> verdict = analysis::meets_needs(summary);
     if (found_.is_only_predicted) {
       engine_.adopt(fresh);
-      predicted_verdict_ = analysis::meets_needs(summary);
-      announce_more_search(!is_met);
+      predicted_verdict_ = verdict;
+      announce_more_search(verdict != true);
       return false;
     }
     has_searched_ = true;
-    if (!rated || is_met) {
+    if (!rated || verdict == true) {
       return true;
     }
     const bool is_out_of_attempts = attempt + 1 == most_winners;

@@ -212,16 +212,20 @@ TEST_CASE_METHOD(stand_in_gpu,
   CHECK(processes().empty());
 }
 
+/// A program that adds a line to `met`: the other processes on the device during its queries, and
+/// the starts so far.
+constexpr const char* noting_company =
+    "cuda.stand_in_open()\n"
+    "def others(): return sum(os.path.exists('/proc/' + pid) for pid in "
+    "open('contexts').read().split()) - 1\n"
+    "seen = set()\n"
+    "for _ in cotenant.queries(): query(); seen.add((others(), os.path.getsize('starts')))\n"
+    "open('met', 'a').write(f'{sorted(seen)}\\n')";
+
 TEST_CASE_METHOD(
     stand_in_gpu,
     "with reuse workers the next start loads ahead, and never meets a lone worker on the device") {
-  write_gpu_program(
-      "cuda.stand_in_open()\n"
-      "def others(): return sum(os.path.exists('/proc/' + pid) for pid in "
-      "open('contexts').read().split()) - 1\n"
-      "seen = set()\n"
-      "for _ in cotenant.queries(): query(); seen.add((others(), os.path.getsize('starts')))\n"
-      "open('met', 'a').write(f'{sorted(seen)}\\n')");
+  write_gpu_program(noting_company);
   const json report =
       run_json(on_gpu("--procs 1,2,3 --reuse workers --seed " + std::to_string(GENERATE(1, 2, 3))));
   for (const json& point : report["points"]) {
@@ -237,15 +241,9 @@ TEST_CASE_METHOD(
 TEST_CASE_METHOD(
     stand_in_gpu,
     "with reuse workers a point's repeats load three at a time, and take turns on the device") {
-  write_gpu_program(
-      "cuda.stand_in_open()\n"
-      "def others(): return sum(os.path.exists('/proc/' + pid) for pid in "
-      "open('contexts').read().split()) - 1\n"
-      "seen = set()\n"
-      "for _ in cotenant.queries(): query(); seen.add((others(), os.path.getsize('starts')))\n"
-      "open('met', 'a').write(f'{sorted(seen)} ')");
+  write_gpu_program(noting_company);
   CHECK(point_of("--repeats 4 --reuse workers")["trials"].size() == 4);
-  CHECK(read("met") == "[(0, 3)] [(0, 3)] [(0, 3)] [(0, 4)] ");
+  CHECK(read("met") == "[(0, 3)]\n[(0, 3)]\n[(0, 3)]\n[(0, 4)]\n");
   CHECK(processes().empty());
 }
 
