@@ -1,21 +1,15 @@
-#include "launcher/procedures/tuning/tuner.hpp"
-
 #include <algorithm>
 #include <cstddef>
 #include <functional>
 
 #include <fmt/format.h>
 
-#include "analysis/runs/dimensions.hpp"
 #include "analysis/runs/tuning.hpp"
-#include "analysis/search/strategies.hpp"
-#include "launcher/endings.hpp"
-#include "launcher/planning/launching/launching.hpp"
 #include "launcher/procedures/tuning/prediction_evaluator.hpp"
 #include "launcher/procedures/tuning/trial_evaluator.hpp"
-#include "launcher/storage/records.hpp"
+#include "launcher/procedures/tuning/tuner.hpp"
+#include "launcher/procedures/tuning/winners.hpp"
 #include "launcher/system/messages.hpp"
-#include "model/support/json.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 
@@ -26,63 +20,6 @@ namespace {
 bool may_change(const choice_list& given, const model::tenant& tenant, const std::string& setting) {
   return !given.is_given(tenant.name, setting) &&
          (setting != "procs" || !workloads::query_of({{}, tenant.settings}).group);
-}
-
-analysis::search_result found_or_throw(std::optional<analysis::search_result> found) {
-  if (!found) {
-    throw trial_failure("the starting point cannot be measured, so there is nothing to tune");
-  }
-  return std::move(*found);
-}
-
-std::vector<std::size_t> fresh_points(const run_context& context) {
-  return analysis::design_of(context.results()).points;
-}
-
-std::size_t add_fresh_point(const run_context& context, const std::string& name,
-                            model::scenario scenario, int repeats) {
-  scenario.common.repeats = repeats;
-  return context.journal.add_point(
-      {.case_name = name, .scenario = std::move(scenario), .repeats = repeats});
-}
-
-void measure_afresh(const run_context& context, const std::vector<std::size_t>& points,
-                    time_budget& budget, const tuning_options& options) {
-  const auto running_time = [&] {
-    nanoseconds sum{};
-    for (const std::size_t index : points) {
-      for (const trial& each : context.results().points[index].trials) {
-        sum += from_seconds(each.running_s());
-      }
-    }
-    return sum;
-  };
-  if (options.with_probes) {
-    probe_for_points(context, points);
-  }
-  const nanoseconds earlier = running_time();
-  const ipc::instant began = ipc::now();
-  measure_points(context, points);
-  budget.exclude(std::max<nanoseconds>(ipc::now() - began - (running_time() - earlier), {}));
-  budget.charge_earlier(earlier);
-}
-
-/// Whether a fresh point runs the winner. It may not, if a resumed search has found another.
-bool is_winner(const analysis::search_result& found, const point& fresh) {
-  return workloads::identity_without_window(fresh.scenario) ==
-         workloads::identity_without_window(found.winner);
-}
-
-void close_search(const run_context& context, std::vector<std::string> searched,
-                  const analysis::search_result& found, const time_budget& budget) {
-  if (!context.results().runs.front().search) {
-    context.journal.add(search_record({.settings = std::move(searched),
-                                       .budget_s = to_seconds(budget.whole()),
-                                       .spent_s = to_seconds(budget.spent()),
-                                       .exhaustive = found.exhaustive,
-                                       .skipped_steps = found.skipped,
-                                       .observer = observer_library()}));
-  }
 }
 
 /// Measures each tenant with a target alone. The report needs that to say why a winner falls short.
@@ -269,44 +206,6 @@ std::vector<std::string> searched_settings(const analysis::sharing_question& que
     }
   }
   return searched;
-}
-
-void tune_settings(const run_context& context, const search_space& space, time_budget& budget,
-                   const tuning_options& options) {
-  trial_evaluator evaluator{context, budget};
-  if (options.with_probes) {
-    probe_for_points(context, {0}, /*more_may_follow=*/true);
-  }
-  std::vector<std::size_t> arms = fresh_points(context);
-  analysis::search_result found;
-  const bool is_finished = context.results().runs.front().search.has_value();
-  if (!is_finished || arms.size() < 2) {
-    analysis::search engine{evaluator, {.goal = context.results().runs.front().known_goal()}};
-    found = found_or_throw(analysis::hill_climb(engine, space.landscape()));
-    evaluator.end_workers();
-  }
-  if (arms.size() < 2) {
-    const model::scenario start = single_tenant(space.start());
-    const int repeats = budget.confirming_repeats(found.winner);
-    if (arms.empty()) {
-      arms.push_back(add_fresh_point(context, "start", budget.for_confirming(start), repeats));
-    }
-    const bool is_start = workloads::identity_of(found.winner) == workloads::identity_of(start);
-    arms.push_back(add_fresh_point(context, is_start ? "start again" : "tuned",
-                                   budget.for_confirming(found.winner), repeats));
-  }
-  found.exhaustive &= is_finished || is_winner(found, context.results().points[arms[1]]);
-  if (context.results().comparisons.empty()) {
-    const bool by_tail =
-        context.results().runs.front().known_goal() == tuning_goal::p99 && !space.start().paced();
-    context.journal.add(
-        comparison_record({.baseline = arms[0],
-                           .candidate = arms[1],
-                           .by = std::string{by_tuning},
-                           .metric = by_tail ? std::optional<std::string>{"p99"} : std::nullopt}));
-  }
-  measure_afresh(context, arms, budget, options);
-  close_search(context, space.searched(), found, budget);
 }
 
 void tune_sharing(const run_context& context, const analysis::sharing_question& question,
