@@ -55,12 +55,6 @@ bool has_kernels(const point& first, const device_info& device) {
   return uses_device;
 }
 
-std::optional<device_activity> activity_in(const point_summary& summary,
-                                           const device_info& device) {
-  const auto found = summary.activity.find(device.label());
-  return found != summary.activity.end() ? std::optional{found->second} : std::nullopt;
-}
-
 /// The antagonist's QPS without a neighbour, or 0.
 double antagonist_alone(const results& measured) {
   for (const point& each : measured.points) {
@@ -154,7 +148,7 @@ profile profile_in(const results& measured) {
                .probe = header.probe_of(device),
                .worker = *alone.workers.front().sample,
                .has_kernels = has_kernels(first, device),
-               .activity = activity_in(alone, device)};
+               .activity = alone.activity_on(device)};
   made.had_strangers =
       std::ranges::any_of(alone.trials.front()->conditions,
                           [](const device_conditions& each) { return each.foreign_processes > 0; });
@@ -171,7 +165,7 @@ profile profile_in(const results& measured) {
     } else if (const double qps = summary.tenants.back().mean_qps(),
                free_qps = antagonist_alone(measured);
                qps > 0 && free_qps > 0) {
-      made.antagonised = {*run, free_qps / qps, activity_in(summary, device)};
+      made.antagonised = {*run, free_qps / qps, summary.activity_on(device)};
     }
   }
   made.paused = paused_run_in(measured, made);

@@ -230,6 +230,11 @@ const tenant_observation* point_summary::observed(std::size_t tenant) const {
              : nullptr;
 }
 
+std::optional<device_activity> point_summary::activity_on(const device_info& device) const {
+  const auto found = activity.find(device.label());
+  return found != activity.end() ? std::optional{found->second} : std::nullopt;
+}
+
 std::optional<double> point_summary::joules_per_query() const {
   double watts = 0;
   for (const auto& used : total.qps_by_device) {

@@ -131,6 +131,9 @@ struct point_summary {
   /// Null if the tenant had no observed window, or could not be seen in it.
   [[nodiscard]] const tenant_observation* observed(std::size_t tenant) const;
 
+  /// Null if the device's counters were not read.
+  [[nodiscard]] std::optional<device_activity> activity_on(const device_info& device) const;
+
   /// The devices' energy, idle power included. Null unless the queries add up.
   [[nodiscard]] std::optional<double> joules_per_query() const;
 

@@ -84,15 +84,14 @@ std::vector<analysis::expected_gpu> expectations_in(const std::vector<std::strin
   const analysis::report report = analysis::analyse(merged);
   return analysis::mapped(deployment_to_expect(report, gpus), [&](const deployed_gpu& gpu) {
     const analysis::point_summary& summary = report.points[gpu.point];
-    const auto activity = summary.activity.find(gpu.card.label());
+    const auto activity = summary.activity_on(gpu.card);
     const bool is_steady = std::ranges::none_of(summary.scenario().tenants, [](const tenant& each) {
       return each.settings.replay.has_value();
     });
     return analysis::expected_gpu{
         .under_mps = gpu.under_mps,
         .is_host = !gpu.is_real(),
-        .sm_active = is_steady && activity != summary.activity.end() ? activity->second.sm_active
-                                                                     : std::nullopt,
+        .sm_active = is_steady && activity ? activity->sm_active : std::nullopt,
         .replicas = analysis::mapped(gpu.replicas, [&](const deployed_replica& each) {
           return expected_of(report, gpu, each);
         })};

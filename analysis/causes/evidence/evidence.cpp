@@ -41,11 +41,6 @@ double period_of(const tenant_evidence& load, const point_summary& summary) {
   return served.count > 0 ? std::min(served.mean_s(), in_a_closed_loop) : in_a_closed_loop;
 }
 
-const device_activity* counters_of(const point_summary* summary, const std::string& device) {
-  return summary != nullptr && summary->activity.contains(device) ? &summary->activity.at(device)
-                                                                  : nullptr;
-}
-
 resource_use known_use_of(const tenant_evidence& load, const device_evidence& evidence) {
   resource_use use = declared_use(load.demand, load.pattern, load.qps, evidence.on_host());
   if (!use.link_is_known && load.seen != nullptr) {
@@ -65,9 +60,10 @@ void add_own_counters(tenant_evidence& load, const device_evidence& evidence,
                       const point_summary* baseline) {
   const std::string device = evidence.device->label();
   const bool is_only = evidence.loads.size() == 1;
-  if (const device_activity* const counters =
-          counters_of(is_only ? evidence.summary : baseline, device)) {
-    const auto& measured = (is_only ? *load.figures : baseline->total).qps_by_device;
+  const point_summary* const alone = is_only ? evidence.summary : baseline;
+  if (const auto counters =
+          alone != nullptr ? alone->activity_on(*evidence.device) : std::nullopt) {
+    const auto& measured = (is_only ? *load.figures : alone->total).qps_by_device;
     if (measured.contains(device) && measured.at(device).mean > 0) {
       add_counters(load.use, *counters, load.qps / measured.at(device).mean);
     }
@@ -86,12 +82,12 @@ void add_use(device_evidence& evidence, const interference& effects) {
   }
   // The counters include a stranger's work. It shows if they exceed the estimate of this run's own
   // work, which errs high.
-  const device_activity* const counters = counters_of(evidence.summary, evidence.device->label());
+  const auto counters = evidence.summary->activity_on(*evidence.device);
   const bool has_strangers = std::ranges::any_of(
       evidence.conditions(),
       [](const device_conditions* each) { return each->foreign_processes > 0; });
-  evidence.is_disturbed = has_strangers && counters != nullptr && own_sms &&
-                          counters->sm_active > (1.1 * *own_sms) + 0.03;
+  evidence.is_disturbed =
+      has_strangers && counters && own_sms && counters->sm_active > (1.1 * *own_sms) + 0.03;
   const bool trusted = !has_strangers || (own_sms && !evidence.is_disturbed);
   for (tenant_evidence& load : evidence.loads) {
     if (trusted) {
@@ -99,7 +95,7 @@ void add_use(device_evidence& evidence, const interference& effects) {
     }
     evidence.use.add(load.use);
   }
-  if (trusted && counters != nullptr) {
+  if (trusted && counters) {
     add_counters(evidence.use, *counters, 1);
   }
 }

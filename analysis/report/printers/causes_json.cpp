@@ -112,11 +112,11 @@ json activity_json(const analysis::report& report, std::size_t point) {
   const run_header& run = report.source->runs[summary.source->run];
   json devices = json::array();
   for (const device_info& device : run.machine.devices) {
-    if (const auto found = summary.activity.find(device.label()); found != summary.activity.end()) {
+    if (const auto used = summary.activity_on(device)) {
       json& added = devices.emplace_back(json{{"device", device.label()}});
-      to_json(added, found->second);
-      const auto room = room_of(found->second, run.probe_of(device));
-      added["link_gb_per_s"] = as_json(found->second.link_gb_per_s());
+      to_json(added, *used);
+      const auto room = room_of(*used, run.probe_of(device));
+      added["link_gb_per_s"] = as_json(used->link_gb_per_s());
       added["most_gain"] = room ? json(room->most_gain()) : json();
     }
   }
