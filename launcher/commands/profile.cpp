@@ -163,7 +163,7 @@ int run_profile(measuring_options& options, const invocation& given) {
   std::erase_if(planned.points, [](const point& each) { return each.role != point_role::main; });
   add_antagonist(planned, launcher->planner());
   if (options.dry_run) {
-    print_plan(planned, options);
+    print_plan(planned, launcher->planner(), options);
     return exit_done;
   }
   return measure_and_report(std::move(launcher), planned, options, [&](const run_context& context) {

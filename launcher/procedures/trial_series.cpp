@@ -254,7 +254,8 @@ void trial_series::run(const std::string& noun, std::vector<pending_trial> all_p
   noun_ = noun;
   draw_ = draw;
   const auto expected_time = [&](const pending_trial& pending) {
-    return expected_trial_time(context_.results().points[pending.point]);
+    const point& planned = context_.results().points[pending.point];
+    return expected_trial_time(planned, expected_start_time(planned.scenario));
   };
   nanoseconds expected{};
   for (const pending_trial& pending : all_pending) {

@@ -120,6 +120,22 @@ TEST_CASE_METHOD(saved_results, "a study is planned for a card that is not here"
   CHECK_FALSE(exists(path("cotenant-results")));
 }
 
+TEST_CASE_METHOD(saved_results, "a plan counts one start for the points that can share it") {
+  const auto [flags, starts] = GENERATE(
+      Catch::Generators::table<std::string, int>({{"--rate 50,100,200", 1},
+                                                  {"--rate 50,100,200 --reuse none", 3},
+                                                  {"--rate 50,100 --sharing processes,mps", 2},
+                                                  {"--procs 2,3,4", 3},
+                                                  {"--procs 2,3,4 --reuse workers", 1},
+                                                  {"--procs 1,2,3 --reuse workers", 2}}));
+  CAPTURE(flags);
+  const json plan = run_json(flags +
+                             " --dry-run --like replicas.jsonl --duration 10ms --warmup 0 "
+                             "--repeats 1 --no-probe -- absent-program");
+  // A start is assumed to take just over 10 s, and the rest adds up to less than one start.
+  CHECK(static_cast<int>(plan["expected_s"].get<double>() / 10) == starts);
+}
+
 TEST_CASE_METHOD(workspace, "a plan allows for the loading that was measured") {
   write("script", "sleep 2; while sleep 0.01; do echo =1; done");
   const std::string command_line =

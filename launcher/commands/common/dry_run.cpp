@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <set>
 
 #include <boost/math/statistics/univariate_statistics.hpp>
 #include <fmt/format.h>
@@ -74,12 +76,40 @@ nanoseconds expected_probe_time(const machine_info& machine) {
   return time;
 }
 
-nanoseconds expected_time_of(const point& planned, int trials, std::optional<nanoseconds> loading) {
+/// The points that can run on the workers which are started for another point.
+std::set<std::size_t> points_without_a_start(const std::vector<point>& points, planner& machine) {
+  std::vector<std::pair<std::size_t, model::job>> jobs;
+  for (std::size_t index = 0; const point& each : points) {
+    if (!each.refusal && !each.scenario.common.is_predicted() &&
+        reuse_of(each.scenario) != reuse_mode::none) {
+      jobs.emplace_back(index, machine.place(workloads::settled(each)));
+    }
+    ++index;
+  }
+  // A start can serve fewer workers, and in fewer repeats, but not more.
+  std::ranges::stable_sort(jobs, std::greater{}, [&](const auto& each) {
+    return std::pair{points[each.first].repeats, each.second.workers.size()};
+  });
+  std::set<std::size_t> served;
+  std::vector<const model::job*> starts;
+  for (const auto& each : jobs) {
+    if (std::ranges::any_of(starts, [&](const model::job* started) {
+          return slots_for(each.second, *started).has_value();
+        })) {
+      served.insert(each.first);
+    } else {
+      starts.push_back(&each.second);
+    }
+  }
+  return served;
+}
+
+nanoseconds expected_time_of(const point& planned, int trials, nanoseconds start) {
   if (trials == 0 || planned.scenario.common.is_predicted()) {
     return trials * usual_prediction_time;
   }
   const std::chrono::seconds observing{lacks_observation(planned) ? 1 : 0};
-  return trials * expected_trial_time(planned, loading) + observing +
+  return trials * expected_trial_time(planned, start) + observing +
          expected_choosing_time(planned.scenario);
 }
 
@@ -119,7 +149,7 @@ void print_search_plan(results planned, const std::vector<std::string>& searched
                  options.output);
 }
 
-void print_plan(const results& planned, const measuring_options& options) {
+void print_plan(const results& planned, planner& machine, const measuring_options& options) {
   announce_inputs(planned);
   const analysis::report report = analysis::analyse(planned);
   const auto loading = measured_loading(options);
@@ -135,12 +165,15 @@ void print_plan(const results& planned, const measuring_options& options) {
                           : expected_probe_time(planned.runs.front().machine);
   std::int64_t trials = 0;
   bool piloted = false;
+  const std::set<std::size_t> served = points_without_a_start(planned.points, machine);
 
   for (std::size_t index = 0; const point& each : planned.points) {
     const bool has_pilot = each.scenario.common.target_ci_percent.has_value();
     const int pilots = has_pilot ? pilot_trials : 0;
     const int count = each.refusal ? 0 : each.repeats + pilots;
-    const nanoseconds time = expected_time_of(each, count, loading);
+    const bool has_start = !each.refusal && !served.contains(index);
+    const nanoseconds time = expected_time_of(
+        each, count, has_start ? expected_start_time(each.scenario, loading) : nanoseconds{});
     auto& cells = points.rows.emplace_back(
         std::vector{each.role == point_role::main ? std::to_string(index)
                                                   : analysis::baseline_name(each.scenario)});
@@ -167,6 +200,10 @@ void print_plan(const results& planned, const measuring_options& options) {
       "Plan", fmt::format("{}, {}{}, about {}{}", counted(std::ssize(planned.points), "point"),
                           piloted ? "at least " : "", counted(trials, "trial"),
                           rough_time_text(total), time_caveats(planned, options, loading)));
+  if (!served.empty()) {
+    facts.items.emplace_back(
+        "Starts", "points share them, unless the program reads a setting in which they differ");
+  }
   print_document({.title = planned.runs.front().title, .blocks = {facts, points}},
                  {{"points", listed}, {"expected_s", to_seconds(total)}}, options.output);
 }

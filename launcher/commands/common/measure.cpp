@@ -58,7 +58,7 @@ int measure_study(const study& base, const measuring_options& options) {
     check_timelines(planned);
   }
   if (options.dry_run) {
-    print_plan(planned, options);
+    print_plan(planned, launcher->planner(), options);
     return exit_done;
   }
   return measure_and_report(std::move(launcher), planned, options, [&](const run_context& context) {

@@ -35,7 +35,7 @@ results plan_command(worker_launcher& launcher, const study& base,
                      const measuring_options& options);
 
 /// Lists a plan's points, with the time that they are expected to take.
-void print_plan(const results& planned, const measuring_options& options);
+void print_plan(const results& planned, planner& machine, const measuring_options& options);
 
 /// Says where a search starts, what it may change, and how long it may take. `starts` is the number
 /// of times that it is expected to start its workers.

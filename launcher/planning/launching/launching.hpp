@@ -86,8 +86,8 @@ nanoseconds usual_loading_time(const model::scenario& scenario);
 nanoseconds expected_start_time(const model::scenario& scenario,
                                 std::optional<nanoseconds> loading = std::nullopt);
 
-/// Roughly how long one trial takes, for plans and progress.
-nanoseconds expected_trial_time(const model::point& planned,
-                                std::optional<nanoseconds> loading = std::nullopt);
+/// Roughly how long one trial takes, for plans and progress, if a start of its workers takes
+/// `start`.
+nanoseconds expected_trial_time(const model::point& planned, nanoseconds start);
 
 }  // namespace cotenant::launcher

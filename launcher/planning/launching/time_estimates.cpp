@@ -65,9 +65,8 @@ nanoseconds expected_start_time(const model::scenario& scenario,
   return from_seconds(seconds) + loads * loading.value_or(usual_loading_time(scenario));
 }
 
-nanoseconds expected_trial_time(const model::point& planned, std::optional<nanoseconds> loading) {
+nanoseconds expected_trial_time(const model::point& planned, nanoseconds start) {
   const model::scenario& scenario = planned.scenario;
-  const nanoseconds start = expected_start_time(scenario, loading);
   if (!scenario.tenant_seeking_rate()) {
     // A window that grows is expected to be a clear case, in which only the first trial is long.
     const double watch_s = analysis::terms_for({.scenario = scenario, .repeats = planned.repeats})
