@@ -97,12 +97,12 @@ std::optional<int> until_stopped(const std::function<bool()>& measure) {
 }
 
 /// A search may try settings that cannot run. So a failed candidate does not count, and nor does a
-/// winner that a later one has replaced.
+/// winner in whose place another is recommended.
 bool fails_the_command(const analysis::report& report, std::size_t index) {
   const point& own = *report.points[index].source;
   const bool is_replaced =
       std::ranges::any_of(report.tunings, [&](const analysis::tuning_outcome& each) {
-        return own.role == point_role::main && !each.gain && each.recommended > index &&
+        return own.role == point_role::main && !each.gain && each.recommended != index &&
                report.points[each.recommended].source->run == own.run;
       });
   return report.points[index].status == analysis::point_status::failed &&
