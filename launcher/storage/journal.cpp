@@ -141,12 +141,13 @@ void journal::add_plan(const results& planned) {
       records.push_back(admission_record(index));
     }
   }
-  // A resumed run may change settings such as the timeout. Added points take the first point's.
+  // A resumed run may change settings such as the timeout. Added points take the first point's
+  // changes, and keep what is their own, such as a winner's budget.
   for (std::size_t index = 0; !planned.points.empty() && index < contents_.points.size(); ++index) {
-    const point& wanted = planned.points[index < planned.points.size() ? index : 0];
-    json method = method_record(index, wanted.scenario.settings_of(0));
-    if (method != method_record(index, contents_.points[index].scenario.settings_of(0))) {
-      records.push_back(std::move(method));
+    const std::size_t like = index < planned.points.size() ? index : 0;
+    if (auto method =
+            method_record(index, contents_.points[like].scenario, planned.points[like].scenario)) {
+      records.push_back(std::move(*method));
     }
   }
   for (std::size_t index = contents_.comparisons.size(); index < planned.comparisons.size();

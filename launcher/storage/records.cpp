@@ -303,12 +303,19 @@ json step_record(std::size_t point, const trial& measured) {
   return typed({{"type", "step"}, {"point", point}}, measured);
 }
 
-json method_record(std::size_t point, const model::settings& settings) {
-  json record = {{"type", "method"}, {"point", point}};
+std::optional<json> method_record(std::size_t point, const model::scenario& from,
+                                  const model::scenario& to) {
+  const model::settings before = from.settings_of(0);
+  const model::settings after = to.settings_of(0);
+  const json heading = {{"type", "method"}, {"point", point}};
+  json record = heading;
   for (const setting_spec& spec : workloads::setting_table()) {
-    if (spec.may_change_on_resume) {
-      record[spec.name] = spec.display(settings);
+    if (spec.may_change_on_resume && spec.display(before) != spec.display(after)) {
+      record[spec.name] = spec.display(after);
     }
+  }
+  if (record == heading) {
+    return std::nullopt;
   }
   return record;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "model/results/results.hpp"
 #include "model/settings/setting_spec.hpp"
@@ -13,7 +14,9 @@ json header_record(const run_header& header);
 json point_record(std::size_t index, const model::point& planned);
 json comparison_record(const comparison_request& request);
 json repeats_record(std::size_t point, int repeats, bool piloted);
-json method_record(std::size_t point, const model::settings& settings);
+/// Gives a point the changes that a resumed run has made to its method. Null if there are none.
+std::optional<json> method_record(std::size_t point, const model::scenario& from,
+                                  const model::scenario& to);
 json rate_record(std::size_t point, double qps);
 /// What a workload chose for its `auto` settings.
 json choices_record(std::size_t point, std::size_t tenant, const setting_changes& chosen);

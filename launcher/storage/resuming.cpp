@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/runs/run_identity.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "launcher/storage/journal.hpp"
 #include "model/settings/setting_spec.hpp"
 #include "model/support/json.hpp"
@@ -116,6 +117,12 @@ std::optional<std::string> obstacle_to_resuming(const results& stored, const res
   }
   if (!holds_the_plan(stored, planned)) {
     return "it holds other points or comparisons than this command's";
+  }
+  for (std::size_t index = 0; index < std::min(stored.points.size(), planned.points.size());
+       ++index) {
+    if (reuse_of(stored.points[index].scenario) != reuse_of(planned.points[index].scenario)) {
+      return "it was begun with another --reuse";
+    }
   }
   const auto differences = analysis::differences_between(analysis::sheet_of(stored.runs.front()),
                                                          analysis::sheet_of(planned.runs.front()));

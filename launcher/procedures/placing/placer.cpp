@@ -129,9 +129,8 @@ class placer {
     }
     const std::size_t index = entry->second;
     const point& stored = context_->results().points[index];
-    if (const json method = method_record(index, wanted.scenario.settings_of(0));
-        method != method_record(index, stored.scenario.settings_of(0))) {
-      context_->journal.add(method);
+    if (const auto method = method_record(index, stored.scenario, wanted.scenario)) {
+      context_->journal.add(*method);
     }
     if (stored.repeats < wanted.repeats && stored.trials.empty()) {
       context_->journal.add(repeats_record(index, wanted.repeats, stored.piloted));

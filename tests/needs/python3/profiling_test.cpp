@@ -87,6 +87,26 @@ TEST_CASE_METHOD(profiled_sleeper,
   CHECK(result.status != 1);
 }
 
+TEST_CASE_METHOD(
+    profiled_sleeper,
+    "a confirmed winner keeps its budget when resumed, and stands if a later one fails") {
+  const std::string command =
+      "tune --profile p.profile --goal fewest --arrival uniform --slo-p99 5s --repeats 1 "
+      "--warmup 0 --duration 16s+ --no-probe --rate 35 --results r.jsonl --resume";
+  const json first = run_json(command)["points"][0]["settings"];
+  REQUIRE(first["budget"] != "auto");
+
+  json later = json::parse(shell(R"(grep '"type":"point"' r.jsonl | tail -n 1)").output);
+  later["point"] = later["point"].get<int>() + 1;
+  const json failure = {
+      {"type", "trial"}, {"point", later["point"]}, {"repeat", 0}, {"error", "it crashed"}};
+  write("r.jsonl", read("r.jsonl") + later.dump() + "\n" + failure.dump() + "\n");
+  const json resumed = run_json(command + " --timeout 7min")["points"];
+  CHECK(resumed[0]["settings"]["budget"] == first["budget"]);
+  CHECK(resumed[0]["settings"]["timeout"] == "420s");
+  CHECK(resumed[1]["status"] == "failed");
+}
+
 TEST_CASE_METHOD(profiled_sleeper, "a predicted winner that clearly misses has no second turn") {
   write_sleeper("0.04");
   const json points =

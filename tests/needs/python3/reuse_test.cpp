@@ -35,6 +35,13 @@ TEST_CASE_METHOD(python_program, "a program that has read a setting starts again
   CHECK_THAT(read("r.jsonl.log"), contains("at 50") && contains("at 100"));
 }
 
+TEST_CASE_METHOD(python_program, "a run is not resumed with another reuse") {
+  write_sleeper("0.001");
+  REQUIRE(run(measuring("--duration 100ms --repeats 1")).status == 0);
+  CHECK_THAT(run(measuring("--duration 100ms --repeats 2 --resume --reuse none")).errors,
+             contains("another --reuse"));
+}
+
 TEST_CASE_METHOD(python_program, "a parked worker runs no query") {
   write_program(
       "times = [time.sleep(0.01) or time.monotonic() for _ in cotenant.queries()]\n"
