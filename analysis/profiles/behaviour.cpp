@@ -124,7 +124,9 @@ std::vector<recipe> refitted(std::vector<recipe> recipes, const grant& given, do
     }));
   }
   const double base = mean_time_ns(recipes, given.sms);
-  if (mean_time_ns(scaled(recipes, 1, 1.1), given.sms) < 1.08 * base) {
+  // A host that only just keeps up is hidden by slower kernels, but not by faster ones.
+  const double change = target_ns < base ? -0.1 : 0.1;
+  if (((mean_time_ns(scaled(recipes, 1, 1 + change), given.sms) / base) - 1) / change < 0.8) {
     return scaled(recipes, target_ns / base, 1);
   }
   return scaled(recipes, 1, kernel_factor_for(recipes, given.sms, target_ns, {0.8, 1.25}));

@@ -113,6 +113,19 @@ std::int64_t add_dependencies(recipe& made, const issued_operations& earlier) {
   return ready_ns;
 }
 
+/// The observer sees no wait if a program polls, or is woken by a callback as JAX is. Such a host
+/// makes no call for long, and goes on soon after the device has run out of work:
+///
+///     host     call                              call
+///     device      |========== work ==========|
+bool is_unseen_wait(std::int64_t silent_from_ns, std::int64_t idle_from_ns,
+                    std::int64_t next_call_ns, const recorded_query& query) {
+  // A busy host's usual pauses are shorter than this.
+  const std::int64_t long_ns = std::min<std::int64_t>(500'000, query.length_ns / 10);
+  return idle_from_ns <= next_call_ns &&
+         idle_from_ns - silent_from_ns > std::max(long_ns, next_call_ns - idle_from_ns);
+}
+
 }  // namespace
 
 recipe recipe_of(const recorded_query& query, int sms, const block_resources& sm) {
@@ -124,12 +137,20 @@ recipe recipe_of(const recorded_query& query, int sms, const block_resources& sm
   issued_operations issued;
   std::int64_t host_ns = 0;  // how far the host has come
   auto wait = query.waits.begin();
+  const auto await = [&](std::size_t number) {
+    made.steps.back().awaited = number;
+    host_ns = std::max(host_ns, made.steps[number].recorded.end_ns);
+  };
   const auto wait_until = [&](std::int64_t next_call_ns) {
     for (; wait != query.waits.end() && wait->to_ns <= next_call_ns; ++wait) {
       if (const auto awaited = issued.last_ended_by(wait->to_ns)) {
-        made.steps.back().awaited = awaited;
-        host_ns = std::max(host_ns, made.steps[*awaited].recorded.end_ns);
+        await(*awaited);
       }
+    }
+    if (const auto last = issued.last_ended_by(INT64_MAX);
+        last && is_unseen_wait(host_ns, made.steps[*last].recorded.end_ns,
+                               std::min(next_call_ns, query.length_ns), query)) {
+      await(*last);
     }
   };
   for (const activity& each : operations) {

@@ -258,6 +258,29 @@ TEST_CASE("a recipe keeps what its query's operations waited for") {
   CHECK(ends_of({made}, {mps_client({.most = 5})}).front() == Approx(7).margin(0.03));
 }
 
+TEST_CASE("a host that goes on soon after the device has waited for it, even if unseen") {
+  const auto end_on_half = [](std::int64_t next_call_us) {
+    recorded_query query{
+        .length_ns = 1000 * (next_call_us + 1000),
+        .operations = {recorded_kernel(1, 0, 5, 4000),
+                       recorded_kernel(1, next_call_us, next_call_us + 5, next_call_us + 10)}};
+    query.operations[0].size = 10;
+    const sim::recipe made = analysis::recipe_of(query, 10, {1024, 65536, 65536});
+    return ends_of({made}, {mps_client({.most = 5})}).front();
+  };
+  // The first kernel now takes 8 ms, and the host's 2 ms follow it.
+  CHECK(end_on_half(5000) == Approx(10).margin(0.03));
+  // This host went on long after the kernel, so it had work of its own, which hides the delay.
+  CHECK(end_on_half(9000) == Approx(10).margin(0.03));
+}
+
+TEST_CASE("a host's short pause is no wait, though a kernel happens to end in it") {
+  const recorded_query query{
+      .length_ns = 5'000'000,
+      .operations = {recorded_kernel(1, 0, 5, 200), recorded_kernel(1, 210, 215, 220)}};
+  CHECK_FALSE(analysis::recipe_of(query, 10, {1024, 65536, 65536}).steps.front().awaited);
+}
+
 TEST_CASE("a kernel takes its recorded time, however many blocks it is said to have") {
   const std::int64_t time_us = GENERATE(0, 1000);
   activity kernel = recorded_kernel(1, 0, 0, time_us);
