@@ -5,8 +5,10 @@
 #include "analysis/runs/best_points.hpp"
 #include "analysis/verdicts/verdicts.hpp"
 #include "launcher/commands/common/measuring.hpp"
+#include "launcher/planning/launching/launching.hpp"
 #include "launcher/planning/study_file.hpp"
 #include "launcher/procedures/tuning/tuner.hpp"
+#include "launcher/procedures/tuning/winners.hpp"
 #include "model/scenario/site_limits.hpp"
 #include "model/settings/codecs.hpp"
 #include "model/support/error.hpp"
@@ -240,6 +242,12 @@ class tune_request {
     }
     return measure_and_report(
         std::move(launcher), search, options_, [&](const run_context& context) {
+          // The recorded start does not show an implied `reuse`, but a resumed winner does.
+          for (const std::size_t index : fresh_points(context)) {
+            require(reuse_of(context.results().points[index].scenario) ==
+                        reuse_of(question.starts.front()),
+                    "resume: this search was begun with another --reuse");
+          }
           tune_sharing(context, question, budget, {options_.choices, !options_.no_probe});
           return true;
         });

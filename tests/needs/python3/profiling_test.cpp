@@ -95,6 +95,11 @@ TEST_CASE_METHOD(
       "--warmup 0 --duration 16s+ --no-probe --rate 35 --results r.jsonl --resume";
   const json first = run_json(command)["points"][0]["settings"];
   REQUIRE(first["budget"] != "auto");
+  const std::string stored = read("r.jsonl");
+  const outcome refused = run(command + " --reuse windows");
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.errors, contains("another --reuse"));
+  CHECK(read("r.jsonl") == stored);
 
   json later = json::parse(shell(R"(grep '"type":"point"' r.jsonl | tail -n 1)").output);
   later["point"] = later["point"].get<int>() + 1;
