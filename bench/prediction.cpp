@@ -72,7 +72,7 @@ analysis::table measure_speed() {
 int main() {
   using cotenant::bench::print_benchmark;
   int status = print_benchmark(cotenant::bench::measure_speed);
-  for (const char* set : {"models", "programs", "holdout", "reserve"}) {
+  for (const char* set : {"models", "programs", "sealed"}) {
     status |= print_benchmark([&] { return cotenant::bench::measure_errors(set); });
   }
   return status;

@@ -23,7 +23,7 @@ two_sided_error error_of(contact kind) {
     case contact::time_slices:
       return {.slower = {0.08, 0.01}, .faster = {0.04, 0.04}};
     case contact::side_by_side:
-      return {.slower = {0.125, 0.11}, .faster = {0.04, 0.18}};
+      return {.slower = {0.125, 0.11}, .faster = {0.07, 0.18}};
     case contact::cpus:
       break;
   }

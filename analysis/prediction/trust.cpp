@@ -78,7 +78,7 @@ std::optional<extrapolation> doubt_about_company(const worker_plan& own, const m
   if (company.size() < 2 || contact_of(own) == contact::cpus) {
     return std::nullopt;
   }
-  if (has_several_streams(*own.behaviour)) {
+  if (!own.setup.shares_context && has_several_streams(*own.behaviour)) {
     return extrapolation::several_streams;
   }
   if (own.setup.shares_context && std::ranges::any_of(company, &behaviour::lacks_antagonist)) {

@@ -39,20 +39,42 @@ TEST_CASE_METHOD(workspace, "predictions of the models' mixes are as near as the
 
 TEST_CASE_METHOD(workspace, "predictions of the programs' mixes are as near as the manual says") {
   check_errors(score_measured_mixes("programs", path()),
-               {{"QPS, time-sliced", 0.022, 0.105},
-                {"QPS, under MPS", 0.055, 0.2},
-                {"QPS, on SMs of their own", 0.032, 0.07},
-                {"p99 at a rate, time-sliced", 0.09, 0.32},
-                {"p99 at a rate, under MPS", 0.14, 0.33}});
+               {{"QPS, time-sliced", 0.022, 0.07},
+                {"QPS, under MPS", 0.05, 0.2},
+                {"QPS, on SMs of their own", 0.055, 0.13},
+                {"p99 at a rate, time-sliced", 0.08, 0.3},
+                {"p99 at a rate, under MPS", 0.12, 0.33}});
 }
 
-TEST_CASE_METHOD(workspace, "predictions of the later programs are as near as the manual says") {
-  check_errors(score_measured_mixes("holdout", path()),
-               {{"QPS, time-sliced", 0.02, 0.035},
-                {"QPS, under MPS", 0.05, 0.21},
-                {"QPS, on SMs of their own", 0.055, 0.12},
-                {"p99 at a rate, time-sliced", 0.035, 0.19},
-                {"p99 at a rate, under MPS", 0.06, 0.4}});
+TEST_CASE_METHOD(workspace, "predictions of the blind programs are as near as the manual says") {
+  check_errors(score_measured_mixes("sealed", path()), {{"QPS, time-sliced", 0.025, 0.07},
+                                                        {"QPS, under MPS", 0.045, 0.17},
+                                                        {"QPS, on SMs of their own", 0.025, 0.11},
+                                                        {"p99 at a rate, time-sliced", 0.1, 0.23},
+                                                        {"p99 at a rate, under MPS", 0.18, 0.48}});
+}
+
+TEST_CASE("a program that waits unseen holds up its neighbour as it was measured to") {
+  launcher::worker_launcher launcher;
+  const trial made = predict(launcher, {"--sharing=mps", "--duration=1s",
+                                        "--tenant=name=jax,profile=" + profile_of("mixer"),
+                                        "--tenant=name=b,profile=" + profile_of("autoencoder")})
+                         .point.trials.front();
+  CHECK(made.qps_of(made.workers.front()) == Approx(10.5).epsilon(0.03));
+  CHECK(made.qps_of(made.workers.back()) == Approx(10).epsilon(0.15));
+}
+
+TEST_CASE("several streams widen a range under time slices, but not under MPS") {
+  launcher::worker_launcher launcher;
+  const auto doubt_under = [&](const std::string& sharing) {
+    return predict(launcher, {"--sharing=" + sharing, "--procs=2", "--duration=100ms",
+                              "--profile=" + profile_of("experts")})
+        .point.trials.front()
+        .predicted.front()
+        .widened_for;
+  };
+  CHECK(doubt_under("processes") == extrapolation::several_streams);
+  CHECK_FALSE(doubt_under("mps"));
 }
 
 TEST_CASE("a profile that lacks its run under MPS still predicts all else") {

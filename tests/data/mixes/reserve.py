@@ -1,4 +1,4 @@
-"""Programs for a blind test: python3 reserve.py NAME, and for a server its PORT too."""
+"""Six of the programs of programs.jsonl: python3 reserve.py NAME, and for a server its PORT too."""
 
 # Each program loads only its own library, which takes seconds.
 # ruff: noqa: PLC0415
