@@ -5,7 +5,7 @@
 
 #include "launcher/commands/cli/command_line.hpp"
 #include "launcher/endings.hpp"
-#include "launcher/planning/secret_keeper.hpp"
+#include "launcher/planning/secrets/secret_keeper.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/error.hpp"
 

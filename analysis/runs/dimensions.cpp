@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "analysis/lists.hpp"
-#include "analysis/runs/run_identity.hpp"
+#include "analysis/runs/joining/run_identity.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/settings_reader.hpp"

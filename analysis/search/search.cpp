@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "analysis/runs/deployment.hpp"
+#include "analysis/runs/choosing/deployment.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 #include "analysis/search/evaluator.hpp"
 #include "model/settings/setting_spec.hpp"
 

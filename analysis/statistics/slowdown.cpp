@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "analysis/runs/run_identity.hpp"
+#include "analysis/runs/joining/run_identity.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {

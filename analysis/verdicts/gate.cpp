@@ -5,7 +5,7 @@
 #include <boost/math/special_functions/beta.hpp>
 
 #include "analysis/lists.hpp"
-#include "analysis/runs/merge.hpp"
+#include "analysis/runs/joining/merge.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::analysis {

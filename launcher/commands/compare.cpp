@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/runs/merge.hpp"
+#include "analysis/runs/joining/merge.hpp"
 #include "launcher/commands/common/measuring.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "model/support/error.hpp"

@@ -7,7 +7,7 @@
 
 #include "analysis/lists.hpp"
 #include "analysis/report/printers/printers.hpp"
-#include "analysis/runs/merge.hpp"
+#include "analysis/runs/joining/merge.hpp"
 #include "launcher/commands/common/shared_options.hpp"
 #include "launcher/export/formats.hpp"
 #include "launcher/storage/results_reader.hpp"

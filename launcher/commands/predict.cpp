@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "launcher/commands/common/measuring.hpp"
-#include "launcher/planning/study_file.hpp"
+#include "launcher/planning/files/study_file.hpp"
 #include "workloads/catalog.hpp"
 
 namespace cotenant::launcher {

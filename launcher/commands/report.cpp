@@ -7,7 +7,7 @@
 
 #include "analysis/lists.hpp"
 #include "analysis/report/sections/sections.hpp"
-#include "analysis/runs/merge.hpp"
+#include "analysis/runs/joining/merge.hpp"
 #include "analysis/runs/studies.hpp"
 #include "launcher/commands/common/shared_options.hpp"
 #include "launcher/storage/results_reader.hpp"

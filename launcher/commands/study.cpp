@@ -5,7 +5,7 @@
 #include "launcher/built_in.hpp"
 #include "launcher/commands/common/measuring.hpp"
 #include "launcher/commands/output/output.hpp"
-#include "launcher/planning/study_file.hpp"
+#include "launcher/planning/files/study_file.hpp"
 #include "model/support/json.hpp"
 
 namespace cotenant::launcher {

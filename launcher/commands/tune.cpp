@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "analysis/runs/best_points.hpp"
+#include "analysis/runs/choosing/best_points.hpp"
 #include "analysis/verdicts/verdicts.hpp"
 #include "launcher/commands/common/measuring.hpp"
+#include "launcher/planning/files/study_file.hpp"
 #include "launcher/planning/launching/launching.hpp"
-#include "launcher/planning/study_file.hpp"
 #include "launcher/procedures/tuning/tuner.hpp"
 #include "launcher/procedures/tuning/winners.hpp"
 #include "model/scenario/site_limits.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launcher/planning/fleet_file.hpp"
+#include "launcher/planning/files/fleet_file.hpp"
 #include "launcher/planning/tenant_inputs.hpp"
 
 namespace cotenant::launcher {

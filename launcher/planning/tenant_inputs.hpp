@@ -1,7 +1,7 @@
 #pragma once
 
-#include "launcher/planning/profile_file.hpp"
-#include "launcher/planning/secret_keeper.hpp"
+#include "launcher/planning/files/profile_file.hpp"
+#include "launcher/planning/secrets/secret_keeper.hpp"
 #include "launcher/planning/traces/trace_reader.hpp"
 #include "model/scenario/scenario.hpp"
 

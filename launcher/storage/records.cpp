@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/figures/figure_spec.hpp"
-#include "analysis/runs/score_units.hpp"
+#include "analysis/runs/joining/score_units.hpp"
 #include "launcher/storage/upgrades.hpp"
 #include "model/support/json.hpp"
 #include "workloads/catalog.hpp"

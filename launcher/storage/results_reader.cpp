@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "launcher/planning/secret_keeper.hpp"
+#include "launcher/planning/secrets/secret_keeper.hpp"
 #include "launcher/storage/records.hpp"
 #include "launcher/system/messages.hpp"
 #include "model/support/json.hpp"

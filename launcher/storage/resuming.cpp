@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "analysis/runs/run_identity.hpp"
+#include "analysis/runs/joining/run_identity.hpp"
 #include "launcher/planning/launching/launching.hpp"
 #include "launcher/storage/journal.hpp"
 #include "model/settings/setting_spec.hpp"

@@ -6,7 +6,7 @@
 
 #include "analysis/causes/attribution.hpp"
 #include "analysis/lists.hpp"
-#include "analysis/runs/merge.hpp"
+#include "analysis/runs/joining/merge.hpp"
 #include "launcher/export/deployment.hpp"
 #include "launcher/storage/results_reader.hpp"
 #include "model/support/error.hpp"

@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 #include "analysis/report/sections/sections.hpp"
-#include "analysis/runs/merge.hpp"
+#include "analysis/runs/joining/merge.hpp"
 #include "ipc/system/descriptor.hpp"
 #include "launcher/cluster/cluster.hpp"
 #include "launcher/storage/paths.hpp"

@@ -1,4 +1,4 @@
-#include "launcher/planning/study_file.hpp"
+#include "launcher/planning/files/study_file.hpp"
 
 #include "launcher/planning/expansion.hpp"
 #include "model/support/json.hpp"

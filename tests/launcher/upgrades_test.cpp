@@ -4,7 +4,7 @@
 
 #include "analysis/report/report.hpp"
 #include "analysis/report/wording/wording.hpp"
-#include "analysis/runs/merge.hpp"
+#include "analysis/runs/joining/merge.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
 #include "tests/support/builders.hpp"

@@ -2,7 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "launcher/planning/secret_keeper.hpp"
+#include "launcher/planning/secrets/secret_keeper.hpp"
 #include "tests/support/unmodified.hpp"
 #include "workloads/command/scripts.hpp"
 

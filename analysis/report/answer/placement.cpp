@@ -4,7 +4,7 @@
 
 #include "analysis/lists.hpp"
 #include "analysis/report/decision/decision.hpp"
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 

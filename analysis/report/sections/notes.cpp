@@ -9,7 +9,7 @@
 #include "analysis/report/answer/places.hpp"
 #include "analysis/report/sections/sections.hpp"
 #include "analysis/report/wording/wording.hpp"
-#include "analysis/runs/merge.hpp"
+#include "analysis/runs/joining/merge.hpp"
 
 namespace cotenant::analysis {
 namespace {

@@ -7,7 +7,7 @@
 #include "analysis/lists.hpp"
 #include "analysis/report/sections/sections.hpp"
 #include "analysis/runs/command_lines.hpp"
-#include "analysis/runs/run_identity.hpp"
+#include "analysis/runs/joining/run_identity.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"

@@ -7,7 +7,7 @@
 #include "analysis/report/tables/cells.hpp"
 #include "analysis/report/tables/tables.hpp"
 #include "analysis/report/wording/wording.hpp"
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 
 namespace cotenant::analysis {
 namespace {

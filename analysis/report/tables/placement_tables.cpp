@@ -3,7 +3,7 @@
 #include "analysis/lists.hpp"
 #include "analysis/report/tables/cells.hpp"
 #include "analysis/report/tables/tables.hpp"
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 

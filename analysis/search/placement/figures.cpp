@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "analysis/lists.hpp"
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 
 namespace cotenant::analysis {
 namespace {

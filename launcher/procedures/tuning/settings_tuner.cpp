@@ -1,4 +1,4 @@
-#include "analysis/runs/tuning.hpp"
+#include "analysis/runs/choosing/tuning.hpp"
 #include "launcher/procedures/tuning/trial_evaluator.hpp"
 #include "launcher/procedures/tuning/tuner.hpp"
 #include "launcher/procedures/tuning/winners.hpp"

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/runs/tuning.hpp"
+#include "analysis/runs/choosing/tuning.hpp"
 #include "launcher/procedures/tuning/prediction_evaluator.hpp"
 #include "launcher/procedures/tuning/trial_evaluator.hpp"
 #include "launcher/procedures/tuning/tuner.hpp"

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/runs/deployment.hpp"
+#include "analysis/runs/choosing/deployment.hpp"
 #include "analysis/statistics/number_text.hpp"
 #include "analysis/statistics/slowdown.hpp"
 #include "launcher/endings.hpp"

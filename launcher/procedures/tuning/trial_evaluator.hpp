@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 #include "analysis/search/evaluator.hpp"
 #include "launcher/procedures/procedures.hpp"
 #include "launcher/procedures/trial_runner.hpp"

@@ -1,11 +1,11 @@
-#include "launcher/planning/fleet_file.hpp"
+#include "launcher/planning/files/fleet_file.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "analysis/lists.hpp"
-#include "launcher/planning/toml_settings.hpp"
+#include "launcher/planning/files/toml_settings.hpp"
 #include "model/settings/codecs.hpp"
 #include "model/support/input_file.hpp"
 

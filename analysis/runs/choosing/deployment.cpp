@@ -1,4 +1,4 @@
-#include "analysis/runs/deployment.hpp"
+#include "analysis/runs/choosing/deployment.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "launcher/planning/toml_settings.hpp"
+#include "launcher/planning/files/toml_settings.hpp"
 
 #include <algorithm>
 #include <iterator>

@@ -1,4 +1,4 @@
-#include "analysis/runs/parts.hpp"
+#include "analysis/runs/joining/parts.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <boost/math/statistics/univariate_statistics.hpp>
 
 #include "analysis/lists.hpp"
-#include "analysis/runs/run_identity.hpp"
+#include "analysis/runs/joining/run_identity.hpp"
 
 namespace cotenant::analysis {
 namespace {

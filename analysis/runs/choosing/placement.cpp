@@ -1,9 +1,9 @@
-#include "analysis/runs/placement.hpp"
+#include "analysis/runs/choosing/placement.hpp"
 
 #include <algorithm>
 
 #include "analysis/runs/checks.hpp"
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 
 namespace cotenant::analysis {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/runs/run_identity.hpp"
+#include "analysis/runs/joining/run_identity.hpp"
 
 #include <fmt/format.h>
 

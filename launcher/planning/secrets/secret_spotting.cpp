@@ -1,4 +1,4 @@
-#include "launcher/planning/secret_spotting.hpp"
+#include "launcher/planning/secrets/secret_spotting.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "analysis/runs/tuning.hpp"
+#include "analysis/runs/choosing/tuning.hpp"
 
 #include <algorithm>
 #include <cmath>

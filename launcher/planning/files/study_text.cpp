@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "launcher/built_in.hpp"
-#include "launcher/planning/study_file.hpp"
+#include "launcher/planning/files/study_file.hpp"
 #include "model/support/error.hpp"
 #include "model/support/input_file.hpp"
 #include "model/support/text.hpp"

@@ -1,4 +1,4 @@
-#include "analysis/runs/best_points.hpp"
+#include "analysis/runs/choosing/best_points.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "analysis/lists.hpp"
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/settings_reader.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/runs/deployment.hpp"
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/deployment.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 #include "analysis/statistics/comparison.hpp"
 
 namespace cotenant::analysis {

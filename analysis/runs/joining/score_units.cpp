@@ -1,4 +1,4 @@
-#include "analysis/runs/score_units.hpp"
+#include "analysis/runs/joining/score_units.hpp"
 
 #include "model/results/score_unit.hpp"
 #include "workloads/catalog.hpp"

@@ -1,4 +1,4 @@
-#include "analysis/runs/merge.hpp"
+#include "analysis/runs/joining/merge.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -9,8 +9,8 @@
 
 #include <fmt/format.h>
 
-#include "analysis/runs/run_identity.hpp"
-#include "analysis/runs/score_units.hpp"
+#include "analysis/runs/joining/run_identity.hpp"
+#include "analysis/runs/joining/score_units.hpp"
 #include "model/support/text.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"

@@ -1,4 +1,4 @@
-#include "launcher/planning/secret_keeper.hpp"
+#include "launcher/planning/secrets/secret_keeper.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "launcher/planning/secret_spotting.hpp"
+#include "launcher/planning/secrets/secret_spotting.hpp"
 #include "launcher/system/environment.hpp"
 #include "workloads/catalog.hpp"
 

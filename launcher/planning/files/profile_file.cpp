@@ -1,4 +1,4 @@
-#include "launcher/planning/profile_file.hpp"
+#include "launcher/planning/files/profile_file.hpp"
 
 #include <fmt/format.h>
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "launcher/planning/files/toml.hpp"
 #include "launcher/planning/study.hpp"
-#include "launcher/planning/toml.hpp"
 
 namespace cotenant::launcher {
 

@@ -1,4 +1,4 @@
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 
 #include <algorithm>
 #include <cmath>

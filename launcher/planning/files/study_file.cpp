@@ -1,8 +1,8 @@
-#include "launcher/planning/study_file.hpp"
+#include "launcher/planning/files/study_file.hpp"
 
 #include <algorithm>
 
-#include "launcher/planning/toml_settings.hpp"
+#include "launcher/planning/files/toml_settings.hpp"
 #include "model/settings/codecs.hpp"
 
 namespace cotenant::launcher {

@@ -1,4 +1,4 @@
-#include "analysis/runs/choices.hpp"
+#include "analysis/runs/choosing/choices.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,8 +9,8 @@
 #include <fmt/format.h>
 
 #include "analysis/lists.hpp"
-#include "analysis/runs/best_points.hpp"
-#include "analysis/runs/rating.hpp"
+#include "analysis/runs/choosing/best_points.hpp"
+#include "analysis/runs/choosing/rating.hpp"
 #include "analysis/statistics/scaling.hpp"
 
 namespace cotenant::analysis {
