@@ -1,5 +1,6 @@
 // Holds the errors that docs/predicting.md states. The simulations are seeded.
 
+#include "analysis/lists.hpp"
 #include "tests/prediction/measured_mixes.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/workspace.hpp"
@@ -27,6 +28,12 @@ void check_errors(const std::vector<scored_figure>& figures,
   }
 }
 
+bool names_any(const scored_figure& figure, const std::vector<std::string>& programs) {
+  return std::ranges::any_of(programs, [&](const std::string& each) {
+    return figure.window.find(each) != std::string::npos;
+  });
+}
+
 TEST_CASE_METHOD(workspace, "predictions of the models' mixes are as near as the manual says") {
   const std::vector<scored_figure> figures = score_measured_mixes("models", path());
   check_errors(figures, {{"QPS, time-sliced", 0.026, 0.085},
@@ -38,12 +45,34 @@ TEST_CASE_METHOD(workspace, "predictions of the models' mixes are as near as the
 }
 
 TEST_CASE_METHOD(workspace, "predictions of the programs' mixes are as near as the manual says") {
-  check_errors(score_measured_mixes("programs", path()),
-               {{"QPS, time-sliced", 0.022, 0.07},
-                {"QPS, under MPS", 0.05, 0.2},
-                {"QPS, on SMs of their own", 0.055, 0.13},
-                {"p99 at a rate, time-sliced", 0.08, 0.3},
-                {"p99 at a rate, under MPS", 0.12, 0.33}});
+  const std::vector<scored_figure> figures = score_measured_mixes("programs", path());
+  check_errors(figures, {{"QPS, time-sliced", 0.022, 0.07},
+                         {"QPS, under MPS", 0.05, 0.2},
+                         {"QPS, on SMs of their own", 0.055, 0.13},
+                         {"p99 at a rate, time-sliced", 0.08, 0.3},
+                         {"p99 at a rate, under MPS", 0.12, 0.33}});
+
+  // These groups have limits of their own, so that the whole does not hide a loss in one.
+  const auto is_holdout = [](const scored_figure& each) {
+    return names_any(each,
+                     {"classifier", "generator", "finetune", "ensemble", "kmeans", "moderator"});
+  };
+  const auto is_in_neither = [&](const scored_figure& each) {
+    return !is_holdout(each) && !names_any(each, {"segmenter", "autoencoder", "experts", "pagerank",
+                                                  "mixer", "reranker"});
+  };
+  check_errors(analysis::filtered(figures, is_holdout),
+               {{"QPS, time-sliced", 0.02, 0.035},
+                {"QPS, under MPS", 0.05, 0.21},
+                {"QPS, on SMs of their own", 0.055, 0.12},
+                {"p99 at a rate, time-sliced", 0.035, 0.19},
+                {"p99 at a rate, under MPS", 0.06, 0.4}});
+  check_errors(analysis::filtered(figures, is_in_neither),
+               {{"QPS, time-sliced", 0.022, 0.105},
+                {"QPS, under MPS", 0.055, 0.2},
+                {"QPS, on SMs of their own", 0.032, 0.07},
+                {"p99 at a rate, time-sliced", 0.09, 0.32},
+                {"p99 at a rate, under MPS", 0.14, 0.33}});
 }
 
 TEST_CASE_METHOD(workspace, "predictions of the blind programs are as near as the manual says") {
