@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,7 @@ double least_queries_of(const tenant_settings& settings);
 struct prediction_options {
   bool observes = false;
   double effort = 1;  ///< A factor on the length of a window that the predictor chooses.
+  std::optional<std::uint64_t> seed;  ///< Of the arrivals, if not those of the first trial.
   /// Called now and then in a long simulation, which it may end by throwing.
   std::function<void()> keep_going;
 };

@@ -301,7 +301,8 @@ class sharing_search {
 
 std::optional<search_result> best_sharing(search& engine, const sharing_question& question) {
   const std::size_t tenants = question.starts.front().tenants.size();
-  if (!engine.rating_of(question.starts.front(), /*observed=*/tenants == 1)) {
+  if (!engine.rating_of(question.starts.front(), /*observed=*/tenants == 1) &&
+      engine.ranked().empty()) {
     return std::nullopt;
   }
   for (const model::scenario& start : question.starts) {

@@ -9,6 +9,9 @@
 
 namespace cotenant::analysis {
 
+// A winner's fresh trials take draw 0, and so have other arrivals than the search.
+constexpr int search_draw = 1;
+
 /// Turns a scenario into figures. Searches know nothing else of where those come from: the
 /// launcher's evaluator measures, and a test's knows the answer.
 class evaluator : public immovable {

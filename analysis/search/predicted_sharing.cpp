@@ -1,119 +1,83 @@
-#include <algorithm>
+#include "analysis/search/predicted_sharing.hpp"
 
-#include "analysis/search/strategies.hpp"
+#include <utility>
 
 namespace cotenant::analysis {
 namespace {
 
-using strain_factors = std::map<std::string, double>;
-
-search predicting(evaluator& predictions, const search& measured, strain_factors factors) {
-  search_rules rules = measured.rules();
-  rules.fresh_time = nanoseconds::max();
-  rules.strain_factors = std::move(factors);
-  return {predictions, rules};
-}
-
-// Fresh trials can show a target to be met only if there is some room.
-constexpr double aim = 0.9;
-
-/// The factors on the tenants' predicted strains. Predictions rank candidates better than they tell
-/// a latency, so the best measured candidate corrects all.
-strain_factors corrections(evaluator& predictions, const search& measured,
-                           const model::scenario& start) {
-  // A greater error belongs to this one candidate.
-  constexpr double greatest_error = 1.5;
-  const auto guess =
-      measured.ranked().empty()
-          ? std::nullopt
-          : predicting(predictions, measured, {}).rating_of(measured.best().scenario());
-  strain_factors factors;
-  for (std::size_t index = 0; index < start.tenants.size(); ++index) {
-    double& factor = factors[start.tenants[index].name] = 1 / aim;
-    if (guess && guess->tenants[index].strain > 0.0) {
-      const double expected = guess->tenants[index].strain.value_or(1);
-      const double real = measured.best().rating.tenants[index].strain.value_or(expected);
-      factor *= std::clamp(real / expected, 1 / greatest_error, greatest_error);
-    }
-  }
-  return factors;
-}
-
-/// A finished search among predictions, which `known` corrects, without the candidates that have
-/// fallen short when measured. Null if it finds none that meets the targets.
-std::optional<search> predicted_search(evaluator& predictions, const search& known,
-                                       const search& measured, const sharing_question& question) {
-  const model::scenario& start = question.starts.front();
-  std::optional predicted{
-      predicting(predictions, measured, corrections(predictions, known, start))};
-  predicted->rating_of(start, /*observed=*/start.tenants.size() == 1);
-  for (const search::entry* each : measured.ranked()) {
-    if (!each->rating.meets()) {
-      predicted->rating_of(each->scenario());
-      predicted->reject(each->scenario(), each->rating);
-    }
-  }
-  if (!best_sharing(*predicted, question) || !predicted->best().rating.meets()) {
-    predicted.reset();
-  }
-  return predicted;
-}
-
-/// The search's short simulations share their luck, so a long one of its winner corrects them all.
-search_result unmeasured_winner(evaluator& predictions, const model::scenario& rough,
-                                const search& measured, const sharing_question& question) {
-  search at_length = predicting(predictions, measured, {});
-  at_length.adopt(
-      {.scenario = rough, .repeats = 1, .trials = {predictions.run(rough, fresh_draw)}});
-  const auto corrected = predicted_search(predictions, at_length, measured, question);
-  return {.winner = corrected ? corrected->best().scenario() : rough,
-          .skipped = {{skip_reason::predicted_worse}},
-          .is_only_predicted = true};
-}
-
-/// Whether the predicted winner promises clearly more than a candidate that has met its targets.
-bool is_worth_a_trial(search& predicted, const model::scenario& proven) {
-  // It would cost a start, and then fresh trials of its own.
+bool is_clearly_better(const search::entry& one, const search::entry& other, tuning_goal goal) {
   constexpr double clearly = 1.1;
-  const auto known = predicted.rating_of(proven);
-  const search::entry& winner = predicted.best();
-  if (predicted.rules().goal == tuning_goal::fewest) {
-    return winner.scenario().worker_count() < proven.worker_count();
+  if (goal == tuning_goal::fewest) {
+    return one.scenario().worker_count() < other.scenario().worker_count();
   }
-  const auto beneficiaries = beneficiaries_of(proven);
-  return known && predicted.rules().goal != tuning_goal::p99 &&
-         joint_speed(winner.rating, beneficiaries) > clearly * joint_speed(*known, beneficiaries);
-}
-
-bool has_winner(const search& measured) {
-  return !measured.ranked().empty() && measured.best().rating.meets();
+  const auto beneficiaries = beneficiaries_of(one.scenario());
+  return goal != tuning_goal::p99 && joint_speed(one.rating, beneficiaries) >
+                                         clearly * joint_speed(other.rating, beneficiaries);
 }
 
 }  // namespace
 
-std::optional<search_result> best_sharing(evaluator& predictions, search& measured,
-                                          const sharing_question& question) {
-  constexpr int most_guesses = 3;
-  for (int guesses = 0; guesses < most_guesses; ++guesses) {
-    auto predicted = predicted_search(predictions, measured, measured, question);
-    if (!predicted ||
-        (has_winner(measured) && !is_worth_a_trial(*predicted, measured.best().scenario()))) {
+std::optional<search_result> predicted_sharing::winner() {
+  constexpr int most_trials = 4;
+  while (const auto chosen = best_guess()) {
+    const model::scenario& candidate = chosen->best.scenario();
+    if (corrections_.simulate_at_length(candidate)) {
+      continue;
+    }
+    if (corrections_.hold_for(candidate) || measured_->has_tried(candidate)) {
+      measured_->note_skipped({skip_reason::predicted_worse});
+      search_result found = measured_->finish(candidate);
+      found.fresh_time = chosen->fresh_time;
+      return found;
+    }
+    const search::entry* const tried =
+        trials_++ < most_trials ? measured_->try_new(candidate) : nullptr;
+    if (tried == nullptr || tried->failed) {
       break;
     }
-    if (!measured.has_tried_any()) {
-      return unmeasured_winner(predictions, predicted->best().scenario(), measured, question);
-    }
-    if (!measured.rating_of(predicted->best().scenario())) {
-      break;
+    if (!corrections_.learn_from(tried->tried)) {
+      fallen_short_.push_back(candidate);
     }
   }
-  if (has_winner(measured)) {
-    measured.note_skipped({skip_reason::predicted_worse});
-    return measured.finish(measured.best().scenario());
+  return std::nullopt;
+}
+
+void predicted_sharing::reject(const model::point& fresh) {
+  corrections_.learn_from(fresh);
+  fallen_short_.push_back(fresh.scenario);
+}
+
+/// Longer fresh trials let a winner come nearer to its target, which sometimes gains a lot.
+std::optional<predicted_sharing::guess> predicted_sharing::best_guess() const {
+  const search_rules& rules = measured_->rules();
+  const bool may_take_longer = trials_ > 0 && question_->starts.front().common.duration.grows;
+  std::optional<guess> chosen = guess_for(rules.fresh_time);
+  for (const nanoseconds longer : {2 * rules.fresh_time, 4 * rules.fresh_time}) {
+    auto other =
+        may_take_longer && longer <= measured_->time_left() ? guess_for(longer) : std::nullopt;
+    if (other && (!chosen || is_clearly_better(other->best, chosen->best, rules.goal))) {
+      chosen = std::move(other);
+    }
   }
-  const auto found = best_sharing(measured, question);
-  // The guesses may have left no time for the start.
-  return found || measured.ranked().empty() ? found : measured.finish(measured.best().scenario());
+  return chosen;
+}
+
+/// The winner among the corrected predictions. Null if none meets the targets with enough room.
+std::optional<predicted_sharing::guess> predicted_sharing::guess_for(nanoseconds fresh_time) const {
+  const model::scenario& start = question_->starts.front();
+  search_rules rules = measured_->rules();
+  rules.fresh_time = nanoseconds::max();
+  rules.strain_factor = [&](const model::scenario& candidate, const std::string& tenant) {
+    return corrections_.factor_for(candidate, tenant, fresh_time);
+  };
+  search predicted{*predictions_, rules};
+  predicted.rating_of(start, /*observed=*/start.tenants.size() == 1);
+  for (const model::scenario& each : fallen_short_) {
+    predicted.rule_out(each);
+  }
+  return best_sharing(predicted, *question_) && predicted.best().rating.meets()
+             ? std::optional{guess{predicted.best(), fresh_time}}
+             : std::nullopt;
 }
 
 }  // namespace cotenant::analysis

@@ -77,11 +77,9 @@ search::entry& search::entry_for(const model::scenario& candidate) {
 void search::rate_anew(entry& known) const {
   const machine_info anywhere;
   point_summary summary = summarise(known.tried, anywhere);
-  for (std::size_t index = 0; index < summary.tenants.size(); ++index) {
-    if (const auto factor = rules_.strain_factors.find(known.scenario().tenants[index].name);
-        factor != rules_.strain_factors.end()) {
-      scale_strains(summary.tenants[index], factor->second);
-    }
+  for (std::size_t index = 0; rules_.strain_factor && index < summary.tenants.size(); ++index) {
+    scale_strains(summary.tenants[index],
+                  rules_.strain_factor(known.scenario(), known.scenario().tenants[index].name));
   }
   const auto rated = analysis::rating_of(summary, rules_.goal);
   known.failed = !rated;
@@ -133,32 +131,32 @@ std::optional<rating> search::rating_of(const std::optional<model::scenario>& ca
   if (!candidate) {
     return std::nullopt;
   }
-  if (try_new(*candidate) != nullptr) {
-    entry& added = entry_for(*candidate);
-    while (!added.failed && added.tried.trials.size() < most_trials &&
-           needs_another_trial(added.rating, rules_.fresh_time, added.tried.trials.size()) &&
-           try_again(added)) {
-    }
-    if (!added.failed && observed) {
-      added.tried.observed = evaluator_->observe(*candidate);
-      rate_anew(added);
-    }
-    require_room(added.rating);
+  try_new(*candidate);
+  if (!has_tried(*candidate)) {
+    return std::nullopt;
   }
-  const auto found = by_identity_.find(workloads::identity_without_window(*candidate));
-  return found == by_identity_.end() || found->second->failed
-             ? std::nullopt
-             : std::optional{found->second->rating};
+  entry& known = entry_for(*candidate);
+  if (!std::exchange(known.is_weighed, true)) {
+    while (!known.failed && known.tried.trials.size() < most_trials &&
+           needs_another_trial(known.rating, rules_.fresh_time, known.tried.trials.size()) &&
+           try_again(known)) {
+    }
+    if (!known.failed && observed) {
+      known.tried.observed = evaluator_->observe(*candidate);
+      rate_anew(known);
+    }
+    require_room(known.rating);
+  }
+  return known.failed ? std::nullopt : std::optional{known.rating};
 }
 
-void search::adopt(const model::point& fresh) {
-  entry& known = entry_for(fresh.scenario);
-  known.tried = fresh;
-  rate_anew(known);
-  const machine_info anywhere;
-  known.is_confirmed = meets_needs(summarise(fresh, anywhere)) == true;
-  if (!known.is_confirmed) {
-    require_room(known.rating);
+bool search::has_tried(const model::scenario& candidate) const {
+  return by_identity_.contains(workloads::identity_without_window(candidate));
+}
+
+void search::rule_out(const model::scenario& candidate) {
+  if (const auto rated = rating_of(candidate); rated && rated->meets()) {
+    entry_for(candidate).rating.count_as_missing(neediest_tenant(*rated));
   }
 }
 
@@ -172,14 +170,13 @@ void search::reject(const model::scenario& candidate, rating fresh) {
       tenant < known.rating.tenants.size() && known.rating.tenants[tenant].strain > near_target) {
     rejected_strain_ = std::min(rejected_strain_, known.rating.tenants[tenant].strain.value_or(1));
     for (entry& each : entries_) {
-      if (!each.is_confirmed) {
-        require_room(each.rating);
-      }
+      require_room(each.rating);
     }
   }
   known.tried.scenario = candidate;
   known.rating = std::move(fresh);
   known.failed = false;
+  known.is_weighed = true;
 }
 
 std::vector<const search::entry*> search::ranked() const {

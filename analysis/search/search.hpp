@@ -17,25 +17,22 @@
 
 namespace cotenant::analysis {
 
-// A winner's fresh trials have other arrivals than the search.
-constexpr int fresh_draw = 0;
-constexpr int search_draw = 1;
-
 struct search_rules {
   tuning_goal goal = tuning_goal::automatic;
   /// Whether the user has left a tenant's setting to the search.
   std::function<bool(const model::tenant&, const std::string& setting)> is_free;
   nanoseconds fresh_time{};  ///< How long a winner's fresh trials will last in all.
-  /// For predictions: a factor on the strain of each tenant, by its name. That alone then decides
+  /// For predictions: a factor on the strain of a candidate's tenant. That alone then decides
   /// whether its targets count as met, and the predicted range does not.
-  std::map<std::string, double> strain_factors;
+  std::function<double(const model::scenario&, const std::string& tenant)> strain_factor;
 };
 
 struct search_result {
   model::scenario winner;
   bool exhaustive = true;  ///< Nothing was left untried for lack of time.
   std::vector<skipped_step> skipped;
-  bool is_only_predicted = false;  ///< The winner has had no trial.
+  /// The fresh windows that are predicted to confirm the winner, in all.
+  std::optional<nanoseconds> fresh_time;
 };
 
 /// The engine of every search for settings. It runs candidates through an evaluator, rates and
@@ -53,7 +50,7 @@ class search {
     model::point tried;
     analysis::rating rating;
     bool failed = false;
-    bool is_confirmed = false;  ///< Fresh trials have shown it to meet all needs.
+    bool is_weighed = false;  ///< It has had the trials that `rating_of` gives, or fresh ones.
 
     [[nodiscard]] const model::scenario& scenario() const { return tried.scenario; }
   };
@@ -78,8 +75,8 @@ class search {
   std::optional<analysis::rating> rating_of(const std::optional<model::scenario>& candidate,
                                             bool observed = false);
 
-  /// Takes the fresh trials of a winner that had no others as its own.
-  void adopt(const model::point& fresh);
+  /// Rates a candidate, and counts it as missing its target whatever the result.
+  void rule_out(const model::scenario& candidate);
 
   /// Marks a candidate as missing its target, because its fresh trials did not show it to be met.
   void reject(const model::scenario& candidate, analysis::rating fresh);
@@ -91,7 +88,7 @@ class search {
   /// least one candidate must have succeeded.
   [[nodiscard]] const entry& best() const;
 
-  [[nodiscard]] bool has_tried_any() const { return !entries_.empty(); }
+  [[nodiscard]] bool has_tried(const model::scenario& candidate) const;
   [[nodiscard]] nanoseconds time_left() const;
   [[nodiscard]] bool ran_out_of_time() const { return ran_out_of_time_; }
 

@@ -50,16 +50,7 @@ struct sharing_question {
 ///
 ///     time slices -> side by side, with and without priorities -> units -> shares -> more replicas
 ///
-/// Null if the first start cannot be measured.
+/// Null if neither the first start nor an earlier candidate could be measured.
 std::optional<search_result> best_sharing(search& engine, const sharing_question& question);
-
-// predicted_sharing.cpp
-
-/// The same search among predictions. Its first winner is returned unmeasured: let `measured` adopt
-/// its fresh trials, and call again. Measurements correct the predictions, which may then have a
-/// better winner, and that one is measured. If none of three meets the targets, or no candidate is
-/// predicted to, it measures the whole search.
-std::optional<search_result> best_sharing(evaluator& predictions, search& measured,
-                                          const sharing_question& question);
 
 }  // namespace cotenant::analysis

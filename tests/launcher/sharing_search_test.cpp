@@ -42,22 +42,12 @@ double best_of_grid(const simulated_gpu& gpu, const std::string& serving) {
   return best;
 }
 
-/// Searches with predictions on a GPU that has been searched without, and gives the first winner
-/// its trial as `tune` does.
+/// Searches as `tune` does with predictions, on a GPU that has been searched without.
 model::scenario winner_with(simulated_gpu& guesses, simulated_gpu& gpu) {
   gpu.tried.clear();
-  analysis::search measured{gpu, gpu.engine->rules()};
-  const auto search_on = [&] {
-    return analysis::best_sharing(guesses, measured, gpu.question)
-        .value_or(analysis::search_result{});
-  };
-  const analysis::search_result first = search_on();
-  if (!first.is_only_predicted) {
-    return first.winner;
-  }
-  CHECK(gpu.tried.empty());
-  measured.adopt({.scenario = first.winner, .repeats = 1, .trials = {gpu.run(first.winner, 0)}});
-  return search_on().winner;
+  gpu.engine = std::make_unique<analysis::search>(gpu, gpu.engine->rules());
+  const auto found = analysis::predicted_sharing{guesses, *gpu.engine, gpu.question}.winner();
+  return found ? found->winner : gpu.search_on().winner;
 }
 
 TEST_CASE("the search leaves nearly the most that any way of sharing does, in few starts") {
@@ -106,6 +96,72 @@ TEST_CASE("one measurement frees a search from predictions that are too cautious
   CHECK(rated.meets());
   CHECK(rated.merit >= 0.97 * measured_best);
   CHECK(gpu.candidates() <= 3);
+}
+
+TEST_CASE("a way of sharing that is predicted far too well does not become the winner") {
+  const std::string serving = "rate=300,slo-p99=5ms";
+  simulated_gpu gpu;
+  simulated_gpu guesses;
+  gpu.contention_ms = 20;
+  guesses.contention_ms = 0.2;
+  gpu.search(pair_with(serving));
+  const analysis::rating rated = gpu.truth(winner_with(guesses, gpu));
+  CHECK(rated.meets());
+  CHECK(rated.merit >= 0.9 * best_of_grid(gpu, serving));
+}
+
+TEST_CASE("one short trial corrects predictions, whatever the luck of its arrivals") {
+  const double error = GENERATE(0.9, 1.1);
+  const int rate = GENERATE(100, 300);
+  CAPTURE(error, rate);
+  constexpr int seeds = 20;
+  int confirmed = 0;
+  std::size_t trials = 0;
+  double left_without = 0;
+  double left_with = 0;
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    simulated_gpu gpu;
+    simulated_gpu guesses;
+    gpu.units_wanted = guesses.units_wanted = 60;
+    gpu.contention_ms = guesses.contention_ms = 20;
+    guesses.query_ms *= error;
+    gpu.seed = seed;
+    guesses.seed = seed + 500;
+    const std::string serving = fmt::format("rate={},slo-p99=5ms", rate);
+    left_without += gpu.truth(gpu.search(pair_with(serving)).winner).tenants[1].speed;
+    const model::scenario winner = winner_with(guesses, gpu);
+    trials += gpu.tried.size();
+    left_with += gpu.truth(winner).tenants[1].speed;
+    gpu.seed = seed + 100;
+    confirmed += gpu.is_shown_to_meet(winner, 18) ? 1 : 0;
+  }
+  CHECK(trials <= seeds + 4);
+  CHECK(confirmed >= seeds * 3 / 4);
+  CHECK(left_with >= 0.95 * left_without);
+}
+
+TEST_CASE("longer fresh trials are planned where they gain a tenth and the budget allows them") {
+  using namespace std::chrono_literals;
+  const int target_ms = GENERATE(4, 50);
+  CAPTURE(target_ms);
+  simulated_gpu gpu;
+  gpu.units_wanted = 120;
+  gpu.contention_ms = 20;
+  gpu.seed = 1;
+  gpu.search(pair_with(fmt::format("rate=100,slo-p99={}ms,procs=1", target_ms)));
+  const auto found_within = [&](nanoseconds budget) {
+    gpu.most_trials = budget.count();
+    analysis::search measured{gpu, gpu.engine->rules()};
+    return analysis::predicted_sharing{gpu, measured, gpu.question}.winner().value_or(
+        analysis::search_result{});
+  };
+  const analysis::search_result hasty = found_within(30s);
+  const analysis::search_result patient = found_within(100s);
+  REQUIRE(hasty.fresh_time == 18s);
+  const bool is_tight = target_ms < 50;
+  CHECK((patient.fresh_time > 18s) == is_tight);
+  CHECK((gpu.truth(patient.winner, 100).merit > 1.1 * gpu.truth(hasty.winner, 100).merit) ==
+        is_tight);
 }
 
 TEST_CASE("a tenant that needs more replicas even alone gets them") {

@@ -6,7 +6,7 @@
 #include <random>
 #include <set>
 
-#include "analysis/search/strategies.hpp"
+#include "analysis/search/predicted_sharing.hpp"
 #include "launcher/planning/placement.hpp"
 #include "model/support/error.hpp"
 #include "tests/support/builders.hpp"
@@ -17,7 +17,7 @@ namespace cotenant::testing {
 
 /// A GPU of 132 units in formulas, so that the best way of sharing it can be found by trying all. A
 /// tenant at a rate is a small model, and one in a closed loop fills the device.
-class simulated_gpu final : public analysis::evaluator {
+class simulated_gpu final : public analysis::forecaster {
  public:
   double query_ms = 0.9;  ///< Of the small model, alone on enough units.
   double units_wanted = 26;
@@ -25,7 +25,7 @@ class simulated_gpu final : public analysis::evaluator {
   double contention_ms = 4;    ///< What a neighbour on all units adds under MPS.
   double priority_gain = 0.1;  ///< The share of that which a low priority takes away.
   bool has_mps = true;
-  int most_trials = 1000;
+  std::int64_t most_trials = 1000;  ///< Each takes a nanosecond of the budget.
   /// With a seed, each trial has the latencies of a queue with random arrivals, over 2 s.
   std::optional<unsigned> seed;
   std::vector<model::scenario> tried;
@@ -45,6 +45,12 @@ class simulated_gpu final : public analysis::evaluator {
         std::ranges::count(tried, workloads::identity_of(candidate), workloads::identity_of);
     tried.push_back(candidate);
     return window_of(candidate, seed ? 2 : 10, static_cast<unsigned>(earlier));
+  }
+  trial run_at_length(const model::scenario& candidate) override {
+    return window_of(candidate, 100, 0);
+  }
+  trial run_like(const model::scenario& candidate, const trial& other) override {
+    return window_with(candidate, other.window_s, other.seed.value_or(0));
   }
   std::vector<tenant_observation> observe(const model::scenario& candidate) override {
     return {candidate.tenants.size(),
@@ -88,6 +94,10 @@ class simulated_gpu final : public analysis::evaluator {
     return all.size();
   }
 
+  [[nodiscard]] point measured(const model::scenario& scenario, double seconds) const {
+    return {.scenario = scenario, .repeats = 1, .trials = {window_of(scenario, seconds, 0)}};
+  }
+
   [[nodiscard]] analysis::rating truth(const model::scenario& scenario, double seconds = 10) const {
     return analysis::rating_of(analysis::summarise(measured(scenario, seconds), machine_), goal_)
         .value_or(analysis::rating{});
@@ -102,15 +112,16 @@ class simulated_gpu final : public analysis::evaluator {
   std::unique_ptr<analysis::search> engine;
 
  private:
-  [[nodiscard]] point measured(const model::scenario& scenario, double seconds) const {
-    return {.scenario = scenario, .repeats = 1, .trials = {window_of(scenario, seconds, 0)}};
-  }
-
   [[nodiscard]] trial window_of(const model::scenario& scenario, double seconds,
                                 unsigned number) const {
-    trial made{.window_s = seconds, .seed = number};
+    return window_with(scenario, seconds, seed.value_or(0) + (10'000 * number));
+  }
+
+  [[nodiscard]] trial window_with(const model::scenario& scenario, double seconds,
+                                  std::uint64_t arrivals_seed) const {
+    trial made{.window_s = seconds, .seed = arrivals_seed};
     for (const placement& each : placed(scenario)) {
-      made.workers.push_back(result_of(scenario, each, seconds, number));
+      made.workers.push_back(result_of(scenario, each, seconds, arrivals_seed));
     }
     return made;
   }
@@ -141,7 +152,7 @@ class simulated_gpu final : public analysis::evaluator {
   }
 
   [[nodiscard]] worker_result result_of(const model::scenario& scenario, const placement& worker,
-                                        double seconds, unsigned number) const {
+                                        double seconds, std::uint64_t arrivals_seed) const {
     const tenant_settings& own = scenario.tenants[static_cast<std::size_t>(worker.tenant)].settings;
     const double units =
         worker.units.empty() ? worker.units_asked : static_cast<double>(worker.units.size());
@@ -157,7 +168,7 @@ class simulated_gpu final : public analysis::evaluator {
                         .sum_of_squares = service_s * service_s * static_cast<double>(arrivals)};
       result.holdup = result.service;
       if (seed) {
-        std::mt19937 random{*seed + (10'000 * number)};
+        std::mt19937 random{arrivals_seed};
         double waiting_s = 0;
         for (std::uint64_t query = 0; query < arrivals; ++query) {
           waiting_s = std::max(

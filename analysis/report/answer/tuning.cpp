@@ -235,10 +235,9 @@ decision tuning_decision(const analysis::report& report, const tuning_outcome& o
   } else if (!search->exhaustive) {
     made.certainty.emplace_back(
         "The search ran out of time, so a longer --budget may find better.");
-  } else if (story.tried.ranked.empty()) {
-    // There is no table of candidates to say so.
-    made.certainty =
-        mapped(search->skipped_steps, [](const skipped_step& each) { return text_of(each); });
+  } else if (const skipped_step predicted{skip_reason::predicted_worse};
+             std::ranges::count(search->skipped_steps, predicted) != 0) {
+    made.certainty.push_back(text_of(predicted));
   }
   if (met == true && !workloads::any_workload(chosen.scenario(),
                                               &workloads::workload_traits::takes_command, false)) {

@@ -93,7 +93,7 @@ analysis::prediction_request planner::request_for(const model::job& job) {
 analysis::prediction planner::predict(const model::scenario& scenario,
                                       const analysis::prediction_options& options) {
   analysis::prediction_request request =
-      request_for(place(scenario, trial_seed(scenario.common.seed, 0)));
+      request_for(place(scenario, options.seed.value_or(trial_seed(scenario.common.seed, 0))));
   static_cast<analysis::prediction_options&>(request) = options;
   return predictor_.predict(request);
 }

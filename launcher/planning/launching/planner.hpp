@@ -29,7 +29,7 @@ class planner {
   [[nodiscard]] model::job place(const model::scenario& scenario, std::uint64_t seed = 0);
   [[nodiscard]] launch_plan plan(model::job job, worker_role role = worker_role::measure);
 
-  /// Simulates an admitted scenario, with the arrivals of its first trial.
+  /// Simulates an admitted scenario.
   [[nodiscard]] analysis::prediction predict(const model::scenario& scenario,
                                              const analysis::prediction_options& options);
 

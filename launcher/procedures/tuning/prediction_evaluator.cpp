@@ -1,6 +1,5 @@
 #include "launcher/procedures/tuning/prediction_evaluator.hpp"
 
-#include "analysis/search/search.hpp"
 #include "model/support/error.hpp"
 #include "workloads/scenarios.hpp"
 
@@ -24,15 +23,23 @@ std::optional<std::string> prediction_evaluator::obstacle_to(const model::scenar
   }
 }
 
-trial prediction_evaluator::run(const model::scenario& candidate, int draw) {
-  if (draw == analysis::fresh_draw) {
-    return predict(*launcher_, as_predicted(candidate), {.effort = thorough_effort}).trial;
-  }
+trial prediction_evaluator::run(const model::scenario& candidate, int /*draw*/) {
   const std::string identity = workloads::identity_without_window(candidate);
   if (!known_.contains(identity)) {
     known_[identity] = predict(*launcher_, as_predicted(candidate)).trial;
   }
   return known_.at(identity);
+}
+
+trial prediction_evaluator::run_at_length(const model::scenario& candidate) {
+  return predict(*launcher_, as_predicted(candidate), {.effort = thorough_effort}).trial;
+}
+
+trial prediction_evaluator::run_like(const model::scenario& candidate, const trial& measured) {
+  model::scenario alike = as_predicted(candidate);
+  alike.common.warmup = from_seconds(measured.warmup_s);
+  alike.common.duration = from_seconds(measured.window_s);
+  return predict(*launcher_, alike, {.seed = measured.seed}).trial;
 }
 
 std::vector<tenant_observation> prediction_evaluator::observe(const model::scenario& candidate) {

@@ -3,15 +3,14 @@
 #include <map>
 #include <string>
 
-#include "analysis/search/evaluator.hpp"
+#include "analysis/search/corrections.hpp"
 #include "launcher/procedures/procedures.hpp"
 
 namespace cotenant::launcher {
 
 /// Predicts the candidates of a search from their tenants' profiles, and records nothing. It admits
-/// those that the profiles cover and that this machine could run. The fresh draw is
-/// simulated at length.
-class prediction_evaluator final : public analysis::evaluator {
+/// those that the profiles cover and that this machine could run.
+class prediction_evaluator final : public analysis::forecaster {
  public:
   explicit prediction_evaluator(worker_launcher& launcher) : launcher_(&launcher) {}
 
@@ -20,6 +19,8 @@ class prediction_evaluator final : public analysis::evaluator {
 
   bool admits(const model::scenario& candidate) override { return !obstacle_to(candidate); }
   trial run(const model::scenario& candidate, int draw) override;
+  trial run_at_length(const model::scenario& candidate) override;
+  trial run_like(const model::scenario& candidate, const trial& measured) override;
   std::vector<tenant_observation> observe(const model::scenario& candidate) override;
 
  private:

@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "analysis/runs/choosing/tuning.hpp"
+#include "analysis/search/predicted_sharing.hpp"
 #include "launcher/procedures/tuning/prediction_evaluator.hpp"
 #include "launcher/procedures/tuning/trial_evaluator.hpp"
 #include "launcher/procedures/tuning/tuner.hpp"
@@ -70,8 +73,11 @@ class sharing_tuner {
         predictions_(context.launcher),
         engine_(trials_, {.goal = context.results().runs.front().known_goal(),
                           .is_free = std::bind_front(may_change, options.given),
-                          .fresh_time = budget.fresh_time()}),
-        predicts_(can_predict(predictions_, question.starts.front())) {}
+                          .fresh_time = budget.fresh_time()}) {
+    if (can_predict(predictions_, question.starts.front())) {
+      predicted_.emplace(predictions_, engine_, question);
+    }
+  }
 
   void run() {
     for (std::size_t attempt = 0; attempt < most_winners; ++attempt) {
@@ -85,42 +91,38 @@ class sharing_tuner {
  private:
   static constexpr std::size_t most_winners = 3;
 
+  void search_on() {
+    auto found = predicted_ ? predicted_->winner() : std::nullopt;
+    if (!found) {
+      predicted_.reset();
+      found = analysis::best_sharing(engine_, *question_);
+    }
+    found_ = found_or_throw(std::move(found));
+    is_promising_ =
+        predicted_ || engine_.rating_of(found_.winner).value_or(analysis::rating{}).meets();
+    trials_.end_workers();
+  }
+
   /// Searches on, and gives the winner a fresh point unless a resumed search has one. False if
   /// there is no new winner that is worth fresh trials.
   bool choose_winner(std::size_t attempt) {
     if (!was_finished_) {
-      found_ = found_or_throw(predicts_ ? analysis::best_sharing(predictions_, engine_, *question_)
-                                        : analysis::best_sharing(engine_, *question_));
-      trials_.end_workers();
-      is_promising_ = found_.is_only_predicted ||
-                      engine_.rating_of(found_.winner).value_or(analysis::rating{}).meets();
+      search_on();
     }
-    if (attempt < fresh_points(context_).size()) {
+    const std::vector<std::size_t> earlier = fresh_points(context_);
+    if (attempt < earlier.size()) {
       return true;
     }
-    if (was_finished_ || (!is_promising_ && has_searched_)) {
-      return false;
-    }
-    if (const auto verdict = verdict_on_winner()) {
-      if (!*verdict) {
-        measure_baselines(context_, fresh_points(context_).front(), *budget_, *options_);
-      }
+    const auto has_figures = [&](std::size_t index) {
+      return context_.results().points[index].has_measured(0);
+    };
+    if (was_finished_ || (!is_promising_ && std::ranges::any_of(earlier, has_figures))) {
       return false;
     }
     const std::string name = attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1);
-    add_fresh_point(context_, name,
-                    budget_->for_confirming(found_.winner, found_.is_only_predicted),
+    add_fresh_point(context_, name, budget_->for_confirming(found_.winner, found_.fresh_time),
                     question_->starts.front().common.repeats);
     return true;
-  }
-
-  /// Whether the winner meets all needs, if it is the predicted one and its fresh trials decided
-  /// that.
-  [[nodiscard]] std::optional<bool> verdict_on_winner() const {
-    return predicted_verdict_.has_value() &&
-                   is_winner(found_, context_.results().points[fresh_points(context_).front()])
-               ? predicted_verdict_
-               : std::nullopt;
   }
 
   /// Runs the fresh trials, and tells the search of them if it is to go on.
@@ -128,20 +130,15 @@ class sharing_tuner {
     const std::size_t index = fresh_points(context_)[attempt];
     measure_afresh(context_, {index}, *budget_, *options_);
     const point& fresh = context_.results().points[index];
-    found_.exhaustive &=
-        was_finished_ || is_winner(found_, fresh) || verdict_on_winner().has_value();
+    found_.exhaustive &= was_finished_ || is_winner(found_, fresh);
     const analysis::point_summary summary =
         analysis::summarise(fresh, context_.results().machine_of(fresh));
     const auto rated = analysis::rating_of(summary, engine_.rules().goal);
-    const std::optional<bool> verdict = analysis::meets_needs(summary);
-    if (found_.is_only_predicted) {
-      engine_.adopt(fresh);
-      predicted_verdict_ = verdict;
-      announce_more_search(verdict != true);
-      return false;
+    if (!rated) {
+      // Predictions cannot tell that a program fails, but measured candidates do.
+      return !std::exchange(predicted_, std::nullopt);
     }
-    has_searched_ = true;
-    if (!rated || verdict == true) {
+    if (analysis::meets_needs(summary) == true) {
       return true;
     }
     const bool is_out_of_attempts = attempt + 1 == most_winners;
@@ -149,14 +146,19 @@ class sharing_tuner {
       measure_baselines(context_, index, *budget_, *options_);
       return true;
     }
-    announce_more_search(!is_out_of_attempts);
-    engine_.reject(fresh.scenario, *rated);
+    if (!is_out_of_attempts && !was_finished_) {
+      reject(fresh, *rated);
+    }
     return false;
   }
 
-  void announce_more_search(bool is_needed) const {
-    if (is_needed && !context_.quiet && !was_finished_) {
+  void reject(const point& fresh, const analysis::rating& rated) {
+    if (!context_.quiet) {
       print_message("The fresh trials do not show the target to be met, so the search goes on.");
+    }
+    engine_.reject(fresh.scenario, rated);
+    if (predicted_) {
+      predicted_->reject(fresh);
     }
   }
 
@@ -167,12 +169,10 @@ class sharing_tuner {
   trial_evaluator trials_;
   prediction_evaluator predictions_;
   analysis::search engine_;
-  bool predicts_;
+  std::optional<analysis::predicted_sharing> predicted_;  ///< Null if candidates are measured.
   bool was_finished_ = context_.results().runs.front().search.has_value();
   analysis::search_result found_;
-  std::optional<bool> predicted_verdict_;  ///< Of the fresh trials of a predicted winner.
   bool is_promising_ = true;
-  bool has_searched_ = false;  ///< Some winner so far came from measured candidates.
 };
 
 }  // namespace

@@ -133,14 +133,15 @@ void time_budget::refuse_over(nanoseconds limit, nanoseconds used) const {
 }
 
 model::scenario time_budget::for_confirming(model::scenario scenario,
-                                            bool is_only_predicted) const {
+                                            std::optional<nanoseconds> windows) const {
   const scenario_settings& asked = start_.common;
   scenario.common.warmup = {warmup_, asked.warmup.grows};
   scenario.common.duration = duration_;
   scenario.common.budget.reset();
   if (asked.duration.grows) {
     // A winner may take half of what is left, so that another can follow it.
-    const nanoseconds share = is_only_predicted ? total_ / 4 : (total_ - spent()) * 9 / 20;
+    const nanoseconds half = (total_ - spent()) * 9 / 20;
+    const nanoseconds share = windows ? std::min(half, (asked.repeats * warmup_) + *windows) : half;
     scenario.common.duration = {at_most(asked.duration, duration_ / 3), true};
     scenario.common.budget =
         at_most(24h, std::max<nanoseconds>({1s, asked.repeats * (warmup_ + duration_), share}));

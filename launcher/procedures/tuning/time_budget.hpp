@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "ipc/system/clock.hpp"
@@ -19,9 +20,9 @@ class time_budget {
               const choice_list& given, tuning_goal goal);
 
   [[nodiscard]] model::scenario for_searching(model::scenario scenario) const;
-  /// A winner that is only predicted may well be wrong, so it gets less of the time.
+  /// `windows` is how long a winner is predicted to need.
   [[nodiscard]] model::scenario for_confirming(model::scenario scenario,
-                                               bool is_only_predicted = false) const;
+                                               std::optional<nanoseconds> windows = {}) const;
 
   /// Notes the time that a trial of the search took outside its windows. Throws input_error if the
   /// first trial shows that the budget is far too short.

@@ -66,24 +66,28 @@ TEST_CASE_METHOD(profiled_sleeper,
 }
 
 TEST_CASE_METHOD(profiled_sleeper,
-                 "a predicted winner that nothing can beat has only its fresh trials") {
+                 "a prediction that holds costs one short trial before the fresh ones") {
   const outcome result =
       run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 5s --repeats 1 "
           "--warmup 0 --duration 16s --no-probe --rate 35");
-  CHECK(starts() == 2);
+  CHECK(starts() == 3);
   CHECK_THAT(result.output, contains("1 replica"));
   CHECK_THAT(result.output, contains("profiles predict"));
 }
 
 TEST_CASE_METHOD(profiled_sleeper,
                  "a predicted winner that fails is replaced, at no cost in status") {
+  // Its first start is the short trial's.
   write_program(
-      "if not os.path.exists('failed'): open('failed', 'w'); sys.exit(4)\nfor _ in "
-      "cotenant.queries(): time.sleep(0.01)");
+      "print(end='.', file=open('count', 'a'), flush=True)\n"
+      "if os.path.getsize('count') == 2: sys.exit(4)\n"
+      "for _ in cotenant.queries(): time.sleep(0.01)");
   const outcome result =
       run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 5s --repeats 1 "
-          "--warmup 0 --duration 4s --no-probe --format json --rate 220");
-  CHECK(result.printed()["points"][0]["status"] == "failed");
+          "--warmup 0 --duration 16s --no-probe --format json --rate 35");
+  const json points = result.printed()["points"];
+  REQUIRE(points.size() == 2);
+  CHECK((points[0]["status"] == "failed" && points[1]["status"] == "ok"));
   CHECK(result.status != 1);
 }
 

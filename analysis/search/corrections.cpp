@@ -1,0 +1,136 @@
+#include "analysis/search/corrections.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <tuple>
+
+#include "analysis/lists.hpp"
+#include "analysis/statistics/summary.hpp"
+#include "workloads/scenarios.hpp"
+
+namespace cotenant::analysis {
+namespace {
+
+auto way_of_sharing(const model::scenario& scenario) {
+  return std::tuple{
+      scenario.common.sharing,
+      std::ranges::any_of(scenario.tenants, &tenant_settings::masked, &tenant::settings),
+      std::ranges::any_of(scenario.tenants,
+                          [](const tenant& each) { return each.settings.mps_percent < 100; })};
+}
+
+/// Each tenant's tightest target, as if these trials had been measured.
+std::vector<target_verdict> tightest_targets(const model::scenario& scenario,
+                                             std::vector<trial> trials) {
+  for (trial& each : trials) {
+    each.predicted.clear();
+  }
+  const point tried{.scenario = scenario, .trials = std::move(trials)};
+  const machine_info anywhere;
+  return mapped(summarise(tried, anywhere).tenants, [](const tenant_summary& each) {
+    return each.targets.empty()
+               ? target_verdict{}
+               : std::ranges::max(each.targets | std::views::values, {}, &target_verdict::strain);
+  });
+}
+
+/// 1 if either has no strain.
+double ratio_of_strains(const target_verdict& one, const target_verdict& other) {
+  const double ratio = one.strain.value_or(NAN) / other.strain.value_or(NAN);
+  return ratio > 0 ? ratio : 1;
+}
+
+/// The factor by which a strain must stay below 1 for about five fresh runs in six to show that.
+double room_to_confirm(double spread_of_a_second, nanoseconds fresh_time) {
+  // Slow queries come in bursts, which a simulated window does not record.
+  constexpr double clustering = 2;
+  constexpr double error_of_correction = 0.04;
+  const double spread = spread_of_a_second * std::sqrt(clustering / to_seconds(fresh_time));
+  return std::exp(spread + std::hypot(spread / 2, error_of_correction));
+}
+
+}  // namespace
+
+bool corrections::simulate_at_length(const model::scenario& candidate) {
+  const auto [own, is_new] = long_runs_.try_emplace(workloads::identity_without_window(candidate));
+  if (!is_new) {
+    return false;
+  }
+  const trial window = predictions_->run_at_length(candidate);
+  const auto at_length = tightest_targets(candidate, {window});
+  const auto rough = tightest_targets(candidate, {predictions_->run(candidate, search_draw)});
+  for (std::size_t index = 0; index < candidate.tenants.size(); ++index) {
+    own->second[candidate.tenants[index].name] = {
+        .strain = at_length[index].strain.value_or(0),
+        .luck = ratio_of_strains(rough[index], at_length[index]),
+        .spread_of_a_second = at_length[index].spread().value_or(0) * std::sqrt(window.window_s)};
+  }
+  last_long_run_ = own->second;
+  return true;
+}
+
+bool corrections::learn_from(const model::point& measured) {
+  constexpr double surprise = 1.25;
+  // A greater error belongs to this one candidate.
+  constexpr double greatest_error = 1.5;
+  const model::scenario& candidate = measured.scenario;
+  const auto trials = filtered(measured.trials, [](const trial& each) { return !each.error; });
+  const auto real = tightest_targets(candidate, trials);
+  const auto alike = tightest_targets(candidate, mapped(trials, [&](const trial& each) {
+                                        return predictions_->run_like(candidate, each);
+                                      }));
+  simulate_at_length(candidate);
+
+  const machine_info anywhere;
+  bool meets =
+      std::ranges::none_of(summarise(measured, anywhere).tenants, &tenant_summary::falls_behind);
+  lesson learnt{.candidate = candidate, .was_surprise = !meets};
+  for (std::size_t index = 0; index < candidate.tenants.size(); ++index) {
+    const std::string& name = candidate.tenants[index].name;
+    const double error = ratio_of_strains(real[index], alike[index]);
+    const double unexpected = error / error_for(candidate, name);
+    learnt.was_surprise |= std::max(unexpected, 1 / unexpected) > surprise;
+    meets &= error * long_run_for(candidate, name).strain <= 1;
+    learnt.errors[name] = std::clamp(error, 1 / greatest_error, greatest_error);
+  }
+  lessons_.push_back(std::move(learnt));
+  return meets;
+}
+
+bool corrections::hold_for(const model::scenario& candidate) const {
+  const lesson* const like = last_like(candidate);
+  return like != nullptr && !like->was_surprise;
+}
+
+double corrections::factor_for(const model::scenario& candidate, const std::string& tenant,
+                               nanoseconds fresh_time) const {
+  const long_run own = long_run_for(candidate, tenant);
+  return error_for(candidate, tenant) / own.luck *
+         room_to_confirm(own.spread_of_a_second, fresh_time);
+}
+
+const corrections::lesson* corrections::last_like(const model::scenario& candidate) const {
+  const lesson* last = nullptr;
+  for (const lesson& each : lessons_) {
+    last = way_of_sharing(each.candidate) == way_of_sharing(candidate) ? &each : last;
+  }
+  return last;
+}
+
+double corrections::error_for(const model::scenario& candidate, const std::string& tenant) const {
+  if (lessons_.empty()) {
+    return 1;
+  }
+  const lesson* const like = last_like(candidate);
+  return (like != nullptr ? *like : lessons_.back()).errors.at(tenant);
+}
+
+corrections::long_run corrections::long_run_for(const model::scenario& candidate,
+                                                const std::string& tenant) const {
+  const auto own = long_runs_.find(workloads::identity_without_window(candidate));
+  const auto& tenants = own != long_runs_.end() ? own->second : last_long_run_;
+  return tenants.empty() ? long_run{} : tenants.at(tenant);
+}
+
+}  // namespace cotenant::analysis
