@@ -133,7 +133,7 @@ recipe recipe_of(const recorded_query& query, int sms, const block_resources& sm
   std::ranges::stable_sort(operations, {}, [](const activity& each) {
     return std::pair{each.issued_ns, each.start_ns};
   });
-  recipe made;
+  recipe made{.recorded_sms = sms};
   issued_operations issued;
   std::int64_t host_ns = 0;  // how far the host has come
   auto wait = query.waits.begin();

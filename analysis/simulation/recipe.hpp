@@ -57,12 +57,15 @@ struct step {
 struct recipe {
   std::vector<step> steps;
   double closing_host_ns = 0;  ///< The host's time after the last step. Without steps it is all.
+  int recorded_sms = 1;
 
-  /// The time of its kernels, each weighted by the share of the SMs that it fills.
+  /// The time of its kernels on so many SMs, each weighted by the share of them that it fills.
   [[nodiscard]] double filled_ns(int sms) const {
     double sum = 0;
     for (const step& each : steps) {
-      sum += each.recorded.engine == engine::kernel ? each.run_ns * each.filled(sms) : 0;
+      if (each.recorded.engine == engine::kernel) {
+        sum += each.run_ns * each.blocks_at_once(recorded_sms) * each.share_of_a_block(sms);
+      }
     }
     return sum;
   }

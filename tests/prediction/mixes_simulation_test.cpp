@@ -93,6 +93,22 @@ TEST_CASE("a program that waits unseen holds up its neighbour as it was measured
   CHECK(made.qps_of(made.workers.back()) == Approx(10).epsilon(0.15));
 }
 
+TEST_CASE("a neighbour on fewer SMs presses less, whichever of its recordings is nearest") {
+  launcher::worker_launcher launcher;
+  const auto qps_beside = [&](int sms) {
+    const trial made =
+        predict(launcher,
+                {"--sharing=mps", "--duration=500ms",
+                 "--tenant=name=a,cus=66,profile=" + profile_of("resnet-1-graph"),
+                 fmt::format("--tenant=name=b,cus={},profile={}", sms, profile_of("bert-32"))})
+            .point.trials.front();
+    return made.qps_of(made.workers.front());
+  };
+  // It was recorded on 32 SMs and on 66.
+  CHECK(qps_beside(44) == Approx(qps_beside(48)).epsilon(0.04));
+  CHECK(qps_beside(44) > 1.03 * qps_beside(66));
+}
+
 TEST_CASE("several streams widen a range under time slices, but not under MPS") {
   launcher::worker_launcher launcher;
   const auto doubt_under = [&](const std::string& sharing) {
