@@ -18,28 +18,34 @@ bool is_clearly_better(const search::entry& one, const search::entry& other, tun
 }  // namespace
 
 std::optional<search_result> predicted_sharing::winner() {
-  constexpr int most_trials = 4;
   while (const auto chosen = best_guess()) {
     const model::scenario& candidate = chosen->best.scenario();
-    if (corrections_.simulate_at_length(candidate)) {
-      continue;
-    }
-    if (corrections_.hold_for(candidate) || measured_->has_tried(candidate)) {
+    if (!corrections_.hold_for(candidate) && !measured_->has_tried(candidate)) {
+      if (!try_briefly(candidate)) {
+        break;
+      }
+    } else if (!corrections_.simulate_at_length(candidate)) {
       measured_->note_skipped({skip_reason::predicted_worse});
       search_result found = measured_->finish(candidate);
       found.fresh_time = chosen->fresh_time;
       return found;
     }
-    const search::entry* const tried =
-        trials_++ < most_trials ? measured_->try_new(candidate) : nullptr;
-    if (tried == nullptr || tried->failed) {
-      break;
-    }
-    if (!corrections_.learn_from(tried->tried)) {
-      fallen_short_.push_back(candidate);
-    }
   }
   return std::nullopt;
+}
+
+/// False if the trial failed, or if there may be no more.
+bool predicted_sharing::try_briefly(const model::scenario& candidate) {
+  constexpr int most_trials = 4;
+  const search::entry* const tried =
+      trials_++ < most_trials ? measured_->try_new(candidate) : nullptr;
+  if (tried == nullptr || tried->failed) {
+    return false;
+  }
+  if (!corrections_.learn_from(tried->tried)) {
+    fallen_short_.push_back(candidate);
+  }
+  return true;
 }
 
 void predicted_sharing::reject(const model::point& fresh) {

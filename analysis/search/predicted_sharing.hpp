@@ -34,6 +34,7 @@ class predicted_sharing {
     nanoseconds fresh_time;
   };
 
+  bool try_briefly(const model::scenario& candidate);
   [[nodiscard]] std::optional<guess> best_guess() const;
   [[nodiscard]] std::optional<guess> guess_for(nanoseconds fresh_time) const;
 

@@ -128,6 +128,21 @@ TEST_CASE_METHOD(profiled_sleeper, "a predicted winner that clearly misses has n
   }
 }
 
+TEST_CASE_METHOD(profiled_sleeper,
+                 "the search goes on after a predicted winner's fresh trials miss") {
+  // It is as fast as its profile only in the short trial.
+  write_program(
+      "pause = 0.04 if os.path.exists('again') else 0.01\nopen('again', 'w')\n"
+      "for _ in cotenant.queries(): time.sleep(pause)");
+  const json points =
+      run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 5s --repeats 1 "
+          "--warmup 0 --duration 14s --no-probe --format json --rate 35")
+          .printed()["points"];
+  REQUIRE(points.size() >= 2);
+  CHECK(points[0]["overloaded"] == true);
+  CHECK(points[1]["settings"]["procs"] > points[0]["settings"]["procs"]);
+}
+
 TEST_CASE_METHOD(unmodified, "a server's profile shows how many requests it serves at once") {
   write("server.py",
         launcher::read_small_file(source_file("tests/programs/server.py")).value_or(""));
