@@ -5,14 +5,15 @@
 namespace cotenant::analysis {
 namespace {
 
-bool is_clearly_better(const search::entry& one, const search::entry& other, tuning_goal goal) {
-  constexpr double clearly = 1.1;
+/// Whether one candidate has fewer replicas, or leaves more by this factor.
+bool is_better_by(double factor, const search::entry& one, const search::entry& other,
+                  tuning_goal goal) {
   if (goal == tuning_goal::fewest) {
     return one.scenario().worker_count() < other.scenario().worker_count();
   }
   const auto beneficiaries = beneficiaries_of(one.scenario());
-  return goal != tuning_goal::p99 && joint_speed(one.rating, beneficiaries) >
-                                         clearly * joint_speed(other.rating, beneficiaries);
+  return goal != tuning_goal::p99 &&
+         joint_speed(one.rating, beneficiaries) > factor * joint_speed(other.rating, beneficiaries);
 }
 
 }  // namespace
@@ -55,13 +56,18 @@ void predicted_sharing::reject(const model::point& fresh) {
 
 /// Longer fresh trials let a winner come nearer to its target, which sometimes gains a lot.
 std::optional<predicted_sharing::guess> predicted_sharing::best_guess() const {
+  // The gain for which the usual fresh time is spent once more.
+  constexpr double price_of_time = 0.05;
   const search_rules& rules = measured_->rules();
   const bool may_take_longer = trials_ > 0 && question_->starts.front().common.duration.grows;
   std::optional<guess> chosen = guess_for(rules.fresh_time);
   for (const nanoseconds longer : {2 * rules.fresh_time, 4 * rules.fresh_time}) {
     auto other =
         may_take_longer && longer <= measured_->time_left() ? guess_for(longer) : std::nullopt;
-    if (other && (!chosen || is_clearly_better(other->best, chosen->best, rules.goal))) {
+    const double added =
+        chosen ? to_seconds(longer - chosen->fresh_time) / to_seconds(rules.fresh_time) : 0;
+    if (other && (!chosen || is_better_by(1 + (added * price_of_time), other->best, chosen->best,
+                                          rules.goal))) {
       chosen = std::move(other);
     }
   }

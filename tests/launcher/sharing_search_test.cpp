@@ -140,7 +140,7 @@ TEST_CASE("one short trial corrects predictions, whatever the luck of its arriva
   CHECK(left_with >= 0.95 * left_without);
 }
 
-TEST_CASE("longer fresh trials are planned where they gain a tenth and the budget allows them") {
+TEST_CASE("longer fresh trials are planned where they gain enough and the budget allows them") {
   using namespace std::chrono_literals;
   const int target_ms = GENERATE(4, 50);
   CAPTURE(target_ms);

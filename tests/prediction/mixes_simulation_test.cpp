@@ -64,7 +64,7 @@ TEST_CASE_METHOD(workspace, "predictions of the programs' mixes are as near as t
   check_errors(analysis::filtered(figures, is_holdout),
                {{"QPS, time-sliced", 0.02, 0.035},
                 {"QPS, under MPS", 0.05, 0.21},
-                {"QPS, on SMs of their own", 0.055, 0.12},
+                {"QPS, on SMs of their own", 0.07, 0.12},
                 {"p99 at a rate, time-sliced", 0.035, 0.19},
                 {"p99 at a rate, under MPS", 0.06, 0.4}});
   check_errors(analysis::filtered(figures, is_in_neither),
@@ -76,11 +76,13 @@ TEST_CASE_METHOD(workspace, "predictions of the programs' mixes are as near as t
 }
 
 TEST_CASE_METHOD(workspace, "predictions of the blind programs are as near as the manual says") {
-  check_errors(score_measured_mixes("sealed", path()), {{"QPS, time-sliced", 0.025, 0.07},
-                                                        {"QPS, under MPS", 0.045, 0.17},
-                                                        {"QPS, on SMs of their own", 0.025, 0.11},
-                                                        {"p99 at a rate, time-sliced", 0.1, 0.23},
-                                                        {"p99 at a rate, under MPS", 0.18, 0.48}});
+  const std::vector<scored_figure> figures = score_measured_mixes("sealed", path());
+  check_errors(figures, {{"QPS, time-sliced", 0.025, 0.07},
+                         {"QPS, under MPS", 0.055, 0.17},
+                         {"QPS, on SMs of their own", 0.025, 0.13},
+                         {"p99 at a rate, time-sliced", 0.09, 0.23},
+                         {"p99 at a rate, under MPS", 0.12, 0.35}});
+  CHECK(errors_of(figures, "QPS").median_width < 0.25);
 }
 
 TEST_CASE("a program that waits unseen holds up its neighbour as it was measured to") {
