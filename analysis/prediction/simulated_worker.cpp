@@ -7,6 +7,21 @@
 #include "analysis/lists.hpp"
 
 namespace cotenant::analysis {
+namespace {
+
+/// A server that works on several requests at once is held up for only a part of each one's time.
+service_record holdups_of(service_record times, const behaviour& program) {
+  if (program.loads.size() > 1 && times.sum_s > 0) {
+    const double at_capacity_s = program.mean_ns / program.gain_from_crowding / 1e9;
+    const double part =
+        std::max(at_capacity_s / times.mean_s(), 1 / static_cast<double>(program.loads.size()));
+    times.sum_s *= part;
+    times.sum_of_squares *= part * part;
+  }
+  return times;
+}
+
+}  // namespace
 
 simulated_worker::simulated_worker(simulation::machine& machine, std::size_t number,
                                    const worker_plan& plan, const ipc::window& window,
@@ -159,7 +174,7 @@ worker_result simulated_worker::finish() {
           .backlogged = arrivals_ && counters_.last_caught_up < window_.opens + (length / 4),
           .starved = counters_.starved != 0,
           .service = counters_.service,
-          .holdup = counters_.holdup,
+          .holdup = holdups_of(counters_.holdup, *plan_->behaviour),
           .carried_in_s = to_seconds(counters_.carried_in),
           .delay_s = to_seconds(plan_->contract.start_delay())};
 }

@@ -27,6 +27,7 @@ struct behaviour {
   /// By the number of queries that it is serving, from 1. A server serves as many at once as there
   /// are entries, and queues the rest.
   std::vector<simulation::query_load> loads;
+  double gain_from_crowding = 1;  ///< Its greatest QPS over that with one query in flight.
   bool lacks_antagonist = false;  ///< So its use of the memory is only an estimate.
   bool is_extrapolated = false;   ///< It has fewer SMs than any run of its profile.
 

@@ -20,8 +20,9 @@ void add_concurrency(behaviour& to, const profile& program) {
   }
   constexpr double nearly = 0.9;
   const double lone_qps = runs[1]->qps;
-  const double full_qps =
-      nearly * std::ranges::max(runs | std::views::values, {}, &profiled_run::qps)->qps;
+  const double most_qps = std::ranges::max(runs | std::views::values, {}, &profiled_run::qps)->qps;
+  const double full_qps = nearly * most_qps;
+  to.gain_from_crowding = most_qps / lone_qps;
   const behaviour alone = behaviour_alone(program, program.runs.front().given);
   for (auto known = runs.begin(); known->second->qps < full_qps; ++known) {
     const profiled_run& fewer = *known->second;

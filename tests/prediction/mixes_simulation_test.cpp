@@ -111,6 +111,18 @@ TEST_CASE("a neighbour on fewer SMs presses less, whichever of its recordings is
   CHECK(qps_beside(44) > 1.03 * qps_beside(66));
 }
 
+TEST_CASE("a predicted server's load is its rate over what it can serve side by side") {
+  launcher::worker_launcher launcher;
+  const std::string profile = "--profile=" + profile_of(GENERATE("clips", "reranker"));
+  const machine_info anywhere;
+  const double most =
+      analysis::summarise(predict(launcher, {profile, "--inflight=32"}).point, anywhere)
+          .total.mean_qps();
+  const point paced = predict(launcher, {profile, fmt::format("--rate={:.0f}", 0.8 * most)}).point;
+  CHECK(analysis::summarise(paced, anywhere).tenants.front().least_capacity.value_or(0) ==
+        Approx(most).epsilon(0.12));
+}
+
 TEST_CASE("several streams widen a range under time slices, but not under MPS") {
   launcher::worker_launcher launcher;
   const auto doubt_under = [&](const std::string& sharing) {
