@@ -20,6 +20,10 @@ auto way_of_sharing(const model::scenario& scenario) {
                           [](const tenant& each) { return each.settings.mps_percent < 100; })};
 }
 
+bool is_same(const model::scenario& one, const model::scenario& other) {
+  return workloads::identity_without_window(one) == workloads::identity_without_window(other);
+}
+
 /// Each tenant's tightest target, as if these trials had been measured.
 std::vector<target_verdict> tightest_targets(const model::scenario& scenario,
                                              std::vector<trial> trials) {
@@ -73,7 +77,7 @@ bool corrections::simulate_at_length(const model::scenario& candidate) {
 bool corrections::learn_from(const model::point& measured) {
   constexpr double surprise = 1.25;
   // A greater error belongs to this one candidate.
-  constexpr double greatest_error = 1.5;
+  constexpr double greatest_error = 2;
   const model::scenario& candidate = measured.scenario;
   const auto trials = filtered(measured.trials, [](const trial& each) { return !each.error; });
   const auto real = tightest_targets(candidate, trials);
@@ -85,7 +89,7 @@ bool corrections::learn_from(const model::point& measured) {
   const machine_info anywhere;
   bool meets =
       std::ranges::none_of(summarise(measured, anywhere).tenants, &tenant_summary::falls_behind);
-  lesson learnt{.candidate = candidate, .was_surprise = !meets};
+  lesson learnt{.candidate = candidate, .is_beyond_correction = !meets};
   for (std::size_t index = 0; index < candidate.tenants.size(); ++index) {
     const std::string& name = candidate.tenants[index].name;
     const double error = ratio_of_strains(real[index], alike[index]);
@@ -93,6 +97,7 @@ bool corrections::learn_from(const model::point& measured) {
     learnt.was_surprise |= std::max(unexpected, 1 / unexpected) > surprise;
     meets &= error * long_run_for(candidate, name).strain <= 1;
     learnt.errors[name] = std::clamp(error, 1 / greatest_error, greatest_error);
+    learnt.is_beyond_correction |= std::max(error, 1 / error) > greatest_error;
   }
   lessons_.push_back(std::move(learnt));
   return meets;
@@ -100,7 +105,8 @@ bool corrections::learn_from(const model::point& measured) {
 
 bool corrections::hold_for(const model::scenario& candidate) const {
   const lesson* const like = last_like(candidate);
-  return like != nullptr && !like->was_surprise;
+  return like != nullptr && !like->is_beyond_correction &&
+         (!like->was_surprise || is_same(like->candidate, candidate));
 }
 
 double corrections::factor_for(const model::scenario& candidate, const std::string& tenant,
@@ -110,12 +116,15 @@ double corrections::factor_for(const model::scenario& candidate, const std::stri
          room_to_confirm(own.spread_of_a_second, fresh_time);
 }
 
+/// The candidate's own last lesson, or else the last of its way of sharing.
 const corrections::lesson* corrections::last_like(const model::scenario& candidate) const {
-  const lesson* last = nullptr;
+  const lesson* own = nullptr;
+  const lesson* alike = nullptr;
   for (const lesson& each : lessons_) {
-    last = way_of_sharing(each.candidate) == way_of_sharing(candidate) ? &each : last;
+    own = is_same(each.candidate, candidate) ? &each : own;
+    alike = way_of_sharing(each.candidate) == way_of_sharing(candidate) ? &each : alike;
   }
-  return last;
+  return own != nullptr ? own : alike;
 }
 
 double corrections::error_for(const model::scenario& candidate, const std::string& tenant) const {

@@ -33,7 +33,7 @@ class corrections {
   /// The point must have figures. Returns whether it would meet its needs in the long run.
   bool learn_from(const model::point& measured);
 
-  /// Whether the last candidate of this way of sharing turned out about as it was predicted.
+  /// Whether its own trial has corrected it, or the last of its way of sharing was no surprise.
   [[nodiscard]] bool hold_for(const model::scenario& candidate) const;
 
   /// A factor on a tenant's predicted strain. If the product is below 1, fresh windows of this
@@ -51,6 +51,7 @@ class corrections {
     model::scenario candidate;
     std::map<std::string, double> errors;  ///< By tenant: the measured strain over the predicted.
     bool was_surprise = false;
+    bool is_beyond_correction = false;  ///< Not even this candidate is now predicted well.
   };
 
   [[nodiscard]] const lesson* last_like(const model::scenario& candidate) const;

@@ -21,14 +21,15 @@ bool is_better_by(double factor, const search::entry& one, const search::entry& 
 std::optional<search_result> predicted_sharing::winner() {
   while (const auto chosen = best_guess()) {
     const model::scenario& candidate = chosen->best.scenario();
-    if (!corrections_.hold_for(candidate) && !measured_->has_tried(candidate)) {
-      if (!try_briefly(candidate)) {
+    // Without time for another short trial, the corrected guess is the best that there is.
+    if (!corrections_.hold_for(candidate) && !measured_->ran_out_of_time()) {
+      if (!try_briefly(candidate) && !measured_->ran_out_of_time()) {
         break;
       }
     } else if (!corrections_.simulate_at_length(candidate)) {
       measured_->note_skipped({skip_reason::predicted_worse});
       search_result found = measured_->finish(candidate);
-      found.fresh_time = chosen->fresh_time;
+      found.fresh_time = has_rejected_ ? std::nullopt : std::optional{chosen->fresh_time};
       return found;
     }
   }
@@ -39,19 +40,23 @@ std::optional<search_result> predicted_sharing::winner() {
 bool predicted_sharing::try_briefly(const model::scenario& candidate) {
   constexpr int most_trials = 4;
   const search::entry* const tried =
-      trials_++ < most_trials ? measured_->try_new(candidate) : nullptr;
+      trials_++ < most_trials ? measured_->try_once(candidate) : nullptr;
   if (tried == nullptr || tried->failed) {
     return false;
   }
   if (!corrections_.learn_from(tried->tried)) {
-    fallen_short_.push_back(candidate);
+    ruled_out_.push_back({candidate});
   }
   return true;
 }
 
 void predicted_sharing::reject(const model::point& fresh) {
-  corrections_.learn_from(fresh);
-  fallen_short_.push_back(fresh.scenario);
+  has_rejected_ = true;
+  const machine_info anywhere;
+  const point_summary summary = summarise(fresh, anywhere);
+  const bool may_meet = corrections_.learn_from(fresh) && meets_needs(summary) != false;
+  ruled_out_.push_back(
+      {fresh.scenario, may_meet ? from_seconds(1.5 * summary.measured_s()) : nanoseconds::max()});
 }
 
 /// Longer fresh trials let a winner come nearer to its target, which sometimes gains a lot.
@@ -61,9 +66,9 @@ std::optional<predicted_sharing::guess> predicted_sharing::best_guess() const {
   const search_rules& rules = measured_->rules();
   const bool may_take_longer = trials_ > 0 && question_->starts.front().common.duration.grows;
   std::optional<guess> chosen = guess_for(rules.fresh_time);
-  for (const nanoseconds longer : {2 * rules.fresh_time, 4 * rules.fresh_time}) {
-    auto other =
-        may_take_longer && longer <= measured_->time_left() ? guess_for(longer) : std::nullopt;
+  for (nanoseconds longer = 2 * rules.fresh_time;
+       may_take_longer && longer <= measured_->time_left(); longer *= 2) {
+    auto other = guess_for(longer);
     const double added =
         chosen ? to_seconds(longer - chosen->fresh_time) / to_seconds(rules.fresh_time) : 0;
     if (other && (!chosen || is_better_by(1 + (added * price_of_time), other->best, chosen->best,
@@ -84,8 +89,10 @@ std::optional<predicted_sharing::guess> predicted_sharing::guess_for(nanoseconds
   };
   search predicted{*predictions_, rules};
   predicted.rating_of(start, /*observed=*/start.tenants.size() == 1);
-  for (const model::scenario& each : fallen_short_) {
-    predicted.rule_out(each);
+  for (const exclusion& each : ruled_out_) {
+    if (fresh_time <= each.longest_fresh_time) {
+      predicted.rule_out(each.candidate);
+    }
   }
   return best_sharing(predicted, *question_) && predicted.best().rating.meets()
              ? std::optional{guess{predicted.best(), fresh_time}}

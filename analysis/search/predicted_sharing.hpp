@@ -21,8 +21,9 @@ class predicted_sharing {
         question_(&question),
         corrections_(predictions) {}
 
-  /// It may have had no trial. Null if no candidate is predicted to meet the targets, or if a few
-  /// trials have not made the predictions hold. The candidates must then be measured.
+  /// It may have had no trial, and only the first has its fresh time planned. Null if no candidate
+  /// is predicted to meet the targets, or if a few trials have not made the predictions hold. The
+  /// candidates must then be measured.
   std::optional<search_result> winner();
 
   /// Drops a winner whose fresh trials did not show its targets to be met, and learns from them.
@@ -33,6 +34,11 @@ class predicted_sharing {
     search::entry best;
     nanoseconds fresh_time;
   };
+  struct exclusion {
+    model::scenario candidate;
+    /// An undecided winner may have another turn, if that is longer.
+    nanoseconds longest_fresh_time = nanoseconds::max();
+  };
 
   bool try_briefly(const model::scenario& candidate);
   [[nodiscard]] std::optional<guess> best_guess() const;
@@ -42,8 +48,9 @@ class predicted_sharing {
   search* measured_;
   const sharing_question* question_;
   corrections corrections_;
-  std::vector<model::scenario> fallen_short_;
+  std::vector<exclusion> ruled_out_;
   int trials_ = 0;
+  bool has_rejected_ = false;
 };
 
 }  // namespace cotenant::analysis

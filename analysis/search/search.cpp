@@ -113,6 +113,14 @@ const search::entry* search::try_new(const model::scenario& candidate, nanosecon
   return &added;
 }
 
+const search::entry* search::try_once(const model::scenario& candidate) {
+  const entry* const added = try_new(candidate);
+  if (added != nullptr) {
+    require_room(entry_for(candidate).rating);
+  }
+  return added;
+}
+
 bool search::try_again(const entry& known) {
   if (evaluator_->cost_of(known.scenario()) >
       std::min(time_left(), evaluator_->time_left(known.scenario()))) {
@@ -132,7 +140,7 @@ std::optional<rating> search::rating_of(const std::optional<model::scenario>& ca
     return std::nullopt;
   }
   try_new(*candidate);
-  if (!has_tried(*candidate)) {
+  if (!by_identity_.contains(workloads::identity_without_window(*candidate))) {
     return std::nullopt;
   }
   entry& known = entry_for(*candidate);
@@ -148,10 +156,6 @@ std::optional<rating> search::rating_of(const std::optional<model::scenario>& ca
     require_room(known.rating);
   }
   return known.failed ? std::nullopt : std::optional{known.rating};
-}
-
-bool search::has_tried(const model::scenario& candidate) const {
-  return by_identity_.contains(workloads::identity_without_window(candidate));
 }
 
 void search::rule_out(const model::scenario& candidate) {
@@ -199,7 +203,9 @@ const search::entry& search::best() const {
       .merit = top.merit * (rules_.goal == tuning_goal::fewest && top.meets() ? 1 : 0.97)};
   std::erase_if(leaders, [&](const entry* each) { return bar.beats(each->rating); });
   return *std::ranges::min(leaders, {}, [&](const entry* each) {
-    return changes_between(entries_.front().scenario(), each->scenario()).size();
+    return changes_between(rules_.start ? *rules_.start : entries_.front().scenario(),
+                           each->scenario())
+        .size();
   });
 }
 

@@ -21,6 +21,8 @@ struct search_rules {
   tuning_goal goal = tuning_goal::automatic;
   /// Whether the user has left a tenant's setting to the search.
   std::function<bool(const model::tenant&, const std::string& setting)> is_free;
+  /// What the changes of a candidate are counted from, if not the first one that is tried.
+  std::optional<model::scenario> start;
   nanoseconds fresh_time{};  ///< How long a winner's fresh trials will last in all.
   /// For predictions: a factor on the strain of a candidate's tenant. That alone then decides
   /// whether its targets count as met, and the predicted range does not.
@@ -67,6 +69,9 @@ class search {
   /// confirming a winner. Null if it ran none. The first candidate always runs.
   const entry* try_new(const model::scenario& candidate, nanoseconds reserve = {});
 
+  /// The same, but the candidate must beat its target by a margin.
+  const entry* try_once(const model::scenario& candidate);
+
   /// Gives a candidate one more trial. False if the time does not suffice.
   bool try_again(const entry& known);
 
@@ -88,7 +93,6 @@ class search {
   /// least one candidate must have succeeded.
   [[nodiscard]] const entry& best() const;
 
-  [[nodiscard]] bool has_tried(const model::scenario& candidate) const;
   [[nodiscard]] nanoseconds time_left() const;
   [[nodiscard]] bool ran_out_of_time() const { return ran_out_of_time_; }
 

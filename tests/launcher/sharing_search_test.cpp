@@ -164,6 +164,46 @@ TEST_CASE("longer fresh trials are planned where they gain enough and the budget
         is_tight);
 }
 
+TEST_CASE("a profile that is far too slow does not leave a service with idle replicas") {
+  simulated_gpu gpu;
+  simulated_gpu guesses;
+  gpu.units_wanted = guesses.units_wanted = 2;
+  guesses.query_ms *= 5;
+  const int fewest =
+      gpu.search("--slo-p99 30ms --rate 900 -- s", tuning_goal::fewest).winner.worker_count();
+  CHECK(winner_with(guesses, gpu).worker_count() == fewest);
+}
+
+TEST_CASE("without time for a second short trial, the corrected guess wins") {
+  simulated_gpu gpu;
+  simulated_gpu guesses;
+  gpu.units_wanted = guesses.units_wanted = 2;
+  guesses.query_ms *= 0.7;
+  gpu.search("--slo-p99 5ms --rate 2400 -- s", tuning_goal::fewest);
+  gpu.most_trials = 1;
+  const model::scenario winner = winner_with(guesses, gpu);
+  REQUIRE(gpu.tried.size() == 1);
+  CHECK_FALSE(gpu.truth(gpu.tried.front()).meets());
+  CHECK(gpu.truth(winner).meets());
+}
+
+TEST_CASE("an undecided winner has another turn only if the budget allows a longer one") {
+  using namespace std::chrono_literals;
+  const nanoseconds budget = GENERATE(30s, 1000s);
+  simulated_gpu gpu;
+  gpu.seed = 1;
+  gpu.search("--procs 1 --sharing processes --slo-p99 5ms --rate 300 -- s", tuning_goal::fewest);
+  gpu.most_trials = budget.count();
+  analysis::search measured{gpu, gpu.engine->rules()};
+  analysis::predicted_sharing predicted{gpu, measured, gpu.question};
+  const analysis::search_result first = predicted.winner().value_or(analysis::search_result{});
+  REQUIRE(first.fresh_time == 18s);
+  predicted.reject(gpu.measured(first.winner, 25));
+  const auto second = predicted.winner();
+  CHECK(second.has_value() == (budget > 30s));
+  CHECK_FALSE(second.value_or(analysis::search_result{}).fresh_time);
+}
+
 TEST_CASE("a tenant that needs more replicas even alone gets them") {
   simulated_gpu gpu;
   const model::scenario winner = gpu.search(pair_with("rate=1800,slo-p99=5ms")).winner;

@@ -75,7 +75,10 @@ class simulated_gpu final : public analysis::forecaster {
       return !given.is_given(own.name, setting);
     };
     engine = std::make_unique<analysis::search>(
-        *this, analysis::search_rules{goal, is_free, std::chrono::seconds{18}});
+        *this, analysis::search_rules{.goal = goal,
+                                      .is_free = is_free,
+                                      .start = question.starts.front(),
+                                      .fresh_time = std::chrono::seconds{18}});
     return search_on();
   }
 

@@ -17,8 +17,12 @@
 namespace cotenant::analysis {
 namespace {
 
-/// Why a candidate that missed no target was not chosen.
+/// Why a candidate that is not shown to miss was not chosen.
 std::string doubt_about(const point_summary& candidate) {
+  if (std::ranges::any_of(rating_of(candidate).value_or(rating{}).tenants,
+                          [](const tenant_rating& each) { return each.strain > 1.0; })) {
+    return ", from too few queries to be sure that it misses";
+  }
   const auto is_unproven = [](const tenant_summary& each) {
     return each.offered_qps > 0.0 && !each.keeps_up;
   };

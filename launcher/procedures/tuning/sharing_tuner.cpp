@@ -73,6 +73,7 @@ class sharing_tuner {
         predictions_(context.launcher),
         engine_(trials_, {.goal = context.results().runs.front().known_goal(),
                           .is_free = std::bind_front(may_change, options.given),
+                          .start = question.starts.front(),
                           .fresh_time = budget.fresh_time()}) {
     if (can_predict(predictions_, question.starts.front())) {
       predicted_.emplace(predictions_, engine_, question);
@@ -94,7 +95,9 @@ class sharing_tuner {
   void search_on() {
     auto found = predicted_ ? predicted_->winner() : std::nullopt;
     if (!found) {
-      predicted_.reset();
+      if (std::exchange(predicted_, std::nullopt)) {
+        announce("The predictions lead to no winner, so the candidates are measured.");
+      }
       found = analysis::best_sharing(engine_, *question_);
     }
     found_ = found_or_throw(std::move(found));
@@ -153,12 +156,16 @@ class sharing_tuner {
   }
 
   void reject(const point& fresh, const analysis::rating& rated) {
-    if (!context_.quiet) {
-      print_message("The fresh trials do not show the target to be met, so the search goes on.");
-    }
+    announce("The fresh trials do not show the target to be met, so the search goes on.");
     engine_.reject(fresh.scenario, rated);
     if (predicted_) {
       predicted_->reject(fresh);
+    }
+  }
+
+  void announce(const std::string& message) const {
+    if (!context_.quiet) {
+      print_message(message);
     }
   }
 
