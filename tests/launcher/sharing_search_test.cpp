@@ -1,6 +1,7 @@
 // The searches for a way of sharing, on a simulated device whose best is found by trying
 // everything.
 
+#include "analysis/report/decision/decision.hpp"
 #include "analysis/report/wording/wording.hpp"
 #include "model/support/text.hpp"
 #include "tests/support/catch.hpp"
@@ -264,6 +265,19 @@ TEST_CASE("the fewest replicas are those that trying every count finds") {
   CHECK(gpu.truth(found.winner).meets() == (fewest <= 48));
   CHECK((fewest > 48 || found.winner.worker_count() == fewest));
   CHECK(gpu.candidates() <= 12);
+}
+
+TEST_CASE("one replica fewer is not called near a target that its short trial exceeded") {
+  simulated_gpu gpu;
+  gpu.seed = 1;
+  results made = plan_from("--sharing mps --procs 1,2 --slo-p99 4ms --rate 600 -- s");
+  made.runs.front().goal = "fewest";
+  made.points = {gpu.measured(made.points[0].scenario, 0.3),
+                 gpu.measured(made.points[1].scenario, 60)};
+  made.points.front().role = point_role::candidate;
+  REQUIRE(gpu.truth(made.points.front().scenario, 0.3).tenants[0].strain > 1.0);
+  CHECK_THAT(joined(analysis::decision_of(analysis::analyse(made)).why, " "),
+             contains("to be sure that it misses"));
 }
 
 TEST_CASE("replicas that take turns are skipped where their kernels alone fill the time") {
