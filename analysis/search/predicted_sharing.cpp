@@ -66,8 +66,9 @@ std::optional<predicted_sharing::guess> predicted_sharing::best_guess() const {
   const search_rules& rules = measured_->rules();
   const bool may_take_longer = trials_ > 0 && question_->starts.front().common.duration.grows;
   std::optional<guess> chosen = guess_for(rules.fresh_time);
-  for (nanoseconds longer = 2 * rules.fresh_time;
-       may_take_longer && longer <= measured_->time_left(); longer *= 2) {
+  for (nanoseconds longer = rules.fresh_time;
+       may_take_longer && longer <= measured_->time_left() / 2;) {
+    longer *= 2;
     auto other = guess_for(longer);
     const double added =
         chosen ? to_seconds(longer - chosen->fresh_time) / to_seconds(rules.fresh_time) : 0;
