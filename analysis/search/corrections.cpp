@@ -24,25 +24,34 @@ bool is_same(const model::scenario& one, const model::scenario& other) {
   return workloads::identity_without_window(one) == workloads::identity_without_window(other);
 }
 
-/// Each tenant's tightest target, as if these trials had been measured.
-std::vector<target_verdict> tightest_targets(const model::scenario& scenario,
-                                             std::vector<trial> trials) {
+// A greater error belongs to the one candidate that showed it.
+constexpr double greatest_shared_error = 2;
+
+struct tenant_figures {
+  target_verdict tightest;
+  std::optional<double> median_ms;
+};
+
+/// Each tenant's figures, as if these trials had been measured.
+std::vector<tenant_figures> figures_of(const model::scenario& scenario, std::vector<trial> trials) {
   for (trial& each : trials) {
     each.predicted.clear();
   }
   const point tried{.scenario = scenario, .trials = std::move(trials)};
   const machine_info anywhere;
   return mapped(summarise(tried, anywhere).tenants, [](const tenant_summary& each) {
-    return each.targets.empty()
-               ? target_verdict{}
-               : std::ranges::max(each.targets | std::views::values, {}, &target_verdict::strain);
+    tenant_figures made{.median_ms = each.latency.quantile_ms(0.5)};
+    if (!each.targets.empty()) {
+      made.tightest =
+          std::ranges::max(each.targets | std::views::values, {}, &target_verdict::strain);
+    }
+    return made;
   });
 }
 
-/// 1 if either has no strain.
-double ratio_of_strains(const target_verdict& one, const target_verdict& other) {
-  const double ratio = one.strain.value_or(NAN) / other.strain.value_or(NAN);
-  return ratio > 0 ? ratio : 1;
+/// 1 if either is unknown.
+double ratio_of(std::optional<double> one, std::optional<double> other) {
+  return one > 0.0 && other > 0.0 ? one.value_or(1) / other.value_or(1) : 1;
 }
 
 /// The factor by which a strain must stay below 1 for about five fresh runs in six to show that.
@@ -62,13 +71,14 @@ bool corrections::simulate_at_length(const model::scenario& candidate) {
     return false;
   }
   const trial window = predictions_->run_at_length(candidate);
-  const auto at_length = tightest_targets(candidate, {window});
-  const auto rough = tightest_targets(candidate, {predictions_->run(candidate, search_draw)});
+  const auto at_length = figures_of(candidate, {window});
+  const auto rough = figures_of(candidate, {predictions_->run(candidate, search_draw)});
   for (std::size_t index = 0; index < candidate.tenants.size(); ++index) {
     own->second[candidate.tenants[index].name] = {
-        .strain = at_length[index].strain.value_or(0),
-        .luck = ratio_of_strains(rough[index], at_length[index]),
-        .spread_of_a_second = at_length[index].spread().value_or(0) * std::sqrt(window.window_s)};
+        .strain = at_length[index].tightest.strain.value_or(0),
+        .luck = ratio_of(rough[index].tightest.strain, at_length[index].tightest.strain),
+        .spread_of_a_second =
+            at_length[index].tightest.spread().value_or(0) * std::sqrt(window.window_s)};
   }
   last_long_run_ = own->second;
   return true;
@@ -76,14 +86,14 @@ bool corrections::simulate_at_length(const model::scenario& candidate) {
 
 bool corrections::learn_from(const model::point& measured) {
   constexpr double surprise = 1.25;
-  // A greater error belongs to this one candidate.
-  constexpr double greatest_error = 2;
+  // A program that is so much faster has more capacity too, which is not corrected.
+  constexpr double much_faster = 2;
   const model::scenario& candidate = measured.scenario;
   const auto trials = filtered(measured.trials, [](const trial& each) { return !each.error; });
-  const auto real = tightest_targets(candidate, trials);
-  const auto alike = tightest_targets(candidate, mapped(trials, [&](const trial& each) {
-                                        return predictions_->run_like(candidate, each);
-                                      }));
+  const auto real = figures_of(candidate, trials);
+  const auto alike = figures_of(candidate, mapped(trials, [&](const trial& each) {
+                                  return predictions_->run_like(candidate, each);
+                                }));
   simulate_at_length(candidate);
 
   const machine_info anywhere;
@@ -92,12 +102,13 @@ bool corrections::learn_from(const model::point& measured) {
   lesson learnt{.candidate = candidate, .is_beyond_correction = !meets};
   for (std::size_t index = 0; index < candidate.tenants.size(); ++index) {
     const std::string& name = candidate.tenants[index].name;
-    const double error = ratio_of_strains(real[index], alike[index]);
+    const double error = ratio_of(real[index].tightest.strain, alike[index].tightest.strain);
     const double unexpected = error / error_for(candidate, name);
     learnt.was_surprise |= std::max(unexpected, 1 / unexpected) > surprise;
     meets &= error * long_run_for(candidate, name).strain <= 1;
-    learnt.errors[name] = std::clamp(error, 1 / greatest_error, greatest_error);
-    learnt.is_beyond_correction |= std::max(error, 1 / error) > greatest_error;
+    learnt.errors[name] = error;
+    learnt.is_beyond_correction |=
+        ratio_of(alike[index].median_ms, real[index].median_ms) > much_faster;
   }
   lessons_.push_back(std::move(learnt));
   return meets;
@@ -132,7 +143,11 @@ double corrections::error_for(const model::scenario& candidate, const std::strin
     return 1;
   }
   const lesson* const like = last_like(candidate);
-  return (like != nullptr ? *like : lessons_.back()).errors.at(tenant);
+  const lesson& nearest = like != nullptr ? *like : lessons_.back();
+  const double error = nearest.errors.at(tenant);
+  return is_same(nearest.candidate, candidate)
+             ? error
+             : std::clamp(error, 1 / greatest_shared_error, greatest_shared_error);
 }
 
 corrections::long_run corrections::long_run_for(const model::scenario& candidate,

@@ -175,6 +175,15 @@ TEST_CASE("a profile that is far too slow does not leave a service with idle rep
   CHECK(winner_with(guesses, gpu).worker_count() == fewest);
 }
 
+TEST_CASE("an error that leaves ample room costs no further trial") {
+  simulated_gpu gpu;
+  simulated_gpu guesses;
+  guesses.query_ms /= 3;
+  gpu.search("--slo-p99 1s --rate 100 -- s", tuning_goal::fewest);
+  analysis::search measured{gpu, gpu.engine->rules()};
+  CHECK(analysis::predicted_sharing(guesses, measured, gpu.question).winner());
+}
+
 TEST_CASE("without time for a second short trial, the corrected guess wins") {
   simulated_gpu gpu;
   simulated_gpu guesses;
