@@ -50,7 +50,7 @@ std::vector<tenant_figures> figures_of(const model::scenario& scenario, std::vec
 }
 
 /// 1 if either is unknown.
-double ratio_of(std::optional<double> one, std::optional<double> other) {
+double known_ratio(std::optional<double> one, std::optional<double> other) {
   return one > 0.0 && other > 0.0 ? one.value_or(1) / other.value_or(1) : 1;
 }
 
@@ -76,7 +76,7 @@ bool corrections::simulate_at_length(const model::scenario& candidate) {
   for (std::size_t index = 0; index < candidate.tenants.size(); ++index) {
     own->second[candidate.tenants[index].name] = {
         .strain = at_length[index].tightest.strain.value_or(0),
-        .luck = ratio_of(rough[index].tightest.strain, at_length[index].tightest.strain),
+        .luck = known_ratio(rough[index].tightest.strain, at_length[index].tightest.strain),
         .spread_of_a_second =
             at_length[index].tightest.spread().value_or(0) * std::sqrt(window.window_s)};
   }
@@ -102,13 +102,13 @@ bool corrections::learn_from(const model::point& measured) {
   lesson learnt{.candidate = candidate, .is_beyond_correction = !meets};
   for (std::size_t index = 0; index < candidate.tenants.size(); ++index) {
     const std::string& name = candidate.tenants[index].name;
-    const double error = ratio_of(real[index].tightest.strain, alike[index].tightest.strain);
+    const double error = known_ratio(real[index].tightest.strain, alike[index].tightest.strain);
     const double unexpected = error / error_for(candidate, name);
     learnt.was_surprise |= std::max(unexpected, 1 / unexpected) > surprise;
     meets &= error * long_run_for(candidate, name).strain <= 1;
     learnt.errors[name] = error;
     learnt.is_beyond_correction |=
-        ratio_of(alike[index].median_ms, real[index].median_ms) > much_faster;
+        known_ratio(alike[index].median_ms, real[index].median_ms) > much_faster;
   }
   lessons_.push_back(std::move(learnt));
   return meets;
