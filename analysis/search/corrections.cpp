@@ -30,6 +30,7 @@ constexpr double greatest_shared_error = 2;
 struct tenant_figures {
   target_verdict tightest;
   std::optional<double> median_ms;
+  std::optional<double> slowest_ms;
 };
 
 /// Each tenant's figures, as if these trials had been measured.
@@ -40,7 +41,8 @@ std::vector<tenant_figures> figures_of(const model::scenario& scenario, std::vec
   const point tried{.scenario = scenario, .trials = std::move(trials)};
   const machine_info anywhere;
   return mapped(summarise(tried, anywhere).tenants, [](const tenant_summary& each) {
-    tenant_figures made{.median_ms = each.latency.quantile_ms(0.5)};
+    tenant_figures made{.median_ms = each.latency.quantile_ms(0.5),
+                        .slowest_ms = each.latency.quantile_ms(1)};
     if (!each.targets.empty()) {
       made.tightest =
           std::ranges::max(each.targets | std::views::values, {}, &target_verdict::strain);
@@ -55,11 +57,12 @@ double known_ratio(std::optional<double> one, std::optional<double> other) {
 }
 
 /// The factor by which a strain must stay below 1 for about five fresh runs in six to show that.
-double room_to_confirm(double spread_of_a_second, nanoseconds fresh_time) {
+double room_to_confirm(double spread_of_a_second, double greatest_spread, nanoseconds fresh_time) {
   // Slow queries come in bursts, which a simulated window does not record.
   constexpr double clustering = 2;
   constexpr double error_of_correction = 0.04;
-  const double spread = spread_of_a_second * std::sqrt(clustering / to_seconds(fresh_time));
+  const double spread = std::min(
+      spread_of_a_second * std::sqrt(clustering / to_seconds(fresh_time)), greatest_spread);
   return std::exp(spread + std::hypot(spread / 2, error_of_correction));
 }
 
@@ -78,7 +81,9 @@ bool corrections::simulate_at_length(const model::scenario& candidate) {
         .strain = at_length[index].tightest.strain.value_or(0),
         .luck = known_ratio(rough[index].tightest.strain, at_length[index].tightest.strain),
         .spread_of_a_second =
-            at_length[index].tightest.spread().value_or(0) * std::sqrt(window.window_s)};
+            at_length[index].tightest.spread().value_or(0) * std::sqrt(window.window_s),
+        .greatest_spread =
+            std::log(known_ratio(at_length[index].slowest_ms, at_length[index].median_ms))};
   }
   last_long_run_ = own->second;
   return true;
@@ -124,7 +129,7 @@ double corrections::factor_for(const model::scenario& candidate, const std::stri
                                nanoseconds fresh_time) const {
   const long_run own = long_run_for(candidate, tenant);
   return error_for(candidate, tenant) / own.luck *
-         room_to_confirm(own.spread_of_a_second, fresh_time);
+         room_to_confirm(own.spread_of_a_second, own.greatest_spread, fresh_time);
 }
 
 /// The candidate's own last lesson, or else the last of its way of sharing.

@@ -46,6 +46,9 @@ class corrections {
     double strain = 0;
     double luck = 1;                ///< The short simulation's strain over that.
     double spread_of_a_second = 0;  ///< See target_verdict::spread.
+    /// A tail with a gap has a spread that does not grow with the root, and ends at the slowest
+    /// query.
+    double greatest_spread = 0;
   };
   struct lesson {
     model::scenario candidate;

@@ -75,6 +75,20 @@ TEST_CASE_METHOD(profiled_sleeper,
   CHECK_THAT(result.output, contains("profiles predict"));
 }
 
+TEST_CASE_METHOD(python_program, "a rare stall in a profile does not rule out every prediction") {
+  write_program(
+      "for number, _ in enumerate(cotenant.queries()): time.sleep(0.025 if number % 100 == 50 else "
+      "0.01)");
+  REQUIRE(run("profile --results p.profile --backend host --wait block --warmup 0 --duration "
+              "1030ms -- python3 p.py")
+              .status == 0);
+  CHECK_THAT(
+      run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 5s --repeats 1 "
+          "--warmup 0 --duration 14s --no-probe --rate 35")
+          .output,
+      contains("profiles predict"));
+}
+
 TEST_CASE_METHOD(profiled_sleeper,
                  "a predicted winner that fails is replaced, at no cost in status") {
   // Its first start is the short trial's.
