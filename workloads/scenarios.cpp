@@ -124,6 +124,10 @@ std::string identity_without_window(model::scenario scenario) {
   return identity_of(scenario);
 }
 
+bool differ_only_in_window(const model::scenario& one, const model::scenario& other) {
+  return identity_without_window(one) == identity_without_window(other);
+}
+
 bool has_open_ended_window(const model::scenario& scenario) {
   return any_workload(scenario, &workload_traits::holds_window_open);
 }

@@ -24,6 +24,7 @@ std::string identity_of(const model::scenario& scenario);
 
 /// The same, but whatever the length of their windows.
 std::string identity_without_window(model::scenario scenario);
+bool differ_only_in_window(const model::scenario& one, const model::scenario& other);
 
 /// Whether the window lasts until some tenant has finished, and `duration` is only its least
 /// length.

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <functional>
 
 #include "analysis/lists.hpp"
 #include "analysis/search/bisection.hpp"
@@ -13,8 +13,11 @@ using tenant_list = std::vector<std::size_t>;
 using candidate = std::optional<model::scenario>;
 
 /// Candidates in which each protects some tenants more than the one before, and leaves the others
-/// less.
-using ladder = std::vector<candidate>;
+/// less. Few are tried, and it takes time to admit one, so each is made only when it is needed.
+struct ladder {
+  std::size_t steps = 0;
+  std::function<candidate(std::size_t step)> at;
+};
 
 class sharing_search {
  public:
@@ -182,7 +185,7 @@ class sharing_search {
 
   /// The share of the device that it takes to protect the guarded tenants. Null if none does.
   std::optional<double> try_own_units(const model::scenario& together) {
-    constexpr int parts = 16;
+    const int parts = 16 * question_->fineness;
     const device_info& device = question_->device;
     const int step = std::max(device.mask_granularity.value_or(1), device.mask_dies);
     int workers = 0;
@@ -203,52 +206,54 @@ class sharing_search {
     const auto lacks_units = [&](std::size_t each) {
       return !together.tenants[each].settings.masked();
     };
-    const auto ladder_for = [&](const model::scenario& from, const tenant_list& tenants) {
-      return mapped(counts, [&](int count) {
-        return engine_->changed(engine_->changed(from, filtered(tenants, lacks_units),
-                                                 {{"cus", std::to_string(count)}}),
-                                filtered(others_, lacks_units), {{"cus", "rest"}});
-      });
+    const auto ladder_for = [&](const candidate& from, const tenant_list& tenants,
+                                std::size_t steps) {
+      return ladder{steps, [&, from, tenants](std::size_t part) {
+                      return engine_->changed(
+                          engine_->changed(from, filtered(tenants, lacks_units),
+                                           {{"cus", std::to_string(counts[part])}}),
+                          filtered(others_, lacks_units), {{"cus", "rest"}});
+                    }};
     };
     // Kernels that have as many units as thread blocks run about as they do alone.
     const double wanted = widest_.value_or(0.25 / workers) * device.units;
-    const ladder steps = ladder_for(together, guarded_);
+    const ladder for_all = ladder_for(together, guarded_, counts.size());
     const double most = 0.5 * question_->site_units.value_or(device.units) / workers;
     const auto guess =
         std::ranges::lower_bound(counts, std::min(wanted, most), std::less<double>{});
-    const auto found = climb(steps, guess - counts.begin());
+    const auto found = climb(for_all, guess - counts.begin());
     if (!found) {
       return std::nullopt;
     }
     if (guarded_.size() > 1) {
       // Each tenant may need fewer units than the neediest does.
-      model::scenario refined = steps[*found].value_or(together);
+      model::scenario refined = for_all.at(*found).value_or(together);
       for (const std::size_t index : guarded_) {
-        ladder own = ladder_for(refined, {index});
-        own.resize(*found + 1);
-        refined = own[climb(own, std::ssize(own) - 2).value_or(*found)].value_or(refined);
+        const ladder own = ladder_for(refined, {index}, *found + 1);
+        refined = own.at(climb(own, static_cast<std::ptrdiff_t>(*found) - 1).value_or(*found))
+                      .value_or(refined);
       }
     }
     return static_cast<double>(counts[*found] * workers) / device.units;
   }
 
   void try_shares(const candidate& together, double taken) {
-    ladder steps;
-    for (int percent = 90; percent > 0; percent -= 10) {
-      steps.push_back(
-          engine_->changed(together, others_, {{"mps-percent", std::to_string(percent)}}));
-    }
-    climb(steps, std::lround(10 * taken) - 1);
+    const auto step = static_cast<std::size_t>(10 / question_->fineness);
+    const auto limited = [&](std::size_t index) {
+      return engine_->changed(together, others_,
+                              {{"mps-percent", std::to_string(100 - ((index + 1) * step))}});
+    };
+    climb({(100 / step) - 1, limited}, std::lround(100 * taken / static_cast<double>(step)) - 1);
   }
 
   /// The first step that protects the guarded tenants.
-  std::optional<std::size_t> climb(const ladder& steps, std::ptrdiff_t guess) {
-    if (engine_->rules().goal == tuning_goal::p99 && !steps.empty()) {
-      engine_->rating_of(steps[steps.size() / 2]);
-      engine_->rating_of(steps.back());
+  std::optional<std::size_t> climb(const ladder& candidates, std::ptrdiff_t guess) {
+    if (engine_->rules().goal == tuning_goal::p99 && candidates.steps > 0) {
+      engine_->rating_of(candidates.at(candidates.steps / 2));
+      engine_->rating_of(candidates.at(candidates.steps - 1));
     }
     const auto protects = [&](double step) -> std::optional<bool> {
-      const auto rated = engine_->rating_of(steps[static_cast<std::size_t>(step)]);
+      const auto rated = engine_->rating_of(candidates.at(static_cast<std::size_t>(step)));
       if (!rated) {
         return false;
       }
@@ -261,10 +266,10 @@ class sharing_search {
       return leaves_less ? std::nullopt : std::optional{false};
     };
     const auto first = static_cast<std::size_t>(
-        bisect({.passing = static_cast<double>(steps.size()), .failing = -1}, protects,
+        bisect({.passing = static_cast<double>(candidates.steps), .failing = -1}, protects,
                {.guess = guess})
             .passing);
-    return first < steps.size() ? std::optional{first} : std::nullopt;
+    return first < candidates.steps ? std::optional{first} : std::nullopt;
   }
 
   [[nodiscard]] bool protects_guarded(const rating& rated) const {

@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "analysis/lists.hpp"
-#include "analysis/statistics/summary.hpp"
 #include "workloads/scenarios.hpp"
 
 namespace cotenant::analysis {
@@ -20,10 +19,6 @@ auto way_of_sharing(const model::scenario& scenario) {
                           [](const tenant& each) { return each.settings.mps_percent < 100; })};
 }
 
-bool is_same(const model::scenario& one, const model::scenario& other) {
-  return workloads::identity_without_window(one) == workloads::identity_without_window(other);
-}
-
 // A greater error belongs to the one candidate that showed it.
 constexpr double greatest_shared_error = 2;
 
@@ -33,22 +28,25 @@ struct tenant_figures {
   std::optional<double> slowest_ms;
 };
 
+tenant_figures figures_of(const tenant_summary& stats) {
+  tenant_figures made{.median_ms = stats.latency.quantile_ms(0.5),
+                      .slowest_ms = stats.latency.quantile_ms(1)};
+  if (!stats.targets.empty()) {
+    made.tightest =
+        std::ranges::max(stats.targets | std::views::values, {}, &target_verdict::strain);
+  }
+  return made;
+}
+
 /// Each tenant's figures, as if these trials had been measured.
-std::vector<tenant_figures> figures_of(const model::scenario& scenario, std::vector<trial> trials) {
+std::vector<tenant_figures> as_if_measured(const model::scenario& scenario,
+                                           std::vector<trial> trials) {
   for (trial& each : trials) {
     each.predicted.clear();
   }
   const point tried{.scenario = scenario, .trials = std::move(trials)};
   const machine_info anywhere;
-  return mapped(summarise(tried, anywhere).tenants, [](const tenant_summary& each) {
-    tenant_figures made{.median_ms = each.latency.quantile_ms(0.5),
-                        .slowest_ms = each.latency.quantile_ms(1)};
-    if (!each.targets.empty()) {
-      made.tightest =
-          std::ranges::max(each.targets | std::views::values, {}, &target_verdict::strain);
-    }
-    return made;
-  });
+  return mapped(summarise(tried, anywhere).tenants, figures_of);
 }
 
 /// 1 if either is unknown.
@@ -73,37 +71,39 @@ bool corrections::simulate_at_length(const model::scenario& candidate) {
   if (!is_new) {
     return false;
   }
-  const trial window = predictions_->run_at_length(candidate);
-  const auto at_length = figures_of(candidate, {window});
-  const auto rough = figures_of(candidate, {predictions_->run(candidate, search_draw)});
-  for (std::size_t index = 0; index < candidate.tenants.size(); ++index) {
-    own->second[candidate.tenants[index].name] = {
-        .strain = at_length[index].tightest.strain.value_or(0),
-        .luck = known_ratio(rough[index].tightest.strain, at_length[index].tightest.strain),
-        .spread_of_a_second =
-            at_length[index].tightest.spread().value_or(0) * std::sqrt(window.window_s),
-        .greatest_spread =
-            std::log(known_ratio(at_length[index].slowest_ms, at_length[index].median_ms))};
+  const std::vector<trial> windows = predictions_->run_at_length(candidate);
+  const auto count = static_cast<double>(windows.size());
+  for (const trial& window : windows) {
+    const auto figures = as_if_measured(candidate, {window});
+    for (std::size_t index = 0; index < figures.size(); ++index) {
+      const auto& [tightest, median_ms, slowest_ms] = figures[index];
+      long_run& mean = own->second[candidate.tenants[index].name];
+      mean.strain += tightest.strain.value_or(0) / count;
+      mean.spread_of_a_second += tightest.spread().value_or(0) * std::sqrt(window.window_s) / count;
+      mean.greatest_spread += std::log(known_ratio(slowest_ms, median_ms)) / count;
+    }
+  }
+  const auto rough = as_if_measured(candidate, {predictions_->run(candidate, search_draw)});
+  for (std::size_t index = 0; index < rough.size(); ++index) {
+    long_run& mean = own->second[candidate.tenants[index].name];
+    mean.luck = known_ratio(rough[index].tightest.strain, mean.strain);
   }
   last_long_run_ = own->second;
   return true;
 }
 
-bool corrections::learn_from(const model::point& measured) {
+bool corrections::learn_from(const point_summary& measured) {
   constexpr double surprise = 1.25;
   // A program that is so much faster has more capacity too, which is not corrected.
   constexpr double much_faster = 2;
-  const model::scenario& candidate = measured.scenario;
-  const auto trials = filtered(measured.trials, [](const trial& each) { return !each.error; });
-  const auto real = figures_of(candidate, trials);
-  const auto alike = figures_of(candidate, mapped(trials, [&](const trial& each) {
-                                  return predictions_->run_like(candidate, each);
-                                }));
+  const model::scenario& candidate = measured.scenario();
+  const auto real = mapped(measured.tenants, figures_of);
+  const auto alike = as_if_measured(candidate, mapped(measured.trials, [&](const trial* each) {
+                                      return predictions_->run_like(candidate, *each);
+                                    }));
   simulate_at_length(candidate);
 
-  const machine_info anywhere;
-  bool meets =
-      std::ranges::none_of(summarise(measured, anywhere).tenants, &tenant_summary::falls_behind);
+  bool meets = std::ranges::none_of(measured.tenants, &tenant_summary::falls_behind);
   lesson learnt{.candidate = candidate, .is_beyond_correction = !meets};
   for (std::size_t index = 0; index < candidate.tenants.size(); ++index) {
     const std::string& name = candidate.tenants[index].name;
@@ -122,7 +122,7 @@ bool corrections::learn_from(const model::point& measured) {
 bool corrections::hold_for(const model::scenario& candidate) const {
   const lesson* const like = last_like(candidate);
   return like != nullptr && !like->is_beyond_correction &&
-         (!like->was_surprise || is_same(like->candidate, candidate));
+         (!like->was_surprise || workloads::differ_only_in_window(like->candidate, candidate));
 }
 
 double corrections::factor_for(const model::scenario& candidate, const std::string& tenant,
@@ -137,7 +137,7 @@ const corrections::lesson* corrections::last_like(const model::scenario& candida
   const lesson* own = nullptr;
   const lesson* alike = nullptr;
   for (const lesson& each : lessons_) {
-    own = is_same(each.candidate, candidate) ? &each : own;
+    own = workloads::differ_only_in_window(each.candidate, candidate) ? &each : own;
     alike = way_of_sharing(each.candidate) == way_of_sharing(candidate) ? &each : alike;
   }
   return own != nullptr ? own : alike;
@@ -150,7 +150,7 @@ double corrections::error_for(const model::scenario& candidate, const std::strin
   const lesson* const like = last_like(candidate);
   const lesson& nearest = like != nullptr ? *like : lessons_.back();
   const double error = nearest.errors.at(tenant);
-  return is_same(nearest.candidate, candidate)
+  return workloads::differ_only_in_window(nearest.candidate, candidate)
              ? error
              : std::clamp(error, 1 / greatest_shared_error, greatest_shared_error);
 }

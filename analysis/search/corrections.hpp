@@ -5,14 +5,15 @@
 #include <vector>
 
 #include "analysis/search/evaluator.hpp"
+#include "analysis/statistics/summary.hpp"
 
 namespace cotenant::analysis {
 
 /// An evaluator that simulates, and so can choose its window and its arrivals.
 class forecaster : public evaluator {
  public:
-  /// A window so long that little of it is luck.
-  virtual trial run_at_length(const model::scenario& candidate) = 0;
+  /// So many long windows that little of their mean is luck.
+  virtual std::vector<trial> run_at_length(const model::scenario& candidate) = 0;
   /// The window and the arrivals of a measured trial.
   virtual trial run_like(const model::scenario& candidate, const trial& measured) = 0;
 };
@@ -31,7 +32,7 @@ class corrections {
   bool simulate_at_length(const model::scenario& candidate);
 
   /// The point must have figures. Returns whether it would meet its needs in the long run.
-  bool learn_from(const model::point& measured);
+  bool learn_from(const point_summary& measured);
 
   /// Whether its own trial has corrected it, or the last of its way of sharing was no surprise.
   [[nodiscard]] bool hold_for(const model::scenario& candidate) const;

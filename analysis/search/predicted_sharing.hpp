@@ -15,42 +15,28 @@ namespace cotenant::analysis {
 ///               +------------- correct <----- one short trial
 class predicted_sharing {
  public:
-  predicted_sharing(forecaster& predictions, search& measured, const sharing_question& question)
-      : predictions_(&predictions),
-        measured_(&measured),
-        question_(&question),
-        corrections_(predictions) {}
+  /// A winner must be likely to pass fresh trials that count queries for `fresh_time` in all.
+  predicted_sharing(forecaster& predictions, search& measured, sharing_question question,
+                    nanoseconds fresh_time);
 
-  /// It may have had no trial, and only the first has its fresh time planned. Null if no candidate
-  /// is predicted to meet the targets, or if a few trials have not made the predictions hold. The
-  /// candidates must then be measured.
+  /// It may have had no trial. Null if no candidate is predicted to meet the targets, or if a few
+  /// trials have not made the predictions hold. The candidates must then be measured.
   std::optional<search_result> winner();
 
   /// Drops a winner whose fresh trials did not show its targets to be met, and learns from them.
-  void reject(const model::point& fresh);
+  void reject(const point_summary& fresh);
 
  private:
-  struct guess {
-    search::entry best;
-    nanoseconds fresh_time;
-  };
-  struct exclusion {
-    model::scenario candidate;
-    /// An undecided winner may have another turn, if that is longer.
-    nanoseconds longest_fresh_time = nanoseconds::max();
-  };
-
   bool try_briefly(const model::scenario& candidate);
-  [[nodiscard]] std::optional<guess> best_guess() const;
-  [[nodiscard]] std::optional<guess> guess_for(nanoseconds fresh_time) const;
+  [[nodiscard]] std::optional<model::scenario> best_guess() const;
 
   forecaster* predictions_;
   search* measured_;
-  const sharing_question* question_;
+  sharing_question question_;
+  nanoseconds fresh_time_;
   corrections corrections_;
-  std::vector<exclusion> ruled_out_;
+  std::vector<model::scenario> ruled_out_;
   int trials_ = 0;
-  bool has_rejected_ = false;
 };
 
 }  // namespace cotenant::analysis

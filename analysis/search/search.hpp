@@ -33,8 +33,6 @@ struct search_result {
   model::scenario winner;
   bool exhaustive = true;  ///< Nothing was left untried for lack of time.
   std::vector<skipped_step> skipped;
-  /// The fresh windows that are predicted to confirm the winner, in all.
-  std::optional<nanoseconds> fresh_time;
 };
 
 /// The engine of every search for settings. It runs candidates through an evaluator, rates and

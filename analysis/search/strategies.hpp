@@ -43,6 +43,7 @@ struct sharing_question {
   device_info device;
   bool has_site_share = false;    ///< Workers have to be MPS clients.
   std::optional<int> site_units;  ///< What an inherited CU mask leaves of the device.
+  int fineness = 1;  ///< The steps between counts of units, and between shares, are divided by it.
 };
 
 /// Tries the ways of sharing from the plainest on, each only as far as it takes to protect the

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "analysis/lists.hpp"
 #include "workloads/catalog.hpp"
 #include "workloads/scenarios.hpp"
 
@@ -16,6 +17,10 @@ constexpr double growth_between_looks = 1.15;
 
 // The margin of window_terms, for the verdict on the load.
 constexpr double load_margin = 1.5;
+
+// Past a point's planned time the looks are few, and so they need less margin.
+constexpr double growth_between_due_looks = 1.4;
+constexpr double margin_when_due = 1.5;
 
 double queries_per_holdup(const model::settings& settings) {
   const auto pattern = workloads::query_of(settings).pattern.value_or(workloads::issue_pattern{});
@@ -51,6 +56,7 @@ stopping_rule::stopping_rule(model::scenario scenario, window_terms terms, std::
       seed_(seed),
       allowed_s_(terms_.allowed_s.value_or(to_seconds(budget_of(scenario_)))),
       share_s_(allowed_s_ / terms_.trials_left),
+      due_s_(terms_.planned_s.value_or(HUGE_VAL) / terms_.trials_left),
       step_s_(std::clamp(to_seconds(scenario_.common.duration) / 32, 0.01, 0.1)),
       settled_s_(scenario_.tenants.size()) {
   if (needs_watching(scenario_)) {
@@ -140,19 +146,22 @@ void stopping_rule::read(double time_s, std::span<const worker_reading> workers,
   }
   const double least_close_s = std::max(opens_s_ + least_s, terms_.watch_s);
   next_look_s_ = opens_s_ + (growth_between_looks * (time_s - opens_s_));
-  if (time_s < least_close_s) {
-    next_look_s_ = std::min(next_look_s_, least_close_s);
+  for (const double mark_s : {least_close_s, due_s_}) {
+    if (time_s < mark_s) {
+      next_look_s_ = std::min(next_look_s_, mark_s);
+    }
   }
   if (may_reopen && has_just_settled()) {
     open_at(earliest_s());
     next_look_s_ = opens_s_;
   } else if (!closes_s_ && time_s >= opens_s_ + least_s &&
-             (is_over || (time_s >= least_close_s && may_close(time_s, workers)))) {
+             (is_over ||
+              (time_s >= least_close_s && may_close(point_until(time_s, workers), time_s)))) {
     closes_s_ = earliest_s();
   }
 }
 
-bool stopping_rule::may_close(double time_s, std::span<const worker_reading> workers) const {
+point stopping_rule::point_until(double time_s, std::span<const worker_reading> workers) const {
   point so_far{.scenario = scenario_, .trials = terms_.earlier};
   trial& running = so_far.trials.emplace_back(
       trial{.window_s = time_s - opens_s_, .courses = courses(), .seed = seed_});
@@ -162,15 +171,23 @@ bool stopping_rule::may_close(double time_s, std::span<const worker_reading> wor
           static_cast<int>(index);
     }
   }
+  return so_far;
+}
+
+bool stopping_rule::may_close(point so_far, double time_s) {
   const machine_info anywhere;
-  if (terms_.gives_up && is_futile(summarise(so_far, anywhere), time_s)) {
+  const bool is_due = terms_.trials_left == 1 && time_s >= due_s_;
+  if ((terms_.gives_up || is_due) && is_futile(summarise(so_far, anywhere), time_s)) {
     return true;
+  }
+  if (is_due) {
+    due_s_ = time_s + ((growth_between_due_looks - 1) * sum_of(so_far.trials, &trial::window_s));
   }
   for (trial& each : so_far.trials) {
     for (course_record& course : each.courses) {
       course.holdup_clustering *= load_margin;
       for (double& clustering : course.clustering) {
-        clustering *= terms_.margin;
+        clustering *= is_due ? margin_when_due : terms_.margin;
       }
     }
   }
@@ -183,7 +200,7 @@ bool stopping_rule::may_close(double time_s, std::span<const worker_reading> wor
 /// Whether some target is unlikely to be shown met, even with all the time that is allowed.
 bool stopping_rule::is_futile(const point_summary& figures, double time_s) const {
   constexpr double most_windows_allowed = 8;
-  const double windows_allowed = (allowed_s_ - opens_s_) / (time_s - opens_s_);
+  const double windows_allowed = 1 + ((allowed_s_ - time_s) / figures.measured_s());
   const auto is_out_of_reach = [&](const target_verdict& each) {
     // An interval narrows with the root of the time, around a value that may still move.
     const double may_move = 0.3 * (1 - (1 / windows_allowed));
@@ -244,7 +261,8 @@ bool stopping_rule::has_enough(std::size_t tenant, const point_summary& figures,
       (window.answered >= plenty_of_queries || window_s >= to_seconds(usual_window(scenario_)));
   // The trials that follow bring their share of the evidence.
   const auto done = static_cast<double>(terms_.earlier.size() + 1);
-  return is_representative && stats.evidence_needed() <= (done + terms_.trials_left - 1) / done;
+  return is_representative && ((terms_.trials_left > 1 && time_s >= due_s_) ||
+                               stats.evidence_needed() <= (done + terms_.trials_left - 1) / done);
 }
 
 std::vector<course_record> stopping_rule::courses() const {

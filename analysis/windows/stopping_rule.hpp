@@ -45,7 +45,8 @@ class stopping_rule {
   void open_at(double time_s);
   [[nodiscard]] bool has_just_settled();
   [[nodiscard]] bool awaits_first_answers() const;
-  [[nodiscard]] bool may_close(double time_s, std::span<const worker_reading> workers) const;
+  [[nodiscard]] point point_until(double time_s, std::span<const worker_reading> workers) const;
+  [[nodiscard]] bool may_close(point so_far, double time_s);
   [[nodiscard]] bool is_futile(const point_summary& figures, double time_s) const;
   [[nodiscard]] bool has_enough(std::size_t tenant, const point_summary& figures,
                                 double time_s) const;
@@ -55,6 +56,7 @@ class stopping_rule {
   std::uint64_t seed_;
   double allowed_s_;
   double share_s_;  ///< This trial's part of that, if all that are left take equally long.
+  double due_s_;    ///< The same for the planned time. The last trial puts it off while it goes on.
   double step_s_;
   double opens_s_ = 0;
   std::optional<double> closes_s_;

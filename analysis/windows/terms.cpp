@@ -28,12 +28,12 @@ std::optional<window_terms> terms_for(const point& planned) {
     return window_terms{};
   }
   const scenario_settings& common = planned.scenario.common;
-  double left_s = to_seconds(budget_of(planned.scenario, planned.repeats));
+  double spent_s = 0;
   window_terms terms;
   for (const trial& each : planned.trials) {
     if (!each.error) {
       terms.earlier.push_back(each);
-      left_s -= each.running_s();
+      spent_s += each.running_s();
       for (const course_record& course : each.courses) {
         terms.warmup_s = std::max(terms.warmup_s, 1.1 * course.settled_s);
       }
@@ -43,7 +43,11 @@ std::optional<window_terms> terms_for(const point& planned) {
   if (!common.duration.grows) {
     return terms;
   }
+  const double left_s = to_seconds(budget_of(planned.scenario, planned.repeats)) - spent_s;
   terms.allowed_s = left_s;
+  if (planned.planned_s) {
+    terms.planned_s = *planned.planned_s - spent_s;
+  }
   if (terms.earlier.empty()) {
     // The first trial watches for all, with the time that the others save.
     constexpr double most_windows = 3;

@@ -18,6 +18,7 @@ struct window_terms {
   /// The least time to run. A program may be slow for its first seconds and seem steady meanwhile.
   double watch_s = 0;
   std::optional<double> allowed_s;  ///< What is left of the budget. Null for all of it.
+  std::optional<double> planned_s;  ///< What is left of point::planned_s.
   /// A run that ends early ends on a lucky stretch more often than not. So it needs this many times
   /// the evidence that would decide a target at the end of the budget.
   double margin = 4;

@@ -59,6 +59,7 @@ void apply_point(results& file, const json& record) {
   read_field(record, "repeats", planned.repeats);
   read_field(record, "place_in_study", planned.place_in_study);
   read_field(record, "mirrors", planned.mirrors);
+  read_field(record, "planned_s", planned.planned_s);
   require(!planned.mirrors || *planned.mirrors < file.points.size(),
           "it mirrors a point that the file does not have");
   file.points.push_back(std::move(planned));
@@ -282,6 +283,7 @@ json point_record(std::size_t index, const model::point& planned) {
           {"refusal", as_json(planned.refusal)},
           {"place_in_study", as_json(planned.place_in_study)},
           {"mirrors", as_json(planned.mirrors)},
+          {"planned_s", as_json(planned.planned_s)},
           {"tenants", workloads::scenario_json(planned.scenario)}};
 }
 

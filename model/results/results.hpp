@@ -169,6 +169,9 @@ struct point {
   int repeats = 0;                     ///< Trials wanted.
   bool piloted = false;                ///< `repeats` came from a pilot.
   std::optional<double> found_rate;    ///< What `rate max` came to, over all its repeats.
+  /// For a search's winner: the running time that should decide its verdicts. The rest of its
+  /// budget is spent only on a target that may yet be shown met.
+  std::optional<double> planned_s;
   std::vector<trial> trials;
   std::vector<trial> rate_steps;      ///< The windows of `rate max`, each with its `rate_search`.
   std::map<std::size_t, int> queues;  ///< The hardware queues that a probe counted, by tenant.

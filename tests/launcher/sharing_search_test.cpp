@@ -45,9 +45,7 @@ double best_of_grid(const simulated_gpu& gpu, const std::string& serving) {
 
 /// Searches as `tune` does with predictions, on a GPU that has been searched without.
 model::scenario winner_with(simulated_gpu& guesses, simulated_gpu& gpu) {
-  gpu.tried.clear();
-  gpu.engine = std::make_unique<analysis::search>(gpu, gpu.engine->rules());
-  const auto found = analysis::predicted_sharing{guesses, *gpu.engine, gpu.question}.winner();
+  const auto found = gpu.predicting_with(guesses).winner();
   return found ? found->winner : gpu.search_on().winner;
 }
 
@@ -134,35 +132,34 @@ TEST_CASE("one short trial corrects predictions, whatever the luck of its arriva
     trials += gpu.tried.size();
     left_with += gpu.truth(winner).tenants[1].speed;
     gpu.seed = seed + 100;
-    confirmed += gpu.is_shown_to_meet(winner, 18) ? 1 : 0;
+    confirmed += gpu.is_shown_to_meet(winner, 60) ? 1 : 0;
   }
   CHECK(trials <= seeds + 4);
-  CHECK(confirmed >= seeds * 3 / 4);
-  CHECK(left_with >= 0.95 * left_without);
+  CHECK(confirmed >= 18);
+  CHECK(left_with >= left_without);
 }
 
-TEST_CASE("longer fresh trials are planned where they gain enough and the budget allows them") {
+TEST_CASE("time for longer fresh trials lets a winner come nearer to its target") {
   using namespace std::chrono_literals;
-  const int target_ms = GENERATE(4, 50);
+  const int target_ms = GENERATE(3, 4, 50);
   CAPTURE(target_ms);
   simulated_gpu gpu;
-  gpu.units_wanted = 120;
-  gpu.contention_ms = 20;
+  simulated_gpu guesses;
+  gpu.units_wanted = guesses.units_wanted = 120;
+  gpu.contention_ms = guesses.contention_ms = 20;
   gpu.seed = 1;
+  guesses.seed = 2;
   gpu.search(pair_with(fmt::format("rate=100,slo-p99={}ms,procs=1", target_ms)));
-  const auto found_within = [&](nanoseconds budget) {
-    gpu.most_trials = budget.count();
-    analysis::search measured{gpu, gpu.engine->rules()};
-    return analysis::predicted_sharing{gpu, measured, gpu.question}.winner().value_or(
-        analysis::search_result{});
+  const auto found_within = [&](nanoseconds fresh_time) {
+    const auto found = gpu.predicting_with(guesses, fresh_time).winner();
+    REQUIRE(found);
+    return gpu.truth(found.value_or(analysis::search_result{}).winner, 1000);
   };
-  const analysis::search_result hasty = found_within(30s);
-  const analysis::search_result patient = found_within(100s);
-  REQUIRE(hasty.fresh_time == 18s);
-  const bool is_tight = target_ms < 50;
-  CHECK((patient.fresh_time > 18s) == is_tight);
-  CHECK((gpu.truth(patient.winner, 100).merit > 1.1 * gpu.truth(hasty.winner, 100).merit) ==
-        is_tight);
+  const analysis::rating hasty = found_within(18s);
+  const analysis::rating patient = found_within(300s);
+  CAPTURE(hasty.merit, patient.merit, hasty.p99_ms.value_or(0), patient.p99_ms.value_or(0));
+  CHECK(patient.meets());
+  CHECK((patient.merit > 1.1 * hasty.merit) == (target_ms < 50));
 }
 
 TEST_CASE("a profile that is far too slow does not leave a service with idle replicas") {
@@ -180,8 +177,8 @@ TEST_CASE("an error that leaves ample room costs no further trial") {
   simulated_gpu guesses;
   guesses.query_ms /= 3;
   gpu.search("--slo-p99 1s --rate 100 -- s", tuning_goal::fewest);
-  analysis::search measured{gpu, gpu.engine->rules()};
-  CHECK(analysis::predicted_sharing(guesses, measured, gpu.question).winner());
+  CHECK(gpu.predicting_with(guesses).winner());
+  CHECK(gpu.tried.size() == 1);
 }
 
 TEST_CASE("without time for a second short trial, the corrected guess wins") {
@@ -197,21 +194,35 @@ TEST_CASE("without time for a second short trial, the corrected guess wins") {
   CHECK(gpu.truth(winner).meets());
 }
 
-TEST_CASE("an undecided winner has another turn only if the budget allows a longer one") {
-  using namespace std::chrono_literals;
-  const nanoseconds budget = GENERATE(30s, 1000s);
+TEST_CASE("after an undecided winner comes one that needs less time") {
   simulated_gpu gpu;
+  simulated_gpu guesses;
+  gpu.units_wanted = guesses.units_wanted = 120;
+  gpu.contention_ms = guesses.contention_ms = 20;
   gpu.seed = 1;
-  gpu.search("--procs 1 --sharing processes --slo-p99 5ms --rate 300 -- s", tuning_goal::fewest);
-  gpu.most_trials = budget.count();
+  guesses.seed = 2;
+  gpu.search(pair_with("rate=300,slo-p99=5ms,procs=1"));
+  analysis::predicted_sharing predicted = gpu.predicting_with(guesses);
+  const auto next = [&] { return predicted.winner().value_or(analysis::search_result{}).winner; };
+  const model::scenario first = next();
+  const point fresh = gpu.measured(first, 2);
+  const machine_info anywhere;
+  const analysis::point_summary summary = analysis::summarise(fresh, anywhere);
+  REQUIRE_FALSE(analysis::meets_needs(summary).has_value());
+  predicted.reject(summary);
+  CHECK(gpu.truth(next(), 1000).tenants[0].strain < gpu.truth(first, 1000).tenants[0].strain);
+}
+
+TEST_CASE("of equally good predictions, the one nearest to the user's start wins") {
+  simulated_gpu gpu;
+  gpu.contention_ms = 0;
+  gpu.search(pair_with("rate=300,slo-p99=5ms"));
   analysis::search measured{gpu, gpu.engine->rules()};
-  analysis::predicted_sharing predicted{gpu, measured, gpu.question};
-  const analysis::search_result first = predicted.winner().value_or(analysis::search_result{});
-  REQUIRE(first.fresh_time == 18s);
-  predicted.reject(gpu.measured(first.winner, 25));
-  const auto second = predicted.winner();
-  CHECK(second.has_value() == (budget > 30s));
-  CHECK_FALSE(second.value_or(analysis::search_result{}).fresh_time);
+  const auto plain = analysis::side_by_side(measured, gpu.question.starts.front());
+  // A search with profiles measures its guess first, and not the start.
+  REQUIRE(measured.rating_of(measured.changed(plain, {1}, {{"mps-priority", "low"}})));
+  REQUIRE(measured.rating_of(plain));
+  CHECK(measured.best().scenario().tenants[1].settings.mps_priority == mps_level::normal);
 }
 
 TEST_CASE("a tenant that needs more replicas even alone gets them") {

@@ -28,6 +28,32 @@ TEST_CASE("targets are judged rightly at 80% load") {
   CHECK(search.longest_s < 260);
 }
 
+TEST_CASE("a search's winner is judged as rightly at its planned time as later") {
+  const queue_model queue = GENERATE(from_range(reference_queues()));
+  CAPTURE(queue.name);
+  const double p99 = queue.true_p99_ms(0.8, 2e6);
+  CHECK(rates_at(queue, 0.8, p99, 0.9 * p99, runs, /*is_winner=*/true).met < seldom);
+  // Its budget is a third of a plain run's, so the target has more room.
+  CHECK(rates_at(queue, 0.8, p99, 2 * p99, runs, /*is_winner=*/true).met > mostly);
+}
+
+TEST_CASE("a winner's trials go past their plan only for a target that may yet be shown met") {
+  const queue_model queue{.mean_s = 0.0013, .spread = service_spread::fixed};
+  const double p99 = queue.true_p99_ms(0.4, 2e6);
+  const auto with_target = [&](double factor) {
+    return rates_at(queue, 0.4, p99, factor * p99, runs, /*is_winner=*/true);
+  };
+  // The plan is for 24 s, and the budget for 81 s.
+  const verdict_rates clear = with_target(1.6);
+  CHECK(clear.met > 0.99);
+  CHECK(clear.mean_s < 28);
+  const verdict_rates near = with_target(1.15);
+  CHECK(near.met > mostly);
+  CHECK(near.mean_s > 30);
+  CHECK(near.mean_s < 50);
+  CHECK(with_target(1).mean_s < 40);
+}
+
 TEST_CASE("a search on a slow server ends with a rate, and not with one that is too high") {
   const queue_model queue = GENERATE(from_range(slow_queues()));
   CAPTURE(queue.name);

@@ -7,8 +7,24 @@
 #include "analysis/lists.hpp"
 #include "analysis/search/highest_rate.hpp"
 #include "analysis/statistics/summary.hpp"
+#include "launcher/procedures/tuning/time_budget.hpp"
 
 namespace cotenant::testing {
+namespace {
+
+point as_winner(point planned, double rate) {
+  // The default budget is refused for a slow server.
+  const launcher::time_budget budget{from_seconds(std::max(180.0, 5000 / rate)),
+                                     ipc::now(),
+                                     planned.scenario,
+                                     {},
+                                     tuning_goal::fewest};
+  planned.scenario = budget.for_confirming(planned.scenario);
+  planned.planned_s = to_seconds(budget.fresh_running_time());
+  return planned;
+}
+
+}  // namespace
 
 std::vector<queue_model> reference_queues() {
   using enum service_spread;
@@ -28,10 +44,12 @@ std::vector<queue_model> slow_queues() {
 }
 
 verdict_rates rates_at(const queue_model& queue, double load, double true_p99_ms, double target_ms,
-                       int runs) {
-  const point planned = queue.planned(
+                       int runs, bool is_winner) {
+  const std::string flags =
       fmt::format("--rate {}{}", load * queue.capacity(),
-                  target_ms > 0 ? fmt::format(" --slo-p99 {:.4f}ms", target_ms) : ""));
+                  target_ms > 0 ? fmt::format(" --slo-p99 {:.4f}ms", target_ms) : "");
+  const point planned =
+      is_winner ? as_winner(queue.planned(flags), load * queue.capacity()) : queue.planned(flags);
   verdict_rates rates;
   const auto add = [&](double& share, bool holds) { share += holds ? 1.0 / runs : 0; };
   for (int seed = 1; seed <= runs; ++seed) {

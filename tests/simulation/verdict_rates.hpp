@@ -24,9 +24,9 @@ struct verdict_rates {
   double mean_s = 0;  ///< The time of a run.
 };
 
-/// Without a target if `target_ms` is 0.
+/// Without a target if `target_ms` is 0. A winner has the trials that `tune` gives it.
 verdict_rates rates_at(const queue_model& queue, double load, double true_p99_ms, double target_ms,
-                       int runs);
+                       int runs, bool is_winner = false);
 
 struct search_rates {
   double above_limit = 0;

@@ -44,10 +44,10 @@ class simulated_gpu final : public analysis::forecaster {
     const auto earlier =
         std::ranges::count(tried, workloads::identity_of(candidate), workloads::identity_of);
     tried.push_back(candidate);
-    return window_of(candidate, seed ? 2 : 10, static_cast<unsigned>(earlier));
+    return window_of(candidate, seed ? 2 : 10, is_forecast_ ? 0 : static_cast<unsigned>(earlier));
   }
-  trial run_at_length(const model::scenario& candidate) override {
-    return window_of(candidate, 100, 0);
+  std::vector<trial> run_at_length(const model::scenario& candidate) override {
+    return {window_of(candidate, 60, 0), window_of(candidate, 60, 1)};
   }
   trial run_like(const model::scenario& candidate, const trial& other) override {
     return window_with(candidate, other.window_s, other.seed.value_or(0));
@@ -86,6 +86,15 @@ class simulated_gpu final : public analysis::forecaster {
     const auto found = analysis::best_sharing(*engine, question);
     REQUIRE(found);
     return found.value_or(analysis::search_result{});
+  }
+
+  /// A search of this GPU, begun anew, that predicts with `guesses`.
+  [[nodiscard]] analysis::predicted_sharing predicting_with(
+      simulated_gpu& guesses, nanoseconds fresh_time = std::chrono::seconds{60}) {
+    guesses.is_forecast_ = true;
+    tried.clear();
+    engine = std::make_unique<analysis::search>(*this, engine->rules());
+    return {guesses, *engine, question, fresh_time};
   }
 
   /// The number of different candidates, each of which costs a start.
@@ -197,6 +206,7 @@ class simulated_gpu final : public analysis::forecaster {
 
   device_info device_ = gpu_like_h100();
   machine_info machine_;
+  bool is_forecast_ = false;  ///< A prediction comes out the same each time.
   tuning_goal goal_ = tuning_goal::automatic;
 };
 

@@ -1,5 +1,6 @@
 #include "launcher/procedures/tuning/prediction_evaluator.hpp"
 
+#include "analysis/search/in_parallel.hpp"
 #include "model/support/error.hpp"
 #include "workloads/scenarios.hpp"
 
@@ -23,16 +24,26 @@ std::optional<std::string> prediction_evaluator::obstacle_to(const model::scenar
   }
 }
 
-trial prediction_evaluator::run(const model::scenario& candidate, int /*draw*/) {
-  const std::string identity = workloads::identity_without_window(candidate);
-  if (!known_.contains(identity)) {
-    known_[identity] = predict(*launcher_, as_predicted(candidate)).trial;
+trial prediction_evaluator::run(const model::scenario& candidate, int draw) {
+  const std::uint64_t seed = trial_seed(candidate.common.seed, 0, draw);
+  const std::pair key{workloads::identity_without_window(candidate), seed};
+  if (!known_.contains(key)) {
+    known_[key] = predict(*launcher_, as_predicted(candidate), {.seed = seed}).trial;
   }
-  return known_.at(identity);
+  return known_.at(key);
 }
 
-trial prediction_evaluator::run_at_length(const model::scenario& candidate) {
-  return predict(*launcher_, as_predicted(candidate), {.effort = thorough_effort}).trial;
+std::vector<trial> prediction_evaluator::run_at_length(const model::scenario& candidate) {
+  constexpr std::size_t count = 8;
+  const model::scenario admitted = as_predicted(candidate);
+  std::vector<trial> windows(count);
+  analysis::in_parallel(count, [&](std::size_t index) {
+    const auto seed =
+        trial_seed(admitted.common.seed, static_cast<int>(index), analysis::search_draw);
+    windows[index] =
+        predict(*launcher_, admitted, {.effort = thorough_effort / 2, .seed = seed}).trial;
+  });
+  return windows;
 }
 
 trial prediction_evaluator::run_like(const model::scenario& candidate, const trial& measured) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "analysis/search/corrections.hpp"
 #include "launcher/procedures/procedures.hpp"
@@ -19,7 +21,7 @@ class prediction_evaluator final : public analysis::forecaster {
 
   bool admits(const model::scenario& candidate) override { return !obstacle_to(candidate); }
   trial run(const model::scenario& candidate, int draw) override;
-  trial run_at_length(const model::scenario& candidate) override;
+  std::vector<trial> run_at_length(const model::scenario& candidate) override;
   trial run_like(const model::scenario& candidate, const trial& measured) override;
   std::vector<tenant_observation> observe(const model::scenario& candidate) override;
 
@@ -27,7 +29,7 @@ class prediction_evaluator final : public analysis::forecaster {
   model::scenario as_predicted(model::scenario candidate);
 
   worker_launcher* launcher_;
-  std::map<std::string, trial> known_;
+  std::map<std::pair<std::string, std::uint64_t>, trial> known_;  ///< By identity and seed.
 };
 
 }  // namespace cotenant::launcher

@@ -76,7 +76,7 @@ class sharing_tuner {
                           .start = question.starts.front(),
                           .fresh_time = budget.fresh_time()}) {
     if (can_predict(predictions_, question.starts.front())) {
-      predicted_.emplace(predictions_, engine_, question);
+      predicted_.emplace(predictions_, engine_, question, budget.longest_fresh_time());
     }
   }
 
@@ -123,8 +123,11 @@ class sharing_tuner {
       return false;
     }
     const std::string name = attempt == 0 ? "tuned" : fmt::format("tuned, attempt {}", attempt + 1);
-    add_fresh_point(context_, name, budget_->for_confirming(found_.winner, found_.fresh_time),
-                    question_->starts.front().common.repeats);
+    // A winner that is expected to miss gets the time that it takes to show that.
+    add_fresh_point(
+        context_, name, budget_->for_confirming(found_.winner),
+        question_->starts.front().common.repeats,
+        is_promising_ ? std::optional{to_seconds(budget_->fresh_running_time())} : std::nullopt);
     return true;
   }
 
@@ -133,7 +136,9 @@ class sharing_tuner {
     const std::size_t index = fresh_points(context_)[attempt];
     measure_afresh(context_, {index}, *budget_, *options_);
     const point& fresh = context_.results().points[index];
-    found_.exhaustive &= was_finished_ || is_winner(found_, fresh);
+    // A resumed search may have found another winner than the one that is being measured.
+    found_.exhaustive &=
+        was_finished_ || workloads::differ_only_in_window(found_.winner, fresh.scenario);
     const analysis::point_summary summary =
         analysis::summarise(fresh, context_.results().machine_of(fresh));
     const auto rated = analysis::rating_of(summary, engine_.rules().goal);
@@ -150,14 +155,14 @@ class sharing_tuner {
       return true;
     }
     if (!is_out_of_attempts && !was_finished_) {
-      reject(fresh, *rated);
+      reject(summary, *rated);
     }
     return false;
   }
 
-  void reject(const point& fresh, const analysis::rating& rated) {
+  void reject(const analysis::point_summary& fresh, const analysis::rating& rated) {
     announce("The fresh trials do not show the target to be met, so the search goes on.");
-    engine_.reject(fresh.scenario, rated);
+    engine_.reject(fresh.scenario(), rated);
     if (predicted_) {
       predicted_->reject(fresh);
     }

@@ -132,8 +132,7 @@ void time_budget::refuse_over(nanoseconds limit, nanoseconds used) const {
   }
 }
 
-model::scenario time_budget::for_confirming(model::scenario scenario,
-                                            std::optional<nanoseconds> windows) const {
+model::scenario time_budget::for_confirming(model::scenario scenario) const {
   const scenario_settings& asked = start_.common;
   scenario.common.warmup = {warmup_, asked.warmup.grows};
   scenario.common.duration = duration_;
@@ -141,12 +140,16 @@ model::scenario time_budget::for_confirming(model::scenario scenario,
   if (asked.duration.grows) {
     // A winner may take half of what is left, so that another can follow it.
     const nanoseconds half = (total_ - spent()) * 9 / 20;
-    const nanoseconds share = windows ? std::min(half, (asked.repeats * warmup_) + *windows) : half;
     scenario.common.duration = {at_most(asked.duration, duration_ / 3), true};
-    scenario.common.budget =
-        at_most(24h, std::max<nanoseconds>({1s, asked.repeats * (warmup_ + duration_), share}));
+    scenario.common.budget = at_most(24h, std::max<nanoseconds>({1s, fresh_running_time(), half}));
   }
   return scenario;
+}
+
+nanoseconds time_budget::longest_fresh_time() const {
+  // This is about what for_confirming will allow once a short search has run.
+  const nanoseconds windows = (total_ * 3 / 8) - (start_.common.repeats * warmup_);
+  return start_.common.duration.grows ? std::max(fresh_time(), windows) : fresh_time();
 }
 
 model::scenario time_budget::for_searching(model::scenario scenario) const {

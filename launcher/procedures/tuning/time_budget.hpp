@@ -20,9 +20,7 @@ class time_budget {
               const choice_list& given, tuning_goal goal);
 
   [[nodiscard]] model::scenario for_searching(model::scenario scenario) const;
-  /// `windows` is how long a winner is predicted to need.
-  [[nodiscard]] model::scenario for_confirming(model::scenario scenario,
-                                               std::optional<nanoseconds> windows = {}) const;
+  [[nodiscard]] model::scenario for_confirming(model::scenario scenario) const;
 
   /// Notes the time that a trial of the search took outside its windows. Throws input_error if the
   /// first trial shows that the budget is far too short.
@@ -39,6 +37,12 @@ class time_budget {
 
   /// The time for which a winner's fresh trials are meant to count queries.
   [[nodiscard]] nanoseconds fresh_time() const { return start_.common.repeats * duration_; }
+  /// The same with their warm-ups.
+  [[nodiscard]] nanoseconds fresh_running_time() const {
+    return start_.common.repeats * (warmup_ + duration_);
+  }
+  /// The time for which the first winner can count queries, if it needs longer.
+  [[nodiscard]] nanoseconds longest_fresh_time() const;
   [[nodiscard]] nanoseconds whole() const { return total_; }
   [[nodiscard]] nanoseconds spent() const { return ipc::now() - began_ - excluded_; }
   [[nodiscard]] nanoseconds search_trial_cost(const model::scenario& scenario) const;

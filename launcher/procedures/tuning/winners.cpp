@@ -7,7 +7,6 @@
 #include "launcher/planning/launching/launching.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
-#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 
@@ -23,10 +22,13 @@ std::vector<std::size_t> fresh_points(const run_context& context) {
 }
 
 std::size_t add_fresh_point(const run_context& context, const std::string& name,
-                            model::scenario scenario, int repeats) {
+                            model::scenario scenario, int repeats,
+                            std::optional<double> planned_s) {
   scenario.common.repeats = repeats;
-  return context.journal.add_point(
-      {.case_name = name, .scenario = std::move(scenario), .repeats = repeats});
+  return context.journal.add_point({.case_name = name,
+                                    .scenario = std::move(scenario),
+                                    .repeats = repeats,
+                                    .planned_s = planned_s});
 }
 
 void measure_afresh(const run_context& context, const std::vector<std::size_t>& points,
@@ -48,11 +50,6 @@ void measure_afresh(const run_context& context, const std::vector<std::size_t>& 
   measure_points(context, points);
   budget.exclude(std::max<nanoseconds>(ipc::now() - began - (running_time() - earlier), {}));
   budget.charge_earlier(earlier);
-}
-
-bool is_winner(const analysis::search_result& found, const point& fresh) {
-  return workloads::identity_without_window(fresh.scenario) ==
-         workloads::identity_without_window(found.winner);
 }
 
 void close_search(const run_context& context, std::vector<std::string> searched,

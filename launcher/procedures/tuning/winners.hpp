@@ -18,14 +18,12 @@ analysis::search_result found_or_throw(std::optional<analysis::search_result> fo
 std::vector<std::size_t> fresh_points(const run_context& context);
 
 std::size_t add_fresh_point(const run_context& context, const std::string& name,
-                            model::scenario scenario, int repeats);
+                            model::scenario scenario, int repeats,
+                            std::optional<double> planned_s = {});
 
 /// Runs the points' missing trials. The budget is charged for their windows, and not for loading.
 void measure_afresh(const run_context& context, const std::vector<std::size_t>& points,
                     time_budget& budget, const tuning_options& options);
-
-/// Whether a fresh point runs the winner. It may not, if a resumed search has found another.
-bool is_winner(const analysis::search_result& found, const point& fresh);
 
 /// Records the search as finished, unless an earlier run has done so.
 void close_search(const run_context& context, std::vector<std::string> searched,

@@ -30,6 +30,11 @@ void print_rates(const queue_model& queue, int runs) {
         percent(std::max(over.overloaded, under.overloaded)), percent(over.reopened), over.mean_s,
         percent(search.found), percent(search.above_limit), percent(search.median_of_limit),
         search.longest_s);
+    for (const double factor : {0.9, 1.0, 1.2, 1.5}) {
+      const verdict_rates winner = rates_at(queue, load, p99, factor * p99, runs, true);
+      fmt::print("  as tune's winner, with a target of {} times that: met {}, {:.0f} s\n", factor,
+                 percent(winner.met), winner.mean_s);
+    }
   }
   for (const double load : {0.9, 1.02, 1.1}) {
     const verdict_rates plain = rates_at(queue, load, 0, 0, runs);
