@@ -24,7 +24,7 @@ TEST_CASE("kernels keep their time in the fit of a program whose host only just 
   program.runs.resize(1);
   analysis::profiled_run& run = program.runs.front();
   run.latency = {};
-  run.qps = GENERATE(100, 100.05, 100.1, 100.15, 100.2);
+  run.qps = GENERATE(100.0, 100.05, 100.1, 100.15, 100.2);
   run.queries = {{.length_ns = 10'000'000}};
   for (std::int64_t call_ns = 0; call_ns < 9'900'000; call_ns += 100'000) {
     run.queries.front().operations.push_back(
