@@ -1,6 +1,8 @@
 #include "analysis/search/predicted_sharing.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <string>
 #include <utility>
 
 namespace cotenant::analysis {
@@ -24,6 +26,9 @@ std::optional<search_result> predicted_sharing::winner() {
         break;
       }
     } else if (!corrections_.simulate_at_length(*candidate)) {
+      if (has_spare_replica(*candidate)) {
+        break;
+      }
       measured_->note_skipped({skip_reason::predicted_worse});
       return measured_->finish(*candidate);
     }
@@ -44,6 +49,22 @@ bool predicted_sharing::try_briefly(const model::scenario& candidate) {
     ruled_out_.push_back(candidate);
   }
   return true;
+}
+
+/// Only latencies are corrected, and not capacity. So a count stands as the fewest only if one
+/// replica less is measured to fall short.
+bool predicted_sharing::has_spare_replica(const model::scenario& candidate) {
+  const auto can_spare_one = [&](std::size_t tenant) {
+    const int fewer = candidate.tenants[tenant].settings.procs - 1;
+    return fewer > 0 && measured_
+                            ->rating_of(measured_->changed(candidate, {tenant},
+                                                           {{"procs", std::to_string(fewer)}}))
+                            .value_or(rating{})
+                            .meets();
+  };
+  return measured_->rules().goal == tuning_goal::fewest &&
+         std::ranges::any_of(std::views::iota(std::size_t{0}, candidate.tenants.size()),
+                             can_spare_one);
 }
 
 void predicted_sharing::reject(const point_summary& fresh) {

@@ -20,7 +20,7 @@ class predicted_sharing {
                     nanoseconds fresh_time);
 
   /// It may have had no trial. Null if no candidate is predicted to meet the targets, or if a few
-  /// trials have not made the predictions hold. The candidates must then be measured.
+  /// trials show that the predictions cannot be trusted. The candidates must then be measured.
   std::optional<search_result> winner();
 
   /// Drops a winner whose fresh trials did not show its targets to be met, and learns from them.
@@ -28,6 +28,7 @@ class predicted_sharing {
 
  private:
   bool try_briefly(const model::scenario& candidate);
+  bool has_spare_replica(const model::scenario& candidate);
   [[nodiscard]] std::optional<model::scenario> best_guess() const;
 
   forecaster* predictions_;

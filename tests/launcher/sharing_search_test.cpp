@@ -53,7 +53,7 @@ TEST_CASE("the search leaves nearly the most that any way of sharing does, in fe
   simulated_gpu gpu;
   gpu.units_wanted = GENERATE(6, 26, 70);
   gpu.contention_ms = GENERATE(0.2, 2, 20);
-  gpu.priority_gain = GENERATE(0, 0.9);
+  gpu.priority_gain = GENERATE(0.0, 0.9);
   const std::string serving = GENERATE("rate=300,slo-p99=5ms", "rate=50,slo-p99=1.5ms");
   CAPTURE(gpu.units_wanted, gpu.contention_ms, gpu.priority_gain, serving);
   const analysis::rating found = gpu.truth(gpu.search(pair_with(serving)).winner);
@@ -162,14 +162,19 @@ TEST_CASE("time for longer fresh trials lets a winner come nearer to its target"
   CHECK((patient.merit > 1.1 * hasty.merit) == (target_ms < 50));
 }
 
-TEST_CASE("a profile that is far too slow does not leave a service with idle replicas") {
+TEST_CASE("a profile that is too slow does not leave a service with idle replicas") {
+  const double error = GENERATE(1.0, 1.15, 1.3, 5);
+  const int rate = GENERATE(900, 2000, 6000);
+  CAPTURE(error, rate);
   simulated_gpu gpu;
   simulated_gpu guesses;
   gpu.units_wanted = guesses.units_wanted = 2;
-  guesses.query_ms *= 5;
+  guesses.query_ms *= error;
   const int fewest =
-      gpu.search("--slo-p99 30ms --rate 900 -- s", tuning_goal::fewest).winner.worker_count();
+      gpu.search(fmt::format("--slo-p99 100ms --rate {} -- s", rate), tuning_goal::fewest)
+          .winner.worker_count();
   CHECK(winner_with(guesses, gpu).worker_count() == fewest);
+  CHECK((error > 1 || gpu.candidates() <= 2));
 }
 
 TEST_CASE("an error that leaves ample room costs no further trial") {

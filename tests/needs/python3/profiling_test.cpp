@@ -130,7 +130,7 @@ TEST_CASE_METHOD(
   CHECK(resumed[1]["status"] == "failed");
 }
 
-TEST_CASE_METHOD(profiled_sleeper, "a predicted winner that clearly misses has no second turn") {
+TEST_CASE_METHOD(profiled_sleeper, "a predicted winner that clearly misses is not measured again") {
   write_sleeper("0.04");
   const json points =
       run("tune --profile p.profile --goal fewest --arrival uniform --slo-p99 5s --repeats 1 "
