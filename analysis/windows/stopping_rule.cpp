@@ -48,6 +48,15 @@ bool needs_watching(const model::scenario& scenario) {
           std::ranges::any_of(scenario.tenants, has_verdicts));
 }
 
+bool last_trial_is_over_a_target(const point& so_far) {
+  const point last{.scenario = so_far.scenario, .trials = {so_far.trials.back()}};
+  const machine_info anywhere;
+  return std::ranges::any_of(summarise(last, anywhere).tenants, [](const tenant_summary& tenant) {
+    return std::ranges::any_of(tenant.targets | std::views::values,
+                               [](const target_verdict& each) { return each.strain > 1.0; });
+  });
+}
+
 }  // namespace
 
 stopping_rule::stopping_rule(model::scenario scenario, window_terms terms, std::uint64_t seed)
@@ -176,37 +185,46 @@ point stopping_rule::point_until(double time_s, std::span<const worker_reading> 
 
 bool stopping_rule::may_close(point so_far, double time_s) {
   const machine_info anywhere;
-  const bool is_due = terms_.trials_left == 1 && time_s >= due_s_;
-  if ((terms_.gives_up || is_due) && is_futile(summarise(so_far, anywhere), time_s)) {
+  if (terms_.gives_up && is_futile(summarise(so_far, anywhere), time_s)) {
     return true;
   }
-  if (is_due) {
+  bool needs_evidence = true;
+  double margin = terms_.margin;
+  if (time_s >= due_s_ && terms_.trials_left > 1) {
+    // The last trial can make up for it, but must not outweigh a start that misses a target.
+    needs_evidence = last_trial_is_over_a_target(so_far);
+  } else if (time_s >= due_s_) {
+    needs_evidence = !is_futile(summarise(so_far, anywhere), time_s);
+    margin = margin_when_due;
     due_s_ = time_s + ((growth_between_due_looks - 1) * sum_of(so_far.trials, &trial::window_s));
   }
   for (trial& each : so_far.trials) {
     for (course_record& course : each.courses) {
       course.holdup_clustering *= load_margin;
       for (double& clustering : course.clustering) {
-        clustering *= is_due ? margin_when_due : terms_.margin;
+        clustering *= margin;
       }
     }
   }
   const point_summary figures = summarise(so_far, anywhere);
   return std::ranges::all_of(
       std::views::iota(std::size_t{0}, courses_.size()),
-      [&](std::size_t tenant) { return has_enough(tenant, figures, time_s); });
+      [&](std::size_t tenant) { return has_enough(tenant, figures, time_s, needs_evidence); });
 }
 
 /// Whether some target is unlikely to be shown met, even with all the time that is allowed.
 bool stopping_rule::is_futile(const point_summary& figures, double time_s) const {
   constexpr double most_windows_allowed = 8;
   const double windows_allowed = 1 + ((allowed_s_ - time_s) / figures.measured_s());
+  // An interval narrows with the root of the time, around a value that may still move.
+  const double may_move = 0.3 * (1 - (1 / windows_allowed));
+  const double least_room = (1 / std::sqrt(windows_allowed)) - may_move;
   const auto is_out_of_reach = [&](const target_verdict& each) {
-    // An interval narrows with the root of the time, around a value that may still move.
-    const double may_move = 0.3 * (1 - (1 / windows_allowed));
+    // The room is in widths of the interval. Below a gap in the tail, only the counts show it.
+    // Those also weigh the load, which a step of `rate max` has to wait for.
     const auto spread = each.spread();
-    return spread && std::log(each.strain.value_or(1)) >
-                         *spread * (may_move - (1 / std::sqrt(windows_allowed)));
+    return spread && (-std::log(each.strain.value_or(1)) < least_room * *spread ||
+                      (terms_.planned_s && 1 / std::sqrt(each.evidence_needed) < least_room));
   };
   return windows_allowed < most_windows_allowed &&
          std::ranges::any_of(
@@ -216,8 +234,8 @@ bool stopping_rule::is_futile(const point_summary& figures, double time_s) const
              });
 }
 
-bool stopping_rule::has_enough(std::size_t tenant, const point_summary& figures,
-                               double time_s) const {
+bool stopping_rule::has_enough(std::size_t tenant, const point_summary& figures, double time_s,
+                               bool needs_evidence) const {
   const model::settings settings = scenario_.settings_of(tenant);
   const tenant_summary& stats = figures.tenants[tenant];
   const flow_counts window = courses_[tenant].in_window();
@@ -261,8 +279,8 @@ bool stopping_rule::has_enough(std::size_t tenant, const point_summary& figures,
       (window.answered >= plenty_of_queries || window_s >= to_seconds(usual_window(scenario_)));
   // The trials that follow bring their share of the evidence.
   const auto done = static_cast<double>(terms_.earlier.size() + 1);
-  return is_representative && ((terms_.trials_left > 1 && time_s >= due_s_) ||
-                               stats.evidence_needed() <= (done + terms_.trials_left - 1) / done);
+  return is_representative &&
+         (!needs_evidence || stats.evidence_needed() <= (done + terms_.trials_left - 1) / done);
 }
 
 std::vector<course_record> stopping_rule::courses() const {

@@ -48,8 +48,8 @@ class stopping_rule {
   [[nodiscard]] point point_until(double time_s, std::span<const worker_reading> workers) const;
   [[nodiscard]] bool may_close(point so_far, double time_s);
   [[nodiscard]] bool is_futile(const point_summary& figures, double time_s) const;
-  [[nodiscard]] bool has_enough(std::size_t tenant, const point_summary& figures,
-                                double time_s) const;
+  [[nodiscard]] bool has_enough(std::size_t tenant, const point_summary& figures, double time_s,
+                                bool needs_evidence) const;
 
   model::scenario scenario_;
   window_terms terms_;

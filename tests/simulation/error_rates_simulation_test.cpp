@@ -1,5 +1,10 @@
 // A sample of the runs behind the error rates in docs/method.md.
 
+#include <array>
+
+#include "analysis/lists.hpp"
+#include "analysis/statistics/summary.hpp"
+#include "model/scenario/job.hpp"
 #include "tests/simulation/verdict_rates.hpp"
 #include "tests/support/catch.hpp"
 
@@ -52,6 +57,45 @@ TEST_CASE("a winner's trials go past their plan only for a target that may yet b
   CHECK(near.mean_s > 30);
   CHECK(near.mean_s < 50);
   CHECK(with_target(1).mean_s < 40);
+}
+
+/// A winner at 40 QPS, whose three starts behave like these queues.
+point winner_of(const std::array<queue_model, 3>& starts, int seed) {
+  point made =
+      starts[0].planned("--rate 40 --arrival uniform --slo-p99 18ms --duration 2s+ --budget 80s");
+  made.planned_s = 24;
+  for (int repeat = 0; const queue_model& each : starts) {
+    if (const auto terms = analysis::terms_for(made)) {
+      made.trials.push_back(each.run(made.scenario, *terms, trial_seed(seed, repeat)));
+      made.trials.back().repeat = repeat++;
+    }
+  }
+  return made;
+}
+
+TEST_CASE("a winner's start that misses the target is not cut short and outweighed by the others") {
+  const queue_model good{.mean_s = 0.001, .spread = service_spread::fixed};
+  const queue_model bad{.mean_s = 0.007};
+  int met = 0;
+  double second_window_s = 0;
+  for (int seed = 1; seed <= runs; ++seed) {
+    const point measured = winner_of({good, bad, good}, seed);
+    met += analysis::summarise(measured, {}).tenants[0].target_met == true ? 1 : 0;
+    second_window_s += measured.trials.at(1).window_s / runs;
+  }
+  CHECK(second_window_s > 10);
+  CHECK(met == 0);
+}
+
+TEST_CASE("a winner gives up on a tail that only a gap keeps under the target") {
+  // Each stall holds up three queries in 400.
+  const queue_model stalling{.mean_s = 0.001, .spread = service_spread::fixed, .stall_s = 0.0735};
+  double seconds = 0;
+  for (int seed = 1; seed <= runs; ++seed) {
+    const point measured = winner_of({stalling, stalling, stalling}, seed);
+    seconds += analysis::sum_of(measured.trials, &trial::running_s) / runs;
+  }
+  CHECK(seconds < 55);
 }
 
 TEST_CASE("a search on a slow server ends with a rate, and not with one that is too high") {
