@@ -1,3 +1,4 @@
+#include "analysis/report/decision/decision.hpp"
 #include "analysis/report/report.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
@@ -35,6 +36,13 @@ TEST_CASE("the advice has the command line and the environment") {
         words_of("launcher --hw-queues 8 --backend cuda --env A=b --inflight 4 --slo-p99 8ms"));
   CHECK(outcome.deployment.at(0).variables ==
         std::map<std::string, std::string>{{"A", "b"}, {"CUDA_DEVICE_MAX_CONNECTIONS", "8"}});
+}
+
+TEST_CASE("an undecided winner comes with a command that measures it for long enough") {
+  const model::results results = tuned("--slo-p99 1h", {100}, {200});
+  const analysis::next_step next = analysis::decision_of(analysis::analyse(results)).next;
+  CHECK(std::ranges::count(next.command, "--duration") == 1);
+  CHECK(std::ranges::count(next.command, "tune") == 0);
 }
 
 TEST_CASE("under overload settings are ranked and compared by QPS") {

@@ -93,10 +93,9 @@ struct search_story {
                          has_target ? "met " + target : need, way, figures_text(chosen));
     }
     if (!met) {
-      return fmt::format(
-          "Nothing is confirmed. With {}, {}, but it is undecided whether {}; raise {}.", way,
-          figures_text(chosen), has_target ? target + " is met" : "that keeps up with the rate",
-          chosen.scenario().common.duration.grows ? "--budget" : "--duration and --budget");
+      return fmt::format("Nothing is confirmed. With {}, {}, but it is undecided whether {}.", way,
+                         figures_text(chosen),
+                         has_target ? target + " is met" : "that keeps up with the rate");
     }
     if (outcome.goal == tuning_goal::fewest) {
       return fmt::format("The fewest that were found to meet {} {} {}: on fresh trials {}.", target,
@@ -246,6 +245,8 @@ decision tuning_decision(const analysis::report& report, const tuning_outcome& o
   if (met == true && !workloads::any_workload(chosen.scenario(),
                                               &workloads::workload_traits::takes_command, false)) {
     made.next = exporting(report, export_target::shell);
+  } else if (!met) {
+    made.next = step_for(report, outcome.recommended);
   }
   if (made.next.command.empty()) {
     made.next = {met == false ? "Measure what came nearest again" : "Measure it again",

@@ -319,7 +319,7 @@ std::string text_of(const skipped_step& skipped) {
       return "The search ended at a way of sharing that costs next to nothing against running "
              "alone.";
     case predicted_worse:
-      return "Only the candidates that the profiles predict to be best were measured.";
+      return "Only a few candidates were measured, chosen by what the profiles predict.";
     case other:
       break;
   }

@@ -96,7 +96,7 @@ class sharing_tuner {
     auto found = predicted_ ? predicted_->winner() : std::nullopt;
     if (!found) {
       if (std::exchange(predicted_, std::nullopt)) {
-        announce("The predictions lead to no winner, so the candidates are measured.");
+        announce("The predictions do not settle the search, so the candidates are measured.");
       }
       found = analysis::best_sharing(engine_, *question_);
     }
