@@ -139,16 +139,24 @@ TEST_CASE("one short trial corrects predictions, whatever the luck of its arriva
   CHECK(left_with >= left_without);
 }
 
-TEST_CASE("time for longer fresh trials lets a winner come nearer to its target") {
+/// A model that gains from every unit, and predictions that differ only in their arrivals.
+struct wide_model {
+  wide_model() {
+    gpu.units_wanted = guesses.units_wanted = 120;
+    gpu.contention_ms = guesses.contention_ms = 20;
+    gpu.seed = 1;
+    guesses.seed = 2;
+  }
+
+  simulated_gpu gpu;
+  simulated_gpu guesses;
+};
+
+TEST_CASE_METHOD(wide_model,
+                 "time for longer fresh trials lets a winner come nearer to its target") {
   using namespace std::chrono_literals;
   const int target_ms = GENERATE(3, 4, 50);
   CAPTURE(target_ms);
-  simulated_gpu gpu;
-  simulated_gpu guesses;
-  gpu.units_wanted = guesses.units_wanted = 120;
-  gpu.contention_ms = guesses.contention_ms = 20;
-  gpu.seed = 1;
-  guesses.seed = 2;
   gpu.search(pair_with(fmt::format("rate=100,slo-p99={}ms,procs=1", target_ms)));
   const auto found_within = [&](nanoseconds fresh_time) {
     const auto found = gpu.predicting_with(guesses, fresh_time).winner();
@@ -199,13 +207,7 @@ TEST_CASE("without time for a second short trial, the corrected guess wins") {
   CHECK(gpu.truth(winner).meets());
 }
 
-TEST_CASE("after an undecided winner comes one that needs less time") {
-  simulated_gpu gpu;
-  simulated_gpu guesses;
-  gpu.units_wanted = guesses.units_wanted = 120;
-  gpu.contention_ms = guesses.contention_ms = 20;
-  gpu.seed = 1;
-  guesses.seed = 2;
+TEST_CASE_METHOD(wide_model, "after an undecided winner comes one that needs less time") {
   gpu.search(pair_with("rate=300,slo-p99=5ms,procs=1"));
   analysis::predicted_sharing predicted = gpu.predicting_with(guesses);
   const auto next = [&] { return predicted.winner().value_or(analysis::search_result{}).winner; };
