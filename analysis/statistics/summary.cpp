@@ -220,6 +220,13 @@ double tenant_summary::evidence_needed() const {
   return target_met.has_value() && !targets.empty() ? 1 : factor;
 }
 
+bool point_summary::is_over_a_target() const {
+  return std::ranges::any_of(tenants, [](const tenant_summary& tenant) {
+    return std::ranges::any_of(tenant.targets | std::views::values,
+                               [](const target_verdict& each) { return each.strain > 1.0; });
+  });
+}
+
 double point_summary::measured_s() const {
   return sum_of(trials, [](const trial* each) { return each->window_s; });
 }

@@ -128,6 +128,8 @@ struct point_summary {
   [[nodiscard]] double measured_s() const;
   /// Whether all the targets that it has figures for are met. Null if that is undecided.
   [[nodiscard]] std::optional<bool> targets_met() const;
+  /// Whether some figure lies outside its target, even if too few queries ran to be sure of that.
+  [[nodiscard]] bool is_over_a_target() const;
   /// Null if the tenant had no observed window, or could not be seen in it.
   [[nodiscard]] const tenant_observation* observed(std::size_t tenant) const;
 

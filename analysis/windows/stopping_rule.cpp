@@ -48,15 +48,6 @@ bool needs_watching(const model::scenario& scenario) {
           std::ranges::any_of(scenario.tenants, has_verdicts));
 }
 
-bool last_trial_is_over_a_target(const point& so_far) {
-  const point last{.scenario = so_far.scenario, .trials = {so_far.trials.back()}};
-  const machine_info anywhere;
-  return std::ranges::any_of(summarise(last, anywhere).tenants, [](const tenant_summary& tenant) {
-    return std::ranges::any_of(tenant.targets | std::views::values,
-                               [](const target_verdict& each) { return each.strain > 1.0; });
-  });
-}
-
 }  // namespace
 
 stopping_rule::stopping_rule(model::scenario scenario, window_terms terms, std::uint64_t seed)
@@ -192,7 +183,8 @@ bool stopping_rule::may_close(point so_far, double time_s) {
   double margin = terms_.margin;
   if (time_s >= due_s_ && terms_.trials_left > 1) {
     // The last trial can make up for it, but must not outweigh a start that misses a target.
-    needs_evidence = last_trial_is_over_a_target(so_far);
+    const point own{.scenario = scenario_, .trials = {so_far.trials.back()}};
+    needs_evidence = summarise(own, anywhere).is_over_a_target();
   } else if (time_s >= due_s_) {
     needs_evidence = !is_futile(summarise(so_far, anywhere), time_s);
     margin = margin_when_due;

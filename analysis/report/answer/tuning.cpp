@@ -19,8 +19,7 @@ namespace {
 
 /// Why a candidate that is not shown to miss was not chosen.
 std::string doubt_about(const point_summary& candidate) {
-  if (std::ranges::any_of(rating_of(candidate).value_or(rating{}).tenants,
-                          [](const tenant_rating& each) { return each.strain > 1.0; })) {
+  if (candidate.is_over_a_target()) {
     return ", from too few queries to be sure that it misses";
   }
   const auto is_unproven = [](const tenant_summary& each) {

@@ -32,9 +32,7 @@ void tune_settings(const run_context& context, const search_space& space, time_b
     arms.push_back(add_fresh_point(context, is_start ? "start again" : "tuned",
                                    budget.for_confirming(found.winner), repeats));
   }
-  // A resumed search may have found another winner than the one that is being measured.
-  found.exhaustive &= is_finished || workloads::differ_only_in_window(
-                                         found.winner, context.results().points[arms[1]].scenario);
+  found.exhaustive &= is_finished || is_winner(found, context.results().points[arms[1]]);
   if (context.results().comparisons.empty()) {
     const bool by_tail =
         context.results().runs.front().known_goal() == tuning_goal::p99 && !space.start().paced();

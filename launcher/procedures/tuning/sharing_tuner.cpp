@@ -136,9 +136,7 @@ class sharing_tuner {
     const std::size_t index = fresh_points(context_)[attempt];
     measure_afresh(context_, {index}, *budget_, *options_);
     const point& fresh = context_.results().points[index];
-    // A resumed search may have found another winner than the one that is being measured.
-    found_.exhaustive &=
-        was_finished_ || workloads::differ_only_in_window(found_.winner, fresh.scenario);
+    found_.exhaustive &= was_finished_ || is_winner(found_, fresh);
     const analysis::point_summary summary =
         analysis::summarise(fresh, context_.results().machine_of(fresh));
     const auto rated = analysis::rating_of(summary, engine_.rules().goal);

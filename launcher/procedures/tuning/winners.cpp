@@ -7,6 +7,7 @@
 #include "launcher/planning/launching/launching.hpp"
 #include "launcher/storage/records.hpp"
 #include "model/support/json.hpp"
+#include "workloads/scenarios.hpp"
 
 namespace cotenant::launcher {
 
@@ -50,6 +51,10 @@ void measure_afresh(const run_context& context, const std::vector<std::size_t>& 
   measure_points(context, points);
   budget.exclude(std::max<nanoseconds>(ipc::now() - began - (running_time() - earlier), {}));
   budget.charge_earlier(earlier);
+}
+
+bool is_winner(const analysis::search_result& found, const point& fresh) {
+  return workloads::differ_only_in_window(fresh.scenario, found.winner);
 }
 
 void close_search(const run_context& context, std::vector<std::string> searched,

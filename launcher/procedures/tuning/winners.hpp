@@ -25,6 +25,9 @@ std::size_t add_fresh_point(const run_context& context, const std::string& name,
 void measure_afresh(const run_context& context, const std::vector<std::size_t>& points,
                     time_budget& budget, const tuning_options& options);
 
+/// Whether a fresh point runs the winner. It may not, if a resumed search has found another.
+bool is_winner(const analysis::search_result& found, const point& fresh);
+
 /// Records the search as finished, unless an earlier run has done so.
 void close_search(const run_context& context, std::vector<std::string> searched,
                   const analysis::search_result& found, const time_budget& budget);
